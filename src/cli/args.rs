@@ -1,0 +1,299 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use jiff::civil::Date;
+
+use crate::model::filter::Filter;
+use crate::model::kinds::FailOn;
+use crate::model::{Decision, Pattern};
+use crate::render::Format;
+use crate::settings::parse_date;
+
+/// Says why each attribute in a Terraform or OpenTofu plan differs.
+#[derive(Debug, Parser)]
+#[command(
+    name = "tftriage",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  terraform show -json tfplan | tftriage     triage a plan
+  tftriage --run --filter class:out-of-band  plan, and show only hand edits
+  tftriage plans --dir live                  triage every stack under plans/
+  tftriage check plan.json                   gate CI on zero diff
+
+Exit codes: 0 done or clean, 2 a gate found something, 1 it could not do its job."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub triage: Triage,
+    #[command(flatten)]
+    pub places: Places,
+}
+
+#[derive(Debug, Args)]
+pub struct Places {
+    /// The stack's folder: its source, its record and its tftriage.toml [default: .]
+    #[arg(long, global = true)]
+    pub dir: Option<PathBuf>,
+    /// Where the record lives, when not DIR/triage.tsv
+    #[arg(long, global = true, value_name = "FILE")]
+    pub record_file: Option<PathBuf>,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Plan {
+    /// A plan's JSON, or a folder of them; `-` or nothing for standard input
+    #[arg(conflicts_with = "run")]
+    pub plan: Option<PathBuf>,
+    #[command(flatten)]
+    pub more: MorePlans,
+}
+
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Plans")]
+pub struct MorePlans {
+    /// The JSON of a plan made with -refresh=false
+    #[arg(long, value_name = "FILE", conflicts_with = "run")]
+    pub no_refresh_plan: Option<PathBuf>,
+    /// The JSON of a plan made with -refresh-only
+    #[arg(long, value_name = "FILE", conflicts_with = "run")]
+    pub refresh_only_plan: Option<PathBuf>,
+    /// Make the plan by running Terraform or OpenTofu in DIR
+    #[arg(long)]
+    pub run: bool,
+    /// With --run, make all three plans
+    #[arg(long, requires = "run")]
+    pub all_plans: bool,
+    /// With --run, keep the plans' JSON in this folder. It holds secrets
+    #[arg(long, value_name = "FOLDER", requires = "run")]
+    pub keep_json: Option<PathBuf>,
+    #[command(flatten)]
+    pub engine: EngineChoice,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct EngineChoice {
+    /// terraform, tofu, terragrunt or a path [default: what DIR's files suggest]
+    #[arg(long, env = "TFTRIAGE_ENGINE", value_name = "PROGRAM")]
+    pub engine: Option<String>,
+    /// Further arguments for `plan`, such as -var-file=prod.tfvars
+    #[arg(last = true, value_name = "PLAN_ARGUMENTS")]
+    pub extra: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct View {
+    /// How to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    /// Keep only what matches, as in 'class:out-of-band type:aws_s3* -reason:noise'
+    #[arg(
+        long,
+        value_name = "TERMS",
+        allow_hyphen_values = true,
+        default_value = "",
+        hide_default_value = true
+    )]
+    pub filter: Filter,
+}
+
+#[derive(Debug, Args)]
+pub struct Triage {
+    #[command(flatten)]
+    pub view: View,
+    #[command(flatten)]
+    pub plan: Plan,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Write triage.tsv and ignore-changes.tsv, or merge a plan into them
+    #[command(after_help = "Example:\n  terraform show -json tfplan | tftriage record")]
+    Record(Record),
+    /// Put a decision on rows of the record; with no arguments, go through them in a terminal
+    #[command(after_help = "Examples:
+  tftriage decide
+  tftriage decide aws_ecs_service.api desired_count --as ignore --owner autoscaler
+  tftriage decide --filter class:default --as code")]
+    Decide(Decide),
+    /// Exit 2 unless the plan has nothing in it but what was accepted
+    #[command(after_help = "Examples:
+  tftriage check plan.json
+  tftriage check --run --twice --fail-on pending --strict
+  tftriage check --fail-on ignores,unowned")]
+    Check(Check),
+    /// Audit and count ignore_changes
+    #[command(
+        after_help = "Examples:\n  tftriage ignores --plan plan.json\n  tftriage ignores --recursive --format tsv"
+    )]
+    Ignores(Ignores),
+    /// Print a diff that makes the code match the live objects
+    #[command(after_help = "Examples:\n  tftriage fix plan.json\n  tftriage fix --run --all --write")]
+    Fix(Fix),
+    /// Find live objects that are in no state
+    #[command(
+        after_help = "Example:\n  kubectl get rolebindings -A -o json | tftriage unmanaged - --plan plan.json"
+    )]
+    Unmanaged(Unmanaged),
+    /// Write code and import blocks for unmanaged objects, until their plan changes nothing
+    #[command(
+        after_help = "Example:\n  terraform query -json > live.jsonl && tftriage adopt live.jsonl --write"
+    )]
+    Adopt(Adopt),
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  source <(tftriage completions bash)")]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Record {
+    /// Remove resolved rows
+    #[arg(long)]
+    pub prune: bool,
+    #[command(flatten)]
+    pub plan: Plan,
+}
+
+/// Parses one of an enum's words, and lists them in the help and in completions.
+fn word<T>() -> impl clap::builder::TypedValueParser<Value = T>
+where
+    T: strum::VariantNames + std::str::FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    clap::builder::TypedValueParser::try_map(clap::builder::PossibleValuesParser::new(T::VARIANTS), |word| {
+        word.parse::<T>()
+    })
+}
+
+#[derive(Debug, Args)]
+pub struct Decide {
+    /// An address, or a pattern with * and ?
+    #[arg(requires = "decision")]
+    pub address: Option<String>,
+    /// An attribute or a pattern; nothing means all of the address's rows
+    pub attribute: Option<String>,
+    /// code: change the code. revert: apply. ignore: add ignore_changes. accept: tolerate it
+    #[arg(long = "as", value_parser = word::<Decision>(), ignore_case = true)]
+    pub decision: Option<Decision>,
+    /// Why; accept needs one
+    #[arg(long, requires = "decision", allow_hyphen_values = true)]
+    pub note: Option<String>,
+    /// Who or what changes it; ignore needs one
+    #[arg(long, requires = "decision", allow_hyphen_values = true)]
+    pub owner: Option<String>,
+    /// The last day on which the decision counts
+    #[arg(long, value_name = "YYYY-MM-DD", requires = "decision", value_parser = parse_date)]
+    pub until: Option<Date>,
+    /// Only the rows that match, as in 'class:default'
+    #[arg(
+        long,
+        value_name = "TERMS",
+        allow_hyphen_values = true,
+        default_value = "",
+        hide_default_value = true
+    )]
+    pub filter: Filter,
+    /// Let a pattern replace decisions that still count
+    #[arg(long, requires = "decision")]
+    pub overwrite: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    /// What fails the gate [default: pending,drift, and ignores once ignore-changes.tsv exists]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = word::<FailOn>(), ignore_case = true)]
+    pub fail_on: Vec<FailOn>,
+    /// Disregard acceptances
+    #[arg(long)]
+    pub strict: bool,
+    /// With --run, plan twice, and name the rows that oscillate
+    #[arg(long, requires = "run")]
+    pub twice: bool,
+    /// How to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    #[command(flatten)]
+    pub plan: Plan,
+}
+
+#[derive(Debug, Args)]
+pub struct Ignores {
+    /// Read every configuration file under DIR, each block once
+    #[arg(long, conflicts_with_all = ["plan", "run", "no_refresh_plan", "refresh_only_plan"])]
+    pub recursive: bool,
+    /// Show the drift that each entry hides in this plan
+    #[arg(long, conflicts_with = "run")]
+    pub plan: Option<PathBuf>,
+    #[command(flatten)]
+    pub view: View,
+    #[command(flatten)]
+    pub more: MorePlans,
+}
+
+#[derive(Debug, Args)]
+pub struct Fix {
+    /// Also overwrite values that someone typed
+    #[arg(long)]
+    pub all: bool,
+    /// Edit the files; with --run, plan and edit until nothing fixable is left
+    #[arg(long)]
+    pub write: bool,
+    #[command(flatten)]
+    pub plan: Plan,
+}
+
+#[derive(Debug, Args)]
+pub struct Listings {
+    /// Listings of live objects; `-` for standard input
+    #[arg(value_name = "INVENTORY", required = true)]
+    pub inventories: Vec<PathBuf>,
+    /// A plan's JSON or a folder of them; give it once for each stack of the account
+    #[arg(long, num_args = 1..)]
+    pub plan: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Unmanaged {
+    #[command(flatten)]
+    pub listings: Listings,
+    /// Make a plan by running Terraform or OpenTofu in DIR
+    #[arg(long, required_unless_present = "plan")]
+    pub run: bool,
+    /// Exit 2 while any object is unmanaged
+    #[arg(long)]
+    pub exit_code: bool,
+    /// Print import blocks for the unmanaged objects
+    #[arg(long, conflicts_with = "format")]
+    pub imports: bool,
+    #[command(flatten)]
+    pub view: View,
+    #[command(flatten)]
+    pub engine: EngineChoice,
+}
+
+#[derive(Debug, Args)]
+pub struct Adopt {
+    #[command(flatten)]
+    pub listings: Listings,
+    /// Only the objects whose id, name or type matches
+    #[arg(long, value_name = "PATTERN")]
+    pub select: Vec<Pattern>,
+    /// Write the code; without it, only say what would be adopted
+    #[arg(long)]
+    pub write: bool,
+    /// Plan DIR too when previewing with --plan
+    #[arg(long)]
+    pub run: bool,
+    /// How to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    #[command(flatten)]
+    pub engine: EngineChoice,
+}

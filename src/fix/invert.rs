@@ -1,0 +1,305 @@
+//! Working back from a live value through templates, arithmetic and `dynamic` blocks to a literal.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex::RegexBuilder;
+
+use super::edit::{Anchor, Edit, Item};
+use super::hcl;
+use super::uses::Site;
+use super::wish::{COMPUTED, STALE, Way, Wish, Wisher, Wishes, way};
+use crate::diff::{self, respelling};
+use crate::model::{Path, Sides, Value, text};
+use crate::source::agrees;
+use crate::source::syntax::{Access, BinaryOperator, Block, Kind, Piece, Span};
+use crate::source::traced::{Dynamic, How, Node, Traced};
+
+impl<'s> Wisher<'s> {
+    /// The ways to make `node`, which gives `planned`, give `live`. References stay references.
+    pub fn set(&mut self, node: &Node<'s>, planned: &Value, live: &Value) -> Wishes<'s> {
+        if !agrees(node, planned) {
+            return Err(STALE.into());
+        }
+        let definition = node.definition();
+        let (span, value) = (definition.span, typed_like(definition, planned, live));
+        let mut wish = Vec::new();
+        // A module's default is for all its callers, so the call that needs another value says so.
+        if let Some((call, name)) = node.chain().find_map(|link| {
+            if let How::Defaulted { call, name, .. } = link.how { Some((call, name)) } else { None }
+        }) {
+            let insert = Edit::Insert {
+                into: self.body_of(call),
+                at: Anchor::Usual,
+                item: Item::Member(name.to_owned(), value.clone()),
+            };
+            wish.push(Way { site: Site(call.span, Some(name)), edits: vec![insert] });
+        }
+        let is_literal = |input: &Traced| matches!(input.how, How::Written(_));
+        wish.extend(match &definition.how {
+            How::Written(expr) if expr.is_constant() => vec![self.literal(span, planned, value)],
+            How::Derived(inputs) if definition.scalar().is_some() && !inputs.is_empty() && inputs.iter().all(is_literal) => vec![self.literal(span, planned, value)],
+            How::Template(pieces, holes) => self.template(span, pieces, holes, planned, live).unwrap_or_default(),
+            How::Arithmetic(operator, operands) => self.arithmetic(*operator, operands, live),
+            How::Encoded(expr, written) => {
+                let (Some(old), Some(new)) = (planned.document(), live.document()) else { return Err(COMPUTED.into()) };
+                match self.document(written, &old, &new) {
+                    Ok(wishes) if !wishes.is_empty() => return Ok(wishes),
+                    _ if expr.is_constant() => vec![way(span, Edit::Set { span, value })],
+                    Ok(_) => return Err("jsonencode cannot give the live spelling, and a plain string would lose the references".into()),
+                    Err(obstacle) => return Err(obstacle),
+                }
+            }
+            How::Refers(reference) => {
+ let named = reference.resource.split('[').next().unwrap_or_default();
+ let wishes = self.source.data_block(reference).and_then(|block| in_data_source(block, planned, live));
+ return wishes.ok_or_else(|| format!("the value comes from {named}").into());
+ }
+            How::Outside if wish.is_empty() => return Err("the value is set outside these files, as by -var or TF_VAR_".into()),
+            _ => Vec::new(),
+        });
+        if wish.is_empty() { Err(COMPUTED.into()) } else { Ok(vec![wish]) }
+    }
+
+    fn literal(&self, span: Span, planned: &Value, value: Value<'static>) -> Way<'s> {
+        let body = value.as_str().map(|text| {
+            // Providers that normalise JSON ignore its last newline, and for the others a later round respells it.
+            let is_other_document = value.document().is_some() && respelling::how(planned, &value).is_none();
+            let laid_out = serde_json::from_str::<serde_json::Value>(text)
+                .ok()
+                .filter(|_| is_other_document && !text.contains('\n'));
+            let laid_out = laid_out
+                .map(|document| format!("{document:#}"))
+                .filter(|pretty| Value::string(pretty).document() == value.document());
+            let text = laid_out.as_deref().unwrap_or(text);
+            text::hcl_template(&if is_other_document {
+                format!("{}\n", text.trim_end())
+            } else {
+                text.to_owned()
+            })
+        });
+        match body.and_then(|body| refilled_heredoc(self.source.text(span), &body)) {
+            Some(text) => way(span, Edit::Rewrite { span, text, verbatim: true }),
+            None => way(span, Edit::Set { span, value }),
+        }
+    }
+
+    fn template(
+        &mut self,
+        span: Span,
+        pieces: &[Piece],
+        holes: &[Traced<'s>],
+        planned: &Value,
+        live: &Value,
+    ) -> Option<Wish<'s>> {
+        let live_text = live.as_str()?;
+        let pattern = |hole: &dyn Fn(usize) -> String, text: &dyn Fn(&str) -> String| {
+            let mut indexes = 0..;
+            let parts = pieces.iter().map(|piece| {
+                if let Piece::Text(written) = piece {
+                    text(written)
+                } else {
+                    hole(indexes.next().unwrap_or(0))
+                }
+            });
+            parts.collect::<String>()
+        };
+        let captures = |pattern: String, subject: &str| -> Option<Vec<String>> {
+            let found = RegexBuilder::new(&format!("^{pattern}$"))
+                .dot_matches_new_line(true)
+                .build()
+                .ok()?
+                .captures(subject)?;
+            Some(found.iter().skip(1).flatten().map(|part| part.as_str().to_owned()).collect())
+        };
+        let known_or_any =
+            |index: usize| format!("({})", holes[index].text().map_or(".*?".to_owned(), regex::escape));
+        let old = captures(pattern(&known_or_any, &regex::escape), planned.as_str()?)?;
+        let mut wish = Vec::new();
+        // One interpolation accounts for the difference.
+        for (changed, hole) in holes.iter().enumerate() {
+            let others_stay =
+                |index: usize| if index == changed { "(.*)".to_owned() } else { regex::escape(&old[index]) };
+            if let Some(new) = captures(pattern(&others_stay, &regex::escape), live_text)
+                && let Ok(wishes) = self.set(hole, &Value::string(&old[changed]), &Value::string(&new[0]))
+                && let [only] = &wishes[..]
+            {
+                wish.extend(only.iter().cloned());
+            }
+        }
+        // Or the text around them does, and they all stay.
+        let stays: String = old.iter().map(|value| format!("(.*?){}", regex::escape(value))).collect();
+        let around = captures(format!("{stays}(.*)"), live_text)
+            .filter(|_| wish.is_empty() && old.iter().all(|value| !value.is_empty()));
+        let around = around.filter(|around| {
+            holes.iter().all(|hole| hole.span.is_exact())
+                && !around[..holes.len()].iter().any(|text| text.ends_with('$'))
+        });
+        if let Some(around) = around {
+            let written = |escape: &dyn Fn(&str) -> String| {
+                let interpolations = holes
+                    .iter()
+                    .map(|hole| format!("${{{}}}", self.source.text(hole.span)))
+                    .chain([String::new()]);
+                around.iter().zip(interpolations).map(|(text, hole)| escape(text) + &hole).collect::<String>()
+            };
+            let unquoted = |text: &str| {
+                text::hcl_string(text)
+                    .strip_prefix('"')
+                    .and_then(|rest| rest.strip_suffix('"'))
+                    .unwrap_or_default()
+                    .to_owned()
+            };
+            let text = refilled_heredoc(self.source.text(span), &written(&text::hcl_template))
+                .unwrap_or_else(|| format!("\"{}\"", written(&unquoted)));
+            wish.push(way(span, Edit::Rewrite { span, text, verbatim: true }));
+        }
+        Some(wish)
+    }
+
+    /// A named operand is the setting, and a literal beside it only a unit, as in `var.days * 86400`.
+    fn arithmetic(&mut self, operator: BinaryOperator, operands: &[Traced<'s>; 2], live: &Value) -> Wish<'s> {
+        let integer = |text: Option<&str>| text?.parse::<i128>().ok();
+        let side = usize::from(operands[0].hops().next().is_none() && operands[1].hops().next().is_some());
+        let needed = integer(live.scalar()).zip(integer(operands[1 - side].text())).and_then(
+            |(result, other)| match (operator, side) {
+                (BinaryOperator::Mul, _) => {
+                    result.checked_div(other).filter(|factor| factor * other == result)
+                }
+                (BinaryOperator::Plus, _) => result.checked_sub(other),
+                (BinaryOperator::Minus, 0) => result.checked_add(other),
+                (BinaryOperator::Minus, _) => other.checked_sub(result),
+                (BinaryOperator::Div, 0) => result.checked_mul(other),
+                _ => None,
+            },
+        );
+        let wishes = needed
+            .zip(operands[side].scalar())
+            .map(|(needed, old)| self.set(&operands[side], old, &Value::Number(needed.to_string().into())));
+        wishes.and_then(Result::ok).unwrap_or_default().concat()
+    }
+}
+
+/// A data source that builds a JSON document, such as a policy, has its strings as literals. Each
+/// difference needs a literal that is the only one with the planned value.
+fn in_data_source<'s>(block: &Block, planned: &Value, live: &Value) -> Option<Vec<Wish<'s>>> {
+    let (planned, live) = (planned.document()?, live.document()?);
+    let (mut bodies, mut literals) = (vec![&block.body], Vec::new());
+    while let Some(body) = bodies.pop() {
+        literals.extend(body.attributes.iter().map(|attribute| &attribute.value));
+        bodies.extend(body.blocks.iter().map(|nested| &nested.body));
+    }
+    // A list of one is encoded as its element, and the order of a list is the provider's.
+    let strings = |value: &Value| -> Option<BTreeSet<String>> {
+        let items = if value.is_list() { value.elements() } else { std::slice::from_ref(value) };
+        items.iter().map(|item| item.as_str().map(str::to_owned)).collect()
+    };
+    let mut wishes = Vec::new();
+    for leaf in diff::leaves(Sides { state: &live, live: &live, planned: &planned })
+        .iter()
+        .filter(|leaf| leaf.kind != diff::Kind::Order)
+    {
+        let steps = &leaf.path.0[..=leaf.path.0.iter().rposition(|step| step.key().is_some())?];
+        let (old, new) = (strings(Path::planned_in(steps, &planned))?, Path::live_in(steps, &live));
+        let mut having = literals
+            .iter()
+            .filter(|expr| expr.constant().is_some_and(|value| strings(&value).as_ref() == Some(&old)));
+        let only = having.next().filter(|_| having.next().is_none() && strings(new).is_some())?;
+        let value = if matches!(only.kind, Kind::List(_)) && !new.is_list() {
+            Value::List(vec![new.clone()])
+        } else {
+            new.clone()
+        };
+        wishes.push(vec![Way {
+            site: Site(block.span, None),
+            edits: vec![Edit::Set { span: only.span, value: value.into_owned() }],
+        }]);
+    }
+    wishes.dedup();
+    (!wishes.is_empty()).then_some(wishes)
+}
+
+/// `live` in the type that the author wrote, where Terraform converts between the two anyway.
+fn typed_like(written: &Node, planned: &Value, live: &Value) -> Value<'static> {
+    let is_converted = std::mem::discriminant(planned) == std::mem::discriminant(live);
+    let is_integer = |text: &str| text.parse::<i128>().is_ok_and(|number| number.to_string() == text);
+    match (written.scalar().filter(|_| is_converted), live.scalar()) {
+        (Some(Value::Number(_)), Some(text)) if is_integer(text) => Value::Number(text.to_owned().into()),
+        (Some(Value::Bool(_)), Some(text @ ("true" | "false"))) => Value::Bool(text == "true"),
+        (Some(Value::String(_)), Some(text)) => Value::string(text.to_owned()),
+        _ => live.clone().into_owned(),
+    }
+}
+
+/// The heredoc `old` with another body, if it would give that body back exactly.
+fn refilled_heredoc(old: &str, body: &str) -> Option<String> {
+    let (opener, rest) = old.split_once('\n').filter(|_| old.starts_with("<<"))?;
+    let (old_body, closer) = rest.rsplit_once('\n').unwrap_or(("", rest));
+    let is_exact = body.ends_with('\n')
+        && body.lines().all(|line| line.trim() != closer.trim())
+        && body.contains('\r') == old.contains('\r');
+    let margin = |text: &'_ str| {
+        text.lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len())
+            .min()
+    };
+    let indent = match opener.starts_with("<<-") {
+        true if margin(body).unwrap_or(0) > 0 => return None,
+        true => old_body
+            .lines()
+            .find(|line| !line.trim().is_empty())
+            .map_or("", |line| &line[..margin(old_body).unwrap_or(0)]),
+        false => "",
+    };
+    let lines = body
+        .split_inclusive('\n')
+        .map(|line| if line.trim().is_empty() { line.to_owned() } else { format!("{indent}{line}") });
+    is_exact.then(|| format!("{opener}\n{}{closer}", lines.collect::<String>()))
+}
+
+/// What to add to a `dynamic` block's collection so that it yields `live`.
+pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
+    let content =
+        dynamic.block.body.blocks_named("content").next().filter(|content| content.body.blocks.is_empty())?;
+    let mut needs: BTreeMap<Vec<&str>, &Value> = BTreeMap::new();
+    for attribute in &content.body.attributes {
+        let wanted = live.get(&attribute.name);
+        match &attribute.value.kind {
+            Kind::Traversal(base, accesses) if matches!(&base.kind, Kind::Variable(name) if name == dynamic.block.iterator()) =>
+            {
+                let names = accesses.iter().map(|access| match access {
+                    Access::Name(name) => Some(&**name),
+                    Access::Index(key) => key.as_str(),
+                    Access::Splat => None,
+                });
+                (*needs.entry(names.collect::<Option<_>>()?).or_insert(wanted) == wanted).then_some(())?;
+            }
+            _ => attribute
+                .value
+                .constant()
+                .filter(|constant| respelling::how(constant, wanted).is_some())
+                .map(drop)?,
+        }
+    }
+    hcl::as_written(live).members().iter().all(|(name, _)| content.body.get(name).is_some()).then_some(())?;
+    let key = needs.remove(&vec!["key"]);
+    let fields = needs.iter().map(|(names, value)| {
+        if let ["value", field] = names[..] {
+            Some((field.to_owned().into(), (*value).clone().into_owned()))
+        } else {
+            None
+        }
+    });
+    let value = match needs.get(&vec!["value"]) {
+        Some(whole) if needs.len() == 1 => (*whole).clone().into_owned(),
+        _ => Value::Map(fields.collect::<Option<_>>()?),
+    };
+    match (key, dynamic.collection.members()) {
+        (Some(key), Some(_)) => key
+            .as_str()
+            .filter(|key| dynamic.collection.member(key).is_none())
+            .map(|key| Item::Member(key.to_owned(), value)),
+        (None, None) => Some(Item::Element(value)),
+        _ => None,
+    }
+}

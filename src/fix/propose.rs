@@ -1,0 +1,265 @@
+//! Which rows get an edit, and why the others do not.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
+
+use super::edit::Edit;
+use super::uses::Uses;
+use super::wish::{Obstacle, Way, Wish, Wisher, Wishes};
+use super::{Fix, Options, Proposal, Remaining, hcl};
+use crate::classify::Finding;
+use crate::known::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
+use crate::model::value::HIDDEN;
+use crate::model::{Address, Decision, Impact, Path, Reason, Step, Value};
+use crate::plan::Extent;
+use crate::report::FOREIGN_PLAN;
+use crate::row::Row;
+use crate::source::syntax::{Block, Ownership, Span};
+use crate::source::{Evaluator, Locator, Source};
+use crate::triage::{Analysis, Code};
+
+const ONE_APPLY: &str = "no edit can clear it: only the provider knows this setting, so it goes with the resource's \
+                         other rows or with one harmless apply";
+
+/// A row that should be fixed, and the ways to do it.
+struct Wanted<'s> {
+    row: Row,
+    resource: &'s Block,
+    wishes: Vec<Wish<'s>>,
+    by_hand: Option<String>,
+}
+
+/// `rows` are the analysis's own, with what the record says of them.
+pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<Proposal> {
+    let source = match (&analysis.code, analysis.code.usable()) {
+        (_, Some(source)) => source,
+        (Code::Found(broken), _) => bail!(
+            "{}. Mend that first.",
+            broken.problems.iter().map(|problem| &*problem.message).collect::<Vec<_>>().join("\n")
+        ),
+        (Code::Foreign, _) => bail!(FOREIGN_PLAN),
+        (Code::Missing, _) => bail!("there is no Terraform source to edit. Give --dir the stack's folder."),
+    };
+    let standings: FxHashMap<_, _> =
+        rows.iter().map(|row| ((&*row.address, &*row.attribute, row.reason), &row.standing)).collect();
+    let evaluator = Evaluator::new(source, &analysis.variables).with_pins();
+    let mut wisher = Wisher { source, containers: FxHashMap::default(), uses_blocks: true };
+    let (mut wanted, mut remaining) = (Vec::new(), Vec::new());
+    let mut ignored: BTreeMap<Span, (&Block, Vec<Row>)> = BTreeMap::new();
+    for subject in analysis
+        .subjects
+        .iter()
+        .filter(|subject| options.only.as_ref().is_none_or(|only| only.contains(subject.address)))
+    {
+        let address = Address::parse(subject.address);
+        let written = std::cell::LazyCell::new(|| {
+            Some((evaluator.resource(&address, &|_| true)?, subject.resource.as_ref()?.whole().planned))
+        });
+        let mut locator = Locator::default();
+        for (finding, mut row) in subject
+            .findings
+            .iter()
+            .zip(subject.rows(&analysis.redactor))
+            .filter(|(_, row)| needs_attention(row))
+        {
+            row.standing = standings
+                .get(&(&*row.address, &*row.attribute, row.reason))
+                .and_then(|standing| (*standing).clone());
+            let by_hand = by_hand(&row);
+            let outcome = intent(&row, options).and_then(|intent| {
+                let resource =
+                    source.block(&address).ok_or("its module is not installed; run terraform init")?;
+                if intent == Decision::Ignore {
+                    ignored.entry(resource.span).or_insert((resource, Vec::new())).1.push(row.clone());
+                    return Ok(None);
+                }
+                let (body, planned) = written.as_ref().ok_or("it is not in the code")?;
+                wisher.uses_blocks = hcl::uses_blocks(address.resource_type(), finding.path.root());
+                let (path, live) = target(finding, &row, planned)?;
+                let wishes = wisher.wishes(&mut locator, body, planned, &path.0, finding.kind, &live);
+                Ok(Some((resource, editable(wishes, source, resource)?)))
+            });
+            match outcome {
+                Ok(Some((resource, wishes))) => wanted.push(Wanted { row, resource, wishes, by_hand }),
+                Ok(None) => {}
+                Err(why) => remaining.push(Remaining {
+                    by_hand: by_hand.filter(|_| why != ONE_APPLY && row.standing.is_none()),
+                    row,
+                    why,
+                }),
+            }
+        }
+    }
+    let mut uses =
+        if wanted.is_empty() { Uses::default() } else { Uses::of(&evaluator, analysis.plans.main()) };
+    uses.doubt_unless(analysis.coverage.extent == Extent::Whole);
+    let mut fixes = agreed(wanted, &uses, &mut remaining);
+    for (resource, rows) in ignored.into_values() {
+        let owner =
+            |row: &Row| row.standing.as_ref().map(|standing| standing.owner.clone()).unwrap_or_default();
+        let entries: BTreeMap<String, String> =
+            rows.iter().map(|row| (row.ignore_entry(), owner(row))).collect();
+        let edits = wisher.ignoring(resource, &Vec::from_iter(entries));
+        match edits.and_then(|edits| {
+            edits.iter().find_map(|edit| off_limits(edit, source, resource)).map_or(Ok(edits), Err)
+        }) {
+            Ok(edits) => fixes.extend(rows.into_iter().map(|row| Fix { row, edits: edits.clone() })),
+            Err(why) => remaining.extend(rows.into_iter().map(|row| Remaining {
+                why: why.clone(),
+                by_hand: Some(format!("ignore_changes = [{}]", row.ignore_entry())),
+                row,
+            })),
+        }
+    }
+    Ok(Proposal::new(source, fixes, remaining, wisher.containers))
+}
+
+/// Effects follow from other rows, and bookkeeping and what apply leaves alone need no edit.
+fn needs_attention(row: &Row) -> bool {
+    row.impact < Impact::Effect && row.reason != Reason::Upstream
+}
+
+/// What to do about a row: `Code` or `Ignore`.
+fn intent(row: &Row, options: &Options) -> Result<Decision, Obstacle> {
+    if let Some(why) = options.undone.get(&row.name()) {
+        return Err(why.clone().into());
+    }
+    let decided = row.standing.as_ref().and_then(|standing| standing.decision);
+    match (decided, row.decision(), row.reason) {
+        _ if row.attribute.is_empty() => {
+            Err(format!("no edit to an argument clears it: {}", row.reason.next_move()).into())
+        }
+        (_, Some(decision @ (Decision::Code | Decision::Ignore)), _) => Ok(decision),
+        (Some(decision), ..) if decision != Decision::Code => {
+            Err(format!("it was decided {decision}").into())
+        }
+        (.., Reason::Edited | Reason::AlsoDrifted) => {
+            Err("it was changed by hand; decide it `code` to put it in the code".into())
+        }
+        (.., Reason::Differs) if !options.all => Err("someone typed this value; --all overwrites it".into()),
+        _ => Ok(Decision::Code),
+    }
+}
+
+/// Where the code should give which value.
+fn target<'a>(finding: &Finding<'a>, row: &Row, planned: &Value) -> Result<(Path<'a>, Value<'a>), Obstacle> {
+    let (mut path, live) = (finding.path.clone(), &finding.values.live);
+    let is_harmful = |harm: &&crate::known::HarmfulEdit| {
+        row.resource_type().starts_with(harm.type_prefix)
+            && row.attribute.ends_with(harm.path_suffix)
+            && live.scalar() == Some(harm.live)
+    };
+    if let Some(harm) = HARMFUL_EDITS.iter().find(is_harmful) {
+        return Err(harm.why.into());
+    }
+    if row.hides() || finding.values.live.holds_secret() || row.attribute != finding.path.text() {
+        return Err(
+            "it holds a secret: take it from the live object, and pass it in a sensitive variable".into()
+        );
+    }
+    if finding.in_mirror {
+        let mirror =
+            path.0.iter().enumerate().find_map(|(at, step)| {
+                Some((at, MIRRORS.iter().find(|(name, _)| step.key() == Some(name))?.1))
+            });
+        let original = mirror.and_then(|(at, originals)| {
+            Some((
+                at,
+                *originals
+                    .iter()
+                    .find(|name| *Path::planned_in(&path.0[..at], planned).get(name) != Value::Absent)?,
+            ))
+        });
+        match original.filter(|_| !live.is_void()) {
+            Some((at, original)) => path.0[at] = Step::Key(original.into()),
+            None => return Err("the provider's default tags add it: change those, or apply".into()),
+        }
+    }
+    match (row.reason, live) {
+        (Reason::Fills, Value::Null)
+            if finding.values.planned == Value::Bool(true)
+                && WAITING_FLAGS.iter().any(|flag| path.last_key().starts_with(flag)) =>
+        {
+            Ok((path, Value::Bool(false)))
+        }
+        (Reason::Empty, _) | (Reason::Fills, Value::Null | Value::Absent) => Err(ONE_APPLY.into()),
+        _ => Ok((path, live.clone())),
+    }
+}
+
+fn by_hand(row: &Row) -> Option<String> {
+    let path = Path::parse(&row.attribute);
+    match &*row.values.live {
+        _ if path.0.is_empty() || row.reason == Reason::DefaultTags => None,
+        Value::Absent | Value::Null => Some(format!("take {} out", row.attribute)),
+        live => Some(
+            hcl::snippet(row.resource_type(), &path, live)
+                .replace(&format!("\"{HIDDEN}\""), "<the live value>"),
+        ),
+    }
+}
+
+fn off_limits(edit: &Edit, source: &Source, resource: &Block) -> Option<Obstacle> {
+    let Some(file) = source.file(edit.span()).filter(|_| edit.span().is_exact()) else {
+        return Some("the value is inside an expression in a JSON string".into());
+    };
+    match (file.ownership, resource.construct()) {
+        (Ownership::Own, None) => None,
+        (_, Some(construct)) => {
+            Some(format!("the code is generated: set the argument on the construct {construct}").into())
+        }
+        (Ownership::Generated, _) => Some("the code is generated: edit what generates it".into()),
+        (Ownership::Downloaded, _) => Some("it is in a downloaded module, which has no input for it".into()),
+        (Ownership::Shared, _) => Some("it is in a module outside --dir, which other stacks may use".into()),
+    }
+}
+
+/// Keeps the ways that touch only the stack's own files.
+fn editable<'s>(wishes: Wishes<'s>, source: &Source, resource: &Block) -> Wishes<'s> {
+    let obstacle = |way: &Way| way.edits.iter().find_map(|edit| off_limits(edit, source, resource));
+    let keep = |wish: Wish<'s>| match wish.iter().map(obstacle).collect::<Option<Vec<_>>>() {
+        Some(obstacles) => Err(obstacles.into_iter().next().unwrap_or_default()),
+        None => Ok(wish.into_iter().filter(|way| obstacle(way).is_none()).collect()),
+    };
+    wishes?.into_iter().map(keep).collect()
+}
+
+/// Gives each wish its first way that every user of the place wants. A row that drops out takes its votes along.
+fn agreed(mut wanted: Vec<Wanted>, uses: &Uses, remaining: &mut Vec<Remaining>) -> Vec<Fix> {
+    loop {
+        let mut votes: FxHashMap<&Way, usize> = FxHashMap::default();
+        wanted
+            .iter()
+            .flat_map(|one| one.wishes.iter().flatten())
+            .for_each(|way| *votes.entry(way).or_default() += 1);
+        let edits_for = |one: &Wanted| -> Option<Vec<Edit>> {
+            let (own, mut edits) = (one.resource.span, Vec::new());
+            let is_agreed = |way: &&Way| {
+                let is_own = way.site.0.file == own.file && own.range().contains(&way.site.0.start);
+                uses.is_unanimous(way.site, votes[*way], is_own)
+            };
+            for wish in &one.wishes {
+                edits.extend(wish.iter().find(is_agreed)?.edits.iter().cloned());
+            }
+            Some(edits)
+        };
+        let chosen: Vec<Option<Vec<Edit>>> = wanted.iter().map(edits_for).collect();
+        if chosen.iter().all(Option::is_some) {
+            return wanted
+                .into_iter()
+                .zip(chosen.into_iter().flatten())
+                .map(|(one, edits)| Fix { row: one.row, edits })
+                .collect();
+        }
+        let mut chosen = chosen.iter();
+        let refused = wanted.extract_if(.., |_| chosen.next().is_some_and(Option::is_none));
+        let why = "the place is shared, and not everything that uses it needs this value";
+        remaining.extend(refused.map(|one| Remaining {
+            row: one.row,
+            why: why.into(),
+            by_hand: one.by_hand,
+        }));
+    }
+}

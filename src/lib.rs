@@ -1,0 +1,63 @@
+//! Says why each attribute in a Terraform or OpenTofu plan differs.
+//!
+//! [`triage`] turns the output of `terraform show -json` into [`Row`]s, which hold no secret.
+//!
+//! ```
+//! let plan = br#"{"format_version": "1.2", "planned_values": {}, "resource_changes": [{
+//!     "address": "aws_sqs_queue.jobs",
+//!     "change": {"actions": ["update"], "before": {"delay_seconds": 15}, "after": {"delay_seconds": 5}}
+//! }]}"#;
+//!
+//! let triage = tftriage::triage(plan.to_vec(), None)?;
+//!
+//! let row = &triage.rows[0];
+//! assert_eq!((row.impact, row.class()), (tftriage::Impact::Update, tftriage::Class::ConstructMistake));
+//! assert_eq!(format!("{}: {} -> {}", row.attribute, *row.values.live, *row.values.planned), "delay_seconds: 15 -> 5");
+//! assert!(!triage.is_clean());
+//! # Ok::<(), anyhow::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+// Each module uses only those before it; docs/architecture.md has the order.
+mod audit;
+mod classify;
+#[doc(hidden)]
+pub mod cli;
+mod diff;
+mod engine;
+mod files;
+mod fix;
+mod gate;
+mod inventory;
+mod known;
+mod model;
+mod plan;
+mod record;
+mod redact;
+mod render;
+mod report;
+mod row;
+mod settings;
+mod source;
+mod triage;
+
+pub use model::{Class, Impact, Reason, Sides, Value};
+pub use redact::Shown;
+pub use row::Row;
+pub use source::Origin;
+pub use triage::Triage;
+
+/// Triages one plan's JSON. With `dir`, the stack's source and its `tftriage.toml` are read too.
+///
+/// # Errors
+///
+/// The input is not one whole plan, or `tftriage.toml` is not valid.
+pub fn triage(plan_json: Vec<u8>, dir: Option<&std::path::Path>) -> anyhow::Result<Triage> {
+    let settings = dir.map(settings::Settings::load).transpose()?.unwrap_or_default();
+    let inputs = triage::Inputs {
+        plans: plan::PlanSet::of(files::Input::new("the plan", plan_json)),
+        ..Default::default()
+    };
+    triage::analyse(&inputs, dir, &settings.secrets, |analysis| Ok(analysis.into_triage()))
+}

@@ -1,0 +1,201 @@
+//! Where a value sits inside a resource.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+use super::{Raw, Value, text};
+
+/// Where one element sits in the live and planned lists, which are paired by content.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Slot {
+    pub live: Option<u32>,
+    pub planned: Option<u32>,
+    /// Its rank among the elements that live lacks.
+    pub added: u32,
+    /// The planned position of the nearest earlier live element that has one.
+    pub follows: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step<'a> {
+    Key(Cow<'a, str>),
+    Index(Slot),
+}
+
+impl Step<'_> {
+    pub fn key(&self) -> Option<&str> {
+        match self {
+            Step::Key(key) => Some(key),
+            Step::Index(_) => None,
+        }
+    }
+
+    pub fn planned_in<'v, 'a>(&self, parent: &'v Value<'a>) -> &'v Value<'a> {
+        match self {
+            Step::Key(key) => parent.get(key),
+            Step::Index(slot) => parent.at(slot.planned),
+        }
+    }
+
+    /// Whether a step of a written path, which knows nothing of pairing, can mean this one.
+    pub fn is(&self, part: &Part) -> bool {
+        match (self, part) {
+            (Step::Key(key), Part::Name(name)) => key == name,
+            (Step::Key(key), Part::Key(name)) => key == name,
+            (Step::Index(slot), Part::Index(index)) => [slot.live, slot.planned].contains(&Some(*index)),
+            (Step::Index(_), Part::Key(digits)) => {
+                digits.parse().is_ok_and(|index| self.is(&Part::Index(index)))
+            }
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Path<'a>(pub Vec<Step<'a>>);
+
+impl<'a> Path<'a> {
+    /// The path that [`text`](Self::text) spelled, less the planned positions.
+    pub fn parse(text: &'a str) -> Path<'a> {
+        let step = |(part, _)| match part {
+            Part::Name(key) | Part::Key(key) => Step::Key(key),
+            Part::Index(index) => Step::Index(Slot { live: Some(index), ..Slot::default() }),
+            Part::Added(added) => Step::Index(Slot { added, ..Slot::default() }),
+        };
+        Path(split(text).map(step).collect())
+    }
+
+    pub fn planned_in<'v, 'b>(steps: &[Step], root: &'v Value<'b>) -> &'v Value<'b> {
+        steps.iter().fold(root, |value, step| step.planned_in(value))
+    }
+    pub fn live_in<'v, 'b>(steps: &[Step], root: &'v Value<'b>) -> &'v Value<'b> {
+        steps.iter().fold(root, |value, step| match step {
+            Step::Key(key) => value.get(key),
+            Step::Index(slot) => value.at(slot.live),
+        })
+    }
+
+    /// The top-level attribute.
+    pub fn root(&self) -> &str {
+        self.0.first().and_then(Step::key).unwrap_or_default()
+    }
+
+    pub fn last_key(&self) -> &str {
+        self.0.iter().rev().find_map(Step::key).unwrap_or_default()
+    }
+
+    pub fn text(&self) -> String {
+        let mut out =
+            String::with_capacity(self.0.iter().map(|step| step.key().map_or(4, str::len) + 1).sum());
+        for step in &self.0 {
+            match step {
+                Step::Key(key) if text::is_bare_key(key) => {
+                    out.push_str(if out.is_empty() { "" } else { "." });
+                    out.push_str(key);
+                }
+                Step::Key(key) => {
+                    out.push('[');
+                    text::push_quoted(&mut out, key, '"');
+                    out.push(']');
+                }
+                Step::Index(Slot { live: Some(0), .. }) => out.push_str("[0]"),
+                Step::Index(Slot { live: Some(index), .. }) => drop(write!(out, "[{index}]")),
+                Step::Index(slot) => drop(write!(out, "[+{}]", slot.added)),
+            }
+        }
+        out
+    }
+}
+
+/// One step of a path, address or reference as it is written.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Part<'a> {
+    /// `.name`
+    Name(Cow<'a, str>),
+    /// `["key"]`
+    Key(Cow<'a, str>),
+    /// `[0]`
+    Index(u32),
+    /// `[+0]`
+    Added(u32),
+}
+
+impl Part<'_> {
+    /// The text of a name or key.
+    pub fn word(&self) -> Option<&str> {
+        match self {
+            Part::Name(word) | Part::Key(word) => Some(word),
+            _ => None,
+        }
+    }
+}
+
+/// As HCL spells it.
+impl fmt::Display for Part<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Part::Name(name) => write!(formatter, ".{name}"),
+            Part::Key(key) => write!(formatter, "[{}]", text::hcl_string(key)),
+            Part::Index(index) => write!(formatter, "[{index}]"),
+            Part::Added(index) => write!(formatter, "[+{index}]"),
+        }
+    }
+}
+
+pub fn spell(parts: &[Part]) -> String {
+    parts.iter().map(Part::to_string).collect::<String>().trim_start_matches('.').to_owned()
+}
+
+/// Splits a written path into its parts, each with the offset where it ends. Stops at anything else.
+pub fn split(text: &str) -> impl Iterator<Item = (Part<'_>, usize)> {
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        let rest = &text[offset..];
+        let (part, length) = match rest.strip_prefix('[') {
+            Some(inside) => bracketed(inside).map(|(part, length)| (part, length + 2))?,
+            None => {
+                let dot = usize::from(offset > 0);
+                let name = if offset > 0 { rest.strip_prefix('.')? } else { rest };
+                let length = name.bytes().position(|byte| byte == b'.' || byte == b'[').unwrap_or(name.len());
+                (length > 0).then(|| (Part::Name(name[..length].into()), dot + length))?
+            }
+        };
+        offset += length;
+        Some((part, offset))
+    })
+}
+
+pub fn parts(text: &str) -> Vec<Part<'_>> {
+    split(text).map(|(part, _)| part).collect()
+}
+
+fn bracketed(inside: &str) -> Option<(Part<'_>, usize)> {
+    let Some(quoted) = inside.strip_prefix('"') else {
+        let digits = &inside[..inside.find(']')?];
+        let part = if digits.starts_with('+') { Part::Added } else { Part::Index };
+        return Some((part(digits.parse().ok()?), digits.len()));
+    };
+    let mut escaped = false;
+    let end = quoted.bytes().position(|byte| {
+        let closes = byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        closes
+    })?;
+    inside[end + 2..].starts_with(']').then_some(())?;
+    let key = match Raw::parse(&inside[..end + 2]).map(Raw::value) {
+        Some(Value::String(key)) => key,
+        _ => quoted[..end].into(),
+    };
+    Some((Part::Key(key), end + 2))
+}
+
+/// A written path with its list positions left out, which stays the same when elements shift.
+pub fn without_positions(text: &str) -> String {
+    let mut out = String::new();
+    let mut start = 0;
+    for (part, end) in split(text) {
+        out.push_str(if part.word().is_some() { &text[start..end] } else { "[]" });
+        start = end;
+    }
+    out + &text[start..]
+}

@@ -1,0 +1,153 @@
+//! One validating pass over a plan, which notes where things are and builds no tree.
+
+use jiter::JiterResult;
+
+use super::{Action, Change, Mode, Plan, Rare, Stored};
+use crate::model::json::Reader;
+
+pub const KNOWN_KEYS: &[&str] = &[
+    "format_version",
+    "terraform_version",
+    "variables",
+    "planned_values",
+    "resource_drift",
+    "resource_changes",
+    "deferred_changes",
+    "deferred_action_invocations",
+    "output_changes",
+    "action_invocations",
+    "prior_state",
+    "configuration",
+    "relevant_attributes",
+    "checks",
+    "condition_results",
+    "timestamp",
+    "applyable",
+    "complete",
+    "errored",
+];
+
+/// Modules nested deeper than this go to the parser's own skipping, which has a limit too.
+const MODULE_DEPTH: usize = 64;
+
+/// Fills `plan` as far as the text can be read, so that an error can say what the file was.
+pub fn scan<'a>(reader: &mut Reader<'a>, plan: &mut Plan<'a>) -> JiterResult<()> {
+    reader.object(|reader, key| {
+        plan.keys.push(key.clone());
+        match &*key {
+            "format_version" => plan.format_version = reader.string()?,
+            "terraform_version" => plan.terraform_version = reader.string()?,
+            "errored" => plan.errored |= reader.flag()?,
+            "complete" => plan.complete = Some(reader.flag()?),
+            "applyable" => plan.applyable = Some(reader.flag()?),
+            "variables" => plan.variables = reader.raw()?,
+            "configuration" => plan.configuration = reader.raw()?,
+            "relevant_attributes" => plan.relevant_attributes = reader.raw()?,
+            "resource_changes" => reader.array(|reader| entry(reader, &mut plan.changes))?,
+            "resource_drift" => reader.array(|reader| entry(reader, &mut plan.drift))?,
+            "deferred_changes" => {
+                reader.array(|reader| {
+                    member(reader, "resource_change", |reader| entry(reader, &mut plan.deferred))
+                })?;
+            }
+            "action_invocations" => reader.array(|reader| {
+                let address = reader.raw()?.get("address").value();
+                plan.invocations.push(address.as_str().unwrap_or("action").to_owned().into());
+                Ok(())
+            })?,
+            "output_changes" => reader.object(|reader, name| {
+                let mut output = Change { address: format!("output.{name}").into(), ..Change::default() };
+                change(reader, &mut output)?;
+                plan.outputs.push(output);
+                Ok(())
+            })?,
+            "prior_state" => member(reader, "values", |reader| {
+                member(reader, "root_module", |reader| stored_module(reader, &mut plan.stored, 0))
+            })?,
+            _ => reader.skip()?,
+        }
+        Ok(())
+    })
+}
+
+fn member<'a>(
+    reader: &mut Reader<'a>,
+    wanted: &str,
+    mut read: impl FnMut(&mut Reader<'a>) -> JiterResult<()>,
+) -> JiterResult<()> {
+    reader.object(|reader, key| if key == wanted { read(reader) } else { reader.skip() })
+}
+
+fn mode(reader: &mut Reader) -> JiterResult<Mode> {
+    Ok(if matches!(&*reader.string()?, "data" | "ephemeral") { Mode::Unmanaged } else { Mode::Managed })
+}
+
+fn rare<'c, 'a>(change: &'c mut Change<'a>) -> &'c mut Rare<'a> {
+    change.rare.get_or_insert_default()
+}
+
+fn entry<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterResult<()> {
+    let mut entry = Change::default();
+    reader.object(|reader, key| {
+        match &*key {
+            "address" => entry.address = reader.string()?,
+            "mode" => entry.mode = mode(reader)?,
+            "change" => change(reader, &mut entry)?,
+            "previous_address" => rare(&mut entry).previous_address = reader.string()?,
+            "deposed" => rare(&mut entry).deposed = reader.string()?,
+            "action_reason" => rare(&mut entry).action_reason = reader.string()?,
+            _ => reader.skip()?,
+        }
+        Ok(())
+    })?;
+    entries.push(entry);
+    Ok(())
+}
+
+fn change<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<()> {
+    reader.object(|reader, key| {
+        match &*key {
+            "actions" => {
+                let mut names = Vec::new();
+                reader.array(|reader| reader.string().map(|name| names.push(name)))?;
+                change.action = Action::from_names(&names);
+            }
+            "before" => change.before.value = reader.raw()?,
+            "after" => change.after.value = reader.raw()?,
+            "before_sensitive" => change.before.sensitive = reader.raw()?,
+            "after_sensitive" => change.after.sensitive = reader.raw()?,
+            "after_unknown" => change.after_unknown = reader.raw()?,
+            "before_identity" => change.identity = reader.raw()?,
+            "replace_paths" => rare(change).replace_paths = Some(reader.raw()?),
+            "importing" => rare(change).importing = Some(reader.raw()?).filter(|raw| !raw.is_null()),
+            _ => reader.skip()?,
+        }
+        Ok(())
+    })
+}
+
+fn stored_module<'a>(reader: &mut Reader<'a>, stored: &mut Vec<Stored<'a>>, depth: usize) -> JiterResult<()> {
+    reader.object(|reader, key| match &*key {
+        "resources" => reader.array(|reader| stored_resource(reader).map(|resource| stored.push(resource))),
+        "child_modules" if depth < MODULE_DEPTH => {
+            reader.array(|reader| stored_module(reader, stored, depth + 1))
+        }
+        _ => reader.skip(),
+    })
+}
+
+fn stored_resource<'a>(reader: &mut Reader<'a>) -> JiterResult<Stored<'a>> {
+    let mut resource = Stored::default();
+    reader.object(|reader, key| {
+        match &*key {
+            "address" => resource.address = reader.string()?,
+            "mode" => resource.mode = mode(reader)?,
+            "values" => resource.values.value = reader.raw()?,
+            "sensitive_values" => resource.values.sensitive = reader.raw()?,
+            "identity" => resource.identity = reader.raw()?,
+            _ => reader.skip()?,
+        }
+        Ok(())
+    })?;
+    Ok(resource)
+}

@@ -1,0 +1,124 @@
+//! The audit of `ignore_changes`.
+
+use std::path::Path;
+
+use serde_json::json;
+use unicode_width::UnicodeWidthStr;
+
+use super::github;
+use super::listing::{Item, Listing};
+use super::terminal::{BOLD, DIM, PLAIN, Terminal, YELLOW, padding};
+use crate::audit::{Audit, Ignore};
+use crate::model::text;
+
+fn headline(audit: &Audit) -> String {
+    let [(_, entries), (_, resources), (_, all), (_, unowned)] = audit.totals();
+    let (entries, resources) =
+        (text::count(entries, "ignore_changes entry"), text::count(resources, "resource"));
+    let caveat = if audit.problems.is_empty() { "" } else { " The count is incomplete." };
+    format!("{entries} on {resources}: {all} `all`, {unowned} without an owner.{caveat}")
+}
+
+fn hidden(ignore: &Ignore) -> impl Iterator<Item = String> {
+    ignore
+        .hides
+        .iter()
+        .map(|row| (row, row.cells()))
+        .map(|(row, cells)| format!("{}: state {}, live {}", row.name(), cells.state, cells.live))
+}
+
+/// With a plan, there is a further column for the drift that each entry hides.
+pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
+    let item = |ignore: &Ignore| {
+        let mut cells = vec![
+            json!(ignore.address),
+            json!(ignore.attribute),
+            json!(ignore.owner),
+            json!(ignore.file),
+            json!(ignore.line),
+            json!(ignore.findings()),
+        ];
+        cells.extend(has_plan.then(|| json!(hidden(ignore).collect::<Vec<_>>().join("; "))));
+        let advice = ignore.flaws.iter().map(|(flaw, advice)| (flaw.to_string(), json!(advice)));
+        Item {
+            cells,
+            problems: ignore.flaws.iter().map(|(flaw, advice)| format!("{flaw}: {advice}")).collect(),
+            place: Some(github::place(dir, &ignore.file, ignore.line)),
+            details: [
+                ("advice".to_owned(), advice.collect()),
+                ("excerpt".to_owned(), json!(ignore.excerpt.0)),
+            ]
+            .into_iter()
+            .collect(),
+            snippets: Vec::new(),
+        }
+    };
+    Listing {
+        headline: headline(audit),
+        noun: "entries",
+        columns: ["address", "attribute", "owner", "file", "line", "finding"]
+            .into_iter()
+            .chain(has_plan.then_some("hides"))
+            .collect(),
+        items: audit.entries.iter().map(item).collect(),
+        totals: audit.totals().into(),
+        facts: Default::default(),
+        notes: audit.problems.clone(),
+    }
+}
+
+pub fn table(audit: &Audit, terminal: Terminal) -> String {
+    let mut out = terminal.wrapped(BOLD, "", &headline(audit));
+    out.extend(audit.problems.iter().map(|problem| terminal.wrapped(YELLOW, "! ", problem)));
+    let width = audit
+        .entries
+        .iter()
+        .map(|ignore| ignore.attribute.width())
+        .filter(|width| *width <= terminal.width * 2 / 5)
+        .max()
+        .unwrap_or(0);
+    for entries in audit.entries.chunk_by(|a, b| (&a.address, &a.file) == (&b.address, &b.file)) {
+        out += &format!("\n{}\n", terminal.paint(BOLD, &text::one_line(&entries[0].address)));
+        for ignore in entries {
+            let owner =
+                if ignore.owner.is_empty() { String::new() } else { format!(" · owner: {}", ignore.owner) };
+            let about = format!("{}:{}{owner}", ignore.file, ignore.line);
+            out += &match ignore.attribute.width() <= width {
+                true => terminal.wrapped(
+                    DIM,
+                    &format!("  {}{}  ", ignore.attribute, padding(&ignore.attribute, width)),
+                    &about,
+                ),
+                false => format!("  {}\n{}", ignore.attribute, terminal.wrapped(DIM, "      ", &about)),
+            };
+            out.extend(hidden(ignore).take(10).map(|drift| terminal.wrapped(PLAIN, "      hides ", &drift)));
+            out.extend(
+                (ignore.hides.len() > 10).then(|| format!("      and {} more\n", ignore.hides.len() - 10)),
+            );
+            if !ignore.flaws.is_empty() {
+                out += &excerpt(ignore, terminal);
+            }
+            out.extend(
+                ignore
+                    .flaws
+                    .iter()
+                    .map(|(flaw, advice)| terminal.wrapped(YELLOW, "      ", &format!("{flaw}: {advice}"))),
+            );
+        }
+    }
+    out
+}
+
+fn excerpt(ignore: &Ignore, terminal: Terminal) -> String {
+    let ((line, entry), room) = (&ignore.excerpt, terminal.width - 12);
+    let start = if line[..entry.end].width() <= room { 0 } else { entry.start };
+    let (gutter, shown) = (format!("{:>9} │", ignore.line), text::truncate(&line[start..], room));
+    let marks =
+        padding("", line[start..entry.start].width()) + &"^".repeat(line[entry.clone()].width().min(room));
+    format!(
+        "{} {shown}\n{} {}\n",
+        terminal.paint(DIM, &gutter),
+        terminal.paint(DIM, "          │"),
+        terminal.paint(YELLOW, &marks)
+    )
+}

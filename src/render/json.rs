@@ -1,0 +1,159 @@
+//! Whole values and every field, for programs. Within a major `format_version`, keys are only added.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use serde_json::{Value as Json, json};
+
+use super::summary::Summary;
+use super::{Failure, Style};
+use crate::gate::Exit;
+use crate::model::kinds::FailOn;
+use crate::model::{Sides, Value};
+use crate::report::Report;
+use crate::row::Row;
+
+pub const FORMAT_VERSION: &str = "1.0";
+
+#[derive(Serialize)]
+struct Values {
+    state: Box<RawValue>,
+    live: Box<RawValue>,
+    planned: Box<RawValue>,
+}
+
+impl Values {
+    fn of(values: Sides<&Value>) -> Values {
+        let Sides { state, live, planned } =
+            values.map(|value| RawValue::from_string(value.json()).expect("it was written as JSON"));
+        Values { state, live, planned }
+    }
+}
+
+#[derive(Serialize)]
+struct Part {
+    place: String,
+    #[serde(flatten)]
+    values: Values,
+}
+
+#[derive(Serialize)]
+struct Line<'r> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stack: Option<&'r str>,
+    impact: &'static str,
+    class: &'static str,
+    reason: &'static str,
+    address: &'r str,
+    attribute: &'r str,
+    #[serde(flatten)]
+    values: Values,
+    /// Tells `(sensitive)` from a string that says so.
+    placeholders: BTreeMap<&'static str, &'static str>,
+    parts: Vec<Part>,
+    explanation: Cow<'r, str>,
+    next_move: &'static str,
+    guess: bool,
+    drifted: bool,
+    causes: &'r [String],
+    origin: Option<Json>,
+    ignore_changes: Option<String>,
+    record: Option<Json>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fails: Vec<&'static str>,
+}
+
+fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
+    let placeholders =
+        ["state", "live", "planned"].into_iter().zip(row.plain_values().each().map(|value| match value {
+            Value::Absent => Some("absent"),
+            Value::Unknown => Some("unknown"),
+            Value::Hidden => Some("sensitive"),
+            _ => None,
+        }));
+    let line = Line {
+        stack,
+        impact: row.impact.into(),
+        class: row.class().into(),
+        reason: row.reason.into(),
+        address: &row.address,
+        attribute: &row.attribute,
+        values: Values::of(row.plain_values()),
+        placeholders: placeholders.filter_map(|(side, kind)| Some((side, kind?))).collect(),
+        parts: row.parts().into_iter().map(|part| Part { values: Values::of(part.values.as_ref()), place: part.place }).collect(),
+        explanation: row.explanation(),
+        next_move: row.next_move(),
+        guess: row.guess,
+        drifted: row.drifted,
+        causes: &row.causes,
+        origin: row.origin.as_ref().map(|origin| {
+            json!({
+                "file": origin.file, "line": origin.line, "through": origin.through, "missing_from": origin.missing_from,
+                "construct": origin.construct, "text": origin.to_string(),
+            })
+        }),
+        ignore_changes: (!row.attribute.is_empty()).then(|| row.ignore_entry()),
+        record: row.standing.as_ref().map(|standing| {
+            json!({
+                "status": standing.status.to_string(), "decision": standing.decision.map(<&str>::from), "owner": standing.owner,
+                "note": standing.note, "until": standing.until.map(|until| until.to_string()), "lapse": standing.lapse,
+            })
+        }),
+        fails: fails.iter().map(Into::into).collect(),
+    };
+    serde_json::to_string(&line).expect("its keys are strings")
+}
+
+pub fn opening() -> String {
+    format!("{{\"format_version\":\"{FORMAT_VERSION}\",\"rows\":[\n")
+}
+
+pub fn rows(report: &Report, style: Style) -> Vec<String> {
+    let stack = style.several_stacks.then_some(&*report.stack.name);
+    let rows: Vec<_> = report.judged_rows().collect();
+    super::in_chunks(&rows, |rows| {
+        rows.iter().map(|(row, fails)| line(row, fails, stack)).collect::<Vec<_>>().join(",\n")
+    })
+}
+
+pub fn stack(report: &Report) -> String {
+    let summary = Summary::of(report);
+    let mut classes: BTreeMap<&str, usize> = BTreeMap::new();
+    summary
+        .reasons
+        .iter()
+        .for_each(|(reason, count)| *classes.entry(reason.class().into()).or_default() += count);
+    let verdict = report.verdict.as_ref().map(|verdict| {
+        json!({
+            "fail_on": verdict.kinds.iter().map(<&str>::from).collect::<Vec<_>>(),
+            "failed": verdict.failed_kinds().into_iter().map(|(kind, count)| (<&str>::from(kind), count)).collect::<BTreeMap<_, _>>(),
+            "accepted": verdict.accepted,
+            "other_failures": summary.failures,
+            "ignores_recorded": verdict.ignores.1,
+        })
+    });
+    json!({
+        "name": report.stack.name,
+        "exit_code": report.exit().code(),
+        "headline": summary.headline,
+        "extent": report.coverage.map(|coverage| <&str>::from(coverage.extent)),
+        "refreshed": report.coverage.map(|coverage| coverage.refreshed),
+        "resources": report.resources,
+        "classes": classes,
+        "ignores": report.audit.as_ref().map(|audit| audit.entries.len()),
+        "notes": report.warnings().collect::<Vec<_>>(),
+        "check": verdict,
+        "next": summary.steps.iter().map(|(_, command)| command).collect::<Vec<_>>(),
+    })
+    .to_string()
+}
+
+pub fn failure(failure: &Failure) -> String {
+    json!({"name": failure.stack, "exit_code": Exit::Failed.code(), "error": failure.message}).to_string()
+}
+
+pub fn closing(stacks: &[String], exit: Exit) -> String {
+    format!("\n],\"stacks\":[\n{}\n],\"exit_code\":{}}}\n", stacks.join(",\n"), exit.code())
+}

@@ -1,0 +1,118 @@
+//! A list of things other than rows, such as `ignore_changes` entries or live objects, in every format but the table.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::github::{self, Level};
+use super::markdown::{self, Block};
+use super::{Format, html};
+use crate::model::text;
+
+pub struct Listing {
+    pub headline: String,
+    /// The key of the items in JSON.
+    pub noun: &'static str,
+    pub columns: Vec<&'static str>,
+    pub items: Vec<Item>,
+    pub totals: Vec<(&'static str, usize)>,
+    /// Further top-level keys for JSON.
+    pub facts: Map<String, Json>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Item {
+    /// One for each column: a string or a number.
+    pub cells: Vec<Json>,
+    /// What is wrong with it. An item with nothing here needs nobody's attention.
+    pub problems: Vec<String>,
+    pub place: Option<(String, usize)>,
+    /// Further keys for JSON.
+    pub details: Map<String, Json>,
+    /// What the page offers to copy, each with its button's label.
+    pub snippets: Vec<(&'static str, String)>,
+}
+
+impl Item {
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        self.cells.iter().map(|cell| cell.as_str().map_or_else(|| cell.to_string(), str::to_owned))
+    }
+}
+
+impl Listing {
+    /// `table` prints the format that each kind of listing designs for itself.
+    pub fn render(&self, format: Format, table: impl FnOnce() -> String) -> String {
+        match format {
+            Format::Table => table(),
+            Format::Tsv => self.tsv(),
+            Format::Json => self.json(),
+            Format::Markdown => self.markdown(),
+            Format::Github => self.annotations(),
+            Format::Html => html::opening() + &html::listing(self) + &html::closing(),
+        }
+    }
+
+    fn tsv(&self) -> String {
+        let lines = self.items.iter().map(|item| {
+            item.texts().map(|cell| text::inert_cell(&cell).into_owned()).collect::<Vec<_>>().join("\t")
+        });
+        [self.columns.join("\t")].into_iter().chain(lines).map(|line| line + "\n").collect()
+    }
+
+    fn json(&self) -> String {
+        let items = self.items.iter().map(|item| {
+            let cells =
+                self.columns.iter().map(|column| (*column).to_owned()).zip(item.cells.iter().cloned());
+            Json::Object(cells.chain(item.details.clone()).collect()).to_string()
+        });
+        let totals: Map<String, Json> =
+            self.totals.iter().map(|(name, count)| ((*name).to_owned(), json!(count))).collect();
+        let mut head = Map::from_iter([("format_version".to_owned(), json!(super::json::FORMAT_VERSION))]);
+        head.extend(
+            self.facts
+                .clone()
+                .into_iter()
+                .chain([("totals".to_owned(), json!(totals)), ("notes".to_owned(), json!(self.notes))]),
+        );
+        let head = Json::Object(head).to_string();
+        format!(
+            "{},\"{}\":[\n{}\n]}}\n",
+            &head[..head.len() - 1],
+            self.noun,
+            items.collect::<Vec<_>>().join(",\n")
+        )
+    }
+
+    fn markdown(&self) -> String {
+        let rows = |troubled: bool| {
+            let items = self.items.iter().filter(move |item| item.problems.is_empty() != troubled);
+            items.map(|item| item.texts().map(|cell| markdown::code(&cell)).collect())
+        };
+        markdown::page(vec![
+            Block::text(0, "headline", vec![format!("### {}\n", self.headline)]),
+            Block::text(
+                1,
+                "notes",
+                self.notes.iter().map(|note| format!("- {}\n", markdown::code(note))).collect(),
+            ),
+            Block::table(2, "To look at", true, &self.columns, rows(true)),
+            Block::table(3, "The rest", false, &self.columns, rows(false)),
+        ])
+    }
+
+    fn annotations(&self) -> String {
+        let mut out = github::annotation(Level::Notice, None, "tftriage", &[&self.headline]);
+        out.extend(
+            self.notes.iter().map(|note| github::annotation(Level::Warning, None, "tftriage", &[note])),
+        );
+        for item in self.items.iter().filter(|item| !item.problems.is_empty()) {
+            let title = item.texts().take(2).collect::<Vec<_>>().join(" ");
+            out += &github::annotation(
+                Level::Warning,
+                item.place.as_ref(),
+                &title,
+                &item.problems.iter().map(String::as_str).collect::<Vec<_>>(),
+            );
+        }
+        out
+    }
+}

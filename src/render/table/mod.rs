@@ -1,0 +1,180 @@
+//! The table: what a person sees in a terminal.
+
+mod rows;
+
+use anstyle::Style;
+
+pub use rows::change_of_cells;
+
+use super::digest::{Digest, Entry, Estate, FULL_STACKS, Section};
+use super::summary::Summary;
+use super::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
+use crate::gate::Exit;
+use crate::model::{Reason, text};
+use rows::Layout;
+
+/// How many of the rows that repeat across stacks are listed.
+const REPEATS: usize = 20;
+
+impl Section {
+    fn style(self) -> Style {
+        match self {
+            Section::Danger => RED,
+            Section::Lapsed | Section::Reset => YELLOW,
+            Section::Disagree | Section::Create => CYAN,
+            Section::Accepted => GREEN,
+            _ => PLAIN,
+        }
+    }
+
+    /// How many resources of one entry are named.
+    fn named(self) -> usize {
+        match self {
+            Section::Danger => 100,
+            Section::Create => 20,
+            Section::Bookkeeping => 10,
+            _ => 3,
+        }
+    }
+}
+
+pub fn stack(digest: &Digest, terminal: Terminal) -> String {
+    let summary = &digest.summary;
+    let mut out = opening(digest, terminal) + &sections(digest, terminal);
+    if !summary.is_calm && !summary.reasons.is_empty() {
+        out += &counts(summary, terminal);
+    }
+    if !summary.steps.is_empty() {
+        out += &terminal.heading(PLAIN, "Next");
+    }
+    for (purpose, command) in &summary.steps {
+        out.extend((!purpose.is_empty()).then(|| terminal.wrapped(DIM, "", &format!("# {purpose}"))));
+        out += &format!("{}\n", terminal.paint(BOLD, command));
+    }
+    out
+}
+
+fn opening(digest: &Digest, terminal: Terminal) -> String {
+    let summary = &digest.summary;
+    let style =
+        if summary.is_calm || digest.exit != Exit::Done { terminal::style_of(digest.exit) } else { BOLD };
+    let mut out = format!("{}\n", terminal.paint(style, &summary.headline));
+    if !summary.is_calm {
+        out = terminal.wrapped(style, "", &summary.headline);
+    }
+    out.extend(digest.warnings.iter().map(|warning| terminal.wrapped(YELLOW, "! ", warning)));
+    out.extend(summary.failures.iter().map(|failure| terminal.wrapped(RED, "✗ ", failure)));
+    out.extend(summary.remarks.iter().map(|remark| terminal.wrapped(PLAIN, "", remark)));
+    out
+}
+
+fn sections(digest: &Digest, terminal: Terminal) -> String {
+    let layout =
+        Layout::of(digest.entries.iter().flat_map(|entry| &entry.rows).map(|(row, _)| row), terminal);
+    let mut out = String::new();
+    for entries in digest.entries.chunk_by(|a, b| a.section == b.section) {
+        let section = entries[0].section;
+        let has_values =
+            entries.iter().flat_map(|entry| &entry.rows).any(|(row, _)| !row.attribute.is_empty());
+        let legend = match section {
+            Section::LeftAlone if has_values => " (state → live)",
+            _ if has_values => " (live → planned)",
+            _ => "",
+        };
+        out += &terminal.heading(section.style(), &format!("{section}{legend}"));
+        out.extend(super::in_chunks(entries, |entries| {
+            entries.iter().map(|one| entry(one, &layout, terminal)).collect()
+        }));
+    }
+    out
+}
+
+fn entry(entry: &Entry, layout: &Layout, terminal: Terminal) -> String {
+    let fate = if entry.fate().is_empty() {
+        String::new()
+    } else {
+        format!("  {}", terminal.paint(RED.bold(), entry.fate()))
+    };
+    let title = match (&entry.addresses[..], &entry.rows[0].0) {
+        ([address], _) => address.to_string(),
+        (many, row) if row.attribute.is_empty() => format!("{} resources", many.len()),
+        (many, _) => format!("On {} resources", many.len()),
+    };
+    let overflows = title.chars().count() + entry.fate().len() + 2 > terminal.width && !fate.is_empty();
+    let mut out = format!("{}{}{fate}\n", terminal.paint(BOLD, &title), if overflows { "\n" } else { "" });
+    out.extend(entry.rows.iter().map(|(row, fails)| layout.row(row, fails, entry.addresses.len() > 1)));
+    if entry.addresses.len() > 1 {
+        let named = entry.addresses.len().min(entry.section.named());
+        out.extend(entry.addresses[..named].iter().map(|address| format!("    · {address}\n")));
+        out.extend((named < entry.addresses.len()).then(|| {
+            terminal.wrapped(DIM, "    · ", &format!("and {} more", entry.addresses.len() - named))
+        }));
+    }
+    out.extend(entry.consequences().map(|consequences| terminal.wrapped(DIM, "  ↳ ", &consequences)));
+    out
+}
+
+fn counts(summary: &Summary, terminal: Terminal) -> String {
+    let reasons: Vec<(&Reason, &usize)> = summary.reasons.iter().collect();
+    let is_wide = terminal.width >= 150;
+    let mut lines = Vec::new();
+    for class in reasons.chunk_by(|a, b| a.0.class() == b.0.class()) {
+        let total: usize = class.iter().map(|(_, count)| **count).sum();
+        for (index, (reason, count)) in class.iter().enumerate() {
+            let mut cells = vec![
+                if index == 0 { format!("{} {total}", reason.class()) } else { String::new() },
+                format!("{reason} {count}"),
+            ];
+            cells.extend(is_wide.then(|| reason.meaning().to_owned()));
+            cells.push(reason.next_move().to_owned());
+            lines.push(cells);
+        }
+    }
+    let header: &[&str] =
+        if is_wide { &["class", "reason", "evidence", "move"] } else { &["class", "reason", "move"] };
+    terminal.heading(PLAIN, &text::count(summary.reasons.values().sum(), "row"))
+        + &terminal.columns(header, lines)
+}
+
+pub fn estate(estate: &Estate, terminal: Terminal) -> String {
+    let mut out = terminal.wrapped(BOLD, "", &estate.headline()) + "\n";
+    out += &terminal
+        .columns(&["stack", "worst first"], estate.lines().map(|(name, line)| vec![name.to_owned(), line]));
+    let repeats = estate.repeats();
+    if !repeats.is_empty() {
+        out += &terminal.heading(CYAN, "The same row in several stacks (live → planned)");
+    }
+    let layout = Layout::of(repeats.iter().take(REPEATS).map(|repeat| &repeat.row), terminal);
+    for repeat in repeats.iter().take(REPEATS) {
+        let title = format!(
+            "{} in {} stacks: {}",
+            repeat.row.resource_type(),
+            repeat.stacks.len(),
+            text::some_of(&repeat.stacks, 3)
+        );
+        out += &(terminal.wrapped(BOLD, "", &title) + &layout.row(&repeat.row, &[], false));
+    }
+    out.extend(
+        (repeats.len() > REPEATS)
+            .then(|| terminal.wrapped(DIM, "", &format!("and {} more", repeats.len() - REPEATS))),
+    );
+    let has_news = |digest: &&Digest| {
+        !digest.entries.is_empty() || !digest.warnings.is_empty() || !digest.summary.failures.is_empty()
+    };
+    for digest in estate.stacks.iter().filter(has_news) {
+        out +=
+            &format!("\n{}\n", terminal.paint(BOLD.invert(), &format!(" {} ", text::one_line(&digest.name))));
+        out += &(opening(digest, terminal) + &sections(digest, terminal));
+        out += &format!(
+            "{}\n",
+            terminal.paint(DIM, &format!("\n# this stack alone, with what to do next\n{}", digest.command))
+        );
+    }
+    if estate.stacks.iter().any(|digest| digest.is_trimmed) {
+        let note = format!(
+            "Past the {FULL_STACKS} worst stacks, only what is replaced or destroyed is shown. --format tsv has every row."
+        );
+        out += &format!("\n{}", terminal.wrapped(YELLOW, "", &note));
+    }
+    out
+}

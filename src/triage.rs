@@ -1,0 +1,296 @@
+//! The pipeline: plans and source in, rows out.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::classify::{Classifier, Finding, Upstream};
+use crate::files::Input;
+use crate::model::{Address, Impact, Mark, Reason, Value, text};
+use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
+use crate::redact::{Harvest, Redactor, guess};
+use crate::row::Row;
+use crate::settings::SecretRules;
+use crate::source::{Flavour, Outline, Source};
+
+/// How many resources one thread takes at a time. A smaller plan never starts the thread pool.
+const BATCH: usize = 256;
+
+/// What came of reading the stack's source.
+#[derive(Clone, Debug)]
+pub enum Code {
+    Missing,
+    /// It is the code of another stack than the plan's.
+    Foreign,
+    /// Its `problems` say what, if anything, could not be read.
+    Found(Arc<Source>),
+}
+
+impl Code {
+    /// The source, if rows can rely on it.
+    pub fn usable(&self) -> Option<&Source> {
+        match self {
+            Code::Found(source) if !source.problems.iter().any(|problem| problem.spoils_the_rest) => {
+                Some(source)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The plans of one stack, and what is known of how they were made.
+#[derive(Default)]
+pub struct Inputs {
+    pub plans: PlanSet<Input>,
+    /// Not every plan shows that it was targeted or failed, but whoever ran it knows.
+    pub at_best: Extent,
+}
+
+/// The findings of one resource or output.
+pub struct Subject<'a> {
+    pub address: &'a str,
+    pub resource: Option<Resource<'a, 'a>>,
+    pub findings: Vec<Finding<'a>>,
+}
+
+/// Everything that is known of a stack while its plans are at hand, raw values included.
+pub struct Analysis<'a> {
+    pub plans: &'a Plans<'a>,
+    pub code: Code,
+    pub variables: Value<'a>,
+    pub coverage: Coverage,
+    /// In address order.
+    pub subjects: Vec<Subject<'a>>,
+    pub redactor: Redactor,
+}
+
+/// The rows of one stack, and what they rest on.
+pub struct Triage {
+    /// By impact, then address, then attribute.
+    pub rows: Vec<Row>,
+    pub(crate) coverage: Coverage,
+    /// The addresses that a plan of less than the whole stack speaks for.
+    pub(crate) covered: FxHashSet<String>,
+    pub(crate) resources: usize,
+    pub(crate) code: Code,
+}
+
+/// `dir` holds the stack's source, if any is to be read.
+pub fn analyse<T>(
+    inputs: &Inputs,
+    dir: Option<&Path>,
+    rules: &SecretRules,
+    then: impl FnOnce(Analysis) -> Result<T>,
+) -> Result<T> {
+    let texts = inputs.plans.decode()?;
+    let plans = Plans::read(&texts)?;
+    let main = plans.main();
+    let mut resources = plans.resources();
+    resources.sort_by(|a, b| text::natural_order(&a.change.address, &b.change.address));
+    let blocks = resources.iter().map(|resource| Address::parse(&resource.change.address).block()).collect();
+    let outline = Outline::read(main.configuration, &blocks);
+    let flavour = if main.is_surely_terraform() { Flavour::Terraform } else { Flavour::Either };
+    let code = match dir.map(|dir| Source::load(dir, flavour)).filter(|source| !source.is_empty()) {
+        None => Code::Missing,
+        Some(source)
+            if source.problems.iter().any(|problem| problem.spoils_the_rest)
+                || outline.describes(&source) =>
+        {
+            Code::Found(Arc::new(source))
+        }
+        Some(_) => Code::Foreign,
+    };
+    let mut coverage = plans.coverage(&|| outline.blocks(code.usable()));
+    coverage.extent = coverage.extent.max(inputs.at_best);
+
+    let (variables, upstream) = (main.variables.value(), Upstream::new(main));
+    let classifier = || Classifier::new(code.usable(), &outline, &variables, &upstream);
+    let classified = in_batches(&resources, |batch| {
+        let classifier = classifier();
+        let subjects = batch.iter().map(|resource| Subject {
+            address: &resource.change.address,
+            findings: classifier.resource(resource, &guess::mark_by_structure),
+            resource: Some(resource.clone()),
+        });
+        marked(subjects.collect(), rules)
+    });
+    let others = marked(beyond_resources(main, &classifier(), resources.is_empty()), rules);
+    let mut harvest = known_secrets(&plans, &outline, code.usable(), coverage);
+    let mut subjects = Vec::with_capacity(resources.len() + others.0.len());
+    for (batch, found) in classified.into_iter().chain([others]) {
+        subjects.extend(batch);
+        harvest = harvest.merge(found);
+    }
+    subjects.sort_by(|a, b| text::natural_order(a.address, b.address));
+    then(Analysis {
+        plans: &plans,
+        code,
+        variables,
+        coverage,
+        subjects,
+        redactor: Redactor::new(harvest, rules),
+    })
+}
+
+fn in_batches<'i, I: Sync, T: Send>(items: &'i [I], each: impl Fn(&'i [I]) -> T + Sync + Send) -> Vec<T> {
+    if items.len() <= 2 * BATCH { vec![each(items)] } else { items.par_chunks(BATCH).map(each).collect() }
+}
+
+/// Outputs, deferred changes and actions.
+fn beyond_resources<'a>(
+    plan: &'a Plan<'a>,
+    classifier: &Classifier<'_, 'a>,
+    nothing_else: bool,
+) -> Vec<Subject<'a>> {
+    let alone = |address: &'a str, finding| Subject { address, resource: None, findings: vec![finding] };
+    let outputs = plan.outputs.iter().filter(|output| output.action != Action::NoOp);
+    let mut subjects: Vec<_> = outputs
+        .map(|output| alone(&output.address, classifier.output(&Resource::new(output, None))))
+        .collect();
+    subjects.extend(
+        plan.deferred
+            .iter()
+            .map(|change| alone(&change.address, Finding::whole(Impact::Update, Reason::Deferred))),
+    );
+    subjects.extend(
+        plan.invocations.iter().map(|address| alone(address, Finding::whole(Impact::Update, Reason::Action))),
+    );
+    if nothing_else && subjects.is_empty() && plan.has_unread_work() {
+        subjects.push(alone("(plan)", Finding::whole(Impact::Update, Reason::Unexplained)));
+    }
+    subjects
+}
+
+/// Marks what names give away, and collects all that is marked.
+fn marked<'a>(mut subjects: Vec<Subject<'a>>, rules: &SecretRules) -> (Vec<Subject<'a>>, Harvest) {
+    let mut harvest = Harvest::default();
+    for subject in &mut subjects {
+        for finding in subject
+            .findings
+            .iter_mut()
+            .filter(|finding| finding.reason != Reason::Noise || !finding.values.live.is_empty())
+        {
+            rules.mark(subject.address, &finding.path, &mut finding.values);
+            finding.values.each().into_iter().for_each(|value| harvest.gather(value));
+        }
+    }
+    (subjects, harvest)
+}
+
+/// What any plan marks anywhere, changed or not, and the values of sensitive variables.
+fn known_secrets(plans: &Plans, outline: &Outline, source: Option<&Source>, coverage: Coverage) -> Harvest {
+    let mut harvest = Harvest::default();
+    let mut masked = Vec::new();
+    for plan in plans.iter() {
+        for change in plan.changes.iter().chain(&plan.drift).chain(&plan.deferred).chain(&plan.outputs) {
+            masked.extend([change.before, change.after].into_iter().filter(|side| side.sensitive.may_mark()));
+        }
+        // In a whole plan, a managed resource's stored values are those of its change.
+        let stored = plan
+            .stored
+            .iter()
+            .filter(|stored| stored.mode != Mode::Managed || coverage.extent != Extent::Whole);
+        masked.extend(stored.map(|stored| stored.values));
+        for (name, variable) in plan.variables.value().members() {
+            if outline
+                .0
+                .module("")
+                .and_then(|root| root.variables.get(&**name))
+                .is_some_and(|block| block.is_sensitive())
+            {
+                harvest.add(variable.get("value"), Mark::Terraform);
+            } else {
+                let mut value = variable.get("value").clone();
+                guess::mark_by_name(&mut value, guess::Named::of(name, None));
+                harvest.gather(&value);
+            }
+        }
+    }
+    masked.dedup();
+    source
+        .into_iter()
+        .chain([&outline.0])
+        .flat_map(Source::sensitive_literals)
+        .for_each(|value| harvest.add(value, Mark::Terraform));
+    let found = in_batches(&masked, |batch| {
+        let mut harvest = Harvest::default();
+        batch.iter().flat_map(|side| side.marked_parts()).for_each(|part| harvest.gather(&part));
+        harvest
+    });
+    found.into_iter().fold(harvest, Harvest::merge)
+}
+
+impl Subject<'_> {
+    /// One row for each finding, in the same order.
+    pub fn rows(&self, redactor: &Redactor) -> impl Iterator<Item = Row> {
+        let address: Arc<str> = redactor.address(self.address).into();
+        self.findings.iter().map(move |finding| Row::new(self.address, &address, finding, redactor))
+    }
+}
+
+impl Analysis<'_> {
+    pub fn rows(&self) -> Vec<Row> {
+        let batches = in_batches(&self.subjects, |batch| {
+            let mut by_impact: [Vec<Row>; <Impact as strum::VariantNames>::VARIANTS.len()] =
+                Default::default();
+            for subject in batch {
+                let mut rows: Vec<Row> = subject.rows(&self.redactor).collect();
+                rows.sort_by(|a, b| text::natural_order(&a.attribute, &b.attribute));
+                rows.into_iter().for_each(|row| by_impact[row.impact as usize].push(row));
+            }
+            by_impact
+        });
+        let mut rows = Vec::with_capacity(batches.iter().flatten().map(Vec::len).sum());
+        let mut batches: Vec<_> = batches.into_iter().map(IntoIterator::into_iter).collect();
+        while let Some(of_one_impact) = batches.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>() {
+            rows.extend(of_one_impact.into_iter().flatten());
+        }
+        rows
+    }
+
+    pub fn into_triage(self) -> Triage {
+        self.triage()
+    }
+
+    pub fn triage(&self) -> Triage {
+        let plan = self.plans.main();
+        let managed = |mode| mode == Mode::Managed;
+        let planned = plan.changes.iter().filter(|change| managed(change.mode)).map(|change| &change.address);
+        let stored = plan.stored.iter().filter(|stored| managed(stored.mode)).map(|stored| &stored.address);
+        let (resources, covered): (_, Vec<_>) = match self.coverage.extent {
+            Extent::Whole => (planned.count(), Vec::new()),
+            Extent::RefreshOnly => (stored.clone().count(), stored.collect()),
+            Extent::Partial | Extent::Errored => (planned.clone().count(), planned.collect()),
+        };
+        let covered = covered.into_iter().map(|address| self.redactor.address(address)).collect();
+        Triage { rows: self.rows(), coverage: self.coverage, covered, resources, code: self.code.clone() }
+    }
+}
+
+impl Triage {
+    /// Whether the plan is whole, and has nothing pending and no drift.
+    pub fn is_clean(&self) -> bool {
+        self.coverage.is_complete() && !self.rows.iter().any(|row| row.is_pending() || row.drifted)
+    }
+
+    /// What the reader should know of the evidence, such as that the plan errored.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::from_iter(self.coverage.caveat().map(str::to_owned));
+        match &self.code {
+            Code::Missing => {}
+            Code::Foreign => {
+                notes.push("the source in --dir belongs to another stack, so it was not used".to_owned())
+            }
+            Code::Found(source) => {
+                notes.extend(source.problems.iter().map(|problem| problem.message.clone()));
+                notes.extend(
+                    self.code.usable().is_none().then(|| "these rows rest on the plan alone".to_owned()),
+                );
+            }
+        }
+        notes
+    }
+}
