@@ -6,13 +6,16 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use memmap2::Mmap;
+use memmap2::MmapOptions;
 
 pub const MIB: u64 = 1 << 20;
 /// The largest plan or listing.
 pub const PLAN_LIMIT: u64 = 2048 * MIB;
 /// The largest source, record or settings file.
 pub const TEXT_LIMIT: u64 = 256 * MIB;
+
+/// How much of a stream is expected, since its size is not known.
+const STREAM_ROOM: u64 = 256 * MIB;
 
 /// The bytes of a file or a stream, under the name that messages call it by.
 pub struct Input {
@@ -28,26 +31,30 @@ impl Input {
     /// Opens a plan or a listing; `-` is standard input.
     pub fn open(path: &Path) -> Result<Input> {
         if path == Path::new("-") {
-            return Input::read("standard input".into(), io::stdin().lock(), PLAN_LIMIT);
+            return Input::read("standard input".into(), io::stdin().lock(), STREAM_ROOM, PLAN_LIMIT);
         }
         let name = path.display().to_string();
         let (file, size) = open_within(path, PLAN_LIMIT)?;
         if size == 0 {
             // Named pipes and process substitutions report no size and cannot be mapped.
-            return Input::read(name, file, PLAN_LIMIT);
+            return Input::read(name, file, STREAM_ROOM, PLAN_LIMIT);
         }
         // SAFETY: the map is only read, and a finished plan is not rewritten in place.
-        let map = unsafe { Mmap::map(&file) }.with_context(|| format!("cannot read {name}"))?;
+        let map = unsafe { MmapOptions::new().populate().map(&file) }
+            .with_context(|| format!("cannot read {name}"))?;
         Ok(Input { name, bytes: Box::new(map) })
     }
 
     /// Reads a file that people edit.
     pub fn open_text(path: &Path) -> Result<Input> {
-        Input::read(path.display().to_string(), open_within(path, TEXT_LIMIT)?.0, TEXT_LIMIT)
+        let (file, size) = open_within(path, TEXT_LIMIT)?;
+        Input::read(path.display().to_string(), file, size, TEXT_LIMIT)
     }
 
-    pub fn read(name: String, reader: impl Read, limit: u64) -> Result<Input> {
+    fn read(name: String, reader: impl Read, expected: u64, limit: u64) -> Result<Input> {
+        // Room that is never written costs nothing, and growing would copy. Under a memory cap, it grows.
         let mut bytes = Vec::new();
+        let _ = bytes.try_reserve(expected as usize);
         reader.take(limit + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
         ensure_within(&name, bytes.len() as u64, limit)?;
         Ok(Input::new(name, bytes))

@@ -32,6 +32,7 @@ mod gate;
 mod inventory;
 mod known;
 mod model;
+mod parallel;
 mod plan;
 mod record;
 mod redact;

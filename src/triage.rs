@@ -10,14 +10,12 @@ use rustc_hash::FxHashSet;
 use crate::classify::{Classifier, Finding, Upstream};
 use crate::files::Input;
 use crate::model::{Address, Impact, Mark, Reason, Value, text};
+use crate::parallel::{SMALL, map_all, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
 use crate::redact::{Harvest, Redactor, guess};
 use crate::row::Row;
 use crate::settings::SecretRules;
 use crate::source::{Flavour, Outline, Source};
-
-/// How many resources one thread takes at a time. A smaller plan never starts the thread pool.
-const BATCH: usize = 256;
 
 /// What came of reading the stack's source.
 #[derive(Clone, Debug)]
@@ -52,7 +50,7 @@ pub struct Inputs {
 /// The findings of one resource or output.
 pub struct Subject<'a> {
     pub address: &'a str,
-    pub resource: Option<Resource<'a, 'a>>,
+    pub resource: Option<&'a Resource<'a, 'a>>,
     pub findings: Vec<Finding<'a>>,
 }
 
@@ -88,9 +86,11 @@ pub fn analyse<T>(
     let texts = inputs.plans.decode()?;
     let plans = Plans::read(&texts)?;
     let main = plans.main();
-    let mut resources = plans.resources();
-    resources.sort_by(|a, b| text::natural_order(&a.change.address, &b.change.address));
-    let blocks = resources.iter().map(|resource| Address::parse(&resource.change.address).block()).collect();
+    let resources = plans.resources();
+
+    let blocks = map_all(&resources, |resource| Address::parse(&resource.change.address).block())
+        .into_iter()
+        .collect();
     let outline = Outline::read(main.configuration, &blocks);
     let flavour = if main.is_surely_terraform() { Flavour::Terraform } else { Flavour::Either };
     let code = match dir.map(|dir| Source::load(dir, flavour)).filter(|source| !source.is_empty()) {
@@ -108,12 +108,12 @@ pub fn analyse<T>(
 
     let (variables, upstream) = (main.variables.value(), Upstream::new(main));
     let classifier = || Classifier::new(code.usable(), &outline, &variables, &upstream);
-    let classified = in_batches(&resources, |batch| {
+    let classified = map_batches(&resources, |batch| {
         let classifier = classifier();
         let subjects = batch.iter().map(|resource| Subject {
             address: &resource.change.address,
             findings: classifier.resource(resource, &guess::mark_by_structure),
-            resource: Some(resource.clone()),
+            resource: Some(resource),
         });
         marked(subjects.collect(), rules)
     });
@@ -133,10 +133,6 @@ pub fn analyse<T>(
         subjects,
         redactor: Redactor::new(harvest, rules),
     })
-}
-
-fn in_batches<'i, I: Sync, T: Send>(items: &'i [I], each: impl Fn(&'i [I]) -> T + Sync + Send) -> Vec<T> {
-    if items.len() <= 2 * BATCH { vec![each(items)] } else { items.par_chunks(BATCH).map(each).collect() }
 }
 
 /// Outputs, deferred changes and actions.
@@ -168,11 +164,7 @@ fn beyond_resources<'a>(
 fn marked<'a>(mut subjects: Vec<Subject<'a>>, rules: &SecretRules) -> (Vec<Subject<'a>>, Harvest) {
     let mut harvest = Harvest::default();
     for subject in &mut subjects {
-        for finding in subject
-            .findings
-            .iter_mut()
-            .filter(|finding| finding.reason != Reason::Noise || !finding.values.live.is_empty())
-        {
+        for finding in &mut subject.findings {
             rules.mark(subject.address, &finding.path, &mut finding.values);
             finding.values.each().into_iter().for_each(|value| harvest.gather(value));
         }
@@ -215,7 +207,7 @@ fn known_secrets(plans: &Plans, outline: &Outline, source: Option<&Source>, cove
         .chain([&outline.0])
         .flat_map(Source::sensitive_literals)
         .for_each(|value| harvest.add(value, Mark::Terraform));
-    let found = in_batches(&masked, |batch| {
+    let found = map_batches(&masked, |batch| {
         let mut harvest = Harvest::default();
         batch.iter().flat_map(|side| side.marked_parts()).for_each(|part| harvest.gather(&part));
         harvest
@@ -233,26 +225,28 @@ impl Subject<'_> {
 
 impl Analysis<'_> {
     pub fn rows(&self) -> Vec<Row> {
-        let batches = in_batches(&self.subjects, |batch| {
-            let mut by_impact: [Vec<Row>; <Impact as strum::VariantNames>::VARIANTS.len()] =
-                Default::default();
-            for subject in batch {
-                let mut rows: Vec<Row> = subject.rows(&self.redactor).collect();
-                rows.sort_by(|a, b| text::natural_order(&a.attribute, &b.attribute));
-                rows.into_iter().for_each(|row| by_impact[row.impact as usize].push(row));
-            }
-            by_impact
+        let addresses: Vec<Arc<str>> =
+            map_all(&self.subjects, |subject| self.redactor.address(subject.address).into());
+        let mut order = Vec::with_capacity(self.subjects.iter().map(|subject| subject.findings.len()).sum());
+        for (at, subject) in self.subjects.iter().enumerate() {
+            order.extend(subject.findings.iter().map(|finding| (finding.impact, at as u32, finding)));
+        }
+        order.sort_by_key(|(impact, ..)| *impact);
+        let mut rows = map_all(&order, |&(_, at, finding)| {
+            Row::new(self.subjects[at as usize].address, &addresses[at as usize], finding, &self.redactor)
         });
-        let mut rows = Vec::with_capacity(batches.iter().flatten().map(Vec::len).sum());
-        let mut batches: Vec<_> = batches.into_iter().map(IntoIterator::into_iter).collect();
-        while let Some(of_one_impact) = batches.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>() {
-            rows.extend(of_one_impact.into_iter().flatten());
+        for rows in rows.chunk_by_mut(|a, b| a.impact == b.impact && Arc::ptr_eq(&a.address, &b.address)) {
+            rows.sort_by(|a, b| text::natural_order(&a.attribute, &b.attribute));
         }
         rows
     }
 
     pub fn into_triage(self) -> Triage {
-        self.triage()
+        let triage = self.triage();
+        if self.subjects.len() > SMALL {
+            self.subjects.into_par_iter().for_each(drop);
+        }
+        triage
     }
 
     pub fn triage(&self) -> Triage {

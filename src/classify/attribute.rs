@@ -2,8 +2,6 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
-
 use super::declared::{Declared, Evidence, declared};
 use super::{Classifier, Finding};
 use crate::diff::respelling::{self, Respelling};
@@ -22,7 +20,7 @@ pub struct Rules<'r, 's, 'a> {
     resource: &'r Resource<'a, 'a>,
     address: &'r Address<'r>,
     planned: &'r Value<'a>,
-    roots: FxHashSet<&'r str>,
+
     /// The resource's block and its `ignore_changes`, when the source has it.
     block: Option<(&'s Block, Vec<Entry>)>,
     body: OnceCell<Option<(Traced<'s>, Evidence)>>,
@@ -39,13 +37,12 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         let source = classifier.written.as_ref().map(|code| code.source);
         let block =
             source.and_then(|source| source.block(address).map(|block| (block, source.ignored_by(block))));
-        let roots = planned.members().iter().map(|(name, _)| &**name).collect();
+
         Rules {
             classifier,
             resource,
             address,
             planned,
-            roots,
             block,
             body: OnceCell::new(),
             locator: Locator::default(),
@@ -53,7 +50,7 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
     }
 
     fn evaluate(&self, code: &Evaluator<'s>) -> Option<Traced<'s>> {
-        code.resource(self.address, &|name| self.roots.contains(name))
+        code.resource(self.address, &|name| *self.planned.get(name) != Value::Absent)
     }
 
     fn locate(&mut self, leaf: &Leaf) -> Option<(Located<'s>, Evidence)> {
@@ -73,20 +70,19 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         self.block.iter().flat_map(|(_, entries)| entries).any(|entry| entry.target.covers(&leaf.path.0))
     }
 
-    fn is_noise(&self, leaf: &Leaf) -> bool {
+    fn is_counter(&self, leaf: &Leaf) -> bool {
         // Under any other parent, such as `tags`, the same name is something that a person wrote.
         let parents = leaf.path.0.iter().rev().skip(1).map(Step::key);
-        let is_counter = COUNTERS.contains(&leaf.path.last_key())
+        COUNTERS.contains(&leaf.path.last_key())
             && matches!(
                 parents.take(3).collect::<Vec<_>>()[..],
                 [] | [None, Some("metadata")] | [Some("metadata"), Some("object")]
             )
-            && !CONTENT_ADDRESSED_TYPES.contains(&self.address.resource_type());
-        leaf.drift == Gap::Empties || is_counter
+            && !CONTENT_ADDRESSED_TYPES.contains(&self.address.resource_type())
     }
 
     pub fn apply(&mut self, mut leaf: Leaf<'a>) -> Finding<'a> {
-        let noise = leaf.drift != Gap::Same && self.is_noise(&leaf);
+        let noise = leaf.drift == Gap::Empties || (leaf.drift == Gap::Real && self.is_counter(&leaf));
         let ignored = leaf.drift == Gap::Real && self.is_ignored(&leaf);
         if self.resource.planned_blind && leaf.values.state.same(&leaf.values.planned) && (noise || ignored) {
             (leaf.values.planned, leaf.change) = (leaf.values.live.clone(), Gap::Same);

@@ -113,15 +113,13 @@ impl<'s, 'a> Classifier<'s, 'a> {
         prepare: &dyn Fn(&mut Value<'a>),
     ) -> Vec<Finding<'a>> {
         let mut values = resource.differing();
-        values.each_mut().into_iter().for_each(prepare);
-        if matches!(resource.action, Action::Delete | Action::Forget) {
-            values.planned = values.live.clone();
-        }
-        let mut leaves = diff::leaves(values.as_ref());
+        values.planned.take_if(|_| matches!(resource.action, Action::Delete | Action::Forget));
+        values.state.iter_mut().chain([&mut values.live]).chain(&mut values.planned).for_each(prepare);
+        let mut leaves = diff::leaves(values.sides());
         leaves.retain(|leaf| {
             !leaf.path.0.is_empty() && (leaf.kind != Kind::Mark || resource.action == Action::Update)
         });
-        let mut rules = attribute::Rules::new(self, resource, address, &values.planned);
+        let mut rules = attribute::Rules::new(self, resource, address, values.sides().planned);
         let mut mirrors = Vec::new();
         let mut findings = Vec::with_capacity(leaves.len());
         for mut leaf in leaves {

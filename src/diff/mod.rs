@@ -73,19 +73,28 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn compare(&mut self, values: Sides<&Value<'a>>) {
-        if values.state == values.live && values.live == values.planned {
-            return;
-        }
+        let equal = |a: &Value, b: &Value| std::ptr::eq(a, b) || a == b;
         let all =
             |test: fn(&Value) -> bool| values.each().into_iter().all(|value| value.is_void() || test(value));
-        let filled = values.each().into_iter().any(|value| !value.is_empty());
         let before = self.leaves.len();
-        if values.each().into_iter().any(|value| value.mark().is_some()) {
-            return self.leaf(values, Kind::Value);
-        } else if filled && all(|value| value.is_map()) {
-            self.members(values);
-        } else if filled && all(|value| value.is_list()) {
-            self.elements(values);
+        match values.each() {
+            // Comparing these whole would go over everything below once for each level.
+            [Value::Map(_), Value::Map(_), Value::Map(_)] => return self.members(values),
+            [Value::List(state), Value::List(live), Value::List(planned)]
+                if [state, live, planned].iter().all(|list| list.len() == 1) =>
+            {
+                self.path.push(Step::Index(Slot { live: Some(0), planned: Some(0), ..Slot::default() }));
+                self.compare(Sides { state: &state[0], live: &live[0], planned: &planned[0] });
+                self.path.pop();
+                return;
+            }
+            [state, live, planned] if equal(state, live) && equal(live, planned) => return,
+            sides
+                if sides.iter().any(|value| value.mark().is_some())
+                    || sides.iter().all(|value| value.is_empty()) => {}
+            _ if all(|value| value.is_map()) => self.members(values),
+            _ if all(|value| value.is_list()) => self.elements(values),
+            _ => {}
         }
         if self.leaves.len() == before {
             self.leaf(values, Kind::Value);
@@ -129,12 +138,7 @@ impl<'a> Walk<'a> {
         let one_is_missing = maps.each().into_iter().any(|map| map.is_void());
         let mut rest = maps.map(Value::members);
         let mut has_mirror = false;
-        while let Some(key) = rest.each().into_iter().filter_map(|members| Some(&members.first()?.0)).min() {
-            let values = Sides {
-                state: take(&mut rest.state, key),
-                live: take(&mut rest.live, key),
-                planned: take(&mut rest.planned, key),
-            };
+        while let Some((key, values)) = next_member(&mut rest) {
             // An object that appears or goes is not a row for each of its null members.
             if one_is_missing && values.each().into_iter().all(|value| value.is_void()) {
                 continue;
@@ -186,13 +190,25 @@ fn element_at<'v, 'a>(lists: Sides<&'v Value<'a>>, state: Option<u32>, slot: Slo
     }
 }
 
-/// Takes the first member if it has this key.
-fn take<'v, 'a>(members: &mut &'v [(Cow<'a, str>, Value<'a>)], key: &str) -> &'v Value<'a> {
-    match members.split_first() {
-        Some(((name, value), rest)) if name == key => {
-            *members = rest;
+/// Takes the least key off the front of the sorted members, with its value on each side.
+fn next_member<'v, 'a>(
+    rest: &mut Sides<&'v [(Cow<'a, str>, Value<'a>)]>,
+) -> Option<(&'v Cow<'a, str>, Sides<&'v Value<'a>>)> {
+    let firsts = rest.map(|members| members.first().map(|(key, _)| key));
+    let is = |first: Option<&Cow<str>>, key: &Cow<str>| {
+        first.is_some_and(|first| std::ptr::eq(first, key) || first == key)
+    };
+    let shared = firsts.live.filter(|key| is(firsts.state, key) && is(firsts.planned, key));
+    let key = shared.or_else(|| firsts.each().into_iter().flatten().copied().min())?;
+    let take = |members: &mut &'v [(Cow<'a, str>, Value<'a>)]| match members.split_first() {
+        Some(((name, value), after)) if shared.is_some() || name == key => {
+            *members = after;
             value
         }
         _ => &Value::Absent,
-    }
+    };
+    Some((
+        key,
+        Sides { state: take(&mut rest.state), live: take(&mut rest.live), planned: take(&mut rest.planned) },
+    ))
 }

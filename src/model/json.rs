@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use jiter::{Jiter, JiterResult, Peek};
+use jiter::{Jiter, JiterError, JiterResult, Peek};
 
 use super::Value;
 
@@ -67,17 +67,33 @@ impl<'a> Raw<'a> {
 }
 
 pub struct Reader<'a> {
+    /// What is left after the bytes that were `passed` without parsing.
     text: &'a str,
+    passed: usize,
     jiter: Jiter<'a>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Reader<'a> {
-        Reader { text, jiter: Jiter::new(text.as_bytes()) }
+        Reader { text, passed: 0, jiter: Jiter::new(text.as_bytes()) }
     }
 
     pub fn position(&self) -> usize {
-        self.jiter.current_index()
+        self.passed + self.jiter.current_index()
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.jiter.current_index()..]
+    }
+
+    /// Moves past a value that another reader has read.
+    pub fn advance(&mut self, length: usize) {
+        *self = Reader { passed: self.position() + length, ..Reader::new(&self.rest()[length..]) };
+    }
+
+    /// The position of an error that this reader gave.
+    pub fn position_of(&self, error: &JiterError) -> usize {
+        self.passed + error.index
     }
 
     pub fn finish(&mut self) -> JiterResult<()> {
@@ -86,9 +102,9 @@ impl<'a> Reader<'a> {
 
     pub fn raw(&mut self) -> JiterResult<Raw<'a>> {
         let peek = self.jiter.peek()?;
-        let start = self.position();
+        let start = self.jiter.current_index();
         self.jiter.known_skip(peek)?;
-        Ok(Raw(&self.text[start..self.position()]))
+        Ok(Raw(&self.text[start..self.jiter.current_index()]))
     }
 
     pub fn skip(&mut self) -> JiterResult<()> {

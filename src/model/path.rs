@@ -182,7 +182,12 @@ fn bracketed(inside: &str) -> Option<(Part<'_>, usize)> {
         closes
     })?;
     inside[end + 2..].starts_with(']').then_some(())?;
-    let key = match Raw::parse(&inside[..end + 2]).map(Raw::value) {
+    let key = match quoted[..end]
+        .contains('\\')
+        .then(|| Raw::parse(&inside[..end + 2]))
+        .flatten()
+        .map(Raw::value)
+    {
         Some(Value::String(key)) => key,
         _ => quoted[..end].into(),
     };

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use jiter::{JiterError, JiterErrorType, JsonErrorType, LinePosition};
 
 use super::Plan;
-use super::scan::scan;
+use super::scan::{head_starts, scan};
 use crate::files::Input;
 use crate::model::json::Reader;
 
@@ -48,12 +48,12 @@ pub fn read<'a>(name: &str, text: &'a str) -> Result<Plan<'a>> {
         !rest.is_empty(),
         "{name} is empty, as a failed `terraform show -json` leaves it.\n{MAKE_A_PLAN}"
     );
-    let mut stray = None;
+    let (mut stray, mut ahead) = (None, head_starts(text));
     while !rest.is_empty() {
         let mut consumed = None;
         if rest.starts_with('{') {
             let (mut reader, mut plan) = (Reader::new(rest), Plan::default());
-            match scan(&mut reader, &mut plan) {
+            match scan(&mut reader, &mut plan, &mut ahead) {
                 Ok(()) if plan.is_plan() => {
                     ensure!(
                         found.replace(plan).is_none(),
@@ -68,7 +68,14 @@ pub fn read<'a>(name: &str, text: &'a str) -> Result<Plan<'a>> {
                 }
                 // A hook's line can start with a brace too.
                 Err(_) if plan.keys.is_empty() && rest.trim_end().contains('\n') => {}
-                Err(error) => return Err(unreadable(name, text, text.len() - rest.len(), &error)),
+                Err(error) => {
+                    return Err(unreadable(
+                        name,
+                        text,
+                        text.len() - rest.len() + reader.position_of(&error),
+                        &error,
+                    ));
+                }
             }
         }
         let consumed = consumed.unwrap_or_else(|| {
@@ -127,7 +134,7 @@ impl Plan<'_> {
 
 fn unreadable(name: &str, text: &str, offset: usize, error: &JiterError) -> anyhow::Error {
     use JsonErrorType::*;
-    let place = LinePosition::find(text.as_bytes(), offset + error.index);
+    let place = LinePosition::find(text.as_bytes(), offset);
     match &error.error_type {
         JiterErrorType::JsonError(
             EofWhileParsingList | EofWhileParsingObject | EofWhileParsingString | EofWhileParsingValue,

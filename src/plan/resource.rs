@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
 use super::{Action, Change, Masked};
 use crate::known::secrets::{PAIR_NAMES, PAIR_VALUES};
 use crate::model::{Mark, Raw, Sides, Value};
@@ -90,54 +92,81 @@ impl<'p, 'a> Resource<'p, 'a> {
 
     /// All three values in full.
     pub fn whole(&self) -> Sides<Value<'a>> {
-        self.masked(self.sides.map(|side| side.value.value()))
+        let parse = |side: Masked<'a>, unknown| self.masked(side.value.value(), side, unknown);
+        let Sides { state, live, planned } = self.sides;
+        Sides {
+            state: parse(state, Raw::default()),
+            live: parse(live, Raw::default()),
+            planned: parse(planned, self.unknown),
+        }
     }
 
-    /// The three values with only the top-level attributes that can differ, which spares parsing the rest.
-    pub fn differing(&self) -> Sides<Value<'a>> {
-        let (live, planned) = (self.sides.live, self.sides.planned);
-        let live_members = live.value.members();
-        let own_members = |side: Masked<'a>| (side.value != live.value).then(|| side.value.members());
-        let (state_members, planned_members) = (own_members(self.sides.state), own_members(planned));
+    /// The values with only the top-level attributes that can differ, which spares parsing the rest.
+    pub fn differing(&self) -> Differing<'a> {
+        let Sides { state, live, planned } = self.sides;
+        let (live_members, has_unknowns) = (live.value.members(), self.unknown.may_mark());
+        let other_marks = |side: Masked| {
+            side.sensitive != live.sensitive && (side.sensitive.may_mark() || live.sensitive.may_mark())
+        };
+        let own_members = |side: Masked<'a>, differs: bool| {
+            (differs || side.value != live.value || other_marks(side)).then(|| side.value.members())
+        };
+        let (state_members, planned_members) =
+            (own_members(state, false), own_members(planned, has_unknowns));
         let mut names: Vec<Cow<str>> = Vec::new();
         for members in [&state_members, &planned_members].into_iter().flatten() {
             unshared(&live_members, members, &mut names);
         }
-        if self.unknown.may_mark() {
+        if has_unknowns {
             names.extend(
                 self.unknown.members().into_iter().filter(|(_, mask)| mask.may_mark()).map(|(name, _)| name),
             );
         }
-        if live.sensitive != planned.sensitive && (live.sensitive.may_mark() || planned.sensitive.may_mark())
-        {
+        if other_marks(planned) {
             unshared(&live.sensitive.members(), &planned.sensitive.members(), &mut names);
         }
         // Whether a `value` is secret depends on the `name` beside it.
         if names.iter().any(|name| PAIR_VALUES.contains(&&**name)) {
             names.extend(PAIR_NAMES.iter().map(|name| Cow::Borrowed(*name)));
         }
-        names.sort_unstable();
-        let parse = |members: &[(Cow<'a, str>, Raw<'a>)]| {
-            let wanted = members.iter().filter(|(name, _)| names.binary_search(name).is_ok());
-            Value::map(wanted.map(|(name, raw)| (name.clone(), raw.value())).collect())
+        let names: FxHashSet<&str> = names.iter().map(|name| &**name).collect();
+        let parse = |members: Vec<(Cow<'a, str>, Raw<'a>)>, side, unknown| {
+            let wanted = members.into_iter().filter(|(name, _)| names.contains(&**name));
+            self.masked(Value::map(wanted.map(|(name, raw)| (name, raw.value())).collect()), side, unknown)
         };
-        self.masked(Sides {
-            state: parse(state_members.as_ref().unwrap_or(&live_members)),
-            live: parse(&live_members),
-            planned: parse(planned_members.as_ref().unwrap_or(&live_members)),
-        })
+        Differing {
+            state: state_members.map(|members| parse(members, state, Raw::default())),
+            planned: planned_members.map(|members| parse(members, planned, self.unknown)),
+            live: parse(live_members, live, Raw::default()),
+        }
     }
 
-    fn masked(&self, mut values: Sides<Value<'a>>) -> Sides<Value<'a>> {
-        if self.unknown.may_mark() {
-            apply_unknown(&mut values.planned, &self.unknown.value());
+    fn masked(&self, mut value: Value<'a>, side: Masked<'a>, unknown: Raw<'a>) -> Value<'a> {
+        if unknown.may_mark() {
+            apply_unknown(&mut value, &unknown.value());
         }
-        for (value, side) in values.each_mut().into_iter().zip(self.sides.each()) {
-            for mask in self.other_masks.iter().chain([&side.sensitive]).filter(|mask| mask.may_mark()) {
-                apply_sensitive(value, &mask.value());
-            }
+        for mask in self.other_masks.iter().chain([&side.sensitive]).filter(|mask| mask.may_mark()) {
+            apply_sensitive(&mut value, &mask.value());
         }
-        values
+        value
+    }
+}
+
+/// Three values, of which one that is the same as live is not there twice.
+pub struct Differing<'a> {
+    pub state: Option<Value<'a>>,
+    pub live: Value<'a>,
+    pub planned: Option<Value<'a>>,
+}
+
+impl<'a> Differing<'a> {
+    pub fn sides(&self) -> Sides<&Value<'a>> {
+        let live = &self.live;
+        Sides {
+            state: self.state.as_ref().unwrap_or(live),
+            live,
+            planned: self.planned.as_ref().unwrap_or(live),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! One validating pass over a plan, which notes where things are and builds no tree.
 
 use jiter::JiterResult;
+use rayon::prelude::*;
 
 use super::{Action, Change, Mode, Plan, Rare, Stored};
 use crate::model::json::Reader;
@@ -30,44 +31,99 @@ pub const KNOWN_KEYS: &[&str] = &[
 /// Modules nested deeper than this go to the parser's own skipping, which has a limit too.
 const MODULE_DEPTH: usize = 64;
 
+/// The sections that make up nearly all of a large plan, the largest first.
+const BULK: [&str; 4] = ["resource_changes", "prior_state", "planned_values", "resource_drift"];
+/// Below this size, starting threads costs more than it saves.
+const PARALLEL_BYTES: usize = 4 << 20;
+/// Few entries are shorter, so this much room is seldom outgrown, and what is not used is never touched.
+const ENTRY_BYTES: usize = 1024;
+
+/// A section that was scanned on another thread, from a place where its key appears.
+///
+/// The key could be anywhere, even in a value, so the result counts only if the scan from the top
+/// arrives at that very place.
+pub struct HeadStart<'a> {
+    from: &'a str,
+    length: usize,
+    found: Plan<'a>,
+}
+
+pub fn head_starts(text: &str) -> Vec<HeadStart<'_>> {
+    if text.len() < PARALLEL_BYTES {
+        return Vec::new();
+    }
+    let started = BULK.par_iter().with_max_len(1).filter_map(|key| {
+        let quoted = format!("\"{key}\":");
+        let from = &text[memchr::memmem::find(text.as_bytes(), quoted.as_bytes())? + quoted.len()..];
+        let (mut reader, mut found) = (Reader::new(from), Plan::default());
+        section(&mut reader, key, &mut found).ok()?;
+        Some(HeadStart { from, length: reader.position(), found })
+    });
+    started.collect()
+}
+
 /// Fills `plan` as far as the text can be read, so that an error can say what the file was.
-pub fn scan<'a>(reader: &mut Reader<'a>, plan: &mut Plan<'a>) -> JiterResult<()> {
+pub fn scan<'a>(
+    reader: &mut Reader<'a>,
+    plan: &mut Plan<'a>,
+    ahead: &mut Vec<HeadStart<'a>>,
+) -> JiterResult<()> {
     reader.object(|reader, key| {
+        let is_first = !ahead.is_empty() && BULK.contains(&&*key) && !plan.has_key(&key);
         plan.keys.push(key.clone());
+        let here = ahead.iter().position(|start| is_first && std::ptr::eq(start.from, reader.rest()));
+        let Some(HeadStart { length, found, .. }) = here.map(|index| ahead.swap_remove(index)) else {
+            return section(reader, &key, plan);
+        };
+        reader.advance(length);
         match &*key {
-            "format_version" => plan.format_version = reader.string()?,
-            "terraform_version" => plan.terraform_version = reader.string()?,
-            "errored" => plan.errored |= reader.flag()?,
-            "complete" => plan.complete = Some(reader.flag()?),
-            "applyable" => plan.applyable = Some(reader.flag()?),
-            "variables" => plan.variables = reader.raw()?,
-            "configuration" => plan.configuration = reader.raw()?,
-            "relevant_attributes" => plan.relevant_attributes = reader.raw()?,
-            "resource_changes" => reader.array(|reader| entry(reader, &mut plan.changes))?,
-            "resource_drift" => reader.array(|reader| entry(reader, &mut plan.drift))?,
-            "deferred_changes" => {
-                reader.array(|reader| {
-                    member(reader, "resource_change", |reader| entry(reader, &mut plan.deferred))
-                })?;
-            }
-            "action_invocations" => reader.array(|reader| {
-                let address = reader.raw()?.get("address").value();
-                plan.invocations.push(address.as_str().unwrap_or("action").to_owned().into());
-                Ok(())
-            })?,
-            "output_changes" => reader.object(|reader, name| {
-                let mut output = Change { address: format!("output.{name}").into(), ..Change::default() };
-                change(reader, &mut output)?;
-                plan.outputs.push(output);
-                Ok(())
-            })?,
-            "prior_state" => member(reader, "values", |reader| {
-                member(reader, "root_module", |reader| stored_module(reader, &mut plan.stored, 0))
-            })?,
-            _ => reader.skip()?,
+            "resource_changes" => plan.changes = found.changes,
+            "resource_drift" => plan.drift = found.drift,
+            "prior_state" => plan.stored = found.stored,
+            _ => {}
         }
         Ok(())
     })
+}
+
+fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> JiterResult<()> {
+    let likely_entries = reader.rest().len() / ENTRY_BYTES;
+    match key {
+        "format_version" => plan.format_version = reader.string()?,
+        "terraform_version" => plan.terraform_version = reader.string()?,
+        "errored" => plan.errored |= reader.flag()?,
+        "complete" => plan.complete = Some(reader.flag()?),
+        "applyable" => plan.applyable = Some(reader.flag()?),
+        "variables" => plan.variables = reader.raw()?,
+        "configuration" => plan.configuration = reader.raw()?,
+        "relevant_attributes" => plan.relevant_attributes = reader.raw()?,
+        "resource_changes" | "resource_drift" => {
+            let entries = if key == "resource_drift" { &mut plan.drift } else { &mut plan.changes };
+            entries.reserve(likely_entries);
+            reader.array(|reader| entry(reader, entries))?;
+        }
+        "deferred_changes" => reader
+            .array(|reader| member(reader, "resource_change", |reader| entry(reader, &mut plan.deferred)))?,
+        "action_invocations" => reader.array(|reader| {
+            let address = reader.raw()?.get("address").value();
+            plan.invocations.push(address.as_str().unwrap_or("action").to_owned().into());
+            Ok(())
+        })?,
+        "output_changes" => reader.object(|reader, name| {
+            let mut output = Change { address: format!("output.{name}").into(), ..Change::default() };
+            change(reader, &mut output)?;
+            plan.outputs.push(output);
+            Ok(())
+        })?,
+        "prior_state" => {
+            plan.stored.reserve(2 * likely_entries);
+            member(reader, "values", |reader| {
+                member(reader, "root_module", |reader| stored_module(reader, &mut plan.stored, 0))
+            })?;
+        }
+        _ => reader.skip()?,
+    }
+    Ok(())
 }
 
 fn member<'a>(

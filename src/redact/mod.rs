@@ -60,6 +60,9 @@ impl SecretRules {
 
     /// Marks what names and `hide` patterns give away in the values of one finding.
     pub fn mark(&self, address: &str, path: &Path, values: &mut Sides<Value>) {
+        if values.each().iter().all(|value| value.is_empty()) {
+            return;
+        }
         let guessing = self.guessing(address, path);
         let names: Vec<&str> = match path.0.iter().rev().filter_map(Step::key).take(2).collect::<Vec<_>>() {
             names if names.is_empty() => Vec::from_iter(address.strip_prefix("output.")),

@@ -107,12 +107,12 @@ pub struct Digest {
 }
 
 impl Digest {
-    pub fn of(report: Report) -> Digest {
+    pub fn of(report: &Report) -> Digest {
         let is_check = report.verdict.is_some();
         Digest {
             name: report.stack.name.clone(),
             exit: report.exit(),
-            summary: Summary::of(&report),
+            summary: Summary::of(report),
             warnings: report.warnings().cloned().collect(),
             command: report.stack.commands.on_plan(if is_check { "check" } else { "" }),
             is_check,
@@ -136,7 +136,7 @@ fn likeness(row: &Row) -> u64 {
     FxBuildHasher.hash_one((row.impact, row.reason, &row.attribute, values, &row.standing))
 }
 
-fn fold(report: Report) -> Vec<Entry> {
+fn fold(report: &Report) -> Vec<Entry> {
     let (rows, is_check) = (&report.rows, report.verdict.is_some());
     let is_noise = |row: &Row| row.reason == Reason::Noise && report.filtered_out.is_none();
     let is_quiet = |row: &Row| row.impact == Impact::Effect && !row.drifted && !row.has_lapsed();
@@ -149,12 +149,12 @@ fn fold(report: Report) -> Vec<Entry> {
         .filter(|(row, _)| !is_noise(row))
         .partition(|(row, _)| is_quiet(row) && causes.contains_key(&*row.address));
 
-    let keyed = shown.into_iter().map(|(row, fails)| {
+    let mut keyed = crate::parallel::map_all(&shown, |&(row, fails)| {
         let section = Section::of(row, is_check);
         let is_imported = section == Section::Danger && imported.contains(&*row.address);
         (row, fails, section, is_imported, FxBuildHasher.hash_one((likeness(row), fails, is_imported)))
     });
-    let mut keyed: Vec<_> = keyed.collect();
+
     keyed.sort_by_key(|(_, _, section, is_imported, _)| (*section, !is_imported));
     let mut crowds: FxHashMap<u64, usize> = FxHashMap::default();
     keyed.iter().for_each(|(.., key)| *crowds.entry(*key).or_default() += 1);

@@ -113,7 +113,7 @@ pub fn opening() -> String {
 pub fn rows(report: &Report, style: Style) -> Vec<String> {
     let stack = style.several_stacks.then_some(&*report.stack.name);
     let rows: Vec<_> = report.judged_rows().collect();
-    super::in_chunks(&rows, |rows| {
+    crate::parallel::map_batches(&rows, |rows| {
         rows.iter().map(|(row, fails)| line(row, fails, stack)).collect::<Vec<_>>().join(",\n")
     })
 }

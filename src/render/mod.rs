@@ -58,18 +58,19 @@ pub struct Style {
 
 impl Style {
     pub fn piece(self, report: Report) -> Piece {
-        let (now, later) = match self.format {
-            Format::Table | Format::Markdown => return Piece::Digest(Box::new(Digest::of(report))),
-            Format::Tsv => (tsv::rows(&report, self), String::new()),
-            Format::Json => (json::rows(&report, self), json::stack(&report)),
-            Format::Github => (vec![github::annotations(&report)], String::new()),
-            Format::Html => (vec![html::stack(&report)], String::new()),
+        let text = |now| Piece::Text { now, later: String::new() };
+        let piece = match self.format {
+            Format::Table | Format::Markdown => Piece::Digest(Box::new(Digest::of(&report))),
+            Format::Tsv => text(tsv::rows(&report, self)),
+            Format::Json => Piece::Text { now: json::rows(&report, self), later: json::stack(&report) },
+            Format::Github => text(vec![github::annotations(&report)]),
+            Format::Html => text(vec![html::stack(&report)]),
         };
-        // Freeing a large report takes as long as printing it.
+        // The program is about to end, and freeing a large report takes as long as printing it.
         if !self.several_stacks {
             std::mem::forget(report);
         }
-        Piece::Text { now, later }
+        piece
     }
 
     /// Whether the format has no place for notes, so that they go to standard error.
@@ -144,11 +145,4 @@ pub fn notes(report: &Report) -> Vec<String> {
         .into_iter()
         .flat_map(|summary| [vec![summary.headline], summary.failures, summary.remarks].concat());
     verdict.chain(report.warnings().cloned()).collect()
-}
-
-/// Renders a long list on all threads, as a few large strings.
-fn in_chunks<T: Sync>(items: &[T], chunk: impl Fn(&[T]) -> String + Sync + Send) -> Vec<String> {
-    use rayon::prelude::*;
-    const CHUNK: usize = 2048;
-    if items.len() <= CHUNK { vec![chunk(items)] } else { items.par_chunks(CHUNK).map(chunk).collect() }
 }

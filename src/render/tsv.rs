@@ -20,7 +20,7 @@ pub fn rows(report: &Report, style: Style) -> Vec<String> {
     } else {
         String::new()
     };
-    super::in_chunks(&report.judged_rows().collect::<Vec<_>>(), |rows| {
+    crate::parallel::map_batches(&report.judged_rows().collect::<Vec<_>>(), |rows| {
         let mut out = String::with_capacity(rows.len() * 200);
         for (row, fails) in rows {
             let cells = row.cells();

@@ -105,7 +105,7 @@ pub fn stack(report: &Report) -> String {
         "listing": ignores.map(|audit| listing_data(&super::ignores::listing(audit, &report.stack.dir, false))),
     });
     let judged: Vec<_> = report.judged_rows().collect();
-    let rows = super::in_chunks(&judged, |rows| {
+    let rows = crate::parallel::map_batches(&judged, |rows| {
         rows.iter().map(|(one, fails)| embedded(&row(report, one, fails))).collect::<Vec<_>>().join(",\n")
     });
     format!("{{\"about\":{},\"rows\":[\n{}]}}", embedded(&about), rows.join(",\n"))

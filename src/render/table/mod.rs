@@ -82,8 +82,8 @@ fn sections(digest: &Digest, terminal: Terminal) -> String {
             _ => "",
         };
         out += &terminal.heading(section.style(), &format!("{section}{legend}"));
-        out.extend(super::in_chunks(entries, |entries| {
-            entries.iter().map(|one| entry(one, &layout, terminal)).collect()
+        out.extend(crate::parallel::map_batches(entries, |entries| {
+            entries.iter().map(|one| entry(one, &layout, terminal)).collect::<String>()
         }));
     }
     out
