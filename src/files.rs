@@ -6,7 +6,9 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use memmap2::MmapOptions;
+use memmap2::{Mmap, MmapOptions};
+
+use crate::model::json::offset_in;
 
 pub const MIB: u64 = 1 << 20;
 /// The largest plan or listing.
@@ -20,12 +22,17 @@ const STREAM_ROOM: u64 = 256 * MIB;
 /// The bytes of a file or a stream, under the name that messages call it by.
 pub struct Input {
     pub name: String,
-    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    bytes: Bytes,
+}
+
+enum Bytes {
+    Read(Vec<u8>),
+    Mapped(Mmap),
 }
 
 impl Input {
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Input {
-        Input { name: name.into(), bytes: Box::new(bytes) }
+        Input { name: name.into(), bytes: Bytes::Read(bytes) }
     }
 
     /// Opens a plan or a listing; `-` is standard input.
@@ -42,7 +49,7 @@ impl Input {
         // SAFETY: the map is only read, and a finished plan is not rewritten in place.
         let map = unsafe { MmapOptions::new().populate().map(&file) }
             .with_context(|| format!("cannot read {name}"))?;
-        Ok(Input { name, bytes: Box::new(map) })
+        Ok(Input { name, bytes: Bytes::Mapped(map) })
     }
 
     /// Reads a file that people edit.
@@ -61,7 +68,20 @@ impl Input {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        (*self.bytes).as_ref()
+        match &self.bytes {
+            Bytes::Read(bytes) => bytes,
+            Bytes::Mapped(map) => map,
+        }
+    }
+
+    /// Gives back the memory of a part that is done with. Text that is no part of a mapped file stays.
+    pub fn release(&self, part: &str) {
+        if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part)) {
+            // SAFETY: the pages of a read-only map of a file are read from it again if they are touched.
+            #[cfg(unix)]
+            let _ =
+                unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len()) };
+        }
     }
 
     pub fn text(&self) -> Result<Cow<'_, str>> {

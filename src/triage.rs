@@ -85,6 +85,7 @@ pub fn analyse<T>(
 ) -> Result<T> {
     let texts = inputs.plans.decode()?;
     let plans = Plans::read(&texts)?;
+    inputs.plans.iter().zip(plans.iter()).for_each(|(input, plan)| input.release(plan.planned_values.text()));
     let main = plans.main();
     let resources = plans.resources();
 
@@ -178,14 +179,14 @@ fn known_secrets(plans: &Plans, outline: &Outline, source: Option<&Source>, cove
     let mut masked = Vec::new();
     for plan in plans.iter() {
         for change in plan.changes.iter().chain(&plan.drift).chain(&plan.deferred).chain(&plan.outputs) {
-            masked.extend([change.before, change.after].into_iter().filter(|side| side.sensitive.may_mark()));
+            masked.extend([change.before, change.after].into_iter().filter(|side| !side.sensitive.is_null()));
         }
         // In a whole plan, a managed resource's stored values are those of its change.
         let stored = plan
             .stored
             .iter()
             .filter(|stored| stored.mode != Mode::Managed || coverage.extent != Extent::Whole);
-        masked.extend(stored.map(|stored| stored.values));
+        masked.extend(stored.map(|stored| stored.values).filter(|values| !values.sensitive.is_null()));
         for (name, variable) in plan.variables.value().members() {
             if outline
                 .0

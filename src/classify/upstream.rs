@@ -39,10 +39,12 @@ impl<'a> Upstream<'a> {
                 matches!(change.action, Action::Create | Action::Replace | Action::Update | Action::Read)
             };
             for change in self.plan.changes.iter().filter(gives_values) {
-                let address = Address::parse(&change.address);
-                let mut names: Vec<Cow<str>> =
-                    vec![(&*change.address).into(), address.unkeyed.into(), address.block().into()];
-                names.dedup();
+                let mut names: Vec<Cow<str>> = vec![(&*change.address).into()];
+                if change.address.contains('[') {
+                    let address = Address::parse(&change.address);
+                    names.extend([address.unkeyed.into(), address.block().into()]);
+                    names.dedup();
+                }
                 names.into_iter().for_each(|name| by_name.entry(name).or_default().push(change));
             }
             by_name

@@ -12,7 +12,7 @@ use super::{Fix, Options, Proposal, Remaining, hcl};
 use crate::classify::Finding;
 use crate::known::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
 use crate::model::value::HIDDEN;
-use crate::model::{Address, Decision, Impact, Path, Reason, Step, Value};
+use crate::model::{Address, Class, Decision, Impact, Path, Reason, Step, Value};
 use crate::plan::Extent;
 use crate::report::FOREIGN_PLAN;
 use crate::row::Row;
@@ -177,13 +177,10 @@ fn target<'a>(finding: &Finding<'a>, row: &Row, planned: &Value) -> Result<(Path
             None => return Err("the provider's default tags add it: change those, or apply".into()),
         }
     }
+    let is_waiting_flag = WAITING_FLAGS.iter().any(|flag| path.last_key().starts_with(flag));
     match (row.reason, live) {
-        (Reason::Fills, Value::Null)
-            if finding.values.planned == Value::Bool(true)
-                && WAITING_FLAGS.iter().any(|flag| path.last_key().starts_with(flag)) =>
-        {
-            Ok((path, Value::Bool(false)))
-        }
+        (_, Value::Null) if is_waiting_flag && finding.values.planned == Value::Bool(true) => Ok((path, Value::Bool(false))),
+        (_, Value::Null) if is_waiting_flag => Err(ONE_APPLY.into()),
         (Reason::Empty, _) | (Reason::Fills, Value::Null | Value::Absent) => Err(ONE_APPLY.into()),
         _ => Ok((path, live.clone())),
     }
@@ -193,6 +190,7 @@ fn by_hand(row: &Row) -> Option<String> {
     let path = Path::parse(&row.attribute);
     match &*row.values.live {
         _ if path.0.is_empty() || row.reason == Reason::DefaultTags => None,
+        Value::Absent | Value::Null if row.class() == Class::ProviderDefault => None,
         Value::Absent | Value::Null => Some(format!("take {} out", row.attribute)),
         live => Some(
             hcl::snippet(row.resource_type(), &path, live)

@@ -185,7 +185,8 @@ impl<'a> Reader<'a> {
 }
 
 /// The offset of `part` in `whole`, if it is a slice of it.
-pub fn offset_in(whole: &str, part: &str) -> Option<usize> {
+pub fn offset_in(whole: impl AsRef<[u8]>, part: &str) -> Option<usize> {
+    let whole = whole.as_ref();
     let offset = part.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
     (offset + part.len() <= whole.len()).then_some(offset)
 }

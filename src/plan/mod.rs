@@ -133,6 +133,8 @@ pub struct Plan<'a> {
     complete: Option<bool>,
     applyable: Option<bool>,
     pub variables: Raw<'a>,
+    /// It only repeats `resource_changes`, and is never read again.
+    pub planned_values: Raw<'a>,
     pub configuration: Raw<'a>,
     pub relevant_attributes: Raw<'a>,
     pub changes: Vec<Change<'a>>,

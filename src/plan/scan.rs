@@ -4,7 +4,7 @@ use jiter::JiterResult;
 use rayon::prelude::*;
 
 use super::{Action, Change, Mode, Plan, Rare, Stored};
-use crate::model::json::Reader;
+use crate::model::json::{Raw, Reader};
 
 pub const KNOWN_KEYS: &[&str] = &[
     "format_version",
@@ -80,7 +80,7 @@ pub fn scan<'a>(
             "resource_changes" => plan.changes = found.changes,
             "resource_drift" => plan.drift = found.drift,
             "prior_state" => plan.stored = found.stored,
-            _ => {}
+            _ => plan.planned_values = found.planned_values,
         }
         Ok(())
     })
@@ -95,13 +95,14 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
         "complete" => plan.complete = Some(reader.flag()?),
         "applyable" => plan.applyable = Some(reader.flag()?),
         "variables" => plan.variables = reader.raw()?,
+        "planned_values" => plan.planned_values = reader.raw()?,
         "configuration" => plan.configuration = reader.raw()?,
         "relevant_attributes" => plan.relevant_attributes = reader.raw()?,
-        "resource_changes" | "resource_drift" => {
-            let entries = if key == "resource_drift" { &mut plan.drift } else { &mut plan.changes };
-            entries.reserve(likely_entries);
-            reader.array(|reader| entry(reader, entries))?;
+        "resource_changes" => {
+            plan.changes.reserve(likely_entries);
+            reader.array(|reader| entry(reader, &mut plan.changes))?;
         }
+        "resource_drift" => reader.array(|reader| entry(reader, &mut plan.drift))?,
         "deferred_changes" => reader
             .array(|reader| member(reader, "resource_change", |reader| entry(reader, &mut plan.deferred)))?,
         "action_invocations" => reader.array(|reader| {
@@ -138,6 +139,11 @@ fn mode(reader: &mut Reader) -> JiterResult<Mode> {
     Ok(if matches!(&*reader.string()?, "data" | "ephemeral") { Mode::Unmanaged } else { Mode::Managed })
 }
 
+/// Most masks mark nothing, and dropping those here spares every later look at them.
+fn mask<'a>(reader: &mut Reader<'a>) -> JiterResult<Raw<'a>> {
+    Ok(Some(reader.raw()?).filter(|mask| mask.may_mark()).unwrap_or_default())
+}
+
 fn rare<'c, 'a>(change: &'c mut Change<'a>) -> &'c mut Rare<'a> {
     change.rare.get_or_insert_default()
 }
@@ -170,9 +176,9 @@ fn change<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<(
             }
             "before" => change.before.value = reader.raw()?,
             "after" => change.after.value = reader.raw()?,
-            "before_sensitive" => change.before.sensitive = reader.raw()?,
-            "after_sensitive" => change.after.sensitive = reader.raw()?,
-            "after_unknown" => change.after_unknown = reader.raw()?,
+            "before_sensitive" => change.before.sensitive = mask(reader)?,
+            "after_sensitive" => change.after.sensitive = mask(reader)?,
+            "after_unknown" => change.after_unknown = mask(reader)?,
             "before_identity" => change.identity = reader.raw()?,
             "replace_paths" => rare(change).replace_paths = Some(reader.raw()?),
             "importing" => rare(change).importing = Some(reader.raw()?).filter(|raw| !raw.is_null()),
@@ -199,7 +205,7 @@ fn stored_resource<'a>(reader: &mut Reader<'a>) -> JiterResult<Stored<'a>> {
             "address" => resource.address = reader.string()?,
             "mode" => resource.mode = mode(reader)?,
             "values" => resource.values.value = reader.raw()?,
-            "sensitive_values" => resource.values.sensitive = reader.raw()?,
+            "sensitive_values" => resource.values.sensitive = mask(reader)?,
             "identity" => resource.identity = reader.raw()?,
             _ => reader.skip()?,
         }

@@ -14,7 +14,7 @@ use super::{guess, shapes};
 use crate::model::{Mark, Value};
 
 /// Shorter values cannot be told from anything else.
-const SHORTEST: usize = 3;
+pub const SHORTEST: usize = 3;
 /// Shorter secrets count inside longer text only as a word of their own.
 const UNMISTAKABLE: usize = 8;
 /// A long secret is searched for by this much of its start, which keeps the automaton small.

@@ -16,7 +16,7 @@ use crate::model::path::{self, Part};
 use crate::model::value::HIDDEN;
 use crate::model::{Mark, Path, Sides, Slot, Step, Value, text};
 use crate::settings::SecretRules;
-use copies::Copies;
+use copies::{Copies, SHORTEST};
 
 /// Strings inside strings are opened this deep.
 const NESTING: u8 = 4;
@@ -148,7 +148,7 @@ impl Redactor {
             Value::Secret(_, inner) if inner.is_void() => (**inner).clone().into_owned(),
             Value::Secret(..) => Value::Hidden,
             Value::Number(text) | Value::String(text) if self.copies.is_secret(text) => Value::Hidden,
-            Value::String(text) => {
+            Value::String(text) if text.len() > SHORTEST => {
                 let document = value.document().filter(|_| depth < NESTING);
                 let rewritten = document.and_then(|document| {
                     let shown = match guessing {
