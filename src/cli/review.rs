@@ -106,7 +106,7 @@ impl Screen {
         }
         if !first.attribute.is_empty() && !first.cells.live.is_empty() {
             self.term.write_all(
-                change_of_cells(first.cells.clone(), first.impact == Some(Impact::None), self.terminal)
+                change_of_cells(first.cells.clone(), first.impact == Some(Impact::None), "  ", self.terminal)
                     .as_bytes(),
             )?;
         }

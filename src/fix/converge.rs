@@ -124,8 +124,11 @@ fn failures(fixes: &[Fix], before: &Triage, after: &Triage) -> Faults {
             // `[+0]` is whichever element comes next, and a respelling is progress.
             let is_another = row.attribute.contains("[+") && again.values.planned != row.values.planned;
             // Null to false goes with the resource's last other row.
-            let is_harmless = again.values.live.is_void() && again.values.planned.is_zero() && !row.values.planned.is_zero();
-            !is_another && !is_harmless
+            let is_harmless = again.values.live.is_void()
+                && again.values.planned.is_zero()
+                && !row.values.planned.is_zero();
+            !is_another
+                && !is_harmless
                 && (again.reason != Reason::Respelled || row.reason == Reason::Respelled)
                 && again.reason != Reason::Upstream
         })

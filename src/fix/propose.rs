@@ -179,7 +179,9 @@ fn target<'a>(finding: &Finding<'a>, row: &Row, planned: &Value) -> Result<(Path
     }
     let is_waiting_flag = WAITING_FLAGS.iter().any(|flag| path.last_key().starts_with(flag));
     match (row.reason, live) {
-        (_, Value::Null) if is_waiting_flag && finding.values.planned == Value::Bool(true) => Ok((path, Value::Bool(false))),
+        (_, Value::Null) if is_waiting_flag && finding.values.planned == Value::Bool(true) => {
+            Ok((path, Value::Bool(false)))
+        }
         (_, Value::Null) if is_waiting_flag => Err(ONE_APPLY.into()),
         (Reason::Empty, _) | (Reason::Fills, Value::Null | Value::Absent) => Err(ONE_APPLY.into()),
         _ => Ok((path, live.clone())),

@@ -7,8 +7,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::github;
 use super::listing::{Item, Listing};
+use super::table::change_of_cells;
 use super::terminal::{BOLD, DIM, PLAIN, Terminal, YELLOW, padding};
 use crate::audit::{Audit, Ignore};
+use crate::diff::excerpt;
 use crate::model::text;
 
 fn headline(audit: &Audit) -> String {
@@ -80,23 +82,32 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
     for entries in audit.entries.chunk_by(|a, b| (&a.address, &a.file) == (&b.address, &b.file)) {
         out += &format!("\n{}\n", terminal.paint(BOLD, &text::one_line(&entries[0].address)));
         for ignore in entries {
-            let owner =
-                if ignore.owner.is_empty() { String::new() } else { format!(" · owner: {}", ignore.owner) };
-            let about = format!("{}:{}{owner}", ignore.file, ignore.line);
-            out += &match ignore.attribute.width() <= width {
-                true => terminal.wrapped(
-                    DIM,
-                    &format!("  {}{}  ", ignore.attribute, padding(&ignore.attribute, width)),
-                    &about,
+            let mut about = vec![format!("{}:{}", ignore.file, ignore.line)];
+            about.extend((!ignore.owner.is_empty()).then(|| format!("owner: {}", ignore.owner)));
+            let in_line = about.join(" · ");
+            out += &match ignore.attribute.width().max(width) + in_line.width() + 4 <= terminal.width {
+                true => format!(
+                    "  {}{}  {}\n",
+                    ignore.attribute,
+                    padding(&ignore.attribute, width),
+                    terminal.paint(DIM, &text::one_line(&in_line))
                 ),
-                false => format!("  {}\n{}", ignore.attribute, terminal.wrapped(DIM, "      ", &about)),
+                false => format!("  {}\n{}", ignore.attribute, terminal.phrases(DIM, "      ", &about)),
             };
-            out.extend(hidden(ignore).take(10).map(|drift| terminal.wrapped(PLAIN, "      hides ", &drift)));
+            for row in ignore.hides.iter().take(10) {
+                out += &terminal.wrapped(PLAIN, "      hides ", &format!("{} (state → live)", row.name()));
+                out += &change_of_cells(
+                    excerpt::cells(row.plain_values(), terminal.width - 12),
+                    true,
+                    "        ",
+                    terminal,
+                );
+            }
             out.extend(
                 (ignore.hides.len() > 10).then(|| format!("      and {} more\n", ignore.hides.len() - 10)),
             );
             if !ignore.flaws.is_empty() {
-                out += &excerpt(ignore, terminal);
+                out += &source_line(ignore, terminal);
             }
             out.extend(
                 ignore
@@ -109,7 +120,7 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
     out
 }
 
-fn excerpt(ignore: &Ignore, terminal: Terminal) -> String {
+fn source_line(ignore: &Ignore, terminal: Terminal) -> String {
     let ((line, entry), room) = (&ignore.excerpt, terminal.width - 12);
     let start = if line[..entry.end].width() <= room { 0 } else { entry.start };
     let (gutter, shown) = (format!("{:>9} │", ignore.line), text::truncate(&line[start..], room));

@@ -4,6 +4,7 @@ mod evaluate;
 mod functions;
 pub mod ignores;
 mod json;
+mod leniency;
 mod load;
 mod locate;
 mod module;

@@ -1,6 +1,5 @@
 //! Native HCL, parsed by hcl-edit and lowered to the common tree.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use hcl_edit::Span as _;
@@ -11,34 +10,9 @@ use hcl_edit::template::{Directive, Element, Strip, Template};
 use super::syntax::{Access, Attribute, Block, Body, Expr, For, Kind, Piece, Span, SyntaxError};
 use crate::model::Value;
 
-/// The most duplicate object keys in one file.
-const DUPLICATE_KEYS: usize = 200;
-
 pub fn parse(text: &str, file: u32) -> Result<Body, SyntaxError> {
-    let mut parsed = Cow::Borrowed(text);
-    let mut attempts = 0;
-    loop {
-        let error = match hcl_edit::parser::parse_body(&parsed) {
-            Ok(body) => return Ok(Lowering { text, file, fixed: None }.body(&body)),
-            Err(error) => error,
-        };
-        // hcl-edit rejects a duplicate key, which Terraform accepts. The parser gets a copy with one
-        // letter changed; keys are read from the original.
-        let at = error.location().offset();
-        let letter = parsed.bytes().skip(at).take(2).position(|byte| byte.is_ascii_alphanumeric());
-        match letter.filter(|_| error.message().contains("redefined object key") && attempts < DUPLICATE_KEYS)
-        {
-            Some(letter) => {
-                let other = char::from(b'A' + (attempts % 26) as u8).to_string();
-                parsed.to_mut().replace_range(at + letter..=at + letter, &other);
-                attempts += 1;
-            }
-            None => {
-                let (line, column) = (error.location().line(), error.location().column());
-                return Err(SyntaxError { line, column, cause: error.message().replace('\n', "; ") });
-            }
-        }
-    }
+    let (body, parsed) = super::leniency::parse(text)?;
+    Ok(Lowering { text, parsed: &parsed, file, fixed: None }.body(&body))
 }
 
 /// An expression that is written inside a string at `span`.
@@ -56,6 +30,8 @@ pub fn embedded_template(text: &str, span: Span) -> Kind {
 
 struct Lowering<'t> {
     text: &'t str,
+    /// What the parser was given, which can differ from `text` in a few bytes.
+    parsed: &'t str,
     file: u32,
     /// The one position to give everything, when `text` is not the file's own.
     fixed: Option<usize>,
@@ -63,7 +39,7 @@ struct Lowering<'t> {
 
 impl<'t> Lowering<'t> {
     fn within(text: &'t str, span: Span) -> Lowering<'t> {
-        Lowering { text, file: span.file, fixed: Some(span.start) }
+        Lowering { text, parsed: text, file: span.file, fixed: Some(span.start) }
     }
 
     fn span(&self, range: Option<Range<usize>>) -> Span {
@@ -129,7 +105,10 @@ impl<'t> Lowering<'t> {
                 items.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect(),
             ),
             Expression::StringTemplate(template) => self.template(template),
-            Expression::HeredocTemplate(heredoc) => self.template(&heredoc.template),
+            Expression::HeredocTemplate(heredoc) => match self.template(&heredoc.template) {
+                kind if self.text.get(span.range()) == self.parsed.get(span.range()) => kind,
+                kind => Kind::Opaque(vec![Expr::new(self.span(None), kind)]),
+            },
             Expression::Variable(name) => Kind::Variable(name.as_str().to_owned()),
             Expression::Conditional(parts) => Kind::Conditional(Box::new(
                 [&parts.cond_expr, &parts.true_expr, &parts.false_expr].map(|part| self.expr(part)),

@@ -93,12 +93,12 @@ impl Change {
 }
 
 /// Values that are already cells, as the record has them.
-pub fn change_of_cells(cells: Sides<String>, left_alone: bool, terminal: Terminal) -> String {
+pub fn change_of_cells(cells: Sides<String>, left_alone: bool, indent: &str, terminal: Terminal) -> String {
     let change = Change::of(cells.map(|cell| text::one_line(&cell).into_owned()), left_alone);
-    if change.width() + 2 <= terminal.width {
-        format!("  {}\n", change.inline(terminal))
+    if indent.len() + change.width() <= terminal.width {
+        format!("{indent}{}\n", change.inline(terminal))
     } else {
-        change.stacked(terminal, "  ")
+        change.stacked(terminal, indent)
     }
 }
 
