@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use memmap2::{Mmap, MmapOptions};
@@ -162,12 +162,20 @@ pub fn portable(path: &Path) -> String {
 }
 
 /// Every file under `folder`, in name order, outside the folders that tools download into.
-pub fn walk(folder: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry>> {
+pub fn walk(folder: &Path, follow_links: bool) -> impl Iterator<Item = Result<PathBuf>> {
     let skipped = |name: &str| crate::known::CACHE_FOLDERS.contains(&name);
     walkdir::WalkDir::new(folder)
+        .follow_links(follow_links)
         .sort_by_file_name()
         .into_iter()
         .filter_entry(move |entry| entry.depth() == 0 || !entry.file_name().to_str().is_some_and(skipped))
         .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
-        .map(|entry| Ok(entry?))
+        .filter_map(|entry| match entry {
+            Ok(entry) => Some(Ok(entry.into_path())),
+            // A link back up leads to nothing new, and one to nowhere is for whoever wants the file to report.
+            Err(error) if error.loop_ancestor().is_some() => None,
+            Err(error) => Some(
+                error.path().filter(|path| path.is_symlink()).map(Path::to_owned).ok_or_else(|| error.into()),
+            ),
+        })
 }

@@ -101,7 +101,7 @@ impl Row {
                 format!("a guess: it refers to {}, {}", text::some_of(&self.causes, 2), self.why).into()
             }
             (_, _) if self.causes.is_empty() => (&*self.why).into(),
-            _ => format!("{}, because of {}", self.why, text::some_of(&self.causes, 2)).into(),
+            _ => format!("{}, and waits for {}", self.why, text::some_of(&self.causes, 2)).into(),
         }
     }
 

@@ -243,7 +243,7 @@ pub struct Fix {
     #[arg(long)]
     pub all: bool,
     /// Edit the files; with --run, plan and edit until nothing fixable is left
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["all_plans", "keep_json"])]
     pub write: bool,
     #[command(flatten)]
     pub plan: Plan,

@@ -123,14 +123,10 @@ pub fn jobs<'a>(plan: Option<&Path>, more: &'a MorePlans, places: &Places) -> Re
 
 fn jobs_in<'a>(root: &Path, places: &Places) -> Result<Vec<Job<'a>>> {
     let mut folders = std::collections::BTreeSet::new();
-    for entry in files::walk(root) {
-        let entry = entry?;
-        if PLAN_NAMES
-            .iter()
-            .chain(&[NO_REFRESH_NAME, REFRESH_ONLY_NAME])
-            .any(|name| entry.file_name() == *name)
-        {
-            folders.insert(files::folder_of(entry.path()).to_owned());
+    for entry in files::walk(root, true) {
+        let path = entry?;
+        if PLAN_NAMES.iter().chain(&[NO_REFRESH_NAME, REFRESH_ONLY_NAME]).any(|name| path.ends_with(name)) {
+            folders.insert(files::folder_of(&path).to_owned());
         }
     }
     ensure!(

@@ -59,7 +59,7 @@ fn document_parts(documents: Sides<&Value>) -> Vec<Part> {
 }
 
 fn line_parts(texts: Sides<&str>) -> Vec<Part> {
-    let lines = texts.map(|text| text.lines().collect::<Vec<_>>());
+    let lines = texts.map(|text| text.split_terminator('\n').collect::<Vec<_>>());
     if lines.each().iter().all(|lines| lines.len() < 2) {
         return Vec::new();
     }
@@ -75,17 +75,16 @@ fn line_parts(texts: Sides<&str>) -> Vec<Part> {
                 } else {
                     (old.end, offset - old.len())
                 };
-                let sides =
-                    found.entry(key).or_insert(Sides { state: live.clone(), planned: live.clone(), live });
+                let line = if offset < old.len() { old.start } else { new.start } + offset;
+                let (_, sides) = found
+                    .entry(key)
+                    .or_insert((line, Sides { state: live.clone(), planned: live.clone(), live }));
                 *(if is_state { &mut sides.state } else { &mut sides.planned }) =
                     owned(other[new.clone()].get(offset));
             }
         }
     }
-    found
-        .into_iter()
-        .map(|((line, _), values)| Part { place: format!("line {}", line + 1), values })
-        .collect()
+    found.into_values().map(|(line, values)| Part { place: format!("line {}", line + 1), values }).collect()
 }
 
 fn changed_runs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {

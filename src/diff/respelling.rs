@@ -15,15 +15,15 @@ pub enum Respelling {
     Empty,
     #[strum(to_string = "JSON key order or spacing")]
     Json,
-    #[strum(to_string = "the type, as between \"1\" and 1")]
+    #[strum(to_string = "the type")]
     Type,
     #[strum(to_string = "the unit")]
     Unit,
     #[strum(to_string = "a final dot")]
     Dot,
-    #[strum(to_string = "a final newline or the line ends")]
+    #[strum(to_string = "a line end")]
     Newline,
-    #[strum(to_string = "the form, a self link or its relative path,")]
+    #[strum(to_string = "the form of the link")]
     SelfLink,
     #[strum(to_string = "letter case")]
     Case,

@@ -24,12 +24,15 @@ pub struct Converged {
     pub last: Triage,
 }
 
-/// `first` is a plan of the code as it stands, with its errors. `assess` reads a plan against the files.
+/// Reads a plan against the files as they are now.
+pub type Assess<'a> = dyn Fn(&Inputs, &Options) -> Result<(Proposal, Triage)> + 'a;
+
+/// `first` is a plan of the code as it stands, with its errors.
 pub fn converge(
     engine: &Engine,
     first: (Inputs, Vec<Diagnostic>),
     mut options: Options,
-    assess: &dyn Fn(&Inputs, &Options) -> Result<(Proposal, Triage)>,
+    assess: &Assess,
 ) -> Result<Converged> {
     let (mut inputs, mut known_errors) = first;
     let (mut fixed, mut files, mut plans, mut at_once) = (Vec::<Row>::new(), BTreeSet::new(), 1, usize::MAX);

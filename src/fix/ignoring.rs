@@ -13,6 +13,13 @@ impl Wisher<'_> {
         resource: &Block,
         entries: &[(String, String)],
     ) -> Result<Vec<Edit>, Obstacle> {
+        let old: Vec<String> =
+            self.source.ignored_by(resource).iter().map(|entry| entry.target.spelling()).collect();
+        let entries: Vec<&(String, String)> =
+            entries.iter().filter(|(entry, _)| !old.contains(entry)).collect();
+        if entries.is_empty() {
+            return Err("ignore_changes has its entry already; plan again".into());
+        }
         let is_json = self.is_json(resource.span);
         let comment = |owner: &str| format!("owner: {}", text::one_line(owner));
         let lines: String =
@@ -45,7 +52,7 @@ impl Wisher<'_> {
                 true => Item::Code(hcl::value(&Value::string(entry), Layout::Json), None),
                 false => Item::Code(entry.clone(), Some(comment(owner))),
             };
-            return Ok(entries.iter().map(|entry| insert(list.span, item(entry))).collect());
+            return Ok(entries.into_iter().map(|entry| insert(list.span, item(entry))).collect());
         }
         // An owner is the comment on an entry's line, so each entry gets a line, and the old ones keep their comment.
         let text = &self.source.file(list.span).ok_or("it is in no file")?.text;

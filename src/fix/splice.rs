@@ -44,6 +44,9 @@ pub fn apply(file: &File, edits: &[&Edit], containers: &FxHashMap<Span, Containe
     for (span, changes) in &changed {
         splicer.change(&containers[span], changes)?;
     }
+    // JSON reads a string as a template in some places and not in others.
+    let has_escapes = splicer.cuts.iter().any(|(_, text)| text.contains("$${") || text.contains("%%{"));
+    ensure!(!(has_escapes && file.dialect == Dialect::Json), "the value would be read as a template");
     let (text, touched) = replaced(&file.text, splicer.cuts)?;
     let parsed = syntax::parse(&text, file.dialect, file.name.contains(".tfvars"), 0);
     let body = parsed.ok().context("the result would not parse")?;

@@ -1,6 +1,7 @@
 //! The ways to make one place in the code give a live value, from the literal outwards.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,7 +12,7 @@ use crate::diff::{self, Kind};
 use crate::model::{Path, Sides, Slot, Step, Value};
 use crate::source::syntax::{Block, Dialect, Span};
 use crate::source::traced::{How, Node, Traced};
-use crate::source::{End, Locator, Source};
+use crate::source::{End, Locator, Source, agrees};
 
 /// One way, which is right only if everything that flows through its site wants it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -188,7 +189,11 @@ impl<'s> Wisher<'s> {
     ) -> Result<Wish<'s>, Obstacle> {
         let list = &trail[trail.len() - 1];
         let Some(written) = list.elements() else { return Ok(Vec::new()) };
-        if written.len() > planned.elements().len() {
+        let matched: FxHashSet<_> = locator.matched(list, planned).iter().flatten().map(Rc::as_ptr).collect();
+        let is_there = |element: &Traced| {
+            !matched.contains(&Rc::as_ptr(element)) && element.is_known() && agrees(element, live)
+        };
+        if written.len() > planned.elements().len() || written.iter().any(is_there) {
             return Err(STALE.into());
         }
         let neighbour =

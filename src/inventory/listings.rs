@@ -121,7 +121,7 @@ fn plain_ids(text: &str) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     for (index, line) in lines {
         // The AWS CLI's `--output text` puts tabs between ids.
-        for id in line.split('\t').map(|id| id.trim().trim_matches('"')).filter(|id| !id.is_empty()) {
+        for id in line.split(['\t', '\r']).map(|id| id.trim().trim_matches('"')).filter(|id| !id.is_empty()) {
             let is_prose = id.contains(' ') && !id.starts_with("arn:") && !id.starts_with('/');
             ensure!(
                 !is_prose,

@@ -177,7 +177,8 @@ fn unshared<'a>(a: &[(Cow<'a, str>, Raw)], b: &[(Cow<'a, str>, Raw)], names: &mu
     loop {
         let lone = match (a.peek(), b.peek()) {
             (Some(left), Some(right)) if left == right => {
-                (a.next(), b.next());
+                a.next();
+                b.next();
                 continue;
             }
             (Some(left), Some(right)) if left.0 > right.0 => b.next(),

@@ -83,7 +83,7 @@ impl Record {
         Ok(Some(record))
     }
 
-    fn parse(text: &str) -> Result<Record, sheet::Fault> {
+    pub fn parse(text: &str) -> Result<Record, sheet::Fault> {
         let sheet = Sheet::parse(text, &entry::COLUMNS, &["address", "attribute", "decision"])?;
         let mut record = Record { entries: Vec::with_capacity(sheet.rows.len()), frame: sheet.frame };
         let mut seen = FxHashMap::default();

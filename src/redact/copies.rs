@@ -21,19 +21,26 @@ const UNMISTAKABLE: usize = 8;
 const PREFIX: usize = 96;
 /// How many lines of a long secret are looked for on their own.
 const LINES: usize = 200;
+/// How many layers of escapes are looked under.
+const LAYERS: usize = 6;
 const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// The secrets that have been met so far.
 #[derive(Debug, Default)]
-pub struct Harvest(FxHashSet<String>);
+pub struct Harvest(FxHashMap<String, Mark>);
 
 impl Harvest {
     pub fn merge(mut self, mut other: Harvest) -> Harvest {
         if other.0.len() > self.0.len() {
             std::mem::swap(&mut self, &mut other);
         }
-        self.0.extend(other.0);
+        other.0.into_iter().for_each(|(secret, mark)| self.insert(secret, mark));
         self
+    }
+
+    fn insert(&mut self, secret: String, mark: Mark) {
+        let known = self.0.entry(secret).or_insert(mark);
+        *known = mark.max(*known);
     }
 
     /// Takes whatever is marked in `value`.
@@ -52,13 +59,13 @@ impl Harvest {
             Value::Secret(own, inner) => self.add(inner, mark.max(*own)),
             Value::List(elements) => elements.iter().for_each(|element| self.add(element, mark)),
             Value::Map(members) => members.iter().for_each(|(_, member)| self.add(member, mark)),
-            Value::String(text) | Value::Number(text) if !self.0.contains(&**text) => {
+            Value::String(text) | Value::Number(text) if self.0.get(&**text) < Some(&mark) => {
                 let is_trivial =
                     text.len() < SHORTEST || (text.len() <= UNMISTAKABLE && !guess::could_be_secret(text));
                 // A guess can be wrong, so it spreads only if it is no ordinary word.
                 if !is_trivial && (mark == Mark::Terraform || looks_random(text)) {
-                    self.0.insert(text.to_string());
-                    self.add_parts(value, text);
+                    self.insert(text.to_string(), mark);
+                    self.add_parts(value, text, mark);
                 }
             }
             _ => {}
@@ -66,9 +73,11 @@ impl Harvest {
     }
 
     /// The password in a secret URL or document can turn up on its own.
-    fn add_parts(&mut self, value: &Value, text: &str) {
+    fn add_parts(&mut self, value: &Value, text: &str, mark: Mark) {
         if let Some(document) = value.document() {
-            return self.add(&document, Mark::Guess);
+            let mut parts = Harvest::default();
+            parts.add(&document, Mark::Guess);
+            return parts.0.into_keys().for_each(|part| self.insert(part, mark));
         }
         let mut spans = Vec::new();
         shapes::find(text, &mut spans);
@@ -80,7 +89,10 @@ impl Harvest {
             .filter(|line| line.len() >= 2 * UNMISTAKABLE && !line.starts_with("-----"));
         let parts =
             spans.into_iter().map(|span| &text[span]).chain(lines).chain([text.trim()]).map(str::to_owned);
-        self.0.extend(parts.chain(decoded_text(text)).filter(|part| looks_random(part)));
+        parts
+            .chain(decoded_text(text))
+            .filter(|part| looks_random(part))
+            .for_each(|part| self.insert(part, mark));
     }
 }
 
@@ -96,18 +108,20 @@ fn decoded_text(text: &str) -> Option<String> {
     String::from_utf8(decoded(text)?).ok()
 }
 
+type Spellings = Vec<(String, Mark)>;
+
 #[derive(Default)]
 pub struct Copies {
-    secrets: FxHashSet<String>,
+    secrets: FxHashMap<String, Mark>,
     /// The automaton of the prefixes, and the spellings that each stands for.
-    search: Option<(AhoCorasick, Vec<Vec<String>>)>,
+    search: Option<(AhoCorasick, Vec<Spellings>)>,
     digests: OnceLock<FxHashSet<Vec<u8>>>,
 }
 
 impl Copies {
     pub fn new(Harvest(secrets): Harvest) -> Copies {
-        let mut by_prefix: FxHashMap<Vec<u8>, Vec<String>> = FxHashMap::default();
-        for secret in secrets.iter().filter(|secret| secret.len() > SHORTEST) {
+        let mut by_prefix: FxHashMap<Vec<u8>, Spellings> = FxHashMap::default();
+        for (secret, mark) in secrets.iter().filter(|(secret, _)| secret.len() > SHORTEST) {
             let json = Value::string(secret).json();
             let mut spellings = vec![secret.clone(), json[1..json.len() - 1].to_owned()];
             spellings.extend(
@@ -115,7 +129,7 @@ impl Copies {
             );
             spellings.dedup();
             for spelling in spellings {
-                by_prefix.entry(spelling.bytes().take(PREFIX).collect()).or_default().push(spelling);
+                by_prefix.entry(spelling.bytes().take(PREFIX).collect()).or_default().push((spelling, *mark));
             }
         }
         let (prefixes, spellings): (Vec<_>, Vec<_>) = by_prefix.into_iter().unzip();
@@ -125,11 +139,12 @@ impl Copies {
         Copies { secrets, search, digests: OnceLock::new() }
     }
 
-    pub fn is_secret(&self, text: &str) -> bool {
-        self.secrets.contains(text)
+    /// Secrets with a weaker mark than `least` do not count.
+    pub fn is_secret(&self, text: &str, least: Mark) -> bool {
+        self.secrets.get(text) >= Some(&least)
     }
 
-    pub fn find(&self, text: &str, spans: &mut Vec<Range<usize>>) {
+    pub fn find(&self, text: &str, least: Mark, spans: &mut Vec<Range<usize>>) {
         let Some((automaton, spellings)) = &self.search else { return };
         let (bytes, mut covered) = (text.as_bytes(), 0);
         let is_word_byte =
@@ -138,10 +153,9 @@ impl Copies {
             if found.end() <= covered && found.len() == PREFIX {
                 continue;
             }
-            for spelling in spellings[found.pattern()]
-                .iter()
-                .filter(|spelling| bytes[found.start()..].starts_with(spelling.as_bytes()))
-            {
+            for (spelling, _) in spellings[found.pattern()].iter().filter(|(spelling, mark)| {
+                *mark >= least && bytes[found.start()..].starts_with(spelling.as_bytes())
+            }) {
                 let span = found.start()..found.start() + spelling.len();
                 if spelling.len() >= UNMISTAKABLE
                     || !(is_word_byte(span.start.checked_sub(1)) || is_word_byte(Some(span.end)))
@@ -151,6 +165,16 @@ impl Copies {
                 }
             }
         }
+    }
+
+    /// Whether a copy is there under several layers of escapes, as in JSON that is quoted in a script.
+    pub fn is_escaped_in(&self, text: &str, least: Mark) -> bool {
+        let peeled = |text: &str| (self.search.is_some() && text.contains('\\')).then(|| unescaped(text));
+        let mut spans = Vec::new();
+        std::iter::successors(peeled(text), |text| peeled(text))
+            .take(LAYERS)
+            .for_each(|text| self.find(&text, least, &mut spans));
+        !spans.is_empty()
     }
 
     /// Finds digests of secrets, and base64 whose text `holds_secret`.
@@ -185,7 +209,7 @@ impl Copies {
         self.digests.get_or_init(|| {
             let contents = self
                 .secrets
-                .iter()
+                .keys()
                 .flat_map(|secret| decoded(secret).into_iter().chain([secret.as_bytes().to_vec()]));
             let digests = contents.flat_map(|content| {
                 [
@@ -198,6 +222,27 @@ impl Copies {
             digests.collect()
         })
     }
+}
+
+/// `text` with one layer of backslash escapes taken off. It need not be a whole or a valid string.
+fn unescaped(text: &str) -> String {
+    let (mut out, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let coded = after
+            .strip_prefix('u')
+            .and_then(|digits| char::from_u32(u32::from_str_radix(digits.get(..4)?, 16).ok()?));
+        let (letter, length) = match (coded, after.chars().next()) {
+            (Some(coded), _) => (coded, 5),
+            (_, Some('n')) => ('\n', 1),
+            (_, Some('r')) => ('\r', 1),
+            (_, Some('t')) => ('\t', 1),
+            (_, other) => other.map_or(('\\', 0), |other| (other, other.len_utf8())),
+        };
+        out.push_str(before);
+        out.push(letter);
+        rest = &after[length..];
+    }
+    out + rest
 }
 
 /// The runs of at least `least` bytes that belong.

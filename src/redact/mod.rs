@@ -52,6 +52,13 @@ pub enum Guessing {
     Lifted,
 }
 
+impl Guessing {
+    /// The weakest mark that still hides.
+    fn least(self) -> Mark {
+        if self == Guessing::On { Mark::Guess } else { Mark::Terraform }
+    }
+}
+
 impl SecretRules {
     fn guessing(&self, address: &str, path: &Path) -> Guessing {
         let shown = !self.show.is_empty() && matches_or_below(&self.show, address, path);
@@ -147,7 +154,9 @@ impl Redactor {
         match value {
             Value::Secret(_, inner) if inner.is_void() => (**inner).clone().into_owned(),
             Value::Secret(..) => Value::Hidden,
-            Value::Number(text) | Value::String(text) if self.copies.is_secret(text) => Value::Hidden,
+            Value::Number(text) | Value::String(text) if self.copies.is_secret(text, guessing.least()) => {
+                Value::Hidden
+            }
             Value::String(text) if text.len() > SHORTEST => {
                 let document = value.document().filter(|_| depth < NESTING);
                 let rewritten = document.and_then(|document| {
@@ -184,12 +193,13 @@ impl Redactor {
 
     fn spans(&self, text: &str, guessing: Guessing, depth: u8) -> Vec<Range<usize>> {
         let mut spans = Vec::new();
-        self.copies.find(text, &mut spans);
+        self.copies.find(text, guessing.least(), &mut spans);
         if guessing == Guessing::On {
             shapes::find(text, &mut spans);
         }
         let holds_secret = |decoded: &str| {
-            self.copies.is_secret(decoded) || !self.spans(decoded, guessing, depth + 1).is_empty()
+            self.copies.is_secret(decoded, guessing.least())
+                || !self.spans(decoded, guessing, depth + 1).is_empty()
         };
         if depth < NESTING {
             self.copies.find_encoded(text, &holds_secret, &mut spans);
@@ -219,7 +229,8 @@ impl Redactor {
     }
 
     fn scrub_as<'t>(&self, text: &'t str, guessing: Guessing) -> Cow<'t, str> {
-        replace_spans(text, &self.spans(text, guessing, 0))
+        let shown = replace_spans(text, &self.spans(text, guessing, 0));
+        if self.copies.is_escaped_in(&shown, guessing.least()) { HIDDEN.into() } else { shown }
     }
 
     /// A map key or an instance key. Rows are known by these, so a plain word stays even when some secret equals it.

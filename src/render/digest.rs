@@ -233,7 +233,7 @@ impl Estate {
     pub fn add(&mut self, digest: Digest) {
         let name: Arc<str> = digest.name.as_str().into();
         let rows = digest.entries.iter().flat_map(|entry| &entry.rows).map(|(row, _)| row);
-        for row in rows.filter(|row| !row.attribute.is_empty() && !name.is_empty()) {
+        for row in rows.filter(|row| !name.is_empty() && !row.attribute.is_empty() && !row.hides()) {
             let key = FxBuildHasher.hash_one((likeness(row), row.resource_type()));
             let first = self.first_seen_in.entry(key).or_insert_with(|| name.clone());
             if *first != name {
@@ -287,15 +287,15 @@ impl Estate {
     /// One line for each stack, worst first.
     pub fn lines(&self) -> impl Iterator<Item = (&str, String)> {
         let failed = self.failures.iter().map(|failure| {
-            (&*failure.stack, format!("Unreadable: {}", failure.message.lines().next().unwrap_or_default()))
+            (&*failure.stack, format!("unreadable: {}", failure.message.lines().next().unwrap_or_default()))
         });
-        let first_sentence = |digest: &Digest| {
-            if digest.summary.is_calm && !digest.is_check {
-                "No changes.".to_owned()
-            } else {
-                digest.summary.headline.clone()
-            }
+        let brief = |digest: &Digest| match digest.summary.actions().join(", ") {
+            _ if digest.is_check => digest.summary.headline.clone(),
+            _ if digest.exit == Exit::Failed => "the plan errored".to_owned(),
+            _ if digest.summary.is_calm => "no changes".to_owned(),
+            actions if actions.is_empty() => digest.summary.headline.trim_end_matches('.').to_lowercase(),
+            actions => actions,
         };
-        failed.chain(self.stacks.iter().map(move |digest| (&*digest.name, first_sentence(digest))))
+        failed.chain(self.stacks.iter().map(move |digest| (&*digest.name, brief(digest))))
     }
 }

@@ -86,7 +86,7 @@ pub fn annotations(report: &Report) -> String {
         out += &annotation(
             level,
             place.as_ref(),
-            &format!("{} {}", report.stack.name, row.name()).trim_start().to_owned(),
+            format!("{} {}", report.stack.name, row.name()).trim_start(),
             &lines,
         );
     }

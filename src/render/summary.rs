@@ -57,11 +57,9 @@ impl Summary {
         summary
     }
 
-    /// "replace 2, create 1 and update 6"
-    pub fn actions(&self) -> String {
-        let actions =
-            self.resources.range(..Impact::Effect).map(|(impact, count)| format!("{impact} {count}"));
-        text::and_list(&actions.collect::<Vec<_>>())
+    /// "replace 2", "update 6"
+    pub fn actions(&self) -> Vec<String> {
+        self.resources.range(..Impact::Effect).map(|(impact, count)| format!("{impact} {count}")).collect()
     }
 
     fn describe_triage(&mut self, report: &Report) {
@@ -93,7 +91,7 @@ impl Summary {
                 text::count(self.resources[&Impact::None], "resource")
             ),
             (_, Some(Impact::State)) => "Apply would change only the state.".to_owned(),
-            _ => format!("Apply would {} of {resources}.", self.actions()),
+            _ => format!("Apply would {} of {resources}.", text::and_list(&self.actions())),
         };
         let ignores = report.audit.as_ref().map_or(0, |audit| audit.entries.len());
         self.remarks.extend(

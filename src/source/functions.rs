@@ -13,10 +13,6 @@ fn number<'s>(value: i128) -> Value<'s> {
     Value::Number(value.to_string().into())
 }
 
-fn is_known(value: &Traced) -> bool {
-    !matches!(value.shape, Shape::Opaque | Shape::OpenMap(_) | Shape::Invalid)
-}
-
 /// Whether a value is an error, if that can be told.
 fn is_invalid(value: &Traced) -> Option<bool> {
     match (&value.shape, &value.definition().how) {
@@ -54,8 +50,8 @@ impl<'s> Evaluator<'s> {
             .zip(right.text().and_then(|text| text.parse::<i128>().ok()));
         let equal = match (left.scalar(), right.scalar()) {
             (Some(left), Some(right)) => Some(left == right),
-            (Some(_), None) => is_known(right).then_some(false),
-            (None, Some(_)) => is_known(left).then_some(false),
+            (Some(_), None) => right.is_known().then_some(false),
+            (None, Some(_)) => left.is_known().then_some(false),
             (None, None) => None,
         };
         let either_is = |flag| left.text() == Some(flag) || right.text() == Some(flag);
@@ -123,10 +119,10 @@ impl<'s> Evaluator<'s> {
             }
             ("coalesce", choices) => {
                 let first = choices.iter().find(|choice| !choice.scalar().is_some_and(Value::is_empty));
-                first.filter(|choice| is_known(choice)).and_then(passed)
+                first.filter(|choice| choice.is_known()).and_then(passed)
             }
             ("can", [value]) => is_invalid(value).and_then(|invalid| scalar(Some(Value::Bool(!invalid)))),
-            ("length", [collection]) if is_known(collection) && collection.scalar().is_none() => {
+            ("length", [collection]) if collection.is_known() && collection.scalar().is_none() => {
                 self.pin_keys(collection);
                 Some(self.result(span, Some(number(collection.children().count() as i128)), Vec::new()))
             }
@@ -142,7 +138,7 @@ impl<'s> Evaluator<'s> {
             map.members().into_iter().flatten().map(|(key, value)| (key.clone(), self.inherit(map, value)))
         });
         let members: Vec<_> = members.take(ELEMENTS + 1).collect();
-        let open = !maps.iter().all(is_known);
+        let open = !maps.iter().all(|map| map.is_known());
         (members.len() <= ELEMENTS)
             .then(|| self.node(span, Shape::map(members, open), How::Joined(maps.to_vec())))
     }

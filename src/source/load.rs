@@ -108,10 +108,10 @@ impl Source {
     /// Reads every folder under `dir` as a module of its own, and follows no calls.
     pub fn load_tree(dir: &Path) -> Result<Source> {
         let mut dirs = BTreeSet::new();
-        for entry in files::walk(dir) {
-            let entry = entry?;
-            if entry.file_name().to_str().and_then(stem).is_some() {
-                dirs.insert(files::folder_of(entry.path()).to_owned());
+        for entry in files::walk(dir, false) {
+            let path = entry?;
+            if path.file_name().and_then(|name| stem(name.to_str()?)).is_some() {
+                dirs.insert(files::folder_of(&path).to_owned());
             }
         }
         let mut source = Source { dir: dir.to_owned(), ..Source::default() };

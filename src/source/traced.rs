@@ -116,6 +116,11 @@ impl<'s> Node<'s> {
         self.scalar()?.scalar()
     }
 
+    /// Whether the code gives all of this level of it.
+    pub fn is_known(&self) -> bool {
+        !matches!(self.shape, Shape::Opaque | Shape::OpenMap(_) | Shape::Invalid)
+    }
+
     pub fn is_null(&self) -> bool {
         self.scalar() == Some(&Value::Null)
     }

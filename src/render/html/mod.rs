@@ -9,6 +9,7 @@ use super::listing::Listing;
 use super::summary::{self, Summary};
 use crate::diff::excerpt;
 use crate::fix::hcl;
+use crate::gate::Exit;
 use crate::model::filter::Field;
 use crate::model::kinds::FailOn;
 use crate::model::{Impact, Path, Reason, Sides, Value};
@@ -100,7 +101,12 @@ pub fn stack(report: &Report) -> String {
     let about = json!({
         "name": report.stack.name,
         "headline": summary.headline,
-        "mood": if summary.is_calm { "calm" } else if report.exit().code() == 0 { "busy" } else { "failed" },
+        "mood": match report.rows.first() {
+            _ if summary.is_calm => "calm",
+            _ if report.exit() != Exit::Done => "failed",
+            Some(worst) if worst.impact.destroys() => "danger",
+            _ => "busy",
+        },
         "notes": report.warnings().chain(&summary.failures).collect::<Vec<_>>(),
         "listing": ignores.map(|audit| listing_data(&super::ignores::listing(audit, &report.stack.dir, false))),
     });

@@ -14,7 +14,7 @@ use crate::model::{Reason, text};
 use rows::Layout;
 
 /// How many of the rows that repeat across stacks are listed.
-const REPEATS: usize = 20;
+const REPEATS: usize = 12;
 
 impl Section {
     fn style(self) -> Style {
@@ -104,7 +104,8 @@ fn entry(entry: &Entry, layout: &Layout, terminal: Terminal) -> String {
     let mut out = format!("{}{}{fate}\n", terminal.paint(BOLD, &title), if overflows { "\n" } else { "" });
     out.extend(entry.rows.iter().map(|(row, fails)| layout.row(row, fails, entry.addresses.len() > 1)));
     if entry.addresses.len() > 1 {
-        let named = entry.addresses.len().min(entry.section.named());
+        let (all, most) = (entry.addresses.len(), entry.section.named());
+        let named = if all <= most + 1 { all } else { most };
         out.extend(entry.addresses[..named].iter().map(|address| format!("    · {address}\n")));
         out.extend((named < entry.addresses.len()).then(|| {
             terminal.wrapped(DIM, "    · ", &format!("and {} more", entry.addresses.len() - named))
@@ -162,8 +163,7 @@ pub fn estate(estate: &Estate, terminal: Terminal) -> String {
         !digest.entries.is_empty() || !digest.warnings.is_empty() || !digest.summary.failures.is_empty()
     };
     for digest in estate.stacks.iter().filter(has_news) {
-        out +=
-            &format!("\n{}\n", terminal.paint(BOLD.invert(), &format!(" {} ", text::one_line(&digest.name))));
+        out += &format!("\n{}\n", terminal.paint(BOLD, &format!("══ {} ══", text::one_line(&digest.name))));
         out += &(opening(digest, terminal) + &sections(digest, terminal));
         out += &format!(
             "{}\n",
