@@ -28,6 +28,8 @@ mod diff;
 mod engine;
 mod files;
 mod fix;
+#[cfg(test)]
+mod fuzz;
 mod gate;
 mod inventory;
 mod known;

@@ -4,6 +4,8 @@ pub mod excerpt;
 mod mirror;
 mod pairing;
 pub mod respelling;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 

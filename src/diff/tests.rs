@@ -1,0 +1,83 @@
+use proptest::prelude::*;
+
+use super::respelling::{Respelling, how, rough_hash};
+use super::{Gap, Kind, excerpt, leaves, pairs};
+use crate::fuzz::{seeded, value};
+use crate::model::{Sides, Value};
+
+#[test]
+fn respellings_and_their_look_alikes() {
+    use Respelling::*;
+    let cases = [
+        ("1Gi", "1024Mi", Some(Unit)),
+        ("0.5", "500m", Some(Unit)),
+        ("PT5M", "P0DT0H5M0S", Some(Unit)),
+        ("90s", "1m30s", Some(Unit)),
+        ("a.example.", "a.example", Some(Dot)),
+        ("a\r\nb\r\n", "a\nb", Some(Newline)),
+        ("RAW", "raw", Some(Case)),
+        ("https://www.googleapis.com/compute/v1/projects/p/x", "projects/p/x", Some(SelfLink)),
+        (r#"{"a": 1, "b": null}"#, r#"{"a":1}"#, Some(Json)),
+        (r#"{"a": ["x"]}"#, r#"{"a": "x"}"#, Some(Type)),
+        (r#"[{"n": 1}, {"n": 2}]"#, r#"[{"n": 2}, {"n": 1}]"#, Some(Order)),
+        ("500m", "500M", None),
+        ("1.3", "1.30", None),
+        ("P5M", "PT5M", None),
+        ("https://example.com/projects/p/x", "projects/p/x", None),
+        (r#"{"a": 1, "b": 2}"#, r#"{"a": 2, "b": 1}"#, None),
+        ("[1, 1, 2]", "[1, 2, 2]", None),
+    ];
+    for (a, b, expected) in cases.map(|(a, b, expected)| (Value::string(a), Value::string(b), expected)) {
+        assert_eq!([how(&a, &b), how(&b, &a)], [expected; 2], "{a} and {b}");
+        assert!(
+            expected.is_none() || a.as_str() == Some("90s") || rough_hash(&a) == rough_hash(&b),
+            "{a} and {b}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_difference_is_lost_and_none_invented(state in value(), live in value(), planned in value()) {
+        let found = leaves(Sides { state: &state, live: &live, planned: &planned });
+        prop_assert_eq!(found.iter().any(|leaf| leaf.change != Gap::Same), live != planned);
+        prop_assert_eq!(found.iter().any(|leaf| leaf.drift != Gap::Same), state != live);
+    }
+
+    #[test]
+    fn no_element_is_paired_twice(left in prop::collection::vec(value(), 0..8), right in prop::collection::vec(value(), 0..8)) {
+        let mut taken: Vec<u32> = pairs(&left, &right).into_iter().flatten().collect();
+        let count = taken.len();
+        taken.sort_unstable();
+        taken.dedup();
+        prop_assert_eq!(taken.len(), count);
+    }
+
+    #[test]
+    fn an_insertion_is_one_leaf(list in prop::collection::vec(value(), 1..8), new in value(), at: prop::sample::Index) {
+        let mut longer = list.clone();
+        longer.insert(at.index(list.len() + 1), new);
+        let (live, planned) = (Value::List(list), Value::List(longer));
+        let mut found = leaves(Sides { state: &live, live: &live, planned: &planned });
+        found.retain(|leaf| leaf.change == Gap::Real);
+        prop_assert!(matches!(&found[..], [only] if only.path.text() == "[+0]"), "{:?}", found);
+    }
+
+    #[test]
+    fn a_shuffle_is_one_leaf_on_the_list(order in Just(Vec::from_iter(0..6)).prop_shuffle()) {
+        let list = |order: &[i32]| Value::List(order.iter().map(|name| Value::Map(vec![("name".into(), Value::string(name.to_string()))])).collect());
+        let (live, planned) = (list(&[0, 1, 2, 3, 4, 5]), list(&order));
+        let kinds: Vec<Kind> = leaves(Sides { state: &live, live: &live, planned: &planned }).iter().map(|leaf| leaf.kind).collect();
+        prop_assert_eq!(kinds, Vec::from_iter((live != planned).then_some(Kind::Order)));
+    }
+
+    #[test]
+    fn cells_fit_on_one_line(texts in prop::array::uniform3("(é|a|\n|\\{|\"|\u{1}){0,90}"), width in 20..60usize) {
+        let [state, live, planned] = texts.map(Value::string);
+        for cell in excerpt::cells(Sides { state: &state, live: &live, planned: &planned }, width).each() {
+            prop_assert!(cell.chars().count() <= width && !cell.contains(char::is_control), "{}", cell);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Seeded fuzzing of what tftriage parses itself. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make it go further.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::fix::hcl::{self, Layout};
+use crate::model::filter::Filter;
+use crate::model::path::{self, Part};
+use crate::model::{Address, Path, Pattern, Step, Value, text};
+use crate::record::Record;
+use crate::redact::Redactor;
+use crate::source::syntax::{self, Dialect};
+
+pub fn seeded() -> Config {
+    let config = Config { failure_persistence: None, ..Config::default() };
+    Config {
+        rng_seed: if config.rng_seed == RngSeed::Random { RngSeed::Fixed(2027) } else { config.rng_seed },
+        ..config
+    }
+}
+
+/// Few keys and few scalars, so that elements often resemble each other.
+pub fn value() -> impl Strategy<Value = Value<'static>> {
+    let scalars = ["null", "true", "false", "0", "1", "\"\"", "\"1\"", "\"a\"", "\"A\"", "\"b.\""];
+    let scalar = prop::sample::select(scalars.to_vec())
+        .prop_map(|json| crate::model::Raw::parse(json).unwrap().value());
+    scalar.prop_recursive(3, 24, 4, |inner| {
+        let key = prop::sample::select(vec!["name", "a", "b", "id"]).prop_map(Into::into);
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Value::List),
+            prop::collection::vec((key, inner), 0..4).prop_map(Value::map),
+        ]
+    })
+}
+
+fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat())
+}
+
+const PATHS: &[&str] = &[
+    "module",
+    "data",
+    ".",
+    "[",
+    "]",
+    "\"",
+    "\\",
+    "+",
+    "0",
+    "99999999999",
+    "a",
+    "é",
+    "$${",
+    "*",
+    "?",
+    ":",
+    "-",
+    " ",
+    "class",
+];
+const TEXTS: &[&str] = &[
+    "password",
+    "name",
+    "value",
+    "=",
+    ":",
+    ": ",
+    ">",
+    "<",
+    "\"",
+    "\\\"",
+    "'",
+    "\n",
+    " ",
+    "é",
+    "://",
+    "@",
+    "/",
+    "--",
+    "|\n",
+    "<<",
+    "x",
+    "PRIVATE KEY",
+    "-----BEGIN ",
+    "-----END",
+    "-----",
+    "ghp_",
+    "cGFzc3dvcmQ9eA==",
+    "${",
+    "%{",
+    "$",
+    "EOT",
+    "\t",
+    "\r",
+    "\u{202e}",
+];
+const SHEETS: &[&str] = &[
+    "\t",
+    "\n",
+    "\r",
+    "\"",
+    "a.b",
+    "accept",
+    "é",
+    "2030-01-02",
+    " ",
+    ";",
+    "=======",
+    "address\tattribute\tdecision\tnote\n",
+];
+const CODE: &[&str] = &[
+    "a",
+    " = ",
+    "{",
+    "}",
+    "[",
+    "]",
+    "\n",
+    "\"",
+    "é",
+    "<<A\n",
+    "A",
+    "for k in x : ",
+    "k => ",
+    "? ",
+    ": ",
+    "#",
+    ",",
+    "1",
+    "${",
+    "\r\n",
+];
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn addresses_paths_and_filters_take_any_text(written in soup(PATHS)) {
+        let address = Address::parse(&written);
+        prop_assert!(written.starts_with(address.unkeyed) && written.starts_with(address.module()));
+        prop_assert!(path::without_positions(&written).len() <= written.len());
+        prop_assert!(written.parse::<Filter>().is_ok() || written.contains(':'));
+        prop_assert!(!Redactor::default().address(&written).contains('\n'));
+    }
+
+    #[test]
+    fn keys_survive_being_written(keys in prop::collection::vec(soup(PATHS), 1..4)) {
+        let path = Path(keys.iter().map(|key| Step::Key(key.into())).collect());
+        let written = path.text();
+        prop_assert_eq!(Path::parse(&written), path);
+        let address = format!("module.m{0}.a.b{0}", Part::Key((&keys[0]).into()));
+        prop_assert_eq!(Address::parse(&address).block(), "module.m.a.b");
+    }
+
+    #[test]
+    fn patterns_agree_with_regular_expressions(pattern in "[ab.*?\\[]{0,6}", candidate in "[ab.\\[]{0,6}") {
+        let expression = format!("^{}$", regex::escape(&pattern).replace("\\*", ".*").replace("\\?", "."));
+        prop_assert_eq!(Pattern::new(&pattern).matches(&candidate), regex::Regex::new(&expression).unwrap().is_match(&candidate));
+    }
+
+    #[test]
+    fn natural_order_is_an_order(mut words in prop::collection::vec("[01a9\\[]{0,4}", 3)) {
+        words.sort_by(|a, b| text::natural_order(a, b));
+        prop_assert!(text::natural_order(&words[0], &words[2]).is_le());
+        prop_assert_eq!(text::natural_order(&words[0], &words[1]).is_eq(), words[0] == words[1]);
+    }
+
+    #[test]
+    fn scrubbing_takes_any_text_and_keeps_its_lines(written in soup(TEXTS)) {
+        prop_assert_eq!(Redactor::default().scrub_lines(&written).matches('\n').count(), written.matches('\n').count());
+    }
+
+    #[test]
+    fn a_written_string_reads_back_the_same(written in soup(TEXTS)) {
+        let code = format!("x = {}\n", hcl::value(&Value::string(&written), Layout::LinesAndHeredocs));
+        let body = syntax::parse(&code, Dialect::Native, false, 0).map_err(|error| TestCaseError::fail(format!("{code}: {error:?}")))?;
+        let read = body.get("x").and_then(|expr| expr.as_str());
+        prop_assert!(read == Some(&written) || (read.is_none() && code.contains("<<-")), "{}", code);
+    }
+
+    #[test]
+    fn source_is_parsed_or_refused_with_a_place(written in soup(CODE)) {
+        for error in [Dialect::Native, Dialect::Json].into_iter().filter_map(|dialect| syntax::parse(&written, dialect, false, 0).err()) {
+            prop_assert!((1..=written.lines().count() + 1).contains(&error.line));
+        }
+    }
+
+    #[test]
+    fn a_record_that_is_read_is_written_back_whole(rest in soup(SHEETS)) {
+        if let Ok(record) = Record::parse(&format!("address\tattribute\tdecision\tnote\n{rest}")) {
+            prop_assert_eq!(Record::parse(&record.text()).map_err(|fault| TestCaseError::fail(format!("{fault:?}")))?, record);
+        }
+    }
+
+    #[test]
+    fn any_values_under_any_masks_give_a_pending_row(before in value(), after in value(), masks in prop::array::uniform3(value())) {
+        let [unknown, old, new] = masks.map(|mask| mask.json());
+        let change = format!(
+            r#""actions":["update"],"before":{},"after":{},"after_unknown":{unknown},"before_sensitive":{old},"after_sensitive":{new}"#,
+            before.json(),
+            after.json()
+        );
+        let plan = format!(r#"{{"resource_changes":[{{"address":"a.b","change":{{{change}}}}}]}}"#);
+        let triage = crate::triage(plan.into_bytes(), None).unwrap();
+        prop_assert!(triage.rows.iter().any(|row| row.is_pending()));
+        prop_assert!(triage.rows.iter().flat_map(|row| row.values.each()).all(|value| !value.holds_secret()));
+    }
+}

@@ -1,0 +1,220 @@
+//! `fix` on saved plans. `lab` proves against real engines that such edits reach zero.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn wrapped(body: &str) -> String {
+    format!("resource \"a\" \"b\" {{\n{body}\n}}\n")
+}
+
+#[track_caller]
+fn edits(before: &str, live: Value, planned: Value, after: &str) {
+    for newline in ["\n", "\r\n"].into_iter().filter(|newline| *newline == "\n" || !before.contains("<<")) {
+        let stack = Stack::with(&[resource("a.b", live.clone(), planned.clone())]);
+        let saved = |body: &str| format!("\u{feff}{}", wrapped(body).replace('\n', newline));
+        stack.write("main.tf", saved(before));
+        for _ in 0..2 {
+            let ran = stack.run("fix plan.json --all --write").exits(0);
+            assert_eq!(stack.read("main.tf"), saved(after), "{}", ran.out);
+        }
+    }
+}
+
+#[test]
+fn arguments_come_and_go_with_comments_lined_up() {
+    edits(
+        "  a = 1 # one\n  b = 2 # two\n  gone = true",
+        json!({"a": 100, "b": 2, "longer": "x", "gone": null}),
+        json!({"a": 1, "b": 2, "longer": null, "gone": true}),
+        "  a      = 100 # one\n  b      = 2   # two\n  longer = \"x\"",
+    );
+}
+
+#[test]
+fn list_elements_keep_their_layout() {
+    let (live, planned) = (json!({"l": ["new", "a", "c", "last"]}), json!({"l": ["a", "b", "c"]}));
+    edits(r#"  l = ["a", "b", "c"]"#, live.clone(), planned.clone(), r#"  l = ["new", "a", "c", "last"]"#);
+    edits(
+        "  l = [\n    \"a\", # why\n    \"b\",\n    \"c\"\n  ]",
+        live,
+        planned,
+        "  l = [\n    \"new\",\n    \"a\", # why\n    \"c\",\n    \"last\",\n  ]",
+    );
+    edits(r#"  l = ["b", "a"]"#, json!({"l": ["a", "b"]}), json!({"l": ["b", "a"]}), r#"  l = ["a", "b"]"#);
+    edits(r#"  l = ["a"]"#, json!({"l": []}), json!({"l": ["a"]}), "  l = []");
+}
+
+#[test]
+fn keys_of_a_missing_map_become_one_argument_and_stay_text() {
+    edits(
+        "  x = 1",
+        json!({"tags": {"a b": "${x}", "for": "\"%{y}\n"}}),
+        json!({"tags": null}),
+        "  x    = 1\n  tags = { \"a b\" = \"$${x}\", \"for\" = \"\\\"%%{y}\\n\" }",
+    );
+}
+
+#[test]
+fn blocks_are_added_in_the_live_order_and_removed() {
+    let env = |names: &[&str]| json!({"env": names.iter().map(|name| json!({"name": name, "value": ""})).collect::<Vec<_>>()});
+    let blocks = |names: &[&str]| {
+        names
+            .iter()
+            .map(|name| format!("  env {{\n    name = \"{name}\"\n  }}"))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    edits(&blocks(&["A", "C", "D"]), env(&["A", "B", "C"]), env(&["A", "C", "D"]), &blocks(&["A", "B", "C"]));
+    edits(&blocks(&["B", "A"]), env(&["A", "B"]), env(&["B", "A"]), &blocks(&["A", "B"]));
+}
+
+#[test]
+fn references_stay_references() {
+    edits(
+        "  x = \"${c.d.arn}/in/*\"",
+        json!({"x": "arn:1/out/*"}),
+        json!({"x": "arn:1/in/*"}),
+        "  x = \"${c.d.arn}/out/*\"",
+    );
+    edits("  x = c.d.arn", json!({"x": "arn:2"}), json!({"x": "arn:1"}), "  x = c.d.arn");
+    edits("  x = file(\"f\")", json!({"x": "2"}), json!({"x": "1"}), "  x = file(\"f\")");
+    edits("  x = 24 * 3600", json!({"x": 7200}), json!({"x": 86400}), "  x = 2 * 3600");
+    edits(
+        "  m = c.d.tags",
+        json!({"m": {"k": "v"}}),
+        json!({"m": {}}),
+        "  m = merge(c.d.tags, { k = \"v\" })",
+    );
+    edits(
+        "  x = <<-EOT\n    host ${c.d.host}\n    port 80\n  EOT",
+        json!({"x": "host h.example\nport 81\n"}),
+        json!({"x": "host h.example\nport 80\n"}),
+        "  x = <<-EOT\n    host ${c.d.host}\n    port 81\n  EOT",
+    );
+}
+
+#[test]
+fn a_shared_place_is_edited_only_when_all_its_users_agree() {
+    let code =
+        "locals {\n  n = 1\n}\nresource \"a\" \"b\" { x = local.n }\nresource \"a\" \"c\" { x = local.n }\n";
+    let fixed = |other: u32, more: &str| {
+        let stack = Stack::with(&[
+            resource("a.b", json!({"x": 2}), json!({"x": 1})),
+            resource("a.c", json!({"x": other}), json!({"x": 1})),
+        ]);
+        stack.write("main.tf", format!("{code}{more}")).run("fix plan.json --all --write").exits(0);
+        stack.read("main.tf").contains("n = 2")
+    };
+    assert!(fixed(2, ""));
+    assert!(!fixed(1, "") && !fixed(3, ""));
+    for user in [
+        "resource \"a\" \"d\" { count = local.n - 1 }",
+        "provider \"p\" { retries = local.n }",
+        "data \"a\" \"d\" { x = local.n }",
+    ] {
+        assert!(!fixed(2, user), "{user}");
+    }
+}
+
+#[test]
+fn the_recorded_cases_get_these_diffs() {
+    for case in [
+        "cases/aws-adopt-orders",
+        "cases/k8s-adopt-storefront",
+        "cases/aws-ecs-checkout",
+        "adoptions/aws-platform",
+        "adoptions/k8s-batch",
+    ] {
+        insta::assert_snapshot!(
+            case.split('/').nth(1).unwrap(),
+            Stack::of_case(case).run("fix plan.json --all").exits(0).all()
+        );
+    }
+}
+
+#[test]
+fn typed_values_and_hand_edits_wait_for_all_or_a_decision() {
+    let stack = Stack::of_case("example/imported");
+    let code = stack.read("main.tf");
+    stack
+        .run("fix plan.json")
+        .exits(0)
+        .says("+ path = \"/batch/\"")
+        .hides("+  delay_seconds")
+        .says("--all overwrites it");
+    stack.run("fix plan.json --all").says("+ delay_seconds = 15").hides("+  retention_in_days");
+    assert_eq!(stack.read("main.tf"), code);
+    stack.run("record plan.json");
+    stack.run("decide '*log_group*' --as code");
+    stack.run("decide '*policy*' --as revert");
+    stack
+        .run("fix plan.json --all")
+        .says("+ retention_in_days = 365")
+        .hides("+  path")
+        .says("it was decided revert");
+}
+
+#[test]
+fn ignore_adds_an_entry_and_leaves_the_old_ones_their_owner() {
+    let stack = Stack::with(&[resource("a.b", json!({"tags": {"K": "1"}}), json!({"tags": {"K": "2"}}))]);
+    stack
+        .write("main.tf", wrapped("  lifecycle {\n    ignore_changes = [size] # scaling\n  }"))
+        .run("record plan.json");
+    stack.run("decide a.b --as ignore --owner 'the scanner'");
+    for _ in 0..2 {
+        stack.run("fix plan.json --write").exits(0);
+        assert_eq!(
+            stack.read("main.tf"),
+            wrapped(
+                "  lifecycle {\n    ignore_changes = [\n      size,      # scaling\n      tags[\"K\"], # owner: the scanner\n    ]\n  }"
+            )
+        );
+    }
+}
+
+#[test]
+fn other_peoples_code_is_withheld_but_its_inputs_are_not() {
+    Stack::of_case("cases/cdktf-prod-data")
+        .run("fix plan.json --all")
+        .says("nothing that fix can edit")
+        .says("on the construct prod-data/audit")
+        .says("retention_in_days = 365");
+    let stack = Stack::with(&[resource("module.m.a.b", json!({"x": 2, "y": 2}), json!({"x": 1, "y": 1}))]);
+    let module = "variable \"x\" { default = 1 }\nresource \"a\" \"b\" {\n  x = var.x\n  y = 1\n}\n";
+    stack
+        .write("main.tf", "module \"m\" {\n  source = \"far/m/aws\"\n}\n")
+        .write(".terraform/modules/m/main.tf", module);
+    stack.write(
+        ".terraform/modules/modules.json",
+        json!({"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}).to_string(),
+    );
+    stack.run("fix plan.json --all --write").says("downloaded module");
+    assert_eq!(
+        [stack.read("main.tf"), stack.read(".terraform/modules/m/main.tf")],
+        ["module \"m\" {\n  source = \"far/m/aws\"\n  x      = 2\n}\n", module]
+    );
+}
+
+#[test]
+fn hand_written_json_is_edited_as_json() {
+    let stack = Stack::with(&[resource("a.b", json!({"x": 2, "y": "new"}), json!({"x": 1, "y": null}))]);
+    stack
+        .write("main.tf.json", "{\"resource\": {\"a\": {\"b\": {\n  \"x\": 1\n}}}}")
+        .run("fix plan.json --all --write");
+    assert_eq!(
+        stack.read("main.tf.json"),
+        "{\"resource\": {\"a\": {\"b\": {\n  \"x\": 2,\n  \"y\": \"new\"\n}}}}"
+    );
+}
+
+#[test]
+fn a_secret_on_a_realigned_line_stays_out_of_the_diff() {
+    let stack = Stack::with(&[resource("a.b", json!({"a_longer_name": 2}), json!({"a_longer_name": null}))]);
+    stack
+        .write("main.tf", wrapped("  password = \"made-up-8Hq2\""))
+        .run("fix plan.json")
+        .exits(0)
+        .hides("made-up")
+        .says("no patch");
+}

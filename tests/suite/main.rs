@@ -1,0 +1,22 @@
+//! The binary as its users run it. One executable, so that it is linked once.
+
+mod cases;
+mod docs;
+#[cfg(unix)]
+mod engine;
+mod estates;
+mod fixes;
+mod formats;
+mod gate;
+mod ignores;
+mod inputs;
+mod inventories;
+#[cfg(unix)]
+mod lab;
+mod origins;
+mod record;
+#[cfg(unix)]
+mod review;
+mod rules;
+mod secrets;
+mod support;
