@@ -1,6 +1,7 @@
 //! The Terraform code: its syntax, its modules, its `ignore_changes`, and where each value comes from.
 
 mod evaluate;
+mod expression;
 mod functions;
 pub mod ignores;
 mod json;
