@@ -110,7 +110,7 @@ pub const SHARED_MAPS: &[&str] = &["tags", "tags_all", "labels", "annotations", 
 /// Arguments that take any object, where `ignore_changes` needs `.key` and nothing is a block.
 pub const FREE_OBJECTS: &[&str] = &["manifest", "object", "input", "triggers_replace", "body"];
 
-/// Blocks that are lists wherever they occur. Any other may be a set, which `ignore_changes` cannot index.
+/// Blocks that are lists nearly wherever they occur. Any other may be a set, which `ignore_changes` cannot index.
 pub const LIST_BLOCKS: &[&str] = &[
     "metadata",
     "spec",
@@ -150,6 +150,16 @@ pub const LIST_BLOCKS_OF_TYPE: &[(&str, &str)] = &[
     ("kubernetes_", "env"),
     ("kubernetes_", "port"),
     ("kubernetes_", "limit"),
+];
+
+/// Where a block of one of those names is a set after all.
+pub const SET_BLOCKS_OF_TYPE: &[(&str, &str)] = &[
+    ("aws_appmesh_route", "metadata"),
+    ("aws_arcregionswitch_plan", "resources"),
+    ("aws_lightsail_container_service_deployment_version", "container"),
+    ("aws_medialive_channel", "settings"),
+    ("aws_spot_fleet_request", "root_block_device"),
+    ("kubernetes_endpoints", "port"),
 ];
 
 /// Type prefixes of providers that write nested objects as arguments, not as blocks.

@@ -3,7 +3,7 @@
 use super::Source;
 use super::native::embedded_expression;
 use super::syntax::{self, Access, Block, Dialect, Expr, Kind, Span};
-use crate::known::{FREE_OBJECTS, LIST_BLOCKS, LIST_BLOCKS_OF_TYPE, MAPS};
+use crate::known::{FREE_OBJECTS, LIST_BLOCKS, LIST_BLOCKS_OF_TYPE, MAPS, SET_BLOCKS_OF_TYPE};
 use crate::model::path::{self, Part};
 use crate::model::{Step, Value, text};
 
@@ -136,7 +136,8 @@ pub fn suggestion(resource_type: &str, attribute: &str) -> String {
     let free = written.first().and_then(Part::word).is_some_and(|root| FREE_OBJECTS.contains(&root));
     let is_list = |block: &str| {
         let of_type = |(prefix, name): &(&str, &str)| resource_type.starts_with(prefix) && *name == block;
-        free || LIST_BLOCKS.contains(&block) || LIST_BLOCKS_OF_TYPE.iter().any(of_type)
+        let is_listed = LIST_BLOCKS.contains(&block) || LIST_BLOCKS_OF_TYPE.iter().any(of_type);
+        free || (is_listed && !SET_BLOCKS_OF_TYPE.iter().any(of_type))
     };
     let mut parts: Vec<Part> = Vec::new();
     for (index, part) in written.iter().enumerate() {
@@ -153,4 +154,18 @@ pub fn suggestion(resource_type: &str, attribute: &str) -> String {
         });
     }
     path::spell(&parts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::suggestion;
+
+    #[test]
+    fn a_suggestion_indexes_a_block_only_in_types_where_it_is_a_list() {
+        let attribute = "root_block_device[0].volume_size";
+        assert_eq!(suggestion("aws_instance", attribute), attribute);
+        assert_eq!(suggestion("aws_spot_fleet_request", attribute), "root_block_device");
+        assert_eq!(suggestion("kubernetes_service_v1", "spec[0].port[0].name"), "spec[0].port[0].name");
+        assert_eq!(suggestion("kubernetes_endpoints_v1", "port[0].name"), "port");
+    }
 }

@@ -74,5 +74,11 @@ fn picture() -> String {
         .env("CLICOLOR_FORCE", "1")
         .output()
         .unwrap();
-    anstyle_svg::Term::new().render_svg(&Ran::of(output).exits(0).out)
+    let rgb = |color: u32| {
+        let [_, red, green, blue] = color.to_be_bytes();
+        anstyle::RgbColor(red, green, blue)
+    };
+    let colors = [0x16181d, 0xff7b72, 0x7ee787, 0xf2cc60, 0x79c0ff, 0xd2a8ff, 0x76e3ea, 0xf0f3f6];
+    let palette = anstyle_svg::Palette(std::array::from_fn(|index| rgb(colors[index % 8])));
+    anstyle_svg::Term::new().palette(palette).render_svg(&Ran::of(output).exits(0).out)
 }
