@@ -165,7 +165,7 @@ impl Gate {
         let follows = follow_from(evidence.rows, &is_accepted);
         let fails = |row: &Row, follows: bool, kind: FailOn| match kind {
             FailOn::Pending => row.is_pending() && !is_accepted(row) && !follows,
-            FailOn::Drift => row.drifted && !is_accepted(row),
+            FailOn::Drift => (row.drifted && !is_accepted(row)) || row.is_swept_aside(),
             FailOn::Destroy => row.impact.destroys(),
             FailOn::Undecided => row.belongs_in_record() && row.decision().is_none(),
             FailOn::Ignores | FailOn::Unowned | FailOn::Stale => false,

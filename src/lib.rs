@@ -24,6 +24,7 @@ mod audit;
 mod classify;
 #[doc(hidden)]
 pub mod cli;
+mod collect;
 mod diff;
 mod engine;
 mod files;

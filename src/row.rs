@@ -108,6 +108,7 @@ impl Row {
     /// What to do about it.
     pub fn next_move(&self) -> &'static str {
         match self.standing.as_deref() {
+            _ if self.is_swept_aside() => "take the ignore_changes entry out, or decide it ignore",
             Some(Standing {
                 decision: Some(Decision::Code),
                 status: Status::Reopened | Status::Changed,
@@ -156,6 +157,15 @@ impl Row {
     /// The decision, while it counts.
     pub(crate) fn decision(&self) -> Option<Decision> {
         self.standing.as_ref().filter(|standing| standing.lapse.is_none())?.decision
+    }
+
+    /// It was to be reverted or put in the code, and `ignore_changes` only took it out of sight.
+    pub(crate) fn is_swept_aside(&self) -> bool {
+        self.reason == Reason::Ignored
+            && self.standing.as_ref().is_some_and(|standing| {
+                matches!(standing.decision, Some(Decision::Code | Decision::Revert))
+                    && standing.status != Status::Reopened
+            })
     }
 
     pub(crate) fn has_lapsed(&self) -> bool {

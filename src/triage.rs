@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::classify::{Classifier, Finding, Upstream};
+use crate::collect;
 use crate::files::Input;
-use crate::model::{Address, Impact, Mark, Reason, Value, text};
+use crate::model::{Address, Impact, Reason, Value, text};
 use crate::parallel::{SMALL, map_all, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
 use crate::redact::{Harvest, Redactor, guess};
@@ -62,7 +63,8 @@ pub struct Analysis<'a> {
     pub coverage: Coverage,
     /// In address order.
     pub subjects: Vec<Subject<'a>>,
-    pub redactor: Redactor,
+    pub redactor: Arc<Redactor>,
+    remarks: Vec<String>,
 }
 
 /// The rows of one stack, and what they rest on.
@@ -74,6 +76,8 @@ pub struct Triage {
     pub(crate) covered: FxHashSet<String>,
     pub(crate) resources: usize,
     pub(crate) code: Code,
+    pub(crate) redactor: Arc<Redactor>,
+    remarks: Vec<String>,
 }
 
 /// `dir` holds the stack's source, if any is to be read.
@@ -119,7 +123,18 @@ pub fn analyse<T>(
         marked(subjects.collect(), rules)
     });
     let others = marked(beyond_resources(main, &classifier(), resources.is_empty()), rules);
-    let mut harvest = known_secrets(&plans, &outline, code.usable(), coverage);
+    let (listed, unused) = collect::listed_secrets(main, rules);
+    let mut harvest = collect::marked_secrets(&plans, &outline, code.usable(), coverage)
+        .merge(collect::named_secrets(main))
+        .merge(listed);
+    let unused = unused.into_iter().filter(|_| coverage.extent == Extent::Whole);
+    let mut remarks: Vec<String> = unused
+        .map(|pattern| format!("tftriage.toml: the hide pattern {pattern} is unused: it matches nothing"))
+        .collect();
+    let newer = code.usable().map(|source| outline.lacks(source)).filter(|blocks| !blocks.is_empty());
+    remarks.extend(newer.map(|blocks| {
+        format!("the plan is older than the code: it lacks {}. Plan again", text::some_of(&blocks, 3))
+    }));
     let mut subjects = Vec::with_capacity(resources.len() + others.0.len());
     for (batch, found) in classified.into_iter().chain([others]) {
         subjects.extend(batch);
@@ -132,7 +147,8 @@ pub fn analyse<T>(
         variables,
         coverage,
         subjects,
-        redactor: Redactor::new(harvest, rules),
+        redactor: Redactor::new(harvest, rules).into(),
+        remarks,
     })
 }
 
@@ -171,49 +187,6 @@ fn marked<'a>(mut subjects: Vec<Subject<'a>>, rules: &SecretRules) -> (Vec<Subje
         }
     }
     (subjects, harvest)
-}
-
-/// What any plan marks anywhere, changed or not, and the values of sensitive variables.
-fn known_secrets(plans: &Plans, outline: &Outline, source: Option<&Source>, coverage: Coverage) -> Harvest {
-    let mut harvest = Harvest::default();
-    let mut masked = Vec::new();
-    for plan in plans.iter() {
-        for change in plan.changes.iter().chain(&plan.drift).chain(&plan.deferred).chain(&plan.outputs) {
-            masked.extend([change.before, change.after].into_iter().filter(|side| !side.sensitive.is_null()));
-        }
-        // In a whole plan, a managed resource's stored values are those of its change.
-        let stored = plan
-            .stored
-            .iter()
-            .filter(|stored| stored.mode != Mode::Managed || coverage.extent != Extent::Whole);
-        masked.extend(stored.map(|stored| stored.values).filter(|values| !values.sensitive.is_null()));
-        for (name, variable) in plan.variables.value().members() {
-            if outline
-                .0
-                .module("")
-                .and_then(|root| root.variables.get(&**name))
-                .is_some_and(|block| block.is_sensitive())
-            {
-                harvest.add(variable.get("value"), Mark::Terraform);
-            } else {
-                let mut value = variable.get("value").clone();
-                guess::mark_by_name(&mut value, guess::Named::of(name, None));
-                harvest.gather(&value);
-            }
-        }
-    }
-    masked.dedup();
-    source
-        .into_iter()
-        .chain([&outline.0])
-        .flat_map(Source::sensitive_literals)
-        .for_each(|value| harvest.add(value, Mark::Terraform));
-    let found = map_batches(&masked, |batch| {
-        let mut harvest = Harvest::default();
-        batch.iter().flat_map(|side| side.marked_parts()).for_each(|part| harvest.gather(&part));
-        harvest
-    });
-    found.into_iter().fold(harvest, Harvest::merge)
 }
 
 impl Subject<'_> {
@@ -261,7 +234,15 @@ impl Analysis<'_> {
             Extent::Partial | Extent::Errored => (planned.clone().count(), planned.collect()),
         };
         let covered = covered.into_iter().map(|address| self.redactor.address(address)).collect();
-        Triage { rows: self.rows(), coverage: self.coverage, covered, resources, code: self.code.clone() }
+        Triage {
+            rows: self.rows(),
+            coverage: self.coverage,
+            covered,
+            resources,
+            code: self.code.clone(),
+            redactor: self.redactor.clone(),
+            remarks: self.remarks.clone(),
+        }
     }
 }
 
@@ -286,6 +267,7 @@ impl Triage {
                 );
             }
         }
+        notes.extend(self.remarks.iter().cloned());
         notes
     }
 }

@@ -66,7 +66,7 @@ pub fn run(args: &args::Decide, places: &Places, out: &mut Output) -> Result<Exi
         }
         if decided.is_empty() && lacks {
             bail!(
-                "nothing was decided. Add --note, --owner or --until, or choose another decision:\n{}",
+                "nothing was decided. Give what it needs (--note, --owner, --until), or, where that cannot help, choose another decision:\n{}",
                 listed(&passed_over)
             );
         }

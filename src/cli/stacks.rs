@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::args::{EngineChoice, MorePlans, Places};
 use crate::engine::Engine;
 use crate::files::{self, Input};
+use crate::model::text;
 use crate::plan::PlanSet;
 use crate::record::{self, Location};
 use crate::report::{Commands, Stack};
@@ -161,7 +163,28 @@ fn jobs_in<'a>(root: &Path, places: &Places) -> Result<Vec<Job<'a>>> {
         let words = plans.iter().take(1).map(|path| files::portable(path)).collect();
         Ok(Job { stack: stack_in(dir, record_file, name, words), plans: Plans::Files(plans) })
     };
-    folders.iter().map(job).collect()
+    let jobs: Vec<Job> = folders.iter().map(job).collect::<Result<_>>()?;
+    let unplanned = unplanned(&jobs, places.dir()?);
+    if !unplanned.is_empty() {
+        super::warn(&format!(
+            "{} holds no plan for these stacks, which have a record: {}",
+            root.display(),
+            text::some_of(&unplanned, 5)
+        ));
+    }
+    Ok(jobs)
+}
+
+/// The stacks under `dir` that keep a record and are not among `jobs`. A CI matrix leaves some out on purpose.
+fn unplanned(jobs: &[Job], dir: &Path) -> Vec<String> {
+    let records: FxHashSet<&Path> = jobs.iter().map(|job| &*job.stack.location.record).collect();
+    if jobs.len() < 2 || !records.iter().any(|record| record.starts_with(dir) && record.exists()) {
+        return Vec::new();
+    }
+    let others = files::walk(dir, false)
+        .flatten()
+        .filter(|path| path.ends_with(record::FILE_NAME) && !records.contains(&**path));
+    others.map(|path| files::portable(files::folder_of(&path))).collect()
 }
 
 impl Job<'_> {

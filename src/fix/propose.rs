@@ -11,11 +11,13 @@ use super::wish::{Obstacle, Way, Wish, Wisher, Wishes};
 use super::{Fix, Options, Proposal, Remaining, hcl};
 use crate::classify::Finding;
 use crate::known::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
+use crate::model::path;
 use crate::model::value::HIDDEN;
 use crate::model::{Address, Class, Decision, Impact, Path, Reason, Step, Value};
 use crate::plan::Extent;
 use crate::report::FOREIGN_PLAN;
 use crate::row::Row;
+
 use crate::source::syntax::{Block, Ownership, Span};
 use crate::source::{Evaluator, Locator, Source};
 use crate::triage::{Analysis, Code};
@@ -96,7 +98,32 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
         if wanted.is_empty() { Uses::default() } else { Uses::of(&evaluator, analysis.plans.main()) };
     uses.doubt_unless(analysis.coverage.extent == Extent::Whole);
     let mut fixes = agreed(wanted, &uses, &mut remaining);
-    for (resource, rows) in ignored.into_values() {
+    let others = rows_to_keep_in_sight(source, rows, &ignored);
+    for (resource, mut rows) in ignored.into_values() {
+        rows.retain(|row| {
+            let entry = row.ignore_entry();
+            let covered = path::parts(&entry);
+            let hidden = others
+                .get(&resource.span)
+                .into_iter()
+                .flatten()
+                .find(|(_, path)| path::starts_with(&path.0, &covered));
+            remaining.extend(hidden.map(|(other, _)| {
+                Remaining {
+                    row: row.clone(),
+                    why: format!(
+                        "ignoring {entry} would also hide {}, which is not decided ignore",
+                        other.name()
+                    )
+                    .into(),
+                    by_hand: None,
+                }
+            }));
+            hidden.is_none()
+        });
+        if rows.is_empty() {
+            continue;
+        }
         let owner =
             |row: &Row| row.standing.as_ref().map(|standing| standing.owner.clone()).unwrap_or_default();
         let entries: BTreeMap<String, String> =
@@ -114,6 +141,25 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
         }
     }
     Ok(Proposal::new(source, fixes, remaining, wisher.containers))
+}
+
+/// For each block that is to get an entry, the rows of its instances that nobody decided to ignore.
+fn rows_to_keep_in_sight<'r, T>(
+    source: &Source,
+    rows: &'r [Row],
+    blocks: &BTreeMap<Span, T>,
+) -> FxHashMap<Span, Vec<(&'r Row, Path<'r>)>> {
+    let mut by_block: FxHashMap<Span, Vec<_>> = FxHashMap::default();
+    let is_open =
+        |row: &&Row| (needs_attention(row) || row.drifted) && row.decision() != Some(Decision::Ignore);
+    for row in rows.iter().filter(is_open) {
+        if let Some(block) =
+            source.block(&Address::parse(&row.address)).filter(|block| blocks.contains_key(&block.span))
+        {
+            by_block.entry(block.span).or_default().push((row, Path::parse(&row.attribute)));
+        }
+    }
+    by_block
 }
 
 /// Effects follow from other rows, and bookkeeping and what apply leaves alone need no edit.
@@ -183,6 +229,10 @@ fn target<'a>(finding: &Finding<'a>, row: &Row, planned: &Value) -> Result<(Path
             Ok((path, Value::Bool(false)))
         }
         (_, Value::Null) if is_waiting_flag => Err(ONE_APPLY.into()),
+        // An empty string under a key that the code's map lacks can be written.
+        (Reason::Empty, Value::String(_)) if finding.values.planned == Value::Absent => {
+            Ok((path, live.clone()))
+        }
         (Reason::Empty, _) | (Reason::Fills, Value::Null | Value::Absent) => Err(ONE_APPLY.into()),
         _ => Ok((path, live.clone())),
     }

@@ -51,6 +51,10 @@ impl Step<'_> {
     }
 }
 
+pub fn starts_with(steps: &[Step], parts: &[Part]) -> bool {
+    parts.len() <= steps.len() && steps.iter().zip(parts).all(|(step, part)| step.is(part))
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Path<'a>(pub Vec<Step<'a>>);
 

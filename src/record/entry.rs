@@ -217,6 +217,9 @@ impl Entry {
     pub fn lapse(&self, hides: bool, today: Date) -> Option<&'static str> {
         let human = &self.human;
         match (human.decision?, self.status) {
+            (_, Status::Changed) if self.reason == Some(Reason::Ignored) => {
+                Some("ignore_changes now hides it")
+            }
             (_, Status::Changed) => Some("the values have changed since"),
             (_, Status::Reopened) => Some("the row was resolved and is back"),
             _ if has_expired(human.until, today) => Some("it has expired"),

@@ -78,9 +78,14 @@ impl Record {
                 (false, true) if !old.has_human_cells() => Some(Event::Gone),
                 (false, true) => Some(if prune { Event::Pruned } else { Event::Resolved }),
             };
+            let cells =
+                old.cells.as_ref().map(|cell| triage.redactor.recorded(&old.address, &old.attribute, cell));
+            let event = event.or((cells != old.cells).then_some(Event::Updated));
             match event {
-                None => entries.push(old.clone()),
-                Some(Event::Resolved) => entries.push(Entry { status: Status::Resolved, ..old.clone() }),
+                None | Some(Event::Updated) => entries.push(Entry { cells, ..old.clone() }),
+                Some(Event::Resolved) => {
+                    entries.push(Entry { status: Status::Resolved, cells, ..old.clone() })
+                }
                 Some(_) => {}
             }
             events.extend(event.map(|event| (event, old.name())));

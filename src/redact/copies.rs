@@ -45,10 +45,22 @@ impl Harvest {
 
     /// Takes whatever is marked in `value`.
     pub fn gather(&mut self, value: &Value) {
+        self.gather_if(value, &|_| true);
+    }
+
+    /// The same, for guesses that no row rests on. Without a digit, such a value is more likely a name.
+    pub fn gather_likely(&mut self, value: &Value) {
+        let has_digit = |value: &Value| {
+            value.scalar().is_some_and(|text| text.contains(|letter: char| letter.is_ascii_digit()))
+        };
+        self.gather_if(value, &|secret| secret.any(&has_digit));
+    }
+
+    fn gather_if(&mut self, value: &Value, wanted: &dyn Fn(&Value) -> bool) {
         match value {
-            Value::Secret(mark, inner) => self.add(inner, *mark),
-            Value::List(elements) => elements.iter().for_each(|element| self.gather(element)),
-            Value::Map(members) => members.iter().for_each(|(_, member)| self.gather(member)),
+            Value::Secret(mark, inner) if wanted(inner) => self.add(inner, *mark),
+            Value::List(elements) => elements.iter().for_each(|element| self.gather_if(element, wanted)),
+            Value::Map(members) => members.iter().for_each(|(_, member)| self.gather_if(member, wanted)),
             _ => {}
         }
     }

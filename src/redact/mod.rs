@@ -14,7 +14,7 @@ pub use copies::Harvest;
 use crate::model::json::offset_in;
 use crate::model::path::{self, Part};
 use crate::model::value::HIDDEN;
-use crate::model::{Mark, Path, Sides, Slot, Step, Value, text};
+use crate::model::{Mark, Path, Pattern, Sides, Slot, Step, Value, text};
 use crate::settings::SecretRules;
 use copies::{Copies, SHORTEST};
 
@@ -61,7 +61,7 @@ impl Guessing {
 
 impl SecretRules {
     fn guessing(&self, address: &str, path: &Path) -> Guessing {
-        let shown = !self.show.is_empty() && matches_or_below(&self.show, address, path);
+        let shown = !self.show.is_empty() && match_or_above(&self.show, address, &path.text()).is_some();
         if shown { Guessing::Lifted } else { Guessing::On }
     }
 
@@ -82,18 +82,26 @@ impl SecretRules {
                 Guessing::Lifted => guess::lift(value),
             }
             if !self.hide.is_empty() {
-                self.hide_matching(address, &mut path.clone(), value);
+                self.hide_matching(address, &mut path.clone(), value, &mut |_| ());
             }
         }
     }
 
-    fn hide_matching<'a>(&self, address: &str, path: &mut Path<'a>, value: &mut Value) {
-        if matches_or_below(&self.hide, address, path) {
+    /// Marks what the `hide` patterns match, and tells `on_match` each name that they matched.
+    pub fn hide_matching<'a>(
+        &self,
+        address: &str,
+        path: &mut Path<'a>,
+        value: &mut Value,
+        on_match: &mut dyn FnMut(&str),
+    ) {
+        if let Some(name) = match_or_above(&self.hide, address, &path.text()) {
+            on_match(&name);
             return value.set_mark(Mark::Terraform);
         }
         let mut inside = |step: Step<'a>, child: &mut Value| {
             path.0.push(step);
-            self.hide_matching(address, path, child);
+            self.hide_matching(address, path, child, on_match);
             path.0.pop();
         };
         match value {
@@ -110,13 +118,14 @@ impl SecretRules {
     }
 }
 
-fn matches_or_below(patterns: &[crate::model::Pattern], address: &str, path: &Path) -> bool {
-    let attribute = path.text();
+/// The shortest start of `ADDRESS.ATTRIBUTE` that a pattern matches.
+fn match_or_above(patterns: &[Pattern], address: &str, attribute: &str) -> Option<String> {
     let full = format!("{address}.{attribute}");
-    let mut ends = path::split(&attribute)
+    let ends = path::split(attribute)
         .map(|(_, end)| address.len() + 1 + end)
         .chain(attribute.is_empty().then_some(address.len()));
-    ends.any(|end| patterns.iter().any(|pattern| pattern.matches(&full[..end])))
+    let mut names = ends.map(|end| &full[..end]);
+    names.find(|name| patterns.iter().any(|pattern| pattern.matches(name))).map(str::to_owned)
 }
 
 #[derive(Default)]
@@ -216,6 +225,16 @@ impl Redactor {
     /// Free text, such as an engine's error, without its secrets.
     pub fn scrub<'t>(&self, text: &'t str) -> Cow<'t, str> {
         self.scrub_as(text, Guessing::On)
+    }
+
+    /// A cell that was recorded earlier, without what has been declared a secret since.
+    pub fn recorded(&self, address: &str, attribute: &str, cell: &str) -> String {
+        let has_value = !cell.is_empty()
+            && ![Value::Absent, Value::Null, Value::Unknown].iter().any(|void| void.cell() == cell);
+        match match_or_above(&self.rules.hide, address, attribute) {
+            Some(_) if has_value => HIDDEN.to_owned(),
+            _ => self.scrub_as(cell, Guessing::Lifted).into_owned(),
+        }
     }
 
     /// A file's text without its secrets, and with all of its lines.

@@ -42,11 +42,7 @@ impl Target {
     pub fn covers(&self, path: &[Step]) -> bool {
         match self {
             Target::All => true,
-            Target::Path(parts) => {
-                parts.len() <= path.len()
-                    && path.iter().zip(parts).all(|(step, part)| step.is(part))
-                    && self.with_brackets().is_none()
-            }
+            Target::Path(parts) => path::starts_with(path, parts) && self.with_brackets().is_none(),
             Target::Rejected(_) => false,
         }
     }

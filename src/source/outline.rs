@@ -56,11 +56,7 @@ impl Outline {
     /// Whether `source` is the code of the stack that was planned, give or take later edits.
     pub fn describes(&self, source: &Source) -> bool {
         let (Some(planned), Some(written)) = (self.0.module(""), source.module("")) else { return true };
-        let names = |module: &Module| -> FxHashSet<String> {
-            let resources = module.managed().map(|(name, _)| name.clone());
-            resources.chain(module.calls.keys().map(|name| format!("module.{name}"))).collect()
-        };
-        let (ours, theirs) = (names(planned), names(written));
+        let (ours, theirs) = (block_names(planned), block_names(written));
         if ours.intersection(&theirs).count() * 2 < ours.len().max(theirs.len()) {
             return false;
         }
@@ -74,6 +70,21 @@ impl Outline {
         let same_name: Vec<bool> = same_name.collect();
         same_name.len() < 2 || same_name.contains(&true)
     }
+
+    /// The root's resources and module calls that were written after the plan was made.
+    pub fn lacks(&self, source: &Source) -> Vec<String> {
+        let (Some(planned), Some(written)) = (self.0.module(""), source.module("")) else {
+            return Vec::new();
+        };
+        let mut names = Vec::from_iter(&block_names(written) - &block_names(planned));
+        names.sort();
+        names
+    }
+}
+
+fn block_names(module: &Module) -> FxHashSet<String> {
+    let resources = module.managed().map(|(name, _)| name.clone());
+    resources.chain(module.calls.keys().map(|name| format!("module.{name}"))).collect()
 }
 
 fn add_module(

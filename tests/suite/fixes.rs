@@ -218,3 +218,27 @@ fn a_secret_on_a_realigned_line_stays_out_of_the_diff() {
         .hides("made-up")
         .says("no patch");
 }
+
+#[test]
+fn an_ignore_entry_is_withheld_until_every_row_that_it_hides_is_decided_so() {
+    let instance = |address| resource(address, json!({"n": 2}), json!({"n": 1}));
+    let rules = |ports: &[i32]| json!({"rule": Vec::from_iter(ports.iter().map(|port| json!({"name": format!("r{}", port / 10), "port": port})))});
+    let in_a_set = vec![resource("a.b", rules(&[2, 22]), rules(&[1]))];
+    for (changes, first) in
+        [(vec![instance("a.b[0]"), instance("a.b[1]")], "a.b[0]"), (in_a_set, "a.b rule[0].port")]
+    {
+        let stack = Stack::with(&changes);
+        stack.write("main.tf", wrapped("  n = 1")).run("record plan.json");
+        stack.run("decide '*' --as revert").exits(0);
+        stack.run(&format!("decide {first} --as ignore --owner them")).exits(0);
+        stack.run("fix plan.json").says("would also hide").hides("ignore_changes");
+        stack.run("decide '*' --as ignore --owner them --overwrite").exits(0);
+        stack.run("fix plan.json").says("ignore_changes").hides("Withheld");
+    }
+}
+
+#[test]
+fn an_empty_string_under_a_new_key_is_written() {
+    let (live, planned) = (json!({"tags": {"A": "1", "E": ""}}), json!({"tags": {"A": "1"}}));
+    edits("  tags = { A = \"1\" }", live, planned, "  tags = { A = \"1\", E = \"\" }");
+}

@@ -180,3 +180,24 @@ fn the_commands_that_a_failure_ends_with_make_it_pass() {
     }
     stack.run("check plan.json").exits(0).says("2 accepted rows");
 }
+
+#[test]
+fn ignore_changes_does_not_carry_out_a_revert() {
+    let edited = |planned| [resource("a.b", json!({"n": 2}), json!({"n": planned})).state(json!({"n": 1}))];
+    let stack = Stack::with(&edited(1));
+    stack.write("main.tf", "resource \"a\" \"b\" {\n  n = 1\n}\n").run("record plan.json");
+    stack.run("decide a.b --as revert").exits(0);
+    stack.edit("main.tf", "n = 1", "n = 1\n  lifecycle { ignore_changes = [n] }").plan(&edited(2));
+    stack.run("record plan.json").exits(0);
+    stack.run("check plan.json").exits(2).says("ignore_changes now hides it");
+    stack.run("decide a.b --as ignore --owner them").exits(0);
+    stack.run("check plan.json").exits(0);
+}
+
+#[test]
+fn a_plan_that_lacks_a_new_block_is_said_to_be_old() {
+    let stack = Stack::of_case("example/settled");
+    stack.run("check plan.json").exits(0).hides("older");
+    stack.write("new.tf", "resource \"a\" \"fresh\" {}\n");
+    stack.run("check plan.json").says("older than the code: it lacks a.fresh");
+}

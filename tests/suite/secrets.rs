@@ -171,3 +171,33 @@ proptest! {
         prop_assert!(!rows.contains("7Zw4Xv"), "{}", rows);
     }
 }
+
+#[test]
+fn a_copy_is_hidden_though_the_original_is_in_no_row() {
+    let with = |name: &str, command: String| json!({name: SECRET, "command": command});
+    let copying = |name| resource("a.b", with(name, format!("run {SECRET}")), with(name, "run".into()));
+    assert!(!shown(&[copying("password")]).contains(SECRET));
+    assert!(shown(&[copying("licence")]).contains(SECRET));
+
+    let stack = Stack::with(&[copying("licence")]);
+    stack.write(
+        "main.tf",
+        format!("resource \"a\" \"b\" {{\n  licence = \"{SECRET}\"\n  command = \"run\"\n}}\n"),
+    );
+    stack.write("tftriage.toml", "[secrets]\nhide = [\"*.licence\", \"*.lisence\"]\n");
+    stack.run("plan.json").hides(SECRET).says("*.lisence is unused").hides("*.licence is unused");
+    stack.run("fix plan.json --all").exits(0).hides(SECRET);
+}
+
+#[test]
+fn a_new_hide_rule_reaches_resolved_rows() {
+    let stack = Stack::with(&[resource("a.b", json!({"licence": SECRET}), json!({"licence": null}))]);
+    stack.run("record plan.json");
+    stack.run("decide a.b --as revert --note kept").exits(0);
+    stack
+        .plan(&[resource("a.b", json!({"licence": null}), json!({"licence": null}))])
+        .run("record plan.json");
+    assert!(stack.read("triage.tsv").contains(SECRET));
+    stack.write("tftriage.toml", "[secrets]\nhide = [\"*.licence\"]\n").run("record plan.json").exits(0);
+    assert_eq!(stack.recorded("live planned status note"), ["(sensitive) null resolved kept"]);
+}
