@@ -1,6 +1,6 @@
 //! Collecting the secrets that are in no row, since a row can still hold a copy of one.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use crate::known::secrets::SECRET_ENDINGS;
 use crate::model::{Mark, Pattern, Raw};
@@ -65,8 +65,10 @@ fn values_of<'a>(change: &Change<'a>) -> Raw<'a> {
 
 /// What a name such as `password` gives away in the rest of a resource that changes.
 pub fn named_secrets(plan: &Plan) -> Harvest {
+    // Most resources have no such name, and are not parsed. A word's first letter may be in either case.
     let hints = AhoCorasick::builder()
-        .kind(Some(AhoCorasickKind::DFA))
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .match_kind(MatchKind::LeftmostFirst)
         .build(SECRET_ENDINGS.iter().flat_map(|word| [word[1..].to_owned(), word[1..].to_uppercase()]))
         .expect("a few short words");
     let changing: Vec<&Change> =

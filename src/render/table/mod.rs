@@ -74,13 +74,15 @@ fn sections(digest: &Digest, terminal: Terminal) -> String {
     let mut out = String::new();
     for entries in digest.entries.chunk_by(|a, b| a.section == b.section) {
         let section = entries[0].section;
-        let has_values =
-            entries.iter().flat_map(|entry| &entry.rows).any(|(row, _)| !row.attribute.is_empty());
-        let legend = match section {
-            Section::LeftAlone if has_values => " (state → live)",
-            _ if has_values => " (live → planned)",
-            _ => "",
-        };
+        let with_values =
+            || entries.iter().flat_map(|entry| &entry.rows).filter(|(row, _)| !row.attribute.is_empty());
+        let legend =
+            match [true, false].map(|pending| with_values().any(|(row, _)| row.is_pending() == pending)) {
+                [true, true] => " (live → planned, or state → live)",
+                [true, false] => " (live → planned)",
+                [false, true] => " (state → live)",
+                [false, false] => "",
+            };
         out += &terminal.heading(section.style(), &format!("{section}{legend}"));
         out.extend(crate::parallel::map_batches(entries, |entries| {
             entries.iter().map(|one| entry(one, &layout, terminal)).collect::<String>()
