@@ -42,8 +42,13 @@ proptest! {
     #[test]
     fn no_difference_is_lost_and_none_invented(state in value(), live in value(), planned in value()) {
         let found = leaves(Sides { state: &state, live: &live, planned: &planned });
-        prop_assert_eq!(found.iter().any(|leaf| leaf.change != Gap::Same), live != planned);
-        prop_assert_eq!(found.iter().any(|leaf| leaf.drift != Gap::Same), state != live);
+        prop_assert_eq!(found.is_empty(), state == live && live == planned);
+        // Where the third side has content, the leaves are about that, and not about two ways of being empty.
+        let drifted = found.iter().any(|leaf| leaf.drift != Gap::Same);
+        let changed = found.iter().any(|leaf| leaf.change != Gap::Same);
+        for (is_found, other) in [(drifted, &state), (changed, &planned)] {
+            prop_assert!(if is_found { live != *other } else { live.without_empties().alike(&other.without_empties()) }, "{:?}", found);
+        }
     }
 
     #[test]
