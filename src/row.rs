@@ -35,6 +35,8 @@ pub struct Row {
     /// Where the planned value comes from, when the source was read.
     pub origin: Option<Box<Origin>>,
     why: Cow<'static, str>,
+    /// Texts that hold secrets hold other ones on some side.
+    secrets_differ: bool,
     /// A digest of the whole of an object that is to be created.
     pub(crate) object_digest: Option<Box<str>>,
     pub(crate) standing: Option<Box<Standing>>,
@@ -67,7 +69,11 @@ impl Row {
             },
             (values, _) => redactor.values(address, &finding.path, values),
         };
+        let hides_inside = |value: &Shown| value.as_str().is_some() && value.hides();
+        let secrets_differ =
+            values.each().into_iter().any(hides_inside) && redactor.secrets_differ(&finding.values);
         Row {
+            secrets_differ,
             impact: finding.impact,
             reason: finding.reason,
             address: shown_address.clone(),
@@ -113,7 +119,7 @@ impl Row {
                 decision: Some(Decision::Code),
                 status: Status::Reopened | Status::Changed,
                 ..
-            }) => {
+            }) if self.is_pending() => {
                 "it keeps coming back after a code decision: the API may spell the value differently, so copy the live spelling"
             }
             _ => self.reason.next_move(),
@@ -134,7 +140,15 @@ impl Row {
     }
 
     pub(crate) fn parts(&self) -> Vec<Part> {
-        excerpt::parts(self.plain_values())
+        let mut parts = excerpt::parts(self.plain_values());
+        // Parts are found after redaction, where two secrets look the same.
+        if self.secrets_differ && !parts.is_empty() {
+            parts.push(Part {
+                place: "a secret".to_owned(),
+                values: self.values.as_ref().map(|_| Value::Hidden),
+            });
+        }
+        parts
     }
 
     pub(crate) fn hides(&self) -> bool {

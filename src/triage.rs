@@ -16,7 +16,7 @@ use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource
 use crate::redact::{Harvest, Redactor, guess};
 use crate::row::Row;
 use crate::settings::SecretRules;
-use crate::source::{Flavour, Outline, Source};
+use crate::source::{Flavour, Outline, Source, VariableOptions};
 
 /// What came of reading the stack's source.
 #[derive(Clone, Debug)]
@@ -46,6 +46,7 @@ pub struct Inputs {
     pub plans: PlanSet<Input>,
     /// Not every plan shows that it was targeted or failed, but whoever ran it knows.
     pub at_best: Extent,
+    pub variable_options: Option<VariableOptions>,
 }
 
 /// The findings of one resource or output.
@@ -98,7 +99,10 @@ pub fn analyse<T>(
         .collect();
     let outline = Outline::read(main.configuration, &blocks);
     let flavour = if main.is_surely_terraform() { Flavour::Terraform } else { Flavour::Either };
-    let code = match dir.map(|dir| Source::load(dir, flavour)).filter(|source| !source.is_empty()) {
+    let code = match dir
+        .map(|dir| Source::load_as_planned(dir, flavour, inputs.variable_options.clone()))
+        .filter(|source| !source.is_empty())
+    {
         None => Code::Missing,
         Some(source)
             if source.problems.iter().any(|problem| problem.spoils_the_rest)

@@ -15,7 +15,7 @@ use crate::model::{Mark, Raw, Value, text};
 use crate::plan::{Extent, PlanSet};
 use crate::redact::{Harvest, Redactor, guess};
 use crate::settings::SecretRules;
-use crate::source::{Flavour, Source};
+use crate::source::{Flavour, Source, VariableOptions};
 use crate::triage::{Inputs, analyse};
 use process::SignalGuard;
 
@@ -164,8 +164,18 @@ impl Engine {
             }
             _ => &mut plans.normal,
         } = Some(plan);
+        let values_of = |option| option_values(arguments(), option);
+        let variable_options = VariableOptions {
+            files: values_of("var-file").into_iter().map(PathBuf::from).collect(),
+            names: values_of("var")
+                .into_iter()
+                .filter_map(|given| Some(given.split_once('=')?.0.to_owned()))
+                .collect(),
+        };
         Inputs {
             plans,
+            // Terragrunt adds options of its own.
+            variable_options: (!self.name.starts_with("terragrunt")).then_some(variable_options),
             at_best: if failed {
                 Extent::Errored
             } else if is_targeted {
@@ -247,6 +257,15 @@ fn option_name(argument: &str) -> &str {
     argument
         .strip_prefix('-')
         .map_or("", |name| name.trim_start_matches('-').split('=').next().unwrap_or_default())
+}
+
+/// What each `-option=VALUE` and `-option VALUE` gives.
+fn option_values<'a>(mut arguments: impl Iterator<Item = &'a str>, option: &str) -> Vec<&'a str> {
+    let next_value = || {
+        let argument = arguments.find(|argument| option_name(argument) == option)?;
+        argument.split_once('=').map(|(_, value)| value).or_else(|| arguments.next())
+    };
+    std::iter::from_fn(next_value).collect()
 }
 
 fn likely_engines(dir: &Path) -> Vec<&'static str> {

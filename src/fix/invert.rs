@@ -54,7 +54,7 @@ impl<'s> Wisher<'s> {
  let wishes = self.source.data_block(reference).and_then(|block| in_data_source(block, planned, live));
  return wishes.ok_or_else(|| format!("the value comes from {named}").into());
  }
-            How::Outside if wish.is_empty() => return Err("the value is set outside these files, as by -var or TF_VAR_".into()),
+            How::Outside if wish.is_empty() => return Err("the value is set by -var, by TF_VAR_, or by a variable file that a saved plan does not name and --run would".into()),
             _ => Vec::new(),
         });
         if wish.is_empty() { Err(COMPUTED.into()) } else { Ok(vec![wish]) }

@@ -48,7 +48,7 @@ pub fn apply(file: &File, edits: &[&Edit], containers: &FxHashMap<Span, Containe
     let has_escapes = splicer.cuts.iter().any(|(_, text)| text.contains("$${") || text.contains("%%{"));
     ensure!(!(has_escapes && file.dialect == Dialect::Json), "the value would be read as a template");
     let (text, touched) = replaced(&file.text, splicer.cuts)?;
-    let parsed = syntax::parse(&text, file.dialect, file.name.contains(".tfvars"), 0);
+    let parsed = syntax::parse(&text, file.dialect, file.is_tfvars, 0);
     let body = parsed.ok().context("the result would not parse")?;
     Ok(if file.dialect == Dialect::Native { align::aligned(&text, &body, &touched) } else { text })
 }

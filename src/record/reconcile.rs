@@ -213,7 +213,16 @@ fn carried_over(old: &Entry, fresh: Entry, extent: Extent) -> (Entry, Option<Eve
         return (Entry { address: fresh.address, attribute: fresh.attribute, ..old.clone() }, None);
     }
     let mut entry = Entry { human: old.human.clone(), ..fresh };
-    let carried_out = old.human.decision == Some(Decision::Ignore) && entry.reason == Some(Reason::Ignored);
+    let carried_out = match (old.human.decision, entry.reason) {
+        (Some(Decision::Ignore), Some(Reason::Ignored)) => true,
+        // The code now gives the live value that was decided on, and only the state lags.
+        (Some(Decision::Code), Some(Reason::StateStale)) => {
+            old.status == Status::Open
+                && old.fingerprint == old.fingerprint_of_cells()
+                && old.cells.live == entry.cells.live
+        }
+        _ => false,
+    };
     if old.human.decision.is_some() && !carried_out {
         entry.status = match old.status {
             Status::Resolved | Status::Reopened => Status::Reopened,

@@ -7,6 +7,7 @@ pub mod guess;
 mod shapes;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 
 pub use copies::Harvest;
@@ -193,6 +194,14 @@ impl Redactor {
             }
             other => other.clone().into_owned(),
         }
+    }
+
+    /// Whether the sides that are texts do not all hold the same secrets.
+    pub fn secrets_differ(&self, values: &Sides<Value>) -> bool {
+        let texts = values.each().into_iter().filter_map(Value::as_str);
+        let mut secrets = texts
+            .map(|text| self.secrets_in(text).into_iter().map(|span| &text[span]).collect::<BTreeSet<_>>());
+        secrets.next().is_some_and(|first| secrets.any(|other| other != first))
     }
 
     /// Where `text` holds secrets, in order and without overlaps.

@@ -161,7 +161,15 @@ impl Summary {
             .rows
             .iter()
             .filter(|row| row.belongs_in_record() && !row.impact.destroys() && row.decision().is_none());
-        if !report.rows.is_empty() && report.has_source {
+        if report.rows.iter().any(|row| row.reason == Reason::StateStale) {
+            self.steps.push((
+                "if the edits that apply leaves alone were meant, refresh the state".to_owned(),
+                "terraform apply -refresh-only".to_owned(),
+            ));
+        }
+        if report.has_source
+            && report.rows.iter().any(|row| row.impact < Impact::Effect && !row.attribute.is_empty())
+        {
             self.steps
                 .push(("see the edits that make the code match live".to_owned(), commands.on_plan("fix")));
         }

@@ -1,7 +1,7 @@
 //! Evaluating the code as far as it goes without providers, and keeping track of how.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Source;
 use super::scope::{Env, Scope};
-use super::syntax::{Block, Expr, Span};
+use super::syntax::{Block, Body, Expr, Span};
 use super::traced::{Dynamic, How, Node, Reference, Shape, Traced};
 use crate::model::path::Part;
 use crate::model::{Address, Value};
@@ -34,6 +34,7 @@ pub struct Evaluator<'s> {
     /// The plan's `variables`.
     pub(super) variables: &'s Value<'s>,
     pub(super) scopes: RefCell<FxHashMap<String, Rc<Scope<'s>>>>,
+    pub(super) likely_tfvars: OnceCell<Vec<&'s Body>>,
     pins: Option<RefCell<Pins<'s>>>,
     depth: Cell<usize>,
     steps: Cell<usize>,
@@ -45,6 +46,7 @@ impl<'s> Evaluator<'s> {
             source,
             variables,
             scopes: RefCell::default(),
+            likely_tfvars: OnceCell::new(),
             pins: None,
             depth: Cell::new(0),
             steps: Cell::new(0),

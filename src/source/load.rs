@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::syntax::{self, Body, Dialect, File, Ownership};
-use super::{Module, Problem, Source};
+use super::{Module, Problem, Source, VariableOptions};
 use crate::files::{self, Input};
 use crate::known::GENERATED_FOLDERS;
 use crate::model::Raw;
@@ -71,7 +71,12 @@ fn terragrunt_copy(dir: &Path) -> Option<PathBuf> {
 impl Source {
     /// Reads the root module in `dir` and every module that it calls. A folder with no code gives an empty source.
     pub fn load(dir: &Path, flavour: Flavour) -> Source {
-        let mut source = Source { dir: dir.to_owned(), ..Source::default() };
+        Source::load_as_planned(dir, flavour, None)
+    }
+
+    /// The same, with the options that the plan was given, where those are known.
+    pub fn load_as_planned(dir: &Path, flavour: Flavour, options: Option<VariableOptions>) -> Source {
+        let mut source = Source { dir: dir.to_owned(), options, ..Source::default() };
         let root = terragrunt_copy(dir).unwrap_or_else(|| dir.to_owned());
         if !has_code(&root) {
             return source;
@@ -192,14 +197,27 @@ impl Source {
         let mut paths: Vec<PathBuf> =
             visible.flatten().map(|entry| entry.into_path()).filter(|path| is_tfvars(path)).collect();
         paths.retain(|path| files::folder_of(path) == root || !has_code(files::folder_of(path)));
-        let rank = |path: &Path| match path.strip_prefix(root).ok()?.to_str()?.trim_end_matches(".json") {
+        let named: Vec<PathBuf> =
+            self.options.iter().flat_map(|options| &options.files).map(|file| root.join(file)).collect();
+        let is_same =
+            |a: &Path, b: &Path| a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
+        for file in &named {
+            if !paths.iter().any(|path| is_same(path, file)) {
+                paths.push(file.clone());
+            }
+        }
+        let automatic = |path: &Path| match path.strip_prefix(root).ok()?.to_str()?.trim_end_matches(".json")
+        {
             "terraform.tfvars" => Some(0),
             name => (name.ends_with(".auto.tfvars") && files::folder_of(path) == root).then_some(1),
         };
-        paths.sort_by_key(|path| rank(path));
+        let rank = |path: &Path| {
+            named.iter().rposition(|file| is_same(path, file)).map(|at| at + 2).or(automatic(path))
+        };
+        paths.sort_by_cached_key(|path| rank(path));
         for (path, parsed) in paths.iter().zip(self.parse_files(&paths, true)) {
             match (parsed, rank(path)) {
-                (Ok(body), Some(_)) => self.automatic_tfvars.push(body),
+                (Ok(body), Some(_)) => self.loaded_tfvars.push(body),
                 (Ok(body), None) => self.other_tfvars.push(body),
                 (Err(message), Some(_)) => self.spoil(message),
                 // Terraform does not read it either, unless it is asked to.
@@ -237,6 +255,7 @@ fn parse_file(dir: &Path, path: &Path, is_tfvars: bool, id: u32) -> (File, Resul
             name,
             text,
             has_bom,
+            is_tfvars,
             dialect,
             ownership,
             line_ends: Default::default(),

@@ -46,10 +46,19 @@ pub struct Source {
     modules: Vec<Module>,
     /// Positions in `modules`, by the prefix of their addresses: `""`, `module.a.`, `module.a.module.b.`.
     by_prefix: FxHashMap<String, usize>,
-    /// Variable files that Terraform loads by itself, weakest first, and those that need `-var-file`.
-    automatic_tfvars: Vec<Body>,
+    /// Variable files that the plan is known to have used, weakest first, and the others nearby.
+    loaded_tfvars: Vec<Body>,
     other_tfvars: Vec<Body>,
+    /// Known only when tftriage made the plan itself.
+    options: Option<VariableOptions>,
     pub problems: Vec<Problem>,
+}
+
+/// A plan's `-var-file` paths, in order, and the names in its `-var` options.
+#[derive(Clone, Debug, Default)]
+pub struct VariableOptions {
+    pub files: Vec<PathBuf>,
+    pub names: Vec<String>,
 }
 
 impl Source {
@@ -101,7 +110,7 @@ impl Source {
                     Some((parent, call)) => Vec::from_iter(
                         self.module(parent).and_then(|parent| Some(&parent.calls.get(call)?.body)),
                     ),
-                    None => self.automatic_tfvars.iter().chain(&self.other_tfvars).collect(),
+                    None => self.loaded_tfvars.iter().chain(&self.other_tfvars).collect(),
                 };
                 given.extend(
                     setters.iter().filter_map(|body| body.get(name)).chain(variable.body.get("default")),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Module;
 use super::evaluate::Evaluator;
 use super::locate::agrees;
-use super::syntax::{Block, Expr, Kind, Span};
+use super::syntax::{Block, Body, Expr, Kind, Span};
 use super::traced::{How, Shape, Traced};
 use crate::model::path::Part;
 use crate::model::{Address, Value};
@@ -196,23 +196,49 @@ impl<'s> Evaluator<'s> {
         }))
     }
 
-    /// The plan has the value that was used; the file that it came from is the one that agrees with it.
+    /// The plan has the value that was used, and the place that it came from must agree with it.
     fn root_variable(&self, name: &str, default: Option<Traced<'s>>, env: &Env<'s>) -> Traced<'s> {
         let used = self.variables.get(name).get("value");
-        let set_in = |files: &'s [super::syntax::Body]| -> Vec<Traced<'s>> {
-            files.iter().filter_map(|body| body.get(name)).map(|expr| self.eval(expr, env)).collect()
+        let by_option = self
+            .source
+            .options
+            .as_ref()
+            .is_some_and(|options| options.names.iter().any(|given| given == name));
+        let likely = self.likely_tfvars.get_or_init(|| self.find_likely_tfvars(env));
+        let written = match likely.iter().filter_map(|body| body.get(name)).collect::<Vec<_>>()[..] {
+            [] => self.loaded_value(name, env).or(default),
+            [only] => Some(self.eval(only, env)),
+            _ => None,
         };
-        let fits = |value: &Traced| {
-            *used == Value::Absent || (agrees(value, used) && value.is_null() == used.is_void())
-        };
-        let mut by_option = set_in(&self.source.other_tfvars);
-        by_option.retain(fits);
-        match (set_in(&self.source.automatic_tfvars).pop().or(default).filter(fits), &by_option[..]) {
-            (Some(automatic), _) => automatic,
-            (None, [only]) => only.clone(),
-            _ if *used == Value::Absent => self.outside(Span::NOWHERE),
-            _ => self.constant(Span::NOWHERE, used),
+        match written.filter(|value| !by_option && self.fits(name, value)) {
+            Some(value) => value,
+            None if *used == Value::Absent => self.outside(Span::NOWHERE),
+            None => self.constant(Span::NOWHERE, used),
         }
+    }
+
+    fn loaded_value(&self, name: &str, env: &Env<'s>) -> Option<Traced<'s>> {
+        Some(self.eval(self.source.loaded_tfvars.iter().rev().find_map(|body| body.get(name))?, env))
+    }
+
+    fn fits(&self, name: &str, value: &Traced) -> bool {
+        let used = self.variables.get(name).get("value");
+        *used == Value::Absent || (agrees(value, used) && value.is_null() == used.is_void())
+    }
+
+    /// A saved plan does not name its `-var-file`. A file is taken for one if all of it agrees with the
+    /// plan, and it gives a value that nothing else does. Another environment's file seldom does both.
+    fn find_likely_tfvars(&self, env: &Env<'s>) -> Vec<&'s Body> {
+        let is_explained = |name: &str| {
+            let default = || Some(self.eval(env.scope.module.variables.get(name)?.body.get("default")?, env));
+            *self.variables.get(name) == Value::Absent
+                || self.loaded_value(name, env).or_else(default).is_some_and(|value| self.fits(name, &value))
+        };
+        let is_likely = |body: &&'s Body| {
+            body.attributes.iter().all(|given| self.fits(&given.name, &self.eval(&given.value, env)))
+                && !body.attributes.iter().all(|given| is_explained(&given.name))
+        };
+        self.source.other_tfvars.iter().filter(|_| self.source.options.is_none()).filter(is_likely).collect()
     }
 
     /// `value` as a variable of this type receives it: optional attributes filled in, and sets as sets.

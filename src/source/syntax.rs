@@ -31,6 +31,7 @@ pub struct File {
     pub name: String,
     pub text: String,
     pub has_bom: bool,
+    pub is_tfvars: bool,
     pub dialect: Dialect,
     pub ownership: Ownership,
     pub(super) line_ends: OnceLock<Vec<usize>>,

@@ -122,3 +122,18 @@ fn ctrl_c_removes_the_plan_and_undoes_the_unchecked_edit() {
     run(&stack, "fix --run --write").exits(1).says("interrupted");
     assert_eq!(stack.read("main.tf"), "resource \"a\" \"b\" {}\n");
 }
+
+#[test]
+fn fix_edits_the_variable_file_that_the_engine_was_given() {
+    let stack = with_engine("cat plan.json");
+    stack.plan(&[sized("a.b", 2)]).amend(json!({"variables": {"n": {"value": 1}}}));
+    stack.write("main.tf", "variable \"n\" { default = 1 }\nresource \"a\" \"b\" { size = var.n }\n");
+    for name in ["dev.tfvars", "prod.tfvars", "env/prod.vars"] {
+        stack.write(name, "n = 1\n");
+    }
+    let fix = |options: &str| run(&stack, &format!("fix --all --run -- {options}")).exits(0);
+    fix("").says("+++ b/main.tf");
+    fix("-var-file=./prod.tfvars").says("+++ b/prod.tfvars");
+    fix("-var-file=dev.tfvars -var-file env/prod.vars").says("+++ b/env/prod.vars");
+    fix("-var-file=dev.tfvars -var n=1").says("set by -var").hides("+++");
+}

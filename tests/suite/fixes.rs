@@ -242,3 +242,17 @@ fn an_empty_string_under_a_new_key_is_written() {
     let (live, planned) = (json!({"tags": {"A": "1", "E": ""}}), json!({"tags": {"A": "1"}}));
     edits("  tags = { A = \"1\" }", live, planned, "  tags = { A = \"1\", E = \"\" }");
 }
+
+#[test]
+fn a_saved_plan_points_only_at_a_variable_file_that_wholly_agrees_with_it() {
+    let stack = Stack::with(&[resource("a.b", json!({"x": 2}), json!({"x": 1}))]);
+    stack.amend(json!({"variables": {"n": {"value": 1}, "env": {"value": "prod"}}}));
+    stack.write("main.tf", format!("variable \"env\" {{}}\nvariable \"n\" {{}}\n{}", wrapped("  x = var.n")));
+    stack
+        .write("dev.tfvars", "env = \"dev\"\nn = 1\n")
+        .run("fix plan.json --all")
+        .says("Withheld")
+        .hides("+++");
+    stack.write("prod.tfvars", "env = \"prod\"\nn = 1\n").write("terraform.tfvars", "n = 1\n");
+    stack.run("fix plan.json --all").says("+++ b/prod.tfvars");
+}

@@ -201,3 +201,18 @@ fn a_plan_that_lacks_a_new_block_is_said_to_be_old() {
     stack.write("new.tf", "resource \"a\" \"fresh\" {}\n");
     stack.run("check plan.json").says("older than the code: it lacks a.fresh");
 }
+
+#[test]
+fn a_code_decision_still_counts_once_it_is_carried_out() {
+    let edited =
+        |live, planned| [resource("a.b", json!({"n": live}), json!({"n": planned})).state(json!({"n": 1}))];
+    let stack = Stack::with(&edited(2, 1));
+    stack.run("record plan.json");
+    stack.run("decide a.b --as code").exits(0);
+    for _ in 0..2 {
+        stack.plan(&edited(2, 2)).run("check plan.json --fail-on undecided").exits(0);
+        stack.run("check plan.json").exits(2).says("terraform apply -refresh-only");
+        stack.run("record plan.json").exits(0);
+    }
+    stack.plan(&edited(3, 3)).run("check plan.json --fail-on undecided").exits(2);
+}

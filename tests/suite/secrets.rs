@@ -201,3 +201,11 @@ fn a_new_hide_rule_reaches_resolved_rows() {
     stack.write("tftriage.toml", "[secrets]\nhide = [\"*.licence\"]\n").run("record plan.json").exits(0);
     assert_eq!(stack.recorded("live planned status note"), ["(sensitive) null resolved kept"]);
 }
+
+#[test]
+fn the_table_says_when_a_secret_differs_beside_another_line() {
+    let text = |password: &str, n: u8| json!({"file": format!("password: {password}\nn: {n}\n")});
+    let table = |planned| Stack::with(&[resource("a.b", text(SECRET, 1), text(planned, 2))]).run("plan.json");
+    table("made-up-4Rw8Kp").says("a secret").hides("made-up");
+    table(SECRET).hides("a secret");
+}
