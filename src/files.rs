@@ -75,6 +75,7 @@ impl Input {
     }
 
     /// Gives back the memory of a part that is done with. Text that is no part of a mapped file stays.
+    #[cfg_attr(not(unix), allow(unused_variables))]
     pub fn release(&self, part: &str) {
         if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part)) {
             // SAFETY: the pages of a read-only map of a file are read from it again if they are touched.
