@@ -64,10 +64,14 @@ fn k8s_batch_reaches_zero_with_opentofu() {
 #[test]
 #[ignore = "needs the lab"]
 fn every_suggested_ignore_entry_is_honoured() {
+    // An entry is written only when all the rows that it would hide are decided so.
     for case in ["cases/k8s-workloads", "cases/aws-network-edge"] {
         live(
             case,
             "$TT record --run; $TT decide --filter 'reason:edited -type:*manifest' --as ignore --owner someone
+             for shared in 'ingress*' map_public_ip_on_launch; do
+               ! grep -q aws_subnet triage.tsv || $TT decide '*' \"$shared\" --as ignore --owner someone
+             done
              $TT fix --run --write; $TF fmt -check; $TT --run --format tsv --filter 'reason:edited -type:*manifest' >left
              test $(wc -l <left) = 1",
         );
