@@ -14,6 +14,10 @@ use crate::source::agrees;
 use crate::source::syntax::{Access, BinaryOperator, Block, Kind, Piece, Span};
 use crate::source::traced::{Dynamic, How, Node, Traced};
 
+const SET_OUTSIDE: &str = "the value is set by -var, by TF_VAR_, or by a variable file that a saved plan does not name and --run would";
+const RESPELLED: &str =
+    "jsonencode cannot give the live spelling, and a plain string would lose the references";
+
 impl<'s> Wisher<'s> {
     /// The ways to make `node`, which gives `planned`, give `live`. References stay references.
     pub fn set(&mut self, node: &Node<'s>, planned: &Value, live: &Value) -> Wishes<'s> {
@@ -37,24 +41,33 @@ impl<'s> Wisher<'s> {
         let is_literal = |input: &Traced| matches!(input.how, How::Written(_));
         wish.extend(match &definition.how {
             How::Written(expr) if expr.is_constant() => vec![self.literal(span, planned, value)],
-            How::Derived(inputs) if definition.scalar().is_some() && !inputs.is_empty() && inputs.iter().all(is_literal) => vec![self.literal(span, planned, value)],
-            How::Template(pieces, holes) => self.template(span, pieces, holes, planned, live).unwrap_or_default(),
+            How::Derived(inputs)
+                if definition.scalar().is_some() && !inputs.is_empty() && inputs.iter().all(is_literal) =>
+            {
+                vec![self.literal(span, planned, value)]
+            }
+            How::Template(pieces, holes) => {
+                self.template(span, pieces, holes, planned, live).unwrap_or_default()
+            }
             How::Arithmetic(operator, operands) => self.arithmetic(*operator, operands, live),
             How::Encoded(expr, written) => {
-                let (Some(old), Some(new)) = (planned.document(), live.document()) else { return Err(COMPUTED.into()) };
+                let (Some(old), Some(new)) = (planned.document(), live.document()) else {
+                    return Err(COMPUTED.into());
+                };
                 match self.document(written, &old, &new) {
                     Ok(wishes) if !wishes.is_empty() => return Ok(wishes),
                     _ if expr.is_constant() => vec![way(span, Edit::Set { span, value })],
-                    Ok(_) => return Err("jsonencode cannot give the live spelling, and a plain string would lose the references".into()),
+                    Ok(_) => return Err(RESPELLED.into()),
                     Err(obstacle) => return Err(obstacle),
                 }
             }
             How::Refers(reference) => {
- let named = reference.resource.split('[').next().unwrap_or_default();
- let wishes = self.source.data_block(reference).and_then(|block| in_data_source(block, planned, live));
- return wishes.ok_or_else(|| format!("the value comes from {named}").into());
- }
-            How::Outside if wish.is_empty() => return Err("the value is set by -var, by TF_VAR_, or by a variable file that a saved plan does not name and --run would".into()),
+                let named = reference.resource.split('[').next().unwrap_or_default();
+                let wishes =
+                    self.source.data_block(reference).and_then(|block| in_data_source(block, planned, live));
+                return wishes.ok_or_else(|| format!("the value comes from {named}").into());
+            }
+            How::Outside if wish.is_empty() => return Err(SET_OUTSIDE.into()),
             _ => Vec::new(),
         });
         if wish.is_empty() { Err(COMPUTED.into()) } else { Ok(vec![wish]) }

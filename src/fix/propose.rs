@@ -17,7 +17,6 @@ use crate::model::{Address, Class, Decision, Impact, Path, Reason, Step, Value};
 use crate::plan::Extent;
 use crate::report::FOREIGN_PLAN;
 use crate::row::Row;
-
 use crate::source::syntax::{Block, Ownership, Span};
 use crate::source::{Evaluator, Locator, Source};
 use crate::triage::{Analysis, Code};
@@ -49,7 +48,7 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
     let evaluator = Evaluator::new(source, &analysis.variables).with_pins();
     let mut wisher = Wisher { source, containers: FxHashMap::default(), uses_blocks: true };
     let (mut wanted, mut remaining) = (Vec::new(), Vec::new());
-    let mut ignored: BTreeMap<Span, (&Block, Vec<Row>)> = BTreeMap::new();
+    let mut ignored = Ignored::new();
     for subject in analysis
         .subjects
         .iter()
@@ -98,29 +97,42 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
         if wanted.is_empty() { Uses::default() } else { Uses::of(&evaluator, analysis.plans.main()) };
     uses.doubt_unless(analysis.coverage.extent == Extent::Whole);
     let mut fixes = agreed(wanted, &uses, &mut remaining);
-    let others = rows_to_keep_in_sight(source, rows, &ignored);
-    for (resource, mut rows) in ignored.into_values() {
-        rows.retain(|row| {
+    fixes.extend(ignore_entries(&mut wisher, ignored, rows, &mut remaining));
+    Ok(Proposal::new(source, fixes, remaining, wisher.containers))
+}
+
+/// Each resource block, with those of its rows that were decided `ignore`.
+type Ignored<'s> = BTreeMap<Span, (&'s Block, Vec<Row>)>;
+
+/// An entry covers every instance of its block, so it is withheld if it would hide another of `all_rows`.
+fn ignore_entries(
+    wisher: &mut Wisher,
+    ignored: Ignored,
+    all_rows: &[Row],
+    remaining: &mut Vec<Remaining>,
+) -> Vec<Fix> {
+    if ignored.is_empty() {
+        return Vec::new();
+    }
+    let (source, mut fixes) = (wisher.source, Vec::new());
+    let mut open = rows_to_keep_in_sight(source, all_rows);
+    for (resource, decided) in ignored.into_values() {
+        let open = open.remove(&resource.span).unwrap_or_default();
+        let mut rows = Vec::new();
+        for row in decided {
             let entry = row.ignore_entry();
             let covered = path::parts(&entry);
-            let hidden = others
-                .get(&resource.span)
-                .into_iter()
-                .flatten()
-                .find(|(_, path)| path::starts_with(&path.0, &covered));
-            remaining.extend(hidden.map(|(other, _)| {
-                Remaining {
-                    row: row.clone(),
-                    why: format!(
+            match open.iter().find(|(_, path)| path::starts_with(&path.0, &covered)) {
+                Some((other, _)) => {
+                    let why = format!(
                         "ignoring {entry} would also hide {}, which is not decided ignore",
                         other.name()
-                    )
-                    .into(),
-                    by_hand: None,
+                    );
+                    remaining.push(Remaining { row, why: why.into(), by_hand: None });
                 }
-            }));
-            hidden.is_none()
-        });
+                None => rows.push(row),
+            }
+        }
         if rows.is_empty() {
             continue;
         }
@@ -140,22 +152,16 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
             })),
         }
     }
-    Ok(Proposal::new(source, fixes, remaining, wisher.containers))
+    fixes
 }
 
-/// For each block that is to get an entry, the rows of its instances that nobody decided to ignore.
-fn rows_to_keep_in_sight<'r, T>(
-    source: &Source,
-    rows: &'r [Row],
-    blocks: &BTreeMap<Span, T>,
-) -> FxHashMap<Span, Vec<(&'r Row, Path<'r>)>> {
+/// By resource block, the rows that nobody decided to ignore.
+fn rows_to_keep_in_sight<'r>(source: &Source, rows: &'r [Row]) -> FxHashMap<Span, Vec<(&'r Row, Path<'r>)>> {
     let mut by_block: FxHashMap<Span, Vec<_>> = FxHashMap::default();
     let is_open =
         |row: &&Row| (needs_attention(row) || row.drifted) && row.decision() != Some(Decision::Ignore);
     for row in rows.iter().filter(is_open) {
-        if let Some(block) =
-            source.block(&Address::parse(&row.address)).filter(|block| blocks.contains_key(&block.span))
-        {
+        if let Some(block) = source.block(&Address::parse(&row.address)) {
             by_block.entry(block.span).or_default().push((row, Path::parse(&row.attribute)));
         }
     }
