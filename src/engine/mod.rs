@@ -109,6 +109,15 @@ impl Engine {
         inherited.flatten().chain(self.extra.iter().cloned()).collect()
     }
 
+    fn variable_options(&self) -> VariableOptions {
+        let arguments = self.users_arguments();
+        let values_of = |option| option_values(arguments.iter().map(String::as_str), option).into_iter();
+        VariableOptions {
+            files: values_of("var-file").map(PathBuf::from).collect(),
+            names: values_of("var").filter_map(|given| Some(given.split_once('=')?.0.to_owned())).collect(),
+        }
+    }
+
     /// No exit code is believed, since CI wrappers rewrite them: the saved plan and the diagnostics decide.
     pub fn plan(&self, options: &[&str]) -> Result<Run> {
         let saved = self.scratch_file("tfplan");
@@ -164,18 +173,10 @@ impl Engine {
             }
             _ => &mut plans.normal,
         } = Some(plan);
-        let values_of = |option| option_values(arguments(), option);
-        let variable_options = VariableOptions {
-            files: values_of("var-file").into_iter().map(PathBuf::from).collect(),
-            names: values_of("var")
-                .into_iter()
-                .filter_map(|given| Some(given.split_once('=')?.0.to_owned()))
-                .collect(),
-        };
         Inputs {
             plans,
             // Terragrunt adds options of its own.
-            variable_options: (!self.name.starts_with("terragrunt")).then_some(variable_options),
+            variable_options: (!self.name.starts_with("terragrunt")).then(|| self.variable_options()),
             at_best: if failed {
                 Extent::Errored
             } else if is_targeted {
@@ -235,7 +236,8 @@ impl Engine {
 
     /// The secrets that are known without a plan: those given to variables in files, arguments and the environment.
     fn variable_secrets(&self) -> Redactor {
-        let (source, mut harvest) = (Source::load(&self.dir, Flavour::Either), Harvest::default());
+        let source = Source::load_as_planned(&self.dir, Flavour::Either, Some(self.variable_options()));
+        let mut harvest = Harvest::default();
         source.sensitive_literals().into_iter().for_each(|value| harvest.add(value, Mark::Terraform));
         let inherited = std::env::vars_os().filter_map(|(name, value)| {
             Some(format!("{}={}", name.to_str()?.strip_prefix("TF_VAR_")?, value.to_str()?))

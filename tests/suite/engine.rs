@@ -137,3 +137,12 @@ fn fix_edits_the_variable_file_that_the_engine_was_given() {
     fix("-var-file=dev.tfvars -var-file env/prod.vars").says("+++ b/env/prod.vars");
     fix("-var-file=dev.tfvars -var n=1").says("set by -var").hides("+++");
 }
+
+#[test]
+fn an_error_hides_a_secret_from_a_variable_file_of_any_name() {
+    let stack = with_engine(&error("cannot use made-up-7Qx4 here"));
+    stack
+        .write("main.tf", "variable \"v\" { sensitive = true }\n")
+        .write("prod.vars", "v = \"made-up-7Qx4\"");
+    run(&stack, "--run -- -var-file=prod.vars").exits(1).says("cannot use").hides("made-up");
+}
