@@ -20,15 +20,29 @@ pub fn marked_secrets(
     let mut harvest = Harvest::default();
     let mut masked = Vec::new();
     for plan in plans.iter() {
-        for change in plan.changes.iter().chain(&plan.drift).chain(&plan.deferred).chain(&plan.outputs) {
-            masked.extend([change.before, change.after].into_iter().filter(|side| !side.sensitive.is_null()));
+        for change in plan
+            .changes
+            .iter()
+            .chain(&plan.drift)
+            .chain(&plan.deferred)
+            .chain(&plan.outputs)
+        {
+            masked.extend(
+                [change.before, change.after]
+                    .into_iter()
+                    .filter(|side| !side.sensitive.is_null()),
+            );
         }
         // In a whole plan, a managed resource's stored values are those of its change.
         let stored = plan
             .stored
             .iter()
             .filter(|stored| stored.mode != Mode::Managed || coverage.extent != Extent::Whole);
-        masked.extend(stored.map(|stored| stored.values).filter(|values| !values.sensitive.is_null()));
+        masked.extend(
+            stored
+                .map(|stored| stored.values)
+                .filter(|values| !values.sensitive.is_null()),
+        );
         for (name, variable) in plan.variables.value().members() {
             if outline
                 .0
@@ -52,7 +66,10 @@ pub fn marked_secrets(
         .for_each(|value| harvest.add(value, Mark::Terraform));
     let found = map_batches(&masked, |batch| {
         let mut harvest = Harvest::default();
-        batch.iter().flat_map(|side| side.marked_parts()).for_each(|part| harvest.gather(&part));
+        batch
+            .iter()
+            .flat_map(|side| side.marked_parts())
+            .for_each(|part| harvest.gather(&part));
         harvest
     });
     found.into_iter().fold(harvest, Harvest::merge)
@@ -60,7 +77,11 @@ pub fn marked_secrets(
 
 /// The values of an object that exists, or else of one that will.
 fn values_of<'a>(change: &Change<'a>) -> Raw<'a> {
-    if change.before.value.is_null() { change.after.value } else { change.before.value }
+    if change.before.value.is_null() {
+        change.after.value
+    } else {
+        change.before.value
+    }
 }
 
 /// What a name such as `password` gives away in the rest of a resource that changes.
@@ -69,13 +90,25 @@ pub fn named_secrets(plan: &Plan) -> Harvest {
     let hints = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::NoncontiguousNFA))
         .match_kind(MatchKind::LeftmostFirst)
-        .build(SECRET_ENDINGS.iter().flat_map(|word| [word[1..].to_owned(), word[1..].to_uppercase()]))
+        .build(
+            SECRET_ENDINGS
+                .iter()
+                .flat_map(|word| [word[1..].to_owned(), word[1..].to_uppercase()]),
+        )
         .expect("a few short words");
-    let changing: Vec<&Change> =
-        plan.changes.iter().chain(&plan.drift).filter(|change| change.action != Action::NoOp).collect();
+    let changing: Vec<&Change> = plan
+        .changes
+        .iter()
+        .chain(&plan.drift)
+        .filter(|change| change.action != Action::NoOp)
+        .collect();
     let found = map_batches(&changing, |batch| {
         let mut harvest = Harvest::default();
-        for raw in batch.iter().map(|change| values_of(change)).filter(|raw| hints.is_match(raw.text())) {
+        for raw in batch
+            .iter()
+            .map(|change| values_of(change))
+            .filter(|raw| hints.is_match(raw.text()))
+        {
             let mut value = raw.value();
             guess::mark_by_structure(&mut value);
             guess::mark_by_name(&mut value, guess::Named::default());
@@ -91,16 +124,26 @@ pub fn listed_secrets<'r>(plan: &Plan, rules: &'r SecretRules) -> (Harvest, Vec<
     if rules.hide.is_empty() {
         return Default::default();
     }
-    let changes: Vec<&Change> = plan.changes.iter().chain(&plan.drift).chain(&plan.outputs).collect();
+    let changes: Vec<&Change> = plan
+        .changes
+        .iter()
+        .chain(&plan.drift)
+        .chain(&plan.outputs)
+        .collect();
     let found = map_batches(&changes, |batch| {
         let (mut harvest, mut unused) = (Harvest::default(), Vec::from_iter(&rules.hide));
         for change in batch {
             let after = (change.action != Action::NoOp).then_some(change.after);
             for side in after.into_iter().chain([change.before]) {
                 let mut value = side.value.value();
-                rules.hide_matching(&change.address, &mut Default::default(), &mut value, &mut |name| {
-                    unused.retain(|pattern| !pattern.matches(name));
-                });
+                rules.hide_matching(
+                    &change.address,
+                    &mut Default::default(),
+                    &mut value,
+                    &mut |name| {
+                        unused.retain(|pattern| !pattern.matches(name));
+                    },
+                );
                 harvest.gather(&value);
             }
         }

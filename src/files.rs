@@ -32,13 +32,21 @@ enum Bytes {
 
 impl Input {
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Input {
-        Input { name: name.into(), bytes: Bytes::Read(bytes) }
+        Input {
+            name: name.into(),
+            bytes: Bytes::Read(bytes),
+        }
     }
 
     /// Opens a plan or a listing; `-` is standard input.
     pub fn open(path: &Path) -> Result<Input> {
         if path == Path::new("-") {
-            return Input::read("standard input".into(), io::stdin().lock(), STREAM_ROOM, PLAN_LIMIT);
+            return Input::read(
+                "standard input".into(),
+                io::stdin().lock(),
+                STREAM_ROOM,
+                PLAN_LIMIT,
+            );
         }
         let name = path.display().to_string();
         let (file, size) = open_within(path, PLAN_LIMIT)?;
@@ -49,7 +57,10 @@ impl Input {
         // SAFETY: the map is only read, and a finished plan is not rewritten in place.
         let map = unsafe { MmapOptions::new().populate().map(&file) }
             .with_context(|| format!("cannot read {name}"))?;
-        Ok(Input { name, bytes: Bytes::Mapped(map) })
+        Ok(Input {
+            name,
+            bytes: Bytes::Mapped(map),
+        })
     }
 
     /// Reads a file that people edit.
@@ -62,7 +73,10 @@ impl Input {
         // Room that is never written costs nothing, and growing would copy. Under a memory cap, it grows.
         let mut bytes = Vec::new();
         let _ = bytes.try_reserve(expected as usize);
-        reader.take(limit + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+        reader
+            .take(limit + 1)
+            .read_to_end(&mut bytes)
+            .with_context(|| format!("cannot read {name}"))?;
         ensure_within(&name, bytes.len() as u64, limit)?;
         Ok(Input::new(name, bytes))
     }
@@ -80,8 +94,9 @@ impl Input {
         if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part)) {
             // SAFETY: the pages of a read-only map of a file are read from it again if they are touched.
             #[cfg(unix)]
-            let _ =
-                unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len()) };
+            let _ = unsafe {
+                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len())
+            };
         }
     }
 
@@ -106,13 +121,20 @@ fn open_within(path: &Path, limit: u64) -> Result<(File, u64)> {
 }
 
 fn ensure_within(name: &str, size: u64, limit: u64) -> Result<()> {
-    ensure!(size <= limit, "{name} is larger than the limit of {} MiB. Split it.", limit / MIB);
+    ensure!(
+        size <= limit,
+        "{name} is larger than the limit of {} MiB. Split it.",
+        limit / MIB
+    );
     Ok(())
 }
 
 /// The text of a file that need not exist.
 pub fn read_optional(path: &Path) -> Result<Option<String>> {
-    if !path.try_exists().with_context(|| format!("cannot open {}", path.display()))? {
+    if !path
+        .try_exists()
+        .with_context(|| format!("cannot open {}", path.display()))?
+    {
         return Ok(None);
     }
     Ok(Some(Input::open_text(path)?.text()?.into_owned()))
@@ -136,13 +158,19 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
 }
 
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Keeps other runs from writing in `folder` until the result is dropped.
 pub fn lock(folder: &Path) -> Result<File> {
     // Only Unix can lock the folder itself, which leaves nothing behind.
-    let file = if cfg!(unix) { File::open(folder) } else { File::create(folder.join(".tftriage.lock")) };
+    let file = if cfg!(unix) {
+        File::open(folder)
+    } else {
+        File::create(folder.join(".tftriage.lock"))
+    };
     file.and_then(|file| file.lock().map(|()| file))
         .with_context(|| format!("cannot lock {}", folder.display()))
 }
@@ -158,7 +186,11 @@ pub fn portable(path: &Path) -> String {
             _ => parts.push(part),
         }
     }
-    let root = if text.starts_with(std::path::is_separator) { "/" } else { "" };
+    let root = if text.starts_with(std::path::is_separator) {
+        "/"
+    } else {
+        ""
+    };
     format!("{root}{}", parts.join("/"))
 }
 
@@ -169,14 +201,20 @@ pub fn walk(folder: &Path, follow_links: bool) -> impl Iterator<Item = Result<Pa
         .follow_links(follow_links)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(move |entry| entry.depth() == 0 || !entry.file_name().to_str().is_some_and(skipped))
+        .filter_entry(move |entry| {
+            entry.depth() == 0 || !entry.file_name().to_str().is_some_and(skipped)
+        })
         .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
         .filter_map(|entry| match entry {
             Ok(entry) => Some(Ok(entry.into_path())),
             // A link back up leads to nothing new, and one to nowhere is for whoever wants the file to report.
             Err(error) if error.loop_ancestor().is_some() => None,
             Err(error) => Some(
-                error.path().filter(|path| path.is_symlink()).map(Path::to_owned).ok_or_else(|| error.into()),
+                error
+                    .path()
+                    .filter(|path| path.is_symlink())
+                    .map(Path::to_owned)
+                    .ok_or_else(|| error.into()),
             ),
         })
 }

@@ -12,16 +12,25 @@ use crate::redact::Redactor;
 use crate::source::syntax::{self, Dialect};
 
 pub fn seeded() -> Config {
-    let config = Config { failure_persistence: None, ..Config::default() };
+    let config = Config {
+        failure_persistence: None,
+        ..Config::default()
+    };
     Config {
-        rng_seed: if config.rng_seed == RngSeed::Random { RngSeed::Fixed(2027) } else { config.rng_seed },
+        rng_seed: if config.rng_seed == RngSeed::Random {
+            RngSeed::Fixed(2027)
+        } else {
+            config.rng_seed
+        },
         ..config
     }
 }
 
 /// Few keys and few scalars, so that elements often resemble each other.
 pub fn value() -> impl Strategy<Value = Value<'static>> {
-    let scalars = ["null", "true", "false", "0", "1", "\"\"", "\"1\"", "\"a\"", "\"A\"", "\"b.\""];
+    let scalars = [
+        "null", "true", "false", "0", "1", "\"\"", "\"1\"", "\"a\"", "\"A\"", "\"b.\"",
+    ];
     let scalar = prop::sample::select(scalars.to_vec())
         .prop_map(|json| crate::model::Raw::parse(json).unwrap().value());
     scalar.prop_recursive(3, 24, 4, |inner| {

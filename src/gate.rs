@@ -45,9 +45,13 @@ pub fn apply_rules(
         return Vec::new();
     }
     let matching = |row: &mut Row| {
-        let matches: Vec<usize> =
-            (0..rules.len()).filter(|&index| rules[index].matches(&row.address, &row.attribute)).collect();
-        let rule = matches.iter().map(|&index| &rules[index]).find(|rule| !has_expired(rule.until, today));
+        let matches: Vec<usize> = (0..rules.len())
+            .filter(|&index| rules[index].matches(&row.address, &row.attribute))
+            .collect();
+        let rule = matches
+            .iter()
+            .map(|&index| &rules[index])
+            .find(|rule| !has_expired(rule.until, today));
         // A decision on the row itself is the more specific one.
         if let Some(rule) = rule.filter(|_| !row.impact.destroys() && row.decision().is_none()) {
             let (note, until) = (format!("{} (a standing rule)", rule.reason), rule.until);
@@ -64,15 +68,27 @@ pub fn apply_rules(
         matches
     };
     let mut is_used = vec![false; rules.len()];
-    let matches: Vec<usize> = rows.par_iter_mut().with_min_len(1024).flat_map_iter(matching).collect();
+    let matches: Vec<usize> = rows
+        .par_iter_mut()
+        .with_min_len(1024)
+        .flat_map_iter(matching)
+        .collect();
     matches.into_iter().for_each(|index| is_used[index] = true);
-    let remarks = rules.iter().zip(is_used).filter_map(|(rule, is_used)| match rule.until {
-        Some(until) if has_expired(rule.until, today) => {
-            Some(format!("tftriage.toml: {} expired on {until}", rule.label()))
-        }
-        _ => (!is_used && sees_everything)
-            .then(|| format!("tftriage.toml: {} is unused: it matches nothing", rule.label())),
-    });
+    let remarks = rules
+        .iter()
+        .zip(is_used)
+        .filter_map(|(rule, is_used)| match rule.until {
+            Some(until) if has_expired(rule.until, today) => Some(format!(
+                "tftriage.toml: {} expired on {until}",
+                rule.label()
+            )),
+            _ => (!is_used && sees_everything).then(|| {
+                format!(
+                    "tftriage.toml: {} is unused: it matches nothing",
+                    rule.label()
+                )
+            }),
+        });
     remarks.collect()
 }
 
@@ -120,10 +136,16 @@ impl Verdict {
 
     /// Each kind that failed, and on how many things.
     pub fn failed_kinds(&self) -> Vec<(FailOn, usize)> {
-        let failed = self.failures.iter().flatten().chain(self.failing_ignores.iter().map(|(kind, _)| kind));
+        let failed = self
+            .failures
+            .iter()
+            .flatten()
+            .chain(self.failing_ignores.iter().map(|(kind, _)| kind));
         let failed = failed.chain(self.stale.iter().map(|_| &FailOn::Stale));
-        let counted =
-            self.kinds.iter().map(|kind| (*kind, failed.clone().filter(|other| *other == kind).count()));
+        let counted = self
+            .kinds
+            .iter()
+            .map(|kind| (*kind, failed.clone().filter(|other| *other == kind).count()));
         counted.filter(|(_, count)| *count > 0).collect()
     }
 }
@@ -134,7 +156,8 @@ impl FailOn {
     }
 
     fn blind_spot(self, evidence: &Evidence) -> Option<String> {
-        let needs_source = !self.needs_a_plan() || (self == FailOn::Stale && evidence.count.is_some());
+        let needs_source =
+            !self.needs_a_plan() || (self == FailOn::Stale && evidence.count.is_some());
         if let Some(why) = evidence.audit.as_ref().err().filter(|_| needs_source) {
             return Some(why.clone());
         }
@@ -170,23 +193,33 @@ impl Gate {
             FailOn::Undecided => row.belongs_in_record() && row.decision().is_none(),
             FailOn::Ignores | FailOn::Unowned | FailOn::Stale => false,
         };
-        let failures =
-            evidence.rows.iter().zip(follows).map(|(row, follows)| {
-                kinds.iter().copied().filter(|kind| fails(row, follows, *kind)).collect()
-            });
+        let failures = evidence.rows.iter().zip(follows).map(|(row, follows)| {
+            kinds
+                .iter()
+                .copied()
+                .filter(|kind| fails(row, follows, *kind))
+                .collect()
+        });
         let mut failing_ignores = Vec::new();
-        for (kind, audit) in
-            kinds.iter().flat_map(|kind| evidence.audit.iter().map(move |audit| (*kind, audit)))
+        for (kind, audit) in kinds
+            .iter()
+            .flat_map(|kind| evidence.audit.iter().map(move |audit| (*kind, audit)))
         {
             let failing = match kind {
                 FailOn::Ignores => audit.missing_from(evidence.count),
-                FailOn::Unowned => audit.entries.iter().filter(|ignore| ignore.has(Flaw::NoOwner)).collect(),
+                FailOn::Unowned => audit
+                    .entries
+                    .iter()
+                    .filter(|ignore| ignore.has(Flaw::NoOwner))
+                    .collect(),
                 _ => Vec::new(),
             };
             failing_ignores.extend(failing.into_iter().map(|ignore| (kind, ignore.clone())));
         }
-        let mut blind_spots: Vec<String> =
-            kinds.iter().filter_map(|kind| kind.blind_spot(&evidence)).collect();
+        let mut blind_spots: Vec<String> = kinds
+            .iter()
+            .filter_map(|kind| kind.blind_spot(&evidence))
+            .collect();
         blind_spots.sort();
         blind_spots.dedup();
         Verdict {
@@ -198,7 +231,11 @@ impl Gate {
                 evidence.audit.ok().map(|audit| audit.entries.len()),
                 evidence.count.map(|count| count.entries().count()),
             ),
-            stale: if kinds.contains(&FailOn::Stale) { evidence.stale } else { Vec::new() },
+            stale: if kinds.contains(&FailOn::Stale) {
+                evidence.stale
+            } else {
+                Vec::new()
+            },
             kinds,
         }
     }
@@ -209,8 +246,9 @@ fn follow_from(rows: &[Row], is_accepted: &dyn Fn(&Row) -> bool) -> Vec<bool> {
     if !rows.iter().any(is_accepted) {
         return vec![false; rows.len()];
     }
-    let has_causes =
-        |row: &Row| !row.causes.is_empty() && !row.guess && !row.impact.destroys() && !is_accepted(row);
+    let has_causes = |row: &Row| {
+        !row.causes.is_empty() && !row.guess && !row.impact.destroys() && !is_accepted(row)
+    };
     // For each resource that has a reason to change: how many of its reasons are not settled yet.
     let mut unsettled: FxHashMap<&str, usize> = FxHashMap::default();
     let mut waiting_for: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
@@ -227,19 +265,27 @@ fn follow_from(rows: &[Row], is_accepted: &dyn Fn(&Row) -> bool) -> Vec<bool> {
         }
     }
     let mut open_causes: Vec<usize> = rows.iter().map(|row| row.causes.len()).collect();
-    let mut settled: Vec<&str> =
-        unsettled.iter().filter(|(_, left)| **left == 0).map(|(address, _)| *address).collect();
+    let mut settled: Vec<&str> = unsettled
+        .iter()
+        .filter(|(_, left)| **left == 0)
+        .map(|(address, _)| *address)
+        .collect();
     while let Some(address) = settled.pop() {
         for index in waiting_for.remove(address).unwrap_or_default() {
             open_causes[index] -= 1;
-            if let Some(left) = unsettled.get_mut(&*rows[index].address).filter(|_| open_causes[index] == 0) {
+            if let Some(left) = unsettled
+                .get_mut(&*rows[index].address)
+                .filter(|_| open_causes[index] == 0)
+            {
                 *left -= 1;
                 settled.extend((*left == 0).then_some(&*rows[index].address));
             }
         }
     }
     let follows = |(row, open): (&Row, usize)| match row.reason {
-        Reason::Recomputed => row.impact == Impact::Effect && unsettled.get(&*row.address) == Some(&0),
+        Reason::Recomputed => {
+            row.impact == Impact::Effect && unsettled.get(&*row.address) == Some(&0)
+        }
         _ => has_causes(row) && open == 0,
     };
     rows.iter().zip(open_causes).map(follows).collect()

@@ -58,10 +58,15 @@ pub use triage::Triage;
 ///
 /// The input is not one whole plan, or `tftriage.toml` is not valid.
 pub fn triage(plan_json: Vec<u8>, dir: Option<&std::path::Path>) -> anyhow::Result<Triage> {
-    let settings = dir.map(settings::Settings::load).transpose()?.unwrap_or_default();
+    let settings = dir
+        .map(settings::Settings::load)
+        .transpose()?
+        .unwrap_or_default();
     let inputs = triage::Inputs {
         plans: plan::PlanSet::of(files::Input::new("the plan", plan_json)),
         ..Default::default()
     };
-    triage::analyse(&inputs, dir, &settings.secrets, |analysis| Ok(analysis.into_triage()))
+    triage::analyse(&inputs, dir, &settings.secrets, |analysis| {
+        Ok(analysis.into_triage())
+    })
 }

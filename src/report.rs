@@ -16,8 +16,7 @@ use crate::row::Row;
 use crate::settings::{Settings, today};
 use crate::triage::{Code, Triage};
 
-pub const FOREIGN_PLAN: &str =
-    "the plan is of another stack than the source in --dir. Give --dir the folder that the plan was made in.";
+pub const FOREIGN_PLAN: &str = "the plan is of another stack than the source in --dir. Give --dir the folder that the plan was made in.";
 
 /// A stack's folder and files, and how to name them on a command line.
 #[derive(Clone, Debug)]
@@ -40,13 +39,24 @@ pub struct Commands {
 
 impl Commands {
     pub fn on_plan(&self, command: &str) -> String {
-        let pipe = if self.plans.is_empty() { "terraform show -json tfplan | " } else { "" };
-        format!("{pipe}{}", line(command, self.places.iter().chain(&self.plans)))
+        let pipe = if self.plans.is_empty() {
+            "terraform show -json tfplan | "
+        } else {
+            ""
+        };
+        format!(
+            "{pipe}{}",
+            line(command, self.places.iter().chain(&self.plans))
+        )
     }
 
     /// The triage again, with the source in another folder.
     pub fn in_folder(&self, dir: &str) -> String {
-        Commands { plans: self.plans.clone(), places: vec!["--dir".to_owned(), dir.to_owned()] }.on_plan("")
+        Commands {
+            plans: self.plans.clone(),
+            places: vec!["--dir".to_owned(), dir.to_owned()],
+        }
+        .on_plan("")
     }
 
     pub fn without_plan(&self, command: &str) -> String {
@@ -60,16 +70,26 @@ impl Commands {
             Decision::Ignore => " --owner WHO",
             Decision::Code | Decision::Revert => "",
         };
-        let only =
-            if row.attribute.is_empty() { format!(" --filter reason:{}", row.reason) } else { String::new() };
-        let named =
-            line("decide", self.places.iter().map(String::as_str).chain([&*row.address, &row.attribute]));
+        let only = if row.attribute.is_empty() {
+            format!(" --filter reason:{}", row.reason)
+        } else {
+            String::new()
+        };
+        let named = line(
+            "decide",
+            self.places
+                .iter()
+                .map(String::as_str)
+                .chain([&*row.address, &row.attribute]),
+        );
         format!("{named}{only} --as {decision}{extra}")
     }
 }
 
 fn line(command: &str, arguments: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let words = arguments.into_iter().map(|word| format!(" {}", text::shell_word(word.as_ref())));
+    let words = arguments
+        .into_iter()
+        .map(|word| format!(" {}", text::shell_word(word.as_ref())));
     format!("tftriage {command}").trim_end().to_owned() + &words.collect::<String>()
 }
 
@@ -94,7 +114,10 @@ pub struct Stored {
 
 impl Stored {
     pub fn load(location: &Location) -> Result<Stored> {
-        Ok(Stored { record: Record::load(&location.record)?, count: Count::load(&location.count)? })
+        Ok(Stored {
+            record: Record::load(&location.record)?,
+            count: Count::load(&location.count)?,
+        })
     }
 
     /// The audit of source that was read whole, or why there is none.
@@ -103,11 +126,19 @@ impl Stored {
             Code::Missing => {
                 Err("there is no Terraform source in --dir to count ignore_changes in".to_owned())
             }
-            Code::Foreign => Err("the source in --dir belongs to another stack than the plan".to_owned()),
-            Code::Found(source) => match source.problems.first() {
-                Some(problem) => Err(format!("ignore_changes cannot be counted: {}", problem.message)),
-                None => Ok(Audit::of_stack(source).with_owners(self.record.as_ref(), self.count.as_ref())),
-            },
+            Code::Foreign => {
+                Err("the source in --dir belongs to another stack than the plan".to_owned())
+            }
+            Code::Found(source) => {
+                match source.problems.first() {
+                    Some(problem) => Err(format!(
+                        "ignore_changes cannot be counted: {}",
+                        problem.message
+                    )),
+                    None => Ok(Audit::of_stack(source)
+                        .with_owners(self.record.as_ref(), self.count.as_ref())),
+                }
+            }
         }
     }
 }
@@ -133,19 +164,29 @@ pub enum Purpose<'p> {
 }
 
 impl Report {
-    pub fn new(stack: &Stack, mut triage: Triage, settings: &Settings, purpose: &Purpose) -> Result<Report> {
+    pub fn new(
+        stack: &Stack,
+        mut triage: Triage,
+        settings: &Settings,
+        purpose: &Purpose,
+    ) -> Result<Report> {
         let mut stored = Stored::load(&stack.location)?;
         let mut notes = triage.notes();
-        let wants_stale = matches!(purpose, Purpose::Check(gate) if gate.kinds.contains(&FailOn::Stale));
+        let wants_stale =
+            matches!(purpose, Purpose::Check(gate) if gate.kinds.contains(&FailOn::Stale));
         let mut stale = Vec::new();
         if matches!(triage.code, Code::Foreign) {
             let has_say = stored.record.is_some() || !settings.accept.is_empty() || wants_stale;
-            ensure!(!(has_say && matches!(purpose, Purpose::Check(_))), FOREIGN_PLAN);
+            ensure!(
+                !(has_say && matches!(purpose, Purpose::Check(_))),
+                FOREIGN_PLAN
+            );
         } else {
             let before = stored.record.take();
             stored.record = before.as_ref().map(|record| record.annotate(&mut triage));
             stale.extend(
-                (wants_stale && (before.is_none() || before != stored.record)).then_some(record::FILE_NAME),
+                (wants_stale && (before.is_none() || before != stored.record))
+                    .then_some(record::FILE_NAME),
             );
             notes.extend(gate::apply_rules(
                 &settings.accept,
@@ -170,21 +211,31 @@ impl Report {
             Purpose::Triage(filter) if filter.is_empty() => {}
             Purpose::Triage(filter) => {
                 let before = report.rows.len();
-                report.rows.retain(|row| filter.keeps(|field| row.field(&stack.name, field)));
+                report
+                    .rows
+                    .retain(|row| filter.keeps(|field| row.field(&stack.name, field)));
                 report.filtered_out = Some(before - report.rows.len());
             }
             Purpose::Check(gate) => {
-                let recounted = audit
-                    .as_ref()
-                    .ok()
-                    .map(|audit| stored.count.clone().unwrap_or_default().updated(audit.lines(), false));
+                let recounted = audit.as_ref().ok().map(|audit| {
+                    stored
+                        .count
+                        .clone()
+                        .unwrap_or_default()
+                        .updated(audit.lines(), false)
+                });
                 stale.extend(
-                    recounted.filter(|count| stored.count.as_ref() != Some(count)).map(|_| count::FILE_NAME),
+                    recounted
+                        .filter(|count| stored.count.as_ref() != Some(count))
+                        .map(|_| count::FILE_NAME),
                 );
                 report.judge(gate, &audit, &stored, stale);
             }
         }
-        Ok(Report { audit: audit.ok(), ..report })
+        Ok(Report {
+            audit: audit.ok(),
+            ..report
+        })
     }
 
     /// A `check` of the source alone.
@@ -203,7 +254,10 @@ impl Report {
             verdict: None,
         };
         report.judge(gate, &audit, &stored, Vec::new());
-        Ok(Report { audit: audit.ok(), ..report })
+        Ok(Report {
+            audit: audit.ok(),
+            ..report
+        })
     }
 
     fn judge(
@@ -222,28 +276,45 @@ impl Report {
             stale,
         });
         let mut failures = verdict.failures.iter();
-        self.rows.retain(|_| failures.next().is_some_and(|kinds| !kinds.is_empty()));
+        self.rows
+            .retain(|_| failures.next().is_some_and(|kinds| !kinds.is_empty()));
         verdict.failures.retain(|kinds| !kinds.is_empty());
-        self.notes.retain(|note| !verdict.blind_spots.contains(note));
+        self.notes
+            .retain(|note| !verdict.blind_spots.contains(note));
         self.verdict = Some(verdict);
     }
 
     pub fn exit(&self) -> Exit {
         match (&self.verdict, self.coverage) {
             (Some(verdict), _) => verdict.exit(),
-            (None, Some(Coverage { extent: Extent::Errored, .. })) => Exit::Failed,
+            (
+                None,
+                Some(Coverage {
+                    extent: Extent::Errored,
+                    ..
+                }),
+            ) => Exit::Failed,
             (None, _) => Exit::Done,
         }
     }
 
     /// Each row, with the kinds of `check` that it fails.
     pub fn judged_rows(&self) -> impl Iterator<Item = (&Row, &[FailOn])> {
-        let failures = self.verdict.iter().flat_map(|verdict| &verdict.failures).map(Vec::as_slice);
-        self.rows.iter().zip(failures.chain(std::iter::repeat(&[][..])))
+        let failures = self
+            .verdict
+            .iter()
+            .flat_map(|verdict| &verdict.failures)
+            .map(Vec::as_slice);
+        self.rows
+            .iter()
+            .zip(failures.chain(std::iter::repeat(&[][..])))
     }
 
     /// The notes, and why there is no verdict if there is none.
     pub fn warnings(&self) -> impl Iterator<Item = &String> {
-        self.verdict.iter().flat_map(|verdict| &verdict.blind_spots).chain(&self.notes)
+        self.verdict
+            .iter()
+            .flat_map(|verdict| &verdict.blind_spots)
+            .chain(&self.notes)
     }
 }

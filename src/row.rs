@@ -62,7 +62,13 @@ impl Row {
         redactor: &Redactor,
     ) -> Row {
         let values = match (&finding.values, finding.reason) {
-            (Sides { state: Value::String(from), .. }, Reason::Move) => Sides {
+            (
+                Sides {
+                    state: Value::String(from),
+                    ..
+                },
+                Reason::Move,
+            ) => Sides {
                 state: Shown::address(from, redactor),
                 live: Shown::default(),
                 planned: Shown::address(address, redactor),
@@ -81,7 +87,11 @@ impl Row {
             values,
             drifted: finding.drifted,
             guess: finding.guess,
-            causes: finding.causes.iter().map(|cause| redactor.address(cause)).collect(),
+            causes: finding
+                .causes
+                .iter()
+                .map(|cause| redactor.address(cause))
+                .collect(),
             origin: finding.origin.clone(),
             why: finding.why.clone(),
             object_digest: finding
@@ -100,14 +110,25 @@ impl Row {
     /// The evidence for its reason, in one line.
     pub fn explanation(&self) -> Cow<'_, str> {
         match (self.reason, self.guess) {
-            (Reason::Upstream, false) => {
-                format!("it refers to {}, {}", text::some_of(&self.causes, 2), self.why).into()
-            }
-            (Reason::Upstream, true) => {
-                format!("a guess: it refers to {}, {}", text::some_of(&self.causes, 2), self.why).into()
-            }
+            (Reason::Upstream, false) => format!(
+                "it refers to {}, {}",
+                text::some_of(&self.causes, 2),
+                self.why
+            )
+            .into(),
+            (Reason::Upstream, true) => format!(
+                "a guess: it refers to {}, {}",
+                text::some_of(&self.causes, 2),
+                self.why
+            )
+            .into(),
             (_, _) if self.causes.is_empty() => (&*self.why).into(),
-            _ => format!("{}, and waits for {}", self.why, text::some_of(&self.causes, 2)).into(),
+            _ => format!(
+                "{}, and waits for {}",
+                self.why,
+                text::some_of(&self.causes, 2)
+            )
+            .into(),
         }
     }
 
@@ -165,12 +186,17 @@ impl Row {
 
     /// `address attribute`
     pub(crate) fn name(&self) -> String {
-        format!("{} {}", self.address, self.attribute).trim_end().to_owned()
+        format!("{} {}", self.address, self.attribute)
+            .trim_end()
+            .to_owned()
     }
 
     /// The decision, while it counts.
     pub(crate) fn decision(&self) -> Option<Decision> {
-        self.standing.as_ref().filter(|standing| standing.lapse.is_none())?.decision
+        self.standing
+            .as_ref()
+            .filter(|standing| standing.lapse.is_none())?
+            .decision
     }
 
     /// It was to be reverted or put in the code, and `ignore_changes` only took it out of sight.
@@ -183,7 +209,9 @@ impl Row {
     }
 
     pub(crate) fn has_lapsed(&self) -> bool {
-        self.standing.as_ref().is_some_and(|standing| standing.lapse.is_some())
+        self.standing
+            .as_ref()
+            .is_some_and(|standing| standing.lapse.is_some())
     }
 
     /// Noise, and effects that did not drift, would make the record change when nothing happened.
@@ -202,8 +230,12 @@ impl Row {
             Field::Attribute => &self.attribute,
             Field::Module => Address::parse(&self.address).module(),
             Field::Stack => stack,
-            Field::Status => standing.map_or(Status::Open, |standing| standing.status).into(),
-            Field::Decision => standing.and_then(|standing| standing.decision).map_or("none", Into::into),
+            Field::Status => standing
+                .map_or(Status::Open, |standing| standing.status)
+                .into(),
+            Field::Decision => standing
+                .and_then(|standing| standing.decision)
+                .map_or("none", Into::into),
             Field::Owner => standing.map_or("", |standing| &standing.owner),
             Field::File => self.origin.as_ref().map_or("", |origin| &origin.file),
             Field::Finding | Field::Id | Field::Name => "",

@@ -54,7 +54,9 @@ pub struct SecretRules {
 impl Settings {
     pub fn load(dir: &Path) -> Result<Settings> {
         let path = dir.join(FILE_NAME);
-        let Some(text) = files::read_optional(&path)? else { return Ok(Settings::default()) };
+        let Some(text) = files::read_optional(&path)? else {
+            return Ok(Settings::default());
+        };
         let settings: Settings = toml::from_str(&text).map_err(|error| {
             let line = text
                 .bytes()
@@ -69,10 +71,9 @@ impl Settings {
             )
         })?;
         ensure!(
-            settings
-                .unmanaged
-                .iter()
-                .all(|rule| rule.name.is_some() || rule.id.is_some() || rule.resource_type.is_some()),
+            settings.unmanaged.iter().all(|rule| rule.name.is_some()
+                || rule.id.is_some()
+                || rule.resource_type.is_some()),
             "{}: an [[unmanaged]] rule would cover everything. Give it a name, an id or a type.",
             path.display()
         );
@@ -82,19 +83,29 @@ impl Settings {
 
 impl AcceptRule {
     pub fn matches(&self, address: &str, attribute: &str) -> bool {
-        self.attribute.as_ref().is_none_or(|pattern| pattern.matches(attribute))
+        self.attribute
+            .as_ref()
+            .is_none_or(|pattern| pattern.matches(attribute))
             && self.address.matches(address)
     }
 
     pub fn label(&self) -> String {
-        let attribute = self.attribute.as_ref().map(|pattern| format!(" {pattern}")).unwrap_or_default();
+        let attribute = self
+            .attribute
+            .as_ref()
+            .map(|pattern| format!(" {pattern}"))
+            .unwrap_or_default();
         format!("[[accept]] {}{attribute} ({})", self.address, self.reason)
     }
 }
 
 impl UnmanagedRule {
     pub fn label(&self) -> String {
-        let terms = [("name", &self.name), ("id", &self.id), ("type", &self.resource_type)];
+        let terms = [
+            ("name", &self.name),
+            ("id", &self.id),
+            ("type", &self.resource_type),
+        ];
         let terms: Vec<_> = terms
             .iter()
             .filter_map(|(field, pattern)| Some(format!("{field} {}", pattern.as_ref()?)))
@@ -104,7 +115,9 @@ impl UnmanagedRule {
 }
 
 pub fn today() -> Date {
-    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+    jiff::tz::Offset::UTC
+        .to_datetime(jiff::Timestamp::now())
+        .date()
 }
 
 /// `until` includes its day.
@@ -123,13 +136,20 @@ pub fn parse_date(text: &str) -> Result<Date> {
         _ => None,
     };
     date.ok_or_else(|| {
-        anyhow!("the date `{}` is ambiguous or impossible; write it as YYYY-MM-DD", text.escape_debug())
+        anyhow!(
+            "the date `{}` is ambiguous or impossible; write it as YYYY-MM-DD",
+            text.escape_debug()
+        )
     })
 }
 
 fn reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let reason = String::deserialize(deserializer)?;
-    if reason.trim().is_empty() { Err(serde::de::Error::custom("the reason is empty")) } else { Ok(reason) }
+    if reason.trim().is_empty() {
+        Err(serde::de::Error::custom("the reason is empty"))
+    } else {
+        Ok(reason)
+    }
 }
 
 fn until<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
@@ -137,5 +157,7 @@ fn until<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::
         toml::Value::String(text) => text,
         other => other.to_string(),
     };
-    parse_date(&text).map(Some).map_err(serde::de::Error::custom)
+    parse_date(&text)
+        .map(Some)
+        .map_err(serde::de::Error::custom)
 }

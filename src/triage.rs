@@ -32,7 +32,12 @@ impl Code {
     /// The source, if rows can rely on it.
     pub fn usable(&self) -> Option<&Source> {
         match self {
-            Code::Found(source) if !source.problems.iter().any(|problem| problem.spoils_the_rest) => {
+            Code::Found(source)
+                if !source
+                    .problems
+                    .iter()
+                    .any(|problem| problem.spoils_the_rest) =>
+            {
                 Some(source)
             }
             _ => None,
@@ -90,22 +95,35 @@ pub fn analyse<T>(
 ) -> Result<T> {
     let texts = inputs.plans.decode()?;
     let plans = Plans::read(&texts)?;
-    inputs.plans.iter().zip(plans.iter()).for_each(|(input, plan)| input.release(plan.planned_values.text()));
+    inputs
+        .plans
+        .iter()
+        .zip(plans.iter())
+        .for_each(|(input, plan)| input.release(plan.planned_values.text()));
     let main = plans.main();
     let resources = plans.resources();
 
-    let blocks = map_all(&resources, |resource| Address::parse(&resource.change.address).block())
-        .into_iter()
-        .collect();
+    let blocks = map_all(&resources, |resource| {
+        Address::parse(&resource.change.address).block()
+    })
+    .into_iter()
+    .collect();
     let outline = Outline::read(main.configuration, &blocks);
-    let flavour = if main.is_surely_terraform() { Flavour::Terraform } else { Flavour::Either };
+    let flavour = if main.is_surely_terraform() {
+        Flavour::Terraform
+    } else {
+        Flavour::Either
+    };
     let code = match dir
         .map(|dir| Source::load_as_planned(dir, flavour, inputs.variable_options.clone()))
         .filter(|source| !source.is_empty())
     {
         None => Code::Missing,
         Some(source)
-            if source.problems.iter().any(|problem| problem.spoils_the_rest)
+            if source
+                .problems
+                .iter()
+                .any(|problem| problem.spoils_the_rest)
                 || outline.describes(&source) =>
         {
             Code::Found(Arc::new(source))
@@ -126,18 +144,31 @@ pub fn analyse<T>(
         });
         marked(subjects.collect(), rules)
     });
-    let others = marked(beyond_resources(main, &classifier(), resources.is_empty()), rules);
+    let others = marked(
+        beyond_resources(main, &classifier(), resources.is_empty()),
+        rules,
+    );
     let (listed, unused) = collect::listed_secrets(main, rules);
     let mut harvest = collect::marked_secrets(&plans, &outline, code.usable(), coverage)
         .merge(collect::named_secrets(main))
         .merge(listed);
-    let unused = unused.into_iter().filter(|_| coverage.extent == Extent::Whole);
+    let unused = unused
+        .into_iter()
+        .filter(|_| coverage.extent == Extent::Whole);
     let mut remarks: Vec<String> = unused
-        .map(|pattern| format!("tftriage.toml: the hide pattern {pattern} is unused: it matches nothing"))
+        .map(|pattern| {
+            format!("tftriage.toml: the hide pattern {pattern} is unused: it matches nothing")
+        })
         .collect();
-    let newer = code.usable().map(|source| outline.lacks(source)).filter(|blocks| !blocks.is_empty());
+    let newer = code
+        .usable()
+        .map(|source| outline.lacks(source))
+        .filter(|blocks| !blocks.is_empty());
     remarks.extend(newer.map(|blocks| {
-        format!("the plan is older than the code: it lacks {}. Plan again", text::some_of(&blocks, 3))
+        format!(
+            "the plan is older than the code: it lacks {}. Plan again",
+            text::some_of(&blocks, 3)
+        )
     }));
     let mut subjects = Vec::with_capacity(resources.len() + others.0.len());
     for (batch, found) in classified.into_iter().chain([others]) {
@@ -162,21 +193,39 @@ fn beyond_resources<'a>(
     classifier: &Classifier<'_, 'a>,
     nothing_else: bool,
 ) -> Vec<Subject<'a>> {
-    let alone = |address: &'a str, finding| Subject { address, resource: None, findings: vec![finding] };
-    let outputs = plan.outputs.iter().filter(|output| output.action != Action::NoOp);
+    let alone = |address: &'a str, finding| Subject {
+        address,
+        resource: None,
+        findings: vec![finding],
+    };
+    let outputs = plan
+        .outputs
+        .iter()
+        .filter(|output| output.action != Action::NoOp);
     let mut subjects: Vec<_> = outputs
-        .map(|output| alone(&output.address, classifier.output(&Resource::new(output, None))))
+        .map(|output| {
+            alone(
+                &output.address,
+                classifier.output(&Resource::new(output, None)),
+            )
+        })
         .collect();
+    subjects.extend(plan.deferred.iter().map(|change| {
+        alone(
+            &change.address,
+            Finding::whole(Impact::Update, Reason::Deferred),
+        )
+    }));
     subjects.extend(
-        plan.deferred
+        plan.invocations
             .iter()
-            .map(|change| alone(&change.address, Finding::whole(Impact::Update, Reason::Deferred))),
-    );
-    subjects.extend(
-        plan.invocations.iter().map(|address| alone(address, Finding::whole(Impact::Update, Reason::Action))),
+            .map(|address| alone(address, Finding::whole(Impact::Update, Reason::Action))),
     );
     if nothing_else && subjects.is_empty() && plan.has_unread_work() {
-        subjects.push(alone("(plan)", Finding::whole(Impact::Update, Reason::Unexplained)));
+        subjects.push(alone(
+            "(plan)",
+            Finding::whole(Impact::Update, Reason::Unexplained),
+        ));
     }
     subjects
 }
@@ -187,7 +236,11 @@ fn marked<'a>(mut subjects: Vec<Subject<'a>>, rules: &SecretRules) -> (Vec<Subje
     for subject in &mut subjects {
         for finding in &mut subject.findings {
             rules.mark(subject.address, &finding.path, &mut finding.values);
-            finding.values.each().into_iter().for_each(|value| harvest.gather(value));
+            finding
+                .values
+                .each()
+                .into_iter()
+                .for_each(|value| harvest.gather(value));
         }
     }
     (subjects, harvest)
@@ -197,23 +250,43 @@ impl Subject<'_> {
     /// One row for each finding, in the same order.
     pub fn rows(&self, redactor: &Redactor) -> impl Iterator<Item = Row> {
         let address: Arc<str> = redactor.address(self.address).into();
-        self.findings.iter().map(move |finding| Row::new(self.address, &address, finding, redactor))
+        self.findings
+            .iter()
+            .map(move |finding| Row::new(self.address, &address, finding, redactor))
     }
 }
 
 impl Analysis<'_> {
     pub fn rows(&self) -> Vec<Row> {
-        let addresses: Vec<Arc<str>> =
-            map_all(&self.subjects, |subject| self.redactor.address(subject.address).into());
-        let mut order = Vec::with_capacity(self.subjects.iter().map(|subject| subject.findings.len()).sum());
+        let addresses: Vec<Arc<str>> = map_all(&self.subjects, |subject| {
+            self.redactor.address(subject.address).into()
+        });
+        let mut order = Vec::with_capacity(
+            self.subjects
+                .iter()
+                .map(|subject| subject.findings.len())
+                .sum(),
+        );
         for (at, subject) in self.subjects.iter().enumerate() {
-            order.extend(subject.findings.iter().map(|finding| (finding.impact, at as u32, finding)));
+            order.extend(
+                subject
+                    .findings
+                    .iter()
+                    .map(|finding| (finding.impact, at as u32, finding)),
+            );
         }
         order.sort_by_key(|(impact, ..)| *impact);
         let mut rows = map_all(&order, |&(_, at, finding)| {
-            Row::new(self.subjects[at as usize].address, &addresses[at as usize], finding, &self.redactor)
+            Row::new(
+                self.subjects[at as usize].address,
+                &addresses[at as usize],
+                finding,
+                &self.redactor,
+            )
         });
-        for rows in rows.chunk_by_mut(|a, b| a.impact == b.impact && Arc::ptr_eq(&a.address, &b.address)) {
+        for rows in
+            rows.chunk_by_mut(|a, b| a.impact == b.impact && Arc::ptr_eq(&a.address, &b.address))
+        {
             rows.sort_by(|a, b| text::natural_order(&a.attribute, &b.attribute));
         }
         rows
@@ -230,14 +303,25 @@ impl Analysis<'_> {
     pub fn triage(&self) -> Triage {
         let plan = self.plans.main();
         let managed = |mode| mode == Mode::Managed;
-        let planned = plan.changes.iter().filter(|change| managed(change.mode)).map(|change| &change.address);
-        let stored = plan.stored.iter().filter(|stored| managed(stored.mode)).map(|stored| &stored.address);
+        let planned = plan
+            .changes
+            .iter()
+            .filter(|change| managed(change.mode))
+            .map(|change| &change.address);
+        let stored = plan
+            .stored
+            .iter()
+            .filter(|stored| managed(stored.mode))
+            .map(|stored| &stored.address);
         let (resources, covered): (_, Vec<_>) = match self.coverage.extent {
             Extent::Whole => (planned.count(), Vec::new()),
             Extent::RefreshOnly => (stored.clone().count(), stored.collect()),
             Extent::Partial | Extent::Errored => (planned.clone().count(), planned.collect()),
         };
-        let covered = covered.into_iter().map(|address| self.redactor.address(address)).collect();
+        let covered = covered
+            .into_iter()
+            .map(|address| self.redactor.address(address))
+            .collect();
         Triage {
             rows: self.rows(),
             coverage: self.coverage,
@@ -261,13 +345,21 @@ impl Triage {
         let mut notes = Vec::from_iter(self.coverage.caveat().map(str::to_owned));
         match &self.code {
             Code::Missing => {}
-            Code::Foreign => {
-                notes.push("the source in --dir belongs to another stack, so it was not used".to_owned())
-            }
+            Code::Foreign => notes.push(
+                "the source in --dir belongs to another stack, so it was not used".to_owned(),
+            ),
             Code::Found(source) => {
-                notes.extend(source.problems.iter().map(|problem| problem.message.clone()));
                 notes.extend(
-                    self.code.usable().is_none().then(|| "these rows rest on the plan alone".to_owned()),
+                    source
+                        .problems
+                        .iter()
+                        .map(|problem| problem.message.clone()),
+                );
+                notes.extend(
+                    self.code
+                        .usable()
+                        .is_none()
+                        .then(|| "these rows rest on the plan alone".to_owned()),
                 );
             }
         }

@@ -26,9 +26,19 @@ impl Declared {
     }
 }
 
-pub fn declared(found: Option<(&Located, Evidence)>, leaf: &Leaf, planned_root: &Value) -> Declared {
+pub fn declared(
+    found: Option<(&Located, Evidence)>,
+    leaf: &Leaf,
+    planned_root: &Value,
+) -> Declared {
     let (live, planned, steps) = (&leaf.values.live, &leaf.values.planned, &leaf.path.0[..]);
-    let known = |declared| if declared { Declared::Yes } else { Declared::No };
+    let known = |declared| {
+        if declared {
+            Declared::Yes
+        } else {
+            Declared::No
+        }
+    };
     // Leaving a scalar out of a list that is written is a way of declaring the list.
     let drops_a_scalar = leaf.kind == Kind::Element && *planned == Value::Absent && !live.is_map();
     let has_value = match drops_a_scalar {
@@ -37,13 +47,18 @@ pub fn declared(found: Option<(&Located, Evidence)>, leaf: &Leaf, planned_root: 
     };
     let Some((located, evidence)) = found else {
         let filled_in = live.is_empty() && planned.is_zero();
-        return Declared::Guess(has_value && !filled_in, "the plan has no configuration for it");
+        return Declared::Guess(
+            has_value && !filled_in,
+            "the plan has no configuration for it",
+        );
     };
     let node = located.last();
     let next_is_block =
         matches!(steps.get(located.steps() + 1), Some(Step::Index(_))) || leaf.kind == Kind::Order;
     match (located.end, &node.shape) {
-        (_, Shape::Scalar(Value::Null)) if evidence == Evidence::Outline && node.hops().next().is_some() => {
+        (_, Shape::Scalar(Value::Null))
+            if evidence == Evidence::Outline && node.hops().next().is_some() =>
+        {
             Declared::Guess(false, "it is set from a variable that is null")
         }
         (_, Shape::Scalar(Value::Null)) => Declared::No,
@@ -51,11 +66,16 @@ pub fn declared(found: Option<(&Located, Evidence)>, leaf: &Leaf, planned_root: 
         (End::Found, _) => Declared::Yes,
         (End::Missing, Shape::List(_) | Shape::Set(_)) => known(drops_a_scalar),
         (End::Missing, _)
-            if evidence == Evidence::Outline && matches!(node.how, How::Body(..)) && next_is_block =>
+            if evidence == Evidence::Outline
+                && matches!(node.how, How::Body(..))
+                && next_is_block =>
         {
             let blocks = Path::planned_in(&steps[..=located.steps()], planned_root);
             match has_value && blocks.elements().iter().any(Value::is_map) {
-                true => Declared::Guess(true, "the configuration lacks the block, so it is probably dynamic"),
+                true => Declared::Guess(
+                    true,
+                    "the configuration lacks the block, so it is probably dynamic",
+                ),
                 false => Declared::No,
             }
         }

@@ -56,7 +56,10 @@ impl<'a> Finding<'a> {
     }
 
     fn because(self, why: impl Into<Cow<'static, str>>) -> Finding<'a> {
-        Finding { why: why.into(), ..self }
+        Finding {
+            why: why.into(),
+            ..self
+        }
     }
 }
 
@@ -75,7 +78,11 @@ impl<'s, 'a> Classifier<'s, 'a> {
         upstream: &'s Upstream<'a>,
     ) -> Self {
         let written = source.map(|source| Evaluator::new(source, variables));
-        Classifier { written, outlined: Evaluator::new(&outline.0, variables), upstream }
+        Classifier {
+            written,
+            outlined: Evaluator::new(&outline.0, variables),
+            upstream,
+        }
     }
 
     /// `prepare` sees the values before they are compared, and may mark more of them as secret.
@@ -88,7 +95,10 @@ impl<'s, 'a> Classifier<'s, 'a> {
         let mut findings = whole::bookkeeping(resource);
         if let Some(mut finding) = whole::lifecycle(resource) {
             finding.drifted |= resource.has_drift()
-                && self.attributes(resource, &address, prepare).iter().any(|found| found.drifted);
+                && self
+                    .attributes(resource, &address, prepare)
+                    .iter()
+                    .any(|found| found.drifted);
             finding.object.iter_mut().for_each(|object| prepare(object));
             findings.push(finding);
         } else {
@@ -96,10 +106,15 @@ impl<'s, 'a> Classifier<'s, 'a> {
             findings.extend(whole::unexplained(resource, &attributes));
             findings.extend(attributes);
         }
-        if let Some((source, block)) =
-            self.written.as_ref().and_then(|code| Some((code.source, code.source.block(&address)?)))
+        if let Some((source, block)) = self
+            .written
+            .as_ref()
+            .and_then(|code| Some((code.source, code.source.block(&address)?)))
         {
-            for finding in findings.iter_mut().filter(|finding| finding.path.0.is_empty()) {
+            for finding in findings
+                .iter_mut()
+                .filter(|finding| finding.path.0.is_empty())
+            {
                 finding.origin = source.origin_at(block.span, block).map(Box::new);
             }
         }
@@ -113,18 +128,29 @@ impl<'s, 'a> Classifier<'s, 'a> {
         prepare: &dyn Fn(&mut Value<'a>),
     ) -> Vec<Finding<'a>> {
         let mut values = resource.differing();
-        values.planned.take_if(|_| matches!(resource.action, Action::Delete | Action::Forget));
-        values.state.iter_mut().chain([&mut values.live]).chain(&mut values.planned).for_each(prepare);
+        values
+            .planned
+            .take_if(|_| matches!(resource.action, Action::Delete | Action::Forget));
+        values
+            .state
+            .iter_mut()
+            .chain([&mut values.live])
+            .chain(&mut values.planned)
+            .for_each(prepare);
         let mut leaves = diff::leaves(values.sides());
         leaves.retain(|leaf| {
-            !leaf.path.0.is_empty() && (leaf.kind != Kind::Mark || resource.action == Action::Update)
+            !leaf.path.0.is_empty()
+                && (leaf.kind != Kind::Mark || resource.action == Action::Update)
         });
         let mut rules = attribute::Rules::new(self, resource, address, values.sides().planned);
         let mut mirrors = Vec::new();
         let mut findings = Vec::with_capacity(leaves.len());
         for mut leaf in leaves {
             if resource.action == Action::Replace {
-                mirrors.push((std::mem::take(&mut leaf.mirrored_at), leaf.change != Gap::Same));
+                mirrors.push((
+                    std::mem::take(&mut leaf.mirrored_at),
+                    leaf.change != Gap::Same,
+                ));
             }
             findings.push(rules.apply(leaf));
         }
@@ -136,14 +162,26 @@ impl<'s, 'a> Classifier<'s, 'a> {
 
     pub fn output(&self, output: &Resource<'a, 'a>) -> Finding<'a> {
         let name = output.change.address.trim_start_matches("output.");
-        let mut finding =
-            whole::output(output, self.outlined.source.module("").and_then(|root| root.outputs.get(name)));
+        let mut finding = whole::output(
+            output,
+            self.outlined
+                .source
+                .module("")
+                .and_then(|root| root.outputs.get(name)),
+        );
         if finding.values.planned.holds_unknown() {
-            let values =
-                self.written.iter().chain([&self.outlined]).filter_map(|code| code.root_output(name));
-            let found = values.filter_map(|value| self.upstream.causes_of(&value, None)).next();
-            finding.causes =
-                found.filter(|causes| !causes.guess).map(|causes| causes.addresses).unwrap_or_default();
+            let values = self
+                .written
+                .iter()
+                .chain([&self.outlined])
+                .filter_map(|code| code.root_output(name));
+            let found = values
+                .filter_map(|value| self.upstream.causes_of(&value, None))
+                .next();
+            finding.causes = found
+                .filter(|causes| !causes.guess)
+                .map(|causes| causes.addresses)
+                .unwrap_or_default();
         }
         if let Some((source, block)) = self
             .written

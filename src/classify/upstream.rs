@@ -29,14 +29,21 @@ pub struct Causes<'a> {
 
 impl<'a> Upstream<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Upstream<'a> {
-        Upstream { plan, changing: OnceLock::new(), relevant: OnceLock::new() }
+        Upstream {
+            plan,
+            changing: OnceLock::new(),
+            relevant: OnceLock::new(),
+        }
     }
 
     fn changing(&self, name: &str) -> &[&'a Change<'a>] {
         let by_name = self.changing.get_or_init(|| {
             let mut by_name: FxHashMap<Cow<str>, Vec<_>> = FxHashMap::default();
             let gives_values = |change: &&Change| {
-                matches!(change.action, Action::Create | Action::Replace | Action::Update | Action::Read)
+                matches!(
+                    change.action,
+                    Action::Create | Action::Replace | Action::Update | Action::Read
+                )
             };
             for change in self.plan.changes.iter().filter(gives_values) {
                 let mut names: Vec<Cow<str>> = vec![(&*change.address).into()];
@@ -45,7 +52,9 @@ impl<'a> Upstream<'a> {
                     names.extend([address.unkeyed.into(), address.block().into()]);
                     names.dedup();
                 }
-                names.into_iter().for_each(|name| by_name.entry(name).or_default().push(change));
+                names
+                    .into_iter()
+                    .for_each(|name| by_name.entry(name).or_default().push(change));
             }
             by_name
         });
@@ -54,7 +63,10 @@ impl<'a> Upstream<'a> {
 
     fn instances(&self, reference: &Reference, own: Option<&Address>) -> &[&'a Change<'a>] {
         let keyed = |key: &Part| self.changing(&format!("{}{key}", reference.resource));
-        match (reference.rest.first(), own.and_then(|own| own.resource.key.as_ref())) {
+        match (
+            reference.rest.first(),
+            own.and_then(|own| own.resource.key.as_ref()),
+        ) {
             (Some(key @ (Part::Key(_) | Part::Index(_))), _)
                 if !keyed(key).is_empty() || matches!(key, Part::Index(_)) =>
             {
@@ -70,11 +82,16 @@ impl<'a> Upstream<'a> {
     pub fn causes_of(&self, value: &Node, own: Option<&Address>) -> Option<Causes<'a>> {
         let (mut unknown, mut others, mut cut) = (Vec::new(), Vec::new(), false);
         value.visit(&mut |node| {
-            let How::Refers(reference) = &node.how else { return };
-            let attribute = reference
-                .rest
-                .iter()
-                .find_map(|part| if let Part::Name(name) = part { Some(name) } else { None });
+            let How::Refers(reference) = &node.how else {
+                return;
+            };
+            let attribute = reference.rest.iter().find_map(|part| {
+                if let Part::Name(name) = part {
+                    Some(name)
+                } else {
+                    None
+                }
+            });
             let instances = self.instances(reference, own);
             cut |= instances.len() > CAUSES;
             for &change in instances
@@ -82,8 +99,13 @@ impl<'a> Upstream<'a> {
                 .take(CAUSES)
                 .filter(|change| own.is_none_or(|own| own.resource.address != change.address))
             {
-                let mask = attribute.map_or(change.after_unknown, |name| change.after_unknown.get(name));
-                if mask.may_mark() { unknown.push(change) } else { others.push(change) }
+                let mask =
+                    attribute.map_or(change.after_unknown, |name| change.after_unknown.get(name));
+                if mask.may_mark() {
+                    unknown.push(change)
+                } else {
+                    others.push(change)
+                }
             }
         });
         let guess = cut || unknown.is_empty();
@@ -105,13 +127,17 @@ impl<'a> Upstream<'a> {
                     .take(CAUSES)
                     .copied();
                 instances.filter(move |change| {
-                    attribute.map_or(change.after_unknown, |name| change.after_unknown.get(name)).may_mark()
+                    attribute
+                        .map_or(change.after_unknown, |name| change.after_unknown.get(name))
+                        .may_mark()
                 })
             });
             unknown.take(CAUSES).collect()
         });
-        let others =
-            relevant.iter().copied().filter(|change| ends_unseen && change.address != own.resource.address);
+        let others = relevant
+            .iter()
+            .copied()
+            .filter(|change| ends_unseen && change.address != own.resource.address);
         causes(others.collect(), true)
     }
 }
@@ -127,5 +153,9 @@ fn causes<'a>(mut changes: Vec<&'a Change<'a>>, guess: bool) -> Option<Causes<'a
         [_] => "which changes",
         _ => "which change",
     };
-    Some(Causes { addresses: changes.iter().map(|change| &*change.address).collect(), fate, guess })
+    Some(Causes {
+        addresses: changes.iter().map(|change| &*change.address).collect(),
+        fate,
+        guess,
+    })
 }

@@ -12,8 +12,10 @@ pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<Finding<'a>> {
     let mut findings = Vec::new();
     if let Some(importing) = resource.change.rare().importing {
         let mut finding = Finding::whole(Impact::State, Reason::Import);
-        let id =
-            ["id", "identity"].into_iter().map(|key| importing.get(key).value()).find(|id| !id.is_void());
+        let id = ["id", "identity"]
+            .into_iter()
+            .map(|key| importing.get(key).value())
+            .find(|id| !id.is_void());
         finding.values.live = id.unwrap_or_default();
         if SECRET_ID_TYPES.contains(&Address::parse(&resource.change.address).resource_type()) {
             finding.values.live.set_mark(Mark::Terraform);
@@ -22,8 +24,10 @@ pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<Finding<'a>> {
     }
     if let Some(previous) = resource.change.moved_from() {
         let mut finding = Finding::whole(Impact::State, Reason::Move);
-        (finding.values.state, finding.values.planned) =
-            (Value::string(previous), Value::string(&*resource.change.address));
+        (finding.values.state, finding.values.planned) = (
+            Value::string(previous),
+            Value::string(&*resource.change.address),
+        );
         findings.push(finding);
     }
     findings
@@ -37,7 +41,9 @@ pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<Finding<'a>> {
         _ if resource.is_deleted() => Finding::whole(Impact::None, Reason::Deleted),
         Action::Create => Finding::whole(Impact::Create, Reason::NotInState),
         Action::Delete if change.is_deposed() => Finding::whole(Impact::Destroy, Reason::Deposed),
-        Action::Delete if change.mode != Mode::Managed => Finding::whole(Impact::State, Reason::NotInCode),
+        Action::Delete if change.mode != Mode::Managed => {
+            Finding::whole(Impact::State, Reason::NotInCode)
+        }
         Action::Delete => Finding::whole(Impact::Destroy, Reason::NotInCode),
         Action::Forget => Finding::whole(Impact::State, Reason::Forget),
         Action::Read => Finding::whole(Impact::State, Reason::DeferredRead),
@@ -49,15 +55,22 @@ pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<Finding<'a>> {
         "delete_because_each_key" => "its for_each no longer has this key".into(),
         "delete_because_wrong_repetition" => "its block gained or lost count or for_each".into(),
         "delete_because_no_module" => "its module instance is no longer in the code".into(),
-        "delete_because_no_move_target" => "a moved block sends it to an address that the code lacks".into(),
-        "read_because_check_nested" => "a data source in a check block is read at every apply".into(),
+        "delete_because_no_move_target" => {
+            "a moved block sends it to an address that the code lacks".into()
+        }
+        "read_because_check_nested" => {
+            "a data source in a check block is read at every apply".into()
+        }
         _ => finding.why,
     };
     finding.drifted = resource.is_deleted();
     let whole = resource.whole();
     finding.values = whole.as_ref().map(name_of);
     if change.is_deposed() {
-        finding.values.state = Value::Map(vec![("deposed".into(), Value::string(&*change.rare().deposed))]);
+        finding.values.state = Value::Map(vec![(
+            "deposed".into(),
+            Value::string(&*change.rare().deposed),
+        )]);
     }
     finding.object = (resource.action == Action::Create).then(|| Box::new(whole.planned));
     Some(finding)
@@ -66,11 +79,18 @@ pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<Finding<'a>> {
 /// Only what names an object: the rest would expose values that no row needs.
 fn name_of<'a>(object: &Value<'a>) -> Value<'a> {
     let holders = [object, object.get("metadata").at(Some(0))];
-    let mut names = NAMING_ARGUMENTS.iter().flat_map(|name| holders.map(|holder| (*name, holder.get(name))));
+    let mut names = NAMING_ARGUMENTS
+        .iter()
+        .flat_map(|name| holders.map(|holder| (*name, holder.get(name))));
     match names.find(|(_, value)| value.as_str().is_some_and(|text| !text.is_empty())) {
         _ if object.is_void() => Value::Absent,
         _ if object.mark().is_some() => object.clone(),
-        found => Value::Map(found.map(|(name, value)| (name.into(), value.clone())).into_iter().collect()),
+        found => Value::Map(
+            found
+                .map(|(name, value)| (name.into(), value.clone()))
+                .into_iter()
+                .collect(),
+        ),
     }
 }
 
@@ -113,7 +133,8 @@ pub fn output<'a>(output: &Resource<'a, 'a>, declaration: Option<&Block>) -> Fin
         _ => Reason::Output.meaning(),
     };
     // Plans before 0.15 have no masks.
-    if declaration.is_some_and(Block::is_sensitive) || values.each().iter().any(|value| value.holds_secret())
+    if declaration.is_some_and(Block::is_sensitive)
+        || values.each().iter().any(|value| value.holds_secret())
     {
         values
             .each_mut()
@@ -121,6 +142,16 @@ pub fn output<'a>(output: &Resource<'a, 'a>, declaration: Option<&Block>) -> Fin
             .filter(|value| !value.is_void())
             .for_each(|value| value.set_mark(Mark::Terraform));
     }
-    let values: Sides<Value> = values.map(|value| if value.is_void() { Value::Absent } else { value });
-    Finding { values, ..Finding::whole(Impact::State, Reason::Output) }.because(why)
+    let values: Sides<Value> = values.map(|value| {
+        if value.is_void() {
+            Value::Absent
+        } else {
+            value
+        }
+    });
+    Finding {
+        values,
+        ..Finding::whole(Impact::State, Reason::Output)
+    }
+    .because(why)
 }

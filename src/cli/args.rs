@@ -133,7 +133,9 @@ pub enum Command {
     )]
     Ignores(Ignores),
     /// Print a diff that makes the code match the live objects
-    #[command(after_help = "Examples:\n  tftriage fix plan.json\n  tftriage fix --run --all --write")]
+    #[command(
+        after_help = "Examples:\n  tftriage fix plan.json\n  tftriage fix --run --all --write"
+    )]
     Fix(Fix),
     /// Find live objects that are in no state
     #[command(
@@ -165,11 +167,17 @@ pub struct Record {
 /// Parses one of an enum's words, and lists them in the help and in completions.
 fn word<T>() -> impl clap::builder::TypedValueParser<Value = T>
 where
-    T: strum::VariantNames + std::str::FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+    T: strum::VariantNames
+        + std::str::FromStr<Err = strum::ParseError>
+        + Clone
+        + Send
+        + Sync
+        + 'static,
 {
-    clap::builder::TypedValueParser::try_map(clap::builder::PossibleValuesParser::new(T::VARIANTS), |word| {
-        word.parse::<T>()
-    })
+    clap::builder::TypedValueParser::try_map(
+        clap::builder::PossibleValuesParser::new(T::VARIANTS),
+        |word| word.parse::<T>(),
+    )
 }
 
 #[derive(Debug, Args)]

@@ -22,15 +22,25 @@ use crate::settings::{Settings, today};
 use crate::triage::{Analysis, Inputs, Triage, analyse};
 
 pub fn run(args: &args::Fix, places: &Places, out: &mut Output) -> Result<Exit> {
-    let job = stacks::single(stacks::jobs(args.plan.plan.as_deref(), &args.plan.more, places)?, "fix")?;
-    let options = Options { all: args.all, ..Options::default() };
+    let job = stacks::single(
+        stacks::jobs(args.plan.plan.as_deref(), &args.plan.more, places)?,
+        "fix",
+    )?;
+    let options = Options {
+        all: args.all,
+        ..Options::default()
+    };
     let last = if args.write && args.plan.more.run {
         until_done(args, &job.stack, options, out)?
     } else {
         once(args.write, &job, &options, out)?
     };
     last.coverage.caveat().inspect(|caveat| warn(caveat));
-    Ok(if last.coverage.extent == Extent::Errored { Exit::Failed } else { Exit::Done })
+    Ok(if last.coverage.extent == Extent::Errored {
+        Exit::Failed
+    } else {
+        Exit::Done
+    })
 }
 
 fn assess(
@@ -88,19 +98,35 @@ fn once(write: bool, job: &Job, options: &Options, out: &mut Output) -> Result<T
     })
 }
 
-fn until_done(args: &args::Fix, stack: &Stack, options: Options, out: &mut Output) -> Result<Triage> {
-    let (settings, engine) = (Settings::load(&stack.dir)?, args.plan.more.engine.find(&stack.dir)?);
+fn until_done(
+    args: &args::Fix,
+    stack: &Stack,
+    options: Options,
+    out: &mut Output,
+) -> Result<Triage> {
+    let (settings, engine) = (
+        Settings::load(&stack.dir)?,
+        args.plan.more.engine.find(&stack.dir)?,
+    );
     let assess = |inputs: &Inputs, options: &Options| {
         analyse(inputs, Some(&stack.dir), &settings.secrets, |analysis| {
             assess(&analysis, stack, &settings, options)
         })
     };
     let converged = fix::converge(&engine, engine.plan_or_fail(&[])?, options, &assess)?;
-    let left = converged.last.rows.iter().filter(|row| row.impact < Impact::State).count();
+    let left = converged
+        .last
+        .rows
+        .iter()
+        .filter(|row| row.impact < Impact::State)
+        .count();
     let result = if left == 0 {
         "No difference is left.".to_owned()
     } else {
-        format!("The plan still has {}, effects included.", text::count(left, "row"))
+        format!(
+            "The plan still has {}, effects included.",
+            text::count(left, "row")
+        )
     };
     let (rows, files, plans) = (
         text::count(converged.fixed.len(), "row"),
@@ -114,8 +140,13 @@ fn until_done(args: &args::Fix, stack: &Stack, options: Options, out: &mut Outpu
         out.terminal,
     ));
     if stack.location.record.exists() {
-        decide::amend(&stack.location, |record| note_fixes(record, &converged.fixed))?;
-        out.print(&format!("\n{}", record::write(stack, &converged.last, false)?.account));
+        decide::amend(&stack.location, |record| {
+            note_fixes(record, &converged.fixed)
+        })?;
+        out.print(&format!(
+            "\n{}",
+            record::write(stack, &converged.last, false)?.account
+        ));
     }
     Ok(converged.last)
 }
@@ -125,16 +156,31 @@ fn note_fixes(record: &mut Record, fixed: &[Row]) -> Result<()> {
     let recorded: FxHashSet<String> = record.entries.iter().map(Entry::key).collect();
     let fixed: Vec<Entry> = fixed.iter().map(Entry::of).collect();
     let keys: FxHashSet<String> = fixed.iter().map(Entry::key).collect();
-    record.entries.extend(fixed.into_iter().filter(|entry| !recorded.contains(&entry.key())));
+    record.entries.extend(
+        fixed
+            .into_iter()
+            .filter(|entry| !recorded.contains(&entry.key())),
+    );
     for entry in record
         .entries
         .iter_mut()
         .filter(|entry| entry.human.decision.is_none() && keys.contains(&entry.key()))
     {
-        let note =
-            entry.human.note.is_empty().then(|| "tftriage fix put the live value in the code".to_owned());
+        let note = entry
+            .human
+            .note
+            .is_empty()
+            .then(|| "tftriage fix put the live value in the code".to_owned());
         entry
-            .decide(&Choice { decision: Decision::Code, note, owner: None, until: None }, today())
+            .decide(
+                &Choice {
+                    decision: Decision::Code,
+                    note,
+                    owner: None,
+                    until: None,
+                },
+                today(),
+            )
             .map_err(anyhow::Error::msg)?;
     }
     Ok(())

@@ -23,46 +23,73 @@ pub fn run(args: args::Ignores, places: &Places, out: &mut Output) -> Result<Exi
         || args.more.no_refresh_plan.is_some()
         || args.more.refresh_only_plan.is_some();
     let owned = |audit: Audit, location: &Location| {
-        Stored::load(location).map(|stored| audit.with_owners(stored.record.as_ref(), stored.count.as_ref()))
+        Stored::load(location)
+            .map(|stored| audit.with_owners(stored.record.as_ref(), stored.count.as_ref()))
     };
     let mut is_errored = false;
-    let mut audit = if has_plan {
-        let job = stacks::single(stacks::jobs(args.plan.as_deref(), &args.more, places)?, "ignores --plan")?;
-        job.analyse(|analysis, _| {
-            analysis.coverage.caveat().inspect(|caveat| warn(caveat));
-            is_errored = analysis.coverage.extent == Extent::Errored;
-            match &analysis.code {
-                Code::Found(source) => {
-                    Ok(owned(Audit::of_stack(source), &job.stack.location)?.against(&analysis, source))
+    let mut audit =
+        if has_plan {
+            let job = stacks::single(
+                stacks::jobs(args.plan.as_deref(), &args.more, places)?,
+                "ignores --plan",
+            )?;
+            job.analyse(|analysis, _| {
+                analysis.coverage.caveat().inspect(|caveat| warn(caveat));
+                is_errored = analysis.coverage.extent == Extent::Errored;
+                match &analysis.code {
+                    Code::Found(source) => Ok(owned(Audit::of_stack(source), &job.stack.location)?
+                        .against(&analysis, source)),
+                    Code::Foreign => bail!(FOREIGN_PLAN),
+                    Code::Missing => bail!(NO_SOURCE),
                 }
-                Code::Foreign => bail!(FOREIGN_PLAN),
-                Code::Missing => bail!(NO_SOURCE),
+            })?
+        } else if args.recursive {
+            let source = Source::load_tree(&stack.dir)?;
+            ensure!(
+                !source.is_empty(),
+                "there is no Terraform source under {}. Give --dir the repository's folder.",
+                stack.dir.display()
+            );
+            // Each folder's own record names the owners of its entries.
+            let mut audit = Audit {
+                problems: Vec::new(),
+                entries: Vec::new(),
+            };
+            for (folder, part) in Audit::of_tree(&source) {
+                let part = owned(
+                    part,
+                    &Location::at(stack.dir.join(folder).join(record::FILE_NAME)),
+                )?;
+                audit.entries.extend(part.entries);
             }
-        })?
-    } else if args.recursive {
-        let source = Source::load_tree(&stack.dir)?;
-        ensure!(
-            !source.is_empty(),
-            "there is no Terraform source under {}. Give --dir the repository's folder.",
-            stack.dir.display()
-        );
-        // Each folder's own record names the owners of its entries.
-        let mut audit = Audit { problems: Vec::new(), entries: Vec::new() };
-        for (folder, part) in Audit::of_tree(&source) {
-            let part = owned(part, &Location::at(stack.dir.join(folder).join(record::FILE_NAME)))?;
-            audit.entries.extend(part.entries);
-        }
-        Audit { problems: source.problems.into_iter().map(|problem| problem.message).collect(), ..audit }
-    } else {
-        let source = Source::load(&stack.dir, Flavour::Either);
-        ensure!(!source.is_empty(), NO_SOURCE);
-        owned(Audit::of_stack(&source), &stack.location)?
-    };
-    audit.entries.retain(|ignore| ignore.passes(&args.view.filter));
+            Audit {
+                problems: source
+                    .problems
+                    .into_iter()
+                    .map(|problem| problem.message)
+                    .collect(),
+                ..audit
+            }
+        } else {
+            let source = Source::load(&stack.dir, Flavour::Either);
+            ensure!(!source.is_empty(), NO_SOURCE);
+            owned(Audit::of_stack(&source), &stack.location)?
+        };
+    audit
+        .entries
+        .retain(|ignore| ignore.passes(&args.view.filter));
     out.print(
         &ignores::listing(&audit, &stack.dir, has_plan)
             .render(args.view.format, || ignores::table(&audit, out.terminal)),
     );
-    audit.problems.iter().filter(|_| args.view.format != Format::Table).for_each(|problem| warn(problem));
-    Ok(if audit.problems.is_empty() && !is_errored { Exit::Done } else { Exit::Failed })
+    audit
+        .problems
+        .iter()
+        .filter(|_| args.view.format != Format::Table)
+        .for_each(|problem| warn(problem));
+    Ok(if audit.problems.is_empty() && !is_errored {
+        Exit::Done
+    } else {
+        Exit::Failed
+    })
 }

@@ -44,9 +44,12 @@ fn take_stock(
         }
     }
     if let Some(engine) = engine {
-        analyse(&engine.plan_or_fail(&[])?.0, Some(&engine.dir), &settings.secrets, |analysis| {
-            add("", analysis)
-        })?;
+        analyse(
+            &engine.plan_or_fail(&[])?.0,
+            Some(&engine.dir),
+            &settings.secrets,
+            |analysis| add("", analysis),
+        )?;
     }
     let (objects, names) = matcher.finish();
     Ok(Inventory::new(objects, names, &settings.unmanaged, today()))
@@ -54,15 +57,23 @@ fn take_stock(
 
 pub fn unmanaged(args: &args::Unmanaged, places: &Places, out: &mut Output) -> Result<Exit> {
     let (settings, filter) = (Settings::load(places.dir()?)?, &args.view.filter);
-    let engine = args.run.then(|| args.engine.find(places.dir()?)).transpose()?;
+    let engine = args
+        .run
+        .then(|| args.engine.find(places.dir()?))
+        .transpose()?;
     let mut inventory = take_stock(&args.listings, engine.as_ref(), places, &settings)?;
     // A filter narrows what is shown, and never the verdict.
     let unmanaged = inventory.count(Management::Unmanaged);
-    inventory.objects.retain(|object| filter.keeps(|field| object.field(field)));
+    inventory
+        .objects
+        .retain(|object| filter.keeps(|field| object.field(field)));
     let hidden = unmanaged - inventory.count(Management::Unmanaged);
-    inventory.notes.extend(
-        (hidden > 0).then(|| format!("the filter hides {}", text::count(hidden, "unmanaged object"))),
-    );
+    inventory.notes.extend((hidden > 0).then(|| {
+        format!(
+            "the filter hides {}",
+            text::count(hidden, "unmanaged object")
+        )
+    }));
     out.print(&match args.view.format {
         _ if args.imports => objects::imports(&mut inventory),
         Format::Table => objects::table(&inventory, !filter.is_empty(), out.terminal),
@@ -72,7 +83,11 @@ pub fn unmanaged(args: &args::Unmanaged, places: &Places, out: &mut Output) -> R
         .iter()
         .filter(|_| args.imports || args.view.format == Format::Tsv)
         .for_each(|note| warn(note));
-    Ok(if args.exit_code && unmanaged > 0 { Exit::Found } else { Exit::Done })
+    Ok(if args.exit_code && unmanaged > 0 {
+        Exit::Found
+    } else {
+        Exit::Done
+    })
 }
 
 pub fn adopt(args: &args::Adopt, places: &Places, out: &mut Output) -> Result<Exit> {
@@ -82,16 +97,17 @@ pub fn adopt(args: &args::Adopt, places: &Places, out: &mut Output) -> Result<Ex
         .transpose()?;
     let mut inventory = take_stock(&args.listings, engine.as_ref(), places, &settings)?;
     let mut candidates = adopt::select(&mut inventory, &args.select);
-    let idle_because = candidates.iter().all(|candidate| candidate.fate == Fate::Withheld).then(|| {
-        match candidates.is_empty() {
+    let idle_because = candidates
+        .iter()
+        .all(|candidate| candidate.fate == Fate::Withheld)
+        .then(|| match candidates.is_empty() {
             true if args.select.is_empty() => format!(
                 "each of the {} is managed, importing or built in",
                 text::count(inventory.objects.len(), "listed object")
             ),
             true => "--select matches no unmanaged object".to_owned(),
             false => "every object that is left is withheld".to_owned(),
-        }
-    });
+        });
     let file = match engine.filter(|_| args.write && idle_because.is_none()) {
         Some(engine) => adopt::adopt(&engine, &mut candidates, &settings.secrets)?,
         None => None,
@@ -102,6 +118,14 @@ pub fn adopt(args: &args::Adopt, places: &Places, out: &mut Output) -> Result<Ex
         is_preview: !args.write,
         idle_because,
     };
-    out.print(&report.listing().render(args.format, || report.table(out.terminal)));
-    Ok(if report.has_failures() { Exit::Failed } else { Exit::Done })
+    out.print(
+        &report
+            .listing()
+            .render(args.format, || report.table(out.terminal)),
+    );
+    Ok(if report.has_failures() {
+        Exit::Failed
+    } else {
+        Exit::Done
+    })
 }

@@ -24,11 +24,16 @@ use args::{Cli, Command};
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    let mut out = Output { terminal: Terminal::of_stdout(), error: None };
-    let exit = run(&mut out).and_then(|exit| out.finish().map(|()| exit)).unwrap_or_else(|error| {
-        warn(&format!("{error:#}"));
-        Exit::Failed
-    });
+    let mut out = Output {
+        terminal: Terminal::of_stdout(),
+        error: None,
+    };
+    let exit = run(&mut out)
+        .and_then(|exit| out.finish().map(|()| exit))
+        .unwrap_or_else(|error| {
+            warn(&format!("{error:#}"));
+            Exit::Failed
+        });
     ExitCode::from(exit.code())
 }
 
@@ -37,10 +42,18 @@ fn run(out: &mut Output) -> Result<Exit> {
         Ok(matches) => matches,
         // clap's own code for a usage error is 2, which here means that a gate found something.
         Err(error) => {
-            return Ok(if error.print().is_ok() && !error.use_stderr() { Exit::Done } else { Exit::Failed });
+            return Ok(if error.print().is_ok() && !error.use_stderr() {
+                Exit::Done
+            } else {
+                Exit::Failed
+            });
         }
     };
-    let Cli { command, triage, places } = Cli::from_arg_matches(&matches)?;
+    let Cli {
+        command,
+        triage,
+        places,
+    } = Cli::from_arg_matches(&matches)?;
     let is_misplaced = |id: &&clap::Id| {
         matches.value_source(id.as_str()) == Some(ValueSource::CommandLine)
             && !["dir", "record_file", "Places", "Cli"].contains(&id.as_str())
@@ -84,7 +97,11 @@ impl Output {
 
     /// A closed pipe keeps the verdict; a full disk does not.
     fn finish(&mut self) -> Result<()> {
-        match self.error.take().or_else(|| std::io::stdout().flush().err()) {
+        match self
+            .error
+            .take()
+            .or_else(|| std::io::stdout().flush().err())
+        {
             Some(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
                 bail!("cannot write the output: {error}")
             }

@@ -23,19 +23,36 @@ pub fn run(location: &Location, filter: &Filter, terminal: Terminal) -> Result<E
         "going through the rows needs a terminal. In a script, use: tftriage decide ADDRESS [ATTRIBUTE] --as DECISION"
     );
     let mut entries = load(location)?.entries;
-    entries.retain(|entry| entry.awaits_decision(today()) && filter.keeps(|field| entry.field(field)));
+    entries
+        .retain(|entry| entry.awaits_decision(today()) && filter.keeps(|field| entry.field(field)));
     entries.sort_by_key(|entry| entry.impact);
-    let (total, mut screen) = (entries.len(), Screen { term: Term::stdout(), terminal });
+    let (total, mut screen) = (
+        entries.len(),
+        Screen {
+            term: Term::stdout(),
+            terminal,
+        },
+    );
     let (mut groups, mut seen, mut decided) = (grouped(entries), 0, 0);
     while let Some(group) = groups.pop_front() {
         screen.show(&group, seen + 1, total)?;
         match screen.ask(&group)? {
             Answer::Quit => break,
-            Answer::Split => group.into_iter().rev().for_each(|entry| groups.push_front(vec![entry])),
+            Answer::Split => group
+                .into_iter()
+                .rev()
+                .for_each(|entry| groups.push_front(vec![entry])),
             Answer::Skip => seen += group.len(),
             Answer::Choose(choice) => {
                 let saved = save(location, &group, &choice)?;
-                screen.say(GREEN, &format!("saved: {} on {}", choice.decision, text::count(saved, "row")))?;
+                screen.say(
+                    GREEN,
+                    &format!(
+                        "saved: {} on {}",
+                        choice.decision,
+                        text::count(saved, "row")
+                    ),
+                )?;
                 (seen, decided) = (seen + group.len(), decided + saved);
             }
         }
@@ -55,9 +72,19 @@ pub fn run(location: &Location, filter: &Filter, terminal: Terminal) -> Result<E
 fn grouped(entries: Vec<Entry>) -> VecDeque<Vec<Entry>> {
     let (mut groups, mut positions) = (VecDeque::<Vec<Entry>>::new(), FxHashMap::default());
     for entry in entries {
-        let values = if entry.attribute.is_empty() { Sides::default() } else { entry.cells.clone() };
+        let values = if entry.attribute.is_empty() {
+            Sides::default()
+        } else {
+            entry.cells.clone()
+        };
         let position = *positions
-            .entry((entry.impact, entry.reason, entry.attribute.clone(), values, entry.status))
+            .entry((
+                entry.impact,
+                entry.reason,
+                entry.attribute.clone(),
+                values,
+                entry.status,
+            ))
             .or_insert(groups.len());
         groups.resize_with(groups.len().max(position + 1), Vec::new);
         groups[position].push(entry);
@@ -69,11 +96,14 @@ fn grouped(entries: Vec<Entry>) -> VecDeque<Vec<Entry>> {
 fn save(location: &Location, group: &[Entry], choice: &Choice) -> Result<usize> {
     let shown: FxHashMap<String, &Entry> = group.iter().map(|entry| (entry.key(), entry)).collect();
     amend(location, |record| {
-        let same = record
-            .entries
-            .iter_mut()
-            .filter(|entry| shown.get(&entry.key()).is_some_and(|shown| *shown == *entry));
-        Ok(same.filter_map(|entry| entry.decide(choice, today()).ok()).count())
+        let same = record.entries.iter_mut().filter(|entry| {
+            shown
+                .get(&entry.key())
+                .is_some_and(|shown| *shown == *entry)
+        });
+        Ok(same
+            .filter_map(|entry| entry.decide(choice, today()).ok())
+            .count())
     })
 }
 
@@ -91,23 +121,48 @@ struct Screen {
 
 impl Screen {
     fn say(&mut self, style: anstyle::Style, text: &str) -> Result<()> {
-        Ok(self.term.write_all(self.terminal.wrapped(style, "", text).as_bytes())?)
+        Ok(self
+            .term
+            .write_all(self.terminal.wrapped(style, "", text).as_bytes())?)
     }
 
     fn show(&mut self, group: &[Entry], position: usize, total: usize) -> Result<()> {
         let first = &group[0];
-        let kinds = [Field::Impact, Field::Class, Field::Reason].map(|field| first.field(field)).join(" · ");
-        let style = if first.impact.is_some_and(Impact::destroys) { RED } else { PLAIN };
-        self.term
-            .write_all(self.terminal.heading(style, &format!("[{position}/{total}] {kinds}")).as_bytes())?;
-        self.say(BOLD, &text::some_of(&group.iter().map(|entry| &*entry.address).collect::<Vec<_>>(), 3))?;
+        let kinds = [Field::Impact, Field::Class, Field::Reason]
+            .map(|field| first.field(field))
+            .join(" · ");
+        let style = if first.impact.is_some_and(Impact::destroys) {
+            RED
+        } else {
+            PLAIN
+        };
+        self.term.write_all(
+            self.terminal
+                .heading(style, &format!("[{position}/{total}] {kinds}"))
+                .as_bytes(),
+        )?;
+        self.say(
+            BOLD,
+            &text::some_of(
+                &group
+                    .iter()
+                    .map(|entry| &*entry.address)
+                    .collect::<Vec<_>>(),
+                3,
+            ),
+        )?;
         if !first.attribute.is_empty() {
             self.say(PLAIN, &first.attribute)?;
         }
         if !first.attribute.is_empty() && !first.cells.live.is_empty() {
             self.term.write_all(
-                change_of_cells(first.cells.clone(), first.impact == Some(Impact::None), "  ", self.terminal)
-                    .as_bytes(),
+                change_of_cells(
+                    first.cells.clone(),
+                    first.impact == Some(Impact::None),
+                    "  ",
+                    self.terminal,
+                )
+                .as_bytes(),
             )?;
         }
         self.say(
@@ -118,9 +173,10 @@ impl Screen {
                 .unwrap_or_default(),
         )?;
         match (first.human.decision, first.lapse(first.hides(), today())) {
-            (Some(decision), Some(lapse)) => {
-                self.say(YELLOW, &format!("was decided {decision}, but {lapse}. {}", first.human.note))
-            }
+            (Some(decision), Some(lapse)) => self.say(
+                YELLOW,
+                &format!("was decided {decision}, but {lapse}. {}", first.human.note),
+            ),
             _ => Ok(()),
         }
     }
@@ -131,7 +187,11 @@ impl Screen {
                 PLAIN,
                 &format!(
                     "[c]ode  [r]evert  [i]gnore  [a]ccept  [s]kip  {}[q]uit",
-                    if group.len() > 1 { "[o]ne by one  " } else { "" }
+                    if group.len() > 1 {
+                        "[o]ne by one  "
+                    } else {
+                        ""
+                    }
                 ),
             )?;
             let decision = match self.term.read_key_raw()? {
@@ -145,7 +205,11 @@ impl Screen {
                 _ => continue,
             };
             match self.details(decision, &group[0]).and_then(|choice| {
-                group[0].clone().decide(&choice, today()).map(|()| choice).map_err(anyhow::Error::msg)
+                group[0]
+                    .clone()
+                    .decide(&choice, today())
+                    .map(|()| choice)
+                    .map_err(anyhow::Error::msg)
             }) {
                 Ok(choice) => return Ok(Answer::Choose(choice)),
                 Err(lack) => self.say(RED, &lack.to_string())?,
@@ -154,7 +218,12 @@ impl Screen {
     }
 
     fn details(&mut self, decision: Decision, entry: &Entry) -> Result<Choice> {
-        let mut choice = Choice { decision, note: None, owner: None, until: None };
+        let mut choice = Choice {
+            decision,
+            note: None,
+            owner: None,
+            until: None,
+        };
         match decision {
             Decision::Ignore => choice.owner = self.line("owner (who or what changes it): ")?,
             Decision::Accept if !entry.impact.is_some_and(Impact::destroys) => {

@@ -36,21 +36,40 @@ More: tftriage --help";
 impl Places {
     pub fn dir(&self) -> Result<&Path> {
         let dir = self.dir.as_deref().unwrap_or(Path::new("."));
-        ensure!(dir.is_dir(), "--dir {} is not a folder. Give it the stack's folder.", dir.display());
+        ensure!(
+            dir.is_dir(),
+            "--dir {} is not a folder. Give it the stack's folder.",
+            dir.display()
+        );
         Ok(dir)
     }
 
     /// The one stack in `--dir`. `plans` are the arguments that name its plans.
     pub fn stack(&self, plans: Vec<String>) -> Result<Stack> {
-        Ok(stack_in(self.dir()?.to_owned(), self.record_file.clone(), String::new(), plans))
+        Ok(stack_in(
+            self.dir()?.to_owned(),
+            self.record_file.clone(),
+            String::new(),
+            plans,
+        ))
     }
 }
 
 fn stack_in(dir: PathBuf, record_file: Option<PathBuf>, name: String, plans: Vec<String>) -> Stack {
-    let options = [("--dir", Some(&dir)), ("--record-file", record_file.as_ref())];
-    let given =
-        options.into_iter().filter_map(|(option, path)| Some([option.to_owned(), files::portable(path?)]));
-    let commands = Commands { plans, places: given.filter(|[_, path]| !path.is_empty()).flatten().collect() };
+    let options = [
+        ("--dir", Some(&dir)),
+        ("--record-file", record_file.as_ref()),
+    ];
+    let given = options
+        .into_iter()
+        .filter_map(|(option, path)| Some([option.to_owned(), files::portable(path?)]));
+    let commands = Commands {
+        plans,
+        places: given
+            .filter(|[_, path]| !path.is_empty())
+            .flatten()
+            .collect(),
+    };
     Stack {
         name,
         location: Location::at(record_file.unwrap_or_else(|| dir.join(record::FILE_NAME))),
@@ -78,23 +97,40 @@ pub struct Job<'a> {
 /// The stacks that the arguments mean, in name order.
 pub fn jobs<'a>(plan: Option<&Path>, more: &'a MorePlans, places: &Places) -> Result<Vec<Job<'a>>> {
     if more.run {
-        let engine = more.engine.engine.iter().flat_map(|engine| ["--engine".to_owned(), engine.clone()]);
+        let engine = more
+            .engine
+            .engine
+            .iter()
+            .flat_map(|engine| ["--engine".to_owned(), engine.clone()]);
         // Values given with -var can be secrets, and a pasted command would show them.
         let shown = more.engine.extra.iter().map(|argument| {
             match argument.trim_start_matches("-var=").split_once('=') {
-                Some((name, _)) if !name.starts_with('-') => {
-                    argument.replace(argument.trim_start_matches("-var="), &format!("{name}=VALUE"))
-                }
+                Some((name, _)) if !name.starts_with('-') => argument.replace(
+                    argument.trim_start_matches("-var="),
+                    &format!("{name}=VALUE"),
+                ),
                 _ => argument.clone(),
             }
         });
-        let extra = (!more.engine.extra.is_empty()).then(|| "--".to_owned()).into_iter().chain(shown);
+        let extra = (!more.engine.extra.is_empty())
+            .then(|| "--".to_owned())
+            .into_iter()
+            .chain(shown);
         return Ok(vec![Job {
-            stack: places.stack(["--run".to_owned()].into_iter().chain(engine).chain(extra).collect())?,
+            stack: places.stack(
+                ["--run".to_owned()]
+                    .into_iter()
+                    .chain(engine)
+                    .chain(extra)
+                    .collect(),
+            )?,
             plans: Plans::Run(more),
         }]);
     }
-    ensure!(more.engine.extra.is_empty(), "the arguments after -- are for the engine, and need --run");
+    ensure!(
+        more.engine.extra.is_empty(),
+        "the arguments after -- are for the engine, and need --run"
+    );
     let mut files = PlanSet {
         normal: plan.map(Path::to_owned),
         no_refresh: more.no_refresh_plan.clone(),
@@ -112,22 +148,32 @@ pub fn jobs<'a>(plan: Option<&Path>, more: &'a MorePlans, places: &Places) -> Re
         ("--no-refresh-plan", &files.no_refresh),
         ("--refresh-only-plan", &files.refresh_only),
     ];
-    let words = named
-        .into_iter()
-        .filter_map(|(option, path)| Some([option.to_owned(), path.as_ref()?.display().to_string()]));
-    let words: Vec<String> = words.flatten().filter(|word| !word.is_empty() && word != "-").collect();
+    let words = named.into_iter().filter_map(|(option, path)| {
+        Some([option.to_owned(), path.as_ref()?.display().to_string()])
+    });
+    let words: Vec<String> = words
+        .flatten()
+        .filter(|word| !word.is_empty() && word != "-")
+        .collect();
     if files.iter().next().is_none() {
         ensure!(!std::io::stdin().is_terminal(), HOW_TO_GET_A_PLAN);
         files.normal = Some("-".into());
     }
-    Ok(vec![Job { stack: places.stack(words)?, plans: Plans::Files(files) }])
+    Ok(vec![Job {
+        stack: places.stack(words)?,
+        plans: Plans::Files(files),
+    }])
 }
 
 fn jobs_in<'a>(root: &Path, places: &Places) -> Result<Vec<Job<'a>>> {
     let mut folders = std::collections::BTreeSet::new();
     for entry in files::walk(root, true) {
         let path = entry?;
-        if PLAN_NAMES.iter().chain(&[NO_REFRESH_NAME, REFRESH_ONLY_NAME]).any(|name| path.ends_with(name)) {
+        if PLAN_NAMES
+            .iter()
+            .chain(&[NO_REFRESH_NAME, REFRESH_ONLY_NAME])
+            .any(|name| path.ends_with(name))
+        {
             folders.insert(files::folder_of(&path).to_owned());
         }
     }
@@ -138,9 +184,13 @@ fn jobs_in<'a>(root: &Path, places: &Places) -> Result<Vec<Job<'a>>> {
     );
     let job = |folder: &PathBuf| {
         let relative = folder.strip_prefix(root).unwrap_or(folder);
-        let beside = |name: &str| Some(folder.join(name)).filter(|path| path.symlink_metadata().is_ok());
+        let beside =
+            |name: &str| Some(folder.join(name)).filter(|path| path.symlink_metadata().is_ok());
         if PLAN_NAMES.iter().all(|name| beside(name).is_some()) {
-            bail!("{} holds both plan.json and tfplan.json. Remove the older one.", folder.display());
+            bail!(
+                "{} holds both plan.json and tfplan.json. Remove the older one.",
+                folder.display()
+            );
         }
         let plans = PlanSet {
             normal: PLAN_NAMES.into_iter().find_map(beside),
@@ -149,19 +199,32 @@ fn jobs_in<'a>(root: &Path, places: &Places) -> Result<Vec<Job<'a>>> {
         };
         let own = places.dir()?.join(relative);
         // Plans that were saved beside their code need no --dir.
-        let dir =
-            if places.dir.is_none() && !has_code(&own) && has_code(folder) { folder.clone() } else { own };
-        let record_file = places
-            .record_file
-            .as_ref()
-            .map(|file| files::folder_of(file).join(relative).join(file.file_name().unwrap_or_default()));
+        let dir = if places.dir.is_none() && !has_code(&own) && has_code(folder) {
+            folder.clone()
+        } else {
+            own
+        };
+        let record_file = places.record_file.as_ref().map(|file| {
+            files::folder_of(file)
+                .join(relative)
+                .join(file.file_name().unwrap_or_default())
+        });
         let name = if folders.len() > 1 {
-            Some(files::portable(relative)).filter(|name| !name.is_empty()).unwrap_or(".".to_owned())
+            Some(files::portable(relative))
+                .filter(|name| !name.is_empty())
+                .unwrap_or(".".to_owned())
         } else {
             String::new()
         };
-        let words = plans.iter().take(1).map(|path| files::portable(path)).collect();
-        Ok(Job { stack: stack_in(dir, record_file, name, words), plans: Plans::Files(plans) })
+        let words = plans
+            .iter()
+            .take(1)
+            .map(|path| files::portable(path))
+            .collect();
+        Ok(Job {
+            stack: stack_in(dir, record_file, name, words),
+            plans: Plans::Files(plans),
+        })
     };
     let jobs: Vec<Job> = folders.iter().map(job).collect::<Result<_>>()?;
     let unplanned = unplanned(&jobs, places.dir()?);
@@ -178,13 +241,19 @@ fn jobs_in<'a>(root: &Path, places: &Places) -> Result<Vec<Job<'a>>> {
 /// The stacks under `dir` that keep a record and are not among `jobs`. A CI matrix leaves some out on purpose.
 fn unplanned(jobs: &[Job], dir: &Path) -> Vec<String> {
     let records: FxHashSet<&Path> = jobs.iter().map(|job| &*job.stack.location.record).collect();
-    if jobs.len() < 2 || !records.iter().any(|record| record.starts_with(dir) && record.exists()) {
+    if jobs.len() < 2
+        || !records
+            .iter()
+            .any(|record| record.starts_with(dir) && record.exists())
+    {
         return Vec::new();
     }
     let others = files::walk(dir, false)
         .flatten()
         .filter(|path| path.ends_with(record::FILE_NAME) && !records.contains(&**path));
-    others.map(|path| files::portable(files::folder_of(&path))).collect()
+    others
+        .map(|path| files::portable(files::folder_of(&path)))
+        .collect()
 }
 
 impl Job<'_> {
@@ -199,16 +268,23 @@ impl Job<'_> {
             && plans.normal.is_none()
             && paths.iter().all(|path| path != Path::new("-"));
         if may_be_piped && !std::io::stdin().is_terminal() {
-            plans.normal = Some(Input::open(Path::new("-"))?).filter(|input| !input.bytes().is_empty());
+            plans.normal =
+                Some(Input::open(Path::new("-"))?).filter(|input| !input.bytes().is_empty());
         }
-        Ok(Inputs { plans, ..Inputs::default() })
+        Ok(Inputs {
+            plans,
+            ..Inputs::default()
+        })
     }
 
     pub fn analyse<T>(&self, then: impl FnOnce(Analysis, &Settings) -> Result<T>) -> Result<T> {
         let settings = Settings::load(&self.stack.dir)?;
-        analyse(&self.inputs()?, Some(&self.stack.dir), &settings.secrets, |analysis| {
-            then(analysis, &settings)
-        })
+        analyse(
+            &self.inputs()?,
+            Some(&self.stack.dir),
+            &settings.secrets,
+            |analysis| then(analysis, &settings),
+        )
     }
 }
 
@@ -217,9 +293,15 @@ fn run(more: &MorePlans, dir: &Path) -> Result<Inputs> {
     let (mut inputs, _) = engine.plan_or_fail(&[])?;
     if more.all_plans {
         inputs.plans.no_refresh = engine.plan_or_fail(&["-refresh=false"])?.0.plans.no_refresh;
-        inputs.plans.refresh_only = engine.plan_or_fail(&["-refresh-only"])?.0.plans.refresh_only;
+        inputs.plans.refresh_only = engine
+            .plan_or_fail(&["-refresh-only"])?
+            .0
+            .plans
+            .refresh_only;
     }
-    more.keep_json.iter().try_for_each(|folder| keep(&inputs.plans, folder))?;
+    more.keep_json
+        .iter()
+        .try_for_each(|folder| keep(&inputs.plans, folder))?;
     Ok(inputs)
 }
 
@@ -256,7 +338,8 @@ pub fn each<T: Send>(jobs: &[Job], work: impl Fn(&Job) -> T + Sync, mut take: im
     if let [only] = jobs {
         return take(only, work(only));
     }
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} stacks").expect("a valid template");
+    let style =
+        ProgressStyle::with_template("{bar:30} {pos}/{len} stacks").expect("a valid template");
     let (progress, start) = (
         ProgressBar::with_draw_target(Some(jobs.len() as u64), ProgressDrawTarget::hidden())
             .with_style(style),
@@ -272,7 +355,12 @@ pub fn each<T: Send>(jobs: &[Job], work: impl Fn(&Job) -> T + Sync, mut take: im
     };
     for batch in jobs.chunks(rayon::current_num_threads() * 4) {
         let results: Vec<T> = batch.par_iter().with_max_len(1).map(counted).collect();
-        progress.suspend(|| batch.iter().zip(results).for_each(|(job, result)| take(job, result)));
+        progress.suspend(|| {
+            batch
+                .iter()
+                .zip(results)
+                .for_each(|(job, result)| take(job, result))
+        });
     }
     progress.finish_and_clear();
 }

@@ -25,23 +25,42 @@ pub struct Part {
 
 /// Empty unless the values are documents or multi-line texts that differ in more than layout.
 pub fn parts(values: Sides<&Value>) -> Vec<Part> {
-    let filled = || values.each().into_iter().filter(|value| !value.is_empty() && ***value != Value::Unknown);
+    let filled = || {
+        values
+            .each()
+            .into_iter()
+            .filter(|value| !value.is_empty() && ***value != Value::Unknown)
+    };
     if filled().count() < 2 || !filled().all(|value| value.as_str().is_some()) {
         return Vec::new();
     }
     // A side with no text would make every part differ, so it follows its neighbour.
     let or = |value, fallback| {
-        if Value::as_str(value).is_some_and(|text| !text.is_empty()) { value } else { fallback }
+        if Value::as_str(value).is_some_and(|text| !text.is_empty()) {
+            value
+        } else {
+            fallback
+        }
     };
     let live = or(values.live, values.state);
-    let texts = Sides { state: or(values.state, live), live, planned: or(values.planned, live) };
+    let texts = Sides {
+        state: or(values.state, live),
+        live,
+        planned: or(values.planned, live),
+    };
     if texts.state == live && texts.planned == live {
         return Vec::new();
     }
     match texts.map(Value::document) {
-        Sides { state: Some(state), live: Some(live), planned: Some(planned) } => {
-            document_parts(Sides { state: &state, live: &live, planned: &planned })
-        }
+        Sides {
+            state: Some(state),
+            live: Some(live),
+            planned: Some(planned),
+        } => document_parts(Sides {
+            state: &state,
+            live: &live,
+            planned: &planned,
+        }),
         _ => line_parts(texts.map(|value| value.as_str().unwrap_or_default())),
     }
 }
@@ -54,7 +73,10 @@ fn document_parts(documents: Sides<&Value>) -> Vec<Part> {
     }
     leaves
         .into_iter()
-        .map(|leaf| Part { place: leaf.path.text(), values: leaf.values.map(Value::into_owned) })
+        .map(|leaf| Part {
+            place: leaf.path.text(),
+            values: leaf.values.map(Value::into_owned),
+        })
         .collect()
 }
 
@@ -64,7 +86,8 @@ fn line_parts(texts: Sides<&str>) -> Vec<Part> {
         return Vec::new();
     }
     let mut found = std::collections::BTreeMap::new();
-    let owned = |line: Option<&&str>| line.map_or(Value::Absent, |line| Value::string(line.to_string()));
+    let owned =
+        |line: Option<&&str>| line.map_or(Value::Absent, |line| Value::string(line.to_string()));
     for (is_state, other) in [(true, &lines.state), (false, &lines.planned)] {
         for (old, new) in changed_runs(&lines.live, other) {
             for offset in 0..old.len().max(new.len()) {
@@ -75,21 +98,44 @@ fn line_parts(texts: Sides<&str>) -> Vec<Part> {
                 } else {
                     (old.end, offset - old.len())
                 };
-                let line = if offset < old.len() { old.start } else { new.start } + offset;
-                let (_, sides) = found
-                    .entry(key)
-                    .or_insert((line, Sides { state: live.clone(), planned: live.clone(), live }));
-                *(if is_state { &mut sides.state } else { &mut sides.planned }) =
-                    owned(other[new.clone()].get(offset));
+                let line = if offset < old.len() {
+                    old.start
+                } else {
+                    new.start
+                } + offset;
+                let (_, sides) = found.entry(key).or_insert((
+                    line,
+                    Sides {
+                        state: live.clone(),
+                        planned: live.clone(),
+                        live,
+                    },
+                ));
+                *(if is_state {
+                    &mut sides.state
+                } else {
+                    &mut sides.planned
+                }) = owned(other[new.clone()].get(offset));
             }
         }
     }
-    found.into_values().map(|(line, values)| Part { place: format!("line {}", line + 1), values }).collect()
+    found
+        .into_values()
+        .map(|(line, values)| Part {
+            place: format!("line {}", line + 1),
+            values,
+        })
+        .collect()
 }
 
 fn changed_runs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let tail = old[head..]
+        .iter()
+        .rev()
+        .zip(new[head..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
     let (old_range, new_range) = (head..old.len() - tail, head..new.len() - tail);
     if old_range.len() + new_range.len() > ORDERED_LINES {
         return unshared_runs(old, new, head);
@@ -105,7 +151,11 @@ fn changed_runs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)>
 /// A deadline would make the output depend on the machine, so long texts get this plain method.
 fn unshared_runs(old: &[&str], new: &[&str], start: usize) -> Vec<(Range<usize>, Range<usize>)> {
     let last_seen = |lines: &[&'_ str]| {
-        lines.iter().map(|line| line.to_string()).zip(0..).collect::<FxHashMap<_, usize>>()
+        lines
+            .iter()
+            .map(|line| line.to_string())
+            .zip(0..)
+            .collect::<FxHashMap<_, usize>>()
     };
     let (in_old, in_new) = (last_seen(old), last_seen(new));
     let (mut left, mut right, mut runs) = (start, start, Vec::new());
@@ -115,10 +165,15 @@ fn unshared_runs(old: &[&str], new: &[&str], start: usize) -> Vec<(Range<usize>,
             continue;
         }
         let lone = |lines: &[&str], other: &FxHashMap<String, usize>, from: usize| {
-            lines.iter().take_while(|line| other.get(**line).is_none_or(|&at| at < from)).count()
+            lines
+                .iter()
+                .take_while(|line| other.get(**line).is_none_or(|&at| at < from))
+                .count()
         };
-        let (removed, added) = match (lone(&old[left..], &in_new, right), lone(&new[right..], &in_old, left))
-        {
+        let (removed, added) = match (
+            lone(&old[left..], &in_new, right),
+            lone(&new[right..], &in_old, left),
+        ) {
             (0, 0) => (1, 1),
             lengths => lengths,
         };
@@ -130,17 +185,34 @@ fn unshared_runs(old: &[&str], new: &[&str], start: usize) -> Vec<(Range<usize>,
 
 /// The lengths in bytes of what all `texts` start with and end with.
 pub fn common_ends(texts: &[&str]) -> (usize, usize) {
-    let Some(first) = texts.first().filter(|_| texts.iter().any(|text| *text != texts[0])) else {
+    let Some(first) = texts
+        .first()
+        .filter(|_| texts.iter().any(|text| *text != texts[0]))
+    else {
         return (0, 0);
     };
     let shortest = texts.iter().map(|text| text.len()).min().unwrap_or(0);
-    let head = texts.iter().map(|text| first.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count());
+    let head = texts.iter().map(|text| {
+        first
+            .bytes()
+            .zip(text.bytes())
+            .take_while(|(a, b)| a == b)
+            .count()
+    });
     let head = first.floor_char_boundary(head.min().unwrap_or(0));
-    let tail = texts
-        .iter()
-        .map(|text| first.bytes().rev().zip(text.bytes().rev()).take_while(|(a, b)| a == b).count());
+    let tail = texts.iter().map(|text| {
+        first
+            .bytes()
+            .rev()
+            .zip(text.bytes().rev())
+            .take_while(|(a, b)| a == b)
+            .count()
+    });
     let tail = tail.min().unwrap_or(0).min(shortest - head);
-    (head, first.len() - first.ceil_char_boundary(first.len() - tail))
+    (
+        head,
+        first.len() - first.ceil_char_boundary(first.len() - tail),
+    )
 }
 
 /// Each value in at most `width` characters, cut to the part that differs.
@@ -155,32 +227,54 @@ pub fn cells(values: Sides<&Value>, width: usize) -> Sides<String> {
         Value::String(text) => text.to_string(),
         other => other.without_empties().cell(),
     });
-    let comparable = values.each().into_iter().zip(compact.each()).filter(|(value, _)| {
-        !value.is_empty() && (value.as_str().is_some() || value.is_list() || value.is_map())
-    });
-    let (head, _) = common_ends(&comparable.map(|(_, text)| text.as_str()).collect::<Vec<_>>());
+    let comparable = values
+        .each()
+        .into_iter()
+        .zip(compact.each())
+        .filter(|(value, _)| {
+            !value.is_empty() && (value.as_str().is_some() || value.is_list() || value.is_map())
+        });
+    let (head, _) = common_ends(
+        &comparable
+            .map(|(_, text)| text.as_str())
+            .collect::<Vec<_>>(),
+    );
     let cut = |side: usize| {
         let (value, text) = (values.each()[side], compact.each()[side]);
         match value {
             _ if fits(whole.each()[side]) => whole.each()[side].clone(),
             Value::String(_) if !parts.is_empty() => {
-                let listed = parts
-                    .iter()
-                    .take(width / 8)
-                    .map(|part| format!("{}: {}", part.place, part.values.each()[side].json_or_absent()));
-                quoted_within(&format!("…{}…", listed.collect::<Vec<_>>().join(", ")), width)
+                let listed = parts.iter().take(width / 8).map(|part| {
+                    format!(
+                        "{}: {}",
+                        part.place,
+                        part.values.each()[side].json_or_absent()
+                    )
+                });
+                quoted_within(
+                    &format!("…{}…", listed.collect::<Vec<_>>().join(", ")),
+                    width,
+                )
             }
             Value::String(_) => quoted_within(&from_difference(text, head, width), width),
             _ if fits(text) => text.clone(),
             _ => text::truncate(&from_difference(text, head, width), width).into_owned(),
         }
     };
-    Sides { state: cut(0), live: cut(1), planned: cut(2) }
+    Sides {
+        state: cut(0),
+        live: cut(1),
+        planned: cut(2),
+    }
 }
 
 fn from_difference(text: &str, head: usize, width: usize) -> String {
     let start = text.floor_char_boundary(head.saturating_sub(LEAD.min(width / 4)));
-    format!("{}{}", if start > 0 { "…" } else { "" }, text::truncate(&text[start..], width))
+    format!(
+        "{}{}",
+        if start > 0 { "…" } else { "" },
+        text::truncate(&text[start..], width)
+    )
 }
 
 /// `text` in single quotes, cut so that it fits with its escapes.

@@ -12,32 +12,45 @@ pub fn is_mirror(name: &str) -> bool {
 
 /// `leaves` are those of one object, whose members are step `depth` of their paths.
 pub fn fold(leaves: Vec<Leaf<'_>>, depth: usize) -> Vec<Leaf<'_>> {
-    let member =
-        |leaf: &Leaf| MIRRORS.iter().position(|(mirror, _)| leaf.path.0[depth].key() == Some(mirror));
+    let member = |leaf: &Leaf| {
+        MIRRORS
+            .iter()
+            .position(|(mirror, _)| leaf.path.0[depth].key() == Some(mirror))
+    };
     let (mut mirrored, mut kept): (Vec<_>, Vec<_>) =
         leaves.into_iter().partition(|leaf| member(leaf).is_some());
     for (rank, (_, originals)) in MIRRORS.iter().enumerate() {
-        let own: Vec<Leaf> = mirrored.extract_if(.., |leaf| member(leaf) == Some(rank)).collect();
+        let own: Vec<Leaf> = mirrored
+            .extract_if(.., |leaf| member(leaf) == Some(rank))
+            .collect();
         if own.is_empty() {
             continue;
         }
         let mut written: FxHashMap<String, usize> = FxHashMap::default();
         for (index, leaf) in kept.iter().enumerate() {
-            let is_original = leaf.path.0[depth].key().is_some_and(|name| originals.contains(&name));
+            let is_original = leaf.path.0[depth]
+                .key()
+                .is_some_and(|name| originals.contains(&name));
             if is_original {
                 written.insert(below(&leaf.path, depth, leaf.path.0.len()), index);
             }
         }
-        let any_changed = written.values().copied().filter(|&index| kept[index].change == Gap::Real).min();
+        let any_changed = written
+            .values()
+            .copied()
+            .filter(|&index| kept[index].change == Gap::Real)
+            .min();
         for mut leaf in own {
             leaf.in_mirror = true;
             let same_place = (depth + 1..=leaf.path.0.len()).rev().find_map(|end| {
                 let index = *written.get(&below(&leaf.path, depth, end))?;
                 let exact = end == leaf.path.0.len();
-                (exact || kept[index].change.max(kept[index].drift) == Gap::Real).then_some((index, exact))
+                (exact || kept[index].change.max(kept[index].drift) == Gap::Real)
+                    .then_some((index, exact))
             });
-            let unknown_with_it =
-                any_changed.filter(|_| leaf.values.planned == Value::Unknown).map(|index| (index, false));
+            let unknown_with_it = any_changed
+                .filter(|_| leaf.values.planned == Value::Unknown)
+                .map(|index| (index, false));
             match same_place.or(unknown_with_it) {
                 Some((index, exact)) if absorbs(&mut kept[index], &leaf, exact) => {
                     kept[index].mirrored_at.push(leaf.path)

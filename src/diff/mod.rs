@@ -51,7 +51,10 @@ pub struct Leaf<'a> {
 }
 
 pub fn leaves<'a>(values: Sides<&Value<'a>>) -> Vec<Leaf<'a>> {
-    let mut walk = Walk { path: Vec::new(), leaves: Vec::new() };
+    let mut walk = Walk {
+        path: Vec::new(),
+        leaves: Vec::new(),
+    };
     walk.compare(values);
     walk.leaves
 }
@@ -76,8 +79,12 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn compare(&mut self, values: Sides<&Value<'a>>) {
         let equal = |a: &Value, b: &Value| std::ptr::eq(a, b) || a == b;
-        let all =
-            |test: fn(&Value) -> bool| values.each().into_iter().all(|value| value.is_void() || test(value));
+        let all = |test: fn(&Value) -> bool| {
+            values
+                .each()
+                .into_iter()
+                .all(|value| value.is_void() || test(value))
+        };
         let before = self.leaves.len();
         match values.each() {
             // Comparing these whole would go over everything below once for each level.
@@ -85,8 +92,16 @@ impl<'a> Walk<'a> {
             [Value::List(state), Value::List(live), Value::List(planned)]
                 if [state, live, planned].iter().all(|list| list.len() == 1) =>
             {
-                self.path.push(Step::Index(Slot { live: Some(0), planned: Some(0), ..Slot::default() }));
-                self.compare(Sides { state: &state[0], live: &live[0], planned: &planned[0] });
+                self.path.push(Step::Index(Slot {
+                    live: Some(0),
+                    planned: Some(0),
+                    ..Slot::default()
+                }));
+                self.compare(Sides {
+                    state: &state[0],
+                    live: &live[0],
+                    planned: &planned[0],
+                });
                 self.path.pop();
                 return;
             }
@@ -104,7 +119,10 @@ impl<'a> Walk<'a> {
     }
 
     fn leaf(&mut self, values: Sides<&Value<'a>>, mut kind: Kind) {
-        let (drift, change) = (gap(values.state, values.live, kind), gap(values.live, values.planned, kind));
+        let (drift, change) = (
+            gap(values.state, values.live, kind),
+            gap(values.live, values.planned, kind),
+        );
         if drift == Gap::Same && change == Gap::Same {
             let marked = |value: &Value| value.any(&|inner| inner.mark() == Some(Mark::Terraform));
             if values.live.is_empty() || marked(values.live) == marked(values.planned) {
@@ -116,10 +134,24 @@ impl<'a> Walk<'a> {
         self.push(values, kind, drift, change, restores);
     }
 
-    fn push(&mut self, values: Sides<&Value<'a>>, kind: Kind, drift: Gap, change: Gap, restores: bool) {
+    fn push(
+        &mut self,
+        values: Sides<&Value<'a>>,
+        kind: Kind,
+        drift: Gap,
+        change: Gap,
+        restores: bool,
+    ) {
         let mut copies = values.map(Value::clone);
-        for marked in values.each().into_iter().filter(|value| value.holds_secret()) {
-            copies.each_mut().into_iter().for_each(|copy| copy.mark_like(marked));
+        for marked in values
+            .each()
+            .into_iter()
+            .filter(|value| value.holds_secret())
+        {
+            copies
+                .each_mut()
+                .into_iter()
+                .for_each(|copy| copy.mark_like(marked));
         }
         let path = Path(self.path.clone());
         let (in_mirror, mirrored_at) = (false, Vec::new());
@@ -161,12 +193,18 @@ impl<'a> Walk<'a> {
         let alignment = pairing::align(lists.map(Value::elements));
         let moved = |reordered| if reordered { Gap::Real } else { Gap::Same };
         if alignment.state_reordered || alignment.planned_reordered {
-            let (drift, change) = (moved(alignment.state_reordered), moved(alignment.planned_reordered));
+            let (drift, change) = (
+                moved(alignment.state_reordered),
+                moved(alignment.planned_reordered),
+            );
             self.push(lists, Kind::Order, drift, change, alignment.order_restored);
         }
         // An element that stands in for a marked one is as secret as that one.
-        let marked =
-            lists.each().into_iter().flat_map(|list| list.elements()).find(|element| element.holds_secret());
+        let marked = lists
+            .each()
+            .into_iter()
+            .flat_map(|list| list.elements())
+            .find(|element| element.holds_secret());
         for (state, slot) in alignment.elements {
             let values = element_at(lists, state, slot);
             self.path.push(Step::Index(slot));
@@ -174,7 +212,10 @@ impl<'a> Walk<'a> {
                 let before = self.leaves.len();
                 self.leaf(values, Kind::Element);
                 if let (Some(marked), Some(leaf)) = (marked, self.leaves.get_mut(before)) {
-                    leaf.values.each_mut().into_iter().for_each(|value| value.mark_like(marked));
+                    leaf.values
+                        .each_mut()
+                        .into_iter()
+                        .for_each(|value| value.mark_like(marked));
                 }
             } else {
                 self.compare(values);
@@ -184,7 +225,11 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn element_at<'v, 'a>(lists: Sides<&'v Value<'a>>, state: Option<u32>, slot: Slot) -> Sides<&'v Value<'a>> {
+fn element_at<'v, 'a>(
+    lists: Sides<&'v Value<'a>>,
+    state: Option<u32>,
+    slot: Slot,
+) -> Sides<&'v Value<'a>> {
     Sides {
         state: lists.state.at(state),
         live: lists.live.at(slot.live),
@@ -200,7 +245,9 @@ fn next_member<'v, 'a>(
     let is = |first: Option<&Cow<str>>, key: &Cow<str>| {
         first.is_some_and(|first| std::ptr::eq(first, key) || first == key)
     };
-    let shared = firsts.live.filter(|key| is(firsts.state, key) && is(firsts.planned, key));
+    let shared = firsts
+        .live
+        .filter(|key| is(firsts.state, key) && is(firsts.planned, key));
     let key = shared.or_else(|| firsts.each().into_iter().flatten().copied().min())?;
     let take = |members: &mut &'v [(Cow<'a, str>, Value<'a>)]| match members.split_first() {
         Some(((name, value), after)) if shared.is_some() || name == key => {
@@ -211,6 +258,10 @@ fn next_member<'v, 'a>(
     };
     Some((
         key,
-        Sides { state: take(&mut rest.state), live: take(&mut rest.live), planned: take(&mut rest.planned) },
+        Sides {
+            state: take(&mut rest.state),
+            live: take(&mut rest.live),
+            planned: take(&mut rest.planned),
+        },
     ))
 }

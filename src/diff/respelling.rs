@@ -50,10 +50,12 @@ fn compare(a: &Value, b: &Value, depth: u8) -> Option<Respelling> {
         },
         (Value::Map(_), Value::Map(_)) => {
             let mut theirs = b.filled_members();
-            let worst = a.filled_members().try_fold(Respelling::Empty, |worst, (key, value)| {
-                let (_, other) = theirs.next().filter(|(name, _)| name == key)?;
-                Some(worst.max(compare(value, other, depth)?))
-            });
+            let worst = a
+                .filled_members()
+                .try_fold(Respelling::Empty, |worst, (key, value)| {
+                    let (_, other) = theirs.next().filter(|(name, _)| name == key)?;
+                    Some(worst.max(compare(value, other, depth)?))
+                });
             worst.filter(|_| theirs.next().is_none())
         }
         (Value::List(x), Value::List(y)) if x.len() == y.len() => lists(x, y, depth),
@@ -80,11 +82,18 @@ fn lists(a: &[Value], b: &[Value], depth: u8) -> Option<Respelling> {
     if let ([a], [b]) = (a, b) {
         return compare(a, b, depth);
     }
-    ranked(a).into_iter().zip(ranked(b)).try_fold(Respelling::Empty, |worst, ((x, left), (y, right))| {
-        let order = if left == right { Respelling::Empty } else { Respelling::Order };
-        (x == y).then_some(())?;
-        Some(worst.max(order).max(compare(&a[left], &b[right], depth)?))
-    })
+    ranked(a).into_iter().zip(ranked(b)).try_fold(
+        Respelling::Empty,
+        |worst, ((x, left), (y, right))| {
+            let order = if left == right {
+                Respelling::Empty
+            } else {
+                Respelling::Order
+            };
+            (x == y).then_some(())?;
+            Some(worst.max(order).max(compare(&a[left], &b[right], depth)?))
+        },
+    )
 }
 
 fn strings(a: &str, b: &str) -> Option<Respelling> {
@@ -103,16 +112,24 @@ fn strings(a: &str, b: &str) -> Option<Respelling> {
     } else if relative_link(a) == relative_link(b) {
         Some(Respelling::SelfLink)
     } else {
-        a.trim_end_matches('.').eq_ignore_ascii_case(b.trim_end_matches('.')).then_some(Respelling::Case)
+        a.trim_end_matches('.')
+            .eq_ignore_ascii_case(b.trim_end_matches('.'))
+            .then_some(Respelling::Case)
     }
 }
 
 /// A Google self link from `projects/` on; any other text as it is.
 pub fn relative_link(text: &str) -> &str {
-    let link = text.strip_prefix("https://").or_else(|| text.strip_prefix("//"));
-    let path =
-        link.filter(|link| link.split('/').next().is_some_and(|host| host.ends_with(".googleapis.com")));
-    path.and_then(|path| Some(&path[path.find("/projects/")? + 1..])).unwrap_or(text)
+    let link = text
+        .strip_prefix("https://")
+        .or_else(|| text.strip_prefix("//"));
+    let path = link.filter(|link| {
+        link.split('/')
+            .next()
+            .is_some_and(|host| host.ends_with(".googleapis.com"))
+    });
+    path.and_then(|path| Some(&path[path.find("/projects/")? + 1..]))
+        .unwrap_or(text)
 }
 
 /// A hash that is equal for values that are respellings of each other, and for a few that are not.
@@ -127,16 +144,23 @@ fn rough_hash_at(value: &Value, depth: u8) -> u64 {
         _ if value.is_empty() => {}
         (Value::List(one), _) if one.len() == 1 => return rough_hash_at(&one[0], depth),
         (Value::List(elements), _) => {
-            let hashes = elements.iter().map(|element| scramble(rough_hash_at(element, depth)));
+            let hashes = elements
+                .iter()
+                .map(|element| scramble(rough_hash_at(element, depth)));
             hashes.fold(0, u64::wrapping_add).hash(&mut hasher);
         }
-        (_, Some(text)) => match (value.document().filter(|_| depth < DOCUMENT_DEPTH), duration(text)) {
+        (_, Some(text)) => match (
+            value.document().filter(|_| depth < DOCUMENT_DEPTH),
+            duration(text),
+        ) {
             (Some(document), _) => return rough_hash_at(&document, depth + 1),
             // `500m` is an amount before it is a number of minutes.
             (_, length) => match quantity(text).or(length) {
                 Some(amount) => amount.hash(&mut hasher),
                 None => {
-                    let core = relative_link(text).trim_end_matches(['.', '\r', '\n']).bytes();
+                    let core = relative_link(text)
+                        .trim_end_matches(['.', '\r', '\n'])
+                        .bytes();
                     core.filter(|byte| *byte != b'\r')
                         .for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
                 }
@@ -159,9 +183,18 @@ impl Amount {
     fn of(digits: &str) -> Option<Amount> {
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
         let shift = 10i128.pow(9u32.checked_sub(fraction.len().try_into().ok()?)?);
-        let plain = digits.len() < 40 && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        let plain = digits.len() < 40
+            && digits
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'.');
         plain.then_some(())?;
-        Some(Amount([whole, fraction].concat().parse::<i128>().ok()?.checked_mul(shift)?))
+        Some(Amount(
+            [whole, fraction]
+                .concat()
+                .parse::<i128>()
+                .ok()?
+                .checked_mul(shift)?,
+        ))
     }
 
     fn scaled(self, times: i128, over: i128) -> Option<Amount> {
@@ -171,7 +204,11 @@ impl Amount {
 }
 
 fn split_number(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().position(|byte| !byte.is_ascii_digit() && byte != b'.').unwrap_or(text.len()))
+    text.split_at(
+        text.bytes()
+            .position(|byte| !byte.is_ascii_digit() && byte != b'.')
+            .unwrap_or(text.len()),
+    )
 }
 
 /// A Kubernetes quantity, such as `1.5Gi` or `500m`.
@@ -196,7 +233,9 @@ fn quantity(text: &str) -> Option<Amount> {
 
 /// Seconds, from ISO 8601 (`P0DT0H5M`) or from Go (`1h30m`). Months and years have no fixed length.
 fn duration(text: &str) -> Option<Amount> {
-    let (mut rest, iso) = text.strip_prefix('P').map_or((text, false), |rest| (rest, true));
+    let (mut rest, iso) = text
+        .strip_prefix('P')
+        .map_or((text, false), |rest| (rest, true));
     let (mut total, mut in_time) = (None, false);
     while !rest.is_empty() {
         if let Some(time) = rest.strip_prefix('T').filter(|_| iso) {
@@ -214,7 +253,12 @@ fn duration(text: &str) -> Option<Amount> {
             (false, "ms") => 1,
             _ => return None,
         };
-        total = Some(Amount::of(digits)?.scaled(milliseconds, 1000)?.0.checked_add(total.unwrap_or(0))?);
+        total = Some(
+            Amount::of(digits)?
+                .scaled(milliseconds, 1000)?
+                .0
+                .checked_add(total.unwrap_or(0))?,
+        );
         rest = &tail[unit.len()..];
     }
     total.map(Amount)

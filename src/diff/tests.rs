@@ -16,10 +16,18 @@ fn respellings_and_their_look_alikes() {
         ("a.example.", "a.example", Some(Dot)),
         ("a\r\nb\r\n", "a\nb", Some(Newline)),
         ("RAW", "raw", Some(Case)),
-        ("https://www.googleapis.com/compute/v1/projects/p/x", "projects/p/x", Some(SelfLink)),
+        (
+            "https://www.googleapis.com/compute/v1/projects/p/x",
+            "projects/p/x",
+            Some(SelfLink),
+        ),
         (r#"{"a": 1, "b": null}"#, r#"{"a":1}"#, Some(Json)),
         (r#"{"a": ["x"]}"#, r#"{"a": "x"}"#, Some(Type)),
-        (r#"[{"n": 1}, {"n": 2}]"#, r#"[{"n": 2}, {"n": 1}]"#, Some(Order)),
+        (
+            r#"[{"n": 1}, {"n": 2}]"#,
+            r#"[{"n": 2}, {"n": 1}]"#,
+            Some(Order),
+        ),
         ("500m", "500M", None),
         ("1.3", "1.30", None),
         ("P5M", "PT5M", None),
@@ -27,7 +35,9 @@ fn respellings_and_their_look_alikes() {
         (r#"{"a": 1, "b": 2}"#, r#"{"a": 2, "b": 1}"#, None),
         ("[1, 1, 2]", "[1, 2, 2]", None),
     ];
-    for (a, b, expected) in cases.map(|(a, b, expected)| (Value::string(a), Value::string(b), expected)) {
+    for (a, b, expected) in
+        cases.map(|(a, b, expected)| (Value::string(a), Value::string(b), expected))
+    {
         assert_eq!([how(&a, &b), how(&b, &a)], [expected; 2], "{a} and {b}");
         assert!(
             expected.is_none() || a.as_str() == Some("90s") || rough_hash(&a) == rough_hash(&b),

@@ -31,11 +31,22 @@ pub struct Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let place = self.place.as_ref().map(|(file, line)| format!("{file}:{line}")).unwrap_or_default();
-        let parts =
-            [&place, &self.address, &self.summary, &self.detail].into_iter().filter(|part| !part.is_empty());
+        let place = self
+            .place
+            .as_ref()
+            .map(|(file, line)| format!("{file}:{line}"))
+            .unwrap_or_default();
+        let parts = [&place, &self.address, &self.summary, &self.detail]
+            .into_iter()
+            .filter(|part| !part.is_empty());
         let message = parts.map(|part| part.trim()).collect::<Vec<_>>().join(": ");
-        formatter.write_str(&message.lines().map(text::one_line).collect::<Vec<_>>().join("\n"))
+        formatter.write_str(
+            &message
+                .lines()
+                .map(text::one_line)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }
 
@@ -47,7 +58,11 @@ pub struct Run {
 
 impl Run {
     pub fn error_text(&self) -> String {
-        self.errors.iter().map(|error| format!("Error: {error}")).collect::<Vec<_>>().join("\n")
+        self.errors
+            .iter()
+            .map(|error| format!("Error: {error}"))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -64,8 +79,9 @@ pub struct Engine {
 
 impl Engine {
     pub fn find(choice: Option<&str>, dir: &Path, extra: &[String]) -> Result<Engine> {
-        let owned =
-            extra.iter().find(|argument| ["out", "generate-config-out"].contains(&option_name(argument)));
+        let owned = extra
+            .iter()
+            .find(|argument| ["out", "generate-config-out"].contains(&option_name(argument)));
         ensure!(
             owned.is_none(),
             "tftriage saves the plan itself, so take {} out. --keep-json keeps its JSON.",
@@ -74,30 +90,54 @@ impl Engine {
         let names = choice.map_or_else(|| likely_engines(dir), |name| vec![name]);
         let program = names.iter().find_map(|name| which::which(name).ok());
         let program = program.with_context(|| {
-            format!("cannot find {} on PATH. Install it, or name it with --engine", names.join(" or "))
+            format!(
+                "cannot find {} on PATH. Install it, or name it with --engine",
+                names.join(" or ")
+            )
         })?;
-        let name = program.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = program
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         // The setup actions' wrappers copy all output, secrets included, into the job's step outputs.
         let unwrapped = which::which(program.with_file_name(format!("{name}-bin")));
         let _signals = SignalGuard::new();
         let mut scratch = tempfile::Builder::new();
         #[cfg(unix)]
         scratch.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let scratch = scratch.prefix("tftriage-").tempdir().context("cannot make a temporary folder")?;
+        let scratch = scratch
+            .prefix("tftriage-")
+            .tempdir()
+            .context("cannot make a temporary folder")?;
         let program = std::path::absolute(unwrapped.unwrap_or(program))?;
-        Ok(Engine { program, name, dir: dir.to_owned(), extra: extra.to_vec(), scratch, _signals })
+        Ok(Engine {
+            program,
+            name,
+            dir: dir.to_owned(),
+            extra: extra.to_vec(),
+            scratch,
+            _signals,
+        })
     }
 
     pub fn scratch_file(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
 
-    fn run(&self, label: &str, arguments: impl IntoIterator<Item = OsString>) -> Result<process::Output> {
+    fn run(
+        &self,
+        label: &str,
+        arguments: impl IntoIterator<Item = OsString>,
+    ) -> Result<process::Output> {
         let mut command = Command::new(&self.program);
         if self.name.starts_with("terragrunt") {
             command.args(["run", "--non-interactive", "--"]);
         }
-        command.args(arguments).current_dir(&self.dir).env("TF_IN_AUTOMATION", "1");
+        command
+            .args(arguments)
+            .current_dir(&self.dir)
+            .env("TF_IN_AUTOMATION", "1");
         process::run(command, &format!("{} {label}", self.name))
     }
 
@@ -106,15 +146,21 @@ impl Engine {
         let inherited = ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"]
             .into_iter()
             .filter_map(|name| shlex::split(&std::env::var(name).ok()?));
-        inherited.flatten().chain(self.extra.iter().cloned()).collect()
+        inherited
+            .flatten()
+            .chain(self.extra.iter().cloned())
+            .collect()
     }
 
     fn variable_options(&self) -> VariableOptions {
         let arguments = self.users_arguments();
-        let values_of = |option| option_values(arguments.iter().map(String::as_str), option).into_iter();
+        let values_of =
+            |option| option_values(arguments.iter().map(String::as_str), option).into_iter();
         VariableOptions {
             files: values_of("var-file").map(PathBuf::from).collect(),
-            names: values_of("var").filter_map(|given| Some(given.split_once('=')?.0.to_owned())).collect(),
+            names: values_of("var")
+                .filter_map(|given| Some(given.split_once('=')?.0.to_owned()))
+                .collect(),
         }
     }
 
@@ -129,14 +175,25 @@ impl Engine {
             .chain(self.extra.iter().map(String::as_str));
         let label = ["plan"]
             .into_iter()
-            .chain(options.iter().copied().filter(|option| option.starts_with("-refresh")))
+            .chain(
+                options
+                    .iter()
+                    .copied()
+                    .filter(|option| option.starts_with("-refresh")),
+            )
             .collect::<Vec<_>>()
             .join(" ");
         let planned = self.run(&label, arguments.map(OsString::from).chain([out]))?;
-        let mut run = Run { inputs: None, errors: diagnostics(&String::from_utf8_lossy(&planned.stdout)) };
+        let mut run = Run {
+            inputs: None,
+            errors: diagnostics(&String::from_utf8_lossy(&planned.stdout)),
+        };
         let mut complaint = planned.stderr;
         if saved.exists() {
-            let shown = self.run("show", ["show".into(), "-json".into(), saved.clone().into()]);
+            let shown = self.run(
+                "show",
+                ["show".into(), "-json".into(), saved.clone().into()],
+            );
             std::fs::remove_file(&saved)?;
             let shown = shown?;
             if shown.succeeded && !shown.stdout.is_empty() {
@@ -159,7 +216,12 @@ impl Engine {
 
     fn inputs(&self, plan: Input, options: &[&str], failed: bool) -> Inputs {
         let arguments = self.users_arguments();
-        let arguments = || arguments.iter().map(String::as_str).chain(options.iter().copied());
+        let arguments = || {
+            arguments
+                .iter()
+                .map(String::as_str)
+                .chain(options.iter().copied())
+        };
         let is_targeted = arguments().any(|argument| {
             ["target", "exclude", "target-file", "exclude-file"].contains(&option_name(argument))
         });
@@ -168,7 +230,9 @@ impl Engine {
             _ if arguments().any(|argument| option_name(argument) == "refresh-only") => {
                 &mut plans.refresh_only
             }
-            _ if arguments().any(|argument| argument.trim_start_matches('-') == "refresh=false") => {
+            _ if arguments()
+                .any(|argument| argument.trim_start_matches('-') == "refresh=false") =>
+            {
                 &mut plans.no_refresh
             }
             _ => &mut plans.normal,
@@ -176,7 +240,8 @@ impl Engine {
         Inputs {
             plans,
             // Terragrunt adds options of its own.
-            variable_options: (!self.name.starts_with("terragrunt")).then(|| self.variable_options()),
+            variable_options: (!self.name.starts_with("terragrunt"))
+                .then(|| self.variable_options()),
             at_best: if failed {
                 Extent::Errored
             } else if is_targeted {
@@ -192,7 +257,11 @@ impl Engine {
         let run = self.plan(options)?;
         let errors = run.error_text();
         let Some(inputs) = run.inputs else {
-            bail!("{} plan failed in {}:\n{errors}", self.name, self.dir.display())
+            bail!(
+                "{} plan failed in {}:\n{errors}",
+                self.name,
+                self.dir.display()
+            )
         };
         if !errors.is_empty() {
             eprintln!("{errors}");
@@ -202,12 +271,20 @@ impl Engine {
 
     /// The output of `providers schema -json`.
     pub fn schemas(&self) -> Result<String> {
-        let output = self.run("providers schema", ["providers", "schema", "-json"].map(OsString::from))?;
+        let output = self.run(
+            "providers schema",
+            ["providers", "schema", "-json"].map(OsString::from),
+        )?;
         let printed = String::from_utf8_lossy(&output.stdout);
-        let schemas = printed.lines().find(|line| line.starts_with("{\"format_version\""));
-        schemas
-            .map(str::to_owned)
-            .with_context(|| format!("{} gave no provider schemas. Run {0} init, and try again", self.name))
+        let schemas = printed
+            .lines()
+            .find(|line| line.starts_with("{\"format_version\""));
+        schemas.map(str::to_owned).with_context(|| {
+            format!(
+                "{} gave no provider schemas. Run {0} init, and try again",
+                self.name
+            )
+        })
     }
 
     /// Providers' messages can quote values.
@@ -236,18 +313,28 @@ impl Engine {
 
     /// The secrets that are known without a plan: those given to variables in files, arguments and the environment.
     fn variable_secrets(&self) -> Redactor {
-        let source = Source::load_as_planned(&self.dir, Flavour::Either, Some(self.variable_options()));
+        let source =
+            Source::load_as_planned(&self.dir, Flavour::Either, Some(self.variable_options()));
         let mut harvest = Harvest::default();
-        source.sensitive_literals().into_iter().for_each(|value| harvest.add(value, Mark::Terraform));
+        source
+            .sensitive_literals()
+            .into_iter()
+            .for_each(|value| harvest.add(value, Mark::Terraform));
         let inherited = std::env::vars_os().filter_map(|(name, value)| {
-            Some(format!("{}={}", name.to_str()?.strip_prefix("TF_VAR_")?, value.to_str()?))
+            Some(format!(
+                "{}={}",
+                name.to_str()?.strip_prefix("TF_VAR_")?,
+                value.to_str()?
+            ))
         });
         for assignment in inherited.chain(self.users_arguments()) {
             let Some((name, value)) = assignment.trim_start_matches("-var=").split_once('=') else {
                 continue;
             };
             let declared = source.module("").and_then(|root| root.variables.get(name));
-            if guess::is_secret_name(name) || declared.is_some_and(|variable| variable.is_sensitive()) {
+            if guess::is_secret_name(name)
+                || declared.is_some_and(|variable| variable.is_sensitive())
+            {
                 harvest.add(&Value::string(value), Mark::Terraform);
             }
         }
@@ -256,27 +343,41 @@ impl Engine {
 }
 
 fn option_name(argument: &str) -> &str {
-    argument
-        .strip_prefix('-')
-        .map_or("", |name| name.trim_start_matches('-').split('=').next().unwrap_or_default())
+    argument.strip_prefix('-').map_or("", |name| {
+        name.trim_start_matches('-')
+            .split('=')
+            .next()
+            .unwrap_or_default()
+    })
 }
 
 /// What each `-option=VALUE` and `-option VALUE` gives.
 fn option_values<'a>(mut arguments: impl Iterator<Item = &'a str>, option: &str) -> Vec<&'a str> {
     let next_value = || {
         let argument = arguments.find(|argument| option_name(argument) == option)?;
-        argument.split_once('=').map(|(_, value)| value).or_else(|| arguments.next())
+        argument
+            .split_once('=')
+            .map(|(_, value)| value)
+            .or_else(|| arguments.next())
     };
     std::iter::from_fn(next_value).collect()
 }
 
 fn likely_engines(dir: &Path) -> Vec<&'static str> {
-    let lock = files::read_optional(&dir.join(".terraform.lock.hcl")).ok().flatten().unwrap_or_default();
-    let is_tofu_file = |entry: std::fs::DirEntry| entry.file_name().to_string_lossy().contains(".tofu");
+    let lock = files::read_optional(&dir.join(".terraform.lock.hcl"))
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let is_tofu_file =
+        |entry: std::fs::DirEntry| entry.file_name().to_string_lossy().contains(".tofu");
     if dir.join("terragrunt.hcl").exists() {
         vec!["terragrunt"]
     } else if lock.contains("registry.opentofu.org")
-        || std::fs::read_dir(dir).into_iter().flatten().flatten().any(is_tofu_file)
+        || std::fs::read_dir(dir)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(is_tofu_file)
     {
         vec!["tofu", "terraform"]
     } else {
@@ -286,15 +387,27 @@ fn likely_engines(dir: &Path) -> Vec<&'static str> {
 
 /// The errors in an event stream. Their source snippets are left out, because source holds secrets.
 pub fn diagnostics(events: &str) -> Vec<Diagnostic> {
-    let events = events.lines().filter(|line| line.contains("\"diagnostic\"")).filter_map(Raw::parse);
+    let events = events
+        .lines()
+        .filter(|line| line.contains("\"diagnostic\""))
+        .filter_map(Raw::parse);
     let errors = events
         .map(|event| event.get("diagnostic").value())
         .filter(|found| found.get("severity").as_str() == Some("error"));
     let diagnostics = errors.map(|error| {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let range = error.get("range");
-        let line = range.get("start").get("line").scalar().and_then(|line| line.parse().ok());
-        let place = line.map(|line| (files::portable(Path::new(&text(range.get("filename")))), line));
+        let line = range
+            .get("start")
+            .get("line")
+            .scalar()
+            .and_then(|line| line.parse().ok());
+        let place = line.map(|line| {
+            (
+                files::portable(Path::new(&text(range.get("filename")))),
+                line,
+            )
+        });
         Diagnostic {
             summary: text(error.get("summary")),
             detail: text(error.get("detail")),

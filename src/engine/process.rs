@@ -49,16 +49,24 @@ pub fn run(mut command: Command, label: &str) -> Result<Output> {
     // In a group of its own it gets one signal, from here. Two would make it quit with the state locked.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let spawned = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let mut child = spawned.with_context(|| format!("cannot run {label}"))?;
-    let (stdout, mut stderr) =
-        (child.stdout.take().context("no pipe")?, child.stderr.take().context("no pipe")?);
+    let (stdout, mut stderr) = (
+        child.stdout.take().context("no pipe")?,
+        child.stderr.take().context("no pipe")?,
+    );
     let progress = spinner(label);
     let output = std::thread::scope(|scope| -> Result<Output> {
         let printed = scope.spawn(|| read_counting(stdout, &progress));
         let complained = scope.spawn(move || {
             let mut bytes = Vec::new();
-            stderr.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned())
+            stderr
+                .read_to_end(&mut bytes)
+                .map(|_| String::from_utf8_lossy(&bytes).into_owned())
         });
         let mut told = false;
         let status = loop {
@@ -75,7 +83,11 @@ pub fn run(mut command: Command, label: &str) -> Result<Output> {
             printed.join().expect("reading does not panic")?,
             complained.join().expect("reading does not panic")?,
         );
-        Ok(Output { stdout, stderr, succeeded: status.success() })
+        Ok(Output {
+            stdout,
+            stderr,
+            succeeded: status.success(),
+        })
     });
     progress.finish_and_clear();
     ensure!(!INTERRUPTED.load(SeqCst), "interrupted");
@@ -86,8 +98,11 @@ fn spinner(label: &str) -> ProgressBar {
     if !std::io::stderr().is_terminal() {
         eprintln!("Running {label}");
     }
-    let style = ProgressStyle::with_template("{spinner} {prefix} {elapsed} {msg}").expect("a valid template");
-    ProgressBar::new_spinner().with_style(style).with_prefix(label.to_owned())
+    let style = ProgressStyle::with_template("{spinner} {prefix} {elapsed} {msg}")
+        .expect("a valid template");
+    ProgressBar::new_spinner()
+        .with_style(style)
+        .with_prefix(label.to_owned())
 }
 
 fn read_counting(stdout: impl Read, progress: &ProgressBar) -> std::io::Result<Vec<u8>> {
@@ -97,7 +112,10 @@ fn read_counting(stdout: impl Read, progress: &ProgressBar) -> std::io::Result<V
         if reader.read_until(b'\n', &mut bytes)? == 0 {
             return Ok(bytes);
         }
-        if bytes[start..].trim_ascii_end().ends_with(b"\"refresh_complete\"}") {
+        if bytes[start..]
+            .trim_ascii_end()
+            .ends_with(b"\"refresh_complete\"}")
+        {
             refreshed += 1;
             progress.set_message(format!("{refreshed} refreshed"));
         }

@@ -21,7 +21,10 @@ pub fn aligned(text: &str, body: &Body, touched: &[Range<usize>]) -> String {
     collect(body, &mut groups);
     let (mut cuts, mut runs) = (Vec::new(), Vec::new());
     for group in &groups {
-        let lines: Vec<Line> = group.iter().filter_map(|item| Line::of(text, *item)).collect();
+        let lines: Vec<Line> = group
+            .iter()
+            .filter_map(|item| Line::of(text, *item))
+            .collect();
         runs.extend(
             lines
                 .chunk_by(|above, below| above.next == below.start)
@@ -60,21 +63,34 @@ pub fn aligned(text: &str, body: &Body, touched: &[Range<usize>]) -> String {
 type Item = (Option<Span>, Span);
 
 fn collect(body: &Body, groups: &mut Vec<Vec<Item>>) {
-    groups
-        .push(body.attributes.iter().map(|attribute| (Some(attribute.key), attribute.value.outer)).collect());
-    let mut waiting: Vec<&Expr> = body.attributes.iter().map(|attribute| &attribute.value).collect();
+    groups.push(
+        body.attributes
+            .iter()
+            .map(|attribute| (Some(attribute.key), attribute.value.outer))
+            .collect(),
+    );
+    let mut waiting: Vec<&Expr> = body
+        .attributes
+        .iter()
+        .map(|attribute| &attribute.value)
+        .collect();
     while let Some(expr) = waiting.pop() {
         match &expr.kind {
-            Kind::Object(items) => {
-                groups.push(items.iter().map(|(key, value)| (Some(key.outer), value.outer)).collect())
-            }
+            Kind::Object(items) => groups.push(
+                items
+                    .iter()
+                    .map(|(key, value)| (Some(key.outer), value.outer))
+                    .collect(),
+            ),
             Kind::List(items) => groups.push(items.iter().map(|item| (None, item.outer)).collect()),
             Kind::Template(_) | Kind::Opaque(_) => continue,
             _ => {}
         }
         waiting.extend(expr.children());
     }
-    body.blocks.iter().for_each(|block| collect(&block.body, groups));
+    body.blocks
+        .iter()
+        .for_each(|block| collect(&block.body, groups));
 }
 
 /// An item that starts its line.
@@ -100,12 +116,26 @@ impl Line {
         let is_heredoc = text[value.range()].starts_with("<<");
         if value.end > line.end && !is_heredoc {
             let start = equals.as_ref()?.start;
-            return Some(Line { start, next: start, equals, code_end: line.end, comment: None });
+            return Some(Line {
+                start,
+                next: start,
+                equals,
+                code_end: line.end,
+                comment: None,
+            });
         }
         let rest = text.get(value.end..line.end).unwrap_or_default();
         let comment = syntax::comment_start(rest).filter(|at| !rest[*at..].starts_with("/*"));
         let code_end = comment.map_or(line.end, |at| value.end + rest[..at].trim_end().len());
-        let next = text[value.end..].find('\n').map_or(text.len(), |newline| value.end + newline + 1);
-        Some(Line { start: line.start, next, equals, code_end, comment: comment.map(|at| value.end + at) })
+        let next = text[value.end..]
+            .find('\n')
+            .map_or(text.len(), |newline| value.end + newline + 1);
+        Some(Line {
+            start: line.start,
+            next,
+            equals,
+            code_end,
+            comment: comment.map(|at| value.end + at),
+        })
     }
 }

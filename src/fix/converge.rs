@@ -35,27 +35,45 @@ pub fn converge(
     assess: &Assess,
 ) -> Result<Converged> {
     let (mut inputs, mut known_errors) = first;
-    let (mut fixed, mut files, mut plans, mut at_once) = (Vec::<Row>::new(), BTreeSet::new(), 1, usize::MAX);
+    let (mut fixed, mut files, mut plans, mut at_once) =
+        (Vec::<Row>::new(), BTreeSet::new(), 1, usize::MAX);
     loop {
         let (mut proposal, before) = assess(&inputs, &options)?;
         if proposal.fixes.is_empty() || plans > PLANS {
             let why = format!("{PLANS} rounds were not enough; run fix again");
-            proposal.remaining.extend(proposal.fixes.into_iter().map(|fix| Remaining {
-                row: fix.row,
-                why: why.clone().into(),
-                by_hand: None,
-            }));
-            let is_left: FxHashSet<String> = proposal.remaining.iter().map(|left| left.row.name()).collect();
+            proposal
+                .remaining
+                .extend(proposal.fixes.into_iter().map(|fix| Remaining {
+                    row: fix.row,
+                    why: why.clone().into(),
+                    by_hand: None,
+                }));
+            let is_left: FxHashSet<String> = proposal
+                .remaining
+                .iter()
+                .map(|left| left.row.name())
+                .collect();
             let mut seen = FxHashSet::default();
             fixed.retain(|row| !is_left.contains(&row.name()) && seen.insert(row.name()));
-            return Ok(Converged { fixed, remaining: proposal.remaining, files, plans, last: before });
+            return Ok(Converged {
+                fixed,
+                remaining: proposal.remaining,
+                files,
+                plans,
+                last: before,
+            });
         }
         proposal.fixes.truncate(at_once);
         let written = Written::write(proposal.rewrites()?)?;
         let run = engine.plan(&[])?;
         plans += 1;
         let faults = match &run.inputs {
-            Some(after) if run.errors.iter().all(|error| is_known(error, &known_errors)) => {
+            Some(after)
+                if run
+                    .errors
+                    .iter()
+                    .all(|error| is_known(error, &known_errors)) =>
+            {
                 failures(&proposal.fixes, &before, &assess(after, &options)?.1)
             }
             _ => breakages(&proposal.fixes, &run, &known_errors),
@@ -86,12 +104,17 @@ enum Faults {
 
 /// Lines move, so an error is known by what it says.
 fn is_known(error: &Diagnostic, known: &[Diagnostic]) -> bool {
-    known.iter().any(|old| (&old.summary, &old.address) == (&error.summary, &error.address))
+    known
+        .iter()
+        .any(|old| (&old.summary, &old.address) == (&error.summary, &error.address))
 }
 
 fn breakages(fixes: &[Fix], run: &Run, known: &[Diagnostic]) -> Faults {
     let why = |error: &Diagnostic| {
-        format!("its edit broke the plan and was undone: {}", text::truncate(&error.to_string(), 400))
+        format!(
+            "its edit broke the plan and was undone: {}",
+            text::truncate(&error.to_string(), 400)
+        )
     };
     let mut errors = run.errors.iter().filter(|error| !is_known(error, known));
     let culprits = errors.clone().filter_map(|error| {
@@ -105,27 +128,40 @@ fn breakages(fixes: &[Fix], run: &Run, known: &[Diagnostic]) -> Faults {
             .map(|fix| &fix.row)
             .filter(|row| error.address.is_empty() || *row.address == error.address)
             .collect();
-        let named: Vec<&Row> = on_resource.iter().copied().filter(|row| is_named(row)).collect();
+        let named: Vec<&Row> = on_resource
+            .iter()
+            .copied()
+            .filter(|row| is_named(row))
+            .collect();
         match (&on_resource[..], &named[..]) {
             ([only], _) | (_, [only]) => Some((only.name(), why(error))),
             _ => None,
         }
     });
     match culprits.collect::<Vec<_>>() {
-        culprits if culprits.is_empty() => {
-            Faults::Unplaced(errors.next().or(run.errors.first()).map(why).unwrap_or_default())
-        }
+        culprits if culprits.is_empty() => Faults::Unplaced(
+            errors
+                .next()
+                .or(run.errors.first())
+                .map(why)
+                .unwrap_or_default(),
+        ),
         culprits => Faults::Of(culprits),
     }
 }
 
 fn failures(fixes: &[Fix], before: &Triage, after: &Triage) -> Faults {
-    let left: FxHashMap<String, &Row> =
-        after.rows.iter().filter(|row| row.impact < Impact::Effect).map(|row| (row.name(), row)).collect();
+    let left: FxHashMap<String, &Row> = after
+        .rows
+        .iter()
+        .filter(|row| row.impact < Impact::Effect)
+        .map(|row| (row.name(), row))
+        .collect();
     let stays = |row: &Row| {
         left.get(&row.name()).is_some_and(|again| {
             // `[+0]` is whichever element comes next, and a respelling is progress.
-            let is_another = row.attribute.contains("[+") && again.values.planned != row.values.planned;
+            let is_another =
+                row.attribute.contains("[+") && again.values.planned != row.values.planned;
             // Null to false goes with the resource's last other row.
             let is_harmless = again.values.live.is_void()
                 && again.values.planned.is_zero()
@@ -139,7 +175,12 @@ fn failures(fixes: &[Fix], before: &Triage, after: &Triage) -> Faults {
     let idle: Vec<_> = fixes
         .iter()
         .filter(|fix| stays(&fix.row))
-        .map(|fix| (fix.row.name(), "its edit did not clear the row, and was undone".to_owned()))
+        .map(|fix| {
+            (
+                fix.row.name(),
+                "its edit did not clear the row, and was undone".to_owned(),
+            )
+        })
         .collect();
     let worst = |triage: &'_ Triage| -> FxHashSet<_> {
         triage
@@ -151,9 +192,9 @@ fn failures(fixes: &[Fix], before: &Triage, after: &Triage) -> Faults {
     };
     match worst(after).difference(&worst(before)).min() {
         _ if !idle.is_empty() => Faults::Of(idle),
-        Some((impact, address)) => {
-            Faults::Unplaced(format!("its edit made apply {impact} {address}, and was undone"))
-        }
+        Some((impact, address)) => Faults::Unplaced(format!(
+            "its edit made apply {impact} {address}, and was undone"
+        )),
         None => Faults::None,
     }
 }

@@ -81,35 +81,70 @@ pub struct Container {
 impl Container {
     pub fn of_block(block: &Block) -> Container {
         // Override files add items that are not between these braces.
-        let is_inside =
-            |span: &Span| span.file == block.braces.file && block.braces.range().contains(&span.start);
-        let arguments: Vec<Span> =
-            block.body.attributes.iter().map(|attribute| attribute.span()).filter(is_inside).collect();
-        let blocks: Vec<Span> =
-            block.body.blocks.iter().map(|nested| nested.span).filter(is_inside).collect();
+        let is_inside = |span: &Span| {
+            span.file == block.braces.file && block.braces.range().contains(&span.start)
+        };
+        let arguments: Vec<Span> = block
+            .body
+            .attributes
+            .iter()
+            .map(|attribute| attribute.span())
+            .filter(is_inside)
+            .collect();
+        let blocks: Vec<Span> = block
+            .body
+            .blocks
+            .iter()
+            .map(|nested| nested.span)
+            .filter(is_inside)
+            .collect();
         let leading_arguments = arguments
             .iter()
-            .filter(|argument| blocks.first().is_none_or(|first| argument.start < first.start))
+            .filter(|argument| {
+                blocks
+                    .first()
+                    .is_none_or(|first| argument.start < first.start)
+            })
             .count();
         let mut items = [arguments, blocks].concat();
         items.sort();
-        Container { brackets: Brackets::Body, span: block.braces, items, leading_arguments }
+        Container {
+            brackets: Brackets::Body,
+            span: block.braces,
+            items,
+            leading_arguments,
+        }
     }
 
     pub fn of_expr(expr: &Expr) -> Option<Container> {
         let (brackets, items): (_, Vec<Span>) = match &expr.kind {
-            Kind::List(items) => (Brackets::List, items.iter().map(|item| item.outer).collect()),
-            Kind::Object(items) => {
-                (Brackets::Object, items.iter().map(|(key, value)| key.outer.through(value.outer)).collect())
-            }
+            Kind::List(items) => (
+                Brackets::List,
+                items.iter().map(|item| item.outer).collect(),
+            ),
+            Kind::Object(items) => (
+                Brackets::Object,
+                items
+                    .iter()
+                    .map(|(key, value)| key.outer.through(value.outer))
+                    .collect(),
+            ),
             _ => return None,
         };
-        Some(Container { brackets, span: expr.span, leading_arguments: items.len(), items })
+        Some(Container {
+            brackets,
+            span: expr.span,
+            leading_arguments: items.len(),
+            items,
+        })
     }
 
     /// The position of the item that holds `span`.
     pub fn position_of(&self, span: Span) -> Option<usize> {
-        let position = self.items.partition_point(|item| item.start <= span.start).checked_sub(1)?;
+        let position = self
+            .items
+            .partition_point(|item| item.start <= span.start)
+            .checked_sub(1)?;
         (span.file == self.span.file && span.end <= self.items[position].end).then_some(position)
     }
 }

@@ -33,16 +33,37 @@ fn string(text: &str, layout: Layout) -> String {
 }
 
 pub fn member(name: &str, written: &str, layout: Layout) -> String {
-    format!("{}{} {written}", key(name, layout), if layout == Layout::Json { ":" } else { " =" })
+    format!(
+        "{}{} {written}",
+        key(name, layout),
+        if layout == Layout::Json { ":" } else { " =" }
+    )
 }
 
 pub fn value(value: &Value, layout: Layout) -> String {
-    let inner = if layout == Layout::LinesAndHeredocs { Layout::Lines } else { layout };
-    let flat = if layout == Layout::Json { layout } else { Layout::OneLine };
+    let inner = if layout == Layout::LinesAndHeredocs {
+        Layout::Lines
+    } else {
+        layout
+    };
+    let flat = if layout == Layout::Json {
+        layout
+    } else {
+        Layout::OneLine
+    };
     let items = |layout| -> Vec<String> {
-        let members =
-            value.members().iter().map(|(name, item)| member(name, &self::value(item, layout), layout));
-        members.chain(value.elements().iter().map(|item| self::value(item, layout))).collect()
+        let members = value
+            .members()
+            .iter()
+            .map(|(name, item)| member(name, &self::value(item, layout), layout));
+        members
+            .chain(
+                value
+                    .elements()
+                    .iter()
+                    .map(|item| self::value(item, layout)),
+            )
+            .collect()
     };
     match value.plain() {
         Value::String(text) => match value.document() {
@@ -68,7 +89,12 @@ pub fn value(value: &Value, layout: Layout) -> String {
 /// Whether `jsonencode` gives exactly this text: sorted keys, no spaces, and `<`, `>` and `&` escaped.
 fn is_encoding_of(text: &str, document: &Value) -> bool {
     !document.is_empty()
-        && text == document.json().replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
+        && text
+            == document
+                .json()
+                .replace('<', "\\u003c")
+                .replace('>', "\\u003e")
+                .replace('&', "\\u0026")
 }
 
 /// Nothing, if an indented heredoc would not give the text back exactly.
@@ -79,19 +105,32 @@ pub fn heredoc(text: &str) -> Option<String> {
         && !text.contains(|letter: char| letter.is_control() && letter != '\n' && letter != '\t')
         && lines().any(|line| !line.starts_with(char::is_whitespace))
         && lines().all(|line| !["", DELIMITER].contains(&line.trim()));
-    is_exact.then(|| format!("<<-{DELIMITER}\n{}{DELIMITER}", indented(&text::hcl_template(text), "  ")))
+    is_exact.then(|| {
+        format!(
+            "<<-{DELIMITER}\n{}{DELIMITER}",
+            indented(&text::hcl_template(text), "  ")
+        )
+    })
 }
 
 pub fn indented(text: &str, indent: &str) -> String {
     text.split_inclusive('\n')
-        .map(|line| if line == "\n" { line.to_owned() } else { format!("{indent}{line}") })
+        .map(|line| {
+            if line == "\n" {
+                line.to_owned()
+            } else {
+                format!("{indent}{line}")
+            }
+        })
         .collect()
 }
 
 /// Whether a list of objects under this top-level argument is written as blocks. No plan says.
 pub fn uses_blocks(resource_type: &str, root: &str) -> bool {
     !FREE_OBJECTS.contains(&root)
-        && !BLOCKLESS_PROVIDERS.iter().any(|prefix| resource_type.starts_with(prefix))
+        && !BLOCKLESS_PROVIDERS
+            .iter()
+            .any(|prefix| resource_type.starts_with(prefix))
 }
 
 /// A live object without what a person would not write: empties, zeroes and the provider's own fields.
@@ -99,11 +138,14 @@ pub fn as_written<'a>(object: &Value<'a>) -> Value<'a> {
     let is_set = |name: &str, field: &Value| {
         !READ_ONLY_FIELDS.contains(&name) && (!field.is_zero() || REQUIRED_ZEROES.contains(&name))
     };
-    let fields = object.filled_members().filter(|(name, field)| is_set(name, field)).map(|(name, field)| {
-        let blocks =
-            holds_blocks(field).then(|| Value::List(field.elements().iter().map(as_written).collect()));
-        (name.clone(), blocks.unwrap_or_else(|| field.clone()))
-    });
+    let fields = object
+        .filled_members()
+        .filter(|(name, field)| is_set(name, field))
+        .map(|(name, field)| {
+            let blocks = holds_blocks(field)
+                .then(|| Value::List(field.elements().iter().map(as_written).collect()));
+            (name.clone(), blocks.unwrap_or_else(|| field.clone()))
+        });
     Value::Map(fields.collect())
 }
 
@@ -112,13 +154,20 @@ pub fn holds_blocks(value: &Value) -> bool {
 }
 
 pub fn block(kind: &str, object: &Value, layout: Layout) -> String {
-    let (mut nested, mut arguments): (Vec<_>, Vec<_>) =
-        object.members().iter().partition(|(_, field)| holds_blocks(field));
+    let (mut nested, mut arguments): (Vec<_>, Vec<_>) = object
+        .members()
+        .iter()
+        .partition(|(_, field)| holds_blocks(field));
     arguments.sort_by_key(|(name, _)| name != "name");
-    let arguments = arguments.into_iter().map(|(name, field)| member(name, &value(field, layout), layout));
-    let nested = nested
-        .drain(..)
-        .flat_map(|(name, blocks)| blocks.elements().iter().map(|inner| block(name, inner, layout)));
+    let arguments = arguments
+        .into_iter()
+        .map(|(name, field)| member(name, &value(field, layout), layout));
+    let nested = nested.drain(..).flat_map(|(name, blocks)| {
+        blocks
+            .elements()
+            .iter()
+            .map(|inner| block(name, inner, layout))
+    });
     match arguments.chain(nested).collect::<Vec<_>>().join("\n") {
         body if body.is_empty() => format!("{kind} {{}}"),
         body => format!("{kind} {{\n{}\n}}", indented(&body, "  ")),
@@ -135,5 +184,9 @@ pub fn snippet(resource_type: &str, path: &crate::model::Path, live: &Value) -> 
         _ if is_element => value(live, Layout::Lines),
         _ => member(path.last_key(), &value(live, Layout::Lines), Layout::Lines),
     };
-    if written.contains('\n') { super::align::all_aligned(&written).unwrap_or(written) } else { written }
+    if written.contains('\n') {
+        super::align::all_aligned(&written).unwrap_or(written)
+    } else {
+        written
+    }
 }

@@ -29,26 +29,35 @@ impl<'s> Wisher<'s> {
         let mut wish = Vec::new();
         // A module's default is for all its callers, so the call that needs another value says so.
         if let Some((call, name)) = node.chain().find_map(|link| {
-            if let How::Defaulted { call, name, .. } = link.how { Some((call, name)) } else { None }
+            if let How::Defaulted { call, name, .. } = link.how {
+                Some((call, name))
+            } else {
+                None
+            }
         }) {
             let insert = Edit::Insert {
                 into: self.body_of(call),
                 at: Anchor::Usual,
                 item: Item::Member(name.to_owned(), value.clone()),
             };
-            wish.push(Way { site: Site(call.span, Some(name)), edits: vec![insert] });
+            wish.push(Way {
+                site: Site(call.span, Some(name)),
+                edits: vec![insert],
+            });
         }
         let is_literal = |input: &Traced| matches!(input.how, How::Written(_));
         wish.extend(match &definition.how {
             How::Written(expr) if expr.is_constant() => vec![self.literal(span, planned, value)],
             How::Derived(inputs)
-                if definition.scalar().is_some() && !inputs.is_empty() && inputs.iter().all(is_literal) =>
+                if definition.scalar().is_some()
+                    && !inputs.is_empty()
+                    && inputs.iter().all(is_literal) =>
             {
                 vec![self.literal(span, planned, value)]
             }
-            How::Template(pieces, holes) => {
-                self.template(span, pieces, holes, planned, live).unwrap_or_default()
-            }
+            How::Template(pieces, holes) => self
+                .template(span, pieces, holes, planned, live)
+                .unwrap_or_default(),
             How::Arithmetic(operator, operands) => self.arithmetic(*operator, operands, live),
             How::Encoded(expr, written) => {
                 let (Some(old), Some(new)) = (planned.document(), live.document()) else {
@@ -63,20 +72,27 @@ impl<'s> Wisher<'s> {
             }
             How::Refers(reference) => {
                 let named = reference.resource.split('[').next().unwrap_or_default();
-                let wishes =
-                    self.source.data_block(reference).and_then(|block| in_data_source(block, planned, live));
+                let wishes = self
+                    .source
+                    .data_block(reference)
+                    .and_then(|block| in_data_source(block, planned, live));
                 return wishes.ok_or_else(|| format!("the value comes from {named}").into());
             }
             How::Outside if wish.is_empty() => return Err(SET_OUTSIDE.into()),
             _ => Vec::new(),
         });
-        if wish.is_empty() { Err(COMPUTED.into()) } else { Ok(vec![wish]) }
+        if wish.is_empty() {
+            Err(COMPUTED.into())
+        } else {
+            Ok(vec![wish])
+        }
     }
 
     fn literal(&self, span: Span, planned: &Value, value: Value<'static>) -> Way<'s> {
         let body = value.as_str().map(|text| {
             // Providers that normalise JSON ignore its last newline, and for the others a later round respells it.
-            let is_other_document = value.document().is_some() && respelling::how(planned, &value).is_none();
+            let is_other_document =
+                value.document().is_some() && respelling::how(planned, &value).is_none();
             let laid_out = serde_json::from_str::<serde_json::Value>(text)
                 .ok()
                 .filter(|_| is_other_document && !text.contains('\n'));
@@ -91,7 +107,14 @@ impl<'s> Wisher<'s> {
             })
         });
         match body.and_then(|body| refilled_heredoc(self.source.text(span), &body)) {
-            Some(text) => way(span, Edit::Rewrite { span, text, verbatim: true }),
+            Some(text) => way(
+                span,
+                Edit::Rewrite {
+                    span,
+                    text,
+                    verbatim: true,
+                },
+            ),
             None => way(span, Edit::Set { span, value }),
         }
     }
@@ -122,25 +145,45 @@ impl<'s> Wisher<'s> {
                 .build()
                 .ok()?
                 .captures(subject)?;
-            Some(found.iter().skip(1).flatten().map(|part| part.as_str().to_owned()).collect())
+            Some(
+                found
+                    .iter()
+                    .skip(1)
+                    .flatten()
+                    .map(|part| part.as_str().to_owned())
+                    .collect(),
+            )
         };
-        let known_or_any =
-            |index: usize| format!("({})", holes[index].text().map_or(".*?".to_owned(), regex::escape));
+        let known_or_any = |index: usize| {
+            format!(
+                "({})",
+                holes[index].text().map_or(".*?".to_owned(), regex::escape)
+            )
+        };
         let old = captures(pattern(&known_or_any, &regex::escape), planned.as_str()?)?;
         let mut wish = Vec::new();
         // One interpolation accounts for the difference.
         for (changed, hole) in holes.iter().enumerate() {
-            let others_stay =
-                |index: usize| if index == changed { "(.*)".to_owned() } else { regex::escape(&old[index]) };
+            let others_stay = |index: usize| {
+                if index == changed {
+                    "(.*)".to_owned()
+                } else {
+                    regex::escape(&old[index])
+                }
+            };
             if let Some(new) = captures(pattern(&others_stay, &regex::escape), live_text)
-                && let Ok(wishes) = self.set(hole, &Value::string(&old[changed]), &Value::string(&new[0]))
+                && let Ok(wishes) =
+                    self.set(hole, &Value::string(&old[changed]), &Value::string(&new[0]))
                 && let [only] = &wishes[..]
             {
                 wish.extend(only.iter().cloned());
             }
         }
         // Or the text around them does, and they all stay.
-        let stays: String = old.iter().map(|value| format!("(.*?){}", regex::escape(value))).collect();
+        let stays: String = old
+            .iter()
+            .map(|value| format!("(.*?){}", regex::escape(value)))
+            .collect();
         let around = captures(format!("{stays}(.*)"), live_text)
             .filter(|_| wish.is_empty() && old.iter().all(|value| !value.is_empty()));
         let around = around.filter(|around| {
@@ -153,7 +196,11 @@ impl<'s> Wisher<'s> {
                     .iter()
                     .map(|hole| format!("${{{}}}", self.source.text(hole.span)))
                     .chain([String::new()]);
-                around.iter().zip(interpolations).map(|(text, hole)| escape(text) + &hole).collect::<String>()
+                around
+                    .iter()
+                    .zip(interpolations)
+                    .map(|(text, hole)| escape(text) + &hole)
+                    .collect::<String>()
             };
             let unquoted = |text: &str| {
                 text::hcl_string(text)
@@ -164,30 +211,47 @@ impl<'s> Wisher<'s> {
             };
             let text = refilled_heredoc(self.source.text(span), &written(&text::hcl_template))
                 .unwrap_or_else(|| format!("\"{}\"", written(&unquoted)));
-            wish.push(way(span, Edit::Rewrite { span, text, verbatim: true }));
+            wish.push(way(
+                span,
+                Edit::Rewrite {
+                    span,
+                    text,
+                    verbatim: true,
+                },
+            ));
         }
         Some(wish)
     }
 
     /// A named operand is the setting, and a literal beside it only a unit, as in `var.days * 86400`.
-    fn arithmetic(&mut self, operator: BinaryOperator, operands: &[Traced<'s>; 2], live: &Value) -> Wish<'s> {
+    fn arithmetic(
+        &mut self,
+        operator: BinaryOperator,
+        operands: &[Traced<'s>; 2],
+        live: &Value,
+    ) -> Wish<'s> {
         let integer = |text: Option<&str>| text?.parse::<i128>().ok();
-        let side = usize::from(operands[0].hops().next().is_none() && operands[1].hops().next().is_some());
-        let needed = integer(live.scalar()).zip(integer(operands[1 - side].text())).and_then(
-            |(result, other)| match (operator, side) {
-                (BinaryOperator::Mul, _) => {
-                    result.checked_div(other).filter(|factor| factor * other == result)
-                }
+        let side =
+            usize::from(operands[0].hops().next().is_none() && operands[1].hops().next().is_some());
+        let needed = integer(live.scalar())
+            .zip(integer(operands[1 - side].text()))
+            .and_then(|(result, other)| match (operator, side) {
+                (BinaryOperator::Mul, _) => result
+                    .checked_div(other)
+                    .filter(|factor| factor * other == result),
                 (BinaryOperator::Plus, _) => result.checked_sub(other),
                 (BinaryOperator::Minus, 0) => result.checked_add(other),
                 (BinaryOperator::Minus, _) => other.checked_sub(result),
                 (BinaryOperator::Div, 0) => result.checked_mul(other),
                 _ => None,
-            },
-        );
-        let wishes = needed
-            .zip(operands[side].scalar())
-            .map(|(needed, old)| self.set(&operands[side], old, &Value::Number(needed.to_string().into())));
+            });
+        let wishes = needed.zip(operands[side].scalar()).map(|(needed, old)| {
+            self.set(
+                &operands[side],
+                old,
+                &Value::Number(needed.to_string().into()),
+            )
+        });
         wishes.and_then(Result::ok).unwrap_or_default().concat()
     }
 }
@@ -203,20 +267,37 @@ fn in_data_source<'s>(block: &Block, planned: &Value, live: &Value) -> Option<Ve
     }
     // A list of one is encoded as its element, and the order of a list is the provider's.
     let strings = |value: &Value| -> Option<BTreeSet<String>> {
-        let items = if value.is_list() { value.elements() } else { std::slice::from_ref(value) };
-        items.iter().map(|item| item.as_str().map(str::to_owned)).collect()
+        let items = if value.is_list() {
+            value.elements()
+        } else {
+            std::slice::from_ref(value)
+        };
+        items
+            .iter()
+            .map(|item| item.as_str().map(str::to_owned))
+            .collect()
     };
     let mut wishes = Vec::new();
-    for leaf in diff::leaves(Sides { state: &live, live: &live, planned: &planned })
-        .iter()
-        .filter(|leaf| leaf.kind != diff::Kind::Order)
+    for leaf in diff::leaves(Sides {
+        state: &live,
+        live: &live,
+        planned: &planned,
+    })
+    .iter()
+    .filter(|leaf| leaf.kind != diff::Kind::Order)
     {
         let steps = &leaf.path.0[..=leaf.path.0.iter().rposition(|step| step.key().is_some())?];
-        let (old, new) = (strings(Path::planned_in(steps, &planned))?, Path::live_in(steps, &live));
-        let mut having = literals
-            .iter()
-            .filter(|expr| expr.constant().is_some_and(|value| strings(&value).as_ref() == Some(&old)));
-        let only = having.next().filter(|_| having.next().is_none() && strings(new).is_some())?;
+        let (old, new) = (
+            strings(Path::planned_in(steps, &planned))?,
+            Path::live_in(steps, &live),
+        );
+        let mut having = literals.iter().filter(|expr| {
+            expr.constant()
+                .is_some_and(|value| strings(&value).as_ref() == Some(&old))
+        });
+        let only = having
+            .next()
+            .filter(|_| having.next().is_none() && strings(new).is_some())?;
         let value = if matches!(only.kind, Kind::List(_)) && !new.is_list() {
             Value::List(vec![new.clone()])
         } else {
@@ -224,7 +305,10 @@ fn in_data_source<'s>(block: &Block, planned: &Value, live: &Value) -> Option<Ve
         };
         wishes.push(vec![Way {
             site: Site(block.span, None),
-            edits: vec![Edit::Set { span: only.span, value: value.into_owned() }],
+            edits: vec![Edit::Set {
+                span: only.span,
+                value: value.into_owned(),
+            }],
         }]);
     }
     wishes.dedup();
@@ -234,9 +318,14 @@ fn in_data_source<'s>(block: &Block, planned: &Value, live: &Value) -> Option<Ve
 /// `live` in the type that the author wrote, where Terraform converts between the two anyway.
 fn typed_like(written: &Node, planned: &Value, live: &Value) -> Value<'static> {
     let is_converted = std::mem::discriminant(planned) == std::mem::discriminant(live);
-    let is_integer = |text: &str| text.parse::<i128>().is_ok_and(|number| number.to_string() == text);
+    let is_integer = |text: &str| {
+        text.parse::<i128>()
+            .is_ok_and(|number| number.to_string() == text)
+    };
     match (written.scalar().filter(|_| is_converted), live.scalar()) {
-        (Some(Value::Number(_)), Some(text)) if is_integer(text) => Value::Number(text.to_owned().into()),
+        (Some(Value::Number(_)), Some(text)) if is_integer(text) => {
+            Value::Number(text.to_owned().into())
+        }
         (Some(Value::Bool(_)), Some(text @ ("true" | "false"))) => Value::Bool(text == "true"),
         (Some(Value::String(_)), Some(text)) => Value::string(text.to_owned()),
         _ => live.clone().into_owned(),
@@ -264,16 +353,24 @@ fn refilled_heredoc(old: &str, body: &str) -> Option<String> {
             .map_or("", |line| &line[..margin(old_body).unwrap_or(0)]),
         false => "",
     };
-    let lines = body
-        .split_inclusive('\n')
-        .map(|line| if line.trim().is_empty() { line.to_owned() } else { format!("{indent}{line}") });
+    let lines = body.split_inclusive('\n').map(|line| {
+        if line.trim().is_empty() {
+            line.to_owned()
+        } else {
+            format!("{indent}{line}")
+        }
+    });
     is_exact.then(|| format!("{opener}\n{}{closer}", lines.collect::<String>()))
 }
 
 /// What to add to a `dynamic` block's collection so that it yields `live`.
 pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
-    let content =
-        dynamic.block.body.blocks_named("content").next().filter(|content| content.body.blocks.is_empty())?;
+    let content = dynamic
+        .block
+        .body
+        .blocks_named("content")
+        .next()
+        .filter(|content| content.body.blocks.is_empty())?;
     let mut needs: BTreeMap<Vec<&str>, &Value> = BTreeMap::new();
     for attribute in &content.body.attributes {
         let wanted = live.get(&attribute.name);
@@ -285,7 +382,8 @@ pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
                     Access::Index(key) => key.as_str(),
                     Access::Splat => None,
                 });
-                (*needs.entry(names.collect::<Option<_>>()?).or_insert(wanted) == wanted).then_some(())?;
+                (*needs.entry(names.collect::<Option<_>>()?).or_insert(wanted) == wanted)
+                    .then_some(())?;
             }
             _ => attribute
                 .value
@@ -294,7 +392,11 @@ pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
                 .map(drop)?,
         }
     }
-    hcl::as_written(live).members().iter().all(|(name, _)| content.body.get(name).is_some()).then_some(())?;
+    hcl::as_written(live)
+        .members()
+        .iter()
+        .all(|(name, _)| content.body.get(name).is_some())
+        .then_some(())?;
     let key = needs.remove(&vec!["key"]);
     let fields = needs.iter().map(|(names, value)| {
         if let ["value", field] = names[..] {

@@ -77,10 +77,21 @@ impl Proposal {
         remaining: Vec<Remaining>,
         containers: FxHashMap<Span, Container>,
     ) -> Proposal {
-        let edited: FxHashSet<u32> =
-            fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span().file).collect();
-        let files = edited.into_iter().map(|file| (file, source.files[file as usize].clone())).collect();
-        let mut proposal = Proposal { fixes: Vec::new(), remaining, files, containers };
+        let edited: FxHashSet<u32> = fixes
+            .iter()
+            .flat_map(|fix| &fix.edits)
+            .map(|edit| edit.span().file)
+            .collect();
+        let files = edited
+            .into_iter()
+            .map(|file| (file, source.files[file as usize].clone()))
+            .collect();
+        let mut proposal = Proposal {
+            fixes: Vec::new(),
+            remaining,
+            files,
+            containers,
+        };
         proposal.take_what_fits(fixes);
         proposal
     }
@@ -97,11 +108,12 @@ impl Proposal {
             return self.take_what_fits(later);
         }
         let why = format!("the edit cannot be made now: {error}");
-        self.remaining.extend(candidates.into_iter().map(|fix| Remaining {
-            row: fix.row,
-            why: why.clone().into(),
-            by_hand: None,
-        }));
+        self.remaining
+            .extend(candidates.into_iter().map(|fix| Remaining {
+                row: fix.row,
+                why: why.clone().into(),
+                by_hand: None,
+            }));
     }
 
     pub fn rewrites(&self) -> Result<Vec<Rewrite>> {
@@ -112,7 +124,8 @@ impl Proposal {
             .for_each(|edit| by_file.entry(edit.span().file).or_default().push(edit));
         let rewrites = by_file.into_iter().map(|(number, edits)| {
             let file = &self.files[&number];
-            let whole = |text: &str| format!("{}{text}", if file.has_bom { "\u{feff}" } else { "" });
+            let whole =
+                |text: &str| format!("{}{text}", if file.has_bom { "\u{feff}" } else { "" });
             Ok(Rewrite {
                 path: file.path.clone(),
                 old: whole(&file.text),
@@ -144,11 +157,20 @@ impl Rewrite {
                 .header(&format!("a/{name}"), &format!("b/{name}"))
                 .to_string()
         };
-        let (safe_old, safe_new) = (redactor.scrub_lines(&self.old), redactor.scrub_lines(&self.new));
+        let (safe_old, safe_new) = (
+            redactor.scrub_lines(&self.old),
+            redactor.scrub_lines(&self.new),
+        );
         let safe = (0..=3).rev().find_map(|context| {
             let exact = unified(&self.old, &self.new, context);
-            (exact == unified(&safe_old, &safe_new, context))
-                .then_some((exact, if context > 0 { Patch::Ordinary } else { Patch::WithoutContext }))
+            (exact == unified(&safe_old, &safe_new, context)).then_some((
+                exact,
+                if context > 0 {
+                    Patch::Ordinary
+                } else {
+                    Patch::WithoutContext
+                },
+            ))
         });
         safe.unwrap_or_else(|| (unified(&safe_old, &safe_new, 3), Patch::Redacted))
     }
@@ -182,7 +204,8 @@ impl Drop for Written {
     fn drop(&mut self) {
         for rewrite in &self.0 {
             // What someone saved in the meantime is not ours to undo.
-            let is_ours = std::fs::read(&rewrite.path).is_ok_and(|now| now == rewrite.new.as_bytes());
+            let is_ours =
+                std::fs::read(&rewrite.path).is_ok_and(|now| now == rewrite.new.as_bytes());
             if !is_ours || files::replace(&rewrite.path, &rewrite.old).is_err() {
                 eprintln!(
                     "tftriage: could not undo an edit to {}; check it with git diff",

@@ -38,25 +38,42 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
         (_, Some(source)) => source,
         (Code::Found(broken), _) => bail!(
             "{}. Mend that first.",
-            broken.problems.iter().map(|problem| &*problem.message).collect::<Vec<_>>().join("\n")
+            broken
+                .problems
+                .iter()
+                .map(|problem| &*problem.message)
+                .collect::<Vec<_>>()
+                .join("\n")
         ),
         (Code::Foreign, _) => bail!(FOREIGN_PLAN),
-        (Code::Missing, _) => bail!("there is no Terraform source to edit. Give --dir the stack's folder."),
+        (Code::Missing, _) => {
+            bail!("there is no Terraform source to edit. Give --dir the stack's folder.")
+        }
     };
-    let standings: FxHashMap<_, _> =
-        rows.iter().map(|row| ((&*row.address, &*row.attribute, row.reason), &row.standing)).collect();
+    let standings: FxHashMap<_, _> = rows
+        .iter()
+        .map(|row| ((&*row.address, &*row.attribute, row.reason), &row.standing))
+        .collect();
     let evaluator = Evaluator::new(source, &analysis.variables).with_pins();
-    let mut wisher = Wisher { source, containers: FxHashMap::default(), uses_blocks: true };
+    let mut wisher = Wisher {
+        source,
+        containers: FxHashMap::default(),
+        uses_blocks: true,
+    };
     let (mut wanted, mut remaining) = (Vec::new(), Vec::new());
     let mut ignored = Ignored::new();
-    for subject in analysis
-        .subjects
-        .iter()
-        .filter(|subject| options.only.as_ref().is_none_or(|only| only.contains(subject.address)))
-    {
+    for subject in analysis.subjects.iter().filter(|subject| {
+        options
+            .only
+            .as_ref()
+            .is_none_or(|only| only.contains(subject.address))
+    }) {
         let address = Address::parse(subject.address);
         let written = std::cell::LazyCell::new(|| {
-            Some((evaluator.resource(&address, &|_| true)?, subject.resource.as_ref()?.whole().planned))
+            Some((
+                evaluator.resource(&address, &|_| true)?,
+                subject.resource.as_ref()?.whole().planned,
+            ))
         });
         let mut locator = Locator::default();
         for (finding, mut row) in subject
@@ -70,20 +87,31 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
                 .and_then(|standing| (*standing).clone());
             let by_hand = by_hand(&row);
             let outcome = intent(&row, options).and_then(|intent| {
-                let resource =
-                    source.block(&address).ok_or("its module is not installed; run terraform init")?;
+                let resource = source
+                    .block(&address)
+                    .ok_or("its module is not installed; run terraform init")?;
                 if intent == Decision::Ignore {
-                    ignored.entry(resource.span).or_insert((resource, Vec::new())).1.push(row.clone());
+                    ignored
+                        .entry(resource.span)
+                        .or_insert((resource, Vec::new()))
+                        .1
+                        .push(row.clone());
                     return Ok(None);
                 }
                 let (body, planned) = written.as_ref().ok_or("it is not in the code")?;
                 wisher.uses_blocks = hcl::uses_blocks(address.resource_type(), finding.path.root());
                 let (path, live) = target(finding, &row, planned)?;
-                let wishes = wisher.wishes(&mut locator, body, planned, &path.0, finding.kind, &live);
+                let wishes =
+                    wisher.wishes(&mut locator, body, planned, &path.0, finding.kind, &live);
                 Ok(Some((resource, editable(wishes, source, resource)?)))
             });
             match outcome {
-                Ok(Some((resource, wishes))) => wanted.push(Wanted { row, resource, wishes, by_hand }),
+                Ok(Some((resource, wishes))) => wanted.push(Wanted {
+                    row,
+                    resource,
+                    wishes,
+                    by_hand,
+                }),
                 Ok(None) => {}
                 Err(why) => remaining.push(Remaining {
                     by_hand: by_hand.filter(|_| why != ONE_APPLY && row.standing.is_none()),
@@ -93,8 +121,11 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
             }
         }
     }
-    let mut uses =
-        if wanted.is_empty() { Uses::default() } else { Uses::of(&evaluator, analysis.plans.main()) };
+    let mut uses = if wanted.is_empty() {
+        Uses::default()
+    } else {
+        Uses::of(&evaluator, analysis.plans.main())
+    };
     uses.doubt_unless(analysis.coverage.extent == Extent::Whole);
     let mut fixes = agreed(wanted, &uses, &mut remaining);
     fixes.extend(ignore_entries(&mut wisher, ignored, rows, &mut remaining));
@@ -122,13 +153,20 @@ fn ignore_entries(
         for row in decided {
             let entry = row.ignore_entry();
             let covered = path::parts(&entry);
-            match open.iter().find(|(_, path)| path::starts_with(&path.0, &covered)) {
+            match open
+                .iter()
+                .find(|(_, path)| path::starts_with(&path.0, &covered))
+            {
                 Some((other, _)) => {
                     let why = format!(
                         "ignoring {entry} would also hide {}, which is not decided ignore",
                         other.name()
                     );
-                    remaining.push(Remaining { row, why: why.into(), by_hand: None });
+                    remaining.push(Remaining {
+                        row,
+                        why: why.into(),
+                        by_hand: None,
+                    });
                 }
                 None => rows.push(row),
             }
@@ -136,15 +174,27 @@ fn ignore_entries(
         if rows.is_empty() {
             continue;
         }
-        let owner =
-            |row: &Row| row.standing.as_ref().map(|standing| standing.owner.clone()).unwrap_or_default();
-        let entries: BTreeMap<String, String> =
-            rows.iter().map(|row| (row.ignore_entry(), owner(row))).collect();
+        let owner = |row: &Row| {
+            row.standing
+                .as_ref()
+                .map(|standing| standing.owner.clone())
+                .unwrap_or_default()
+        };
+        let entries: BTreeMap<String, String> = rows
+            .iter()
+            .map(|row| (row.ignore_entry(), owner(row)))
+            .collect();
         let edits = wisher.ignoring(resource, &Vec::from_iter(entries));
         match edits.and_then(|edits| {
-            edits.iter().find_map(|edit| off_limits(edit, source, resource)).map_or(Ok(edits), Err)
+            edits
+                .iter()
+                .find_map(|edit| off_limits(edit, source, resource))
+                .map_or(Ok(edits), Err)
         }) {
-            Ok(edits) => fixes.extend(rows.into_iter().map(|row| Fix { row, edits: edits.clone() })),
+            Ok(edits) => fixes.extend(rows.into_iter().map(|row| Fix {
+                row,
+                edits: edits.clone(),
+            })),
             Err(why) => remaining.extend(rows.into_iter().map(|row| Remaining {
                 why: why.clone(),
                 by_hand: Some(format!("ignore_changes = [{}]", row.ignore_entry())),
@@ -156,13 +206,20 @@ fn ignore_entries(
 }
 
 /// By resource block, the rows that nobody decided to ignore.
-fn rows_to_keep_in_sight<'r>(source: &Source, rows: &'r [Row]) -> FxHashMap<Span, Vec<(&'r Row, Path<'r>)>> {
+fn rows_to_keep_in_sight<'r>(
+    source: &Source,
+    rows: &'r [Row],
+) -> FxHashMap<Span, Vec<(&'r Row, Path<'r>)>> {
     let mut by_block: FxHashMap<Span, Vec<_>> = FxHashMap::default();
-    let is_open =
-        |row: &&Row| (needs_attention(row) || row.drifted) && row.decision() != Some(Decision::Ignore);
+    let is_open = |row: &&Row| {
+        (needs_attention(row) || row.drifted) && row.decision() != Some(Decision::Ignore)
+    };
     for row in rows.iter().filter(is_open) {
         if let Some(block) = source.block(&Address::parse(&row.address)) {
-            by_block.entry(block.span).or_default().push((row, Path::parse(&row.attribute)));
+            by_block
+                .entry(block.span)
+                .or_default()
+                .push((row, Path::parse(&row.attribute)));
         }
     }
     by_block
@@ -180,9 +237,11 @@ fn intent(row: &Row, options: &Options) -> Result<Decision, Obstacle> {
     }
     let decided = row.standing.as_ref().and_then(|standing| standing.decision);
     match (decided, row.decision(), row.reason) {
-        _ if row.attribute.is_empty() => {
-            Err(format!("no edit to an argument clears it: {}", row.reason.next_move()).into())
-        }
+        _ if row.attribute.is_empty() => Err(format!(
+            "no edit to an argument clears it: {}",
+            row.reason.next_move()
+        )
+        .into()),
         (_, Some(decision @ (Decision::Code | Decision::Ignore)), _) => Ok(decision),
         (Some(decision), ..) if decision != Decision::Code => {
             Err(format!("it was decided {decision}").into())
@@ -190,13 +249,19 @@ fn intent(row: &Row, options: &Options) -> Result<Decision, Obstacle> {
         (.., Reason::Edited | Reason::AlsoDrifted) => {
             Err("it was changed by hand; decide it `code` to put it in the code".into())
         }
-        (.., Reason::Differs) if !options.all => Err("someone typed this value; --all overwrites it".into()),
+        (.., Reason::Differs) if !options.all => {
+            Err("someone typed this value; --all overwrites it".into())
+        }
         _ => Ok(Decision::Code),
     }
 }
 
 /// Where the code should give which value.
-fn target<'a>(finding: &Finding<'a>, row: &Row, planned: &Value) -> Result<(Path<'a>, Value<'a>), Obstacle> {
+fn target<'a>(
+    finding: &Finding<'a>,
+    row: &Row,
+    planned: &Value,
+) -> Result<(Path<'a>, Value<'a>), Obstacle> {
     let (mut path, live) = (finding.path.clone(), &finding.values.live);
     let is_harmful = |harm: &&crate::known::HarmfulEdit| {
         row.resource_type().starts_with(harm.type_prefix)
@@ -208,20 +273,23 @@ fn target<'a>(finding: &Finding<'a>, row: &Row, planned: &Value) -> Result<(Path
     }
     if row.hides() || finding.values.live.holds_secret() || row.attribute != finding.path.text() {
         return Err(
-            "it holds a secret: take it from the live object, and pass it in a sensitive variable".into()
+            "it holds a secret: take it from the live object, and pass it in a sensitive variable"
+                .into(),
         );
     }
     if finding.in_mirror {
-        let mirror =
-            path.0.iter().enumerate().find_map(|(at, step)| {
-                Some((at, MIRRORS.iter().find(|(name, _)| step.key() == Some(name))?.1))
-            });
+        let mirror = path.0.iter().enumerate().find_map(|(at, step)| {
+            Some((
+                at,
+                MIRRORS.iter().find(|(name, _)| step.key() == Some(name))?.1,
+            ))
+        });
         let original = mirror.and_then(|(at, originals)| {
             Some((
                 at,
-                *originals
-                    .iter()
-                    .find(|name| *Path::planned_in(&path.0[..at], planned).get(name) != Value::Absent)?,
+                *originals.iter().find(|name| {
+                    *Path::planned_in(&path.0[..at], planned).get(name) != Value::Absent
+                })?,
             ))
         });
         match original.filter(|_| !live.is_void()) {
@@ -229,7 +297,9 @@ fn target<'a>(finding: &Finding<'a>, row: &Row, planned: &Value) -> Result<(Path
             None => return Err("the provider's default tags add it: change those, or apply".into()),
         }
     }
-    let is_waiting_flag = WAITING_FLAGS.iter().any(|flag| path.last_key().starts_with(flag));
+    let is_waiting_flag = WAITING_FLAGS
+        .iter()
+        .any(|flag| path.last_key().starts_with(flag));
     match (row.reason, live) {
         (_, Value::Null) if is_waiting_flag && finding.values.planned == Value::Bool(true) => {
             Ok((path, Value::Bool(false)))
@@ -263,21 +333,32 @@ fn off_limits(edit: &Edit, source: &Source, resource: &Block) -> Option<Obstacle
     };
     match (file.ownership, resource.construct()) {
         (Ownership::Own, None) => None,
-        (_, Some(construct)) => {
-            Some(format!("the code is generated: set the argument on the construct {construct}").into())
-        }
+        (_, Some(construct)) => Some(
+            format!("the code is generated: set the argument on the construct {construct}").into(),
+        ),
         (Ownership::Generated, _) => Some("the code is generated: edit what generates it".into()),
-        (Ownership::Downloaded, _) => Some("it is in a downloaded module, which has no input for it".into()),
-        (Ownership::Shared, _) => Some("it is in a module outside --dir, which other stacks may use".into()),
+        (Ownership::Downloaded, _) => {
+            Some("it is in a downloaded module, which has no input for it".into())
+        }
+        (Ownership::Shared, _) => {
+            Some("it is in a module outside --dir, which other stacks may use".into())
+        }
     }
 }
 
 /// Keeps the ways that touch only the stack's own files.
 fn editable<'s>(wishes: Wishes<'s>, source: &Source, resource: &Block) -> Wishes<'s> {
-    let obstacle = |way: &Way| way.edits.iter().find_map(|edit| off_limits(edit, source, resource));
+    let obstacle = |way: &Way| {
+        way.edits
+            .iter()
+            .find_map(|edit| off_limits(edit, source, resource))
+    };
     let keep = |wish: Wish<'s>| match wish.iter().map(obstacle).collect::<Option<Vec<_>>>() {
         Some(obstacles) => Err(obstacles.into_iter().next().unwrap_or_default()),
-        None => Ok(wish.into_iter().filter(|way| obstacle(way).is_none()).collect()),
+        None => Ok(wish
+            .into_iter()
+            .filter(|way| obstacle(way).is_none())
+            .collect()),
     };
     wishes?.into_iter().map(keep).collect()
 }
@@ -306,7 +387,10 @@ fn agreed(mut wanted: Vec<Wanted>, uses: &Uses, remaining: &mut Vec<Remaining>) 
             return wanted
                 .into_iter()
                 .zip(chosen.into_iter().flatten())
-                .map(|(one, edits)| Fix { row: one.row, edits })
+                .map(|(one, edits)| Fix {
+                    row: one.row,
+                    edits,
+                })
                 .collect();
         }
         let mut chosen = chosen.iter();

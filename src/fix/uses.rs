@@ -30,8 +30,10 @@ impl<'s> Uses<'s> {
     pub fn of(evaluator: &Evaluator<'s>, plan: &Plan) -> Uses<'s> {
         let mut uses = Uses::default();
         let stays = |action| !matches!(action, Action::Delete | Action::Forget);
-        for change in
-            plan.changes.iter().filter(|change| change.mode == Mode::Managed && stays(change.action))
+        for change in plan
+            .changes
+            .iter()
+            .filter(|change| change.mode == Mode::Managed && stays(change.action))
         {
             uses.steps = 0;
             evaluator
@@ -47,12 +49,21 @@ impl<'s> Uses<'s> {
                 // A data source's own body is pinned too, but its block is a site only for those that refer to it.
                 let is_data = matches!(node.how, How::Body(block, _) if block.kind == "data");
                 uses.pinned.extend(
-                    sites(node).into_iter().filter(|_| !is_data).chain(data_site(node, evaluator.source)),
+                    sites(node)
+                        .into_iter()
+                        .filter(|_| !is_data)
+                        .chain(data_site(node, evaluator.source)),
                 );
-                waiting.extend(node.children().chain(node.how.inputs()).map(|inner| &**inner));
+                waiting.extend(
+                    node.children()
+                        .chain(node.how.inputs())
+                        .map(|inner| &**inner),
+                );
             }
         }
-        pins.keys.iter().for_each(|collection| uses.pinned.extend(collection_sites(collection)));
+        pins.keys
+            .iter()
+            .for_each(|collection| uses.pinned.extend(collection_sites(collection)));
         uses
     }
 
@@ -77,11 +88,16 @@ impl<'s> Uses<'s> {
         let mut reached = collection_sites(node);
         reached.extend(data_site(node, source));
         match &node.definition().how {
-            how @ (How::Template(..) | How::Arithmetic(..) | How::Encoded(..)) => {
-                how.inputs().into_iter().for_each(|input| self.follow(input, source))
-            }
+            how @ (How::Template(..) | How::Arithmetic(..) | How::Encoded(..)) => how
+                .inputs()
+                .into_iter()
+                .for_each(|input| self.follow(input, source)),
             How::Blocks(dynamics) => {
-                reached.extend(dynamics.iter().flat_map(|dynamic| collection_sites(&dynamic.collection)));
+                reached.extend(
+                    dynamics
+                        .iter()
+                        .flat_map(|dynamic| collection_sites(&dynamic.collection)),
+                );
                 dynamics
                     .iter()
                     .filter_map(|dynamic| dynamic.pattern.as_ref())
@@ -89,15 +105,21 @@ impl<'s> Uses<'s> {
             }
             _ => {}
         }
-        reached.into_iter().for_each(|site| *self.flows.entry(site).or_default() += 1);
+        reached
+            .into_iter()
+            .for_each(|site| *self.flows.entry(site).or_default() += 1);
         node.children().for_each(|child| self.follow(child, source));
     }
 }
 
 /// Whatever refers to a data source uses all of its block.
 fn data_site<'s>(node: &Node, source: &Source) -> Option<Site<'s>> {
-    let How::Refers(reference) = &node.definition().how else { return None };
-    source.data_block(reference).map(|block| Site(block.span, None))
+    let How::Refers(reference) = &node.definition().how else {
+        return None;
+    };
+    source
+        .data_block(reference)
+        .map(|block| Site(block.span, None))
 }
 
 fn sites<'s>(node: &Node<'s>) -> Vec<Site<'s>> {
@@ -112,5 +134,8 @@ fn sites<'s>(node: &Node<'s>) -> Vec<Site<'s>> {
 
 /// A collection's own places, with those of the collections that it is joined from.
 fn collection_sites<'s>(node: &Node<'s>) -> Vec<Site<'s>> {
-    super::wish::parts_of(node).into_iter().flat_map(sites).collect()
+    super::wish::parts_of(node)
+        .into_iter()
+        .flat_map(sites)
+        .collect()
 }

@@ -46,12 +46,17 @@ pub struct Candidate {
 pub fn select(inventory: &mut Inventory, patterns: &[Pattern]) -> Vec<Candidate> {
     let is_named = |object: &&Object| {
         let names = [&object.id, &object.name, &object.kind];
-        patterns.is_empty() || patterns.iter().any(|pattern| names.iter().any(|name| pattern.matches(name)))
+        patterns.is_empty()
+            || patterns
+                .iter()
+                .any(|pattern| names.iter().any(|name| pattern.matches(name)))
     };
-    let outside = inventory
-        .objects
-        .iter()
-        .filter(|object| matches!(object.status, Management::Unmanaged | Management::Acknowledged));
+    let outside = inventory.objects.iter().filter(|object| {
+        matches!(
+            object.status,
+            Management::Unmanaged | Management::Acknowledged
+        )
+    });
     let candidates = outside.filter(is_named).map(|object| {
         let withheld = |why: String| Candidate {
             object: object.clone(),
@@ -65,7 +70,12 @@ pub fn select(inventory: &mut Inventory, patterns: &[Pattern]) -> Vec<Candidate>
         }
         let address = inventory.names.address_for(object);
         match object.import_block(&address) {
-            Ok(import) => Candidate { fate: Fate::Selected, address, import, ..withheld(String::new()) },
+            Ok(import) => Candidate {
+                fate: Fate::Selected,
+                address,
+                import,
+                ..withheld(String::new())
+            },
             Err(why) => withheld(why.to_owned()),
         }
     });
@@ -73,9 +83,18 @@ pub fn select(inventory: &mut Inventory, patterns: &[Pattern]) -> Vec<Candidate>
 }
 
 /// Returns the new file, if any object was adopted.
-pub fn adopt(engine: &Engine, candidates: &mut [Candidate], rules: &SecretRules) -> Result<Option<PathBuf>> {
-    let names = (1..)
-        .map(|number| if number == 1 { "adopted.tf".to_owned() } else { format!("adopted-{number}.tf") });
+pub fn adopt(
+    engine: &Engine,
+    candidates: &mut [Candidate],
+    rules: &SecretRules,
+) -> Result<Option<PathBuf>> {
+    let names = (1..).map(|number| {
+        if number == 1 {
+            "adopted.tf".to_owned()
+        } else {
+            format!("adopted-{number}.tf")
+        }
+    });
     let path = names
         .map(|name| engine.dir.join(name))
         .find(|path| path.symlink_metadata().is_err())
@@ -84,7 +103,10 @@ pub fn adopt(engine: &Engine, candidates: &mut [Candidate], rules: &SecretRules)
         engine,
         rules,
         candidates,
-        draft: Draft { path, is_kept: false },
+        draft: Draft {
+            path,
+            is_kept: false,
+        },
         fuller: FxHashMap::default(),
     };
     work.generate()?;
@@ -93,8 +115,13 @@ pub fn adopt(engine: &Engine, candidates: &mut [Candidate], rules: &SecretRules)
             break;
         }
     }
-    work.fail_all(&format!("it did not plan cleanly within {ATTEMPTS} attempts"));
-    work.draft.is_kept = work.candidates.iter().any(|candidate| candidate.fate == Fate::Adopted);
+    work.fail_all(&format!(
+        "it did not plan cleanly within {ATTEMPTS} attempts"
+    ));
+    work.draft.is_kept = work
+        .candidates
+        .iter()
+        .any(|candidate| candidate.fate == Fate::Adopted);
     Ok(work.draft.is_kept.then(|| work.draft.path.clone()))
 }
 
@@ -113,7 +140,9 @@ impl Drop for Draft {
 }
 
 fn parsed(text: &str) -> Result<Body> {
-    syntax::parse(text, Dialect::Native, false, 0).ok().context(UNPARSED)
+    syntax::parse(text, Dialect::Native, false, 0)
+        .ok()
+        .context(UNPARSED)
 }
 
 /// The resource that a `resource` or `import` block is about.
@@ -122,7 +151,10 @@ fn subject(text: &str, block: &Block) -> String {
         .body
         .get("to")
         .filter(|_| block.kind == "import")
-        .map_or_else(|| block.labels.join("."), |to| text[to.span.range()].to_owned())
+        .map_or_else(
+            || block.labels.join("."),
+            |to| text[to.span.range()].to_owned(),
+        )
 }
 
 impl Draft {
@@ -132,7 +164,10 @@ impl Draft {
     }
 
     fn write(&self, text: &str) -> Result<()> {
-        files::replace(&self.path, &align::all_aligned(&format!("{}\n", text.trim())).context(UNPARSED)?)
+        files::replace(
+            &self.path,
+            &align::all_aligned(&format!("{}\n", text.trim())).context(UNPARSED)?,
+        )
     }
 }
 
@@ -147,7 +182,9 @@ struct Adoption<'a> {
 
 impl Adoption<'_> {
     fn pending(&self) -> impl Iterator<Item = &Candidate> {
-        self.candidates.iter().filter(|candidate| candidate.fate == Fate::Selected)
+        self.candidates
+            .iter()
+            .filter(|candidate| candidate.fate == Fate::Selected)
     }
 
     fn fail(&mut self, address: &str, why: &str) {
@@ -173,40 +210,63 @@ impl Adoption<'_> {
         let schemas = self.engine.schemas()?;
         let (schemas, mut written) = (generated::schemas(&schemas), FxHashMap::default());
         for attempt in 0..ATTEMPTS {
-            let waiting: Vec<&Candidate> =
-                self.pending().filter(|candidate| !written.contains_key(&candidate.address)).collect();
+            let waiting: Vec<&Candidate> = self
+                .pending()
+                .filter(|candidate| !written.contains_key(&candidate.address))
+                .collect();
             if waiting.is_empty() {
                 break;
             }
-            self.draft
-                .write(&waiting.iter().map(|candidate| &*candidate.import).collect::<Vec<_>>().join("\n"))?;
-            let addresses: Vec<String> = waiting.iter().map(|candidate| candidate.address.clone()).collect();
+            self.draft.write(
+                &waiting
+                    .iter()
+                    .map(|candidate| &*candidate.import)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )?;
+            let addresses: Vec<String> = waiting
+                .iter()
+                .map(|candidate| candidate.address.clone())
+                .collect();
             let out = self.engine.scratch_file(&format!("generated-{attempt}.tf"));
-            let run = self.engine.plan(&[&format!("-generate-config-out={}", out.display())])?;
+            let run = self
+                .engine
+                .plan(&[&format!("-generate-config-out={}", out.display())])?;
             let text = files::read_optional(&out)?.unwrap_or_default();
             let (draft, mut has_progress) = (self.draft.read()?, false);
-            let blocks: FxHashMap<String, Block> =
-                parsed(&text)?.blocks.into_iter().map(|block| (block.labels.join("."), block)).collect();
+            let blocks: FxHashMap<String, Block> = parsed(&text)?
+                .blocks
+                .into_iter()
+                .map(|block| (block.labels.join("."), block))
+                .collect();
             let tidy = |block: &Block, detail| {
                 generated::tidied(
                     &text,
                     block,
-                    &schemas.get(&*block.labels[0]).copied().unwrap_or_default().value(),
+                    &schemas
+                        .get(&*block.labels[0])
+                        .copied()
+                        .unwrap_or_default()
+                        .value(),
                     detail,
                 )
             };
-            let tidied = addresses.iter().filter_map(|address| Some((address, blocks.get(address)?)));
+            let tidied = addresses
+                .iter()
+                .filter_map(|address| Some((address, blocks.get(address)?)));
             let mut tidied: FxHashMap<_, _> = tidied
                 .map(|(address, block)| {
                     (
                         address,
-                        tidy(block, Detail::Lean).and_then(|lean| Ok((lean, tidy(block, Detail::Full)?))),
+                        tidy(block, Detail::Lean)
+                            .and_then(|lean| Ok((lean, tidy(block, Detail::Full)?))),
                     )
                 })
                 .collect();
             self.with_redactor(run.inputs.as_ref(), |redactor| {
                 let holds_secret = |code: &&mut Result<(String, String), String>| {
-                    code.as_ref().is_ok_and(|(_, full)| !redactor.secrets_in(full).is_empty())
+                    code.as_ref()
+                        .is_ok_and(|(_, full)| !redactor.secrets_in(full).is_empty())
                 };
                 tidied
                     .values_mut()
@@ -216,15 +276,18 @@ impl Adoption<'_> {
             for address in &addresses {
                 match (
                     tidied.remove(address),
-                    run.errors.iter().find(|error| self.concerns(error, address, &draft)),
+                    run.errors
+                        .iter()
+                        .find(|error| self.concerns(error, address, &draft)),
                 ) {
                     (Some(Ok((lean, full))), _) => {
                         self.fuller.insert(address.clone(), full);
                         written.insert(address.clone(), lean);
                     }
-                    (Some(Err(why)), _) => {
-                        self.fail(address, &format!("{why}; write it by hand, with a sensitive variable"))
-                    }
+                    (Some(Err(why)), _) => self.fail(
+                        address,
+                        &format!("{why}; write it by hand, with a sensitive variable"),
+                    ),
                     (None, Some(error)) => self.fail(address, &error.to_string()),
                     (None, None) => continue,
                 }
@@ -232,12 +295,19 @@ impl Adoption<'_> {
             }
             if !has_progress {
                 addresses.iter().for_each(|address| {
-                    self.fail(address, &format!("the engine generated no code for it. {}", run.error_text()))
+                    self.fail(
+                        address,
+                        &format!("the engine generated no code for it. {}", run.error_text()),
+                    )
                 });
             }
         }
         let blocks = self.pending().filter_map(|candidate| {
-            Some(format!("{}\n{}\n", candidate.import, written.get(&candidate.address)?))
+            Some(format!(
+                "{}\n{}\n",
+                candidate.import,
+                written.get(&candidate.address)?
+            ))
         });
         self.draft.write(&blocks.collect::<String>())
     }
@@ -259,15 +329,23 @@ impl Adoption<'_> {
             .place
             .as_ref()
             .filter(|(file, _)| Path::new(file).file_name() == self.draft.path.file_name())?;
-        Some(text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum())
+        Some(
+            text.split_inclusive('\n')
+                .take(line.checked_sub(1)?)
+                .map(str::len)
+                .sum(),
+        )
     }
 
     fn concerns(&self, error: &Diagnostic, address: &str, (text, body): &(String, Body)) -> bool {
-        let pointed = self
-            .offset(error, text)
-            .and_then(|offset| body.blocks.iter().find(|block| block.span.range().contains(&offset)));
-        let mut words =
-            error.detail.split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
+        let pointed = self.offset(error, text).and_then(|offset| {
+            body.blocks
+                .iter()
+                .find(|block| block.span.range().contains(&offset))
+        });
+        let mut words = error
+            .detail
+            .split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
         error.address == address
             || pointed.is_some_and(|block| subject(text, block) == address)
             || words.any(|word| word.trim_end_matches('.') == address)
@@ -276,13 +354,19 @@ impl Adoption<'_> {
     /// Plans once, and either repairs what the engine objects to or runs the `fix` loop. Says whether it is done.
     fn attempt(&mut self) -> Result<bool> {
         let run = self.engine.plan(&[])?;
-        let addresses: Vec<String> = self.pending().map(|candidate| candidate.address.clone()).collect();
+        let addresses: Vec<String> = self
+            .pending()
+            .map(|candidate| candidate.address.clone())
+            .collect();
         let Some(inputs) = run.inputs.filter(|_| run.errors.is_empty()) else {
             self.repair(&addresses, &run.errors)?;
             return Ok(false);
         };
-        let options =
-            Options { all: true, only: Some(addresses.iter().cloned().collect()), ..Options::default() };
+        let options = Options {
+            all: true,
+            only: Some(addresses.iter().cloned().collect()),
+            ..Options::default()
+        };
         let assess = |inputs: &Inputs, options: &Options| {
             analyse(inputs, Some(&self.engine.dir), self.rules, |analysis| {
                 Ok((fix::propose(&analysis, &[], options)?, analysis.triage()))
@@ -290,16 +374,28 @@ impl Adoption<'_> {
         };
         let converged = fix::converge(self.engine, (inputs, Vec::new()), options, &assess)?;
         for address in &addresses {
-            let mut rows = converged.last.rows.iter().filter(|row| *row.address == **address);
+            let mut rows = converged
+                .last
+                .rows
+                .iter()
+                .filter(|row| *row.address == **address);
             let is_imported = rows.clone().any(|row| row.reason == Reason::Import);
-            let left = converged.remaining.iter().find(|left| *left.row.address == **address);
-            match (left, rows.find(|row| row.impact < Impact::State || row.reason == Reason::Sensitivity)) {
-                (Some(left), _) => {
-                    self.fail(address, &format!("{} still differs: {}", left.row.attribute, left.why))
-                }
-                (None, Some(row)) => {
-                    self.fail(address, &format!("{} still differs: {}", row.attribute, row.explanation()))
-                }
+            let left = converged
+                .remaining
+                .iter()
+                .find(|left| *left.row.address == **address);
+            match (
+                left,
+                rows.find(|row| row.impact < Impact::State || row.reason == Reason::Sensitivity),
+            ) {
+                (Some(left), _) => self.fail(
+                    address,
+                    &format!("{} still differs: {}", left.row.attribute, left.why),
+                ),
+                (None, Some(row)) => self.fail(
+                    address,
+                    &format!("{} still differs: {}", row.attribute, row.explanation()),
+                ),
                 (None, None) if !is_imported => self.fail(address, "the plan does not import it"),
                 (None, None) => {}
             }
@@ -320,16 +416,31 @@ impl Adoption<'_> {
         let draft = self.draft.read()?;
         let (mut cuts, mut has_progress) = (Vec::new(), false);
         for address in addresses {
-            let Some(error) = errors.iter().find(|error| self.concerns(error, address, &draft)) else {
+            let Some(error) = errors
+                .iter()
+                .find(|error| self.concerns(error, address, &draft))
+            else {
                 continue;
             };
-            let block = draft.1.blocks_named("resource").find(|block| block.labels.join(".") == *address);
+            let block = draft
+                .1
+                .blocks_named("resource")
+                .find(|block| block.labels.join(".") == *address);
             let argument = block
                 .zip(self.offset(error, &draft.0))
                 .and_then(|(block, offset)| argument_on_line(&draft.0, &block.body, offset));
             let lacks_something = argument.is_none() || error.summary.contains("Missing");
-            match (block.zip(lacks_something.then(|| self.fuller.remove(address)).flatten()), argument) {
-                (Some((block, full)), _) => cuts.push((block.span.range(), full.trim_end().to_owned())),
+            match (
+                block.zip(
+                    lacks_something
+                        .then(|| self.fuller.remove(address))
+                        .flatten(),
+                ),
+                argument,
+            ) {
+                (Some((block, full)), _) => {
+                    cuts.push((block.span.range(), full.trim_end().to_owned()))
+                }
                 (None, Some(lines)) => cuts.push((lines, String::new())),
                 (None, None) => self.fail(address, &error.to_string()),
             }
@@ -346,9 +457,15 @@ impl Adoption<'_> {
         let (text, body) = self.draft.read()?;
         let pending: rustc_hash::FxHashSet<&String> =
             self.pending().map(|candidate| &candidate.address).collect();
-        let failed = body.blocks.iter().filter(|block| !pending.contains(&subject(&text, block)));
+        let failed = body
+            .blocks
+            .iter()
+            .filter(|block| !pending.contains(&subject(&text, block)));
         cuts.extend(failed.map(|block| {
-            (block.span.start..text.len() - text[block.span.end..].trim_start().len(), String::new())
+            (
+                block.span.start..text.len() - text[block.span.end..].trim_start().len(),
+                String::new(),
+            )
         }));
         self.draft.write(&splice::replaced(&text, cuts)?.0)
     }
@@ -357,9 +474,12 @@ impl Adoption<'_> {
 /// The whole lines of the argument that holds the line at `offset`.
 fn argument_on_line(text: &str, body: &Body, offset: usize) -> Option<Range<usize>> {
     let mut lines = body.attributes.iter().map(|attribute| {
-        line_around(text, attribute.key.start).start..line_around(text, attribute.span().end).end + 1
+        line_around(text, attribute.key.start).start
+            ..line_around(text, attribute.span().end).end + 1
     });
-    lines
-        .find(|lines| lines.contains(&offset))
-        .or_else(|| body.blocks.iter().find_map(|block| argument_on_line(text, &block.body, offset)))
+    lines.find(|lines| lines.contains(&offset)).or_else(|| {
+        body.blocks
+            .iter()
+            .find_map(|block| argument_on_line(text, &block.body, offset))
+    })
 }

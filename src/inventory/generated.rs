@@ -15,15 +15,28 @@ pub enum Detail {
 
 /// The schema of each resource type, from the output of `providers schema -json`.
 pub fn schemas(json: &str) -> rustc_hash::FxHashMap<std::borrow::Cow<'_, str>, Raw<'_>> {
-    let providers = Raw::parse(json).unwrap_or_default().get("provider_schemas").members();
-    providers.into_iter().flat_map(|(_, provider)| provider.get("resource_schemas").members()).collect()
+    let providers = Raw::parse(json)
+        .unwrap_or_default()
+        .get("provider_schemas")
+        .members();
+    providers
+        .into_iter()
+        .flat_map(|(_, provider)| provider.get("resource_schemas").members())
+        .collect()
 }
 
 /// `block` is a resource of the generated `text`, and `schema` its type's. Fails if it needs a secret.
 pub fn tidied(text: &str, block: &Block, schema: &Value, detail: Detail) -> Result<String, String> {
-    let tidier = Tidier { text, detail, resource_type: &block.labels[0] };
+    let tidier = Tidier {
+        text,
+        detail,
+        resource_type: &block.labels[0],
+    };
     let body = tidier.body(block, schema.get("block"), "  ")?;
-    Ok(format!("resource \"{}\" {{\n{body}}}\n", block.labels.join("\" \"")))
+    Ok(format!(
+        "resource \"{}\" {{\n{body}}}\n",
+        block.labels.join("\" \"")
+    ))
 }
 
 struct Tidier<'t> {
@@ -39,9 +52,12 @@ impl Tidier<'_> {
             let about = schema.get("attributes").get(&attribute.name);
             let constant = attribute.value.constant();
             // The older SDK takes these as blocks too, where fields can be left out instead of set to invalid empties.
-            let takes_blocks =
-                about.get("type").is_list() && hcl::uses_blocks(self.resource_type, &attribute.name);
-            match constant.as_ref().filter(|value| takes_blocks && hcl::holds_blocks(value)) {
+            let takes_blocks = about.get("type").is_list()
+                && hcl::uses_blocks(self.resource_type, &attribute.name);
+            match constant
+                .as_ref()
+                .filter(|value| takes_blocks && hcl::holds_blocks(value))
+            {
                 Some(list) => {
                     let written = list.elements().iter().map(|element| {
                         hcl::block(&attribute.name, &hcl::as_written(element), Layout::Lines) + "\n"
@@ -75,7 +91,9 @@ impl Tidier<'_> {
         about: &Value,
         is_top: bool,
     ) -> Result<Option<String>, String> {
-        let (name, is) = (&*attribute.name, |flag: &str| *about.get(flag) == Value::Bool(true));
+        let (name, is) = (&*attribute.name, |flag: &str| {
+            *about.get(flag) == Value::Bool(true)
+        });
         let written = Some(self.text[attribute.span().range()].to_owned());
         let repeats = MIRRORS.iter().any(|(mirror, _)| *mirror == name)
             || (is_top && PROVIDER_LEVEL_ARGUMENTS.contains(&name) && is("computed"));

@@ -18,9 +18,23 @@ use crate::source::syntax::{self, Dialect};
 const QUERY_LIMIT: usize = 100;
 
 /// Where listings keep their items, and the keys that say that there are more.
-const ITEM_KEYS: &[&str] = &["ResourceTagMappingList", "Resources", "items", "data", "value", "results"];
-const NEXT_PAGE_KEYS: &[&str] =
-    &["PaginationToken", "NextToken", "skip_token", "$skipToken", "nextLink", "nextPageToken", "continue"];
+const ITEM_KEYS: &[&str] = &[
+    "ResourceTagMappingList",
+    "Resources",
+    "items",
+    "data",
+    "value",
+    "results",
+];
+const NEXT_PAGE_KEYS: &[&str] = &[
+    "PaginationToken",
+    "NextToken",
+    "skip_token",
+    "$skipToken",
+    "nextLink",
+    "nextPageToken",
+    "continue",
+];
 
 /// The objects of all listings, each once. `dir` may hold the `.tfquery.hcl` files that were run.
 pub fn read(paths: &[impl AsRef<Path>], dir: &Path) -> Result<Vec<Object>> {
@@ -36,7 +50,11 @@ pub fn read(paths: &[impl AsRef<Path>], dir: &Path) -> Result<Vec<Object>> {
         );
         for object in listed {
             let same = seen.entry(object.sameness()).or_default();
-            if !same.iter().take(64).any(|&index| objects[index].scope.allows(&object.scope)) {
+            if !same
+                .iter()
+                .take(64)
+                .any(|&index| objects[index].scope.allows(&object.scope))
+            {
                 same.push(objects.len());
                 objects.push(object);
             }
@@ -66,7 +84,10 @@ fn parse(text: &str, dir: &Path) -> Result<Vec<Object>> {
     for (index, page) in documents.iter().enumerate() {
         // Pages that were saved one after another are whole if the last one is.
         let (items, list_kind) = items_of(*page, index + 1 == documents.len(), objects.len())?;
-        let parsed = items.par_iter().with_min_len(512).map(|item| objects::of_item(*item, &list_kind));
+        let parsed = items
+            .par_iter()
+            .with_min_len(512)
+            .map(|item| objects::of_item(*item, &list_kind));
         objects.extend(parsed.collect::<Option<Vec<_>>>().context(UNKNOWN_SHAPE)?);
     }
     Ok(objects)
@@ -85,14 +106,28 @@ fn items_of(page: Raw<'_>, is_last: bool, earlier: usize) -> Result<(Vec<Raw<'_>
         .members()
         .into_iter()
         .partition(|(key, raw)| ITEM_KEYS.contains(&&**key) && raw.text().starts_with('['));
-    let about = Value::map(rest.into_iter().map(|(key, raw)| (key, raw.value())).collect());
+    let about = Value::map(
+        rest.into_iter()
+            .map(|(key, raw)| (key, raw.value()))
+            .collect(),
+    );
     let has_failed = about.get("status").as_str() == Some("Failure")
-        || ["error", "Error", "__type"].iter().any(|key| !about.get(key).is_empty());
-    ensure!(!has_failed, "the listing is an error from the command that made it. List the objects again");
-    let Some((_, items)) = lists.first() else { return Ok((vec![page], String::new())) };
+        || ["error", "Error", "__type"]
+            .iter()
+            .any(|key| !about.get(key).is_empty());
+    ensure!(
+        !has_failed,
+        "the listing is an error from the command that made it. List the objects again"
+    );
+    let Some((_, items)) = lists.first() else {
+        return Ok((vec![page], String::new()));
+    };
     let items = items.elements();
-    let total =
-        [about.get("total_records"), about.get("totalRecords"), about.get("Count").get("TotalResources")];
+    let total = [
+        about.get("total_records"),
+        about.get("totalRecords"),
+        about.get("Count").get("TotalResources"),
+    ];
     let is_cut = NEXT_PAGE_KEYS
         .iter()
         .any(|key| !about.get(key).is_empty() || !about.get("metadata").get(key).is_empty())
@@ -101,14 +136,21 @@ fn items_of(page: Raw<'_>, is_last: bool, earlier: usize) -> Result<(Vec<Raw<'_>
             .filter_map(|total| total.scalar()?.parse::<usize>().ok())
             .any(|total| total > earlier + items.len())
         || about.get("Count").get("Complete").is_zero()
-        || ["resultTruncated", "result_truncated"].iter().any(|key| about.get(key).scalar() == Some("true"));
+        || ["resultTruncated", "result_truncated"]
+            .iter()
+            .any(|key| about.get(key).scalar() == Some("true"));
     ensure!(
         !(is_cut && is_last),
         "the listing is cut short: it has a next-page token or a larger total. List every page, into one file"
     );
     Ok((
         items,
-        about.get("kind").as_str().and_then(|kind| kind.strip_suffix("List")).unwrap_or_default().to_owned(),
+        about
+            .get("kind")
+            .as_str()
+            .and_then(|kind| kind.strip_suffix("List"))
+            .unwrap_or_default()
+            .to_owned(),
     ))
 }
 
@@ -121,7 +163,11 @@ fn plain_ids(text: &str) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     for (index, line) in lines {
         // The AWS CLI's `--output text` puts tabs between ids.
-        for id in line.split(['\t', '\r']).map(|id| id.trim().trim_matches('"')).filter(|id| !id.is_empty()) {
+        for id in line
+            .split(['\t', '\r'])
+            .map(|id| id.trim().trim_matches('"'))
+            .filter(|id| !id.is_empty())
+        {
             let is_prose = id.contains(' ') && !id.starts_with("arn:") && !id.starts_with('/');
             ensure!(
                 !is_prose,
@@ -141,7 +187,11 @@ fn query(events: &[Raw], text: &str, dir: &Path) -> Result<Vec<Object>> {
             text::one_line(&Redactor::default().scrub(&error.summary))
         );
     }
-    let events: Vec<Value> = events.par_iter().with_min_len(512).map(|event| event.value()).collect();
+    let events: Vec<Value> = events
+        .par_iter()
+        .with_min_len(512)
+        .map(|event| event.value())
+        .collect();
     // For each list block: how many objects it gave, and how many it says that it gave.
     let mut lists: BTreeMap<&str, (usize, Option<usize>)> = BTreeMap::new();
     let mut found = Vec::new();
@@ -162,7 +212,10 @@ fn query(events: &[Raw], text: &str, dir: &Path) -> Result<Vec<Object>> {
                 found.push(about);
             }
             "list_complete" => {
-                list.1 = about.get("total").scalar().map_or(Some(0), |total| total.parse().ok())
+                list.1 = about
+                    .get("total")
+                    .scalar()
+                    .map_or(Some(0), |total| total.parse().ok())
             }
             _ => {}
         }
@@ -178,7 +231,10 @@ fn query(events: &[Raw], text: &str, dir: &Path) -> Result<Vec<Object>> {
             total == Some(count),
             "the listing is cut short: {name} did not complete. Run the query again"
         );
-        let limit = limits.get(address.split('[').next().unwrap_or_default()).copied().unwrap_or(QUERY_LIMIT);
+        let limit = limits
+            .get(address.split('[').next().unwrap_or_default())
+            .copied()
+            .unwrap_or(QUERY_LIMIT);
         ensure!(
             count != limit,
             "the listing is probably cut short: {name} gave exactly its limit of {limit}. Raise its `limit`, in --dir"
@@ -194,7 +250,11 @@ fn query(events: &[Raw], text: &str, dir: &Path) -> Result<Vec<Object>> {
 
 /// The limits that list blocks set. One that is not a literal is taken to be high enough.
 fn query_limits(dir: &Path) -> FxHashMap<String, usize> {
-    let paths = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths = std::fs::read_dir(dir)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let texts = paths
         .filter(|path| path.to_string_lossy().ends_with(".tfquery.hcl"))
         .filter_map(|path| files::read_optional(&path).ok().flatten());
@@ -202,8 +262,15 @@ fn query_limits(dir: &Path) -> FxHashMap<String, usize> {
         .filter_map(|text| syntax::parse(&text, Dialect::Native, false, 0).ok())
         .flat_map(|body| body.blocks);
     let limits = blocks.filter_map(|block| {
-        let limit = block.body.get("limit")?.literal().and_then(|limit| limit.scalar()?.parse().ok());
-        Some((format!("list.{}", block.labels.join(".")), limit.unwrap_or(usize::MAX)))
+        let limit = block
+            .body
+            .get("limit")?
+            .literal()
+            .and_then(|limit| limit.scalar()?.parse().ok());
+        Some((
+            format!("list.{}", block.labels.join(".")),
+            limit.unwrap_or(usize::MAX),
+        ))
     });
     limits.collect()
 }

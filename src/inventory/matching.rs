@@ -17,7 +17,8 @@ pub struct Key;
 
 impl Key {
     pub fn is_azure(id: &str) -> bool {
-        id.get(.."/subscriptions/".len()).is_some_and(|start| start.eq_ignore_ascii_case("/subscriptions/"))
+        id.get(.."/subscriptions/".len())
+            .is_some_and(|start| start.eq_ignore_ascii_case("/subscriptions/"))
     }
 
     /// Only Azure's ids ignore letter case.
@@ -56,11 +57,16 @@ pub fn naming_fields(identity: &Value) -> Vec<String> {
 
 /// One name for all the types that manage the same kind of object.
 fn family(resource_type: &str) -> String {
-    let versioned = resource_type
-        .rsplit_once("_v")
-        .filter(|(_, version)| version.starts_with(['1', '2']) && resource_type.starts_with("kubernetes_"));
-    let plain = versioned.map_or(resource_type, |(name, _)| name).replacen("_default_", "_", 1);
-    TYPE_ALIASES.iter().find(|(alias, _)| *alias == plain).map_or(plain, |(_, name)| (*name).to_owned())
+    let versioned = resource_type.rsplit_once("_v").filter(|(_, version)| {
+        version.starts_with(['1', '2']) && resource_type.starts_with("kubernetes_")
+    });
+    let plain = versioned
+        .map_or(resource_type, |(name, _)| name)
+        .replacen("_default_", "_", 1);
+    TYPE_ALIASES
+        .iter()
+        .find(|(alias, _)| *alias == plain)
+        .map_or(plain, |(_, name)| (*name).to_owned())
 }
 
 pub struct Matcher {
@@ -73,49 +79,76 @@ pub struct Matcher {
 
 impl Matcher {
     pub fn new(mut objects: Vec<Object>) -> Matcher {
-        let (mut by_key, mut identities) =
-            (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, FxHashSet<_>>::default());
+        let (mut by_key, mut identities) = (
+            FxHashMap::<_, Vec<_>>::default(),
+            FxHashMap::<_, FxHashSet<_>>::default(),
+        );
         for (index, object) in objects.iter_mut().enumerate() {
             std::mem::take(&mut object.keys)
                 .into_iter()
                 .for_each(|key| by_key.entry(key).or_default().push(index));
             if let Some(Import::Identity(identity)) = &object.import {
-                identities.entry(family(&object.kind)).or_default().insert(naming_fields(identity));
+                identities
+                    .entry(family(&object.kind))
+                    .or_default()
+                    .insert(naming_fields(identity));
             }
         }
-        Matcher { objects, by_key, identities, names: Names::default() }
+        Matcher {
+            objects,
+            by_key,
+            identities,
+            names: Names::default(),
+        }
     }
 
     /// Marks the objects that this stack has, or is about to import.
     pub fn add_stack(&mut self, stack: &str, analysis: &Analysis) {
         let plan = analysis.plans.main();
-        let changes = plan.changes.iter().filter(|change| change.mode == Mode::Managed);
+        let changes = plan
+            .changes
+            .iter()
+            .filter(|change| change.mode == Mode::Managed);
         let importing: FxHashSet<&str> = changes
             .clone()
             .filter(|change| change.rare().importing.is_some())
             .map(|change| &*change.address)
             .collect();
-        let mut resources: Vec<(&str, Raw, Raw)> =
-            changes.map(|change| (&*change.address, change.before.value, change.identity)).collect();
+        let mut resources: Vec<(&str, Raw, Raw)> = changes
+            .map(|change| (&*change.address, change.before.value, change.identity))
+            .collect();
         // Only the stored state has what a partial or refresh-only plan leaves out.
         let planned: FxHashSet<&str> = resources.iter().map(|(address, ..)| *address).collect();
         let stored = plan
             .stored
             .iter()
             .filter(|stored| stored.mode == Mode::Managed && !planned.contains(&*stored.address));
-        resources.extend(stored.map(|stored| (&*stored.address, stored.values.value, stored.identity)));
+        resources
+            .extend(stored.map(|stored| (&*stored.address, stored.values.value, stored.identity)));
         let matched = resources
             .par_iter()
             .with_min_len(256)
             .map(|(address, values, identity)| self.objects_of(address, *values, *identity));
         for ((address, ..), found) in resources.iter().zip(matched.collect::<Vec<_>>()) {
-            self.names.taken.insert(Address::parse(address).unkeyed.to_owned());
+            self.names
+                .taken
+                .insert(Address::parse(address).unkeyed.to_owned());
             for index in found {
-                let (object, shown) = (&mut self.objects[index], analysis.redactor.address(address));
-                object.status =
-                    if importing.contains(address) { Management::Importing } else { Management::Managed };
-                (object.address, object.note) =
-                    (if stack.is_empty() { shown } else { format!("{stack}: {shown}") }, String::new());
+                let (object, shown) =
+                    (&mut self.objects[index], analysis.redactor.address(address));
+                object.status = if importing.contains(address) {
+                    Management::Importing
+                } else {
+                    Management::Managed
+                };
+                (object.address, object.note) = (
+                    if stack.is_empty() {
+                        shown
+                    } else {
+                        format!("{stack}: {shown}")
+                    },
+                    String::new(),
+                );
             }
         }
         self.names.taken.extend(
@@ -128,21 +161,30 @@ impl Matcher {
                 .map(|(name, _)| name.clone()),
         );
         // An id can be a secret, as a password's is.
-        self.objects.par_iter_mut().with_min_len(1024).for_each(|object| {
-            let (id, name) = (
-                analysis.redactor.key(&object.id).into_owned(),
-                analysis.redactor.key(&object.name).into_owned(),
-            );
-            object.import = object.import.take().filter(|_| id == object.id);
-            (object.id, object.name) = (id, name);
-        });
+        self.objects
+            .par_iter_mut()
+            .with_min_len(1024)
+            .for_each(|object| {
+                let (id, name) = (
+                    analysis.redactor.key(&object.id).into_owned(),
+                    analysis.redactor.key(&object.name).into_owned(),
+                );
+                object.import = object.import.take().filter(|_| id == object.id);
+                (object.id, object.name) = (id, name);
+            });
     }
 
     fn objects_of(&self, address: &str, values: Raw, identity: Raw) -> Vec<usize> {
-        let (resource_type, members, identity) =
-            (Address::parse(address).resource_type(), values.members(), identity.value());
+        let (resource_type, members, identity) = (
+            Address::parse(address).resource_type(),
+            values.members(),
+            identity.value(),
+        );
         let attribute = |name: &str| {
-            members.iter().find(|(key, _)| key == name).map_or(Value::Absent, |(_, raw)| raw.value())
+            members
+                .iter()
+                .find(|(key, _)| key == name)
+                .map_or(Value::Absent, |(_, raw)| raw.value())
         };
         let text = |name: &str| {
             identity
@@ -171,13 +213,23 @@ impl Matcher {
             .into_iter()
             .flatten()
             .filter_map(|fields| Key::identity(resource_type, fields, text));
-        let is_attachment = ATTACHMENT_ENDINGS.iter().any(|ending| resource_type.ends_with(ending));
+        let is_attachment = ATTACHMENT_ENDINGS
+            .iter()
+            .any(|ending| resource_type.ends_with(ending));
         let is_same = |object: &Object, by_name: bool| {
             let has_type = object.kind.contains('_') && !object.kind.contains(['/', ':']);
             object.scope.allows(&scope)
-                && (by_name || if has_type { family(&object.kind) == own_family } else { !is_attachment })
+                && (by_name
+                    || if has_type {
+                        family(&object.kind) == own_family
+                    } else {
+                        !is_attachment
+                    })
         };
-        let keys = ids.chain(identities).map(|key| (key, false)).chain(kubernetes_key.map(|key| (key, true)));
+        let keys = ids
+            .chain(identities)
+            .map(|key| (key, false))
+            .chain(kubernetes_key.map(|key| (key, true)));
         keys.flat_map(|(key, by_name)| {
             self.by_key
                 .get(&key)
@@ -195,24 +247,42 @@ impl Matcher {
 }
 
 /// A Kubernetes resource's key and uid.
-fn kubernetes_key<'a>(own_family: &str, attribute: &dyn Fn(&str) -> Value<'a>) -> Option<(String, String)> {
+fn kubernetes_key<'a>(
+    own_family: &str,
+    attribute: &dyn Fn(&str) -> Value<'a>,
+) -> Option<(String, String)> {
     let (kind, metadata) = match own_family {
         "kubernetes_manifest" => {
-            let manifest =
-                Some(attribute("object")).filter(Value::is_map).unwrap_or_else(|| attribute("manifest"));
-            (manifest.get("kind").as_str()?.to_owned(), manifest.get("metadata").clone())
+            let manifest = Some(attribute("object"))
+                .filter(Value::is_map)
+                .unwrap_or_else(|| attribute("manifest"));
+            (
+                manifest.get("kind").as_str()?.to_owned(),
+                manifest.get("metadata").clone(),
+            )
         }
         "kubectl_manifest" => {
             let fields = ["name", "namespace", "uid"].map(|field| (field.into(), attribute(field)));
-            (attribute("kind").as_str()?.to_owned(), Value::map(fields.into()))
+            (
+                attribute("kind").as_str()?.to_owned(),
+                Value::map(fields.into()),
+            )
         }
         _ => {
             let (kind, _) = KUBERNETES_KINDS.iter().find(|(_, known)| {
-                known.strip_prefix(own_family).is_some_and(|rest| matches!(rest, "_v1" | "_v2"))
+                known
+                    .strip_prefix(own_family)
+                    .is_some_and(|rest| matches!(rest, "_v1" | "_v2"))
             })?;
-            ((*kind).to_owned(), attribute("metadata").at(Some(0)).clone())
+            (
+                (*kind).to_owned(),
+                attribute("metadata").at(Some(0)).clone(),
+            )
         }
     };
     let text = |field: &str| metadata.get(field).as_str().unwrap_or_default();
-    Some((Key::kubernetes(&kind, text("namespace"), text("name")), text("uid").to_owned()))
+    Some((
+        Key::kubernetes(&kind, text("namespace"), text("name")),
+        text("uid").to_owned(),
+    ))
 }

@@ -56,8 +56,14 @@ struct Scope {
 
 impl Scope {
     fn allows(&self, other: &Scope) -> bool {
-        let pairs = [(&self.account, &other.account), (&self.region, &other.region), (&self.uid, &other.uid)];
-        pairs.into_iter().all(|(ours, theirs)| ours.is_empty() || theirs.is_empty() || ours == theirs)
+        let pairs = [
+            (&self.account, &other.account),
+            (&self.region, &other.region),
+            (&self.uid, &other.uid),
+        ];
+        pairs
+            .into_iter()
+            .all(|(ours, theirs)| ours.is_empty() || theirs.is_empty() || ours == theirs)
     }
 }
 
@@ -80,9 +86,10 @@ impl Object {
             .as_ref()
             .ok_or("its Terraform type or the spelling of its import id is not known")?
         {
-            Import::Id(id) => {
-                Ok(format!("import {{\n  to = {address}\n  id = {}\n}}\n", text::hcl_string(id)))
-            }
+            Import::Id(id) => Ok(format!(
+                "import {{\n  to = {address}\n  id = {}\n}}\n",
+                text::hcl_string(id)
+            )),
             Import::Identity(identity) => Ok(format!(
                 "import {{\n  to       = {address}\n  identity = {}\n}}\n",
                 hcl::value(identity, Layout::OneLine)
@@ -93,7 +100,11 @@ impl Object {
     /// A rule that would acknowledge it.
     pub fn rule(&self) -> String {
         let quoted = |text: &str| Value::string(text).json();
-        format!("[[unmanaged]]\ntype = {}\nid = {}\nreason = \"WHY\"\n", quoted(&self.kind), quoted(&self.id))
+        format!(
+            "[[unmanaged]]\ntype = {}\nid = {}\nreason = \"WHY\"\n",
+            quoted(&self.kind),
+            quoted(&self.id)
+        )
     }
 }
 
@@ -107,13 +118,21 @@ pub struct Names {
 
 impl Names {
     pub fn address_for(&mut self, object: &Object) -> String {
-        let label = if object.kind.starts_with("kubernetes_") { &object.id } else { &object.name };
+        let label = if object.kind.starts_with("kubernetes_") {
+            &object.id
+        } else {
+            &object.name
+        };
         let words: Vec<&str> = label
             .split(|letter: char| !letter.is_ascii_alphanumeric())
             .filter(|word| !word.is_empty())
             .collect();
         let name = words.join("_").to_lowercase();
-        let lead = if name.starts_with(|first: char| first.is_ascii_alphabetic()) { "" } else { "object_" };
+        let lead = if name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+            ""
+        } else {
+            "object_"
+        };
         let base = format!(
             "{}.{}",
             object.kind,
@@ -122,7 +141,11 @@ impl Names {
         let number = self.numbers.entry(base.clone()).or_default();
         loop {
             *number += 1;
-            let address = if *number == 1 { base.clone() } else { format!("{base}_{number}") };
+            let address = if *number == 1 {
+                base.clone()
+            } else {
+                format!("{base}_{number}")
+            };
             if self.taken.insert(address.clone()) {
                 return address;
             }
@@ -140,37 +163,67 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    pub fn new(mut objects: Vec<Object>, names: Names, rules: &[UnmanagedRule], today: Date) -> Inventory {
+    pub fn new(
+        mut objects: Vec<Object>,
+        names: Names,
+        rules: &[UnmanagedRule],
+        today: Date,
+    ) -> Inventory {
         let mut covered = vec![0; rules.len()];
-        for object in objects.iter_mut().filter(|object| object.status == Management::Unmanaged) {
+        for object in objects
+            .iter_mut()
+            .filter(|object| object.status == Management::Unmanaged)
+        {
             let covers = |rule: &UnmanagedRule| {
-                let terms =
-                    [(&rule.name, &object.name), (&rule.id, &object.id), (&rule.resource_type, &object.kind)];
+                let terms = [
+                    (&rule.name, &object.name),
+                    (&rule.id, &object.id),
+                    (&rule.resource_type, &object.kind),
+                ];
                 !has_expired(rule.until, today)
-                    && terms
-                        .iter()
-                        .all(|(pattern, value)| pattern.as_ref().is_none_or(|pattern| pattern.matches(value)))
+                    && terms.iter().all(|(pattern, value)| {
+                        pattern
+                            .as_ref()
+                            .is_none_or(|pattern| pattern.matches(value))
+                    })
             };
-            let covering: Vec<usize> = (0..rules.len()).filter(|&index| covers(&rules[index])).collect();
+            let covering: Vec<usize> = (0..rules.len())
+                .filter(|&index| covers(&rules[index]))
+                .collect();
             covering.iter().for_each(|&index| covered[index] += 1);
             if let Some(&first) = covering.first() {
-                (object.status, object.note) = (Management::Acknowledged, rules[first].reason.clone());
+                (object.status, object.note) =
+                    (Management::Acknowledged, rules[first].reason.clone());
             }
         }
         objects.sort_by(|a, b| {
-            (a.status, &a.kind).cmp(&(b.status, &b.kind)).then_with(|| text::natural_order(&a.id, &b.id))
+            (a.status, &a.kind)
+                .cmp(&(b.status, &b.kind))
+                .then_with(|| text::natural_order(&a.id, &b.id))
         });
         let label = |rule: &UnmanagedRule| {
             format!(
                 "{}{}",
                 rule.label(),
-                if has_expired(rule.until, today) { ", which has expired," } else { "" }
+                if has_expired(rule.until, today) {
+                    ", which has expired,"
+                } else {
+                    ""
+                }
             )
         };
-        Inventory { objects, names, rules: rules.iter().map(label).zip(covered).collect(), notes: Vec::new() }
+        Inventory {
+            objects,
+            names,
+            rules: rules.iter().map(label).zip(covered).collect(),
+            notes: Vec::new(),
+        }
     }
 
     pub fn count(&self, status: Management) -> usize {
-        self.objects.iter().filter(|object| object.status == status).count()
+        self.objects
+            .iter()
+            .filter(|object| object.status == status)
+            .count()
     }
 }

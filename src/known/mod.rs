@@ -7,13 +7,29 @@ pub mod secrets;
 pub const CACHE_FOLDERS: &[&str] = &[".git", ".terraform", ".terragrunt-cache", "node_modules"];
 
 /// Folders that a tool rewrites, so that anything saved in them is lost.
-pub const GENERATED_FOLDERS: &[&str] = &["cdktf.out", "cdktn.out", ".terragrunt-cache", ".terragrunt-stack"];
+pub const GENERATED_FOLDERS: &[&str] = &[
+    "cdktf.out",
+    "cdktn.out",
+    ".terragrunt-cache",
+    ".terragrunt-stack",
+];
 
 /// Attributes that repeat a sibling, with the siblings that people write. Earlier mirrors absorb later ones.
 pub const MIRRORS: &[(&str, &[&str])] = &[
     ("tags_all", &["tags"]),
-    ("terraform_labels", &["labels", "resource_labels", "user_labels"]),
-    ("effective_labels", &["labels", "resource_labels", "user_labels", "terraform_labels"]),
+    (
+        "terraform_labels",
+        &["labels", "resource_labels", "user_labels"],
+    ),
+    (
+        "effective_labels",
+        &[
+            "labels",
+            "resource_labels",
+            "user_labels",
+            "terraform_labels",
+        ],
+    ),
     ("effective_annotations", &["annotations"]),
     ("all_labels", &["labels"]),
     ("object", &["manifest"]),
@@ -80,8 +96,11 @@ pub const COUNTERS: &[&str] = &[
 ];
 
 /// Types whose `etag` or `generation` stands for their content, so that a new one is an edit.
-pub const CONTENT_ADDRESSED_TYPES: &[&str] =
-    &["aws_s3_object", "aws_s3_bucket_object", "google_storage_bucket_object"];
+pub const CONTENT_ADDRESSED_TYPES: &[&str] = &[
+    "aws_s3_object",
+    "aws_s3_bucket_object",
+    "google_storage_bucket_object",
+];
 
 /// Arguments that are maps, where `ignore_changes` needs `["key"]`. `*_tags` and the like count too.
 pub const MAPS: &[&str] = &[
@@ -105,7 +124,14 @@ pub const MAPS: &[&str] = &[
 ];
 
 /// Maps whose keys usually have different owners.
-pub const SHARED_MAPS: &[&str] = &["tags", "tags_all", "labels", "annotations", "app_settings", "variables"];
+pub const SHARED_MAPS: &[&str] = &[
+    "tags",
+    "tags_all",
+    "labels",
+    "annotations",
+    "app_settings",
+    "variables",
+];
 
 /// Arguments that take any object, where `ignore_changes` needs `.key` and nothing is a block.
 pub const FREE_OBJECTS: &[&str] = &["manifest", "object", "input", "triggers_replace", "body"];
@@ -156,7 +182,10 @@ pub const LIST_BLOCKS_OF_TYPE: &[(&str, &str)] = &[
 pub const SET_BLOCKS_OF_TYPE: &[(&str, &str)] = &[
     ("aws_appmesh_route", "metadata"),
     ("aws_arcregionswitch_plan", "resources"),
-    ("aws_lightsail_container_service_deployment_version", "container"),
+    (
+        "aws_lightsail_container_service_deployment_version",
+        "container",
+    ),
     ("aws_medialive_channel", "settings"),
     ("aws_spot_fleet_request", "root_block_device"),
     ("kubernetes_endpoints", "port"),
@@ -166,12 +195,25 @@ pub const SET_BLOCKS_OF_TYPE: &[(&str, &str)] = &[
 pub const BLOCKLESS_PROVIDERS: &[&str] = &["awscc_", "cloudflare_", "terraform_"];
 
 /// Nested fields that only the provider sets.
-pub const READ_ONLY_FIELDS: &[&str] =
-    &["arn", "uid", "self_link", "volume_id", "resource_version", "generation"];
+pub const READ_ONLY_FIELDS: &[&str] = &[
+    "arn",
+    "uid",
+    "self_link",
+    "volume_id",
+    "resource_version",
+    "generation",
+];
 
 /// Nested fields that must be written even when they are zero or false.
-pub const REQUIRED_ZEROES: &[&str] =
-    &["from_port", "to_port", "enabled", "min_size", "desired_size", "evaluate_target_health", "encrypted"];
+pub const REQUIRED_ZEROES: &[&str] = &[
+    "from_port",
+    "to_port",
+    "enabled",
+    "min_size",
+    "desired_size",
+    "evaluate_target_health",
+    "encrypted",
+];
 
 /// Prefixes of flags that only steer the provider, and where `false` clears the row after an import.
 pub const WAITING_FLAGS: &[&str] = &["wait_for_"];

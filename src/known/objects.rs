@@ -18,7 +18,12 @@ use Spelling::{Arn, Last, QueueUrl, Rest};
 pub const ARNS: &[(&str, &str, &str, Spelling)] = &[
     ("acm", "certificate/", "aws_acm_certificate", Arn),
     ("athena", "workgroup/", "aws_athena_workgroup", Rest),
-    ("cloudfront", "distribution/", "aws_cloudfront_distribution", Rest),
+    (
+        "cloudfront",
+        "distribution/",
+        "aws_cloudfront_distribution",
+        Rest,
+    ),
     ("cloudtrail", "trail/", "aws_cloudtrail", Arn),
     ("cloudwatch", "alarm:", "aws_cloudwatch_metric_alarm", Rest),
     ("codebuild", "project/", "aws_codebuild_project", Rest),
@@ -42,11 +47,21 @@ pub const ARNS: &[(&str, &str, &str, Spelling)] = &[
     ("ecs", "service/", "aws_ecs_service", Rest),
     ("ecs", "task-definition/", "aws_ecs_task_definition", Arn),
     ("eks", "cluster/", "aws_eks_cluster", Rest),
-    ("elasticfilesystem", "file-system/", "aws_efs_file_system", Rest),
+    (
+        "elasticfilesystem",
+        "file-system/",
+        "aws_efs_file_system",
+        Rest,
+    ),
     ("elasticloadbalancing", "listener/", "aws_lb_listener", Arn),
     ("elasticloadbalancing", "loadbalancer/app/", "aws_lb", Arn),
     ("elasticloadbalancing", "loadbalancer/net/", "aws_lb", Arn),
-    ("elasticloadbalancing", "targetgroup/", "aws_lb_target_group", Arn),
+    (
+        "elasticloadbalancing",
+        "targetgroup/",
+        "aws_lb_target_group",
+        Arn,
+    ),
     ("events", "event-bus/", "aws_cloudwatch_event_bus", Rest),
     ("events", "rule/", "aws_cloudwatch_event_rule", Rest),
     ("iam", "group/", "aws_iam_group", Last),
@@ -64,7 +79,12 @@ pub const ARNS: &[(&str, &str, &str, Spelling)] = &[
     ("rds", "subgrp:", "aws_db_subnet_group", Rest),
     ("route53", "hostedzone/", "aws_route53_zone", Rest),
     ("s3", "", "aws_s3_bucket", Rest),
-    ("secretsmanager", "secret:", "aws_secretsmanager_secret", Arn),
+    (
+        "secretsmanager",
+        "secret:",
+        "aws_secretsmanager_secret",
+        Arn,
+    ),
     ("sns", "", "aws_sns_topic", Arn),
     ("sqs", "", "aws_sqs_queue", QueueUrl),
     ("states", "stateMachine:", "aws_sfn_state_machine", Arn),
@@ -73,31 +93,67 @@ pub const ARNS: &[(&str, &str, &str, Spelling)] = &[
 /// Azure's types, in the letter case that an import id needs. Those that map to several types are left out.
 pub const AZURE_TYPES: &[(&str, &str)] = &[
     ("Microsoft.Compute/disks", "azurerm_managed_disk"),
-    ("Microsoft.ContainerRegistry/registries", "azurerm_container_registry"),
-    ("Microsoft.ContainerService/managedClusters", "azurerm_kubernetes_cluster"),
+    (
+        "Microsoft.ContainerRegistry/registries",
+        "azurerm_container_registry",
+    ),
+    (
+        "Microsoft.ContainerService/managedClusters",
+        "azurerm_kubernetes_cluster",
+    ),
     ("Microsoft.KeyVault/vaults", "azurerm_key_vault"),
-    ("Microsoft.ManagedIdentity/userAssignedIdentities", "azurerm_user_assigned_identity"),
-    ("Microsoft.Network/networkInterfaces", "azurerm_network_interface"),
-    ("Microsoft.Network/networkSecurityGroups", "azurerm_network_security_group"),
+    (
+        "Microsoft.ManagedIdentity/userAssignedIdentities",
+        "azurerm_user_assigned_identity",
+    ),
+    (
+        "Microsoft.Network/networkInterfaces",
+        "azurerm_network_interface",
+    ),
+    (
+        "Microsoft.Network/networkSecurityGroups",
+        "azurerm_network_security_group",
+    ),
     ("Microsoft.Network/publicIPAddresses", "azurerm_public_ip"),
     ("Microsoft.Network/routeTables", "azurerm_route_table"),
-    ("Microsoft.Network/virtualNetworks", "azurerm_virtual_network"),
-    ("Microsoft.OperationalInsights/workspaces", "azurerm_log_analytics_workspace"),
-    ("Microsoft.ServiceBus/namespaces", "azurerm_servicebus_namespace"),
+    (
+        "Microsoft.Network/virtualNetworks",
+        "azurerm_virtual_network",
+    ),
+    (
+        "Microsoft.OperationalInsights/workspaces",
+        "azurerm_log_analytics_workspace",
+    ),
+    (
+        "Microsoft.ServiceBus/namespaces",
+        "azurerm_servicebus_namespace",
+    ),
     ("Microsoft.Sql/servers", "azurerm_mssql_server"),
-    ("Microsoft.Storage/storageAccounts", "azurerm_storage_account"),
+    (
+        "Microsoft.Storage/storageAccounts",
+        "azurerm_storage_account",
+    ),
 ];
 
 /// Google's asset types whose import id is the asset's name without its service.
 pub const GOOGLE_TYPES: &[(&str, &str)] = &[
-    ("artifactregistry.googleapis.com/Repository", "google_artifact_registry_repository"),
+    (
+        "artifactregistry.googleapis.com/Repository",
+        "google_artifact_registry_repository",
+    ),
     ("bigquery.googleapis.com/Dataset", "google_bigquery_dataset"),
     ("compute.googleapis.com/Firewall", "google_compute_firewall"),
     ("compute.googleapis.com/Instance", "google_compute_instance"),
     ("compute.googleapis.com/Network", "google_compute_network"),
     ("compute.googleapis.com/Router", "google_compute_router"),
-    ("compute.googleapis.com/Subnetwork", "google_compute_subnetwork"),
-    ("pubsub.googleapis.com/Subscription", "google_pubsub_subscription"),
+    (
+        "compute.googleapis.com/Subnetwork",
+        "google_compute_subnetwork",
+    ),
+    (
+        "pubsub.googleapis.com/Subscription",
+        "google_pubsub_subscription",
+    ),
     ("pubsub.googleapis.com/Topic", "google_pubsub_topic"),
     ("storage.googleapis.com/Bucket", "google_storage_bucket"),
 ];
@@ -110,7 +166,10 @@ pub const KUBERNETES_KINDS: &[(&str, &str)] = &[
     ("CronJob", "kubernetes_cron_job_v1"),
     ("DaemonSet", "kubernetes_daemon_set_v1"),
     ("Deployment", "kubernetes_deployment_v1"),
-    ("HorizontalPodAutoscaler", "kubernetes_horizontal_pod_autoscaler_v2"),
+    (
+        "HorizontalPodAutoscaler",
+        "kubernetes_horizontal_pod_autoscaler_v2",
+    ),
     ("Ingress", "kubernetes_ingress_v1"),
     ("IngressClass", "kubernetes_ingress_class_v1"),
     ("Job", "kubernetes_job_v1"),
@@ -118,7 +177,10 @@ pub const KUBERNETES_KINDS: &[(&str, &str)] = &[
     ("Namespace", "kubernetes_namespace_v1"),
     ("NetworkPolicy", "kubernetes_network_policy_v1"),
     ("PersistentVolume", "kubernetes_persistent_volume_v1"),
-    ("PersistentVolumeClaim", "kubernetes_persistent_volume_claim_v1"),
+    (
+        "PersistentVolumeClaim",
+        "kubernetes_persistent_volume_claim_v1",
+    ),
     ("Pod", "kubernetes_pod_v1"),
     ("PodDisruptionBudget", "kubernetes_pod_disruption_budget_v1"),
     ("PriorityClass", "kubernetes_priority_class_v1"),
@@ -137,14 +199,20 @@ pub const TYPE_ALIASES: &[(&str, &str)] = &[
     ("aws_alb", "aws_lb"),
     ("aws_alb_listener", "aws_lb_listener"),
     ("aws_alb_target_group", "aws_lb_target_group"),
-    ("aws_cloudwatch_composite_alarm", "aws_cloudwatch_metric_alarm"),
+    (
+        "aws_cloudwatch_composite_alarm",
+        "aws_cloudwatch_metric_alarm",
+    ),
     ("aws_docdb_cluster", "aws_rds_cluster"),
     ("aws_iam_service_linked_role", "aws_iam_role"),
     ("aws_kms_external_key", "aws_kms_key"),
     ("aws_kms_replica_key", "aws_kms_key"),
     ("aws_neptune_cluster", "aws_rds_cluster"),
     ("aws_rds_cluster_instance", "aws_db_instance"),
-    ("google_compute_instance_from_template", "google_compute_instance"),
+    (
+        "google_compute_instance_from_template",
+        "google_compute_instance",
+    ),
     ("kubernetes_daemonset", "kubernetes_daemon_set"),
 ];
 
@@ -185,7 +253,10 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     ("google_compute_subnetwork", "default"),
     ("google_compute_firewall", "default-allow-*"),
     ("compute.googleapis.com/Route", "default-route-*"),
-    ("iam.googleapis.com/ServiceAccount", "*-compute@developer.gserviceaccount.com"),
+    (
+        "iam.googleapis.com/ServiceAccount",
+        "*-compute@developer.gserviceaccount.com",
+    ),
     ("logging.googleapis.com/Log*", "_Default"),
     ("logging.googleapis.com/Log*", "_Required"),
     ("kubernetes_namespace_v1", "default"),
@@ -197,8 +268,14 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     ("kubernetes_role*", "kube-*/system:*"),
     ("kubernetes_config_map_v1", "kube-root-ca.crt"),
     ("kubernetes_config_map_v1", "kube-public/cluster-info"),
-    ("kubernetes_config_map_v1", "kube-system/extension-apiserver-authentication"),
-    ("kubernetes_config_map_v1", "kube-system/kube-apiserver-legacy-service-account-token-tracking"),
+    (
+        "kubernetes_config_map_v1",
+        "kube-system/extension-apiserver-authentication",
+    ),
+    (
+        "kubernetes_config_map_v1",
+        "kube-system/kube-apiserver-legacy-service-account-token-tracking",
+    ),
     ("kubernetes_*", "kube-system/coredns"),
     ("kubernetes_*", "kube-system/kube-dns"),
     ("kubernetes_*", "kube-system/kube-proxy"),
@@ -225,8 +302,16 @@ pub const CONTROLLER_LABELS: &[(&str, &str, &str)] = &[
     ("elbv2.k8s.aws/cluster", "*", "the load balancer controller"),
     ("goog-gke-node", "*", "GKE"),
     ("karpenter.sh/nodepool", "*", "Karpenter"),
-    ("kubernetes.io/bootstrapping", "rbac-defaults", "the API server"),
-    ("kubernetes.io/created-for/pvc/name", "*", "a volume provisioner"),
+    (
+        "kubernetes.io/bootstrapping",
+        "rbac-defaults",
+        "the API server",
+    ),
+    (
+        "kubernetes.io/created-for/pvc/name",
+        "*",
+        "a volume provisioner",
+    ),
     ("kustomize.toolkit.fluxcd.io/name", "*", "Flux"),
     ("owner", "helm", "Helm"),
 ];

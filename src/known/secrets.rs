@@ -129,16 +129,27 @@ pub const HARMLESS_KEYS: &[&str] = &[
 ];
 
 /// Exact names that the rules above would take for secrets.
-pub const HARMLESS_NAMES: &[&str] =
-    &["http_tokens", "authorization", "proxy_pass", "max_tokens", "creation_token"];
+pub const HARMLESS_NAMES: &[&str] = &[
+    "http_tokens",
+    "authorization",
+    "proxy_pass",
+    "max_tokens",
+    "creation_token",
+];
 
 /// Values that point to a secret or are a setting, whatever their name.
 pub const POINTER_PREFIXES: &[&str] = &["arn:", "projects/", "/subscriptions/", "alias/"];
 
 /// The fields of a name/value pair.
 pub const PAIR_NAMES: &[&str] = &["Key", "Name", "ParameterKey", "header_name", "key", "name"];
-pub const PAIR_VALUES: &[&str] =
-    &["ParameterValue", "Value", "header_value", "insecure_value", "value", "values"];
+pub const PAIR_VALUES: &[&str] = &[
+    "ParameterValue",
+    "Value",
+    "header_value",
+    "insecure_value",
+    "value",
+    "values",
+];
 
 /// The fields of a Kubernetes Secret that hold its content.
 pub const SECRET_OBJECT_FIELDS: &[&str] = &["binary_data", "data", "stringData"];
@@ -175,12 +186,21 @@ pub const TOKEN_PREFIXES: &[(&str, usize)] = &[
 ];
 
 /// Maps of which every value is a secret.
-pub const SECRET_COLLECTIONS: &[&str] =
-    &["secrets", "passwords", "tokens", "api_keys", "credentials", "stringData"];
+pub const SECRET_COLLECTIONS: &[&str] = &[
+    "secrets",
+    "passwords",
+    "tokens",
+    "api_keys",
+    "credentials",
+    "stringData",
+];
 
 /// Values that are never secrets.
-pub const FLAG_WORDS: &[&str] =
-    &["true", "false", "null", "none", "yes", "no", "on", "off", "enabled", "disabled"];
+pub const FLAG_WORDS: &[&str] = &[
+    "true", "false", "null", "none", "yes", "no", "on", "off", "enabled", "disabled",
+];
 
 /// How an expression starts, where source or a template only refers to a secret.
-pub const REFERENCE_PREFIXES: &[&str] = &["var.", "local.", "data.", "module.", "each.", "${", "$(", "{{"];
+pub const REFERENCE_PREFIXES: &[&str] = &[
+    "var.", "local.", "data.", "module.", "each.", "${", "$(", "{{",
+];

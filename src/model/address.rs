@@ -27,9 +27,12 @@ impl<'a> Address<'a> {
         let mut modules = Vec::new();
         let mut start = 0;
         loop {
-            let is_call = parts.next_if(|(part, _)| part.word() == Some("module")).is_some();
+            let is_call = parts
+                .next_if(|(part, _)| part.word() == Some("module"))
+                .is_some();
             let mut end = start;
-            while let Some((_, name_end)) = parts.next_if(|(part, _)| matches!(part, Part::Name(_))) {
+            while let Some((_, name_end)) = parts.next_if(|(part, _)| matches!(part, Part::Name(_)))
+            {
                 end = name_end;
                 if is_call {
                     break;
@@ -38,12 +41,23 @@ impl<'a> Address<'a> {
             let key = parts.next_if(|(part, _)| !matches!(part, Part::Name(_)));
             let address = &text[..key.as_ref().map_or(end, |(_, end)| *end)];
             let name = text[start..end].trim_start_matches('.');
-            let instance = Instance { name, key: key.map(|(part, _)| part), address };
+            let instance = Instance {
+                name,
+                key: key.map(|(part, _)| part),
+                address,
+            };
             if !is_call || name.is_empty() {
-                return Address { modules, resource: instance, unkeyed: &text[..end] };
+                return Address {
+                    modules,
+                    resource: instance,
+                    unkeyed: &text[..end],
+                };
             }
             start = address.len();
-            modules.push(Instance { name: name.strip_prefix("module.").unwrap_or(name), ..instance });
+            modules.push(Instance {
+                name: name.strip_prefix("module.").unwrap_or(name),
+                ..instance
+            });
         }
     }
 

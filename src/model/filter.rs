@@ -62,20 +62,38 @@ impl FromStr for Filter {
             quoted ^= letter == '"';
             letter.is_whitespace() && !quoted
         });
-        words.filter(|word| !word.is_empty()).map(term).collect::<Result<_>>().map(Filter)
+        words
+            .filter(|word| !word.is_empty())
+            .map(term)
+            .collect::<Result<_>>()
+            .map(Filter)
     }
 }
 
 fn term(word: &str) -> Result<Term> {
-    let (negated, word) = word.strip_prefix('-').map_or((false, word), |rest| (true, rest));
-    let named = word.split_once(':').filter(|(name, _)| name.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    let (negated, word) = word
+        .strip_prefix('-')
+        .map_or((false, word), |rest| (true, rest));
+    let named = word
+        .split_once(':')
+        .filter(|(name, _)| name.bytes().all(|byte| byte.is_ascii_alphabetic()));
     let Some((name, value)) = named else {
-        return Ok(Term { field: None, pattern: Pattern::new(&format!("*{word}*")), negated });
+        return Ok(Term {
+            field: None,
+            pattern: Pattern::new(&format!("*{word}*")),
+            negated,
+        });
     };
     let Ok(field) = name.parse::<Field>() else {
-        bail!("`{name}` is not a field. Use one of: {}", Field::VARIANTS.join(", "));
+        bail!(
+            "`{name}` is not a field. Use one of: {}",
+            Field::VARIANTS.join(", ")
+        );
     };
-    let value = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(value);
+    let value = value
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(value);
     let choices = field.choices();
     let pattern = match value.to_lowercase().as_str() {
         "default" if field == Field::Class => Pattern::new(Class::ProviderDefault.into()),
@@ -83,8 +101,16 @@ fn term(word: &str) -> Result<Term> {
         lowered => Pattern::new(lowered),
     };
     let possible = choices.is_empty() || choices.iter().any(|choice| pattern.matches(choice));
-    ensure!(possible, "no {field} is `{value}`. Use one of: {}", choices.join(", "));
-    Ok(Term { field: Some(field), pattern, negated })
+    ensure!(
+        possible,
+        "no {field} is `{value}`. Use one of: {}",
+        choices.join(", ")
+    );
+    Ok(Term {
+        field: Some(field),
+        pattern,
+        negated,
+    })
 }
 
 impl Filter {
@@ -102,7 +128,10 @@ impl Filter {
         self.0.iter().all(|term| match term {
             Term { negated: true, .. } => !hits(term),
             Term { field: None, .. } => hits(term),
-            _ => self.0.iter().any(|other| other.field == term.field && !other.negated && hits(other)),
+            _ => self
+                .0
+                .iter()
+                .any(|other| other.field == term.field && !other.negated && hits(other)),
         })
     }
 }

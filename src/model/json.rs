@@ -45,8 +45,11 @@ impl<'a> Raw<'a> {
     pub fn members(self) -> Vec<(Cow<'a, str>, Raw<'a>)> {
         let mut members = Vec::with_capacity((self.0.len() / 24).min(64));
         if self.0.starts_with('{') {
-            let member = |reader: &mut Reader<'a>, key| reader.raw().map(|raw| members.push((key, raw)));
-            Reader::new(self.0).object(member).expect("the text was validated");
+            let member =
+                |reader: &mut Reader<'a>, key| reader.raw().map(|raw| members.push((key, raw)));
+            Reader::new(self.0)
+                .object(member)
+                .expect("the text was validated");
         }
         members
     }
@@ -56,13 +59,19 @@ impl<'a> Raw<'a> {
         let mut elements = Vec::new();
         if self.0.starts_with('[') {
             let element = |reader: &mut Reader<'a>| reader.raw().map(|raw| elements.push(raw));
-            Reader::new(self.0).array(element).expect("the text was validated");
+            Reader::new(self.0)
+                .array(element)
+                .expect("the text was validated");
         }
         elements
     }
 
     pub fn get(self, key: &str) -> Raw<'a> {
-        self.members().into_iter().find(|(name, _)| name == key).map(|(_, raw)| raw).unwrap_or_default()
+        self.members()
+            .into_iter()
+            .find(|(name, _)| name == key)
+            .map(|(_, raw)| raw)
+            .unwrap_or_default()
     }
 }
 
@@ -75,7 +84,11 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Reader<'a> {
-        Reader { text, passed: 0, jiter: Jiter::new(text.as_bytes()) }
+        Reader {
+            text,
+            passed: 0,
+            jiter: Jiter::new(text.as_bytes()),
+        }
     }
 
     pub fn position(&self) -> usize {
@@ -88,7 +101,10 @@ impl<'a> Reader<'a> {
 
     /// Moves past a value that another reader has read.
     pub fn advance(&mut self, length: usize) {
-        *self = Reader { passed: self.position() + length, ..Reader::new(&self.rest()[length..]) };
+        *self = Reader {
+            passed: self.position() + length,
+            ..Reader::new(&self.rest()[length..])
+        };
     }
 
     /// The position of an error that this reader gave.
@@ -113,7 +129,11 @@ impl<'a> Reader<'a> {
 
     /// A boolean, where null counts as false.
     pub fn flag(&mut self) -> JiterResult<bool> {
-        if self.take_null()? { Ok(false) } else { self.jiter.next_bool() }
+        if self.take_null()? {
+            Ok(false)
+        } else {
+            self.jiter.next_bool()
+        }
     }
 
     /// A string, where null counts as the empty one.
@@ -143,7 +163,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Calls `element` at each value of an array, which it must consume. Null has no elements.
-    pub fn array(&mut self, mut element: impl FnMut(&mut Self) -> JiterResult<()>) -> JiterResult<()> {
+    pub fn array(
+        &mut self,
+        mut element: impl FnMut(&mut Self) -> JiterResult<()>,
+    ) -> JiterResult<()> {
         if self.take_null()? {
             return Ok(());
         }

@@ -42,10 +42,12 @@ impl Step<'_> {
         match (self, part) {
             (Step::Key(key), Part::Name(name)) => key == name,
             (Step::Key(key), Part::Key(name)) => key == name,
-            (Step::Index(slot), Part::Index(index)) => [slot.live, slot.planned].contains(&Some(*index)),
-            (Step::Index(_), Part::Key(digits)) => {
-                digits.parse().is_ok_and(|index| self.is(&Part::Index(index)))
+            (Step::Index(slot), Part::Index(index)) => {
+                [slot.live, slot.planned].contains(&Some(*index))
             }
+            (Step::Index(_), Part::Key(digits)) => digits
+                .parse()
+                .is_ok_and(|index| self.is(&Part::Index(index))),
             _ => false,
         }
     }
@@ -63,14 +65,22 @@ impl<'a> Path<'a> {
     pub fn parse(text: &'a str) -> Path<'a> {
         let step = |(part, _)| match part {
             Part::Name(key) | Part::Key(key) => Step::Key(key),
-            Part::Index(index) => Step::Index(Slot { live: Some(index), ..Slot::default() }),
-            Part::Added(added) => Step::Index(Slot { added, ..Slot::default() }),
+            Part::Index(index) => Step::Index(Slot {
+                live: Some(index),
+                ..Slot::default()
+            }),
+            Part::Added(added) => Step::Index(Slot {
+                added,
+                ..Slot::default()
+            }),
         };
         Path(split(text).map(step).collect())
     }
 
     pub fn planned_in<'v, 'b>(steps: &[Step], root: &'v Value<'b>) -> &'v Value<'b> {
-        steps.iter().fold(root, |value, step| step.planned_in(value))
+        steps
+            .iter()
+            .fold(root, |value, step| step.planned_in(value))
     }
     pub fn live_in<'v, 'b>(steps: &[Step], root: &'v Value<'b>) -> &'v Value<'b> {
         steps.iter().fold(root, |value, step| match step {
@@ -89,8 +99,12 @@ impl<'a> Path<'a> {
     }
 
     pub fn text(&self) -> String {
-        let mut out =
-            String::with_capacity(self.0.iter().map(|step| step.key().map_or(4, str::len) + 1).sum());
+        let mut out = String::with_capacity(
+            self.0
+                .iter()
+                .map(|step| step.key().map_or(4, str::len) + 1)
+                .sum(),
+        );
         for step in &self.0 {
             match step {
                 Step::Key(key) if text::is_bare_key(key) => {
@@ -103,7 +117,9 @@ impl<'a> Path<'a> {
                     out.push(']');
                 }
                 Step::Index(Slot { live: Some(0), .. }) => out.push_str("[0]"),
-                Step::Index(Slot { live: Some(index), .. }) => drop(write!(out, "[{index}]")),
+                Step::Index(Slot {
+                    live: Some(index), ..
+                }) => drop(write!(out, "[{index}]")),
                 Step::Index(slot) => drop(write!(out, "[+{}]", slot.added)),
             }
         }
@@ -147,7 +163,12 @@ impl fmt::Display for Part<'_> {
 }
 
 pub fn spell(parts: &[Part]) -> String {
-    parts.iter().map(Part::to_string).collect::<String>().trim_start_matches('.').to_owned()
+    parts
+        .iter()
+        .map(Part::to_string)
+        .collect::<String>()
+        .trim_start_matches('.')
+        .to_owned()
 }
 
 /// Splits a written path into its parts, each with the offset where it ends. Stops at anything else.
@@ -159,8 +180,15 @@ pub fn split(text: &str) -> impl Iterator<Item = (Part<'_>, usize)> {
             Some(inside) => bracketed(inside).map(|(part, length)| (part, length + 2))?,
             None => {
                 let dot = usize::from(offset > 0);
-                let name = if offset > 0 { rest.strip_prefix('.')? } else { rest };
-                let length = name.bytes().position(|byte| byte == b'.' || byte == b'[').unwrap_or(name.len());
+                let name = if offset > 0 {
+                    rest.strip_prefix('.')?
+                } else {
+                    rest
+                };
+                let length = name
+                    .bytes()
+                    .position(|byte| byte == b'.' || byte == b'[')
+                    .unwrap_or(name.len());
                 (length > 0).then(|| (Part::Name(name[..length].into()), dot + length))?
             }
         };
@@ -176,7 +204,11 @@ pub fn parts(text: &str) -> Vec<Part<'_>> {
 fn bracketed(inside: &str) -> Option<(Part<'_>, usize)> {
     let Some(quoted) = inside.strip_prefix('"') else {
         let digits = &inside[..inside.find(']')?];
-        let part = if digits.starts_with('+') { Part::Added } else { Part::Index };
+        let part = if digits.starts_with('+') {
+            Part::Added
+        } else {
+            Part::Index
+        };
         return Some((part(digits.parse().ok()?), digits.len()));
     };
     let mut escaped = false;
@@ -203,7 +235,11 @@ pub fn without_positions(text: &str) -> String {
     let mut out = String::new();
     let mut start = 0;
     for (part, end) in split(text) {
-        out.push_str(if part.word().is_some() { &text[start..end] } else { "[]" });
+        out.push_str(if part.word().is_some() {
+            &text[start..end]
+        } else {
+            "[]"
+        });
         start = end;
     }
     out + &text[start..]

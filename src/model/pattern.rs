@@ -19,7 +19,11 @@ impl From<String> for Pattern {
     fn from(text: String) -> Pattern {
         Pattern {
             literal_prefix: text.find(['*', '?']).unwrap_or(text.len()),
-            longest_run: text.split(['*', '?']).max_by_key(|run| run.len()).unwrap_or_default().to_owned(),
+            longest_run: text
+                .split(['*', '?'])
+                .max_by_key(|run| run.len())
+                .unwrap_or_default()
+                .to_owned(),
             matcher: WildMatch::new(&text),
             text,
         }

@@ -13,8 +13,9 @@ fn is_disruptive(letter: char) -> bool {
 }
 
 fn is_printable_ascii(text: &str, special: u8) -> bool {
-    text.bytes()
-        .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte) & (byte != b'\\') & (byte != special))
+    text.bytes().fold(true, |plain, byte| {
+        plain & (b' '..=b'~').contains(&byte) & (byte != b'\\') & (byte != special)
+    })
 }
 
 fn push_escaped(out: &mut String, letter: char) {
@@ -60,24 +61,33 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let mut out = String::new();
-    text.chars().for_each(|letter| push_escaped(&mut out, letter));
+    text.chars()
+        .for_each(|letter| push_escaped(&mut out, letter));
     out.into()
 }
 
 /// `text` as one cell that a spreadsheet will not read as a formula.
 pub fn inert_cell(text: &str) -> Cow<'_, str> {
     let line = one_line(text);
-    if line.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{line}").into() } else { line }
+    if line.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{line}").into()
+    } else {
+        line
+    }
 }
 
 /// The text that [`inert_cell`] guarded.
 pub fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
+    cell.strip_prefix('\'')
+        .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
+        .unwrap_or(cell)
 }
 
 /// `text` as one word of a POSIX shell.
 pub fn shell_word(text: &str) -> String {
-    shlex::try_quote(&one_line(text)).map(Cow::into_owned).unwrap_or_default()
+    shlex::try_quote(&one_line(text))
+        .map(Cow::into_owned)
+        .unwrap_or_default()
 }
 
 pub fn is_identifier(text: &str) -> bool {
@@ -85,15 +95,28 @@ pub fn is_identifier(text: &str) -> bool {
 }
 
 pub fn is_bare_key(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
+    !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
 }
 
 /// Byte order, except that runs of digits compare as numbers.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     let (a, b) = (a.as_bytes(), b.as_bytes());
     let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let start = common - a[..common].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let digits = |text: &[u8]| text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let start = common
+        - a[..common]
+            .iter()
+            .rev()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
+    let digits = |text: &[u8]| {
+        text[start..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count()
+    };
     match (digits(a), digits(b)) {
         (0, _) | (_, 0) => Ordering::Equal,
         (a, b) => a.cmp(&b),
@@ -141,5 +164,9 @@ pub const DIGEST_LENGTH: usize = 12;
 
 /// A short digest. It is all letters, so that no spreadsheet takes it for a number or a date.
 pub fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().take(DIGEST_LENGTH).map(|byte| char::from(b'a' + byte % 26)).collect()
+    Sha256::digest(text)
+        .iter()
+        .take(DIGEST_LENGTH)
+        .map(|byte| char::from(b'a' + byte % 26))
+        .collect()
 }

@@ -53,11 +53,19 @@ pub struct Sides<T> {
 
 impl<T> Sides<T> {
     pub(crate) fn map<U>(self, mut each: impl FnMut(T) -> U) -> Sides<U> {
-        Sides { state: each(self.state), live: each(self.live), planned: each(self.planned) }
+        Sides {
+            state: each(self.state),
+            live: each(self.live),
+            planned: each(self.planned),
+        }
     }
 
     pub(crate) fn as_ref(&self) -> Sides<&T> {
-        Sides { state: &self.state, live: &self.live, planned: &self.planned }
+        Sides {
+            state: &self.state,
+            live: &self.live,
+            planned: &self.planned,
+        }
     }
 
     pub(crate) fn each(&self) -> [&T; 3] {
@@ -91,7 +99,9 @@ impl<'a> Value<'a> {
 
     /// The object or array that a string holds as JSON.
     pub(crate) fn document(&self) -> Option<Value<'_>> {
-        let text = self.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?;
+        let text = self
+            .as_str()
+            .filter(|text| text.trim_start().starts_with(['{', '[']))?;
         Raw::parse(text).map(Raw::value)
     }
 
@@ -105,10 +115,15 @@ impl<'a> Value<'a> {
             Value::Bool(flag) => Value::Bool(flag),
             Value::Number(digits) => Value::Number(own(digits)),
             Value::String(text) => Value::String(own(text)),
-            Value::List(elements) => Value::List(elements.into_iter().map(Value::into_owned).collect()),
-            Value::Map(members) => {
-                Value::Map(members.into_iter().map(|(key, value)| (own(key), value.into_owned())).collect())
+            Value::List(elements) => {
+                Value::List(elements.into_iter().map(Value::into_owned).collect())
             }
+            Value::Map(members) => Value::Map(
+                members
+                    .into_iter()
+                    .map(|(key, value)| (own(key), value.into_owned()))
+                    .collect(),
+            ),
             Value::Secret(mark, inner) => Value::Secret(mark, Box::new(inner.into_owned())),
         }
     }
@@ -141,7 +156,9 @@ impl<'a> Value<'a> {
         match (self, other) {
             (this, Value::Secret(mark, _)) => this.set_mark(*mark),
             (Value::Map(members), Value::Map(_)) => {
-                members.iter_mut().for_each(|(key, value)| value.mark_like(other.get(key)));
+                members
+                    .iter_mut()
+                    .for_each(|(key, value)| value.mark_like(other.get(key)));
             }
             (Value::List(elements), Value::List(others)) => {
                 let first_marked = others.iter().find(|other| other.holds_secret());
@@ -216,7 +233,9 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn at(&self, index: Option<u32>) -> &Value<'a> {
-        index.and_then(|index| self.elements().get(index as usize)).unwrap_or(&Value::Absent)
+        index
+            .and_then(|index| self.elements().get(index as usize))
+            .unwrap_or(&Value::Absent)
     }
 
     pub(crate) fn is_map(&self) -> bool {
@@ -259,7 +278,9 @@ impl<'a> Value<'a> {
     /// Equal but for marks.
     pub(crate) fn same(&self, other: &Value) -> bool {
         match (self.plain(), other.plain()) {
-            (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b)),
+            (Value::List(a), Value::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b))
+            }
             (Value::Map(a), Value::Map(b)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1))
             }
@@ -278,7 +299,8 @@ impl<'a> Value<'a> {
             }
             (Value::Map(_), Value::Map(_)) => {
                 let mut theirs = other.filled_members();
-                self.filled_members().all(|a| theirs.next().is_some_and(|b| a.0 == b.0 && a.1.alike(&b.1)))
+                self.filled_members()
+                    .all(|a| theirs.next().is_some_and(|b| a.0 == b.0 && a.1.alike(&b.1)))
                     && theirs.next().is_none()
             }
             (a, b) => a == b,
@@ -290,12 +312,12 @@ impl<'a> Value<'a> {
         let mut hasher = rustc_hash::FxHasher::default();
         match self.plain() {
             _ if self.is_empty() => {}
-            Value::List(elements) => {
-                elements.iter().for_each(|element| element.alike_hash().hash(&mut hasher))
-            }
-            Value::Map(_) => {
-                self.filled_members().for_each(|(key, value)| (key, value.alike_hash()).hash(&mut hasher))
-            }
+            Value::List(elements) => elements
+                .iter()
+                .for_each(|element| element.alike_hash().hash(&mut hasher)),
+            Value::Map(_) => self
+                .filled_members()
+                .for_each(|(key, value)| (key, value.alike_hash()).hash(&mut hasher)),
             scalar => scalar.hash(&mut hasher),
         }
         hasher.finish()
@@ -304,9 +326,13 @@ impl<'a> Value<'a> {
     /// The same value without the empty members of its maps.
     pub(crate) fn without_empties(&self) -> Value<'a> {
         match self {
-            Value::List(elements) => Value::List(elements.iter().map(Value::without_empties).collect()),
+            Value::List(elements) => {
+                Value::List(elements.iter().map(Value::without_empties).collect())
+            }
             Value::Map(_) => Value::Map(
-                self.filled_members().map(|(key, value)| (key.clone(), value.without_empties())).collect(),
+                self.filled_members()
+                    .map(|(key, value)| (key.clone(), value.without_empties()))
+                    .collect(),
             ),
             other => other.clone(),
         }
@@ -348,7 +374,11 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn json_or_absent(&self) -> String {
-        if *self == Value::Absent { ABSENT.to_owned() } else { self.json() }
+        if *self == Value::Absent {
+            ABSENT.to_owned()
+        } else {
+            self.json()
+        }
     }
 
     /// Appends the value as the TSV spells it: one line, with strings in single quotes.

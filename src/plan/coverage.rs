@@ -34,12 +34,12 @@ impl Coverage {
     pub fn caveat(self) -> Option<&'static str> {
         match self.extent {
             Extent::Errored => Some("the plan errored, so changes are missing from it"),
-            Extent::Partial => {
-                Some("the plan is partial (-target, -exclude or deferred), so it covers part of the stack")
-            }
-            Extent::RefreshOnly => {
-                Some("the plan is refresh-only or covers no resource, so it does not say what apply would do")
-            }
+            Extent::Partial => Some(
+                "the plan is partial (-target, -exclude or deferred), so it covers part of the stack",
+            ),
+            Extent::RefreshOnly => Some(
+                "the plan is refresh-only or covers no resource, so it does not say what apply would do",
+            ),
             Extent::Whole if !self.refreshed => {
                 Some("the plan was made with -refresh=false, so it cannot show drift")
             }
@@ -59,8 +59,16 @@ pub struct ConfiguredBlock {
 
 impl Plan<'_> {
     pub(super) fn extent(&self, blocks: &dyn Fn() -> Vec<ConfiguredBlock>) -> Extent {
-        let managed = || self.changes.iter().filter(|change| change.mode == Mode::Managed);
-        let stored = self.stored.iter().filter(|resource| resource.mode == Mode::Managed).count();
+        let managed = || {
+            self.changes
+                .iter()
+                .filter(|change| change.mode == Mode::Managed)
+        };
+        let stored = self
+            .stored
+            .iter()
+            .filter(|resource| resource.mode == Mode::Managed)
+            .count();
         if self.errored {
             return Extent::Errored;
         }
@@ -70,12 +78,25 @@ impl Plan<'_> {
         if managed().next().is_none() {
             let drifted = blocks_of(&self.drift);
             let has_resources = stored > 0
-                || self.drift.iter().any(|drift| drift.action != Action::Delete)
-                || blocks().iter().any(|block| block.has_instances || drifted.contains(&block.address));
-            return if has_resources { Extent::RefreshOnly } else { Extent::Whole };
+                || self
+                    .drift
+                    .iter()
+                    .any(|drift| drift.action != Action::Delete)
+                || blocks()
+                    .iter()
+                    .any(|block| block.has_instances || drifted.contains(&block.address));
+            return if has_resources {
+                Extent::RefreshOnly
+            } else {
+                Extent::Whole
+            };
         }
         // Every stored object has an entry in a whole plan. Counting works on 0.12's relative addresses too.
-        if stored > managed().filter(|change| !change.before.value.is_null()).count() {
+        if stored
+            > managed()
+                .filter(|change| !change.before.value.is_null())
+                .count()
+        {
             return Extent::Partial;
         }
         let destroys_all = managed().all(|change| change.action == Action::Delete);
@@ -87,8 +108,10 @@ impl Plan<'_> {
 
     /// Where a plan lacks `complete`, a block with no entry is all that shows of a new resource that `-target` skips.
     fn skips_one_of(&self, blocks: &[ConfiguredBlock]) -> bool {
-        let minor =
-            self.terraform_version.strip_prefix("1.").and_then(|rest| rest.split('.').next()?.parse().ok());
+        let minor = self
+            .terraform_version
+            .strip_prefix("1.")
+            .and_then(|rest| rest.split('.').next()?.parse().ok());
         // From OpenTofu 1.11, `enabled = false` leaves the same trace.
         let may_be_disabled = minor.is_some_and(|minor: u32| minor >= 11);
         let planned = blocks_of(&self.changes);
@@ -101,5 +124,8 @@ impl Plan<'_> {
 }
 
 fn blocks_of(changes: &[Change]) -> FxHashSet<String> {
-    changes.iter().map(|change| Address::parse(&change.address).block()).collect()
+    changes
+        .iter()
+        .map(|change| Address::parse(&change.address).block())
+        .collect()
 }

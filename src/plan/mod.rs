@@ -110,7 +110,9 @@ impl<'a> Change<'a> {
 
     /// Whether this entry alone makes `plan -detailed-exitcode` say 2.
     pub fn is_pending(&self) -> bool {
-        self.action != Action::NoOp || self.moved_from().is_some() || self.rare().importing.is_some()
+        self.action != Action::NoOp
+            || self.moved_from().is_some()
+            || self.rare().importing.is_some()
     }
 }
 
@@ -157,6 +159,10 @@ impl Plan<'_> {
 
     /// Whether the plan says that it has work, in a section that this release cannot read.
     pub fn has_unread_work(&self) -> bool {
-        self.applyable == Some(true) && self.keys.iter().any(|key| !scan::KNOWN_KEYS.contains(&&**key))
+        self.applyable == Some(true)
+            && self
+                .keys
+                .iter()
+                .any(|key| !scan::KNOWN_KEYS.contains(&&**key))
     }
 }

@@ -19,12 +19,18 @@ const MAKE_A_PLAN: &str =
 const OTHER_DOCUMENTS: &[(&str, &str)] = &[
     ("@level", "the event stream of `plan -json`"),
     ("encrypted_data", "an encrypted OpenTofu plan file"),
-    ("remote_plan_format", "a pointer to a remote HCP Terraform run"),
+    (
+        "remote_plan_format",
+        "a pointer to a remote HCP Terraform run",
+    ),
     ("provider_schemas", "a provider schema"),
     ("valid", "the output of `validate -json`"),
     ("root_module", "a configuration, from `show -json -config`"),
     ("lineage", "a state file"),
-    ("values", "a state, which `show -json` prints when it is given no plan file"),
+    (
+        "values",
+        "a state, which `show -json` prints when it is given no plan file",
+    ),
 ];
 
 pub fn text_of(input: &Input) -> Result<Cow<'_, str>> {
@@ -97,10 +103,17 @@ pub fn read<'a>(name: &str, text: &'a str) -> Result<Plan<'a>> {
     ensure!(
         matches!(plan.format_version.split('.').next(), Some("" | "0" | "1")),
         "{name} has format version {}, and this release reads 0.x and 1.x. Upgrade tftriage.",
-        plan.format_version.chars().take(8).collect::<String>().escape_debug()
+        plan.format_version
+            .chars()
+            .take(8)
+            .collect::<String>()
+            .escape_debug()
     );
     ensure!(
-        plan.changes.iter().chain(&plan.drift).all(|change| !change.address.is_empty()),
+        plan.changes
+            .iter()
+            .chain(&plan.drift)
+            .all(|change| !change.address.is_empty()),
         "{name} has a change with no address, so it is damaged.\n{MAKE_A_PLAN}"
     );
     Ok(plan)
@@ -126,7 +139,9 @@ impl Plan<'_> {
     fn describe(&self) -> &'static str {
         match OTHER_DOCUMENTS.iter().find(|(key, _)| self.has_key(key)) {
             Some((_, what)) => what,
-            None if self.keys == ["format_version"] => "an empty state, from `show -json` with no plan file",
+            None if self.keys == ["format_version"] => {
+                "an empty state, from `show -json` with no plan file"
+            }
             None => "some other JSON",
         }
     }
@@ -137,13 +152,18 @@ fn unreadable(name: &str, text: &str, offset: usize, error: &JiterError) -> anyh
     let place = LinePosition::find(text.as_bytes(), offset);
     match &error.error_type {
         JiterErrorType::JsonError(
-            EofWhileParsingList | EofWhileParsingObject | EofWhileParsingString | EofWhileParsingValue,
+            EofWhileParsingList
+            | EofWhileParsingObject
+            | EofWhileParsingString
+            | EofWhileParsingValue,
         ) => anyhow!(
             "{name} is cut short: it ends inside the JSON, after {} bytes.\n{MAKE_A_PLAN}",
             text.len()
         ),
         JiterErrorType::JsonError(RecursionLimitExceeded) => {
-            anyhow!("{name} nests deeper than the limit of 200 levels, at {place}. Flatten that value.")
+            anyhow!(
+                "{name} nests deeper than the limit of 200 levels, at {place}. Flatten that value."
+            )
         }
         cause => anyhow!("{name} is not a well-formed plan: {cause} at {place}.\n{MAKE_A_PLAN}"),
     }

@@ -25,14 +25,28 @@ impl<'p, 'a> Resource<'p, 'a> {
     pub fn new(change: &'p Change<'a>, drift: Option<&Change<'a>>) -> Resource<'p, 'a> {
         let state = drift.map_or(change.before, |drift| drift.before);
         let left_alone = change.action == Action::NoOp;
-        let planned =
-            if left_alone { Masked { value: change.before.value, ..change.after } } else { change.after };
+        let planned = if left_alone {
+            Masked {
+                value: change.before.value,
+                ..change.after
+            }
+        } else {
+            change.after
+        };
         Resource {
             change,
             action: change.action,
             planned_blind: false,
-            sides: Sides { state, live: change.before, planned },
-            unknown: if left_alone { Raw::default() } else { change.after_unknown },
+            sides: Sides {
+                state,
+                live: change.before,
+                planned,
+            },
+            unknown: if left_alone {
+                Raw::default()
+            } else {
+                change.after_unknown
+            },
             other_masks: drift
                 .map(|drift| drift.after.sensitive)
                 .into_iter()
@@ -42,8 +56,17 @@ impl<'p, 'a> Resource<'p, 'a> {
     }
 
     pub(super) fn only_drifted(drift: &'p Change<'a>) -> Resource<'p, 'a> {
-        let sides = Sides { state: drift.before, live: drift.after, planned: drift.after };
-        Resource { action: Action::NoOp, sides, unknown: Raw::default(), ..Resource::new(drift, None) }
+        let sides = Sides {
+            state: drift.before,
+            live: drift.after,
+            planned: drift.after,
+        };
+        Resource {
+            action: Action::NoOp,
+            sides,
+            unknown: Raw::default(),
+            ..Resource::new(drift, None)
+        }
     }
 
     /// Takes what the main plan lacks from the refresh-only plan's `drift` or the `unrefreshed` plan's entry.
@@ -62,7 +85,11 @@ impl<'p, 'a> Resource<'p, 'a> {
                 self.sides.live = drift.after;
                 self.planned_blind = true;
                 if drift.action == Action::Delete {
-                    self.action = if self.action == Action::Delete { Action::NoOp } else { Action::Create };
+                    self.action = if self.action == Action::Delete {
+                        Action::NoOp
+                    } else {
+                        Action::Create
+                    };
                 }
             }
             (None, Some(entry)) if !entry.before.value.is_null() => self.sides.state = entry.before,
@@ -93,7 +120,11 @@ impl<'p, 'a> Resource<'p, 'a> {
     /// All three values in full.
     pub fn whole(&self) -> Sides<Value<'a>> {
         let parse = |side: Masked<'a>, unknown| self.masked(side.value.value(), side, unknown);
-        let Sides { state, live, planned } = self.sides;
+        let Sides {
+            state,
+            live,
+            planned,
+        } = self.sides;
         Sides {
             state: parse(state, Raw::default()),
             live: parse(live, Raw::default()),
@@ -103,27 +134,42 @@ impl<'p, 'a> Resource<'p, 'a> {
 
     /// The values with only the top-level attributes that can differ, which spares parsing the rest.
     pub fn differing(&self) -> Differing<'a> {
-        let Sides { state, live, planned } = self.sides;
+        let Sides {
+            state,
+            live,
+            planned,
+        } = self.sides;
         let (live_members, has_unknowns) = (live.value.members(), self.unknown.may_mark());
         let other_marks = |side: Masked| {
-            side.sensitive != live.sensitive && (side.sensitive.may_mark() || live.sensitive.may_mark())
+            side.sensitive != live.sensitive
+                && (side.sensitive.may_mark() || live.sensitive.may_mark())
         };
         let own_members = |side: Masked<'a>, differs: bool| {
             (differs || side.value != live.value || other_marks(side)).then(|| side.value.members())
         };
-        let (state_members, planned_members) =
-            (own_members(state, false), own_members(planned, has_unknowns));
+        let (state_members, planned_members) = (
+            own_members(state, false),
+            own_members(planned, has_unknowns),
+        );
         let mut names: Vec<Cow<str>> = Vec::new();
         for members in [&state_members, &planned_members].into_iter().flatten() {
             unshared(&live_members, members, &mut names);
         }
         if has_unknowns {
             names.extend(
-                self.unknown.members().into_iter().filter(|(_, mask)| mask.may_mark()).map(|(name, _)| name),
+                self.unknown
+                    .members()
+                    .into_iter()
+                    .filter(|(_, mask)| mask.may_mark())
+                    .map(|(name, _)| name),
             );
         }
         if other_marks(planned) {
-            unshared(&live.sensitive.members(), &planned.sensitive.members(), &mut names);
+            unshared(
+                &live.sensitive.members(),
+                &planned.sensitive.members(),
+                &mut names,
+            );
         }
         // Whether a `value` is secret depends on the `name` beside it.
         if names.iter().any(|name| PAIR_VALUES.contains(&&**name)) {
@@ -131,8 +177,14 @@ impl<'p, 'a> Resource<'p, 'a> {
         }
         let names: FxHashSet<&str> = names.iter().map(|name| &**name).collect();
         let parse = |members: Vec<(Cow<'a, str>, Raw<'a>)>, side, unknown| {
-            let wanted = members.into_iter().filter(|(name, _)| names.contains(&**name));
-            self.masked(Value::map(wanted.map(|(name, raw)| (name, raw.value())).collect()), side, unknown)
+            let wanted = members
+                .into_iter()
+                .filter(|(name, _)| names.contains(&**name));
+            self.masked(
+                Value::map(wanted.map(|(name, raw)| (name, raw.value())).collect()),
+                side,
+                unknown,
+            )
         };
         Differing {
             state: state_members.map(|members| parse(members, state, Raw::default())),
@@ -145,7 +197,12 @@ impl<'p, 'a> Resource<'p, 'a> {
         if unknown.may_mark() {
             apply_unknown(&mut value, &unknown.value());
         }
-        for mask in self.other_masks.iter().chain([&side.sensitive]).filter(|mask| mask.may_mark()) {
+        for mask in self
+            .other_masks
+            .iter()
+            .chain([&side.sensitive])
+            .filter(|mask| mask.may_mark())
+        {
             apply_sensitive(&mut value, &mask.value());
         }
         value
@@ -171,7 +228,11 @@ impl<'a> Differing<'a> {
 }
 
 /// Adds the names of the members that the two objects do not share to the byte.
-fn unshared<'a>(a: &[(Cow<'a, str>, Raw)], b: &[(Cow<'a, str>, Raw)], names: &mut Vec<Cow<'a, str>>) {
+fn unshared<'a>(
+    a: &[(Cow<'a, str>, Raw)],
+    b: &[(Cow<'a, str>, Raw)],
+    names: &mut Vec<Cow<'a, str>>,
+) {
     // Keys come sorted. If they did not, this would only name too many.
     let (mut a, mut b) = (a.iter().peekable(), b.iter().peekable());
     loop {
@@ -198,12 +259,16 @@ fn apply_unknown<'a>(value: &mut Value<'a>, mask: &Value<'a>) {
     match mask {
         Value::Bool(true) => *value = Value::Unknown,
         Value::Map(masks) if marks_anything(mask) && (value.is_map() || value.is_void()) => {
-            let mut members =
-                if let Value::Map(members) = std::mem::take(value) { members } else { Vec::new() };
+            let mut members = if let Value::Map(members) = std::mem::take(value) {
+                members
+            } else {
+                Vec::new()
+            };
             let known = members.len();
             for (key, mask) in masks.iter().filter(|(_, mask)| marks_anything(mask)) {
-                let index =
-                    members[..known].binary_search_by(|(name, _)| name.cmp(key)).unwrap_or_else(|_| {
+                let index = members[..known]
+                    .binary_search_by(|(name, _)| name.cmp(key))
+                    .unwrap_or_else(|_| {
                         members.push((key.clone(), Value::Absent));
                         members.len() - 1
                     });
@@ -212,10 +277,16 @@ fn apply_unknown<'a>(value: &mut Value<'a>, mask: &Value<'a>) {
             *value = Value::map(members);
         }
         Value::List(masks) if marks_anything(mask) && (value.is_list() || value.is_void()) => {
-            let mut elements =
-                if let Value::List(elements) = std::mem::take(value) { elements } else { Vec::new() };
+            let mut elements = if let Value::List(elements) = std::mem::take(value) {
+                elements
+            } else {
+                Vec::new()
+            };
             elements.resize(elements.len().max(masks.len()), Value::Null);
-            elements.iter_mut().zip(masks).for_each(|(element, mask)| apply_unknown(element, mask));
+            elements
+                .iter_mut()
+                .zip(masks)
+                .for_each(|(element, mask)| apply_unknown(element, mask));
             *value = Value::List(elements);
         }
         _ => {}
@@ -225,10 +296,15 @@ fn apply_unknown<'a>(value: &mut Value<'a>, mask: &Value<'a>) {
 fn apply_sensitive(value: &mut Value, mask: &Value) {
     match (value, mask) {
         (Value::Map(members), Value::Map(_)) => {
-            members.iter_mut().for_each(|(key, value)| apply_sensitive(value, mask.get(key)));
+            members
+                .iter_mut()
+                .for_each(|(key, value)| apply_sensitive(value, mask.get(key)));
         }
         (Value::List(elements), Value::List(masks)) => {
-            elements.iter_mut().zip(masks).for_each(|(element, mask)| apply_sensitive(element, mask));
+            elements
+                .iter_mut()
+                .zip(masks)
+                .for_each(|(element, mask)| apply_sensitive(element, mask));
         }
         (value, Value::Bool(true)) => value.set_mark(Mark::Terraform),
         // A mask of another shape than its value still says that something in there is secret.
@@ -254,8 +330,12 @@ impl<'a> Masked<'a> {
             return vec![with_marks(self.value, self.sensitive)];
         }
         masks.sort_by(|a, b| a.0.cmp(&b.0));
-        let mask_of =
-            |name: &Cow<str>| masks.binary_search_by(|(key, _)| key.cmp(name)).ok().map(|at| masks[at].1);
+        let mask_of = |name: &Cow<str>| {
+            masks
+                .binary_search_by(|(key, _)| key.cmp(name))
+                .ok()
+                .map(|at| masks[at].1)
+        };
         self.value
             .members()
             .into_iter()

@@ -32,7 +32,12 @@ pub const KNOWN_KEYS: &[&str] = &[
 const MODULE_DEPTH: usize = 64;
 
 /// The sections that make up nearly all of a large plan, the largest first.
-const BULK: [&str; 4] = ["resource_changes", "prior_state", "planned_values", "resource_drift"];
+const BULK: [&str; 4] = [
+    "resource_changes",
+    "prior_state",
+    "planned_values",
+    "resource_drift",
+];
 /// Below this size, starting threads costs more than it saves.
 const PARALLEL_BYTES: usize = 4 << 20;
 /// Few entries are shorter, so this much room is seldom outgrown, and what is not used is never touched.
@@ -54,10 +59,15 @@ pub fn head_starts(text: &str) -> Vec<HeadStart<'_>> {
     }
     let started = BULK.par_iter().with_max_len(1).filter_map(|key| {
         let quoted = format!("\"{key}\":");
-        let from = &text[memchr::memmem::find(text.as_bytes(), quoted.as_bytes())? + quoted.len()..];
+        let from =
+            &text[memchr::memmem::find(text.as_bytes(), quoted.as_bytes())? + quoted.len()..];
         let (mut reader, mut found) = (Reader::new(from), Plan::default());
         section(&mut reader, key, &mut found).ok()?;
-        Some(HeadStart { from, length: reader.position(), found })
+        Some(HeadStart {
+            from,
+            length: reader.position(),
+            found,
+        })
     });
     started.collect()
 }
@@ -71,8 +81,11 @@ pub fn scan<'a>(
     reader.object(|reader, key| {
         let is_first = !ahead.is_empty() && BULK.contains(&&*key) && !plan.has_key(&key);
         plan.keys.push(key.clone());
-        let here = ahead.iter().position(|start| is_first && std::ptr::eq(start.from, reader.rest()));
-        let Some(HeadStart { length, found, .. }) = here.map(|index| ahead.swap_remove(index)) else {
+        let here = ahead
+            .iter()
+            .position(|start| is_first && std::ptr::eq(start.from, reader.rest()));
+        let Some(HeadStart { length, found, .. }) = here.map(|index| ahead.swap_remove(index))
+        else {
             return section(reader, &key, plan);
         };
         reader.advance(length);
@@ -103,15 +116,22 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
             reader.array(|reader| entry(reader, &mut plan.changes))?;
         }
         "resource_drift" => reader.array(|reader| entry(reader, &mut plan.drift))?,
-        "deferred_changes" => reader
-            .array(|reader| member(reader, "resource_change", |reader| entry(reader, &mut plan.deferred)))?,
+        "deferred_changes" => reader.array(|reader| {
+            member(reader, "resource_change", |reader| {
+                entry(reader, &mut plan.deferred)
+            })
+        })?,
         "action_invocations" => reader.array(|reader| {
             let address = reader.raw()?.get("address").value();
-            plan.invocations.push(address.as_str().unwrap_or("action").to_owned().into());
+            plan.invocations
+                .push(address.as_str().unwrap_or("action").to_owned().into());
             Ok(())
         })?,
         "output_changes" => reader.object(|reader, name| {
-            let mut output = Change { address: format!("output.{name}").into(), ..Change::default() };
+            let mut output = Change {
+                address: format!("output.{name}").into(),
+                ..Change::default()
+            };
             change(reader, &mut output)?;
             plan.outputs.push(output);
             Ok(())
@@ -119,7 +139,9 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
         "prior_state" => {
             plan.stored.reserve(2 * likely_entries);
             member(reader, "values", |reader| {
-                member(reader, "root_module", |reader| stored_module(reader, &mut plan.stored, 0))
+                member(reader, "root_module", |reader| {
+                    stored_module(reader, &mut plan.stored, 0)
+                })
             })?;
         }
         _ => reader.skip()?,
@@ -132,16 +154,28 @@ fn member<'a>(
     wanted: &str,
     mut read: impl FnMut(&mut Reader<'a>) -> JiterResult<()>,
 ) -> JiterResult<()> {
-    reader.object(|reader, key| if key == wanted { read(reader) } else { reader.skip() })
+    reader.object(|reader, key| {
+        if key == wanted {
+            read(reader)
+        } else {
+            reader.skip()
+        }
+    })
 }
 
 fn mode(reader: &mut Reader) -> JiterResult<Mode> {
-    Ok(if matches!(&*reader.string()?, "data" | "ephemeral") { Mode::Unmanaged } else { Mode::Managed })
+    Ok(if matches!(&*reader.string()?, "data" | "ephemeral") {
+        Mode::Unmanaged
+    } else {
+        Mode::Managed
+    })
 }
 
 /// Most masks mark nothing, and dropping those here spares every later look at them.
 fn mask<'a>(reader: &mut Reader<'a>) -> JiterResult<Raw<'a>> {
-    Ok(Some(reader.raw()?).filter(|mask| mask.may_mark()).unwrap_or_default())
+    Ok(Some(reader.raw()?)
+        .filter(|mask| mask.may_mark())
+        .unwrap_or_default())
 }
 
 fn rare<'c, 'a>(change: &'c mut Change<'a>) -> &'c mut Rare<'a> {
@@ -181,16 +215,24 @@ fn change<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<(
             "after_unknown" => change.after_unknown = mask(reader)?,
             "before_identity" => change.identity = reader.raw()?,
             "replace_paths" => rare(change).replace_paths = Some(reader.raw()?),
-            "importing" => rare(change).importing = Some(reader.raw()?).filter(|raw| !raw.is_null()),
+            "importing" => {
+                rare(change).importing = Some(reader.raw()?).filter(|raw| !raw.is_null())
+            }
             _ => reader.skip()?,
         }
         Ok(())
     })
 }
 
-fn stored_module<'a>(reader: &mut Reader<'a>, stored: &mut Vec<Stored<'a>>, depth: usize) -> JiterResult<()> {
+fn stored_module<'a>(
+    reader: &mut Reader<'a>,
+    stored: &mut Vec<Stored<'a>>,
+    depth: usize,
+) -> JiterResult<()> {
     reader.object(|reader, key| match &*key {
-        "resources" => reader.array(|reader| stored_resource(reader).map(|resource| stored.push(resource))),
+        "resources" => {
+            reader.array(|reader| stored_resource(reader).map(|resource| stored.push(resource)))
+        }
         "child_modules" if depth < MODULE_DEPTH => {
             reader.array(|reader| stored_module(reader, stored, depth + 1))
         }

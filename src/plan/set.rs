@@ -19,20 +19,32 @@ pub struct PlanSet<T> {
 
 impl<T> Default for PlanSet<T> {
     fn default() -> Self {
-        PlanSet { normal: None, no_refresh: None, refresh_only: None }
+        PlanSet {
+            normal: None,
+            no_refresh: None,
+            refresh_only: None,
+        }
     }
 }
 
 impl<T: Sync> PlanSet<T> {
     pub fn of(normal: T) -> PlanSet<T> {
-        PlanSet { normal: Some(normal), ..PlanSet::default() }
+        PlanSet {
+            normal: Some(normal),
+            ..PlanSet::default()
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        [&self.normal, &self.no_refresh, &self.refresh_only].into_iter().flatten()
+        [&self.normal, &self.no_refresh, &self.refresh_only]
+            .into_iter()
+            .flatten()
     }
 
-    pub fn try_map<'t, U: Send>(&'t self, each: impl Fn(&'t T) -> Result<U> + Sync) -> Result<PlanSet<U>> {
+    pub fn try_map<'t, U: Send>(
+        &'t self,
+        each: impl Fn(&'t T) -> Result<U> + Sync,
+    ) -> Result<PlanSet<U>> {
         let slots = [&self.normal, &self.no_refresh, &self.refresh_only];
         let map = |slot: &'t Option<T>| slot.as_ref().map(&each).transpose();
         let mapped: Vec<_> = if self.iter().count() > 1 {
@@ -42,7 +54,11 @@ impl<T: Sync> PlanSet<T> {
         };
         let mut mapped = mapped.into_iter().collect::<Result<Vec<_>>>()?.into_iter();
         let mut next = || mapped.next().flatten();
-        Ok(PlanSet { normal: next(), no_refresh: next(), refresh_only: next() })
+        Ok(PlanSet {
+            normal: next(),
+            no_refresh: next(),
+            refresh_only: next(),
+        })
     }
 }
 
@@ -65,7 +81,9 @@ impl<'a> Plans<'a> {
         }
         if let (Some(plan), Some((name, _))) = (&plans.refresh_only, &texts.refresh_only) {
             ensure!(
-                plan.changes.iter().all(|change| change.mode != Mode::Managed),
+                plan.changes
+                    .iter()
+                    .all(|change| change.mode != Mode::Managed),
                 "{name} plans changes, so it was not made with -refresh-only. Give it as PLAN or --no-refresh-plan."
             );
         }
@@ -86,7 +104,10 @@ impl<'a> Plans<'a> {
                 extent = extent.max(own);
             }
         }
-        Coverage { extent, refreshed: self.normal.is_some() || self.refresh_only.is_some() }
+        Coverage {
+            extent,
+            refreshed: self.normal.is_some() || self.refresh_only.is_some(),
+        }
     }
 
     /// Every resource that is pending or drifted. Where plans disagree, the main one wins.
@@ -94,17 +115,26 @@ impl<'a> Plans<'a> {
         let main = self.main();
         let mut drift = by_address(&main.drift);
         let side_plan = |plan| Option::as_ref(plan).filter(|plan| !std::ptr::eq(*plan, main));
-        let unrefreshed =
-            side_plan(&self.no_refresh).map(|plan| by_address(&plan.changes)).unwrap_or_default();
-        let mut refreshed =
-            side_plan(&self.refresh_only).map(|plan| by_address(&plan.drift)).unwrap_or_default();
+        let unrefreshed = side_plan(&self.no_refresh)
+            .map(|plan| by_address(&plan.changes))
+            .unwrap_or_default();
+        let mut refreshed = side_plan(&self.refresh_only)
+            .map(|plan| by_address(&plan.drift))
+            .unwrap_or_default();
         // Plans before 0.15.4 and `-refresh=false` plans have no drift section for the others to contradict.
         let fills = main.drift.is_empty();
         let mut resources = Vec::new();
         for change in &main.changes {
-            let address = if change.is_deposed() { "" } else { &*change.address };
-            let (own, other, stored) =
-                (drift.remove(address), refreshed.remove(address), unrefreshed.get(address));
+            let address = if change.is_deposed() {
+                ""
+            } else {
+                &*change.address
+            };
+            let (own, other, stored) = (
+                drift.remove(address),
+                refreshed.remove(address),
+                unrefreshed.get(address),
+            );
             let mut resource = Resource::new(change, own);
             if fills && change.rare().importing.is_none() {
                 resource.fill(other, stored.copied(), self.normal.is_none());
@@ -116,13 +146,22 @@ impl<'a> Plans<'a> {
         }
         refreshed.retain(|address, _| fills && !drift.contains_key(address));
         let unplanned = drift.into_values().chain(refreshed.into_values());
-        resources.extend(unplanned.filter(|drift| drift.action != Action::NoOp).map(Resource::only_drifted));
+        resources.extend(
+            unplanned
+                .filter(|drift| drift.action != Action::NoOp)
+                .map(Resource::only_drifted),
+        );
         resources
     }
 }
 
 fn by_address<'p, 'a>(changes: &'p [Change<'a>]) -> FxHashMap<&'p str, &'p Change<'a>> {
     let mut map = FxHashMap::with_capacity_and_hasher(changes.len(), Default::default());
-    map.extend(changes.iter().filter(|change| !change.is_deposed()).map(|change| (&*change.address, change)));
+    map.extend(
+        changes
+            .iter()
+            .filter(|change| !change.is_deposed())
+            .map(|change| (&*change.address, change)),
+    );
     map
 }

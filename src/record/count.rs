@@ -29,7 +29,13 @@ impl Line {
     pub fn new(address: &str, attribute: &str, owner: &str, file: &str) -> Line {
         let [address, attribute, owner, file] =
             [address, attribute, owner, file].map(|cell| text::inert_cell(cell).into_owned());
-        Line { address, attribute, owner, file, added: Vec::new() }
+        Line {
+            address,
+            attribute,
+            owner,
+            file,
+            added: Vec::new(),
+        }
     }
 
     pub fn key(&self) -> (&str, &str) {
@@ -47,12 +53,22 @@ pub struct Count {
 
 impl Count {
     pub fn load(path: &Path) -> Result<Option<Count>> {
-        let Some(text) = crate::files::read_optional(path)? else { return Ok(None) };
-        let sheet = Sheet::parse(&text, &COLUMNS, &COLUMNS[..2]).map_err(|fault| fault.in_file(path))?;
-        let mut count = Count { frame: sheet.frame, ..Count::default() };
+        let Some(text) = crate::files::read_optional(path)? else {
+            return Ok(None);
+        };
+        let sheet =
+            Sheet::parse(&text, &COLUMNS, &COLUMNS[..2]).map_err(|fault| fault.in_file(path))?;
+        let mut count = Count {
+            frame: sheet.frame,
+            ..Count::default()
+        };
         for row in sheet.rows {
             let [address, attribute, owner, file] = row.cells;
-            let added = if row.added.iter().all(String::is_empty) { Vec::new() } else { row.added };
+            let added = if row.added.iter().all(String::is_empty) {
+                Vec::new()
+            } else {
+                row.added
+            };
             if address.eq_ignore_ascii_case(TOTAL) {
                 count.beside_total = added;
             } else if attribute.is_empty() {
@@ -62,7 +78,13 @@ impl Count {
                 )
                 .in_file(path));
             } else {
-                count.lines.push(Line { address, attribute, owner, file, added });
+                count.lines.push(Line {
+                    address,
+                    attribute,
+                    owner,
+                    file,
+                    added,
+                });
             }
         }
         count.sort();
@@ -85,21 +107,38 @@ impl Count {
     pub fn updated(&self, current: impl Iterator<Item = Line>, prune: bool) -> Count {
         let mut old: FxHashMap<(String, String), VecDeque<&Line>> = FxHashMap::default();
         self.lines.iter().for_each(|line| {
-            old.entry((line.address.clone(), line.attribute.clone())).or_default().push_back(line)
+            old.entry((line.address.clone(), line.attribute.clone()))
+                .or_default()
+                .push_back(line)
         });
         let mut lines = Vec::new();
         for mut line in current {
-            if let Some(earlier) =
-                old.get_mut(&(line.address.clone(), line.attribute.clone())).and_then(VecDeque::pop_front)
+            if let Some(earlier) = old
+                .get_mut(&(line.address.clone(), line.attribute.clone()))
+                .and_then(VecDeque::pop_front)
             {
                 line.added = earlier.added.clone();
-                line.owner = if line.owner.is_empty() { earlier.owner.clone() } else { line.owner };
+                line.owner = if line.owner.is_empty() {
+                    earlier.owner.clone()
+                } else {
+                    line.owner
+                };
             }
             lines.push(line);
         }
-        let annotated = old.into_values().flatten().filter(|line| !prune && !line.added.is_empty());
-        lines.extend(annotated.map(|line| Line { file: REMOVED.to_owned(), ..line.clone() }));
-        let mut count = Count { lines, frame: self.frame.clone(), beside_total: self.beside_total.clone() };
+        let annotated = old
+            .into_values()
+            .flatten()
+            .filter(|line| !prune && !line.added.is_empty());
+        lines.extend(annotated.map(|line| Line {
+            file: REMOVED.to_owned(),
+            ..line.clone()
+        }));
+        let mut count = Count {
+            lines,
+            frame: self.frame.clone(),
+            beside_total: self.beside_total.clone(),
+        };
         count.sort();
         count
     }

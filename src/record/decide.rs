@@ -19,17 +19,24 @@ impl Entry {
     /// Decides on the values that the line shows now, or says what the decision lacks.
     pub fn decide(&mut self, choice: &Choice, today: Date) -> Result<(), &'static str> {
         let mut decided = self.clone();
-        let renews = self.human.decision.is_none_or(|earlier| earlier == choice.decision);
+        let renews = self
+            .human
+            .decision
+            .is_none_or(|earlier| earlier == choice.decision);
         if choice.decision == Decision::Accept && !renews && choice.note.is_none() {
             return Err("accept needs a note");
         }
         let typed = |given: &Option<String>, old: &str| {
-            given.as_ref().map_or(old.to_owned(), |given| text::inert_cell(given.trim()).into_owned())
+            given.as_ref().map_or(old.to_owned(), |given| {
+                text::inert_cell(given.trim()).into_owned()
+            })
         };
         decided.human.note = typed(&choice.note, &self.human.note);
         decided.human.owner = typed(&choice.owner, &self.human.owner);
-        decided.human.until =
-            choice.until.or(self.human.until.filter(|_| renews && !has_expired(self.human.until, today)));
+        decided.human.until = choice.until.or(self
+            .human
+            .until
+            .filter(|_| renews && !has_expired(self.human.until, today)));
         (decided.human.decision, decided.human.decided_on) = (Some(choice.decision), Some(today));
         if matches!(self.status, Status::Changed | Status::Reopened) {
             (decided.fingerprint, decided.status) = (self.fingerprint_of_cells(), Status::Open);
@@ -58,21 +65,33 @@ pub struct Selection {
 
 impl Record {
     pub fn select(&self, address: &str, attribute: Option<&str>, filter: &Filter) -> Selection {
-        let in_plan =
-            || self.entries.iter().enumerate().filter(|(_, entry)| entry.status != Status::Resolved);
+        let in_plan = || {
+            self.entries
+                .iter()
+                .enumerate()
+                .filter(|(_, entry)| entry.status != Status::Resolved)
+        };
         // A key can hold `*` or `?`, and a pasted command must not reach its neighbours.
         let is_exact = in_plan().any(|(_, entry)| entry.address == address);
         let names_attribute = in_plan().any(|(_, entry)| Some(&*entry.attribute) == attribute);
-        let (addresses, attributes) = (Pattern::new(address), Pattern::new(attribute.unwrap_or("*")));
+        let (addresses, attributes) = (
+            Pattern::new(address),
+            Pattern::new(attribute.unwrap_or("*")),
+        );
         let meant = in_plan().filter(|(_, entry)| {
-            (if is_exact { entry.address == address } else { addresses.matches(&entry.address) })
-                && (if names_attribute {
-                    Some(&*entry.attribute) == attribute
-                } else {
-                    attributes.matches(&entry.attribute)
-                })
-                && filter.keeps(|field| entry.field(field))
+            (if is_exact {
+                entry.address == address
+            } else {
+                addresses.matches(&entry.address)
+            }) && (if names_attribute {
+                Some(&*entry.attribute) == attribute
+            } else {
+                attributes.matches(&entry.attribute)
+            }) && filter.keeps(|field| entry.field(field))
         });
-        Selection { positions: meant.map(|(position, _)| position).collect(), is_exact }
+        Selection {
+            positions: meant.map(|(position, _)| position).collect(),
+            is_exact,
+        }
     }
 }

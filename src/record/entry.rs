@@ -58,7 +58,11 @@ pub struct Entry {
 
 impl Entry {
     pub fn of(row: &Row) -> Entry {
-        let mut cells = if row.reason == Reason::Ignored { Sides::default() } else { row.cells() };
+        let mut cells = if row.reason == Reason::Ignored {
+            Sides::default()
+        } else {
+            row.cells()
+        };
         // A cut cell ends in a digest of the whole, so that `decide` can fingerprint a row without the plan.
         for (cell, value) in cells.each_mut().into_iter().zip(row.values.each()) {
             let whole = value.cell();
@@ -70,7 +74,10 @@ impl Entry {
             cells.planned += &format!(" #{digest}");
         }
         let fingerprint = fingerprint(Some(row.impact), cells.as_ref());
-        let (address, attribute) = (row.address.to_string(), text::inert_cell(&row.attribute).into_owned());
+        let (address, attribute) = (
+            row.address.to_string(),
+            text::inert_cell(&row.attribute).into_owned(),
+        );
         let human = Human::default();
         Entry {
             impact: Some(row.impact),
@@ -107,7 +114,12 @@ impl Entry {
             "the row has no address; put remarks in the note column or above the header"
         );
         let date = |cell: &str| (!cell.is_empty()).then(|| parse_date(cell)).transpose();
-        added.truncate(added.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        added.truncate(
+            added
+                .iter()
+                .rposition(|cell| !cell.is_empty())
+                .map_or(0, |last| last + 1),
+        );
         let human = Human {
             decision: word("decision", &decision)?,
             owner,
@@ -121,7 +133,11 @@ impl Entry {
             reason: word("reason", &reason)?,
             address,
             attribute,
-            cells: Sides { state, live, planned },
+            cells: Sides {
+                state,
+                live,
+                planned,
+            },
             status: word("status", &status)?.unwrap_or(Status::Open),
             fingerprint: fingerprint.to_lowercase(),
             human,
@@ -134,7 +150,8 @@ impl Entry {
     }
 
     pub(super) fn to_cells(&self) -> Vec<Cow<'_, str>> {
-        let date = |date: Option<Date>| Cow::from(date.map(|date| date.to_string()).unwrap_or_default());
+        let date =
+            |date: Option<Date>| Cow::from(date.map(|date| date.to_string()).unwrap_or_default());
         let human = &self.human;
         let mut cells: Vec<Cow<str>> = vec![
             self.field(Field::Impact),
@@ -188,11 +205,26 @@ impl Entry {
     }
 
     pub(super) fn key_at(&self, address: &str, attribute: &str) -> String {
-        let reason = if attribute.is_empty() { self.field(Field::Reason) } else { "".into() };
+        let reason = if attribute.is_empty() {
+            self.field(Field::Reason)
+        } else {
+            "".into()
+        };
         // Deposed objects share an address, and so can rows whose keys are hidden.
-        let shares_its_name =
-            self.reason == Some(Reason::Deposed) || address.contains(HIDDEN) || attribute.contains(HIDDEN);
-        [address, attribute, &reason, if shares_its_name { &self.fingerprint } else { "" }].join("\t")
+        let shares_its_name = self.reason == Some(Reason::Deposed)
+            || address.contains(HIDDEN)
+            || attribute.contains(HIDDEN);
+        [
+            address,
+            attribute,
+            &reason,
+            if shares_its_name {
+                &self.fingerprint
+            } else {
+                ""
+            },
+        ]
+        .join("\t")
     }
 
     pub(super) fn order(&self, other: &Entry) -> Ordering {
@@ -255,12 +287,17 @@ impl Entry {
         }
         let (ours, theirs) = (&mut self.human, other.human);
         ours.decided_on = ours.decided_on.max(theirs.decided_on);
-        ours.added.resize(ours.added.len().max(theirs.added.len()), String::new());
+        ours.added
+            .resize(ours.added.len().max(theirs.added.len()), String::new());
         join(&mut ours.decision, theirs.decision)
             && join(&mut ours.owner, theirs.owner)
             && join(&mut ours.until, theirs.until)
             && join(&mut ours.note, theirs.note)
-            && ours.added.iter_mut().zip(theirs.added).all(|(ours, theirs)| join(ours, theirs))
+            && ours
+                .added
+                .iter_mut()
+                .zip(theirs.added)
+                .all(|(ours, theirs)| join(ours, theirs))
     }
 }
 
@@ -272,7 +309,9 @@ fn word<T: FromStr + VariantNames>(column: &str, cell: &str) -> Result<Option<T>
             T::VARIANTS.join(", ")
         )
     };
-    (!cell.is_empty()).then(|| cell.parse().map_err(unknown)).transpose()
+    (!cell.is_empty())
+        .then(|| cell.parse().map_err(unknown))
+        .transpose()
 }
 
 /// Part of the stored format: a change here would undo every decision in every record.
@@ -289,5 +328,13 @@ pub(super) fn fingerprint(impact: Option<Impact>, cells: Sides<&String>) -> Stri
         _ if *cell == "FALSE" => "false",
         _ => cell.strip_prefix('\'').unwrap_or(cell),
     });
-    text::digest(&[impact.map_or("", Into::into), tokens[0], tokens[1], tokens[2]].join("\t"))
+    text::digest(
+        &[
+            impact.map_or("", Into::into),
+            tokens[0],
+            tokens[1],
+            tokens[2],
+        ]
+        .join("\t"),
+    )
 }

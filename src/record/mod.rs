@@ -32,13 +32,18 @@ pub struct Location {
 
 impl Location {
     pub fn at(record: PathBuf) -> Location {
-        Location { count: record.with_file_name(count::FILE_NAME), record }
+        Location {
+            count: record.with_file_name(count::FILE_NAME),
+            record,
+        }
     }
 
     /// Makes the folder ready to be written in, and keeps other runs out of it.
     pub fn lock(&self) -> Result<std::fs::File> {
         let folder = files::folder_of(&self.record);
-        let resolved = folder.canonicalize().or_else(|_| std::path::absolute(folder))?;
+        let resolved = folder
+            .canonicalize()
+            .or_else(|_| std::path::absolute(folder))?;
         let generated = GENERATED_FOLDERS
             .iter()
             .find(|name| resolved.components().any(|part| part.as_os_str() == **name));
@@ -47,7 +52,8 @@ impl Location {
                 "{name} is generated, so a record in it would be lost. Name another place with --record-file."
             );
         }
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
         files::lock(folder)
     }
 
@@ -56,14 +62,26 @@ impl Location {
     pub fn allow_merges(&self) -> Result<Option<PathBuf>> {
         let folder = files::folder_of(&self.record);
         let path = self.record.with_file_name(".gitattributes");
-        let name = self.record.file_name().unwrap_or_default().to_string_lossy().replace(' ', "[[:space:]]");
+        let name = self
+            .record
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .replace(' ', "[[:space:]]");
         let old = files::read_optional(&path)?.unwrap_or_default();
         if old.contains(&name)
-            || !folder.canonicalize()?.ancestors().any(|folder| folder.join(".git").exists())
+            || !folder
+                .canonicalize()?
+                .ancestors()
+                .any(|folder| folder.join(".git").exists())
         {
             return Ok(None);
         }
-        let separator = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+        let separator = if old.is_empty() || old.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
         files::replace(&path, &format!("{old}{separator}/{name} merge=union\n"))?;
         Ok(Some(path))
     }
@@ -78,14 +96,19 @@ pub struct Record {
 
 impl Record {
     pub fn load(path: &Path) -> Result<Option<Record>> {
-        let Some(text) = files::read_optional(path)? else { return Ok(None) };
+        let Some(text) = files::read_optional(path)? else {
+            return Ok(None);
+        };
         let record = Record::parse(&text).map_err(|fault| fault.in_file(path))?;
         Ok(Some(record))
     }
 
     pub fn parse(text: &str) -> Result<Record, sheet::Fault> {
         let sheet = Sheet::parse(text, &entry::COLUMNS, &["address", "attribute", "decision"])?;
-        let mut record = Record { entries: Vec::with_capacity(sheet.rows.len()), frame: sheet.frame };
+        let mut record = Record {
+            entries: Vec::with_capacity(sheet.rows.len()),
+            frame: sheet.frame,
+        };
         let mut seen = FxHashMap::default();
         for row in sheet.rows {
             let line = row.line;
@@ -117,7 +140,8 @@ impl Record {
     }
 
     pub fn text(&self) -> String {
-        self.frame.text(&entry::COLUMNS, self.entries.iter().map(Entry::to_cells))
+        self.frame
+            .text(&entry::COLUMNS, self.entries.iter().map(Entry::to_cells))
     }
 
     /// Says whether the file changed.

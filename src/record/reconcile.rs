@@ -38,7 +38,11 @@ impl Record {
     /// Tells each row what the record says of it, and returns the record as it would be written.
     pub fn annotate(&self, triage: &mut Triage) -> Record {
         let reconciled = self.reconcile(triage, false, crate::settings::today());
-        triage.rows.iter_mut().zip(reconciled.standings).for_each(|(row, standing)| row.standing = standing);
+        triage
+            .rows
+            .iter_mut()
+            .zip(reconciled.standings)
+            .for_each(|(row, standing)| row.standing = standing);
         reconciled.record
     }
 
@@ -64,43 +68,79 @@ impl Record {
                 text::unguarded(&entry.human.owner).to_owned(),
                 text::unguarded(&entry.human.note).to_owned(),
             );
-            let (decision, until, lapse) =
-                (entry.human.decision, entry.human.until, entry.lapse(row.hides(), today));
-            entry
-                .has_human_cells()
-                .then(|| Box::new(Standing { status: entry.status, decision, owner, note, until, lapse }))
+            let (decision, until, lapse) = (
+                entry.human.decision,
+                entry.human.until,
+                entry.lapse(row.hides(), today),
+            );
+            entry.has_human_cells().then(|| {
+                Box::new(Standing {
+                    status: entry.status,
+                    decision,
+                    owner,
+                    note,
+                    until,
+                    lapse,
+                })
+            })
         };
         let standings = triage.rows.iter().zip(&line_of_row).map(standing).collect();
-        for (old, _) in self.entries.iter().zip(is_matched).filter(|(_, matched)| !matched) {
+        for (old, _) in self
+            .entries
+            .iter()
+            .zip(is_matched)
+            .filter(|(_, matched)| !matched)
+        {
             let event = match (old.status == Status::Resolved, speaks_for(triage, old)) {
                 (true, _) => prune.then_some(Event::Pruned),
                 (false, false) => None,
                 (false, true) if !old.has_human_cells() => Some(Event::Gone),
-                (false, true) => Some(if prune { Event::Pruned } else { Event::Resolved }),
+                (false, true) => Some(if prune {
+                    Event::Pruned
+                } else {
+                    Event::Resolved
+                }),
             };
-            let cells =
-                old.cells.as_ref().map(|cell| triage.redactor.recorded(&old.address, &old.attribute, cell));
+            let cells = old
+                .cells
+                .as_ref()
+                .map(|cell| triage.redactor.recorded(&old.address, &old.attribute, cell));
             let event = event.or((cells != old.cells).then_some(Event::Updated));
             match event {
-                None | Some(Event::Updated) => entries.push(Entry { cells, ..old.clone() }),
-                Some(Event::Resolved) => {
-                    entries.push(Entry { status: Status::Resolved, cells, ..old.clone() })
-                }
+                None | Some(Event::Updated) => entries.push(Entry {
+                    cells,
+                    ..old.clone()
+                }),
+                Some(Event::Resolved) => entries.push(Entry {
+                    status: Status::Resolved,
+                    cells,
+                    ..old.clone()
+                }),
                 Some(_) => {}
             }
             events.extend(event.map(|event| (event, old.name())));
         }
         events.sort_by_key(|(event, _)| *event);
-        let mut record = Record { entries, frame: self.frame.clone() };
+        let mut record = Record {
+            entries,
+            frame: self.frame.clone(),
+        };
         record.sort();
-        Reconciled { record, events, standings }
+        Reconciled {
+            record,
+            events,
+            standings,
+        }
     }
 
     /// For each fresh entry, the line that it continues.
     fn partners(&self, fresh: &[Entry], rows: &[Row]) -> Vec<Option<usize>> {
         let moved = self.pending_moves(fresh, rows);
-        let address =
-            |old: &'_ Entry| moved.get(&*old.address).map_or(old.address.clone(), |to| (*to).to_owned());
+        let address = |old: &'_ Entry| {
+            moved
+                .get(&*old.address)
+                .map_or(old.address.clone(), |to| (*to).to_owned())
+        };
         let mut matching = Matching {
             partners: vec![None; fresh.len()],
             taken: vec![false; self.entries.len()],
@@ -109,15 +149,25 @@ impl Record {
         };
         let at_new_address = |old: &Entry| old.key_at(&address(old), &old.attribute);
         let with_values = |key: String, entry: &Entry| key + &entry.fingerprint;
-        matching
-            .pair(|new| Some(with_values(new.key(), new)), |old| Some(with_values(at_new_address(old), old)));
+        matching.pair(
+            |new| Some(with_values(new.key(), new)),
+            |old| Some(with_values(at_new_address(old), old)),
+        );
         // The same values at another position: an element before it came or went.
         let shifted = |entry: &Entry, address: &str| {
-            let has_values = entry.status != Status::Resolved && entry.reason != Some(Reason::Ignored);
-            (has_values && entry.attribute.contains('['))
-                .then(|| with_values(entry.key_at(address, &without_positions(&entry.attribute)), entry))
+            let has_values =
+                entry.status != Status::Resolved && entry.reason != Some(Reason::Ignored);
+            (has_values && entry.attribute.contains('[')).then(|| {
+                with_values(
+                    entry.key_at(address, &without_positions(&entry.attribute)),
+                    entry,
+                )
+            })
         };
-        matching.pair(|new| shifted(new, &new.address), |old| shifted(old, &address(old)));
+        matching.pair(
+            |new| shifted(new, &new.address),
+            |old| shifted(old, &address(old)),
+        );
         matching.pair(|new| Some(new.key()), |old| Some(at_new_address(old)));
         // Whatever is left at the same key must be the same line, or the file would hold the row twice.
         matching.pair(|new| Some(new.key()), |old| Some(old.key()));
@@ -126,7 +176,8 @@ impl Record {
 
     /// The moves that the record has not followed yet. Following one twice would undo a swap.
     fn pending_moves<'t>(&self, fresh: &[Entry], rows: &'t [Row]) -> FxHashMap<&'t str, &'t str> {
-        let is_move = |entry: &&Entry| entry.reason == Some(Reason::Move) && entry.status != Status::Resolved;
+        let is_move =
+            |entry: &&Entry| entry.reason == Some(Reason::Move) && entry.status != Status::Resolved;
         let recorded: FxHashSet<_> = self
             .entries
             .iter()
@@ -138,8 +189,12 @@ impl Record {
             .filter(is_move)
             .filter(|entry| recorded.contains(&(&entry.address, entry.fingerprint.clone())));
         let followed: FxHashSet<&str> = followed.map(|entry| &*entry.address).collect();
-        let moves = rows.iter().filter(|row| row.reason == Reason::Move && !followed.contains(&*row.address));
-        moves.filter_map(|row| Some((row.values.state.as_str()?, &*row.address))).collect()
+        let moves = rows
+            .iter()
+            .filter(|row| row.reason == Reason::Move && !followed.contains(&*row.address));
+        moves
+            .filter_map(|row| Some((row.values.state.as_str()?, &*row.address)))
+            .collect()
     }
 }
 
@@ -154,7 +209,9 @@ fn fresh_entries(rows: &[Row]) -> (Vec<Entry>, Vec<Option<usize>>) {
     let line_of_row = lines.into_iter().map(|entry| {
         let entry = entry?;
         let index = *by_key.entry(entry.key()).or_insert(entries.len());
-        let shares = entries.get(index).is_none_or(|first| first.fingerprint == entry.fingerprint);
+        let shares = entries
+            .get(index)
+            .is_none_or(|first| first.fingerprint == entry.fingerprint);
         entries.extend((index == entries.len()).then_some(entry));
         shares.then_some(index)
     });
@@ -176,10 +233,15 @@ impl Matching<'_> {
         fresh_key: impl Fn(&Entry) -> Option<String>,
         old_key: impl Fn(&Entry) -> Option<String>,
     ) {
-        fn unique(keys: impl Iterator<Item = (usize, Option<String>)>) -> FxHashMap<String, Option<usize>> {
+        fn unique(
+            keys: impl Iterator<Item = (usize, Option<String>)>,
+        ) -> FxHashMap<String, Option<usize>> {
             let mut found = FxHashMap::default();
             for (index, key) in keys.filter_map(|(index, key)| Some((index, key?))) {
-                found.entry(key).and_modify(|only| *only = None).or_insert(Some(index));
+                found
+                    .entry(key)
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(index));
             }
             found
         }
@@ -205,14 +267,27 @@ impl Matching<'_> {
 
 fn carried_over(old: &Entry, fresh: Entry, extent: Extent) -> (Entry, Option<Event>) {
     // A refresh-only plan sees the same drift without its planned value, which is no news.
-    let drift_alone = Sides { planned: &old.cells.planned, ..fresh.cells.as_ref() };
+    let drift_alone = Sides {
+        planned: &old.cells.planned,
+        ..fresh.cells.as_ref()
+    };
     if extent == Extent::RefreshOnly
         && old.status == Status::Open
         && fingerprint(old.impact, drift_alone) == old.fingerprint
     {
-        return (Entry { address: fresh.address, attribute: fresh.attribute, ..old.clone() }, None);
+        return (
+            Entry {
+                address: fresh.address,
+                attribute: fresh.attribute,
+                ..old.clone()
+            },
+            None,
+        );
     }
-    let mut entry = Entry { human: old.human.clone(), ..fresh };
+    let mut entry = Entry {
+        human: old.human.clone(),
+        ..fresh
+    };
     let carried_out = match (old.human.decision, entry.reason) {
         (Some(Decision::Ignore), Some(Reason::Ignored)) => true,
         // The code now gives the live value that was decided on, and only the state lags.

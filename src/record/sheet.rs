@@ -15,11 +15,19 @@ pub struct Fault {
 
 impl Fault {
     pub fn at(line: usize, cause: impl Display) -> Fault {
-        Fault { line, cause: cause.to_string() }
+        Fault {
+            line,
+            cause: cause.to_string(),
+        }
     }
 
     pub fn in_file(self, path: &Path) -> anyhow::Error {
-        anyhow::anyhow!("{}, line {}: {}. The file was left as it is.", path.display(), self.line, self.cause)
+        anyhow::anyhow!(
+            "{}, line {}: {}. The file was left as it is.",
+            path.display(),
+            self.line,
+            self.cause
+        )
     }
 }
 
@@ -56,41 +64,66 @@ impl<const N: usize> Sheet<N> {
             Cow::from(text)
         };
         let is_marker = |line: &str| {
-            ["<<<<<<<", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
+            ["<<<<<<<", ">>>>>>>", "|||||||"]
+                .iter()
+                .any(|marker| line.starts_with(marker))
                 || line == "======="
         };
         if let Some(index) = text.lines().position(is_marker) {
-            return Err(Fault::at(index + 1, "there is a git conflict marker; finish the merge first"));
+            return Err(Fault::at(
+                index + 1,
+                "there is a git conflict marker; finish the merge first",
+            ));
         }
-        let is_header =
-            |names: &[String]| required.iter().all(|name| names.iter().any(|found| found == name));
+        let is_header = |names: &[String]| {
+            required
+                .iter()
+                .all(|name| names.iter().any(|found| found == name))
+        };
         let delimiter = text.lines().find_map(|line| {
-            ['\t', ';', ',']
-                .into_iter()
-                .find(|delimiter| is_header(&line.split(*delimiter).map(column_name).collect::<Vec<_>>()))
+            ['\t', ';', ','].into_iter().find(|delimiter| {
+                is_header(&line.split(*delimiter).map(column_name).collect::<Vec<_>>())
+            })
         });
         if text.trim().is_empty() {
-            return Ok(Sheet { frame: Frame::default(), rows: Vec::new() });
+            return Ok(Sheet {
+                frame: Frame::default(),
+                rows: Vec::new(),
+            });
         }
         let no_header = || {
             Fault::at(
                 1,
-                format!("no header names the columns {}; restore it, with tabs between", required.join(", ")),
+                format!(
+                    "no header names the columns {}; restore it, with tabs between",
+                    required.join(", ")
+                ),
             )
         };
         let mut lines = records(&text, delimiter.ok_or_else(no_header)?)?;
         let names_of = |record: &StringRecord| record.iter().map(column_name).collect::<Vec<_>>();
-        let at = lines.iter().position(|(_, record)| is_header(&names_of(record))).ok_or_else(no_header)?;
+        let at = lines
+            .iter()
+            .position(|(_, record)| is_header(&names_of(record)))
+            .ok_or_else(no_header)?;
         let (header_line, header) = lines.remove(at);
         let names = names_of(&header);
-        if let Some(twice) =
-            columns.iter().find(|column| names.iter().filter(|name| name == column).count() > 1)
+        if let Some(twice) = columns
+            .iter()
+            .find(|column| names.iter().filter(|name| name == column).count() > 1)
         {
-            return Err(Fault::at(header_line, format!("the column `{twice}` is there twice; rename one")));
+            return Err(Fault::at(
+                header_line,
+                format!("the column `{twice}` is there twice; rename one"),
+            ));
         }
         let positions = columns.map(|column| names.iter().position(|name| name == column));
         let is_used = |index: usize| {
-            lines.iter().any(|(_, record)| record.get(index).is_some_and(|cell| !cell.trim().is_empty()))
+            lines.iter().any(|(_, record)| {
+                record
+                    .get(index)
+                    .is_some_and(|cell| !cell.trim().is_empty())
+            })
         };
         let added: Vec<usize> = (0..header.len())
             .filter(|&index| {
@@ -99,7 +132,10 @@ impl<const N: usize> Sheet<N> {
             .collect();
         let mut frame = Frame {
             above: Vec::new(),
-            added_columns: added.iter().map(|&index| header[index].trim().to_owned()).collect(),
+            added_columns: added
+                .iter()
+                .map(|&index| header[index].trim().to_owned())
+                .collect(),
         };
         let mut rows = Vec::with_capacity(lines.len());
         for (index, (line, record)) in lines.iter().enumerate() {
@@ -108,14 +144,22 @@ impl<const N: usize> Sheet<N> {
             // Sorting a whole sheet can put rows above the header, and a union merge can repeat the header.
             if index < at && filled().count() < 3 {
                 frame.above.push(filled().map(str::to_owned).collect());
-            } else if record.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
+            } else if record
+                .iter()
+                .skip(header.len())
+                .any(|cell| !cell.trim().is_empty())
+            {
                 return Err(Fault::at(
                     *line,
                     "the row has more cells than the header; take out the stray tab, or name the column",
                 ));
             } else if *record != header {
                 let cells = positions.map(|position| position.map(cell).unwrap_or_default());
-                rows.push(Row { line: *line, cells, added: added.iter().copied().map(cell).collect() });
+                rows.push(Row {
+                    line: *line,
+                    cells,
+                    added: added.iter().copied().map(cell).collect(),
+                });
             }
         }
         Ok(Sheet { frame, rows })
@@ -131,7 +175,10 @@ fn records(text: &str, delimiter: char) -> Result<Vec<(usize, StringRecord)>, Fa
         .from_reader(text.as_bytes());
     let (mut records, mut start, mut line) = (Vec::new(), 0, 1);
     let mut record = StringRecord::new();
-    while reader.read_record(&mut record).map_err(|error| Fault::at(line, error))? {
+    while reader
+        .read_record(&mut record)
+        .map_err(|error| Fault::at(line, error))?
+    {
         let written = &text[start..reader.position().byte() as usize];
         let first_line = line + written.len() - written.trim_start_matches('\n').len();
         if !is_quoted_soundly(written.trim_matches('\n'), &record, delimiter) {
@@ -152,10 +199,16 @@ fn records(text: &str, delimiter: char) -> Result<Vec<(usize, StringRecord)>, Fa
 /// The csv crate lets a stray quote swallow text, even whole rows. Sound cells spell back to what was written.
 fn is_quoted_soundly(mut written: &str, record: &StringRecord, delimiter: char) -> bool {
     record.iter().all(|cell| {
-        let spelled = if written.starts_with('"') { Cow::from(quoted(cell)) } else { cell.into() };
+        let spelled = if written.starts_with('"') {
+            Cow::from(quoted(cell))
+        } else {
+            cell.into()
+        };
         let holds_rows = cell.contains('\n') && cell.matches(delimiter).count() * 2 >= record.len();
         let rest = written.strip_prefix(&*spelled);
-        written = rest.and_then(|rest| rest.strip_prefix(delimiter)).unwrap_or_default();
+        written = rest
+            .and_then(|rest| rest.strip_prefix(delimiter))
+            .unwrap_or_default();
         rest.is_some() && !holds_rows
     })
 }
@@ -166,21 +219,39 @@ fn quoted(cell: &str) -> String {
 
 impl Frame {
     /// Quotes only the cells that would be misread without, so that addresses and JSON stay as they are printed.
-    pub fn text<'c>(&self, columns: &[&str], rows: impl Iterator<Item = Vec<Cow<'c, str>>>) -> String {
+    pub fn text<'c>(
+        &self,
+        columns: &[&str],
+        rows: impl Iterator<Item = Vec<Cow<'c, str>>>,
+    ) -> String {
         let mut out = String::new();
         let mut push_line = |cells: &mut dyn Iterator<Item = &str>| {
             for (index, cell) in cells.enumerate() {
                 out.push_str(if index == 0 { "" } else { "\t" });
-                let needs_quotes =
-                    cell.starts_with('"') || memchr::memchr2(b'\t', b'\n', cell.as_bytes()).is_some();
-                if needs_quotes { out.push_str(&quoted(cell)) } else { out.push_str(cell) }
+                let needs_quotes = cell.starts_with('"')
+                    || memchr::memchr2(b'\t', b'\n', cell.as_bytes()).is_some();
+                if needs_quotes {
+                    out.push_str(&quoted(cell))
+                } else {
+                    out.push_str(cell)
+                }
             }
             out.push('\n');
         };
-        self.above.iter().for_each(|cells| push_line(&mut cells.iter().map(String::as_str)));
-        push_line(&mut columns.iter().copied().chain(self.added_columns.iter().map(String::as_str)));
+        self.above
+            .iter()
+            .for_each(|cells| push_line(&mut cells.iter().map(String::as_str)));
+        push_line(
+            &mut columns
+                .iter()
+                .copied()
+                .chain(self.added_columns.iter().map(String::as_str)),
+        );
         for cells in rows {
-            let padded = cells.iter().map(|cell| &**cell).chain(std::iter::repeat(""));
+            let padded = cells
+                .iter()
+                .map(|cell| &**cell)
+                .chain(std::iter::repeat(""));
             push_line(&mut padded.take(columns.len() + self.added_columns.len()));
         }
         out

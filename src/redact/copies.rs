@@ -23,7 +23,11 @@ const PREFIX: usize = 96;
 const LINES: usize = 200;
 /// How many layers of escapes are looked under.
 const LAYERS: usize = 6;
-const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
 
 /// The secrets that have been met so far.
 #[derive(Debug, Default)]
@@ -34,7 +38,10 @@ impl Harvest {
         if other.0.len() > self.0.len() {
             std::mem::swap(&mut self, &mut other);
         }
-        other.0.into_iter().for_each(|(secret, mark)| self.insert(secret, mark));
+        other
+            .0
+            .into_iter()
+            .for_each(|(secret, mark)| self.insert(secret, mark));
         self
     }
 
@@ -51,7 +58,9 @@ impl Harvest {
     /// The same, for guesses that no row rests on. Without a digit, such a value is more likely a name.
     pub fn gather_likely(&mut self, value: &Value) {
         let has_digit = |value: &Value| {
-            value.scalar().is_some_and(|text| text.contains(|letter: char| letter.is_ascii_digit()))
+            value
+                .scalar()
+                .is_some_and(|text| text.contains(|letter: char| letter.is_ascii_digit()))
         };
         self.gather_if(value, &|secret| secret.any(&has_digit));
     }
@@ -59,8 +68,12 @@ impl Harvest {
     fn gather_if(&mut self, value: &Value, wanted: &dyn Fn(&Value) -> bool) {
         match value {
             Value::Secret(mark, inner) if wanted(inner) => self.add(inner, *mark),
-            Value::List(elements) => elements.iter().for_each(|element| self.gather_if(element, wanted)),
-            Value::Map(members) => members.iter().for_each(|(_, member)| self.gather_if(member, wanted)),
+            Value::List(elements) => elements
+                .iter()
+                .for_each(|element| self.gather_if(element, wanted)),
+            Value::Map(members) => members
+                .iter()
+                .for_each(|(_, member)| self.gather_if(member, wanted)),
             _ => {}
         }
     }
@@ -70,10 +83,12 @@ impl Harvest {
         match value {
             Value::Secret(own, inner) => self.add(inner, mark.max(*own)),
             Value::List(elements) => elements.iter().for_each(|element| self.add(element, mark)),
-            Value::Map(members) => members.iter().for_each(|(_, member)| self.add(member, mark)),
+            Value::Map(members) => members
+                .iter()
+                .for_each(|(_, member)| self.add(member, mark)),
             Value::String(text) | Value::Number(text) if self.0.get(&**text) < Some(&mark) => {
-                let is_trivial =
-                    text.len() < SHORTEST || (text.len() <= UNMISTAKABLE && !guess::could_be_secret(text));
+                let is_trivial = text.len() < SHORTEST
+                    || (text.len() <= UNMISTAKABLE && !guess::could_be_secret(text));
                 // A guess can be wrong, so it spreads only if it is no ordinary word.
                 if !is_trivial && (mark == Mark::Terraform || looks_random(text)) {
                     self.insert(text.to_string(), mark);
@@ -99,8 +114,12 @@ impl Harvest {
             .take(LINES)
             .map(str::trim)
             .filter(|line| line.len() >= 2 * UNMISTAKABLE && !line.starts_with("-----"));
-        let parts =
-            spans.into_iter().map(|span| &text[span]).chain(lines).chain([text.trim()]).map(str::to_owned);
+        let parts = spans
+            .into_iter()
+            .map(|span| &text[span])
+            .chain(lines)
+            .chain([text.trim()])
+            .map(str::to_owned);
         parts
             .chain(decoded_text(text))
             .filter(|part| looks_random(part))
@@ -137,18 +156,30 @@ impl Copies {
             let json = Value::string(secret).json();
             let mut spellings = vec![secret.clone(), json[1..json.len() - 1].to_owned()];
             spellings.extend(
-                (secret.len() < PREFIX).then(|| utf8_percent_encode(secret, URL_ESCAPED).to_string()),
+                (secret.len() < PREFIX)
+                    .then(|| utf8_percent_encode(secret, URL_ESCAPED).to_string()),
             );
             spellings.dedup();
             for spelling in spellings {
-                by_prefix.entry(spelling.bytes().take(PREFIX).collect()).or_default().push((spelling, *mark));
+                by_prefix
+                    .entry(spelling.bytes().take(PREFIX).collect())
+                    .or_default()
+                    .push((spelling, *mark));
             }
         }
         let (prefixes, spellings): (Vec<_>, Vec<_>) = by_prefix.into_iter().unzip();
-        let automaton = || AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&prefixes);
-        let search =
-            (!prefixes.is_empty()).then(|| (automaton().expect("the prefixes are short"), spellings));
-        Copies { secrets, search, digests: OnceLock::new() }
+        let automaton = || {
+            AhoCorasick::builder()
+                .kind(Some(AhoCorasickKind::ContiguousNFA))
+                .build(&prefixes)
+        };
+        let search = (!prefixes.is_empty())
+            .then(|| (automaton().expect("the prefixes are short"), spellings));
+        Copies {
+            secrets,
+            search,
+            digests: OnceLock::new(),
+        }
     }
 
     /// Secrets with a weaker mark than `least` do not count.
@@ -157,17 +188,24 @@ impl Copies {
     }
 
     pub fn find(&self, text: &str, least: Mark, spans: &mut Vec<Range<usize>>) {
-        let Some((automaton, spellings)) = &self.search else { return };
+        let Some((automaton, spellings)) = &self.search else {
+            return;
+        };
         let (bytes, mut covered) = (text.as_bytes(), 0);
-        let is_word_byte =
-            |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_some_and(u8::is_ascii_alphanumeric);
+        let is_word_byte = |at: Option<usize>| {
+            at.and_then(|at| bytes.get(at))
+                .is_some_and(u8::is_ascii_alphanumeric)
+        };
         for found in automaton.find_overlapping_iter(text) {
             if found.end() <= covered && found.len() == PREFIX {
                 continue;
             }
-            for (spelling, _) in spellings[found.pattern()].iter().filter(|(spelling, mark)| {
-                *mark >= least && bytes[found.start()..].starts_with(spelling.as_bytes())
-            }) {
+            for (spelling, _) in spellings[found.pattern()]
+                .iter()
+                .filter(|(spelling, mark)| {
+                    *mark >= least && bytes[found.start()..].starts_with(spelling.as_bytes())
+                })
+            {
                 let span = found.start()..found.start() + spelling.len();
                 if spelling.len() >= UNMISTAKABLE
                     || !(is_word_byte(span.start.checked_sub(1)) || is_word_byte(Some(span.end)))
@@ -181,7 +219,8 @@ impl Copies {
 
     /// Whether a copy is there under several layers of escapes, as in JSON that is quoted in a script.
     pub fn is_escaped_in(&self, text: &str, least: Mark) -> bool {
-        let peeled = |text: &str| (self.search.is_some() && text.contains('\\')).then(|| unescaped(text));
+        let peeled =
+            |text: &str| (self.search.is_some() && text.contains('\\')).then(|| unescaped(text));
         let mut spans = Vec::new();
         std::iter::successors(peeled(text), |text| peeled(text))
             .take(LAYERS)
@@ -196,18 +235,29 @@ impl Copies {
         holds_secret: &dyn Fn(&str) -> bool,
         spans: &mut Vec<Range<usize>>,
     ) {
-        let is_digest =
-            |bytes: &[u8]| matches!(bytes.len(), 16 | 20 | 32 | 64) && self.digests().contains(bytes);
-        for run in
-            runs(text, UNMISTAKABLE - 2, |byte| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/')
-        {
+        let is_digest = |bytes: &[u8]| {
+            matches!(bytes.len(), 16 | 20 | 32 | 64) && self.digests().contains(bytes)
+        };
+        for run in runs(text, UNMISTAKABLE - 2, |byte| {
+            byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'
+        }) {
             let word = &text[run.clone()];
             // Base64 of any text has capitals, and most words have none.
-            let bytes = word.bytes().any(|byte| byte.is_ascii_uppercase()).then(|| decoded(word)).flatten();
-            if bytes.is_some_and(|bytes| is_digest(&bytes) || str::from_utf8(&bytes).is_ok_and(holds_secret))
-            {
+            let bytes = word
+                .bytes()
+                .any(|byte| byte.is_ascii_uppercase())
+                .then(|| decoded(word))
+                .flatten();
+            if bytes.is_some_and(|bytes| {
+                is_digest(&bytes) || str::from_utf8(&bytes).is_ok_and(holds_secret)
+            }) {
                 spans.push(
-                    run.start..run.end + text[run.end..].bytes().take_while(|byte| *byte == b'=').count(),
+                    run.start
+                        ..run.end
+                            + text[run.end..]
+                                .bytes()
+                                .take_while(|byte| *byte == b'=')
+                                .count(),
                 );
             }
             let digests = runs(word, 32, |byte| byte.is_ascii_hexdigit())
@@ -219,10 +269,11 @@ impl Copies {
     /// A short secret can be guessed from the checksums that providers keep beside it.
     fn digests(&self) -> &FxHashSet<Vec<u8>> {
         self.digests.get_or_init(|| {
-            let contents = self
-                .secrets
-                .keys()
-                .flat_map(|secret| decoded(secret).into_iter().chain([secret.as_bytes().to_vec()]));
+            let contents = self.secrets.keys().flat_map(|secret| {
+                decoded(secret)
+                    .into_iter()
+                    .chain([secret.as_bytes().to_vec()])
+            });
             let digests = contents.flat_map(|content| {
                 [
                     md5::Md5::digest(&content).to_vec(),
@@ -258,12 +309,22 @@ fn unescaped(text: &str) -> String {
 }
 
 /// The runs of at least `least` bytes that belong.
-fn runs(text: &str, least: usize, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
+fn runs(
+    text: &str,
+    least: usize,
+    belongs: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
-    let bytes = if text.len() < least { &[] } else { text.as_bytes() };
-    bytes.split(move |byte| !belongs(*byte)).filter_map(move |run| {
-        let span = start..start + run.len();
-        start = span.end + 1;
-        (run.len() >= least).then_some(span)
-    })
+    let bytes = if text.len() < least {
+        &[]
+    } else {
+        text.as_bytes()
+    };
+    bytes
+        .split(move |byte| !belongs(*byte))
+        .filter_map(move |run| {
+            let span = start..start + run.len();
+            start = span.end + 1;
+            (run.len() >= least).then_some(span)
+        })
 }

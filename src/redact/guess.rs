@@ -5,18 +5,19 @@ use crate::model::{Mark, Value};
 
 /// Splits `dbPassword`, `DB_PASSWORD` and `/db/password` alike.
 fn words(name: &str) -> impl Iterator<Item = &str> {
-    name.split(|letter: char| !letter.is_ascii_alphabetic() && letter != '3').flat_map(|run| {
-        let mut rest = run;
-        std::iter::from_fn(move || {
-            let hump = rest
-                .as_bytes()
-                .windows(2)
-                .position(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-            let (word, after) = rest.split_at(hump.map_or(rest.len(), |hump| hump + 1));
-            rest = after;
-            (!word.is_empty()).then_some(word)
+    name.split(|letter: char| !letter.is_ascii_alphabetic() && letter != '3')
+        .flat_map(|run| {
+            let mut rest = run;
+            std::iter::from_fn(move || {
+                let hump = rest
+                    .as_bytes()
+                    .windows(2)
+                    .position(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+                let (word, after) = rest.split_at(hump.map_or(rest.len(), |hump| hump + 1));
+                rest = after;
+                (!word.is_empty()).then_some(word)
+            })
         })
-    })
 }
 
 fn among(word: &str, list: &[&str]) -> bool {
@@ -28,7 +29,8 @@ pub fn is_secret_name(name: &str) -> bool {
     for word in words(name) {
         (before_last, last) = (last, word);
         let ends_in = |ending: &&str| {
-            word.len() >= ending.len() && word[word.len() - ending.len()..].eq_ignore_ascii_case(ending)
+            word.len() >= ending.len()
+                && word[word.len() - ending.len()..].eq_ignore_ascii_case(ending)
         };
         has_secret_word |= among(word, SECRET_WORDS)
             || SECRET_ENDINGS.iter().any(ends_in)
@@ -47,7 +49,9 @@ pub fn could_be_secret(text: &str) -> bool {
     let is_small_number = text.len() < 4 && text.bytes().all(|byte| byte.is_ascii_digit());
     !is_small_number
         && !among(text, FLAG_WORDS)
-        && !POINTER_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
+        && !POINTER_PREFIXES
+            .iter()
+            .any(|prefix| text.starts_with(prefix))
 }
 
 /// What a name says of the values under it.
@@ -61,14 +65,22 @@ pub struct Named {
 
 impl Named {
     pub fn of(name: &str, parent: Option<&str>) -> Named {
-        Named { secret: false, holds_secrets: parent.is_some_and(|parent| among(parent, SECRET_COLLECTIONS)) }
-            .member(name)
+        Named {
+            secret: false,
+            holds_secrets: parent.is_some_and(|parent| among(parent, SECRET_COLLECTIONS)),
+        }
+        .member(name)
     }
 
     fn member(self, name: &str) -> Named {
-        let inherited =
-            self.holds_secrets && !words(name).last().is_some_and(|last| among(last, ABOUT_A_SECRET));
-        Named { secret: inherited || is_secret_name(name), holds_secrets: among(name, SECRET_COLLECTIONS) }
+        let inherited = self.holds_secrets
+            && !words(name)
+                .last()
+                .is_some_and(|last| among(last, ABOUT_A_SECRET));
+        Named {
+            secret: inherited || is_secret_name(name),
+            holds_secrets: among(name, SECRET_COLLECTIONS),
+        }
     }
 }
 
@@ -80,7 +92,9 @@ pub fn mark_by_name(value: &mut Value, named: Named) {
                 .filter(|(_, value)| !value.is_empty())
                 .for_each(|(key, value)| mark_by_name(value, named.member(key)));
         }
-        Value::List(elements) => elements.iter_mut().for_each(|element| mark_by_name(element, named)),
+        Value::List(elements) => elements
+            .iter_mut()
+            .for_each(|element| mark_by_name(element, named)),
         Value::String(text) | Value::Number(text) if named.secret && could_be_secret(text) => {
             value.set_mark(Mark::Guess)
         }
@@ -102,7 +116,13 @@ pub fn mark_by_structure(value: &mut Value) {
                 if is_secret_object && SECRET_OBJECT_FIELDS.contains(&&**key) {
                     member.set_mark(Mark::Guess);
                 } else if is_secret_pair && PAIR_VALUES.contains(&&**key) {
-                    mark_by_name(member, Named { secret: true, holds_secrets: true });
+                    mark_by_name(
+                        member,
+                        Named {
+                            secret: true,
+                            holds_secrets: true,
+                        },
+                    );
                 }
                 mark_by_structure(member);
             }
@@ -115,7 +135,13 @@ pub fn mark_by_structure(value: &mut Value) {
                     .filter(|text| text.starts_with("--") && !text.contains([' ', '=']))
                     .map(is_secret_name);
                 if follows_flag && is_flag.is_none() {
-                    mark_by_name(element, Named { secret: true, holds_secrets: false });
+                    mark_by_name(
+                        element,
+                        Named {
+                            secret: true,
+                            holds_secrets: false,
+                        },
+                    );
                 }
                 follows_flag = is_flag == Some(true);
                 mark_by_structure(element);

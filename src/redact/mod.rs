@@ -42,7 +42,9 @@ impl Shown {
 
     /// Whether any of it was hidden.
     pub(crate) fn hides(&self) -> bool {
-        self.any(&|value| *value == Value::Hidden || value.as_str().is_some_and(|text| text.contains(HIDDEN)))
+        self.any(&|value| {
+            *value == Value::Hidden || value.as_str().is_some_and(|text| text.contains(HIDDEN))
+        })
     }
 }
 
@@ -56,14 +58,23 @@ pub enum Guessing {
 impl Guessing {
     /// The weakest mark that still hides.
     fn least(self) -> Mark {
-        if self == Guessing::On { Mark::Guess } else { Mark::Terraform }
+        if self == Guessing::On {
+            Mark::Guess
+        } else {
+            Mark::Terraform
+        }
     }
 }
 
 impl SecretRules {
     fn guessing(&self, address: &str, path: &Path) -> Guessing {
-        let shown = !self.show.is_empty() && match_or_above(&self.show, address, &path.text()).is_some();
-        if shown { Guessing::Lifted } else { Guessing::On }
+        let shown =
+            !self.show.is_empty() && match_or_above(&self.show, address, &path.text()).is_some();
+        if shown {
+            Guessing::Lifted
+        } else {
+            Guessing::On
+        }
     }
 
     /// Marks what names and `hide` patterns give away in the values of one finding.
@@ -72,11 +83,21 @@ impl SecretRules {
             return;
         }
         let guessing = self.guessing(address, path);
-        let names: Vec<&str> = match path.0.iter().rev().filter_map(Step::key).take(2).collect::<Vec<_>>() {
+        let names: Vec<&str> = match path
+            .0
+            .iter()
+            .rev()
+            .filter_map(Step::key)
+            .take(2)
+            .collect::<Vec<_>>()
+        {
             names if names.is_empty() => Vec::from_iter(address.strip_prefix("output.")),
             names => names,
         };
-        let named = guess::Named::of(names.first().copied().unwrap_or_default(), names.get(1).copied());
+        let named = guess::Named::of(
+            names.first().copied().unwrap_or_default(),
+            names.get(1).copied(),
+        );
         for value in values.each_mut() {
             match guessing {
                 Guessing::On => guess::mark_by_name(value, named),
@@ -106,12 +127,18 @@ impl SecretRules {
             path.0.pop();
         };
         match value {
-            Value::Map(members) => {
-                members.iter_mut().for_each(|(key, child)| inside(Step::Key(key.to_string().into()), child))
-            }
+            Value::Map(members) => members
+                .iter_mut()
+                .for_each(|(key, child)| inside(Step::Key(key.to_string().into()), child)),
             Value::List(elements) => {
                 (0..).zip(elements).for_each(|(index, child)| {
-                    inside(Step::Index(Slot { live: Some(index), ..Slot::default() }), child)
+                    inside(
+                        Step::Index(Slot {
+                            live: Some(index),
+                            ..Slot::default()
+                        }),
+                        child,
+                    )
                 });
             }
             _ => {}
@@ -126,7 +153,9 @@ fn match_or_above(patterns: &[Pattern], address: &str, attribute: &str) -> Optio
         .map(|(_, end)| address.len() + 1 + end)
         .chain(attribute.is_empty().then_some(address.len()));
     let mut names = ends.map(|end| &full[..end]);
-    names.find(|name| patterns.iter().any(|pattern| pattern.matches(name))).map(str::to_owned)
+    names
+        .find(|name| patterns.iter().any(|pattern| pattern.matches(name)))
+        .map(str::to_owned)
 }
 
 #[derive(Default)]
@@ -137,7 +166,10 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(harvest: Harvest, rules: &SecretRules) -> Redactor {
-        Redactor { copies: Copies::new(harvest), rules: rules.clone() }
+        Redactor {
+            copies: Copies::new(harvest),
+            rules: rules.clone(),
+        }
     }
 
     /// The values must have been through [`SecretRules::mark`].
@@ -145,8 +177,18 @@ impl Redactor {
         let guessing = self.rules.guessing(address, path);
         let show = |value| Shown(self.value(value, guessing, 0));
         let live = show(&values.live);
-        let like_live = |value| if value == &values.live { live.clone() } else { show(value) };
-        Sides { state: like_live(&values.state), planned: like_live(&values.planned), live }
+        let like_live = |value| {
+            if value == &values.live {
+                live.clone()
+            } else {
+                show(value)
+            }
+        };
+        Sides {
+            state: like_live(&values.state),
+            planned: like_live(&values.planned),
+            live,
+        }
     }
 
     /// Any value, with every guess applied.
@@ -164,7 +206,9 @@ impl Redactor {
         match value {
             Value::Secret(_, inner) if inner.is_void() => (**inner).clone().into_owned(),
             Value::Secret(..) => Value::Hidden,
-            Value::Number(text) | Value::String(text) if self.copies.is_secret(text, guessing.least()) => {
+            Value::Number(text) | Value::String(text)
+                if self.copies.is_secret(text, guessing.least()) =>
+            {
                 Value::Hidden
             }
             Value::String(text) if text.len() > SHORTEST => {
@@ -181,12 +225,18 @@ impl Redactor {
                     scrubbed => Value::string(scrubbed.into_owned()),
                 }
             }
-            Value::List(elements) => {
-                Value::List(elements.iter().map(|element| self.value(element, guessing, depth)).collect())
-            }
+            Value::List(elements) => Value::List(
+                elements
+                    .iter()
+                    .map(|element| self.value(element, guessing, depth))
+                    .collect(),
+            ),
             Value::Map(members) => {
                 let member = |(key, value): &(Cow<str>, Value)| {
-                    (self.key(key).into_owned().into(), self.value(value, guessing, depth))
+                    (
+                        self.key(key).into_owned().into(),
+                        self.value(value, guessing, depth),
+                    )
                 };
                 let mut members: Vec<(Cow<str>, _)> = members.iter().map(member).collect();
                 members.sort_by(|a, b| a.0.cmp(&b.0));
@@ -199,9 +249,15 @@ impl Redactor {
     /// Whether the sides that are texts do not all hold the same secrets.
     pub fn secrets_differ(&self, values: &Sides<Value>) -> bool {
         let texts = values.each().into_iter().filter_map(Value::as_str);
-        let mut secrets = texts
-            .map(|text| self.secrets_in(text).into_iter().map(|span| &text[span]).collect::<BTreeSet<_>>());
-        secrets.next().is_some_and(|first| secrets.any(|other| other != first))
+        let mut secrets = texts.map(|text| {
+            self.secrets_in(text)
+                .into_iter()
+                .map(|span| &text[span])
+                .collect::<BTreeSet<_>>()
+        });
+        secrets
+            .next()
+            .is_some_and(|first| secrets.any(|other| other != first))
     }
 
     /// Where `text` holds secrets, in order and without overlaps.
@@ -225,7 +281,11 @@ impl Redactor {
         spans.sort_by_key(|span| span.start);
         spans.dedup_by(|later, earlier| {
             let overlaps = later.start <= earlier.end;
-            earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };
+            earlier.end = if overlaps {
+                earlier.end.max(later.end)
+            } else {
+                earlier.end
+            };
             overlaps
         });
         spans
@@ -239,7 +299,9 @@ impl Redactor {
     /// A cell that was recorded earlier, without what has been declared a secret since.
     pub fn recorded(&self, address: &str, attribute: &str, cell: &str) -> String {
         let has_value = !cell.is_empty()
-            && ![Value::Absent, Value::Null, Value::Unknown].iter().any(|void| void.cell() == cell);
+            && ![Value::Absent, Value::Null, Value::Unknown]
+                .iter()
+                .any(|void| void.cell() == cell);
         match match_or_above(&self.rules.hide, address, attribute) {
             Some(_) if has_value => HIDDEN.to_owned(),
             _ => self.scrub_as(cell, Guessing::Lifted).into_owned(),
@@ -249,22 +311,33 @@ impl Redactor {
     /// A file's text without its secrets, and with all of its lines.
     pub fn scrub_lines<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let by_line = self.secrets_in(text).into_iter().flat_map(|span| {
-            text[span]
-                .lines()
-                .filter_map(|line| offset_in(text, line.trim()).map(|start| start..start + line.trim().len()))
+            text[span].lines().filter_map(|line| {
+                offset_in(text, line.trim()).map(|start| start..start + line.trim().len())
+            })
         });
-        replace_spans(text, &by_line.filter(|span| !span.is_empty()).collect::<Vec<_>>())
+        replace_spans(
+            text,
+            &by_line.filter(|span| !span.is_empty()).collect::<Vec<_>>(),
+        )
     }
 
     fn scrub_as<'t>(&self, text: &'t str, guessing: Guessing) -> Cow<'t, str> {
         let shown = replace_spans(text, &self.spans(text, guessing, 0));
-        if self.copies.is_escaped_in(&shown, guessing.least()) { HIDDEN.into() } else { shown }
+        if self.copies.is_escaped_in(&shown, guessing.least()) {
+            HIDDEN.into()
+        } else {
+            shown
+        }
     }
 
     /// A map key or an instance key. Rows are known by these, so a plain word stays even when some secret equals it.
     pub fn key<'t>(&self, key: &'t str) -> Cow<'t, str> {
-        let is_plain =
-            |text: &str| text.len() < 6 || text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let is_plain = |text: &str| {
+            text.len() < 6
+                || text
+                    .bytes()
+                    .all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+        };
         if is_plain(key) {
             return key.into();
         }
@@ -275,11 +348,19 @@ impl Redactor {
 
     pub fn attribute(&self, path: &Path) -> String {
         // The first step is always the provider's own name for an attribute.
-        if path.0.iter().skip(1).filter_map(Step::key).all(|key| matches!(self.key(key), Cow::Borrowed(_))) {
+        if path
+            .0
+            .iter()
+            .skip(1)
+            .filter_map(Step::key)
+            .all(|key| matches!(self.key(key), Cow::Borrowed(_)))
+        {
             return path.text();
         }
-        let steps =
-            path.0.iter().map(|step| step.key().map_or_else(|| step.clone(), |key| Step::Key(self.key(key))));
+        let steps = path.0.iter().map(|step| {
+            step.key()
+                .map_or_else(|| step.clone(), |key| Step::Key(self.key(key)))
+        });
         Path(steps.collect()).text()
     }
 
@@ -290,7 +371,9 @@ impl Redactor {
         let (mut shown, mut start) = (String::new(), 0);
         for (part, end) in path::split(address) {
             match &part {
-                Part::Key(key) if self.key(key) != *key => shown += &Part::Key(self.key(key)).to_string(),
+                Part::Key(key) if self.key(key) != *key => {
+                    shown += &Part::Key(self.key(key)).to_string()
+                }
                 _ => shown += &address[start..end],
             }
             start = end;

@@ -15,7 +15,11 @@ const SECRET_MANIFEST: &str = "kind: Secret";
 const FLAG: &str = "--";
 
 static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let signs = TOKEN_PREFIXES.iter().map(|(prefix, _)| *prefix).chain([PRIVATE_KEY, SECRET_MANIFEST, FLAG]);
+    let signs = TOKEN_PREFIXES.iter().map(|(prefix, _)| *prefix).chain([
+        PRIVATE_KEY,
+        SECRET_MANIFEST,
+        FLAG,
+    ]);
     AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::ContiguousNFA))
         .build(signs)
@@ -31,22 +35,30 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
     for sign in SIGNS.find_iter(text) {
         let (before, after) = (&text[..sign.start()], &text[sign.end()..]);
         let starts_a_word = !before.ends_with(|last: char| last.is_ascii_alphanumeric());
-        let span = match (&text[sign.range()], TOKEN_PREFIXES.get(sign.pattern().as_usize())) {
+        let span = match (
+            &text[sign.range()],
+            TOKEN_PREFIXES.get(sign.pattern().as_usize()),
+        ) {
             _ if sign.start() < covered => None,
             (_, Some((_, least))) if starts_a_word => {
-                let length = run(after, |byte| byte.is_ascii_alphanumeric() || b"-_./+=".contains(&byte));
+                let length = run(after, |byte| {
+                    byte.is_ascii_alphanumeric() || b"-_./+=".contains(&byte)
+                });
                 (length >= *least).then(|| sign.start()..sign.end() + length)
             }
             (PRIVATE_KEY, _) if after.starts_with(['-', ' ']) && before.len() >= 11 => {
                 private_key(text, sign.start())
             }
-            (SECRET_MANIFEST, _) if !after.starts_with(|next: char| next.is_ascii_alphanumeric()) => {
+            (SECRET_MANIFEST, _)
+                if !after.starts_with(|next: char| next.is_ascii_alphanumeric()) =>
+            {
                 Some(0..text.len())
             }
             (FLAG, _) if starts_a_word => {
                 let name = &after[..run(&after[..after.floor_char_boundary(REACH)], is_name_byte)];
-                let has_value =
-                    after[name.len()..].strip_prefix(' ').is_some_and(|value| !value.starts_with('-'));
+                let has_value = after[name.len()..]
+                    .strip_prefix(' ')
+                    .is_some_and(|value| !value.starts_with('-'));
                 (has_value && is_secret_name(name))
                     .then(|| value_at(text, sign.end() + name.len() + 1, false))
                     .flatten()
@@ -59,7 +71,9 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
 }
 
 fn run(text: &str, belongs: impl Fn(u8) -> bool) -> usize {
-    text.bytes().position(|byte| !belongs(byte)).unwrap_or(text.len())
+    text.bytes()
+        .position(|byte| !belongs(byte))
+        .unwrap_or(text.len())
 }
 
 fn is_name_byte(byte: u8) -> bool {
@@ -69,8 +83,15 @@ fn is_name_byte(byte: u8) -> bool {
 fn private_key(text: &str, at: usize) -> Option<Range<usize>> {
     let near = text.floor_char_boundary(at.saturating_sub(32));
     let start = near + text[near..at].rfind("-----BEGIN")?;
-    let end = text[at..].find("-----END").map(|end| at + end + "-----END".len());
-    Some(start..end.and_then(|end| Some(end + text[end..].find("-----")? + 5)).unwrap_or(text.len()))
+    let end = text[at..]
+        .find("-----END")
+        .map(|end| at + end + "-----END".len());
+    Some(
+        start
+            ..end
+                .and_then(|end| Some(end + text[end..].find("-----")? + 5))
+                .unwrap_or(text.len()),
+    )
 }
 
 fn find_assignments(text: &str, spans: &mut Vec<Range<usize>>) {
@@ -98,8 +119,14 @@ fn assigned(text: &str, at: usize, pair_is_secret: &mut bool) -> Option<Range<us
         return None;
     }
     let named = before.trim_end_matches([' ', '\t', '"', '\'', '\\']);
-    let (lead, name) =
-        named.split_at(named.len() - named.bytes().rev().take_while(|byte| is_name_byte(*byte)).count());
+    let (lead, name) = named.split_at(
+        named.len()
+            - named
+                .bytes()
+                .rev()
+                .take_while(|byte| is_name_byte(*byte))
+                .count(),
+    );
     if name.is_empty() || (separator == b'>' && !lead.ends_with('<')) || after.starts_with('=') {
         return None;
     }
@@ -112,20 +139,23 @@ fn assigned(text: &str, at: usize, pair_is_secret: &mut bool) -> Option<Range<us
     if PAIR_NAMES.contains(&name) {
         let given = value.trim_start_matches(['"', '\'', '\\']);
         let given = &given[..given.floor_char_boundary(REACH)];
-        *pair_is_secret = is_secret_name(&given[..run(given, |byte| is_name_byte(byte) || byte == b'/')]);
+        *pair_is_secret =
+            is_secret_name(&given[..run(given, |byte| is_name_byte(byte) || byte == b'/')]);
         return None;
     }
-    let is_secret = (PAIR_VALUES.contains(&name) && std::mem::take(pair_is_secret)) || is_secret_name(name);
+    let is_secret =
+        (PAIR_VALUES.contains(&name) && std::mem::take(pair_is_secret)) || is_secret_name(name);
     if !is_secret {
         return None;
     }
     let indent = lead.rsplit('\n').next().unwrap_or_default();
     match separator {
-        b'>' => {
-            Some(start..start + value.find('<')?).filter(|span| could_be_secret(text[span.clone()].trim()))
-        }
+        b'>' => Some(start..start + value.find('<')?)
+            .filter(|span| could_be_secret(text[span.clone()].trim())),
         _ if value.starts_with("<<")
-            || ["|\n", "|-", "|\r", ">\n", ">-"].iter().any(|opener| value.starts_with(opener)) =>
+            || ["|\n", "|-", "|\r", ">\n", ">-"]
+                .iter()
+                .any(|opener| value.starts_with(opener)) =>
         {
             Some(start..start + block_length(value, indent.len()))
         }
@@ -141,27 +171,45 @@ fn block_length(value: &str, indent: usize) -> usize {
         Some(delimiter) => line.trim() != delimiter.trim_start_matches('-').trim(),
         None => line.trim().is_empty() || run(line, |byte| byte == b' ') > indent,
     };
-    value[..opener.len() + lines.take_while(belongs).map(str::len).sum::<usize>()].trim_end().len()
+    value[..opener.len() + lines.take_while(belongs).map(str::len).sum::<usize>()]
+        .trim_end()
+        .len()
 }
 
 /// A value that has its line to itself runs to the end of it, since a password can hold anything.
 fn value_at(text: &str, start: usize, fills_the_line: bool) -> Option<Range<usize>> {
     let rest = &text[start..];
-    let span = match ["\\\"", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote)) {
+    let span = match ["\\\"", "\"", "'"]
+        .into_iter()
+        .find(|quote| rest.starts_with(quote))
+    {
         Some(quote) => {
             let inside = &rest[quote.len()..];
-            let close = inside.match_indices(quote).find(|(at, _)| !inside[..*at].ends_with('\\'));
+            let close = inside
+                .match_indices(quote)
+                .find(|(at, _)| !inside[..*at].ends_with('\\'));
             start + quote.len()..start + quote.len() + close.map_or(inside.len(), |(at, _)| at)
         }
         None if rest.starts_with(['{', '[']) => return None,
         None => {
-            let ends: &[u8] = if fills_the_line { b"\r\n" } else { b"\r\n \t&;,}\"'" };
-            start..start + rest[..run(rest, |byte| !ends.contains(&byte))].trim_end().len()
+            let ends: &[u8] = if fills_the_line {
+                b"\r\n"
+            } else {
+                b"\r\n \t&;,}\"'"
+            };
+            start
+                ..start
+                    + rest[..run(rest, |byte| !ends.contains(&byte))]
+                        .trim_end()
+                        .len()
         }
     };
     let value = &text[span.clone()];
-    (could_be_secret(value) && !REFERENCE_PREFIXES.iter().any(|prefix| value.starts_with(prefix)))
-        .then_some(span)
+    (could_be_secret(value)
+        && !REFERENCE_PREFIXES
+            .iter()
+            .any(|prefix| value.starts_with(prefix)))
+    .then_some(span)
 }
 
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
@@ -171,12 +219,17 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     let user_info = &url[..first_at + url[first_at..].split('/').next()?.rfind('@')?];
     match user_info.split_once(':') {
         Some((user, password)) => {
-            let is_port = password.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
-            let is_reference = REFERENCE_PREFIXES.iter().any(|prefix| password.starts_with(prefix));
+            let is_port = password
+                .split_once('/')
+                .is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+            let is_reference = REFERENCE_PREFIXES
+                .iter()
+                .any(|prefix| password.starts_with(prefix));
             (!user.contains('/') && !is_port && !is_reference && !password.is_empty())
                 .then(|| start + user.len() + 1..start + user_info.len())
         }
         // A long user name with no password is a token.
-        None => (user_info.len() >= 20 && !user_info.contains('/')).then(|| start..start + user_info.len()),
+        None => (user_info.len() >= 20 && !user_info.contains('/'))
+            .then(|| start..start + user_info.len()),
     }
 }

@@ -85,11 +85,17 @@ impl Entry {
     }
 
     pub fn consequences(&self) -> Option<String> {
-        let own = (self.effects > 0)
-            .then(|| format!("{} unknown or empty", text::count(self.effects, "more value")));
+        let own = (self.effects > 0).then(|| {
+            format!(
+                "{} unknown or empty",
+                text::count(self.effects, "more value")
+            )
+        });
         let others = (!self.knock_on.is_empty())
             .then(|| format!("also unknown: {}", text::some_of(&self.knock_on, 3)));
-        own.into_iter().chain(others).reduce(|own, others| format!("{own}; {others}"))
+        own.into_iter()
+            .chain(others)
+            .reduce(|own, others| format!("{own}; {others}"))
     }
 }
 
@@ -114,7 +120,10 @@ impl Digest {
             exit: report.exit(),
             summary: Summary::of(report),
             warnings: report.warnings().cloned().collect(),
-            command: report.stack.commands.on_plan(if is_check { "check" } else { "" }),
+            command: report
+                .stack
+                .commands
+                .on_plan(if is_check { "check" } else { "" }),
             is_check,
             is_trimmed: false,
             entries: fold(report),
@@ -123,8 +132,18 @@ impl Digest {
 
     /// Sorts worst first.
     fn rank(&self) -> impl Ord + use<> {
-        let worst = self.summary.resources.iter().next().map(|(impact, count)| (*impact, Reverse(*count)));
-        (Reverse(self.exit), worst.is_none(), worst, self.summary.is_calm)
+        let worst = self
+            .summary
+            .resources
+            .iter()
+            .next()
+            .map(|(impact, count)| (*impact, Reverse(*count)));
+        (
+            Reverse(self.exit),
+            worst.is_none(),
+            worst,
+            self.summary.is_calm,
+        )
     }
 }
 
@@ -133,15 +152,24 @@ fn likeness(row: &Row) -> u64 {
     // A whole resource's values only name it.
     let values = (!row.attribute.is_empty() || matches!(row.reason, Reason::Move | Reason::Output))
         .then_some(&row.values);
-    FxBuildHasher.hash_one((row.impact, row.reason, &row.attribute, values, &row.standing))
+    FxBuildHasher.hash_one((
+        row.impact,
+        row.reason,
+        &row.attribute,
+        values,
+        &row.standing,
+    ))
 }
 
 fn fold(report: &Report) -> Vec<Entry> {
     let (rows, is_check) = (&report.rows, report.verdict.is_some());
     let is_noise = |row: &Row| row.reason == Reason::Noise && report.filtered_out.is_none();
     let is_quiet = |row: &Row| row.impact == Impact::Effect && !row.drifted && !row.has_lapsed();
-    let imported: FxHashSet<&str> =
-        rows.iter().filter(|row| row.reason == Reason::Import).map(|row| &*row.address).collect();
+    let imported: FxHashSet<&str> = rows
+        .iter()
+        .filter(|row| row.reason == Reason::Import)
+        .map(|row| &*row.address)
+        .collect();
     let is_cause = |row: &&Row| row.impact < Impact::Effect || row.reason == Reason::DeferredRead;
     let causes = root_causes(rows.iter().filter(is_cause).map(|row| &*row.address), rows);
     let (folded, shown): (Vec<_>, Vec<_>) = report
@@ -152,19 +180,31 @@ fn fold(report: &Report) -> Vec<Entry> {
     let mut keyed = crate::parallel::map_all(&shown, |&(row, fails)| {
         let section = Section::of(row, is_check);
         let is_imported = section == Section::Danger && imported.contains(&*row.address);
-        (row, fails, section, is_imported, FxBuildHasher.hash_one((likeness(row), fails, is_imported)))
+        (
+            row,
+            fails,
+            section,
+            is_imported,
+            FxBuildHasher.hash_one((likeness(row), fails, is_imported)),
+        )
     });
 
     keyed.sort_by_key(|(_, _, section, is_imported, _)| (*section, !is_imported));
     let mut crowds: FxHashMap<u64, usize> = FxHashMap::default();
-    keyed.iter().for_each(|(.., key)| *crowds.entry(*key).or_default() += 1);
+    keyed
+        .iter()
+        .for_each(|(.., key)| *crowds.entry(*key).or_default() += 1);
 
     let mut entries: Vec<Entry> = Vec::new();
     let (mut by_key, mut first_of) = (FxHashMap::default(), FxHashMap::default());
     for (row, fails, section, is_imported, key) in keyed {
         let is_crowd = crowds[&key] >= CROWD;
         let index = *by_key
-            .entry(if is_crowd { (section, key, "") } else { (section, 0, &*row.address) })
+            .entry(if is_crowd {
+                (section, key, "")
+            } else {
+                (section, 0, &*row.address)
+            })
             .or_insert(entries.len());
         if index == entries.len() {
             entries.push(Entry {
@@ -177,27 +217,45 @@ fn fold(report: &Report) -> Vec<Entry> {
             });
         }
         let entry = &mut entries[index];
-        entry.addresses.extend((is_crowd || entry.rows.is_empty()).then(|| row.address.clone()));
-        entry.rows.extend((!is_crowd || entry.rows.is_empty()).then(|| (row.clone(), fails.to_vec())));
+        entry
+            .addresses
+            .extend((is_crowd || entry.rows.is_empty()).then(|| row.address.clone()));
+        entry
+            .rows
+            .extend((!is_crowd || entry.rows.is_empty()).then(|| (row.clone(), fails.to_vec())));
         if is_cause(&row) {
             first_of.entry(&*row.address).or_insert(index);
         }
     }
     for (row, _) in folded {
-        let own = first_of.get(&*row.address).filter(|_| row.reason != Reason::Upstream);
-        let cause =
-            row.causes.iter().find_map(|cause| causes.get(&**cause)).unwrap_or(&causes[&*row.address]);
+        let own = first_of
+            .get(&*row.address)
+            .filter(|_| row.reason != Reason::Upstream);
+        let cause = row
+            .causes
+            .iter()
+            .find_map(|cause| causes.get(&**cause))
+            .unwrap_or(&causes[&*row.address]);
         let entry = &mut entries[*own.unwrap_or(&first_of[cause])];
-        if row.reason == Reason::Upstream { entry.knock_on.push(row.name()) } else { entry.effects += 1 }
+        if row.reason == Reason::Upstream {
+            entry.knock_on.push(row.name())
+        } else {
+            entry.effects += 1
+        }
     }
     entries
 }
 
 /// For each resource that changes, the one with rows of its own that the change goes back to.
-fn root_causes<'r>(roots: impl Iterator<Item = &'r str>, rows: &'r [Row]) -> FxHashMap<&'r str, &'r str> {
+fn root_causes<'r>(
+    roots: impl Iterator<Item = &'r str>,
+    rows: &'r [Row],
+) -> FxHashMap<&'r str, &'r str> {
     let mut dependents: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
     rows.iter().for_each(|row| {
-        row.causes.iter().for_each(|cause| dependents.entry(cause).or_default().push(&row.address))
+        row.causes
+            .iter()
+            .for_each(|cause| dependents.entry(cause).or_default().push(&row.address))
     });
     let mut waiting: Vec<&str> = roots.collect();
     let mut root_of: FxHashMap<&str, &str> = waiting.iter().map(|root| (*root, *root)).collect();
@@ -232,25 +290,37 @@ pub struct Estate {
 impl Estate {
     pub fn add(&mut self, digest: Digest) {
         let name: Arc<str> = digest.name.as_str().into();
-        let rows = digest.entries.iter().flat_map(|entry| &entry.rows).map(|(row, _)| row);
-        for row in rows.filter(|row| !name.is_empty() && !row.attribute.is_empty() && !row.hides()) {
+        let rows = digest
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.rows)
+            .map(|(row, _)| row);
+        for row in rows.filter(|row| !name.is_empty() && !row.attribute.is_empty() && !row.hides())
+        {
             let key = FxBuildHasher.hash_one((likeness(row), row.resource_type()));
-            let first = self.first_seen_in.entry(key).or_insert_with(|| name.clone());
+            let first = self
+                .first_seen_in
+                .entry(key)
+                .or_insert_with(|| name.clone());
             if *first != name {
-                let repeat = self
-                    .repeats
-                    .entry(key)
-                    .or_insert_with(|| Repeat { row: row.clone(), stacks: vec![first.to_string()] });
-                repeat
-                    .stacks
-                    .extend((repeat.stacks.last() != Some(&digest.name)).then(|| digest.name.clone()));
+                let repeat = self.repeats.entry(key).or_insert_with(|| Repeat {
+                    row: row.clone(),
+                    stacks: vec![first.to_string()],
+                });
+                repeat.stacks.extend(
+                    (repeat.stacks.last() != Some(&digest.name)).then(|| digest.name.clone()),
+                );
             }
         }
-        let position = self.stacks.partition_point(|other| other.rank() <= digest.rank());
+        let position = self
+            .stacks
+            .partition_point(|other| other.rank() <= digest.rank());
         self.stacks.insert(position, digest);
         if let Some(digest) = self.stacks.get_mut(position.max(FULL_STACKS)) {
             digest.is_trimmed = !digest.summary.is_calm;
-            digest.entries.retain(|entry| entry.section == Section::Danger);
+            digest
+                .entries
+                .retain(|entry| entry.section == Section::Danger);
             digest.entries.shrink_to_fit();
         }
     }
@@ -259,19 +329,32 @@ impl Estate {
     pub fn repeats(&self) -> Vec<&Repeat> {
         let mut repeats: Vec<&Repeat> = self.repeats.values().collect();
         repeats.sort_by_key(|repeat| {
-            (Reverse(repeat.stacks.len()), repeat.row.impact, &repeat.row.address, &repeat.row.attribute)
+            (
+                Reverse(repeat.stacks.len()),
+                repeat.row.impact,
+                &repeat.row.address,
+                &repeat.row.attribute,
+            )
         });
         repeats
     }
 
     pub fn headline(&self) -> String {
-        let calm = self.stacks.iter().filter(|digest| digest.summary.is_calm).count();
+        let calm = self
+            .stacks
+            .iter()
+            .filter(|digest| digest.summary.is_calm)
+            .count();
         let (good, bad) = if self.stacks.iter().any(|digest| digest.is_check) {
             ("passed", "did not")
         } else {
             ("clean", "not clean")
         };
-        let parts = [(self.failures.len(), "unreadable"), (calm, good), (self.stacks.len() - calm, bad)];
+        let parts = [
+            (self.failures.len(), "unreadable"),
+            (calm, good),
+            (self.stacks.len() - calm, bad),
+        ];
         let parts: Vec<String> = parts
             .iter()
             .filter(|(count, _)| *count > 0)
@@ -287,15 +370,27 @@ impl Estate {
     /// One line for each stack, worst first.
     pub fn lines(&self) -> impl Iterator<Item = (&str, String)> {
         let failed = self.failures.iter().map(|failure| {
-            (&*failure.stack, format!("unreadable: {}", failure.message.lines().next().unwrap_or_default()))
+            (
+                &*failure.stack,
+                format!(
+                    "unreadable: {}",
+                    failure.message.lines().next().unwrap_or_default()
+                ),
+            )
         });
         let brief = |digest: &Digest| match digest.summary.actions().join(", ") {
             _ if digest.is_check => digest.summary.headline.clone(),
             _ if digest.exit == Exit::Failed => "the plan errored".to_owned(),
             _ if digest.summary.is_calm => "no changes".to_owned(),
-            actions if actions.is_empty() => digest.summary.headline.trim_end_matches('.').to_lowercase(),
+            actions if actions.is_empty() => {
+                digest.summary.headline.trim_end_matches('.').to_lowercase()
+            }
             actions => actions,
         };
-        failed.chain(self.stacks.iter().map(move |digest| (&*digest.name, brief(digest))))
+        failed.chain(
+            self.stacks
+                .iter()
+                .map(move |digest| (&*digest.name, brief(digest))),
+        )
     }
 }

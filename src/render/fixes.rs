@@ -20,7 +20,12 @@ pub fn painted_diff(diff: &str, terminal: Terminal) -> String {
     lines.collect()
 }
 
-pub fn account(headline: &str, fixed: &[Row], remaining: &[Remaining], terminal: Terminal) -> String {
+pub fn account(
+    headline: &str,
+    fixed: &[Row],
+    remaining: &[Remaining],
+    terminal: Terminal,
+) -> String {
     let mut out = terminal.wrapped(BOLD, "", headline);
     if !fixed.is_empty() {
         out += &terminal.heading(GREEN, &format!("Fixed ({})", fixed.len()));

@@ -21,18 +21,37 @@ pub enum Level {
 pub fn place(dir: &Path, file: &str, line: usize) -> (String, usize) {
     let path = dir.join(file);
     let workspace = std::env::var_os("GITHUB_WORKSPACE").zip(std::path::absolute(&path).ok());
-    let from_root =
-        workspace.and_then(|(workspace, absolute)| Some(absolute.strip_prefix(workspace).ok()?.to_owned()));
+    let from_root = workspace
+        .and_then(|(workspace, absolute)| Some(absolute.strip_prefix(workspace).ok()?.to_owned()));
     (files::portable(&from_root.unwrap_or(path)), line)
 }
 
-pub fn annotation(level: Level, place: Option<&(String, usize)>, title: &str, lines: &[&str]) -> String {
+pub fn annotation(
+    level: Level,
+    place: Option<&(String, usize)>,
+    title: &str,
+    lines: &[&str],
+) -> String {
     // The runner also obeys `##[command]` anywhere in a line that it cannot read otherwise.
-    let data = |text: &str| text::one_line(text).replace('%', "%25").replace("##[", "## [");
+    let data = |text: &str| {
+        text::one_line(text)
+            .replace('%', "%25")
+            .replace("##[", "## [")
+    };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let place = place.map(|(file, line)| format!("file={},line={line},", property(file))).unwrap_or_default();
-    let message: Vec<String> = lines.iter().filter(|line| !line.is_empty()).map(|line| data(line)).collect();
-    format!("::{level} {place}title={}::{}\n", property(title), message.join("%0A"))
+    let place = place
+        .map(|(file, line)| format!("file={},line={line},", property(file)))
+        .unwrap_or_default();
+    let message: Vec<String> = lines
+        .iter()
+        .filter(|line| !line.is_empty())
+        .map(|line| data(line))
+        .collect();
+    format!(
+        "::{level} {place}title={}::{}\n",
+        property(title),
+        message.join("%0A")
+    )
 }
 
 fn title(stack: &str) -> String {
@@ -40,12 +59,27 @@ fn title(stack: &str) -> String {
 }
 
 pub fn annotations(report: &Report) -> String {
-    let (summary, dir, title) = (Summary::of(report), &report.stack.dir, title(&report.stack.name));
-    let level = if report.exit() == Exit::Done { Level::Notice } else { Level::Error };
-    let lines: Vec<&str> =
-        [&summary.headline].into_iter().chain(&summary.remarks).map(String::as_str).collect();
+    let (summary, dir, title) = (
+        Summary::of(report),
+        &report.stack.dir,
+        title(&report.stack.name),
+    );
+    let level = if report.exit() == Exit::Done {
+        Level::Notice
+    } else {
+        Level::Error
+    };
+    let lines: Vec<&str> = [&summary.headline]
+        .into_iter()
+        .chain(&summary.remarks)
+        .map(String::as_str)
+        .collect();
     let mut out = annotation(level, None, &title, &lines);
-    out.extend(report.warnings().map(|warning| annotation(Level::Warning, None, &title, &[warning])));
+    out.extend(
+        report
+            .warnings()
+            .map(|warning| annotation(Level::Warning, None, &title, &[warning])),
+    );
     let ignores = report
         .verdict
         .iter()
@@ -59,23 +93,36 @@ pub fn annotations(report: &Report) -> String {
             .zip(places)
             .map(|(failure, place)| annotation(Level::Error, place.as_ref(), &title, &[failure])),
     );
-    for (row, fails) in report
-        .judged_rows()
-        .filter(|(row, fails)| row.belongs_in_record() || row.reason == Reason::Upstream || !fails.is_empty())
-    {
+    for (row, fails) in report.judged_rows().filter(|(row, fails)| {
+        row.belongs_in_record() || row.reason == Reason::Upstream || !fails.is_empty()
+    }) {
         let level = match row.impact {
             _ if !fails.is_empty() || row.impact.destroys() => Level::Error,
-            Impact::Create | Impact::Update if row.decision() != Some(Decision::Accept) => Level::Warning,
+            Impact::Create | Impact::Update if row.decision() != Some(Decision::Accept) => {
+                Level::Warning
+            }
             _ => Level::Notice,
         };
         let cells = row.cells();
         let values = if row.attribute.is_empty() {
             String::new()
         } else {
-            format!("state {}, live {}, planned {}", cells.state, cells.live, cells.planned)
+            format!(
+                "state {}, live {}, planned {}",
+                cells.state, cells.live, cells.planned
+            )
         };
-        let why = format!("{} · {} · {}: {}", row.impact, row.class(), row.reason, row.explanation());
-        let place = row.origin.as_ref().map(|origin| place(dir, &origin.file, origin.line));
+        let why = format!(
+            "{} · {} · {}: {}",
+            row.impact,
+            row.class(),
+            row.reason,
+            row.explanation()
+        );
+        let place = row
+            .origin
+            .as_ref()
+            .map(|origin| place(dir, &origin.file, origin.line));
         let lines = [
             &*row.name(),
             &why,
@@ -94,5 +141,10 @@ pub fn annotations(report: &Report) -> String {
 }
 
 pub fn failure(failure: &Failure) -> String {
-    annotation(Level::Error, None, &title(&failure.stack), &failure.message.lines().collect::<Vec<_>>())
+    annotation(
+        Level::Error,
+        None,
+        &title(&failure.stack),
+        &failure.message.lines().collect::<Vec<_>>(),
+    )
 }

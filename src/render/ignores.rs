@@ -15,9 +15,15 @@ use crate::model::text;
 
 fn headline(audit: &Audit) -> String {
     let [(_, entries), (_, resources), (_, all), (_, unowned)] = audit.totals();
-    let (entries, resources) =
-        (text::count(entries, "ignore_changes entry"), text::count(resources, "resource"));
-    let caveat = if audit.problems.is_empty() { "" } else { " The count is incomplete." };
+    let (entries, resources) = (
+        text::count(entries, "ignore_changes entry"),
+        text::count(resources, "resource"),
+    );
+    let caveat = if audit.problems.is_empty() {
+        ""
+    } else {
+        " The count is incomplete."
+    };
     format!("{entries} on {resources}: {all} `all`, {unowned} without an owner.{caveat}")
 }
 
@@ -41,10 +47,17 @@ pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
             json!(ignore.findings()),
         ];
         cells.extend(has_plan.then(|| json!(hidden(ignore).collect::<Vec<_>>().join("; "))));
-        let advice = ignore.flaws.iter().map(|(flaw, advice)| (flaw.to_string(), json!(advice)));
+        let advice = ignore
+            .flaws
+            .iter()
+            .map(|(flaw, advice)| (flaw.to_string(), json!(advice)));
         Item {
             cells,
-            problems: ignore.flaws.iter().map(|(flaw, advice)| format!("{flaw}: {advice}")).collect(),
+            problems: ignore
+                .flaws
+                .iter()
+                .map(|(flaw, advice)| format!("{flaw}: {advice}"))
+                .collect(),
             place: Some(github::place(dir, &ignore.file, ignore.line)),
             details: [
                 ("advice".to_owned(), advice.collect()),
@@ -71,7 +84,12 @@ pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
 
 pub fn table(audit: &Audit, terminal: Terminal) -> String {
     let mut out = terminal.wrapped(BOLD, "", &headline(audit));
-    out.extend(audit.problems.iter().map(|problem| terminal.wrapped(YELLOW, "! ", problem)));
+    out.extend(
+        audit
+            .problems
+            .iter()
+            .map(|problem| terminal.wrapped(YELLOW, "! ", problem)),
+    );
     let width = audit
         .entries
         .iter()
@@ -79,23 +97,39 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
         .filter(|width| *width <= terminal.width * 2 / 5)
         .max()
         .unwrap_or(0);
-    for entries in audit.entries.chunk_by(|a, b| (&a.address, &a.file) == (&b.address, &b.file)) {
-        out += &format!("\n{}\n", terminal.paint(BOLD, &text::one_line(&entries[0].address)));
+    for entries in audit
+        .entries
+        .chunk_by(|a, b| (&a.address, &a.file) == (&b.address, &b.file))
+    {
+        out += &format!(
+            "\n{}\n",
+            terminal.paint(BOLD, &text::one_line(&entries[0].address))
+        );
         for ignore in entries {
             let mut about = vec![format!("{}:{}", ignore.file, ignore.line)];
             about.extend((!ignore.owner.is_empty()).then(|| format!("owner: {}", ignore.owner)));
             let in_line = about.join(" · ");
-            out += &match ignore.attribute.width().max(width) + in_line.width() + 4 <= terminal.width {
+            out += &match ignore.attribute.width().max(width) + in_line.width() + 4
+                <= terminal.width
+            {
                 true => format!(
                     "  {}{}  {}\n",
                     ignore.attribute,
                     padding(&ignore.attribute, width),
                     terminal.paint(DIM, &text::one_line(&in_line))
                 ),
-                false => format!("  {}\n{}", ignore.attribute, terminal.phrases(DIM, "      ", &about)),
+                false => format!(
+                    "  {}\n{}",
+                    ignore.attribute,
+                    terminal.phrases(DIM, "      ", &about)
+                ),
             };
             for row in ignore.hides.iter().take(10) {
-                out += &terminal.wrapped(PLAIN, "      hides ", &format!("{} (state → live)", row.name()));
+                out += &terminal.wrapped(
+                    PLAIN,
+                    "      hides ",
+                    &format!("{} (state → live)", row.name()),
+                );
                 out += &change_of_cells(
                     excerpt::cells(row.plain_values(), terminal.width - 12),
                     true,
@@ -104,17 +138,15 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
                 );
             }
             out.extend(
-                (ignore.hides.len() > 10).then(|| format!("      and {} more\n", ignore.hides.len() - 10)),
+                (ignore.hides.len() > 10)
+                    .then(|| format!("      and {} more\n", ignore.hides.len() - 10)),
             );
             if !ignore.flaws.is_empty() {
                 out += &source_line(ignore, terminal);
             }
-            out.extend(
-                ignore
-                    .flaws
-                    .iter()
-                    .map(|(flaw, advice)| terminal.wrapped(YELLOW, "      ", &format!("{flaw}: {advice}"))),
-            );
+            out.extend(ignore.flaws.iter().map(|(flaw, advice)| {
+                terminal.wrapped(YELLOW, "      ", &format!("{flaw}: {advice}"))
+            }));
         }
     }
     out
@@ -122,10 +154,17 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
 
 fn source_line(ignore: &Ignore, terminal: Terminal) -> String {
     let ((line, entry), room) = (&ignore.excerpt, terminal.width - 12);
-    let start = if line[..entry.end].width() <= room { 0 } else { entry.start };
-    let (gutter, shown) = (format!("{:>9} │", ignore.line), text::truncate(&line[start..], room));
-    let marks =
-        padding("", line[start..entry.start].width()) + &"^".repeat(line[entry.clone()].width().min(room));
+    let start = if line[..entry.end].width() <= room {
+        0
+    } else {
+        entry.start
+    };
+    let (gutter, shown) = (
+        format!("{:>9} │", ignore.line),
+        text::truncate(&line[start..], room),
+    );
+    let marks = padding("", line[start..entry.start].width())
+        + &"^".repeat(line[entry.clone()].width().min(room));
     format!(
         "{} {shown}\n{} {}\n",
         terminal.paint(DIM, &gutter),

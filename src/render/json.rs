@@ -26,9 +26,17 @@ struct Values {
 
 impl Values {
     fn of(values: Sides<&Value>) -> Values {
-        let Sides { state, live, planned } =
-            values.map(|value| RawValue::from_string(value.json()).expect("it was written as JSON"));
-        Values { state, live, planned }
+        let Sides {
+            state,
+            live,
+            planned,
+        } = values
+            .map(|value| RawValue::from_string(value.json()).expect("it was written as JSON"));
+        Values {
+            state,
+            live,
+            planned,
+        }
     }
 }
 
@@ -66,8 +74,9 @@ struct Line<'r> {
 }
 
 fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
-    let placeholders =
-        ["state", "live", "planned"].into_iter().zip(row.plain_values().each().map(|value| match value {
+    let placeholders = ["state", "live", "planned"]
+        .into_iter()
+        .zip(row.plain_values().each().map(|value| match value {
             Value::Absent => Some("absent"),
             Value::Unknown => Some("unknown"),
             Value::Hidden => Some("sensitive"),
@@ -114,7 +123,10 @@ pub fn rows(report: &Report, style: Style) -> Vec<String> {
     let stack = style.several_stacks.then_some(&*report.stack.name);
     let rows: Vec<_> = report.judged_rows().collect();
     crate::parallel::map_batches(&rows, |rows| {
-        rows.iter().map(|(row, fails)| line(row, fails, stack)).collect::<Vec<_>>().join(",\n")
+        rows.iter()
+            .map(|(row, fails)| line(row, fails, stack))
+            .collect::<Vec<_>>()
+            .join(",\n")
     })
 }
 
@@ -151,9 +163,14 @@ pub fn stack(report: &Report) -> String {
 }
 
 pub fn failure(failure: &Failure) -> String {
-    json!({"name": failure.stack, "exit_code": Exit::Failed.code(), "error": failure.message}).to_string()
+    json!({"name": failure.stack, "exit_code": Exit::Failed.code(), "error": failure.message})
+        .to_string()
 }
 
 pub fn closing(stacks: &[String], exit: Exit) -> String {
-    format!("\n],\"stacks\":[\n{}\n],\"exit_code\":{}}}\n", stacks.join(",\n"), exit.code())
+    format!(
+        "\n],\"stacks\":[\n{}\n],\"exit_code\":{}}}\n",
+        stacks.join(",\n"),
+        exit.code()
+    )
 }

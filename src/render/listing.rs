@@ -34,7 +34,10 @@ pub struct Item {
 
 impl Item {
     pub fn texts(&self) -> impl Iterator<Item = String> {
-        self.cells.iter().map(|cell| cell.as_str().map_or_else(|| cell.to_string(), str::to_owned))
+        self.cells.iter().map(|cell| {
+            cell.as_str()
+                .map_or_else(|| cell.to_string(), str::to_owned)
+        })
     }
 }
 
@@ -53,26 +56,40 @@ impl Listing {
 
     fn tsv(&self) -> String {
         let lines = self.items.iter().map(|item| {
-            item.texts().map(|cell| text::inert_cell(&cell).into_owned()).collect::<Vec<_>>().join("\t")
+            item.texts()
+                .map(|cell| text::inert_cell(&cell).into_owned())
+                .collect::<Vec<_>>()
+                .join("\t")
         });
-        [self.columns.join("\t")].into_iter().chain(lines).map(|line| line + "\n").collect()
+        [self.columns.join("\t")]
+            .into_iter()
+            .chain(lines)
+            .map(|line| line + "\n")
+            .collect()
     }
 
     fn json(&self) -> String {
         let items = self.items.iter().map(|item| {
-            let cells =
-                self.columns.iter().map(|column| (*column).to_owned()).zip(item.cells.iter().cloned());
+            let cells = self
+                .columns
+                .iter()
+                .map(|column| (*column).to_owned())
+                .zip(item.cells.iter().cloned());
             Json::Object(cells.chain(item.details.clone()).collect()).to_string()
         });
-        let totals: Map<String, Json> =
-            self.totals.iter().map(|(name, count)| ((*name).to_owned(), json!(count))).collect();
-        let mut head = Map::from_iter([("format_version".to_owned(), json!(super::json::FORMAT_VERSION))]);
-        head.extend(
-            self.facts
-                .clone()
-                .into_iter()
-                .chain([("totals".to_owned(), json!(totals)), ("notes".to_owned(), json!(self.notes))]),
-        );
+        let totals: Map<String, Json> = self
+            .totals
+            .iter()
+            .map(|(name, count)| ((*name).to_owned(), json!(count)))
+            .collect();
+        let mut head = Map::from_iter([(
+            "format_version".to_owned(),
+            json!(super::json::FORMAT_VERSION),
+        )]);
+        head.extend(self.facts.clone().into_iter().chain([
+            ("totals".to_owned(), json!(totals)),
+            ("notes".to_owned(), json!(self.notes)),
+        ]));
         let head = Json::Object(head).to_string();
         format!(
             "{},\"{}\":[\n{}\n]}}\n",
@@ -84,7 +101,10 @@ impl Listing {
 
     fn markdown(&self) -> String {
         let rows = |troubled: bool| {
-            let items = self.items.iter().filter(move |item| item.problems.is_empty() != troubled);
+            let items = self
+                .items
+                .iter()
+                .filter(move |item| item.problems.is_empty() != troubled);
             items.map(|item| item.texts().map(|cell| markdown::code(&cell)).collect())
         };
         markdown::page(vec![
@@ -92,7 +112,10 @@ impl Listing {
             Block::text(
                 1,
                 "notes",
-                self.notes.iter().map(|note| format!("- {}\n", markdown::code(note))).collect(),
+                self.notes
+                    .iter()
+                    .map(|note| format!("- {}\n", markdown::code(note)))
+                    .collect(),
             ),
             Block::table(2, "To look at", true, &self.columns, rows(true)),
             Block::table(3, "The rest", false, &self.columns, rows(false)),
@@ -102,7 +125,9 @@ impl Listing {
     fn annotations(&self) -> String {
         let mut out = github::annotation(Level::Notice, None, "tftriage", &[&self.headline]);
         out.extend(
-            self.notes.iter().map(|note| github::annotation(Level::Warning, None, "tftriage", &[note])),
+            self.notes
+                .iter()
+                .map(|note| github::annotation(Level::Warning, None, "tftriage", &[note])),
         );
         for item in self.items.iter().filter(|item| !item.problems.is_empty()) {
             let title = item.texts().take(2).collect::<Vec<_>>().join(" ");

@@ -19,7 +19,13 @@ pub fn code(text: &str) -> String {
         return String::new();
     }
     let line = text::truncate(&line, 1000).replace('|', "\\|");
-    let fence = "`".repeat(line.split(|letter| letter != '`').map(str::len).max().unwrap_or(0) + 1);
+    let fence = "`".repeat(
+        line.split(|letter| letter != '`')
+            .map(str::len)
+            .max()
+            .unwrap_or(0)
+            + 1,
+    );
     let space = if fence.len() > 1 { " " } else { "" };
     format!("{fence}{space}{line}{space}{fence}")
 }
@@ -37,7 +43,13 @@ pub struct Block {
 
 impl Block {
     pub fn text(priority: usize, what: &str, lines: Vec<String>) -> Block {
-        Block { priority, what: what.to_owned(), opening: String::new(), lines, closing: "\n" }
+        Block {
+            priority,
+            what: what.to_owned(),
+            opening: String::new(),
+            lines,
+            closing: "\n",
+        }
     }
 
     pub fn table(
@@ -47,13 +59,19 @@ impl Block {
         header: &[&str],
         rows: impl Iterator<Item = Vec<String>>,
     ) -> Block {
-        let lines: Vec<String> = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
+        let lines: Vec<String> = rows
+            .map(|cells| format!("| {} |\n", cells.join(" | ")))
+            .collect();
         let lead = if is_open {
             format!("**{title}**")
         } else {
             format!("<details><summary>{title} ({})</summary>", lines.len())
         };
-        let opening = format!("{lead}\n\n| {} |\n|{}\n", header.join(" | "), "---|".repeat(header.len()));
+        let opening = format!(
+            "{lead}\n\n| {} |\n|{}\n",
+            header.join(" | "),
+            "---|".repeat(header.len())
+        );
         Block {
             priority,
             what: title.to_owned(),
@@ -74,10 +92,15 @@ pub fn page(blocks: Vec<Block>) -> String {
         let block = &blocks[index];
         let mut frame = block.opening.len() + block.closing.len();
         for line in block.lines.iter().take_while(|_| dropped.is_empty()) {
-            let Some(left) = room.checked_sub(line.len() + std::mem::take(&mut frame)) else { break };
+            let Some(left) = room.checked_sub(line.len() + std::mem::take(&mut frame)) else {
+                break;
+            };
             (room, kept[index]) = (left, kept[index] + 1);
         }
-        match (block.lines.len() - kept[index], dropped.iter_mut().find(|(what, _)| *what == block.what)) {
+        match (
+            block.lines.len() - kept[index],
+            dropped.iter_mut().find(|(what, _)| *what == block.what),
+        ) {
             (0, _) => {}
             (lost, Some((_, count))) => *count += lost,
             (lost, None) => dropped.push((&block.what, lost)),
@@ -85,7 +108,14 @@ pub fn page(blocks: Vec<Block>) -> String {
     }
     let shown = blocks.iter().zip(kept).filter(|(_, kept)| *kept > 0);
     let mut out: String = shown
-        .map(|(block, kept)| format!("{}{}{}", block.opening, block.lines[..kept].concat(), block.closing))
+        .map(|(block, kept)| {
+            format!(
+                "{}{}{}",
+                block.opening,
+                block.lines[..kept].concat(),
+                block.closing
+            )
+        })
         .collect();
     if !dropped.is_empty() {
         let lost: Vec<String> = dropped
@@ -103,9 +133,20 @@ pub fn page(blocks: Vec<Block>) -> String {
 pub fn estate(estate: &Estate, several_stacks: bool) -> String {
     let mut blocks = Vec::new();
     if several_stacks {
-        blocks.push(Block::text(0, "headline", vec![format!("## {}\n", estate.headline())]));
+        blocks.push(Block::text(
+            0,
+            "headline",
+            vec![format!("## {}\n", estate.headline())],
+        ));
         let lines = estate.lines().enumerate().map(|(index, (name, line))| {
-            vec![code(name), if index < estate.failures.len() { code(&line) } else { line }]
+            vec![
+                code(name),
+                if index < estate.failures.len() {
+                    code(&line)
+                } else {
+                    line
+                },
+            ]
         });
         let mut lines = lines.fuse();
         blocks.push(Block::table(
@@ -115,15 +156,31 @@ pub fn estate(estate: &Estate, several_stacks: bool) -> String {
             &["stack", "result"],
             lines.by_ref().take(30),
         ));
-        blocks.push(Block::table(4, "More stacks", false, &["stack", "result"], lines));
+        blocks.push(Block::table(
+            4,
+            "More stacks",
+            false,
+            &["stack", "result"],
+            lines,
+        ));
         let repeats = estate.repeats().into_iter().map(|repeat| {
             [
-                vec![format!("{} in {} stacks", code(repeat.row.resource_type()), repeat.stacks.len())],
+                vec![format!(
+                    "{} in {} stacks",
+                    code(repeat.row.resource_type()),
+                    repeat.stacks.len()
+                )],
                 cells(&repeat.row),
             ]
             .concat()
         });
-        blocks.push(Block::table(4, "The same row in several stacks", false, &HEADER, repeats));
+        blocks.push(Block::table(
+            4,
+            "The same row in several stacks",
+            false,
+            &HEADER,
+            repeats,
+        ));
     }
     for digest in estate
         .stacks
@@ -139,14 +196,27 @@ const HEADER: [&str; 5] = ["resource", "attribute", "live", "planned", "why"];
 
 fn stack(digest: &Digest, blocks: &mut Vec<Block>) {
     let summary = &digest.summary;
-    let is_dangerous = digest.entries.first().is_some_and(|entry| entry.section == Section::Danger);
-    let name = if digest.name.is_empty() { String::new() } else { format!("{}: ", code(&digest.name)) };
+    let is_dangerous = digest
+        .entries
+        .first()
+        .is_some_and(|entry| entry.section == Section::Danger);
+    let name = if digest.name.is_empty() {
+        String::new()
+    } else {
+        format!("{}: ", code(&digest.name))
+    };
     let mut heading = Block::text(
-        if is_dangerous || name.is_empty() { 1 } else { 3 },
+        if is_dangerous || name.is_empty() {
+            1
+        } else {
+            3
+        },
         "stack headlines",
         vec![format!("### {name}{}\n", summary.headline)],
     );
-    heading.lines.extend(summary.remarks.iter().map(|remark| format!("\n{remark}\n")));
+    heading
+        .lines
+        .extend(summary.remarks.iter().map(|remark| format!("\n{remark}\n")));
     heading.lines.extend(
         digest
             .is_trimmed
@@ -159,15 +229,32 @@ fn stack(digest: &Digest, blocks: &mut Vec<Block>) {
         .iter()
         .chain(&summary.failures)
         .map(|note| format!("- {}\n", code(note).replace("\\|", "|")));
-    let (first, rest): (Vec<_>, Vec<_>) = (notes.clone().take(10).collect(), notes.skip(10).collect());
-    blocks.extend([Block::text(priority, "notes", first), Block::text(5, "notes", rest)]);
+    let (first, rest): (Vec<_>, Vec<_>) =
+        (notes.clone().take(10).collect(), notes.skip(10).collect());
+    blocks.extend([
+        Block::text(priority, "notes", first),
+        Block::text(5, "notes", rest),
+    ]);
     for entries in digest.entries.chunk_by(|a, b| a.section == b.section) {
         let section = entries[0].section;
         let rows = entries.iter().flat_map(|entry| {
-            entry.rows.iter().map(move |(row, _)| [vec![resources(entry)], cells(row)].concat())
+            entry
+                .rows
+                .iter()
+                .map(move |(row, _)| [vec![resources(entry)], cells(row)].concat())
         });
-        let priority = if section == Section::Danger { 1 } else { 5 + section as usize };
-        blocks.push(Block::table(priority, &section.to_string(), section <= Section::Lapsed, &HEADER, rows));
+        let priority = if section == Section::Danger {
+            1
+        } else {
+            5 + section as usize
+        };
+        blocks.push(Block::table(
+            priority,
+            &section.to_string(),
+            section <= Section::Lapsed,
+            &HEADER,
+            rows,
+        ));
     }
     if digest.name.is_empty() && !summary.is_calm {
         let counts = summary.reasons.iter().map(|(reason, count)| {
@@ -188,20 +275,36 @@ fn stack(digest: &Digest, blocks: &mut Vec<Block>) {
     }
     // An indented block cannot be closed by anything inside it.
     let steps =
-        summary.steps.iter().filter(|_| digest.name.is_empty()).map(|(purpose, command)| {
-            match purpose.is_empty() {
+        summary
+            .steps
+            .iter()
+            .filter(|_| digest.name.is_empty())
+            .map(|(purpose, command)| match purpose.is_empty() {
                 true => format!("    {command}\n"),
                 false => format!("    # {purpose}\n    {command}\n"),
-            }
-        });
-    blocks.push(Block { opening: "Next:\n\n".to_owned(), ..Block::text(2, "next steps", steps.collect()) });
+            });
+    blocks.push(Block {
+        opening: "Next:\n\n".to_owned(),
+        ..Block::text(2, "next steps", steps.collect())
+    });
 }
 
 fn resources(entry: &Entry) -> String {
-    let most = if entry.section == Section::Danger { 20 } else { 3 };
-    let mut named: Vec<String> = entry.addresses.iter().take(most).map(|address| code(address)).collect();
-    named
-        .extend((entry.addresses.len() > most).then(|| format!("and {} more", entry.addresses.len() - most)));
+    let most = if entry.section == Section::Danger {
+        20
+    } else {
+        3
+    };
+    let mut named: Vec<String> = entry
+        .addresses
+        .iter()
+        .take(most)
+        .map(|address| code(address))
+        .collect();
+    named.extend(
+        (entry.addresses.len() > most)
+            .then(|| format!("and {} more", entry.addresses.len() - most)),
+    );
     named.extend((!entry.fate().is_empty()).then(|| format!("**{}**", entry.fate())));
     named.join("<br>")
 }
@@ -210,10 +313,22 @@ fn resources(entry: &Entry) -> String {
 fn cells(row: &Row) -> Vec<String> {
     let values = excerpt::cells(row.plain_values(), VALUE_WIDTH);
     let mut why = vec![format!("{} · {}", row.class(), row.reason)];
-    why.extend((row.drifted && !row.attribute.is_empty()).then(|| format!("state {}", code(&values.state))));
+    why.extend(
+        (row.drifted && !row.attribute.is_empty())
+            .then(|| format!("state {}", code(&values.state))),
+    );
     why.extend((!row.causes.is_empty() || row.guess).then(|| code(&row.explanation())));
     why.extend(row.origin.iter().map(|origin| code(&origin.to_string())));
     why.extend(summary::standing(row).map(|standing| code(&standing)));
-    let planned = if row.impact == Impact::None { "left alone".to_owned() } else { code(&values.planned) };
-    vec![code(&row.attribute), code(&values.live), planned, why.join("<br>")]
+    let planned = if row.impact == Impact::None {
+        "left alone".to_owned()
+    } else {
+        code(&values.planned)
+    };
+    vec![
+        code(&row.attribute),
+        code(&values.live),
+        planned,
+        why.join("<br>"),
+    ]
 }

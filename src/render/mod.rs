@@ -58,11 +58,17 @@ pub struct Style {
 
 impl Style {
     pub fn piece(self, report: Report) -> Piece {
-        let text = |now| Piece::Text { now, later: String::new() };
+        let text = |now| Piece::Text {
+            now,
+            later: String::new(),
+        };
         let piece = match self.format {
             Format::Table | Format::Markdown => Piece::Digest(Box::new(Digest::of(&report))),
             Format::Tsv => text(tsv::rows(&report, self)),
-            Format::Json => Piece::Text { now: json::rows(&report, self), later: json::stack(&report) },
+            Format::Json => Piece::Text {
+                now: json::rows(&report, self),
+                later: json::stack(&report),
+            },
             Format::Github => text(vec![github::annotations(&report)]),
             Format::Html => text(vec![html::stack(&report)]),
         };
@@ -96,7 +102,13 @@ impl<'o> Printer<'o> {
             Format::Html => out(&html::opening()),
             Format::Table | Format::Markdown | Format::Github => {}
         }
-        Printer { style, out, estate: Estate::default(), later: Vec::new(), is_first: true }
+        Printer {
+            style,
+            out,
+            estate: Estate::default(),
+            later: Vec::new(),
+            is_first: true,
+        }
     }
 
     pub fn add(&mut self, piece: Piece) {
@@ -105,7 +117,11 @@ impl<'o> Printer<'o> {
             Piece::Text { now, later } => {
                 for text in now.iter().filter(|text| !text.is_empty()) {
                     let is_array = matches!(self.style.format, Format::Json | Format::Html);
-                    (self.out)(if is_array && !std::mem::take(&mut self.is_first) { ",\n" } else { "" });
+                    (self.out)(if is_array && !std::mem::take(&mut self.is_first) {
+                        ",\n"
+                    } else {
+                        ""
+                    });
                     (self.out)(text);
                 }
                 self.later.push(later);
@@ -121,15 +137,23 @@ impl<'o> Printer<'o> {
             Format::Github => (github::failure(&failure), String::new()),
             Format::Html => (html::failure(&failure), String::new()),
         };
-        self.add(Piece::Text { now: vec![now], later });
+        self.add(Piece::Text {
+            now: vec![now],
+            later,
+        });
     }
 
     pub fn finish(self, exit: Exit) {
         (self.out)(&match self.style.format {
-            Format::Table if self.style.several_stacks => table::estate(&self.estate, self.style.terminal),
-            Format::Table => {
-                self.estate.stacks.iter().map(|digest| table::stack(digest, self.style.terminal)).collect()
+            Format::Table if self.style.several_stacks => {
+                table::estate(&self.estate, self.style.terminal)
             }
+            Format::Table => self
+                .estate
+                .stacks
+                .iter()
+                .map(|digest| table::stack(digest, self.style.terminal))
+                .collect(),
             Format::Markdown => markdown::estate(&self.estate, self.style.several_stacks),
             Format::Json => json::closing(&self.later, exit),
             Format::Html => html::closing(),
@@ -140,7 +164,10 @@ impl<'o> Printer<'o> {
 
 /// What a format that holds only rows cannot say.
 pub fn notes(report: &Report) -> Vec<String> {
-    let verdict = report.verdict.as_ref().map(|_| summary::Summary::of(report));
+    let verdict = report
+        .verdict
+        .as_ref()
+        .map(|_| summary::Summary::of(report));
     let verdict = verdict
         .into_iter()
         .flat_map(|summary| [vec![summary.headline], summary.failures, summary.remarks].concat());

@@ -19,8 +19,14 @@ fn headline(inventory: &Inventory) -> String {
     let counts = Management::iter()
         .map(|status| (status, inventory.count(status)))
         .filter(|(status, count)| *count > 0 || *status == Management::Unmanaged);
-    let counts: Vec<String> = counts.map(|(status, count)| format!("{count} {status}")).collect();
-    format!("{}: {}.", text::count(inventory.objects.len(), "live object"), text::and_list(&counts))
+    let counts: Vec<String> = counts
+        .map(|(status, count)| format!("{count} {status}"))
+        .collect();
+    format!(
+        "{}: {}.",
+        text::count(inventory.objects.len(), "live object"),
+        text::and_list(&counts)
+    )
 }
 
 pub fn notes(inventory: &Inventory) -> Vec<String> {
@@ -33,15 +39,23 @@ pub fn notes(inventory: &Inventory) -> Vec<String> {
 
 /// The import block of each unmanaged object, in order, or why it has none.
 pub fn import_blocks(inventory: &mut Inventory) -> Vec<Result<String, &'static str>> {
-    let unmanaged = inventory.objects.iter().take_while(|object| object.status == Management::Unmanaged);
-    unmanaged.map(|object| object.import_block(&inventory.names.address_for(object))).collect()
+    let unmanaged = inventory
+        .objects
+        .iter()
+        .take_while(|object| object.status == Management::Unmanaged);
+    unmanaged
+        .map(|object| object.import_block(&inventory.names.address_for(object)))
+        .collect()
 }
 
 pub fn imports(inventory: &mut Inventory) -> String {
     let blocks = import_blocks(inventory).into_iter().zip(&inventory.objects);
     let blocks = blocks.map(|(block, object)| {
         block.unwrap_or_else(|why| {
-            format!("# {}: {why}\n", text::one_line(format!("{} {}", object.kind, object.id).trim()))
+            format!(
+                "# {}: {why}\n",
+                text::one_line(format!("{} {}", object.kind, object.id).trim())
+            )
         })
     });
     blocks.collect::<Vec<_>>().join("\n")
@@ -50,14 +64,30 @@ pub fn imports(inventory: &mut Inventory) -> String {
 pub fn listing(inventory: &mut Inventory) -> Listing {
     let mut imports = import_blocks(inventory).into_iter();
     let items = inventory.objects.iter().map(|object| {
-        let cells =
-            [object.status.into(), &*object.kind, &object.id, &object.name, &object.address, &object.note]
-                .map(|cell| json!(cell))
-                .into();
-        let Some(import) = imports.next() else { return Item { cells, ..Item::default() } };
-        let snippets =
-            import.iter().map(|block| ("import", block.clone())).chain([("rule", object.rule())]).collect();
-        let details = [("import".to_owned(), json!(import.ok()))].into_iter().collect();
+        let cells = [
+            object.status.into(),
+            &*object.kind,
+            &object.id,
+            &object.name,
+            &object.address,
+            &object.note,
+        ]
+        .map(|cell| json!(cell))
+        .into();
+        let Some(import) = imports.next() else {
+            return Item {
+                cells,
+                ..Item::default()
+            };
+        };
+        let snippets = import
+            .iter()
+            .map(|block| ("import", block.clone()))
+            .chain([("rule", object.rule())])
+            .collect();
+        let details = [("import".to_owned(), json!(import.ok()))]
+            .into_iter()
+            .collect();
         Item {
             cells,
             problems: vec![format!("{} is in no state", object.id)],
@@ -71,7 +101,9 @@ pub fn listing(inventory: &mut Inventory) -> Listing {
         headline: headline(inventory),
         noun: "objects",
         columns: vec!["status", "type", "id", "name", "address", "note"],
-        totals: Management::iter().map(|status| (status.into(), inventory.count(status))).collect(),
+        totals: Management::iter()
+            .map(|status| (status.into(), inventory.count(status)))
+            .collect(),
         facts: Default::default(),
         notes: notes(inventory),
     }
@@ -85,13 +117,24 @@ fn by_type<'o>(objects: impl Iterator<Item = (&'o Object, String)>, terminal: Te
             out += &terminal.wrapped(
                 BOLD,
                 "",
-                if object.kind.is_empty() { "(type not known)" } else { &object.kind },
+                if object.kind.is_empty() {
+                    "(type not known)"
+                } else {
+                    &object.kind
+                },
             );
         }
-        let name =
-            if object.id.ends_with(&object.name) { String::new() } else { format!(" ({})", object.name) };
+        let name = if object.id.ends_with(&object.name) {
+            String::new()
+        } else {
+            format!(" ({})", object.name)
+        };
         out += &terminal.wrapped(PLAIN, "  ", &format!("{}{name}", object.id));
-        out.extend(remark.lines().map(|line| terminal.wrapped(DIM, "      ", line)));
+        out.extend(
+            remark
+                .lines()
+                .map(|line| terminal.wrapped(DIM, "      ", line)),
+        );
     }
     out
 }
@@ -99,8 +142,16 @@ fn by_type<'o>(objects: impl Iterator<Item = (&'o Object, String)>, terminal: Te
 /// Built-in and managed objects are only counted, unless `lists_all`.
 pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> String {
     let is_clean = inventory.count(Management::Unmanaged) == 0;
-    let mut out = terminal.wrapped(if is_clean { GREEN.bold() } else { BOLD }, "", &headline(inventory));
-    out.extend(notes(inventory).iter().map(|note| terminal.wrapped(PLAIN, "· ", note)));
+    let mut out = terminal.wrapped(
+        if is_clean { GREEN.bold() } else { BOLD },
+        "",
+        &headline(inventory),
+    );
+    out.extend(
+        notes(inventory)
+            .iter()
+            .map(|note| terminal.wrapped(PLAIN, "· ", note)),
+    );
     for objects in inventory
         .objects
         .chunk_by(|a, b| a.status == b.status)
@@ -108,18 +159,28 @@ pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> Stri
     {
         let status = objects[0].status;
         out += &terminal.heading(
-            if status == Management::Unmanaged { RED } else { PLAIN },
+            if status == Management::Unmanaged {
+                RED
+            } else {
+                PLAIN
+            },
             &format!("{status} ({})", objects.len()),
         );
         out += &by_type(
-            objects.iter().take(NAMED).map(|object| (object, [&*object.address, &object.note].concat())),
+            objects
+                .iter()
+                .take(NAMED)
+                .map(|object| (object, [&*object.address, &object.note].concat())),
             terminal,
         );
         out.extend((objects.len() > NAMED).then(|| {
             terminal.wrapped(
                 DIM,
                 "",
-                &format!("and {} more; --format tsv has them all", objects.len() - NAMED),
+                &format!(
+                    "and {} more; --format tsv has them all",
+                    objects.len() - NAMED
+                ),
             )
         }));
     }
@@ -141,7 +202,10 @@ pub struct Adoption<'a> {
 
 impl Adoption<'_> {
     fn count(&self, fate: Fate) -> usize {
-        self.candidates.iter().filter(|candidate| candidate.fate == fate).count()
+        self.candidates
+            .iter()
+            .filter(|candidate| candidate.fate == fate)
+            .count()
     }
 
     pub fn has_failures(&self) -> bool {
@@ -167,12 +231,18 @@ impl Adoption<'_> {
     }
 
     fn headline(&self) -> String {
-        let totals: Vec<String> =
-            self.totals().iter().map(|(name, count)| format!("{count} {name}")).collect();
+        let totals: Vec<String> = self
+            .totals()
+            .iter()
+            .map(|(name, count)| format!("{count} {name}"))
+            .collect();
         match &self.idle_because {
             Some(why) => format!("Nothing to adopt: {why}."),
             None if self.is_preview => {
-                format!("Preview: {} and {}. --write adopts them.", totals[0], totals[3])
+                format!(
+                    "Preview: {} and {}. --write adopts them.",
+                    totals[0], totals[3]
+                )
             }
             None => format!("Outcome: {}. {}.", self.outcome(), text::and_list(&totals)),
         }
@@ -189,7 +259,9 @@ impl Adoption<'_> {
             ]
             .map(|cell| json!(cell))
             .into(),
-            problems: Vec::from_iter((candidate.fate == Fate::Failed).then(|| candidate.why.clone())),
+            problems: Vec::from_iter(
+                (candidate.fate == Fate::Failed).then(|| candidate.why.clone()),
+            ),
             ..Item::default()
         });
         let facts = [
@@ -204,20 +276,37 @@ impl Adoption<'_> {
             columns: vec!["status", "type", "id", "address", "reason"],
             items: items.collect(),
             totals: self.totals(),
-            facts: facts.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
+            facts: facts
+                .into_iter()
+                .map(|(key, value)| (key.to_owned(), value))
+                .collect(),
             notes: Vec::new(),
         }
     }
 
     pub fn table(&self, terminal: Terminal) -> String {
-        let mut out =
-            terminal.wrapped(if self.has_failures() { RED.bold() } else { BOLD }, "", &self.headline());
-        for (fate, style) in
-            [(Fate::Failed, RED), (Fate::Withheld, YELLOW), (Fate::Selected, PLAIN), (Fate::Adopted, GREEN)]
-                .into_iter()
-                .filter(|(fate, _)| self.count(*fate) > 0)
+        let mut out = terminal.wrapped(
+            if self.has_failures() {
+                RED.bold()
+            } else {
+                BOLD
+            },
+            "",
+            &self.headline(),
+        );
+        for (fate, style) in [
+            (Fate::Failed, RED),
+            (Fate::Withheld, YELLOW),
+            (Fate::Selected, PLAIN),
+            (Fate::Adopted, GREEN),
+        ]
+        .into_iter()
+        .filter(|(fate, _)| self.count(*fate) > 0)
         {
-            let candidates = self.candidates.iter().filter(|candidate| candidate.fate == fate);
+            let candidates = self
+                .candidates
+                .iter()
+                .filter(|candidate| candidate.fate == fate);
             let remark = |candidate: &Candidate| {
                 if candidate.why.is_empty() {
                     format!("as {}", candidate.address)
@@ -226,7 +315,10 @@ impl Adoption<'_> {
                 }
             };
             out += &terminal.heading(style, &format!("{fate} ({})", self.count(fate)));
-            out += &by_type(candidates.map(|candidate| (&candidate.object, remark(candidate))), terminal);
+            out += &by_type(
+                candidates.map(|candidate| (&candidate.object, remark(candidate))),
+                terminal,
+            );
         }
         out.extend(self.file.map(|file| {
             format!(

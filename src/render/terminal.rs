@@ -26,11 +26,20 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn of_stdout() -> Terminal {
-        let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-        let width =
-            stated.or_else(|| console::Term::stdout().size_checked().map(|(_, columns)| columns.into()));
-        let colour = anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
-        Terminal { width: width.unwrap_or(UNKNOWN_WIDTH).clamp(40, 400), colour }
+        let stated = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok());
+        let width = stated.or_else(|| {
+            console::Term::stdout()
+                .size_checked()
+                .map(|(_, columns)| columns.into())
+        });
+        let colour =
+            anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+        Terminal {
+            width: width.unwrap_or(UNKNOWN_WIDTH).clamp(40, 400),
+            colour,
+        }
     }
 
     pub fn paint(self, style: Style, text: &str) -> String {
@@ -54,7 +63,11 @@ impl Terminal {
         let lines = textwrap::wrap(&text, options).into_iter().enumerate();
         lines
             .map(|(index, line)| {
-                format!("{}{}\n", if index == 0 { lead } else { &hanging }, self.paint(style, &line))
+                format!(
+                    "{}{}\n",
+                    if index == 0 { lead } else { &hanging },
+                    self.paint(style, &line)
+                )
             })
             .collect()
     }
@@ -70,14 +83,21 @@ impl Terminal {
                 _ => lines.push(phrase.clone()),
             }
         }
-        lines.iter().map(|line| self.wrapped(style, indent, line)).collect()
+        lines
+            .iter()
+            .map(|line| self.wrapped(style, indent, line))
+            .collect()
     }
 
     /// A blank line, and a title that a rule runs on from.
     pub fn heading(self, style: Style, title: &str) -> String {
         let title = text::one_line(title);
         let rule = "─".repeat(self.width.saturating_sub(title.width() + 1));
-        format!("\n{} {}\n", self.paint(style.bold(), &title), self.paint(DIM, &rule))
+        format!(
+            "\n{} {}\n",
+            self.paint(style.bold(), &title),
+            self.paint(DIM, &rule)
+        )
     }
 
     /// Columns without borders. The last one wraps.
@@ -88,23 +108,27 @@ impl Terminal {
             .set_content_arrangement(ContentArrangement::Dynamic)
             .set_width(self.width as u16);
         table.set_header(header);
-        table.add_rows(
-            rows.into_iter()
-                .map(|cells| cells.iter().map(|cell| text::one_line(cell).into_owned()).collect::<Vec<_>>()),
-        );
+        table.add_rows(rows.into_iter().map(|cells| {
+            cells
+                .iter()
+                .map(|cell| text::one_line(cell).into_owned())
+                .collect::<Vec<_>>()
+        }));
         for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((0, 2));
             if index + 1 < header.len() {
                 column.set_constraint(comfy_table::ColumnConstraint::ContentWidth);
             } else {
-                column.set_padding((0, 0)).set_constraint(comfy_table::ColumnConstraint::LowerBoundary(
-                    comfy_table::Width::Fixed(24),
-                ));
+                column.set_padding((0, 0)).set_constraint(
+                    comfy_table::ColumnConstraint::LowerBoundary(comfy_table::Width::Fixed(24)),
+                );
             }
         }
         let lines = table.lines().enumerate();
         lines
-            .map(|(index, line)| self.paint(if index == 0 { DIM } else { PLAIN }, line.trim_end()) + "\n")
+            .map(|(index, line)| {
+                self.paint(if index == 0 { DIM } else { PLAIN }, line.trim_end()) + "\n"
+            })
             .collect()
     }
 }

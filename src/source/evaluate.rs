@@ -54,7 +54,10 @@ impl<'s> Evaluator<'s> {
     }
 
     pub fn with_pins(self) -> Evaluator<'s> {
-        Evaluator { pins: Some(RefCell::default()), ..self }
+        Evaluator {
+            pins: Some(RefCell::default()),
+            ..self
+        }
     }
 
     /// The body of one resource instance, with only the arguments and blocks that `wanted` accepts.
@@ -62,7 +65,12 @@ impl<'s> Evaluator<'s> {
         self.steps.set(0);
         let scope = self.scope_of(address)?;
         let block = scope.module.resource(address.resource.name)?;
-        Some(self.body(block, &self.instance(&scope, block, address.resource.key.as_ref()), wanted, None))
+        Some(self.body(
+            block,
+            &self.instance(&scope, block, address.resource.key.as_ref()),
+            wanted,
+            None,
+        ))
     }
 
     pub fn root_output(&self, name: &str) -> Option<Traced<'s>> {
@@ -75,9 +83,16 @@ impl<'s> Evaluator<'s> {
         for scope in &scopes {
             self.steps.set(0);
             let module = scope.module;
-            let unread =
-                module.calls.iter().filter(|(name, _)| !self.has_module(scope, name)).map(|(_, call)| call);
-            let data = module.resources.iter().map(|(_, block)| block).filter(|block| block.kind == "data");
+            let unread = module
+                .calls
+                .iter()
+                .filter(|(name, _)| !self.has_module(scope, name))
+                .map(|(_, call)| call);
+            let data = module
+                .resources
+                .iter()
+                .map(|(_, block)| block)
+                .filter(|block| block.kind == "data");
             for block in module.others.iter().chain(data).chain(unread) {
                 self.pin(&self.body(block, &self.instance(scope, block, None), &|_| true, None));
             }
@@ -92,25 +107,45 @@ impl<'s> Evaluator<'s> {
     }
 
     pub(super) fn pin(&self, value: &Traced<'s>) {
-        self.pins.iter().for_each(|pins| pins.borrow_mut().whole.push(value.clone()));
+        self.pins
+            .iter()
+            .for_each(|pins| pins.borrow_mut().whole.push(value.clone()));
     }
 
     pub(super) fn pin_keys(&self, collection: &Traced<'s>) {
-        self.pins.iter().for_each(|pins| pins.borrow_mut().keys.push(collection.clone()));
+        self.pins
+            .iter()
+            .for_each(|pins| pins.borrow_mut().keys.push(collection.clone()));
     }
 
     fn give_up(&self, span: Span) -> Traced<'s> {
-        self.pins.iter().for_each(|pins| pins.borrow_mut().incomplete = true);
+        self.pins
+            .iter()
+            .for_each(|pins| pins.borrow_mut().incomplete = true);
         self.outside(span)
     }
 
     pub(super) fn node(&self, span: Span, shape: Shape<'s>, how: How<'s>) -> Traced<'s> {
-        let mut node = Node { span, shape, how, depth: 0 };
+        let mut node = Node {
+            span,
+            shape,
+            how,
+            depth: 0,
+        };
         node.depth = match &node.how {
             How::Through(_, inner) => inner.depth + 1,
-            how => node.children().chain(how.inputs()).map(|inner| inner.depth + 1).max().unwrap_or(0),
+            how => node
+                .children()
+                .chain(how.inputs())
+                .map(|inner| inner.depth + 1)
+                .max()
+                .unwrap_or(0),
         };
-        if node.depth > DEPTH { self.give_up(span) } else { Rc::new(node) }
+        if node.depth > DEPTH {
+            self.give_up(span)
+        } else {
+            Rc::new(node)
+        }
     }
 
     pub(super) fn outside(&self, span: Span) -> Traced<'s> {
@@ -121,12 +156,23 @@ impl<'s> Evaluator<'s> {
         self.worked_out(span, Shape::Opaque, inputs)
     }
 
-    pub(super) fn worked_out(&self, span: Span, shape: Shape<'s>, inputs: Vec<Traced<'s>>) -> Traced<'s> {
+    pub(super) fn worked_out(
+        &self,
+        span: Span,
+        shape: Shape<'s>,
+        inputs: Vec<Traced<'s>>,
+    ) -> Traced<'s> {
         inputs.iter().for_each(|input| self.pin(input));
-        let invalid = inputs.iter().any(|input| matches!(input.shape, Shape::Invalid));
+        let invalid = inputs
+            .iter()
+            .any(|input| matches!(input.shape, Shape::Invalid));
         self.node(
             span,
-            if invalid && matches!(shape, Shape::Opaque) { Shape::Invalid } else { shape },
+            if invalid && matches!(shape, Shape::Opaque) {
+                Shape::Invalid
+            } else {
+                shape
+            },
             How::Derived(inputs),
         )
     }
@@ -137,9 +183,12 @@ impl<'s> Evaluator<'s> {
 
     pub(super) fn constant(&self, span: Span, value: &Value) -> Traced<'s> {
         let shape = match value {
-            Value::List(elements) => {
-                Shape::List(elements.iter().map(|element| self.constant(span, element)).collect())
-            }
+            Value::List(elements) => Shape::List(
+                elements
+                    .iter()
+                    .map(|element| self.constant(span, element))
+                    .collect(),
+            ),
             Value::Map(members) => Shape::map(
                 members
                     .iter()
@@ -162,7 +211,11 @@ impl<'s> Evaluator<'s> {
         let is_top = matches!(&*block.kind, "resource" | "data" | "module");
         let is_meta = |name: &str| {
             name == "//"
-                || (is_top && matches!(name, "count" | "for_each" | "depends_on" | "provider" | "lifecycle"))
+                || (is_top
+                    && matches!(
+                        name,
+                        "count" | "for_each" | "depends_on" | "provider" | "lifecycle"
+                    ))
         };
         let arguments = block
             .body
@@ -170,26 +223,48 @@ impl<'s> Evaluator<'s> {
             .iter()
             .filter(|attribute| wanted(&attribute.name) && !is_meta(&attribute.name));
         let mut members: Vec<_> = arguments
-            .map(|attribute| (Cow::Borrowed(&*attribute.name), self.eval(&attribute.value, env)))
+            .map(|attribute| {
+                (
+                    Cow::Borrowed(&*attribute.name),
+                    self.eval(&attribute.value, env),
+                )
+            })
             .collect();
         let mut kinds: BTreeMap<&str, (Vec<Traced>, Vec<Dynamic>)> = BTreeMap::new();
-        for nested in
-            block.body.blocks.iter().filter(|nested| wanted(nested.fills()) && !is_meta(nested.fills()))
+        for nested in block
+            .body
+            .blocks
+            .iter()
+            .filter(|nested| wanted(nested.fills()) && !is_meta(nested.fills()))
         {
             let (elements, dynamics) = kinds.entry(nested.fills()).or_default();
-            match (nested.body.get("for_each"), nested.body.blocks_named("content").next()) {
+            match (
+                nested.body.get("for_each"),
+                nested.body.blocks_named("content").next(),
+            ) {
                 (Some(for_each), Some(content)) if nested.kind == "dynamic" => {
                     let collection = self.eval(for_each, env);
                     let yielded = |key: Traced<'s>, value: Traced<'s>| {
-                        let env = env
-                            .with(nested.iterator(), self.record([("key", key), ("value", value.clone())]));
+                        let env = env.with(
+                            nested.iterator(),
+                            self.record([("key", key), ("value", value.clone())]),
+                        );
                         self.body(content, &env, &|_| true, Some([collection.clone(), value]))
                     };
                     let entries = self.entries(&collection);
                     let any = || self.derived(Span::NOWHERE, vec![collection.clone()]);
                     let pattern = entries.is_none().then(|| yielded(any(), any()));
-                    elements.extend(entries.into_iter().flatten().map(|(key, value)| yielded(key, value)));
-                    dynamics.push(Dynamic { block: nested, collection, pattern });
+                    elements.extend(
+                        entries
+                            .into_iter()
+                            .flatten()
+                            .map(|(key, value)| yielded(key, value)),
+                    );
+                    dynamics.push(Dynamic {
+                        block: nested,
+                        collection,
+                        pattern,
+                    });
                 }
                 _ => elements.push(self.body(nested, env, &|_| true, None)),
             }
@@ -197,10 +272,18 @@ impl<'s> Evaluator<'s> {
         for (name, (elements, dynamics)) in kinds {
             members.push((
                 name.into(),
-                self.node(Span::NOWHERE, Shape::List(elements.into()), How::Blocks(dynamics)),
+                self.node(
+                    Span::NOWHERE,
+                    Shape::List(elements.into()),
+                    How::Blocks(dynamics),
+                ),
             ));
         }
-        self.node(block.span, Shape::map(members, false), How::Body(block, yielded_for))
+        self.node(
+            block.span,
+            Shape::map(members, false),
+            How::Body(block, yielded_for),
+        )
     }
 
     /// The keys and values of a collection, if all are known.
@@ -208,10 +291,14 @@ impl<'s> Evaluator<'s> {
         let key = |value: Value| self.constant(Span::NOWHERE, &value);
         let child = |child: &Traced<'s>| self.inherit(collection, child);
         Some(match &collection.shape {
-            Shape::Map(members) => {
-                members.iter().map(|(name, value)| (key(Value::string(&**name)), child(value))).collect()
-            }
-            Shape::Set(elements) => elements.iter().map(|value| (child(value), child(value))).collect(),
+            Shape::Map(members) => members
+                .iter()
+                .map(|(name, value)| (key(Value::string(&**name)), child(value)))
+                .collect(),
+            Shape::Set(elements) => elements
+                .iter()
+                .map(|value| (child(value), child(value)))
+                .collect(),
             Shape::List(elements) => elements
                 .iter()
                 .enumerate()
@@ -224,13 +311,19 @@ impl<'s> Evaluator<'s> {
     /// A member or element was reached by the same names as its parent.
     pub(super) fn inherit(&self, parent: &Traced<'s>, child: &Traced<'s>) -> Traced<'s> {
         let names: Vec<String> = parent.hops().cloned().collect();
-        if names.is_empty() { child.clone() } else { self.through(Span::NOWHERE, names, child.clone()) }
+        if names.is_empty() {
+            child.clone()
+        } else {
+            self.through(Span::NOWHERE, names, child.clone())
+        }
     }
 
     pub(super) fn select(&self, parent: &Traced<'s>, part: &Part<'static>) -> Traced<'s> {
         let found = match part {
             Part::Index(index) if parent.members().is_some() => parent.member(&index.to_string()),
-            Part::Index(index) => parent.elements().and_then(|elements| elements.get(*index as usize)),
+            Part::Index(index) => parent
+                .elements()
+                .and_then(|elements| elements.get(*index as usize)),
             _ => part.word().and_then(|key| parent.member(key)),
         };
         match (found, &parent.shape, &parent.definition().how) {
@@ -242,11 +335,16 @@ impl<'s> Evaluator<'s> {
                     &self.node(
                         parent.definition().span,
                         Shape::Opaque,
-                        How::Refers(Reference { rest, ..reference.clone() }),
+                        How::Refers(Reference {
+                            rest,
+                            ..reference.clone()
+                        }),
                     ),
                 )
             }
-            (_, Shape::Opaque | Shape::OpenMap(_), _) => self.derived(parent.span, vec![parent.clone()]),
+            (_, Shape::Opaque | Shape::OpenMap(_), _) => {
+                self.derived(parent.span, vec![parent.clone()])
+            }
             _ => {
                 self.pin_keys(parent);
                 self.node(Span::NOWHERE, Shape::Invalid, How::Outside)

@@ -13,7 +13,11 @@ use crate::model::path::Part;
 const TEXT_LENGTH: usize = 1 << 20;
 
 impl<'s> Evaluator<'s> {
-    fn eval_all(&self, exprs: impl IntoIterator<Item = &'s Expr>, env: &Env<'s>) -> Vec<Traced<'s>> {
+    fn eval_all(
+        &self,
+        exprs: impl IntoIterator<Item = &'s Expr>,
+        env: &Env<'s>,
+    ) -> Vec<Traced<'s>> {
         exprs.into_iter().map(|expr| self.eval(expr, env)).collect()
     }
 
@@ -21,19 +25,29 @@ impl<'s> Evaluator<'s> {
         let span = expr.span;
         match &expr.kind {
             Kind::Literal(value @ (Value::List(_) | Value::Map(_))) => self.constant(span, value),
-            Kind::Literal(Value::String(text)) => {
-                self.node(span, Shape::Scalar(Value::string(&**text)), How::Written(expr))
+            Kind::Literal(Value::String(text)) => self.node(
+                span,
+                Shape::Scalar(Value::string(&**text)),
+                How::Written(expr),
+            ),
+            Kind::Literal(scalar) => {
+                self.node(span, Shape::Scalar(scalar.clone()), How::Written(expr))
             }
-            Kind::Literal(scalar) => self.node(span, Shape::Scalar(scalar.clone()), How::Written(expr)),
-            Kind::List(items) => {
-                self.node(span, Shape::List(self.eval_all(items, env).into()), How::Written(expr))
-            }
+            Kind::List(items) => self.node(
+                span,
+                Shape::List(self.eval_all(items, env).into()),
+                How::Written(expr),
+            ),
             Kind::Object(items) => self.object(expr, items, env),
             Kind::Template(pieces) => self.template(expr, pieces, env),
             Kind::Variable(name) => self.traversal(span, name, &[], env),
             Kind::Traversal(base, accesses) => match &base.kind {
                 Kind::Variable(name) => self.traversal(span, name, accesses, env),
-                _ => self.through(span, Vec::new(), self.follow(self.eval(base, env), accesses, env)),
+                _ => self.through(
+                    span,
+                    Vec::new(),
+                    self.follow(self.eval(base, env), accesses, env),
+                ),
             },
             Kind::Call(name, arguments) => self.call(expr, name, self.eval_all(arguments, env)),
             Kind::Conditional(parts) => {
@@ -45,13 +59,18 @@ impl<'s> Evaluator<'s> {
                         Vec::new(),
                         self.eval(&parts[if flag == "true" { 1 } else { 2 }], env),
                     ),
-                    None => self.derived(span, [vec![condition], self.eval_all(&parts[1..], env)].concat()),
+                    None => self.derived(
+                        span,
+                        [vec![condition], self.eval_all(&parts[1..], env)].concat(),
+                    ),
                 }
             }
             Kind::Unary(operator, operand) => self.unary(span, *operator, self.eval(operand, env)),
-            Kind::Binary(operator, operands) => {
-                self.binary(span, *operator, operands.each_ref().map(|operand| self.eval(operand, env)))
-            }
+            Kind::Binary(operator, operands) => self.binary(
+                span,
+                *operator,
+                operands.each_ref().map(|operand| self.eval(operand, env)),
+            ),
             Kind::For(parts) => self.comprehension(span, parts, env),
             Kind::Opaque(inputs) => self.derived(span, self.eval_all(inputs, env)),
             Kind::References(references) => match &self.eval_all(references, env)[..] {
@@ -66,7 +85,11 @@ impl<'s> Evaluator<'s> {
         let (mut members, mut open) = (Vec::with_capacity(items.len()), false);
         for (key, value) in items {
             let value = self.eval(value, env);
-            match key.as_str().map(Cow::Borrowed).or_else(|| self.key(key, env)) {
+            match key
+                .as_str()
+                .map(Cow::Borrowed)
+                .or_else(|| self.key(key, env))
+            {
                 // In JSON, a nested block's `dynamic` blocks hide under this key.
                 Some(key) if key == "dynamic" => open = true,
                 Some(key) => members.push((key, value.clone())),
@@ -93,7 +116,13 @@ impl<'s> Evaluator<'s> {
         let mut values = holes.iter();
         let text: Option<String> = pieces
             .iter()
-            .map(|piece| if let Piece::Text(text) = piece { Some(&**text) } else { values.next()?.text() })
+            .map(|piece| {
+                if let Piece::Text(text) = piece {
+                    Some(&**text)
+                } else {
+                    values.next()?.text()
+                }
+            })
             .collect();
         let text = text.filter(|text| text.len() <= TEXT_LENGTH);
         self.node(
@@ -112,11 +141,17 @@ impl<'s> Evaluator<'s> {
         let mut members = Vec::new();
         for (key, value) in entries.unwrap_or_else(|| vec![(any(), any())]) {
             let mut env = env.with(&parts.value_name, value);
-            env.bindings.extend(parts.key_name.as_deref().map(|name| (name, key)));
-            let kept =
-                parts.condition.as_ref().map_or(Some("true".into()), |condition| self.key(condition, &env));
+            env.bindings
+                .extend(parts.key_name.as_deref().map(|name| (name, key)));
+            let kept = parts
+                .condition
+                .as_ref()
+                .map_or(Some("true".into()), |condition| self.key(condition, &env));
             if kept.as_deref() != Some("false") {
-                let key = parts.key.as_ref().map_or(Some("".into()), |key| self.key(key, &env));
+                let key = parts
+                    .key
+                    .as_ref()
+                    .map_or(Some("".into()), |key| self.key(key, &env));
                 known &= kept.is_some() && key.is_some();
                 members.push((key.unwrap_or_default(), self.eval(&parts.value, &env)));
             }
@@ -129,23 +164,40 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    fn traversal(&self, span: Span, root: &str, accesses: &'s [Access], env: &Env<'s>) -> Traced<'s> {
-        let name_at =
-            |index: usize| if let Some(Access::Name(name)) = accesses.get(index) { &**name } else { "" };
+    fn traversal(
+        &self,
+        span: Span,
+        root: &str,
+        accesses: &'s [Access],
+        env: &Env<'s>,
+    ) -> Traced<'s> {
+        let name_at = |index: usize| {
+            if let Some(Access::Name(name)) = accesses.get(index) {
+                &**name
+            } else {
+                ""
+            }
+        };
         let (scope, name) = (&env.scope, name_at(0));
         let refers = |resource: String| {
-            let reference = Reference { resource: format!("{}{resource}", scope.prefix), rest: Vec::new() };
+            let reference = Reference {
+                resource: format!("{}{resource}", scope.prefix),
+                rest: Vec::new(),
+            };
             Some(self.node(span, Shape::Opaque, How::Refers(reference)))
         };
         let bound = env.bindings.iter().rev().find(|(bound, _)| *bound == root);
         let (value, used, hop) = match root {
-            _ if bound.is_some() => {
-                (bound.map(|(_, value)| value.clone()), 0, root == "each" && name == "value")
-            }
+            _ if bound.is_some() => (
+                bound.map(|(_, value)| value.clone()),
+                0,
+                root == "each" && name == "value",
+            ),
             "var" => (self.variable(scope, name), 1, true),
             "local" => (self.local(scope, name), 1, true),
             "module" => {
-                let (value, used) = self.module_output(name, accesses.get(1..).unwrap_or_default(), env);
+                let (value, used) =
+                    self.module_output(name, accesses.get(1..).unwrap_or_default(), env);
                 (value, used + 1, true)
             }
             "data" => (refers(format!("data.{name}.{}", name_at(1))), 2, false),
@@ -154,7 +206,11 @@ impl<'s> Evaluator<'s> {
         };
         let value = value.unwrap_or_else(|| self.outside(Span::NOWHERE));
         let names = Vec::from_iter(hop.then(|| format!("{root}.{name}")));
-        self.through(span, names, self.follow(value, accesses.get(used..).unwrap_or_default(), env))
+        self.through(
+            span,
+            names,
+            self.follow(value, accesses.get(used..).unwrap_or_default(), env),
+        )
     }
 
     /// The output that `accesses` name in a call, and how many of them that took.
@@ -169,16 +225,27 @@ impl<'s> Evaluator<'s> {
             Some(Access::Splat) => (None, 1),
             _ => (None, 0),
         };
-        let Some(scope) = self.child_scope(&env.scope, call, key.as_ref()) else { return (None, used) };
-        let of_every_instance = |outputs: Vec<Traced<'s>>| Some(self.derived(Span::NOWHERE, outputs));
+        let Some(scope) = self.child_scope(&env.scope, call, key.as_ref()) else {
+            return (None, used);
+        };
+        let of_every_instance =
+            |outputs: Vec<Traced<'s>>| Some(self.derived(Span::NOWHERE, outputs));
         match accesses.get(used) {
-            Some(Access::Name(name)) if used == 0 || key.is_some() => (self.output(&scope, name), used + 1),
-            Some(Access::Name(name)) => {
-                (of_every_instance(Vec::from_iter(self.output(&scope, name))), used + 1)
+            Some(Access::Name(name)) if used == 0 || key.is_some() => {
+                (self.output(&scope, name), used + 1)
             }
+            Some(Access::Name(name)) => (
+                of_every_instance(Vec::from_iter(self.output(&scope, name))),
+                used + 1,
+            ),
             _ => (
                 of_every_instance(
-                    scope.module.outputs.keys().filter_map(|name| self.output(&scope, name)).collect(),
+                    scope
+                        .module
+                        .outputs
+                        .keys()
+                        .filter_map(|name| self.output(&scope, name))
+                        .collect(),
                 ),
                 used,
             ),

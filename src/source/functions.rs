@@ -28,7 +28,12 @@ impl<'s> Evaluator<'s> {
         self.worked_out(span, value.map_or(Shape::Opaque, Shape::Scalar), inputs)
     }
 
-    pub(super) fn unary(&self, span: Span, operator: UnaryOperator, operand: Traced<'s>) -> Traced<'s> {
+    pub(super) fn unary(
+        &self,
+        span: Span,
+        operator: UnaryOperator,
+        operand: Traced<'s>,
+    ) -> Traced<'s> {
         let value = operand.text().and_then(|text| match operator {
             UnaryOperator::Not => Some(Value::Bool(text == "false")),
             UnaryOperator::Neg => text.parse().ok().and_then(i128::checked_neg).map(number),
@@ -59,8 +64,12 @@ impl<'s> Evaluator<'s> {
         let flag = match operator {
             Eq => equal,
             NotEq => equal.map(|equal| !equal),
-            And => either_is("false").then_some(false).or(both_known.map(|_| true)),
-            Or => either_is("true").then_some(true).or(both_known.map(|_| false)),
+            And => either_is("false")
+                .then_some(false)
+                .or(both_known.map(|_| true)),
+            Or => either_is("true")
+                .then_some(true)
+                .or(both_known.map(|_| false)),
             Less => integers.map(|(a, b)| a < b),
             LessEq => integers.map(|(a, b)| a <= b),
             Greater => integers.map(|(a, b)| a > b),
@@ -80,17 +89,27 @@ impl<'s> Evaluator<'s> {
         self.result(span, flag.map(Value::Bool), operands.into())
     }
 
-    pub(super) fn call(&self, expr: &'s Expr, name: &str, arguments: Vec<Traced<'s>>) -> Traced<'s> {
+    pub(super) fn call(
+        &self,
+        expr: &'s Expr,
+        name: &str,
+        arguments: Vec<Traced<'s>>,
+    ) -> Traced<'s> {
         let span = expr.span;
         let passed = |value: &Traced<'s>| Some(self.through(span, Vec::new(), value.clone()));
         let scalar = |value: Option<Value<'s>>| Some(self.result(span, value, arguments.clone()));
         let followed = match (name, &arguments[..]) {
             (
-                "sensitive" | "nonsensitive" | "tostring" | "tonumber" | "tobool" | "tolist" | "tomap",
+                "sensitive" | "nonsensitive" | "tostring" | "tonumber" | "tobool" | "tolist"
+                | "tomap",
                 [value],
             ) => passed(value),
             ("toset", [list]) => list.elements().map(|elements| {
-                self.node(span, Shape::Set(elements.into()), How::Through(Vec::new(), list.clone()))
+                self.node(
+                    span,
+                    Shape::Set(elements.into()),
+                    How::Through(Vec::new(), list.clone()),
+                )
             }),
             ("jsonencode", [document]) => {
                 Some(self.node(span, Shape::Opaque, How::Encoded(expr, document.clone())))
@@ -111,20 +130,36 @@ impl<'s> Evaluator<'s> {
             ("lookup", [map, key, fallback @ ..]) => key.text().and_then(|text| {
                 self.pin(key);
                 let found = self.select(map, &Part::Key(text.to_owned().into()));
-                passed(if is_invalid(&found)? { fallback.first()? } else { &found })
+                passed(if is_invalid(&found)? {
+                    fallback.first()?
+                } else {
+                    &found
+                })
             }),
             ("try", choices) => {
-                let first = choices.iter().find(|choice| is_invalid(choice) != Some(true));
-                first.filter(|choice| is_invalid(choice).is_some()).and_then(passed)
+                let first = choices
+                    .iter()
+                    .find(|choice| is_invalid(choice) != Some(true));
+                first
+                    .filter(|choice| is_invalid(choice).is_some())
+                    .and_then(passed)
             }
             ("coalesce", choices) => {
-                let first = choices.iter().find(|choice| !choice.scalar().is_some_and(Value::is_empty));
+                let first = choices
+                    .iter()
+                    .find(|choice| !choice.scalar().is_some_and(Value::is_empty));
                 first.filter(|choice| choice.is_known()).and_then(passed)
             }
-            ("can", [value]) => is_invalid(value).and_then(|invalid| scalar(Some(Value::Bool(!invalid)))),
+            ("can", [value]) => {
+                is_invalid(value).and_then(|invalid| scalar(Some(Value::Bool(!invalid))))
+            }
             ("length", [collection]) if collection.is_known() && collection.scalar().is_none() => {
                 self.pin_keys(collection);
-                Some(self.result(span, Some(number(collection.children().count() as i128)), Vec::new()))
+                Some(self.result(
+                    span,
+                    Some(number(collection.children().count() as i128)),
+                    Vec::new(),
+                ))
             }
             ("lower", [text]) => scalar(text.text().map(|text| Value::string(text.to_lowercase()))),
             ("upper", [text]) => scalar(text.text().map(|text| Value::string(text.to_uppercase()))),
@@ -135,7 +170,10 @@ impl<'s> Evaluator<'s> {
 
     fn merge(&self, span: Span, maps: &[Traced<'s>]) -> Option<Traced<'s>> {
         let members = maps.iter().flat_map(|map| {
-            map.members().into_iter().flatten().map(|(key, value)| (key.clone(), self.inherit(map, value)))
+            map.members()
+                .into_iter()
+                .flatten()
+                .map(|(key, value)| (key.clone(), self.inherit(map, value)))
         });
         let members: Vec<_> = members.take(ELEMENTS + 1).collect();
         let open = !maps.iter().all(|map| map.is_known());
@@ -146,16 +184,29 @@ impl<'s> Evaluator<'s> {
     fn concat(&self, span: Span, lists: &[Traced<'s>]) -> Option<Traced<'s>> {
         let mut elements = Vec::new();
         for list in lists {
-            elements.extend(list.elements()?.iter().map(|element| self.inherit(list, element)));
+            elements.extend(
+                list.elements()?
+                    .iter()
+                    .map(|element| self.inherit(list, element)),
+            );
         }
-        (elements.len() <= ELEMENTS)
-            .then(|| self.node(span, Shape::List(elements.into()), How::Joined(lists.to_vec())))
+        (elements.len() <= ELEMENTS).then(|| {
+            self.node(
+                span,
+                Shape::List(elements.into()),
+                How::Joined(lists.to_vec()),
+            )
+        })
     }
 
     fn flatten(&self, list: &Traced<'s>) -> Option<Vec<Traced<'s>>> {
         self.pin_keys(list);
         let mut flat = Vec::new();
-        for element in list.elements()?.iter().map(|element| self.inherit(list, element)) {
+        for element in list
+            .elements()?
+            .iter()
+            .map(|element| self.inherit(list, element))
+        {
             match element.shape {
                 Shape::Opaque | Shape::Invalid => return None,
                 Shape::List(_) | Shape::Set(_) => flat.extend(self.flatten(&element)?),

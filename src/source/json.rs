@@ -10,10 +10,17 @@ use crate::model::{Raw, Value};
 
 pub fn parse(text: &str, file: u32, is_tfvars: bool) -> Result<Body, SyntaxError> {
     let mut reader = Reader::new(text);
-    let root = reader.raw().and_then(|root| reader.finish().map(|()| root)).map_err(|error| {
-        let LinePosition { line, column } = LinePosition::find(text.as_bytes(), error.index);
-        SyntaxError { line, column, cause: error.error_type.to_string() }
-    })?;
+    let root = reader
+        .raw()
+        .and_then(|root| reader.finish().map(|()| root))
+        .map_err(|error| {
+            let LinePosition { line, column } = LinePosition::find(text.as_bytes(), error.index);
+            SyntaxError {
+                line,
+                column,
+                cause: error.error_type.to_string(),
+            }
+        })?;
     let lowering = Lowering { text, file };
     if is_tfvars {
         return Ok(lowering.body(root, "tfvars"));
@@ -31,8 +38,14 @@ pub fn parse(text: &str, file: u32, is_tfvars: bool) -> Result<Body, SyntaxError
 }
 
 fn objects(raw: Raw<'_>) -> Vec<Raw<'_>> {
-    let all = if raw.text().starts_with('[') { raw.elements() } else { vec![raw] };
-    all.into_iter().filter(|raw| raw.text().starts_with('{')).collect()
+    let all = if raw.text().starts_with('[') {
+        raw.elements()
+    } else {
+        vec![raw]
+    };
+    all.into_iter()
+        .filter(|raw| raw.text().starts_with('{'))
+        .collect()
 }
 
 struct Lowering<'t> {
@@ -43,7 +56,11 @@ struct Lowering<'t> {
 impl Lowering<'_> {
     fn span(&self, raw: Raw) -> Span {
         let start = offset_in(self.text, raw.text()).expect("a slice of the file");
-        Span { file: self.file, start, end: start + raw.text().len() }
+        Span {
+            file: self.file,
+            start,
+            end: start + raw.text().len(),
+        }
     }
 
     /// Each member with the span of its quoted key.
@@ -52,15 +69,28 @@ impl Lowering<'_> {
         object.members().into_iter().map(move |(name, raw)| {
             let value = self.span(raw);
             let between = &self.text[previous_end..value.start];
-            let (start, end) =
-                (between.find('"').unwrap_or(0), between.rfind('"').map_or(0, |quote| quote + 1));
-            let key = Span { file: self.file, start: previous_end + start, end: previous_end + end };
+            let (start, end) = (
+                between.find('"').unwrap_or(0),
+                between.rfind('"').map_or(0, |quote| quote + 1),
+            );
+            let key = Span {
+                file: self.file,
+                start: previous_end + start,
+                end: previous_end + end,
+            };
             previous_end = value.end;
             (name.into_owned(), key, raw)
         })
     }
 
-    fn blocks(&self, kind: &str, raw: Raw, labels: &[String], missing: usize, blocks: &mut Vec<Block>) {
+    fn blocks(
+        &self,
+        kind: &str,
+        raw: Raw,
+        labels: &[String],
+        missing: usize,
+        blocks: &mut Vec<Block>,
+    ) {
         for object in objects(raw) {
             if missing == 0 {
                 let span = self.span(object);
@@ -74,8 +104,18 @@ impl Lowering<'_> {
                 });
                 continue;
             }
-            for (label, inner) in object.members().into_iter().filter(|(label, _)| label != "//") {
-                self.blocks(kind, inner, &[labels, &[label.into_owned()]].concat(), missing - 1, blocks);
+            for (label, inner) in object
+                .members()
+                .into_iter()
+                .filter(|(label, _)| label != "//")
+            {
+                self.blocks(
+                    kind,
+                    inner,
+                    &[labels, &[label.into_owned()]].concat(),
+                    missing - 1,
+                    blocks,
+                );
             }
         }
     }
@@ -91,8 +131,13 @@ impl Lowering<'_> {
                     self.blocks(&name, raw, &[], 1, &mut body.blocks)
                 }
                 _ => {
-                    let has_templates = !matches!(kind, "tfvars" | "variable" | "lifecycle") && name != "//";
-                    body.attributes.push(Attribute { name, key, value: self.expr(raw, has_templates) });
+                    let has_templates =
+                        !matches!(kind, "tfvars" | "variable" | "lifecycle") && name != "//";
+                    body.attributes.push(Attribute {
+                        name,
+                        key,
+                        value: self.expr(raw, has_templates),
+                    });
                 }
             }
         }
@@ -101,13 +146,19 @@ impl Lowering<'_> {
 
     fn expr(&self, raw: Raw, has_templates: bool) -> Expr {
         let span = self.span(raw);
-        let string = |text: String, span| match has_templates && (text.contains("${") || text.contains("%{"))
+        let string = |text: String, span| match has_templates
+            && (text.contains("${") || text.contains("%{"))
         {
             true => Expr::new(span, embedded_template(&text, span)),
             false => Expr::new(span, Kind::Literal(Value::string(text))),
         };
         let kind = if raw.text().starts_with('[') {
-            Kind::List(raw.elements().into_iter().map(|item| self.expr(item, has_templates)).collect())
+            Kind::List(
+                raw.elements()
+                    .into_iter()
+                    .map(|item| self.expr(item, has_templates))
+                    .collect(),
+            )
         } else if raw.text().starts_with('{') {
             let items = self
                 .members(raw)

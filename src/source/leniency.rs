@@ -22,16 +22,24 @@ pub fn parse(text: &str) -> Result<(Body, Cow<'_, str>), SyntaxError> {
         let at = text.floor_char_boundary(error.location().offset());
         let is_mended = attempt < ATTEMPTS
             && match error.message() {
-                message if message.contains("redefined object key") => rename_key(copy.to_mut(), at, attempt),
+                message if message.contains("redefined object key") => {
+                    rename_key(copy.to_mut(), at, attempt)
+                }
                 message => {
                     mask_false_ends(copy.to_mut())
                         || message.contains(['}', ']', ':']) && join_lines(copy.to_mut(), at)
                 }
             };
         if !is_mended {
-            let (line, column) =
-                (text[..at].matches('\n').count() + 1, at.saturating_sub(line_around(text, at).start) + 1);
-            return Err(SyntaxError { line, column, cause: error.message().replace('\n', "; ") });
+            let (line, column) = (
+                text[..at].matches('\n').count() + 1,
+                at.saturating_sub(line_around(text, at).start) + 1,
+            );
+            return Err(SyntaxError {
+                line,
+                column,
+                cause: error.message().replace('\n', "; "),
+            });
         }
         attempt += 1;
     }
@@ -39,9 +47,15 @@ pub fn parse(text: &str) -> Result<(Body, Cow<'_, str>), SyntaxError> {
 
 /// A duplicate key in an object. Keys are read from the original.
 fn rename_key(text: &mut String, at: usize, attempt: usize) -> bool {
-    let letter = text.bytes().skip(at).take(2).position(|byte| byte.is_ascii_alphanumeric());
+    let letter = text
+        .bytes()
+        .skip(at)
+        .take(2)
+        .position(|byte| byte.is_ascii_alphanumeric());
     let other = char::from(b'A' + (attempt % 26) as u8).to_string();
-    letter.inspect(|letter| text.replace_range(at + letter..=at + letter, &other)).is_some()
+    letter
+        .inspect(|letter| text.replace_range(at + letter..=at + letter, &other))
+        .is_some()
 }
 
 /// A line of a heredoc that only starts with the delimiter, such as `EOF"`.
@@ -50,9 +64,13 @@ fn mask_false_ends(text: &mut String) -> bool {
     for line in text.split_inclusive('\n') {
         match delimiter {
             None => {
-                let opened = line.trim_end().rsplit_once("<<").map(|(_, name)| name.trim_start_matches('-'));
-                delimiter = opened
-                    .filter(|name| crate::model::text::is_identifier(name) && comment_start(line).is_none());
+                let opened = line
+                    .trim_end()
+                    .rsplit_once("<<")
+                    .map(|(_, name)| name.trim_start_matches('-'));
+                delimiter = opened.filter(|name| {
+                    crate::model::text::is_identifier(name) && comment_start(line).is_none()
+                });
             }
             Some(name) if line.trim() == name => delimiter = None,
             Some(name) if line.trim_start().starts_with(name) => {
@@ -62,7 +80,9 @@ fn mask_false_ends(text: &mut String) -> bool {
         }
         start += line.len();
     }
-    found.iter().for_each(|&at| text.replace_range(at..=at, "."));
+    found
+        .iter()
+        .for_each(|&at| text.replace_range(at..=at, "."));
     !found.is_empty()
 }
 
@@ -71,7 +91,9 @@ fn join_lines(text: &mut String, at: usize) -> bool {
     let at = text.len() - text[at..].trim_start().len();
     let mut start = line_around(text, at).start;
     if start == 0
-        || !text[at..].starts_with(['?', ':', '&', '|', '+', '-', '*', '/', '%', '<', '>', '=', '!', '.'])
+        || !text[at..].starts_with([
+            '?', ':', '&', '|', '+', '-', '*', '/', '%', '<', '>', '=', '!', '.',
+        ])
         || !text[start.min(at)..at].trim().is_empty()
     {
         return false;

@@ -60,12 +60,17 @@ impl<'s> Locator<'s> {
                 (_, Shape::Scalar(Value::Null)) => Err(End::Missing),
                 (Step::Key(key), Shape::Map(_)) => node.member(key).cloned().ok_or(End::Missing),
                 (Step::Key(key), _) => node.member(key).cloned().ok_or(End::Unclear),
-                (Step::Index(slot), Shape::List(_) | Shape::Set(_) | Shape::Map(_)) => match slot.planned {
-                    Some(index) => {
-                        self.matched(node, planned).get(index as usize).cloned().flatten().ok_or(End::Unclear)
+                (Step::Index(slot), Shape::List(_) | Shape::Set(_) | Shape::Map(_)) => {
+                    match slot.planned {
+                        Some(index) => self
+                            .matched(node, planned)
+                            .get(index as usize)
+                            .cloned()
+                            .flatten()
+                            .ok_or(End::Unclear),
+                        None => Err(End::Missing),
                     }
-                    None => Err(End::Missing),
-                },
+                }
                 (Step::Index(_), _) => Err(End::Unclear),
             };
             match next {
@@ -74,13 +79,20 @@ impl<'s> Locator<'s> {
             }
             planned = step.planned_in(planned);
         }
-        Located { trail, end: End::Found }
+        Located {
+            trail,
+            end: End::Found,
+        }
     }
 
     /// For each planned element, the code's.
     pub fn matched(&mut self, list: &Traced<'s>, planned: &Value) -> &[Option<Traced<'s>>] {
-        self.matched.entry((std::rc::Rc::as_ptr(list), std::ptr::from_ref(planned).cast())).or_insert_with(
-            || {
+        self.matched
+            .entry((
+                std::rc::Rc::as_ptr(list),
+                std::ptr::from_ref(planned).cast(),
+            ))
+            .or_insert_with(|| {
                 // JSON may write a single block without its array.
                 let written = list.elements().unwrap_or(std::slice::from_ref(list));
                 let mut matched = match_elements(written, planned.elements());
@@ -91,19 +103,27 @@ impl<'s> Locator<'s> {
                         .for_each(|found| *found = Some((*pattern).clone()));
                 }
                 matched
-            },
-        )
+            })
     }
 }
 
 fn match_elements<'s>(written: &[Traced<'s>], planned: &[Value]) -> Vec<Option<Traced<'s>>> {
-    let in_order = || written.iter().zip(planned).all(|(written, planned)| agrees(written, planned));
+    let in_order = || {
+        written
+            .iter()
+            .zip(planned)
+            .all(|(written, planned)| agrees(written, planned))
+    };
     if written.len() == planned.len() && (written.len() == 1 || in_order()) {
         return written.iter().cloned().map(Some).collect();
     }
     let mut holding: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
     for (index, element) in planned.iter().enumerate() {
-        let fields = element.members().iter().map(|(key, value)| (&**key, value)).chain([("", element)]);
+        let fields = element
+            .members()
+            .iter()
+            .map(|(key, value)| (&**key, value))
+            .chain([("", element)]);
         fields
             .filter_map(|(key, value)| Some((key, value.scalar()?)))
             .for_each(|field| holding.entry(field).or_default().push(index));
@@ -120,13 +140,21 @@ fn match_elements<'s>(written: &[Traced<'s>], planned: &[Value]) -> Vec<Option<T
         let rarest = fields
             .filter_map(|(key, value)| holding.get(&(key, value.text()?)))
             .min_by_key(|group| group.len());
-        let free = rarest.into_iter().flatten().filter(|&&index| matched[index].is_none());
-        match free.take(CANDIDATES).find(|&&index| agrees(element, &planned[index])) {
+        let free = rarest
+            .into_iter()
+            .flatten()
+            .filter(|&&index| matched[index].is_none());
+        match free
+            .take(CANDIDATES)
+            .find(|&&index| agrees(element, &planned[index]))
+        {
             Some(&index) => matched[index] = Some(element.clone()),
             None => vague.push(element),
         }
     }
-    let free: Vec<usize> = (0..planned.len()).filter(|&index| matched[index].is_none()).collect();
+    let free: Vec<usize> = (0..planned.len())
+        .filter(|&index| matched[index].is_none())
+        .collect();
     if free.len() > CANDIDATES {
         return matched;
     }
@@ -139,9 +167,12 @@ fn match_elements<'s>(written: &[Traced<'s>], planned: &[Value]) -> Vec<Option<T
     };
     for fits in [&agrees as &dyn Fn(&Node, &Value) -> bool, &has_its_name] {
         vague.retain(|element| {
-            let mut fitting =
-                free.iter().filter(|&&index| matched[index].is_none() && fits(element, &planned[index]));
-            let (Some(&index), None) = (fitting.next(), fitting.next()) else { return true };
+            let mut fitting = free
+                .iter()
+                .filter(|&&index| matched[index].is_none() && fits(element, &planned[index]));
+            let (Some(&index), None) = (fitting.next(), fitting.next()) else {
+                return true;
+            };
             matched[index] = Some((*element).clone());
             false
         });
@@ -152,20 +183,26 @@ fn match_elements<'s>(written: &[Traced<'s>], planned: &[Value]) -> Vec<Option<T
 /// Whether nothing that the code is known to say contradicts the value.
 pub fn agrees(written: &Node, value: &Value) -> bool {
     match (&written.shape, value.plain()) {
-        (Shape::Opaque | Shape::Invalid | Shape::Scalar(Value::Null), _) | (_, Value::Unknown) => true,
-        (Shape::Scalar(scalar), value) => scalar == value || respelling::how(scalar, value).is_some(),
+        (Shape::Opaque | Shape::Invalid | Shape::Scalar(Value::Null), _) | (_, Value::Unknown) => {
+            true
+        }
+        (Shape::Scalar(scalar), value) => {
+            scalar == value || respelling::how(scalar, value).is_some()
+        }
         (Shape::Map(_) | Shape::OpenMap(_), Value::List(only)) => {
             only.len() == 1 && agrees(written, &only[0])
         }
-        (Shape::Map(members) | Shape::OpenMap(members), value) => {
-            members.iter().all(|(key, member)| agrees(member, value.get(key)))
-        }
+        (Shape::Map(members) | Shape::OpenMap(members), value) => members
+            .iter()
+            .all(|(key, member)| agrees(member, value.get(key))),
         (Shape::List(elements) | Shape::Set(elements), Value::Map(_)) => {
             elements.iter().all(|only| agrees(only, value))
         }
         (Shape::List(elements) | Shape::Set(elements), value) => {
             elements.len() > CANDIDATES
-                || elements.iter().all(|element| value.elements().iter().any(|other| agrees(element, other)))
+                || elements
+                    .iter()
+                    .all(|element| value.elements().iter().any(|other| agrees(element, other)))
         }
     }
 }

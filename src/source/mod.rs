@@ -67,12 +67,16 @@ impl Source {
     }
 
     pub fn module(&self, prefix: &str) -> Option<&Module> {
-        self.by_prefix.get(prefix).map(|&index| &self.modules[index])
+        self.by_prefix
+            .get(prefix)
+            .map(|&index| &self.modules[index])
     }
 
     /// Every module, once for each call of it.
     pub fn calls(&self) -> impl Iterator<Item = (&str, &Module)> {
-        self.by_prefix.iter().map(|(prefix, &index)| (prefix.as_str(), &self.modules[index]))
+        self.by_prefix
+            .iter()
+            .map(|(prefix, &index)| (prefix.as_str(), &self.modules[index]))
     }
 
     /// The block that declares a resource.
@@ -84,10 +88,14 @@ impl Source {
 
     /// The block of a data source that is referred to, if it has one instance.
     pub fn data_block(&self, reference: &traced::Reference) -> Option<&Block> {
-        let block =
-            self.block(&Address::parse(Some(&reference.resource).filter(|name| name.contains("data."))?))?;
-        (block.kind == "data" && ["count", "for_each"].iter().all(|name| block.body.get(name).is_none()))
-            .then_some(block)
+        let block = self.block(&Address::parse(
+            Some(&reference.resource).filter(|name| name.contains("data."))?,
+        ))?;
+        (block.kind == "data"
+            && ["count", "for_each"]
+                .iter()
+                .all(|name| block.body.get(name).is_none()))
+        .then_some(block)
     }
 
     /// The module calls that lead to a resource, and then its own block.
@@ -105,15 +113,28 @@ impl Source {
     pub fn sensitive_literals(&self) -> Vec<&Value<'static>> {
         let mut given: Vec<&Expr> = Vec::new();
         for (prefix, module) in self.calls() {
-            for (name, variable) in module.variables.iter().filter(|(_, variable)| variable.is_sensitive()) {
-                let setters: Vec<&Body> = match prefix.trim_end_matches('.').rsplit_once("module.") {
+            for (name, variable) in module
+                .variables
+                .iter()
+                .filter(|(_, variable)| variable.is_sensitive())
+            {
+                let setters: Vec<&Body> = match prefix.trim_end_matches('.').rsplit_once("module.")
+                {
                     Some((parent, call)) => Vec::from_iter(
-                        self.module(parent).and_then(|parent| Some(&parent.calls.get(call)?.body)),
+                        self.module(parent)
+                            .and_then(|parent| Some(&parent.calls.get(call)?.body)),
                     ),
-                    None => self.loaded_tfvars.iter().chain(&self.other_tfvars).collect(),
+                    None => self
+                        .loaded_tfvars
+                        .iter()
+                        .chain(&self.other_tfvars)
+                        .collect(),
                 };
                 given.extend(
-                    setters.iter().filter_map(|body| body.get(name)).chain(variable.body.get("default")),
+                    setters
+                        .iter()
+                        .filter_map(|body| body.get(name))
+                        .chain(variable.body.get("default")),
                 );
             }
         }

@@ -19,11 +19,15 @@ pub struct Module {
 
 impl Module {
     pub fn resource(&self, name: &str) -> Option<&Block> {
-        self.first_of_name.get(name).map(|&index| &self.resources[index].1)
+        self.first_of_name
+            .get(name)
+            .map(|&index| &self.resources[index].1)
     }
 
     pub fn managed(&self) -> impl Iterator<Item = &(String, Block)> {
-        self.resources.iter().filter(|(_, block)| block.kind == "resource")
+        self.resources
+            .iter()
+            .filter(|(_, block)| block.kind == "resource")
     }
 
     pub(super) fn add(&mut self, block: Block, is_override: bool) {
@@ -33,7 +37,9 @@ impl Module {
             "data" => return self.add_resource(format!("data.{name}"), block, is_override),
             "locals" => {
                 let locals = block.body.attributes.into_iter();
-                return self.locals.extend(locals.map(|attribute| (attribute.name, attribute.value)));
+                return self
+                    .locals
+                    .extend(locals.map(|attribute| (attribute.name, attribute.value)));
             }
             "module" => &mut self.calls,
             "variable" => &mut self.variables,
@@ -50,7 +56,9 @@ impl Module {
         match self.first_of_name.get(&name) {
             Some(&index) if is_override => merge(&mut self.resources[index].1.body, block.body),
             _ => {
-                self.first_of_name.entry(name.clone()).or_insert(self.resources.len());
+                self.first_of_name
+                    .entry(name.clone())
+                    .or_insert(self.resources.len());
                 self.resources.push((name, block));
             }
         }
@@ -61,10 +69,12 @@ impl Module {
 fn merge(base: &mut Body, overriding: Body) {
     for attribute in overriding.attributes {
         let is_all = |expr: &Expr| {
-            matches!(&expr.kind, Kind::Variable(name) if name == "all") || expr.as_str() == Some("all")
+            matches!(&expr.kind, Kind::Variable(name) if name == "all")
+                || expr.as_str() == Some("all")
         };
         let is_empty = matches!(&attribute.value.kind, Kind::List(entries) if entries.is_empty());
-        if attribute.name == "ignore_changes" && (is_empty || base.get("ignore_changes").is_some_and(is_all))
+        if attribute.name == "ignore_changes"
+            && (is_empty || base.get("ignore_changes").is_some_and(is_all))
         {
             continue;
         }
@@ -72,10 +82,18 @@ fn merge(base: &mut Body, overriding: Body) {
         base.attributes.push(attribute);
     }
     base.blocks.retain(|old| {
-        old.kind == "lifecycle" || overriding.blocks.iter().all(|new| new.fills() != old.fills())
+        old.kind == "lifecycle"
+            || overriding
+                .blocks
+                .iter()
+                .all(|new| new.fills() != old.fills())
     });
     for block in overriding.blocks {
-        match base.blocks.iter_mut().find(|old| old.kind == "lifecycle" && block.kind == "lifecycle") {
+        match base
+            .blocks
+            .iter_mut()
+            .find(|old| old.kind == "lifecycle" && block.kind == "lifecycle")
+        {
             Some(lifecycle) => merge(&mut lifecycle.body, block.body),
             None => base.blocks.push(block),
         }

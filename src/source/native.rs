@@ -12,7 +12,13 @@ use crate::model::Value;
 
 pub fn parse(text: &str, file: u32) -> Result<Body, SyntaxError> {
     let (body, parsed) = super::leniency::parse(text)?;
-    Ok(Lowering { text, parsed: &parsed, file, fixed: None }.body(&body))
+    Ok(Lowering {
+        text,
+        parsed: &parsed,
+        file,
+        fixed: None,
+    }
+    .body(&body))
 }
 
 /// An expression that is written inside a string at `span`.
@@ -39,16 +45,27 @@ struct Lowering<'t> {
 
 impl<'t> Lowering<'t> {
     fn within(text: &'t str, span: Span) -> Lowering<'t> {
-        Lowering { text, parsed: text, file: span.file, fixed: Some(span.start) }
+        Lowering {
+            text,
+            parsed: text,
+            file: span.file,
+            fixed: Some(span.start),
+        }
     }
 
     fn span(&self, range: Option<Range<usize>>) -> Span {
         let range = self.fixed.map(|at| at..at).or(range).unwrap_or_default();
-        Span { file: self.file, start: range.start, end: range.end }
+        Span {
+            file: self.file,
+            start: range.start,
+            end: range.end,
+        }
     }
 
     fn written(&self, range: Option<Range<usize>>) -> &'t str {
-        range.and_then(|range| self.text.get(range)).unwrap_or_default()
+        range
+            .and_then(|range| self.text.get(range))
+            .unwrap_or_default()
     }
 
     fn body(&self, body: &structure::Body) -> Body {
@@ -68,13 +85,27 @@ impl<'t> Lowering<'t> {
 
     fn block(&self, block: &structure::Block) -> Block {
         let span = self.span(block.span());
-        let header = self.span(block.labels.last().map_or(block.ident.span(), |label| label.span())).end;
+        let header = self
+            .span(
+                block
+                    .labels
+                    .last()
+                    .map_or(block.ident.span(), |label| label.span()),
+            )
+            .end;
         let open = header + self.text[header..].find('{').unwrap_or(0);
         Block {
             kind: block.ident.as_str().to_owned(),
-            labels: block.labels.iter().map(|label| label.as_str().to_owned()).collect(),
+            labels: block
+                .labels
+                .iter()
+                .map(|label| label.as_str().to_owned())
+                .collect(),
             span,
-            braces: Span { start: open, ..span },
+            braces: Span {
+                start: open,
+                ..span
+            },
             body: self.body(&block.body),
         }
     }
@@ -82,27 +113,44 @@ impl<'t> Lowering<'t> {
     fn expr(&self, expression: &Expression) -> Expr {
         let span = self.span(expression.span());
         let kind = match expression {
-            Expression::Parenthesis(inner) => return Expr { outer: span, ..self.expr(inner.inner()) },
+            Expression::Parenthesis(inner) => {
+                return Expr {
+                    outer: span,
+                    ..self.expr(inner.inner())
+                };
+            }
             Expression::Null(_) => Kind::Literal(Value::Null),
             Expression::Bool(flag) => Kind::Literal(Value::Bool(*flag.value())),
             Expression::Number(number) => {
                 // The parser rounds; the text does not.
                 let digits = self.written(expression.span());
                 let exact = !digits.is_empty()
-                    && digits.bytes().all(|byte| byte.is_ascii_digit() || b"-.".contains(&byte));
+                    && digits
+                        .bytes()
+                        .all(|byte| byte.is_ascii_digit() || b"-.".contains(&byte));
                 let digits = if digits.contains('.') {
                     digits.trim_end_matches('0').trim_end_matches('.')
                 } else {
                     digits
                 };
                 Kind::Literal(Value::Number(
-                    if exact { digits.to_owned() } else { number.value().to_string() }.into(),
+                    if exact {
+                        digits.to_owned()
+                    } else {
+                        number.value().to_string()
+                    }
+                    .into(),
                 ))
             }
             Expression::String(text) => Kind::Literal(Value::string(text.value().clone())),
-            Expression::Array(items) => Kind::List(items.iter().map(|item| self.expr(item)).collect()),
+            Expression::Array(items) => {
+                Kind::List(items.iter().map(|item| self.expr(item)).collect())
+            }
             Expression::Object(items) => Kind::Object(
-                items.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect(),
+                items
+                    .iter()
+                    .map(|(key, value)| (self.key(key), self.expr(value.expr())))
+                    .collect(),
             ),
             Expression::StringTemplate(template) => self.template(template),
             Expression::HeredocTemplate(heredoc) => match self.template(&heredoc.template) {
@@ -114,7 +162,11 @@ impl<'t> Lowering<'t> {
                 [&parts.cond_expr, &parts.true_expr, &parts.false_expr].map(|part| self.expr(part)),
             )),
             Expression::FuncCall(call) => {
-                let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();
+                let arguments = call
+                    .args
+                    .iter()
+                    .map(|argument| self.expr(argument))
+                    .collect();
                 let plain = !call.name.is_namespaced() && !call.args.expand_final();
                 if plain {
                     Kind::Call(call.name.name.as_str().to_owned(), arguments)
@@ -123,7 +175,10 @@ impl<'t> Lowering<'t> {
                 }
             }
             Expression::Traversal(traversal) => {
-                let accesses = traversal.operators.iter().map(|operator| self.access(operator.value(), span));
+                let accesses = traversal
+                    .operators
+                    .iter()
+                    .map(|operator| self.access(operator.value(), span));
                 Kind::Traversal(Box::new(self.expr(&traversal.expr)), accesses.collect())
             }
             Expression::UnaryOp(unary) => {
@@ -132,15 +187,25 @@ impl<'t> Lowering<'t> {
             Expression::BinaryOp(binary) => {
                 let operands = [self.expr(&binary.lhs_expr), self.expr(&binary.rhs_expr)];
                 let span = operands[0].outer.through(operands[1].outer);
-                return Expr::new(span, Kind::Binary(*binary.operator.value(), Box::new(operands)));
+                return Expr::new(
+                    span,
+                    Kind::Binary(*binary.operator.value(), Box::new(operands)),
+                );
             }
             Expression::ForExpr(parts) => Kind::For(Box::new(For {
-                key_name: parts.intro.key_var.as_ref().map(|name| name.as_str().to_owned()),
+                key_name: parts
+                    .intro
+                    .key_var
+                    .as_ref()
+                    .map(|name| name.as_str().to_owned()),
                 value_name: parts.intro.value_var.as_str().to_owned(),
                 collection: self.expr(&parts.intro.collection_expr),
                 key: parts.key_expr.as_ref().map(|key| self.expr(key)),
                 value: self.expr(&parts.value_expr),
-                condition: parts.cond.as_ref().map(|condition| self.expr(&condition.expr)),
+                condition: parts
+                    .cond
+                    .as_ref()
+                    .map(|condition| self.expr(&condition.expr)),
                 groups: parts.grouping,
             })),
         };
@@ -156,7 +221,10 @@ impl<'t> Lowering<'t> {
             }
             ObjectKey::Expression(expression) => return self.expr(expression),
         };
-        Expr::new(self.span(key.span()), Kind::Literal(Value::string(name.to_owned())))
+        Expr::new(
+            self.span(key.span()),
+            Kind::Literal(Value::string(name.to_owned())),
+        )
     }
 
     fn access(&self, operator: &TraversalOperator, near: Span) -> Access {
@@ -165,7 +233,13 @@ impl<'t> Lowering<'t> {
             TraversalOperator::Index(index) => Access::Index(self.expr(index)),
             TraversalOperator::LegacyIndex(index) => {
                 let digits = Value::Number(index.value().to_string().into());
-                Access::Index(Expr::new(Span { end: near.start, ..near }, Kind::Literal(digits)))
+                Access::Index(Expr::new(
+                    Span {
+                        end: near.start,
+                        ..near
+                    },
+                    Kind::Literal(digits),
+                ))
             }
             TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => Access::Splat,
         }
@@ -199,11 +273,15 @@ impl<'t> Lowering<'t> {
         let (head, templates) = match directive {
             Directive::If(parts) => {
                 let otherwise = parts.else_expr.as_ref().map(|part| &part.template);
-                (&parts.if_expr.cond_expr, [Some(&parts.if_expr.template), otherwise])
+                (
+                    &parts.if_expr.cond_expr,
+                    [Some(&parts.if_expr.template), otherwise],
+                )
             }
-            Directive::For(parts) => {
-                (&parts.for_expr.collection_expr, [Some(&parts.for_expr.template), None])
-            }
+            Directive::For(parts) => (
+                &parts.for_expr.collection_expr,
+                [Some(&parts.for_expr.template), None],
+            ),
         };
         let bodies = templates
             .into_iter()

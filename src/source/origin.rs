@@ -27,19 +27,29 @@ pub struct Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match &self.construct {
-            Some(construct) => write!(formatter, "construct {construct} ({}:{})", self.file, self.line)?,
+            Some(construct) => write!(
+                formatter,
+                "construct {construct} ({}:{})",
+                self.file, self.line
+            )?,
             None => write!(formatter, "{}:{}", self.file, self.line)?,
         }
         if !self.through.is_empty() {
             write!(formatter, ", through {}", text::and_list(&self.through))?;
         }
-        self.missing_from.iter().try_for_each(|parent| write!(formatter, ", not set in {parent}"))
+        self.missing_from
+            .iter()
+            .try_for_each(|parent| write!(formatter, ", not set in {parent}"))
     }
 }
 
 impl Block {
     pub fn construct(&self) -> Option<&str> {
-        self.body.get("//")?.member("metadata")?.member("path")?.as_str()
+        self.body
+            .get("//")?
+            .member("metadata")?
+            .member("path")?
+            .as_str()
     }
 }
 
@@ -56,8 +66,17 @@ impl Source {
         })
     }
 
-    pub fn origin(&self, resource: &Block, located: &Located, values: Sides<&Value>) -> Option<Origin> {
-        let mut way = Way { span: resource.span, names: Vec::new(), missing_from: None };
+    pub fn origin(
+        &self,
+        resource: &Block,
+        located: &Located,
+        values: Sides<&Value>,
+    ) -> Option<Origin> {
+        let mut way = Way {
+            span: resource.span,
+            names: Vec::new(),
+            missing_from: None,
+        };
         way.follow(located, values);
         way.names.reverse();
         way.names.dedup();
@@ -78,7 +97,10 @@ struct Way {
 impl Way {
     fn pass(&mut self, node: &Node) {
         self.names.extend(node.hops().cloned());
-        let placed = node.chain().filter(|link| link.span != Span::NOWHERE).last();
+        let placed = node
+            .chain()
+            .filter(|link| link.span != Span::NOWHERE)
+            .last();
         self.span = placed.map_or(self.span, |link| link.span);
     }
 
@@ -103,7 +125,9 @@ impl Way {
                 .map(|node| node.definition())
                 .find(|node| !matches!(node.how, How::Blocks(_)));
             self.missing_from = match holder.map(|node| (&node.how, node.elements())) {
-                Some((How::Body(block, _), _)) if block.kind == "resource" => Some("the resource".to_owned()),
+                Some((How::Body(block, _), _)) if block.kind == "resource" => {
+                    Some("the resource".to_owned())
+                }
                 Some((How::Body(block, _), _)) => Some(format!("the {} block", block.kind)),
                 _ if last.is_null() => None,
                 Some((_, Some(_))) => Some("the list".to_owned()),
@@ -117,28 +141,46 @@ impl Way {
         let inner = match &node.how {
             How::Encoded(_, written) => return self.enter_document(written, values),
             How::Arithmetic(_, operands) => {
-                let mut named = operands.iter().filter(|operand| operand.hops().next().is_some());
+                let mut named = operands
+                    .iter()
+                    .filter(|operand| operand.hops().next().is_some());
                 named.next().filter(|_| named.next().is_none())
             }
             How::Template(pieces, holes) if holes.len() == 1 => {
                 let live = values.live.as_str().unwrap_or_default();
-                let stays =
-                    |piece: &Piece| if let Piece::Text(text) = piece { live.contains(text) } else { true };
+                let stays = |piece: &Piece| {
+                    if let Piece::Text(text) = piece {
+                        live.contains(text)
+                    } else {
+                        true
+                    }
+                };
                 holes.first().filter(|_| pieces.iter().all(stays))
             }
             _ => None,
         };
-        if let Some(inner) = inner.filter(|inner| !matches!(inner.definition().how, How::Refers(_))) {
+        if let Some(inner) = inner.filter(|inner| !matches!(inner.definition().how, How::Refers(_)))
+        {
             self.pass(inner);
             self.narrow(inner.definition(), values);
         }
     }
 
     fn enter_document(&mut self, written: &super::traced::Traced, values: Sides<&Value>) {
-        let (Some(live), Some(planned)) = (values.live.document(), values.planned.document()) else { return };
-        let leaves = diff::leaves(Sides { state: &live, live: &live, planned: &planned });
+        let (Some(live), Some(planned)) = (values.live.document(), values.planned.document())
+        else {
+            return;
+        };
+        let leaves = diff::leaves(Sides {
+            state: &live,
+            live: &live,
+            planned: &planned,
+        });
         if let Some(leaf) = leaves.iter().find(|leaf| leaf.change == Gap::Real) {
-            self.follow(&Locator::default().locate(written, &planned, &leaf.path.0), leaf.values.as_ref());
+            self.follow(
+                &Locator::default().locate(written, &planned, &leaf.path.0),
+                leaf.values.as_ref(),
+            );
         }
     }
 }

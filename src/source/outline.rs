@@ -27,15 +27,22 @@ impl Outline {
             _ => reader.skip(),
         });
         // A configuration of another shape is no evidence, and the rows will say that they are guesses.
-        Outline(if read.is_ok() { source } else { Source::default() })
+        Outline(if read.is_ok() {
+            source
+        } else {
+            Source::default()
+        })
     }
 
     /// `source` is the stack's own code, if that could be read.
     pub fn blocks(&self, source: Option<&Source>) -> Vec<ConfiguredBlock> {
         let repeats = |block: &Block| {
-            let mut repetition = ["count", "for_each"].into_iter().filter_map(|name| block.body.get(name));
+            let mut repetition = ["count", "for_each"]
+                .into_iter()
+                .filter_map(|name| block.body.get(name));
             repetition.all(|expr| {
-                expr.literal().is_some_and(|times| !times.is_empty() && times.scalar() != Some("0"))
+                expr.literal()
+                    .is_some_and(|times| !times.is_empty() && times.scalar() != Some("0"))
             })
         };
         let mut blocks = Vec::new();
@@ -43,11 +50,20 @@ impl Outline {
             for (name, _) in module.managed() {
                 let address = format!("{prefix}{name}");
                 let parsed = Address::parse(&address);
-                let has_instances = self.0.enclosing(&parsed).all(|block| block.is_some_and(repeats));
-                let is_enabled =
-                    |block: Option<&Block>| block.is_some_and(|block| block.lifecycle("enabled").is_none());
-                let always_enabled = source.is_some_and(|source| source.enclosing(&parsed).all(is_enabled));
-                blocks.push(ConfiguredBlock { address, has_instances, always_enabled });
+                let has_instances = self
+                    .0
+                    .enclosing(&parsed)
+                    .all(|block| block.is_some_and(repeats));
+                let is_enabled = |block: Option<&Block>| {
+                    block.is_some_and(|block| block.lifecycle("enabled").is_none())
+                };
+                let always_enabled =
+                    source.is_some_and(|source| source.enclosing(&parsed).all(is_enabled));
+                blocks.push(ConfiguredBlock {
+                    address,
+                    has_instances,
+                    always_enabled,
+                });
             }
         }
         blocks
@@ -55,17 +71,21 @@ impl Outline {
 
     /// Whether `source` is the code of the stack that was planned, give or take later edits.
     pub fn describes(&self, source: &Source) -> bool {
-        let (Some(planned), Some(written)) = (self.0.module(""), source.module("")) else { return true };
+        let (Some(planned), Some(written)) = (self.0.module(""), source.module("")) else {
+            return true;
+        };
         let (ours, theirs) = (block_names(planned), block_names(written));
         if ours.intersection(&theirs).count() * 2 < ours.len().max(theirs.len()) {
             return false;
         }
         // Stacks that were copied from one another have the same blocks, but name other objects.
-        let blocks = planned.managed().filter_map(|(name, block)| Some((block, written.resource(name)?)));
+        let blocks = planned
+            .managed()
+            .filter_map(|(name, block)| Some((block, written.resource(name)?)));
         let same_name = blocks.filter_map(|(ours, theirs)| {
-            NAMING_ARGUMENTS
-                .iter()
-                .find_map(|name| Some(ours.body.get(name)?.as_str()? == theirs.body.get(name)?.as_str()?))
+            NAMING_ARGUMENTS.iter().find_map(|name| {
+                Some(ours.body.get(name)?.as_str()? == theirs.body.get(name)?.as_str()?)
+            })
         });
         let same_name: Vec<bool> = same_name.collect();
         same_name.len() < 2 || same_name.contains(&true)
@@ -84,7 +104,9 @@ impl Outline {
 
 fn block_names(module: &Module) -> FxHashSet<String> {
     let resources = module.managed().map(|(name, _)| name.clone());
-    resources.chain(module.calls.keys().map(|name| format!("module.{name}"))).collect()
+    resources
+        .chain(module.calls.keys().map(|name| format!("module.{name}")))
+        .collect()
 }
 
 fn add_module(
@@ -108,8 +130,9 @@ fn add_module(
             if !wanted.contains(&format!("{prefix}{address}")) {
                 fields.retain(|(key, _)| key != "expressions");
             }
-            let (kind, name) =
-                address.strip_prefix("data.").map_or(("resource", &*address), |name| ("data", name));
+            let (kind, name) = address
+                .strip_prefix("data.")
+                .map_or(("resource", &*address), |name| ("data", name));
             if mode != "ephemeral" {
                 module.add(block(kind, name, arguments(&fields)), false);
             }
@@ -125,13 +148,21 @@ fn add_module(
             Ok(())
         }),
         "variables" | "outputs" => reader.object(|reader, name| {
-            module
-                .add(block(section.trim_end_matches('s'), &name, arguments(&reader.raw()?.members())), false);
+            module.add(
+                block(
+                    section.trim_end_matches('s'),
+                    &name,
+                    arguments(&reader.raw()?.members()),
+                ),
+                false,
+            );
             Ok(())
         }),
         _ => reader.skip(),
     })?;
-    source.by_prefix.insert(prefix.to_owned(), source.modules.len());
+    source
+        .by_prefix
+        .insert(prefix.to_owned(), source.modules.len());
     source.modules.push(module);
     Ok(())
 }
@@ -147,30 +178,45 @@ fn block(kind: &str, label: &str, body: Body) -> Block {
 }
 
 fn attribute(name: &str, kind: Kind) -> Attribute {
-    Attribute { name: name.to_owned(), key: Span::NOWHERE, value: Expr::new(Span::NOWHERE, kind) }
+    Attribute {
+        name: name.to_owned(),
+        key: Span::NOWHERE,
+        value: Expr::new(Span::NOWHERE, kind),
+    }
 }
 
 /// The body that these fields of a resource, call, variable or output stand for.
 fn arguments(fields: &[(Cow<str>, Raw)]) -> Body {
     let written = fields.iter().find(|(key, _)| key == "expressions");
-    let mut lowered = written.map(|(_, raw)| body(&raw.value())).unwrap_or_default();
-    lowered.attributes.extend(fields.iter().filter_map(|(key, raw)| match &**key {
-        "default" | "sensitive" => Some(attribute(key, Kind::Literal(raw.value().into_owned()))),
-        "expression" => Some(attribute("value", expression(&raw.value()))),
-        _ => Some(attribute(key.strip_suffix("_expression")?, expression(&raw.value()))),
-    }));
+    let mut lowered = written
+        .map(|(_, raw)| body(&raw.value()))
+        .unwrap_or_default();
+    lowered
+        .attributes
+        .extend(fields.iter().filter_map(|(key, raw)| match &**key {
+            "default" | "sensitive" => {
+                Some(attribute(key, Kind::Literal(raw.value().into_owned())))
+            }
+            "expression" => Some(attribute("value", expression(&raw.value()))),
+            _ => Some(attribute(
+                key.strip_suffix("_expression")?,
+                expression(&raw.value()),
+            )),
+        }));
     lowered
 }
 
 fn body(expressions: &Value) -> Body {
     let mut lowered = Body::default();
     for (name, value) in expressions.members() {
-        let is_expression =
-            value.members().iter().all(|(key, _)| key == "constant_value" || key == "references");
+        let is_expression = value
+            .members()
+            .iter()
+            .all(|(key, _)| key == "constant_value" || key == "references");
         match value {
-            Value::List(nested) => {
-                lowered.blocks.extend(nested.iter().map(|nested| block(name, "", body(nested))))
-            }
+            Value::List(nested) => lowered
+                .blocks
+                .extend(nested.iter().map(|nested| block(name, "", body(nested)))),
             _ if is_expression => lowered.attributes.push(attribute(name, expression(value))),
             _ => lowered.blocks.push(block(name, "", body(value))),
         }
@@ -184,10 +230,16 @@ fn expression(value: &Value) -> Kind {
         return Kind::Literal(value.get("constant_value").clone().into_owned());
     }
     // Each reference is followed by its own prefixes.
-    let mut references: Vec<&str> =
-        value.get("references").elements().iter().filter_map(Value::as_str).collect();
+    let mut references: Vec<&str> = value
+        .get("references")
+        .elements()
+        .iter()
+        .filter_map(Value::as_str)
+        .collect();
     references.dedup_by(|later, earlier| {
-        earlier.strip_prefix(*later).is_some_and(|rest| rest.starts_with(['.', '[']))
+        earlier
+            .strip_prefix(*later)
+            .is_some_and(|rest| rest.starts_with(['.', '[']))
     });
     Kind::References(references.into_iter().filter_map(reference).collect())
 }
@@ -199,9 +251,9 @@ fn reference(text: &str) -> Option<Expr> {
     let accesses = parts.map(|part| match part {
         Part::Name(name) => Access::Name(name.into_owned()),
         Part::Key(key) => Access::Index(nowhere(Kind::Literal(Value::string(key.into_owned())))),
-        Part::Index(index) | Part::Added(index) => {
-            Access::Index(nowhere(Kind::Literal(Value::Number(index.to_string().into()))))
-        }
+        Part::Index(index) | Part::Added(index) => Access::Index(nowhere(Kind::Literal(
+            Value::Number(index.to_string().into()),
+        ))),
     });
     Some(nowhere(Kind::Traversal(Box::new(root), accesses.collect())))
 }

@@ -33,7 +33,10 @@ pub struct Env<'s> {
 
 impl<'s> Env<'s> {
     pub fn of(scope: &Rc<Scope<'s>>) -> Env<'s> {
-        Env { scope: scope.clone(), bindings: Vec::new() }
+        Env {
+            scope: scope.clone(),
+            bindings: Vec::new(),
+        }
     }
 
     pub fn with(&self, name: &'s str, value: Traced<'s>) -> Env<'s> {
@@ -50,13 +53,18 @@ impl<'s> Evaluator<'s> {
 
     /// The scope of the module instance that holds this resource.
     pub(super) fn scope_of(&self, address: &Address) -> Option<Rc<Scope<'s>>> {
-        address.modules.iter().try_fold(self.root_scope()?, |parent, call| {
-            self.child_scope(&parent, call.name, call.key.as_ref())
-        })
+        address
+            .modules
+            .iter()
+            .try_fold(self.root_scope()?, |parent, call| {
+                self.child_scope(&parent, call.name, call.key.as_ref())
+            })
     }
 
     pub(super) fn has_module(&self, parent: &Scope<'s>, name: &str) -> bool {
-        self.source.module(&format!("{}module.{name}.", parent.block_prefix)).is_some()
+        self.source
+            .module(&format!("{}module.{name}.", parent.block_prefix))
+            .is_some()
     }
 
     pub(super) fn child_scope(
@@ -67,12 +75,19 @@ impl<'s> Evaluator<'s> {
     ) -> Option<Rc<Scope<'s>>> {
         let call = parent.module.calls.get(name)?;
         // An address holds its keys with HCL's escapes still in place.
-        let suffix =
-            key.map(|key| key.to_string().replace("$$${", "$${").replace("%%%{", "%%{")).unwrap_or_default();
+        let suffix = key
+            .map(|key| {
+                key.to_string()
+                    .replace("$$${", "$${")
+                    .replace("%%%{", "%%{")
+            })
+            .unwrap_or_default();
         let prefix = format!("{}module.{name}{suffix}.", parent.prefix);
-        self.scope(&format!("{}module.{name}.", parent.block_prefix), &prefix, || {
-            Some((self.instance(parent, call, key), call))
-        })
+        self.scope(
+            &format!("{}module.{name}.", parent.block_prefix),
+            &prefix,
+            || Some((self.instance(parent, call, key), call)),
+        )
     }
 
     fn scope(
@@ -114,14 +129,20 @@ impl<'s> Evaluator<'s> {
     }
 
     /// The names that one instance of a resource or module call sees.
-    pub(super) fn instance(&self, scope: &Rc<Scope<'s>>, block: &'s Block, key: Option<&Part>) -> Env<'s> {
+    pub(super) fn instance(
+        &self,
+        scope: &Rc<Scope<'s>>,
+        block: &'s Block,
+        key: Option<&Part>,
+    ) -> Env<'s> {
         let own_key = match key {
             Some(Part::Index(index)) => {
                 self.constant(Span::NOWHERE, &Value::Number(index.to_string().into()))
             }
-            Some(Part::Key(key)) => {
-                self.constant(Span::NOWHERE, &Value::string(key.replace("$${", "${").replace("%%{", "%{")))
-            }
+            Some(Part::Key(key)) => self.constant(
+                Span::NOWHERE,
+                &Value::string(key.replace("$${", "${").replace("%%{", "%{")),
+            ),
             _ => self.outside(Span::NOWHERE),
         };
         let Some(collection) = self.repetition(scope, block) else {
@@ -136,7 +157,10 @@ impl<'s> Evaluator<'s> {
     }
 
     pub(super) fn record<const N: usize>(&self, members: [(&'s str, Traced<'s>); N]) -> Traced<'s> {
-        let members = members.into_iter().map(|(name, value)| (Cow::Borrowed(name), value)).collect();
+        let members = members
+            .into_iter()
+            .map(|(name, value)| (Cow::Borrowed(name), value))
+            .collect();
         self.node(Span::NOWHERE, Shape::map(members, false), How::Outside)
     }
 
@@ -151,7 +175,10 @@ impl<'s> Evaluator<'s> {
         if let Some(known) = scope.known.borrow().get(&key) {
             return known.clone();
         }
-        scope.known.borrow_mut().insert(key, self.outside(Span::NOWHERE));
+        scope
+            .known
+            .borrow_mut()
+            .insert(key, self.outside(Span::NOWHERE));
         let value = evaluate();
         scope.known.borrow_mut().insert(key, value.clone());
         value
@@ -171,19 +198,29 @@ impl<'s> Evaluator<'s> {
         let (name, declaration) = scope.module.variables.get_key_value(name)?;
         Some(self.remembered(scope, declaration, || {
             let env = Env::of(scope);
-            let default = declaration.body.get("default").map(|default| self.eval(default, &env));
+            let default = declaration
+                .body
+                .get("default")
+                .map(|default| self.eval(default, &env));
             let value = match &scope.caller {
                 None => self.root_variable(name, default, &env),
                 Some((caller, call)) => {
-                    let never_null =
-                        declaration.body.get("nullable").and_then(Expr::literal) == Some(&Value::Bool(false));
-                    match (call.body.get(name).map(|given| self.eval(given, caller)), default) {
+                    let never_null = declaration.body.get("nullable").and_then(Expr::literal)
+                        == Some(&Value::Bool(false));
+                    match (
+                        call.body.get(name).map(|given| self.eval(given, caller)),
+                        default,
+                    ) {
                         (Some(given), _) if !(never_null && given.is_null()) => given,
                         (Some(_), Some(default)) => default,
                         (None, Some(default)) => self.node(
                             Span::NOWHERE,
                             default.shape.clone(),
-                            How::Defaulted { call, name, default },
+                            How::Defaulted {
+                                call,
+                                name,
+                                default,
+                            },
                         ),
                         (_, None) => self.outside(Span::NOWHERE),
                     }
@@ -192,7 +229,9 @@ impl<'s> Evaluator<'s> {
             declaration
                 .body
                 .get("type")
-                .map_or(value.clone(), |constraint| self.converted(&value, constraint, &env))
+                .map_or(value.clone(), |constraint| {
+                    self.converted(&value, constraint, &env)
+                })
         }))
     }
 
@@ -204,8 +243,14 @@ impl<'s> Evaluator<'s> {
             .options
             .as_ref()
             .is_some_and(|options| options.names.iter().any(|given| given == name));
-        let likely = self.likely_tfvars.get_or_init(|| self.find_likely_tfvars(env));
-        let written = match likely.iter().filter_map(|body| body.get(name)).collect::<Vec<_>>()[..] {
+        let likely = self
+            .likely_tfvars
+            .get_or_init(|| self.find_likely_tfvars(env));
+        let written = match likely
+            .iter()
+            .filter_map(|body| body.get(name))
+            .collect::<Vec<_>>()[..]
+        {
             [] => self.loaded_value(name, env).or(default),
             [only] => Some(self.eval(only, env)),
             _ => None,
@@ -218,7 +263,16 @@ impl<'s> Evaluator<'s> {
     }
 
     fn loaded_value(&self, name: &str, env: &Env<'s>) -> Option<Traced<'s>> {
-        Some(self.eval(self.source.loaded_tfvars.iter().rev().find_map(|body| body.get(name))?, env))
+        Some(
+            self.eval(
+                self.source
+                    .loaded_tfvars
+                    .iter()
+                    .rev()
+                    .find_map(|body| body.get(name))?,
+                env,
+            ),
+        )
     }
 
     fn fits(&self, name: &str, value: &Traced) -> bool {
@@ -230,42 +284,77 @@ impl<'s> Evaluator<'s> {
     /// plan, and it gives a value that nothing else does. Another environment's file seldom does both.
     fn find_likely_tfvars(&self, env: &Env<'s>) -> Vec<&'s Body> {
         let is_explained = |name: &str| {
-            let default = || Some(self.eval(env.scope.module.variables.get(name)?.body.get("default")?, env));
+            let default = || {
+                Some(self.eval(
+                    env.scope.module.variables.get(name)?.body.get("default")?,
+                    env,
+                ))
+            };
             *self.variables.get(name) == Value::Absent
-                || self.loaded_value(name, env).or_else(default).is_some_and(|value| self.fits(name, &value))
+                || self
+                    .loaded_value(name, env)
+                    .or_else(default)
+                    .is_some_and(|value| self.fits(name, &value))
         };
         let is_likely = |body: &&'s Body| {
-            body.attributes.iter().all(|given| self.fits(&given.name, &self.eval(&given.value, env)))
-                && !body.attributes.iter().all(|given| is_explained(&given.name))
+            body.attributes
+                .iter()
+                .all(|given| self.fits(&given.name, &self.eval(&given.value, env)))
+                && !body
+                    .attributes
+                    .iter()
+                    .all(|given| is_explained(&given.name))
         };
-        self.source.other_tfvars.iter().filter(|_| self.source.options.is_none()).filter(is_likely).collect()
+        self.source
+            .other_tfvars
+            .iter()
+            .filter(|_| self.source.options.is_none())
+            .filter(is_likely)
+            .collect()
     }
 
     /// `value` as a variable of this type receives it: optional attributes filled in, and sets as sets.
     fn converted(&self, value: &Traced<'s>, constraint: &'s Expr, env: &Env<'s>) -> Traced<'s> {
-        let Kind::Call(constructor, arguments) = &constraint.kind else { return value.clone() };
-        let Some(inner) = arguments.first() else { return value.clone() };
+        let Kind::Call(constructor, arguments) = &constraint.kind else {
+            return value.clone();
+        };
+        let Some(inner) = arguments.first() else {
+            return value.clone();
+        };
         let each = |child: &Traced<'s>| self.converted(child, inner, env);
         let shape = match (&**constructor, &value.shape, &inner.kind) {
             ("optional", Shape::Scalar(Value::Null), _) => {
-                return arguments.get(1).map_or(value.clone(), |default| each(&self.eval(default, env)));
+                return arguments
+                    .get(1)
+                    .map_or(value.clone(), |default| each(&self.eval(default, env)));
             }
             ("optional", ..) => return each(value),
             ("list", Shape::List(elements), _) => Shape::List(elements.iter().map(each).collect()),
             ("set", Shape::List(elements), _) => Shape::Set(elements.iter().map(each).collect()),
-            ("map", Shape::Map(members), _) => {
-                Shape::map(members.iter().map(|(key, child)| (key.clone(), each(child))).collect(), false)
-            }
+            ("map", Shape::Map(members), _) => Shape::map(
+                members
+                    .iter()
+                    .map(|(key, child)| (key.clone(), each(child)))
+                    .collect(),
+                false,
+            ),
             ("object", Shape::Map(_), Kind::Object(fields)) => {
                 let null = self.constant(Span::NOWHERE, &Value::Null);
                 let fields = fields.iter().filter_map(|(name, constraint)| {
                     let name = name.as_str()?;
-                    Some((name.into(), self.converted(value.member(name).unwrap_or(&null), constraint, env)))
+                    Some((
+                        name.into(),
+                        self.converted(value.member(name).unwrap_or(&null), constraint, env),
+                    ))
                 });
                 Shape::map(fields.collect(), false)
             }
             _ => return value.clone(),
         };
-        self.node(Span::NOWHERE, shape, How::Through(Vec::new(), value.clone()))
+        self.node(
+            Span::NOWHERE,
+            shape,
+            How::Through(Vec::new(), value.clone()),
+        )
     }
 }

@@ -40,7 +40,9 @@ pub struct File {
 impl File {
     /// The line that holds this byte, from 1.
     pub fn line(&self, offset: usize) -> usize {
-        let ends = self.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        let ends = self
+            .line_ends
+            .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
         ends.partition_point(|&end| end < offset) + 1
     }
 
@@ -52,7 +54,9 @@ impl File {
 /// The line around a byte, without its line end.
 pub fn line_around(text: &str, offset: usize) -> Range<usize> {
     let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
-    let end = text[offset..].find('\n').map_or(text.len(), |newline| offset + newline);
+    let end = text[offset..]
+        .find('\n')
+        .map_or(text.len(), |newline| offset + newline);
     start..start + text[start..end].trim_end_matches('\r').len()
 }
 
@@ -62,7 +66,11 @@ pub fn comment_start(line: &str) -> Option<usize> {
     line.char_indices().find_map(|(index, letter)| {
         quoted ^= letter == '"' && !escaped;
         escaped = letter == '\\' && !escaped;
-        (!quoted && ["#", "//", "/*"].iter().any(|opener| line[index..].starts_with(opener))).then_some(index)
+        (!quoted
+            && ["#", "//", "/*"]
+                .iter()
+                .any(|opener| line[index..].starts_with(opener)))
+        .then_some(index)
     })
 }
 
@@ -75,7 +83,11 @@ pub struct Span {
 }
 
 impl Span {
-    pub const NOWHERE: Span = Span { file: u32::MAX, start: 0, end: 0 };
+    pub const NOWHERE: Span = Span {
+        file: u32::MAX,
+        start: 0,
+        end: 0,
+    };
 
     pub fn range(self) -> Range<usize> {
         self.start..self.end
@@ -86,7 +98,10 @@ impl Span {
     }
 
     pub fn through(self, last: Span) -> Span {
-        Span { end: last.end, ..self }
+        Span {
+            end: last.end,
+            ..self
+        }
     }
 }
 
@@ -98,7 +113,10 @@ pub struct Body {
 
 impl Body {
     pub fn get(&self, name: &str) -> Option<&Expr> {
-        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| &attribute.value)
+        self.attributes
+            .iter()
+            .find(|attribute| attribute.name == name)
+            .map(|attribute| &attribute.value)
     }
 
     pub fn blocks_named<'b>(&'b self, kind: &'b str) -> impl Iterator<Item = &'b Block> {
@@ -143,7 +161,9 @@ impl Block {
     }
 
     pub fn lifecycle(&self, argument: &str) -> Option<&Expr> {
-        self.body.blocks_named("lifecycle").find_map(|lifecycle| lifecycle.body.get(argument))
+        self.body
+            .blocks_named("lifecycle")
+            .find_map(|lifecycle| lifecycle.body.get(argument))
     }
 
     /// The name by which the content of a `dynamic` block refers to the current element.
@@ -209,7 +229,11 @@ pub struct For {
 
 impl Expr {
     pub fn new(span: Span, kind: Kind) -> Expr {
-        Expr { span, outer: span, kind }
+        Expr {
+            span,
+            outer: span,
+            kind,
+        }
     }
 
     pub fn literal(&self) -> Option<&Value<'static>> {
@@ -225,25 +249,42 @@ impl Expr {
 
     /// The value of an object's member with this literal key.
     pub fn member(&self, name: &str) -> Option<&Expr> {
-        let Kind::Object(items) = &self.kind else { return None };
-        items.iter().rev().find(|(key, _)| key.as_str() == Some(name)).map(|(_, value)| value)
+        let Kind::Object(items) = &self.kind else {
+            return None;
+        };
+        items
+            .iter()
+            .rev()
+            .find(|(key, _)| key.as_str() == Some(name))
+            .map(|(_, value)| value)
     }
 
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
             Kind::Literal(_) | Kind::Variable(_) => Vec::new(),
-            Kind::List(items) | Kind::Call(_, items) | Kind::Opaque(items) | Kind::References(items) => {
-                items.iter().collect()
-            }
+            Kind::List(items)
+            | Kind::Call(_, items)
+            | Kind::Opaque(items)
+            | Kind::References(items) => items.iter().collect(),
             Kind::Object(items) => items.iter().flat_map(|(key, value)| [key, value]).collect(),
             Kind::Template(pieces) => pieces
                 .iter()
-                .filter_map(|piece| if let Piece::Hole(hole) = piece { Some(hole) } else { None })
+                .filter_map(|piece| {
+                    if let Piece::Hole(hole) = piece {
+                        Some(hole)
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
             Kind::Traversal(base, accesses) => {
-                let indexes = accesses
-                    .iter()
-                    .filter_map(|access| if let Access::Index(index) = access { Some(index) } else { None });
+                let indexes = accesses.iter().filter_map(|access| {
+                    if let Access::Index(index) = access {
+                        Some(index)
+                    } else {
+                        None
+                    }
+                });
                 indexes.chain([&**base]).collect()
             }
             Kind::Conditional(parts) => parts.iter().collect(),
@@ -260,7 +301,11 @@ impl Expr {
     /// Its value, if it is made of literals alone.
     pub fn constant(&self) -> Option<Value<'static>> {
         match &self.kind {
-            Kind::List(items) => items.iter().map(Expr::constant).collect::<Option<_>>().map(Value::List),
+            Kind::List(items) => items
+                .iter()
+                .map(Expr::constant)
+                .collect::<Option<_>>()
+                .map(Value::List),
             Kind::Object(items) => {
                 let members = items
                     .iter()
@@ -273,7 +318,8 @@ impl Expr {
 
     /// Whether it refers to nothing.
     pub fn is_constant(&self) -> bool {
-        !matches!(self.kind, Kind::Variable(_)) && self.children().into_iter().all(Expr::is_constant)
+        !matches!(self.kind, Kind::Variable(_))
+            && self.children().into_iter().all(Expr::is_constant)
     }
 }
 
@@ -285,7 +331,12 @@ pub struct SyntaxError {
 }
 
 /// `is_tfvars` says that a JSON file holds plain values, not blocks and templates.
-pub fn parse(text: &str, dialect: Dialect, is_tfvars: bool, file: u32) -> Result<Body, SyntaxError> {
+pub fn parse(
+    text: &str,
+    dialect: Dialect,
+    is_tfvars: bool,
+    file: u32,
+) -> Result<Body, SyntaxError> {
     match dialect {
         Dialect::Native => super::native::parse(text, file),
         Dialect::Json => super::json::parse(text, file, is_tfvars),

@@ -89,7 +89,11 @@ impl<'s> Shape<'s> {
         members.reverse();
         members.sort_by(|a, b| a.0.cmp(&b.0));
         members.dedup_by(|later, first| later.0 == first.0);
-        if open { Shape::OpenMap(Rc::new(members)) } else { Shape::Map(Rc::new(members)) }
+        if open {
+            Shape::OpenMap(Rc::new(members))
+        } else {
+            Shape::Map(Rc::new(members))
+        }
     }
 }
 
@@ -97,19 +101,30 @@ impl<'s> How<'s> {
     pub fn inputs(&self) -> Vec<&Traced<'s>> {
         match self {
             How::Written(_) | How::Refers(_) | How::Outside | How::Body(..) => Vec::new(),
-            How::Through(_, inner) | How::Defaulted { default: inner, .. } | How::Encoded(_, inner) => {
+            How::Through(_, inner)
+            | How::Defaulted { default: inner, .. }
+            | How::Encoded(_, inner) => {
                 vec![inner]
             }
-            How::Template(_, inputs) | How::Joined(inputs) | How::Derived(inputs) => inputs.iter().collect(),
+            How::Template(_, inputs) | How::Joined(inputs) | How::Derived(inputs) => {
+                inputs.iter().collect()
+            }
             How::Arithmetic(_, operands) => operands.iter().collect(),
-            How::Blocks(dynamics) => dynamics.iter().filter_map(|dynamic| dynamic.pattern.as_ref()).collect(),
+            How::Blocks(dynamics) => dynamics
+                .iter()
+                .filter_map(|dynamic| dynamic.pattern.as_ref())
+                .collect(),
         }
     }
 }
 
 impl<'s> Node<'s> {
     pub fn scalar(&self) -> Option<&Value<'s>> {
-        if let Shape::Scalar(value) = &self.shape { Some(value) } else { None }
+        if let Shape::Scalar(value) = &self.shape {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -118,7 +133,10 @@ impl<'s> Node<'s> {
 
     /// Whether the code gives all of this level of it.
     pub fn is_known(&self) -> bool {
-        !matches!(self.shape, Shape::Opaque | Shape::OpenMap(_) | Shape::Invalid)
+        !matches!(
+            self.shape,
+            Shape::Opaque | Shape::OpenMap(_) | Shape::Invalid
+        )
     }
 
     pub fn is_null(&self) -> bool {
@@ -126,23 +144,36 @@ impl<'s> Node<'s> {
     }
 
     pub fn elements(&self) -> Option<&[Traced<'s>]> {
-        if let Shape::List(elements) | Shape::Set(elements) = &self.shape { Some(elements) } else { None }
+        if let Shape::List(elements) | Shape::Set(elements) = &self.shape {
+            Some(elements)
+        } else {
+            None
+        }
     }
 
     pub fn members(&self) -> Option<&Members<'s>> {
-        if let Shape::Map(members) | Shape::OpenMap(members) = &self.shape { Some(members) } else { None }
+        if let Shape::Map(members) | Shape::OpenMap(members) = &self.shape {
+            Some(members)
+        } else {
+            None
+        }
     }
 
     pub fn member(&self, key: &str) -> Option<&Traced<'s>> {
         let members = self.members()?;
-        members.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|index| &members[index].1)
+        members
+            .binary_search_by(|(name, _)| (**name).cmp(key))
+            .ok()
+            .map(|index| &members[index].1)
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Traced<'s>> {
-        self.elements()
-            .into_iter()
-            .flatten()
-            .chain(self.members().into_iter().flatten().map(|(_, member)| member))
+        self.elements().into_iter().flatten().chain(
+            self.members()
+                .into_iter()
+                .flatten()
+                .map(|(_, member)| member),
+        )
     }
 
     /// This node and those that it only hands on, from the use to the definition.
@@ -158,7 +189,13 @@ impl<'s> Node<'s> {
     }
 
     pub fn hops(&self) -> impl Iterator<Item = &String> {
-        self.chain().flat_map(|node| if let How::Through(names, _) = &node.how { &names[..] } else { &[] })
+        self.chain().flat_map(|node| {
+            if let How::Through(names, _) = &node.how {
+                &names[..]
+            } else {
+                &[]
+            }
+        })
     }
 
     /// Visits this node and everything that it is made from, each once.

@@ -17,7 +17,11 @@ fn replayed(page: &str) -> String {
         if !in_console || line.starts_with(['$', '`']) {
             out += &format!("{line}\n");
         }
-        match line.strip_prefix("$ ").filter(|_| in_console).and_then(|command| command.split_once(' ')) {
+        match line
+            .strip_prefix("$ ")
+            .filter(|_| in_console)
+            .and_then(|command| command.split_once(' '))
+        {
             Some(("cd", path)) => folder.push(path),
             Some(("tftriage", arguments)) => out += &run_in(&folder, arguments).all(),
             Some(("cargo", arguments)) => {
@@ -35,7 +39,8 @@ fn page(name: &str) -> String {
 
 #[test]
 fn the_examples_show_real_output() {
-    let pages = ["README.md", "docs/guide.md", "docs/unmanaged.md"].map(|name| (name, replayed(&page(name))));
+    let pages = ["README.md", "docs/guide.md", "docs/unmanaged.md"]
+        .map(|name| (name, replayed(&page(name))));
     for (name, real) in pages.into_iter().chain([("docs/table.svg", picture())]) {
         let written = page(name);
         if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -56,29 +61,50 @@ fn every_reason_and_option_is_in_the_manual() {
     for reason in tftriage::Reason::VARIANTS {
         assert!(classes.contains(&format!("`{reason}`")), "{reason}");
     }
-    for command in ["", "record", "decide", "check", "ignores", "fix", "unmanaged", "adopt"] {
-        let help = run_in(&testdata(""), &format!("{command} --help")).exits(0).out;
+    for command in [
+        "",
+        "record",
+        "decide",
+        "check",
+        "ignores",
+        "fix",
+        "unmanaged",
+        "adopt",
+    ] {
+        let help = run_in(&testdata(""), &format!("{command} --help"))
+            .exits(0)
+            .out;
         let options = help
             .lines()
             .filter_map(|line| line.split_whitespace().next())
             .filter(|word| word.starts_with("--"));
         options.for_each(|option| {
-            assert!(reference.contains(option.trim_end_matches([',', '.'])), "{command} {option}")
+            assert!(
+                reference.contains(option.trim_end_matches([',', '.'])),
+                "{command} {option}"
+            )
         });
     }
 }
 
 /// The table in colour, as a picture.
 fn picture() -> String {
-    let output = command(&testdata("cases/k8s-import-destroys"), "plan.json --dir config")
-        .env("CLICOLOR_FORCE", "1")
-        .output()
-        .unwrap();
+    let output = command(
+        &testdata("cases/k8s-import-destroys"),
+        "plan.json --dir config",
+    )
+    .env("CLICOLOR_FORCE", "1")
+    .output()
+    .unwrap();
     let rgb = |color: u32| {
         let [_, red, green, blue] = color.to_be_bytes();
         anstyle::RgbColor(red, green, blue)
     };
-    let colors = [0x16181d, 0xff7b72, 0x7ee787, 0xf2cc60, 0x79c0ff, 0xd2a8ff, 0x76e3ea, 0xf0f3f6];
+    let colors = [
+        0x16181d, 0xff7b72, 0x7ee787, 0xf2cc60, 0x79c0ff, 0xd2a8ff, 0x76e3ea, 0xf0f3f6,
+    ];
     let palette = anstyle_svg::Palette(std::array::from_fn(|index| rgb(colors[index % 8])));
-    anstyle_svg::Term::new().palette(palette).render_svg(&Ran::of(output).exits(0).out)
+    anstyle_svg::Term::new()
+        .palette(palette)
+        .render_svg(&Ran::of(output).exits(0).out)
 }

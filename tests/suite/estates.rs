@@ -6,7 +6,10 @@ use crate::support::*;
 fn estate() -> Stack {
     let estate = Stack::new();
     for (name, live) in [("clean", 1), ("eu/app", 2), ("us/app", 2)] {
-        estate.write(&format!("plans/{name}/tfplan.json"), plan(&[sized("module.m.a.b", live)]).to_string());
+        estate.write(
+            &format!("plans/{name}/tfplan.json"),
+            plan(&[sized("module.m.a.b", live)]).to_string(),
+        );
         estate.write(&format!("live/{name}/main.tf"), "");
     }
     estate
@@ -15,7 +18,10 @@ fn estate() -> Stack {
 #[test]
 fn the_table_opens_with_the_worst_stack_and_then_the_repeats() {
     let estate = estate();
-    estate.write("plans/db/plan.json", read(testdata("inputs/terragrunt/plans/data/db/tfplan.json")));
+    estate.write(
+        "plans/db/plan.json",
+        read(testdata("inputs/terragrunt/plans/data/db/tfplan.json")),
+    );
     insta::assert_snapshot!(estate.run("plans --dir live").exits(0).out);
 }
 
@@ -23,12 +29,22 @@ fn the_table_opens_with_the_worst_stack_and_then_the_repeats() {
 fn each_stack_has_its_own_record() {
     let estate = estate();
     estate.run("record plans --dir live").exits(0);
-    estate.run("decide --dir live/eu/app '*' --as accept --note known").exits(0);
+    estate
+        .run("decide --dir live/eu/app '*' --as accept --note known")
+        .exits(0);
     assert_eq!(
-        columns(&estate.run("check plans --dir live --format tsv").exits(2).rows(), "stack fails"),
+        columns(
+            &estate
+                .run("check plans --dir live --format tsv")
+                .exits(2)
+                .rows(),
+            "stack fails"
+        ),
         ["us/app pending"]
     );
-    estate.run("record plans --dir live --record-file records/triage.tsv").exits(0);
+    estate
+        .run("record plans --dir live --record-file records/triage.tsv")
+        .exits(0);
     assert!(estate.path("records/eu/app/triage.tsv").exists());
 }
 
@@ -38,10 +54,17 @@ fn one_unreadable_stack_hides_no_other() {
     estate.write("plans/broken/plan.json", "{\"format_version\"");
     for format in FORMATS {
         for command in ["", "check"] {
-            estate.run(&format!("{command} plans --format {format}")).exits(1).says("broken").says("us/app");
+            estate
+                .run(&format!("{command} plans --format {format}"))
+                .exits(1)
+                .says("broken")
+                .says("us/app");
         }
     }
-    assert_eq!(estate.run("plans --format json").json()["stacks"][0]["exit_code"], 1);
+    assert_eq!(
+        estate.run("plans --format json").json()["stacks"][0]["exit_code"],
+        1
+    );
     estate.run("record plans --dir live").exits(1);
     assert!(estate.path("live/us/app/triage.tsv").exists());
 }
@@ -74,5 +97,7 @@ fn a_recorded_stack_without_a_plan_is_named() {
     estate.run("record plans --dir live").exits(0);
     estate.run("check plans --dir live").hides("holds no plan");
     std::fs::remove_dir_all(estate.path("plans/us")).unwrap();
-    estate.run("check plans --dir live").says("which have a record: live/us/app");
+    estate
+        .run("check plans --dir live")
+        .says("which have a record: live/us/app");
 }

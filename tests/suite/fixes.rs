@@ -10,7 +10,10 @@ fn wrapped(body: &str) -> String {
 
 #[track_caller]
 fn edits(before: &str, live: Value, planned: Value, after: &str) {
-    for newline in ["\n", "\r\n"].into_iter().filter(|newline| *newline == "\n" || !before.contains("<<")) {
+    for newline in ["\n", "\r\n"]
+        .into_iter()
+        .filter(|newline| *newline == "\n" || !before.contains("<<"))
+    {
         let stack = Stack::with(&[resource("a.b", live.clone(), planned.clone())]);
         let saved = |body: &str| format!("\u{feff}{}", wrapped(body).replace('\n', newline));
         stack.write("main.tf", saved(before));
@@ -33,16 +36,34 @@ fn arguments_come_and_go_with_comments_lined_up() {
 
 #[test]
 fn list_elements_keep_their_layout() {
-    let (live, planned) = (json!({"l": ["new", "a", "c", "last"]}), json!({"l": ["a", "b", "c"]}));
-    edits(r#"  l = ["a", "b", "c"]"#, live.clone(), planned.clone(), r#"  l = ["new", "a", "c", "last"]"#);
+    let (live, planned) = (
+        json!({"l": ["new", "a", "c", "last"]}),
+        json!({"l": ["a", "b", "c"]}),
+    );
+    edits(
+        r#"  l = ["a", "b", "c"]"#,
+        live.clone(),
+        planned.clone(),
+        r#"  l = ["new", "a", "c", "last"]"#,
+    );
     edits(
         "  l = [\n    \"a\", # why\n    \"b\",\n    \"c\"\n  ]",
         live,
         planned,
         "  l = [\n    \"new\",\n    \"a\", # why\n    \"c\",\n    \"last\",\n  ]",
     );
-    edits(r#"  l = ["b", "a"]"#, json!({"l": ["a", "b"]}), json!({"l": ["b", "a"]}), r#"  l = ["a", "b"]"#);
-    edits(r#"  l = ["a"]"#, json!({"l": []}), json!({"l": ["a"]}), "  l = []");
+    edits(
+        r#"  l = ["b", "a"]"#,
+        json!({"l": ["a", "b"]}),
+        json!({"l": ["b", "a"]}),
+        r#"  l = ["a", "b"]"#,
+    );
+    edits(
+        r#"  l = ["a"]"#,
+        json!({"l": []}),
+        json!({"l": ["a"]}),
+        "  l = []",
+    );
 }
 
 #[test]
@@ -65,8 +86,18 @@ fn blocks_are_added_in_the_live_order_and_removed() {
             .collect::<Vec<_>>()
             .join("\n")
     };
-    edits(&blocks(&["A", "C", "D"]), env(&["A", "B", "C"]), env(&["A", "C", "D"]), &blocks(&["A", "B", "C"]));
-    edits(&blocks(&["B", "A"]), env(&["A", "B"]), env(&["B", "A"]), &blocks(&["A", "B"]));
+    edits(
+        &blocks(&["A", "C", "D"]),
+        env(&["A", "B", "C"]),
+        env(&["A", "C", "D"]),
+        &blocks(&["A", "B", "C"]),
+    );
+    edits(
+        &blocks(&["B", "A"]),
+        env(&["A", "B"]),
+        env(&["B", "A"]),
+        &blocks(&["A", "B"]),
+    );
 }
 
 #[test]
@@ -77,9 +108,24 @@ fn references_stay_references() {
         json!({"x": "arn:1/in/*"}),
         "  x = \"${c.d.arn}/out/*\"",
     );
-    edits("  x = c.d.arn", json!({"x": "arn:2"}), json!({"x": "arn:1"}), "  x = c.d.arn");
-    edits("  x = file(\"f\")", json!({"x": "2"}), json!({"x": "1"}), "  x = file(\"f\")");
-    edits("  x = 24 * 3600", json!({"x": 7200}), json!({"x": 86400}), "  x = 2 * 3600");
+    edits(
+        "  x = c.d.arn",
+        json!({"x": "arn:2"}),
+        json!({"x": "arn:1"}),
+        "  x = c.d.arn",
+    );
+    edits(
+        "  x = file(\"f\")",
+        json!({"x": "2"}),
+        json!({"x": "1"}),
+        "  x = file(\"f\")",
+    );
+    edits(
+        "  x = 24 * 3600",
+        json!({"x": 7200}),
+        json!({"x": 86400}),
+        "  x = 2 * 3600",
+    );
     edits(
         "  m = c.d.tags",
         json!({"m": {"k": "v"}}),
@@ -96,14 +142,16 @@ fn references_stay_references() {
 
 #[test]
 fn a_shared_place_is_edited_only_when_all_its_users_agree() {
-    let code =
-        "locals {\n  n = 1\n}\nresource \"a\" \"b\" { x = local.n }\nresource \"a\" \"c\" { x = local.n }\n";
+    let code = "locals {\n  n = 1\n}\nresource \"a\" \"b\" { x = local.n }\nresource \"a\" \"c\" { x = local.n }\n";
     let fixed = |other: u32, more: &str| {
         let stack = Stack::with(&[
             resource("a.b", json!({"x": 2}), json!({"x": 1})),
             resource("a.c", json!({"x": other}), json!({"x": 1})),
         ]);
-        stack.write("main.tf", format!("{code}{more}")).run("fix plan.json --all --write").exits(0);
+        stack
+            .write("main.tf", format!("{code}{more}"))
+            .run("fix plan.json --all --write")
+            .exits(0);
         stack.read("main.tf").contains("n = 2")
     };
     assert!(fixed(2, ""));
@@ -128,7 +176,10 @@ fn the_recorded_cases_get_these_diffs() {
     ] {
         insta::assert_snapshot!(
             case.split('/').nth(1).unwrap(),
-            Stack::of_case(case).run("fix plan.json --all").exits(0).all()
+            Stack::of_case(case)
+                .run("fix plan.json --all")
+                .exits(0)
+                .all()
         );
     }
 }
@@ -143,7 +194,10 @@ fn typed_values_and_hand_edits_wait_for_all_or_a_decision() {
         .says("+ path = \"/batch/\"")
         .hides("+  delay_seconds")
         .says("--all overwrites it");
-    stack.run("fix plan.json --all").says("+ delay_seconds = 15").hides("+  retention_in_days");
+    stack
+        .run("fix plan.json --all")
+        .says("+ delay_seconds = 15")
+        .hides("+  retention_in_days");
     assert_eq!(stack.read("main.tf"), code);
     stack.run("record plan.json");
     stack.run("decide '*log_group*' --as code");
@@ -157,9 +211,16 @@ fn typed_values_and_hand_edits_wait_for_all_or_a_decision() {
 
 #[test]
 fn ignore_adds_an_entry_and_leaves_the_old_ones_their_owner() {
-    let stack = Stack::with(&[resource("a.b", json!({"tags": {"K": "1"}}), json!({"tags": {"K": "2"}}))]);
+    let stack = Stack::with(&[resource(
+        "a.b",
+        json!({"tags": {"K": "1"}}),
+        json!({"tags": {"K": "2"}}),
+    )]);
     stack
-        .write("main.tf", wrapped("  lifecycle {\n    ignore_changes = [size] # scaling\n  }"))
+        .write(
+            "main.tf",
+            wrapped("  lifecycle {\n    ignore_changes = [size] # scaling\n  }"),
+        )
         .run("record plan.json");
     stack.run("decide a.b --as ignore --owner 'the scanner'");
     for _ in 0..2 {
@@ -180,8 +241,13 @@ fn other_peoples_code_is_withheld_but_its_inputs_are_not() {
         .says("nothing that fix can edit")
         .says("on the construct prod-data/audit")
         .says("retention_in_days = 365");
-    let stack = Stack::with(&[resource("module.m.a.b", json!({"x": 2, "y": 2}), json!({"x": 1, "y": 1}))]);
-    let module = "variable \"x\" { default = 1 }\nresource \"a\" \"b\" {\n  x = var.x\n  y = 1\n}\n";
+    let stack = Stack::with(&[resource(
+        "module.m.a.b",
+        json!({"x": 2, "y": 2}),
+        json!({"x": 1, "y": 1}),
+    )]);
+    let module =
+        "variable \"x\" { default = 1 }\nresource \"a\" \"b\" {\n  x = var.x\n  y = 1\n}\n";
     stack
         .write("main.tf", "module \"m\" {\n  source = \"far/m/aws\"\n}\n")
         .write(".terraform/modules/m/main.tf", module);
@@ -189,18 +255,33 @@ fn other_peoples_code_is_withheld_but_its_inputs_are_not() {
         ".terraform/modules/modules.json",
         json!({"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}).to_string(),
     );
-    stack.run("fix plan.json --all --write").says("downloaded module");
+    stack
+        .run("fix plan.json --all --write")
+        .says("downloaded module");
     assert_eq!(
-        [stack.read("main.tf"), stack.read(".terraform/modules/m/main.tf")],
-        ["module \"m\" {\n  source = \"far/m/aws\"\n  x      = 2\n}\n", module]
+        [
+            stack.read("main.tf"),
+            stack.read(".terraform/modules/m/main.tf")
+        ],
+        [
+            "module \"m\" {\n  source = \"far/m/aws\"\n  x      = 2\n}\n",
+            module
+        ]
     );
 }
 
 #[test]
 fn hand_written_json_is_edited_as_json() {
-    let stack = Stack::with(&[resource("a.b", json!({"x": 2, "y": "new"}), json!({"x": 1, "y": null}))]);
+    let stack = Stack::with(&[resource(
+        "a.b",
+        json!({"x": 2, "y": "new"}),
+        json!({"x": 1, "y": null}),
+    )]);
     stack
-        .write("main.tf.json", "{\"resource\": {\"a\": {\"b\": {\n  \"x\": 1\n}}}}")
+        .write(
+            "main.tf.json",
+            "{\"resource\": {\"a\": {\"b\": {\n  \"x\": 1\n}}}}",
+        )
         .run("fix plan.json --all --write");
     assert_eq!(
         stack.read("main.tf.json"),
@@ -210,7 +291,11 @@ fn hand_written_json_is_edited_as_json() {
 
 #[test]
 fn a_secret_on_a_realigned_line_stays_out_of_the_diff() {
-    let stack = Stack::with(&[resource("a.b", json!({"a_longer_name": 2}), json!({"a_longer_name": null}))]);
+    let stack = Stack::with(&[resource(
+        "a.b",
+        json!({"a_longer_name": 2}),
+        json!({"a_longer_name": null}),
+    )]);
     stack
         .write("main.tf", wrapped("  password = \"made-up-8Hq2\""))
         .run("fix plan.json")
@@ -224,35 +309,64 @@ fn an_ignore_entry_is_withheld_until_every_row_that_it_hides_is_decided_so() {
     let instance = |address| resource(address, json!({"n": 2}), json!({"n": 1}));
     let rules = |ports: &[i32]| json!({"rule": Vec::from_iter(ports.iter().map(|port| json!({"name": format!("r{}", port / 10), "port": port})))});
     let in_a_set = vec![resource("a.b", rules(&[2, 22]), rules(&[1]))];
-    for (changes, first) in
-        [(vec![instance("a.b[0]"), instance("a.b[1]")], "a.b[0]"), (in_a_set, "a.b rule[0].port")]
-    {
+    for (changes, first) in [
+        (vec![instance("a.b[0]"), instance("a.b[1]")], "a.b[0]"),
+        (in_a_set, "a.b rule[0].port"),
+    ] {
         let stack = Stack::with(&changes);
-        stack.write("main.tf", wrapped("  n = 1")).run("record plan.json");
+        stack
+            .write("main.tf", wrapped("  n = 1"))
+            .run("record plan.json");
         stack.run("decide '*' --as revert").exits(0);
-        stack.run(&format!("decide {first} --as ignore --owner them")).exits(0);
-        stack.run("fix plan.json").says("would also hide").hides("ignore_changes");
-        stack.run("decide '*' --as ignore --owner them --overwrite").exits(0);
-        stack.run("fix plan.json").says("ignore_changes").hides("Withheld");
+        stack
+            .run(&format!("decide {first} --as ignore --owner them"))
+            .exits(0);
+        stack
+            .run("fix plan.json")
+            .says("would also hide")
+            .hides("ignore_changes");
+        stack
+            .run("decide '*' --as ignore --owner them --overwrite")
+            .exits(0);
+        stack
+            .run("fix plan.json")
+            .says("ignore_changes")
+            .hides("Withheld");
     }
 }
 
 #[test]
 fn an_empty_string_under_a_new_key_is_written() {
-    let (live, planned) = (json!({"tags": {"A": "1", "E": ""}}), json!({"tags": {"A": "1"}}));
-    edits("  tags = { A = \"1\" }", live, planned, "  tags = { A = \"1\", E = \"\" }");
+    let (live, planned) = (
+        json!({"tags": {"A": "1", "E": ""}}),
+        json!({"tags": {"A": "1"}}),
+    );
+    edits(
+        "  tags = { A = \"1\" }",
+        live,
+        planned,
+        "  tags = { A = \"1\", E = \"\" }",
+    );
 }
 
 #[test]
 fn a_saved_plan_points_only_at_a_variable_file_that_wholly_agrees_with_it() {
     let stack = Stack::with(&[resource("a.b", json!({"x": 2}), json!({"x": 1}))]);
     stack.amend(json!({"variables": {"n": {"value": 1}, "env": {"value": "prod"}}}));
-    stack.write("main.tf", format!("variable \"env\" {{}}\nvariable \"n\" {{}}\n{}", wrapped("  x = var.n")));
+    stack.write(
+        "main.tf",
+        format!(
+            "variable \"env\" {{}}\nvariable \"n\" {{}}\n{}",
+            wrapped("  x = var.n")
+        ),
+    );
     stack
         .write("dev.tfvars", "env = \"dev\"\nn = 1\n")
         .run("fix plan.json --all")
         .says("Withheld")
         .hides("+++");
-    stack.write("prod.tfvars", "env = \"prod\"\nn = 1\n").write("terraform.tfvars", "n = 1\n");
+    stack
+        .write("prod.tfvars", "env = \"prod\"\nn = 1\n")
+        .write("terraform.tfvars", "n = 1\n");
     stack.run("fix plan.json --all").says("+++ b/prod.tfvars");
 }

@@ -30,9 +30,12 @@ fn each_kind_fails_on_its_own_evidence() {
 
 #[test]
 fn drift_counts_whatever_the_rows_class() {
-    let unknown = resource("a.b", json!({"x": 2}), json!({})).change("after_unknown", json!({"x": true}));
+    let unknown =
+        resource("a.b", json!({"x": 2}), json!({})).change("after_unknown", json!({"x": true}));
     for change in [unknown, resource("a.b", json!({"x": 2}), json!(null))] {
-        Stack::with(&[change.state(json!({"x": 1}))]).run("check plan.json --fail-on drift").exits(2);
+        Stack::with(&[change.state(json!({"x": 1}))])
+            .run("check plan.json --fail-on drift")
+            .exits(2);
     }
 }
 
@@ -41,7 +44,12 @@ fn an_ignore_that_is_only_guessed_does_not_pass() {
     let case = testdata("cases/aws-ecs-checkout");
     let failing = |source: &str| {
         columns(
-            &run_in(&case, &format!("check plan.json --fail-on drift --format tsv {source}")).exits(2).rows(),
+            &run_in(
+                &case,
+                &format!("check plan.json --fail-on drift --format tsv {source}"),
+            )
+            .exits(2)
+            .rows(),
             "reason",
         )
     };
@@ -59,7 +67,10 @@ fn missing_evidence_is_no_verdict() {
         ("--no-refresh-plan no-refresh.json --fail-on pending", 0),
         ("--refresh-only-plan refresh-only.json --fail-on destroy", 1),
         ("--refresh-only-plan refresh-only.json --fail-on drift", 0),
-        ("--no-refresh-plan no-refresh.json --refresh-only-plan refresh-only.json", 0),
+        (
+            "--no-refresh-plan no-refresh.json --refresh-only-plan refresh-only.json",
+            0,
+        ),
         ("plan.json --fail-on ignores", 1),
         ("../k8s-adopt-storefront/refresh-only.json", 1),
     ] {
@@ -70,31 +81,70 @@ fn missing_evidence_is_no_verdict() {
 #[test]
 fn the_source_shows_that_opentofu_skipped_a_new_resource() {
     let stack = Stack::new();
-    stack.write("plan.json", read(testdata("inputs/zero-instances-tofu.json")));
+    stack.write(
+        "plan.json",
+        read(testdata("inputs/zero-instances-tofu.json")),
+    );
     let code = |off: &str| {
         format!(
             "resource \"terraform_data\" \"kept\" {{}}\nresource \"terraform_data\" \"off\" {{\n{off}\n}}\n"
         )
     };
-    stack.write("main.tf", code("lifecycle { enabled = false }")).run("check plan.json").exits(0);
-    stack.write("main.tf", code("")).run("check plan.json").exits(1).says("partial");
+    stack
+        .write("main.tf", code("lifecycle { enabled = false }"))
+        .run("check plan.json")
+        .exits(0);
+    stack
+        .write("main.tf", code(""))
+        .run("check plan.json")
+        .exits(1)
+        .says("partial");
 }
 
 #[test]
 fn effects_pass_only_when_they_follow_from_accepted_rows_alone() {
-    let changed =
-        |address, live, planned, unknown| resource(address, live, planned).change("after_unknown", unknown);
+    let changed = |address, live, planned, unknown| {
+        resource(address, live, planned).change("after_unknown", unknown)
+    };
     let stack = Stack::with(&[
-        changed("a.first", json!({"x": 1, "y": 1, "out": 1}), json!({"x": 2, "y": 2}), json!({"out": true})),
-        changed("a.second", json!({"in": 1, "out": 1}), json!({}), json!({"in": true, "out": true})),
+        changed(
+            "a.first",
+            json!({"x": 1, "y": 1, "out": 1}),
+            json!({"x": 2, "y": 2}),
+            json!({"out": true}),
+        ),
+        changed(
+            "a.second",
+            json!({"in": 1, "out": 1}),
+            json!({}),
+            json!({"in": true, "out": true}),
+        ),
     ]);
-    stack.write("main.tf", "resource \"a\" \"first\" {}\nresource \"a\" \"second\" { in = a.first.out }\n");
+    stack.write(
+        "main.tf",
+        "resource \"a\" \"first\" {}\nresource \"a\" \"second\" { in = a.first.out }\n",
+    );
     stack.write("tftriage.toml", rule("a.first", "attribute = \"x\""));
-    assert_eq!(stack.run("check plan.json --format tsv").exits(2).rows().len(), 4);
-    stack.write("tftriage.toml", rule("a.first", "attribute = \"?\"")).run("check plan.json").exits(0);
+    assert_eq!(
+        stack
+            .run("check plan.json --format tsv")
+            .exits(2)
+            .rows()
+            .len(),
+        4
+    );
+    stack
+        .write("tftriage.toml", rule("a.first", "attribute = \"?\""))
+        .run("check plan.json")
+        .exits(0);
     stack.run("check plan.json --strict").exits(2);
     stack.plan(&[
-        changed("a.first", json!({"out": 1}), json!({}), json!({"out": true})),
+        changed(
+            "a.first",
+            json!({"out": 1}),
+            json!({}),
+            json!({"out": true}),
+        ),
         sized("a.second", 2),
     ]);
     stack
@@ -107,7 +157,9 @@ fn effects_pass_only_when_they_follow_from_accepted_rows_alone() {
 #[test]
 fn no_acceptance_covers_a_replacement_even_one_typed_by_hand() {
     let stack = Stack::with(&[sized("a.b", 2).replaced(json!([["size"]]))]);
-    stack.write("tftriage.toml", rule("*", "")).run("record plan.json");
+    stack
+        .write("tftriage.toml", rule("*", ""))
+        .run("record plan.json");
     stack
         .edit("triage.tsv", "open\t\t\t\t", "open\taccept\t\t\tfine")
         .run("check plan.json")
@@ -117,11 +169,18 @@ fn no_acceptance_covers_a_replacement_even_one_typed_by_hand() {
 
 #[test]
 fn until_includes_its_day_and_idle_rules_are_reported() {
-    let today =
-        jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now() + jiff::SignedDuration::from_mins(5)).date();
+    let today = jiff::tz::Offset::UTC
+        .to_datetime(jiff::Timestamp::now() + jiff::SignedDuration::from_mins(5))
+        .date();
     let stack = Stack::with(&[sized("a.b", 2)]);
-    stack.write("tftriage.toml", rule("a.*", &format!("until = {today}")) + &rule("b.*", ""));
-    stack.run("check plan.json").exits(0).says("b.* (known) is unused");
+    stack.write(
+        "tftriage.toml",
+        rule("a.*", &format!("until = {today}")) + &rule("b.*", ""),
+    );
+    stack
+        .run("check plan.json")
+        .exits(0)
+        .says("b.* (known) is unused");
     stack
         .write("tftriage.toml", rule("a.*", "until = \"2001-02-03\""))
         .run("check plan.json")
@@ -137,11 +196,21 @@ fn a_mistake_in_the_settings_is_an_error() {
     let stack = Stack::with(&[]);
     for (text, cause) in [
         ("[[accept]]\naddress = \"*\"\n", "missing field `reason`"),
-        (&*rule("*", "atribute = \"x\""), "tftriage.toml:4: unknown field `atribute`"),
+        (
+            &*rule("*", "atribute = \"x\""),
+            "tftriage.toml:4: unknown field `atribute`",
+        ),
         (&*rule("*", "until = \"1/2/2030\""), "ambiguous"),
-        ("[[unmanaged]]\nreason = \"all\"\n", "would cover everything"),
+        (
+            "[[unmanaged]]\nreason = \"all\"\n",
+            "would cover everything",
+        ),
     ] {
-        stack.write("tftriage.toml", text).run("check plan.json").exits(1).says(cause);
+        stack
+            .write("tftriage.toml", text)
+            .run("check plan.json")
+            .exits(1)
+            .says(cause);
     }
 }
 
@@ -149,12 +218,13 @@ fn a_mistake_in_the_settings_is_an_error() {
 fn a_rising_ignore_count_fails_and_a_falling_one_suggests_record() {
     let stack = Stack::of_case("cases/aws-converged-ops");
     stack.run("record plan.json").exits(0).says("2 entries");
-    stack.run("check --fail-on unowned").exits(2).says("main.tf:45");
-    stack.edit("ignore-changes.tsv", "(total)\t2", "(total)\t99").edit(
-        "main.tf",
-        "[image_tag_mutability]",
-        "[name]",
-    );
+    stack
+        .run("check --fail-on unowned")
+        .exits(2)
+        .says("main.tf:45");
+    stack
+        .edit("ignore-changes.tsv", "(total)\t2", "(total)\t99")
+        .edit("main.tf", "[image_tag_mutability]", "[name]");
     stack
         .run("check plan.json")
         .exits(2)
@@ -165,31 +235,59 @@ fn a_rising_ignore_count_fails_and_a_falling_one_suggests_record() {
         .exits(0)
         .says("1 entry, down from 2")
         .says("tftriage record plan.json");
-    stack.run("check plan.json --fail-on stale").exits(2).says("ignore-changes.tsv is stale");
+    stack
+        .run("check plan.json --fail-on stale")
+        .exits(2)
+        .says("ignore-changes.tsv is stale");
     let before = stack.read("ignore-changes.tsv");
-    stack.write("broken.tf", "{").run("record plan.json").exits(1).says("was not written");
+    stack
+        .write("broken.tf", "{")
+        .run("record plan.json")
+        .exits(1)
+        .says("was not written");
     assert_eq!(stack.read("ignore-changes.tsv"), before);
 }
 
 #[test]
 fn the_commands_that_a_failure_ends_with_make_it_pass() {
-    let stack = Stack::with(&[sized("a.b[\"it's *\"]", 2), resource("a.new", json!(null), json!({}))]);
+    let stack = Stack::with(&[
+        sized("a.b[\"it's *\"]", 2),
+        resource("a.new", json!(null), json!({})),
+    ]);
     let failure = stack.run("check plan.json").exits(2).out;
-    for line in failure.lines().filter_map(|line| line.strip_prefix("tftriage ")) {
+    for line in failure
+        .lines()
+        .filter_map(|line| line.strip_prefix("tftriage "))
+    {
         stack.run(line).exits(0);
     }
-    stack.run("check plan.json").exits(0).says("2 accepted rows");
+    stack
+        .run("check plan.json")
+        .exits(0)
+        .says("2 accepted rows");
 }
 
 #[test]
 fn ignore_changes_does_not_carry_out_a_revert() {
-    let edited = |planned| [resource("a.b", json!({"n": 2}), json!({"n": planned})).state(json!({"n": 1}))];
+    let edited =
+        |planned| [resource("a.b", json!({"n": 2}), json!({"n": planned})).state(json!({"n": 1}))];
     let stack = Stack::with(&edited(1));
-    stack.write("main.tf", "resource \"a\" \"b\" {\n  n = 1\n}\n").run("record plan.json");
+    stack
+        .write("main.tf", "resource \"a\" \"b\" {\n  n = 1\n}\n")
+        .run("record plan.json");
     stack.run("decide a.b --as revert").exits(0);
-    stack.edit("main.tf", "n = 1", "n = 1\n  lifecycle { ignore_changes = [n] }").plan(&edited(2));
+    stack
+        .edit(
+            "main.tf",
+            "n = 1",
+            "n = 1\n  lifecycle { ignore_changes = [n] }",
+        )
+        .plan(&edited(2));
     stack.run("record plan.json").exits(0);
-    stack.run("check plan.json").exits(2).says("ignore_changes now hides it");
+    stack
+        .run("check plan.json")
+        .exits(2)
+        .says("ignore_changes now hides it");
     stack.run("decide a.b --as ignore --owner them").exits(0);
     stack.run("check plan.json").exits(0);
 }
@@ -199,20 +297,32 @@ fn a_plan_that_lacks_a_new_block_is_said_to_be_old() {
     let stack = Stack::of_case("example/settled");
     stack.run("check plan.json").exits(0).hides("older");
     stack.write("new.tf", "resource \"a\" \"fresh\" {}\n");
-    stack.run("check plan.json").says("older than the code: it lacks a.fresh");
+    stack
+        .run("check plan.json")
+        .says("older than the code: it lacks a.fresh");
 }
 
 #[test]
 fn a_code_decision_still_counts_once_it_is_carried_out() {
-    let edited =
-        |live, planned| [resource("a.b", json!({"n": live}), json!({"n": planned})).state(json!({"n": 1}))];
+    let edited = |live, planned| {
+        [resource("a.b", json!({"n": live}), json!({"n": planned})).state(json!({"n": 1}))]
+    };
     let stack = Stack::with(&edited(2, 1));
     stack.run("record plan.json");
     stack.run("decide a.b --as code").exits(0);
     for _ in 0..2 {
-        stack.plan(&edited(2, 2)).run("check plan.json --fail-on undecided").exits(0);
-        stack.run("check plan.json").exits(2).says("terraform apply -refresh-only");
+        stack
+            .plan(&edited(2, 2))
+            .run("check plan.json --fail-on undecided")
+            .exits(0);
+        stack
+            .run("check plan.json")
+            .exits(2)
+            .says("terraform apply -refresh-only");
         stack.run("record plan.json").exits(0);
     }
-    stack.plan(&edited(3, 3)).run("check plan.json --fail-on undecided").exits(2);
+    stack
+        .plan(&edited(3, 3))
+        .run("check plan.json --fail-on undecided")
+        .exits(2);
 }

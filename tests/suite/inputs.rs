@@ -11,7 +11,10 @@ fn every_awkward_input_gets_its_verdict_and_its_message() {
         let name = &line["file"];
         let triage = run_in(&folder, &format!("{name} --format tsv"));
         let check = run_in(&folder, &format!("check {name} --fail-on pending --strict"));
-        for (ran, expected) in [(&triage, &line["triage_exit"]), (&check, &line["check_exit"])] {
+        for (ran, expected) in [
+            (&triage, &line["triage_exit"]),
+            (&check, &line["check_exit"]),
+        ] {
             let said = ran.all().replace(name, "").to_lowercase();
             assert_eq!(ran.code.to_string(), *expected, "{name}: {said}");
             assert!(
@@ -38,7 +41,10 @@ fn a_pipe_gives_what_a_file_gives_even_beside_another_plan() {
             .write_stdin(read(case.join("plan.json")))
             .output()
             .unwrap();
-        assert_eq!(Ran::of(piped).exits(0).out, run_in(&case, "plan.json --format tsv").out);
+        assert_eq!(
+            Ran::of(piped).exits(0).out,
+            run_in(&case, "plan.json --format tsv").out
+        );
     }
 }
 
@@ -46,16 +52,26 @@ fn a_pipe_gives_what_a_file_gives_even_beside_another_plan() {
 fn a_plan_that_is_cut_anywhere_is_never_clean() {
     let plan = read(testdata("inputs/clean.json"));
     for end in (0..plan.trim_end().len()).step_by(7) {
-        assert!(tftriage::triage(plan.as_bytes()[..end].to_vec(), None).is_err(), "cut at {end}");
+        assert!(
+            tftriage::triage(plan.as_bytes()[..end].to_vec(), None).is_err(),
+            "cut at {end}"
+        );
     }
-    assert!(tftriage::triage(plan.into_bytes(), None).unwrap().is_clean());
+    assert!(
+        tftriage::triage(plan.into_bytes(), None)
+            .unwrap()
+            .is_clean()
+    );
 }
 
 #[test]
 fn an_error_or_a_second_plan_beside_the_plan_is_refused() {
     let (stack, clean) = (Stack::new(), read(testdata("inputs/clean.json")));
     stack
-        .write("plan.json", format!("{clean}Error: the other unit failed\n"))
+        .write(
+            "plan.json",
+            format!("{clean}Error: the other unit failed\n"),
+        )
         .run("check plan.json")
         .exits(1)
         .says("error message");
@@ -64,7 +80,10 @@ fn an_error_or_a_second_plan_beside_the_plan_is_refused() {
         .run("check plan.json")
         .exits(1)
         .says("another plan");
-    stack.write("plan.json", format!("{{hook}} starting\n{clean}")).run("check plan.json").exits(0);
+    stack
+        .write("plan.json", format!("{{hook}} starting\n{clean}"))
+        .run("check plan.json")
+        .exits(0);
 }
 
 #[test]
@@ -76,14 +95,24 @@ fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
             .replace("\"@\"", &nested(depth))
     };
     let stack = Stack::new();
-    stack.write("plan.json", with(190)).run("check plan.json").exits(2);
-    stack.write("plan.json", with(100_000)).run("plan.json").exits(1).says("limit of 200 levels");
+    stack
+        .write("plan.json", with(190))
+        .run("check plan.json")
+        .exits(2);
+    stack
+        .write("plan.json", with(100_000))
+        .run("plan.json")
+        .exits(1)
+        .says("limit of 200 levels");
 }
 
 #[test]
 fn a_file_past_the_size_limit_is_refused_unread() {
     let stack = Stack::new();
-    std::fs::File::create(stack.path("plan.json")).unwrap().set_len(3 << 30).unwrap();
+    std::fs::File::create(stack.path("plan.json"))
+        .unwrap()
+        .set_len(3 << 30)
+        .unwrap();
     stack.run("plan.json").exits(1).says("limit of 2048 MiB");
 }
 
@@ -92,7 +121,10 @@ fn in_a_large_plan_a_value_that_looks_like_a_section_is_only_a_value() {
     let decoy = json!({"big": {"value": {"resource_changes": [], "padding": "x".repeat(5 << 20)}}});
     let real = plan(&[resource("a.b", json!({"x": 1}), json!({"x": 2}))]).to_string();
     let stack = Stack::new();
-    stack.write("plan.json", format!("{{\"variables\":{decoy},{}", &real[1..]));
+    stack.write(
+        "plan.json",
+        format!("{{\"variables\":{decoy},{}", &real[1..]),
+    );
     assert_eq!(stack.rows("address attribute"), ["a.b x"]);
     stack
         .write("plan.json", stack.read("plan.json").trim_end_matches('}'))
@@ -117,14 +149,20 @@ fn usage_errors_exit_1_and_help_exits_0() {
     }
     run_in(&folder, "--help").exits(0).says("Examples:");
     run_in(&folder, "--dir . check clean.json").exits(0);
-    run_in(&folder, "completions bash").exits(0).says("--fail-on");
+    run_in(&folder, "completions bash")
+        .exits(0)
+        .says("--fail-on");
 }
 
 #[test]
 fn a_plan_in_the_wrong_option_is_refused() {
     let case = testdata("cases/k8s-onboard");
-    run_in(&case, "--refresh-only-plan plan.json").exits(1).says("not made with -refresh-only");
-    run_in(&case, "--no-refresh-plan plan.json").exits(1).says("not made with -refresh=false");
+    run_in(&case, "--refresh-only-plan plan.json")
+        .exits(1)
+        .says("not made with -refresh-only");
+    run_in(&case, "--no-refresh-plan plan.json")
+        .exits(1)
+        .says("not made with -refresh=false");
 }
 
 #[test]

@@ -85,7 +85,8 @@ fn adopt_ends_in_a_plan_that_only_imports() {
                   $TT adopt live.jsonl more.txt --write --format json >report.json || true; cat report.json
                   cksum main.tf adopted.tf | sort | diff - <(sort before); ! grep -q missing adopted-2.tf || exit 1
                   $TF fmt -check; $TF plan -no-color >&2";
-    let ran = live("inventories/aws", script).says("Plan: 7 to import, 0 to add, 0 to change, 0 to destroy.");
+    let ran = live("inventories/aws", script)
+        .says("Plan: 7 to import, 0 to add, 0 to change, 0 to destroy.");
     let report = ran.says("Cannot import non-existent remote object").json();
     assert_eq!(report["outcome"], "partial");
     assert_eq!(

@@ -15,7 +15,9 @@ pub fn sized(address: &str, live: u32) -> Resource {
 fn decided() -> Stack {
     let stack = Stack::with(&[sized("a.one", 2), sized("a.two[\"x y\"]", 3)]);
     stack.run("record plan.json").exits(0);
-    stack.run("decide a.one size --as accept --note 'known, and \"fine\"' --until 2999-06-30").exits(0);
+    stack
+        .run("decide a.one size --as accept --note 'known, and \"fine\"' --until 2999-06-30")
+        .exits(0);
     stack
 }
 
@@ -23,7 +25,10 @@ fn decided() -> Stack {
 fn one_row_through_its_life() {
     let stack = Stack::new();
     let step = |live, status: &str, gate| {
-        stack.plan(&[sized("a.b", live)]).run("check plan.json").exits(gate);
+        stack
+            .plan(&[sized("a.b", live)])
+            .run("check plan.json")
+            .exits(gate);
         for _ in 0..2 {
             stack.run("record plan.json").exits(0);
             assert_eq!(stack.recorded("status note"), [status]);
@@ -31,16 +36,25 @@ fn one_row_through_its_life() {
         }
     };
     step(2, "open", 2);
-    stack.run("decide a.b size --as accept --note known").exits(0);
+    stack
+        .run("decide a.b size --as accept --note known")
+        .exits(0);
     step(2, "open known", 0);
     step(3, "changed known", 2);
-    stack.run("plan.json").says("Decisions that no longer count").says("changed: was decided accept");
+    stack
+        .run("plan.json")
+        .says("Decisions that no longer count")
+        .says("changed: was decided accept");
     step(1, "resolved known", 0);
     step(2, "reopened known", 2);
     step(4, "reopened known", 2);
     stack.run("decide a.b --as accept").exits(0);
     step(4, "open known", 0);
-    stack.plan(&[]).run("record plan.json --prune").exits(0).says("1 pruned");
+    stack
+        .plan(&[])
+        .run("record plan.json --prune")
+        .exits(0)
+        .says("1 pruned");
     assert_eq!(stack.recorded("status"), [""; 0]);
 }
 
@@ -48,14 +62,21 @@ fn one_row_through_its_life() {
 fn a_change_in_the_part_of_a_value_that_is_cut_off_counts() {
     let with = |tail: &str| {
         [
-            resource("a.b", json!({"x": "a"}), json!({"x": format!("{}{tail}", "b".repeat(500))})),
+            resource(
+                "a.b",
+                json!({"x": "a"}),
+                json!({"x": format!("{}{tail}", "b".repeat(500))}),
+            ),
             resource("a.new", json!(null), json!({"x": tail})),
         ]
     };
     let stack = Stack::with(&with("1"));
     stack.run("record plan.json");
     stack.run("decide '*' --as accept --note known").exits(0);
-    stack.plan(&with("2")).run("record plan.json").says("2 changed");
+    stack
+        .plan(&with("2"))
+        .run("record plan.json")
+        .says("2 changed");
     stack.run("decide '*' --as accept").exits(0);
     stack.run("check plan.json").exits(0);
 }
@@ -74,7 +95,9 @@ fn an_autoscaler_on_an_ignored_attribute_makes_no_diff() {
     });
     assert_eq!(files[0], files[1]);
     assert_eq!(stack.recorded("reason live"), ["ignored"]);
-    stack.run("check plan.json --fail-on pending,drift,ignores,unowned,stale").exits(0);
+    stack
+        .run("check plan.json --fail-on pending,drift,ignores,unowned,stale")
+        .exits(0);
 }
 
 #[test]
@@ -110,14 +133,30 @@ fn a_decision_follows_a_move_and_only_once() {
 
 #[test]
 fn a_decision_follows_a_shifted_index_unless_that_is_doubtful() {
-    let with = |live: &[&str]| [resource("a.b", json!({"list": live}), json!({"list": ["keep", "too"]}))];
+    let with = |live: &[&str]| {
+        [resource(
+            "a.b",
+            json!({"list": live}),
+            json!({"list": ["keep", "too"]}),
+        )]
+    };
     let stack = Stack::with(&with(&["keep", "too", "extra"]));
     stack.run("record plan.json");
-    stack.run("decide a.b 'list[2]' --as accept --note mine").exits(0);
+    stack
+        .run("decide a.b 'list[2]' --as accept --note mine")
+        .exits(0);
     let before = stack.read("triage.tsv");
-    stack.plan(&with(&["keep", "too", "new", "extra"])).run("record plan.json");
-    assert_eq!(stack.recorded("attribute status note"), ["list[2] open", "list[3] open mine"]);
-    stack.write("triage.tsv", before).plan(&with(&["extra", "extra", "keep", "too"])).run("record plan.json");
+    stack
+        .plan(&with(&["keep", "too", "new", "extra"]))
+        .run("record plan.json");
+    assert_eq!(
+        stack.recorded("attribute status note"),
+        ["list[2] open", "list[3] open mine"]
+    );
+    stack
+        .write("triage.tsv", before)
+        .plan(&with(&["extra", "extra", "keep", "too"]))
+        .run("record plan.json");
     assert_eq!(
         stack.recorded("attribute status note"),
         ["list[0] open", "list[1] open", "list[2] resolved mine"]
@@ -126,9 +165,16 @@ fn a_decision_follows_a_shifted_index_unless_that_is_doubtful() {
 
 #[test]
 fn part_of_a_stack_resolves_nothing_outside_it() {
-    for (keys, code) in [(json!({"complete": false}), 0), (json!({"errored": true}), 1)] {
+    for (keys, code) in [
+        (json!({"complete": false}), 0),
+        (json!({"errored": true}), 1),
+    ] {
         let stack = decided();
-        stack.plan(&[sized("a.two[\"x y\"]", 1)]).amend(keys).run("record plan.json").exits(code);
+        stack
+            .plan(&[sized("a.two[\"x y\"]", 1)])
+            .amend(keys)
+            .run("record plan.json")
+            .exits(code);
         assert_eq!(stack.recorded("address status"), ["a.one open"]);
     }
 }
@@ -137,10 +183,17 @@ fn part_of_a_stack_resolves_nothing_outside_it() {
 fn a_refresh_only_plan_keeps_the_acceptance_of_the_same_drift() {
     let stack = Stack::of_case("cases/aws-modules-tenants");
     stack
-        .write("drift.json", read(testdata("cases/aws-modules-tenants/refresh-only.json")))
+        .write(
+            "drift.json",
+            read(testdata("cases/aws-modules-tenants/refresh-only.json")),
+        )
         .run("record plan.json");
-    stack.run("decide --filter 'reason:edited reason:also-drifted' --as accept --note known").exits(0);
-    stack.run("check --refresh-only-plan drift.json --fail-on drift").exits(0);
+    stack
+        .run("decide --filter 'reason:edited reason:also-drifted' --as accept --note known")
+        .exits(0);
+    stack
+        .run("check --refresh-only-plan drift.json --fail-on drift")
+        .exits(0);
     let before = stack.read("triage.tsv");
     stack.run("record --refresh-only-plan drift.json").exits(0);
     assert_eq!(stack.read("triage.tsv"), before);
@@ -148,16 +201,29 @@ fn a_refresh_only_plan_keeps_the_acceptance_of_the_same_drift() {
 
 /// The record's cells, saved again as an editor or a spreadsheet would.
 fn resaved(text: &str, way: usize) -> Vec<u8> {
-    let mut lines: Vec<Vec<String>> =
-        text.lines().map(|line| line.split('\t').map(str::to_owned).collect()).collect();
+    let mut lines: Vec<Vec<String>> = text
+        .lines()
+        .map(|line| line.split('\t').map(str::to_owned).collect())
+        .collect();
     let joined = |lines: &[Vec<String>], delimiter: &str| {
-        lines.iter().map(|cells| cells.join(delimiter) + "\n").collect::<String>()
+        lines
+            .iter()
+            .map(|cells| cells.join(delimiter) + "\n")
+            .collect::<String>()
     };
     let quoted = |lines: &mut Vec<Vec<String>>| {
-        lines.iter_mut().flatten().for_each(|cell| *cell = format!("\"{}\"", cell.replace('"', "\"\"")))
+        lines
+            .iter_mut()
+            .flatten()
+            .for_each(|cell| *cell = format!("\"{}\"", cell.replace('"', "\"\"")))
     };
     match way {
-        0 => return [0xff, 0xfe].into_iter().chain(text.encode_utf16().flat_map(u16::to_le_bytes)).collect(),
+        0 => {
+            return [0xff, 0xfe]
+                .into_iter()
+                .chain(text.encode_utf16().flat_map(u16::to_le_bytes))
+                .collect();
+        }
         1 => return format!("\u{feff}{}", text.replace('\n', "\r\n\t\t\r\n")).into(),
         2 => quoted(&mut lines),
         3 => lines.iter_mut().for_each(|cells| cells.reverse()),
@@ -178,10 +244,17 @@ fn resaved(text: &str, way: usize) -> Vec<u8> {
 #[test]
 fn a_resaved_record_gives_the_same_result() {
     let stack = decided();
-    let (clean, verdict) = (stack.read("triage.tsv"), stack.run("check plan.json --format json").out);
+    let (clean, verdict) = (
+        stack.read("triage.tsv"),
+        stack.run("check plan.json --format json").out,
+    );
     for way in 0..7 {
         stack.write("triage.tsv", resaved(&clean, way));
-        assert_eq!(stack.run("check plan.json --format json").out, verdict, "way {way}");
+        assert_eq!(
+            stack.run("check plan.json --format json").out,
+            verdict,
+            "way {way}"
+        );
         stack.run("check plan.json --fail-on stale").exits(0);
         stack.run("record plan.json").exits(0);
         assert_eq!(stack.read("triage.tsv"), clean, "way {way}");
@@ -207,7 +280,13 @@ fn a_title_added_columns_and_a_note_of_several_lines_are_kept() {
             && text.contains("\"known\nand fine\""),
         "{text}"
     );
-    assert_eq!((text.matches("OPS-1").count(), text.matches("resolved").count()), (2, 2));
+    assert_eq!(
+        (
+            text.matches("OPS-1").count(),
+            text.matches("resolved").count()
+        ),
+        (2, 2)
+    );
 }
 
 #[test]
@@ -215,25 +294,52 @@ fn a_record_that_cannot_be_read_whole_is_left_untouched() {
     let clean = decided().read("triage.tsv");
     let accepted = clean.lines().nth(1).unwrap();
     let broken = [
-        (format!("{clean}<<<<<<< HEAD\n"), "line 4: there is a git conflict marker"),
+        (
+            format!("{clean}<<<<<<< HEAD\n"),
+            "line 4: there is a git conflict marker",
+        ),
         (
             format!("{clean}{}\n", accepted.replace("accept", "revert")),
             "line 4: this is a duplicate of line 2",
         ),
-        (clean.replace("accept", "acept"), "line 2: `acept` is an unknown decision"),
-        (clean.replace("2999-06-30", "01/02/2999"), "line 2: the date `01/02/2999` is ambiguous"),
+        (
+            clean.replace("accept", "acept"),
+            "line 2: `acept` is an unknown decision",
+        ),
+        (
+            clean.replace("2999-06-30", "01/02/2999"),
+            "line 2: the date `01/02/2999` is ambiguous",
+        ),
         (
             clean.replace("known, and \"fine\"", "\"known"),
             "line 2: a cell opens with a quote that is unclosed",
         ),
-        (clean.replace("known, and \"fine\"", "\"known\" they said"), "line 2: a cell opens with a quote"),
-        (clean.replace("known,", "known\t"), "line 2: the row has more cells"),
-        (clean.replace("address", "resource"), "no header names the columns"),
+        (
+            clean.replace("known, and \"fine\"", "\"known\" they said"),
+            "line 2: a cell opens with a quote",
+        ),
+        (
+            clean.replace("known,", "known\t"),
+            "line 2: the row has more cells",
+        ),
+        (
+            clean.replace("address", "resource"),
+            "no header names the columns",
+        ),
     ];
     let stack = decided();
     for (text, cause) in broken {
-        for line in ["record plan.json", "check plan.json", "decide '*' --as code"] {
-            stack.write("triage.tsv", &text).run(line).exits(1).says("triage.tsv").says(cause);
+        for line in [
+            "record plan.json",
+            "check plan.json",
+            "decide '*' --as code",
+        ] {
+            stack
+                .write("triage.tsv", &text)
+                .run(line)
+                .exits(1)
+                .says("triage.tsv")
+                .says(cause);
             assert_eq!(stack.read("triage.tsv"), text);
         }
     }
@@ -243,10 +349,19 @@ fn a_record_that_cannot_be_read_whole_is_left_untouched() {
 fn branches_that_decide_neighbouring_rows_merge_cleanly() {
     let stack = Stack::with(&[sized("a.one", 2), sized("a.two", 3)]);
     let git = |line: &str| {
-        let identity =
-            ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-        let output =
-            Command::new("git").current_dir(stack.path("")).args(identity).args(line.split(' ')).output()?;
+        let identity = [
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.com",
+            "-c",
+            "commit.gpgsign=false",
+        ];
+        let output = Command::new("git")
+            .current_dir(stack.path(""))
+            .args(identity)
+            .args(line.split(' '))
+            .output()?;
         assert!(output.status.success(), "git {line}: {output:?}");
         std::io::Result::Ok(())
     };
@@ -254,11 +369,17 @@ fn branches_that_decide_neighbouring_rows_merge_cleanly() {
         return eprintln!("skipped: git is not installed");
     }
     stack.run("record plan.json").exits(0);
-    ["add -A", "commit -m base", "checkout -b other"].iter().for_each(|line| git(line).unwrap());
+    ["add -A", "commit -m base", "checkout -b other"]
+        .iter()
+        .for_each(|line| git(line).unwrap());
     stack.run("decide a.one --as accept --note one").exits(0);
-    ["commit -am one", "checkout trunk"].iter().for_each(|line| git(line).unwrap());
+    ["commit -am one", "checkout trunk"]
+        .iter()
+        .for_each(|line| git(line).unwrap());
     stack.run("decide a.two --as accept --note two").exits(0);
-    ["commit -am two", "merge other -m both"].iter().for_each(|line| git(line).unwrap());
+    ["commit -am two", "merge other -m both"]
+        .iter()
+        .for_each(|line| git(line).unwrap());
     stack.run("check plan.json").exits(0);
     stack.run("record plan.json");
     assert_eq!(stack.recorded("note"), ["one", "two"]);
@@ -266,12 +387,20 @@ fn branches_that_decide_neighbouring_rows_merge_cleanly() {
 
 #[test]
 fn runs_at_once_lose_nothing() {
-    let stack = Stack::with(&(0..12).map(|index| sized(&format!("a.b[{index}]"), 2)).collect::<Vec<_>>());
+    let stack = Stack::with(
+        &(0..12)
+            .map(|index| sized(&format!("a.b[{index}]"), 2))
+            .collect::<Vec<_>>(),
+    );
     stack.run("record plan.json");
     std::thread::scope(|scope| {
         for index in 0..12 {
             let stack = &stack;
-            scope.spawn(move || stack.run(&format!("decide a.b[{index}] --as code")).exits(0));
+            scope.spawn(move || {
+                stack
+                    .run(&format!("decide a.b[{index}] --as code"))
+                    .exits(0)
+            });
             scope.spawn(move || stack.run("record plan.json").exits(0));
         }
     });
@@ -288,7 +417,16 @@ fn permissions_and_links_survive() {
     std::fs::set_permissions(stack.path("real.tsv"), PermissionsExt::from_mode(0o640)).unwrap();
     stack.run("decide a.one --as code").exits(0);
     assert!(stack.path("triage.tsv").is_symlink() && stack.read("real.tsv").contains("\tcode\t"));
-    assert_eq!(stack.path("real.tsv").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        stack
+            .path("real.tsv")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
 }
 
 #[test]
@@ -299,15 +437,30 @@ fn a_generated_folder_gets_no_record() {
         .run("record plan.json --dir cdktf.out/stacks/s")
         .exits(1)
         .says("--record-file");
-    stack.run("record plan.json --dir cdktf.out/stacks/s --record-file records/s.tsv").exits(0);
-    assert!(stack.path("records/s.tsv").exists() && stack.path("records/ignore-changes.tsv").exists());
+    stack
+        .run("record plan.json --dir cdktf.out/stacks/s --record-file records/s.tsv")
+        .exits(0);
+    assert!(
+        stack.path("records/s.tsv").exists() && stack.path("records/ignore-changes.tsv").exists()
+    );
 }
 
 #[test]
 fn decide_asks_for_what_a_decision_needs() {
-    let hidden = resource("a.hidden", json!({"password": "made-up-old"}), json!({"password": "made-up-new"}));
-    let stack = Stack::with(&[sized("a.b", 2), sized("a.doomed", 2).replaced(json!([["size"]])), hidden]);
-    stack.run("decide a.b --as code").exits(1).says("tftriage record");
+    let hidden = resource(
+        "a.hidden",
+        json!({"password": "made-up-old"}),
+        json!({"password": "made-up-new"}),
+    );
+    let stack = Stack::with(&[
+        sized("a.b", 2),
+        sized("a.doomed", 2).replaced(json!([["size"]])),
+        hidden,
+    ]);
+    stack
+        .run("decide a.b --as code")
+        .exits(1)
+        .says("tftriage record");
     stack.run("record plan.json");
     for (line, lack) in [
         ("a.b --as accept", "needs a note"),
@@ -326,8 +479,14 @@ fn decide_asks_for_what_a_decision_needs() {
 #[test]
 fn a_pattern_replaces_no_decision_and_a_note_is_no_formula() {
     let stack = decided();
-    stack.run("decide '*' --as code --note '=HYPERLINK(1)'").exits(0).says("already decided");
-    assert_eq!(stack.recorded("decision note"), ["accept known, and \"fine\"", "code '=HYPERLINK(1)"]);
+    stack
+        .run("decide '*' --as code --note '=HYPERLINK(1)'")
+        .exits(0)
+        .says("already decided");
+    assert_eq!(
+        stack.recorded("decision note"),
+        ["accept known, and \"fine\"", "code '=HYPERLINK(1)"]
+    );
     stack.run("decide '*' --as revert --overwrite").exits(0);
     assert_eq!(stack.recorded("decision"), ["revert"; 2]);
 }
@@ -335,7 +494,9 @@ fn a_pattern_replaces_no_decision_and_a_note_is_no_formula() {
 #[test]
 fn a_record_of_the_first_format_still_passes() {
     let stack = Stack::of_case("example/settled");
-    stack.run("check plan.json --fail-on pending,drift,ignores,unowned,undecided,stale").exits(0);
+    stack
+        .run("check plan.json --fail-on pending,drift,ignores,unowned,undecided,stale")
+        .exits(0);
     assert_eq!(stack.recorded("fingerprint")[0], "imfozpvenqwg");
 }
 
@@ -349,8 +510,12 @@ enum Step {
 
 fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
-        (prop::array::uniform3(1..4u32), any::<bool>()).prop_map(|(sizes, whole)| Step::Record(sizes, whole)),
-        (0..3usize, prop::sample::select(vec!["code", "revert", "ignore", "accept"]))
+        (prop::array::uniform3(1..4u32), any::<bool>())
+            .prop_map(|(sizes, whole)| Step::Record(sizes, whole)),
+        (
+            0..3usize,
+            prop::sample::select(vec!["code", "revert", "ignore", "accept"])
+        )
             .prop_map(|(row, decision)| Step::Decide(row, decision)),
         (0..7usize).prop_map(Step::Resave),
     ]

@@ -22,8 +22,11 @@ fn press(session: &mut PtySession, after: &str, key: &str) {
     session.exp_string(after).unwrap();
     session.exp_string("[q]uit").unwrap();
     let is_raw = |session: &PtySession| {
-        let settings = nix::sys::termios::tcgetattr(session.process().get_file_handle().unwrap()).unwrap();
-        !settings.local_flags.contains(nix::sys::termios::LocalFlags::ICANON)
+        let settings =
+            nix::sys::termios::tcgetattr(session.process().get_file_handle().unwrap()).unwrap();
+        !settings
+            .local_flags
+            .contains(nix::sys::termios::LocalFlags::ICANON)
     };
     assert!((0..2000).any(|_| is_raw(session) || {
         std::thread::sleep(std::time::Duration::from_millis(5));
@@ -54,7 +57,10 @@ fn rows_and_groups_are_decided_by_single_keys_and_ctrl_c_loses_nothing() {
     press(&mut session, "[5/6]", "r");
     press(&mut session, "[6/6]", "\u{3}");
     session.exp_string("Decided 4 of 6 rows").unwrap();
-    assert_eq!(stack.recorded("decision note"), ["code", "code", "accept fine as it is", "", "revert", ""]);
+    assert_eq!(
+        stack.recorded("decision note"),
+        ["code", "code", "accept fine as it is", "", "revert", ""]
+    );
 
     let mut session = in_terminal(&stack, &["decide"], "1");
     press(&mut session, "[1/2]", "q");
@@ -63,16 +69,26 @@ fn rows_and_groups_are_decided_by_single_keys_and_ctrl_c_loses_nothing() {
 
 #[test]
 fn with_no_plan_and_a_terminal_it_says_how_to_get_one() {
-    in_terminal(&Stack::new(), &[], "1").exp_string("terraform show -json tfplan | tftriage").unwrap();
+    in_terminal(&Stack::new(), &[], "1")
+        .exp_string("terraform show -json tfplan | tftriage")
+        .unwrap();
 }
 
 #[test]
 fn colour_follows_the_terminal_and_no_color() {
     let stack = Stack::with(&[resource("a.b", json!({"x": 1}), json!({"x": 2}))]);
-    let is_coloured =
-        |no_color| in_terminal(&stack, &["plan.json"], no_color).exp_eof().unwrap().contains('\u{1b}');
+    let is_coloured = |no_color| {
+        in_terminal(&stack, &["plan.json"], no_color)
+            .exp_eof()
+            .unwrap()
+            .contains('\u{1b}')
+    };
     assert_eq!(
-        [is_coloured(""), is_coloured("1"), stack.run("plan.json").out.contains('\u{1b}')],
+        [
+            is_coloured(""),
+            is_coloured("1"),
+            stack.run("plan.json").out.contains('\u{1b}')
+        ],
         [true, false, false]
     );
 }

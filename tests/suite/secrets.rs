@@ -49,7 +49,10 @@ fn names_and_shapes_give_secrets_away() {
         json!({"secrets": {"db": SECRET}}),
         json!({"manifest": {"kind": "Secret", "stringData": {"x": SECRET}}}),
     ];
-    for value in texts.map(|text| json!({"x": text.replacen("@@", SECRET, 1)})).into_iter().chain(structures)
+    for value in texts
+        .map(|text| json!({"x": text.replacen("@@", SECRET, 1)}))
+        .into_iter()
+        .chain(structures)
     {
         assert!(!shown(&[added(value.clone())]).contains(SECRET), "{value}");
     }
@@ -68,7 +71,10 @@ fn what_only_sounds_secret_stays() {
         "http_tokens",
         "partitionKey",
     ] {
-        assert!(shown(&[added(json!({name: "plain-value"}))]).contains("plain-value"), "{name}");
+        assert!(
+            shown(&[added(json!({name: "plain-value"}))]).contains("plain-value"),
+            "{name}"
+        );
     }
     let harmless = json!({"a_token": "true", "b_token": 1, "secret": "arn:aws:secretsmanager:r:1:secret:app/db", "url": "https://example.com:8443/a@b"});
     assert!(!shown(&[added(harmless), holding("true"), holding("1")]).contains("Hidden"));
@@ -87,7 +93,12 @@ fn copies_are_hidden_in_every_spelling() {
     let md5 = hex::encode(<md5::Md5 as md5::Digest>::digest(secret));
     for copy in copies.map(|copy| copy.replace("@@", &md5)) {
         let rows = shown(&[added(json!({"x": copy})), holding(secret)]);
-        assert!(!["word", "cEBzcyAid29y", &md5].iter().any(|part| rows.contains(part)), "{rows}");
+        assert!(
+            !["word", "cEBzcyAid29y", &md5]
+                .iter()
+                .any(|part| rows.contains(part)),
+            "{rows}"
+        );
     }
 }
 
@@ -95,9 +106,14 @@ fn copies_are_hidden_in_every_spelling() {
 fn a_secret_is_hidden_in_addresses_keys_and_import_ids() {
     let rows = shown(&[
         holding(SECRET),
-        resource(&format!("a.b[\"{SECRET}\"]"), json!({"tags": {}}), json!({"tags": {SECRET: "x"}}))
-            .entry("previous_address", &format!("a.c[\"{SECRET}\"]")),
-        resource("a.d", json!({}), json!({})).change("importing", json!({"id": format!("db/{SECRET}")})),
+        resource(
+            &format!("a.b[\"{SECRET}\"]"),
+            json!({"tags": {}}),
+            json!({"tags": {SECRET: "x"}}),
+        )
+        .entry("previous_address", &format!("a.c[\"{SECRET}\"]")),
+        resource("a.d", json!({}), json!({}))
+            .change("importing", json!({"id": format!("db/{SECRET}")})),
         resource("random_password.p", json!({}), json!({}))
             .change("importing", json!({"id": "made-up-import"})),
     ]);
@@ -106,14 +122,20 @@ fn a_secret_is_hidden_in_addresses_keys_and_import_ids() {
 
 #[test]
 fn a_mark_on_one_side_hides_the_others_even_in_a_shifted_list() {
-    let change = resource("a.b", json!({"list": ["made-up-old"]}), json!({"list": ["plain", "made-up-new"]}))
-        .change("after_sensitive", json!({"list": [false, true]}));
+    let change = resource(
+        "a.b",
+        json!({"list": ["made-up-old"]}),
+        json!({"list": ["plain", "made-up-new"]}),
+    )
+    .change("after_sensitive", json!({"list": [false, true]}));
     assert!(!shown(&[change]).contains("made-up"));
 }
 
 #[test]
 fn a_data_source_and_a_sensitive_variable_are_sources_of_secrets() {
-    let stack = Stack::with(&[added(json!({"x": "made-up-data", "y": "see made-up-variable"}))]);
+    let stack = Stack::with(&[added(
+        json!({"x": "made-up-data", "y": "see made-up-variable"}),
+    )]);
     stack.amend(json!({
         "variables": {"v": {"value": {"inner": "made-up-variable"}}},
         "configuration": {"root_module": {"variables": {"v": {"sensitive": true}}}},
@@ -126,18 +148,30 @@ fn a_data_source_and_a_sensitive_variable_are_sources_of_secrets() {
 
 #[test]
 fn hide_reaches_inside_and_show_lifts_only_a_guess() {
-    let value =
-        json!({"block": [{"user_data": "boot"}], "api_token": "a-guess-1234", "marked_token": "marked"});
-    let stack = Stack::with(&[added(value).change("after_sensitive", json!({"marked_token": true}))]);
+    let value = json!({"block": [{"user_data": "boot"}], "api_token": "a-guess-1234", "marked_token": "marked"});
+    let stack =
+        Stack::with(&[added(value).change("after_sensitive", json!({"marked_token": true}))]);
     stack.amend(json!({"variables": {"api_token": {"value": "a-guess-1234"}}}));
-    stack.write("tftriage.toml", "[secrets]\nhide = [\"*.user_data\"]\nshow = [\"*_token\"]\n");
-    assert_eq!(stack.rows("planned"), ["'a-guess-1234'", "{\"user_data\":\"(sensitive)\"}", "(sensitive)"]);
+    stack.write(
+        "tftriage.toml",
+        "[secrets]\nhide = [\"*.user_data\"]\nshow = [\"*_token\"]\n",
+    );
+    assert_eq!(
+        stack.rows("planned"),
+        [
+            "'a-guess-1234'",
+            "{\"user_data\":\"(sensitive)\"}",
+            "(sensitive)"
+        ]
+    );
 }
 
 #[test]
 fn the_fingerprint_says_nothing_of_a_hidden_value() {
     let fingerprint = |secret: &str| {
-        let stack = Stack::with(&[added(json!({"x": format!("{} password={secret}", "long ".repeat(60))}))]);
+        let stack = Stack::with(&[added(
+            json!({"x": format!("{} password={secret}", "long ".repeat(60))}),
+        )]);
         stack.run("record plan.json").exits(0);
         stack.read("triage.tsv")
     };
@@ -175,7 +209,13 @@ proptest! {
 #[test]
 fn a_copy_is_hidden_though_the_original_is_in_no_row() {
     let with = |name: &str, command: String| json!({name: SECRET, "command": command});
-    let copying = |name| resource("a.b", with(name, format!("run {SECRET}")), with(name, "run".into()));
+    let copying = |name| {
+        resource(
+            "a.b",
+            with(name, format!("run {SECRET}")),
+            with(name, "run".into()),
+        )
+    };
     assert!(!shown(&[copying("password")]).contains(SECRET));
     assert!(shown(&[copying("licence")]).contains(SECRET));
 
@@ -184,28 +224,51 @@ fn a_copy_is_hidden_though_the_original_is_in_no_row() {
         "main.tf",
         format!("resource \"a\" \"b\" {{\n  licence = \"{SECRET}\"\n  command = \"run\"\n}}\n"),
     );
-    stack.write("tftriage.toml", "[secrets]\nhide = [\"*.licence\", \"*.lisence\"]\n");
-    stack.run("plan.json").hides(SECRET).says("*.lisence is unused").hides("*.licence is unused");
+    stack.write(
+        "tftriage.toml",
+        "[secrets]\nhide = [\"*.licence\", \"*.lisence\"]\n",
+    );
+    stack
+        .run("plan.json")
+        .hides(SECRET)
+        .says("*.lisence is unused")
+        .hides("*.licence is unused");
     stack.run("fix plan.json --all").exits(0).hides(SECRET);
 }
 
 #[test]
 fn a_new_hide_rule_reaches_resolved_rows() {
-    let stack = Stack::with(&[resource("a.b", json!({"licence": SECRET}), json!({"licence": null}))]);
+    let stack = Stack::with(&[resource(
+        "a.b",
+        json!({"licence": SECRET}),
+        json!({"licence": null}),
+    )]);
     stack.run("record plan.json");
     stack.run("decide a.b --as revert --note kept").exits(0);
     stack
-        .plan(&[resource("a.b", json!({"licence": null}), json!({"licence": null}))])
+        .plan(&[resource(
+            "a.b",
+            json!({"licence": null}),
+            json!({"licence": null}),
+        )])
         .run("record plan.json");
     assert!(stack.read("triage.tsv").contains(SECRET));
-    stack.write("tftriage.toml", "[secrets]\nhide = [\"*.licence\"]\n").run("record plan.json").exits(0);
-    assert_eq!(stack.recorded("live planned status note"), ["(sensitive) null resolved kept"]);
+    stack
+        .write("tftriage.toml", "[secrets]\nhide = [\"*.licence\"]\n")
+        .run("record plan.json")
+        .exits(0);
+    assert_eq!(
+        stack.recorded("live planned status note"),
+        ["(sensitive) null resolved kept"]
+    );
 }
 
 #[test]
 fn the_table_says_when_a_secret_differs_beside_another_line() {
     let text = |password: &str, n: u8| json!({"file": format!("password: {password}\nn: {n}\n")});
-    let table = |planned| Stack::with(&[resource("a.b", text(SECRET, 1), text(planned, 2))]).run("plan.json");
+    let table = |planned| {
+        Stack::with(&[resource("a.b", text(SECRET, 1), text(planned, 2))]).run("plan.json")
+    };
     table("made-up-4Rw8Kp").says("a secret").hides("made-up");
     table(SECRET).hides("a secret");
 }

@@ -14,7 +14,9 @@ pub const FORMATS: [&str; 6] = ["table", "tsv", "json", "markdown", "github", "h
 pub type Row = BTreeMap<String, String>;
 
 pub fn testdata(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("testdata")
+        .join(path)
 }
 
 pub fn read(path: impl AsRef<Path>) -> String {
@@ -25,20 +27,37 @@ pub fn table(text: &str) -> Vec<Row> {
     let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned));
     let header: Vec<String> = lines.next().expect("a header").collect();
     lines
-        .map(|cells| header.iter().cloned().zip(cells.chain(std::iter::repeat(String::new()))).collect())
+        .map(|cells| {
+            header
+                .iter()
+                .cloned()
+                .zip(cells.chain(std::iter::repeat(String::new())))
+                .collect()
+        })
         .collect()
 }
 
 /// Some columns of each row, with spaces between.
 pub fn columns(rows: &[Row], names: &str) -> Vec<String> {
     let line = |row: &Row| {
-        names.split(' ').map(|name| &*row[name]).collect::<Vec<_>>().join(" ").trim_end().to_owned()
+        names
+            .split(' ')
+            .map(|name| &*row[name])
+            .collect::<Vec<_>>()
+            .join(" ")
+            .trim_end()
+            .to_owned()
     };
     rows.iter().map(line).collect()
 }
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2027),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 #[derive(Debug)]
@@ -68,7 +87,11 @@ impl Ran {
     #[track_caller]
     pub fn says(self, words: &str) -> Ran {
         assert!(
-            self.all().split_whitespace().collect::<Vec<_>>().join(" ").contains(words),
+            self.all()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+                .contains(words),
             "no `{words}` in:\n{}",
             self.all()
         );
@@ -96,10 +119,18 @@ impl Ran {
 
 pub fn command(dir: &Path, arguments: &str) -> assert_cmd::Command {
     let mut command = assert_cmd::Command::new(BINARY);
-    command.current_dir(dir).args(shlex::split(arguments).expect("balanced quotes")).env("COLUMNS", "80");
-    for name in
-        ["CLICOLOR_FORCE", "CLICOLOR", "NO_COLOR", "GITHUB_WORKSPACE", "TF_DATA_DIR", "TFTRIAGE_ENGINE"]
-    {
+    command
+        .current_dir(dir)
+        .args(shlex::split(arguments).expect("balanced quotes"))
+        .env("COLUMNS", "80");
+    for name in [
+        "CLICOLOR_FORCE",
+        "CLICOLOR",
+        "NO_COLOR",
+        "GITHUB_WORKSPACE",
+        "TF_DATA_DIR",
+        "TFTRIAGE_ENGINE",
+    ] {
         command.env_remove(name);
     }
     command
@@ -118,8 +149,10 @@ impl Stack {
 
     pub fn copy_of(folder: &Path) -> Stack {
         let stack = Stack::new();
-        for entry in
-            walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+        for entry in walkdir::WalkDir::new(folder)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
         {
             stack.write(
                 entry.path().strip_prefix(folder).unwrap().to_str().unwrap(),
@@ -168,7 +201,9 @@ impl Stack {
     /// Sets top-level keys of the plan.
     pub fn amend(&self, keys: Value) -> &Stack {
         let mut plan: Value = serde_json::from_str(&self.read("plan.json")).unwrap();
-        plan.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        plan.as_object_mut()
+            .unwrap()
+            .extend(keys.as_object().unwrap().clone());
         self.write("plan.json", plan.to_string())
     }
 
@@ -201,12 +236,18 @@ pub fn resource(address: &str, live: Value, planned: Value) -> Resource {
         _ => "update",
     };
     let change = json!({"actions": [action], "before": live, "after": planned});
-    Resource { entry: json!({"address": address, "mode": "managed", "change": change}), state: None }
+    Resource {
+        entry: json!({"address": address, "mode": "managed", "change": change}),
+        state: None,
+    }
 }
 
 impl Resource {
     pub fn state(self, state: Value) -> Resource {
-        Resource { state: Some(state), ..self }
+        Resource {
+            state: Some(state),
+            ..self
+        }
     }
 
     pub fn change(mut self, key: &str, value: Value) -> Resource {
@@ -220,7 +261,8 @@ impl Resource {
     }
 
     pub fn replaced(self, paths: Value) -> Resource {
-        self.change("actions", json!(["delete", "create"])).change("replace_paths", paths)
+        self.change("actions", json!(["delete", "create"]))
+            .change("replace_paths", paths)
     }
 }
 

@@ -23,7 +23,9 @@ const PARTS: usize = 50;
 /// In the order that the script expects.
 const ROW_FIELDS: [Field; 11] = {
     use Field::*;
-    [Impact, Class, Reason, Type, Address, Attribute, Module, Status, Decision, Owner, File]
+    [
+        Impact, Class, Reason, Type, Address, Attribute, Module, Status, Decision, Owner, File,
+    ]
 };
 
 pub fn opening() -> String {
@@ -54,15 +56,30 @@ fn embedded(json: &Json) -> String {
 /// Each value in three pieces, of which the middle one differs.
 fn marked(values: Sides<&Value>) -> Json {
     let cells = excerpt::cells(values, VALUE_WIDTH);
-    let comparable =
-        values.each().into_iter().zip(cells.each()).filter(|(value, _)| value.as_str().is_some());
-    let (head, tail) = excerpt::common_ends(&comparable.map(|(_, cell)| cell.as_str()).collect::<Vec<_>>());
-    let pieces = values.each().into_iter().zip(cells.each()).map(|(value, cell)| match value.as_str() {
-        Some(_) if head + tail >= 6 => {
-            json!([cell[..head], cell[head..cell.len() - tail], cell[cell.len() - tail..]])
-        }
-        _ => json!(["", cell, ""]),
-    });
+    let comparable = values
+        .each()
+        .into_iter()
+        .zip(cells.each())
+        .filter(|(value, _)| value.as_str().is_some());
+    let (head, tail) = excerpt::common_ends(
+        &comparable
+            .map(|(_, cell)| cell.as_str())
+            .collect::<Vec<_>>(),
+    );
+    let pieces = values
+        .each()
+        .into_iter()
+        .zip(cells.each())
+        .map(|(value, cell)| match value.as_str() {
+            Some(_) if head + tail >= 6 => {
+                json!([
+                    cell[..head],
+                    cell[head..cell.len() - tail],
+                    cell[cell.len() - tail..]
+                ])
+            }
+            _ => json!(["", cell, ""]),
+        });
     pieces.collect()
 }
 
@@ -70,26 +87,44 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
     let parts = row.parts();
     let values: Vec<Json> = match parts.is_empty() {
         true => vec![json!(["", marked(row.plain_values())])],
-        false => {
-            parts.iter().take(PARTS).map(|part| json!([part.place, marked(part.values.as_ref())])).collect()
-        }
+        false => parts
+            .iter()
+            .take(PARTS)
+            .map(|part| json!([part.place, marked(part.values.as_ref())]))
+            .collect(),
     };
     let mut notes = vec![format!("{}. Next: {}.", row.explanation(), row.next_move())];
-    notes.extend((parts.len() > PARTS).then(|| format!("{} more parts differ.", parts.len() - PARTS)));
-    notes.extend(row.origin.iter().map(ToString::to_string).chain(summary::standing(row)));
+    notes.extend(
+        (parts.len() > PARTS).then(|| format!("{} more parts differ.", parts.len() - PARTS)),
+    );
+    notes.extend(
+        row.origin
+            .iter()
+            .map(ToString::to_string)
+            .chain(summary::standing(row)),
+    );
     notes.extend(fails.iter().map(|kind| format!("fails {kind}")));
     let mut snippets = Vec::new();
-    snippets.extend(
-        row.belongs_in_record().then(|| ("decide", report.stack.commands.decide(row, row.likely_decision()))),
-    );
+    snippets.extend(row.belongs_in_record().then(|| {
+        (
+            "decide",
+            report.stack.commands.decide(row, row.likely_decision()),
+        )
+    }));
     if row.impact < Impact::Effect
         && !row.attribute.is_empty()
         && row.reason != Reason::Upstream
         && !row.hides()
         && !row.values.live.is_void()
     {
-        snippets
-            .push(("fix", hcl::snippet(row.resource_type(), &Path::parse(&row.attribute), &row.values.live)));
+        snippets.push((
+            "fix",
+            hcl::snippet(
+                row.resource_type(),
+                &Path::parse(&row.attribute),
+                &row.values.live,
+            ),
+        ));
     }
     let fields = ROW_FIELDS.map(|field| row.field("", field));
     json!([fields, values, notes, snippets, row.has_lapsed()])
@@ -97,7 +132,10 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
 
 pub fn stack(report: &Report) -> String {
     let summary = Summary::of(report);
-    let ignores = report.audit.as_ref().filter(|audit| !audit.entries.is_empty());
+    let ignores = report
+        .audit
+        .as_ref()
+        .filter(|audit| !audit.entries.is_empty());
     let about = json!({
         "name": report.stack.name,
         "headline": summary.headline,
@@ -112,9 +150,16 @@ pub fn stack(report: &Report) -> String {
     });
     let judged: Vec<_> = report.judged_rows().collect();
     let rows = crate::parallel::map_batches(&judged, |rows| {
-        rows.iter().map(|(one, fails)| embedded(&row(report, one, fails))).collect::<Vec<_>>().join(",\n")
+        rows.iter()
+            .map(|(one, fails)| embedded(&row(report, one, fails)))
+            .collect::<Vec<_>>()
+            .join(",\n")
     });
-    format!("{{\"about\":{},\"rows\":[\n{}]}}", embedded(&about), rows.join(",\n"))
+    format!(
+        "{{\"about\":{},\"rows\":[\n{}]}}",
+        embedded(&about),
+        rows.join(",\n")
+    )
 }
 
 pub fn failure(failure: &Failure) -> String {
@@ -124,19 +169,23 @@ pub fn failure(failure: &Failure) -> String {
 }
 
 fn listing_data(listing: &Listing) -> Json {
-    let items = listing
-        .items
-        .iter()
-        .map(|item| json!([item.texts().collect::<Vec<_>>(), item.problems, item.snippets]));
+    let items = listing.items.iter().map(|item| {
+        json!([
+            item.texts().collect::<Vec<_>>(),
+            item.problems,
+            item.snippets
+        ])
+    });
     json!({"headline": listing.headline, "columns": listing.columns, "items": items.collect::<Vec<_>>()})
 }
 
 pub fn listing(listing: &Listing) -> String {
-    let mood = if listing.notes.is_empty() && listing.items.iter().all(|item| item.problems.is_empty()) {
-        "calm"
-    } else {
-        "busy"
-    };
+    let mood =
+        if listing.notes.is_empty() && listing.items.iter().all(|item| item.problems.is_empty()) {
+            "calm"
+        } else {
+            "busy"
+        };
     let about = json!({"name": "", "headline": listing.headline, "mood": mood, "notes": listing.notes, "listing": listing_data(listing)});
     embedded(&json!({"about": about, "rows": []}))
 }

@@ -48,7 +48,9 @@ pub fn stack(digest: &Digest, terminal: Terminal) -> String {
         out += &terminal.heading(PLAIN, "Next");
     }
     for (purpose, command) in &summary.steps {
-        out.extend((!purpose.is_empty()).then(|| terminal.wrapped(DIM, "", &format!("# {purpose}"))));
+        out.extend(
+            (!purpose.is_empty()).then(|| terminal.wrapped(DIM, "", &format!("# {purpose}"))),
+        );
         out += &format!("{}\n", terminal.paint(BOLD, command));
     }
     out
@@ -56,36 +58,68 @@ pub fn stack(digest: &Digest, terminal: Terminal) -> String {
 
 fn opening(digest: &Digest, terminal: Terminal) -> String {
     let summary = &digest.summary;
-    let style =
-        if summary.is_calm || digest.exit != Exit::Done { terminal::style_of(digest.exit) } else { BOLD };
+    let style = if summary.is_calm || digest.exit != Exit::Done {
+        terminal::style_of(digest.exit)
+    } else {
+        BOLD
+    };
     let mut out = format!("{}\n", terminal.paint(style, &summary.headline));
     if !summary.is_calm {
         out = terminal.wrapped(style, "", &summary.headline);
     }
-    out.extend(digest.warnings.iter().map(|warning| terminal.wrapped(YELLOW, "! ", warning)));
-    out.extend(summary.failures.iter().map(|failure| terminal.wrapped(RED, "✗ ", failure)));
-    out.extend(summary.remarks.iter().map(|remark| terminal.wrapped(PLAIN, "", remark)));
+    out.extend(
+        digest
+            .warnings
+            .iter()
+            .map(|warning| terminal.wrapped(YELLOW, "! ", warning)),
+    );
+    out.extend(
+        summary
+            .failures
+            .iter()
+            .map(|failure| terminal.wrapped(RED, "✗ ", failure)),
+    );
+    out.extend(
+        summary
+            .remarks
+            .iter()
+            .map(|remark| terminal.wrapped(PLAIN, "", remark)),
+    );
     out
 }
 
 fn sections(digest: &Digest, terminal: Terminal) -> String {
-    let layout =
-        Layout::of(digest.entries.iter().flat_map(|entry| &entry.rows).map(|(row, _)| row), terminal);
+    let layout = Layout::of(
+        digest
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.rows)
+            .map(|(row, _)| row),
+        terminal,
+    );
     let mut out = String::new();
     for entries in digest.entries.chunk_by(|a, b| a.section == b.section) {
         let section = entries[0].section;
-        let with_values =
-            || entries.iter().flat_map(|entry| &entry.rows).filter(|(row, _)| !row.attribute.is_empty());
-        let legend =
-            match [true, false].map(|pending| with_values().any(|(row, _)| row.is_pending() == pending)) {
-                [true, true] => " (live → planned, or state → live)",
-                [true, false] => " (live → planned)",
-                [false, true] => " (state → live)",
-                [false, false] => "",
-            };
+        let with_values = || {
+            entries
+                .iter()
+                .flat_map(|entry| &entry.rows)
+                .filter(|(row, _)| !row.attribute.is_empty())
+        };
+        let legend = match [true, false]
+            .map(|pending| with_values().any(|(row, _)| row.is_pending() == pending))
+        {
+            [true, true] => " (live → planned, or state → live)",
+            [true, false] => " (live → planned)",
+            [false, true] => " (state → live)",
+            [false, false] => "",
+        };
         out += &terminal.heading(section.style(), &format!("{section}{legend}"));
         out.extend(crate::parallel::map_batches(entries, |entries| {
-            entries.iter().map(|one| entry(one, &layout, terminal)).collect::<String>()
+            entries
+                .iter()
+                .map(|one| entry(one, &layout, terminal))
+                .collect::<String>()
         }));
     }
     out
@@ -102,18 +136,40 @@ fn entry(entry: &Entry, layout: &Layout, terminal: Terminal) -> String {
         (many, row) if row.attribute.is_empty() => format!("{} resources", many.len()),
         (many, _) => format!("On {} resources", many.len()),
     };
-    let overflows = title.chars().count() + entry.fate().len() + 2 > terminal.width && !fate.is_empty();
-    let mut out = format!("{}{}{fate}\n", terminal.paint(BOLD, &title), if overflows { "\n" } else { "" });
-    out.extend(entry.rows.iter().map(|(row, fails)| layout.row(row, fails, entry.addresses.len() > 1)));
+    let overflows =
+        title.chars().count() + entry.fate().len() + 2 > terminal.width && !fate.is_empty();
+    let mut out = format!(
+        "{}{}{fate}\n",
+        terminal.paint(BOLD, &title),
+        if overflows { "\n" } else { "" }
+    );
+    out.extend(
+        entry
+            .rows
+            .iter()
+            .map(|(row, fails)| layout.row(row, fails, entry.addresses.len() > 1)),
+    );
     if entry.addresses.len() > 1 {
         let (all, most) = (entry.addresses.len(), entry.section.named());
         let named = if all <= most + 1 { all } else { most };
-        out.extend(entry.addresses[..named].iter().map(|address| format!("    · {address}\n")));
+        out.extend(
+            entry.addresses[..named]
+                .iter()
+                .map(|address| format!("    · {address}\n")),
+        );
         out.extend((named < entry.addresses.len()).then(|| {
-            terminal.wrapped(DIM, "    · ", &format!("and {} more", entry.addresses.len() - named))
+            terminal.wrapped(
+                DIM,
+                "    · ",
+                &format!("and {} more", entry.addresses.len() - named),
+            )
         }));
     }
-    out.extend(entry.consequences().map(|consequences| terminal.wrapped(DIM, "  ↳ ", &consequences)));
+    out.extend(
+        entry
+            .consequences()
+            .map(|consequences| terminal.wrapped(DIM, "  ↳ ", &consequences)),
+    );
     out
 }
 
@@ -125,7 +181,11 @@ fn counts(summary: &Summary, terminal: Terminal) -> String {
         let total: usize = class.iter().map(|(_, count)| **count).sum();
         for (index, (reason, count)) in class.iter().enumerate() {
             let mut cells = vec![
-                if index == 0 { format!("{} {total}", reason.class()) } else { String::new() },
+                if index == 0 {
+                    format!("{} {total}", reason.class())
+                } else {
+                    String::new()
+                },
                 format!("{reason} {count}"),
             ];
             cells.extend(is_wide.then(|| reason.meaning().to_owned()));
@@ -133,21 +193,31 @@ fn counts(summary: &Summary, terminal: Terminal) -> String {
             lines.push(cells);
         }
     }
-    let header: &[&str] =
-        if is_wide { &["class", "reason", "evidence", "move"] } else { &["class", "reason", "move"] };
+    let header: &[&str] = if is_wide {
+        &["class", "reason", "evidence", "move"]
+    } else {
+        &["class", "reason", "move"]
+    };
     terminal.heading(PLAIN, &text::count(summary.reasons.values().sum(), "row"))
         + &terminal.columns(header, lines)
 }
 
 pub fn estate(estate: &Estate, terminal: Terminal) -> String {
     let mut out = terminal.wrapped(BOLD, "", &estate.headline()) + "\n";
-    out += &terminal
-        .columns(&["stack", "worst first"], estate.lines().map(|(name, line)| vec![name.to_owned(), line]));
+    out += &terminal.columns(
+        &["stack", "worst first"],
+        estate
+            .lines()
+            .map(|(name, line)| vec![name.to_owned(), line]),
+    );
     let repeats = estate.repeats();
     if !repeats.is_empty() {
         out += &terminal.heading(CYAN, "The same row in several stacks (live → planned)");
     }
-    let layout = Layout::of(repeats.iter().take(REPEATS).map(|repeat| &repeat.row), terminal);
+    let layout = Layout::of(
+        repeats.iter().take(REPEATS).map(|repeat| &repeat.row),
+        terminal,
+    );
     for repeat in repeats.iter().take(REPEATS) {
         let title = format!(
             "{} in {} stacks: {}",
@@ -162,14 +232,25 @@ pub fn estate(estate: &Estate, terminal: Terminal) -> String {
             .then(|| terminal.wrapped(DIM, "", &format!("and {} more", repeats.len() - REPEATS))),
     );
     let has_news = |digest: &&Digest| {
-        !digest.entries.is_empty() || !digest.warnings.is_empty() || !digest.summary.failures.is_empty()
+        !digest.entries.is_empty()
+            || !digest.warnings.is_empty()
+            || !digest.summary.failures.is_empty()
     };
     for digest in estate.stacks.iter().filter(has_news) {
-        out += &format!("\n{}\n", terminal.paint(BOLD, &format!("══ {} ══", text::one_line(&digest.name))));
+        out += &format!(
+            "\n{}\n",
+            terminal.paint(BOLD, &format!("══ {} ══", text::one_line(&digest.name)))
+        );
         out += &(opening(digest, terminal) + &sections(digest, terminal));
         out += &format!(
             "{}\n",
-            terminal.paint(DIM, &format!("\n# this stack alone, with what to do next\n{}", digest.command))
+            terminal.paint(
+                DIM,
+                &format!(
+                    "\n# this stack alone, with what to do next\n{}",
+                    digest.command
+                )
+            )
         );
     }
     if estate.stacks.iter().any(|digest| digest.is_trimmed) {

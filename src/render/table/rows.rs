@@ -34,14 +34,26 @@ struct Change {
 impl Change {
     fn of(cells: Sides<String>, left_alone: bool) -> Change {
         if left_alone {
-            return Change { from: cells.state, to: cells.live, state: None };
+            return Change {
+                from: cells.state,
+                to: cells.live,
+                state: None,
+            };
         }
-        let state = Some(cells.state).filter(|state| *state != cells.live && *state != cells.planned);
-        Change { from: cells.live, to: cells.planned, state }
+        let state =
+            Some(cells.state).filter(|state| *state != cells.live && *state != cells.planned);
+        Change {
+            from: cells.live,
+            to: cells.planned,
+            state,
+        }
     }
 
     fn aside(&self) -> String {
-        self.state.as_ref().map(|state| format!("  (state {state})")).unwrap_or_default()
+        self.state
+            .as_ref()
+            .map(|state| format!("  (state {state})"))
+            .unwrap_or_default()
     }
 
     fn width(&self) -> usize {
@@ -51,18 +63,34 @@ impl Change {
     /// Each side in three pieces, of which the middle one differs. Short values are not taken apart.
     fn pieces(&self) -> [[&str; 3]; 2] {
         let (head, tail) = excerpt::common_ends(&[&self.from, &self.to]);
-        let (head, tail) = if head + tail >= 8 { (head, tail) } else { (0, 0) };
-        [&self.from, &self.to]
-            .map(|text| [&text[..head], &text[head..text.len() - tail], &text[text.len() - tail..]])
+        let (head, tail) = if head + tail >= 8 {
+            (head, tail)
+        } else {
+            (0, 0)
+        };
+        [&self.from, &self.to].map(|text| {
+            [
+                &text[..head],
+                &text[head..text.len() - tail],
+                &text[text.len() - tail..],
+            ]
+        })
     }
 
     fn painted(&self, terminal: Terminal) -> [String; 2] {
         let [from, to] = self.pieces();
         let paint = |[head, middle, tail]: [&str; 3], colour: Style| {
-            let stressed =
-                if head.is_empty() && tail.is_empty() { colour } else { colour.bold().underline() };
-            [terminal.paint(colour, head), terminal.paint(stressed, middle), terminal.paint(colour, tail)]
-                .concat()
+            let stressed = if head.is_empty() && tail.is_empty() {
+                colour
+            } else {
+                colour.bold().underline()
+            };
+            [
+                terminal.paint(colour, head),
+                terminal.paint(stressed, middle),
+                terminal.paint(colour, tail),
+            ]
+            .concat()
         };
         [paint(from, RED), paint(to, GREEN)]
     }
@@ -83,18 +111,27 @@ impl Change {
                 "^".repeat(old.width().max(new.width()).max(1))
             );
         }
-        out.extend(
-            self.state
-                .as_ref()
-                .map(|state| format!("{lead}{}\n", terminal.paint(DIM, &format!("  state: {state}")))),
-        );
+        out.extend(self.state.as_ref().map(|state| {
+            format!(
+                "{lead}{}\n",
+                terminal.paint(DIM, &format!("  state: {state}"))
+            )
+        }));
         out
     }
 }
 
 /// Values that are already cells, as the record has them.
-pub fn change_of_cells(cells: Sides<String>, left_alone: bool, indent: &str, terminal: Terminal) -> String {
-    let change = Change::of(cells.map(|cell| text::one_line(&cell).into_owned()), left_alone);
+pub fn change_of_cells(
+    cells: Sides<String>,
+    left_alone: bool,
+    indent: &str,
+    terminal: Terminal,
+) -> String {
+    let change = Change::of(
+        cells.map(|cell| text::one_line(&cell).into_owned()),
+        left_alone,
+    );
     if indent.len() + change.width() <= terminal.width {
         format!("{indent}{}\n", change.inline(terminal))
     } else {
@@ -105,9 +142,17 @@ pub fn change_of_cells(cells: Sides<String>, left_alone: bool, indent: &str, ter
 impl Layout {
     pub fn of<'r>(rows: impl Iterator<Item = &'r Row>, terminal: Terminal) -> Layout {
         let is_wide = terminal.width >= WIDE;
-        let most = if is_wide { terminal.width / 4 } else { terminal.width * 2 / 5 };
-        let attribute_width =
-            rows.map(|row| row.attribute.len()).filter(|width| *width <= most).max().unwrap_or(0).max(8);
+        let most = if is_wide {
+            terminal.width / 4
+        } else {
+            terminal.width * 2 / 5
+        };
+        let attribute_width = rows
+            .map(|row| row.attribute.len())
+            .filter(|width| *width <= most)
+            .max()
+            .unwrap_or(0)
+            .max(8);
         Layout {
             terminal,
             attribute_width,
@@ -121,8 +166,13 @@ impl Layout {
         let mut out = String::new();
         let mut details = details(row, fails, is_crowd);
         let kind = format!("{} · {}", row.class(), row.reason);
-        let is_whole = row.attribute.is_empty() && !matches!(row.reason, Reason::Move | Reason::Output);
-        let (line, below) = if is_whole { (None, String::new()) } else { self.values(row) };
+        let is_whole =
+            row.attribute.is_empty() && !matches!(row.reason, Reason::Move | Reason::Output);
+        let (line, below) = if is_whole {
+            (None, String::new())
+        } else {
+            self.values(row)
+        };
         let painted_kind = terminal.paint(style(row.class()), &kind);
         match (line, self.kind_column) {
             (Some((line, width)), Some(column)) if width <= column => {
@@ -148,7 +198,15 @@ impl Layout {
             }
         }
         out.extend(summary::standing(row).map(|words| {
-            terminal.wrapped(if row.has_lapsed() { YELLOW.bold() } else { CYAN }, INDENT, &words)
+            terminal.wrapped(
+                if row.has_lapsed() {
+                    YELLOW.bold()
+                } else {
+                    CYAN
+                },
+                INDENT,
+                &words,
+            )
         }));
         out
     }
@@ -156,7 +214,10 @@ impl Layout {
     /// The attribute's line with its width, and any lines that the values need below it.
     fn values(&self, row: &Row) -> (Option<(String, usize)>, String) {
         let terminal = self.terminal;
-        let (left_alone, room) = (row.impact == Impact::None, terminal.width - INDENT.len() - 2);
+        let (left_alone, room) = (
+            row.impact == Impact::None,
+            terminal.width - INDENT.len() - 2,
+        );
         let label = match row.reason {
             Reason::Move => "address",
             Reason::Output => "value",
@@ -177,16 +238,20 @@ impl Layout {
                     ),
                 };
             }
-            below.extend(
-                (parts.len() > PARTS)
-                    .then(|| terminal.wrapped(DIM, INDENT, &format!("and {} more", parts.len() - PARTS))),
-            );
+            below.extend((parts.len() > PARTS).then(|| {
+                terminal.wrapped(DIM, INDENT, &format!("and {} more", parts.len() - PARTS))
+            }));
             return (alone, below);
         }
         let names = |list: &Value| {
             list.elements()
                 .iter()
-                .map(|element| element.get("name").as_str().map(|name| Value::string(name.to_owned())))
+                .map(|element| {
+                    element
+                        .get("name")
+                        .as_str()
+                        .map(|name| Value::string(name.to_owned()))
+                })
                 .collect::<Option<Vec<_>>>()
         };
         let is_reordering = row.values.live.elements().len() > 1
@@ -215,12 +280,18 @@ impl Layout {
         match lone {
             _ if label_width + change.width() + 4 <= limit => (
                 Some((
-                    format!("  {label}{}  {}", padding(label, label_width), change.inline(terminal)),
+                    format!(
+                        "  {label}{}  {}",
+                        padding(label, label_width),
+                        change.inline(terminal)
+                    ),
                     label_width + change.width() + 4,
                 )),
                 String::new(),
             ),
-            _ if change.width() <= room => (alone, format!("{INDENT}{}\n", change.inline(terminal))),
+            _ if change.width() <= room => {
+                (alone, format!("{INDENT}{}\n", change.inline(terminal)))
+            }
             Some((object, _)) if !left_alone => (alone, self.element(object, brief.live.is_map())),
             _ => (alone, change.stacked(terminal, INDENT)),
         }
@@ -232,7 +303,11 @@ impl Layout {
             .members()
             .iter()
             .map(|(name, field)| format!("{name}={}", text::truncate(&field.json(), 120)));
-        let (colour, label) = if is_live { (RED, "only live:") } else { (GREEN, "only planned:") };
+        let (colour, label) = if is_live {
+            (RED, "only live:")
+        } else {
+            (GREEN, "only planned:")
+        };
         self.terminal.wrapped(
             colour,
             &format!("{INDENT}{label} "),
@@ -255,13 +330,20 @@ fn details(row: &Row, fails: &[FailOn], is_crowd: bool) -> Vec<String> {
     let mut details = Vec::new();
     let explanation = row.explanation();
     details.extend(
-        (explanation != row.reason.meaning() || row.attribute.is_empty()).then(|| explanation.into_owned()),
+        (explanation != row.reason.meaning() || row.attribute.is_empty())
+            .then(|| explanation.into_owned()),
     );
-    details.extend(row.origin.as_ref().filter(|_| !is_crowd).map(|origin| origin.to_string()));
     details.extend(
-        (!fails.is_empty()).then(|| {
-            format!("fails {}", text::and_list(&fails.iter().map(<&str>::from).collect::<Vec<_>>()))
-        }),
+        row.origin
+            .as_ref()
+            .filter(|_| !is_crowd)
+            .map(|origin| origin.to_string()),
     );
+    details.extend((!fails.is_empty()).then(|| {
+        format!(
+            "fails {}",
+            text::and_list(&fails.iter().map(<&str>::from).collect::<Vec<_>>())
+        )
+    }));
     details
 }
