@@ -3,13 +3,13 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::fix::hcl::{self, Layout};
-use crate::model::filter::Filter;
+use crate::filter::Filter;
+use crate::hcl::syntax::Dialect;
+use crate::hcl::write::{self, Layout};
 use crate::model::path::{self, Part};
 use crate::model::{Address, Path, Pattern, Step, Value, text};
 use crate::record::Record;
-use crate::redact::Redactor;
-use crate::source::syntax::{self, Dialect};
+use crate::secrets::Redactor;
 
 pub fn seeded() -> Config {
     let config = Config {
@@ -148,7 +148,7 @@ proptest! {
         let address = Address::parse(&written);
         prop_assert!(written.starts_with(address.unkeyed) && written.starts_with(address.module()));
         prop_assert!(path::without_positions(&written).len() <= written.len());
-        prop_assert!(written.parse::<Filter>().is_ok() || written.contains(':'));
+        prop_assert!(Filter::parse(&written, |_| Vec::new()).is_ok() || written.contains(':'));
         prop_assert!(!Redactor::default().address(&written).contains('\n'));
     }
 
@@ -181,15 +181,15 @@ proptest! {
 
     #[test]
     fn a_written_string_reads_back_the_same(written in soup(TEXTS)) {
-        let code = format!("x = {}\n", hcl::value(&Value::string(&written), Layout::LinesAndHeredocs));
-        let body = syntax::parse(&code, Dialect::Native, false, 0).map_err(|error| TestCaseError::fail(format!("{code}: {error:?}")))?;
+        let code = format!("x = {}\n", write::value(&Value::string(&written), Layout::LinesAndHeredocs));
+        let body = crate::hcl::parse(&code, Dialect::Native, false, 0).map_err(|error| TestCaseError::fail(format!("{code}: {error:?}")))?;
         let read = body.get("x").and_then(|expr| expr.as_str());
         prop_assert!(read == Some(&written) || (read.is_none() && code.contains("<<-")), "{}", code);
     }
 
     #[test]
     fn source_is_parsed_or_refused_with_a_place(written in soup(CODE)) {
-        for error in [Dialect::Native, Dialect::Json].into_iter().filter_map(|dialect| syntax::parse(&written, dialect, false, 0).err()) {
+        for error in [Dialect::Native, Dialect::Json].into_iter().filter_map(|dialect| crate::hcl::parse(&written, dialect, false, 0).err()) {
             prop_assert!((1..=written.lines().count() + 1).contains(&error.line));
         }
     }

@@ -1,16 +1,16 @@
 //! `check`: rows, record and coverage in, a verdict out. Missing evidence is never a pass.
 
-use jiff::civil::Date;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::audit::{Audit, Ignore};
-use crate::model::kinds::{FailOn, Flaw};
-use crate::model::{Decision, Impact, Reason, Status};
+use crate::ignores::baseline::Count;
+use crate::ignores::{Audit, Flaw, Ignore};
 use crate::plan::{Coverage, Extent};
-use crate::record::count::Count;
-use crate::row::{Row, Standing};
-use crate::settings::{AcceptRule, has_expired};
+use crate::triage::{Decision, Impact, Reason, Row};
+
+crate::model::words! {
+    /// What `check` can fail on.
+    pub enum FailOn { Pending, Drift, Ignores, Unowned, Destroy, Undecided, Stale }
+}
 
 /// How a command ends, from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,64 +32,6 @@ impl Exit {
             Exit::Found => 2,
         }
     }
-}
-
-/// Accepts the rows that standing rules cover, and returns remarks on the rules that are of no use.
-pub fn apply_rules(
-    rules: &[AcceptRule],
-    rows: &mut [Row],
-    sees_everything: bool,
-    today: Date,
-) -> Vec<String> {
-    if rules.is_empty() {
-        return Vec::new();
-    }
-    let matching = |row: &mut Row| {
-        let matches: Vec<usize> = (0..rules.len())
-            .filter(|&index| rules[index].matches(&row.address, &row.attribute))
-            .collect();
-        let rule = matches
-            .iter()
-            .map(|&index| &rules[index])
-            .find(|rule| !has_expired(rule.until, today));
-        // A decision on the row itself is the more specific one.
-        if let Some(rule) = rule.filter(|_| !row.impact.destroys() && row.decision().is_none()) {
-            let (note, until) = (format!("{} (a standing rule)", rule.reason), rule.until);
-            let decision = Some(Decision::Accept);
-            row.standing = Some(Box::new(Standing {
-                status: Status::Open,
-                decision,
-                owner: String::new(),
-                note,
-                until,
-                lapse: None,
-            }));
-        }
-        matches
-    };
-    let mut is_used = vec![false; rules.len()];
-    let matches: Vec<usize> = rows
-        .par_iter_mut()
-        .with_min_len(1024)
-        .flat_map_iter(matching)
-        .collect();
-    matches.into_iter().for_each(|index| is_used[index] = true);
-    let remarks = rules
-        .iter()
-        .zip(is_used)
-        .filter_map(|(rule, is_used)| match rule.until {
-            Some(until) if has_expired(rule.until, today) => Some(format!(
-                "tftriage.toml: {} expired on {until}",
-                rule.label()
-            )),
-            _ => (!is_used && sees_everything).then(|| {
-                format!(
-                    "tftriage.toml: {} is unused: it matches nothing",
-                    rule.label()
-                )
-            }),
-        });
-    remarks.collect()
 }
 
 #[derive(Clone, Debug, Default)]

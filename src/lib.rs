@@ -19,38 +19,59 @@
 
 #![warn(missing_docs)]
 
-// Each module uses only those before it; docs/architecture.md has the order.
-mod audit;
-mod classify;
-#[doc(hidden)]
-pub mod cli;
-mod collect;
-mod diff;
-mod engine;
-mod files;
-mod fix;
-#[cfg(test)]
-mod fuzz;
-mod gate;
-mod inventory;
-mod known;
+// Each module uses only those above it. A test holds that order, and docs/architecture.md explains it.
 mod model;
+
 mod parallel;
+
+mod files;
+
+mod filter;
+
+mod provider;
+
+mod hcl;
+
 mod plan;
-mod record;
-mod redact;
-mod render;
-mod report;
-mod row;
-mod settings;
-mod source;
+
+mod diff;
+
+mod config;
+
+mod trace;
+
+mod secrets;
+
+mod stack;
+
 mod triage;
 
-pub use model::{Class, Impact, Reason, Sides, Value};
-pub use redact::Shown;
-pub use row::Row;
-pub use source::Origin;
-pub use triage::Triage;
+mod terraform;
+
+mod record;
+
+mod ignores;
+
+mod gate;
+
+mod fix;
+
+mod unmanaged;
+
+mod report;
+
+mod render;
+
+#[doc(hidden)]
+pub mod cli;
+
+#[cfg(test)]
+mod fuzz;
+
+pub use model::{Sides, Value};
+pub use secrets::Shown;
+pub use trace::Origin;
+pub use triage::{Class, Impact, Reason, Row, Triage};
 
 /// Triages one plan's JSON. With `dir`, the stack's source and its `tftriage.toml` are read too.
 ///
@@ -59,7 +80,7 @@ pub use triage::Triage;
 /// The input is not one whole plan, or `tftriage.toml` is not valid.
 pub fn triage(plan_json: Vec<u8>, dir: Option<&std::path::Path>) -> anyhow::Result<Triage> {
     let settings = dir
-        .map(settings::Settings::load)
+        .map(stack::settings::Settings::load)
         .transpose()?
         .unwrap_or_default();
     let inputs = triage::Inputs {

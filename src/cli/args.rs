@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use jiff::civil::Date;
 
-use crate::model::filter::Filter;
-use crate::model::kinds::FailOn;
-use crate::model::{Decision, Pattern};
+use crate::filter::Filter;
+use crate::gate::FailOn;
+use crate::model::Pattern;
+use crate::model::date::parse_date;
 use crate::render::Format;
-use crate::settings::parse_date;
+use crate::triage::Decision;
 
 /// Says why each attribute in a Terraform or OpenTofu plan differs.
 #[derive(Debug, Parser)]
@@ -97,6 +98,7 @@ pub struct View {
         value_name = "TERMS",
         allow_hyphen_values = true,
         default_value = "",
+        value_parser = filter,
         hide_default_value = true
     )]
     pub filter: Filter,
@@ -205,6 +207,7 @@ pub struct Decide {
         value_name = "TERMS",
         allow_hyphen_values = true,
         default_value = "",
+        value_parser = filter,
         hide_default_value = true
     )]
     pub filter: Filter,
@@ -304,4 +307,18 @@ pub struct Adopt {
     pub format: Format,
     #[command(flatten)]
     pub engine: EngineChoice,
+}
+
+fn filter(text: &str) -> anyhow::Result<Filter> {
+    use crate::filter::Field;
+    use crate::triage::{Class, Impact, Reason, Status};
+    use strum::VariantNames;
+    Filter::parse(text, |field| match field {
+        Field::Class => Class::VARIANTS.to_vec(),
+        Field::Reason => Reason::VARIANTS.to_vec(),
+        Field::Impact => Impact::VARIANTS.to_vec(),
+        Field::Status => [Status::VARIANTS, crate::unmanaged::Management::VARIANTS].concat(),
+        Field::Decision => [Decision::VARIANTS, &["none"]].concat(),
+        _ => Vec::new(),
+    })
 }

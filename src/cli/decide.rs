@@ -1,38 +1,17 @@
 //! `tftriage decide`, by pattern.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::args::{self, Places};
 use super::{Output, review, warn};
 use crate::gate::Exit;
+use crate::model::date::{has_expired, today};
 use crate::model::text;
 use crate::record::decide::Choice;
-use crate::record::{Location, Record};
-use crate::settings::{has_expired, today};
+use crate::record::store::amend;
 
 /// How many rows are named, of those that were decided and of those that were not.
 const NAMED: usize = 20;
-
-pub fn load(location: &Location) -> Result<Record> {
-    Record::load(&location.record)?.with_context(|| {
-        format!(
-            "there is no {} to decide in. Write it with: terraform show -json tfplan | tftriage record",
-            location.record.display()
-        )
-    })
-}
-
-/// Reads, changes and writes the record while no other run can.
-pub fn amend<T>(location: &Location, change: impl FnOnce(&mut Record) -> Result<T>) -> Result<T> {
-    if !location.record.exists() {
-        load(location)?;
-    }
-    let _lock = location.lock()?;
-    let mut record = load(location)?;
-    let result = change(&mut record)?;
-    record.save(&location.record)?;
-    Ok(result)
-}
 
 pub fn run(args: &args::Decide, places: &Places, out: &mut Output) -> Result<Exit> {
     let location = places.stack(Vec::new())?.location;

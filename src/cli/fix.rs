@@ -7,19 +7,19 @@ use rustc_hash::FxHashSet;
 
 use super::args::{self, Places};
 use super::stacks::{self, Job};
-use super::{Output, decide, record, warn};
+use super::{Output, record, warn};
 use crate::fix::{self, Options, Patch, Proposal, Written};
-use crate::gate::{self, Exit};
-use crate::model::{Decision, Impact, text};
+use crate::gate::Exit;
+use crate::model::date::today;
+use crate::model::text;
 use crate::plan::Extent;
 use crate::record::decide::Choice;
 use crate::record::{Entry, Record};
 use crate::render::fixes;
 use crate::render::terminal::Terminal;
-use crate::report::Stack;
-use crate::row::Row;
-use crate::settings::{Settings, today};
-use crate::triage::{Analysis, Inputs, Triage, analyse};
+use crate::stack::Stack;
+use crate::stack::settings::Settings;
+use crate::triage::{Analysis, Decision, Impact, Inputs, Row, Triage, analyse};
 
 pub fn run(args: &args::Fix, places: &Places, out: &mut Output) -> Result<Exit> {
     let job = stacks::single(
@@ -51,7 +51,7 @@ fn assess(
 ) -> Result<(Proposal, Triage)> {
     let mut triage = analysis.triage();
     Record::load(&stack.location.record)?.map(|record| record.annotate(&mut triage));
-    gate::apply_rules(&settings.accept, &mut triage.rows, false, today());
+    crate::record::apply_rules(&settings.accept, &mut triage.rows, false, today());
     Ok((fix::propose(analysis, &triage.rows, options)?, triage))
 }
 
@@ -140,7 +140,7 @@ fn until_done(
         out.terminal,
     ));
     if stack.location.record.exists() {
-        decide::amend(&stack.location, |record| {
+        crate::record::store::amend(&stack.location, |record| {
             note_fixes(record, &converged.fixed)
         })?;
         out.print(&format!(

@@ -4,14 +4,14 @@ use anyhow::{Result, bail, ensure};
 
 use super::args::{self, Places};
 use super::{Output, stacks, warn};
-use crate::audit::Audit;
+use crate::config::{Flavour, Source};
 use crate::gate::Exit;
+use crate::ignores::Audit;
 use crate::plan::Extent;
-use crate::record::{self, Location};
 use crate::render::{Format, ignores};
-use crate::report::{FOREIGN_PLAN, Stored};
-use crate::source::{Flavour, Source};
-use crate::triage::Code;
+use crate::report::Stored;
+use crate::stack::Location;
+use crate::triage::{Code, FOREIGN_PLAN};
 
 const NO_SOURCE: &str =
     "there is no Terraform source in --dir. Give it the stack's folder, or add --recursive.";
@@ -58,7 +58,7 @@ pub fn run(args: args::Ignores, places: &Places, out: &mut Output) -> Result<Exi
             for (folder, part) in Audit::of_tree(&source) {
                 let part = owned(
                     part,
-                    &Location::at(stack.dir.join(folder).join(record::FILE_NAME)),
+                    &Location::at(stack.dir.join(folder).join(crate::stack::RECORD_NAME)),
                 )?;
                 audit.entries.extend(part.entries);
             }

@@ -1,14 +1,17 @@
 //! Arguments and exit codes, with one file a command. Results go to standard output, all else to standard error.
 
+mod adopt;
 mod args;
+mod check;
 mod decide;
 mod fix;
 mod ignores;
-mod inventory;
 mod record;
-mod reporting;
+mod reports;
 mod review;
 mod stacks;
+mod triage;
+mod unmanaged;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -62,14 +65,14 @@ fn run(out: &mut Output) -> Result<Exit> {
         bail!("put `{name}` before its plan and options, as in: tftriage {name} --help");
     }
     match command {
-        None => reporting::triage(&triage, &places, out),
-        Some(Command::Check(args)) => reporting::check(&args, &places, out),
+        None => triage::run(&triage, &places, out),
+        Some(Command::Check(args)) => check::run(&args, &places, out),
         Some(Command::Record(args)) => record::run(&args, &places, out),
         Some(Command::Decide(args)) => decide::run(&args, &places, out),
         Some(Command::Ignores(args)) => ignores::run(args, &places, out),
         Some(Command::Fix(args)) => fix::run(&args, &places, out),
-        Some(Command::Unmanaged(args)) => inventory::unmanaged(&args, &places, out),
-        Some(Command::Adopt(args)) => inventory::adopt(&args, &places, out),
+        Some(Command::Unmanaged(args)) => unmanaged::run(&args, &places, out),
+        Some(Command::Adopt(args)) => adopt::run(&args, &places, out),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tftriage", &mut script);

@@ -6,12 +6,13 @@ use super::args::{self, Places};
 use super::{Output, stacks, warn};
 use crate::files;
 use crate::gate::Exit;
+use crate::model::date::today;
 use crate::model::text;
 use crate::plan::Extent;
 use crate::record::Event;
-use crate::report::{FOREIGN_PLAN, Stack, Stored};
-use crate::settings::today;
-use crate::triage::{Code, Triage};
+use crate::report::Stored;
+use crate::stack::Stack;
+use crate::triage::{Code, FOREIGN_PLAN, Triage};
 
 /// How many rows of each event are named.
 const NAMED: usize = 10;

@@ -7,15 +7,17 @@ use anyhow::{Result, ensure};
 use console::{Key, Term};
 use rustc_hash::FxHashMap;
 
-use super::decide::{amend, load};
+use crate::filter::{Field, Filter};
 use crate::gate::Exit;
-use crate::model::filter::{Field, Filter};
-use crate::model::{Decision, Impact, Sides, text};
+use crate::model::date::{parse_date, today};
+use crate::model::{Sides, text};
+use crate::record::Entry;
 use crate::record::decide::Choice;
-use crate::record::{Entry, Location};
+use crate::record::store::{amend, load};
 use crate::render::table::change_of_cells;
 use crate::render::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
-use crate::settings::{parse_date, today};
+use crate::stack::Location;
+use crate::triage::{Decision, Impact};
 
 pub fn run(location: &Location, filter: &Filter, terminal: Terminal) -> Result<Exit> {
     ensure!(

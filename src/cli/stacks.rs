@@ -10,14 +10,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::args::{EngineChoice, MorePlans, Places};
-use crate::engine::Engine;
+use crate::config::has_code;
 use crate::files::{self, Input};
 use crate::model::text;
 use crate::plan::PlanSet;
-use crate::record::{self, Location};
-use crate::report::{Commands, Stack};
-use crate::settings::Settings;
-use crate::source::has_code;
+use crate::stack::settings::Settings;
+use crate::stack::{Commands, Location, Stack};
+use crate::terraform::Engine;
 use crate::triage::{Analysis, Inputs, analyse};
 
 const PLAN_NAMES: [&str; 2] = ["plan.json", "tfplan.json"];
@@ -72,7 +71,7 @@ fn stack_in(dir: PathBuf, record_file: Option<PathBuf>, name: String, plans: Vec
     };
     Stack {
         name,
-        location: Location::at(record_file.unwrap_or_else(|| dir.join(record::FILE_NAME))),
+        location: Location::at(record_file.unwrap_or_else(|| dir.join(crate::stack::RECORD_NAME))),
         dir,
         commands,
     }
@@ -250,7 +249,7 @@ fn unplanned(jobs: &[Job], dir: &Path) -> Vec<String> {
     }
     let others = files::walk(dir, false)
         .flatten()
-        .filter(|path| path.ends_with(record::FILE_NAME) && !records.contains(&**path));
+        .filter(|path| path.ends_with(crate::stack::RECORD_NAME) && !records.contains(&**path));
     others
         .map(|path| files::portable(files::folder_of(&path)))
         .collect()

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Gap, Leaf};
-use crate::known::MIRRORS;
 use crate::model::{Path, Step, Value};
+use crate::provider::MIRRORS;
 
 pub fn is_mirror(name: &str) -> bool {
     MIRRORS.iter().any(|(mirror, _)| *mirror == name)

@@ -1,6 +1,5 @@
 //! Comparing three values, leaf by leaf. Nothing here knows why they differ.
 
-pub mod excerpt;
 mod mirror;
 mod pairing;
 pub mod respelling;

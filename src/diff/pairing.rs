@@ -8,8 +8,8 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::respelling;
-use crate::known::IDENTIFYING_FIELDS;
 use crate::model::{Sides, Slot, Value};
+use crate::provider::IDENTIFYING_FIELDS;
 
 /// How many of the elements that share a field with one element are compared with it.
 const CANDIDATES: usize = 24;

@@ -1,9 +1,10 @@
 use proptest::prelude::*;
 
 use super::respelling::{Respelling, how, rough_hash};
-use super::{Gap, Kind, excerpt, leaves, pairs};
+use super::{Gap, Kind, leaves, pairs};
 use crate::fuzz::{seeded, value};
 use crate::model::{Sides, Value};
+use crate::triage::excerpt;
 
 #[test]
 fn respellings_and_their_look_alikes() {

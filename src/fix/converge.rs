@@ -7,10 +7,9 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fix, Options, Proposal, Remaining, Written};
-use crate::engine::{Diagnostic, Engine, Run};
-use crate::model::{Impact, Reason, text};
-use crate::row::Row;
-use crate::triage::{Inputs, Triage};
+use crate::model::text;
+use crate::terraform::{Diagnostic, Engine, Run};
+use crate::triage::{Impact, Inputs, Reason, Row, Triage};
 
 /// The most plans after the first, those that undo an edit included.
 const PLANS: usize = 20;

@@ -1,10 +1,10 @@
 //! Adding entries to a resource's `ignore_changes`, each with its owner in a comment.
 
-use super::edit::{Anchor, Container, Edit, Item};
-use super::hcl::{self, Layout};
-use super::wish::{Obstacle, Wisher};
+use super::candidates::{Obstacle, Wisher};
+use crate::hcl::edit::{Anchor, Container, Edit, Item};
+use crate::hcl::syntax::{Block, Kind, Span, line_around};
+use crate::hcl::write::{self, Layout};
 use crate::model::{Value, text};
-use crate::source::syntax::{Block, Kind, Span, line_around};
 
 impl Wisher<'_> {
     /// `entries` are spellings with their owners.
@@ -53,7 +53,7 @@ impl Wisher<'_> {
             let item = match (lifecycle, is_json) {
                 (Some(_), false) => Item::Code(argument, None),
                 (None, false) => Item::Code(
-                    format!("lifecycle {{\n{}\n}}", hcl::indented(&argument, "  ")),
+                    format!("lifecycle {{\n{}\n}}", write::indented(&argument, "  ")),
                     None,
                 ),
                 (Some(_), true) => Item::Member("ignore_changes".to_owned(), quoted()),
@@ -74,7 +74,7 @@ impl Wisher<'_> {
         if is_json || written.contains('\n') {
             self.containers.insert(list.span, container);
             let item = |(entry, owner): &(String, String)| match is_json {
-                true => Item::Code(hcl::value(&Value::string(entry), Layout::Json), None),
+                true => Item::Code(write::value(&Value::string(entry), Layout::Json), None),
                 false => Item::Code(entry.clone(), Some(comment(owner))),
             };
             return Ok(entries

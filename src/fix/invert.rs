@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::RegexBuilder;
 
-use super::edit::{Anchor, Edit, Item};
-use super::hcl;
+use super::candidates::{COMPUTED, STALE, Way, Wish, Wisher, Wishes, way};
 use super::uses::Site;
-use super::wish::{COMPUTED, STALE, Way, Wish, Wisher, Wishes, way};
 use crate::diff::{self, respelling};
+use crate::hcl::edit::{Anchor, Edit, Item};
+use crate::hcl::syntax::{Access, BinaryOperator, Block, Kind, Piece, Span};
+use crate::hcl::write;
 use crate::model::{Path, Sides, Value, text};
-use crate::source::agrees;
-use crate::source::syntax::{Access, BinaryOperator, Block, Kind, Piece, Span};
-use crate::source::traced::{Dynamic, How, Node, Traced};
+use crate::trace::agrees;
+use crate::trace::node::{Dynamic, How, Node, Traced};
 
 const SET_OUTSIDE: &str = "the value is set by -var, by TF_VAR_, or by a variable file that a saved plan does not name and --run would";
 const RESPELLED: &str =
@@ -74,7 +74,7 @@ impl<'s> Wisher<'s> {
                 let named = reference.resource.split('[').next().unwrap_or_default();
                 let wishes = self
                     .source
-                    .data_block(reference)
+                    .data_block(&reference.resource)
                     .and_then(|block| in_data_source(block, planned, live));
                 return wishes.ok_or_else(|| format!("the value comes from {named}").into());
             }
@@ -392,7 +392,7 @@ pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
                 .map(drop)?,
         }
     }
-    hcl::as_written(live)
+    write::as_written(live)
         .members()
         .iter()
         .all(|(name, _)| content.body.get(name).is_some())

@@ -1,16 +1,13 @@
 //! Editing the code until it gives the live values. This is the only place that sees raw values after
 //! redaction, and it writes none that the redactor would hide.
 
-pub mod align;
 mod converge;
-mod edit;
-pub mod hcl;
 mod ignoring;
 mod invert;
 mod propose;
-pub mod splice;
+use crate::hcl::splice;
+mod candidates;
 mod uses;
-mod wish;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -22,13 +19,13 @@ use similar::TextDiff;
 pub use converge::converge;
 pub use propose::propose;
 
+use crate::config::Source;
 use crate::files;
-use crate::redact::Redactor;
-use crate::row::Row;
-use crate::source::Source;
-use crate::source::syntax::{File, Span};
-use edit::{Container, Edit};
-use wish::Obstacle;
+use crate::hcl::edit::{Container, Edit};
+use crate::hcl::syntax::{File, Span};
+use crate::secrets::Redactor;
+use crate::triage::Row;
+use candidates::Obstacle;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

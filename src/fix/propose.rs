@@ -5,21 +5,20 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
-use super::edit::Edit;
+use super::candidates::{Obstacle, Way, Wish, Wisher, Wishes};
 use super::uses::Uses;
-use super::wish::{Obstacle, Way, Wish, Wisher, Wishes};
-use super::{Fix, Options, Proposal, Remaining, hcl};
-use crate::classify::Finding;
-use crate::known::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
-use crate::model::path;
+use super::{Fix, Options, Proposal, Remaining};
+use crate::config::Source;
+use crate::hcl::edit::Edit;
+use crate::hcl::syntax::{Block, Ownership, Span};
+use crate::hcl::write;
 use crate::model::value::HIDDEN;
-use crate::model::{Address, Class, Decision, Impact, Path, Reason, Step, Value};
+use crate::model::{Address, Path, Step, Value, path};
 use crate::plan::Extent;
-use crate::report::FOREIGN_PLAN;
-use crate::row::Row;
-use crate::source::syntax::{Block, Ownership, Span};
-use crate::source::{Evaluator, Locator, Source};
-use crate::triage::{Analysis, Code};
+use crate::provider::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
+use crate::trace::{Evaluator, Locator};
+use crate::triage::classify::Finding;
+use crate::triage::{Analysis, Class, Code, Decision, FOREIGN_PLAN, Impact, Reason, Row};
 
 const ONE_APPLY: &str = "no edit can clear it: only the provider knows this setting, so it goes with the resource's \
                          other rows or with one harmless apply";
@@ -99,7 +98,8 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
                     return Ok(None);
                 }
                 let (body, planned) = written.as_ref().ok_or("it is not in the code")?;
-                wisher.uses_blocks = hcl::uses_blocks(address.resource_type(), finding.path.root());
+                wisher.uses_blocks =
+                    write::uses_blocks(address.resource_type(), finding.path.root());
                 let (path, live) = target(finding, &row, planned)?;
                 let wishes =
                     wisher.wishes(&mut locator, body, planned, &path.0, finding.kind, &live);
@@ -263,7 +263,7 @@ fn target<'a>(
     planned: &Value,
 ) -> Result<(Path<'a>, Value<'a>), Obstacle> {
     let (mut path, live) = (finding.path.clone(), &finding.values.live);
-    let is_harmful = |harm: &&crate::known::HarmfulEdit| {
+    let is_harmful = |harm: &&crate::provider::HarmfulEdit| {
         row.resource_type().starts_with(harm.type_prefix)
             && row.attribute.ends_with(harm.path_suffix)
             && live.scalar() == Some(harm.live)
@@ -321,7 +321,7 @@ fn by_hand(row: &Row) -> Option<String> {
         Value::Absent | Value::Null if row.class() == Class::ProviderDefault => None,
         Value::Absent | Value::Null => Some(format!("take {} out", row.attribute)),
         live => Some(
-            hcl::snippet(row.resource_type(), &path, live)
+            write::snippet(row.resource_type(), &path, live)
                 .replace(&format!("\"{HIDDEN}\""), "<the live value>"),
         ),
     }

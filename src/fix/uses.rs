@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::config::Source;
+use crate::hcl::syntax::Span;
 use crate::model::Address;
 use crate::plan::{Action, Mode, Plan};
-use crate::source::syntax::Span;
-use crate::source::traced::{How, Node};
-use crate::source::{Evaluator, Source};
+use crate::trace::Evaluator;
+use crate::trace::node::{How, Node};
 
 /// The most values that are followed for one resource.
 const STEPS: usize = 5_000_000;
@@ -118,7 +119,7 @@ fn data_site<'s>(node: &Node, source: &Source) -> Option<Site<'s>> {
         return None;
     };
     source
-        .data_block(reference)
+        .data_block(&reference.resource)
         .map(|block| Site(block.span, None))
 }
 
@@ -134,7 +135,7 @@ fn sites<'s>(node: &Node<'s>) -> Vec<Site<'s>> {
 
 /// A collection's own places, with those of the collections that it is joined from.
 fn collection_sites<'s>(node: &Node<'s>) -> Vec<Site<'s>> {
-    super::wish::parts_of(node)
+    super::candidates::parts_of(node)
         .into_iter()
         .flat_map(sites)
         .collect()

@@ -1,17 +1,18 @@
-//! The vocabulary: values, paths, addresses, patterns and the kinds of row.
+//! Terraform's nouns (values, paths and addresses) and the plain text that they are spelled in.
 
 pub mod address;
-pub mod filter;
+pub mod date;
 pub mod json;
-pub mod kinds;
 pub mod path;
 pub mod pattern;
 pub mod text;
 pub mod value;
+mod words;
 
 pub use address::Address;
 pub use json::Raw;
-pub use kinds::{Class, Decision, Impact, Reason, Status};
 pub use path::{Path, Slot, Step};
 pub use pattern::Pattern;
 pub use value::{Mark, Sides, Value};
+
+pub(crate) use words::words;

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 
 use super::{Action, Change, Masked};
-use crate::known::secrets::{PAIR_NAMES, PAIR_VALUES};
 use crate::model::{Mark, Raw, Sides, Value};
 
 #[derive(Clone, Debug)]
@@ -133,7 +132,9 @@ impl<'p, 'a> Resource<'p, 'a> {
     }
 
     /// The values with only the top-level attributes that can differ, which spares parsing the rest.
-    pub fn differing(&self) -> Differing<'a> {
+    ///
+    /// `companions` names the attributes that must be read along with a given one.
+    pub fn differing(&self, companions: fn(&str) -> &'static [&'static str]) -> Differing<'a> {
         let Sides {
             state,
             live,
@@ -171,10 +172,12 @@ impl<'p, 'a> Resource<'p, 'a> {
                 &mut names,
             );
         }
-        // Whether a `value` is secret depends on the `name` beside it.
-        if names.iter().any(|name| PAIR_VALUES.contains(&&**name)) {
-            names.extend(PAIR_NAMES.iter().map(|name| Cow::Borrowed(*name)));
-        }
+        let needed: Vec<&str> = names
+            .iter()
+            .flat_map(|name| companions(name))
+            .copied()
+            .collect();
+        names.extend(needed.into_iter().map(Cow::Borrowed));
         let names: FxHashSet<&str> = names.iter().map(|name| &**name).collect();
         let parse = |members: Vec<(Cow<'a, str>, Raw<'a>)>, side, unknown| {
             let wanted = members

@@ -3,9 +3,10 @@
 use jiff::civil::Date;
 
 use super::{Entry, Record};
-use crate::model::filter::Filter;
-use crate::model::{Decision, Pattern, Status, text};
-use crate::settings::has_expired;
+use crate::filter::Filter;
+use crate::model::date::has_expired;
+use crate::model::{Pattern, text};
+use crate::triage::{Decision, Status};
 
 #[derive(Clone, Debug)]
 pub struct Choice {

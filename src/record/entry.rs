@@ -8,11 +8,11 @@ use anyhow::{Result, anyhow, ensure};
 use jiff::civil::Date;
 use strum::VariantNames;
 
-use crate::model::filter::Field;
+use crate::filter::Field;
+use crate::model::date::{has_expired, parse_date};
 use crate::model::value::HIDDEN;
-use crate::model::{Address, Decision, Impact, Reason, Sides, Status, text};
-use crate::row::Row;
-use crate::settings::{has_expired, parse_date};
+use crate::model::{Address, Sides, text};
+use crate::triage::{Decision, Impact, Reason, Row, Status};
 
 pub const COLUMNS: [&str; 15] = [
     "impact",

@@ -7,10 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::entry::fingerprint;
 use super::{Entry, Record};
 use crate::model::path::without_positions;
-use crate::model::{Class, Decision, Impact, Reason, Sides, Status, text};
+use crate::model::{Sides, text};
 use crate::plan::Extent;
-use crate::row::{Row, Standing};
-use crate::triage::Triage;
+use crate::triage::{Class, Decision, Impact, Reason, Row, Standing, Status, Triage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
 #[strum(serialize_all = "lowercase")]
@@ -37,7 +36,7 @@ pub struct Reconciled {
 impl Record {
     /// Tells each row what the record says of it, and returns the record as it would be written.
     pub fn annotate(&self, triage: &mut Triage) -> Record {
-        let reconciled = self.reconcile(triage, false, crate::settings::today());
+        let reconciled = self.reconcile(triage, false, crate::model::date::today());
         triage
             .rows
             .iter_mut()

@@ -3,7 +3,7 @@
 use super::terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::fix::Remaining;
 use crate::model::text;
-use crate::row::Row;
+use crate::triage::Row;
 
 /// A unified diff in colour. Only a terminal gets one, so escaping it spoils no patch.
 pub fn painted_diff(diff: &str, terminal: Terminal) -> String {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::Failure;
-use super::summary::{self, Summary};
 use crate::files;
 use crate::gate::Exit;
-use crate::model::{Decision, Impact, Reason, text};
-use crate::report::Report;
+use crate::model::text;
+use crate::report::summary::{self, Summary};
+use crate::report::{Failure, Report};
+use crate::triage::{Decision, Impact, Reason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]

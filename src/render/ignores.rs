@@ -9,9 +9,9 @@ use super::github;
 use super::listing::{Item, Listing};
 use super::table::change_of_cells;
 use super::terminal::{BOLD, DIM, PLAIN, Terminal, YELLOW, padding};
-use crate::audit::{Audit, Ignore};
-use crate::diff::excerpt;
+use crate::ignores::{Audit, Ignore};
 use crate::model::text;
+use crate::triage::excerpt;
 
 fn headline(audit: &Audit) -> String {
     let [(_, entries), (_, resources), (_, all), (_, unowned)] = audit.totals();

@@ -7,13 +7,12 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 
-use super::summary::Summary;
-use super::{Failure, Style};
-use crate::gate::Exit;
-use crate::model::kinds::FailOn;
+use super::Style;
+use crate::gate::{Exit, FailOn};
 use crate::model::{Sides, Value};
-use crate::report::Report;
-use crate::row::Row;
+use crate::report::summary::Summary;
+use crate::report::{Failure, Report};
+use crate::triage::Row;
 
 pub const FORMAT_VERSION: &str = "1.0";
 

@@ -1,10 +1,9 @@
 //! A pull request comment or a job summary. All of users' text is in code spans, where it stays text.
 
-use super::digest::{Digest, Entry, Estate, Section};
-use super::summary;
-use crate::diff::excerpt;
-use crate::model::{Impact, text};
-use crate::row::Row;
+use crate::model::text;
+use crate::report::groups::{Digest, Entry, Estate, Section};
+use crate::report::summary;
+use crate::triage::{Impact, Row, excerpt};
 
 /// GitHub refuses a comment of more characters. Counting bytes can only stay further below.
 const LIMIT: usize = 65_536;

@@ -1,6 +1,5 @@
 //! One file a format. Renderers see only rows, which are already redacted, and never classify.
 
-mod digest;
 pub mod fixes;
 mod github;
 mod html;
@@ -9,14 +8,14 @@ mod json;
 pub mod listing;
 mod markdown;
 pub mod objects;
-mod summary;
+use crate::report::{Failure, summary};
 pub mod table;
 pub mod terminal;
 mod tsv;
 
 use crate::gate::Exit;
 use crate::report::Report;
-use digest::{Digest, Estate};
+use crate::report::groups::{Digest, Estate};
 use terminal::Terminal;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -28,13 +27,6 @@ pub enum Format {
     Markdown,
     Html,
     Github,
-}
-
-/// A stack that could not be read.
-#[derive(Clone, Debug)]
-pub struct Failure {
-    pub stack: String,
-    pub message: String,
 }
 
 /// What is kept of one stack's report, which is far less than the report.

@@ -7,10 +7,9 @@ use strum::IntoEnumIterator;
 
 use super::listing::{Item, Listing};
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
-use crate::inventory::adopt::{Candidate, Fate};
-use crate::inventory::{Inventory, Object};
-use crate::model::kinds::Management;
 use crate::model::text;
+use crate::unmanaged::adopt::{Candidate, Fate};
+use crate::unmanaged::{Inventory, Management, Object};
 
 /// How many objects of one status the table names.
 const NAMED: usize = 500;

@@ -4,17 +4,14 @@ use base64::Engine;
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
-use super::Failure;
 use super::listing::Listing;
-use super::summary::{self, Summary};
-use crate::diff::excerpt;
-use crate::fix::hcl;
-use crate::gate::Exit;
-use crate::model::filter::Field;
-use crate::model::kinds::FailOn;
-use crate::model::{Impact, Path, Reason, Sides, Value};
-use crate::report::Report;
-use crate::row::Row;
+use crate::filter::Field;
+use crate::gate::{Exit, FailOn};
+use crate::hcl::write;
+use crate::model::{Path, Sides, Value};
+use crate::report::summary::{self, Summary};
+use crate::report::{Failure, Report};
+use crate::triage::{Impact, Reason, Row, excerpt};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -108,7 +105,7 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
     snippets.extend(row.belongs_in_record().then(|| {
         (
             "decide",
-            report.stack.commands.decide(row, row.likely_decision()),
+            summary::decide_command(&report.stack.commands, row, row.likely_decision()),
         )
     }));
     if row.impact < Impact::Effect
@@ -119,7 +116,7 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
     {
         snippets.push((
             "fix",
-            hcl::snippet(
+            write::snippet(
                 row.resource_type(),
                 &Path::parse(&row.attribute),
                 &row.values.live,

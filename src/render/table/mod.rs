@@ -6,11 +6,12 @@ use anstyle::Style;
 
 pub use rows::change_of_cells;
 
-use super::digest::{Digest, Entry, Estate, FULL_STACKS, Section};
-use super::summary::Summary;
 use super::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::gate::Exit;
-use crate::model::{Reason, text};
+use crate::model::text;
+use crate::report::groups::{Digest, Entry, Estate, FULL_STACKS, Section};
+use crate::report::summary::Summary;
+use crate::triage::Reason;
 use rows::Layout;
 
 /// How many of the rows that repeat across stacks are listed.

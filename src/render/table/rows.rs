@@ -3,12 +3,11 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use crate::diff::excerpt;
-use crate::model::kinds::FailOn;
-use crate::model::{Class, Impact, Reason, Sides, Value, text};
-use crate::render::summary;
+use crate::gate::FailOn;
+use crate::model::{Sides, Value, text};
 use crate::render::terminal::{CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, padding};
-use crate::row::Row;
+use crate::report::summary;
+use crate::triage::{Class, Impact, Reason, Row, excerpt};
 
 /// From this width on, a row's class and place stand beside its values.
 const WIDE: usize = 150;

@@ -1,0 +1,233 @@
+//! Reading files as text, and replacing them atomically.
+
+pub mod tsv;
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use memmap2::{Mmap, MmapOptions};
+
+use crate::model::json::offset_in;
+
+/// Folders that tools download or copy code into.
+pub const CACHE_FOLDERS: &[&str] = &[".git", ".terraform", ".terragrunt-cache", "node_modules"];
+
+/// Folders that a tool rewrites, so that anything saved in them is lost.
+pub const GENERATED_FOLDERS: &[&str] = &[
+    "cdktf.out",
+    "cdktn.out",
+    ".terragrunt-cache",
+    ".terragrunt-stack",
+];
+
+pub const MIB: u64 = 1 << 20;
+/// The largest plan or listing.
+pub const PLAN_LIMIT: u64 = 2048 * MIB;
+/// The largest source, record or settings file.
+pub const TEXT_LIMIT: u64 = 256 * MIB;
+
+/// How much of a stream is expected, since its size is not known.
+const STREAM_ROOM: u64 = 256 * MIB;
+
+/// The bytes of a file or a stream, under the name that messages call it by.
+pub struct Input {
+    pub name: String,
+    bytes: Bytes,
+}
+
+enum Bytes {
+    Read(Vec<u8>),
+    Mapped(Mmap),
+}
+
+impl Input {
+    pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Input {
+        Input {
+            name: name.into(),
+            bytes: Bytes::Read(bytes),
+        }
+    }
+
+    /// Opens a plan or a listing; `-` is standard input.
+    pub fn open(path: &Path) -> Result<Input> {
+        if path == Path::new("-") {
+            return Input::read(
+                "standard input".into(),
+                io::stdin().lock(),
+                STREAM_ROOM,
+                PLAN_LIMIT,
+            );
+        }
+        let name = path.display().to_string();
+        let (file, size) = open_within(path, PLAN_LIMIT)?;
+        if size == 0 {
+            // Named pipes and process substitutions report no size and cannot be mapped.
+            return Input::read(name, file, STREAM_ROOM, PLAN_LIMIT);
+        }
+        // SAFETY: the map is only read, and a finished plan is not rewritten in place.
+        let map = unsafe { MmapOptions::new().populate().map(&file) }
+            .with_context(|| format!("cannot read {name}"))?;
+        Ok(Input {
+            name,
+            bytes: Bytes::Mapped(map),
+        })
+    }
+
+    /// Reads a file that people edit.
+    pub fn open_text(path: &Path) -> Result<Input> {
+        let (file, size) = open_within(path, TEXT_LIMIT)?;
+        Input::read(path.display().to_string(), file, size, TEXT_LIMIT)
+    }
+
+    fn read(name: String, reader: impl Read, expected: u64, limit: u64) -> Result<Input> {
+        // Room that is never written costs nothing, and growing would copy. Under a memory cap, it grows.
+        let mut bytes = Vec::new();
+        let _ = bytes.try_reserve(expected as usize);
+        reader
+            .take(limit + 1)
+            .read_to_end(&mut bytes)
+            .with_context(|| format!("cannot read {name}"))?;
+        ensure_within(&name, bytes.len() as u64, limit)?;
+        Ok(Input::new(name, bytes))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match &self.bytes {
+            Bytes::Read(bytes) => bytes,
+            Bytes::Mapped(map) => map,
+        }
+    }
+
+    /// Gives back the memory of a part that is done with. Text that is no part of a mapped file stays.
+    #[cfg_attr(not(unix), allow(unused_variables))]
+    pub fn release(&self, part: &str) {
+        if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part)) {
+            // SAFETY: the pages of a read-only map of a file are read from it again if they are touched.
+            #[cfg(unix)]
+            let _ = unsafe {
+                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len())
+            };
+        }
+    }
+
+    pub fn text(&self) -> Result<Cow<'_, str>> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(self.bytes());
+        ensure!(
+            !malformed,
+            "{} is not UTF-8 or UTF-16 text. Save it again in the UTF-8 encoding.",
+            self.name
+        );
+        Ok(text)
+    }
+}
+
+fn open_within(path: &Path, limit: u64) -> Result<(File, u64)> {
+    let name = path.display().to_string();
+    let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+    let metadata = file.metadata()?;
+    ensure!(!metadata.is_dir(), "{name} is a folder. Name a file.");
+    ensure_within(&name, metadata.len(), limit)?;
+    Ok((file, metadata.len()))
+}
+
+fn ensure_within(name: &str, size: u64, limit: u64) -> Result<()> {
+    ensure!(
+        size <= limit,
+        "{name} is larger than the limit of {} MiB. Split it.",
+        limit / MIB
+    );
+    Ok(())
+}
+
+/// The text of a file that need not exist.
+pub fn read_optional(path: &Path) -> Result<Option<String>> {
+    if !path
+        .try_exists()
+        .with_context(|| format!("cannot open {}", path.display()))?
+    {
+        return Ok(None);
+    }
+    Ok(Some(Input::open_text(path)?.text()?.into_owned()))
+}
+
+/// Replaces a file in one step, through a symbolic link and with its permissions.
+pub fn replace(path: &Path, text: &str) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let mut draft =
+            tempfile::Builder::new().make_in(folder_of(&target), |path| File::create_new(path))?;
+        if let Ok(old) = fs::metadata(&target) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&target)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// Keeps other runs from writing in `folder` until the result is dropped.
+pub fn lock(folder: &Path) -> Result<File> {
+    // Only Unix can lock the folder itself, which leaves nothing behind.
+    let file = if cfg!(unix) {
+        File::open(folder)
+    } else {
+        File::create(folder.join(".tftriage.lock"))
+    };
+    file.and_then(|file| file.lock().map(|()| file))
+        .with_context(|| format!("cannot lock {}", folder.display()))
+}
+
+/// A path as reports and stored files spell it: forward slashes, and no `.` or inner `..`.
+pub fn portable(path: &Path) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    let text = path.to_string_lossy();
+    for part in text.split(std::path::is_separator) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    let root = if text.starts_with(std::path::is_separator) {
+        "/"
+    } else {
+        ""
+    };
+    format!("{root}{}", parts.join("/"))
+}
+
+/// Every file under `folder`, in name order, outside the folders that tools download into.
+pub fn walk(folder: &Path, follow_links: bool) -> impl Iterator<Item = Result<PathBuf>> {
+    let skipped = |name: &str| CACHE_FOLDERS.contains(&name);
+    walkdir::WalkDir::new(folder)
+        .follow_links(follow_links)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(move |entry| {
+            entry.depth() == 0 || !entry.file_name().to_str().is_some_and(skipped)
+        })
+        .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
+        .filter_map(|entry| match entry {
+            Ok(entry) => Some(Ok(entry.into_path())),
+            // A link back up leads to nothing new, and one to nowhere is for whoever wants the file to report.
+            Err(error) if error.loop_ancestor().is_some() => None,
+            Err(error) => Some(
+                error
+                    .path()
+                    .filter(|path| path.is_symlink())
+                    .map(Path::to_owned)
+                    .ok_or_else(|| error.into()),
+            ),
+        })
+}

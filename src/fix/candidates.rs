@@ -1,0 +1,409 @@
+//! The ways to make one place in the code give a live value, from the literal outwards.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::uses::Site;
+use crate::config::Source;
+use crate::diff::{self, Kind};
+use crate::hcl::edit::{Anchor, Container, Edit, Item};
+use crate::hcl::syntax::{Block, Dialect, Span};
+use crate::hcl::write;
+use crate::model::{Path, Sides, Slot, Step, Value};
+use crate::trace::node::{How, Node, Traced};
+use crate::trace::{End, Locator, agrees};
+
+/// One way, which is right only if everything that flows through its site wants it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Way<'s> {
+    pub site: Site<'s>,
+    pub edits: Vec<Edit>,
+}
+
+/// The ways to one difference, best first. A row inside a document has several.
+pub type Wish<'s> = Vec<Way<'s>>;
+/// Why there is no way.
+pub type Obstacle = Cow<'static, str>;
+pub type Wishes<'s> = Result<Vec<Wish<'s>>, Obstacle>;
+
+pub const STALE: &str = "the code has changed since this plan; plan again";
+pub const COMPUTED: &str = "the value is worked out by an expression that cannot be undone";
+
+pub struct Wisher<'s> {
+    pub source: &'s Source,
+    pub containers: FxHashMap<Span, Container>,
+    /// Whether a list of objects is written as blocks in the resource at hand.
+    pub uses_blocks: bool,
+}
+
+/// A collection and, after it, those that it is joined from, last first.
+pub fn parts_of<'n, 's>(collection: &'n Node<'s>) -> Vec<&'n Node<'s>> {
+    let (mut parts, mut waiting, mut seen) = (Vec::new(), vec![collection], FxHashSet::default());
+    while let Some(part) = waiting.pop() {
+        parts.push(part);
+        if let How::Joined(inputs) = &part.definition().how {
+            waiting.extend(
+                inputs
+                    .iter()
+                    .map(|input| &**input)
+                    .filter(|input| seen.insert(std::ptr::from_ref(*input))),
+            );
+        }
+    }
+    parts
+}
+
+pub fn way<'s>(span: Span, edit: Edit) -> Way<'s> {
+    Way {
+        site: Site(span, None),
+        edits: vec![edit],
+    }
+}
+
+/// `value` as what `steps` lead to.
+fn nested(steps: &[Step], value: &Value) -> Value<'static> {
+    steps
+        .iter()
+        .rev()
+        .fold(value.clone().into_owned(), |inner, step| match step {
+            Step::Key(key) => Value::Map(vec![(key.to_string().into(), inner)]),
+            Step::Index(_) => Value::List(vec![inner]),
+        })
+}
+
+impl<'s> Wisher<'s> {
+    pub fn is_json(&self, span: Span) -> bool {
+        self.source
+            .file(span)
+            .is_some_and(|file| file.dialect == Dialect::Json)
+    }
+
+    pub fn body_of(&mut self, block: &Block) -> Span {
+        self.containers
+            .entry(block.braces)
+            .or_insert_with(|| Container::of_block(block))
+            .span
+    }
+
+    /// The brackets that a block, list or map is written between.
+    pub fn container_of(&mut self, node: &Node) -> Option<&Container> {
+        let span = match node.definition().how {
+            How::Body(block, _) => self.body_of(block),
+            How::Written(expr) if !self.containers.contains_key(&expr.span) => {
+                self.containers.insert(expr.span, Container::of_expr(expr)?);
+                expr.span
+            }
+            How::Written(expr) => expr.span,
+            _ => return None,
+        };
+        self.containers.get(&span)
+    }
+
+    /// `root` gives `planned`, in which the difference is at `path`.
+    pub fn wishes(
+        &mut self,
+        locator: &mut Locator<'s>,
+        root: &Traced<'s>,
+        planned: &Value,
+        path: &[Step],
+        kind: Kind,
+        live: &Value,
+    ) -> Wishes<'s> {
+        let located = locator.locate(root, planned, path);
+        let (node, (followed, rest)) = (located.last(), path.split_at(located.steps()));
+        let (here, parent) = (
+            Path::planned_in(followed, planned),
+            located.steps().checked_sub(1).map(|up| &located.trail[up]),
+        );
+        let in_a_block =
+            parent.is_some_and(|parent| matches!(parent.definition().how, How::Body(..)));
+        let wish = match (located.end, rest) {
+            (End::Found, _) if kind == Kind::Order => self.reorder(locator, node, here, live)?,
+            (End::Found, _) if *live == Value::Absent || (live.is_void() && in_a_block) => {
+                self.remove(&located.trail)
+            }
+            (End::Found, _) => {
+                let overrides = match (parent, path.last()) {
+                    (Some(map), Some(step @ Step::Key(_))) if !in_a_block => {
+                        self.merges(map, nested(std::slice::from_ref(step), live))
+                    }
+                    _ => Vec::new(),
+                };
+                match self.set(node, here, live) {
+                    Ok(wishes)
+                        if wishes.len() != 1
+                            || matches!(node.definition().how, How::Encoded(..)) =>
+                    {
+                        return Ok(wishes);
+                    }
+                    Ok(wishes) => [wishes.concat(), overrides].concat(),
+                    Err(obstacle) => return Err(obstacle),
+                }
+            }
+            _ if live.is_void() => return Err(COMPUTED.into()),
+            (End::Missing, _) if node.is_null() => {
+                return self.set(node, here, &nested(rest, live));
+            }
+            (End::Missing, [Step::Index(slot)]) => {
+                self.add_element(locator, &located.trail, here, *slot, live)?
+            }
+            (End::Missing, [Step::Key(name), below @ ..]) => {
+                self.add_member(node, name, below, live)
+            }
+            (End::Unclear, [Step::Key(name)]) if in_a_block || node.members().is_some() => {
+                self.add_member(node, name, &[], live)
+            }
+            _ => Vec::new(),
+        };
+        if wish.is_empty() {
+            Err(COMPUTED.into())
+        } else {
+            Ok(vec![wish])
+        }
+    }
+
+    /// Wrapping in `merge` each expression that hands the map on.
+    fn merges(&self, map: &Node<'s>, members: Value<'static>) -> Wish<'s> {
+        let spans = map
+            .chain()
+            .filter(|link| !matches!(link.how, How::Written(_) | How::Body(..) | How::Outside))
+            .map(|link| link.span);
+        let mut spans: Vec<Span> = spans
+            .filter(|span| span.is_exact() && !self.is_json(*span))
+            .collect();
+        spans.reverse();
+        spans
+            .into_iter()
+            .map(|span| {
+                way(
+                    span,
+                    Edit::Merge {
+                        span,
+                        members: members.clone(),
+                    },
+                )
+            })
+            .collect()
+    }
+
+    fn insertions(
+        &mut self,
+        collection: &Node<'s>,
+        at: impl Fn(&Container) -> Option<Anchor>,
+        item: &Item,
+    ) -> Wish<'s> {
+        let ways = parts_of(collection).into_iter().filter_map(|part| {
+            let container = self.container_of(part)?;
+            Some(way(
+                part.definition().span,
+                Edit::Insert {
+                    into: container.span,
+                    at: at(container)?,
+                    item: item.clone(),
+                },
+            ))
+        });
+        ways.collect()
+    }
+
+    fn add_member(
+        &mut self,
+        parent: &Node<'s>,
+        name: &str,
+        below: &[Step],
+        live: &Value,
+    ) -> Wish<'s> {
+        let is_body = matches!(parent.definition().how, How::Body(..));
+        let is_block =
+            is_body && self.uses_blocks && matches!(below, [Step::Index(_)]) && live.is_map();
+        let item = match is_block {
+            true if !self.is_json(parent.span) => {
+                Item::Block(name.to_owned(), write::as_written(live).into_owned())
+            }
+            true => Item::Member(name.to_owned(), nested(below, &write::as_written(live))),
+            false => Item::Member(name.to_owned(), nested(below, live)),
+        };
+        let mut wish = self.insertions(parent, |_| Some(Anchor::Usual), &item);
+        wish.extend(self.merges(
+            parent,
+            Value::Map(vec![(name.to_owned().into(), nested(below, live))]),
+        ));
+        wish
+    }
+
+    fn add_element(
+        &mut self,
+        locator: &mut Locator<'s>,
+        trail: &[Traced<'s>],
+        planned: &Value,
+        slot: Slot,
+        live: &Value,
+    ) -> Result<Wish<'s>, Obstacle> {
+        let list = &trail[trail.len() - 1];
+        let Some(written) = list.elements() else {
+            return Ok(Vec::new());
+        };
+        let matched: FxHashSet<_> = locator
+            .matched(list, planned)
+            .iter()
+            .flatten()
+            .map(Rc::as_ptr)
+            .collect();
+        let is_there = |element: &Traced| {
+            !matched.contains(&Rc::as_ptr(element)) && element.is_known() && agrees(element, live)
+        };
+        if written.len() > planned.elements().len() || written.iter().any(is_there) {
+            return Err(STALE.into());
+        }
+        let neighbour = slot
+            .follows
+            .and_then(|index| locator.matched(list, planned).get(index as usize)?.clone());
+        let anchor = |container: &Container| match (&neighbour, written.first()) {
+            (Some(before), _) => span_in(before, container).map(Anchor::After),
+            (None, Some(first)) if slot.follows.is_none() => {
+                span_in(first, container).map(Anchor::Before)
+            }
+            (None, _) => Some(Anchor::Usual),
+        };
+        let (How::Blocks(dynamics), [.., parent, _]) = (&list.how, trail) else {
+            return Ok(self.insertions(list, anchor, &Item::Element(live.clone().into_owned())));
+        };
+        let mut wish = Vec::new();
+        for dynamic in dynamics {
+            let item = super::invert::collection_item(dynamic, live);
+            wish.extend(
+                item.iter()
+                    .flat_map(|item| {
+                        self.insertions(&dynamic.collection, |_| Some(Anchor::Usual), item)
+                    })
+                    .collect::<Vec<_>>(),
+            );
+        }
+        let first = written.first().and_then(|first| {
+            if let How::Body(block, None) = first.how {
+                Some(block)
+            } else {
+                None
+            }
+        });
+        if let Some(kind) = first
+            .or(dynamics.first().map(|dynamic| dynamic.block))
+            .filter(|block| !self.is_json(block.span))
+            .map(Block::fills)
+        {
+            wish.extend(self.insertions(
+                parent,
+                anchor,
+                &Item::Block(kind.to_owned(), write::as_written(live).into_owned()),
+            ));
+        }
+        Ok(wish)
+    }
+
+    fn remove(&mut self, trail: &[Traced<'s>]) -> Wish<'s> {
+        let [.., parent, child] = trail else {
+            return Vec::new();
+        };
+        let (holder, item, is_yielded) = match (&child.how, &parent.how, trail) {
+            (How::Body(_, Some([collection, element])), ..) => (collection, element, true),
+            (_, How::Blocks(_), [.., body, _, _]) => (body, child, false),
+            _ => (parent, child, false),
+        };
+        let ways = parts_of(holder).into_iter().filter_map(|part| {
+            let container = self.container_of(part)?;
+            let span = span_in(item, container)?;
+            Some(way(
+                if is_yielded { container.span } else { span },
+                Edit::Remove {
+                    from: container.span,
+                    item: span,
+                },
+            ))
+        });
+        ways.collect()
+    }
+
+    fn reorder(
+        &mut self,
+        locator: &mut Locator<'s>,
+        list: &Traced<'s>,
+        planned: &Value,
+        live: &Value,
+    ) -> Result<Wish<'s>, Obstacle> {
+        let is_written = matches!(&list.definition().how, How::Written(_))
+            || matches!(&list.how, How::Blocks(dynamics) if dynamics.is_empty());
+        let written = locator.matched(list, planned);
+        let in_live_order = diff::pairs(live.elements(), planned.elements())
+            .into_iter()
+            .flatten();
+        let wanted: Option<Vec<Span>> = in_live_order
+            .map(|index| Some(written.get(index as usize)?.as_ref()?.span))
+            .collect();
+        let wanted = wanted
+            .filter(|spans| {
+                is_written && !spans.is_empty() && spans.iter().all(|span| span.is_exact())
+            })
+            .ok_or(COMPUTED)?;
+        let mut places = wanted.clone();
+        places.sort();
+        let moved = places
+            .iter()
+            .zip(&wanted)
+            .filter(|(place, item)| place != item);
+        let edits: Vec<Edit> = moved
+            .map(|(place, item)| Edit::Rewrite {
+                span: *place,
+                text: self.source.text(*item).to_owned(),
+                verbatim: true,
+            })
+            .collect();
+        if edits.is_empty() {
+            Err(STALE.into())
+        } else {
+            Ok(vec![Way {
+                site: Site(places[0], None),
+                edits,
+            }])
+        }
+    }
+
+    /// The differences between two JSON documents, where `written` is what is encoded.
+    pub fn document(&mut self, written: &Traced<'s>, planned: &Value, live: &Value) -> Wishes<'s> {
+        let mut leaves = diff::leaves(Sides {
+            state: live,
+            live,
+            planned,
+        });
+        leaves.retain(|leaf| leaf.change == diff::Gap::Real);
+        // Moving items and editing inside them would overlap, so the order waits for another round.
+        if leaves.iter().any(|leaf| leaf.kind != Kind::Order) {
+            leaves.retain(|leaf| leaf.kind != Kind::Order);
+        }
+        let (mut locator, uses_blocks) =
+            (Locator::default(), std::mem::take(&mut self.uses_blocks));
+        let wishes: Result<Vec<_>, _> = leaves
+            .iter()
+            .map(|leaf| {
+                self.wishes(
+                    &mut locator,
+                    written,
+                    planned,
+                    &leaf.path.0,
+                    leaf.kind,
+                    &leaf.values.live,
+                )
+            })
+            .collect();
+        self.uses_blocks = uses_blocks;
+        Ok(wishes?.concat())
+    }
+}
+
+/// The span of `node` that is one of the container's items, or lies in one.
+fn span_in(node: &Node, container: &Container) -> Option<Span> {
+    node.chain()
+        .map(|link| link.span)
+        .find(|span| span.is_exact() && container.position_of(*span).is_some())
+}

@@ -1,0 +1,340 @@
+//! One syntax tree for native HCL, JSON and the plan's own `configuration`.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+pub use hcl_edit::expr::{BinaryOperator, UnaryOperator};
+
+use crate::model::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Native,
+    Json,
+}
+
+/// Whose file it is, which decides whether it may be edited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ownership {
+    Own,
+    /// A local module outside the stack's folder, which other stacks may use.
+    Shared,
+    Downloaded,
+    Generated,
+}
+
+#[derive(Clone, Debug)]
+pub struct File {
+    pub path: PathBuf,
+    /// Relative to the stack's folder.
+    pub name: String,
+    pub text: String,
+    pub has_bom: bool,
+    pub is_tfvars: bool,
+    pub dialect: Dialect,
+    pub ownership: Ownership,
+    pub line_ends: OnceLock<Vec<usize>>,
+}
+
+impl File {
+    /// The line that holds this byte, from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        let ends = self
+            .line_ends
+            .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        ends.partition_point(|&end| end < offset) + 1
+    }
+
+    pub fn place(&self, offset: usize) -> String {
+        format!("{}:{}", self.name, self.line(offset))
+    }
+}
+
+/// The line around a byte, without its line end.
+pub fn line_around(text: &str, offset: usize) -> Range<usize> {
+    let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    let end = text[offset..]
+        .find('\n')
+        .map_or(text.len(), |newline| offset + newline);
+    start..start + text[start..end].trim_end_matches('\r').len()
+}
+
+/// Where the comment on a line of native HCL starts.
+pub fn comment_start(line: &str) -> Option<usize> {
+    let (mut quoted, mut escaped) = (false, false);
+    line.char_indices().find_map(|(index, letter)| {
+        quoted ^= letter == '"' && !escaped;
+        escaped = letter == '\\' && !escaped;
+        (!quoted
+            && ["#", "//", "/*"]
+                .iter()
+                .any(|opener| line[index..].starts_with(opener)))
+        .then_some(index)
+    })
+}
+
+/// A range of a file. An empty one only says roughly where, as inside a JSON string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: u32,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub const NOWHERE: Span = Span {
+        file: u32::MAX,
+        start: 0,
+        end: 0,
+    };
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub fn is_exact(self) -> bool {
+        self.start < self.end
+    }
+
+    pub fn through(self, last: Span) -> Span {
+        Span {
+            end: last.end,
+            ..self
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub attributes: Vec<Attribute>,
+    pub blocks: Vec<Block>,
+}
+
+impl Body {
+    pub fn get(&self, name: &str) -> Option<&Expr> {
+        self.attributes
+            .iter()
+            .find(|attribute| attribute.name == name)
+            .map(|attribute| &attribute.value)
+    }
+
+    pub fn blocks_named<'b>(&'b self, kind: &'b str) -> impl Iterator<Item = &'b Block> {
+        self.blocks.iter().filter(move |block| block.kind == kind)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub name: String,
+    pub key: Span,
+    pub value: Expr,
+}
+
+impl Attribute {
+    pub fn span(&self) -> Span {
+        self.key.through(self.value.outer)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub kind: String,
+    pub labels: Vec<String>,
+    pub span: Span,
+    /// From the opening brace to the closing one.
+    pub braces: Span,
+    pub body: Body,
+}
+
+impl Block {
+    /// The name of the attribute that it adds an element to.
+    pub fn fills(&self) -> &str {
+        match self.labels.first() {
+            Some(label) if self.kind == "dynamic" => label,
+            _ => &self.kind,
+        }
+    }
+
+    /// The CDKTF construct that generated it.
+    pub fn construct(&self) -> Option<&str> {
+        self.body
+            .get("//")?
+            .member("metadata")?
+            .member("path")?
+            .as_str()
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        self.body.get("sensitive").and_then(Expr::literal) == Some(&Value::Bool(true))
+    }
+
+    pub fn lifecycle(&self, argument: &str) -> Option<&Expr> {
+        self.body
+            .blocks_named("lifecycle")
+            .find_map(|lifecycle| lifecycle.body.get(argument))
+    }
+
+    /// The name by which the content of a `dynamic` block refers to the current element.
+    pub fn iterator(&self) -> &str {
+        match self.body.get("iterator").map(|iterator| &iterator.kind) {
+            Some(Kind::Variable(name)) => name,
+            Some(Kind::Literal(Value::String(name))) => name,
+            _ => self.fills(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub span: Span,
+    /// With any parentheses around it.
+    pub outer: Span,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Literal(Value<'static>),
+    List(Vec<Expr>),
+    Object(Vec<(Expr, Expr)>),
+    Template(Vec<Piece>),
+    Variable(String),
+    Traversal(Box<Expr>, Vec<Access>),
+    Call(String, Vec<Expr>),
+    Conditional(Box<[Expr; 3]>),
+    Unary(UnaryOperator, Box<Expr>),
+    Binary(BinaryOperator, Box<[Expr; 2]>),
+    For(Box<For>),
+    /// Something that is not followed, made from these.
+    Opaque(Vec<Expr>),
+    /// All that a plan's `configuration` keeps of an expression: what it refers to.
+    References(Vec<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(String),
+    Hole(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub enum Access {
+    Name(String),
+    Index(Expr),
+    Splat,
+}
+
+#[derive(Clone, Debug)]
+pub struct For {
+    pub key_name: Option<String>,
+    pub value_name: String,
+    pub collection: Expr,
+    pub key: Option<Expr>,
+    pub value: Expr,
+    pub condition: Option<Expr>,
+    pub groups: bool,
+}
+
+impl Expr {
+    pub fn new(span: Span, kind: Kind) -> Expr {
+        Expr {
+            span,
+            outer: span,
+            kind,
+        }
+    }
+
+    pub fn literal(&self) -> Option<&Value<'static>> {
+        match &self.kind {
+            Kind::Literal(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.literal()?.as_str()
+    }
+
+    /// The value of an object's member with this literal key.
+    pub fn member(&self, name: &str) -> Option<&Expr> {
+        let Kind::Object(items) = &self.kind else {
+            return None;
+        };
+        items
+            .iter()
+            .rev()
+            .find(|(key, _)| key.as_str() == Some(name))
+            .map(|(_, value)| value)
+    }
+
+    pub fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            Kind::Literal(_) | Kind::Variable(_) => Vec::new(),
+            Kind::List(items)
+            | Kind::Call(_, items)
+            | Kind::Opaque(items)
+            | Kind::References(items) => items.iter().collect(),
+            Kind::Object(items) => items.iter().flat_map(|(key, value)| [key, value]).collect(),
+            Kind::Template(pieces) => pieces
+                .iter()
+                .filter_map(|piece| {
+                    if let Piece::Hole(hole) = piece {
+                        Some(hole)
+                    } else {
+                        None
+                    }
+                })
+                .collect(),
+            Kind::Traversal(base, accesses) => {
+                let indexes = accesses.iter().filter_map(|access| {
+                    if let Access::Index(index) = access {
+                        Some(index)
+                    } else {
+                        None
+                    }
+                });
+                indexes.chain([&**base]).collect()
+            }
+            Kind::Conditional(parts) => parts.iter().collect(),
+            Kind::Binary(_, operands) => operands.iter().collect(),
+            Kind::Unary(_, operand) => vec![operand],
+            Kind::For(parts) => [&parts.collection, &parts.value]
+                .into_iter()
+                .chain(&parts.key)
+                .chain(&parts.condition)
+                .collect(),
+        }
+    }
+
+    /// Its value, if it is made of literals alone.
+    pub fn constant(&self) -> Option<Value<'static>> {
+        match &self.kind {
+            Kind::List(items) => items
+                .iter()
+                .map(Expr::constant)
+                .collect::<Option<_>>()
+                .map(Value::List),
+            Kind::Object(items) => {
+                let members = items
+                    .iter()
+                    .map(|(key, value)| Some((key.as_str()?.to_owned().into(), value.constant()?)));
+                members.collect::<Option<_>>().map(Value::map)
+            }
+            _ => self.literal().cloned(),
+        }
+    }
+
+    /// Whether it refers to nothing.
+    pub fn is_constant(&self) -> bool {
+        !matches!(self.kind, Kind::Variable(_))
+            && self.children().into_iter().all(Expr::is_constant)
+    }
+}
+
+#[derive(Debug)]
+pub struct SyntaxError {
+    pub line: usize,
+    pub column: usize,
+    pub cause: String,
+}

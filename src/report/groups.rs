@@ -1,0 +1,394 @@
+//! Rows folded for reading: effects under their cause, noise into a count, and like rows into one entry.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::summary::Summary;
+use super::{Failure, Report};
+use crate::gate::{Exit, FailOn};
+use crate::model::text;
+use crate::triage::{Decision, Impact, Reason, Row};
+
+/// The same row on this many resources becomes one entry.
+const CROWD: usize = 3;
+/// Of an estate, only this many stacks are shown in full, so that neither the page nor memory grows with it.
+pub const FULL_STACKS: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::Display)]
+pub enum Section {
+    #[strum(to_string = "Apply would replace or destroy")]
+    Danger,
+    #[strum(to_string = "Decisions that no longer count")]
+    Lapsed,
+    #[strum(to_string = "Apply would reset live settings")]
+    Reset,
+    #[strum(to_string = "The code disagrees with live")]
+    Disagree,
+    #[strum(to_string = "Apply would create")]
+    Create,
+    #[strum(to_string = "The provider would fill in")]
+    Defaults,
+    #[strum(to_string = "Known only after apply")]
+    Unknown,
+    #[strum(to_string = "Changed outside Terraform, and left alone")]
+    LeftAlone,
+    #[strum(to_string = "Bookkeeping")]
+    Bookkeeping,
+    #[strum(to_string = "Accepted")]
+    Accepted,
+}
+
+impl Section {
+    fn of(row: &Row, is_check: bool) -> Section {
+        match (row.impact, row.reason) {
+            (Impact::Replace | Impact::Destroy, _) => Section::Danger,
+            _ if row.has_lapsed() => Section::Lapsed,
+            _ if row.decision() == Some(Decision::Accept) && !is_check => Section::Accepted,
+            (Impact::Create, _) => Section::Create,
+            (Impact::State, _) => Section::Bookkeeping,
+            (Impact::None, _) => Section::LeftAlone,
+            (_, Reason::Overwrites | Reason::Omitted | Reason::Edited) => Section::Reset,
+            (_, Reason::Fills | Reason::Empty | Reason::DefaultTags) => Section::Defaults,
+            (_, Reason::Upstream | Reason::Replaced | Reason::Recomputed) => Section::Unknown,
+            _ => Section::Disagree,
+        }
+    }
+}
+
+/// Some rows of one resource, or one row of many.
+pub struct Entry {
+    pub section: Section,
+    pub addresses: Vec<Arc<str>>,
+    /// Each with the kinds of `check` that it fails.
+    pub rows: Vec<(Row, Vec<FailOn>)>,
+    pub is_imported: bool,
+    /// How many of their own values become unknown or empty.
+    pub effects: usize,
+    /// The values of other resources that become unknown.
+    pub knock_on: Vec<String>,
+}
+
+impl Entry {
+    /// What happens to the resource, where that is the news.
+    pub fn fate(&self) -> &'static str {
+        match (self.section, self.is_imported, self.rows[0].0.impact) {
+            (Section::Danger, true, _) => "this import would be destroyed",
+            (Section::Danger, _, Impact::Replace) => "replaced",
+            (Section::Danger, ..) => "destroyed",
+            _ => "",
+        }
+    }
+
+    pub fn consequences(&self) -> Option<String> {
+        let own = (self.effects > 0).then(|| {
+            format!(
+                "{} unknown or empty",
+                text::count(self.effects, "more value")
+            )
+        });
+        let others = (!self.knock_on.is_empty())
+            .then(|| format!("also unknown: {}", text::some_of(&self.knock_on, 3)));
+        own.into_iter()
+            .chain(others)
+            .reduce(|own, others| format!("{own}; {others}"))
+    }
+}
+
+pub struct Digest {
+    pub name: String,
+    pub exit: Exit,
+    pub summary: Summary,
+    pub warnings: Vec<String>,
+    pub entries: Vec<Entry>,
+    /// The command that prints this stack alone.
+    pub command: String,
+    pub is_check: bool,
+    /// All but what is replaced or destroyed was left out.
+    pub is_trimmed: bool,
+}
+
+impl Digest {
+    pub fn of(report: &Report) -> Digest {
+        let is_check = report.verdict.is_some();
+        Digest {
+            name: report.stack.name.clone(),
+            exit: report.exit(),
+            summary: Summary::of(report),
+            warnings: report.warnings().cloned().collect(),
+            command: report
+                .stack
+                .commands
+                .on_plan(if is_check { "check" } else { "" }),
+            is_check,
+            is_trimmed: false,
+            entries: fold(report),
+        }
+    }
+
+    /// Sorts worst first.
+    fn rank(&self) -> impl Ord + use<> {
+        let worst = self
+            .summary
+            .resources
+            .iter()
+            .next()
+            .map(|(impact, count)| (*impact, Reverse(*count)));
+        (
+            Reverse(self.exit),
+            worst.is_none(),
+            worst,
+            self.summary.is_calm,
+        )
+    }
+}
+
+/// What makes rows of different resources the same row.
+fn likeness(row: &Row) -> u64 {
+    // A whole resource's values only name it.
+    let values = (!row.attribute.is_empty() || matches!(row.reason, Reason::Move | Reason::Output))
+        .then_some(&row.values);
+    FxBuildHasher.hash_one((
+        row.impact,
+        row.reason,
+        &row.attribute,
+        values,
+        &row.standing,
+    ))
+}
+
+fn fold(report: &Report) -> Vec<Entry> {
+    let (rows, is_check) = (&report.rows, report.verdict.is_some());
+    let is_noise = |row: &Row| row.reason == Reason::Noise && report.filtered_out.is_none();
+    let is_quiet = |row: &Row| row.impact == Impact::Effect && !row.drifted && !row.has_lapsed();
+    let imported: FxHashSet<&str> = rows
+        .iter()
+        .filter(|row| row.reason == Reason::Import)
+        .map(|row| &*row.address)
+        .collect();
+    let is_cause = |row: &&Row| row.impact < Impact::Effect || row.reason == Reason::DeferredRead;
+    let causes = root_causes(rows.iter().filter(is_cause).map(|row| &*row.address), rows);
+    let (folded, shown): (Vec<_>, Vec<_>) = report
+        .judged_rows()
+        .filter(|(row, _)| !is_noise(row))
+        .partition(|(row, _)| is_quiet(row) && causes.contains_key(&*row.address));
+
+    let mut keyed = crate::parallel::map_all(&shown, |&(row, fails)| {
+        let section = Section::of(row, is_check);
+        let is_imported = section == Section::Danger && imported.contains(&*row.address);
+        (
+            row,
+            fails,
+            section,
+            is_imported,
+            FxBuildHasher.hash_one((likeness(row), fails, is_imported)),
+        )
+    });
+
+    keyed.sort_by_key(|(_, _, section, is_imported, _)| (*section, !is_imported));
+    let mut crowds: FxHashMap<u64, usize> = FxHashMap::default();
+    keyed
+        .iter()
+        .for_each(|(.., key)| *crowds.entry(*key).or_default() += 1);
+
+    let mut entries: Vec<Entry> = Vec::new();
+    let (mut by_key, mut first_of) = (FxHashMap::default(), FxHashMap::default());
+    for (row, fails, section, is_imported, key) in keyed {
+        let is_crowd = crowds[&key] >= CROWD;
+        let index = *by_key
+            .entry(if is_crowd {
+                (section, key, "")
+            } else {
+                (section, 0, &*row.address)
+            })
+            .or_insert(entries.len());
+        if index == entries.len() {
+            entries.push(Entry {
+                section,
+                addresses: Vec::new(),
+                rows: Vec::new(),
+                is_imported,
+                effects: 0,
+                knock_on: Vec::new(),
+            });
+        }
+        let entry = &mut entries[index];
+        entry
+            .addresses
+            .extend((is_crowd || entry.rows.is_empty()).then(|| row.address.clone()));
+        entry
+            .rows
+            .extend((!is_crowd || entry.rows.is_empty()).then(|| (row.clone(), fails.to_vec())));
+        if is_cause(&row) {
+            first_of.entry(&*row.address).or_insert(index);
+        }
+    }
+    for (row, _) in folded {
+        let own = first_of
+            .get(&*row.address)
+            .filter(|_| row.reason != Reason::Upstream);
+        let cause = row
+            .causes
+            .iter()
+            .find_map(|cause| causes.get(&**cause))
+            .unwrap_or(&causes[&*row.address]);
+        let entry = &mut entries[*own.unwrap_or(&first_of[cause])];
+        if row.reason == Reason::Upstream {
+            entry.knock_on.push(row.name())
+        } else {
+            entry.effects += 1
+        }
+    }
+    entries
+}
+
+/// For each resource that changes, the one with rows of its own that the change goes back to.
+fn root_causes<'r>(
+    roots: impl Iterator<Item = &'r str>,
+    rows: &'r [Row],
+) -> FxHashMap<&'r str, &'r str> {
+    let mut dependents: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    rows.iter().for_each(|row| {
+        row.causes
+            .iter()
+            .for_each(|cause| dependents.entry(cause).or_default().push(&row.address))
+    });
+    let mut waiting: Vec<&str> = roots.collect();
+    let mut root_of: FxHashMap<&str, &str> = waiting.iter().map(|root| (*root, *root)).collect();
+    waiting.reverse();
+    while let Some(address) = waiting.pop() {
+        for dependent in dependents.remove(address).unwrap_or_default() {
+            let root = root_of[address];
+            root_of.entry(dependent).or_insert_with(|| {
+                waiting.push(dependent);
+                root
+            });
+        }
+    }
+    root_of
+}
+
+/// A row that several stacks have, which is one fix in a shared module.
+pub struct Repeat {
+    pub row: Row,
+    pub stacks: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Estate {
+    /// Worst first.
+    pub stacks: Vec<Digest>,
+    pub failures: Vec<Failure>,
+    first_seen_in: FxHashMap<u64, Arc<str>>,
+    repeats: FxHashMap<u64, Repeat>,
+}
+
+impl Estate {
+    pub fn add(&mut self, digest: Digest) {
+        let name: Arc<str> = digest.name.as_str().into();
+        let rows = digest
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.rows)
+            .map(|(row, _)| row);
+        for row in rows.filter(|row| !name.is_empty() && !row.attribute.is_empty() && !row.hides())
+        {
+            let key = FxBuildHasher.hash_one((likeness(row), row.resource_type()));
+            let first = self
+                .first_seen_in
+                .entry(key)
+                .or_insert_with(|| name.clone());
+            if *first != name {
+                let repeat = self.repeats.entry(key).or_insert_with(|| Repeat {
+                    row: row.clone(),
+                    stacks: vec![first.to_string()],
+                });
+                repeat.stacks.extend(
+                    (repeat.stacks.last() != Some(&digest.name)).then(|| digest.name.clone()),
+                );
+            }
+        }
+        let position = self
+            .stacks
+            .partition_point(|other| other.rank() <= digest.rank());
+        self.stacks.insert(position, digest);
+        if let Some(digest) = self.stacks.get_mut(position.max(FULL_STACKS)) {
+            digest.is_trimmed = !digest.summary.is_calm;
+            digest
+                .entries
+                .retain(|entry| entry.section == Section::Danger);
+            digest.entries.shrink_to_fit();
+        }
+    }
+
+    /// The most widespread first.
+    pub fn repeats(&self) -> Vec<&Repeat> {
+        let mut repeats: Vec<&Repeat> = self.repeats.values().collect();
+        repeats.sort_by_key(|repeat| {
+            (
+                Reverse(repeat.stacks.len()),
+                repeat.row.impact,
+                &repeat.row.address,
+                &repeat.row.attribute,
+            )
+        });
+        repeats
+    }
+
+    pub fn headline(&self) -> String {
+        let calm = self
+            .stacks
+            .iter()
+            .filter(|digest| digest.summary.is_calm)
+            .count();
+        let (good, bad) = if self.stacks.iter().any(|digest| digest.is_check) {
+            ("passed", "did not")
+        } else {
+            ("clean", "not clean")
+        };
+        let parts = [
+            (self.failures.len(), "unreadable"),
+            (calm, good),
+            (self.stacks.len() - calm, bad),
+        ];
+        let parts: Vec<String> = parts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        format!(
+            "{}: {}.",
+            text::count(self.stacks.len() + self.failures.len(), "stack"),
+            text::and_list(&parts)
+        )
+    }
+
+    /// One line for each stack, worst first.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, String)> {
+        let failed = self.failures.iter().map(|failure| {
+            (
+                &*failure.stack,
+                format!(
+                    "unreadable: {}",
+                    failure.message.lines().next().unwrap_or_default()
+                ),
+            )
+        });
+        let brief = |digest: &Digest| match digest.summary.actions().join(", ") {
+            _ if digest.is_check => digest.summary.headline.clone(),
+            _ if digest.exit == Exit::Failed => "the plan errored".to_owned(),
+            _ if digest.summary.is_calm => "no changes".to_owned(),
+            actions if actions.is_empty() => {
+                digest.summary.headline.trim_end_matches('.').to_lowercase()
+            }
+            actions => actions,
+        };
+        failed.chain(
+            self.stacks
+                .iter()
+                .map(move |digest| (&*digest.name, brief(digest))),
+        )
+    }
+}

@@ -1,0 +1,158 @@
+//! Collecting the secrets that are in no row, since a row can still hold a copy of one.
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+use super::names::SECRET_ENDINGS;
+use super::{Harvest, SecretRules, guess};
+use crate::config::{Outline, Source};
+use crate::model::{Mark, Pattern, Raw};
+use crate::parallel::map_batches;
+use crate::plan::{Action, Change, Coverage, Extent, Mode, Plan, Plans};
+
+/// What any plan marks anywhere, changed or not, and the values of sensitive variables.
+pub fn marked_secrets(
+    plans: &Plans,
+    outline: &Outline,
+    source: Option<&Source>,
+    coverage: Coverage,
+) -> Harvest {
+    let mut harvest = Harvest::default();
+    let mut masked = Vec::new();
+    for plan in plans.iter() {
+        for change in plan
+            .changes
+            .iter()
+            .chain(&plan.drift)
+            .chain(&plan.deferred)
+            .chain(&plan.outputs)
+        {
+            masked.extend(
+                [change.before, change.after]
+                    .into_iter()
+                    .filter(|side| !side.sensitive.is_null()),
+            );
+        }
+        // In a whole plan, a managed resource's stored values are those of its change.
+        let stored = plan
+            .stored
+            .iter()
+            .filter(|stored| stored.mode != Mode::Managed || coverage.extent != Extent::Whole);
+        masked.extend(
+            stored
+                .map(|stored| stored.values)
+                .filter(|values| !values.sensitive.is_null()),
+        );
+        for (name, variable) in plan.variables.value().members() {
+            if outline
+                .0
+                .module("")
+                .and_then(|root| root.variables.get(&**name))
+                .is_some_and(|block| block.is_sensitive())
+            {
+                harvest.add(variable.get("value"), Mark::Terraform);
+            } else {
+                let mut value = variable.get("value").clone();
+                guess::mark_by_name(&mut value, guess::Named::of(name, None));
+                harvest.gather(&value);
+            }
+        }
+    }
+    masked.dedup();
+    source
+        .into_iter()
+        .chain([&outline.0])
+        .flat_map(Source::sensitive_literals)
+        .for_each(|value| harvest.add(value, Mark::Terraform));
+    let found = map_batches(&masked, |batch| {
+        let mut harvest = Harvest::default();
+        batch
+            .iter()
+            .flat_map(|side| side.marked_parts())
+            .for_each(|part| harvest.gather(&part));
+        harvest
+    });
+    found.into_iter().fold(harvest, Harvest::merge)
+}
+
+/// The values of an object that exists, or else of one that will.
+fn values_of<'a>(change: &Change<'a>) -> Raw<'a> {
+    if change.before.value.is_null() {
+        change.after.value
+    } else {
+        change.before.value
+    }
+}
+
+/// What a name such as `password` gives away in the rest of a resource that changes.
+pub fn named_secrets(plan: &Plan) -> Harvest {
+    // Most resources have no such name, and are not parsed. A word's first letter may be in either case.
+    let hints = AhoCorasick::builder()
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .match_kind(MatchKind::LeftmostFirst)
+        .build(
+            SECRET_ENDINGS
+                .iter()
+                .flat_map(|word| [word[1..].to_owned(), word[1..].to_uppercase()]),
+        )
+        .expect("a few short words");
+    let changing: Vec<&Change> = plan
+        .changes
+        .iter()
+        .chain(&plan.drift)
+        .filter(|change| change.action != Action::NoOp)
+        .collect();
+    let found = map_batches(&changing, |batch| {
+        let mut harvest = Harvest::default();
+        for raw in batch
+            .iter()
+            .map(|change| values_of(change))
+            .filter(|raw| hints.is_match(raw.text()))
+        {
+            let mut value = raw.value();
+            guess::mark_by_structure(&mut value);
+            guess::mark_by_name(&mut value, guess::Named::default());
+            harvest.gather_likely(&value);
+        }
+        harvest
+    });
+    found.into_iter().fold(Harvest::default(), Harvest::merge)
+}
+
+/// What `[secrets] hide` names anywhere in the plan, and the patterns that name nothing.
+pub fn listed_secrets<'r>(plan: &Plan, rules: &'r SecretRules) -> (Harvest, Vec<&'r Pattern>) {
+    if rules.hide.is_empty() {
+        return Default::default();
+    }
+    let changes: Vec<&Change> = plan
+        .changes
+        .iter()
+        .chain(&plan.drift)
+        .chain(&plan.outputs)
+        .collect();
+    let found = map_batches(&changes, |batch| {
+        let (mut harvest, mut unused) = (Harvest::default(), Vec::from_iter(&rules.hide));
+        for change in batch {
+            let after = (change.action != Action::NoOp).then_some(change.after);
+            for side in after.into_iter().chain([change.before]) {
+                let mut value = side.value.value();
+                rules.hide_matching(
+                    &change.address,
+                    &mut Default::default(),
+                    &mut value,
+                    &mut |name| {
+                        unused.retain(|pattern| !pattern.matches(name));
+                    },
+                );
+                harvest.gather(&value);
+            }
+        }
+        (harvest, unused)
+    });
+    found.into_iter().fold(
+        (Harvest::default(), Vec::from_iter(&rules.hide)),
+        |(harvest, mut unused), batch| {
+            unused.retain(|pattern| batch.1.iter().any(|other| std::ptr::eq(*pattern, *other)));
+            (harvest.merge(batch.0), unused)
+        },
+    )
+}

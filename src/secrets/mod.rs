@@ -1,0 +1,13 @@
+//! Secrets: finding them first, and hiding them before anything is cut, digested or printed.
+
+pub mod collect;
+mod copies;
+pub mod guess;
+pub mod names;
+mod redact;
+mod rules;
+mod shapes;
+
+pub use copies::Harvest;
+pub use redact::{Redactor, Shown};
+pub use rules::SecretRules;

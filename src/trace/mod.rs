@@ -1,0 +1,13 @@
+//! Where each value comes from: the configuration, evaluated as far as it goes without providers.
+
+mod evaluate;
+mod expression;
+mod functions;
+mod locate;
+pub mod node;
+mod origin;
+mod scope;
+
+pub use evaluate::Evaluator;
+pub use locate::{End, Located, Locator, agrees};
+pub use origin::Origin;

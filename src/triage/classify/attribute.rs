@@ -1,0 +1,282 @@
+//! The table of docs/classes.md: the first rule that fits a leaf decides its reason.
+
+use std::cell::OnceCell;
+
+use super::declared::{Declared, Evidence, declared};
+use super::{Classifier, Finding};
+use crate::config::lifecycle::Entry;
+use crate::diff::respelling::{self, Respelling};
+use crate::diff::{Gap, Kind, Leaf};
+use crate::hcl::syntax::Block;
+use crate::model::{Address, Step, Value};
+use crate::plan::{Action, Resource};
+use crate::provider::{CONTENT_ADDRESSED_TYPES, COUNTERS};
+use crate::trace::node::Traced;
+use crate::trace::{End, Evaluator, Located, Locator};
+use crate::triage::{Impact, Reason};
+
+/// The rules, with what they know of one resource.
+pub struct Rules<'r, 's, 'a> {
+    classifier: &'r Classifier<'s, 'a>,
+    resource: &'r Resource<'a, 'a>,
+    address: &'r Address<'r>,
+    planned: &'r Value<'a>,
+
+    /// The resource's block and its `ignore_changes`, when the source has it.
+    block: Option<(&'s Block, Vec<Entry>)>,
+    body: OnceCell<Option<(Traced<'s>, Evidence)>>,
+    locator: Locator<'s>,
+}
+
+impl<'r, 's, 'a> Rules<'r, 's, 'a> {
+    pub fn new(
+        classifier: &'r Classifier<'s, 'a>,
+        resource: &'r Resource<'a, 'a>,
+        address: &'r Address<'r>,
+        planned: &'r Value<'a>,
+    ) -> Self {
+        let source = classifier.written.as_ref().map(|code| code.source);
+        let block = source.and_then(|source| {
+            source
+                .block(address)
+                .map(|block| (block, source.ignored_by(block)))
+        });
+
+        Rules {
+            classifier,
+            resource,
+            address,
+            planned,
+            block,
+            body: OnceCell::new(),
+            locator: Locator::default(),
+        }
+    }
+
+    fn evaluate(&self, code: &Evaluator<'s>) -> Option<Traced<'s>> {
+        code.resource(self.address, &|name| {
+            *self.planned.get(name) != Value::Absent
+        })
+    }
+
+    fn locate(&mut self, leaf: &Leaf) -> Option<(Located<'s>, Evidence)> {
+        let (body, evidence) = self
+            .body
+            .get_or_init(|| {
+                let written = self
+                    .classifier
+                    .written
+                    .as_ref()
+                    .and_then(|code| self.evaluate(code));
+                written.map(|body| (body, Evidence::Source)).or_else(|| {
+                    Some((self.evaluate(&self.classifier.outlined)?, Evidence::Outline))
+                })
+            })
+            .as_ref()?;
+        Some((
+            self.locator.locate(body, self.planned, &leaf.path.0),
+            *evidence,
+        ))
+    }
+
+    fn is_ignored(&self, leaf: &Leaf) -> bool {
+        self.block
+            .iter()
+            .flat_map(|(_, entries)| entries)
+            .any(|entry| entry.target.covers(&leaf.path.0))
+    }
+
+    fn is_counter(&self, leaf: &Leaf) -> bool {
+        // Under any other parent, such as `tags`, the same name is something that a person wrote.
+        let parents = leaf.path.0.iter().rev().skip(1).map(Step::key);
+        COUNTERS.contains(&leaf.path.last_key())
+            && matches!(
+                parents.take(3).collect::<Vec<_>>()[..],
+                [] | [None, Some("metadata")] | [Some("metadata"), Some("object")]
+            )
+            && !CONTENT_ADDRESSED_TYPES.contains(&self.address.resource_type())
+    }
+
+    pub fn apply(&mut self, mut leaf: Leaf<'a>) -> Finding<'a> {
+        let noise =
+            leaf.drift == Gap::Empties || (leaf.drift == Gap::Real && self.is_counter(&leaf));
+        let ignored = leaf.drift == Gap::Real && self.is_ignored(&leaf);
+        if self.resource.planned_blind
+            && leaf.values.state.same(&leaf.values.planned)
+            && (noise || ignored)
+        {
+            (leaf.values.planned, leaf.change) = (leaf.values.live.clone(), Gap::Same);
+        }
+        let left_alone = leaf.change == Gap::Same;
+        let found = if left_alone && noise {
+            None
+        } else {
+            self.locate(&leaf)
+        };
+        let evidence = found
+            .as_ref()
+            .map(|(located, evidence)| (located, *evidence));
+        let mut finding = match leaf.kind {
+            Kind::Mark => Finding::whole(Impact::State, Reason::Sensitivity),
+            _ if *leaf.values.planned.plain() == Value::Unknown => self.unknown(&leaf, evidence),
+            _ if left_alone && noise => Finding::whole(Impact::None, Reason::Noise),
+            _ if left_alone && ignored => Finding::whole(Impact::None, Reason::Ignored),
+            _ if left_alone => left_alone_without_an_entry(&leaf, evidence),
+            _ => self.changed(&leaf, declared(evidence, &leaf, self.planned)),
+        };
+        let excused = (noise || ignored) && matches!(finding.impact, Impact::None | Impact::Effect);
+        finding.drifted = leaf.drift == Gap::Real && !excused;
+        if let (Some((block, entries)), Some(code), Some((located, _))) =
+            (&self.block, &self.classifier.written, &found)
+        {
+            let origin = match entries.iter().find(|entry| {
+                finding.reason == Reason::Ignored && entry.target.covers(&leaf.path.0)
+            }) {
+                Some(entry) => code.source.origin_at(entry.span, block),
+                None if leaf.in_mirror
+                    || matches!(finding.reason, Reason::Replaced | Reason::Recomputed) =>
+                {
+                    code.source.origin_at(block.span, block)
+                }
+                None => code.source.origin(block, located, leaf.values.as_ref()),
+            };
+            finding.origin = origin.map(Box::new);
+        }
+        Finding {
+            path: leaf.path,
+            values: leaf.values,
+            kind: leaf.kind,
+            in_mirror: leaf.in_mirror,
+            ..finding
+        }
+    }
+
+    fn unknown(&self, leaf: &Leaf, found: Option<(&Located<'s>, Evidence)>) -> Finding<'a> {
+        let upstream = self.classifier.upstream;
+        let written =
+            found.filter(|(located, _)| located.end != End::Missing && !located.last().is_null());
+        let causes = written.and_then(|(located, evidence)| {
+            upstream
+                .causes_of(located.last(), Some(self.address))
+                .or_else(|| {
+                    // The source lacks modules that are not installed, and the outline lacks locals.
+                    let outlined = self.evaluate(&self.classifier.outlined)?;
+                    let argument = outlined
+                        .member(leaf.path.root())
+                        .filter(|_| located.end == End::Found || evidence == Evidence::Outline)?;
+                    let node = if evidence == Evidence::Outline {
+                        located.last()
+                    } else {
+                        argument
+                    };
+                    upstream
+                        .causes_of(node, Some(self.address))
+                        .or_else(|| upstream.likely_causes(node, self.address))
+                })
+        });
+        match causes {
+            Some(causes) => {
+                let finding = Finding::whole(Impact::Effect, Reason::Upstream).because(causes.fate);
+                Finding {
+                    causes: causes.addresses,
+                    guess: causes.guess,
+                    ..finding
+                }
+            }
+            None if self.resource.action == Action::Replace => {
+                Finding::whole(Impact::Effect, Reason::Replaced)
+            }
+            None => Finding::whole(Impact::Effect, Reason::Recomputed),
+        }
+    }
+
+    fn changed(&self, leaf: &Leaf, declared: Declared) -> Finding<'a> {
+        let (live, planned) = (&leaf.values.live, &leaf.values.planned);
+        let lacks = |value: &Value| {
+            if leaf.kind == Kind::Element {
+                *value == Value::Absent
+            } else {
+                value.is_empty()
+            }
+        };
+        let respelling = match leaf.kind {
+            Kind::Order => Some(Respelling::Order),
+            Kind::Value if declared.likely() => respelling::how(live, planned),
+            _ => None,
+        };
+        let reason = match () {
+            _ if leaf.drift == Gap::Real && leaf.restores => Reason::Edited,
+            _ if leaf.drift == Gap::Real => Reason::AlsoDrifted,
+            _ if leaf.in_mirror && !lacks(planned) => Reason::DefaultTags,
+            _ if declared.likely() && respelling.is_some() => Reason::Respelled,
+            _ if declared.likely() => Reason::Differs,
+            _ if leaf.change == Gap::Empties || (live.is_zero() && planned.is_void()) => {
+                Reason::Empty
+            }
+            _ if lacks(live) => Reason::Fills,
+            _ if lacks(planned) => Reason::Omitted,
+            _ => Reason::Overwrites,
+        };
+        let follows = self.resource.action == Action::Replace
+            && (reason == Reason::Empty || leaf.change == Gap::Empties);
+        let finding = Finding::whole(
+            if follows {
+                Impact::Effect
+            } else {
+                Impact::Update
+            },
+            reason,
+        );
+        let finding = match (reason, respelling) {
+            (Reason::Respelled, Some(how)) => {
+                finding.because(format!("only {how} differs from live"))
+            }
+            (Reason::Omitted, _) if leaf.in_mirror => {
+                finding.because("only the provider's copy of the tags loses it")
+            }
+            (Reason::Differs, _) if lacks(live) => {
+                finding.because("the code has it and live does not")
+            }
+            (Reason::Differs, _) if lacks(planned) => {
+                finding.because("live has it and the code's value does not")
+            }
+            _ => finding,
+        };
+        let doubt = match (reason, declared) {
+            (Reason::Edited, Declared::No) if self.resource.planned_blind => {
+                "only the normal plan can say that apply would"
+            }
+            (Reason::Edited | Reason::AlsoDrifted | Reason::DefaultTags, _) => return finding,
+            (_, Declared::Guess(_, doubt)) => doubt,
+            _ => return finding,
+        };
+        let why = format!("{} (a guess: {doubt})", finding.why);
+        Finding {
+            guess: true,
+            ..finding.because(why)
+        }
+    }
+}
+
+/// Without the source, `ignore_changes` shows only as a constant that differs from live and is left alone.
+fn left_alone_without_an_entry<'a>(
+    leaf: &Leaf,
+    found: Option<(&Located, Evidence)>,
+) -> Finding<'a> {
+    let live = &leaf.values.live;
+    let outlined = found
+        .filter(|(located, evidence)| *evidence == Evidence::Outline && located.end == End::Found);
+    let constant = outlined
+        .and_then(|(located, _)| located.last().scalar())
+        .filter(|constant| !constant.is_void());
+    if constant
+        .is_some_and(|constant| !constant.same(live) && respelling::how(constant, live).is_none())
+    {
+        let why = "the code says otherwise, yet apply leaves it alone (a guess: the source would show ignore_changes)";
+        return Finding {
+            guess: true,
+            ..Finding::whole(Impact::None, Reason::Ignored).because(why)
+        };
+    }
+    Finding::whole(Impact::None, Reason::StateStale)
+}

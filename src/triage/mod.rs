@@ -1,0 +1,11 @@
+//! Plans and configuration in, rows out.
+
+mod analysis;
+pub mod classify;
+pub mod excerpt;
+mod reason;
+mod row;
+
+pub use analysis::{Analysis, Code, FOREIGN_PLAN, Inputs, Triage, analyse};
+pub use reason::{Class, Decision, Impact, Reason, Status};
+pub use row::{Row, Standing};

@@ -1,0 +1,257 @@
+//! A finding that is safe to print, with what the team has said about it.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
+use super::classify::Finding;
+use super::excerpt::{self, Part};
+use super::{Class, Decision, Impact, Reason, Status};
+use crate::filter::Field;
+use crate::model::{Address, Sides, Value, text};
+use crate::secrets::{Redactor, Shown};
+use crate::trace::Origin;
+
+/// One attribute that disagrees, or one thing that happens to a whole resource. It holds no secret.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Row {
+    /// What apply does about it.
+    pub impact: Impact,
+    /// Why it exists.
+    pub reason: Reason,
+    /// The resource, or `output.NAME`.
+    pub address: Arc<str>,
+    /// The path inside the resource; empty for a whole resource.
+    pub attribute: String,
+    /// The state, live and planned values.
+    pub values: Sides<Shown>,
+    /// State and live differ, and it is neither noise nor provably ignored.
+    pub drifted: bool,
+    /// The evidence for the reason is missing, so the likelier one was taken.
+    pub guess: bool,
+    /// The resources whose changes make the planned value unknown.
+    pub causes: Vec<String>,
+    /// Where the planned value comes from, when the source was read.
+    pub origin: Option<Box<Origin>>,
+    why: Cow<'static, str>,
+    /// Texts that hold secrets hold other ones on some side.
+    secrets_differ: bool,
+    /// A digest of the whole of an object that is to be created.
+    pub(crate) object_digest: Option<Box<str>>,
+    pub(crate) standing: Option<Box<Standing>>,
+}
+
+/// What the record or a standing rule says of a row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Standing {
+    pub status: Status,
+    pub decision: Option<Decision>,
+    pub owner: String,
+    pub note: String,
+    pub until: Option<Date>,
+    /// Why the decision does not count, if it does not.
+    pub lapse: Option<&'static str>,
+}
+
+impl Row {
+    pub(crate) fn new(
+        address: &str,
+        shown_address: &Arc<str>,
+        finding: &Finding,
+        redactor: &Redactor,
+    ) -> Row {
+        let values = match (&finding.values, finding.reason) {
+            (
+                Sides {
+                    state: Value::String(from),
+                    ..
+                },
+                Reason::Move,
+            ) => Sides {
+                state: Shown::address(from, redactor),
+                live: Shown::default(),
+                planned: Shown::address(address, redactor),
+            },
+            (values, _) => redactor.values(address, &finding.path, values),
+        };
+        let hides_inside = |value: &Shown| value.as_str().is_some() && value.hides();
+        let secrets_differ =
+            values.each().into_iter().any(hides_inside) && redactor.secrets_differ(&finding.values);
+        Row {
+            secrets_differ,
+            impact: finding.impact,
+            reason: finding.reason,
+            address: shown_address.clone(),
+            attribute: redactor.attribute(&finding.path),
+            values,
+            drifted: finding.drifted,
+            guess: finding.guess,
+            causes: finding
+                .causes
+                .iter()
+                .map(|cause| redactor.address(cause))
+                .collect(),
+            origin: finding.origin.clone(),
+            why: finding.why.clone(),
+            object_digest: finding
+                .object
+                .as_ref()
+                .map(|object| text::digest(&redactor.show(object).without_empties().json()).into()),
+            standing: None,
+        }
+    }
+
+    /// The class of its reason.
+    pub fn class(&self) -> Class {
+        self.reason.class()
+    }
+
+    /// The evidence for its reason, in one line.
+    pub fn explanation(&self) -> Cow<'_, str> {
+        match (self.reason, self.guess) {
+            (Reason::Upstream, false) => format!(
+                "it refers to {}, {}",
+                text::some_of(&self.causes, 2),
+                self.why
+            )
+            .into(),
+            (Reason::Upstream, true) => format!(
+                "a guess: it refers to {}, {}",
+                text::some_of(&self.causes, 2),
+                self.why
+            )
+            .into(),
+            (_, _) if self.causes.is_empty() => (&*self.why).into(),
+            _ => format!(
+                "{}, and waits for {}",
+                self.why,
+                text::some_of(&self.causes, 2)
+            )
+            .into(),
+        }
+    }
+
+    /// What to do about it.
+    pub fn next_move(&self) -> &'static str {
+        match self.standing.as_deref() {
+            _ if self.is_swept_aside() => "take the ignore_changes entry out, or decide it ignore",
+            Some(Standing {
+                decision: Some(Decision::Code),
+                status: Status::Reopened | Status::Changed,
+                ..
+            }) if self.is_pending() => {
+                "it keeps coming back after a code decision: the API may spell the value differently, so copy the live spelling"
+            }
+            _ => self.reason.next_move(),
+        }
+    }
+
+    /// Whether it makes `plan -detailed-exitcode` say 2.
+    pub fn is_pending(&self) -> bool {
+        self.impact != Impact::None
+    }
+
+    pub(crate) fn plain_values(&self) -> Sides<&Value<'static>> {
+        self.values.as_ref().map(|value| &**value)
+    }
+
+    pub(crate) fn cells(&self) -> Sides<String> {
+        excerpt::cells(self.plain_values(), excerpt::CELL_WIDTH)
+    }
+
+    pub(crate) fn parts(&self) -> Vec<Part> {
+        let mut parts = excerpt::parts(self.plain_values());
+        // Parts are found after redaction, where two secrets look the same.
+        if self.secrets_differ && !parts.is_empty() {
+            parts.push(Part {
+                place: "a secret".to_owned(),
+                values: self.values.as_ref().map(|_| Value::Hidden),
+            });
+        }
+        parts
+    }
+
+    pub(crate) fn hides(&self) -> bool {
+        self.values.each().into_iter().any(Shown::hides)
+    }
+
+    pub(crate) fn resource_type(&self) -> &str {
+        Address::parse(&self.address).resource_type()
+    }
+
+    pub(crate) fn ignore_entry(&self) -> String {
+        crate::provider::nesting::suggestion(self.resource_type(), &self.attribute)
+    }
+
+    /// `address attribute`
+    pub(crate) fn name(&self) -> String {
+        format!("{} {}", self.address, self.attribute)
+            .trim_end()
+            .to_owned()
+    }
+
+    /// The decision, while it counts.
+    pub(crate) fn decision(&self) -> Option<Decision> {
+        self.standing
+            .as_ref()
+            .filter(|standing| standing.lapse.is_none())?
+            .decision
+    }
+
+    /// It was to be reverted or put in the code, and `ignore_changes` only took it out of sight.
+    pub(crate) fn is_swept_aside(&self) -> bool {
+        self.reason == Reason::Ignored
+            && self.standing.as_ref().is_some_and(|standing| {
+                matches!(standing.decision, Some(Decision::Code | Decision::Revert))
+                    && standing.status != Status::Reopened
+            })
+    }
+
+    pub(crate) fn has_lapsed(&self) -> bool {
+        self.standing
+            .as_ref()
+            .is_some_and(|standing| standing.lapse.is_some())
+    }
+
+    /// Noise, and effects that did not drift, would make the record change when nothing happened.
+    pub(crate) fn belongs_in_record(&self) -> bool {
+        self.reason != Reason::Noise && (self.impact != Impact::Effect || self.drifted)
+    }
+
+    pub(crate) fn field<'r>(&'r self, stack: &'r str, field: Field) -> Cow<'r, str> {
+        let standing = self.standing.as_deref();
+        Cow::Borrowed(match field {
+            Field::Class => self.class().into(),
+            Field::Reason => self.reason.into(),
+            Field::Impact => self.impact.into(),
+            Field::Type => self.resource_type(),
+            Field::Address => &self.address,
+            Field::Attribute => &self.attribute,
+            Field::Module => Address::parse(&self.address).module(),
+            Field::Stack => stack,
+            Field::Status => standing
+                .map_or(Status::Open, |standing| standing.status)
+                .into(),
+            Field::Decision => standing
+                .and_then(|standing| standing.decision)
+                .map_or("none", Into::into),
+            Field::Owner => standing.map_or("", |standing| &standing.owner),
+            Field::File => self.origin.as_ref().map_or("", |origin| &origin.file),
+            Field::Finding | Field::Id | Field::Name => "",
+        })
+    }
+}
+
+impl Row {
+    /// The decision that most people make on such a row.
+    pub(crate) fn likely_decision(&self) -> Decision {
+        match self.reason {
+            Reason::Edited | Reason::Deleted => Decision::Revert,
+            Reason::Ignored => Decision::Ignore,
+            _ if self.impact < Impact::Effect => Decision::Code,
+            _ => Decision::Accept,
+        }
+    }
+}
