@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::filter::Filter;
 use crate::hcl::syntax::Dialect;
 use crate::hcl::write::{self, Layout};
-use crate::model::path::{self, Part};
+use crate::model::path::{self, Segment};
 use crate::model::{Address, Path, Pattern, Step, Value, text};
 use crate::record::Record;
 use crate::secrets::Redactor;
@@ -157,7 +157,7 @@ proptest! {
         let path = Path(keys.iter().map(|key| Step::Key(key.into())).collect());
         let written = path.text();
         prop_assert_eq!(Path::parse(&written), path);
-        let address = format!("module.m{0}.a.b{0}", Part::Key((&keys[0]).into()));
+        let address = format!("module.m{0}.a.b{0}", Segment::Key((&keys[0]).into()));
         prop_assert_eq!(Address::parse(&address).block(), "module.m.a.b");
     }
 

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ignores::baseline::Count;
-use crate::ignores::{Audit, Flaw, Ignore};
+use crate::ignores::baseline::Baseline;
+use crate::ignores::{Audit, AuditedEntry, Finding};
 use crate::plan::{Coverage, Extent};
 use crate::triage::{Decision, Impact, Reason, Row};
 
@@ -48,7 +48,7 @@ pub struct Evidence<'e> {
     pub coverage: Option<Coverage>,
     /// The audit, or why there is none.
     pub audit: Result<&'e Audit, String>,
-    pub count: Option<&'e Count>,
+    pub count: Option<&'e Baseline>,
     /// The files that `record` would change.
     pub stale: Vec<&'static str>,
 }
@@ -58,7 +58,7 @@ pub struct Verdict {
     pub kinds: Vec<FailOn>,
     /// For each row, the kinds that it fails.
     pub failures: Vec<Vec<FailOn>>,
-    pub failing_ignores: Vec<(FailOn, Ignore)>,
+    pub failing_ignores: Vec<(FailOn, AuditedEntry)>,
     pub stale: Vec<&'static str>,
     /// Why it cannot be judged.
     pub blind_spots: Vec<String>,
@@ -152,7 +152,7 @@ impl Gate {
                 FailOn::Unowned => audit
                     .entries
                     .iter()
-                    .filter(|ignore| ignore.has(Flaw::NoOwner))
+                    .filter(|ignore| ignore.has(Finding::NoOwner))
                     .collect(),
                 _ => Vec::new(),
             };

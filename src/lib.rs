@@ -69,7 +69,7 @@ pub mod cli;
 mod fuzz;
 
 pub use model::{Sides, Value};
-pub use secrets::Shown;
+pub use secrets::Redacted;
 pub use trace::Origin;
 pub use triage::{Class, Impact, Reason, Row, Triage};
 

@@ -12,17 +12,17 @@ use crate::unmanaged::adopt::{self, Fate};
 
 use super::unmanaged::take_stock;
 
-pub fn run(args: &args::Adopt, places: &Places, out: &mut Output) -> Result<Exit> {
+pub fn run(args: &args::AdoptArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let settings = Settings::load(places.dir()?)?;
     let engine = (args.write || args.run || args.listings.plan.is_empty())
         .then(|| args.engine.find(places.dir()?))
         .transpose()?;
     let mut inventory = take_stock(&args.listings, engine.as_ref(), places, &settings)?;
-    let mut candidates = adopt::select(&mut inventory, &args.select);
-    let idle_because = candidates
+    let mut adoptees = adopt::select(&mut inventory, &args.select);
+    let idle_because = adoptees
         .iter()
-        .all(|candidate| candidate.fate == Fate::Withheld)
-        .then(|| match candidates.is_empty() {
+        .all(|adoptee| adoptee.fate == Fate::Withheld)
+        .then(|| match adoptees.is_empty() {
             true if args.select.is_empty() => format!(
                 "each of the {} is managed, importing or built in",
                 text::count(inventory.objects.len(), "listed object")
@@ -31,11 +31,11 @@ pub fn run(args: &args::Adopt, places: &Places, out: &mut Output) -> Result<Exit
             false => "every object that is left is withheld".to_owned(),
         });
     let file = match engine.filter(|_| args.write && idle_because.is_none()) {
-        Some(engine) => adopt::adopt(&engine, &mut candidates, &settings.secrets)?,
+        Some(engine) => adopt::adopt(&engine, &mut adoptees, &settings.secrets)?,
         None => None,
     };
-    let report = objects::Adoption {
-        candidates: &candidates,
+    let report = objects::AdoptionReport {
+        adoptees: &adoptees,
         file: file.as_deref(),
         is_preview: !args.write,
         idle_because,

@@ -31,7 +31,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub triage: Triage,
+    pub triage: TriageArgs,
     #[command(flatten)]
     pub places: Places,
 }
@@ -47,7 +47,7 @@ pub struct Places {
 }
 
 #[derive(Debug, Default, Args)]
-pub struct Plan {
+pub struct PlanArgs {
     /// A plan's JSON, or a folder of them; `-` or nothing for standard input
     #[arg(conflicts_with = "run")]
     pub plan: Option<PathBuf>,
@@ -105,50 +105,50 @@ pub struct View {
 }
 
 #[derive(Debug, Args)]
-pub struct Triage {
+pub struct TriageArgs {
     #[command(flatten)]
     pub view: View,
     #[command(flatten)]
-    pub plan: Plan,
+    pub plan: PlanArgs,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Write triage.tsv and ignore-changes.tsv, or merge a plan into them
     #[command(after_help = "Example:\n  terraform show -json tfplan | tftriage record")]
-    Record(Record),
+    Record(RecordArgs),
     /// Put a decision on rows of the record; with no arguments, go through them in a terminal
     #[command(after_help = "Examples:
   tftriage decide
   tftriage decide aws_ecs_service.api desired_count --as ignore --owner autoscaler
   tftriage decide --filter class:default --as code")]
-    Decide(Decide),
+    Decide(DecideArgs),
     /// Exit 2 unless the plan has nothing in it but what was accepted
     #[command(after_help = "Examples:
   tftriage check plan.json
   tftriage check --run --twice --fail-on pending --strict
   tftriage check --fail-on ignores,unowned")]
-    Check(Check),
+    Check(CheckArgs),
     /// Audit and count ignore_changes
     #[command(
         after_help = "Examples:\n  tftriage ignores --plan plan.json\n  tftriage ignores --recursive --format tsv"
     )]
-    Ignores(Ignores),
+    Ignores(IgnoresArgs),
     /// Print a diff that makes the code match the live objects
     #[command(
         after_help = "Examples:\n  tftriage fix plan.json\n  tftriage fix --run --all --write"
     )]
-    Fix(Fix),
+    Fix(FixArgs),
     /// Find live objects that are in no state
     #[command(
         after_help = "Example:\n  kubectl get rolebindings -A -o json | tftriage unmanaged - --plan plan.json"
     )]
-    Unmanaged(Unmanaged),
+    Unmanaged(UnmanagedArgs),
     /// Write code and import blocks for unmanaged objects, until their plan changes nothing
     #[command(
         after_help = "Example:\n  terraform query -json > live.jsonl && tftriage adopt live.jsonl --write"
     )]
-    Adopt(Adopt),
+    Adopt(AdoptArgs),
     /// Print a shell's completions
     #[command(after_help = "Example:\n  source <(tftriage completions bash)")]
     Completions {
@@ -158,12 +158,12 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-pub struct Record {
+pub struct RecordArgs {
     /// Remove resolved rows
     #[arg(long)]
     pub prune: bool,
     #[command(flatten)]
-    pub plan: Plan,
+    pub plan: PlanArgs,
 }
 
 /// Parses one of an enum's words, and lists them in the help and in completions.
@@ -183,7 +183,7 @@ where
 }
 
 #[derive(Debug, Args)]
-pub struct Decide {
+pub struct DecideArgs {
     /// An address, or a pattern with * and ?
     #[arg(requires = "decision")]
     pub address: Option<String>,
@@ -217,7 +217,7 @@ pub struct Decide {
 }
 
 #[derive(Debug, Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// What fails the gate [default: pending,drift, and ignores once ignore-changes.tsv exists]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = word::<FailOn>(), ignore_case = true)]
     pub fail_on: Vec<FailOn>,
@@ -231,11 +231,11 @@ pub struct Check {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
     #[command(flatten)]
-    pub plan: Plan,
+    pub plan: PlanArgs,
 }
 
 #[derive(Debug, Args)]
-pub struct Ignores {
+pub struct IgnoresArgs {
     /// Read every configuration file under DIR, each block once
     #[arg(long, conflicts_with_all = ["plan", "run", "no_refresh_plan", "refresh_only_plan"])]
     pub recursive: bool,
@@ -249,7 +249,7 @@ pub struct Ignores {
 }
 
 #[derive(Debug, Args)]
-pub struct Fix {
+pub struct FixArgs {
     /// Also overwrite values that someone typed
     #[arg(long)]
     pub all: bool,
@@ -257,7 +257,7 @@ pub struct Fix {
     #[arg(long, conflicts_with_all = ["all_plans", "keep_json"])]
     pub write: bool,
     #[command(flatten)]
-    pub plan: Plan,
+    pub plan: PlanArgs,
 }
 
 #[derive(Debug, Args)]
@@ -271,7 +271,7 @@ pub struct Listings {
 }
 
 #[derive(Debug, Args)]
-pub struct Unmanaged {
+pub struct UnmanagedArgs {
     #[command(flatten)]
     pub listings: Listings,
     /// Make a plan by running Terraform or OpenTofu in DIR
@@ -290,7 +290,7 @@ pub struct Unmanaged {
 }
 
 #[derive(Debug, Args)]
-pub struct Adopt {
+pub struct AdoptArgs {
     #[command(flatten)]
     pub listings: Listings,
     /// Only the objects whose id, name or type matches
@@ -317,7 +317,7 @@ fn filter(text: &str) -> anyhow::Result<Filter> {
         Field::Class => Class::VARIANTS.to_vec(),
         Field::Reason => Reason::VARIANTS.to_vec(),
         Field::Impact => Impact::VARIANTS.to_vec(),
-        Field::Status => [Status::VARIANTS, crate::unmanaged::Management::VARIANTS].concat(),
+        Field::Status => [Status::VARIANTS, crate::unmanaged::ObjectStatus::VARIANTS].concat(),
         Field::Decision => [Decision::VARIANTS, &["none"]].concat(),
         _ => Vec::new(),
     })

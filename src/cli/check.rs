@@ -7,17 +7,17 @@ use rustc_hash::FxHashSet;
 
 use super::Output;
 use super::args::{self, Places};
-use super::stacks::{self, Job, Plans};
-use crate::config::{Flavour, Source};
+use super::stacks::{self, Job, PlanSource};
+use crate::config::{Config, Flavour};
 use crate::gate::{Exit, Gate};
 use crate::model::text;
 use crate::plan::PlanSet;
 use crate::report::{Purpose, Report};
-use crate::triage::{Code, Row};
+use crate::triage::{ConfigStatus, Row};
 
 use super::reports::{print, report};
 
-pub fn run(args: &args::Check, places: &Places, out: &mut Output) -> Result<Exit> {
+pub fn run(args: &args::CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let (gate, more) = (
         Gate {
             kinds: args.fail_on.clone(),
@@ -33,16 +33,16 @@ pub fn run(args: &args::Check, places: &Places, out: &mut Output) -> Result<Exit
     {
         let jobs = [Job {
             stack: places.stack(Vec::new())?,
-            plans: Plans::Files(PlanSet::default()),
+            plans: PlanSource::Files(PlanSet::default()),
         }];
         return print(&jobs, args.format, true, out, |job| {
-            let source = Source::load(&job.stack.dir, Flavour::Either);
+            let config = Config::load(&job.stack.dir, Flavour::Either);
             Report::without_plan(
                 &job.stack,
-                &if source.is_empty() {
-                    Code::Missing
+                &if config.is_empty() {
+                    ConfigStatus::Missing
                 } else {
-                    Code::Found(Arc::new(source))
+                    ConfigStatus::Found(Arc::new(config))
                 },
                 &gate,
             )

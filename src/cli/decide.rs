@@ -13,7 +13,7 @@ use crate::record::store::amend;
 /// How many rows are named, of those that were decided and of those that were not.
 const NAMED: usize = 20;
 
-pub fn run(args: &args::Decide, places: &Places, out: &mut Output) -> Result<Exit> {
+pub fn run(args: &args::DecideArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let location = places.stack(Vec::new())?.location;
     let Some(decision) = args.decision else {
         return review::run(&location, &args.filter, out.terminal);

@@ -21,7 +21,7 @@ use crate::stack::Stack;
 use crate::stack::settings::Settings;
 use crate::triage::{Analysis, Decision, Impact, Inputs, Row, Triage, analyse};
 
-pub fn run(args: &args::Fix, places: &Places, out: &mut Output) -> Result<Exit> {
+pub fn run(args: &args::FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let job = stacks::single(
         stacks::jobs(args.plan.plan.as_deref(), &args.plan.more, places)?,
         "fix",
@@ -99,7 +99,7 @@ fn once(write: bool, job: &Job, options: &Options, out: &mut Output) -> Result<T
 }
 
 fn until_done(
-    args: &args::Fix,
+    args: &args::FixArgs,
     stack: &Stack,
     options: Options,
     out: &mut Output,
@@ -164,10 +164,10 @@ fn note_fixes(record: &mut Record, fixed: &[Row]) -> Result<()> {
     for entry in record
         .entries
         .iter_mut()
-        .filter(|entry| entry.human.decision.is_none() && keys.contains(&entry.key()))
+        .filter(|entry| entry.user.decision.is_none() && keys.contains(&entry.key()))
     {
         let note = entry
-            .human
+            .user
             .note
             .is_empty()
             .then(|| "tftriage fix put the live value in the code".to_owned());

@@ -10,14 +10,14 @@ use crate::model::date::today;
 use crate::model::text;
 use crate::plan::Extent;
 use crate::record::Event;
-use crate::report::Stored;
+use crate::report::RecordFiles;
 use crate::stack::Stack;
-use crate::triage::{Code, FOREIGN_PLAN, Triage};
+use crate::triage::{ConfigStatus, FOREIGN_PLAN, Triage};
 
 /// How many rows of each event are named.
 const NAMED: usize = 10;
 
-pub fn run(args: &args::Record, places: &Places, out: &mut Output) -> Result<Exit> {
+pub fn run(args: &args::RecordArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let jobs = stacks::jobs(args.plan.plan.as_deref(), &args.plan.more, places)?;
     let mut worst = Exit::Done;
     let work = |job: &stacks::Job| {
@@ -58,9 +58,12 @@ pub struct Recorded {
 }
 
 pub fn write(stack: &Stack, triage: &Triage, prune: bool) -> Result<Recorded> {
-    ensure!(!matches!(triage.code, Code::Foreign), FOREIGN_PLAN);
+    ensure!(
+        !matches!(triage.config, ConfigStatus::Foreign),
+        FOREIGN_PLAN
+    );
     let (location, _lock) = (&stack.location, stack.location.lock()?);
-    let mut stored = Stored::load(location)?;
+    let mut stored = RecordFiles::load(location)?;
     let is_first = stored.record.is_none();
     let reconciled = stored
         .record
@@ -114,7 +117,7 @@ pub fn write(stack: &Stack, triage: &Triage, prune: bool) -> Result<Recorded> {
             .map(|caveat| format!("{caveat}; rows outside it were left as they were")),
     );
     let mut is_whole = triage.coverage.extent != Extent::Errored;
-    match stored.audit(&triage.code) {
+    match stored.audit(&triage.config) {
         Ok(audit) => {
             let before = stored
                 .count
@@ -134,7 +137,7 @@ pub fn write(stack: &Stack, triage: &Triage, prune: bool) -> Result<Recorded> {
             );
         }
         Err(why) => {
-            is_whole &= matches!(triage.code, Code::Missing);
+            is_whole &= matches!(triage.config, ConfigStatus::Missing);
             warnings.push(format!(
                 "{why}, so {} was not written",
                 name(&location.count)

@@ -34,7 +34,7 @@ pub fn print(
             } else {
                 Vec::new()
             };
-            (report.exit(), notes, style.piece(report))
+            (report.exit(), notes, style.render(report))
         })
     };
     // One stack that cannot be read prints nothing at all, so that no reader takes a header for a clean plan.
@@ -52,12 +52,12 @@ pub fn print(
             String::new()
         };
         match result {
-            Ok((exit, notes, piece)) => {
+            Ok((exit, notes, render)) => {
                 worst = worst.max(exit);
                 notes
                     .iter()
                     .for_each(|note| warn(&format!("{stack}{note}")));
-                printer.add(piece);
+                printer.add(render);
             }
             Err(error) => {
                 worst = Exit::Failed;

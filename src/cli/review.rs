@@ -174,10 +174,16 @@ impl Screen {
                 .map(|reason| format!("{}; {}", reason.meaning(), reason.next_move()))
                 .unwrap_or_default(),
         )?;
-        match (first.human.decision, first.lapse(first.hides(), today())) {
-            (Some(decision), Some(lapse)) => self.say(
+        match (
+            first.user.decision,
+            first.void_because(first.hides(), today()),
+        ) {
+            (Some(decision), Some(void_because)) => self.say(
                 YELLOW,
-                &format!("was decided {decision}, but {lapse}. {}", first.human.note),
+                &format!(
+                    "was decided {decision}, but {void_because}. {}",
+                    first.user.note
+                ),
             ),
             _ => Ok(()),
         }

@@ -83,14 +83,14 @@ impl EngineChoice {
     }
 }
 
-pub enum Plans<'a> {
+pub enum PlanSource<'a> {
     Files(PlanSet<PathBuf>),
     Run(&'a MorePlans),
 }
 
 pub struct Job<'a> {
     pub stack: Stack,
-    pub plans: Plans<'a>,
+    pub plans: PlanSource<'a>,
 }
 
 /// The stacks that the arguments mean, in name order.
@@ -123,7 +123,7 @@ pub fn jobs<'a>(plan: Option<&Path>, more: &'a MorePlans, places: &Places) -> Re
                     .chain(extra)
                     .collect(),
             )?,
-            plans: Plans::Run(more),
+            plans: PlanSource::Run(more),
         }]);
     }
     ensure!(
@@ -160,7 +160,7 @@ pub fn jobs<'a>(plan: Option<&Path>, more: &'a MorePlans, places: &Places) -> Re
     }
     Ok(vec![Job {
         stack: places.stack(words)?,
-        plans: Plans::Files(files),
+        plans: PlanSource::Files(files),
     }])
 }
 
@@ -222,7 +222,7 @@ fn jobs_in<'a>(root: &Path, places: &Places) -> Result<Vec<Job<'a>>> {
             .collect();
         Ok(Job {
             stack: stack_in(dir, record_file, name, words),
-            plans: Plans::Files(plans),
+            plans: PlanSource::Files(plans),
         })
     };
     let jobs: Vec<Job> = folders.iter().map(job).collect::<Result<_>>()?;
@@ -258,8 +258,8 @@ fn unplanned(jobs: &[Job], dir: &Path) -> Vec<String> {
 impl Job<'_> {
     pub fn inputs(&self) -> Result<Inputs> {
         let paths = match &self.plans {
-            Plans::Files(paths) => paths,
-            Plans::Run(more) => return run(more, &self.stack.dir),
+            PlanSource::Files(paths) => paths,
+            PlanSource::Run(more) => return run(more, &self.stack.dir),
         };
         let mut plans = paths.try_map(|path| Input::open(path))?;
         // Beside another plan, the normal one may still be piped in, and must not be overlooked.

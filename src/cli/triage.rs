@@ -10,7 +10,7 @@ use crate::report::Purpose;
 
 use super::reports::{print, report};
 
-pub fn run(args: &args::Triage, places: &Places, out: &mut Output) -> Result<Exit> {
+pub fn run(args: &args::TriageArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let jobs = stacks::jobs(args.plan.plan.as_deref(), &args.plan.more, places)?;
     print(&jobs, args.view.format, false, out, |job| {
         report(job, &Purpose::Triage(&args.view.filter))

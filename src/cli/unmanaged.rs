@@ -12,7 +12,7 @@ use crate::render::{Format, objects};
 use crate::stack::settings::Settings;
 use crate::terraform::Engine;
 use crate::triage::{Analysis, analyse};
-use crate::unmanaged::{self, Inventory, Management, Matcher};
+use crate::unmanaged::{self, Inventory, Matcher, ObjectStatus};
 
 /// The listed objects, against the given plans and the one that `engine` makes.
 pub fn take_stock(
@@ -54,7 +54,7 @@ pub fn take_stock(
     Ok(Inventory::new(objects, names, &settings.unmanaged, today()))
 }
 
-pub fn run(args: &args::Unmanaged, places: &Places, out: &mut Output) -> Result<Exit> {
+pub fn run(args: &args::UnmanagedArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let (settings, filter) = (Settings::load(places.dir()?)?, &args.view.filter);
     let engine = args
         .run
@@ -62,11 +62,11 @@ pub fn run(args: &args::Unmanaged, places: &Places, out: &mut Output) -> Result<
         .transpose()?;
     let mut inventory = take_stock(&args.listings, engine.as_ref(), places, &settings)?;
     // A filter narrows what is shown, and never the verdict.
-    let unmanaged = inventory.count(Management::Unmanaged);
+    let unmanaged = inventory.count(ObjectStatus::Unmanaged);
     inventory
         .objects
         .retain(|object| filter.keeps(|field| object.field(field)));
-    let hidden = unmanaged - inventory.count(Management::Unmanaged);
+    let hidden = unmanaged - inventory.count(ObjectStatus::Unmanaged);
     inventory.notes.extend((hidden > 0).then(|| {
         format!(
             "the filter hides {}",

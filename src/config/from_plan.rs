@@ -1,4 +1,4 @@
-//! The plan's own `configuration` as a [`Source`], so that one evaluator serves with and without the code.
+//! The plan's own `configuration` as a [`Config`], so that one evaluator serves with and without the code.
 //!
 //! It has no locals, `dynamic` blocks, `lifecycle` or positions.
 
@@ -7,35 +7,35 @@ use std::borrow::Cow;
 use jiter::JiterResult;
 use rustc_hash::FxHashSet;
 
-use super::{Module, Source};
-use crate::hcl::syntax::{Access, Attribute, Block, Body, Expr, Kind, Span};
+use super::{Config, Module};
+use crate::hcl::syntax::{Access, Attribute, Block, Body, Expr, ExprKind, Span};
 use crate::model::json::Reader;
-use crate::model::path::{self, Part};
+use crate::model::path::{self, Segment};
 use crate::model::{Address, Raw, Value};
 use crate::plan::ConfiguredBlock;
 use crate::provider::NAMING_ARGUMENTS;
 
-pub struct Outline(pub Source);
+pub struct PlanConfig(pub Config);
 
-impl Outline {
+impl PlanConfig {
     /// Only the resources that `wanted` names, by block address, get their arguments.
-    pub fn read(configuration: Raw, wanted: &FxHashSet<String>) -> Outline {
-        let mut source = Source::default();
+    pub fn read(configuration: Raw, wanted: &FxHashSet<String>) -> PlanConfig {
+        let mut config = Config::default();
         let mut reader = Reader::new(configuration.text());
         let read = reader.object(|reader, key| match &*key {
-            "root_module" => add_module(reader, &mut source, "", wanted),
+            "root_module" => add_module(reader, &mut config, "", wanted),
             _ => reader.skip(),
         });
         // A configuration of another shape is no evidence, and the rows will say that they are guesses.
-        Outline(if read.is_ok() {
-            source
+        PlanConfig(if read.is_ok() {
+            config
         } else {
-            Source::default()
+            Config::default()
         })
     }
 
     /// `source` is the stack's own code, if that could be read.
-    pub fn blocks(&self, source: Option<&Source>) -> Vec<ConfiguredBlock> {
+    pub fn blocks(&self, config: Option<&Config>) -> Vec<ConfiguredBlock> {
         let repeats = |block: &Block| {
             let mut repetition = ["count", "for_each"]
                 .into_iter()
@@ -58,7 +58,7 @@ impl Outline {
                     block.is_some_and(|block| block.lifecycle("enabled").is_none())
                 };
                 let always_enabled =
-                    source.is_some_and(|source| source.enclosing(&parsed).all(is_enabled));
+                    config.is_some_and(|config| config.enclosing(&parsed).all(is_enabled));
                 blocks.push(ConfiguredBlock {
                     address,
                     has_instances,
@@ -70,8 +70,8 @@ impl Outline {
     }
 
     /// Whether `source` is the code of the stack that was planned, give or take later edits.
-    pub fn describes(&self, source: &Source) -> bool {
-        let (Some(planned), Some(written)) = (self.0.module(""), source.module("")) else {
+    pub fn describes(&self, config: &Config) -> bool {
+        let (Some(planned), Some(written)) = (self.0.module(""), config.module("")) else {
             return true;
         };
         let (ours, theirs) = (block_names(planned), block_names(written));
@@ -92,8 +92,8 @@ impl Outline {
     }
 
     /// The root's resources and module calls that were written after the plan was made.
-    pub fn lacks(&self, source: &Source) -> Vec<String> {
-        let (Some(planned), Some(written)) = (self.0.module(""), source.module("")) else {
+    pub fn lacks(&self, config: &Config) -> Vec<String> {
+        let (Some(planned), Some(written)) = (self.0.module(""), config.module("")) else {
             return Vec::new();
         };
         let mut names = Vec::from_iter(&block_names(written) - &block_names(planned));
@@ -111,7 +111,7 @@ fn block_names(module: &Module) -> FxHashSet<String> {
 
 fn add_module(
     reader: &mut Reader,
-    source: &mut Source,
+    config: &mut Config,
     prefix: &str,
     wanted: &FxHashSet<String>,
 ) -> JiterResult<()> {
@@ -141,7 +141,7 @@ fn add_module(
         "module_calls" => reader.object(|reader, name| {
             let mut fields = Vec::new();
             reader.object(|reader, key| match &*key {
-                "module" => add_module(reader, source, &format!("{prefix}module.{name}."), wanted),
+                "module" => add_module(reader, config, &format!("{prefix}module.{name}."), wanted),
                 _ => reader.raw().map(|raw| fields.push((key, raw))),
             })?;
             module.add(block("module", &name, arguments(&fields)), false);
@@ -160,10 +160,10 @@ fn add_module(
         }),
         _ => reader.skip(),
     })?;
-    source
+    config
         .by_prefix
-        .insert(prefix.to_owned(), source.modules.len());
-    source.modules.push(module);
+        .insert(prefix.to_owned(), config.modules.len());
+    config.modules.push(module);
     Ok(())
 }
 
@@ -177,7 +177,7 @@ fn block(kind: &str, label: &str, body: Body) -> Block {
     }
 }
 
-fn attribute(name: &str, kind: Kind) -> Attribute {
+fn attribute(name: &str, kind: ExprKind) -> Attribute {
     Attribute {
         name: name.to_owned(),
         key: Span::NOWHERE,
@@ -195,7 +195,7 @@ fn arguments(fields: &[(Cow<str>, Raw)]) -> Body {
         .attributes
         .extend(fields.iter().filter_map(|(key, raw)| match &**key {
             "default" | "sensitive" => {
-                Some(attribute(key, Kind::Literal(raw.value().into_owned())))
+                Some(attribute(key, ExprKind::Literal(raw.value().into_owned())))
             }
             "expression" => Some(attribute("value", expression(&raw.value()))),
             _ => Some(attribute(
@@ -224,10 +224,10 @@ fn body(expressions: &Value) -> Body {
     lowered
 }
 
-fn expression(value: &Value) -> Kind {
+fn expression(value: &Value) -> ExprKind {
     // A template in JSON syntax has its own text as a constant, beside its references.
     if *value.get("constant_value") != Value::Absent && value.get("references").is_empty() {
-        return Kind::Literal(value.get("constant_value").clone().into_owned());
+        return ExprKind::Literal(value.get("constant_value").clone().into_owned());
     }
     // Each reference is followed by its own prefixes.
     let mut references: Vec<&str> = value
@@ -241,19 +241,24 @@ fn expression(value: &Value) -> Kind {
             .strip_prefix(*later)
             .is_some_and(|rest| rest.starts_with(['.', '[']))
     });
-    Kind::References(references.into_iter().filter_map(reference).collect())
+    ExprKind::References(references.into_iter().filter_map(reference).collect())
 }
 
 fn reference(text: &str) -> Option<Expr> {
     let nowhere = |kind| Expr::new(Span::NOWHERE, kind);
     let mut parts = path::split(text).map(|(part, _)| part);
-    let root = nowhere(Kind::Variable(parts.next()?.word()?.to_owned()));
+    let root = nowhere(ExprKind::Variable(parts.next()?.word()?.to_owned()));
     let accesses = parts.map(|part| match part {
-        Part::Name(name) => Access::Name(name.into_owned()),
-        Part::Key(key) => Access::Index(nowhere(Kind::Literal(Value::string(key.into_owned())))),
-        Part::Index(index) | Part::Added(index) => Access::Index(nowhere(Kind::Literal(
+        Segment::Name(name) => Access::Name(name.into_owned()),
+        Segment::Key(key) => {
+            Access::Index(nowhere(ExprKind::Literal(Value::string(key.into_owned()))))
+        }
+        Segment::Index(index) | Segment::Added(index) => Access::Index(nowhere(ExprKind::Literal(
             Value::Number(index.to_string().into()),
         ))),
     });
-    Some(nowhere(Kind::Traversal(Box::new(root), accesses.collect())))
+    Some(nowhere(ExprKind::Traversal(
+        Box::new(root),
+        accesses.collect(),
+    )))
 }

@@ -1,9 +1,9 @@
 //! The entries of `ignore_changes`: as they are written, and what they cover.
 
-use super::Source;
+use super::Config;
 use crate::hcl::native::embedded_expression;
-use crate::hcl::syntax::{self, Access, Block, Dialect, Expr, Kind, Span};
-use crate::model::path::{self, Part};
+use crate::hcl::syntax::{self, Access, Block, Dialect, Expr, ExprKind, Span};
+use crate::model::path::{self, Segment};
 use crate::model::{Step, Value};
 use crate::provider::FREE_OBJECTS;
 use crate::provider::nesting::is_map;
@@ -11,13 +11,13 @@ use crate::provider::nesting::is_map;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     All,
-    Path(Vec<Part<'static>>),
+    Path(Vec<Segment<'static>>),
     /// A form that Terraform refuses, as it is written.
     Rejected(String),
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct IgnoreEntry {
     pub span: Span,
     pub target: Target,
 }
@@ -26,38 +26,44 @@ impl Target {
     pub fn spelling(&self) -> String {
         match self {
             Target::All => "all".to_owned(),
-            Target::Path(parts) => path::spell(parts),
+            Target::Path(segments) => path::spell(segments),
             Target::Rejected(written) => written.clone(),
         }
     }
 
     /// The entry that was meant, if this one reaches into a map with a dot, which ignores nothing.
     pub fn with_brackets(&self) -> Option<Target> {
-        let Target::Path(parts) = self else {
+        let Target::Path(segments) = self else {
             return None;
         };
-        let free = parts
+        let free = segments
             .first()?
             .word()
             .is_some_and(|root| FREE_OBJECTS.contains(&root));
-        let [.., map, Part::Name(key)] = &parts[..] else {
+        let [.., map, Segment::Name(key)] = &segments[..] else {
             return None;
         };
-        let bracketed = [&parts[..parts.len() - 1], &[Part::Key(key.clone())]].concat();
+        let bracketed = [
+            &segments[..segments.len() - 1],
+            &[Segment::Key(key.clone())],
+        ]
+        .concat();
         (!free && is_map(map.word()?)).then_some(Target::Path(bracketed))
     }
 
     pub fn covers(&self, path: &[Step]) -> bool {
         match self {
             Target::All => true,
-            Target::Path(parts) => path::starts_with(path, parts) && self.with_brackets().is_none(),
+            Target::Path(segments) => {
+                path::starts_with(path, segments) && self.with_brackets().is_none()
+            }
             Target::Rejected(_) => false,
         }
     }
 }
 
-impl Source {
-    pub fn ignored_by(&self, resource: &Block) -> Vec<Entry> {
+impl Config {
+    pub fn ignored_by(&self, resource: &Block) -> Vec<IgnoreEntry> {
         let Some(list) = resource.lifecycle("ignore_changes") else {
             return Vec::new();
         };
@@ -72,16 +78,16 @@ impl Source {
                     .join(" "),
             )
         };
-        let entry = |expr: &Expr, target: Option<Target>| Entry {
+        let entry = |expr: &Expr, target: Option<Target>| IgnoreEntry {
             span: expr.outer,
             target: target.unwrap_or_else(|| rejected(expr)),
         };
         match &list.kind {
-            Kind::List(items) => items
+            ExprKind::List(items) => items
                 .iter()
                 .map(|item| entry(item, listed(item, is_json).map(Target::Path)))
                 .collect(),
-            Kind::Variable(word) => vec![entry(list, (word == "all").then_some(Target::All))],
+            ExprKind::Variable(word) => vec![entry(list, (word == "all").then_some(Target::All))],
             _ => vec![entry(
                 list,
                 (is_json && list.as_str() == Some("all")).then_some(Target::All),
@@ -90,7 +96,7 @@ impl Source {
     }
 
     /// The comment on an entry's line, less a leading `owner:`.
-    pub fn comment_on(&self, entry: &Entry) -> Option<&str> {
+    pub fn comment_on(&self, entry: &IgnoreEntry) -> Option<&str> {
         let file = self
             .file(entry.span)
             .filter(|file| file.dialect == Dialect::Native)?;
@@ -108,12 +114,12 @@ impl Source {
     }
 }
 
-fn listed(item: &Expr, is_json: bool) -> Option<Vec<Part<'static>>> {
-    let parts = match item.as_str() {
+fn listed(item: &Expr, is_json: bool) -> Option<Vec<Segment<'static>>> {
+    let segments = match item.as_str() {
         Some(quoted) => {
-            let has_legacy_index = path::parts(quoted)
-                .iter()
-                .any(|part| matches!(part, Part::Name(name) if name.parse::<u32>().is_ok()));
+            let has_legacy_index = path::segments(quoted).iter().any(
+                |segment| matches!(segment, Segment::Name(name) if name.parse::<u32>().is_ok()),
+            );
             traversal(
                 &embedded_expression(quoted, item.span)
                     .filter(|_| !(is_json && has_legacy_index))?,
@@ -122,19 +128,19 @@ fn listed(item: &Expr, is_json: bool) -> Option<Vec<Part<'static>>> {
         None if item.outer == item.span => traversal(item)?,
         None => return None,
     };
-    let root = parts.first()?.word()?;
-    (root != "self" && (root != "all" || parts.len() > 1)).then_some(parts)
+    let root = segments.first()?.word()?;
+    (root != "self" && (root != "all" || segments.len() > 1)).then_some(segments)
 }
 
-fn traversal(expr: &Expr) -> Option<Vec<Part<'static>>> {
+fn traversal(expr: &Expr) -> Option<Vec<Segment<'static>>> {
     match &expr.kind {
-        Kind::Variable(name) => Some(vec![Part::Name(name.clone().into())]),
-        Kind::Traversal(base, accesses) => {
+        ExprKind::Variable(name) => Some(vec![Segment::Name(name.clone().into())]),
+        ExprKind::Traversal(base, accesses) => {
             let rest = accesses.iter().map(|access| match access {
-                Access::Name(name) => Some(Part::Name(name.clone().into())),
+                Access::Name(name) => Some(Segment::Name(name.clone().into())),
                 Access::Index(index) => match index.literal()? {
-                    Value::Number(digits) => digits.parse().ok().map(Part::Index),
-                    key => Some(Part::Key(key.as_str()?.to_owned().into())),
+                    Value::Number(digits) => digits.parse().ok().map(Segment::Index),
+                    key => Some(Segment::Key(key.as_str()?.to_owned().into())),
                 },
                 Access::Splat => None,
             });

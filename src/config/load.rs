@@ -8,7 +8,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Module, Problem, Source, VariableOptions};
+use super::{Config, Module, Problem, VariableOptions};
 use crate::files::{self, GENERATED_FOLDERS, Input};
 use crate::hcl::syntax::{Body, Dialect, File, Ownership};
 use crate::model::Raw;
@@ -84,10 +84,10 @@ fn terragrunt_copy(dir: &Path) -> Option<PathBuf> {
     newest.map(|entry| files::folder_of(entry.path()).to_owned())
 }
 
-impl Source {
+impl Config {
     /// Reads the root module in `dir` and every module that it calls. A folder with no code gives an empty source.
-    pub fn load(dir: &Path, flavour: Flavour) -> Source {
-        Source::load_as_planned(dir, flavour, None)
+    pub fn load(dir: &Path, flavour: Flavour) -> Config {
+        Config::load_as_planned(dir, flavour, None)
     }
 
     /// The same, with the options that the plan was given, where those are known.
@@ -95,15 +95,15 @@ impl Source {
         dir: &Path,
         flavour: Flavour,
         options: Option<VariableOptions>,
-    ) -> Source {
-        let mut source = Source {
+    ) -> Config {
+        let mut config = Config {
             dir: dir.to_owned(),
             options,
-            ..Source::default()
+            ..Config::default()
         };
         let root = terragrunt_copy(dir).unwrap_or_else(|| dir.to_owned());
         if !has_code(&root) {
-            return source;
+            return config;
         }
         let installed = installed_modules(&root);
         let mut loaded: FxHashMap<String, usize> = FxHashMap::default();
@@ -112,8 +112,8 @@ impl Source {
             if level.is_empty() {
                 break;
             }
-            if depth > MODULE_DEPTH || source.by_prefix.len() + level.len() > MODULE_CALLS {
-                source.spoil(format!(
+            if depth > MODULE_DEPTH || config.by_prefix.len() + level.len() > MODULE_CALLS {
+                config.spoil(format!(
                     "modules nest past {MODULE_DEPTH} levels or {MODULE_CALLS} calls; does one call itself?"
                 ));
                 break;
@@ -123,21 +123,21 @@ impl Source {
                 let next = loaded.len();
                 let index = *loaded.entry(files::portable(dir)).or_insert(next);
                 new_dirs.extend((index == next).then(|| dir.clone()));
-                source.by_prefix.insert(prefix.clone(), index);
+                config.by_prefix.insert(prefix.clone(), index);
             }
-            source.add_modules(&new_dirs, flavour);
+            config.add_modules(&new_dirs, flavour);
             level = level
                 .iter()
-                .flat_map(|(prefix, dir)| source.called_from(prefix, dir, &installed))
+                .flat_map(|(prefix, dir)| config.called_from(prefix, dir, &installed))
                 .collect();
         }
-        source.add_tfvars(&root);
-        source.problems.sort_by(|a, b| a.message.cmp(&b.message));
-        source
+        config.add_tfvars(&root);
+        config.problems.sort_by(|a, b| a.message.cmp(&b.message));
+        config
     }
 
     /// Reads every folder under `dir` as a module of its own, and follows no calls.
-    pub fn load_tree(dir: &Path) -> Result<Source> {
+    pub fn load_tree(dir: &Path) -> Result<Config> {
         let mut dirs = BTreeSet::new();
         for entry in files::walk(dir, false) {
             let path = entry?;
@@ -149,12 +149,12 @@ impl Source {
                 dirs.insert(files::folder_of(&path).to_owned());
             }
         }
-        let mut source = Source {
+        let mut config = Config {
             dir: dir.to_owned(),
-            ..Source::default()
+            ..Config::default()
         };
-        source.add_modules(&dirs.into_iter().collect::<Vec<_>>(), Flavour::Either);
-        Ok(source)
+        config.add_modules(&dirs.into_iter().collect::<Vec<_>>(), Flavour::Either);
+        Ok(config)
     }
 
     /// Every module once, however often it is called.
@@ -181,7 +181,7 @@ impl Source {
             let written = call
                 .body
                 .get("source")
-                .and_then(|source| source.as_str())
+                .and_then(|config| config.as_str())
                 .unwrap_or_default();
             let is_local = ["./", "../", ".\\", "..\\"]
                 .iter()

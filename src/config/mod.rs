@@ -9,11 +9,11 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
-pub use from_plan::Outline;
+pub use from_plan::PlanConfig;
 pub use load::{Flavour, has_code};
 pub use module::Module;
 
-use crate::hcl::syntax::{Block, Body, Expr, File, Kind, Span};
+use crate::hcl::syntax::{Block, Body, Expr, ExprKind, File, Span};
 use crate::model::{Address, Value};
 
 /// Something that keeps part of the source from being read.
@@ -26,7 +26,7 @@ pub struct Problem {
 
 /// A root module and the modules that it calls.
 #[derive(Debug, Default)]
-pub struct Source {
+pub struct Config {
     pub dir: PathBuf,
     pub files: Vec<File>,
     modules: Vec<Module>,
@@ -47,7 +47,7 @@ pub struct VariableOptions {
     pub names: Vec<String>,
 }
 
-impl Source {
+impl Config {
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.problems.is_empty()
     }
@@ -128,15 +128,15 @@ impl Source {
         while let Some(expr) = given.pop() {
             literals.extend(expr.literal());
             match &expr.kind {
-                Kind::Object(items) => given.extend(items.iter().map(|(_, value)| value)),
-                Kind::List(items) => given.extend(items),
+                ExprKind::Object(items) => given.extend(items.iter().map(|(_, value)| value)),
+                ExprKind::List(items) => given.extend(items),
                 _ => {}
             }
         }
         literals
     }
 
-    /// Nothing for the spans of an [`Outline`], which has no files.
+    /// Nothing for the spans of an [`PlanConfig`], which has no files.
     pub fn file(&self, span: Span) -> Option<&File> {
         self.files.get(span.file as usize)
     }

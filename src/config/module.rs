@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::hcl::syntax::{Block, Body, Expr, Kind};
+use crate::hcl::syntax::{Block, Body, Expr, ExprKind};
 
 #[derive(Debug, Default)]
 pub struct Module {
@@ -69,10 +69,11 @@ impl Module {
 fn merge(base: &mut Body, overriding: Body) {
     for attribute in overriding.attributes {
         let is_all = |expr: &Expr| {
-            matches!(&expr.kind, Kind::Variable(name) if name == "all")
+            matches!(&expr.kind, ExprKind::Variable(name) if name == "all")
                 || expr.as_str() == Some("all")
         };
-        let is_empty = matches!(&attribute.value.kind, Kind::List(entries) if entries.is_empty());
+        let is_empty =
+            matches!(&attribute.value.kind, ExprKind::List(entries) if entries.is_empty());
         if attribute.name == "ignore_changes"
             && (is_empty || base.get("ignore_changes").is_some_and(is_all))
         {

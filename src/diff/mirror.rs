@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Gap, Leaf};
+use super::{Difference, Leaf};
 use crate::model::{Path, Step, Value};
 use crate::provider::MIRRORS;
 
@@ -38,14 +38,14 @@ pub fn fold(leaves: Vec<Leaf<'_>>, depth: usize) -> Vec<Leaf<'_>> {
         let any_changed = written
             .values()
             .copied()
-            .filter(|&index| kept[index].change == Gap::Real)
+            .filter(|&index| kept[index].change == Difference::Real)
             .min();
         for mut leaf in own {
             leaf.in_mirror = true;
             let same_place = (depth + 1..=leaf.path.0.len()).rev().find_map(|end| {
                 let index = *written.get(&below(&leaf.path, depth, end))?;
                 let exact = end == leaf.path.0.len();
-                (exact || kept[index].change.max(kept[index].drift) == Gap::Real)
+                (exact || kept[index].change.max(kept[index].drift) == Difference::Real)
                     .then_some((index, exact))
             });
             let unknown_with_it = any_changed
@@ -69,8 +69,10 @@ fn below(path: &Path, depth: usize, end: usize) -> String {
 
 /// Makes `original` speak for `mirror` too, unless that would lose a change or a drift.
 fn absorbs<'a>(original: &mut Leaf<'a>, mirror: &Leaf<'a>, same_place: bool) -> bool {
-    let adds_drift = mirror.drift == Gap::Real && original.drift != Gap::Real;
-    if (mirror.change == Gap::Real && original.change != Gap::Real) || (adds_drift && !same_place) {
+    let adds_drift = mirror.drift == Difference::Real && original.drift != Difference::Real;
+    if (mirror.change == Difference::Real && original.change != Difference::Real)
+        || (adds_drift && !same_place)
+    {
         return false;
     }
     if adds_drift {
@@ -82,7 +84,7 @@ fn absorbs<'a>(original: &mut Leaf<'a>, mirror: &Leaf<'a>, same_place: bool) -> 
             let marked = std::mem::replace(own, seen.clone());
             own.mark_like(&marked);
         }
-        (original.drift, original.restores) = (Gap::Real, mirror.restores);
+        (original.drift, original.restores) = (Difference::Real, mirror.restores);
     }
     true
 }

@@ -14,7 +14,7 @@ use crate::model::{Mark, Path, Sides, Slot, Step, Value};
 
 /// How far apart two values are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gap {
+pub enum Difference {
     Same,
     /// One kind of empty for another.
     Empties,
@@ -22,7 +22,7 @@ pub enum Gap {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum LeafKind {
     Value,
     /// An element that some side lacks.
     Element,
@@ -36,11 +36,11 @@ pub enum Kind {
 pub struct Leaf<'a> {
     pub path: Path<'a>,
     pub values: Sides<Value<'a>>,
-    pub kind: Kind,
+    pub kind: LeafKind,
     /// State against live.
-    pub drift: Gap,
+    pub drift: Difference,
     /// Live against planned.
-    pub change: Gap,
+    pub change: Difference,
     /// Whether planned is what state had.
     pub restores: bool,
     /// Whether it lies in an attribute such as `tags_all`, which repeats another.
@@ -58,15 +58,15 @@ pub fn leaves<'a>(values: Sides<&Value<'a>>) -> Vec<Leaf<'a>> {
     walk.leaves
 }
 
-fn gap(a: &Value, b: &Value, kind: Kind) -> Gap {
+fn difference(a: &Value, b: &Value, kind: LeafKind) -> Difference {
     // An element counts even when it is empty: `pod_selector {}` means something.
-    let lacks = |value: &Value| kind == Kind::Element && *value == Value::Absent;
-    if a.same(b) {
-        Gap::Same
-    } else if a.alike(b) && lacks(a) == lacks(b) {
-        Gap::Empties
+    let lacks = |value: &Value| kind == LeafKind::Element && *value == Value::Absent;
+    if a.eq_ignoring_marks(b) {
+        Difference::Same
+    } else if a.eq_ignoring_empties(b) && lacks(a) == lacks(b) {
+        Difference::Empties
     } else {
-        Gap::Real
+        Difference::Real
     }
 }
 
@@ -82,7 +82,7 @@ impl<'a> Walk<'a> {
             values
                 .each()
                 .into_iter()
-                .all(|value| value.is_void() || test(value))
+                .all(|value| value.is_null_or_absent() || test(value))
         };
         let before = self.leaves.len();
         match values.each() {
@@ -113,32 +113,32 @@ impl<'a> Walk<'a> {
             _ => {}
         }
         if self.leaves.len() == before {
-            self.leaf(values, Kind::Value);
+            self.leaf(values, LeafKind::Value);
         }
     }
 
-    fn leaf(&mut self, values: Sides<&Value<'a>>, mut kind: Kind) {
+    fn leaf(&mut self, values: Sides<&Value<'a>>, mut kind: LeafKind) {
         let (drift, change) = (
-            gap(values.state, values.live, kind),
-            gap(values.live, values.planned, kind),
+            difference(values.state, values.live, kind),
+            difference(values.live, values.planned, kind),
         );
-        if drift == Gap::Same && change == Gap::Same {
+        if drift == Difference::Same && change == Difference::Same {
             let marked = |value: &Value| value.any(&|inner| inner.mark() == Some(Mark::Terraform));
             if values.live.is_empty() || marked(values.live) == marked(values.planned) {
                 return;
             }
-            kind = Kind::Mark;
+            kind = LeafKind::Mark;
         }
-        let restores = gap(values.state, values.planned, kind) != Gap::Real;
+        let restores = difference(values.state, values.planned, kind) != Difference::Real;
         self.push(values, kind, drift, change, restores);
     }
 
     fn push(
         &mut self,
         values: Sides<&Value<'a>>,
-        kind: Kind,
-        drift: Gap,
-        change: Gap,
+        kind: LeafKind,
+        drift: Difference,
+        change: Difference,
         restores: bool,
     ) {
         let mut copies = values.map(Value::clone);
@@ -168,12 +168,17 @@ impl<'a> Walk<'a> {
 
     fn members(&mut self, maps: Sides<&Value<'a>>) {
         let first = self.leaves.len();
-        let one_is_missing = maps.each().into_iter().any(|map| map.is_void());
+        let one_is_missing = maps.each().into_iter().any(|map| map.is_null_or_absent());
         let mut rest = maps.map(Value::members);
         let mut has_mirror = false;
         while let Some((key, values)) = next_member(&mut rest) {
             // An object that appears or goes is not a row for each of its null members.
-            if one_is_missing && values.each().into_iter().all(|value| value.is_void()) {
+            if one_is_missing
+                && values
+                    .each()
+                    .into_iter()
+                    .all(|value| value.is_null_or_absent())
+            {
                 continue;
             }
             let before = self.leaves.len();
@@ -190,13 +195,25 @@ impl<'a> Walk<'a> {
 
     fn elements(&mut self, lists: Sides<&Value<'a>>) {
         let alignment = pairing::align(lists.map(Value::elements));
-        let moved = |reordered| if reordered { Gap::Real } else { Gap::Same };
+        let moved = |reordered| {
+            if reordered {
+                Difference::Real
+            } else {
+                Difference::Same
+            }
+        };
         if alignment.state_reordered || alignment.planned_reordered {
             let (drift, change) = (
                 moved(alignment.state_reordered),
                 moved(alignment.planned_reordered),
             );
-            self.push(lists, Kind::Order, drift, change, alignment.order_restored);
+            self.push(
+                lists,
+                LeafKind::Order,
+                drift,
+                change,
+                alignment.order_restored,
+            );
         }
         // An element that stands in for a marked one is as secret as that one.
         let marked = lists
@@ -209,7 +226,7 @@ impl<'a> Walk<'a> {
             self.path.push(Step::Index(slot));
             if values.each().contains(&&&Value::Absent) {
                 let before = self.leaves.len();
-                self.leaf(values, Kind::Element);
+                self.leaf(values, LeafKind::Element);
                 if let (Some(marked), Some(leaf)) = (marked, self.leaves.get_mut(before)) {
                     leaf.values
                         .each_mut()

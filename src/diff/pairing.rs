@@ -109,10 +109,10 @@ impl<'v, 'a> Pairing<'v, 'a> {
         let head = left
             .iter()
             .zip(right)
-            .take_while(|(a, b)| a.alike(b))
+            .take_while(|(a, b)| a.eq_ignoring_empties(b))
             .count();
         let ends = left[head..].iter().rev().zip(right[head..].iter().rev());
-        let tail = ends.take_while(|(a, b)| a.alike(b)).count();
+        let tail = ends.take_while(|(a, b)| a.eq_ignoring_empties(b)).count();
         (0..head).for_each(|index| pairing.partner[index] = Some(index as u32));
         (1..=tail).for_each(|back| {
             pairing.partner[left.len() - back] = Some((right.len() - back) as u32)
@@ -128,7 +128,10 @@ impl<'v, 'a> Pairing<'v, 'a> {
     }
 
     fn pair_all(&mut self) {
-        self.pair_by(|value| value.alike_hash(), |a, b| a.alike(b));
+        self.pair_by(
+            |value| value.hash_ignoring_empties(),
+            |a, b| a.eq_ignoring_empties(b),
+        );
         for field in IDENTIFYING_FIELDS {
             self.pair_by_unique(field);
         }
@@ -222,7 +225,7 @@ impl<'v, 'a> Pairing<'v, 'a> {
         let fields = |value: &'v Value<'a>| {
             value
                 .filled_members()
-                .map(|(key, value)| (&**key, value.alike_hash()))
+                .map(|(key, value)| (&**key, value.hash_ignoring_empties()))
         };
         let sharing = group(self.right, &self.free_right, fields);
         let mut scored = Vec::new();
@@ -272,11 +275,12 @@ impl<'v, 'a> Pairing<'v, 'a> {
         if pairs().map(|(_, right)| right).is_sorted() {
             return false;
         }
-        let all_alike = pairs().all(|(left, right)| left.alike(&self.right[right as usize]));
+        let all_alike =
+            pairs().all(|(left, right)| left.eq_ignoring_empties(&self.right[right as usize]));
         let only_moved = all_alike && self.free_left.is_empty() && self.free_right.is_empty();
         only_moved
             || !pairs()
-                .filter(|(left, right)| left.same(&self.right[*right as usize]))
+                .filter(|(left, right)| left.eq_ignoring_marks(&self.right[*right as usize]))
                 .map(|(_, right)| right)
                 .is_sorted()
     }
@@ -313,7 +317,7 @@ fn similarity(a: &Value, b: &Value) -> Option<usize> {
         .filter(|(key, _)| *b.get(key) != Value::Unknown)
     {
         fields += usize::from(*value != Value::Unknown);
-        agreeing += usize::from(value.alike(b.get(key)));
+        agreeing += usize::from(value.eq_ignoring_empties(b.get(key)));
     }
     fields += b
         .filled_members()

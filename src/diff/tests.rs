@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::respelling::{Respelling, how, rough_hash};
-use super::{Gap, Kind, leaves, pairs};
+use super::{Difference, LeafKind, leaves, pairs};
 use crate::fuzz::{seeded, value};
 use crate::model::{Sides, Value};
 use crate::triage::excerpt;
@@ -55,10 +55,10 @@ proptest! {
         let found = leaves(Sides { state: &state, live: &live, planned: &planned });
         prop_assert_eq!(found.is_empty(), state == live && live == planned);
         // Where the third side has content, the leaves are about that, and not about two ways of being empty.
-        let drifted = found.iter().any(|leaf| leaf.drift != Gap::Same);
-        let changed = found.iter().any(|leaf| leaf.change != Gap::Same);
+        let drifted = found.iter().any(|leaf| leaf.drift != Difference::Same);
+        let changed = found.iter().any(|leaf| leaf.change != Difference::Same);
         for (is_found, other) in [(drifted, &state), (changed, &planned)] {
-            prop_assert!(if is_found { live != *other } else { live.without_empties().alike(&other.without_empties()) }, "{:?}", found);
+            prop_assert!(if is_found { live != *other } else { live.without_empties().eq_ignoring_empties(&other.without_empties()) }, "{:?}", found);
         }
     }
 
@@ -77,7 +77,7 @@ proptest! {
         longer.insert(at.index(list.len() + 1), new);
         let (live, planned) = (Value::List(list), Value::List(longer));
         let mut found = leaves(Sides { state: &live, live: &live, planned: &planned });
-        found.retain(|leaf| leaf.change == Gap::Real);
+        found.retain(|leaf| leaf.change == Difference::Real);
         prop_assert!(matches!(&found[..], [only] if only.path.text() == "[+0]"), "{:?}", found);
     }
 
@@ -85,8 +85,8 @@ proptest! {
     fn a_shuffle_is_one_leaf_on_the_list(order in Just(Vec::from_iter(0..6)).prop_shuffle()) {
         let list = |order: &[i32]| Value::List(order.iter().map(|name| Value::Map(vec![("name".into(), Value::string(name.to_string()))])).collect());
         let (live, planned) = (list(&[0, 1, 2, 3, 4, 5]), list(&order));
-        let kinds: Vec<Kind> = leaves(Sides { state: &live, live: &live, planned: &planned }).iter().map(|leaf| leaf.kind).collect();
-        prop_assert_eq!(kinds, Vec::from_iter((live != planned).then_some(Kind::Order)));
+        let kinds: Vec<LeafKind> = leaves(Sides { state: &live, live: &live, planned: &planned }).iter().map(|leaf| leaf.kind).collect();
+        prop_assert_eq!(kinds, Vec::from_iter((live != planned).then_some(LeafKind::Order)));
     }
 
     #[test]

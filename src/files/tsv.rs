@@ -8,14 +8,14 @@ use csv::{ReaderBuilder, StringRecord};
 
 /// What is wrong with a file, and where.
 #[derive(Debug)]
-pub struct Fault {
+pub struct TsvError {
     line: usize,
     cause: String,
 }
 
-impl Fault {
-    pub fn at(line: usize, cause: impl Display) -> Fault {
-        Fault {
+impl TsvError {
+    pub fn at(line: usize, cause: impl Display) -> TsvError {
+        TsvError {
             line,
             cause: cause.to_string(),
         }
@@ -33,21 +33,21 @@ impl Fault {
 
 /// What people put around the known columns.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Frame {
+pub struct Extras {
     /// Lines above the header, such as a title.
     above: Vec<Vec<String>>,
     pub added_columns: Vec<String>,
 }
 
-pub struct Row<const N: usize> {
+pub struct TsvRow<const N: usize> {
     pub line: usize,
     pub cells: [String; N],
     pub added: Vec<String>,
 }
 
-pub struct Sheet<const N: usize> {
-    pub frame: Frame,
-    pub rows: Vec<Row<N>>,
+pub struct Tsv<const N: usize> {
+    pub extras: Extras,
+    pub rows: Vec<TsvRow<N>>,
 }
 
 fn column_name(cell: &str) -> String {
@@ -56,8 +56,8 @@ fn column_name(cell: &str) -> String {
         .replace([' ', '-'], "_")
 }
 
-impl<const N: usize> Sheet<N> {
-    pub fn parse(text: &str, columns: &[&str; N], required: &[&str]) -> Result<Sheet<N>, Fault> {
+impl<const N: usize> Tsv<N> {
+    pub fn parse(text: &str, columns: &[&str; N], required: &[&str]) -> Result<Tsv<N>, TsvError> {
         let text = if text.contains('\r') {
             text.replace("\r\n", "\n").replace('\r', "\n").into()
         } else {
@@ -70,7 +70,7 @@ impl<const N: usize> Sheet<N> {
                 || line == "======="
         };
         if let Some(index) = text.lines().position(is_marker) {
-            return Err(Fault::at(
+            return Err(TsvError::at(
                 index + 1,
                 "there is a git conflict marker; finish the merge first",
             ));
@@ -86,13 +86,13 @@ impl<const N: usize> Sheet<N> {
             })
         });
         if text.trim().is_empty() {
-            return Ok(Sheet {
-                frame: Frame::default(),
+            return Ok(Tsv {
+                extras: Extras::default(),
                 rows: Vec::new(),
             });
         }
         let no_header = || {
-            Fault::at(
+            TsvError::at(
                 1,
                 format!(
                     "no header names the columns {}; restore it, with tabs between",
@@ -112,7 +112,7 @@ impl<const N: usize> Sheet<N> {
             .iter()
             .find(|column| names.iter().filter(|name| name == column).count() > 1)
         {
-            return Err(Fault::at(
+            return Err(TsvError::at(
                 header_line,
                 format!("the column `{twice}` is there twice; rename one"),
             ));
@@ -130,7 +130,7 @@ impl<const N: usize> Sheet<N> {
                 !positions.contains(&Some(index)) && (!names[index].is_empty() || is_used(index))
             })
             .collect();
-        let mut frame = Frame {
+        let mut extras = Extras {
             above: Vec::new(),
             added_columns: added
                 .iter()
@@ -143,31 +143,31 @@ impl<const N: usize> Sheet<N> {
             let cell = |position: usize| record.get(position).unwrap_or_default().trim().to_owned();
             // Sorting a whole sheet can put rows above the header, and a union merge can repeat the header.
             if index < at && filled().count() < 3 {
-                frame.above.push(filled().map(str::to_owned).collect());
+                extras.above.push(filled().map(str::to_owned).collect());
             } else if record
                 .iter()
                 .skip(header.len())
                 .any(|cell| !cell.trim().is_empty())
             {
-                return Err(Fault::at(
+                return Err(TsvError::at(
                     *line,
                     "the row has more cells than the header; take out the stray tab, or name the column",
                 ));
             } else if *record != header {
                 let cells = positions.map(|position| position.map(cell).unwrap_or_default());
-                rows.push(Row {
+                rows.push(TsvRow {
                     line: *line,
                     cells,
                     added: added.iter().copied().map(cell).collect(),
                 });
             }
         }
-        Ok(Sheet { frame, rows })
+        Ok(Tsv { extras, rows })
     }
 }
 
 /// The records that are not blank, each with its line.
-fn records(text: &str, delimiter: char) -> Result<Vec<(usize, StringRecord)>, Fault> {
+fn records(text: &str, delimiter: char) -> Result<Vec<(usize, StringRecord)>, TsvError> {
     let mut reader = ReaderBuilder::new()
         .delimiter(delimiter as u8)
         .has_headers(false)
@@ -177,12 +177,12 @@ fn records(text: &str, delimiter: char) -> Result<Vec<(usize, StringRecord)>, Fa
     let mut record = StringRecord::new();
     while reader
         .read_record(&mut record)
-        .map_err(|error| Fault::at(line, error))?
+        .map_err(|error| TsvError::at(line, error))?
     {
         let written = &text[start..reader.position().byte() as usize];
         let first_line = line + written.len() - written.trim_start_matches('\n').len();
         if !is_quoted_soundly(written.trim_matches('\n'), &record, delimiter) {
-            return Err(Fault::at(
+            return Err(TsvError::at(
                 first_line,
                 "a cell opens with a quote that is unclosed at the cell's end; close it or take it out",
             ));
@@ -217,7 +217,7 @@ fn quoted(cell: &str) -> String {
     format!("\"{}\"", cell.replace('"', "\"\""))
 }
 
-impl Frame {
+impl Extras {
     /// Quotes only the cells that would be misread without, so that addresses and JSON stay as they are printed.
     pub fn text<'c>(
         &self,

@@ -6,33 +6,33 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::uses::Site;
-use crate::config::Source;
-use crate::diff::{self, Kind};
+use crate::config::Config;
+use crate::diff::{self, LeafKind};
 use crate::hcl::edit::{Anchor, Container, Edit, Item};
 use crate::hcl::syntax::{Block, Dialect, Span};
 use crate::hcl::write;
 use crate::model::{Path, Sides, Slot, Step, Value};
-use crate::trace::node::{How, Node, Traced};
-use crate::trace::{End, Locator, agrees};
+use crate::trace::node::{Node, Provenance, Trace};
+use crate::trace::{Locator, Presence, agrees};
 
 /// One way, which is right only if everything that flows through its site wants it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Way<'s> {
+pub struct Candidate<'s> {
     pub site: Site<'s>,
     pub edits: Vec<Edit>,
 }
 
 /// The ways to one difference, best first. A row inside a document has several.
-pub type Wish<'s> = Vec<Way<'s>>;
+pub type Alternatives<'s> = Vec<Candidate<'s>>;
 /// Why there is no way.
 pub type Obstacle = Cow<'static, str>;
-pub type Wishes<'s> = Result<Vec<Wish<'s>>, Obstacle>;
+pub type Candidates<'s> = Result<Vec<Alternatives<'s>>, Obstacle>;
 
 pub const STALE: &str = "the code has changed since this plan; plan again";
 pub const COMPUTED: &str = "the value is worked out by an expression that cannot be undone";
 
-pub struct Wisher<'s> {
-    pub source: &'s Source,
+pub struct EditFinder<'s> {
+    pub config: &'s Config,
     pub containers: FxHashMap<Span, Container>,
     /// Whether a list of objects is written as blocks in the resource at hand.
     pub uses_blocks: bool,
@@ -43,7 +43,7 @@ pub fn parts_of<'n, 's>(collection: &'n Node<'s>) -> Vec<&'n Node<'s>> {
     let (mut parts, mut waiting, mut seen) = (Vec::new(), vec![collection], FxHashSet::default());
     while let Some(part) = waiting.pop() {
         parts.push(part);
-        if let How::Joined(inputs) = &part.definition().how {
+        if let Provenance::Joined(inputs) = &part.definition().provenance {
             waiting.extend(
                 inputs
                     .iter()
@@ -55,8 +55,8 @@ pub fn parts_of<'n, 's>(collection: &'n Node<'s>) -> Vec<&'n Node<'s>> {
     parts
 }
 
-pub fn way<'s>(span: Span, edit: Edit) -> Way<'s> {
-    Way {
+pub fn candidate<'s>(span: Span, edit: Edit) -> Candidate<'s> {
+    Candidate {
         site: Site(span, None),
         edits: vec![edit],
     }
@@ -73,9 +73,9 @@ fn nested(steps: &[Step], value: &Value) -> Value<'static> {
         })
 }
 
-impl<'s> Wisher<'s> {
+impl<'s> EditFinder<'s> {
     pub fn is_json(&self, span: Span) -> bool {
-        self.source
+        self.config
             .file(span)
             .is_some_and(|file| file.dialect == Dialect::Json)
     }
@@ -89,42 +89,46 @@ impl<'s> Wisher<'s> {
 
     /// The brackets that a block, list or map is written between.
     pub fn container_of(&mut self, node: &Node) -> Option<&Container> {
-        let span = match node.definition().how {
-            How::Body(block, _) => self.body_of(block),
-            How::Written(expr) if !self.containers.contains_key(&expr.span) => {
+        let span = match node.definition().provenance {
+            Provenance::Body(block, _) => self.body_of(block),
+            Provenance::Written(expr) if !self.containers.contains_key(&expr.span) => {
                 self.containers.insert(expr.span, Container::of_expr(expr)?);
                 expr.span
             }
-            How::Written(expr) => expr.span,
+            Provenance::Written(expr) => expr.span,
             _ => return None,
         };
         self.containers.get(&span)
     }
 
     /// `root` gives `planned`, in which the difference is at `path`.
-    pub fn wishes(
+    pub fn candidates(
         &mut self,
         locator: &mut Locator<'s>,
-        root: &Traced<'s>,
+        root: &Trace<'s>,
         planned: &Value,
         path: &[Step],
-        kind: Kind,
+        kind: LeafKind,
         live: &Value,
-    ) -> Wishes<'s> {
+    ) -> Candidates<'s> {
         let located = locator.locate(root, planned, path);
         let (node, (followed, rest)) = (located.last(), path.split_at(located.steps()));
         let (here, parent) = (
             Path::planned_in(followed, planned),
             located.steps().checked_sub(1).map(|up| &located.trail[up]),
         );
-        let in_a_block =
-            parent.is_some_and(|parent| matches!(parent.definition().how, How::Body(..)));
-        let wish = match (located.end, rest) {
-            (End::Found, _) if kind == Kind::Order => self.reorder(locator, node, here, live)?,
-            (End::Found, _) if *live == Value::Absent || (live.is_void() && in_a_block) => {
+        let in_a_block = parent
+            .is_some_and(|parent| matches!(parent.definition().provenance, Provenance::Body(..)));
+        let alternatives = match (located.end, rest) {
+            (Presence::Found, _) if kind == LeafKind::Order => {
+                self.reorder(locator, node, here, live)?
+            }
+            (Presence::Found, _)
+                if *live == Value::Absent || (live.is_null_or_absent() && in_a_block) =>
+            {
                 self.remove(&located.trail)
             }
-            (End::Found, _) => {
+            (Presence::Found, _) => {
                 let overrides = match (parent, path.last()) {
                     (Some(map), Some(step @ Step::Key(_))) if !in_a_block => {
                         self.merges(map, nested(std::slice::from_ref(step), live))
@@ -132,43 +136,48 @@ impl<'s> Wisher<'s> {
                     _ => Vec::new(),
                 };
                 match self.set(node, here, live) {
-                    Ok(wishes)
-                        if wishes.len() != 1
-                            || matches!(node.definition().how, How::Encoded(..)) =>
+                    Ok(candidates)
+                        if candidates.len() != 1
+                            || matches!(node.definition().provenance, Provenance::Encoded(..)) =>
                     {
-                        return Ok(wishes);
+                        return Ok(candidates);
                     }
-                    Ok(wishes) => [wishes.concat(), overrides].concat(),
+                    Ok(candidates) => [candidates.concat(), overrides].concat(),
                     Err(obstacle) => return Err(obstacle),
                 }
             }
-            _ if live.is_void() => return Err(COMPUTED.into()),
-            (End::Missing, _) if node.is_null() => {
+            _ if live.is_null_or_absent() => return Err(COMPUTED.into()),
+            (Presence::Missing, _) if node.is_null() => {
                 return self.set(node, here, &nested(rest, live));
             }
-            (End::Missing, [Step::Index(slot)]) => {
+            (Presence::Missing, [Step::Index(slot)]) => {
                 self.add_element(locator, &located.trail, here, *slot, live)?
             }
-            (End::Missing, [Step::Key(name), below @ ..]) => {
+            (Presence::Missing, [Step::Key(name), below @ ..]) => {
                 self.add_member(node, name, below, live)
             }
-            (End::Unclear, [Step::Key(name)]) if in_a_block || node.members().is_some() => {
+            (Presence::Unclear, [Step::Key(name)]) if in_a_block || node.members().is_some() => {
                 self.add_member(node, name, &[], live)
             }
             _ => Vec::new(),
         };
-        if wish.is_empty() {
+        if alternatives.is_empty() {
             Err(COMPUTED.into())
         } else {
-            Ok(vec![wish])
+            Ok(vec![alternatives])
         }
     }
 
     /// Wrapping in `merge` each expression that hands the map on.
-    fn merges(&self, map: &Node<'s>, members: Value<'static>) -> Wish<'s> {
+    fn merges(&self, map: &Node<'s>, members: Value<'static>) -> Alternatives<'s> {
         let spans = map
             .chain()
-            .filter(|link| !matches!(link.how, How::Written(_) | How::Body(..) | How::Outside))
+            .filter(|link| {
+                !matches!(
+                    link.provenance,
+                    Provenance::Written(_) | Provenance::Body(..) | Provenance::Outside
+                )
+            })
             .map(|link| link.span);
         let mut spans: Vec<Span> = spans
             .filter(|span| span.is_exact() && !self.is_json(*span))
@@ -177,7 +186,7 @@ impl<'s> Wisher<'s> {
         spans
             .into_iter()
             .map(|span| {
-                way(
+                candidate(
                     span,
                     Edit::Merge {
                         span,
@@ -193,10 +202,10 @@ impl<'s> Wisher<'s> {
         collection: &Node<'s>,
         at: impl Fn(&Container) -> Option<Anchor>,
         item: &Item,
-    ) -> Wish<'s> {
-        let ways = parts_of(collection).into_iter().filter_map(|part| {
+    ) -> Alternatives<'s> {
+        let options = parts_of(collection).into_iter().filter_map(|part| {
             let container = self.container_of(part)?;
-            Some(way(
+            Some(candidate(
                 part.definition().span,
                 Edit::Insert {
                     into: container.span,
@@ -205,7 +214,7 @@ impl<'s> Wisher<'s> {
                 },
             ))
         });
-        ways.collect()
+        options.collect()
     }
 
     fn add_member(
@@ -214,8 +223,8 @@ impl<'s> Wisher<'s> {
         name: &str,
         below: &[Step],
         live: &Value,
-    ) -> Wish<'s> {
-        let is_body = matches!(parent.definition().how, How::Body(..));
+    ) -> Alternatives<'s> {
+        let is_body = matches!(parent.definition().provenance, Provenance::Body(..));
         let is_block =
             is_body && self.uses_blocks && matches!(below, [Step::Index(_)]) && live.is_map();
         let item = match is_block {
@@ -225,22 +234,22 @@ impl<'s> Wisher<'s> {
             true => Item::Member(name.to_owned(), nested(below, &write::as_written(live))),
             false => Item::Member(name.to_owned(), nested(below, live)),
         };
-        let mut wish = self.insertions(parent, |_| Some(Anchor::Usual), &item);
-        wish.extend(self.merges(
+        let mut alternatives = self.insertions(parent, |_| Some(Anchor::Usual), &item);
+        alternatives.extend(self.merges(
             parent,
             Value::Map(vec![(name.to_owned().into(), nested(below, live))]),
         ));
-        wish
+        alternatives
     }
 
     fn add_element(
         &mut self,
         locator: &mut Locator<'s>,
-        trail: &[Traced<'s>],
+        trail: &[Trace<'s>],
         planned: &Value,
         slot: Slot,
         live: &Value,
-    ) -> Result<Wish<'s>, Obstacle> {
+    ) -> Result<Alternatives<'s>, Obstacle> {
         let list = &trail[trail.len() - 1];
         let Some(written) = list.elements() else {
             return Ok(Vec::new());
@@ -251,7 +260,7 @@ impl<'s> Wisher<'s> {
             .flatten()
             .map(Rc::as_ptr)
             .collect();
-        let is_there = |element: &Traced| {
+        let is_there = |element: &Trace| {
             !matched.contains(&Rc::as_ptr(element)) && element.is_known() && agrees(element, live)
         };
         if written.len() > planned.elements().len() || written.iter().any(is_there) {
@@ -267,13 +276,13 @@ impl<'s> Wisher<'s> {
             }
             (None, _) => Some(Anchor::Usual),
         };
-        let (How::Blocks(dynamics), [.., parent, _]) = (&list.how, trail) else {
+        let (Provenance::Blocks(dynamics), [.., parent, _]) = (&list.provenance, trail) else {
             return Ok(self.insertions(list, anchor, &Item::Element(live.clone().into_owned())));
         };
-        let mut wish = Vec::new();
+        let mut alternatives = Vec::new();
         for dynamic in dynamics {
             let item = super::invert::collection_item(dynamic, live);
-            wish.extend(
+            alternatives.extend(
                 item.iter()
                     .flat_map(|item| {
                         self.insertions(&dynamic.collection, |_| Some(Anchor::Usual), item)
@@ -282,7 +291,7 @@ impl<'s> Wisher<'s> {
             );
         }
         let first = written.first().and_then(|first| {
-            if let How::Body(block, None) = first.how {
+            if let Provenance::Body(block, None) = first.provenance {
                 Some(block)
             } else {
                 None
@@ -293,28 +302,28 @@ impl<'s> Wisher<'s> {
             .filter(|block| !self.is_json(block.span))
             .map(Block::fills)
         {
-            wish.extend(self.insertions(
+            alternatives.extend(self.insertions(
                 parent,
                 anchor,
                 &Item::Block(kind.to_owned(), write::as_written(live).into_owned()),
             ));
         }
-        Ok(wish)
+        Ok(alternatives)
     }
 
-    fn remove(&mut self, trail: &[Traced<'s>]) -> Wish<'s> {
+    fn remove(&mut self, trail: &[Trace<'s>]) -> Alternatives<'s> {
         let [.., parent, child] = trail else {
             return Vec::new();
         };
-        let (holder, item, is_yielded) = match (&child.how, &parent.how, trail) {
-            (How::Body(_, Some([collection, element])), ..) => (collection, element, true),
-            (_, How::Blocks(_), [.., body, _, _]) => (body, child, false),
+        let (holder, item, is_yielded) = match (&child.provenance, &parent.provenance, trail) {
+            (Provenance::Body(_, Some([collection, element])), ..) => (collection, element, true),
+            (_, Provenance::Blocks(_), [.., body, _, _]) => (body, child, false),
             _ => (parent, child, false),
         };
-        let ways = parts_of(holder).into_iter().filter_map(|part| {
+        let options = parts_of(holder).into_iter().filter_map(|part| {
             let container = self.container_of(part)?;
             let span = span_in(item, container)?;
-            Some(way(
+            Some(candidate(
                 if is_yielded { container.span } else { span },
                 Edit::Remove {
                     from: container.span,
@@ -322,18 +331,18 @@ impl<'s> Wisher<'s> {
                 },
             ))
         });
-        ways.collect()
+        options.collect()
     }
 
     fn reorder(
         &mut self,
         locator: &mut Locator<'s>,
-        list: &Traced<'s>,
+        list: &Trace<'s>,
         planned: &Value,
         live: &Value,
-    ) -> Result<Wish<'s>, Obstacle> {
-        let is_written = matches!(&list.definition().how, How::Written(_))
-            || matches!(&list.how, How::Blocks(dynamics) if dynamics.is_empty());
+    ) -> Result<Alternatives<'s>, Obstacle> {
+        let is_written = matches!(&list.definition().provenance, Provenance::Written(_))
+            || matches!(&list.provenance, Provenance::Blocks(dynamics) if dynamics.is_empty());
         let written = locator.matched(list, planned);
         let in_live_order = diff::pairs(live.elements(), planned.elements())
             .into_iter()
@@ -355,14 +364,14 @@ impl<'s> Wisher<'s> {
         let edits: Vec<Edit> = moved
             .map(|(place, item)| Edit::Rewrite {
                 span: *place,
-                text: self.source.text(*item).to_owned(),
+                text: self.config.text(*item).to_owned(),
                 verbatim: true,
             })
             .collect();
         if edits.is_empty() {
             Err(STALE.into())
         } else {
-            Ok(vec![Way {
+            Ok(vec![Candidate {
                 site: Site(places[0], None),
                 edits,
             }])
@@ -370,23 +379,28 @@ impl<'s> Wisher<'s> {
     }
 
     /// The differences between two JSON documents, where `written` is what is encoded.
-    pub fn document(&mut self, written: &Traced<'s>, planned: &Value, live: &Value) -> Wishes<'s> {
+    pub fn document(
+        &mut self,
+        written: &Trace<'s>,
+        planned: &Value,
+        live: &Value,
+    ) -> Candidates<'s> {
         let mut leaves = diff::leaves(Sides {
             state: live,
             live,
             planned,
         });
-        leaves.retain(|leaf| leaf.change == diff::Gap::Real);
+        leaves.retain(|leaf| leaf.change == diff::Difference::Real);
         // Moving items and editing inside them would overlap, so the order waits for another round.
-        if leaves.iter().any(|leaf| leaf.kind != Kind::Order) {
-            leaves.retain(|leaf| leaf.kind != Kind::Order);
+        if leaves.iter().any(|leaf| leaf.kind != LeafKind::Order) {
+            leaves.retain(|leaf| leaf.kind != LeafKind::Order);
         }
         let (mut locator, uses_blocks) =
             (Locator::default(), std::mem::take(&mut self.uses_blocks));
-        let wishes: Result<Vec<_>, _> = leaves
+        let candidates: Result<Vec<_>, _> = leaves
             .iter()
             .map(|leaf| {
-                self.wishes(
+                self.candidates(
                     &mut locator,
                     written,
                     planned,
@@ -397,7 +411,7 @@ impl<'s> Wisher<'s> {
             })
             .collect();
         self.uses_blocks = uses_blocks;
-        Ok(wishes?.concat())
+        Ok(candidates?.concat())
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Fix, Options, Proposal, Remaining, Written};
+use super::{Fix, Options, Proposal, WithheldRow, Written};
 use crate::model::text;
 use crate::terraform::{Diagnostic, Engine, Run};
 use crate::triage::{Impact, Inputs, Reason, Row, Triage};
@@ -16,7 +16,7 @@ const PLANS: usize = 20;
 
 pub struct Converged {
     pub fixed: Vec<Row>,
-    pub remaining: Vec<Remaining>,
+    pub remaining: Vec<WithheldRow>,
     pub files: BTreeSet<PathBuf>,
     pub plans: usize,
     /// Of the code as it now stands.
@@ -42,7 +42,7 @@ pub fn converge(
             let why = format!("{PLANS} rounds were not enough; run fix again");
             proposal
                 .remaining
-                .extend(proposal.fixes.into_iter().map(|fix| Remaining {
+                .extend(proposal.fixes.into_iter().map(|fix| WithheldRow {
                     row: fix.row,
                     why: why.clone().into(),
                     by_hand: None,
@@ -162,7 +162,7 @@ fn failures(fixes: &[Fix], before: &Triage, after: &Triage) -> Faults {
             let is_another =
                 row.attribute.contains("[+") && again.values.planned != row.values.planned;
             // Null to false goes with the resource's last other row.
-            let is_harmless = again.values.live.is_void()
+            let is_harmless = again.values.live.is_null_or_absent()
                 && again.values.planned.is_zero()
                 && !row.values.planned.is_zero();
             !is_another

@@ -1,12 +1,12 @@
 //! Adding entries to a resource's `ignore_changes`, each with its owner in a comment.
 
-use super::candidates::{Obstacle, Wisher};
+use super::candidates::{EditFinder, Obstacle};
 use crate::hcl::edit::{Anchor, Container, Edit, Item};
-use crate::hcl::syntax::{Block, Kind, Span, line_around};
+use crate::hcl::syntax::{Block, ExprKind, Span, line_around};
 use crate::hcl::write::{self, Layout};
 use crate::model::{Value, text};
 
-impl Wisher<'_> {
+impl EditFinder<'_> {
     /// `entries` are spellings with their owners.
     pub fn ignoring(
         &mut self,
@@ -14,7 +14,7 @@ impl Wisher<'_> {
         entries: &[(String, String)],
     ) -> Result<Vec<Edit>, Obstacle> {
         let old: Vec<String> = self
-            .source
+            .config
             .ignored_by(resource)
             .iter()
             .map(|entry| entry.target.spelling())
@@ -67,10 +67,10 @@ impl Wisher<'_> {
                 item,
             )]);
         };
-        let (Kind::List(old), Some(container)) = (&list.kind, Container::of_expr(list)) else {
+        let (ExprKind::List(old), Some(container)) = (&list.kind, Container::of_expr(list)) else {
             return Err("it already ignores everything".into());
         };
-        let written = self.source.text(list.span);
+        let written = self.config.text(list.span);
         if is_json || written.contains('\n') {
             self.containers.insert(list.span, container);
             let item = |(entry, owner): &(String, String)| match is_json {
@@ -83,7 +83,7 @@ impl Wisher<'_> {
                 .collect());
         }
         // An owner is the comment on an entry's line, so each entry gets a line, and the old ones keep their comment.
-        let text = &self.source.file(list.span).ok_or("it is in no file")?.text;
+        let text = &self.config.file(list.span).ok_or("it is in no file")?.text;
         let rest = &text[list.span.end..line_around(text, list.span.end).end];
         let shared =
             Some(rest.trim()).filter(|rest| rest.starts_with(['#', '/']) && !old.is_empty());
@@ -92,7 +92,7 @@ impl Wisher<'_> {
             .map(|entry| {
                 format!(
                     "  {},{}\n",
-                    self.source.text(entry.outer),
+                    self.config.text(entry.outer),
                     shared
                         .map(|shared| format!(" {shared}"))
                         .unwrap_or_default()

@@ -4,32 +4,34 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::RegexBuilder;
 
-use super::candidates::{COMPUTED, STALE, Way, Wish, Wisher, Wishes, way};
+use super::candidates::{
+    Alternatives, COMPUTED, Candidate, Candidates, EditFinder, STALE, candidate,
+};
 use super::uses::Site;
 use crate::diff::{self, respelling};
 use crate::hcl::edit::{Anchor, Edit, Item};
-use crate::hcl::syntax::{Access, BinaryOperator, Block, Kind, Piece, Span};
+use crate::hcl::syntax::{Access, BinaryOperator, Block, ExprKind, Piece, Span};
 use crate::hcl::write;
 use crate::model::{Path, Sides, Value, text};
 use crate::trace::agrees;
-use crate::trace::node::{Dynamic, How, Node, Traced};
+use crate::trace::node::{Dynamic, Node, Provenance, Trace};
 
 const SET_OUTSIDE: &str = "the value is set by -var, by TF_VAR_, or by a variable file that a saved plan does not name and --run would";
 const RESPELLED: &str =
     "jsonencode cannot give the live spelling, and a plain string would lose the references";
 
-impl<'s> Wisher<'s> {
+impl<'s> EditFinder<'s> {
     /// The ways to make `node`, which gives `planned`, give `live`. References stay references.
-    pub fn set(&mut self, node: &Node<'s>, planned: &Value, live: &Value) -> Wishes<'s> {
+    pub fn set(&mut self, node: &Node<'s>, planned: &Value, live: &Value) -> Candidates<'s> {
         if !agrees(node, planned) {
             return Err(STALE.into());
         }
         let definition = node.definition();
         let (span, value) = (definition.span, typed_like(definition, planned, live));
-        let mut wish = Vec::new();
+        let mut alternatives = Vec::new();
         // A module's default is for all its callers, so the call that needs another value says so.
         if let Some((call, name)) = node.chain().find_map(|link| {
-            if let How::Defaulted { call, name, .. } = link.how {
+            if let Provenance::Defaulted { call, name, .. } = link.provenance {
                 Some((call, name))
             } else {
                 None
@@ -40,55 +42,59 @@ impl<'s> Wisher<'s> {
                 at: Anchor::Usual,
                 item: Item::Member(name.to_owned(), value.clone()),
             };
-            wish.push(Way {
+            alternatives.push(Candidate {
                 site: Site(call.span, Some(name)),
                 edits: vec![insert],
             });
         }
-        let is_literal = |input: &Traced| matches!(input.how, How::Written(_));
-        wish.extend(match &definition.how {
-            How::Written(expr) if expr.is_constant() => vec![self.literal(span, planned, value)],
-            How::Derived(inputs)
+        let is_literal = |input: &Trace| matches!(input.provenance, Provenance::Written(_));
+        alternatives.extend(match &definition.provenance {
+            Provenance::Written(expr) if expr.is_constant() => {
+                vec![self.literal(span, planned, value)]
+            }
+            Provenance::Derived(inputs)
                 if definition.scalar().is_some()
                     && !inputs.is_empty()
                     && inputs.iter().all(is_literal) =>
             {
                 vec![self.literal(span, planned, value)]
             }
-            How::Template(pieces, holes) => self
+            Provenance::Template(pieces, holes) => self
                 .template(span, pieces, holes, planned, live)
                 .unwrap_or_default(),
-            How::Arithmetic(operator, operands) => self.arithmetic(*operator, operands, live),
-            How::Encoded(expr, written) => {
+            Provenance::Arithmetic(operator, operands) => {
+                self.arithmetic(*operator, operands, live)
+            }
+            Provenance::Encoded(expr, written) => {
                 let (Some(old), Some(new)) = (planned.document(), live.document()) else {
                     return Err(COMPUTED.into());
                 };
                 match self.document(written, &old, &new) {
-                    Ok(wishes) if !wishes.is_empty() => return Ok(wishes),
-                    _ if expr.is_constant() => vec![way(span, Edit::Set { span, value })],
+                    Ok(candidates) if !candidates.is_empty() => return Ok(candidates),
+                    _ if expr.is_constant() => vec![candidate(span, Edit::Set { span, value })],
                     Ok(_) => return Err(RESPELLED.into()),
                     Err(obstacle) => return Err(obstacle),
                 }
             }
-            How::Refers(reference) => {
+            Provenance::Refers(reference) => {
                 let named = reference.resource.split('[').next().unwrap_or_default();
-                let wishes = self
-                    .source
+                let candidates = self
+                    .config
                     .data_block(&reference.resource)
                     .and_then(|block| in_data_source(block, planned, live));
-                return wishes.ok_or_else(|| format!("the value comes from {named}").into());
+                return candidates.ok_or_else(|| format!("the value comes from {named}").into());
             }
-            How::Outside if wish.is_empty() => return Err(SET_OUTSIDE.into()),
+            Provenance::Outside if alternatives.is_empty() => return Err(SET_OUTSIDE.into()),
             _ => Vec::new(),
         });
-        if wish.is_empty() {
+        if alternatives.is_empty() {
             Err(COMPUTED.into())
         } else {
-            Ok(vec![wish])
+            Ok(vec![alternatives])
         }
     }
 
-    fn literal(&self, span: Span, planned: &Value, value: Value<'static>) -> Way<'s> {
+    fn literal(&self, span: Span, planned: &Value, value: Value<'static>) -> Candidate<'s> {
         let body = value.as_str().map(|text| {
             // Providers that normalise JSON ignore its last newline, and for the others a later round respells it.
             let is_other_document =
@@ -106,8 +112,8 @@ impl<'s> Wisher<'s> {
                 text.to_owned()
             })
         });
-        match body.and_then(|body| refilled_heredoc(self.source.text(span), &body)) {
-            Some(text) => way(
+        match body.and_then(|body| refilled_heredoc(self.config.text(span), &body)) {
+            Some(text) => candidate(
                 span,
                 Edit::Rewrite {
                     span,
@@ -115,7 +121,7 @@ impl<'s> Wisher<'s> {
                     verbatim: true,
                 },
             ),
-            None => way(span, Edit::Set { span, value }),
+            None => candidate(span, Edit::Set { span, value }),
         }
     }
 
@@ -123,10 +129,10 @@ impl<'s> Wisher<'s> {
         &mut self,
         span: Span,
         pieces: &[Piece],
-        holes: &[Traced<'s>],
+        holes: &[Trace<'s>],
         planned: &Value,
         live: &Value,
-    ) -> Option<Wish<'s>> {
+    ) -> Option<Alternatives<'s>> {
         let live_text = live.as_str()?;
         let pattern = |hole: &dyn Fn(usize) -> String, text: &dyn Fn(&str) -> String| {
             let mut indexes = 0..;
@@ -161,7 +167,7 @@ impl<'s> Wisher<'s> {
             )
         };
         let old = captures(pattern(&known_or_any, &regex::escape), planned.as_str()?)?;
-        let mut wish = Vec::new();
+        let mut alternatives = Vec::new();
         // One interpolation accounts for the difference.
         for (changed, hole) in holes.iter().enumerate() {
             let others_stay = |index: usize| {
@@ -172,11 +178,11 @@ impl<'s> Wisher<'s> {
                 }
             };
             if let Some(new) = captures(pattern(&others_stay, &regex::escape), live_text)
-                && let Ok(wishes) =
+                && let Ok(candidates) =
                     self.set(hole, &Value::string(&old[changed]), &Value::string(&new[0]))
-                && let [only] = &wishes[..]
+                && let [only] = &candidates[..]
             {
-                wish.extend(only.iter().cloned());
+                alternatives.extend(only.iter().cloned());
             }
         }
         // Or the text around them does, and they all stay.
@@ -185,7 +191,7 @@ impl<'s> Wisher<'s> {
             .map(|value| format!("(.*?){}", regex::escape(value)))
             .collect();
         let around = captures(format!("{stays}(.*)"), live_text)
-            .filter(|_| wish.is_empty() && old.iter().all(|value| !value.is_empty()));
+            .filter(|_| alternatives.is_empty() && old.iter().all(|value| !value.is_empty()));
         let around = around.filter(|around| {
             holes.iter().all(|hole| hole.span.is_exact())
                 && !around[..holes.len()].iter().any(|text| text.ends_with('$'))
@@ -194,7 +200,7 @@ impl<'s> Wisher<'s> {
             let written = |escape: &dyn Fn(&str) -> String| {
                 let interpolations = holes
                     .iter()
-                    .map(|hole| format!("${{{}}}", self.source.text(hole.span)))
+                    .map(|hole| format!("${{{}}}", self.config.text(hole.span)))
                     .chain([String::new()]);
                 around
                     .iter()
@@ -209,9 +215,9 @@ impl<'s> Wisher<'s> {
                     .unwrap_or_default()
                     .to_owned()
             };
-            let text = refilled_heredoc(self.source.text(span), &written(&text::hcl_template))
+            let text = refilled_heredoc(self.config.text(span), &written(&text::hcl_template))
                 .unwrap_or_else(|| format!("\"{}\"", written(&unquoted)));
-            wish.push(way(
+            alternatives.push(candidate(
                 span,
                 Edit::Rewrite {
                     span,
@@ -220,16 +226,16 @@ impl<'s> Wisher<'s> {
                 },
             ));
         }
-        Some(wish)
+        Some(alternatives)
     }
 
     /// A named operand is the setting, and a literal beside it only a unit, as in `var.days * 86400`.
     fn arithmetic(
         &mut self,
         operator: BinaryOperator,
-        operands: &[Traced<'s>; 2],
+        operands: &[Trace<'s>; 2],
         live: &Value,
-    ) -> Wish<'s> {
+    ) -> Alternatives<'s> {
         let integer = |text: Option<&str>| text?.parse::<i128>().ok();
         let side =
             usize::from(operands[0].hops().next().is_none() && operands[1].hops().next().is_some());
@@ -245,20 +251,24 @@ impl<'s> Wisher<'s> {
                 (BinaryOperator::Div, 0) => result.checked_mul(other),
                 _ => None,
             });
-        let wishes = needed.zip(operands[side].scalar()).map(|(needed, old)| {
+        let candidates = needed.zip(operands[side].scalar()).map(|(needed, old)| {
             self.set(
                 &operands[side],
                 old,
                 &Value::Number(needed.to_string().into()),
             )
         });
-        wishes.and_then(Result::ok).unwrap_or_default().concat()
+        candidates.and_then(Result::ok).unwrap_or_default().concat()
     }
 }
 
 /// A data source that builds a JSON document, such as a policy, has its strings as literals. Each
 /// difference needs a literal that is the only one with the planned value.
-fn in_data_source<'s>(block: &Block, planned: &Value, live: &Value) -> Option<Vec<Wish<'s>>> {
+fn in_data_source<'s>(
+    block: &Block,
+    planned: &Value,
+    live: &Value,
+) -> Option<Vec<Alternatives<'s>>> {
     let (planned, live) = (planned.document()?, live.document()?);
     let (mut bodies, mut literals) = (vec![&block.body], Vec::new());
     while let Some(body) = bodies.pop() {
@@ -277,14 +287,14 @@ fn in_data_source<'s>(block: &Block, planned: &Value, live: &Value) -> Option<Ve
             .map(|item| item.as_str().map(str::to_owned))
             .collect()
     };
-    let mut wishes = Vec::new();
+    let mut candidates = Vec::new();
     for leaf in diff::leaves(Sides {
         state: &live,
         live: &live,
         planned: &planned,
     })
     .iter()
-    .filter(|leaf| leaf.kind != diff::Kind::Order)
+    .filter(|leaf| leaf.kind != diff::LeafKind::Order)
     {
         let steps = &leaf.path.0[..=leaf.path.0.iter().rposition(|step| step.key().is_some())?];
         let (old, new) = (
@@ -298,12 +308,12 @@ fn in_data_source<'s>(block: &Block, planned: &Value, live: &Value) -> Option<Ve
         let only = having
             .next()
             .filter(|_| having.next().is_none() && strings(new).is_some())?;
-        let value = if matches!(only.kind, Kind::List(_)) && !new.is_list() {
+        let value = if matches!(only.kind, ExprKind::List(_)) && !new.is_list() {
             Value::List(vec![new.clone()])
         } else {
             new.clone()
         };
-        wishes.push(vec![Way {
+        candidates.push(vec![Candidate {
             site: Site(block.span, None),
             edits: vec![Edit::Set {
                 span: only.span,
@@ -311,8 +321,8 @@ fn in_data_source<'s>(block: &Block, planned: &Value, live: &Value) -> Option<Ve
             }],
         }]);
     }
-    wishes.dedup();
-    (!wishes.is_empty()).then_some(wishes)
+    candidates.dedup();
+    (!candidates.is_empty()).then_some(candidates)
 }
 
 /// `live` in the type that the author wrote, where Terraform converts between the two anyway.
@@ -375,7 +385,7 @@ pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
     for attribute in &content.body.attributes {
         let wanted = live.get(&attribute.name);
         match &attribute.value.kind {
-            Kind::Traversal(base, accesses) if matches!(&base.kind, Kind::Variable(name) if name == dynamic.block.iterator()) =>
+            ExprKind::Traversal(base, accesses) if matches!(&base.kind, ExprKind::Variable(name) if name == dynamic.block.iterator()) =>
             {
                 let names = accesses.iter().map(|access| match access {
                     Access::Name(name) => Some(&**name),

@@ -19,7 +19,7 @@ use similar::TextDiff;
 pub use converge::converge;
 pub use propose::propose;
 
-use crate::config::Source;
+use crate::config::Config;
 use crate::files;
 use crate::hcl::edit::{Container, Edit};
 use crate::hcl::syntax::{File, Span};
@@ -44,7 +44,7 @@ pub struct Fix {
 }
 
 #[derive(Clone, Debug)]
-pub struct Remaining {
+pub struct WithheldRow {
     pub row: Row,
     pub why: Obstacle,
     /// What to write, made from redacted values.
@@ -53,7 +53,7 @@ pub struct Remaining {
 
 pub struct Proposal {
     pub fixes: Vec<Fix>,
-    pub remaining: Vec<Remaining>,
+    pub remaining: Vec<WithheldRow>,
     /// The files as they were read, by their number in the source.
     files: BTreeMap<u32, File>,
     containers: FxHashMap<Span, Container>,
@@ -69,9 +69,9 @@ pub struct Rewrite {
 
 impl Proposal {
     fn new(
-        source: &Source,
+        config: &Config,
         fixes: Vec<Fix>,
-        remaining: Vec<Remaining>,
+        remaining: Vec<WithheldRow>,
         containers: FxHashMap<Span, Container>,
     ) -> Proposal {
         let edited: FxHashSet<u32> = fixes
@@ -81,7 +81,7 @@ impl Proposal {
             .collect();
         let files = edited
             .into_iter()
-            .map(|file| (file, source.files[file as usize].clone()))
+            .map(|file| (file, config.files[file as usize].clone()))
             .collect();
         let mut proposal = Proposal {
             fixes: Vec::new(),
@@ -106,7 +106,7 @@ impl Proposal {
         }
         let why = format!("the edit cannot be made now: {error}");
         self.remaining
-            .extend(candidates.into_iter().map(|fix| Remaining {
+            .extend(candidates.into_iter().map(|fix| WithheldRow {
                 row: fix.row,
                 why: why.clone().into(),
                 by_hand: None,

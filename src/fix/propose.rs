@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
-use super::candidates::{Obstacle, Way, Wish, Wisher, Wishes};
+use super::candidates::{Alternatives, Candidate, Candidates, EditFinder, Obstacle};
 use super::uses::Uses;
-use super::{Fix, Options, Proposal, Remaining};
-use crate::config::Source;
+use super::{Fix, Options, Proposal, WithheldRow};
+use crate::config::Config;
 use crate::hcl::edit::Edit;
 use crate::hcl::syntax::{Block, Ownership, Span};
 use crate::hcl::write;
@@ -17,8 +17,8 @@ use crate::model::{Address, Path, Step, Value, path};
 use crate::plan::Extent;
 use crate::provider::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
 use crate::trace::{Evaluator, Locator};
-use crate::triage::classify::Finding;
-use crate::triage::{Analysis, Class, Code, Decision, FOREIGN_PLAN, Impact, Reason, Row};
+use crate::triage::classify::RawRow;
+use crate::triage::{Analysis, Class, ConfigStatus, Decision, FOREIGN_PLAN, Impact, Reason, Row};
 
 const ONE_APPLY: &str = "no edit can clear it: only the provider knows this setting, so it goes with the resource's \
                          other rows or with one harmless apply";
@@ -27,15 +27,15 @@ const ONE_APPLY: &str = "no edit can clear it: only the provider knows this sett
 struct Wanted<'s> {
     row: Row,
     resource: &'s Block,
-    wishes: Vec<Wish<'s>>,
+    candidates: Vec<Alternatives<'s>>,
     by_hand: Option<String>,
 }
 
 /// `rows` are the analysis's own, with what the record says of them.
 pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<Proposal> {
-    let source = match (&analysis.code, analysis.code.usable()) {
-        (_, Some(source)) => source,
-        (Code::Found(broken), _) => bail!(
+    let config = match (&analysis.config, analysis.config.usable()) {
+        (_, Some(config)) => config,
+        (ConfigStatus::Found(broken), _) => bail!(
             "{}. Mend that first.",
             broken
                 .problems
@@ -44,49 +44,49 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
                 .collect::<Vec<_>>()
                 .join("\n")
         ),
-        (Code::Foreign, _) => bail!(FOREIGN_PLAN),
-        (Code::Missing, _) => {
+        (ConfigStatus::Foreign, _) => bail!(FOREIGN_PLAN),
+        (ConfigStatus::Missing, _) => {
             bail!("there is no Terraform source to edit. Give --dir the stack's folder.")
         }
     };
-    let standings: FxHashMap<_, _> = rows
+    let decisions: FxHashMap<_, _> = rows
         .iter()
-        .map(|row| ((&*row.address, &*row.attribute, row.reason), &row.standing))
+        .map(|row| ((&*row.address, &*row.attribute, row.reason), &row.recorded))
         .collect();
-    let evaluator = Evaluator::new(source, &analysis.variables).with_pins();
-    let mut wisher = Wisher {
-        source,
+    let evaluator = Evaluator::new(config, &analysis.variables).with_pins();
+    let mut finder = EditFinder {
+        config,
         containers: FxHashMap::default(),
         uses_blocks: true,
     };
     let (mut wanted, mut remaining) = (Vec::new(), Vec::new());
     let mut ignored = Ignored::new();
-    for subject in analysis.subjects.iter().filter(|subject| {
+    for resource_rows in analysis.by_resource.iter().filter(|resource_rows| {
         options
             .only
             .as_ref()
-            .is_none_or(|only| only.contains(subject.address))
+            .is_none_or(|only| only.contains(resource_rows.address))
     }) {
-        let address = Address::parse(subject.address);
+        let address = Address::parse(resource_rows.address);
         let written = std::cell::LazyCell::new(|| {
             Some((
                 evaluator.resource(&address, &|_| true)?,
-                subject.resource.as_ref()?.whole().planned,
+                resource_rows.resource.as_ref()?.whole().planned,
             ))
         });
         let mut locator = Locator::default();
-        for (finding, mut row) in subject
-            .findings
+        for (raw, mut row) in resource_rows
+            .raw_rows
             .iter()
-            .zip(subject.rows(&analysis.redactor))
+            .zip(resource_rows.rows(&analysis.redactor))
             .filter(|(_, row)| needs_attention(row))
         {
-            row.standing = standings
+            row.recorded = decisions
                 .get(&(&*row.address, &*row.attribute, row.reason))
-                .and_then(|standing| (*standing).clone());
+                .and_then(|recorded| (*recorded).clone());
             let by_hand = by_hand(&row);
             let outcome = intent(&row, options).and_then(|intent| {
-                let resource = source
+                let resource = config
                     .block(&address)
                     .ok_or("its module is not installed; run terraform init")?;
                 if intent == Decision::Ignore {
@@ -98,23 +98,22 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
                     return Ok(None);
                 }
                 let (body, planned) = written.as_ref().ok_or("it is not in the code")?;
-                wisher.uses_blocks =
-                    write::uses_blocks(address.resource_type(), finding.path.root());
-                let (path, live) = target(finding, &row, planned)?;
-                let wishes =
-                    wisher.wishes(&mut locator, body, planned, &path.0, finding.kind, &live);
-                Ok(Some((resource, editable(wishes, source, resource)?)))
+                finder.uses_blocks = write::uses_blocks(address.resource_type(), raw.path.root());
+                let (path, live) = target(raw, &row, planned)?;
+                let candidates =
+                    finder.candidates(&mut locator, body, planned, &path.0, raw.kind, &live);
+                Ok(Some((resource, editable(candidates, config, resource)?)))
             });
             match outcome {
-                Ok(Some((resource, wishes))) => wanted.push(Wanted {
+                Ok(Some((resource, candidates))) => wanted.push(Wanted {
                     row,
                     resource,
-                    wishes,
+                    candidates,
                     by_hand,
                 }),
                 Ok(None) => {}
-                Err(why) => remaining.push(Remaining {
-                    by_hand: by_hand.filter(|_| why != ONE_APPLY && row.standing.is_none()),
+                Err(why) => remaining.push(WithheldRow {
+                    by_hand: by_hand.filter(|_| why != ONE_APPLY && row.recorded.is_none()),
                     row,
                     why,
                 }),
@@ -128,8 +127,8 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
     };
     uses.doubt_unless(analysis.coverage.extent == Extent::Whole);
     let mut fixes = agreed(wanted, &uses, &mut remaining);
-    fixes.extend(ignore_entries(&mut wisher, ignored, rows, &mut remaining));
-    Ok(Proposal::new(source, fixes, remaining, wisher.containers))
+    fixes.extend(ignore_entries(&mut finder, ignored, rows, &mut remaining));
+    Ok(Proposal::new(config, fixes, remaining, finder.containers))
 }
 
 /// Each resource block, with those of its rows that were decided `ignore`.
@@ -137,22 +136,22 @@ type Ignored<'s> = BTreeMap<Span, (&'s Block, Vec<Row>)>;
 
 /// An entry covers every instance of its block, so it is withheld if it would hide another of `all_rows`.
 fn ignore_entries(
-    wisher: &mut Wisher,
+    finder: &mut EditFinder,
     ignored: Ignored,
     all_rows: &[Row],
-    remaining: &mut Vec<Remaining>,
+    remaining: &mut Vec<WithheldRow>,
 ) -> Vec<Fix> {
     if ignored.is_empty() {
         return Vec::new();
     }
-    let (source, mut fixes) = (wisher.source, Vec::new());
-    let mut open = rows_to_keep_in_sight(source, all_rows);
+    let (config, mut fixes) = (finder.config, Vec::new());
+    let mut open = rows_to_keep_in_sight(config, all_rows);
     for (resource, decided) in ignored.into_values() {
         let open = open.remove(&resource.span).unwrap_or_default();
         let mut rows = Vec::new();
         for row in decided {
             let entry = row.ignore_entry();
-            let covered = path::parts(&entry);
+            let covered = path::segments(&entry);
             match open
                 .iter()
                 .find(|(_, path)| path::starts_with(&path.0, &covered))
@@ -162,7 +161,7 @@ fn ignore_entries(
                         "ignoring {entry} would also hide {}, which is not decided ignore",
                         other.name()
                     );
-                    remaining.push(Remaining {
+                    remaining.push(WithheldRow {
                         row,
                         why: why.into(),
                         by_hand: None,
@@ -175,27 +174,27 @@ fn ignore_entries(
             continue;
         }
         let owner = |row: &Row| {
-            row.standing
+            row.recorded
                 .as_ref()
-                .map(|standing| standing.owner.clone())
+                .map(|recorded| recorded.owner.clone())
                 .unwrap_or_default()
         };
         let entries: BTreeMap<String, String> = rows
             .iter()
             .map(|row| (row.ignore_entry(), owner(row)))
             .collect();
-        let edits = wisher.ignoring(resource, &Vec::from_iter(entries));
+        let edits = finder.ignoring(resource, &Vec::from_iter(entries));
         match edits.and_then(|edits| {
             edits
                 .iter()
-                .find_map(|edit| off_limits(edit, source, resource))
+                .find_map(|edit| off_limits(edit, config, resource))
                 .map_or(Ok(edits), Err)
         }) {
             Ok(edits) => fixes.extend(rows.into_iter().map(|row| Fix {
                 row,
                 edits: edits.clone(),
             })),
-            Err(why) => remaining.extend(rows.into_iter().map(|row| Remaining {
+            Err(why) => remaining.extend(rows.into_iter().map(|row| WithheldRow {
                 why: why.clone(),
                 by_hand: Some(format!("ignore_changes = [{}]", row.ignore_entry())),
                 row,
@@ -207,7 +206,7 @@ fn ignore_entries(
 
 /// By resource block, the rows that nobody decided to ignore.
 fn rows_to_keep_in_sight<'r>(
-    source: &Source,
+    config: &Config,
     rows: &'r [Row],
 ) -> FxHashMap<Span, Vec<(&'r Row, Path<'r>)>> {
     let mut by_block: FxHashMap<Span, Vec<_>> = FxHashMap::default();
@@ -215,7 +214,7 @@ fn rows_to_keep_in_sight<'r>(
         (needs_attention(row) || row.drifted) && row.decision() != Some(Decision::Ignore)
     };
     for row in rows.iter().filter(is_open) {
-        if let Some(block) = source.block(&Address::parse(&row.address)) {
+        if let Some(block) = config.block(&Address::parse(&row.address)) {
             by_block
                 .entry(block.span)
                 .or_default()
@@ -235,7 +234,7 @@ fn intent(row: &Row, options: &Options) -> Result<Decision, Obstacle> {
     if let Some(why) = options.undone.get(&row.name()) {
         return Err(why.clone().into());
     }
-    let decided = row.standing.as_ref().and_then(|standing| standing.decision);
+    let decided = row.recorded.as_ref().and_then(|recorded| recorded.decision);
     match (decided, row.decision(), row.reason) {
         _ if row.attribute.is_empty() => Err(format!(
             "no edit to an argument clears it: {}",
@@ -258,11 +257,11 @@ fn intent(row: &Row, options: &Options) -> Result<Decision, Obstacle> {
 
 /// Where the code should give which value.
 fn target<'a>(
-    finding: &Finding<'a>,
+    raw: &RawRow<'a>,
     row: &Row,
     planned: &Value,
 ) -> Result<(Path<'a>, Value<'a>), Obstacle> {
-    let (mut path, live) = (finding.path.clone(), &finding.values.live);
+    let (mut path, live) = (raw.path.clone(), &raw.values.live);
     let is_harmful = |harm: &&crate::provider::HarmfulEdit| {
         row.resource_type().starts_with(harm.type_prefix)
             && row.attribute.ends_with(harm.path_suffix)
@@ -271,13 +270,13 @@ fn target<'a>(
     if let Some(harm) = HARMFUL_EDITS.iter().find(is_harmful) {
         return Err(harm.why.into());
     }
-    if row.hides() || finding.values.live.holds_secret() || row.attribute != finding.path.text() {
+    if row.hides() || raw.values.live.holds_secret() || row.attribute != raw.path.text() {
         return Err(
             "it holds a secret: take it from the live object, and pass it in a sensitive variable"
                 .into(),
         );
     }
-    if finding.in_mirror {
+    if raw.in_mirror {
         let mirror = path.0.iter().enumerate().find_map(|(at, step)| {
             Some((
                 at,
@@ -292,7 +291,7 @@ fn target<'a>(
                 })?,
             ))
         });
-        match original.filter(|_| !live.is_void()) {
+        match original.filter(|_| !live.is_null_or_absent()) {
             Some((at, original)) => path.0[at] = Step::Key(original.into()),
             None => return Err("the provider's default tags add it: change those, or apply".into()),
         }
@@ -301,12 +300,12 @@ fn target<'a>(
         .iter()
         .any(|flag| path.last_key().starts_with(flag));
     match (row.reason, live) {
-        (_, Value::Null) if is_waiting_flag && finding.values.planned == Value::Bool(true) => {
+        (_, Value::Null) if is_waiting_flag && raw.values.planned == Value::Bool(true) => {
             Ok((path, Value::Bool(false)))
         }
         (_, Value::Null) if is_waiting_flag => Err(ONE_APPLY.into()),
         // An empty string under a key that the code's map lacks can be written.
-        (Reason::Empty, Value::String(_)) if finding.values.planned == Value::Absent => {
+        (Reason::Empty, Value::String(_)) if raw.values.planned == Value::Absent => {
             Ok((path, live.clone()))
         }
         (Reason::Empty, _) | (Reason::Fills, Value::Null | Value::Absent) => Err(ONE_APPLY.into()),
@@ -327,8 +326,8 @@ fn by_hand(row: &Row) -> Option<String> {
     }
 }
 
-fn off_limits(edit: &Edit, source: &Source, resource: &Block) -> Option<Obstacle> {
-    let Some(file) = source.file(edit.span()).filter(|_| edit.span().is_exact()) else {
+fn off_limits(edit: &Edit, config: &Config, resource: &Block) -> Option<Obstacle> {
+    let Some(file) = config.file(edit.span()).filter(|_| edit.span().is_exact()) else {
         return Some("the value is inside an expression in a JSON string".into());
     };
     match (file.ownership, resource.construct()) {
@@ -347,38 +346,44 @@ fn off_limits(edit: &Edit, source: &Source, resource: &Block) -> Option<Obstacle
 }
 
 /// Keeps the ways that touch only the stack's own files.
-fn editable<'s>(wishes: Wishes<'s>, source: &Source, resource: &Block) -> Wishes<'s> {
-    let obstacle = |way: &Way| {
-        way.edits
+fn editable<'s>(candidates: Candidates<'s>, config: &Config, resource: &Block) -> Candidates<'s> {
+    let obstacle = |candidate: &Candidate| {
+        candidate
+            .edits
             .iter()
-            .find_map(|edit| off_limits(edit, source, resource))
+            .find_map(|edit| off_limits(edit, config, resource))
     };
-    let keep = |wish: Wish<'s>| match wish.iter().map(obstacle).collect::<Option<Vec<_>>>() {
+    let keep = |alternatives: Alternatives<'s>| match alternatives
+        .iter()
+        .map(obstacle)
+        .collect::<Option<Vec<_>>>()
+    {
         Some(obstacles) => Err(obstacles.into_iter().next().unwrap_or_default()),
-        None => Ok(wish
+        None => Ok(alternatives
             .into_iter()
-            .filter(|way| obstacle(way).is_none())
+            .filter(|candidate| obstacle(candidate).is_none())
             .collect()),
     };
-    wishes?.into_iter().map(keep).collect()
+    candidates?.into_iter().map(keep).collect()
 }
 
 /// Gives each wish its first way that every user of the place wants. A row that drops out takes its votes along.
-fn agreed(mut wanted: Vec<Wanted>, uses: &Uses, remaining: &mut Vec<Remaining>) -> Vec<Fix> {
+fn agreed(mut wanted: Vec<Wanted>, uses: &Uses, remaining: &mut Vec<WithheldRow>) -> Vec<Fix> {
     loop {
-        let mut votes: FxHashMap<&Way, usize> = FxHashMap::default();
+        let mut votes: FxHashMap<&Candidate, usize> = FxHashMap::default();
         wanted
             .iter()
-            .flat_map(|one| one.wishes.iter().flatten())
-            .for_each(|way| *votes.entry(way).or_default() += 1);
+            .flat_map(|one| one.candidates.iter().flatten())
+            .for_each(|candidate| *votes.entry(candidate).or_default() += 1);
         let edits_for = |one: &Wanted| -> Option<Vec<Edit>> {
             let (own, mut edits) = (one.resource.span, Vec::new());
-            let is_agreed = |way: &&Way| {
-                let is_own = way.site.0.file == own.file && own.range().contains(&way.site.0.start);
-                uses.is_unanimous(way.site, votes[*way], is_own)
+            let is_agreed = |candidate: &&Candidate| {
+                let is_own = candidate.site.0.file == own.file
+                    && own.range().contains(&candidate.site.0.start);
+                uses.is_unanimous(candidate.site, votes[*candidate], is_own)
             };
-            for wish in &one.wishes {
-                edits.extend(wish.iter().find(is_agreed)?.edits.iter().cloned());
+            for alternatives in &one.candidates {
+                edits.extend(alternatives.iter().find(is_agreed)?.edits.iter().cloned());
             }
             Some(edits)
         };
@@ -396,7 +401,7 @@ fn agreed(mut wanted: Vec<Wanted>, uses: &Uses, remaining: &mut Vec<Remaining>) 
         let mut chosen = chosen.iter();
         let refused = wanted.extract_if(.., |_| chosen.next().is_some_and(Option::is_none));
         let why = "the place is shared, and not everything that uses it needs this value";
-        remaining.extend(refused.map(|one| Remaining {
+        remaining.extend(refused.map(|one| WithheldRow {
             row: one.row,
             why: why.into(),
             by_hand: one.by_hand,

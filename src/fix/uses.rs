@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::config::Source;
+use crate::config::Config;
 use crate::hcl::syntax::Span;
 use crate::model::Address;
 use crate::plan::{Action, Mode, Plan};
 use crate::trace::Evaluator;
-use crate::trace::node::{How, Node};
+use crate::trace::node::{Node, Provenance};
 
 /// The most values that are followed for one resource.
 const STEPS: usize = 5_000_000;
@@ -39,7 +39,7 @@ impl<'s> Uses<'s> {
             uses.steps = 0;
             evaluator
                 .resource(&Address::parse(&change.address), &|_| true)
-                .inspect(|body| uses.follow(body, evaluator.source));
+                .inspect(|body| uses.follow(body, evaluator.config));
         }
         let pins = evaluator.finish_pins();
         uses.incomplete |= pins.incomplete;
@@ -48,16 +48,17 @@ impl<'s> Uses<'s> {
         while let Some(node) = waiting.pop() {
             if seen.insert(std::ptr::from_ref(node)) {
                 // A data source's own body is pinned too, but its block is a site only for those that refer to it.
-                let is_data = matches!(node.how, How::Body(block, _) if block.kind == "data");
+                let is_data =
+                    matches!(node.provenance, Provenance::Body(block, _) if block.kind == "data");
                 uses.pinned.extend(
                     sites(node)
                         .into_iter()
                         .filter(|_| !is_data)
-                        .chain(data_site(node, evaluator.source)),
+                        .chain(data_site(node, evaluator.config)),
                 );
                 waiting.extend(
                     node.children()
-                        .chain(node.how.inputs())
+                        .chain(node.provenance.inputs())
                         .map(|inner| &**inner),
                 );
             }
@@ -80,20 +81,22 @@ impl<'s> Uses<'s> {
             && self.flows.get(&site).is_some_and(|flows| votes >= *flows)
     }
 
-    fn follow(&mut self, node: &Node<'s>, source: &Source) {
+    fn follow(&mut self, node: &Node<'s>, config: &Config) {
         self.steps += 1;
         if self.steps > STEPS {
             self.incomplete = true;
             return;
         }
         let mut reached = collection_sites(node);
-        reached.extend(data_site(node, source));
-        match &node.definition().how {
-            how @ (How::Template(..) | How::Arithmetic(..) | How::Encoded(..)) => how
+        reached.extend(data_site(node, config));
+        match &node.definition().provenance {
+            provenance @ (Provenance::Template(..)
+            | Provenance::Arithmetic(..)
+            | Provenance::Encoded(..)) => provenance
                 .inputs()
                 .into_iter()
-                .for_each(|input| self.follow(input, source)),
-            How::Blocks(dynamics) => {
+                .for_each(|input| self.follow(input, config)),
+            Provenance::Blocks(dynamics) => {
                 reached.extend(
                     dynamics
                         .iter()
@@ -102,30 +105,30 @@ impl<'s> Uses<'s> {
                 dynamics
                     .iter()
                     .filter_map(|dynamic| dynamic.pattern.as_ref())
-                    .for_each(|pattern| self.follow(pattern, source));
+                    .for_each(|pattern| self.follow(pattern, config));
             }
             _ => {}
         }
         reached
             .into_iter()
             .for_each(|site| *self.flows.entry(site).or_default() += 1);
-        node.children().for_each(|child| self.follow(child, source));
+        node.children().for_each(|child| self.follow(child, config));
     }
 }
 
 /// Whatever refers to a data source uses all of its block.
-fn data_site<'s>(node: &Node, source: &Source) -> Option<Site<'s>> {
-    let How::Refers(reference) = &node.definition().how else {
+fn data_site<'s>(node: &Node, config: &Config) -> Option<Site<'s>> {
+    let Provenance::Refers(reference) = &node.definition().provenance else {
         return None;
     };
-    source
+    config
         .data_block(&reference.resource)
         .map(|block| Site(block.span, None))
 }
 
 fn sites<'s>(node: &Node<'s>) -> Vec<Site<'s>> {
-    let sites = node.chain().map(|link| match link.how {
-        How::Defaulted { call, name, .. } => Site(call.span, Some(name)),
+    let sites = node.chain().map(|link| match link.provenance {
+        Provenance::Defaulted { call, name, .. } => Site(call.span, Some(name)),
         _ => Site(link.span, None),
     });
     let mut sites: Vec<Site> = sites.filter(|site| site.0.is_exact()).collect();

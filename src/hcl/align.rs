@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::syntax::{self, Body, Dialect, Expr, Kind, Span, line_around};
+use super::syntax::{self, Body, Dialect, Expr, ExprKind, Span, line_around};
 
 /// Nothing, if the text does not parse.
 pub fn all_aligned(text: &str) -> Option<String> {
@@ -21,15 +21,15 @@ pub fn aligned(text: &str, body: &Body, touched: &[Range<usize>]) -> String {
     collect(body, &mut groups);
     let (mut cuts, mut runs) = (Vec::new(), Vec::new());
     for group in &groups {
-        let lines: Vec<Line> = group
+        let lines: Vec<AlignedLine> = group
             .iter()
-            .filter_map(|item| Line::of(text, *item))
+            .filter_map(|item| AlignedLine::of(text, *item))
             .collect();
         runs.extend(
             lines
                 .chunk_by(|above, below| above.next == below.start)
                 .filter(|run| is_touched(run[0].start..run[run.len() - 1].next))
-                .map(<[Line]>::to_vec),
+                .map(<[AlignedLine]>::to_vec),
         );
     }
     for run in runs {
@@ -60,9 +60,9 @@ pub fn aligned(text: &str, body: &Body, touched: &[Range<usize>]) -> String {
 }
 
 /// A key, if there is one, and a value.
-type Item = (Option<Span>, Span);
+type ItemSpans = (Option<Span>, Span);
 
-fn collect(body: &Body, groups: &mut Vec<Vec<Item>>) {
+fn collect(body: &Body, groups: &mut Vec<Vec<ItemSpans>>) {
     groups.push(
         body.attributes
             .iter()
@@ -76,14 +76,16 @@ fn collect(body: &Body, groups: &mut Vec<Vec<Item>>) {
         .collect();
     while let Some(expr) = waiting.pop() {
         match &expr.kind {
-            Kind::Object(items) => groups.push(
+            ExprKind::Object(items) => groups.push(
                 items
                     .iter()
                     .map(|(key, value)| (Some(key.outer), value.outer))
                     .collect(),
             ),
-            Kind::List(items) => groups.push(items.iter().map(|item| (None, item.outer)).collect()),
-            Kind::Template(_) | Kind::Opaque(_) => continue,
+            ExprKind::List(items) => {
+                groups.push(items.iter().map(|item| (None, item.outer)).collect())
+            }
+            ExprKind::Template(_) | ExprKind::Opaque(_) => continue,
             _ => {}
         }
         waiting.extend(expr.children());
@@ -95,7 +97,7 @@ fn collect(body: &Body, groups: &mut Vec<Vec<Item>>) {
 
 /// An item that starts its line.
 #[derive(Clone)]
-struct Line {
+struct AlignedLine {
     start: usize,
     /// Where the next line of the same run would start. A value that opens brackets is a run of its own.
     next: usize,
@@ -105,8 +107,8 @@ struct Line {
     comment: Option<usize>,
 }
 
-impl Line {
-    fn of(text: &str, (key, value): Item) -> Option<Line> {
+impl AlignedLine {
+    fn of(text: &str, (key, value): ItemSpans) -> Option<AlignedLine> {
         let first = key.unwrap_or(value).start;
         let line = line_around(text, first);
         text[line.start..first].trim().is_empty().then_some(())?;
@@ -116,7 +118,7 @@ impl Line {
         let is_heredoc = text[value.range()].starts_with("<<");
         if value.end > line.end && !is_heredoc {
             let start = equals.as_ref()?.start;
-            return Some(Line {
+            return Some(AlignedLine {
                 start,
                 next: start,
                 equals,
@@ -130,7 +132,7 @@ impl Line {
         let next = text[value.end..]
             .find('\n')
             .map_or(text.len(), |newline| value.end + newline + 1);
-        Some(Line {
+        Some(AlignedLine {
             start: line.start,
             next,
             equals,

@@ -1,6 +1,6 @@
 //! Edits as data. They hold values, not text, until the place's layout is known.
 
-use super::syntax::{Block, Expr, Kind, Span};
+use super::syntax::{Block, Expr, ExprKind, Span};
 use crate::model::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -118,11 +118,11 @@ impl Container {
 
     pub fn of_expr(expr: &Expr) -> Option<Container> {
         let (brackets, items): (_, Vec<Span>) = match &expr.kind {
-            Kind::List(items) => (
+            ExprKind::List(items) => (
                 Brackets::List,
                 items.iter().map(|item| item.outer).collect(),
             ),
-            Kind::Object(items) => (
+            ExprKind::Object(items) => (
                 Brackets::Object,
                 items
                     .iter()

@@ -4,7 +4,7 @@
 use jiter::LinePosition;
 
 use super::native::embedded_template;
-use super::syntax::{Attribute, Block, Body, Expr, Kind, Span, SyntaxError};
+use super::syntax::{Attribute, Block, Body, Expr, ExprKind, Span, SyntaxError};
 use crate::model::json::{Reader, offset_in};
 use crate::model::{Raw, Value};
 
@@ -21,7 +21,7 @@ pub fn parse(text: &str, file: u32, is_tfvars: bool) -> Result<Body, SyntaxError
                 cause: error.error_type.to_string(),
             }
         })?;
-    let lowering = Lowering { text, file };
+    let lowering = JsonLowering { text, file };
     if is_tfvars {
         return Ok(lowering.body(root, "tfvars"));
     }
@@ -48,12 +48,12 @@ fn objects(raw: Raw<'_>) -> Vec<Raw<'_>> {
         .collect()
 }
 
-struct Lowering<'t> {
+struct JsonLowering<'t> {
     text: &'t str,
     file: u32,
 }
 
-impl Lowering<'_> {
+impl JsonLowering<'_> {
     fn span(&self, raw: Raw) -> Span {
         let start = offset_in(self.text, raw.text()).expect("a slice of the file");
         Span {
@@ -150,10 +150,10 @@ impl Lowering<'_> {
             && (text.contains("${") || text.contains("%{"))
         {
             true => Expr::new(span, embedded_template(&text, span)),
-            false => Expr::new(span, Kind::Literal(Value::string(text))),
+            false => Expr::new(span, ExprKind::Literal(Value::string(text))),
         };
         let kind = if raw.text().starts_with('[') {
-            Kind::List(
+            ExprKind::List(
                 raw.elements()
                     .into_iter()
                     .map(|item| self.expr(item, has_templates))
@@ -163,11 +163,11 @@ impl Lowering<'_> {
             let items = self
                 .members(raw)
                 .map(|(name, key, value)| (string(name, key), self.expr(value, has_templates)));
-            Kind::Object(items.collect())
+            ExprKind::Object(items.collect())
         } else {
             match raw.value() {
                 Value::String(text) => return string(text.into_owned(), span),
-                scalar => Kind::Literal(scalar.into_owned()),
+                scalar => ExprKind::Literal(scalar.into_owned()),
             }
         };
         Expr::new(span, kind)

@@ -7,7 +7,9 @@ use hcl_edit::expr::{Expression, ObjectKey, TraversalOperator};
 use hcl_edit::structure::{self, Structure};
 use hcl_edit::template::{Directive, Element, Strip, Template};
 
-use super::syntax::{Access, Attribute, Block, Body, Expr, For, Kind, Piece, Span, SyntaxError};
+use super::syntax::{
+    Access, Attribute, Block, Body, Expr, ExprKind, For, Piece, Span, SyntaxError,
+};
 use crate::model::Value;
 
 pub fn parse(text: &str, file: u32) -> Result<Body, SyntaxError> {
@@ -27,10 +29,10 @@ pub fn embedded_expression(text: &str, span: Span) -> Option<Expr> {
 }
 
 /// The template that a JSON string at `span` holds.
-pub fn embedded_template(text: &str, span: Span) -> Kind {
+pub fn embedded_template(text: &str, span: Span) -> ExprKind {
     match hcl_edit::parser::parse_template(text) {
         Ok(template) => Lowering::within(text, span).template(&template),
-        Err(_) => Kind::Opaque(Vec::new()),
+        Err(_) => ExprKind::Opaque(Vec::new()),
     }
 }
 
@@ -119,8 +121,8 @@ impl<'t> Lowering<'t> {
                     ..self.expr(inner.inner())
                 };
             }
-            Expression::Null(_) => Kind::Literal(Value::Null),
-            Expression::Bool(flag) => Kind::Literal(Value::Bool(*flag.value())),
+            Expression::Null(_) => ExprKind::Literal(Value::Null),
+            Expression::Bool(flag) => ExprKind::Literal(Value::Bool(*flag.value())),
             Expression::Number(number) => {
                 // The parser rounds; the text does not.
                 let digits = self.written(expression.span());
@@ -133,7 +135,7 @@ impl<'t> Lowering<'t> {
                 } else {
                     digits
                 };
-                Kind::Literal(Value::Number(
+                ExprKind::Literal(Value::Number(
                     if exact {
                         digits.to_owned()
                     } else {
@@ -142,11 +144,11 @@ impl<'t> Lowering<'t> {
                     .into(),
                 ))
             }
-            Expression::String(text) => Kind::Literal(Value::string(text.value().clone())),
+            Expression::String(text) => ExprKind::Literal(Value::string(text.value().clone())),
             Expression::Array(items) => {
-                Kind::List(items.iter().map(|item| self.expr(item)).collect())
+                ExprKind::List(items.iter().map(|item| self.expr(item)).collect())
             }
-            Expression::Object(items) => Kind::Object(
+            Expression::Object(items) => ExprKind::Object(
                 items
                     .iter()
                     .map(|(key, value)| (self.key(key), self.expr(value.expr())))
@@ -155,10 +157,10 @@ impl<'t> Lowering<'t> {
             Expression::StringTemplate(template) => self.template(template),
             Expression::HeredocTemplate(heredoc) => match self.template(&heredoc.template) {
                 kind if self.text.get(span.range()) == self.parsed.get(span.range()) => kind,
-                kind => Kind::Opaque(vec![Expr::new(self.span(None), kind)]),
+                kind => ExprKind::Opaque(vec![Expr::new(self.span(None), kind)]),
             },
-            Expression::Variable(name) => Kind::Variable(name.as_str().to_owned()),
-            Expression::Conditional(parts) => Kind::Conditional(Box::new(
+            Expression::Variable(name) => ExprKind::Variable(name.as_str().to_owned()),
+            Expression::Conditional(parts) => ExprKind::Conditional(Box::new(
                 [&parts.cond_expr, &parts.true_expr, &parts.false_expr].map(|part| self.expr(part)),
             )),
             Expression::FuncCall(call) => {
@@ -169,9 +171,9 @@ impl<'t> Lowering<'t> {
                     .collect();
                 let plain = !call.name.is_namespaced() && !call.args.expand_final();
                 if plain {
-                    Kind::Call(call.name.name.as_str().to_owned(), arguments)
+                    ExprKind::Call(call.name.name.as_str().to_owned(), arguments)
                 } else {
-                    Kind::Opaque(arguments)
+                    ExprKind::Opaque(arguments)
                 }
             }
             Expression::Traversal(traversal) => {
@@ -179,20 +181,20 @@ impl<'t> Lowering<'t> {
                     .operators
                     .iter()
                     .map(|operator| self.access(operator.value(), span));
-                Kind::Traversal(Box::new(self.expr(&traversal.expr)), accesses.collect())
+                ExprKind::Traversal(Box::new(self.expr(&traversal.expr)), accesses.collect())
             }
             Expression::UnaryOp(unary) => {
-                Kind::Unary(*unary.operator.value(), Box::new(self.expr(&unary.expr)))
+                ExprKind::Unary(*unary.operator.value(), Box::new(self.expr(&unary.expr)))
             }
             Expression::BinaryOp(binary) => {
                 let operands = [self.expr(&binary.lhs_expr), self.expr(&binary.rhs_expr)];
                 let span = operands[0].outer.through(operands[1].outer);
                 return Expr::new(
                     span,
-                    Kind::Binary(*binary.operator.value(), Box::new(operands)),
+                    ExprKind::Binary(*binary.operator.value(), Box::new(operands)),
                 );
             }
-            Expression::ForExpr(parts) => Kind::For(Box::new(For {
+            Expression::ForExpr(parts) => ExprKind::For(Box::new(For {
                 key_name: parts
                     .intro
                     .key_var
@@ -223,7 +225,7 @@ impl<'t> Lowering<'t> {
         };
         Expr::new(
             self.span(key.span()),
-            Kind::Literal(Value::string(name.to_owned())),
+            ExprKind::Literal(Value::string(name.to_owned())),
         )
     }
 
@@ -238,14 +240,14 @@ impl<'t> Lowering<'t> {
                         end: near.start,
                         ..near
                     },
-                    Kind::Literal(digits),
+                    ExprKind::Literal(digits),
                 ))
             }
             TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => Access::Splat,
         }
     }
 
-    fn template(&self, template: &Template) -> Kind {
+    fn template(&self, template: &Template) -> ExprKind {
         let mut pieces = Vec::new();
         let mut followed = true;
         for element in template.iter() {
@@ -262,10 +264,10 @@ impl<'t> Lowering<'t> {
             }
         }
         match &pieces[..] {
-            [] => Kind::Literal(Value::string("")),
-            [Piece::Text(text)] if followed => Kind::Literal(Value::string(text.clone())),
-            _ if followed => Kind::Template(pieces),
-            _ => Kind::Opaque(vec![Expr::new(self.span(None), Kind::Template(pieces))]),
+            [] => ExprKind::Literal(Value::string("")),
+            [Piece::Text(text)] if followed => ExprKind::Literal(Value::string(text.clone())),
+            _ if followed => ExprKind::Template(pieces),
+            _ => ExprKind::Opaque(vec![Expr::new(self.span(None), ExprKind::Template(pieces))]),
         }
     }
 

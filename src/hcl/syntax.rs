@@ -178,8 +178,8 @@ impl Block {
     /// The name by which the content of a `dynamic` block refers to the current element.
     pub fn iterator(&self) -> &str {
         match self.body.get("iterator").map(|iterator| &iterator.kind) {
-            Some(Kind::Variable(name)) => name,
-            Some(Kind::Literal(Value::String(name))) => name,
+            Some(ExprKind::Variable(name)) => name,
+            Some(ExprKind::Literal(Value::String(name))) => name,
             _ => self.fills(),
         }
     }
@@ -190,11 +190,11 @@ pub struct Expr {
     pub span: Span,
     /// With any parentheses around it.
     pub outer: Span,
-    pub kind: Kind,
+    pub kind: ExprKind,
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum ExprKind {
     Literal(Value<'static>),
     List(Vec<Expr>),
     Object(Vec<(Expr, Expr)>),
@@ -237,7 +237,7 @@ pub struct For {
 }
 
 impl Expr {
-    pub fn new(span: Span, kind: Kind) -> Expr {
+    pub fn new(span: Span, kind: ExprKind) -> Expr {
         Expr {
             span,
             outer: span,
@@ -247,7 +247,7 @@ impl Expr {
 
     pub fn literal(&self) -> Option<&Value<'static>> {
         match &self.kind {
-            Kind::Literal(value) => Some(value),
+            ExprKind::Literal(value) => Some(value),
             _ => None,
         }
     }
@@ -258,7 +258,7 @@ impl Expr {
 
     /// The value of an object's member with this literal key.
     pub fn member(&self, name: &str) -> Option<&Expr> {
-        let Kind::Object(items) = &self.kind else {
+        let ExprKind::Object(items) = &self.kind else {
             return None;
         };
         items
@@ -270,13 +270,13 @@ impl Expr {
 
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
-            Kind::Literal(_) | Kind::Variable(_) => Vec::new(),
-            Kind::List(items)
-            | Kind::Call(_, items)
-            | Kind::Opaque(items)
-            | Kind::References(items) => items.iter().collect(),
-            Kind::Object(items) => items.iter().flat_map(|(key, value)| [key, value]).collect(),
-            Kind::Template(pieces) => pieces
+            ExprKind::Literal(_) | ExprKind::Variable(_) => Vec::new(),
+            ExprKind::List(items)
+            | ExprKind::Call(_, items)
+            | ExprKind::Opaque(items)
+            | ExprKind::References(items) => items.iter().collect(),
+            ExprKind::Object(items) => items.iter().flat_map(|(key, value)| [key, value]).collect(),
+            ExprKind::Template(pieces) => pieces
                 .iter()
                 .filter_map(|piece| {
                     if let Piece::Hole(hole) = piece {
@@ -286,7 +286,7 @@ impl Expr {
                     }
                 })
                 .collect(),
-            Kind::Traversal(base, accesses) => {
+            ExprKind::Traversal(base, accesses) => {
                 let indexes = accesses.iter().filter_map(|access| {
                     if let Access::Index(index) = access {
                         Some(index)
@@ -296,10 +296,10 @@ impl Expr {
                 });
                 indexes.chain([&**base]).collect()
             }
-            Kind::Conditional(parts) => parts.iter().collect(),
-            Kind::Binary(_, operands) => operands.iter().collect(),
-            Kind::Unary(_, operand) => vec![operand],
-            Kind::For(parts) => [&parts.collection, &parts.value]
+            ExprKind::Conditional(parts) => parts.iter().collect(),
+            ExprKind::Binary(_, operands) => operands.iter().collect(),
+            ExprKind::Unary(_, operand) => vec![operand],
+            ExprKind::For(parts) => [&parts.collection, &parts.value]
                 .into_iter()
                 .chain(&parts.key)
                 .chain(&parts.condition)
@@ -310,12 +310,12 @@ impl Expr {
     /// Its value, if it is made of literals alone.
     pub fn constant(&self) -> Option<Value<'static>> {
         match &self.kind {
-            Kind::List(items) => items
+            ExprKind::List(items) => items
                 .iter()
                 .map(Expr::constant)
                 .collect::<Option<_>>()
                 .map(Value::List),
-            Kind::Object(items) => {
+            ExprKind::Object(items) => {
                 let members = items
                     .iter()
                     .map(|(key, value)| Some((key.as_str()?.to_owned().into(), value.constant()?)));
@@ -327,7 +327,7 @@ impl Expr {
 
     /// Whether it refers to nothing.
     pub fn is_constant(&self) -> bool {
-        !matches!(self.kind, Kind::Variable(_))
+        !matches!(self.kind, ExprKind::Variable(_))
             && self.children().into_iter().all(Expr::is_constant)
     }
 }

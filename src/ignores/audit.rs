@@ -5,27 +5,27 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::baseline::{Count, Line};
-use crate::config::Source;
-use crate::config::lifecycle::{Entry, Target};
+use super::baseline::{Baseline, BaselineEntry};
+use crate::config::Config;
+use crate::config::lifecycle::{IgnoreEntry, Target};
 use crate::filter::{Field, Filter};
 use crate::hcl::syntax::{self, Dialect, Ownership};
-use crate::model::path::Part;
+use crate::model::path::Segment;
 use crate::model::{Address, Path, Slot, Step, Value, text};
 use crate::plan::Change;
 use crate::provider::SHARED_MAPS;
 use crate::record::Record;
 use crate::secrets::Redactor;
-use crate::trace::{End, Evaluator, Locator, agrees};
+use crate::trace::{Evaluator, Locator, Presence, agrees};
 use crate::triage::{Analysis, Reason, Row};
 
 crate::model::words! {
     /// What is wrong with an `ignore_changes` entry.
-    pub enum Flaw { Rejected, IgnoresNothing, Duplicate, All, WholeMap, HidesNothing, NoOwner }
+    pub enum Finding { Rejected, IgnoresNothing, Duplicate, All, WholeMap, HidesNothing, NoOwner }
 }
 
 #[derive(Clone, Debug)]
-pub struct Ignore {
+pub struct AuditedEntry {
     /// With module calls, and no instance keys.
     pub address: String,
     pub attribute: String,
@@ -35,7 +35,7 @@ pub struct Ignore {
     /// The entry's line, and where the entry is in it.
     pub excerpt: (String, Range<usize>),
     /// Each with what to do about it.
-    pub flaws: Vec<(Flaw, String)>,
+    pub findings: Vec<(Finding, String)>,
     /// The drift that it hides in a given plan.
     pub hides: Vec<Row>,
     target: Target,
@@ -44,15 +44,15 @@ pub struct Ignore {
 
 #[derive(Clone, Debug, Default)]
 pub struct Audit {
-    pub entries: Vec<Ignore>,
+    pub entries: Vec<AuditedEntry>,
     /// What could not be read, and so is missing from the count.
     pub problems: Vec<String>,
 }
 
 impl Audit {
     /// A module's blocks count once for each call of it.
-    pub fn of_stack(source: &Source) -> Audit {
-        let mut audit = Audit::of(source, source.calls());
+    pub fn of_stack(config: &Config) -> Audit {
+        let mut audit = Audit::of(config, config.calls());
         audit
             .entries
             .sort_by(|a, b| text::natural_order(&a.address, &b.address));
@@ -60,9 +60,9 @@ impl Audit {
     }
 
     /// Each block counts once. There is one audit for each folder, with its name.
-    pub fn of_tree(source: &Source) -> Vec<(String, Audit)> {
-        let audits = source.modules().iter().filter_map(|module| {
-            let mut entries = Audit::of(source, [("", module)].into_iter()).entries;
+    pub fn of_tree(config: &Config) -> Vec<(String, Audit)> {
+        let audits = config.modules().iter().filter_map(|module| {
+            let mut entries = Audit::of(config, [("", module)].into_iter()).entries;
             entries.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
             let folder = entries
                 .first()?
@@ -82,20 +82,20 @@ impl Audit {
     }
 
     fn of<'s>(
-        source: &Source,
+        config: &Config,
         modules: impl Iterator<Item = (&'s str, &'s crate::config::Module)>,
     ) -> Audit {
         let (mut entries, redactor) = (Vec::new(), Redactor::default());
         for (prefix, module) in modules {
             for (name, block) in module.managed() {
-                let written = source.ignored_by(block);
+                let written = config.ignored_by(block);
                 let mut earlier = FxHashSet::default();
                 let all: FxHashSet<String> =
                     written.iter().map(|entry| loosely(&entry.target)).collect();
                 for entry in &written {
                     let mut ignore =
-                        Ignore::new(source, format!("{prefix}{name}"), entry, &redactor);
-                    ignore.flaws.extend(flaw(
+                        AuditedEntry::new(config, format!("{prefix}{name}"), entry, &redactor);
+                    ignore.findings.extend(finding(
                         &entry.target,
                         !earlier.insert(loosely(&entry.target)),
                         &all,
@@ -106,7 +106,7 @@ impl Audit {
         }
         Audit {
             entries,
-            problems: source
+            problems: config
                 .problems
                 .iter()
                 .map(|problem| problem.message.clone())
@@ -115,12 +115,12 @@ impl Audit {
     }
 
     /// Takes missing owners from the record, and flags the entries that still have none.
-    pub fn with_owners(mut self, record: Option<&Record>, count: Option<&Count>) -> Audit {
+    pub fn with_owners(mut self, record: Option<&Record>, count: Option<&Baseline>) -> Audit {
         let mut recorded: FxHashMap<String, Vec<_>> = FxHashMap::default();
         for entry in record
             .iter()
             .flat_map(|record| &record.entries)
-            .filter(|entry| !entry.human.owner.is_empty())
+            .filter(|entry| !entry.user.owner.is_empty())
         {
             recorded
                 .entry(Address::parse(&entry.address).block())
@@ -140,7 +140,7 @@ impl Audit {
             let mut decided = recorded.get(&ignore.address).into_iter().flatten();
             let owner = decided
                 .find(|entry| ignore.target.covers(&Path::parse(&entry.attribute).0))
-                .map(|entry| &*entry.human.owner);
+                .map(|entry| &*entry.user.owner);
             // Where a comment is possible, the count's cell may only be what is left of a deleted one.
             let typed = counted
                 .get(&(&*ignore.address, &*ignore.attribute))
@@ -153,8 +153,8 @@ impl Audit {
                 } else {
                     "name one in ignore-changes.tsv"
                 };
-                ignore.flaws.push((
-                    Flaw::NoOwner,
+                ignore.findings.push((
+                    Finding::NoOwner,
                     format!("nothing says who changes it: {advice}"),
                 ));
             }
@@ -163,7 +163,7 @@ impl Audit {
     }
 
     /// Adds what each entry hides in this plan, and flags those that hide nothing.
-    pub fn against(mut self, analysis: &Analysis, source: &Source) -> Audit {
+    pub fn against(mut self, analysis: &Analysis, config: &Config) -> Audit {
         let mut hidden: FxHashMap<String, Vec<Row>> = FxHashMap::default();
         for row in analysis
             .rows()
@@ -188,7 +188,7 @@ impl Audit {
                 .or_default()
                 .push(change);
         }
-        let evaluator = Evaluator::new(source, &analysis.variables);
+        let evaluator = Evaluator::new(config, &analysis.variables);
         for ignore in &mut self.entries {
             let rows = hidden.get(&ignore.address).into_iter().flatten();
             ignore.hides = rows
@@ -196,8 +196,8 @@ impl Audit {
                 .cloned()
                 .collect();
             let narrower: Vec<String> = ignore.hides.iter().map(Row::ignore_entry).collect();
-            for (_, advice) in ignore.flaws.iter_mut().filter(|(flaw, _)| {
-                matches!(flaw, Flaw::WholeMap | Flaw::All) && !narrower.is_empty()
+            for (_, advice) in ignore.findings.iter_mut().filter(|(finding, _)| {
+                matches!(finding, Finding::WholeMap | Finding::All) && !narrower.is_empty()
             }) {
                 let unique: std::collections::BTreeSet<&String> = narrower.iter().collect();
                 *advice += &format!(
@@ -206,25 +206,25 @@ impl Audit {
                 );
             }
             let works = !ignore
-                .flaws
+                .findings
                 .iter()
-                .any(|(flaw, _)| *flaw <= Flaw::Duplicate);
+                .any(|(finding, _)| *finding <= Finding::Duplicate);
             if let Some(instances) = instances
                 .get(&ignore.address)
                 .filter(|_| works && ignore.hides.is_empty() && analysis.coverage.refreshed)
             {
                 ignore
-                    .flaws
+                    .findings
                     .extend(idle(&ignore.target, instances, &evaluator));
-                ignore.flaws.sort();
+                ignore.findings.sort();
             }
         }
         self
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = Line> {
+    pub fn lines(&self) -> impl Iterator<Item = BaselineEntry> {
         self.entries.iter().map(|ignore| {
-            Line::new(
+            BaselineEntry::new(
                 &ignore.address,
                 &ignore.attribute,
                 &ignore.owner,
@@ -234,7 +234,7 @@ impl Audit {
     }
 
     /// The entries that `count` lacks.
-    pub fn missing_from(&self, count: Option<&Count>) -> Vec<&Ignore> {
+    pub fn missing_from(&self, count: Option<&Baseline>) -> Vec<&AuditedEntry> {
         let mut allowed: FxHashMap<(String, String), usize> = FxHashMap::default();
         count
             .iter()
@@ -244,7 +244,7 @@ impl Audit {
                     .entry((line.address.clone(), line.attribute.clone()))
                     .or_default() += 1
             });
-        let is_new = |(_, line): &(&Ignore, Line)| match allowed
+        let is_new = |(_, line): &(&AuditedEntry, BaselineEntry)| match allowed
             .get_mut(&(line.address.clone(), line.attribute.clone()))
         {
             Some(left) if *left > 0 => {
@@ -268,24 +268,29 @@ impl Audit {
             .iter()
             .map(|ignore| (&ignore.address, &ignore.file))
             .collect();
-        let having = |flaw| {
+        let having = |finding| {
             self.entries
                 .iter()
-                .filter(|ignore| ignore.has(flaw))
+                .filter(|ignore| ignore.has(finding))
                 .count()
         };
         [
             ("entries", self.entries.len()),
             ("resources", resources.len()),
-            ("all", having(Flaw::All)),
-            ("without_owner", having(Flaw::NoOwner)),
+            ("all", having(Finding::All)),
+            ("without_owner", having(Finding::NoOwner)),
         ]
     }
 }
 
-impl Ignore {
-    fn new(source: &Source, address: String, entry: &Entry, redactor: &Redactor) -> Ignore {
-        let file = source.file(entry.span).expect("an entry is in a file");
+impl AuditedEntry {
+    fn new(
+        config: &Config,
+        address: String,
+        entry: &IgnoreEntry,
+        redactor: &Redactor,
+    ) -> AuditedEntry {
+        let file = config.file(entry.span).expect("an entry is in a file");
         // A line of JSON can be the whole file.
         let around = if file.dialect == Dialect::Native {
             syntax::line_around(&file.text, entry.span.start)
@@ -299,17 +304,17 @@ impl Ignore {
             safe(file.text[around.start..entry.span.start].trim_start()),
             safe(&file.text[entry.span.start..end]),
         );
-        Ignore {
+        AuditedEntry {
             address,
             attribute: safe(&entry.target.spelling()),
-            owner: source.comment_on(entry).map(safe).unwrap_or_default(),
+            owner: config.comment_on(entry).map(safe).unwrap_or_default(),
             file: file.name.clone(),
             line: file.line(entry.span.start),
             excerpt: (
                 [&*lead, &own, &safe(&file.text[end..around.end])].concat(),
                 lead.len()..lead.len() + own.len(),
             ),
-            flaws: Vec::new(),
+            findings: Vec::new(),
             hides: Vec::new(),
             target: entry.target.clone(),
             takes_comments: file.dialect == Dialect::Native
@@ -317,14 +322,14 @@ impl Ignore {
         }
     }
 
-    pub fn has(&self, flaw: Flaw) -> bool {
-        self.flaws.iter().any(|(own, _)| *own == flaw)
+    pub fn has(&self, finding: Finding) -> bool {
+        self.findings.iter().any(|(own, _)| *own == finding)
     }
 
-    pub fn findings(&self) -> String {
-        self.flaws
+    pub fn finding_names(&self) -> String {
+        self.findings
             .iter()
-            .map(|(flaw, _)| flaw.into())
+            .map(|(finding, _)| finding.into())
             .collect::<Vec<&str>>()
             .join(",")
     }
@@ -340,10 +345,12 @@ impl Ignore {
                 }
             })
         };
-        if self.flaws.is_empty() {
+        if self.findings.is_empty() {
             with("")
         } else {
-            self.flaws.iter().any(|(flaw, _)| with(flaw.into()))
+            self.findings
+                .iter()
+                .any(|(finding, _)| with(finding.into()))
         }
     }
 
@@ -366,17 +373,21 @@ fn loosely(target: &Target) -> String {
     target.spelling().replace('"', "")
 }
 
-fn flaw(target: &Target, is_repeat: bool, siblings: &FxHashSet<String>) -> Option<(Flaw, String)> {
+fn finding(
+    target: &Target,
+    is_repeat: bool,
+    siblings: &FxHashSet<String>,
+) -> Option<(Finding, String)> {
     let parts = match target {
         Target::All => {
             return Some((
-                Flaw::All,
+                Finding::All,
                 "no change to this resource will ever show: list the attributes".to_owned(),
             ));
         }
         Target::Rejected(_) => {
             return Some((
-                Flaw::Rejected,
+                Finding::Rejected,
                 "Terraform refuses this form: write a bare attribute, or `ignore_changes = all`"
                     .to_owned(),
             ));
@@ -387,7 +398,7 @@ fn flaw(target: &Target, is_repeat: bool, siblings: &FxHashSet<String>) -> Optio
         (1..parts.len()).map(|length| loosely(&Target::Path(parts[..length].to_vec())));
     if let Some(meant) = target.with_brackets() {
         Some((
-            Flaw::IgnoresNothing,
+            Finding::IgnoresNothing,
             format!(
                 "a dot does not reach into a map: write {}",
                 meant.spelling()
@@ -395,20 +406,20 @@ fn flaw(target: &Target, is_repeat: bool, siblings: &FxHashSet<String>) -> Optio
         ))
     } else if is_repeat {
         Some((
-            Flaw::Duplicate,
+            Finding::Duplicate,
             "the list already has it: take one out".to_owned(),
         ))
     } else if let Some(wider) = prefixes.find(|prefix| siblings.contains(prefix)) {
         Some((
-            Flaw::Duplicate,
+            Finding::Duplicate,
             format!("{wider} already covers it: take one out"),
         ))
     } else {
         let is_map =
-            matches!(parts.last(), Some(Part::Name(name)) if SHARED_MAPS.contains(&&**name));
+            matches!(parts.last(), Some(Segment::Name(name)) if SHARED_MAPS.contains(&&**name));
         is_map.then(|| {
             (
-                Flaw::WholeMap,
+                Finding::WholeMap,
                 format!(
                     "it hides every key, the code's own too: name the keys, as {}[\"Key\"]",
                     target.spelling()
@@ -419,15 +430,19 @@ fn flaw(target: &Target, is_repeat: bool, siblings: &FxHashSet<String>) -> Optio
 }
 
 /// The flaw of an entry that hides no drift. It may still hide a difference that the state has absorbed.
-fn idle(target: &Target, instances: &[&Change], evaluator: &Evaluator) -> Option<(Flaw, String)> {
+fn idle(
+    target: &Target,
+    instances: &[&Change],
+    evaluator: &Evaluator,
+) -> Option<(Finding, String)> {
     let parts = if let Target::Path(parts) = target {
         &parts[..]
     } else {
         &[]
     };
-    let step = |part: &Part<'static>| match part {
-        Part::Name(key) | Part::Key(key) => Step::Key(key.clone()),
-        Part::Index(index) | Part::Added(index) => Step::Index(Slot {
+    let step = |part: &Segment<'static>| match part {
+        Segment::Name(key) | Segment::Key(key) => Step::Key(key.clone()),
+        Segment::Index(index) | Segment::Added(index) => Step::Index(Slot {
             planned: Some(*index),
             ..Slot::default()
         }),
@@ -441,7 +456,7 @@ fn idle(target: &Target, instances: &[&Change], evaluator: &Evaluator) -> Option
             .is_some_and(|root| *root.planned_in(&object) == Value::Absent)
         {
             return Some((
-                Flaw::IgnoresNothing,
+                Finding::IgnoresNothing,
                 "the resource has no such attribute: check its spelling".to_owned(),
             ));
         }
@@ -453,11 +468,13 @@ fn idle(target: &Target, instances: &[&Change], evaluator: &Evaluator) -> Option
             Path::planned_in(&steps, &object),
         );
         match (located.end, located.last()) {
-            (End::Found, written) if !agrees(written, live) => return None,
-            (End::Found, written) => {
-                is_proven &= written.scalar().is_some_and(|value| !value.is_void())
+            (Presence::Found, written) if !agrees(written, live) => return None,
+            (Presence::Found, written) => {
+                is_proven &= written
+                    .scalar()
+                    .is_some_and(|value| !value.is_null_or_absent())
             }
-            (end, _) => is_proven &= end == End::Missing && live.is_empty() && steps.len() > 1,
+            (end, _) => is_proven &= end == Presence::Missing && live.is_empty() && steps.len() > 1,
         }
     }
     let advice = if is_proven {
@@ -465,5 +482,5 @@ fn idle(target: &Target, instances: &[&Change], evaluator: &Evaluator) -> Option
     } else {
         "it hides no drift now, and could go: plan once without it to be sure"
     };
-    Some((Flaw::HidesNothing, advice.to_owned()))
+    Some((Finding::HidesNothing, advice.to_owned()))
 }

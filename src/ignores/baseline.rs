@@ -8,7 +8,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use crate::files::tsv;
-use crate::files::tsv::{Frame, Sheet};
+use crate::files::tsv::{Extras, Tsv};
 use crate::model::text;
 
 const COLUMNS: [&str; 4] = ["address", "attribute", "owner", "file"];
@@ -17,7 +17,7 @@ const TOTAL: &str = "(total)";
 const REMOVED: &str = "(removed)";
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Line {
+pub struct BaselineEntry {
     pub address: String,
     pub attribute: String,
     pub owner: String,
@@ -25,11 +25,11 @@ pub struct Line {
     added: Vec<String>,
 }
 
-impl Line {
-    pub fn new(address: &str, attribute: &str, owner: &str, file: &str) -> Line {
+impl BaselineEntry {
+    pub fn new(address: &str, attribute: &str, owner: &str, file: &str) -> BaselineEntry {
         let [address, attribute, owner, file] =
             [address, attribute, owner, file].map(|cell| text::inert_cell(cell).into_owned());
-        Line {
+        BaselineEntry {
             address,
             attribute,
             owner,
@@ -44,25 +44,25 @@ impl Line {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Count {
-    lines: Vec<Line>,
-    frame: Frame,
+pub struct Baseline {
+    lines: Vec<BaselineEntry>,
+    extras: Extras,
     /// The added cells of the total's row.
     beside_total: Vec<String>,
 }
 
-impl Count {
-    pub fn load(path: &Path) -> Result<Option<Count>> {
+impl Baseline {
+    pub fn load(path: &Path) -> Result<Option<Baseline>> {
         let Some(text) = crate::files::read_optional(path)? else {
             return Ok(None);
         };
-        let sheet =
-            Sheet::parse(&text, &COLUMNS, &COLUMNS[..2]).map_err(|fault| fault.in_file(path))?;
-        let mut count = Count {
-            frame: sheet.frame,
-            ..Count::default()
+        let table =
+            Tsv::parse(&text, &COLUMNS, &COLUMNS[..2]).map_err(|fault| fault.in_file(path))?;
+        let mut count = Baseline {
+            extras: table.extras,
+            ..Baseline::default()
         };
-        for row in sheet.rows {
+        for row in table.rows {
             let [address, attribute, owner, file] = row.cells;
             let added = if row.added.iter().all(String::is_empty) {
                 Vec::new()
@@ -72,13 +72,13 @@ impl Count {
             if address.eq_ignore_ascii_case(TOTAL) {
                 count.beside_total = added;
             } else if attribute.is_empty() {
-                return Err(tsv::Fault::at(
+                return Err(tsv::TsvError::at(
                     row.line,
                     "the row has no attribute; put remarks above the header",
                 )
                 .in_file(path));
             } else {
-                count.lines.push(Line {
+                count.lines.push(BaselineEntry {
                     address,
                     attribute,
                     owner,
@@ -99,13 +99,13 @@ impl Count {
     }
 
     /// The entries, which are what is counted. The total in the file is never read.
-    pub fn entries(&self) -> impl Iterator<Item = &Line> {
+    pub fn entries(&self) -> impl Iterator<Item = &BaselineEntry> {
         self.lines.iter().filter(|line| line.file != REMOVED)
     }
 
     /// This file with `current` as its entries.
-    pub fn updated(&self, current: impl Iterator<Item = Line>, prune: bool) -> Count {
-        let mut old: FxHashMap<(String, String), VecDeque<&Line>> = FxHashMap::default();
+    pub fn updated(&self, current: impl Iterator<Item = BaselineEntry>, prune: bool) -> Baseline {
+        let mut old: FxHashMap<(String, String), VecDeque<&BaselineEntry>> = FxHashMap::default();
         self.lines.iter().for_each(|line| {
             old.entry((line.address.clone(), line.attribute.clone()))
                 .or_default()
@@ -130,13 +130,13 @@ impl Count {
             .into_values()
             .flatten()
             .filter(|line| !prune && !line.added.is_empty());
-        lines.extend(annotated.map(|line| Line {
+        lines.extend(annotated.map(|line| BaselineEntry {
             file: REMOVED.to_owned(),
             ..line.clone()
         }));
-        let mut count = Count {
+        let mut count = Baseline {
             lines,
-            frame: self.frame.clone(),
+            extras: self.extras.clone(),
             beside_total: self.beside_total.clone(),
         };
         count.sort();
@@ -145,9 +145,9 @@ impl Count {
 
     /// Says whether the file changed.
     pub fn save(&self, path: &Path) -> Result<bool> {
-        let total = Line {
+        let total = BaselineEntry {
             added: self.beside_total.clone(),
-            ..Line::new(TOTAL, &self.entries().count().to_string(), "", "")
+            ..BaselineEntry::new(TOTAL, &self.entries().count().to_string(), "", "")
         };
         let rows = [&total].into_iter().chain(&self.lines).map(|line| {
             [&line.address, &line.attribute, &line.owner, &line.file]
@@ -156,6 +156,6 @@ impl Count {
                 .map(Cow::from)
                 .collect()
         });
-        tsv::save_if_changed(path, &self.frame.text(&COLUMNS, rows))
+        tsv::save_if_changed(path, &self.extras.text(&COLUMNS, rows))
     }
 }

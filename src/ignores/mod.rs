@@ -3,4 +3,4 @@
 mod audit;
 pub mod baseline;
 
-pub use audit::{Audit, Flaw, Ignore};
+pub use audit::{Audit, AuditedEntry, Finding};

@@ -1,13 +1,13 @@
 //! Resource addresses. Instance keys can hold dots and brackets, so an address is never split on them.
 
-use super::path::{self, Part};
+use super::path::{self, Segment};
 
 /// A module call or a resource, with the instance that is meant.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instance<'a> {
     /// `name` for a module call, `type.name` or `data.type.name` for a resource.
     pub name: &'a str,
-    pub key: Option<Part<'a>>,
+    pub key: Option<Segment<'a>>,
     /// The address up to and including this instance.
     pub address: &'a str,
 }
@@ -23,27 +23,28 @@ pub struct Address<'a> {
 impl<'a> Address<'a> {
     /// Text that is no address comes back as the name of a resource in the root module.
     pub fn parse(text: &'a str) -> Address<'a> {
-        let mut parts = path::split(text).peekable();
+        let mut segments = path::split(text).peekable();
         let mut modules = Vec::new();
         let mut start = 0;
         loop {
-            let is_call = parts
-                .next_if(|(part, _)| part.word() == Some("module"))
+            let is_call = segments
+                .next_if(|(segment, _)| segment.word() == Some("module"))
                 .is_some();
             let mut end = start;
-            while let Some((_, name_end)) = parts.next_if(|(part, _)| matches!(part, Part::Name(_)))
+            while let Some((_, name_end)) =
+                segments.next_if(|(segment, _)| matches!(segment, Segment::Name(_)))
             {
                 end = name_end;
                 if is_call {
                     break;
                 }
             }
-            let key = parts.next_if(|(part, _)| !matches!(part, Part::Name(_)));
+            let key = segments.next_if(|(segment, _)| !matches!(segment, Segment::Name(_)));
             let address = &text[..key.as_ref().map_or(end, |(_, end)| *end)];
             let name = text[start..end].trim_start_matches('.');
             let instance = Instance {
                 name,
-                key: key.map(|(part, _)| part),
+                key: key.map(|(segment, _)| segment),
                 address,
             };
             if !is_call || name.is_empty() {

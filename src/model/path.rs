@@ -38,23 +38,27 @@ impl Step<'_> {
     }
 
     /// Whether a step of a written path, which knows nothing of pairing, can mean this one.
-    pub fn is(&self, part: &Part) -> bool {
-        match (self, part) {
-            (Step::Key(key), Part::Name(name)) => key == name,
-            (Step::Key(key), Part::Key(name)) => key == name,
-            (Step::Index(slot), Part::Index(index)) => {
+    pub fn is(&self, segment: &Segment) -> bool {
+        match (self, segment) {
+            (Step::Key(key), Segment::Name(name)) => key == name,
+            (Step::Key(key), Segment::Key(name)) => key == name,
+            (Step::Index(slot), Segment::Index(index)) => {
                 [slot.live, slot.planned].contains(&Some(*index))
             }
-            (Step::Index(_), Part::Key(digits)) => digits
+            (Step::Index(_), Segment::Key(digits)) => digits
                 .parse()
-                .is_ok_and(|index| self.is(&Part::Index(index))),
+                .is_ok_and(|index| self.is(&Segment::Index(index))),
             _ => false,
         }
     }
 }
 
-pub fn starts_with(steps: &[Step], parts: &[Part]) -> bool {
-    parts.len() <= steps.len() && steps.iter().zip(parts).all(|(step, part)| step.is(part))
+pub fn starts_with(steps: &[Step], segments: &[Segment]) -> bool {
+    segments.len() <= steps.len()
+        && steps
+            .iter()
+            .zip(segments)
+            .all(|(step, segment)| step.is(segment))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -63,13 +67,13 @@ pub struct Path<'a>(pub Vec<Step<'a>>);
 impl<'a> Path<'a> {
     /// The path that [`text`](Self::text) spelled, less the planned positions.
     pub fn parse(text: &'a str) -> Path<'a> {
-        let step = |(part, _)| match part {
-            Part::Name(key) | Part::Key(key) => Step::Key(key),
-            Part::Index(index) => Step::Index(Slot {
+        let step = |(segment, _)| match segment {
+            Segment::Name(key) | Segment::Key(key) => Step::Key(key),
+            Segment::Index(index) => Step::Index(Slot {
                 live: Some(index),
                 ..Slot::default()
             }),
-            Part::Added(added) => Step::Index(Slot {
+            Segment::Added(added) => Step::Index(Slot {
                 added,
                 ..Slot::default()
             }),
@@ -129,7 +133,7 @@ impl<'a> Path<'a> {
 
 /// One step of a path, address or reference as it is written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Part<'a> {
+pub enum Segment<'a> {
     /// `.name`
     Name(Cow<'a, str>),
     /// `["key"]`
@@ -140,44 +144,44 @@ pub enum Part<'a> {
     Added(u32),
 }
 
-impl Part<'_> {
+impl Segment<'_> {
     /// The text of a name or key.
     pub fn word(&self) -> Option<&str> {
         match self {
-            Part::Name(word) | Part::Key(word) => Some(word),
+            Segment::Name(word) | Segment::Key(word) => Some(word),
             _ => None,
         }
     }
 }
 
 /// As HCL spells it.
-impl fmt::Display for Part<'_> {
+impl fmt::Display for Segment<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Part::Name(name) => write!(formatter, ".{name}"),
-            Part::Key(key) => write!(formatter, "[{}]", text::hcl_string(key)),
-            Part::Index(index) => write!(formatter, "[{index}]"),
-            Part::Added(index) => write!(formatter, "[+{index}]"),
+            Segment::Name(name) => write!(formatter, ".{name}"),
+            Segment::Key(key) => write!(formatter, "[{}]", text::hcl_string(key)),
+            Segment::Index(index) => write!(formatter, "[{index}]"),
+            Segment::Added(index) => write!(formatter, "[+{index}]"),
         }
     }
 }
 
-pub fn spell(parts: &[Part]) -> String {
-    parts
+pub fn spell(segments: &[Segment]) -> String {
+    segments
         .iter()
-        .map(Part::to_string)
+        .map(Segment::to_string)
         .collect::<String>()
         .trim_start_matches('.')
         .to_owned()
 }
 
 /// Splits a written path into its parts, each with the offset where it ends. Stops at anything else.
-pub fn split(text: &str) -> impl Iterator<Item = (Part<'_>, usize)> {
+pub fn split(text: &str) -> impl Iterator<Item = (Segment<'_>, usize)> {
     let mut offset = 0;
     std::iter::from_fn(move || {
         let rest = &text[offset..];
-        let (part, length) = match rest.strip_prefix('[') {
-            Some(inside) => bracketed(inside).map(|(part, length)| (part, length + 2))?,
+        let (segment, length) = match rest.strip_prefix('[') {
+            Some(inside) => bracketed(inside).map(|(segment, length)| (segment, length + 2))?,
             None => {
                 let dot = usize::from(offset > 0);
                 let name = if offset > 0 {
@@ -189,27 +193,27 @@ pub fn split(text: &str) -> impl Iterator<Item = (Part<'_>, usize)> {
                     .bytes()
                     .position(|byte| byte == b'.' || byte == b'[')
                     .unwrap_or(name.len());
-                (length > 0).then(|| (Part::Name(name[..length].into()), dot + length))?
+                (length > 0).then(|| (Segment::Name(name[..length].into()), dot + length))?
             }
         };
         offset += length;
-        Some((part, offset))
+        Some((segment, offset))
     })
 }
 
-pub fn parts(text: &str) -> Vec<Part<'_>> {
-    split(text).map(|(part, _)| part).collect()
+pub fn segments(text: &str) -> Vec<Segment<'_>> {
+    split(text).map(|(segment, _)| segment).collect()
 }
 
-fn bracketed(inside: &str) -> Option<(Part<'_>, usize)> {
+fn bracketed(inside: &str) -> Option<(Segment<'_>, usize)> {
     let Some(quoted) = inside.strip_prefix('"') else {
         let digits = &inside[..inside.find(']')?];
-        let part = if digits.starts_with('+') {
-            Part::Added
+        let segment = if digits.starts_with('+') {
+            Segment::Added
         } else {
-            Part::Index
+            Segment::Index
         };
-        return Some((part(digits.parse().ok()?), digits.len()));
+        return Some((segment(digits.parse().ok()?), digits.len()));
     };
     let mut escaped = false;
     let end = quoted.bytes().position(|byte| {
@@ -227,15 +231,15 @@ fn bracketed(inside: &str) -> Option<(Part<'_>, usize)> {
         Some(Value::String(key)) => key,
         _ => quoted[..end].into(),
     };
-    Some((Part::Key(key), end + 2))
+    Some((Segment::Key(key), end + 2))
 }
 
 /// A written path with its list positions left out, which stays the same when elements shift.
 pub fn without_positions(text: &str) -> String {
     let mut out = String::new();
     let mut start = 0;
-    for (part, end) in split(text) {
-        out.push_str(if part.word().is_some() {
+    for (segment, end) in split(text) {
+        out.push_str(if segment.word().is_some() {
             &text[start..end]
         } else {
             "[]"

@@ -247,7 +247,7 @@ impl<'a> Value<'a> {
     }
 
     /// Null or absent.
-    pub(crate) fn is_void(&self) -> bool {
+    pub(crate) fn is_null_or_absent(&self) -> bool {
         matches!(self.plain(), Value::Absent | Value::Null)
     }
 
@@ -276,48 +276,53 @@ impl<'a> Value<'a> {
     }
 
     /// Equal but for marks.
-    pub(crate) fn same(&self, other: &Value) -> bool {
+    pub(crate) fn eq_ignoring_marks(&self, other: &Value) -> bool {
         match (self.plain(), other.plain()) {
             (Value::List(a), Value::List(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b))
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.eq_ignoring_marks(b))
             }
             (Value::Map(a), Value::Map(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1))
+                a.len() == b.len()
+                    && a.iter()
+                        .zip(b)
+                        .all(|(a, b)| a.0 == b.0 && a.1.eq_ignoring_marks(&b.1))
             }
             (a, b) => a == b,
         }
     }
 
     /// Equal when every kind of empty counts as the same.
-    pub(crate) fn alike(&self, other: &Value) -> bool {
+    pub(crate) fn eq_ignoring_empties(&self, other: &Value) -> bool {
         if self.is_empty() || other.is_empty() {
             return self.is_empty() == other.is_empty();
         }
         match (self.plain(), other.plain()) {
             (Value::List(a), Value::List(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.alike(b))
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.eq_ignoring_empties(b))
             }
             (Value::Map(_), Value::Map(_)) => {
                 let mut theirs = other.filled_members();
-                self.filled_members()
-                    .all(|a| theirs.next().is_some_and(|b| a.0 == b.0 && a.1.alike(&b.1)))
-                    && theirs.next().is_none()
+                self.filled_members().all(|a| {
+                    theirs
+                        .next()
+                        .is_some_and(|b| a.0 == b.0 && a.1.eq_ignoring_empties(&b.1))
+                }) && theirs.next().is_none()
             }
             (a, b) => a == b,
         }
     }
 
-    /// A hash that is equal for values that are [`alike`](Self::alike).
-    pub(crate) fn alike_hash(&self) -> u64 {
+    /// A hash that is equal for values that are [`eq_ignoring_empties`](Self::alike).
+    pub(crate) fn hash_ignoring_empties(&self) -> u64 {
         let mut hasher = rustc_hash::FxHasher::default();
         match self.plain() {
             _ if self.is_empty() => {}
             Value::List(elements) => elements
                 .iter()
-                .for_each(|element| element.alike_hash().hash(&mut hasher)),
+                .for_each(|element| element.hash_ignoring_empties().hash(&mut hasher)),
             Value::Map(_) => self
                 .filled_members()
-                .for_each(|(key, value)| (key, value.alike_hash()).hash(&mut hasher)),
+                .for_each(|(key, value)| (key, value.hash_ignoring_empties()).hash(&mut hasher)),
             scalar => scalar.hash(&mut hasher),
         }
         hasher.finish()

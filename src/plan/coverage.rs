@@ -64,8 +64,8 @@ impl Plan<'_> {
                 .iter()
                 .filter(|change| change.mode == Mode::Managed)
         };
-        let stored = self
-            .stored
+        let prior_state = self
+            .prior_state
             .iter()
             .filter(|resource| resource.mode == Mode::Managed)
             .count();
@@ -77,7 +77,7 @@ impl Plan<'_> {
         }
         if managed().next().is_none() {
             let drifted = blocks_of(&self.drift);
-            let has_resources = stored > 0
+            let has_resources = prior_state > 0
                 || self
                     .drift
                     .iter()
@@ -92,7 +92,7 @@ impl Plan<'_> {
             };
         }
         // Every stored object has an entry in a whole plan. Counting works on 0.12's relative addresses too.
-        if stored
+        if prior_state
             > managed()
                 .filter(|change| !change.before.value.is_null())
                 .count()

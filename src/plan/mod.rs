@@ -53,7 +53,7 @@ pub enum Mode {
     #[default]
     Managed,
     /// A data source or an ephemeral resource.
-    Unmanaged,
+    Data,
 }
 
 /// A value and its sensitivity mask.
@@ -73,12 +73,12 @@ pub struct Change<'a> {
     pub after: Masked<'a>,
     pub after_unknown: Raw<'a>,
     pub identity: Raw<'a>,
-    rare: Option<Box<Rare<'a>>>,
+    uncommon: Option<Box<UncommonFields<'a>>>,
 }
 
 /// The fields that most entries lack, kept apart so that an unchanged resource costs little.
 #[derive(Clone, Debug, Default)]
-pub struct Rare<'a> {
+pub struct UncommonFields<'a> {
     pub previous_address: Cow<'a, str>,
     pub deposed: Cow<'a, str>,
     pub action_reason: Cow<'a, str>,
@@ -86,7 +86,7 @@ pub struct Rare<'a> {
     pub importing: Option<Raw<'a>>,
 }
 
-static NOTHING_RARE: Rare = Rare {
+static NO_UNCOMMON_FIELDS: UncommonFields = UncommonFields {
     previous_address: Cow::Borrowed(""),
     deposed: Cow::Borrowed(""),
     action_reason: Cow::Borrowed(""),
@@ -95,30 +95,30 @@ static NOTHING_RARE: Rare = Rare {
 };
 
 impl<'a> Change<'a> {
-    pub fn rare(&self) -> &Rare<'a> {
-        self.rare.as_deref().unwrap_or(&NOTHING_RARE)
+    pub fn uncommon(&self) -> &UncommonFields<'a> {
+        self.uncommon.as_deref().unwrap_or(&NO_UNCOMMON_FIELDS)
     }
 
     pub fn moved_from(&self) -> Option<&str> {
-        Some(&*self.rare().previous_address)
+        Some(&*self.uncommon().previous_address)
             .filter(|previous| !previous.is_empty() && *previous != self.address)
     }
 
     pub fn is_deposed(&self) -> bool {
-        !self.rare().deposed.is_empty()
+        !self.uncommon().deposed.is_empty()
     }
 
     /// Whether this entry alone makes `plan -detailed-exitcode` say 2.
     pub fn is_pending(&self) -> bool {
         self.action != Action::NoOp
             || self.moved_from().is_some()
-            || self.rare().importing.is_some()
+            || self.uncommon().importing.is_some()
     }
 }
 
 /// A resource of `prior_state`, which is the state after the refresh.
 #[derive(Clone, Debug, Default)]
-pub struct Stored<'a> {
+pub struct StateResource<'a> {
     pub address: Cow<'a, str>,
     pub mode: Mode,
     pub values: Masked<'a>,
@@ -144,7 +144,7 @@ pub struct Plan<'a> {
     pub deferred: Vec<Change<'a>>,
     pub outputs: Vec<Change<'a>>,
     pub invocations: Vec<Cow<'a, str>>,
-    pub stored: Vec<Stored<'a>>,
+    pub prior_state: Vec<StateResource<'a>>,
 }
 
 impl Plan<'_> {

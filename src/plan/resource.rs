@@ -261,7 +261,9 @@ fn marks_anything(mask: &Value) -> bool {
 fn apply_unknown<'a>(value: &mut Value<'a>, mask: &Value<'a>) {
     match mask {
         Value::Bool(true) => *value = Value::Unknown,
-        Value::Map(masks) if marks_anything(mask) && (value.is_map() || value.is_void()) => {
+        Value::Map(masks)
+            if marks_anything(mask) && (value.is_map() || value.is_null_or_absent()) =>
+        {
             let mut members = if let Value::Map(members) = std::mem::take(value) {
                 members
             } else {
@@ -279,7 +281,9 @@ fn apply_unknown<'a>(value: &mut Value<'a>, mask: &Value<'a>) {
             }
             *value = Value::map(members);
         }
-        Value::List(masks) if marks_anything(mask) && (value.is_list() || value.is_void()) => {
+        Value::List(masks)
+            if marks_anything(mask) && (value.is_list() || value.is_null_or_absent()) =>
+        {
             let mut elements = if let Value::List(elements) = std::mem::take(value) {
                 elements
             } else {

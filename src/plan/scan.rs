@@ -3,7 +3,7 @@
 use jiter::JiterResult;
 use rayon::prelude::*;
 
-use super::{Action, Change, Mode, Plan, Rare, Stored};
+use super::{Action, Change, Mode, Plan, StateResource, UncommonFields};
 use crate::model::json::{Raw, Reader};
 
 pub const KNOWN_KEYS: &[&str] = &[
@@ -92,7 +92,7 @@ pub fn scan<'a>(
         match &*key {
             "resource_changes" => plan.changes = found.changes,
             "resource_drift" => plan.drift = found.drift,
-            "prior_state" => plan.stored = found.stored,
+            "prior_state" => plan.prior_state = found.prior_state,
             _ => plan.planned_values = found.planned_values,
         }
         Ok(())
@@ -137,10 +137,10 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
             Ok(())
         })?,
         "prior_state" => {
-            plan.stored.reserve(2 * likely_entries);
+            plan.prior_state.reserve(2 * likely_entries);
             member(reader, "values", |reader| {
                 member(reader, "root_module", |reader| {
-                    stored_module(reader, &mut plan.stored, 0)
+                    state_module(reader, &mut plan.prior_state, 0)
                 })
             })?;
         }
@@ -165,7 +165,7 @@ fn member<'a>(
 
 fn mode(reader: &mut Reader) -> JiterResult<Mode> {
     Ok(if matches!(&*reader.string()?, "data" | "ephemeral") {
-        Mode::Unmanaged
+        Mode::Data
     } else {
         Mode::Managed
     })
@@ -178,8 +178,8 @@ fn mask<'a>(reader: &mut Reader<'a>) -> JiterResult<Raw<'a>> {
         .unwrap_or_default())
 }
 
-fn rare<'c, 'a>(change: &'c mut Change<'a>) -> &'c mut Rare<'a> {
-    change.rare.get_or_insert_default()
+fn uncommon<'c, 'a>(change: &'c mut Change<'a>) -> &'c mut UncommonFields<'a> {
+    change.uncommon.get_or_insert_default()
 }
 
 fn entry<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterResult<()> {
@@ -189,9 +189,9 @@ fn entry<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterRes
             "address" => entry.address = reader.string()?,
             "mode" => entry.mode = mode(reader)?,
             "change" => change(reader, &mut entry)?,
-            "previous_address" => rare(&mut entry).previous_address = reader.string()?,
-            "deposed" => rare(&mut entry).deposed = reader.string()?,
-            "action_reason" => rare(&mut entry).action_reason = reader.string()?,
+            "previous_address" => uncommon(&mut entry).previous_address = reader.string()?,
+            "deposed" => uncommon(&mut entry).deposed = reader.string()?,
+            "action_reason" => uncommon(&mut entry).action_reason = reader.string()?,
             _ => reader.skip()?,
         }
         Ok(())
@@ -214,9 +214,9 @@ fn change<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<(
             "after_sensitive" => change.after.sensitive = mask(reader)?,
             "after_unknown" => change.after_unknown = mask(reader)?,
             "before_identity" => change.identity = reader.raw()?,
-            "replace_paths" => rare(change).replace_paths = Some(reader.raw()?),
+            "replace_paths" => uncommon(change).replace_paths = Some(reader.raw()?),
             "importing" => {
-                rare(change).importing = Some(reader.raw()?).filter(|raw| !raw.is_null())
+                uncommon(change).importing = Some(reader.raw()?).filter(|raw| !raw.is_null())
             }
             _ => reader.skip()?,
         }
@@ -224,24 +224,24 @@ fn change<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<(
     })
 }
 
-fn stored_module<'a>(
+fn state_module<'a>(
     reader: &mut Reader<'a>,
-    stored: &mut Vec<Stored<'a>>,
+    prior_state: &mut Vec<StateResource<'a>>,
     depth: usize,
 ) -> JiterResult<()> {
     reader.object(|reader, key| match &*key {
         "resources" => {
-            reader.array(|reader| stored_resource(reader).map(|resource| stored.push(resource)))
+            reader.array(|reader| state_resource(reader).map(|resource| prior_state.push(resource)))
         }
         "child_modules" if depth < MODULE_DEPTH => {
-            reader.array(|reader| stored_module(reader, stored, depth + 1))
+            reader.array(|reader| state_module(reader, prior_state, depth + 1))
         }
         _ => reader.skip(),
     })
 }
 
-fn stored_resource<'a>(reader: &mut Reader<'a>) -> JiterResult<Stored<'a>> {
-    let mut resource = Stored::default();
+fn state_resource<'a>(reader: &mut Reader<'a>) -> JiterResult<StateResource<'a>> {
+    let mut resource = StateResource::default();
     reader.object(|reader, key| {
         match &*key {
             "address" => resource.address = reader.string()?,

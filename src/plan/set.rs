@@ -130,17 +130,17 @@ impl<'a> Plans<'a> {
             } else {
                 &*change.address
             };
-            let (own, other, stored) = (
+            let (own, other, prior_state) = (
                 drift.remove(address),
                 refreshed.remove(address),
                 unrefreshed.get(address),
             );
             let mut resource = Resource::new(change, own);
-            if fills && change.rare().importing.is_none() {
-                resource.fill(other, stored.copied(), self.normal.is_none());
+            if fills && change.uncommon().importing.is_none() {
+                resource.fill(other, prior_state.copied(), self.normal.is_none());
             }
             if change.is_pending() || resource.has_drift() {
-                resource.also_masked_by(other.into_iter().chain(stored.copied()));
+                resource.also_masked_by(other.into_iter().chain(prior_state.copied()));
                 resources.push(resource);
             }
         }

@@ -1,7 +1,7 @@
 //! Whether an attribute is a list, a set or a map, which decides how a path into it is written.
 
 use super::{FREE_OBJECTS, LIST_BLOCKS, LIST_BLOCKS_OF_TYPE, MAPS, SET_BLOCKS_OF_TYPE};
-use crate::model::path::{self, Part};
+use crate::model::path::{self, Segment};
 use crate::model::text;
 
 pub fn is_map(name: &str) -> bool {
@@ -16,10 +16,10 @@ pub fn is_map(name: &str) -> bool {
 /// A set cannot be indexed and a plan does not tell sets from lists, so the entry stops at any block
 /// that is not known to be a list, and at a list's element.
 pub fn suggestion(resource_type: &str, attribute: &str) -> String {
-    let written = path::parts(attribute);
+    let written = path::segments(attribute);
     let free = written
         .first()
-        .and_then(Part::word)
+        .and_then(Segment::word)
         .is_some_and(|root| FREE_OBJECTS.contains(&root));
     let is_list = |block: &str| {
         let of_type =
@@ -27,23 +27,23 @@ pub fn suggestion(resource_type: &str, attribute: &str) -> String {
         let is_listed = LIST_BLOCKS.contains(&block) || LIST_BLOCKS_OF_TYPE.iter().any(of_type);
         free || (is_listed && !SET_BLOCKS_OF_TYPE.iter().any(of_type))
     };
-    let mut parts: Vec<Part> = Vec::new();
-    for (index, part) in written.iter().enumerate() {
-        let parent = parts.last().and_then(Part::word);
-        parts.push(match (part, parent) {
-            (Part::Index(_), Some(block)) if is_list(block) && index + 1 < written.len() => {
-                part.clone()
+    let mut segments: Vec<Segment> = Vec::new();
+    for (index, segment) in written.iter().enumerate() {
+        let parent = segments.last().and_then(Segment::word);
+        segments.push(match (segment, parent) {
+            (Segment::Index(_), Some(block)) if is_list(block) && index + 1 < written.len() => {
+                segment.clone()
             }
-            (Part::Index(_) | Part::Added(_), _) => break,
-            (Part::Name(key) | Part::Key(key), _)
+            (Segment::Index(_) | Segment::Added(_), _) => break,
+            (Segment::Name(key) | Segment::Key(key), _)
                 if (free || parent.is_none()) && text::is_identifier(key) =>
             {
-                Part::Name(key.clone())
+                Segment::Name(key.clone())
             }
-            (Part::Name(key) | Part::Key(key), _) => Part::Key(key.clone()),
+            (Segment::Name(key) | Segment::Key(key), _) => Segment::Key(key.clone()),
         });
     }
-    path::spell(&parts)
+    path::spell(&segments)
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ impl Entry {
     pub fn decide(&mut self, choice: &Choice, today: Date) -> Result<(), &'static str> {
         let mut decided = self.clone();
         let renews = self
-            .human
+            .user
             .decision
             .is_none_or(|earlier| earlier == choice.decision);
         if choice.decision == Decision::Accept && !renews && choice.note.is_none() {
@@ -32,13 +32,13 @@ impl Entry {
                 text::inert_cell(given.trim()).into_owned()
             })
         };
-        decided.human.note = typed(&choice.note, &self.human.note);
-        decided.human.owner = typed(&choice.owner, &self.human.owner);
-        decided.human.until = choice.until.or(self
-            .human
+        decided.user.note = typed(&choice.note, &self.user.note);
+        decided.user.owner = typed(&choice.owner, &self.user.owner);
+        decided.user.until = choice.until.or(self
+            .user
             .until
-            .filter(|_| renews && !has_expired(self.human.until, today)));
-        (decided.human.decision, decided.human.decided_on) = (Some(choice.decision), Some(today));
+            .filter(|_| renews && !has_expired(self.user.until, today)));
+        (decided.user.decision, decided.user.decided_on) = (Some(choice.decision), Some(today));
         if matches!(self.status, Status::Changed | Status::Reopened) {
             (decided.fingerprint, decided.status) = (self.fingerprint_of_cells(), Status::Open);
         }
@@ -53,7 +53,7 @@ impl Entry {
 
     pub fn awaits_decision(&self, today: Date) -> bool {
         self.status != Status::Resolved
-            && (self.human.decision.is_none() || self.lapse(self.hides(), today).is_some())
+            && (self.user.decision.is_none() || self.void_because(self.hides(), today).is_some())
     }
 }
 

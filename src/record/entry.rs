@@ -34,7 +34,7 @@ pub const COLUMNS: [&str; 15] = [
 
 /// The cells that people fill in.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Human {
+pub struct UserCells {
     pub decision: Option<Decision>,
     pub owner: String,
     pub until: Option<Date>,
@@ -53,7 +53,7 @@ pub struct Entry {
     pub cells: Sides<String>,
     pub status: Status,
     pub fingerprint: String,
-    pub human: Human,
+    pub user: UserCells,
 }
 
 impl Entry {
@@ -78,7 +78,7 @@ impl Entry {
             row.address.to_string(),
             text::inert_cell(&row.attribute).into_owned(),
         );
-        let human = Human::default();
+        let user = UserCells::default();
         Entry {
             impact: Some(row.impact),
             reason: Some(row.reason),
@@ -87,7 +87,7 @@ impl Entry {
             cells,
             status: Status::Open,
             fingerprint,
-            human,
+            user,
         }
     }
 
@@ -120,7 +120,7 @@ impl Entry {
                 .rposition(|cell| !cell.is_empty())
                 .map_or(0, |last| last + 1),
         );
-        let human = Human {
+        let user = UserCells {
             decision: word("decision", &decision)?,
             owner,
             until: date(&until)?,
@@ -140,7 +140,7 @@ impl Entry {
             },
             status: word("status", &status)?.unwrap_or(Status::Open),
             fingerprint: fingerprint.to_lowercase(),
-            human,
+            user,
         };
         // Emptying the fingerprint of an open row is how a person decides again by hand.
         if entry.fingerprint.is_empty() && entry.status == Status::Open {
@@ -152,7 +152,7 @@ impl Entry {
     pub(super) fn to_cells(&self) -> Vec<Cow<'_, str>> {
         let date =
             |date: Option<Date>| Cow::from(date.map(|date| date.to_string()).unwrap_or_default());
-        let human = &self.human;
+        let user = &self.user;
         let mut cells: Vec<Cow<str>> = vec![
             self.field(Field::Impact),
             self.field(Field::Class),
@@ -163,14 +163,14 @@ impl Entry {
             (&self.cells.live).into(),
             (&self.cells.planned).into(),
             self.field(Field::Status),
-            human.decision.map_or("", Into::into).into(),
-            (&human.owner).into(),
-            date(human.until),
-            (&human.note).into(),
-            date(human.decided_on),
+            user.decision.map_or("", Into::into).into(),
+            (&user.owner).into(),
+            date(user.until),
+            (&user.note).into(),
+            date(user.decided_on),
             (&self.fingerprint).into(),
         ];
-        cells.extend(human.added.iter().map(Cow::from));
+        cells.extend(user.added.iter().map(Cow::from));
         cells
     }
 
@@ -184,8 +184,8 @@ impl Entry {
             Field::Type => Address::parse(&self.address).resource_type(),
             Field::Module => Address::parse(&self.address).module(),
             Field::Status => self.status.into(),
-            Field::Decision => self.human.decision.map_or("none", Into::into),
-            Field::Owner => text::unguarded(&self.human.owner),
+            Field::Decision => self.user.decision.map_or("none", Into::into),
+            Field::Owner => text::unguarded(&self.user.owner),
             _ => "",
         })
     }
@@ -233,8 +233,8 @@ impl Entry {
             .then_with(|| (self.reason, &self.fingerprint).cmp(&(other.reason, &other.fingerprint)))
     }
 
-    pub fn has_human_cells(&self) -> bool {
-        self.human != Human::default()
+    pub fn has_user_cells(&self) -> bool {
+        self.user != UserCells::default()
     }
 
     pub fn fingerprint_of_cells(&self) -> String {
@@ -246,15 +246,15 @@ impl Entry {
     }
 
     /// Why its decision does not count, if it has one that does not.
-    pub fn lapse(&self, hides: bool, today: Date) -> Option<&'static str> {
-        let human = &self.human;
-        match (human.decision?, self.status) {
+    pub fn void_because(&self, hides: bool, today: Date) -> Option<&'static str> {
+        let user = &self.user;
+        match (user.decision?, self.status) {
             (_, Status::Changed) if self.reason == Some(Reason::Ignored) => {
                 Some("ignore_changes now hides it")
             }
             (_, Status::Changed) => Some("the values have changed since"),
             (_, Status::Reopened) => Some("the row was resolved and is back"),
-            _ if has_expired(human.until, today) => Some("it has expired"),
+            _ if has_expired(user.until, today) => Some("it has expired"),
             (decision, _) => self.lack(decision, hides),
         }
     }
@@ -265,11 +265,11 @@ impl Entry {
             Decision::Accept if self.impact.is_some_and(Impact::destroys) => {
                 Some("no acceptance covers a replacement or a destroy")
             }
-            Decision::Accept if self.human.note.is_empty() => Some("accept needs a note"),
-            Decision::Accept if hides && self.human.until.is_none() => {
+            Decision::Accept if self.user.note.is_empty() => Some("accept needs a note"),
+            Decision::Accept if hides && self.user.until.is_none() => {
                 Some("accepting a hidden value needs an until date")
             }
-            Decision::Ignore if self.human.owner.is_empty() => Some("ignore needs an owner"),
+            Decision::Ignore if self.user.owner.is_empty() => Some("ignore needs an owner"),
             _ => None,
         }
     }
@@ -281,11 +281,11 @@ impl Entry {
             agree || std::mem::replace(ours, theirs) == T::default()
         }
         // The decided line has the fingerprint that was decided on. Of two, the one that has lapsed is the safe one.
-        let weight = |entry: &Entry| (entry.human.decision.is_some(), entry.status);
+        let weight = |entry: &Entry| (entry.user.decision.is_some(), entry.status);
         if weight(&other) > weight(self) {
             std::mem::swap(self, &mut other);
         }
-        let (ours, theirs) = (&mut self.human, other.human);
+        let (ours, theirs) = (&mut self.user, other.user);
         ours.decided_on = ours.decided_on.max(theirs.decided_on);
         ours.added
             .resize(ours.added.len().max(theirs.added.len()), String::new());

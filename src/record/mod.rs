@@ -20,14 +20,14 @@ pub use entry::Entry;
 pub use reconcile::Event;
 pub use rules::apply_rules;
 
-use crate::files::tsv::{Frame, Sheet};
+use crate::files::tsv::{Extras, Tsv};
 use crate::files::{self};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     /// By address, then attribute.
     pub entries: Vec<Entry>,
-    frame: Frame,
+    extras: Extras,
 }
 
 impl Record {
@@ -39,14 +39,14 @@ impl Record {
         Ok(Some(record))
     }
 
-    pub fn parse(text: &str) -> Result<Record, tsv::Fault> {
-        let sheet = Sheet::parse(text, &entry::COLUMNS, &["address", "attribute", "decision"])?;
+    pub fn parse(text: &str) -> Result<Record, tsv::TsvError> {
+        let table = Tsv::parse(text, &entry::COLUMNS, &["address", "attribute", "decision"])?;
         let mut record = Record {
-            entries: Vec::with_capacity(sheet.rows.len()),
-            frame: sheet.frame,
+            entries: Vec::with_capacity(table.rows.len()),
+            extras: table.extras,
         };
         let mut seen = FxHashMap::default();
-        for row in sheet.rows {
+        for row in table.rows {
             let line = row.line;
             let mut add = |entry: Entry| match seen.entry(entry.key()) {
                 hash_map::Entry::Vacant(slot) => {
@@ -65,7 +65,7 @@ impl Record {
             };
             Entry::from_cells(row.cells, row.added)
                 .and_then(&mut add)
-                .map_err(|cause| tsv::Fault::at(line, cause))?;
+                .map_err(|cause| tsv::TsvError::at(line, cause))?;
         }
         record.sort();
         Ok(record)
@@ -76,7 +76,7 @@ impl Record {
     }
 
     pub fn text(&self) -> String {
-        self.frame
+        self.extras
             .text(&entry::COLUMNS, self.entries.iter().map(Entry::to_cells))
     }
 

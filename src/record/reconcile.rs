@@ -9,7 +9,7 @@ use super::{Entry, Record};
 use crate::model::path::without_positions;
 use crate::model::{Sides, text};
 use crate::plan::Extent;
-use crate::triage::{Class, Decision, Impact, Reason, Row, Standing, Status, Triage};
+use crate::triage::{Class, Decision, Impact, Reason, Row, RowDecision, Status, Triage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
 #[strum(serialize_all = "lowercase")]
@@ -30,7 +30,7 @@ pub struct Reconciled {
     pub record: Record,
     pub events: Vec<(Event, String)>,
     /// For each row of the triage, what the record says of it.
-    standings: Vec<Option<Box<Standing>>>,
+    decisions: Vec<Option<Box<RowDecision>>>,
 }
 
 impl Record {
@@ -40,8 +40,8 @@ impl Record {
         triage
             .rows
             .iter_mut()
-            .zip(reconciled.standings)
-            .for_each(|(row, standing)| row.standing = standing);
+            .zip(reconciled.decisions)
+            .for_each(|(row, recorded)| row.recorded = recorded);
         reconciled.record
     }
 
@@ -61,29 +61,29 @@ impl Record {
             events.extend(event.map(|event| (event, entry.name())));
             entries.push(entry);
         }
-        let standing = |(row, line): (&Row, &Option<usize>)| {
+        let recorded = |(row, line): (&Row, &Option<usize>)| {
             let entry: &Entry = &entries[(*line)?];
             let (owner, note) = (
-                text::unguarded(&entry.human.owner).to_owned(),
-                text::unguarded(&entry.human.note).to_owned(),
+                text::unguarded(&entry.user.owner).to_owned(),
+                text::unguarded(&entry.user.note).to_owned(),
             );
-            let (decision, until, lapse) = (
-                entry.human.decision,
-                entry.human.until,
-                entry.lapse(row.hides(), today),
+            let (decision, until, void_because) = (
+                entry.user.decision,
+                entry.user.until,
+                entry.void_because(row.hides(), today),
             );
-            entry.has_human_cells().then(|| {
-                Box::new(Standing {
+            entry.has_user_cells().then(|| {
+                Box::new(RowDecision {
                     status: entry.status,
                     decision,
                     owner,
                     note,
                     until,
-                    lapse,
+                    void_because,
                 })
             })
         };
-        let standings = triage.rows.iter().zip(&line_of_row).map(standing).collect();
+        let decisions = triage.rows.iter().zip(&line_of_row).map(recorded).collect();
         for (old, _) in self
             .entries
             .iter()
@@ -93,7 +93,7 @@ impl Record {
             let event = match (old.status == Status::Resolved, speaks_for(triage, old)) {
                 (true, _) => prune.then_some(Event::Pruned),
                 (false, false) => None,
-                (false, true) if !old.has_human_cells() => Some(Event::Gone),
+                (false, true) if !old.has_user_cells() => Some(Event::Gone),
                 (false, true) => Some(if prune {
                     Event::Pruned
                 } else {
@@ -122,13 +122,13 @@ impl Record {
         events.sort_by_key(|(event, _)| *event);
         let mut record = Record {
             entries,
-            frame: self.frame.clone(),
+            extras: self.extras.clone(),
         };
         record.sort();
         Reconciled {
             record,
             events,
-            standings,
+            decisions,
         }
     }
 
@@ -284,10 +284,10 @@ fn carried_over(old: &Entry, fresh: Entry, extent: Extent) -> (Entry, Option<Eve
         );
     }
     let mut entry = Entry {
-        human: old.human.clone(),
+        user: old.user.clone(),
         ..fresh
     };
-    let carried_out = match (old.human.decision, entry.reason) {
+    let carried_out = match (old.user.decision, entry.reason) {
         (Some(Decision::Ignore), Some(Reason::Ignored)) => true,
         // The code now gives the live value that was decided on, and only the state lags.
         (Some(Decision::Code), Some(Reason::StateStale)) => {
@@ -297,7 +297,7 @@ fn carried_over(old: &Entry, fresh: Entry, extent: Extent) -> (Entry, Option<Eve
         }
         _ => false,
     };
-    if old.human.decision.is_some() && !carried_out {
+    if old.user.decision.is_some() && !carried_out {
         entry.status = match old.status {
             Status::Resolved | Status::Reopened => Status::Reopened,
             _ if old.fingerprint == entry.fingerprint => Status::Open,

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::model::date::has_expired;
 use crate::stack::settings::AcceptRule;
-use crate::triage::{Decision, Row, Standing, Status};
+use crate::triage::{Decision, Row, RowDecision, Status};
 
 /// Accepts the rows that standing rules cover, and returns remarks on the rules that are of no use.
 pub fn apply_rules(
@@ -29,13 +29,13 @@ pub fn apply_rules(
         if let Some(rule) = rule.filter(|_| !row.impact.destroys() && row.decision().is_none()) {
             let (note, until) = (format!("{} (a standing rule)", rule.reason), rule.until);
             let decision = Some(Decision::Accept);
-            row.standing = Some(Box::new(Standing {
+            row.recorded = Some(Box::new(RowDecision {
                 status: Status::Open,
                 decision,
                 owner: String::new(),
                 note,
                 until,
-                lapse: None,
+                void_because: None,
             }));
         }
         matches

@@ -1,7 +1,7 @@
 //! What `fix` did, and what it left.
 
 use super::terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
-use crate::fix::Remaining;
+use crate::fix::WithheldRow;
 use crate::model::text;
 use crate::triage::Row;
 
@@ -23,7 +23,7 @@ pub fn painted_diff(diff: &str, terminal: Terminal) -> String {
 pub fn account(
     headline: &str,
     fixed: &[Row],
-    remaining: &[Remaining],
+    remaining: &[WithheldRow],
     terminal: Terminal,
 ) -> String {
     let mut out = terminal.wrapped(BOLD, "", headline);
@@ -36,7 +36,7 @@ pub fn account(
         out += &terminal.wrapped(BOLD, "", &rows[0].address);
         out.extend(rows.iter().map(|row| format!("  {}\n", row.attribute)));
     }
-    let mut remaining: Vec<&Remaining> = remaining.iter().collect();
+    let mut remaining: Vec<&WithheldRow> = remaining.iter().collect();
     remaining.sort_by(|a, b| a.why.cmp(&b.why));
     if !remaining.is_empty() {
         out += &terminal.heading(YELLOW, &format!("Withheld ({})", remaining.len()));

@@ -128,7 +128,7 @@ pub fn annotations(report: &Report) -> String {
             &why,
             &values,
             &format!("Next: {}", row.next_move()),
-            &summary::standing(row).unwrap_or_default(),
+            &summary::decision_note(row).unwrap_or_default(),
         ];
         out += &annotation(
             level,

@@ -6,10 +6,10 @@ use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::github;
-use super::listing::{Item, Listing};
+use super::listing::{Listing, ListingItem};
 use super::table::change_of_cells;
 use super::terminal::{BOLD, DIM, PLAIN, Terminal, YELLOW, padding};
-use crate::ignores::{Audit, Ignore};
+use crate::ignores::{Audit, AuditedEntry};
 use crate::model::text;
 use crate::triage::excerpt;
 
@@ -27,7 +27,7 @@ fn headline(audit: &Audit) -> String {
     format!("{entries} on {resources}: {all} `all`, {unowned} without an owner.{caveat}")
 }
 
-fn hidden(ignore: &Ignore) -> impl Iterator<Item = String> {
+fn hidden(ignore: &AuditedEntry) -> impl Iterator<Item = String> {
     ignore
         .hides
         .iter()
@@ -37,26 +37,26 @@ fn hidden(ignore: &Ignore) -> impl Iterator<Item = String> {
 
 /// With a plan, there is a further column for the drift that each entry hides.
 pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
-    let item = |ignore: &Ignore| {
+    let item = |ignore: &AuditedEntry| {
         let mut cells = vec![
             json!(ignore.address),
             json!(ignore.attribute),
             json!(ignore.owner),
             json!(ignore.file),
             json!(ignore.line),
-            json!(ignore.findings()),
+            json!(ignore.finding_names()),
         ];
         cells.extend(has_plan.then(|| json!(hidden(ignore).collect::<Vec<_>>().join("; "))));
         let advice = ignore
-            .flaws
+            .findings
             .iter()
-            .map(|(flaw, advice)| (flaw.to_string(), json!(advice)));
-        Item {
+            .map(|(finding, advice)| (finding.to_string(), json!(advice)));
+        ListingItem {
             cells,
             problems: ignore
-                .flaws
+                .findings
                 .iter()
-                .map(|(flaw, advice)| format!("{flaw}: {advice}"))
+                .map(|(finding, advice)| format!("{finding}: {advice}"))
                 .collect(),
             place: Some(github::place(dir, &ignore.file, ignore.line)),
             details: [
@@ -141,18 +141,18 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
                 (ignore.hides.len() > 10)
                     .then(|| format!("      and {} more\n", ignore.hides.len() - 10)),
             );
-            if !ignore.flaws.is_empty() {
+            if !ignore.findings.is_empty() {
                 out += &source_line(ignore, terminal);
             }
-            out.extend(ignore.flaws.iter().map(|(flaw, advice)| {
-                terminal.wrapped(YELLOW, "      ", &format!("{flaw}: {advice}"))
+            out.extend(ignore.findings.iter().map(|(finding, advice)| {
+                terminal.wrapped(YELLOW, "      ", &format!("{finding}: {advice}"))
             }));
         }
     }
     out
 }
 
-fn source_line(ignore: &Ignore, terminal: Terminal) -> String {
+fn source_line(ignore: &AuditedEntry, terminal: Terminal) -> String {
     let ((line, entry), room) = (&ignore.excerpt, terminal.width - 12);
     let start = if line[..entry.end].width() <= room {
         0

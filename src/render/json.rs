@@ -40,14 +40,14 @@ impl Values {
 }
 
 #[derive(Serialize)]
-struct Part {
+struct JsonHunk {
     place: String,
     #[serde(flatten)]
     values: Values,
 }
 
 #[derive(Serialize)]
-struct Line<'r> {
+struct JsonRow<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     stack: Option<&'r str>,
     impact: &'static str,
@@ -59,7 +59,7 @@ struct Line<'r> {
     values: Values,
     /// Tells `(sensitive)` from a string that says so.
     placeholders: BTreeMap<&'static str, &'static str>,
-    parts: Vec<Part>,
+    parts: Vec<JsonHunk>,
     explanation: Cow<'r, str>,
     next_move: &'static str,
     guess: bool,
@@ -81,7 +81,7 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
             Value::Hidden => Some("sensitive"),
             _ => None,
         }));
-    let line = Line {
+    let line = JsonRow {
         stack,
         impact: row.impact.into(),
         class: row.class().into(),
@@ -90,7 +90,7 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
         attribute: &row.attribute,
         values: Values::of(row.plain_values()),
         placeholders: placeholders.filter_map(|(side, kind)| Some((side, kind?))).collect(),
-        parts: row.parts().into_iter().map(|part| Part { values: Values::of(part.values.as_ref()), place: part.place }).collect(),
+        parts: row.hunks().into_iter().map(|part| JsonHunk { values: Values::of(part.values.as_ref()), place: part.place }).collect(),
         explanation: row.explanation(),
         next_move: row.next_move(),
         guess: row.guess,
@@ -103,10 +103,10 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
             })
         }),
         ignore_changes: (!row.attribute.is_empty()).then(|| row.ignore_entry()),
-        record: row.standing.as_ref().map(|standing| {
+        record: row.recorded.as_ref().map(|recorded| {
             json!({
-                "status": standing.status.to_string(), "decision": standing.decision.map(<&str>::from), "owner": standing.owner,
-                "note": standing.note, "until": standing.until.map(|until| until.to_string()), "lapse": standing.lapse,
+                "status": recorded.status.to_string(), "decision": recorded.decision.map(<&str>::from), "owner": recorded.owner,
+                "note": recorded.note, "until": recorded.until.map(|until| until.to_string()), "lapse": recorded.void_because,
             })
         }),
         fails: fails.iter().map(Into::into).collect(),

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::github::{self, Level};
-use super::markdown::{self, Block};
+use super::markdown::{self, Passage};
 use super::{Format, html};
 use crate::model::text;
 
@@ -12,7 +12,7 @@ pub struct Listing {
     /// The key of the items in JSON.
     pub noun: &'static str,
     pub columns: Vec<&'static str>,
-    pub items: Vec<Item>,
+    pub items: Vec<ListingItem>,
     pub totals: Vec<(&'static str, usize)>,
     /// Further top-level keys for JSON.
     pub facts: Map<String, Json>,
@@ -20,7 +20,7 @@ pub struct Listing {
 }
 
 #[derive(Default)]
-pub struct Item {
+pub struct ListingItem {
     /// One for each column: a string or a number.
     pub cells: Vec<Json>,
     /// What is wrong with it. An item with nothing here needs nobody's attention.
@@ -32,7 +32,7 @@ pub struct Item {
     pub snippets: Vec<(&'static str, String)>,
 }
 
-impl Item {
+impl ListingItem {
     pub fn texts(&self) -> impl Iterator<Item = String> {
         self.cells.iter().map(|cell| {
             cell.as_str()
@@ -108,8 +108,8 @@ impl Listing {
             items.map(|item| item.texts().map(|cell| markdown::code(&cell)).collect())
         };
         markdown::page(vec![
-            Block::text(0, "headline", vec![format!("### {}\n", self.headline)]),
-            Block::text(
+            Passage::text(0, "headline", vec![format!("### {}\n", self.headline)]),
+            Passage::text(
                 1,
                 "notes",
                 self.notes
@@ -117,8 +117,8 @@ impl Listing {
                     .map(|note| format!("- {}\n", markdown::code(note)))
                     .collect(),
             ),
-            Block::table(2, "To look at", true, &self.columns, rows(true)),
-            Block::table(3, "The rest", false, &self.columns, rows(false)),
+            Passage::table(2, "To look at", true, &self.columns, rows(true)),
+            Passage::table(3, "The rest", false, &self.columns, rows(false)),
         ])
     }
 

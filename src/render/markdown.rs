@@ -1,7 +1,7 @@
 //! A pull request comment or a job summary. All of users' text is in code spans, where it stays text.
 
 use crate::model::text;
-use crate::report::groups::{Digest, Entry, Estate, Section};
+use crate::report::groups::{Estate, RowGroup, Section, StackView};
 use crate::report::summary;
 use crate::triage::{Impact, Row, excerpt};
 
@@ -30,7 +30,7 @@ pub fn code(text: &str) -> String {
 }
 
 /// A part of the page whose lines can be dropped from the end.
-pub struct Block {
+pub struct Passage {
     /// Lower is more important.
     pub priority: usize,
     /// What its lines are, for saying that some were dropped.
@@ -40,9 +40,9 @@ pub struct Block {
     pub closing: &'static str,
 }
 
-impl Block {
-    pub fn text(priority: usize, what: &str, lines: Vec<String>) -> Block {
-        Block {
+impl Passage {
+    pub fn text(priority: usize, what: &str, lines: Vec<String>) -> Passage {
+        Passage {
             priority,
             what: what.to_owned(),
             opening: String::new(),
@@ -57,7 +57,7 @@ impl Block {
         is_open: bool,
         header: &[&str],
         rows: impl Iterator<Item = Vec<String>>,
-    ) -> Block {
+    ) -> Passage {
         let lines: Vec<String> = rows
             .map(|cells| format!("| {} |\n", cells.join(" | ")))
             .collect();
@@ -71,7 +71,7 @@ impl Block {
             header.join(" | "),
             "---|".repeat(header.len())
         );
-        Block {
+        Passage {
             priority,
             what: title.to_owned(),
             opening,
@@ -82,37 +82,37 @@ impl Block {
 }
 
 /// The blocks in their order, less the least important lines that do not fit.
-pub fn page(blocks: Vec<Block>) -> String {
-    let mut by_priority: Vec<usize> = (0..blocks.len()).collect();
-    by_priority.sort_by_key(|&index| blocks[index].priority);
-    let (mut room, mut kept) = (LIMIT - RESERVE, vec![0; blocks.len()]);
+pub fn page(passages: Vec<Passage>) -> String {
+    let mut by_priority: Vec<usize> = (0..passages.len()).collect();
+    by_priority.sort_by_key(|&index| passages[index].priority);
+    let (mut room, mut kept) = (LIMIT - RESERVE, vec![0; passages.len()]);
     let mut dropped: Vec<(&str, usize)> = Vec::new();
     for index in by_priority {
-        let block = &blocks[index];
-        let mut frame = block.opening.len() + block.closing.len();
-        for line in block.lines.iter().take_while(|_| dropped.is_empty()) {
+        let passage = &passages[index];
+        let mut frame = passage.opening.len() + passage.closing.len();
+        for line in passage.lines.iter().take_while(|_| dropped.is_empty()) {
             let Some(left) = room.checked_sub(line.len() + std::mem::take(&mut frame)) else {
                 break;
             };
             (room, kept[index]) = (left, kept[index] + 1);
         }
         match (
-            block.lines.len() - kept[index],
-            dropped.iter_mut().find(|(what, _)| *what == block.what),
+            passage.lines.len() - kept[index],
+            dropped.iter_mut().find(|(what, _)| *what == passage.what),
         ) {
             (0, _) => {}
             (lost, Some((_, count))) => *count += lost,
-            (lost, None) => dropped.push((&block.what, lost)),
+            (lost, None) => dropped.push((&passage.what, lost)),
         }
     }
-    let shown = blocks.iter().zip(kept).filter(|(_, kept)| *kept > 0);
+    let shown = passages.iter().zip(kept).filter(|(_, kept)| *kept > 0);
     let mut out: String = shown
-        .map(|(block, kept)| {
+        .map(|(passage, kept)| {
             format!(
                 "{}{}{}",
-                block.opening,
-                block.lines[..kept].concat(),
-                block.closing
+                passage.opening,
+                passage.lines[..kept].concat(),
+                passage.closing
             )
         })
         .collect();
@@ -130,9 +130,9 @@ pub fn page(blocks: Vec<Block>) -> String {
 }
 
 pub fn estate(estate: &Estate, several_stacks: bool) -> String {
-    let mut blocks = Vec::new();
+    let mut passages = Vec::new();
     if several_stacks {
-        blocks.push(Block::text(
+        passages.push(Passage::text(
             0,
             "headline",
             vec![format!("## {}\n", estate.headline())],
@@ -148,14 +148,14 @@ pub fn estate(estate: &Estate, several_stacks: bool) -> String {
             ]
         });
         let mut lines = lines.fuse();
-        blocks.push(Block::table(
+        passages.push(Passage::table(
             0,
             "Stacks, worst first",
             true,
             &["stack", "result"],
             lines.by_ref().take(30),
         ));
-        blocks.push(Block::table(
+        passages.push(Passage::table(
             4,
             "More stacks",
             false,
@@ -173,7 +173,7 @@ pub fn estate(estate: &Estate, several_stacks: bool) -> String {
             ]
             .concat()
         });
-        blocks.push(Block::table(
+        passages.push(Passage::table(
             4,
             "The same row in several stacks",
             false,
@@ -181,30 +181,30 @@ pub fn estate(estate: &Estate, several_stacks: bool) -> String {
             repeats,
         ));
     }
-    for digest in estate
+    for view in estate
         .stacks
         .iter()
-        .filter(|digest| !(several_stacks && digest.summary.is_calm && digest.warnings.is_empty()))
+        .filter(|view| !(several_stacks && view.summary.is_calm && view.warnings.is_empty()))
     {
-        stack(digest, &mut blocks);
+        stack(view, &mut passages);
     }
-    page(blocks)
+    page(passages)
 }
 
 const HEADER: [&str; 5] = ["resource", "attribute", "live", "planned", "why"];
 
-fn stack(digest: &Digest, blocks: &mut Vec<Block>) {
-    let summary = &digest.summary;
-    let is_dangerous = digest
-        .entries
+fn stack(view: &StackView, passages: &mut Vec<Passage>) {
+    let summary = &view.summary;
+    let is_dangerous = view
+        .groups
         .first()
-        .is_some_and(|entry| entry.section == Section::Danger);
-    let name = if digest.name.is_empty() {
+        .is_some_and(|group| group.section == Section::Danger);
+    let name = if view.name.is_empty() {
         String::new()
     } else {
-        format!("{}: ", code(&digest.name))
+        format!("{}: ", code(&view.name))
     };
-    let mut heading = Block::text(
+    let mut heading = Passage::text(
         if is_dangerous || name.is_empty() {
             1
         } else {
@@ -217,45 +217,44 @@ fn stack(digest: &Digest, blocks: &mut Vec<Block>) {
         .lines
         .extend(summary.remarks.iter().map(|remark| format!("\n{remark}\n")));
     heading.lines.extend(
-        digest
-            .is_trimmed
+        view.is_trimmed
             .then(|| "\nOnly what is replaced or destroyed is shown for this stack.\n".to_owned()),
     );
     let priority = heading.priority;
-    blocks.push(heading);
-    let notes = digest
+    passages.push(heading);
+    let notes = view
         .warnings
         .iter()
         .chain(&summary.failures)
         .map(|note| format!("- {}\n", code(note).replace("\\|", "|")));
     let (first, rest): (Vec<_>, Vec<_>) =
         (notes.clone().take(10).collect(), notes.skip(10).collect());
-    blocks.extend([
-        Block::text(priority, "notes", first),
-        Block::text(5, "notes", rest),
+    passages.extend([
+        Passage::text(priority, "notes", first),
+        Passage::text(5, "notes", rest),
     ]);
-    for entries in digest.entries.chunk_by(|a, b| a.section == b.section) {
-        let section = entries[0].section;
-        let rows = entries.iter().flat_map(|entry| {
-            entry
+    for groups in view.groups.chunk_by(|a, b| a.section == b.section) {
+        let section = groups[0].section;
+        let rows = groups.iter().flat_map(|group| {
+            group
                 .rows
                 .iter()
-                .map(move |(row, _)| [vec![resources(entry)], cells(row)].concat())
+                .map(move |(row, _)| [vec![resources(group)], cells(row)].concat())
         });
         let priority = if section == Section::Danger {
             1
         } else {
             5 + section as usize
         };
-        blocks.push(Block::table(
+        passages.push(Passage::table(
             priority,
             &section.to_string(),
-            section <= Section::Lapsed,
+            section <= Section::Void,
             &HEADER,
             rows,
         ));
     }
-    if digest.name.is_empty() && !summary.is_calm {
+    if view.name.is_empty() && !summary.is_calm {
         let counts = summary.reasons.iter().map(|(reason, count)| {
             vec![
                 reason.class().to_string(),
@@ -264,7 +263,7 @@ fn stack(digest: &Digest, blocks: &mut Vec<Block>) {
                 reason.next_move().to_owned(),
             ]
         });
-        blocks.push(Block::table(
+        passages.push(Passage::table(
             2,
             "Counts by class and reason",
             false,
@@ -274,37 +273,35 @@ fn stack(digest: &Digest, blocks: &mut Vec<Block>) {
     }
     // An indented block cannot be closed by anything inside it.
     let steps =
-        summary
-            .steps
-            .iter()
-            .filter(|_| digest.name.is_empty())
-            .map(|(purpose, command)| match purpose.is_empty() {
+        summary.steps.iter().filter(|_| view.name.is_empty()).map(
+            |(purpose, command)| match purpose.is_empty() {
                 true => format!("    {command}\n"),
                 false => format!("    # {purpose}\n    {command}\n"),
-            });
-    blocks.push(Block {
+            },
+        );
+    passages.push(Passage {
         opening: "Next:\n\n".to_owned(),
-        ..Block::text(2, "next steps", steps.collect())
+        ..Passage::text(2, "next steps", steps.collect())
     });
 }
 
-fn resources(entry: &Entry) -> String {
-    let most = if entry.section == Section::Danger {
+fn resources(group: &RowGroup) -> String {
+    let most = if group.section == Section::Danger {
         20
     } else {
         3
     };
-    let mut named: Vec<String> = entry
+    let mut named: Vec<String> = group
         .addresses
         .iter()
         .take(most)
         .map(|address| code(address))
         .collect();
     named.extend(
-        (entry.addresses.len() > most)
-            .then(|| format!("and {} more", entry.addresses.len() - most)),
+        (group.addresses.len() > most)
+            .then(|| format!("and {} more", group.addresses.len() - most)),
     );
-    named.extend((!entry.fate().is_empty()).then(|| format!("**{}**", entry.fate())));
+    named.extend((!group.fate().is_empty()).then(|| format!("**{}**", group.fate())));
     named.join("<br>")
 }
 
@@ -318,7 +315,7 @@ fn cells(row: &Row) -> Vec<String> {
     );
     why.extend((!row.causes.is_empty() || row.guess).then(|| code(&row.explanation())));
     why.extend(row.origin.iter().map(|origin| code(&origin.to_string())));
-    why.extend(summary::standing(row).map(|standing| code(&standing)));
+    why.extend(summary::decision_note(row).map(|recorded| code(&recorded)));
     let planned = if row.impact == Impact::None {
         "left alone".to_owned()
     } else {

@@ -15,7 +15,7 @@ mod tsv;
 
 use crate::gate::Exit;
 use crate::report::Report;
-use crate::report::groups::{Digest, Estate};
+use crate::report::groups::{Estate, StackView};
 use terminal::Terminal;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -30,13 +30,13 @@ pub enum Format {
 }
 
 /// What is kept of one stack's report, which is far less than the report.
-pub enum Piece {
+pub enum Rendered {
     /// Ready to print, with what the format repeats at its end.
     Text {
         now: Vec<String>,
         later: String,
     },
-    Digest(Box<Digest>),
+    StackView(Box<StackView>),
 }
 
 /// How reports are printed. Any thread can turn a report into a piece.
@@ -49,15 +49,17 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn piece(self, report: Report) -> Piece {
-        let text = |now| Piece::Text {
+    pub fn render(self, report: Report) -> Rendered {
+        let text = |now| Rendered::Text {
             now,
             later: String::new(),
         };
-        let piece = match self.format {
-            Format::Table | Format::Markdown => Piece::Digest(Box::new(Digest::of(&report))),
+        let render = match self.format {
+            Format::Table | Format::Markdown => {
+                Rendered::StackView(Box::new(StackView::of(&report)))
+            }
             Format::Tsv => text(tsv::rows(&report, self)),
-            Format::Json => Piece::Text {
+            Format::Json => Rendered::Text {
                 now: json::rows(&report, self),
                 later: json::stack(&report),
             },
@@ -68,7 +70,7 @@ impl Style {
         if !self.several_stacks {
             std::mem::forget(report);
         }
-        piece
+        render
     }
 
     /// Whether the format has no place for notes, so that they go to standard error.
@@ -103,10 +105,10 @@ impl<'o> Printer<'o> {
         }
     }
 
-    pub fn add(&mut self, piece: Piece) {
-        match piece {
-            Piece::Digest(digest) => self.estate.add(*digest),
-            Piece::Text { now, later } => {
+    pub fn add(&mut self, render: Rendered) {
+        match render {
+            Rendered::StackView(view) => self.estate.add(*view),
+            Rendered::Text { now, later } => {
                 for text in now.iter().filter(|text| !text.is_empty()) {
                     let is_array = matches!(self.style.format, Format::Json | Format::Html);
                     (self.out)(if is_array && !std::mem::take(&mut self.is_first) {
@@ -129,7 +131,7 @@ impl<'o> Printer<'o> {
             Format::Github => (github::failure(&failure), String::new()),
             Format::Html => (html::failure(&failure), String::new()),
         };
-        self.add(Piece::Text {
+        self.add(Rendered::Text {
             now: vec![now],
             later,
         });
@@ -144,7 +146,7 @@ impl<'o> Printer<'o> {
                 .estate
                 .stacks
                 .iter()
-                .map(|digest| table::stack(digest, self.style.terminal))
+                .map(|view| table::stack(view, self.style.terminal))
                 .collect(),
             Format::Markdown => markdown::estate(&self.estate, self.style.several_stacks),
             Format::Json => json::closing(&self.later, exit),

@@ -5,19 +5,19 @@ use std::path::Path;
 use serde_json::json;
 use strum::IntoEnumIterator;
 
-use super::listing::{Item, Listing};
+use super::listing::{Listing, ListingItem};
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::model::text;
-use crate::unmanaged::adopt::{Candidate, Fate};
-use crate::unmanaged::{Inventory, Management, Object};
+use crate::unmanaged::adopt::{Adoptee, Fate};
+use crate::unmanaged::{Inventory, Object, ObjectStatus};
 
 /// How many objects of one status the table names.
 const NAMED: usize = 500;
 
 fn headline(inventory: &Inventory) -> String {
-    let counts = Management::iter()
+    let counts = ObjectStatus::iter()
         .map(|status| (status, inventory.count(status)))
-        .filter(|(status, count)| *count > 0 || *status == Management::Unmanaged);
+        .filter(|(status, count)| *count > 0 || *status == ObjectStatus::Unmanaged);
     let counts: Vec<String> = counts
         .map(|(status, count)| format!("{count} {status}"))
         .collect();
@@ -41,7 +41,7 @@ pub fn import_blocks(inventory: &mut Inventory) -> Vec<Result<String, &'static s
     let unmanaged = inventory
         .objects
         .iter()
-        .take_while(|object| object.status == Management::Unmanaged);
+        .take_while(|object| object.status == ObjectStatus::Unmanaged);
     unmanaged
         .map(|object| object.import_block(&inventory.names.address_for(object)))
         .collect()
@@ -74,9 +74,9 @@ pub fn listing(inventory: &mut Inventory) -> Listing {
         .map(|cell| json!(cell))
         .into();
         let Some(import) = imports.next() else {
-            return Item {
+            return ListingItem {
                 cells,
-                ..Item::default()
+                ..ListingItem::default()
             };
         };
         let snippets = import
@@ -87,7 +87,7 @@ pub fn listing(inventory: &mut Inventory) -> Listing {
         let details = [("import".to_owned(), json!(import.ok()))]
             .into_iter()
             .collect();
-        Item {
+        ListingItem {
             cells,
             problems: vec![format!("{} is in no state", object.id)],
             place: None,
@@ -100,7 +100,7 @@ pub fn listing(inventory: &mut Inventory) -> Listing {
         headline: headline(inventory),
         noun: "objects",
         columns: vec!["status", "type", "id", "name", "address", "note"],
-        totals: Management::iter()
+        totals: ObjectStatus::iter()
             .map(|status| (status.into(), inventory.count(status)))
             .collect(),
         facts: Default::default(),
@@ -140,7 +140,7 @@ fn by_type<'o>(objects: impl Iterator<Item = (&'o Object, String)>, terminal: Te
 
 /// Built-in and managed objects are only counted, unless `lists_all`.
 pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> String {
-    let is_clean = inventory.count(Management::Unmanaged) == 0;
+    let is_clean = inventory.count(ObjectStatus::Unmanaged) == 0;
     let mut out = terminal.wrapped(
         if is_clean { GREEN.bold() } else { BOLD },
         "",
@@ -154,11 +154,11 @@ pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> Stri
     for objects in inventory
         .objects
         .chunk_by(|a, b| a.status == b.status)
-        .filter(|objects| lists_all || objects[0].status < Management::BuiltIn)
+        .filter(|objects| lists_all || objects[0].status < ObjectStatus::BuiltIn)
     {
         let status = objects[0].status;
         out += &terminal.heading(
-            if status == Management::Unmanaged {
+            if status == ObjectStatus::Unmanaged {
                 RED
             } else {
                 PLAIN
@@ -191,19 +191,19 @@ pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> Stri
 }
 
 /// The report of `adopt`.
-pub struct Adoption<'a> {
-    pub candidates: &'a [Candidate],
+pub struct AdoptionReport<'a> {
+    pub adoptees: &'a [Adoptee],
     pub file: Option<&'a Path>,
     pub is_preview: bool,
     /// Why there is nothing to adopt, if there is nothing.
     pub idle_because: Option<String>,
 }
 
-impl Adoption<'_> {
+impl AdoptionReport<'_> {
     fn count(&self, fate: Fate) -> usize {
-        self.candidates
+        self.adoptees
             .iter()
-            .filter(|candidate| candidate.fate == fate)
+            .filter(|adoptee| adoptee.fate == fate)
             .count()
     }
 
@@ -222,7 +222,7 @@ impl Adoption<'_> {
     fn totals(&self) -> Vec<(&'static str, usize)> {
         let withheld = self.count(Fate::Withheld);
         vec![
-            ("selected", self.candidates.len() - withheld),
+            ("selected", self.adoptees.len() - withheld),
             ("adopted", self.count(Fate::Adopted)),
             ("failed", self.count(Fate::Failed)),
             ("withheld", withheld),
@@ -248,20 +248,18 @@ impl Adoption<'_> {
     }
 
     pub fn listing(&self) -> Listing {
-        let items = self.candidates.iter().map(|candidate| Item {
+        let items = self.adoptees.iter().map(|adoptee| ListingItem {
             cells: [
-                &candidate.fate.to_string(),
-                &candidate.object.kind,
-                &candidate.object.id,
-                &candidate.address,
-                &candidate.why,
+                &adoptee.fate.to_string(),
+                &adoptee.object.kind,
+                &adoptee.object.id,
+                &adoptee.address,
+                &adoptee.why,
             ]
             .map(|cell| json!(cell))
             .into(),
-            problems: Vec::from_iter(
-                (candidate.fate == Fate::Failed).then(|| candidate.why.clone()),
-            ),
-            ..Item::default()
+            problems: Vec::from_iter((adoptee.fate == Fate::Failed).then(|| adoptee.why.clone())),
+            ..ListingItem::default()
         });
         let facts = [
             ("outcome", json!(self.outcome())),
@@ -302,20 +300,17 @@ impl Adoption<'_> {
         .into_iter()
         .filter(|(fate, _)| self.count(*fate) > 0)
         {
-            let candidates = self
-                .candidates
-                .iter()
-                .filter(|candidate| candidate.fate == fate);
-            let remark = |candidate: &Candidate| {
-                if candidate.why.is_empty() {
-                    format!("as {}", candidate.address)
+            let adoptees = self.adoptees.iter().filter(|adoptee| adoptee.fate == fate);
+            let remark = |adoptee: &Adoptee| {
+                if adoptee.why.is_empty() {
+                    format!("as {}", adoptee.address)
                 } else {
-                    candidate.why.clone()
+                    adoptee.why.clone()
                 }
             };
             out += &terminal.heading(style, &format!("{fate} ({})", self.count(fate)));
             out += &by_type(
-                candidates.map(|candidate| (&candidate.object, remark(candidate))),
+                adoptees.map(|adoptee| (&adoptee.object, remark(adoptee))),
                 terminal,
             );
         }

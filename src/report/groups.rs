@@ -13,7 +13,7 @@ use crate::model::text;
 use crate::triage::{Decision, Impact, Reason, Row};
 
 /// The same row on this many resources becomes one entry.
-const CROWD: usize = 3;
+const SHARED: usize = 3;
 /// Of an estate, only this many stacks are shown in full, so that neither the page nor memory grows with it.
 pub const FULL_STACKS: usize = 10;
 
@@ -22,7 +22,7 @@ pub enum Section {
     #[strum(to_string = "Apply would replace or destroy")]
     Danger,
     #[strum(to_string = "Decisions that no longer count")]
-    Lapsed,
+    Void,
     #[strum(to_string = "Apply would reset live settings")]
     Reset,
     #[strum(to_string = "The code disagrees with live")]
@@ -45,7 +45,7 @@ impl Section {
     fn of(row: &Row, is_check: bool) -> Section {
         match (row.impact, row.reason) {
             (Impact::Replace | Impact::Destroy, _) => Section::Danger,
-            _ if row.has_lapsed() => Section::Lapsed,
+            _ if row.has_void_decision() => Section::Void,
             _ if row.decision() == Some(Decision::Accept) && !is_check => Section::Accepted,
             (Impact::Create, _) => Section::Create,
             (Impact::State, _) => Section::Bookkeeping,
@@ -59,7 +59,7 @@ impl Section {
 }
 
 /// Some rows of one resource, or one row of many.
-pub struct Entry {
+pub struct RowGroup {
     pub section: Section,
     pub addresses: Vec<Arc<str>>,
     /// Each with the kinds of `check` that it fails.
@@ -68,10 +68,10 @@ pub struct Entry {
     /// How many of their own values become unknown or empty.
     pub effects: usize,
     /// The values of other resources that become unknown.
-    pub knock_on: Vec<String>,
+    pub downstream: Vec<String>,
 }
 
-impl Entry {
+impl RowGroup {
     /// What happens to the resource, where that is the news.
     pub fn fate(&self) -> &'static str {
         match (self.section, self.is_imported, self.rows[0].0.impact) {
@@ -89,20 +89,20 @@ impl Entry {
                 text::count(self.effects, "more value")
             )
         });
-        let others = (!self.knock_on.is_empty())
-            .then(|| format!("also unknown: {}", text::some_of(&self.knock_on, 3)));
+        let others = (!self.downstream.is_empty())
+            .then(|| format!("also unknown: {}", text::some_of(&self.downstream, 3)));
         own.into_iter()
             .chain(others)
             .reduce(|own, others| format!("{own}; {others}"))
     }
 }
 
-pub struct Digest {
+pub struct StackView {
     pub name: String,
     pub exit: Exit,
     pub summary: Summary,
     pub warnings: Vec<String>,
-    pub entries: Vec<Entry>,
+    pub groups: Vec<RowGroup>,
     /// The command that prints this stack alone.
     pub command: String,
     pub is_check: bool,
@@ -110,10 +110,10 @@ pub struct Digest {
     pub is_trimmed: bool,
 }
 
-impl Digest {
-    pub fn of(report: &Report) -> Digest {
+impl StackView {
+    pub fn of(report: &Report) -> StackView {
         let is_check = report.verdict.is_some();
-        Digest {
+        StackView {
             name: report.stack.name.clone(),
             exit: report.exit(),
             summary: Summary::of(report),
@@ -124,7 +124,7 @@ impl Digest {
                 .on_plan(if is_check { "check" } else { "" }),
             is_check,
             is_trimmed: false,
-            entries: fold(report),
+            groups: fold(report),
         }
     }
 
@@ -155,14 +155,15 @@ fn likeness(row: &Row) -> u64 {
         row.reason,
         &row.attribute,
         values,
-        &row.standing,
+        &row.recorded,
     ))
 }
 
-fn fold(report: &Report) -> Vec<Entry> {
+fn fold(report: &Report) -> Vec<RowGroup> {
     let (rows, is_check) = (&report.rows, report.verdict.is_some());
     let is_noise = |row: &Row| row.reason == Reason::Noise && report.filtered_out.is_none();
-    let is_quiet = |row: &Row| row.impact == Impact::Effect && !row.drifted && !row.has_lapsed();
+    let is_quiet =
+        |row: &Row| row.impact == Impact::Effect && !row.drifted && !row.has_void_decision();
     let imported: FxHashSet<&str> = rows
         .iter()
         .filter(|row| row.reason == Reason::Import)
@@ -188,39 +189,39 @@ fn fold(report: &Report) -> Vec<Entry> {
     });
 
     keyed.sort_by_key(|(_, _, section, is_imported, _)| (*section, !is_imported));
-    let mut crowds: FxHashMap<u64, usize> = FxHashMap::default();
+    let mut sharing: FxHashMap<u64, usize> = FxHashMap::default();
     keyed
         .iter()
-        .for_each(|(.., key)| *crowds.entry(*key).or_default() += 1);
+        .for_each(|(.., key)| *sharing.entry(*key).or_default() += 1);
 
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut groups: Vec<RowGroup> = Vec::new();
     let (mut by_key, mut first_of) = (FxHashMap::default(), FxHashMap::default());
     for (row, fails, section, is_imported, key) in keyed {
-        let is_crowd = crowds[&key] >= CROWD;
+        let is_shared = sharing[&key] >= SHARED;
         let index = *by_key
-            .entry(if is_crowd {
+            .entry(if is_shared {
                 (section, key, "")
             } else {
                 (section, 0, &*row.address)
             })
-            .or_insert(entries.len());
-        if index == entries.len() {
-            entries.push(Entry {
+            .or_insert(groups.len());
+        if index == groups.len() {
+            groups.push(RowGroup {
                 section,
                 addresses: Vec::new(),
                 rows: Vec::new(),
                 is_imported,
                 effects: 0,
-                knock_on: Vec::new(),
+                downstream: Vec::new(),
             });
         }
-        let entry = &mut entries[index];
-        entry
+        let group = &mut groups[index];
+        group
             .addresses
-            .extend((is_crowd || entry.rows.is_empty()).then(|| row.address.clone()));
-        entry
+            .extend((is_shared || group.rows.is_empty()).then(|| row.address.clone()));
+        group
             .rows
-            .extend((!is_crowd || entry.rows.is_empty()).then(|| (row.clone(), fails.to_vec())));
+            .extend((!is_shared || group.rows.is_empty()).then(|| (row.clone(), fails.to_vec())));
         if is_cause(&row) {
             first_of.entry(&*row.address).or_insert(index);
         }
@@ -234,14 +235,14 @@ fn fold(report: &Report) -> Vec<Entry> {
             .iter()
             .find_map(|cause| causes.get(&**cause))
             .unwrap_or(&causes[&*row.address]);
-        let entry = &mut entries[*own.unwrap_or(&first_of[cause])];
+        let group = &mut groups[*own.unwrap_or(&first_of[cause])];
         if row.reason == Reason::Upstream {
-            entry.knock_on.push(row.name())
+            group.downstream.push(row.name())
         } else {
-            entry.effects += 1
+            group.effects += 1
         }
     }
-    entries
+    groups
 }
 
 /// For each resource that changes, the one with rows of its own that the change goes back to.
@@ -279,19 +280,19 @@ pub struct Repeat {
 #[derive(Default)]
 pub struct Estate {
     /// Worst first.
-    pub stacks: Vec<Digest>,
+    pub stacks: Vec<StackView>,
     pub failures: Vec<Failure>,
     first_seen_in: FxHashMap<u64, Arc<str>>,
     repeats: FxHashMap<u64, Repeat>,
 }
 
 impl Estate {
-    pub fn add(&mut self, digest: Digest) {
-        let name: Arc<str> = digest.name.as_str().into();
-        let rows = digest
-            .entries
+    pub fn add(&mut self, view: StackView) {
+        let name: Arc<str> = view.name.as_str().into();
+        let rows = view
+            .groups
             .iter()
-            .flat_map(|entry| &entry.rows)
+            .flat_map(|group| &group.rows)
             .map(|(row, _)| row);
         for row in rows.filter(|row| !name.is_empty() && !row.attribute.is_empty() && !row.hides())
         {
@@ -305,21 +306,19 @@ impl Estate {
                     row: row.clone(),
                     stacks: vec![first.to_string()],
                 });
-                repeat.stacks.extend(
-                    (repeat.stacks.last() != Some(&digest.name)).then(|| digest.name.clone()),
-                );
+                repeat
+                    .stacks
+                    .extend((repeat.stacks.last() != Some(&view.name)).then(|| view.name.clone()));
             }
         }
         let position = self
             .stacks
-            .partition_point(|other| other.rank() <= digest.rank());
-        self.stacks.insert(position, digest);
-        if let Some(digest) = self.stacks.get_mut(position.max(FULL_STACKS)) {
-            digest.is_trimmed = !digest.summary.is_calm;
-            digest
-                .entries
-                .retain(|entry| entry.section == Section::Danger);
-            digest.entries.shrink_to_fit();
+            .partition_point(|other| other.rank() <= view.rank());
+        self.stacks.insert(position, view);
+        if let Some(view) = self.stacks.get_mut(position.max(FULL_STACKS)) {
+            view.is_trimmed = !view.summary.is_calm;
+            view.groups.retain(|group| group.section == Section::Danger);
+            view.groups.shrink_to_fit();
         }
     }
 
@@ -341,9 +340,9 @@ impl Estate {
         let calm = self
             .stacks
             .iter()
-            .filter(|digest| digest.summary.is_calm)
+            .filter(|view| view.summary.is_calm)
             .count();
-        let (good, bad) = if self.stacks.iter().any(|digest| digest.is_check) {
+        let (good, bad) = if self.stacks.iter().any(|view| view.is_check) {
             ("passed", "did not")
         } else {
             ("clean", "not clean")
@@ -376,19 +375,19 @@ impl Estate {
                 ),
             )
         });
-        let brief = |digest: &Digest| match digest.summary.actions().join(", ") {
-            _ if digest.is_check => digest.summary.headline.clone(),
-            _ if digest.exit == Exit::Failed => "the plan errored".to_owned(),
-            _ if digest.summary.is_calm => "no changes".to_owned(),
+        let brief = |view: &StackView| match view.summary.actions().join(", ") {
+            _ if view.is_check => view.summary.headline.clone(),
+            _ if view.exit == Exit::Failed => "the plan errored".to_owned(),
+            _ if view.summary.is_calm => "no changes".to_owned(),
             actions if actions.is_empty() => {
-                digest.summary.headline.trim_end_matches('.').to_lowercase()
+                view.summary.headline.trim_end_matches('.').to_lowercase()
             }
             actions => actions,
         };
         failed.chain(
             self.stacks
                 .iter()
-                .map(move |digest| (&*digest.name, brief(digest))),
+                .map(move |view| (&*view.name, brief(view))),
         )
     }
 }

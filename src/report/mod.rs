@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::filter::Filter;
 use crate::gate::{Evidence, Exit, FailOn, Gate, Verdict};
 use crate::ignores::Audit;
-use crate::ignores::baseline::Count;
+use crate::ignores::baseline::Baseline;
 use crate::model::date::today;
 use crate::plan::{Coverage, Extent};
 use crate::record::Record;
@@ -16,39 +16,39 @@ use crate::stack::Location;
 use crate::stack::Stack;
 use crate::stack::settings::Settings;
 use crate::triage::FOREIGN_PLAN;
-use crate::triage::{Code, Row, Triage};
+use crate::triage::{ConfigStatus, Row, Triage};
 
 /// The two files, where they exist.
 #[derive(Default)]
-pub struct Stored {
+pub struct RecordFiles {
     pub record: Option<Record>,
-    pub count: Option<Count>,
+    pub count: Option<Baseline>,
 }
 
-impl Stored {
-    pub fn load(location: &Location) -> Result<Stored> {
-        Ok(Stored {
+impl RecordFiles {
+    pub fn load(location: &Location) -> Result<RecordFiles> {
+        Ok(RecordFiles {
             record: Record::load(&location.record)?,
-            count: Count::load(&location.count)?,
+            count: Baseline::load(&location.count)?,
         })
     }
 
     /// The audit of source that was read whole, or why there is none.
-    pub fn audit(&self, code: &Code) -> Result<Audit, String> {
+    pub fn audit(&self, code: &ConfigStatus) -> Result<Audit, String> {
         match code {
-            Code::Missing => {
+            ConfigStatus::Missing => {
                 Err("there is no Terraform source in --dir to count ignore_changes in".to_owned())
             }
-            Code::Foreign => {
+            ConfigStatus::Foreign => {
                 Err("the source in --dir belongs to another stack than the plan".to_owned())
             }
-            Code::Found(source) => {
-                match source.problems.first() {
+            ConfigStatus::Found(config) => {
+                match config.problems.first() {
                     Some(problem) => Err(format!(
                         "ignore_changes cannot be counted: {}",
                         problem.message
                     )),
-                    None => Ok(Audit::of_stack(source)
+                    None => Ok(Audit::of_stack(config)
                         .with_owners(self.record.as_ref(), self.count.as_ref())),
                 }
             }
@@ -90,12 +90,12 @@ impl Report {
         settings: &Settings,
         purpose: &Purpose,
     ) -> Result<Report> {
-        let mut stored = Stored::load(&stack.location)?;
+        let mut stored = RecordFiles::load(&stack.location)?;
         let mut notes = triage.notes();
         let wants_stale =
             matches!(purpose, Purpose::Check(gate) if gate.kinds.contains(&FailOn::Stale));
         let mut stale = Vec::new();
-        if matches!(triage.code, Code::Foreign) {
+        if matches!(triage.config, ConfigStatus::Foreign) {
             let has_say = stored.record.is_some() || !settings.accept.is_empty() || wants_stale;
             ensure!(
                 !(has_say && matches!(purpose, Purpose::Check(_))),
@@ -115,14 +115,14 @@ impl Report {
                 today(),
             ));
         }
-        let audit = stored.audit(&triage.code);
+        let audit = stored.audit(&triage.config);
         let mut report = Report {
             stack: stack.clone(),
             filtered_out: None,
             resources: triage.resources,
             coverage: Some(triage.coverage),
             notes,
-            has_source: triage.code.usable().is_some(),
+            has_source: triage.config.usable().is_some(),
             audit: None,
             verdict: None,
             rows: triage.rows,
@@ -159,8 +159,8 @@ impl Report {
     }
 
     /// A `check` of the source alone.
-    pub fn without_plan(stack: &Stack, code: &Code, gate: &Gate) -> Result<Report> {
-        let stored = Stored::load(&stack.location)?;
+    pub fn without_plan(stack: &Stack, code: &ConfigStatus, gate: &Gate) -> Result<Report> {
+        let stored = RecordFiles::load(&stack.location)?;
         let audit = stored.audit(code);
         let mut report = Report {
             stack: stack.clone(),
@@ -184,7 +184,7 @@ impl Report {
         &mut self,
         gate: &Gate,
         audit: &Result<Audit, String>,
-        stored: &Stored,
+        stored: &RecordFiles,
         stale: Vec<&'static str>,
     ) {
         let audit = audit.as_ref().map_err(String::clone);

@@ -278,22 +278,25 @@ impl Summary {
 }
 
 /// The decision on a row and what became of it, in a few words.
-pub fn standing(row: &Row) -> Option<String> {
-    let standing = row.standing.as_deref()?;
-    let mut words = match (standing.decision, standing.lapse) {
-        (Some(decision), Some(lapse)) => {
-            format!("{}: was decided {decision}, but {lapse}", standing.status)
+pub fn decision_note(row: &Row) -> Option<String> {
+    let recorded = row.recorded.as_deref()?;
+    let mut words = match (recorded.decision, recorded.void_because) {
+        (Some(decision), Some(void_because)) => {
+            format!(
+                "{}: was decided {decision}, but {void_because}",
+                recorded.status
+            )
         }
         (Some(decision), None) => format!("decided {decision}"),
         (None, _) => "undecided".to_owned(),
     };
-    words.extend(standing.until.map(|until| format!(", until {until}")));
-    words.extend((!standing.owner.is_empty()).then(|| format!(", owner {}", standing.owner)));
-    words.extend((!standing.note.is_empty()).then(|| format!(": {}", standing.note)));
+    words.extend(recorded.until.map(|until| format!(", until {until}")));
+    words.extend((!recorded.owner.is_empty()).then(|| format!(", owner {}", recorded.owner)));
+    words.extend((!recorded.note.is_empty()).then(|| format!(": {}", recorded.note)));
     words.extend(
         (row.next_move() != row.reason.next_move()).then(|| format!("; {}", row.next_move())),
     );
-    if standing.decision == Some(Decision::Ignore)
+    if recorded.decision == Some(Decision::Ignore)
         && row.reason != Reason::Ignored
         && !row.attribute.is_empty()
     {

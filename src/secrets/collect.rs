@@ -3,8 +3,8 @@
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use super::names::SECRET_ENDINGS;
-use super::{Harvest, SecretRules, guess};
-use crate::config::{Outline, Source};
+use super::{SecretRules, SecretSet, guess};
+use crate::config::{Config, PlanConfig};
 use crate::model::{Mark, Pattern, Raw};
 use crate::parallel::map_batches;
 use crate::plan::{Action, Change, Coverage, Extent, Mode, Plan, Plans};
@@ -12,11 +12,11 @@ use crate::plan::{Action, Change, Coverage, Extent, Mode, Plan, Plans};
 /// What any plan marks anywhere, changed or not, and the values of sensitive variables.
 pub fn marked_secrets(
     plans: &Plans,
-    outline: &Outline,
-    source: Option<&Source>,
+    plan_config: &PlanConfig,
+    config: Option<&Config>,
     coverage: Coverage,
-) -> Harvest {
-    let mut harvest = Harvest::default();
+) -> SecretSet {
+    let mut secrets = SecretSet::default();
     let mut masked = Vec::new();
     for plan in plans.iter() {
         for change in plan
@@ -34,7 +34,7 @@ pub fn marked_secrets(
         }
         // In a whole plan, a managed resource's stored values are those of its change.
         let stored = plan
-            .stored
+            .prior_state
             .iter()
             .filter(|stored| stored.mode != Mode::Managed || coverage.extent != Extent::Whole);
         masked.extend(
@@ -43,35 +43,35 @@ pub fn marked_secrets(
                 .filter(|values| !values.sensitive.is_null()),
         );
         for (name, variable) in plan.variables.value().members() {
-            if outline
+            if plan_config
                 .0
                 .module("")
                 .and_then(|root| root.variables.get(&**name))
                 .is_some_and(|block| block.is_sensitive())
             {
-                harvest.add(variable.get("value"), Mark::Terraform);
+                secrets.add(variable.get("value"), Mark::Terraform);
             } else {
                 let mut value = variable.get("value").clone();
                 guess::mark_by_name(&mut value, guess::Named::of(name, None));
-                harvest.gather(&value);
+                secrets.gather(&value);
             }
         }
     }
     masked.dedup();
-    source
+    config
         .into_iter()
-        .chain([&outline.0])
-        .flat_map(Source::sensitive_literals)
-        .for_each(|value| harvest.add(value, Mark::Terraform));
+        .chain([&plan_config.0])
+        .flat_map(Config::sensitive_literals)
+        .for_each(|value| secrets.add(value, Mark::Terraform));
     let found = map_batches(&masked, |batch| {
-        let mut harvest = Harvest::default();
+        let mut secrets = SecretSet::default();
         batch
             .iter()
             .flat_map(|side| side.marked_parts())
-            .for_each(|part| harvest.gather(&part));
-        harvest
+            .for_each(|part| secrets.gather(&part));
+        secrets
     });
-    found.into_iter().fold(harvest, Harvest::merge)
+    found.into_iter().fold(secrets, SecretSet::merge)
 }
 
 /// The values of an object that exists, or else of one that will.
@@ -84,7 +84,7 @@ fn values_of<'a>(change: &Change<'a>) -> Raw<'a> {
 }
 
 /// What a name such as `password` gives away in the rest of a resource that changes.
-pub fn named_secrets(plan: &Plan) -> Harvest {
+pub fn named_secrets(plan: &Plan) -> SecretSet {
     // Most resources have no such name, and are not parsed. A word's first letter may be in either case.
     let hints = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::NoncontiguousNFA))
@@ -102,7 +102,7 @@ pub fn named_secrets(plan: &Plan) -> Harvest {
         .filter(|change| change.action != Action::NoOp)
         .collect();
     let found = map_batches(&changing, |batch| {
-        let mut harvest = Harvest::default();
+        let mut secrets = SecretSet::default();
         for raw in batch
             .iter()
             .map(|change| values_of(change))
@@ -111,15 +111,17 @@ pub fn named_secrets(plan: &Plan) -> Harvest {
             let mut value = raw.value();
             guess::mark_by_structure(&mut value);
             guess::mark_by_name(&mut value, guess::Named::default());
-            harvest.gather_likely(&value);
+            secrets.gather_likely(&value);
         }
-        harvest
+        secrets
     });
-    found.into_iter().fold(Harvest::default(), Harvest::merge)
+    found
+        .into_iter()
+        .fold(SecretSet::default(), SecretSet::merge)
 }
 
 /// What `[secrets] hide` names anywhere in the plan, and the patterns that name nothing.
-pub fn listed_secrets<'r>(plan: &Plan, rules: &'r SecretRules) -> (Harvest, Vec<&'r Pattern>) {
+pub fn listed_secrets<'r>(plan: &Plan, rules: &'r SecretRules) -> (SecretSet, Vec<&'r Pattern>) {
     if rules.hide.is_empty() {
         return Default::default();
     }
@@ -130,7 +132,7 @@ pub fn listed_secrets<'r>(plan: &Plan, rules: &'r SecretRules) -> (Harvest, Vec<
         .chain(&plan.outputs)
         .collect();
     let found = map_batches(&changes, |batch| {
-        let (mut harvest, mut unused) = (Harvest::default(), Vec::from_iter(&rules.hide));
+        let (mut secrets, mut unused) = (SecretSet::default(), Vec::from_iter(&rules.hide));
         for change in batch {
             let after = (change.action != Action::NoOp).then_some(change.after);
             for side in after.into_iter().chain([change.before]) {
@@ -143,16 +145,16 @@ pub fn listed_secrets<'r>(plan: &Plan, rules: &'r SecretRules) -> (Harvest, Vec<
                         unused.retain(|pattern| !pattern.matches(name));
                     },
                 );
-                harvest.gather(&value);
+                secrets.gather(&value);
             }
         }
-        (harvest, unused)
+        (secrets, unused)
     });
     found.into_iter().fold(
-        (Harvest::default(), Vec::from_iter(&rules.hide)),
-        |(harvest, mut unused), batch| {
+        (SecretSet::default(), Vec::from_iter(&rules.hide)),
+        |(secrets, mut unused), batch| {
             unused.retain(|pattern| batch.1.iter().any(|other| std::ptr::eq(*pattern, *other)));
-            (harvest.merge(batch.0), unused)
+            (secrets.merge(batch.0), unused)
         },
     )
 }

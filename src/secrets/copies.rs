@@ -31,10 +31,10 @@ const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 
 /// The secrets that have been met so far.
 #[derive(Debug, Default)]
-pub struct Harvest(FxHashMap<String, Mark>);
+pub struct SecretSet(FxHashMap<String, Mark>);
 
-impl Harvest {
-    pub fn merge(mut self, mut other: Harvest) -> Harvest {
+impl SecretSet {
+    pub fn merge(mut self, mut other: SecretSet) -> SecretSet {
         if other.0.len() > self.0.len() {
             std::mem::swap(&mut self, &mut other);
         }
@@ -102,7 +102,7 @@ impl Harvest {
     /// The password in a secret URL or document can turn up on its own.
     fn add_parts(&mut self, value: &Value, text: &str, mark: Mark) {
         if let Some(document) = value.document() {
-            let mut parts = Harvest::default();
+            let mut parts = SecretSet::default();
             parts.add(&document, Mark::Guess);
             return parts.0.into_keys().for_each(|part| self.insert(part, mark));
         }
@@ -150,7 +150,7 @@ pub struct Copies {
 }
 
 impl Copies {
-    pub fn new(Harvest(secrets): Harvest) -> Copies {
+    pub fn new(SecretSet(secrets): SecretSet) -> Copies {
         let mut by_prefix: FxHashMap<Vec<u8>, Spellings> = FxHashMap::default();
         for (secret, mark) in secrets.iter().filter(|(secret, _)| secret.len() > SHORTEST) {
             let json = Value::string(secret).json();

@@ -8,6 +8,6 @@ mod redact;
 mod rules;
 mod shapes;
 
-pub use copies::Harvest;
-pub use redact::{Redactor, Shown};
+pub use copies::SecretSet;
+pub use redact::{Redacted, Redactor};
 pub use rules::SecretRules;

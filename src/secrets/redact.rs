@@ -1,18 +1,18 @@
 //! Hiding secrets: collect first, redact next, and only then cut or digest.
 //!
-//! A [`Shown`] can only be made here, and rows hold nothing else, so no renderer can leak.
+//! A [`Redacted`] can only be made here, and rows hold nothing else, so no renderer can leak.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 
 use super::rules::{Guessing, match_or_above};
-use super::{Harvest, guess, shapes};
+use super::{SecretSet, guess, shapes};
 
 use super::SecretRules;
 use super::copies::{Copies, SHORTEST};
 use crate::model::json::offset_in;
-use crate::model::path::{self, Part};
+use crate::model::path::{self, Segment};
 use crate::model::value::HIDDEN;
 use crate::model::{Path, Sides, Step, Value, text};
 
@@ -21,9 +21,9 @@ const NESTING: u8 = 4;
 
 /// A value that is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Shown(Value<'static>);
+pub struct Redacted(Value<'static>);
 
-impl Deref for Shown {
+impl Deref for Redacted {
     type Target = Value<'static>;
 
     fn deref(&self) -> &Value<'static> {
@@ -31,10 +31,10 @@ impl Deref for Shown {
     }
 }
 
-impl Shown {
+impl Redacted {
     /// An address as a value, spelled as the address column spells it.
-    pub(crate) fn address(address: &str, redactor: &Redactor) -> Shown {
-        Shown(Value::string(redactor.address(address)))
+    pub(crate) fn address(address: &str, redactor: &Redactor) -> Redacted {
+        Redacted(Value::string(redactor.address(address)))
     }
 
     /// Whether any of it was hidden.
@@ -52,17 +52,17 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    pub fn new(harvest: Harvest, rules: &SecretRules) -> Redactor {
+    pub fn new(secrets: SecretSet, rules: &SecretRules) -> Redactor {
         Redactor {
-            copies: Copies::new(harvest),
+            copies: Copies::new(secrets),
             rules: rules.clone(),
         }
     }
 
     /// The values must have been through [`SecretRules::mark`].
-    pub fn values(&self, address: &str, path: &Path, values: &Sides<Value>) -> Sides<Shown> {
+    pub fn values(&self, address: &str, path: &Path, values: &Sides<Value>) -> Sides<Redacted> {
         let guessing = self.rules.guessing(address, path);
-        let show = |value| Shown(self.value(value, guessing, 0));
+        let show = |value| Redacted(self.value(value, guessing, 0));
         let live = show(&values.live);
         let like_live = |value| {
             if value == &values.live {
@@ -79,8 +79,8 @@ impl Redactor {
     }
 
     /// Any value, with every guess applied.
-    pub fn show(&self, value: &Value) -> Shown {
-        Shown(self.guessed(value.clone(), 0))
+    pub fn show(&self, value: &Value) -> Redacted {
+        Redacted(self.guessed(value.clone(), 0))
     }
 
     fn guessed(&self, mut value: Value, depth: u8) -> Value<'static> {
@@ -91,7 +91,7 @@ impl Redactor {
 
     fn value(&self, value: &Value, guessing: Guessing, depth: u8) -> Value<'static> {
         match value {
-            Value::Secret(_, inner) if inner.is_void() => (**inner).clone().into_owned(),
+            Value::Secret(_, inner) if inner.is_null_or_absent() => (**inner).clone().into_owned(),
             Value::Secret(..) => Value::Hidden,
             Value::Number(text) | Value::String(text)
                 if self.copies.is_secret(text, guessing.least()) =>
@@ -258,8 +258,8 @@ impl Redactor {
         let (mut shown, mut start) = (String::new(), 0);
         for (part, end) in path::split(address) {
             match &part {
-                Part::Key(key) if self.key(key) != *key => {
-                    shown += &Part::Key(self.key(key)).to_string()
+                Segment::Key(key) if self.key(key) != *key => {
+                    shown += &Segment::Key(self.key(key)).to_string()
                 }
                 _ => shown += &address[start..end],
             }

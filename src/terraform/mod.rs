@@ -10,11 +10,11 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-use crate::config::{Flavour, Source, VariableOptions};
+use crate::config::{Config, Flavour, VariableOptions};
 use crate::files::{self, Input};
 use crate::model::{Mark, Raw, Value, text};
 use crate::plan::{Extent, PlanSet};
-use crate::secrets::{Harvest, Redactor, SecretRules, guess};
+use crate::secrets::{Redactor, SecretRules, SecretSet, guess};
 use crate::triage::{Inputs, analyse};
 use process::SignalGuard;
 
@@ -128,7 +128,7 @@ impl Engine {
         &self,
         label: &str,
         arguments: impl IntoIterator<Item = OsString>,
-    ) -> Result<process::Output> {
+    ) -> Result<process::Finished> {
         let mut command = Command::new(&self.program);
         if self.name.starts_with("terragrunt") {
             command.args(["run", "--non-interactive", "--"]);
@@ -312,13 +312,13 @@ impl Engine {
 
     /// The secrets that are known without a plan: those given to variables in files, arguments and the environment.
     fn variable_secrets(&self) -> Redactor {
-        let source =
-            Source::load_as_planned(&self.dir, Flavour::Either, Some(self.variable_options()));
-        let mut harvest = Harvest::default();
-        source
+        let config =
+            Config::load_as_planned(&self.dir, Flavour::Either, Some(self.variable_options()));
+        let mut secrets = SecretSet::default();
+        config
             .sensitive_literals()
             .into_iter()
-            .for_each(|value| harvest.add(value, Mark::Terraform));
+            .for_each(|value| secrets.add(value, Mark::Terraform));
         let inherited = std::env::vars_os().filter_map(|(name, value)| {
             Some(format!(
                 "{}={}",
@@ -330,14 +330,14 @@ impl Engine {
             let Some((name, value)) = assignment.trim_start_matches("-var=").split_once('=') else {
                 continue;
             };
-            let declared = source.module("").and_then(|root| root.variables.get(name));
+            let declared = config.module("").and_then(|root| root.variables.get(name));
             if guess::is_secret_name(name)
                 || declared.is_some_and(|variable| variable.is_sensitive())
             {
-                harvest.add(&Value::string(value), Mark::Terraform);
+                secrets.add(&Value::string(value), Mark::Terraform);
             }
         }
-        Redactor::new(harvest, &SecretRules::default())
+        Redactor::new(secrets, &SecretRules::default())
     }
 }
 

@@ -38,13 +38,13 @@ impl Drop for SignalGuard {
     }
 }
 
-pub struct Output {
+pub struct Finished {
     pub stdout: Vec<u8>,
     pub stderr: String,
     pub succeeded: bool,
 }
 
-pub fn run(mut command: Command, label: &str) -> Result<Output> {
+pub fn run(mut command: Command, label: &str) -> Result<Finished> {
     ensure!(!INTERRUPTED.load(SeqCst), "interrupted");
     // In a group of its own it gets one signal, from here. Two would make it quit with the state locked.
     #[cfg(unix)]
@@ -60,7 +60,7 @@ pub fn run(mut command: Command, label: &str) -> Result<Output> {
         child.stderr.take().context("no pipe")?,
     );
     let progress = spinner(label);
-    let output = std::thread::scope(|scope| -> Result<Output> {
+    let output = std::thread::scope(|scope| -> Result<Finished> {
         let printed = scope.spawn(|| read_counting(stdout, &progress));
         let complained = scope.spawn(move || {
             let mut bytes = Vec::new();
@@ -83,7 +83,7 @@ pub fn run(mut command: Command, label: &str) -> Result<Output> {
             printed.join().expect("reading does not panic")?,
             complained.join().expect("reading does not panic")?,
         );
-        Ok(Output {
+        Ok(Finished {
             stdout,
             stderr,
             succeeded: status.success(),

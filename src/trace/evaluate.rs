@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::node::{Dynamic, How, Node, Reference, Shape, Traced};
+use super::node::{Dynamic, Node, PartialValue, Provenance, Reference, Trace};
 use super::scope::{Env, Scope};
-use crate::config::Source;
+use crate::config::Config;
 use crate::hcl::syntax::{Block, Body, Expr, Span};
-use crate::model::path::Part;
+use crate::model::path::Segment;
 use crate::model::{Address, Value};
 
 /// Longer chains of definitions are not followed, which keeps the stack small.
@@ -22,15 +22,15 @@ const STEPS: usize = 5_000_000;
 /// Values that were used in a way that an edit to them could disturb.
 #[derive(Default)]
 pub struct Pins<'s> {
-    pub whole: Vec<Traced<'s>>,
+    pub whole: Vec<Trace<'s>>,
     /// Collections of which only the set of keys matters.
-    pub keys: Vec<Traced<'s>>,
+    pub keys: Vec<Trace<'s>>,
     /// Some uses were not followed.
     pub incomplete: bool,
 }
 
 pub struct Evaluator<'s> {
-    pub source: &'s Source,
+    pub config: &'s Config,
     /// The plan's `variables`.
     pub(super) variables: &'s Value<'s>,
     pub(super) scopes: RefCell<FxHashMap<String, Rc<Scope<'s>>>>,
@@ -41,9 +41,9 @@ pub struct Evaluator<'s> {
 }
 
 impl<'s> Evaluator<'s> {
-    pub fn new(source: &'s Source, variables: &'s Value<'s>) -> Evaluator<'s> {
+    pub fn new(config: &'s Config, variables: &'s Value<'s>) -> Evaluator<'s> {
         Evaluator {
-            source,
+            config,
             variables,
             scopes: RefCell::default(),
             likely_tfvars: OnceCell::new(),
@@ -61,7 +61,7 @@ impl<'s> Evaluator<'s> {
     }
 
     /// The body of one resource instance, with only the arguments and blocks that `wanted` accepts.
-    pub fn resource(&self, address: &Address, wanted: &dyn Fn(&str) -> bool) -> Option<Traced<'s>> {
+    pub fn resource(&self, address: &Address, wanted: &dyn Fn(&str) -> bool) -> Option<Trace<'s>> {
         self.steps.set(0);
         let scope = self.scope_of(address)?;
         let block = scope.module.resource(address.resource.name)?;
@@ -73,7 +73,7 @@ impl<'s> Evaluator<'s> {
         ))
     }
 
-    pub fn root_output(&self, name: &str) -> Option<Traced<'s>> {
+    pub fn root_output(&self, name: &str) -> Option<Trace<'s>> {
         self.output(&self.root_scope()?, name)
     }
 
@@ -106,37 +106,42 @@ impl<'s> Evaluator<'s> {
         self.pins.as_ref().map(RefCell::take).unwrap_or_default()
     }
 
-    pub(super) fn pin(&self, value: &Traced<'s>) {
+    pub(super) fn pin(&self, value: &Trace<'s>) {
         self.pins
             .iter()
             .for_each(|pins| pins.borrow_mut().whole.push(value.clone()));
     }
 
-    pub(super) fn pin_keys(&self, collection: &Traced<'s>) {
+    pub(super) fn pin_keys(&self, collection: &Trace<'s>) {
         self.pins
             .iter()
             .for_each(|pins| pins.borrow_mut().keys.push(collection.clone()));
     }
 
-    fn give_up(&self, span: Span) -> Traced<'s> {
+    fn give_up(&self, span: Span) -> Trace<'s> {
         self.pins
             .iter()
             .for_each(|pins| pins.borrow_mut().incomplete = true);
         self.outside(span)
     }
 
-    pub(super) fn node(&self, span: Span, shape: Shape<'s>, how: How<'s>) -> Traced<'s> {
+    pub(super) fn node(
+        &self,
+        span: Span,
+        shape: PartialValue<'s>,
+        provenance: Provenance<'s>,
+    ) -> Trace<'s> {
         let mut node = Node {
             span,
             shape,
-            how,
+            provenance,
             depth: 0,
         };
-        node.depth = match &node.how {
-            How::Through(_, inner) => inner.depth + 1,
-            how => node
+        node.depth = match &node.provenance {
+            Provenance::Through(_, inner) => inner.depth + 1,
+            provenance => node
                 .children()
-                .chain(how.inputs())
+                .chain(provenance.inputs())
                 .map(|inner| inner.depth + 1)
                 .max()
                 .unwrap_or(0),
@@ -148,57 +153,57 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    pub(super) fn outside(&self, span: Span) -> Traced<'s> {
-        self.node(span, Shape::Opaque, How::Outside)
+    pub(super) fn outside(&self, span: Span) -> Trace<'s> {
+        self.node(span, PartialValue::Opaque, Provenance::Outside)
     }
 
-    pub(super) fn derived(&self, span: Span, inputs: Vec<Traced<'s>>) -> Traced<'s> {
-        self.worked_out(span, Shape::Opaque, inputs)
+    pub(super) fn derived(&self, span: Span, inputs: Vec<Trace<'s>>) -> Trace<'s> {
+        self.worked_out(span, PartialValue::Opaque, inputs)
     }
 
     pub(super) fn worked_out(
         &self,
         span: Span,
-        shape: Shape<'s>,
-        inputs: Vec<Traced<'s>>,
-    ) -> Traced<'s> {
+        shape: PartialValue<'s>,
+        inputs: Vec<Trace<'s>>,
+    ) -> Trace<'s> {
         inputs.iter().for_each(|input| self.pin(input));
         let invalid = inputs
             .iter()
-            .any(|input| matches!(input.shape, Shape::Invalid));
+            .any(|input| matches!(input.shape, PartialValue::Invalid));
         self.node(
             span,
-            if invalid && matches!(shape, Shape::Opaque) {
-                Shape::Invalid
+            if invalid && matches!(shape, PartialValue::Opaque) {
+                PartialValue::Invalid
             } else {
                 shape
             },
-            How::Derived(inputs),
+            Provenance::Derived(inputs),
         )
     }
 
-    pub(super) fn through(&self, span: Span, names: Vec<String>, inner: Traced<'s>) -> Traced<'s> {
-        self.node(span, inner.shape.clone(), How::Through(names, inner))
+    pub(super) fn through(&self, span: Span, names: Vec<String>, inner: Trace<'s>) -> Trace<'s> {
+        self.node(span, inner.shape.clone(), Provenance::Through(names, inner))
     }
 
-    pub(super) fn constant(&self, span: Span, value: &Value) -> Traced<'s> {
+    pub(super) fn constant(&self, span: Span, value: &Value) -> Trace<'s> {
         let shape = match value {
-            Value::List(elements) => Shape::List(
+            Value::List(elements) => PartialValue::List(
                 elements
                     .iter()
                     .map(|element| self.constant(span, element))
                     .collect(),
             ),
-            Value::Map(members) => Shape::map(
+            Value::Map(members) => PartialValue::map(
                 members
                     .iter()
                     .map(|(key, value)| (key.to_string().into(), self.constant(span, value)))
                     .collect(),
                 false,
             ),
-            scalar => Shape::Scalar(scalar.clone().into_owned()),
+            scalar => PartialValue::Scalar(scalar.clone().into_owned()),
         };
-        self.node(span, shape, How::Outside)
+        self.node(span, shape, Provenance::Outside)
     }
 
     fn body(
@@ -206,8 +211,8 @@ impl<'s> Evaluator<'s> {
         block: &'s Block,
         env: &Env<'s>,
         wanted: &dyn Fn(&str) -> bool,
-        yielded_for: Option<[Traced<'s>; 2]>,
-    ) -> Traced<'s> {
+        yielded_for: Option<[Trace<'s>; 2]>,
+    ) -> Trace<'s> {
         let is_top = matches!(&*block.kind, "resource" | "data" | "module");
         let is_meta = |name: &str| {
             name == "//"
@@ -230,7 +235,7 @@ impl<'s> Evaluator<'s> {
                 )
             })
             .collect();
-        let mut kinds: BTreeMap<&str, (Vec<Traced>, Vec<Dynamic>)> = BTreeMap::new();
+        let mut kinds: BTreeMap<&str, (Vec<Trace>, Vec<Dynamic>)> = BTreeMap::new();
         for nested in block
             .body
             .blocks
@@ -244,7 +249,7 @@ impl<'s> Evaluator<'s> {
             ) {
                 (Some(for_each), Some(content)) if nested.kind == "dynamic" => {
                     let collection = self.eval(for_each, env);
-                    let yielded = |key: Traced<'s>, value: Traced<'s>| {
+                    let yielded = |key: Trace<'s>, value: Trace<'s>| {
                         let env = env.with(
                             nested.iterator(),
                             self.record([("key", key), ("value", value.clone())]),
@@ -274,32 +279,32 @@ impl<'s> Evaluator<'s> {
                 name.into(),
                 self.node(
                     Span::NOWHERE,
-                    Shape::List(elements.into()),
-                    How::Blocks(dynamics),
+                    PartialValue::List(elements.into()),
+                    Provenance::Blocks(dynamics),
                 ),
             ));
         }
         self.node(
             block.span,
-            Shape::map(members, false),
-            How::Body(block, yielded_for),
+            PartialValue::map(members, false),
+            Provenance::Body(block, yielded_for),
         )
     }
 
     /// The keys and values of a collection, if all are known.
-    pub(super) fn entries(&self, collection: &Traced<'s>) -> Option<Vec<(Traced<'s>, Traced<'s>)>> {
+    pub(super) fn entries(&self, collection: &Trace<'s>) -> Option<Vec<(Trace<'s>, Trace<'s>)>> {
         let key = |value: Value| self.constant(Span::NOWHERE, &value);
-        let child = |child: &Traced<'s>| self.inherit(collection, child);
+        let child = |child: &Trace<'s>| self.inherit(collection, child);
         Some(match &collection.shape {
-            Shape::Map(members) => members
+            PartialValue::Map(members) => members
                 .iter()
                 .map(|(name, value)| (key(Value::string(&**name)), child(value)))
                 .collect(),
-            Shape::Set(elements) => elements
+            PartialValue::Set(elements) => elements
                 .iter()
                 .map(|value| (child(value), child(value)))
                 .collect(),
-            Shape::List(elements) => elements
+            PartialValue::List(elements) => elements
                 .iter()
                 .enumerate()
                 .map(|(index, value)| (key(Value::Number(index.to_string().into())), child(value)))
@@ -309,7 +314,7 @@ impl<'s> Evaluator<'s> {
     }
 
     /// A member or element was reached by the same names as its parent.
-    pub(super) fn inherit(&self, parent: &Traced<'s>, child: &Traced<'s>) -> Traced<'s> {
+    pub(super) fn inherit(&self, parent: &Trace<'s>, child: &Trace<'s>) -> Trace<'s> {
         let names: Vec<String> = parent.hops().cloned().collect();
         if names.is_empty() {
             child.clone()
@@ -318,41 +323,43 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    pub(super) fn select(&self, parent: &Traced<'s>, part: &Part<'static>) -> Traced<'s> {
+    pub(super) fn select(&self, parent: &Trace<'s>, part: &Segment<'static>) -> Trace<'s> {
         let found = match part {
-            Part::Index(index) if parent.members().is_some() => parent.member(&index.to_string()),
-            Part::Index(index) => parent
+            Segment::Index(index) if parent.members().is_some() => {
+                parent.member(&index.to_string())
+            }
+            Segment::Index(index) => parent
                 .elements()
                 .and_then(|elements| elements.get(*index as usize)),
             _ => part.word().and_then(|key| parent.member(key)),
         };
-        match (found, &parent.shape, &parent.definition().how) {
+        match (found, &parent.shape, &parent.definition().provenance) {
             (Some(child), ..) => self.inherit(parent, child),
-            (_, _, How::Refers(reference)) => {
+            (_, _, Provenance::Refers(reference)) => {
                 let rest = [&reference.rest[..], std::slice::from_ref(part)].concat();
                 self.inherit(
                     parent,
                     &self.node(
                         parent.definition().span,
-                        Shape::Opaque,
-                        How::Refers(Reference {
+                        PartialValue::Opaque,
+                        Provenance::Refers(Reference {
                             rest,
                             ..reference.clone()
                         }),
                     ),
                 )
             }
-            (_, Shape::Opaque | Shape::OpenMap(_), _) => {
+            (_, PartialValue::Opaque | PartialValue::OpenMap(_), _) => {
                 self.derived(parent.span, vec![parent.clone()])
             }
             _ => {
                 self.pin_keys(parent);
-                self.node(Span::NOWHERE, Shape::Invalid, How::Outside)
+                self.node(Span::NOWHERE, PartialValue::Invalid, Provenance::Outside)
             }
         }
     }
 
-    pub(super) fn eval(&self, expr: &'s Expr, env: &Env<'s>) -> Traced<'s> {
+    pub(super) fn eval(&self, expr: &'s Expr, env: &Env<'s>) -> Trace<'s> {
         if self.depth.get() > DEPTH || self.steps.replace(self.steps.get() + 1) > STEPS {
             return self.give_up(expr.span);
         }

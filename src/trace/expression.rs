@@ -3,54 +3,54 @@
 use std::borrow::Cow;
 
 use super::Evaluator;
-use super::node::{How, Reference, Shape, Traced};
+use super::node::{PartialValue, Provenance, Reference, Trace};
 use super::scope::Env;
-use crate::hcl::syntax::{Access, Expr, For, Kind, Piece, Span};
+use crate::hcl::syntax::{Access, Expr, ExprKind, For, Piece, Span};
 use crate::model::Value;
-use crate::model::path::Part;
+use crate::model::path::Segment;
 
 /// Strings that grow longer than this are left opaque.
 const TEXT_LENGTH: usize = 1 << 20;
 
 impl<'s> Evaluator<'s> {
-    fn eval_all(
-        &self,
-        exprs: impl IntoIterator<Item = &'s Expr>,
-        env: &Env<'s>,
-    ) -> Vec<Traced<'s>> {
+    fn eval_all(&self, exprs: impl IntoIterator<Item = &'s Expr>, env: &Env<'s>) -> Vec<Trace<'s>> {
         exprs.into_iter().map(|expr| self.eval(expr, env)).collect()
     }
 
-    pub(super) fn eval_kind(&self, expr: &'s Expr, env: &Env<'s>) -> Traced<'s> {
+    pub(super) fn eval_kind(&self, expr: &'s Expr, env: &Env<'s>) -> Trace<'s> {
         let span = expr.span;
         match &expr.kind {
-            Kind::Literal(value @ (Value::List(_) | Value::Map(_))) => self.constant(span, value),
-            Kind::Literal(Value::String(text)) => self.node(
-                span,
-                Shape::Scalar(Value::string(&**text)),
-                How::Written(expr),
-            ),
-            Kind::Literal(scalar) => {
-                self.node(span, Shape::Scalar(scalar.clone()), How::Written(expr))
+            ExprKind::Literal(value @ (Value::List(_) | Value::Map(_))) => {
+                self.constant(span, value)
             }
-            Kind::List(items) => self.node(
+            ExprKind::Literal(Value::String(text)) => self.node(
                 span,
-                Shape::List(self.eval_all(items, env).into()),
-                How::Written(expr),
+                PartialValue::Scalar(Value::string(&**text)),
+                Provenance::Written(expr),
             ),
-            Kind::Object(items) => self.object(expr, items, env),
-            Kind::Template(pieces) => self.template(expr, pieces, env),
-            Kind::Variable(name) => self.traversal(span, name, &[], env),
-            Kind::Traversal(base, accesses) => match &base.kind {
-                Kind::Variable(name) => self.traversal(span, name, accesses, env),
+            ExprKind::Literal(scalar) => self.node(
+                span,
+                PartialValue::Scalar(scalar.clone()),
+                Provenance::Written(expr),
+            ),
+            ExprKind::List(items) => self.node(
+                span,
+                PartialValue::List(self.eval_all(items, env).into()),
+                Provenance::Written(expr),
+            ),
+            ExprKind::Object(items) => self.object(expr, items, env),
+            ExprKind::Template(pieces) => self.template(expr, pieces, env),
+            ExprKind::Variable(name) => self.traversal(span, name, &[], env),
+            ExprKind::Traversal(base, accesses) => match &base.kind {
+                ExprKind::Variable(name) => self.traversal(span, name, accesses, env),
                 _ => self.through(
                     span,
                     Vec::new(),
                     self.follow(self.eval(base, env), accesses, env),
                 ),
             },
-            Kind::Call(name, arguments) => self.call(expr, name, self.eval_all(arguments, env)),
-            Kind::Conditional(parts) => {
+            ExprKind::Call(name, arguments) => self.call(expr, name, self.eval_all(arguments, env)),
+            ExprKind::Conditional(parts) => {
                 let condition = self.eval(&parts[0], env);
                 self.pin(&condition);
                 match condition.text() {
@@ -65,23 +65,29 @@ impl<'s> Evaluator<'s> {
                     ),
                 }
             }
-            Kind::Unary(operator, operand) => self.unary(span, *operator, self.eval(operand, env)),
-            Kind::Binary(operator, operands) => self.binary(
+            ExprKind::Unary(operator, operand) => {
+                self.unary(span, *operator, self.eval(operand, env))
+            }
+            ExprKind::Binary(operator, operands) => self.binary(
                 span,
                 *operator,
                 operands.each_ref().map(|operand| self.eval(operand, env)),
             ),
-            Kind::For(parts) => self.comprehension(span, parts, env),
-            Kind::Opaque(inputs) => self.derived(span, self.eval_all(inputs, env)),
-            Kind::References(references) => match &self.eval_all(references, env)[..] {
+            ExprKind::For(parts) => self.comprehension(span, parts, env),
+            ExprKind::Opaque(inputs) => self.derived(span, self.eval_all(inputs, env)),
+            ExprKind::References(references) => match &self.eval_all(references, env)[..] {
                 // Most likely the variable alone, and so as good as not set.
                 [only] if only.is_null() => self.through(span, Vec::new(), only.clone()),
-                inputs => self.node(span, Shape::Opaque, How::Derived(inputs.to_vec())),
+                inputs => self.node(
+                    span,
+                    PartialValue::Opaque,
+                    Provenance::Derived(inputs.to_vec()),
+                ),
             },
         }
     }
 
-    fn object(&self, expr: &'s Expr, items: &'s [(Expr, Expr)], env: &Env<'s>) -> Traced<'s> {
+    fn object(&self, expr: &'s Expr, items: &'s [(Expr, Expr)], env: &Env<'s>) -> Trace<'s> {
         let (mut members, mut open) = (Vec::with_capacity(items.len()), false);
         for (key, value) in items {
             let value = self.eval(value, env);
@@ -99,7 +105,11 @@ impl<'s> Evaluator<'s> {
                 self.pin(&value);
             }
         }
-        self.node(expr.span, Shape::map(members, open), How::Written(expr))
+        self.node(
+            expr.span,
+            PartialValue::map(members, open),
+            Provenance::Written(expr),
+        )
     }
 
     fn key(&self, expr: &'s Expr, env: &Env<'s>) -> Option<Cow<'s, str>> {
@@ -108,7 +118,7 @@ impl<'s> Evaluator<'s> {
         key.text().map(|text| text.to_owned().into())
     }
 
-    fn template(&self, expr: &'s Expr, pieces: &'s [Piece], env: &Env<'s>) -> Traced<'s> {
+    fn template(&self, expr: &'s Expr, pieces: &'s [Piece], env: &Env<'s>) -> Trace<'s> {
         let holes = self.eval_all(expr.children(), env);
         if let ([_], [only]) = (pieces, &holes[..]) {
             return self.through(expr.span, Vec::new(), only.clone());
@@ -127,12 +137,14 @@ impl<'s> Evaluator<'s> {
         let text = text.filter(|text| text.len() <= TEXT_LENGTH);
         self.node(
             expr.span,
-            text.map_or(Shape::Opaque, |text| Shape::Scalar(Value::string(text))),
-            How::Template(pieces, holes),
+            text.map_or(PartialValue::Opaque, |text| {
+                PartialValue::Scalar(Value::string(text))
+            }),
+            Provenance::Template(pieces, holes),
         )
     }
 
-    fn comprehension(&self, span: Span, parts: &'s For, env: &Env<'s>) -> Traced<'s> {
+    fn comprehension(&self, span: Span, parts: &'s For, env: &Env<'s>) -> Trace<'s> {
         let collection = self.eval(&parts.collection, env);
         self.pin_keys(&collection);
         let entries = self.entries(&collection);
@@ -159,8 +171,8 @@ impl<'s> Evaluator<'s> {
         let values = members.iter().map(|(_, value)| value.clone());
         match (known, &parts.key) {
             (false, _) => self.derived(span, values.collect()),
-            (true, None) => self.worked_out(span, Shape::List(values.collect()), Vec::new()),
-            (true, Some(_)) => self.worked_out(span, Shape::map(members, false), Vec::new()),
+            (true, None) => self.worked_out(span, PartialValue::List(values.collect()), Vec::new()),
+            (true, Some(_)) => self.worked_out(span, PartialValue::map(members, false), Vec::new()),
         }
     }
 
@@ -170,7 +182,7 @@ impl<'s> Evaluator<'s> {
         root: &str,
         accesses: &'s [Access],
         env: &Env<'s>,
-    ) -> Traced<'s> {
+    ) -> Trace<'s> {
         let name_at = |index: usize| {
             if let Some(Access::Name(name)) = accesses.get(index) {
                 &**name
@@ -184,7 +196,7 @@ impl<'s> Evaluator<'s> {
                 resource: format!("{}{resource}", scope.prefix),
                 rest: Vec::new(),
             };
-            Some(self.node(span, Shape::Opaque, How::Refers(reference)))
+            Some(self.node(span, PartialValue::Opaque, Provenance::Refers(reference)))
         };
         let bound = env.bindings.iter().rev().find(|(bound, _)| *bound == root);
         let (value, used, hop) = match root {
@@ -219,7 +231,7 @@ impl<'s> Evaluator<'s> {
         call: &str,
         accesses: &'s [Access],
         env: &Env<'s>,
-    ) -> (Option<Traced<'s>>, usize) {
+    ) -> (Option<Trace<'s>>, usize) {
         let (key, used) = match accesses.first() {
             Some(Access::Index(index)) => (self.part(index, env), 1),
             Some(Access::Splat) => (None, 1),
@@ -229,7 +241,7 @@ impl<'s> Evaluator<'s> {
             return (None, used);
         };
         let of_every_instance =
-            |outputs: Vec<Traced<'s>>| Some(self.derived(Span::NOWHERE, outputs));
+            |outputs: Vec<Trace<'s>>| Some(self.derived(Span::NOWHERE, outputs));
         match accesses.get(used) {
             Some(Access::Name(name)) if used == 0 || key.is_some() => {
                 (self.output(&scope, name), used + 1)
@@ -252,25 +264,25 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    fn part(&self, index: &'s Expr, env: &Env<'s>) -> Option<Part<'static>> {
+    fn part(&self, index: &'s Expr, env: &Env<'s>) -> Option<Segment<'static>> {
         let index = self.eval(index, env);
         self.pin(&index);
         match index.scalar()? {
-            Value::Number(digits) => digits.parse().ok().map(Part::Index),
-            other => Some(Part::Key(other.scalar()?.to_owned().into())),
+            Value::Number(digits) => digits.parse().ok().map(Segment::Index),
+            other => Some(Segment::Key(other.scalar()?.to_owned().into())),
         }
     }
 
-    fn follow(&self, start: Traced<'s>, accesses: &'s [Access], env: &Env<'s>) -> Traced<'s> {
+    fn follow(&self, start: Trace<'s>, accesses: &'s [Access], env: &Env<'s>) -> Trace<'s> {
         accesses.iter().fold(start, |value, access| {
             let part = match access {
-                Access::Name(name) => Some(Part::Name(name.clone().into())),
+                Access::Name(name) => Some(Segment::Name(name.clone().into())),
                 Access::Index(index) => self.part(index, env),
                 Access::Splat => None,
             };
             match part {
                 Some(part) => self.select(&value, &part),
-                None if matches!(value.definition().how, How::Refers(_)) => value,
+                None if matches!(value.definition().provenance, Provenance::Refers(_)) => value,
                 None => self.derived(value.span, vec![value]),
             }
         })

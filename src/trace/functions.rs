@@ -1,10 +1,10 @@
 //! The operators and functions that decide which value an argument gets. Any other gives an opaque value.
 
 use super::evaluate::Evaluator;
-use super::node::{How, Shape, Traced};
+use super::node::{PartialValue, Provenance, Trace};
 use crate::hcl::syntax::{BinaryOperator, Expr, Span, UnaryOperator};
 use crate::model::Value;
-use crate::model::path::Part;
+use crate::model::path::Segment;
 
 /// The most elements that joining collections may give.
 const ELEMENTS: usize = 200_000;
@@ -14,26 +14,30 @@ fn number<'s>(value: i128) -> Value<'s> {
 }
 
 /// Whether a value is an error, if that can be told.
-fn is_invalid(value: &Traced) -> Option<bool> {
-    match (&value.shape, &value.definition().how) {
-        (Shape::Invalid, _) => Some(true),
-        (Shape::Opaque, How::Template(..) | How::Encoded(..)) => Some(false),
-        (Shape::Opaque, _) => None,
+fn is_invalid(value: &Trace) -> Option<bool> {
+    match (&value.shape, &value.definition().provenance) {
+        (PartialValue::Invalid, _) => Some(true),
+        (PartialValue::Opaque, Provenance::Template(..) | Provenance::Encoded(..)) => Some(false),
+        (PartialValue::Opaque, _) => None,
         _ => Some(false),
     }
 }
 
 impl<'s> Evaluator<'s> {
-    fn result(&self, span: Span, value: Option<Value<'s>>, inputs: Vec<Traced<'s>>) -> Traced<'s> {
-        self.worked_out(span, value.map_or(Shape::Opaque, Shape::Scalar), inputs)
+    fn result(&self, span: Span, value: Option<Value<'s>>, inputs: Vec<Trace<'s>>) -> Trace<'s> {
+        self.worked_out(
+            span,
+            value.map_or(PartialValue::Opaque, PartialValue::Scalar),
+            inputs,
+        )
     }
 
     pub(super) fn unary(
         &self,
         span: Span,
         operator: UnaryOperator,
-        operand: Traced<'s>,
-    ) -> Traced<'s> {
+        operand: Trace<'s>,
+    ) -> Trace<'s> {
         let value = operand.text().and_then(|text| match operator {
             UnaryOperator::Not => Some(Value::Bool(text == "false")),
             UnaryOperator::Neg => text.parse().ok().and_then(i128::checked_neg).map(number),
@@ -45,8 +49,8 @@ impl<'s> Evaluator<'s> {
         &self,
         span: Span,
         operator: BinaryOperator,
-        operands: [Traced<'s>; 2],
-    ) -> Traced<'s> {
+        operands: [Trace<'s>; 2],
+    ) -> Trace<'s> {
         use BinaryOperator::*;
         let [left, right] = &operands;
         let integers = left
@@ -82,21 +86,18 @@ impl<'s> Evaluator<'s> {
                     Mod => a.checked_rem(b),
                     _ => a.checked_div(b).filter(|quotient| quotient * b == a),
                 });
-                let shape = value.map_or(Shape::Opaque, |value| Shape::Scalar(number(value)));
-                return self.node(span, shape, How::Arithmetic(operator, operands));
+                let shape = value.map_or(PartialValue::Opaque, |value| {
+                    PartialValue::Scalar(number(value))
+                });
+                return self.node(span, shape, Provenance::Arithmetic(operator, operands));
             }
         };
         self.result(span, flag.map(Value::Bool), operands.into())
     }
 
-    pub(super) fn call(
-        &self,
-        expr: &'s Expr,
-        name: &str,
-        arguments: Vec<Traced<'s>>,
-    ) -> Traced<'s> {
+    pub(super) fn call(&self, expr: &'s Expr, name: &str, arguments: Vec<Trace<'s>>) -> Trace<'s> {
         let span = expr.span;
-        let passed = |value: &Traced<'s>| Some(self.through(span, Vec::new(), value.clone()));
+        let passed = |value: &Trace<'s>| Some(self.through(span, Vec::new(), value.clone()));
         let scalar = |value: Option<Value<'s>>| Some(self.result(span, value, arguments.clone()));
         let followed = match (name, &arguments[..]) {
             (
@@ -107,29 +108,31 @@ impl<'s> Evaluator<'s> {
             ("toset", [list]) => list.elements().map(|elements| {
                 self.node(
                     span,
-                    Shape::Set(elements.into()),
-                    How::Through(Vec::new(), list.clone()),
+                    PartialValue::Set(elements.into()),
+                    Provenance::Through(Vec::new(), list.clone()),
                 )
             }),
-            ("jsonencode", [document]) => {
-                Some(self.node(span, Shape::Opaque, How::Encoded(expr, document.clone())))
-            }
+            ("jsonencode", [document]) => Some(self.node(
+                span,
+                PartialValue::Opaque,
+                Provenance::Encoded(expr, document.clone()),
+            )),
             ("merge", maps) => self.merge(span, maps),
             ("concat", lists) => self.concat(span, lists),
-            ("flatten", [list]) => self
-                .flatten(list)
-                .map(|elements| self.worked_out(span, Shape::List(elements.into()), Vec::new())),
+            ("flatten", [list]) => self.flatten(list).map(|elements| {
+                self.worked_out(span, PartialValue::List(elements.into()), Vec::new())
+            }),
             ("values", [map]) if map.members().is_some() => self.entries(map).map(|entries| {
                 self.pin_keys(map);
                 self.worked_out(
                     span,
-                    Shape::List(entries.into_iter().map(|(_, value)| value).collect()),
+                    PartialValue::List(entries.into_iter().map(|(_, value)| value).collect()),
                     Vec::new(),
                 )
             }),
             ("lookup", [map, key, fallback @ ..]) => key.text().and_then(|text| {
                 self.pin(key);
-                let found = self.select(map, &Part::Key(text.to_owned().into()));
+                let found = self.select(map, &Segment::Key(text.to_owned().into()));
                 passed(if is_invalid(&found)? {
                     fallback.first()?
                 } else {
@@ -168,7 +171,7 @@ impl<'s> Evaluator<'s> {
         followed.unwrap_or_else(|| self.derived(span, arguments))
     }
 
-    fn merge(&self, span: Span, maps: &[Traced<'s>]) -> Option<Traced<'s>> {
+    fn merge(&self, span: Span, maps: &[Trace<'s>]) -> Option<Trace<'s>> {
         let members = maps.iter().flat_map(|map| {
             map.members()
                 .into_iter()
@@ -177,11 +180,16 @@ impl<'s> Evaluator<'s> {
         });
         let members: Vec<_> = members.take(ELEMENTS + 1).collect();
         let open = !maps.iter().all(|map| map.is_known());
-        (members.len() <= ELEMENTS)
-            .then(|| self.node(span, Shape::map(members, open), How::Joined(maps.to_vec())))
+        (members.len() <= ELEMENTS).then(|| {
+            self.node(
+                span,
+                PartialValue::map(members, open),
+                Provenance::Joined(maps.to_vec()),
+            )
+        })
     }
 
-    fn concat(&self, span: Span, lists: &[Traced<'s>]) -> Option<Traced<'s>> {
+    fn concat(&self, span: Span, lists: &[Trace<'s>]) -> Option<Trace<'s>> {
         let mut elements = Vec::new();
         for list in lists {
             elements.extend(
@@ -193,13 +201,13 @@ impl<'s> Evaluator<'s> {
         (elements.len() <= ELEMENTS).then(|| {
             self.node(
                 span,
-                Shape::List(elements.into()),
-                How::Joined(lists.to_vec()),
+                PartialValue::List(elements.into()),
+                Provenance::Joined(lists.to_vec()),
             )
         })
     }
 
-    fn flatten(&self, list: &Traced<'s>) -> Option<Vec<Traced<'s>>> {
+    fn flatten(&self, list: &Trace<'s>) -> Option<Vec<Trace<'s>>> {
         self.pin_keys(list);
         let mut flat = Vec::new();
         for element in list
@@ -208,8 +216,10 @@ impl<'s> Evaluator<'s> {
             .map(|element| self.inherit(list, element))
         {
             match element.shape {
-                Shape::Opaque | Shape::Invalid => return None,
-                Shape::List(_) | Shape::Set(_) => flat.extend(self.flatten(&element)?),
+                PartialValue::Opaque | PartialValue::Invalid => return None,
+                PartialValue::List(_) | PartialValue::Set(_) => {
+                    flat.extend(self.flatten(&element)?)
+                }
                 _ => flat.push(element),
             }
             (flat.len() <= ELEMENTS).then_some(())?;

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::node::{How, Node, Shape, Traced};
+use super::node::{Node, PartialValue, Provenance, Trace};
 use crate::diff::respelling;
 use crate::model::{Step, Value};
 
@@ -11,7 +11,7 @@ use crate::model::{Step, Value};
 const CANDIDATES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum End {
+pub enum Presence {
     /// The code has something at the path.
     Found,
     /// The code has the path's parent, and leaves the next step out.
@@ -23,12 +23,12 @@ pub enum End {
 #[derive(Clone, Debug)]
 pub struct Located<'s> {
     /// The root, and then one node for each step that was followed.
-    pub trail: Vec<Traced<'s>>,
-    pub end: End,
+    pub trail: Vec<Trace<'s>>,
+    pub end: Presence,
 }
 
 impl<'s> Located<'s> {
-    pub fn last(&self) -> &Traced<'s> {
+    pub fn last(&self) -> &Trace<'s> {
         self.trail.last().expect("a trail starts at its root")
     }
 
@@ -41,37 +41,40 @@ impl<'s> Located<'s> {
 /// Remembers matched lists, so that many rows in one list cost one matching. Use one for each root.
 #[derive(Default)]
 pub struct Locator<'s> {
-    matched: FxHashMap<(*const Node<'s>, *const ()), Vec<Option<Traced<'s>>>>,
+    matched: FxHashMap<(*const Node<'s>, *const ()), Vec<Option<Trace<'s>>>>,
 }
 
 impl<'s> Locator<'s> {
-    pub fn locate(&mut self, root: &Traced<'s>, planned: &Value, path: &[Step]) -> Located<'s> {
+    pub fn locate(&mut self, root: &Trace<'s>, planned: &Value, path: &[Step]) -> Located<'s> {
         let (mut trail, mut planned) = (vec![root.clone()], planned);
         for step in path {
             let last = trail.len() - 1;
             // A block that cannot repeat is an object in the plan.
-            if let (Step::Key(_), How::Blocks(_), Some([only])) =
-                (step, &trail[last].how, trail[last].elements())
+            if let (Step::Key(_), Provenance::Blocks(_), Some([only])) =
+                (step, &trail[last].provenance, trail[last].elements())
             {
                 trail[last] = only.clone();
             }
             let node = &trail[last];
             let next = match (step, &node.shape) {
-                (_, Shape::Scalar(Value::Null)) => Err(End::Missing),
-                (Step::Key(key), Shape::Map(_)) => node.member(key).cloned().ok_or(End::Missing),
-                (Step::Key(key), _) => node.member(key).cloned().ok_or(End::Unclear),
-                (Step::Index(slot), Shape::List(_) | Shape::Set(_) | Shape::Map(_)) => {
-                    match slot.planned {
-                        Some(index) => self
-                            .matched(node, planned)
-                            .get(index as usize)
-                            .cloned()
-                            .flatten()
-                            .ok_or(End::Unclear),
-                        None => Err(End::Missing),
-                    }
+                (_, PartialValue::Scalar(Value::Null)) => Err(Presence::Missing),
+                (Step::Key(key), PartialValue::Map(_)) => {
+                    node.member(key).cloned().ok_or(Presence::Missing)
                 }
-                (Step::Index(_), _) => Err(End::Unclear),
+                (Step::Key(key), _) => node.member(key).cloned().ok_or(Presence::Unclear),
+                (
+                    Step::Index(slot),
+                    PartialValue::List(_) | PartialValue::Set(_) | PartialValue::Map(_),
+                ) => match slot.planned {
+                    Some(index) => self
+                        .matched(node, planned)
+                        .get(index as usize)
+                        .cloned()
+                        .flatten()
+                        .ok_or(Presence::Unclear),
+                    None => Err(Presence::Missing),
+                },
+                (Step::Index(_), _) => Err(Presence::Unclear),
             };
             match next {
                 Ok(node) => trail.push(node),
@@ -81,12 +84,12 @@ impl<'s> Locator<'s> {
         }
         Located {
             trail,
-            end: End::Found,
+            end: Presence::Found,
         }
     }
 
     /// For each planned element, the code's.
-    pub fn matched(&mut self, list: &Traced<'s>, planned: &Value) -> &[Option<Traced<'s>>] {
+    pub fn matched(&mut self, list: &Trace<'s>, planned: &Value) -> &[Option<Trace<'s>>] {
         self.matched
             .entry((
                 std::rc::Rc::as_ptr(list),
@@ -96,7 +99,9 @@ impl<'s> Locator<'s> {
                 // JSON may write a single block without its array.
                 let written = list.elements().unwrap_or(std::slice::from_ref(list));
                 let mut matched = match_elements(written, planned.elements());
-                if let (How::Blocks(_), [pattern]) = (&list.how, &list.how.inputs()[..]) {
+                if let (Provenance::Blocks(_), [pattern]) =
+                    (&list.provenance, &list.provenance.inputs()[..])
+                {
                     matched
                         .iter_mut()
                         .filter(|found| found.is_none())
@@ -107,7 +112,7 @@ impl<'s> Locator<'s> {
     }
 }
 
-fn match_elements<'s>(written: &[Traced<'s>], planned: &[Value]) -> Vec<Option<Traced<'s>>> {
+fn match_elements<'s>(written: &[Trace<'s>], planned: &[Value]) -> Vec<Option<Trace<'s>>> {
     let in_order = || {
         written
             .iter()
@@ -183,22 +188,21 @@ fn match_elements<'s>(written: &[Traced<'s>], planned: &[Value]) -> Vec<Option<T
 /// Whether nothing that the code is known to say contradicts the value.
 pub fn agrees(written: &Node, value: &Value) -> bool {
     match (&written.shape, value.plain()) {
-        (Shape::Opaque | Shape::Invalid | Shape::Scalar(Value::Null), _) | (_, Value::Unknown) => {
-            true
-        }
-        (Shape::Scalar(scalar), value) => {
+        (PartialValue::Opaque | PartialValue::Invalid | PartialValue::Scalar(Value::Null), _)
+        | (_, Value::Unknown) => true,
+        (PartialValue::Scalar(scalar), value) => {
             scalar == value || respelling::how(scalar, value).is_some()
         }
-        (Shape::Map(_) | Shape::OpenMap(_), Value::List(only)) => {
+        (PartialValue::Map(_) | PartialValue::OpenMap(_), Value::List(only)) => {
             only.len() == 1 && agrees(written, &only[0])
         }
-        (Shape::Map(members) | Shape::OpenMap(members), value) => members
+        (PartialValue::Map(members) | PartialValue::OpenMap(members), value) => members
             .iter()
             .all(|(key, member)| agrees(member, value.get(key))),
-        (Shape::List(elements) | Shape::Set(elements), Value::Map(_)) => {
+        (PartialValue::List(elements) | PartialValue::Set(elements), Value::Map(_)) => {
             elements.iter().all(|only| agrees(only, value))
         }
-        (Shape::List(elements) | Shape::Set(elements), value) => {
+        (PartialValue::List(elements) | PartialValue::Set(elements), value) => {
             elements.len() > CANDIDATES
                 || elements
                     .iter()

@@ -9,5 +9,5 @@ mod origin;
 mod scope;
 
 pub use evaluate::Evaluator;
-pub use locate::{End, Located, Locator, agrees};
+pub use locate::{Located, Locator, Presence, agrees};
 pub use origin::Origin;

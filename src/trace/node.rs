@@ -7,26 +7,26 @@ use rustc_hash::FxHashSet;
 
 use crate::hcl::syntax::{BinaryOperator, Block, Expr, Piece, Span};
 use crate::model::Value;
-use crate::model::path::Part;
+use crate::model::path::Segment;
 
-pub type Traced<'s> = Rc<Node<'s>>;
-pub type Members<'s> = Vec<(Cow<'s, str>, Traced<'s>)>;
+pub type Trace<'s> = Rc<Node<'s>>;
+pub type Members<'s> = Vec<(Cow<'s, str>, Trace<'s>)>;
 
 #[derive(Debug)]
 pub struct Node<'s> {
     /// The expression or block that gave it.
     pub span: Span,
-    pub shape: Shape<'s>,
-    pub how: How<'s>,
+    pub shape: PartialValue<'s>,
+    pub provenance: Provenance<'s>,
     pub(super) depth: usize,
 }
 
 #[derive(Clone, Debug)]
-pub enum Shape<'s> {
+pub enum PartialValue<'s> {
     Scalar(Value<'s>),
-    List(Rc<[Traced<'s>]>),
+    List(Rc<[Trace<'s>]>),
     /// A list whose elements are their own keys.
-    Set(Rc<[Traced<'s>]>),
+    Set(Rc<[Trace<'s>]>),
     /// Sorted by key.
     Map(Rc<Members<'s>>),
     /// A map that may have more members than these.
@@ -38,30 +38,30 @@ pub enum Shape<'s> {
 }
 
 #[derive(Debug)]
-pub enum How<'s> {
+pub enum Provenance<'s> {
     /// A literal, or a list or object that is written out.
     Written(&'s Expr),
     /// A block's body. One that a `dynamic` block yields has the collection and the element that it is for.
-    Body(&'s Block, Option<[Traced<'s>; 2]>),
+    Body(&'s Block, Option<[Trace<'s>; 2]>),
     /// All the nested blocks of one kind.
     Blocks(Vec<Dynamic<'s>>),
     /// Another value, unchanged, that was reached by these names, outermost first.
-    Through(Vec<String>, Traced<'s>),
+    Through(Vec<String>, Trace<'s>),
     /// A variable's default, because the call leaves the variable out.
     Defaulted {
         call: &'s Block,
         name: &'s str,
-        default: Traced<'s>,
+        default: Trace<'s>,
     },
     /// The pieces, and the values of the holes among them.
-    Template(&'s [Piece], Vec<Traced<'s>>),
-    Arithmetic(BinaryOperator, [Traced<'s>; 2]),
+    Template(&'s [Piece], Vec<Trace<'s>>),
+    Arithmetic(BinaryOperator, [Trace<'s>; 2]),
     /// `jsonencode`
-    Encoded(&'s Expr, Traced<'s>),
+    Encoded(&'s Expr, Trace<'s>),
     /// `merge` or `concat`
-    Joined(Vec<Traced<'s>>),
+    Joined(Vec<Trace<'s>>),
     /// Worked out from these, in a way that cannot be undone.
-    Derived(Vec<Traced<'s>>),
+    Derived(Vec<Trace<'s>>),
     /// An attribute of a resource or data source.
     Refers(Reference),
     /// Set outside the files, or not visible from here.
@@ -71,46 +71,49 @@ pub enum How<'s> {
 #[derive(Debug)]
 pub struct Dynamic<'s> {
     pub block: &'s Block,
-    pub collection: Traced<'s>,
+    pub collection: Trace<'s>,
     /// The content for any element, when the collection is not known.
-    pub pattern: Option<Traced<'s>>,
+    pub pattern: Option<Trace<'s>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Reference {
     /// Without the resource's own key. Module keys are there when they are known.
     pub resource: String,
-    pub rest: Vec<Part<'static>>,
+    pub rest: Vec<Segment<'static>>,
 }
 
-impl<'s> Shape<'s> {
+impl<'s> PartialValue<'s> {
     /// Of duplicate keys the last one counts.
-    pub fn map(mut members: Members<'s>, open: bool) -> Shape<'s> {
+    pub fn map(mut members: Members<'s>, open: bool) -> PartialValue<'s> {
         members.reverse();
         members.sort_by(|a, b| a.0.cmp(&b.0));
         members.dedup_by(|later, first| later.0 == first.0);
         if open {
-            Shape::OpenMap(Rc::new(members))
+            PartialValue::OpenMap(Rc::new(members))
         } else {
-            Shape::Map(Rc::new(members))
+            PartialValue::Map(Rc::new(members))
         }
     }
 }
 
-impl<'s> How<'s> {
-    pub fn inputs(&self) -> Vec<&Traced<'s>> {
+impl<'s> Provenance<'s> {
+    pub fn inputs(&self) -> Vec<&Trace<'s>> {
         match self {
-            How::Written(_) | How::Refers(_) | How::Outside | How::Body(..) => Vec::new(),
-            How::Through(_, inner)
-            | How::Defaulted { default: inner, .. }
-            | How::Encoded(_, inner) => {
+            Provenance::Written(_)
+            | Provenance::Refers(_)
+            | Provenance::Outside
+            | Provenance::Body(..) => Vec::new(),
+            Provenance::Through(_, inner)
+            | Provenance::Defaulted { default: inner, .. }
+            | Provenance::Encoded(_, inner) => {
                 vec![inner]
             }
-            How::Template(_, inputs) | How::Joined(inputs) | How::Derived(inputs) => {
-                inputs.iter().collect()
-            }
-            How::Arithmetic(_, operands) => operands.iter().collect(),
-            How::Blocks(dynamics) => dynamics
+            Provenance::Template(_, inputs)
+            | Provenance::Joined(inputs)
+            | Provenance::Derived(inputs) => inputs.iter().collect(),
+            Provenance::Arithmetic(_, operands) => operands.iter().collect(),
+            Provenance::Blocks(dynamics) => dynamics
                 .iter()
                 .filter_map(|dynamic| dynamic.pattern.as_ref())
                 .collect(),
@@ -120,7 +123,7 @@ impl<'s> How<'s> {
 
 impl<'s> Node<'s> {
     pub fn scalar(&self) -> Option<&Value<'s>> {
-        if let Shape::Scalar(value) = &self.shape {
+        if let PartialValue::Scalar(value) = &self.shape {
             Some(value)
         } else {
             None
@@ -135,7 +138,7 @@ impl<'s> Node<'s> {
     pub fn is_known(&self) -> bool {
         !matches!(
             self.shape,
-            Shape::Opaque | Shape::OpenMap(_) | Shape::Invalid
+            PartialValue::Opaque | PartialValue::OpenMap(_) | PartialValue::Invalid
         )
     }
 
@@ -143,8 +146,8 @@ impl<'s> Node<'s> {
         self.scalar() == Some(&Value::Null)
     }
 
-    pub fn elements(&self) -> Option<&[Traced<'s>]> {
-        if let Shape::List(elements) | Shape::Set(elements) = &self.shape {
+    pub fn elements(&self) -> Option<&[Trace<'s>]> {
+        if let PartialValue::List(elements) | PartialValue::Set(elements) = &self.shape {
             Some(elements)
         } else {
             None
@@ -152,14 +155,14 @@ impl<'s> Node<'s> {
     }
 
     pub fn members(&self) -> Option<&Members<'s>> {
-        if let Shape::Map(members) | Shape::OpenMap(members) = &self.shape {
+        if let PartialValue::Map(members) | PartialValue::OpenMap(members) = &self.shape {
             Some(members)
         } else {
             None
         }
     }
 
-    pub fn member(&self, key: &str) -> Option<&Traced<'s>> {
+    pub fn member(&self, key: &str) -> Option<&Trace<'s>> {
         let members = self.members()?;
         members
             .binary_search_by(|(name, _)| (**name).cmp(key))
@@ -167,7 +170,7 @@ impl<'s> Node<'s> {
             .map(|index| &members[index].1)
     }
 
-    pub fn children(&self) -> impl Iterator<Item = &Traced<'s>> {
+    pub fn children(&self) -> impl Iterator<Item = &Trace<'s>> {
         self.elements().into_iter().flatten().chain(
             self.members()
                 .into_iter()
@@ -178,8 +181,10 @@ impl<'s> Node<'s> {
 
     /// This node and those that it only hands on, from the use to the definition.
     pub fn chain(&self) -> impl Iterator<Item = &Node<'s>> {
-        std::iter::successors(Some(self), |node| match &node.how {
-            How::Through(_, inner) | How::Defaulted { default: inner, .. } => Some(inner),
+        std::iter::successors(Some(self), |node| match &node.provenance {
+            Provenance::Through(_, inner) | Provenance::Defaulted { default: inner, .. } => {
+                Some(inner)
+            }
             _ => None,
         })
     }
@@ -190,7 +195,7 @@ impl<'s> Node<'s> {
 
     pub fn hops(&self) -> impl Iterator<Item = &String> {
         self.chain().flat_map(|node| {
-            if let How::Through(names, _) = &node.how {
+            if let Provenance::Through(names, _) = &node.provenance {
                 &names[..]
             } else {
                 &[]
@@ -204,7 +209,11 @@ impl<'s> Node<'s> {
         while let Some(node) = waiting.pop() {
             if seen.insert(std::ptr::from_ref(node)) {
                 each(node);
-                waiting.extend(node.children().chain(node.how.inputs()).map(|node| &**node));
+                waiting.extend(
+                    node.children()
+                        .chain(node.provenance.inputs())
+                        .map(|node| &**node),
+                );
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::locate::{End, Located, Locator};
-use super::node::{How, Node};
-use crate::config::Source;
-use crate::diff::{self, Gap};
+use super::locate::{Located, Locator, Presence};
+use super::node::{Node, Provenance};
+use crate::config::Config;
+use crate::diff::{self, Difference};
 use crate::hcl::syntax::{Block, Piece, Span};
 use crate::model::{Sides, Value, text};
 
@@ -43,7 +43,7 @@ impl fmt::Display for Origin {
     }
 }
 
-impl Source {
+impl Config {
     pub fn origin_at(&self, span: Span, resource: &Block) -> Option<Origin> {
         let file = self.file(span)?;
         let construct = resource.construct().map(str::to_owned);
@@ -62,29 +62,29 @@ impl Source {
         located: &Located,
         values: Sides<&Value>,
     ) -> Option<Origin> {
-        let mut way = Way {
+        let mut walk = OriginWalk {
             span: resource.span,
             names: Vec::new(),
             missing_from: None,
         };
-        way.follow(located, values);
-        way.names.reverse();
-        way.names.dedup();
+        walk.follow(located, values);
+        walk.names.reverse();
+        walk.names.dedup();
         Some(Origin {
-            through: way.names,
-            missing_from: way.missing_from,
-            ..self.origin_at(way.span, resource)?
+            through: walk.names,
+            missing_from: walk.missing_from,
+            ..self.origin_at(walk.span, resource)?
         })
     }
 }
 
-struct Way {
+struct OriginWalk {
     span: Span,
     names: Vec<String>,
     missing_from: Option<String>,
 }
 
-impl Way {
+impl OriginWalk {
     fn pass(&mut self, node: &Node) {
         self.names.extend(node.hops().cloned());
         let placed = node
@@ -97,28 +97,28 @@ impl Way {
     fn follow(&mut self, located: &Located, values: Sides<&Value>) {
         located.trail.iter().for_each(|node| self.pass(node));
         let last = located.last().definition();
-        if located.end == End::Found {
+        if located.end == Presence::Found {
             return self.narrow(last, values);
         }
-        if let How::Blocks(dynamics) = &last.how
+        if let Provenance::Blocks(dynamics) = &last.provenance
             && let Some(dynamic) = dynamics.first()
         {
             self.span = dynamic.block.span;
             self.pass(&dynamic.collection);
-            self.missing_from = (located.end == End::Missing)
+            self.missing_from = (located.end == Presence::Missing)
                 .then(|| format!("the collection of dynamic \"{}\"", dynamic.block.fills()));
-        } else if located.end == End::Missing {
+        } else if located.end == Presence::Missing {
             let holder = located
                 .trail
                 .iter()
                 .rev()
                 .map(|node| node.definition())
-                .find(|node| !matches!(node.how, How::Blocks(_)));
-            self.missing_from = match holder.map(|node| (&node.how, node.elements())) {
-                Some((How::Body(block, _), _)) if block.kind == "resource" => {
+                .find(|node| !matches!(node.provenance, Provenance::Blocks(_)));
+            self.missing_from = match holder.map(|node| (&node.provenance, node.elements())) {
+                Some((Provenance::Body(block, _), _)) if block.kind == "resource" => {
                     Some("the resource".to_owned())
                 }
-                Some((How::Body(block, _), _)) => Some(format!("the {} block", block.kind)),
+                Some((Provenance::Body(block, _), _)) => Some(format!("the {} block", block.kind)),
                 _ if last.is_null() => None,
                 Some((_, Some(_))) => Some("the list".to_owned()),
                 _ => Some("the map".to_owned()),
@@ -128,15 +128,15 @@ impl Way {
 
     /// Goes on into the one part of an expression that accounts for the difference.
     fn narrow(&mut self, node: &Node, values: Sides<&Value>) {
-        let inner = match &node.how {
-            How::Encoded(_, written) => return self.enter_document(written, values),
-            How::Arithmetic(_, operands) => {
+        let inner = match &node.provenance {
+            Provenance::Encoded(_, written) => return self.enter_document(written, values),
+            Provenance::Arithmetic(_, operands) => {
                 let mut named = operands
                     .iter()
                     .filter(|operand| operand.hops().next().is_some());
                 named.next().filter(|_| named.next().is_none())
             }
-            How::Template(pieces, holes) if holes.len() == 1 => {
+            Provenance::Template(pieces, holes) if holes.len() == 1 => {
                 let live = values.live.as_str().unwrap_or_default();
                 let stays = |piece: &Piece| {
                     if let Piece::Text(text) = piece {
@@ -149,14 +149,15 @@ impl Way {
             }
             _ => None,
         };
-        if let Some(inner) = inner.filter(|inner| !matches!(inner.definition().how, How::Refers(_)))
+        if let Some(inner) =
+            inner.filter(|inner| !matches!(inner.definition().provenance, Provenance::Refers(_)))
         {
             self.pass(inner);
             self.narrow(inner.definition(), values);
         }
     }
 
-    fn enter_document(&mut self, written: &super::node::Traced, values: Sides<&Value>) {
+    fn enter_document(&mut self, written: &super::node::Trace, values: Sides<&Value>) {
         let (Some(live), Some(planned)) = (values.live.document(), values.planned.document())
         else {
             return;
@@ -166,7 +167,7 @@ impl Way {
             live: &live,
             planned: &planned,
         });
-        if let Some(leaf) = leaves.iter().find(|leaf| leaf.change == Gap::Real) {
+        if let Some(leaf) = leaves.iter().find(|leaf| leaf.change == Difference::Real) {
             self.follow(
                 &Locator::default().locate(written, &planned, &leaf.path.0),
                 leaf.values.as_ref(),

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::evaluate::Evaluator;
 use super::locate::agrees;
-use super::node::{How, Shape, Traced};
+use super::node::{PartialValue, Provenance, Trace};
 use crate::config::Module;
-use crate::hcl::syntax::{Block, Body, Expr, Kind, Span};
-use crate::model::path::Part;
+use crate::hcl::syntax::{Block, Body, Expr, ExprKind, Span};
+use crate::model::path::Segment;
 use crate::model::{Address, Value};
 
 pub struct Scope<'s> {
@@ -21,14 +21,14 @@ pub struct Scope<'s> {
     /// `module.a["x"].`
     pub prefix: String,
     caller: Option<(Env<'s>, &'s Block)>,
-    known: RefCell<FxHashMap<*const (), Traced<'s>>>,
+    known: RefCell<FxHashMap<*const (), Trace<'s>>>,
 }
 
 /// A scope and the names that `for`, `dynamic`, `count` and `for_each` add to it.
 #[derive(Clone)]
 pub struct Env<'s> {
     pub scope: Rc<Scope<'s>>,
-    pub bindings: Vec<(&'s str, Traced<'s>)>,
+    pub bindings: Vec<(&'s str, Trace<'s>)>,
 }
 
 impl<'s> Env<'s> {
@@ -39,7 +39,7 @@ impl<'s> Env<'s> {
         }
     }
 
-    pub fn with(&self, name: &'s str, value: Traced<'s>) -> Env<'s> {
+    pub fn with(&self, name: &'s str, value: Trace<'s>) -> Env<'s> {
         let mut env = self.clone();
         env.bindings.push((name, value));
         env
@@ -62,7 +62,7 @@ impl<'s> Evaluator<'s> {
     }
 
     pub(super) fn has_module(&self, parent: &Scope<'s>, name: &str) -> bool {
-        self.source
+        self.config
             .module(&format!("{}module.{name}.", parent.block_prefix))
             .is_some()
     }
@@ -71,7 +71,7 @@ impl<'s> Evaluator<'s> {
         &self,
         parent: &Rc<Scope<'s>>,
         name: &str,
-        key: Option<&Part>,
+        key: Option<&Segment>,
     ) -> Option<Rc<Scope<'s>>> {
         let call = parent.module.calls.get(name)?;
         // An address holds its keys with HCL's escapes still in place.
@@ -99,7 +99,7 @@ impl<'s> Evaluator<'s> {
         if let Some(scope) = self.scopes.borrow().get(prefix) {
             return Some(scope.clone());
         }
-        let module = self.source.module(block_prefix)?;
+        let module = self.config.module(block_prefix)?;
         let (block_prefix, prefix) = (block_prefix.to_owned(), prefix.to_owned());
         let scope = Rc::new(Scope {
             module,
@@ -113,7 +113,7 @@ impl<'s> Evaluator<'s> {
     }
 
     /// The collection behind a block's `for_each`. That and its `count` decide which instances exist.
-    pub(super) fn repetition(&self, scope: &Rc<Scope<'s>>, block: &'s Block) -> Option<Traced<'s>> {
+    pub(super) fn repetition(&self, scope: &Rc<Scope<'s>>, block: &'s Block) -> Option<Trace<'s>> {
         let for_each = block.body.get("for_each");
         let expr = for_each.or(block.body.get("count"))?;
         let value = self.remembered(scope, expr, || {
@@ -133,13 +133,13 @@ impl<'s> Evaluator<'s> {
         &self,
         scope: &Rc<Scope<'s>>,
         block: &'s Block,
-        key: Option<&Part>,
+        key: Option<&Segment>,
     ) -> Env<'s> {
         let own_key = match key {
-            Some(Part::Index(index)) => {
+            Some(Segment::Index(index)) => {
                 self.constant(Span::NOWHERE, &Value::Number(index.to_string().into()))
             }
-            Some(Part::Key(key)) => self.constant(
+            Some(Segment::Key(key)) => self.constant(
                 Span::NOWHERE,
                 &Value::string(key.replace("$${", "${").replace("%%{", "%{")),
             ),
@@ -150,18 +150,22 @@ impl<'s> Evaluator<'s> {
         };
         let value = match own_key.text() {
             _ if collection.elements().is_some() => own_key.clone(),
-            Some(key) => self.select(&collection, &Part::Key(key.to_owned().into())),
+            Some(key) => self.select(&collection, &Segment::Key(key.to_owned().into())),
             None => self.derived(Span::NOWHERE, vec![collection]),
         };
         Env::of(scope).with("each", self.record([("key", own_key), ("value", value)]))
     }
 
-    pub(super) fn record<const N: usize>(&self, members: [(&'s str, Traced<'s>); N]) -> Traced<'s> {
+    pub(super) fn record<const N: usize>(&self, members: [(&'s str, Trace<'s>); N]) -> Trace<'s> {
         let members = members
             .into_iter()
             .map(|(name, value)| (Cow::Borrowed(name), value))
             .collect();
-        self.node(Span::NOWHERE, Shape::map(members, false), How::Outside)
+        self.node(
+            Span::NOWHERE,
+            PartialValue::map(members, false),
+            Provenance::Outside,
+        )
     }
 
     /// Evaluates a definition once for each scope. A definition that needs itself is opaque.
@@ -169,8 +173,8 @@ impl<'s> Evaluator<'s> {
         &self,
         scope: &Scope<'s>,
         definition: &T,
-        evaluate: impl FnOnce() -> Traced<'s>,
-    ) -> Traced<'s> {
+        evaluate: impl FnOnce() -> Trace<'s>,
+    ) -> Trace<'s> {
         let key = std::ptr::from_ref(definition).cast();
         if let Some(known) = scope.known.borrow().get(&key) {
             return known.clone();
@@ -184,17 +188,17 @@ impl<'s> Evaluator<'s> {
         value
     }
 
-    pub(super) fn local(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Traced<'s>> {
+    pub(super) fn local(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Trace<'s>> {
         let expr = scope.module.locals.get(name)?;
         Some(self.remembered(scope, expr, || self.eval(expr, &Env::of(scope))))
     }
 
-    pub(super) fn output(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Traced<'s>> {
+    pub(super) fn output(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Trace<'s>> {
         let expr = scope.module.outputs.get(name)?.body.get("value")?;
         Some(self.remembered(scope, expr, || self.eval(expr, &Env::of(scope))))
     }
 
-    pub(super) fn variable(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Traced<'s>> {
+    pub(super) fn variable(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Trace<'s>> {
         let (name, declaration) = scope.module.variables.get_key_value(name)?;
         Some(self.remembered(scope, declaration, || {
             let env = Env::of(scope);
@@ -216,7 +220,7 @@ impl<'s> Evaluator<'s> {
                         (None, Some(default)) => self.node(
                             Span::NOWHERE,
                             default.shape.clone(),
-                            How::Defaulted {
+                            Provenance::Defaulted {
                                 call,
                                 name,
                                 default,
@@ -236,10 +240,10 @@ impl<'s> Evaluator<'s> {
     }
 
     /// The plan has the value that was used, and the place that it came from must agree with it.
-    fn root_variable(&self, name: &str, default: Option<Traced<'s>>, env: &Env<'s>) -> Traced<'s> {
+    fn root_variable(&self, name: &str, default: Option<Trace<'s>>, env: &Env<'s>) -> Trace<'s> {
         let used = self.variables.get(name).get("value");
         let by_option = self
-            .source
+            .config
             .options
             .as_ref()
             .is_some_and(|options| options.names.iter().any(|given| given == name));
@@ -262,10 +266,10 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    fn loaded_value(&self, name: &str, env: &Env<'s>) -> Option<Traced<'s>> {
+    fn loaded_value(&self, name: &str, env: &Env<'s>) -> Option<Trace<'s>> {
         Some(
             self.eval(
-                self.source
+                self.config
                     .loaded_tfvars
                     .iter()
                     .rev()
@@ -275,9 +279,10 @@ impl<'s> Evaluator<'s> {
         )
     }
 
-    fn fits(&self, name: &str, value: &Traced) -> bool {
+    fn fits(&self, name: &str, value: &Trace) -> bool {
         let used = self.variables.get(name).get("value");
-        *used == Value::Absent || (agrees(value, used) && value.is_null() == used.is_void())
+        *used == Value::Absent
+            || (agrees(value, used) && value.is_null() == used.is_null_or_absent())
     }
 
     /// A saved plan does not name its `-var-file`. A file is taken for one if all of it agrees with the
@@ -305,40 +310,44 @@ impl<'s> Evaluator<'s> {
                     .iter()
                     .all(|given| is_explained(&given.name))
         };
-        self.source
+        self.config
             .other_tfvars
             .iter()
-            .filter(|_| self.source.options.is_none())
+            .filter(|_| self.config.options.is_none())
             .filter(is_likely)
             .collect()
     }
 
     /// `value` as a variable of this type receives it: optional attributes filled in, and sets as sets.
-    fn converted(&self, value: &Traced<'s>, constraint: &'s Expr, env: &Env<'s>) -> Traced<'s> {
-        let Kind::Call(constructor, arguments) = &constraint.kind else {
+    fn converted(&self, value: &Trace<'s>, constraint: &'s Expr, env: &Env<'s>) -> Trace<'s> {
+        let ExprKind::Call(constructor, arguments) = &constraint.kind else {
             return value.clone();
         };
         let Some(inner) = arguments.first() else {
             return value.clone();
         };
-        let each = |child: &Traced<'s>| self.converted(child, inner, env);
+        let each = |child: &Trace<'s>| self.converted(child, inner, env);
         let shape = match (&**constructor, &value.shape, &inner.kind) {
-            ("optional", Shape::Scalar(Value::Null), _) => {
+            ("optional", PartialValue::Scalar(Value::Null), _) => {
                 return arguments
                     .get(1)
                     .map_or(value.clone(), |default| each(&self.eval(default, env)));
             }
             ("optional", ..) => return each(value),
-            ("list", Shape::List(elements), _) => Shape::List(elements.iter().map(each).collect()),
-            ("set", Shape::List(elements), _) => Shape::Set(elements.iter().map(each).collect()),
-            ("map", Shape::Map(members), _) => Shape::map(
+            ("list", PartialValue::List(elements), _) => {
+                PartialValue::List(elements.iter().map(each).collect())
+            }
+            ("set", PartialValue::List(elements), _) => {
+                PartialValue::Set(elements.iter().map(each).collect())
+            }
+            ("map", PartialValue::Map(members), _) => PartialValue::map(
                 members
                     .iter()
                     .map(|(key, child)| (key.clone(), each(child)))
                     .collect(),
                 false,
             ),
-            ("object", Shape::Map(_), Kind::Object(fields)) => {
+            ("object", PartialValue::Map(_), ExprKind::Object(fields)) => {
                 let null = self.constant(Span::NOWHERE, &Value::Null);
                 let fields = fields.iter().filter_map(|(name, constraint)| {
                     let name = name.as_str()?;
@@ -347,14 +356,14 @@ impl<'s> Evaluator<'s> {
                         self.converted(value.member(name).unwrap_or(&null), constraint, env),
                     ))
                 });
-                Shape::map(fields.collect(), false)
+                PartialValue::map(fields.collect(), false)
             }
             _ => return value.clone(),
         };
         self.node(
             Span::NOWHERE,
             shape,
-            How::Through(Vec::new(), value.clone()),
+            Provenance::Through(Vec::new(), value.clone()),
         )
     }
 }

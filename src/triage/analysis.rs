@@ -7,38 +7,38 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::classify::{Classifier, Finding, Upstream};
+use super::classify::{Classifier, RawRow, Upstream};
 use super::{Impact, Reason, Row};
-use crate::config::{Flavour, Outline, Source, VariableOptions};
+use crate::config::{Config, Flavour, PlanConfig, VariableOptions};
 use crate::files::Input;
 use crate::model::{Address, Value, text};
 use crate::parallel::{SMALL, map_all, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
-use crate::secrets::{Harvest, Redactor, SecretRules, collect, guess};
+use crate::secrets::{Redactor, SecretRules, SecretSet, collect, guess};
 
 pub const FOREIGN_PLAN: &str = "the plan is of another stack than the source in --dir. Give --dir the folder that the plan was made in.";
 
 /// What came of reading the stack's source.
 #[derive(Clone, Debug)]
-pub enum Code {
+pub enum ConfigStatus {
     Missing,
     /// It is the code of another stack than the plan's.
     Foreign,
     /// Its `problems` say what, if anything, could not be read.
-    Found(Arc<Source>),
+    Found(Arc<Config>),
 }
 
-impl Code {
+impl ConfigStatus {
     /// The source, if rows can rely on it.
-    pub fn usable(&self) -> Option<&Source> {
+    pub fn usable(&self) -> Option<&Config> {
         match self {
-            Code::Found(source)
-                if !source
+            ConfigStatus::Found(config)
+                if !config
                     .problems
                     .iter()
                     .any(|problem| problem.spoils_the_rest) =>
             {
-                Some(source)
+                Some(config)
             }
             _ => None,
         }
@@ -55,20 +55,20 @@ pub struct Inputs {
 }
 
 /// The findings of one resource or output.
-pub struct Subject<'a> {
+pub struct ResourceRows<'a> {
     pub address: &'a str,
     pub resource: Option<&'a Resource<'a, 'a>>,
-    pub findings: Vec<Finding<'a>>,
+    pub raw_rows: Vec<RawRow<'a>>,
 }
 
 /// Everything that is known of a stack while its plans are at hand, raw values included.
 pub struct Analysis<'a> {
     pub plans: &'a Plans<'a>,
-    pub code: Code,
+    pub config: ConfigStatus,
     pub variables: Value<'a>,
     pub coverage: Coverage,
     /// In address order.
-    pub subjects: Vec<Subject<'a>>,
+    pub by_resource: Vec<ResourceRows<'a>>,
     pub redactor: Arc<Redactor>,
     remarks: Vec<String>,
 }
@@ -81,7 +81,7 @@ pub struct Triage {
     /// The addresses that a plan of less than the whole stack speaks for.
     pub(crate) covered: FxHashSet<String>,
     pub(crate) resources: usize,
-    pub(crate) code: Code,
+    pub(crate) config: ConfigStatus,
     pub(crate) redactor: Arc<Redactor>,
     remarks: Vec<String>,
 }
@@ -108,48 +108,48 @@ pub fn analyse<T>(
     })
     .into_iter()
     .collect();
-    let outline = Outline::read(main.configuration, &blocks);
+    let plan_config = PlanConfig::read(main.configuration, &blocks);
     let flavour = if main.is_surely_terraform() {
         Flavour::Terraform
     } else {
         Flavour::Either
     };
-    let code = match dir
-        .map(|dir| Source::load_as_planned(dir, flavour, inputs.variable_options.clone()))
-        .filter(|source| !source.is_empty())
+    let config = match dir
+        .map(|dir| Config::load_as_planned(dir, flavour, inputs.variable_options.clone()))
+        .filter(|config| !config.is_empty())
     {
-        None => Code::Missing,
-        Some(source)
-            if source
+        None => ConfigStatus::Missing,
+        Some(config)
+            if config
                 .problems
                 .iter()
                 .any(|problem| problem.spoils_the_rest)
-                || outline.describes(&source) =>
+                || plan_config.describes(&config) =>
         {
-            Code::Found(Arc::new(source))
+            ConfigStatus::Found(Arc::new(config))
         }
-        Some(_) => Code::Foreign,
+        Some(_) => ConfigStatus::Foreign,
     };
-    let mut coverage = plans.coverage(&|| outline.blocks(code.usable()));
+    let mut coverage = plans.coverage(&|| plan_config.blocks(config.usable()));
     coverage.extent = coverage.extent.max(inputs.at_best);
 
     let (variables, upstream) = (main.variables.value(), Upstream::new(main));
-    let classifier = || Classifier::new(code.usable(), &outline, &variables, &upstream);
+    let classifier = || Classifier::new(config.usable(), &plan_config, &variables, &upstream);
     let classified = map_batches(&resources, |batch| {
         let classifier = classifier();
-        let subjects = batch.iter().map(|resource| Subject {
+        let by_resource = batch.iter().map(|resource| ResourceRows {
             address: &resource.change.address,
-            findings: classifier.resource(resource, &guess::mark_by_structure),
+            raw_rows: classifier.resource(resource, &guess::mark_by_structure),
             resource: Some(resource),
         });
-        marked(subjects.collect(), rules)
+        marked(by_resource.collect(), rules)
     });
     let others = marked(
         beyond_resources(main, &classifier(), resources.is_empty()),
         rules,
     );
     let (listed, unused) = collect::listed_secrets(main, rules);
-    let mut harvest = collect::marked_secrets(&plans, &outline, code.usable(), coverage)
+    let mut secrets = collect::marked_secrets(&plans, &plan_config, config.usable(), coverage)
         .merge(collect::named_secrets(main))
         .merge(listed);
     let unused = unused
@@ -160,9 +160,9 @@ pub fn analyse<T>(
             format!("tftriage.toml: the hide pattern {pattern} is unused: it matches nothing")
         })
         .collect();
-    let newer = code
+    let newer = config
         .usable()
-        .map(|source| outline.lacks(source))
+        .map(|config| plan_config.lacks(config))
         .filter(|blocks| !blocks.is_empty());
     remarks.extend(newer.map(|blocks| {
         format!(
@@ -170,19 +170,19 @@ pub fn analyse<T>(
             text::some_of(&blocks, 3)
         )
     }));
-    let mut subjects = Vec::with_capacity(resources.len() + others.0.len());
+    let mut by_resource = Vec::with_capacity(resources.len() + others.0.len());
     for (batch, found) in classified.into_iter().chain([others]) {
-        subjects.extend(batch);
-        harvest = harvest.merge(found);
+        by_resource.extend(batch);
+        secrets = secrets.merge(found);
     }
-    subjects.sort_by(|a, b| text::natural_order(a.address, b.address));
+    by_resource.sort_by(|a, b| text::natural_order(a.address, b.address));
     then(Analysis {
         plans: &plans,
-        code,
+        config,
         variables,
         coverage,
-        subjects,
-        redactor: Redactor::new(harvest, rules).into(),
+        by_resource,
+        redactor: Redactor::new(secrets, rules).into(),
         remarks,
     })
 }
@@ -192,17 +192,17 @@ fn beyond_resources<'a>(
     plan: &'a Plan<'a>,
     classifier: &Classifier<'_, 'a>,
     nothing_else: bool,
-) -> Vec<Subject<'a>> {
-    let alone = |address: &'a str, finding| Subject {
+) -> Vec<ResourceRows<'a>> {
+    let alone = |address: &'a str, raw| ResourceRows {
         address,
         resource: None,
-        findings: vec![finding],
+        raw_rows: vec![raw],
     };
     let outputs = plan
         .outputs
         .iter()
         .filter(|output| output.action != Action::NoOp);
-    let mut subjects: Vec<_> = outputs
+    let mut by_resource: Vec<_> = outputs
         .map(|output| {
             alone(
                 &output.address,
@@ -210,77 +210,79 @@ fn beyond_resources<'a>(
             )
         })
         .collect();
-    subjects.extend(plan.deferred.iter().map(|change| {
+    by_resource.extend(plan.deferred.iter().map(|change| {
         alone(
             &change.address,
-            Finding::whole(Impact::Update, Reason::Deferred),
+            RawRow::whole(Impact::Update, Reason::Deferred),
         )
     }));
-    subjects.extend(
+    by_resource.extend(
         plan.invocations
             .iter()
-            .map(|address| alone(address, Finding::whole(Impact::Update, Reason::Action))),
+            .map(|address| alone(address, RawRow::whole(Impact::Update, Reason::Action))),
     );
-    if nothing_else && subjects.is_empty() && plan.has_unread_work() {
-        subjects.push(alone(
+    if nothing_else && by_resource.is_empty() && plan.has_unread_work() {
+        by_resource.push(alone(
             "(plan)",
-            Finding::whole(Impact::Update, Reason::Unexplained),
+            RawRow::whole(Impact::Update, Reason::Unexplained),
         ));
     }
-    subjects
+    by_resource
 }
 
 /// Marks what names give away, and collects all that is marked.
-fn marked<'a>(mut subjects: Vec<Subject<'a>>, rules: &SecretRules) -> (Vec<Subject<'a>>, Harvest) {
-    let mut harvest = Harvest::default();
-    for subject in &mut subjects {
-        for finding in &mut subject.findings {
-            rules.mark(subject.address, &finding.path, &mut finding.values);
-            finding
-                .values
+fn marked<'a>(
+    mut by_resource: Vec<ResourceRows<'a>>,
+    rules: &SecretRules,
+) -> (Vec<ResourceRows<'a>>, SecretSet) {
+    let mut secrets = SecretSet::default();
+    for resource_rows in &mut by_resource {
+        for raw in &mut resource_rows.raw_rows {
+            rules.mark(resource_rows.address, &raw.path, &mut raw.values);
+            raw.values
                 .each()
                 .into_iter()
-                .for_each(|value| harvest.gather(value));
+                .for_each(|value| secrets.gather(value));
         }
     }
-    (subjects, harvest)
+    (by_resource, secrets)
 }
 
-impl Subject<'_> {
+impl ResourceRows<'_> {
     /// One row for each finding, in the same order.
     pub fn rows(&self, redactor: &Redactor) -> impl Iterator<Item = Row> {
         let address: Arc<str> = redactor.address(self.address).into();
-        self.findings
+        self.raw_rows
             .iter()
-            .map(move |finding| Row::new(self.address, &address, finding, redactor))
+            .map(move |raw| Row::new(self.address, &address, raw, redactor))
     }
 }
 
 impl Analysis<'_> {
     pub fn rows(&self) -> Vec<Row> {
-        let addresses: Vec<Arc<str>> = map_all(&self.subjects, |subject| {
-            self.redactor.address(subject.address).into()
+        let addresses: Vec<Arc<str>> = map_all(&self.by_resource, |resource_rows| {
+            self.redactor.address(resource_rows.address).into()
         });
         let mut order = Vec::with_capacity(
-            self.subjects
+            self.by_resource
                 .iter()
-                .map(|subject| subject.findings.len())
+                .map(|resource_rows| resource_rows.raw_rows.len())
                 .sum(),
         );
-        for (at, subject) in self.subjects.iter().enumerate() {
+        for (at, resource_rows) in self.by_resource.iter().enumerate() {
             order.extend(
-                subject
-                    .findings
+                resource_rows
+                    .raw_rows
                     .iter()
-                    .map(|finding| (finding.impact, at as u32, finding)),
+                    .map(|raw| (raw.impact, at as u32, raw)),
             );
         }
         order.sort_by_key(|(impact, ..)| *impact);
-        let mut rows = map_all(&order, |&(_, at, finding)| {
+        let mut rows = map_all(&order, |&(_, at, raw)| {
             Row::new(
-                self.subjects[at as usize].address,
+                self.by_resource[at as usize].address,
                 &addresses[at as usize],
-                finding,
+                raw,
                 &self.redactor,
             )
         });
@@ -294,8 +296,8 @@ impl Analysis<'_> {
 
     pub fn into_triage(self) -> Triage {
         let triage = self.triage();
-        if self.subjects.len() > SMALL {
-            self.subjects.into_par_iter().for_each(drop);
+        if self.by_resource.len() > SMALL {
+            self.by_resource.into_par_iter().for_each(drop);
         }
         triage
     }
@@ -309,7 +311,7 @@ impl Analysis<'_> {
             .filter(|change| managed(change.mode))
             .map(|change| &change.address);
         let stored = plan
-            .stored
+            .prior_state
             .iter()
             .filter(|stored| managed(stored.mode))
             .map(|stored| &stored.address);
@@ -327,7 +329,7 @@ impl Analysis<'_> {
             coverage: self.coverage,
             covered,
             resources,
-            code: self.code.clone(),
+            config: self.config.clone(),
             redactor: self.redactor.clone(),
             remarks: self.remarks.clone(),
         }
@@ -343,20 +345,20 @@ impl Triage {
     /// What the reader should know of the evidence, such as that the plan errored.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::from_iter(self.coverage.caveat().map(str::to_owned));
-        match &self.code {
-            Code::Missing => {}
-            Code::Foreign => notes.push(
+        match &self.config {
+            ConfigStatus::Missing => {}
+            ConfigStatus::Foreign => notes.push(
                 "the source in --dir belongs to another stack, so it was not used".to_owned(),
             ),
-            Code::Found(source) => {
+            ConfigStatus::Found(config) => {
                 notes.extend(
-                    source
+                    config
                         .problems
                         .iter()
                         .map(|problem| problem.message.clone()),
                 );
                 notes.extend(
-                    self.code
+                    self.config
                         .usable()
                         .is_none()
                         .then(|| "these rows rest on the plan alone".to_owned()),

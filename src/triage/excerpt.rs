@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
 
-use crate::diff::{Gap, Kind};
+use crate::diff::{Difference, LeafKind};
 use crate::model::{Sides, Value, text};
 
 /// The most characters that a TSV cell holds.
@@ -19,14 +19,14 @@ const ORDERED_LINES: usize = 2000;
 
 /// One difference inside a JSON document or a text of several lines.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Part {
+pub struct Hunk {
     /// A path in the document, or `line 7`.
     pub place: String,
     pub values: Sides<Value<'static>>,
 }
 
 /// Empty unless the values are documents or multi-line texts that differ in more than layout.
-pub fn parts(values: Sides<&Value>) -> Vec<Part> {
+pub fn hunks(values: Sides<&Value>) -> Vec<Hunk> {
     let filled = || {
         values
             .each()
@@ -58,31 +58,31 @@ pub fn parts(values: Sides<&Value>) -> Vec<Part> {
             state: Some(state),
             live: Some(live),
             planned: Some(planned),
-        } => document_parts(Sides {
+        } => document_hunks(Sides {
             state: &state,
             live: &live,
             planned: &planned,
         }),
-        _ => line_parts(texts.map(|value| value.as_str().unwrap_or_default())),
+        _ => line_hunks(texts.map(|value| value.as_str().unwrap_or_default())),
     }
 }
 
-fn document_parts(documents: Sides<&Value>) -> Vec<Part> {
+fn document_hunks(documents: Sides<&Value>) -> Vec<Hunk> {
     let mut leaves = crate::diff::leaves(documents);
-    leaves.retain(|leaf| leaf.change.max(leaf.drift) == Gap::Real);
-    if leaves.iter().any(|leaf| leaf.kind != Kind::Order) {
-        leaves.retain(|leaf| leaf.kind != Kind::Order);
+    leaves.retain(|leaf| leaf.change.max(leaf.drift) == Difference::Real);
+    if leaves.iter().any(|leaf| leaf.kind != LeafKind::Order) {
+        leaves.retain(|leaf| leaf.kind != LeafKind::Order);
     }
     leaves
         .into_iter()
-        .map(|leaf| Part {
+        .map(|leaf| Hunk {
             place: leaf.path.text(),
             values: leaf.values.map(Value::into_owned),
         })
         .collect()
 }
 
-fn line_parts(texts: Sides<&str>) -> Vec<Part> {
+fn line_hunks(texts: Sides<&str>) -> Vec<Hunk> {
     let lines = texts.map(|text| text.split_terminator('\n').collect::<Vec<_>>());
     if lines.each().iter().all(|lines| lines.len() < 2) {
         return Vec::new();
@@ -123,7 +123,7 @@ fn line_parts(texts: Sides<&str>) -> Vec<Part> {
     }
     found
         .into_values()
-        .map(|(line, values)| Part {
+        .map(|(line, values)| Hunk {
             place: format!("line {}", line + 1),
             values,
         })
@@ -224,7 +224,7 @@ pub fn cells(values: Sides<&Value>, width: usize) -> Sides<String> {
     if whole.each().into_iter().all(|cell| fits(cell)) {
         return whole;
     }
-    let parts = parts(values);
+    let hunks = hunks(values);
     let compact = values.map(|value| match value {
         Value::String(text) => text.to_string(),
         other => other.without_empties().cell(),
@@ -245,8 +245,8 @@ pub fn cells(values: Sides<&Value>, width: usize) -> Sides<String> {
         let (value, text) = (values.each()[side], compact.each()[side]);
         match value {
             _ if fits(whole.each()[side]) => whole.each()[side].clone(),
-            Value::String(_) if !parts.is_empty() => {
-                let listed = parts.iter().take(width / 8).map(|part| {
+            Value::String(_) if !hunks.is_empty() => {
+                let listed = hunks.iter().take(width / 8).map(|part| {
                     format!(
                         "{}: {}",
                         part.place,

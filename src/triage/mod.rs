@@ -6,6 +6,6 @@ pub mod excerpt;
 mod reason;
 mod row;
 
-pub use analysis::{Analysis, Code, FOREIGN_PLAN, Inputs, Triage, analyse};
+pub use analysis::{Analysis, ConfigStatus, FOREIGN_PLAN, Inputs, Triage, analyse};
 pub use reason::{Class, Decision, Impact, Reason, Status};
-pub use row::{Row, Standing};
+pub use row::{Row, RowDecision};

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::classify::Finding;
-use super::excerpt::{self, Part};
+use super::classify::RawRow;
+use super::excerpt::{self, Hunk};
 use super::{Class, Decision, Impact, Reason, Status};
 use crate::filter::Field;
 use crate::model::{Address, Sides, Value, text};
-use crate::secrets::{Redactor, Shown};
+use crate::secrets::{Redacted, Redactor};
 use crate::trace::Origin;
 
 /// One attribute that disagrees, or one thing that happens to a whole resource. It holds no secret.
@@ -26,7 +26,7 @@ pub struct Row {
     /// The path inside the resource; empty for a whole resource.
     pub attribute: String,
     /// The state, live and planned values.
-    pub values: Sides<Shown>,
+    pub values: Sides<Redacted>,
     /// State and live differ, and it is neither noise nor provably ignored.
     pub drifted: bool,
     /// The evidence for the reason is missing, so the likelier one was taken.
@@ -40,29 +40,29 @@ pub struct Row {
     secrets_differ: bool,
     /// A digest of the whole of an object that is to be created.
     pub(crate) object_digest: Option<Box<str>>,
-    pub(crate) standing: Option<Box<Standing>>,
+    pub(crate) recorded: Option<Box<RowDecision>>,
 }
 
 /// What the record or a standing rule says of a row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Standing {
+pub struct RowDecision {
     pub status: Status,
     pub decision: Option<Decision>,
     pub owner: String,
     pub note: String,
     pub until: Option<Date>,
     /// Why the decision does not count, if it does not.
-    pub lapse: Option<&'static str>,
+    pub void_because: Option<&'static str>,
 }
 
 impl Row {
     pub(crate) fn new(
         address: &str,
         shown_address: &Arc<str>,
-        finding: &Finding,
+        raw: &RawRow,
         redactor: &Redactor,
     ) -> Row {
-        let values = match (&finding.values, finding.reason) {
+        let values = match (&raw.values, raw.reason) {
             (
                 Sides {
                     state: Value::String(from),
@@ -70,36 +70,36 @@ impl Row {
                 },
                 Reason::Move,
             ) => Sides {
-                state: Shown::address(from, redactor),
-                live: Shown::default(),
-                planned: Shown::address(address, redactor),
+                state: Redacted::address(from, redactor),
+                live: Redacted::default(),
+                planned: Redacted::address(address, redactor),
             },
-            (values, _) => redactor.values(address, &finding.path, values),
+            (values, _) => redactor.values(address, &raw.path, values),
         };
-        let hides_inside = |value: &Shown| value.as_str().is_some() && value.hides();
+        let hides_inside = |value: &Redacted| value.as_str().is_some() && value.hides();
         let secrets_differ =
-            values.each().into_iter().any(hides_inside) && redactor.secrets_differ(&finding.values);
+            values.each().into_iter().any(hides_inside) && redactor.secrets_differ(&raw.values);
         Row {
             secrets_differ,
-            impact: finding.impact,
-            reason: finding.reason,
+            impact: raw.impact,
+            reason: raw.reason,
             address: shown_address.clone(),
-            attribute: redactor.attribute(&finding.path),
+            attribute: redactor.attribute(&raw.path),
             values,
-            drifted: finding.drifted,
-            guess: finding.guess,
-            causes: finding
+            drifted: raw.drifted,
+            guess: raw.guess,
+            causes: raw
                 .causes
                 .iter()
                 .map(|cause| redactor.address(cause))
                 .collect(),
-            origin: finding.origin.clone(),
-            why: finding.why.clone(),
-            object_digest: finding
+            origin: raw.origin.clone(),
+            why: raw.why.clone(),
+            object_digest: raw
                 .object
                 .as_ref()
                 .map(|object| text::digest(&redactor.show(object).without_empties().json()).into()),
-            standing: None,
+            recorded: None,
         }
     }
 
@@ -135,9 +135,9 @@ impl Row {
 
     /// What to do about it.
     pub fn next_move(&self) -> &'static str {
-        match self.standing.as_deref() {
+        match self.recorded.as_deref() {
             _ if self.is_swept_aside() => "take the ignore_changes entry out, or decide it ignore",
-            Some(Standing {
+            Some(RowDecision {
                 decision: Some(Decision::Code),
                 status: Status::Reopened | Status::Changed,
                 ..
@@ -161,20 +161,20 @@ impl Row {
         excerpt::cells(self.plain_values(), excerpt::CELL_WIDTH)
     }
 
-    pub(crate) fn parts(&self) -> Vec<Part> {
-        let mut parts = excerpt::parts(self.plain_values());
+    pub(crate) fn hunks(&self) -> Vec<Hunk> {
+        let mut hunks = excerpt::hunks(self.plain_values());
         // Parts are found after redaction, where two secrets look the same.
-        if self.secrets_differ && !parts.is_empty() {
-            parts.push(Part {
+        if self.secrets_differ && !hunks.is_empty() {
+            hunks.push(Hunk {
                 place: "a secret".to_owned(),
                 values: self.values.as_ref().map(|_| Value::Hidden),
             });
         }
-        parts
+        hunks
     }
 
     pub(crate) fn hides(&self) -> bool {
-        self.values.each().into_iter().any(Shown::hides)
+        self.values.each().into_iter().any(Redacted::hides)
     }
 
     pub(crate) fn resource_type(&self) -> &str {
@@ -194,25 +194,25 @@ impl Row {
 
     /// The decision, while it counts.
     pub(crate) fn decision(&self) -> Option<Decision> {
-        self.standing
+        self.recorded
             .as_ref()
-            .filter(|standing| standing.lapse.is_none())?
+            .filter(|recorded| recorded.void_because.is_none())?
             .decision
     }
 
     /// It was to be reverted or put in the code, and `ignore_changes` only took it out of sight.
     pub(crate) fn is_swept_aside(&self) -> bool {
         self.reason == Reason::Ignored
-            && self.standing.as_ref().is_some_and(|standing| {
-                matches!(standing.decision, Some(Decision::Code | Decision::Revert))
-                    && standing.status != Status::Reopened
+            && self.recorded.as_ref().is_some_and(|recorded| {
+                matches!(recorded.decision, Some(Decision::Code | Decision::Revert))
+                    && recorded.status != Status::Reopened
             })
     }
 
-    pub(crate) fn has_lapsed(&self) -> bool {
-        self.standing
+    pub(crate) fn has_void_decision(&self) -> bool {
+        self.recorded
             .as_ref()
-            .is_some_and(|standing| standing.lapse.is_some())
+            .is_some_and(|recorded| recorded.void_because.is_some())
     }
 
     /// Noise, and effects that did not drift, would make the record change when nothing happened.
@@ -221,7 +221,7 @@ impl Row {
     }
 
     pub(crate) fn field<'r>(&'r self, stack: &'r str, field: Field) -> Cow<'r, str> {
-        let standing = self.standing.as_deref();
+        let recorded = self.recorded.as_deref();
         Cow::Borrowed(match field {
             Field::Class => self.class().into(),
             Field::Reason => self.reason.into(),
@@ -231,13 +231,13 @@ impl Row {
             Field::Attribute => &self.attribute,
             Field::Module => Address::parse(&self.address).module(),
             Field::Stack => stack,
-            Field::Status => standing
-                .map_or(Status::Open, |standing| standing.status)
+            Field::Status => recorded
+                .map_or(Status::Open, |recorded| recorded.status)
                 .into(),
-            Field::Decision => standing
-                .and_then(|standing| standing.decision)
+            Field::Decision => recorded
+                .and_then(|recorded| recorded.decision)
                 .map_or("none", Into::into),
-            Field::Owner => standing.map_or("", |standing| &standing.owner),
+            Field::Owner => recorded.map_or("", |recorded| &recorded.owner),
             Field::File => self.origin.as_ref().map_or("", |origin| &origin.file),
             Field::Finding | Field::Id | Field::Name => "",
         })

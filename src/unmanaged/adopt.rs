@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
 use super::generated::{self, Detail};
-use super::{Inventory, Management, Object};
+use super::{Inventory, Object, ObjectStatus};
 use crate::files;
 use crate::fix::{self, Options};
 use crate::hcl::align;
@@ -33,7 +33,7 @@ pub enum Fate {
     Adopted,
 }
 
-pub struct Candidate {
+pub struct Adoptee {
     pub object: Object,
     pub fate: Fate,
     pub address: String,
@@ -42,7 +42,7 @@ pub struct Candidate {
 }
 
 /// The objects that `patterns` name, or all of them, unless they are managed or built in.
-pub fn select(inventory: &mut Inventory, patterns: &[Pattern]) -> Vec<Candidate> {
+pub fn select(inventory: &mut Inventory, patterns: &[Pattern]) -> Vec<Adoptee> {
     let is_named = |object: &&Object| {
         let names = [&object.id, &object.name, &object.kind];
         patterns.is_empty()
@@ -53,23 +53,23 @@ pub fn select(inventory: &mut Inventory, patterns: &[Pattern]) -> Vec<Candidate>
     let outside = inventory.objects.iter().filter(|object| {
         matches!(
             object.status,
-            Management::Unmanaged | Management::Acknowledged
+            ObjectStatus::Unmanaged | ObjectStatus::Acknowledged
         )
     });
-    let candidates = outside.filter(is_named).map(|object| {
-        let withheld = |why: String| Candidate {
+    let adoptees = outside.filter(is_named).map(|object| {
+        let withheld = |why: String| Adoptee {
             object: object.clone(),
             fate: Fate::Withheld,
             address: String::new(),
             why,
             import: String::new(),
         };
-        if object.status == Management::Acknowledged {
+        if object.status == ObjectStatus::Acknowledged {
             return withheld(format!("it is acknowledged: {}", object.note));
         }
         let address = inventory.names.address_for(object);
         match object.import_block(&address) {
-            Ok(import) => Candidate {
+            Ok(import) => Adoptee {
                 fate: Fate::Selected,
                 address,
                 import,
@@ -78,13 +78,13 @@ pub fn select(inventory: &mut Inventory, patterns: &[Pattern]) -> Vec<Candidate>
             Err(why) => withheld(why.to_owned()),
         }
     });
-    candidates.collect()
+    adoptees.collect()
 }
 
 /// Returns the new file, if any object was adopted.
 pub fn adopt(
     engine: &Engine,
-    candidates: &mut [Candidate],
+    adoptees: &mut [Adoptee],
     rules: &SecretRules,
 ) -> Result<Option<PathBuf>> {
     let names = (1..).map(|number| {
@@ -101,7 +101,7 @@ pub fn adopt(
     let mut work = Adoption {
         engine,
         rules,
-        candidates,
+        adoptees,
         draft: Draft {
             path,
             is_kept: false,
@@ -118,9 +118,9 @@ pub fn adopt(
         "it did not plan cleanly within {ATTEMPTS} attempts"
     ));
     work.draft.is_kept = work
-        .candidates
+        .adoptees
         .iter()
-        .any(|candidate| candidate.fate == Fate::Adopted);
+        .any(|adoptee| adoptee.fate == Fate::Adopted);
     Ok(work.draft.is_kept.then(|| work.draft.path.clone()))
 }
 
@@ -173,32 +173,32 @@ impl Draft {
 struct Adoption<'a> {
     engine: &'a Engine,
     rules: &'a SecretRules,
-    candidates: &'a mut [Candidate],
+    adoptees: &'a mut [Adoptee],
     draft: Draft,
     /// For each resource, its code with nothing but the empties left out, until that has been tried.
     fuller: FxHashMap<String, String>,
 }
 
 impl Adoption<'_> {
-    fn pending(&self) -> impl Iterator<Item = &Candidate> {
-        self.candidates
+    fn pending(&self) -> impl Iterator<Item = &Adoptee> {
+        self.adoptees
             .iter()
-            .filter(|candidate| candidate.fate == Fate::Selected)
+            .filter(|adoptee| adoptee.fate == Fate::Selected)
     }
 
     fn fail(&mut self, address: &str, why: &str) {
-        for candidate in self
-            .candidates
+        for adoptee in self
+            .adoptees
             .iter_mut()
-            .filter(|candidate| candidate.fate == Fate::Selected && candidate.address == address)
+            .filter(|adoptee| adoptee.fate == Fate::Selected && adoptee.address == address)
         {
-            (candidate.fate, candidate.why) = (Fate::Failed, text::truncate(why, 600).into_owned());
+            (adoptee.fate, adoptee.why) = (Fate::Failed, text::truncate(why, 600).into_owned());
         }
     }
 
     fn fail_all(&mut self, why: &str) {
         self.pending()
-            .map(|candidate| candidate.address.clone())
+            .map(|adoptee| adoptee.address.clone())
             .collect::<Vec<_>>()
             .iter()
             .for_each(|address| self.fail(address, why));
@@ -209,9 +209,9 @@ impl Adoption<'_> {
         let schemas = self.engine.schemas()?;
         let (schemas, mut written) = (generated::schemas(&schemas), FxHashMap::default());
         for attempt in 0..ATTEMPTS {
-            let waiting: Vec<&Candidate> = self
+            let waiting: Vec<&Adoptee> = self
                 .pending()
-                .filter(|candidate| !written.contains_key(&candidate.address))
+                .filter(|adoptee| !written.contains_key(&adoptee.address))
                 .collect();
             if waiting.is_empty() {
                 break;
@@ -219,13 +219,13 @@ impl Adoption<'_> {
             self.draft.write(
                 &waiting
                     .iter()
-                    .map(|candidate| &*candidate.import)
+                    .map(|adoptee| &*adoptee.import)
                     .collect::<Vec<_>>()
                     .join("\n"),
             )?;
             let addresses: Vec<String> = waiting
                 .iter()
-                .map(|candidate| candidate.address.clone())
+                .map(|adoptee| adoptee.address.clone())
                 .collect();
             let out = self.engine.scratch_file(&format!("generated-{attempt}.tf"));
             let run = self
@@ -301,11 +301,11 @@ impl Adoption<'_> {
                 });
             }
         }
-        let blocks = self.pending().filter_map(|candidate| {
+        let blocks = self.pending().filter_map(|adoptee| {
             Some(format!(
                 "{}\n{}\n",
-                candidate.import,
-                written.get(&candidate.address)?
+                adoptee.import,
+                written.get(&adoptee.address)?
             ))
         });
         self.draft.write(&blocks.collect::<String>())
@@ -355,7 +355,7 @@ impl Adoption<'_> {
         let run = self.engine.plan(&[])?;
         let addresses: Vec<String> = self
             .pending()
-            .map(|candidate| candidate.address.clone())
+            .map(|adoptee| adoptee.address.clone())
             .collect();
         let Some(inputs) = run.inputs.filter(|_| run.errors.is_empty()) else {
             self.repair(&addresses, &run.errors)?;
@@ -400,10 +400,10 @@ impl Adoption<'_> {
             }
         }
         let is_done = self.pending().count() == addresses.len();
-        self.candidates
+        self.adoptees
             .iter_mut()
-            .filter(|candidate| is_done && candidate.fate == Fate::Selected)
-            .for_each(|candidate| candidate.fate = Fate::Adopted);
+            .filter(|adoptee| is_done && adoptee.fate == Fate::Selected)
+            .for_each(|adoptee| adoptee.fate = Fate::Adopted);
         if !is_done {
             self.rewrite(Vec::new())?;
         }
@@ -455,7 +455,7 @@ impl Adoption<'_> {
     fn rewrite(&self, mut cuts: Vec<(Range<usize>, String)>) -> Result<()> {
         let (text, body) = self.draft.read()?;
         let pending: rustc_hash::FxHashSet<&String> =
-            self.pending().map(|candidate| &candidate.address).collect();
+            self.pending().map(|adoptee| &adoptee.address).collect();
         let failed = body
             .blocks
             .iter()

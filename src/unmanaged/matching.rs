@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Import, Management, Names, Object, Scope};
+use super::{Import, Names, Object, ObjectStatus, Whereabouts};
 use crate::diff::respelling::relative_link;
 use crate::model::{Address, Raw, Value};
 use crate::plan::Mode;
@@ -110,7 +110,7 @@ impl Matcher {
             .filter(|change| change.mode == Mode::Managed);
         let importing: FxHashSet<&str> = changes
             .clone()
-            .filter(|change| change.rare().importing.is_some())
+            .filter(|change| change.uncommon().importing.is_some())
             .map(|change| &*change.address)
             .collect();
         let mut resources: Vec<(&str, Raw, Raw)> = changes
@@ -119,7 +119,7 @@ impl Matcher {
         // Only the stored state has what a partial or refresh-only plan leaves out.
         let planned: FxHashSet<&str> = resources.iter().map(|(address, ..)| *address).collect();
         let stored = plan
-            .stored
+            .prior_state
             .iter()
             .filter(|stored| stored.mode == Mode::Managed && !planned.contains(&*stored.address));
         resources
@@ -136,9 +136,9 @@ impl Matcher {
                 let (object, shown) =
                     (&mut self.objects[index], analysis.redactor.address(address));
                 object.status = if importing.contains(address) {
-                    Management::Importing
+                    ObjectStatus::Importing
                 } else {
-                    Management::Managed
+                    ObjectStatus::Managed
                 };
                 (object.address, object.note) = (
                     if stack.is_empty() {
@@ -152,9 +152,9 @@ impl Matcher {
         }
         self.names.taken.extend(
             analysis
-                .code
+                .config
                 .usable()
-                .and_then(|source| source.module(""))
+                .and_then(|config| config.module(""))
                 .into_iter()
                 .flat_map(|root| root.managed())
                 .map(|(name, _)| name.clone()),
@@ -197,7 +197,7 @@ impl Matcher {
         let (kubernetes_key, uid) = kubernetes_key(&own_family, &attribute).unzip();
         let arn = text("arn").unwrap_or_default();
         let arn_part = |index: usize| arn.split(':').nth(index).unwrap_or_default().to_owned();
-        let scope = Scope {
+        let scope = Whereabouts {
             account: text("account_id").unwrap_or(arn_part(4)),
             region: text("region").unwrap_or(arn_part(3)),
             uid: uid.unwrap_or_default(),

@@ -22,7 +22,7 @@ use crate::stack::settings::UnmanagedRule;
 
 crate::model::words! {
     /// How a live object relates to the state, most urgent first.
-    pub enum Management { Unmanaged, Importing, Acknowledged, BuiltIn, Managed }
+    pub enum ObjectStatus { Unmanaged, Importing, Acknowledged, BuiltIn, Managed }
 }
 
 /// What an import block needs.
@@ -40,7 +40,7 @@ pub struct Object {
     pub name: String,
     /// Nothing, where the type or the spelling of its id is not known.
     pub import: Option<Import>,
-    pub status: Management,
+    pub status: ObjectStatus,
     /// The resource that has it.
     pub address: String,
     /// Why it has its status, where the status does not say.
@@ -48,19 +48,19 @@ pub struct Object {
     /// What it can be found by in a state.
     keys: Vec<String>,
     /// What a resource must not contradict to be this object.
-    scope: Scope,
+    scope: Whereabouts,
 }
 
 /// Empty where it is not known.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Scope {
+struct Whereabouts {
     account: String,
     region: String,
     uid: String,
 }
 
-impl Scope {
-    fn allows(&self, other: &Scope) -> bool {
+impl Whereabouts {
+    fn allows(&self, other: &Whereabouts) -> bool {
         let pairs = [
             (&self.account, &other.account),
             (&self.region, &other.region),
@@ -177,7 +177,7 @@ impl Inventory {
         let mut covered = vec![0; rules.len()];
         for object in objects
             .iter_mut()
-            .filter(|object| object.status == Management::Unmanaged)
+            .filter(|object| object.status == ObjectStatus::Unmanaged)
         {
             let covers = |rule: &UnmanagedRule| {
                 let terms = [
@@ -198,7 +198,7 @@ impl Inventory {
             covering.iter().for_each(|&index| covered[index] += 1);
             if let Some(&first) = covering.first() {
                 (object.status, object.note) =
-                    (Management::Acknowledged, rules[first].reason.clone());
+                    (ObjectStatus::Acknowledged, rules[first].reason.clone());
             }
         }
         objects.sort_by(|a, b| {
@@ -225,7 +225,7 @@ impl Inventory {
         }
     }
 
-    pub fn count(&self, status: Management) -> usize {
+    pub fn count(&self, status: ObjectStatus) -> usize {
         self.objects
             .iter()
             .filter(|object| object.status == status)

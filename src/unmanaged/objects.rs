@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::matching::{self, Key};
-use super::{Import, Management, Object, Scope};
+use super::{Import, Object, ObjectStatus, Whereabouts};
 use crate::model::{Pattern, Raw, Value};
 use crate::provider::objects::*;
 
@@ -21,11 +21,11 @@ impl Object {
             id: id.to_owned(),
             name: name.to_owned(),
             import: None,
-            status: Management::Unmanaged,
+            status: ObjectStatus::Unmanaged,
             address: String::new(),
             note: String::new(),
             keys: Vec::new(),
-            scope: Scope::default(),
+            scope: Whereabouts::default(),
         };
         if BUILT_IN_PATTERNS
             .iter()
@@ -37,7 +37,7 @@ impl Object {
     }
 
     fn mark_built_in(&mut self, why: &str) {
-        (self.status, self.note) = (Management::BuiltIn, why.to_owned());
+        (self.status, self.note) = (ObjectStatus::BuiltIn, why.to_owned());
     }
 
     /// `labels` is a map, or a list of `Key` and `Value` pairs.
@@ -171,7 +171,7 @@ fn aws(arn: &str, tags: &Value) -> Option<Object> {
         .into_iter()
         .chain((service == "ec2").then(|| Key::id(rest)))
         .collect();
-    object.scope = Scope {
+    object.scope = Whereabouts {
         account: account.to_owned(),
         region: region.to_owned(),
         uid: String::new(),
@@ -309,7 +309,7 @@ pub fn of_query_result(result: &Value) -> Option<Object> {
         object.mark_built_in("the platform makes it");
     }
     let text = |field: &str| identity.get(field).as_str().unwrap_or_default().to_owned();
-    object.scope = Scope {
+    object.scope = Whereabouts {
         account: text("account_id"),
         region: text("region"),
         uid: String::new(),

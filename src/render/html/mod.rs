@@ -81,7 +81,7 @@ fn marked(values: Sides<&Value>) -> Json {
 }
 
 fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
-    let parts = row.parts();
+    let parts = row.hunks();
     let values: Vec<Json> = match parts.is_empty() {
         true => vec![json!(["", marked(row.plain_values())])],
         false => parts
@@ -98,7 +98,7 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
         row.origin
             .iter()
             .map(ToString::to_string)
-            .chain(summary::standing(row)),
+            .chain(summary::decision_note(row)),
     );
     notes.extend(fails.iter().map(|kind| format!("fails {kind}")));
     let mut snippets = Vec::new();
@@ -112,7 +112,7 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
         && !row.attribute.is_empty()
         && row.reason != Reason::Upstream
         && !row.hides()
-        && !row.values.live.is_void()
+        && !row.values.live.is_null_or_absent()
     {
         snippets.push((
             "fix",
@@ -124,7 +124,7 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
         ));
     }
     let fields = ROW_FIELDS.map(|field| row.field("", field));
-    json!([fields, values, notes, snippets, row.has_lapsed()])
+    json!([fields, values, notes, snippets, row.has_void_decision()])
 }
 
 pub fn stack(report: &Report) -> String {

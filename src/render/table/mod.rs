@@ -9,10 +9,10 @@ pub use rows::change_of_cells;
 use super::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::gate::Exit;
 use crate::model::text;
-use crate::report::groups::{Digest, Entry, Estate, FULL_STACKS, Section};
+use crate::report::groups::{Estate, FULL_STACKS, RowGroup, Section, StackView};
 use crate::report::summary::Summary;
 use crate::triage::Reason;
-use rows::Layout;
+use rows::RowLayout;
 
 /// How many of the rows that repeat across stacks are listed.
 const REPEATS: usize = 12;
@@ -21,7 +21,7 @@ impl Section {
     fn style(self) -> Style {
         match self {
             Section::Danger => RED,
-            Section::Lapsed | Section::Reset => YELLOW,
+            Section::Void | Section::Reset => YELLOW,
             Section::Disagree | Section::Create => CYAN,
             Section::Accepted => GREEN,
             _ => PLAIN,
@@ -39,9 +39,9 @@ impl Section {
     }
 }
 
-pub fn stack(digest: &Digest, terminal: Terminal) -> String {
-    let summary = &digest.summary;
-    let mut out = opening(digest, terminal) + &sections(digest, terminal);
+pub fn stack(view: &StackView, terminal: Terminal) -> String {
+    let summary = &view.summary;
+    let mut out = opening(view, terminal) + &sections(view, terminal);
     if !summary.is_calm && !summary.reasons.is_empty() {
         out += &counts(summary, terminal);
     }
@@ -57,10 +57,10 @@ pub fn stack(digest: &Digest, terminal: Terminal) -> String {
     out
 }
 
-fn opening(digest: &Digest, terminal: Terminal) -> String {
-    let summary = &digest.summary;
-    let style = if summary.is_calm || digest.exit != Exit::Done {
-        terminal::style_of(digest.exit)
+fn opening(view: &StackView, terminal: Terminal) -> String {
+    let summary = &view.summary;
+    let style = if summary.is_calm || view.exit != Exit::Done {
+        terminal::style_of(view.exit)
     } else {
         BOLD
     };
@@ -69,8 +69,7 @@ fn opening(digest: &Digest, terminal: Terminal) -> String {
         out = terminal.wrapped(style, "", &summary.headline);
     }
     out.extend(
-        digest
-            .warnings
+        view.warnings
             .iter()
             .map(|warning| terminal.wrapped(YELLOW, "! ", warning)),
     );
@@ -89,22 +88,21 @@ fn opening(digest: &Digest, terminal: Terminal) -> String {
     out
 }
 
-fn sections(digest: &Digest, terminal: Terminal) -> String {
-    let layout = Layout::of(
-        digest
-            .entries
+fn sections(view: &StackView, terminal: Terminal) -> String {
+    let layout = RowLayout::of(
+        view.groups
             .iter()
-            .flat_map(|entry| &entry.rows)
+            .flat_map(|group| &group.rows)
             .map(|(row, _)| row),
         terminal,
     );
     let mut out = String::new();
-    for entries in digest.entries.chunk_by(|a, b| a.section == b.section) {
-        let section = entries[0].section;
+    for groups in view.groups.chunk_by(|a, b| a.section == b.section) {
+        let section = groups[0].section;
         let with_values = || {
-            entries
+            groups
                 .iter()
-                .flat_map(|entry| &entry.rows)
+                .flat_map(|group| &group.rows)
                 .filter(|(row, _)| !row.attribute.is_empty())
         };
         let legend = match [true, false]
@@ -116,58 +114,58 @@ fn sections(digest: &Digest, terminal: Terminal) -> String {
             [false, false] => "",
         };
         out += &terminal.heading(section.style(), &format!("{section}{legend}"));
-        out.extend(crate::parallel::map_batches(entries, |entries| {
-            entries
+        out.extend(crate::parallel::map_batches(groups, |groups| {
+            groups
                 .iter()
-                .map(|one| entry(one, &layout, terminal))
+                .map(|one| group(one, &layout, terminal))
                 .collect::<String>()
         }));
     }
     out
 }
 
-fn entry(entry: &Entry, layout: &Layout, terminal: Terminal) -> String {
-    let fate = if entry.fate().is_empty() {
+fn group(group: &RowGroup, layout: &RowLayout, terminal: Terminal) -> String {
+    let fate = if group.fate().is_empty() {
         String::new()
     } else {
-        format!("  {}", terminal.paint(RED.bold(), entry.fate()))
+        format!("  {}", terminal.paint(RED.bold(), group.fate()))
     };
-    let title = match (&entry.addresses[..], &entry.rows[0].0) {
+    let title = match (&group.addresses[..], &group.rows[0].0) {
         ([address], _) => address.to_string(),
         (many, row) if row.attribute.is_empty() => format!("{} resources", many.len()),
         (many, _) => format!("On {} resources", many.len()),
     };
     let overflows =
-        title.chars().count() + entry.fate().len() + 2 > terminal.width && !fate.is_empty();
+        title.chars().count() + group.fate().len() + 2 > terminal.width && !fate.is_empty();
     let mut out = format!(
         "{}{}{fate}\n",
         terminal.paint(BOLD, &title),
         if overflows { "\n" } else { "" }
     );
     out.extend(
-        entry
+        group
             .rows
             .iter()
-            .map(|(row, fails)| layout.row(row, fails, entry.addresses.len() > 1)),
+            .map(|(row, fails)| layout.row(row, fails, group.addresses.len() > 1)),
     );
-    if entry.addresses.len() > 1 {
-        let (all, most) = (entry.addresses.len(), entry.section.named());
+    if group.addresses.len() > 1 {
+        let (all, most) = (group.addresses.len(), group.section.named());
         let named = if all <= most + 1 { all } else { most };
         out.extend(
-            entry.addresses[..named]
+            group.addresses[..named]
                 .iter()
                 .map(|address| format!("    · {address}\n")),
         );
-        out.extend((named < entry.addresses.len()).then(|| {
+        out.extend((named < group.addresses.len()).then(|| {
             terminal.wrapped(
                 DIM,
                 "    · ",
-                &format!("and {} more", entry.addresses.len() - named),
+                &format!("and {} more", group.addresses.len() - named),
             )
         }));
     }
     out.extend(
-        entry
+        group
             .consequences()
             .map(|consequences| terminal.wrapped(DIM, "  ↳ ", &consequences)),
     );
@@ -215,7 +213,7 @@ pub fn estate(estate: &Estate, terminal: Terminal) -> String {
     if !repeats.is_empty() {
         out += &terminal.heading(CYAN, "The same row in several stacks (live → planned)");
     }
-    let layout = Layout::of(
+    let layout = RowLayout::of(
         repeats.iter().take(REPEATS).map(|repeat| &repeat.row),
         terminal,
     );
@@ -232,29 +230,27 @@ pub fn estate(estate: &Estate, terminal: Terminal) -> String {
         (repeats.len() > REPEATS)
             .then(|| terminal.wrapped(DIM, "", &format!("and {} more", repeats.len() - REPEATS))),
     );
-    let has_news = |digest: &&Digest| {
-        !digest.entries.is_empty()
-            || !digest.warnings.is_empty()
-            || !digest.summary.failures.is_empty()
+    let has_news = |view: &&StackView| {
+        !view.groups.is_empty() || !view.warnings.is_empty() || !view.summary.failures.is_empty()
     };
-    for digest in estate.stacks.iter().filter(has_news) {
+    for view in estate.stacks.iter().filter(has_news) {
         out += &format!(
             "\n{}\n",
-            terminal.paint(BOLD, &format!("══ {} ══", text::one_line(&digest.name)))
+            terminal.paint(BOLD, &format!("══ {} ══", text::one_line(&view.name)))
         );
-        out += &(opening(digest, terminal) + &sections(digest, terminal));
+        out += &(opening(view, terminal) + &sections(view, terminal));
         out += &format!(
             "{}\n",
             terminal.paint(
                 DIM,
                 &format!(
                     "\n# this stack alone, with what to do next\n{}",
-                    digest.command
+                    view.command
                 )
             )
         );
     }
-    if estate.stacks.iter().any(|digest| digest.is_trimmed) {
+    if estate.stacks.iter().any(|view| view.is_trimmed) {
         let note = format!(
             "Past the {FULL_STACKS} worst stacks, only what is replaced or destroyed is shown. --format tsv has every row."
         );

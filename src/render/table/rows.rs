@@ -16,7 +16,7 @@ const KIND_WIDTH: usize = "construct-mistake · also-drifted".len() - 1;
 const PARTS: usize = 8;
 const INDENT: &str = "      ";
 
-pub struct Layout {
+pub struct RowLayout {
     terminal: Terminal,
     attribute_width: usize,
     /// Where a wide terminal's lines have the class; nothing in a narrow one.
@@ -24,16 +24,16 @@ pub struct Layout {
 }
 
 /// The two sides that a row is about, and the third if it adds something.
-struct Change {
+struct ShownSides {
     from: String,
     to: String,
     state: Option<String>,
 }
 
-impl Change {
-    fn of(cells: Sides<String>, left_alone: bool) -> Change {
+impl ShownSides {
+    fn of(cells: Sides<String>, left_alone: bool) -> ShownSides {
         if left_alone {
-            return Change {
+            return ShownSides {
                 from: cells.state,
                 to: cells.live,
                 state: None,
@@ -41,7 +41,7 @@ impl Change {
         }
         let state =
             Some(cells.state).filter(|state| *state != cells.live && *state != cells.planned);
-        Change {
+        ShownSides {
             from: cells.live,
             to: cells.planned,
             state,
@@ -127,7 +127,7 @@ pub fn change_of_cells(
     indent: &str,
     terminal: Terminal,
 ) -> String {
-    let change = Change::of(
+    let change = ShownSides::of(
         cells.map(|cell| text::one_line(&cell).into_owned()),
         left_alone,
     );
@@ -138,8 +138,8 @@ pub fn change_of_cells(
     }
 }
 
-impl Layout {
-    pub fn of<'r>(rows: impl Iterator<Item = &'r Row>, terminal: Terminal) -> Layout {
+impl RowLayout {
+    pub fn of<'r>(rows: impl Iterator<Item = &'r Row>, terminal: Terminal) -> RowLayout {
         let is_wide = terminal.width >= WIDE;
         let most = if is_wide {
             terminal.width / 4
@@ -152,7 +152,7 @@ impl Layout {
             .max()
             .unwrap_or(0)
             .max(8);
-        Layout {
+        RowLayout {
             terminal,
             attribute_width,
             kind_column: is_wide.then_some(attribute_width + terminal.width * 3 / 10),
@@ -196,9 +196,9 @@ impl Layout {
                 };
             }
         }
-        out.extend(summary::standing(row).map(|words| {
+        out.extend(summary::decision_note(row).map(|words| {
             terminal.wrapped(
-                if row.has_lapsed() {
+                if row.has_void_decision() {
                     YELLOW.bold()
                 } else {
                     CYAN
@@ -223,11 +223,12 @@ impl Layout {
             _ => &row.attribute,
         };
         let alone = Some((format!("  {label}"), label.width() + 2));
-        let parts = row.parts();
+        let parts = row.hunks();
         if !parts.is_empty() {
             let mut below = String::new();
             for part in parts.iter().take(PARTS) {
-                let change = Change::of(excerpt::cells(part.values.as_ref(), room - 2), left_alone);
+                let change =
+                    ShownSides::of(excerpt::cells(part.values.as_ref(), room - 2), left_alone);
                 below += &match part.place.width() + change.width() <= room {
                     true => format!("{INDENT}{}  {}\n", part.place, change.inline(terminal)),
                     false => format!(
@@ -262,9 +263,9 @@ impl Layout {
                 None => value.without_empties(),
             }
         });
-        let mut change = Change::of(excerpt::cells(brief.as_ref(), room), left_alone);
+        let mut change = ShownSides::of(excerpt::cells(brief.as_ref(), room), left_alone);
         if row.reason == Reason::Move {
-            change = Change {
+            change = ShownSides {
                 from: brief.state.as_str().unwrap_or_default().to_owned(),
                 to: row.address.to_string(),
                 state: None,

@@ -2,17 +2,17 @@
 
 use std::cell::OnceCell;
 
-use super::declared::{Declared, Evidence, declared};
-use super::{Classifier, Finding};
-use crate::config::lifecycle::Entry;
+use super::declared::{Declared, Witness, declared};
+use super::{Classifier, RawRow};
+use crate::config::lifecycle::IgnoreEntry;
 use crate::diff::respelling::{self, Respelling};
-use crate::diff::{Gap, Kind, Leaf};
+use crate::diff::{Difference, Leaf, LeafKind};
 use crate::hcl::syntax::Block;
 use crate::model::{Address, Step, Value};
 use crate::plan::{Action, Resource};
 use crate::provider::{CONTENT_ADDRESSED_TYPES, COUNTERS};
-use crate::trace::node::Traced;
-use crate::trace::{End, Evaluator, Located, Locator};
+use crate::trace::node::Trace;
+use crate::trace::{Evaluator, Located, Locator, Presence};
 use crate::triage::{Impact, Reason};
 
 /// The rules, with what they know of one resource.
@@ -23,8 +23,8 @@ pub struct Rules<'r, 's, 'a> {
     planned: &'r Value<'a>,
 
     /// The resource's block and its `ignore_changes`, when the source has it.
-    block: Option<(&'s Block, Vec<Entry>)>,
-    body: OnceCell<Option<(Traced<'s>, Evidence)>>,
+    block: Option<(&'s Block, Vec<IgnoreEntry>)>,
+    body: OnceCell<Option<(Trace<'s>, Witness)>>,
     locator: Locator<'s>,
 }
 
@@ -35,11 +35,11 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         address: &'r Address<'r>,
         planned: &'r Value<'a>,
     ) -> Self {
-        let source = classifier.written.as_ref().map(|code| code.source);
-        let block = source.and_then(|source| {
-            source
+        let config = classifier.written.as_ref().map(|code| code.config);
+        let block = config.and_then(|config| {
+            config
                 .block(address)
-                .map(|block| (block, source.ignored_by(block)))
+                .map(|block| (block, config.ignored_by(block)))
         });
 
         Rules {
@@ -53,13 +53,13 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         }
     }
 
-    fn evaluate(&self, code: &Evaluator<'s>) -> Option<Traced<'s>> {
+    fn evaluate(&self, code: &Evaluator<'s>) -> Option<Trace<'s>> {
         code.resource(self.address, &|name| {
             *self.planned.get(name) != Value::Absent
         })
     }
 
-    fn locate(&mut self, leaf: &Leaf) -> Option<(Located<'s>, Evidence)> {
+    fn locate(&mut self, leaf: &Leaf) -> Option<(Located<'s>, Witness)> {
         let (body, evidence) = self
             .body
             .get_or_init(|| {
@@ -68,8 +68,11 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
                     .written
                     .as_ref()
                     .and_then(|code| self.evaluate(code));
-                written.map(|body| (body, Evidence::Source)).or_else(|| {
-                    Some((self.evaluate(&self.classifier.outlined)?, Evidence::Outline))
+                written.map(|body| (body, Witness::Config)).or_else(|| {
+                    Some((
+                        self.evaluate(&self.classifier.from_plan)?,
+                        Witness::PlanConfig,
+                    ))
                 })
             })
             .as_ref()?;
@@ -97,17 +100,17 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
             && !CONTENT_ADDRESSED_TYPES.contains(&self.address.resource_type())
     }
 
-    pub fn apply(&mut self, mut leaf: Leaf<'a>) -> Finding<'a> {
-        let noise =
-            leaf.drift == Gap::Empties || (leaf.drift == Gap::Real && self.is_counter(&leaf));
-        let ignored = leaf.drift == Gap::Real && self.is_ignored(&leaf);
+    pub fn apply(&mut self, mut leaf: Leaf<'a>) -> RawRow<'a> {
+        let noise = leaf.drift == Difference::Empties
+            || (leaf.drift == Difference::Real && self.is_counter(&leaf));
+        let ignored = leaf.drift == Difference::Real && self.is_ignored(&leaf);
         if self.resource.planned_blind
-            && leaf.values.state.same(&leaf.values.planned)
+            && leaf.values.state.eq_ignoring_marks(&leaf.values.planned)
             && (noise || ignored)
         {
-            (leaf.values.planned, leaf.change) = (leaf.values.live.clone(), Gap::Same);
+            (leaf.values.planned, leaf.change) = (leaf.values.live.clone(), Difference::Same);
         }
-        let left_alone = leaf.change == Gap::Same;
+        let left_alone = leaf.change == Difference::Same;
         let found = if left_alone && noise {
             None
         } else {
@@ -116,55 +119,56 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         let evidence = found
             .as_ref()
             .map(|(located, evidence)| (located, *evidence));
-        let mut finding = match leaf.kind {
-            Kind::Mark => Finding::whole(Impact::State, Reason::Sensitivity),
+        let mut raw = match leaf.kind {
+            LeafKind::Mark => RawRow::whole(Impact::State, Reason::Sensitivity),
             _ if *leaf.values.planned.plain() == Value::Unknown => self.unknown(&leaf, evidence),
-            _ if left_alone && noise => Finding::whole(Impact::None, Reason::Noise),
-            _ if left_alone && ignored => Finding::whole(Impact::None, Reason::Ignored),
+            _ if left_alone && noise => RawRow::whole(Impact::None, Reason::Noise),
+            _ if left_alone && ignored => RawRow::whole(Impact::None, Reason::Ignored),
             _ if left_alone => left_alone_without_an_entry(&leaf, evidence),
             _ => self.changed(&leaf, declared(evidence, &leaf, self.planned)),
         };
-        let excused = (noise || ignored) && matches!(finding.impact, Impact::None | Impact::Effect);
-        finding.drifted = leaf.drift == Gap::Real && !excused;
+        let excused = (noise || ignored) && matches!(raw.impact, Impact::None | Impact::Effect);
+        raw.drifted = leaf.drift == Difference::Real && !excused;
         if let (Some((block, entries)), Some(code), Some((located, _))) =
             (&self.block, &self.classifier.written, &found)
         {
-            let origin = match entries.iter().find(|entry| {
-                finding.reason == Reason::Ignored && entry.target.covers(&leaf.path.0)
-            }) {
-                Some(entry) => code.source.origin_at(entry.span, block),
+            let origin = match entries
+                .iter()
+                .find(|entry| raw.reason == Reason::Ignored && entry.target.covers(&leaf.path.0))
+            {
+                Some(entry) => code.config.origin_at(entry.span, block),
                 None if leaf.in_mirror
-                    || matches!(finding.reason, Reason::Replaced | Reason::Recomputed) =>
+                    || matches!(raw.reason, Reason::Replaced | Reason::Recomputed) =>
                 {
-                    code.source.origin_at(block.span, block)
+                    code.config.origin_at(block.span, block)
                 }
-                None => code.source.origin(block, located, leaf.values.as_ref()),
+                None => code.config.origin(block, located, leaf.values.as_ref()),
             };
-            finding.origin = origin.map(Box::new);
+            raw.origin = origin.map(Box::new);
         }
-        Finding {
+        RawRow {
             path: leaf.path,
             values: leaf.values,
             kind: leaf.kind,
             in_mirror: leaf.in_mirror,
-            ..finding
+            ..raw
         }
     }
 
-    fn unknown(&self, leaf: &Leaf, found: Option<(&Located<'s>, Evidence)>) -> Finding<'a> {
+    fn unknown(&self, leaf: &Leaf, found: Option<(&Located<'s>, Witness)>) -> RawRow<'a> {
         let upstream = self.classifier.upstream;
-        let written =
-            found.filter(|(located, _)| located.end != End::Missing && !located.last().is_null());
+        let written = found
+            .filter(|(located, _)| located.end != Presence::Missing && !located.last().is_null());
         let causes = written.and_then(|(located, evidence)| {
             upstream
                 .causes_of(located.last(), Some(self.address))
                 .or_else(|| {
                     // The source lacks modules that are not installed, and the outline lacks locals.
-                    let outlined = self.evaluate(&self.classifier.outlined)?;
-                    let argument = outlined
-                        .member(leaf.path.root())
-                        .filter(|_| located.end == End::Found || evidence == Evidence::Outline)?;
-                    let node = if evidence == Evidence::Outline {
+                    let from_plan = self.evaluate(&self.classifier.from_plan)?;
+                    let argument = from_plan.member(leaf.path.root()).filter(|_| {
+                        located.end == Presence::Found || evidence == Witness::PlanConfig
+                    })?;
+                    let node = if evidence == Witness::PlanConfig {
                         located.last()
                     } else {
                         argument
@@ -176,41 +180,43 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         });
         match causes {
             Some(causes) => {
-                let finding = Finding::whole(Impact::Effect, Reason::Upstream).because(causes.fate);
-                Finding {
+                let raw = RawRow::whole(Impact::Effect, Reason::Upstream).because(causes.fate);
+                RawRow {
                     causes: causes.addresses,
                     guess: causes.guess,
-                    ..finding
+                    ..raw
                 }
             }
             None if self.resource.action == Action::Replace => {
-                Finding::whole(Impact::Effect, Reason::Replaced)
+                RawRow::whole(Impact::Effect, Reason::Replaced)
             }
-            None => Finding::whole(Impact::Effect, Reason::Recomputed),
+            None => RawRow::whole(Impact::Effect, Reason::Recomputed),
         }
     }
 
-    fn changed(&self, leaf: &Leaf, declared: Declared) -> Finding<'a> {
+    fn changed(&self, leaf: &Leaf, declared: Declared) -> RawRow<'a> {
         let (live, planned) = (&leaf.values.live, &leaf.values.planned);
         let lacks = |value: &Value| {
-            if leaf.kind == Kind::Element {
+            if leaf.kind == LeafKind::Element {
                 *value == Value::Absent
             } else {
                 value.is_empty()
             }
         };
         let respelling = match leaf.kind {
-            Kind::Order => Some(Respelling::Order),
-            Kind::Value if declared.likely() => respelling::how(live, planned),
+            LeafKind::Order => Some(Respelling::Order),
+            LeafKind::Value if declared.likely() => respelling::how(live, planned),
             _ => None,
         };
         let reason = match () {
-            _ if leaf.drift == Gap::Real && leaf.restores => Reason::Edited,
-            _ if leaf.drift == Gap::Real => Reason::AlsoDrifted,
+            _ if leaf.drift == Difference::Real && leaf.restores => Reason::Edited,
+            _ if leaf.drift == Difference::Real => Reason::AlsoDrifted,
             _ if leaf.in_mirror && !lacks(planned) => Reason::DefaultTags,
             _ if declared.likely() && respelling.is_some() => Reason::Respelled,
             _ if declared.likely() => Reason::Differs,
-            _ if leaf.change == Gap::Empties || (live.is_zero() && planned.is_void()) => {
+            _ if leaf.change == Difference::Empties
+                || (live.is_zero() && planned.is_null_or_absent()) =>
+            {
                 Reason::Empty
             }
             _ if lacks(live) => Reason::Fills,
@@ -218,8 +224,8 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
             _ => Reason::Overwrites,
         };
         let follows = self.resource.action == Action::Replace
-            && (reason == Reason::Empty || leaf.change == Gap::Empties);
-        let finding = Finding::whole(
+            && (reason == Reason::Empty || leaf.change == Difference::Empties);
+        let raw = RawRow::whole(
             if follows {
                 Impact::Effect
             } else {
@@ -227,56 +233,50 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
             },
             reason,
         );
-        let finding = match (reason, respelling) {
-            (Reason::Respelled, Some(how)) => {
-                finding.because(format!("only {how} differs from live"))
-            }
+        let raw = match (reason, respelling) {
+            (Reason::Respelled, Some(how)) => raw.because(format!("only {how} differs from live")),
             (Reason::Omitted, _) if leaf.in_mirror => {
-                finding.because("only the provider's copy of the tags loses it")
+                raw.because("only the provider's copy of the tags loses it")
             }
-            (Reason::Differs, _) if lacks(live) => {
-                finding.because("the code has it and live does not")
-            }
+            (Reason::Differs, _) if lacks(live) => raw.because("the code has it and live does not"),
             (Reason::Differs, _) if lacks(planned) => {
-                finding.because("live has it and the code's value does not")
+                raw.because("live has it and the code's value does not")
             }
-            _ => finding,
+            _ => raw,
         };
         let doubt = match (reason, declared) {
             (Reason::Edited, Declared::No) if self.resource.planned_blind => {
                 "only the normal plan can say that apply would"
             }
-            (Reason::Edited | Reason::AlsoDrifted | Reason::DefaultTags, _) => return finding,
+            (Reason::Edited | Reason::AlsoDrifted | Reason::DefaultTags, _) => return raw,
             (_, Declared::Guess(_, doubt)) => doubt,
-            _ => return finding,
+            _ => return raw,
         };
-        let why = format!("{} (a guess: {doubt})", finding.why);
-        Finding {
+        let why = format!("{} (a guess: {doubt})", raw.why);
+        RawRow {
             guess: true,
-            ..finding.because(why)
+            ..raw.because(why)
         }
     }
 }
 
 /// Without the source, `ignore_changes` shows only as a constant that differs from live and is left alone.
-fn left_alone_without_an_entry<'a>(
-    leaf: &Leaf,
-    found: Option<(&Located, Evidence)>,
-) -> Finding<'a> {
+fn left_alone_without_an_entry<'a>(leaf: &Leaf, found: Option<(&Located, Witness)>) -> RawRow<'a> {
     let live = &leaf.values.live;
-    let outlined = found
-        .filter(|(located, evidence)| *evidence == Evidence::Outline && located.end == End::Found);
-    let constant = outlined
+    let from_plan = found.filter(|(located, evidence)| {
+        *evidence == Witness::PlanConfig && located.end == Presence::Found
+    });
+    let constant = from_plan
         .and_then(|(located, _)| located.last().scalar())
-        .filter(|constant| !constant.is_void());
-    if constant
-        .is_some_and(|constant| !constant.same(live) && respelling::how(constant, live).is_none())
-    {
+        .filter(|constant| !constant.is_null_or_absent());
+    if constant.is_some_and(|constant| {
+        !constant.eq_ignoring_marks(live) && respelling::how(constant, live).is_none()
+    }) {
         let why = "the code says otherwise, yet apply leaves it alone (a guess: the source would show ignore_changes)";
-        return Finding {
+        return RawRow {
             guess: true,
-            ..Finding::whole(Impact::None, Reason::Ignored).because(why)
+            ..RawRow::whole(Impact::None, Reason::Ignored).because(why)
         };
     }
-    Finding::whole(Impact::None, Reason::StateStale)
+    RawRow::whole(Impact::None, Reason::StateStale)
 }

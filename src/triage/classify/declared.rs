@@ -1,16 +1,16 @@
 //! Whether the code declares a leaf.
 
-use crate::diff::{Kind, Leaf};
+use crate::diff::{Leaf, LeafKind};
 use crate::model::{Path, Step, Value};
-use crate::trace::node::{How, Shape};
-use crate::trace::{End, Located};
+use crate::trace::node::{PartialValue, Provenance};
+use crate::trace::{Located, Presence};
 
 /// Where the knowledge of the code comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Evidence {
-    Source,
+pub enum Witness {
+    Config,
     /// The plan's `configuration`, which has no `dynamic` blocks and no locals.
-    Outline,
+    PlanConfig,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,11 +26,7 @@ impl Declared {
     }
 }
 
-pub fn declared(
-    found: Option<(&Located, Evidence)>,
-    leaf: &Leaf,
-    planned_root: &Value,
-) -> Declared {
+pub fn declared(found: Option<(&Located, Witness)>, leaf: &Leaf, planned_root: &Value) -> Declared {
     let (live, planned, steps) = (&leaf.values.live, &leaf.values.planned, &leaf.path.0[..]);
     let known = |declared| {
         if declared {
@@ -40,10 +36,11 @@ pub fn declared(
         }
     };
     // Leaving a scalar out of a list that is written is a way of declaring the list.
-    let drops_a_scalar = leaf.kind == Kind::Element && *planned == Value::Absent && !live.is_map();
+    let drops_a_scalar =
+        leaf.kind == LeafKind::Element && *planned == Value::Absent && !live.is_map();
     let has_value = match drops_a_scalar {
-        true => !Path::planned_in(&steps[..steps.len() - 1], planned_root).is_void(),
-        false => !planned.is_void(),
+        true => !Path::planned_in(&steps[..steps.len() - 1], planned_root).is_null_or_absent(),
+        false => !planned.is_null_or_absent(),
     };
     let Some((located, evidence)) = found else {
         let filled_in = live.is_empty() && planned.is_zero();
@@ -53,21 +50,22 @@ pub fn declared(
         );
     };
     let node = located.last();
-    let next_is_block =
-        matches!(steps.get(located.steps() + 1), Some(Step::Index(_))) || leaf.kind == Kind::Order;
+    let next_is_block = matches!(steps.get(located.steps() + 1), Some(Step::Index(_)))
+        || leaf.kind == LeafKind::Order;
     match (located.end, &node.shape) {
-        (_, Shape::Scalar(Value::Null))
-            if evidence == Evidence::Outline && node.hops().next().is_some() =>
+        (_, PartialValue::Scalar(Value::Null))
+            if evidence == Witness::PlanConfig && node.hops().next().is_some() =>
         {
             Declared::Guess(false, "it is set from a variable that is null")
         }
-        (_, Shape::Scalar(Value::Null)) => Declared::No,
-        (End::Found, Shape::Opaque | Shape::Invalid) | (End::Unclear, _) => known(has_value),
-        (End::Found, _) => Declared::Yes,
-        (End::Missing, Shape::List(_) | Shape::Set(_)) => known(drops_a_scalar),
-        (End::Missing, _)
-            if evidence == Evidence::Outline
-                && matches!(node.how, How::Body(..))
+        (_, PartialValue::Scalar(Value::Null)) => Declared::No,
+        (Presence::Found, PartialValue::Opaque | PartialValue::Invalid)
+        | (Presence::Unclear, _) => known(has_value),
+        (Presence::Found, _) => Declared::Yes,
+        (Presence::Missing, PartialValue::List(_) | PartialValue::Set(_)) => known(drops_a_scalar),
+        (Presence::Missing, _)
+            if evidence == Witness::PlanConfig
+                && matches!(node.provenance, Provenance::Body(..))
                 && next_is_block =>
         {
             let blocks = Path::planned_in(&steps[..=located.steps()], planned_root);
@@ -79,6 +77,6 @@ pub fn declared(
                 false => Declared::No,
             }
         }
-        (End::Missing, _) => Declared::No,
+        (Presence::Missing, _) => Declared::No,
     }
 }

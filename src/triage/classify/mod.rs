@@ -11,20 +11,20 @@ use std::borrow::Cow;
 pub use upstream::Upstream;
 
 use super::{Impact, Reason};
-use crate::config::{Outline, Source};
-use crate::diff::{self, Gap, Kind};
+use crate::config::{Config, PlanConfig};
+use crate::diff::{self, Difference, LeafKind};
 use crate::model::{Address, Path, Sides, Value};
 use crate::plan::{Action, Resource};
 use crate::trace::{Evaluator, Origin};
 
 #[derive(Clone, Debug)]
-pub struct Finding<'a> {
+pub struct RawRow<'a> {
     pub impact: Impact,
     pub reason: Reason,
     /// Empty for a whole resource.
     pub path: Path<'a>,
     pub values: Sides<Value<'a>>,
-    pub kind: Kind,
+    pub kind: LeafKind,
     /// State and live differ, and it is neither noise nor provably ignored.
     pub drifted: bool,
     /// The evidence for the reason is missing.
@@ -39,14 +39,14 @@ pub struct Finding<'a> {
     pub object: Option<Box<Value<'a>>>,
 }
 
-impl<'a> Finding<'a> {
-    pub fn whole(impact: Impact, reason: Reason) -> Finding<'a> {
-        Finding {
+impl<'a> RawRow<'a> {
+    pub fn whole(impact: Impact, reason: Reason) -> RawRow<'a> {
+        RawRow {
             impact,
             reason,
             path: Path::default(),
             values: Sides::default(),
-            kind: Kind::Value,
+            kind: LeafKind::Value,
             drifted: false,
             guess: false,
             why: reason.meaning().into(),
@@ -57,8 +57,8 @@ impl<'a> Finding<'a> {
         }
     }
 
-    fn because(self, why: impl Into<Cow<'static, str>>) -> Finding<'a> {
-        Finding {
+    fn because(self, why: impl Into<Cow<'static, str>>) -> RawRow<'a> {
+        RawRow {
             why: why.into(),
             ..self
         }
@@ -68,21 +68,21 @@ impl<'a> Finding<'a> {
 /// Holds evaluators, which remember what they have worked out, so each thread needs its own.
 pub struct Classifier<'s, 'a> {
     written: Option<Evaluator<'s>>,
-    outlined: Evaluator<'s>,
+    from_plan: Evaluator<'s>,
     upstream: &'s Upstream<'a>,
 }
 
 impl<'s, 'a> Classifier<'s, 'a> {
     pub fn new(
-        source: Option<&'s Source>,
-        outline: &'s Outline,
+        config: Option<&'s Config>,
+        plan_config: &'s PlanConfig,
         variables: &'s Value<'s>,
         upstream: &'s Upstream<'a>,
     ) -> Self {
-        let written = source.map(|source| Evaluator::new(source, variables));
+        let written = config.map(|config| Evaluator::new(config, variables));
         Classifier {
             written,
-            outlined: Evaluator::new(&outline.0, variables),
+            from_plan: Evaluator::new(&plan_config.0, variables),
             upstream,
         }
     }
@@ -92,35 +92,32 @@ impl<'s, 'a> Classifier<'s, 'a> {
         &self,
         resource: &Resource<'a, 'a>,
         prepare: &dyn Fn(&mut Value<'a>),
-    ) -> Vec<Finding<'a>> {
+    ) -> Vec<RawRow<'a>> {
         let address = Address::parse(&resource.change.address);
-        let mut findings = whole::bookkeeping(resource);
-        if let Some(mut finding) = whole::lifecycle(resource) {
-            finding.drifted |= resource.has_drift()
+        let mut raw_rows = whole::bookkeeping(resource);
+        if let Some(mut raw) = whole::lifecycle(resource) {
+            raw.drifted |= resource.has_drift()
                 && self
                     .attributes(resource, &address, prepare)
                     .iter()
                     .any(|found| found.drifted);
-            finding.object.iter_mut().for_each(|object| prepare(object));
-            findings.push(finding);
+            raw.object.iter_mut().for_each(|object| prepare(object));
+            raw_rows.push(raw);
         } else {
             let attributes = self.attributes(resource, &address, prepare);
-            findings.extend(whole::unexplained(resource, &attributes));
-            findings.extend(attributes);
+            raw_rows.extend(whole::unexplained(resource, &attributes));
+            raw_rows.extend(attributes);
         }
-        if let Some((source, block)) = self
+        if let Some((config, block)) = self
             .written
             .as_ref()
-            .and_then(|code| Some((code.source, code.source.block(&address)?)))
+            .and_then(|code| Some((code.config, code.config.block(&address)?)))
         {
-            for finding in findings
-                .iter_mut()
-                .filter(|finding| finding.path.0.is_empty())
-            {
-                finding.origin = source.origin_at(block.span, block).map(Box::new);
+            for raw in raw_rows.iter_mut().filter(|raw| raw.path.0.is_empty()) {
+                raw.origin = config.origin_at(block.span, block).map(Box::new);
             }
         }
-        findings
+        raw_rows
     }
 
     fn attributes(
@@ -128,7 +125,7 @@ impl<'s, 'a> Classifier<'s, 'a> {
         resource: &Resource<'a, 'a>,
         address: &Address,
         prepare: &dyn Fn(&mut Value<'a>),
-    ) -> Vec<Finding<'a>> {
+    ) -> Vec<RawRow<'a>> {
         let mut values = resource.differing(crate::secrets::guess::companions);
         values
             .planned
@@ -142,56 +139,56 @@ impl<'s, 'a> Classifier<'s, 'a> {
         let mut leaves = diff::leaves(values.sides());
         leaves.retain(|leaf| {
             !leaf.path.0.is_empty()
-                && (leaf.kind != Kind::Mark || resource.action == Action::Update)
+                && (leaf.kind != LeafKind::Mark || resource.action == Action::Update)
         });
         let mut rules = attribute::Rules::new(self, resource, address, values.sides().planned);
         let mut mirrors = Vec::new();
-        let mut findings = Vec::with_capacity(leaves.len());
+        let mut raw_rows = Vec::with_capacity(leaves.len());
         for mut leaf in leaves {
             if resource.action == Action::Replace {
                 mirrors.push((
                     std::mem::take(&mut leaf.mirrored_at),
-                    leaf.change != Gap::Same,
+                    leaf.change != Difference::Same,
                 ));
             }
-            findings.push(rules.apply(leaf));
+            raw_rows.push(rules.apply(leaf));
         }
         if resource.action == Action::Replace {
-            replacement::mark_forcing(resource.change, &mut findings, &mirrors);
+            replacement::mark_forcing(resource.change, &mut raw_rows, &mirrors);
         }
-        findings
+        raw_rows
     }
 
-    pub fn output(&self, output: &Resource<'a, 'a>) -> Finding<'a> {
+    pub fn output(&self, output: &Resource<'a, 'a>) -> RawRow<'a> {
         let name = output.change.address.trim_start_matches("output.");
-        let mut finding = whole::output(
+        let mut raw = whole::output(
             output,
-            self.outlined
-                .source
+            self.from_plan
+                .config
                 .module("")
                 .and_then(|root| root.outputs.get(name)),
         );
-        if finding.values.planned.holds_unknown() {
+        if raw.values.planned.holds_unknown() {
             let values = self
                 .written
                 .iter()
-                .chain([&self.outlined])
+                .chain([&self.from_plan])
                 .filter_map(|code| code.root_output(name));
             let found = values
                 .filter_map(|value| self.upstream.causes_of(&value, None))
                 .next();
-            finding.causes = found
+            raw.causes = found
                 .filter(|causes| !causes.guess)
                 .map(|causes| causes.addresses)
                 .unwrap_or_default();
         }
-        if let Some((source, block)) = self
+        if let Some((config, block)) = self
             .written
             .as_ref()
-            .and_then(|code| Some((code.source, code.source.module("")?.outputs.get(name)?)))
+            .and_then(|code| Some((code.config, code.config.module("")?.outputs.get(name)?)))
         {
-            finding.origin = source.origin_at(block.span, block).map(Box::new);
+            raw.origin = config.origin_at(block.span, block).map(Box::new);
         }
-        finding
+        raw
     }
 }

@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Finding;
-use crate::model::path::Part;
+use super::RawRow;
+use crate::model::path::Segment;
 use crate::model::{Path, Value};
 use crate::plan::Change;
 use crate::triage::{Impact, Reason};
 
 /// `mirrors` has, for each finding, the paths that repeat it and whether apply changes it.
-pub fn mark_forcing(change: &Change, findings: &mut [Finding], mirrors: &[(Vec<Path>, bool)]) {
-    let written = change.rare().replace_paths.unwrap_or_default().value();
-    let mut paths: Vec<Vec<Part>> = written
+pub fn mark_forcing(change: &Change, raw_rows: &mut [RawRow], mirrors: &[(Vec<Path>, bool)]) {
+    let written = change.uncommon().replace_paths.unwrap_or_default().value();
+    let mut paths: Vec<Vec<Segment>> = written
         .elements()
         .iter()
         .map(|path| path.elements().iter().filter_map(part).collect())
@@ -19,10 +19,10 @@ pub fn mark_forcing(change: &Change, findings: &mut [Finding], mirrors: &[(Vec<P
     paths.retain(|path| !path.is_empty());
     // The older SDK adds `id` to whatever it names.
     if paths.len() > 1 {
-        paths.retain(|path| path[..] != [Part::Name("id".into())]);
+        paths.retain(|path| path[..] != [Segment::Name("id".into())]);
     }
     let mut by_root: FxHashMap<&str, Vec<(usize, &Path)>> = FxHashMap::default();
-    for (index, (finding, (mirrored, _))) in findings
+    for (index, (raw, (mirrored, _))) in raw_rows
         .iter()
         .zip(mirrors)
         .enumerate()
@@ -30,7 +30,7 @@ pub fn mark_forcing(change: &Change, findings: &mut [Finding], mirrors: &[(Vec<P
     {
         mirrored
             .iter()
-            .chain([&finding.path])
+            .chain([&raw.path])
             .for_each(|path| by_root.entry(path.root()).or_default().push((index, path)));
     }
     let mut forcing = Vec::new();
@@ -53,7 +53,7 @@ pub fn mark_forcing(change: &Change, findings: &mut [Finding], mirrors: &[(Vec<P
         };
         let positions = (1..path.len())
             .rev()
-            .filter(|&length| matches!(path[length], Part::Index(_)));
+            .filter(|&length| matches!(path[length], Segment::Index(_)));
         let named = [path.len()]
             .into_iter()
             .chain(positions)
@@ -61,7 +61,7 @@ pub fn mark_forcing(change: &Change, findings: &mut [Finding], mirrors: &[(Vec<P
             .find(|found| !found.is_empty())
             .unwrap_or_default();
         let is_cause = |index: &usize| {
-            findings[*index].impact != Impact::Effect || findings[*index].reason == Reason::Upstream
+            raw_rows[*index].impact != Impact::Effect || raw_rows[*index].reason == Reason::Upstream
         };
         let has_cause = named.iter().any(is_cause);
         forcing.extend(
@@ -72,12 +72,12 @@ pub fn mark_forcing(change: &Change, findings: &mut [Finding], mirrors: &[(Vec<P
     }
     forcing
         .into_iter()
-        .for_each(|index| findings[index].impact = Impact::Replace);
+        .for_each(|index| raw_rows[index].impact = Impact::Replace);
 }
 
-fn part<'v>(step: &'v Value) -> Option<Part<'v>> {
+fn part<'v>(step: &'v Value) -> Option<Segment<'v>> {
     match step {
-        Value::Number(digits) => digits.parse().ok().map(Part::Index),
-        _ => step.as_str().map(|name| Part::Name(name.into())),
+        Value::Number(digits) => digits.parse().ok().map(Segment::Index),
+        _ => step.as_str().map(|name| Segment::Name(name.into())),
     }
 }

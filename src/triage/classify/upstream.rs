@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use crate::model::Address;
-use crate::model::path::Part;
+use crate::model::path::Segment;
 use crate::plan::{Action, Change, Plan};
-use crate::trace::node::{How, Node, Reference};
+use crate::trace::node::{Node, Provenance, Reference};
 
 /// The most causes that one value names. Past that, the list is only a guess at the whole.
 const CAUSES: usize = 32;
@@ -62,13 +62,13 @@ impl<'a> Upstream<'a> {
     }
 
     fn instances(&self, reference: &Reference, own: Option<&Address>) -> &[&'a Change<'a>] {
-        let keyed = |key: &Part| self.changing(&format!("{}{key}", reference.resource));
+        let keyed = |key: &Segment| self.changing(&format!("{}{key}", reference.resource));
         match (
             reference.rest.first(),
             own.and_then(|own| own.resource.key.as_ref()),
         ) {
-            (Some(key @ (Part::Key(_) | Part::Index(_))), _)
-                if !keyed(key).is_empty() || matches!(key, Part::Index(_)) =>
+            (Some(key @ (Segment::Key(_) | Segment::Index(_))), _)
+                if !keyed(key).is_empty() || matches!(key, Segment::Index(_)) =>
             {
                 keyed(key)
             }
@@ -82,11 +82,11 @@ impl<'a> Upstream<'a> {
     pub fn causes_of(&self, value: &Node, own: Option<&Address>) -> Option<Causes<'a>> {
         let (mut unknown, mut others, mut cut) = (Vec::new(), Vec::new(), false);
         value.visit(&mut |node| {
-            let How::Refers(reference) = &node.how else {
+            let Provenance::Refers(reference) = &node.provenance else {
                 return;
             };
             let attribute = reference.rest.iter().find_map(|part| {
-                if let Part::Name(name) = part {
+                if let Segment::Name(name) = part {
                     Some(name)
                 } else {
                     None

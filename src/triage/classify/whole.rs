@@ -1,6 +1,6 @@
 //! Findings about a whole resource or output.
 
-use super::Finding;
+use super::RawRow;
 use crate::hcl::syntax::Block;
 use crate::model::{Address, Mark, Sides, Value};
 use crate::plan::{Action, Mode, Resource};
@@ -9,49 +9,49 @@ use crate::secrets::names::SECRET_ID_TYPES;
 use crate::triage::{Impact, Reason};
 
 /// Imports and moves, which can come with any action.
-pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<Finding<'a>> {
-    let mut findings = Vec::new();
-    if let Some(importing) = resource.change.rare().importing {
-        let mut finding = Finding::whole(Impact::State, Reason::Import);
+pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<RawRow<'a>> {
+    let mut raw_rows = Vec::new();
+    if let Some(importing) = resource.change.uncommon().importing {
+        let mut raw = RawRow::whole(Impact::State, Reason::Import);
         let id = ["id", "identity"]
             .into_iter()
             .map(|key| importing.get(key).value())
-            .find(|id| !id.is_void());
-        finding.values.live = id.unwrap_or_default();
+            .find(|id| !id.is_null_or_absent());
+        raw.values.live = id.unwrap_or_default();
         if SECRET_ID_TYPES.contains(&Address::parse(&resource.change.address).resource_type()) {
-            finding.values.live.set_mark(Mark::Terraform);
+            raw.values.live.set_mark(Mark::Terraform);
         }
-        findings.push(finding);
+        raw_rows.push(raw);
     }
     if let Some(previous) = resource.change.moved_from() {
-        let mut finding = Finding::whole(Impact::State, Reason::Move);
-        (finding.values.state, finding.values.planned) = (
+        let mut raw = RawRow::whole(Impact::State, Reason::Move);
+        (raw.values.state, raw.values.planned) = (
             Value::string(previous),
             Value::string(&*resource.change.address),
         );
-        findings.push(finding);
+        raw_rows.push(raw);
     }
-    findings
+    raw_rows
 }
 
 /// The one finding of a resource that comes or goes.
-pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<Finding<'a>> {
+pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<RawRow<'a>> {
     let change = resource.change;
-    let mut finding = match resource.action {
-        Action::Create if resource.is_deleted() => Finding::whole(Impact::Create, Reason::Deleted),
-        _ if resource.is_deleted() => Finding::whole(Impact::None, Reason::Deleted),
-        Action::Create => Finding::whole(Impact::Create, Reason::NotInState),
-        Action::Delete if change.is_deposed() => Finding::whole(Impact::Destroy, Reason::Deposed),
+    let mut raw = match resource.action {
+        Action::Create if resource.is_deleted() => RawRow::whole(Impact::Create, Reason::Deleted),
+        _ if resource.is_deleted() => RawRow::whole(Impact::None, Reason::Deleted),
+        Action::Create => RawRow::whole(Impact::Create, Reason::NotInState),
+        Action::Delete if change.is_deposed() => RawRow::whole(Impact::Destroy, Reason::Deposed),
         Action::Delete if change.mode != Mode::Managed => {
-            Finding::whole(Impact::State, Reason::NotInCode)
+            RawRow::whole(Impact::State, Reason::NotInCode)
         }
-        Action::Delete => Finding::whole(Impact::Destroy, Reason::NotInCode),
-        Action::Forget => Finding::whole(Impact::State, Reason::Forget),
-        Action::Read => Finding::whole(Impact::State, Reason::DeferredRead),
+        Action::Delete => RawRow::whole(Impact::Destroy, Reason::NotInCode),
+        Action::Forget => RawRow::whole(Impact::State, Reason::Forget),
+        Action::Read => RawRow::whole(Impact::State, Reason::DeferredRead),
         _ => return None,
     };
-    finding.why = match &*change.rare().action_reason {
-        _ if resource.action == Action::Forget => finding.why,
+    raw.why = match &*change.uncommon().action_reason {
+        _ if resource.action == Action::Forget => raw.why,
         "delete_because_count_index" => "its count no longer reaches this index".into(),
         "delete_because_each_key" => "its for_each no longer has this key".into(),
         "delete_because_wrong_repetition" => "its block gained or lost count or for_each".into(),
@@ -62,19 +62,19 @@ pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<Finding<'a>> {
         "read_because_check_nested" => {
             "a data source in a check block is read at every apply".into()
         }
-        _ => finding.why,
+        _ => raw.why,
     };
-    finding.drifted = resource.is_deleted();
+    raw.drifted = resource.is_deleted();
     let whole = resource.whole();
-    finding.values = whole.as_ref().map(name_of);
+    raw.values = whole.as_ref().map(name_of);
     if change.is_deposed() {
-        finding.values.state = Value::Map(vec![(
+        raw.values.state = Value::Map(vec![(
             "deposed".into(),
-            Value::string(&*change.rare().deposed),
+            Value::string(&*change.uncommon().deposed),
         )]);
     }
-    finding.object = (resource.action == Action::Create).then(|| Box::new(whole.planned));
-    Some(finding)
+    raw.object = (resource.action == Action::Create).then(|| Box::new(whole.planned));
+    Some(raw)
 }
 
 /// Only what names an object: the rest would expose values that no row needs.
@@ -84,7 +84,7 @@ fn name_of<'a>(object: &Value<'a>) -> Value<'a> {
         .iter()
         .flat_map(|name| holders.map(|holder| (*name, holder.get(name))));
     match names.find(|(_, value)| value.as_str().is_some_and(|text| !text.is_empty())) {
-        _ if object.is_void() => Value::Absent,
+        _ if object.is_null_or_absent() => Value::Absent,
         _ if object.mark().is_some() => object.clone(),
         found => Value::Map(
             found
@@ -96,41 +96,43 @@ fn name_of<'a>(object: &Value<'a>) -> Value<'a> {
 }
 
 /// The finding that accounts for an action which the attributes do not.
-pub fn unexplained<'a>(resource: &Resource, attributes: &[Finding]) -> Option<Finding<'a>> {
-    let has = |test: &dyn Fn(Impact) -> bool| attributes.iter().any(|finding| test(finding.impact));
-    match (resource.action, &*resource.change.rare().action_reason) {
+pub fn unexplained<'a>(resource: &Resource, attributes: &[RawRow]) -> Option<RawRow<'a>> {
+    let has = |test: &dyn Fn(Impact) -> bool| attributes.iter().any(|raw| test(raw.impact));
+    match (resource.action, &*resource.change.uncommon().action_reason) {
         (Action::Replace, "replace_because_tainted") => {
-            Some(Finding::whole(Impact::Replace, Reason::Tainted))
+            Some(RawRow::whole(Impact::Replace, Reason::Tainted))
         }
         (Action::Replace, _) if has(&|impact| impact == Impact::Replace) => None,
         (Action::Replace, "replace_by_triggers") => {
-            Some(Finding::whole(Impact::Replace, Reason::ReplaceTriggered))
+            Some(RawRow::whole(Impact::Replace, Reason::ReplaceTriggered))
         }
         (Action::Replace, "replace_by_request") => {
-            Some(Finding::whole(Impact::Replace, Reason::ReplaceRequested))
+            Some(RawRow::whole(Impact::Replace, Reason::ReplaceRequested))
         }
         (Action::Replace, _) => Some(
-            Finding::whole(Impact::Replace, Reason::Unexplained)
+            RawRow::whole(Impact::Replace, Reason::Unexplained)
                 .because("the plan does not say which value forces the replacement"),
         ),
         (Action::Unknown, _) => Some(
-            Finding::whole(Impact::Update, Reason::Unexplained)
+            RawRow::whole(Impact::Update, Reason::Unexplained)
                 .because("the plan has an action that this release does not know"),
         ),
         (Action::Update, _) if !has(&|impact| impact != Impact::None) => {
-            Some(Finding::whole(Impact::Update, Reason::Unexplained))
+            Some(RawRow::whole(Impact::Update, Reason::Unexplained))
         }
         _ => None,
     }
 }
 
-pub fn output<'a>(output: &Resource<'a, 'a>, declaration: Option<&Block>) -> Finding<'a> {
+pub fn output<'a>(output: &Resource<'a, 'a>, declaration: Option<&Block>) -> RawRow<'a> {
     let mut values = output.whole();
     let why = match output.action {
         Action::Create => "the output is new",
         Action::Delete => "the output is no longer in the code",
         _ if values.planned.holds_unknown() => "the output is known only after apply",
-        _ if values.live.same(&values.planned) => "only the output's type or sensitivity changes",
+        _ if values.live.eq_ignoring_marks(&values.planned) => {
+            "only the output's type or sensitivity changes"
+        }
         _ => Reason::Output.meaning(),
     };
     // Plans before 0.15 have no masks.
@@ -140,19 +142,19 @@ pub fn output<'a>(output: &Resource<'a, 'a>, declaration: Option<&Block>) -> Fin
         values
             .each_mut()
             .into_iter()
-            .filter(|value| !value.is_void())
+            .filter(|value| !value.is_null_or_absent())
             .for_each(|value| value.set_mark(Mark::Terraform));
     }
     let values: Sides<Value> = values.map(|value| {
-        if value.is_void() {
+        if value.is_null_or_absent() {
             Value::Absent
         } else {
             value
         }
     });
-    Finding {
+    RawRow {
         values,
-        ..Finding::whole(Impact::State, Reason::Output)
+        ..RawRow::whole(Impact::State, Reason::Output)
     }
     .because(why)
 }
