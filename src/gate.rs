@@ -195,7 +195,7 @@ fn follow_from(rows: &[Row], is_accepted: &dyn Fn(&Row) -> bool) -> Vec<bool> {
     let mut unsettled: FxHashMap<&str, usize> = FxHashMap::default();
     let mut waiting_for: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     for (index, row) in rows.iter().enumerate() {
-        if row.impact < Impact::Effect
+        if row.impact.changes_the_object()
             || matches!(row.reason, Reason::Upstream | Reason::DeferredRead)
             || has_causes(row)
         {

@@ -68,7 +68,7 @@ pub mod cli;
 #[cfg(test)]
 mod fuzz;
 
-pub use model::{Sides, Value};
+pub use model::{AttributePath, Sides, Value};
 pub use secrets::Redacted;
 pub use trace::Origin;
 pub use triage::{Class, Impact, Reason, Row, Triage};

@@ -19,7 +19,7 @@ use crate::render::fixes;
 use crate::render::terminal::Terminal;
 use crate::stack::Stack;
 use crate::stack::settings::Settings;
-use crate::triage::{Analysis, Decision, Impact, Inputs, Row, Triage, analyse};
+use crate::triage::{Analysis, Decision, Inputs, Row, Triage, analyse};
 
 pub fn run(args: &args::FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let job = stacks::single(
@@ -118,7 +118,7 @@ fn until_done(
         .last
         .rows
         .iter()
-        .filter(|row| row.impact < Impact::State)
+        .filter(|row| row.impact.writes_to_the_object())
         .count();
     let result = if left == 0 {
         "No difference is left.".to_owned()

@@ -74,7 +74,7 @@ pub fn run(location: &Location, filter: &Filter, terminal: Terminal) -> Result<E
 fn grouped(entries: Vec<Entry>) -> VecDeque<Vec<Entry>> {
     let (mut groups, mut positions) = (VecDeque::<Vec<Entry>>::new(), FxHashMap::default());
     for entry in entries {
-        let values = if entry.attribute.is_empty() {
+        let values = if entry.attribute.is_whole_resource() {
             Sides::default()
         } else {
             entry.cells.clone()
@@ -153,10 +153,10 @@ impl Screen {
                 3,
             ),
         )?;
-        if !first.attribute.is_empty() {
+        if !first.attribute.is_whole_resource() {
             self.say(PLAIN, &first.attribute)?;
         }
-        if !first.attribute.is_empty() && !first.cells.live.is_empty() {
+        if !first.attribute.is_whole_resource() && !first.cells.live.is_empty() {
             self.term.write_all(
                 change_of_cells(
                     first.cells.clone(),

@@ -8,7 +8,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Config, Module, Problem, VariableOptions};
+use super::{Config, Environment, Module, Problem};
 use crate::files::{self, GENERATED_FOLDERS, Input};
 use crate::hcl::syntax::{Body, Dialect, File, Ownership};
 use crate::model::Raw;
@@ -94,11 +94,11 @@ impl Config {
     pub fn load_as_planned(
         dir: &Path,
         flavour: Flavour,
-        options: Option<VariableOptions>,
+        environment: Option<Environment>,
     ) -> Config {
         let mut config = Config {
             dir: dir.to_owned(),
-            options,
+            environment,
             ..Config::default()
         };
         let root = terragrunt_copy(dir).unwrap_or_else(|| dir.to_owned());
@@ -261,9 +261,9 @@ impl Config {
             .collect();
         paths.retain(|path| files::folder_of(path) == root || !has_code(files::folder_of(path)));
         let named: Vec<PathBuf> = self
-            .options
+            .environment
             .iter()
-            .flat_map(|options| &options.files)
+            .flat_map(|environment| &environment.var_files)
             .map(|file| root.join(file))
             .collect();
         let is_same = |a: &Path, b: &Path| {

@@ -5,6 +5,7 @@ pub mod lifecycle;
 mod load;
 mod module;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
@@ -35,16 +36,21 @@ pub struct Config {
     /// Variable files that the plan is known to have used, weakest first, and the others nearby.
     pub loaded_tfvars: Vec<Body>,
     pub other_tfvars: Vec<Body>,
-    /// Known only when tftriage made the plan itself.
-    pub options: Option<VariableOptions>,
+    /// Known when tftriage made the plan itself, or when the stack is declared.
+    pub environment: Option<Environment>,
     pub problems: Vec<Problem>,
 }
 
-/// A plan's `-var-file` paths, in order, and the names in its `-var` options.
-#[derive(Clone, Debug, Default)]
-pub struct VariableOptions {
-    pub files: Vec<PathBuf>,
-    pub names: Vec<String>,
+/// What one stack gives its code: all that differs between dev and prod of one folder.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Environment {
+    /// The `-var-file` paths, from the stack's folder, weakest first.
+    pub var_files: Vec<PathBuf>,
+    /// The variables that `-var` sets.
+    pub var_names: Vec<String>,
+    pub workspace: Option<String>,
+    /// Set for the engine, on top of this process's own environment variables.
+    pub env: BTreeMap<String, String>,
 }
 
 impl Config {

@@ -1,18 +1,19 @@
 //! The ways to make one place in the code give a live value, from the literal outwards.
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::uses::Site;
+use super::withheld::Withheld;
 use crate::config::Config;
-use crate::diff::{self, LeafKind};
+use crate::diff::{self, LeafKind, respelling};
 use crate::hcl::edit::{Anchor, Container, Edit, Item};
-use crate::hcl::syntax::{Block, Dialect, Span};
+use crate::hcl::syntax::{Access, Block, Dialect, ExprKind, Span};
 use crate::hcl::write;
 use crate::model::{Path, Sides, Slot, Step, Value};
-use crate::trace::node::{Node, Provenance, Trace};
+use crate::trace::node::{Dynamic, Node, Provenance, Trace, parts_of};
 use crate::trace::{Locator, Presence, agrees};
 
 /// One way, which is right only if everything that flows through its site wants it.
@@ -24,35 +25,13 @@ pub struct Candidate<'s> {
 
 /// The ways to one difference, best first. A row inside a document has several.
 pub type Alternatives<'s> = Vec<Candidate<'s>>;
-/// Why there is no way.
-pub type Obstacle = Cow<'static, str>;
-pub type Candidates<'s> = Result<Vec<Alternatives<'s>>, Obstacle>;
-
-pub const STALE: &str = "the code has changed since this plan; plan again";
-pub const COMPUTED: &str = "the value is worked out by an expression that cannot be undone";
+pub type Candidates<'s> = Result<Vec<Alternatives<'s>>, Withheld>;
 
 pub struct EditFinder<'s> {
     pub config: &'s Config,
     pub containers: FxHashMap<Span, Container>,
     /// Whether a list of objects is written as blocks in the resource at hand.
     pub uses_blocks: bool,
-}
-
-/// A collection and, after it, those that it is joined from, last first.
-pub fn parts_of<'n, 's>(collection: &'n Node<'s>) -> Vec<&'n Node<'s>> {
-    let (mut parts, mut waiting, mut seen) = (Vec::new(), vec![collection], FxHashSet::default());
-    while let Some(part) = waiting.pop() {
-        parts.push(part);
-        if let Provenance::Joined(inputs) = &part.definition().provenance {
-            waiting.extend(
-                inputs
-                    .iter()
-                    .map(|input| &**input)
-                    .filter(|input| seen.insert(std::ptr::from_ref(*input))),
-            );
-        }
-    }
-    parts
 }
 
 pub fn candidate<'s>(span: Span, edit: Edit) -> Candidate<'s> {
@@ -146,7 +125,7 @@ impl<'s> EditFinder<'s> {
                     Err(obstacle) => return Err(obstacle),
                 }
             }
-            _ if live.is_null_or_absent() => return Err(COMPUTED.into()),
+            _ if live.is_null_or_absent() => return Err(Withheld::Computed),
             (Presence::Missing, _) if node.is_null() => {
                 return self.set(node, here, &nested(rest, live));
             }
@@ -162,7 +141,7 @@ impl<'s> EditFinder<'s> {
             _ => Vec::new(),
         };
         if alternatives.is_empty() {
-            Err(COMPUTED.into())
+            Err(Withheld::Computed)
         } else {
             Ok(vec![alternatives])
         }
@@ -249,7 +228,7 @@ impl<'s> EditFinder<'s> {
         planned: &Value,
         slot: Slot,
         live: &Value,
-    ) -> Result<Alternatives<'s>, Obstacle> {
+    ) -> Result<Alternatives<'s>, Withheld> {
         let list = &trail[trail.len() - 1];
         let Some(written) = list.elements() else {
             return Ok(Vec::new());
@@ -264,7 +243,7 @@ impl<'s> EditFinder<'s> {
             !matched.contains(&Rc::as_ptr(element)) && element.is_known() && agrees(element, live)
         };
         if written.len() > planned.elements().len() || written.iter().any(is_there) {
-            return Err(STALE.into());
+            return Err(Withheld::StalePlan);
         }
         let neighbour = slot
             .follows
@@ -281,7 +260,7 @@ impl<'s> EditFinder<'s> {
         };
         let mut alternatives = Vec::new();
         for dynamic in dynamics {
-            let item = super::invert::collection_item(dynamic, live);
+            let item = collection_item(dynamic, live);
             alternatives.extend(
                 item.iter()
                     .flat_map(|item| {
@@ -340,7 +319,7 @@ impl<'s> EditFinder<'s> {
         list: &Trace<'s>,
         planned: &Value,
         live: &Value,
-    ) -> Result<Alternatives<'s>, Obstacle> {
+    ) -> Result<Alternatives<'s>, Withheld> {
         let is_written = matches!(&list.definition().provenance, Provenance::Written(_))
             || matches!(&list.provenance, Provenance::Blocks(dynamics) if dynamics.is_empty());
         let written = locator.matched(list, planned);
@@ -354,7 +333,7 @@ impl<'s> EditFinder<'s> {
             .filter(|spans| {
                 is_written && !spans.is_empty() && spans.iter().all(|span| span.is_exact())
             })
-            .ok_or(COMPUTED)?;
+            .ok_or(Withheld::Computed)?;
         let mut places = wanted.clone();
         places.sort();
         let moved = places
@@ -369,7 +348,7 @@ impl<'s> EditFinder<'s> {
             })
             .collect();
         if edits.is_empty() {
-            Err(STALE.into())
+            Err(Withheld::StalePlan)
         } else {
             Ok(vec![Candidate {
                 site: Site(places[0], None),
@@ -420,4 +399,60 @@ fn span_in(node: &Node, container: &Container) -> Option<Span> {
     node.chain()
         .map(|link| link.span)
         .find(|span| span.is_exact() && container.position_of(*span).is_some())
+}
+
+/// What to add to a `dynamic` block's collection so that it yields `live`.
+pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
+    let content = dynamic
+        .block
+        .body
+        .blocks_named("content")
+        .next()
+        .filter(|content| content.body.blocks.is_empty())?;
+    let mut needs: BTreeMap<Vec<&str>, &Value> = BTreeMap::new();
+    for attribute in &content.body.attributes {
+        let wanted = live.get(&attribute.name);
+        match &attribute.value.kind {
+            ExprKind::Traversal(base, accesses) if matches!(&base.kind, ExprKind::Variable(name) if name == dynamic.block.iterator()) =>
+            {
+                let names = accesses.iter().map(|access| match access {
+                    Access::Name(name) => Some(&**name),
+                    Access::Index(key) => key.as_str(),
+                    Access::Splat => None,
+                });
+                (*needs.entry(names.collect::<Option<_>>()?).or_insert(wanted) == wanted)
+                    .then_some(())?;
+            }
+            _ => attribute
+                .value
+                .constant()
+                .filter(|constant| respelling::how(constant, wanted).is_some())
+                .map(drop)?,
+        }
+    }
+    write::as_written(live)
+        .members()
+        .iter()
+        .all(|(name, _)| content.body.get(name).is_some())
+        .then_some(())?;
+    let key = needs.remove(&vec!["key"]);
+    let fields = needs.iter().map(|(names, value)| {
+        if let ["value", field] = names[..] {
+            Some((field.to_owned().into(), (*value).clone().into_owned()))
+        } else {
+            None
+        }
+    });
+    let value = match needs.get(&vec!["value"]) {
+        Some(whole) if needs.len() == 1 => (*whole).clone().into_owned(),
+        _ => Value::Map(fields.collect::<Option<_>>()?),
+    };
+    match (key, dynamic.collection.members()) {
+        (Some(key), Some(_)) => key
+            .as_str()
+            .filter(|key| dynamic.collection.member(key).is_none())
+            .map(|key| Item::Member(key.to_owned(), value)),
+        (None, None) => Some(Item::Element(value)),
+        _ => None,
+    }
 }

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::withheld::Withheld;
 use super::{Fix, Options, Proposal, WithheldRow, Written};
 use crate::model::text;
 use crate::terraform::{Diagnostic, Engine, Run};
-use crate::triage::{Impact, Inputs, Reason, Row, Triage};
+use crate::triage::{Inputs, Reason, Row, RowKey, Triage};
 
 /// The most plans after the first, those that undo an edit included.
 const PLANS: usize = 20;
@@ -39,21 +40,21 @@ pub fn converge(
     loop {
         let (mut proposal, before) = assess(&inputs, &options)?;
         if proposal.fixes.is_empty() || plans > PLANS {
-            let why = format!("{PLANS} rounds were not enough; run fix again");
+            let why = Withheld::OutOfRounds(PLANS);
             proposal
                 .remaining
                 .extend(proposal.fixes.into_iter().map(|fix| WithheldRow {
                     row: fix.row,
-                    why: why.clone().into(),
+                    why: why.clone(),
                     by_hand: None,
                 }));
-            let is_left: FxHashSet<String> = proposal
+            let is_left: FxHashSet<RowKey> = proposal
                 .remaining
                 .iter()
-                .map(|left| left.row.name())
+                .map(|left| left.row.key())
                 .collect();
             let mut seen = FxHashSet::default();
-            fixed.retain(|row| !is_left.contains(&row.name()) && seen.insert(row.name()));
+            fixed.retain(|row| !is_left.contains(&row.key()) && seen.insert(row.key()));
             return Ok(Converged {
                 fixed,
                 remaining: proposal.remaining,
@@ -85,7 +86,7 @@ pub fn converge(
             }
             (Faults::Of(culprits), _) => options.undone.extend(culprits),
             (Faults::Unplaced(why), _) if proposal.fixes.len() == 1 => {
-                options.undone.insert(proposal.fixes[0].row.name(), why);
+                options.undone.insert(proposal.fixes[0].row.key(), why);
                 at_once = usize::MAX;
             }
             _ => at_once = proposal.fixes.len().div_ceil(2),
@@ -95,10 +96,10 @@ pub fn converge(
 
 enum Faults {
     None,
-    /// Rows by name, each with what went wrong.
-    Of(Vec<(String, String)>),
+    /// These rows, each with what went wrong.
+    Of(Vec<(RowKey, Withheld)>),
     /// Something went wrong, and it could be any of the edits.
-    Unplaced(String),
+    Unplaced(Withheld),
 }
 
 /// Lines move, so an error is known by what it says.
@@ -110,17 +111,14 @@ fn is_known(error: &Diagnostic, known: &[Diagnostic]) -> bool {
 
 fn breakages(fixes: &[Fix], run: &Run, known: &[Diagnostic]) -> Faults {
     let why = |error: &Diagnostic| {
-        format!(
-            "its edit broke the plan and was undone: {}",
-            text::truncate(&error.to_string(), 400)
-        )
+        Withheld::BrokeThePlan(text::truncate(&error.to_string(), 400).into_owned())
     };
     let mut errors = run.errors.iter().filter(|error| !is_known(error, known));
     let culprits = errors.clone().filter_map(|error| {
         let said = format!("{} {}", error.summary, error.detail);
         let is_named = |row: &Row| {
             said.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-                .any(|word| word == crate::model::Path::parse(&row.attribute).last_key())
+                .any(|word| word == row.attribute.path().last_key())
         };
         let on_resource: Vec<&Row> = fixes
             .iter()
@@ -133,7 +131,7 @@ fn breakages(fixes: &[Fix], run: &Run, known: &[Diagnostic]) -> Faults {
             .filter(|row| is_named(row))
             .collect();
         match (&on_resource[..], &named[..]) {
-            ([only], _) | (_, [only]) => Some((only.name(), why(error))),
+            ([only], _) | (_, [only]) => Some((only.key(), why(error))),
             _ => None,
         }
     });
@@ -143,24 +141,24 @@ fn breakages(fixes: &[Fix], run: &Run, known: &[Diagnostic]) -> Faults {
                 .next()
                 .or(run.errors.first())
                 .map(why)
-                .unwrap_or_default(),
+                .unwrap_or(Withheld::DidNotClear),
         ),
         culprits => Faults::Of(culprits),
     }
 }
 
 fn failures(fixes: &[Fix], before: &Triage, after: &Triage) -> Faults {
-    let left: FxHashMap<String, &Row> = after
+    let left: FxHashMap<RowKey, &Row> = after
         .rows
         .iter()
-        .filter(|row| row.impact < Impact::Effect)
-        .map(|row| (row.name(), row))
+        .filter(|row| row.impact.changes_the_object())
+        .map(|row| (row.key(), row))
         .collect();
     let stays = |row: &Row| {
-        left.get(&row.name()).is_some_and(|again| {
+        left.get(&row.key()).is_some_and(|again| {
             // `[+0]` is whichever element comes next, and a respelling is progress.
             let is_another =
-                row.attribute.contains("[+") && again.values.planned != row.values.planned;
+                row.attribute.is_in_added_element() && again.values.planned != row.values.planned;
             // Null to false goes with the resource's last other row.
             let is_harmless = again.values.live.is_null_or_absent()
                 && again.values.planned.is_zero()
@@ -174,26 +172,22 @@ fn failures(fixes: &[Fix], before: &Triage, after: &Triage) -> Faults {
     let idle: Vec<_> = fixes
         .iter()
         .filter(|fix| stays(&fix.row))
-        .map(|fix| {
-            (
-                fix.row.name(),
-                "its edit did not clear the row, and was undone".to_owned(),
-            )
-        })
+        .map(|fix| (fix.row.key(), Withheld::DidNotClear))
         .collect();
     let worst = |triage: &'_ Triage| -> FxHashSet<_> {
         triage
             .rows
             .iter()
-            .filter(|row| row.impact <= Impact::Create)
+            .filter(|row| row.impact.creates_or_destroys())
             .map(|row| (row.impact, row.address.clone()))
             .collect()
     };
     match worst(after).difference(&worst(before)).min() {
         _ if !idle.is_empty() => Faults::Of(idle),
-        Some((impact, address)) => Faults::Unplaced(format!(
-            "its edit made apply {impact} {address}, and was undone"
-        )),
+        Some((impact, address)) => Faults::Unplaced(Withheld::MadeWorse {
+            impact: *impact,
+            address: address.to_string(),
+        }),
         None => Faults::None,
     }
 }

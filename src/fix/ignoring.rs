@@ -1,6 +1,7 @@
 //! Adding entries to a resource's `ignore_changes`, each with its owner in a comment.
 
-use super::candidates::{EditFinder, Obstacle};
+use super::candidates::EditFinder;
+use super::withheld::Withheld;
 use crate::hcl::edit::{Anchor, Container, Edit, Item};
 use crate::hcl::syntax::{Block, ExprKind, Span, line_around};
 use crate::hcl::write::{self, Layout};
@@ -12,7 +13,7 @@ impl EditFinder<'_> {
         &mut self,
         resource: &Block,
         entries: &[(String, String)],
-    ) -> Result<Vec<Edit>, Obstacle> {
+    ) -> Result<Vec<Edit>, Withheld> {
         let old: Vec<String> = self
             .config
             .ignored_by(resource)
@@ -24,7 +25,7 @@ impl EditFinder<'_> {
             .filter(|(entry, _)| !old.contains(entry))
             .collect();
         if entries.is_empty() {
-            return Err("ignore_changes has its entry already; plan again".into());
+            return Err(Withheld::AlreadyIgnored);
         }
         let is_json = self.is_json(resource.span);
         let comment = |owner: &str| format!("owner: {}", text::one_line(owner));
@@ -68,7 +69,7 @@ impl EditFinder<'_> {
             )]);
         };
         let (ExprKind::List(old), Some(container)) = (&list.kind, Container::of_expr(list)) else {
-            return Err("it already ignores everything".into());
+            return Err(Withheld::IgnoresAll);
         };
         let written = self.config.text(list.span);
         if is_json || written.contains('\n') {
@@ -83,7 +84,7 @@ impl EditFinder<'_> {
                 .collect());
         }
         // An owner is the comment on an entry's line, so each entry gets a line, and the old ones keep their comment.
-        let text = &self.config.file(list.span).ok_or("it is in no file")?.text;
+        let text = &self.config.file(list.span).ok_or(Withheld::NotInCode)?.text;
         let rest = &text[list.span.end..line_around(text, list.span.end).end];
         let shared =
             Some(rest.trim()).filter(|rest| rest.starts_with(['#', '/']) && !old.is_empty());

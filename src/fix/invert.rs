@@ -1,30 +1,24 @@
 //! Working back from a live value through templates, arithmetic and `dynamic` blocks to a literal.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use regex::RegexBuilder;
 
-use super::candidates::{
-    Alternatives, COMPUTED, Candidate, Candidates, EditFinder, STALE, candidate,
-};
+use super::candidates::{Alternatives, Candidate, Candidates, EditFinder, candidate};
 use super::uses::Site;
+use super::withheld::Withheld;
 use crate::diff::{self, respelling};
 use crate::hcl::edit::{Anchor, Edit, Item};
-use crate::hcl::syntax::{Access, BinaryOperator, Block, ExprKind, Piece, Span};
-use crate::hcl::write;
+use crate::hcl::syntax::{BinaryOperator, Block, ExprKind, Piece, Span};
 use crate::model::{Path, Sides, Value, text};
 use crate::trace::agrees;
-use crate::trace::node::{Dynamic, Node, Provenance, Trace};
-
-const SET_OUTSIDE: &str = "the value is set by -var, by TF_VAR_, or by a variable file that a saved plan does not name and --run would";
-const RESPELLED: &str =
-    "jsonencode cannot give the live spelling, and a plain string would lose the references";
+use crate::trace::node::{Node, Provenance, Trace};
 
 impl<'s> EditFinder<'s> {
     /// The ways to make `node`, which gives `planned`, give `live`. References stay references.
     pub fn set(&mut self, node: &Node<'s>, planned: &Value, live: &Value) -> Candidates<'s> {
         if !agrees(node, planned) {
-            return Err(STALE.into());
+            return Err(Withheld::StalePlan);
         }
         let definition = node.definition();
         let (span, value) = (definition.span, typed_like(definition, planned, live));
@@ -67,12 +61,12 @@ impl<'s> EditFinder<'s> {
             }
             Provenance::Encoded(expr, written) => {
                 let (Some(old), Some(new)) = (planned.document(), live.document()) else {
-                    return Err(COMPUTED.into());
+                    return Err(Withheld::Computed);
                 };
                 match self.document(written, &old, &new) {
                     Ok(candidates) if !candidates.is_empty() => return Ok(candidates),
                     _ if expr.is_constant() => vec![candidate(span, Edit::Set { span, value })],
-                    Ok(_) => return Err(RESPELLED.into()),
+                    Ok(_) => return Err(Withheld::Respelled),
                     Err(obstacle) => return Err(obstacle),
                 }
             }
@@ -82,13 +76,13 @@ impl<'s> EditFinder<'s> {
                     .config
                     .data_block(&reference.resource)
                     .and_then(|block| in_data_source(block, planned, live));
-                return candidates.ok_or_else(|| format!("the value comes from {named}").into());
+                return candidates.ok_or_else(|| Withheld::ComesFrom(named.to_owned()));
             }
-            Provenance::Outside if alternatives.is_empty() => return Err(SET_OUTSIDE.into()),
+            Provenance::Outside if alternatives.is_empty() => return Err(Withheld::SetOutside),
             _ => Vec::new(),
         });
         if alternatives.is_empty() {
-            Err(COMPUTED.into())
+            Err(Withheld::Computed)
         } else {
             Ok(vec![alternatives])
         }
@@ -371,60 +365,4 @@ fn refilled_heredoc(old: &str, body: &str) -> Option<String> {
         }
     });
     is_exact.then(|| format!("{opener}\n{}{closer}", lines.collect::<String>()))
-}
-
-/// What to add to a `dynamic` block's collection so that it yields `live`.
-pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
-    let content = dynamic
-        .block
-        .body
-        .blocks_named("content")
-        .next()
-        .filter(|content| content.body.blocks.is_empty())?;
-    let mut needs: BTreeMap<Vec<&str>, &Value> = BTreeMap::new();
-    for attribute in &content.body.attributes {
-        let wanted = live.get(&attribute.name);
-        match &attribute.value.kind {
-            ExprKind::Traversal(base, accesses) if matches!(&base.kind, ExprKind::Variable(name) if name == dynamic.block.iterator()) =>
-            {
-                let names = accesses.iter().map(|access| match access {
-                    Access::Name(name) => Some(&**name),
-                    Access::Index(key) => key.as_str(),
-                    Access::Splat => None,
-                });
-                (*needs.entry(names.collect::<Option<_>>()?).or_insert(wanted) == wanted)
-                    .then_some(())?;
-            }
-            _ => attribute
-                .value
-                .constant()
-                .filter(|constant| respelling::how(constant, wanted).is_some())
-                .map(drop)?,
-        }
-    }
-    write::as_written(live)
-        .members()
-        .iter()
-        .all(|(name, _)| content.body.get(name).is_some())
-        .then_some(())?;
-    let key = needs.remove(&vec!["key"]);
-    let fields = needs.iter().map(|(names, value)| {
-        if let ["value", field] = names[..] {
-            Some((field.to_owned().into(), (*value).clone().into_owned()))
-        } else {
-            None
-        }
-    });
-    let value = match needs.get(&vec!["value"]) {
-        Some(whole) if needs.len() == 1 => (*whole).clone().into_owned(),
-        _ => Value::Map(fields.collect::<Option<_>>()?),
-    };
-    match (key, dynamic.collection.members()) {
-        (Some(key), Some(_)) => key
-            .as_str()
-            .filter(|key| dynamic.collection.member(key).is_none())
-            .map(|key| Item::Member(key.to_owned(), value)),
-        (None, None) => Some(Item::Element(value)),
-        _ => None,
-    }
 }

@@ -4,28 +4,29 @@
 mod converge;
 mod ignoring;
 mod invert;
+mod patch;
 mod propose;
 use crate::hcl::splice;
 mod candidates;
 mod uses;
+mod withheld;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
-use similar::TextDiff;
 
 pub use converge::converge;
+pub use patch::Patch;
 pub use propose::propose;
 
 use crate::config::Config;
 use crate::files;
 use crate::hcl::edit::{Container, Edit};
 use crate::hcl::syntax::{File, Span};
-use crate::secrets::Redactor;
-use crate::triage::Row;
-use candidates::Obstacle;
+use crate::triage::{Row, RowKey};
+pub use withheld::Withheld;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -33,8 +34,8 @@ pub struct Options {
     pub all: bool,
     /// Only these resources.
     pub only: Option<FxHashSet<String>>,
-    /// Rows whose edit was tried and undone, by name, with the reason.
-    pub undone: FxHashMap<String, String>,
+    /// Rows whose edit was tried and undone, each with the reason.
+    pub undone: FxHashMap<RowKey, Withheld>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +47,7 @@ pub struct Fix {
 #[derive(Clone, Debug)]
 pub struct WithheldRow {
     pub row: Row,
-    pub why: Obstacle,
+    pub why: Withheld,
     /// What to write, made from redacted values.
     pub by_hand: Option<String>,
 }
@@ -104,11 +105,11 @@ impl Proposal {
             self.take_what_fits(candidates);
             return self.take_what_fits(later);
         }
-        let why = format!("the edit cannot be made now: {error}");
+        let why = Withheld::DoesNotFit(error.to_string());
         self.remaining
             .extend(candidates.into_iter().map(|fix| WithheldRow {
                 row: fix.row,
-                why: why.clone().into(),
+                why: why.clone(),
                 by_hand: None,
             }));
     }
@@ -130,46 +131,6 @@ impl Proposal {
             })
         });
         rewrites.collect()
-    }
-}
-
-/// What keeping secrets out has done to a diff.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Patch {
-    Ordinary,
-    WithoutContext,
-    /// A changed line holds a secret, so the diff is only for reading.
-    Redacted,
-}
-
-impl Rewrite {
-    /// A unified diff. Its context shrinks until it shows no secret, so that it still applies.
-    pub fn diff(&self, redactor: &Redactor) -> (String, Patch) {
-        let name = files::portable(&self.path);
-        let name = name.trim_start_matches('/');
-        let unified = |old: &str, new: &str, context| {
-            TextDiff::from_lines(old, new)
-                .unified_diff()
-                .context_radius(context)
-                .header(&format!("a/{name}"), &format!("b/{name}"))
-                .to_string()
-        };
-        let (safe_old, safe_new) = (
-            redactor.scrub_lines(&self.old),
-            redactor.scrub_lines(&self.new),
-        );
-        let safe = (0..=3).rev().find_map(|context| {
-            let exact = unified(&self.old, &self.new, context);
-            (exact == unified(&safe_old, &safe_new, context)).then_some((
-                exact,
-                if context > 0 {
-                    Patch::Ordinary
-                } else {
-                    Patch::WithoutContext
-                },
-            ))
-        });
-        safe.unwrap_or_else(|| (unified(&safe_old, &safe_new, 3), Patch::Redacted))
     }
 }
 

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
-use super::candidates::{Alternatives, Candidate, Candidates, EditFinder, Obstacle};
+use super::candidates::{Alternatives, Candidate, Candidates, EditFinder};
 use super::uses::Uses;
+use super::withheld::Withheld;
 use super::{Fix, Options, Proposal, WithheldRow};
 use crate::config::Config;
 use crate::hcl::edit::Edit;
@@ -18,10 +19,7 @@ use crate::plan::Extent;
 use crate::provider::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
 use crate::trace::{Evaluator, Locator};
 use crate::triage::classify::RawRow;
-use crate::triage::{Analysis, Class, ConfigStatus, Decision, FOREIGN_PLAN, Impact, Reason, Row};
-
-const ONE_APPLY: &str = "no edit can clear it: only the provider knows this setting, so it goes with the resource's \
-                         other rows or with one harmless apply";
+use crate::triage::{Analysis, Class, ConfigStatus, Decision, FOREIGN_PLAN, Reason, Row};
 
 /// A row that should be fixed, and the ways to do it.
 struct Wanted<'s> {
@@ -86,9 +84,7 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
                 .and_then(|recorded| (*recorded).clone());
             let by_hand = by_hand(&row);
             let outcome = intent(&row, options).and_then(|intent| {
-                let resource = config
-                    .block(&address)
-                    .ok_or("its module is not installed; run terraform init")?;
+                let resource = config.block(&address).ok_or(Withheld::ModuleNotInstalled)?;
                 if intent == Decision::Ignore {
                     ignored
                         .entry(resource.span)
@@ -97,7 +93,7 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
                         .push(row.clone());
                     return Ok(None);
                 }
-                let (body, planned) = written.as_ref().ok_or("it is not in the code")?;
+                let (body, planned) = written.as_ref().ok_or(Withheld::NotInCode)?;
                 finder.uses_blocks = write::uses_blocks(address.resource_type(), raw.path.root());
                 let (path, live) = target(raw, &row, planned)?;
                 let candidates =
@@ -113,7 +109,8 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
                 }),
                 Ok(None) => {}
                 Err(why) => remaining.push(WithheldRow {
-                    by_hand: by_hand.filter(|_| why != ONE_APPLY && row.recorded.is_none()),
+                    by_hand: by_hand
+                        .filter(|_| why != Withheld::OneApply && row.recorded.is_none()),
                     row,
                     why,
                 }),
@@ -157,13 +154,13 @@ fn ignore_entries(
                 .find(|(_, path)| path::starts_with(&path.0, &covered))
             {
                 Some((other, _)) => {
-                    let why = format!(
-                        "ignoring {entry} would also hide {}, which is not decided ignore",
-                        other.name()
-                    );
+                    let why = Withheld::WouldHide {
+                        entry: entry.clone(),
+                        other: other.name(),
+                    };
                     remaining.push(WithheldRow {
                         row,
-                        why: why.into(),
+                        why: why.clone(),
                         by_hand: None,
                     });
                 }
@@ -218,7 +215,7 @@ fn rows_to_keep_in_sight<'r>(
             by_block
                 .entry(block.span)
                 .or_default()
-                .push((row, Path::parse(&row.attribute)));
+                .push((row, row.attribute.path()));
         }
     }
     by_block
@@ -226,31 +223,21 @@ fn rows_to_keep_in_sight<'r>(
 
 /// Effects follow from other rows, and bookkeeping and what apply leaves alone need no edit.
 fn needs_attention(row: &Row) -> bool {
-    row.impact < Impact::Effect && row.reason != Reason::Upstream
+    row.impact.changes_the_object() && row.reason != Reason::Upstream
 }
 
 /// What to do about a row: `Code` or `Ignore`.
-fn intent(row: &Row, options: &Options) -> Result<Decision, Obstacle> {
-    if let Some(why) = options.undone.get(&row.name()) {
-        return Err(why.clone().into());
+fn intent(row: &Row, options: &Options) -> Result<Decision, Withheld> {
+    if let Some(why) = options.undone.get(&row.key()) {
+        return Err(why.clone());
     }
     let decided = row.recorded.as_ref().and_then(|recorded| recorded.decision);
     match (decided, row.decision(), row.reason) {
-        _ if row.attribute.is_empty() => Err(format!(
-            "no edit to an argument clears it: {}",
-            row.reason.next_move()
-        )
-        .into()),
+        _ if row.attribute.is_whole_resource() => Err(Withheld::WholeResource(row.reason)),
         (_, Some(decision @ (Decision::Code | Decision::Ignore)), _) => Ok(decision),
-        (Some(decision), ..) if decision != Decision::Code => {
-            Err(format!("it was decided {decision}").into())
-        }
-        (.., Reason::Edited | Reason::AlsoDrifted) => {
-            Err("it was changed by hand; decide it `code` to put it in the code".into())
-        }
-        (.., Reason::Differs) if !options.all => {
-            Err("someone typed this value; --all overwrites it".into())
-        }
+        (Some(decision), ..) if decision != Decision::Code => Err(Withheld::Decided(decision)),
+        (.., Reason::Edited | Reason::AlsoDrifted) => Err(Withheld::ChangedByHand),
+        (.., Reason::Differs) if !options.all => Err(Withheld::Typed),
         _ => Ok(Decision::Code),
     }
 }
@@ -260,7 +247,7 @@ fn target<'a>(
     raw: &RawRow<'a>,
     row: &Row,
     planned: &Value,
-) -> Result<(Path<'a>, Value<'a>), Obstacle> {
+) -> Result<(Path<'a>, Value<'a>), Withheld> {
     let (mut path, live) = (raw.path.clone(), &raw.values.live);
     let is_harmful = |harm: &&crate::provider::HarmfulEdit| {
         row.resource_type().starts_with(harm.type_prefix)
@@ -268,13 +255,10 @@ fn target<'a>(
             && live.scalar() == Some(harm.live)
     };
     if let Some(harm) = HARMFUL_EDITS.iter().find(is_harmful) {
-        return Err(harm.why.into());
+        return Err(Withheld::Harmful(harm.why));
     }
-    if row.hides() || raw.values.live.holds_secret() || row.attribute != raw.path.text() {
-        return Err(
-            "it holds a secret: take it from the live object, and pass it in a sensitive variable"
-                .into(),
-        );
+    if row.hides() || raw.values.live.holds_secret() || *row.attribute != *raw.path.text() {
+        return Err(Withheld::Secret);
     }
     if raw.in_mirror {
         let mirror = path.0.iter().enumerate().find_map(|(at, step)| {
@@ -293,7 +277,7 @@ fn target<'a>(
         });
         match original.filter(|_| !live.is_null_or_absent()) {
             Some((at, original)) => path.0[at] = Step::Key(original.into()),
-            None => return Err("the provider's default tags add it: change those, or apply".into()),
+            None => return Err(Withheld::DefaultTags),
         }
     }
     let is_waiting_flag = WAITING_FLAGS
@@ -303,18 +287,20 @@ fn target<'a>(
         (_, Value::Null) if is_waiting_flag && raw.values.planned == Value::Bool(true) => {
             Ok((path, Value::Bool(false)))
         }
-        (_, Value::Null) if is_waiting_flag => Err(ONE_APPLY.into()),
+        (_, Value::Null) if is_waiting_flag => Err(Withheld::OneApply),
         // An empty string under a key that the code's map lacks can be written.
         (Reason::Empty, Value::String(_)) if raw.values.planned == Value::Absent => {
             Ok((path, live.clone()))
         }
-        (Reason::Empty, _) | (Reason::Fills, Value::Null | Value::Absent) => Err(ONE_APPLY.into()),
+        (Reason::Empty, _) | (Reason::Fills, Value::Null | Value::Absent) => {
+            Err(Withheld::OneApply)
+        }
         _ => Ok((path, live.clone())),
     }
 }
 
 fn by_hand(row: &Row) -> Option<String> {
-    let path = Path::parse(&row.attribute);
+    let path = row.attribute.path();
     match &*row.values.live {
         _ if path.0.is_empty() || row.reason == Reason::DefaultTags => None,
         Value::Absent | Value::Null if row.class() == Class::ProviderDefault => None,
@@ -326,22 +312,16 @@ fn by_hand(row: &Row) -> Option<String> {
     }
 }
 
-fn off_limits(edit: &Edit, config: &Config, resource: &Block) -> Option<Obstacle> {
+fn off_limits(edit: &Edit, config: &Config, resource: &Block) -> Option<Withheld> {
     let Some(file) = config.file(edit.span()).filter(|_| edit.span().is_exact()) else {
-        return Some("the value is inside an expression in a JSON string".into());
+        return Some(Withheld::InsideJsonString);
     };
     match (file.ownership, resource.construct()) {
         (Ownership::Own, None) => None,
-        (_, Some(construct)) => Some(
-            format!("the code is generated: set the argument on the construct {construct}").into(),
-        ),
-        (Ownership::Generated, _) => Some("the code is generated: edit what generates it".into()),
-        (Ownership::Downloaded, _) => {
-            Some("it is in a downloaded module, which has no input for it".into())
-        }
-        (Ownership::Shared, _) => {
-            Some("it is in a module outside --dir, which other stacks may use".into())
-        }
+        (_, Some(construct)) => Some(Withheld::Construct(construct.to_owned())),
+        (Ownership::Generated, _) => Some(Withheld::Generated),
+        (Ownership::Downloaded, _) => Some(Withheld::Downloaded),
+        (Ownership::Shared, _) => Some(Withheld::OutsideDir),
     }
 }
 
@@ -358,7 +338,7 @@ fn editable<'s>(candidates: Candidates<'s>, config: &Config, resource: &Block) -
         .map(obstacle)
         .collect::<Option<Vec<_>>>()
     {
-        Some(obstacles) => Err(obstacles.into_iter().next().unwrap_or_default()),
+        Some(obstacles) => Err(obstacles.into_iter().next().unwrap_or(Withheld::Computed)),
         None => Ok(alternatives
             .into_iter()
             .filter(|candidate| obstacle(candidate).is_none())
@@ -400,10 +380,10 @@ fn agreed(mut wanted: Vec<Wanted>, uses: &Uses, remaining: &mut Vec<WithheldRow>
         }
         let mut chosen = chosen.iter();
         let refused = wanted.extract_if(.., |_| chosen.next().is_some_and(Option::is_none));
-        let why = "the place is shared, and not everything that uses it needs this value";
+        let why = Withheld::SharedPlace;
         remaining.extend(refused.map(|one| WithheldRow {
             row: one.row,
-            why: why.into(),
+            why: why.clone(),
             by_hand: one.by_hand,
         }));
     }

@@ -138,7 +138,7 @@ fn sites<'s>(node: &Node<'s>) -> Vec<Site<'s>> {
 
 /// A collection's own places, with those of the collections that it is joined from.
 fn collection_sites<'s>(node: &Node<'s>) -> Vec<Site<'s>> {
-    super::candidates::parts_of(node)
+    crate::trace::node::parts_of(node)
         .into_iter()
         .flat_map(sites)
         .collect()

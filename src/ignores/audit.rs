@@ -24,6 +24,16 @@ crate::model::words! {
     pub enum Finding { Rejected, IgnoresNothing, Duplicate, All, WholeMap, HidesNothing, NoOwner }
 }
 
+impl Finding {
+    /// Whether the entry has no effect of its own, whatever the plan.
+    fn makes_the_entry_useless(self) -> bool {
+        matches!(
+            self,
+            Finding::Rejected | Finding::IgnoresNothing | Finding::Duplicate
+        )
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct AuditedEntry {
     /// With module calls, and no instance keys.
@@ -139,7 +149,7 @@ impl Audit {
         {
             let mut decided = recorded.get(&ignore.address).into_iter().flatten();
             let owner = decided
-                .find(|entry| ignore.target.covers(&Path::parse(&entry.attribute).0))
+                .find(|entry| ignore.target.covers(&entry.attribute.path().0))
                 .map(|entry| &*entry.user.owner);
             // Where a comment is possible, the count's cell may only be what is left of a deleted one.
             let typed = counted
@@ -192,7 +202,7 @@ impl Audit {
         for ignore in &mut self.entries {
             let rows = hidden.get(&ignore.address).into_iter().flatten();
             ignore.hides = rows
-                .filter(|row| ignore.target.covers(&Path::parse(&row.attribute).0))
+                .filter(|row| ignore.target.covers(&row.attribute.path().0))
                 .cloned()
                 .collect();
             let narrower: Vec<String> = ignore.hides.iter().map(Row::ignore_entry).collect();
@@ -208,7 +218,7 @@ impl Audit {
             let works = !ignore
                 .findings
                 .iter()
-                .any(|(finding, _)| *finding <= Finding::Duplicate);
+                .any(|(finding, _)| finding.makes_the_entry_useless());
             if let Some(instances) = instances
                 .get(&ignore.address)
                 .filter(|_| works && ignore.hides.is_empty() && analysis.coverage.refreshed)

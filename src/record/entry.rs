@@ -11,7 +11,7 @@ use strum::VariantNames;
 use crate::filter::Field;
 use crate::model::date::{has_expired, parse_date};
 use crate::model::value::HIDDEN;
-use crate::model::{Address, Sides, text};
+use crate::model::{Address, AttributePath, Sides, text};
 use crate::triage::{Decision, Impact, Reason, Row, Status};
 
 pub const COLUMNS: [&str; 15] = [
@@ -49,7 +49,7 @@ pub struct Entry {
     pub impact: Option<Impact>,
     pub reason: Option<Reason>,
     pub address: String,
-    pub attribute: String,
+    pub attribute: AttributePath,
     pub cells: Sides<String>,
     pub status: Status,
     pub fingerprint: String,
@@ -83,7 +83,7 @@ impl Entry {
             impact: Some(row.impact),
             reason: Some(row.reason),
             address,
-            attribute,
+            attribute: AttributePath::new(attribute),
             cells,
             status: Status::Open,
             fingerprint,
@@ -132,7 +132,7 @@ impl Entry {
             impact: word("impact", &impact)?,
             reason: word("reason", &reason)?,
             address,
-            attribute,
+            attribute: AttributePath::new(attribute),
             cells: Sides {
                 state,
                 live,
@@ -191,10 +191,10 @@ impl Entry {
     }
 
     pub fn name(&self) -> String {
-        let detail = if self.attribute.is_empty() {
+        let detail = if self.attribute.is_whole_resource() {
             format!("({})", self.field(Field::Reason))
         } else {
-            self.attribute.clone()
+            self.attribute.to_string()
         };
         text::one_line(&format!("{} {detail}", self.address)).into_owned()
     }

@@ -156,7 +156,7 @@ impl Record {
         let shifted = |entry: &Entry, address: &str| {
             let has_values =
                 entry.status != Status::Resolved && entry.reason != Some(Reason::Ignored);
-            (has_values && entry.attribute.contains('[')).then(|| {
+            (has_values && entry.attribute.has_position()).then(|| {
                 with_values(
                     entry.key_at(address, &without_positions(&entry.attribute)),
                     entry,

@@ -37,7 +37,7 @@ pub fn account(
         out.extend(rows.iter().map(|row| format!("  {}\n", row.attribute)));
     }
     let mut remaining: Vec<&WithheldRow> = remaining.iter().collect();
-    remaining.sort_by(|a, b| a.why.cmp(&b.why));
+    remaining.sort_by_cached_key(|left| left.why.to_string());
     if !remaining.is_empty() {
         out += &terminal.heading(YELLOW, &format!("Withheld ({})", remaining.len()));
     }

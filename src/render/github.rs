@@ -104,7 +104,7 @@ pub fn annotations(report: &Report) -> String {
             _ => Level::Notice,
         };
         let cells = row.cells();
-        let values = if row.attribute.is_empty() {
+        let values = if row.attribute.is_whole_resource() {
             String::new()
         } else {
             format!(

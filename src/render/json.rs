@@ -102,7 +102,7 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
                 "construct": origin.construct, "text": origin.to_string(),
             })
         }),
-        ignore_changes: (!row.attribute.is_empty()).then(|| row.ignore_entry()),
+        ignore_changes: (!row.attribute.is_whole_resource()).then(|| row.ignore_entry()),
         record: row.recorded.as_ref().map(|recorded| {
             json!({
                 "status": recorded.status.to_string(), "decision": recorded.decision.map(<&str>::from), "owner": recorded.owner,

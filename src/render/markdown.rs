@@ -310,7 +310,7 @@ fn cells(row: &Row) -> Vec<String> {
     let values = excerpt::cells(row.plain_values(), VALUE_WIDTH);
     let mut why = vec![format!("{} · {}", row.class(), row.reason)];
     why.extend(
-        (row.drifted && !row.attribute.is_empty())
+        (row.drifted && !row.attribute.is_whole_resource())
             .then(|| format!("state {}", code(&values.state))),
     );
     why.extend((!row.causes.is_empty() || row.guess).then(|| code(&row.explanation())));

@@ -148,8 +148,9 @@ impl StackView {
 /// What makes rows of different resources the same row.
 fn likeness(row: &Row) -> u64 {
     // A whole resource's values only name it.
-    let values = (!row.attribute.is_empty() || matches!(row.reason, Reason::Move | Reason::Output))
-        .then_some(&row.values);
+    let values = (!row.attribute.is_whole_resource()
+        || matches!(row.reason, Reason::Move | Reason::Output))
+    .then_some(&row.values);
     FxBuildHasher.hash_one((
         row.impact,
         row.reason,
@@ -169,7 +170,8 @@ fn fold(report: &Report) -> Vec<RowGroup> {
         .filter(|row| row.reason == Reason::Import)
         .map(|row| &*row.address)
         .collect();
-    let is_cause = |row: &&Row| row.impact < Impact::Effect || row.reason == Reason::DeferredRead;
+    let is_cause =
+        |row: &&Row| row.impact.changes_the_object() || row.reason == Reason::DeferredRead;
     let causes = root_causes(rows.iter().filter(is_cause).map(|row| &*row.address), rows);
     let (folded, shown): (Vec<_>, Vec<_>) = report
         .judged_rows()
@@ -294,7 +296,8 @@ impl Estate {
             .iter()
             .flat_map(|group| &group.rows)
             .map(|(row, _)| row);
-        for row in rows.filter(|row| !name.is_empty() && !row.attribute.is_empty() && !row.hides())
+        for row in rows
+            .filter(|row| !name.is_empty() && !row.attribute.is_whole_resource() && !row.hides())
         {
             let key = FxBuildHasher.hash_one((likeness(row), row.resource_type()));
             let first = self

@@ -64,7 +64,8 @@ impl Summary {
     /// "replace 2", "update 6"
     pub fn actions(&self) -> Vec<String> {
         self.resources
-            .range(..Impact::Effect)
+            .iter()
+            .filter(|(impact, _)| impact.changes_the_object())
             .map(|(impact, count)| format!("{impact} {count}"))
             .collect()
     }
@@ -223,7 +224,7 @@ impl Summary {
             && report
                 .rows
                 .iter()
-                .any(|row| row.impact < Impact::Effect && !row.attribute.is_empty())
+                .any(|row| row.impact.changes_the_object() && !row.attribute.is_whole_resource())
         {
             self.steps.push((
                 "see the edits that make the code match live".to_owned(),
@@ -298,7 +299,7 @@ pub fn decision_note(row: &Row) -> Option<String> {
     );
     if recorded.decision == Some(Decision::Ignore)
         && row.reason != Reason::Ignored
-        && !row.attribute.is_empty()
+        && !row.attribute.is_whole_resource()
     {
         words += &format!("; add ignore_changes = [{}]", row.ignore_entry());
     }
@@ -313,7 +314,7 @@ pub fn decide_command(commands: &crate::stack::Commands, row: &Row, decision: De
         Decision::Ignore => " --owner WHO",
         Decision::Code | Decision::Revert => "",
     };
-    let only = if row.attribute.is_empty() {
+    let only = if row.attribute.is_whole_resource() {
         format!(" --filter reason:{}", row.reason)
     } else {
         String::new()

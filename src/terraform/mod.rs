@@ -10,7 +10,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-use crate::config::{Config, Flavour, VariableOptions};
+use crate::config::{Config, Environment, Flavour};
 use crate::files::{self, Input};
 use crate::model::{Mark, Raw, Value, text};
 use crate::plan::{Extent, PlanSet};
@@ -151,15 +151,16 @@ impl Engine {
             .collect()
     }
 
-    fn variable_options(&self) -> VariableOptions {
+    fn environment(&self) -> Environment {
         let arguments = self.users_arguments();
         let values_of =
             |option| option_values(arguments.iter().map(String::as_str), option).into_iter();
-        VariableOptions {
-            files: values_of("var-file").map(PathBuf::from).collect(),
-            names: values_of("var")
+        Environment {
+            var_files: values_of("var-file").map(PathBuf::from).collect(),
+            var_names: values_of("var")
                 .filter_map(|given| Some(given.split_once('=')?.0.to_owned()))
                 .collect(),
+            ..Environment::default()
         }
     }
 
@@ -239,8 +240,7 @@ impl Engine {
         Inputs {
             plans,
             // Terragrunt adds options of its own.
-            variable_options: (!self.name.starts_with("terragrunt"))
-                .then(|| self.variable_options()),
+            environment: (!self.name.starts_with("terragrunt")).then(|| self.environment()),
             at_best: if failed {
                 Extent::Errored
             } else if is_targeted {
@@ -312,8 +312,7 @@ impl Engine {
 
     /// The secrets that are known without a plan: those given to variables in files, arguments and the environment.
     fn variable_secrets(&self) -> Redactor {
-        let config =
-            Config::load_as_planned(&self.dir, Flavour::Either, Some(self.variable_options()));
+        let config = Config::load_as_planned(&self.dir, Flavour::Either, Some(self.environment()));
         let mut secrets = SecretSet::default();
         config
             .sensitive_literals()

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::env::{Env, Scope};
 use super::node::{Dynamic, Node, PartialValue, Provenance, Reference, Trace};
-use super::scope::{Env, Scope};
 use crate::config::Config;
 use crate::hcl::syntax::{Block, Body, Expr, Span};
 use crate::model::path::Segment;

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::Evaluator;
+use super::env::Env;
 use super::node::{PartialValue, Provenance, Reference, Trace};
-use super::scope::Env;
 use crate::hcl::syntax::{Access, Expr, ExprKind, For, Piece, Span};
 use crate::model::Value;
 use crate::model::path::Segment;

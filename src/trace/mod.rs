@@ -1,5 +1,6 @@
 //! Where each value comes from: the configuration, evaluated as far as it goes without providers.
 
+mod env;
 mod evaluate;
 mod expression;
 mod functions;

@@ -218,3 +218,20 @@ impl<'s> Node<'s> {
         }
     }
 }
+
+/// A collection and, after it, those that it is joined from, last first.
+pub fn parts_of<'n, 's>(collection: &'n Node<'s>) -> Vec<&'n Node<'s>> {
+    let (mut parts, mut waiting, mut seen) = (Vec::new(), vec![collection], FxHashSet::default());
+    while let Some(part) = waiting.pop() {
+        parts.push(part);
+        if let Provenance::Joined(inputs) = &part.definition().provenance {
+            waiting.extend(
+                inputs
+                    .iter()
+                    .map(|input| &**input)
+                    .filter(|input| seen.insert(std::ptr::from_ref(*input))),
+            );
+        }
+    }
+    parts
+}

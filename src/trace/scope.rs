@@ -4,47 +4,13 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
+use super::env::{Env, Scope};
 use super::evaluate::Evaluator;
 use super::locate::agrees;
 use super::node::{PartialValue, Provenance, Trace};
-use crate::config::Module;
 use crate::hcl::syntax::{Block, Body, Expr, ExprKind, Span};
 use crate::model::path::Segment;
 use crate::model::{Address, Value};
-
-pub struct Scope<'s> {
-    pub module: &'s Module,
-    /// `module.a.`, by which the source knows the module.
-    block_prefix: String,
-    /// `module.a["x"].`
-    pub prefix: String,
-    caller: Option<(Env<'s>, &'s Block)>,
-    known: RefCell<FxHashMap<*const (), Trace<'s>>>,
-}
-
-/// A scope and the names that `for`, `dynamic`, `count` and `for_each` add to it.
-#[derive(Clone)]
-pub struct Env<'s> {
-    pub scope: Rc<Scope<'s>>,
-    pub bindings: Vec<(&'s str, Trace<'s>)>,
-}
-
-impl<'s> Env<'s> {
-    pub fn of(scope: &Rc<Scope<'s>>) -> Env<'s> {
-        Env {
-            scope: scope.clone(),
-            bindings: Vec::new(),
-        }
-    }
-
-    pub fn with(&self, name: &'s str, value: Trace<'s>) -> Env<'s> {
-        let mut env = self.clone();
-        env.bindings.push((name, value));
-        env
-    }
-}
 
 impl<'s> Evaluator<'s> {
     pub(super) fn root_scope(&self) -> Option<Rc<Scope<'s>>> {
@@ -244,9 +210,9 @@ impl<'s> Evaluator<'s> {
         let used = self.variables.get(name).get("value");
         let by_option = self
             .config
-            .options
+            .environment
             .as_ref()
-            .is_some_and(|options| options.names.iter().any(|given| given == name));
+            .is_some_and(|environment| environment.var_names.iter().any(|given| given == name));
         let likely = self
             .likely_tfvars
             .get_or_init(|| self.find_likely_tfvars(env));
@@ -313,7 +279,7 @@ impl<'s> Evaluator<'s> {
         self.config
             .other_tfvars
             .iter()
-            .filter(|_| self.config.options.is_none())
+            .filter(|_| self.config.environment.is_none())
             .filter(is_likely)
             .collect()
     }

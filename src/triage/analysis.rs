@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::classify::{Classifier, RawRow, Upstream};
 use super::{Impact, Reason, Row};
-use crate::config::{Config, Flavour, PlanConfig, VariableOptions};
+use crate::config::{Config, Environment, Flavour, PlanConfig};
 use crate::files::Input;
 use crate::model::{Address, Value, text};
 use crate::parallel::{SMALL, map_all, map_batches};
@@ -51,7 +51,7 @@ pub struct Inputs {
     pub plans: PlanSet<Input>,
     /// Not every plan shows that it was targeted or failed, but whoever ran it knows.
     pub at_best: Extent,
-    pub variable_options: Option<VariableOptions>,
+    pub environment: Option<Environment>,
 }
 
 /// The findings of one resource or output.
@@ -115,7 +115,7 @@ pub fn analyse<T>(
         Flavour::Either
     };
     let config = match dir
-        .map(|dir| Config::load_as_planned(dir, flavour, inputs.variable_options.clone()))
+        .map(|dir| Config::load_as_planned(dir, flavour, inputs.environment.clone()))
         .filter(|config| !config.is_empty())
     {
         None => ConfigStatus::Missing,

@@ -8,4 +8,4 @@ mod row;
 
 pub use analysis::{Analysis, ConfigStatus, FOREIGN_PLAN, Inputs, Triage, analyse};
 pub use reason::{Class, Decision, Impact, Reason, Status};
-pub use row::{Row, RowDecision};
+pub use row::{Row, RowDecision, RowKey};

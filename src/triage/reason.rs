@@ -57,8 +57,24 @@ words! {
 }
 
 impl Impact {
+    /// Whether the live object is lost.
     pub(crate) fn destroys(self) -> bool {
-        self <= Impact::Destroy
+        matches!(self, Impact::Replace | Impact::Destroy)
+    }
+
+    /// Whether an object comes or goes.
+    pub(crate) fn creates_or_destroys(self) -> bool {
+        self.destroys() || self == Impact::Create
+    }
+
+    /// Whether the row is a reason of its own for apply to touch the object.
+    pub(crate) fn changes_the_object(self) -> bool {
+        self.creates_or_destroys() || self == Impact::Update
+    }
+
+    /// Whether apply writes to the object, for this row or for the one that it follows from.
+    pub(crate) fn writes_to_the_object(self) -> bool {
+        self.changes_the_object() || self == Impact::Effect
     }
 }
 

@@ -9,7 +9,7 @@ use super::classify::RawRow;
 use super::excerpt::{self, Hunk};
 use super::{Class, Decision, Impact, Reason, Status};
 use crate::filter::Field;
-use crate::model::{Address, Sides, Value, text};
+use crate::model::{Address, AttributePath, Sides, Value, text};
 use crate::secrets::{Redacted, Redactor};
 use crate::trace::Origin;
 
@@ -24,7 +24,7 @@ pub struct Row {
     /// The resource, or `output.NAME`.
     pub address: Arc<str>,
     /// The path inside the resource; empty for a whole resource.
-    pub attribute: String,
+    pub attribute: AttributePath,
     /// The state, live and planned values.
     pub values: Sides<Redacted>,
     /// State and live differ, and it is neither noise nor provably ignored.
@@ -53,6 +53,15 @@ pub struct RowDecision {
     pub until: Option<Date>,
     /// Why the decision does not count, if it does not.
     pub void_because: Option<&'static str>,
+}
+
+/// What tells a row from the others of its plan, and finds it again in the next plan.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RowKey {
+    address: Arc<str>,
+    attribute: AttributePath,
+    /// A resource can have several rows about all of it, such as an import and a replacement.
+    whole_resource: Option<Reason>,
 }
 
 impl Row {
@@ -84,7 +93,7 @@ impl Row {
             impact: raw.impact,
             reason: raw.reason,
             address: shown_address.clone(),
-            attribute: redactor.attribute(&raw.path),
+            attribute: AttributePath::new(redactor.attribute(&raw.path)),
             values,
             drifted: raw.drifted,
             guess: raw.guess,
@@ -185,7 +194,15 @@ impl Row {
         crate::provider::nesting::suggestion(self.resource_type(), &self.attribute)
     }
 
-    /// `address attribute`
+    pub(crate) fn key(&self) -> RowKey {
+        RowKey {
+            address: self.address.clone(),
+            attribute: self.attribute.clone(),
+            whole_resource: self.attribute.is_whole_resource().then_some(self.reason),
+        }
+    }
+
+    /// `address attribute`, for a message.
     pub(crate) fn name(&self) -> String {
         format!("{} {}", self.address, self.attribute)
             .trim_end()
@@ -220,6 +237,16 @@ impl Row {
         self.reason != Reason::Noise && (self.impact != Impact::Effect || self.drifted)
     }
 
+    /// The decision that most people make on such a row.
+    pub(crate) fn likely_decision(&self) -> Decision {
+        match self.reason {
+            Reason::Edited | Reason::Deleted => Decision::Revert,
+            Reason::Ignored => Decision::Ignore,
+            _ if self.impact.changes_the_object() => Decision::Code,
+            _ => Decision::Accept,
+        }
+    }
+
     pub(crate) fn field<'r>(&'r self, stack: &'r str, field: Field) -> Cow<'r, str> {
         let recorded = self.recorded.as_deref();
         Cow::Borrowed(match field {
@@ -241,17 +268,5 @@ impl Row {
             Field::File => self.origin.as_ref().map_or("", |origin| &origin.file),
             Field::Finding | Field::Id | Field::Name => "",
         })
-    }
-}
-
-impl Row {
-    /// The decision that most people make on such a row.
-    pub(crate) fn likely_decision(&self) -> Decision {
-        match self.reason {
-            Reason::Edited | Reason::Deleted => Decision::Revert,
-            Reason::Ignored => Decision::Ignore,
-            _ if self.impact < Impact::Effect => Decision::Code,
-            _ => Decision::Accept,
-        }
     }
 }

@@ -17,7 +17,7 @@ use crate::hcl::syntax::{Block, Body, Dialect, line_around};
 use crate::model::{Pattern, text};
 use crate::secrets::{Redactor, SecretRules};
 use crate::terraform::{Diagnostic, Engine};
-use crate::triage::{Impact, Inputs, Reason, analyse};
+use crate::triage::{Inputs, Reason, analyse};
 
 /// The most plans that are spent on getting past the engine's errors.
 const ATTEMPTS: usize = 12;
@@ -385,7 +385,9 @@ impl Adoption<'_> {
                 .find(|left| *left.row.address == **address);
             match (
                 left,
-                rows.find(|row| row.impact < Impact::State || row.reason == Reason::Sensitivity),
+                rows.find(|row| {
+                    row.impact.writes_to_the_object() || row.reason == Reason::Sensitivity
+                }),
             ) {
                 (Some(left), _) => self.fail(
                     address,

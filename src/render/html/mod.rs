@@ -8,10 +8,10 @@ use super::listing::Listing;
 use crate::filter::Field;
 use crate::gate::{Exit, FailOn};
 use crate::hcl::write;
-use crate::model::{Path, Sides, Value};
+use crate::model::{Sides, Value};
 use crate::report::summary::{self, Summary};
 use crate::report::{Failure, Report};
-use crate::triage::{Impact, Reason, Row, excerpt};
+use crate::triage::{Reason, Row, excerpt};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -108,19 +108,15 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
             summary::decide_command(&report.stack.commands, row, row.likely_decision()),
         )
     }));
-    if row.impact < Impact::Effect
-        && !row.attribute.is_empty()
+    if row.impact.changes_the_object()
+        && !row.attribute.is_whole_resource()
         && row.reason != Reason::Upstream
         && !row.hides()
         && !row.values.live.is_null_or_absent()
     {
         snippets.push((
             "fix",
-            write::snippet(
-                row.resource_type(),
-                &Path::parse(&row.attribute),
-                &row.values.live,
-            ),
+            write::snippet(row.resource_type(), &row.attribute.path(), &row.values.live),
         ));
     }
     let fields = ROW_FIELDS.map(|field| row.field("", field));

@@ -103,7 +103,7 @@ fn sections(view: &StackView, terminal: Terminal) -> String {
             groups
                 .iter()
                 .flat_map(|group| &group.rows)
-                .filter(|(row, _)| !row.attribute.is_empty())
+                .filter(|(row, _)| !row.attribute.is_whole_resource())
         };
         let legend = match [true, false]
             .map(|pending| with_values().any(|(row, _)| row.is_pending() == pending))
@@ -132,7 +132,7 @@ fn group(group: &RowGroup, layout: &RowLayout, terminal: Terminal) -> String {
     };
     let title = match (&group.addresses[..], &group.rows[0].0) {
         ([address], _) => address.to_string(),
-        (many, row) if row.attribute.is_empty() => format!("{} resources", many.len()),
+        (many, row) if row.attribute.is_whole_resource() => format!("{} resources", many.len()),
         (many, _) => format!("On {} resources", many.len()),
     };
     let overflows =

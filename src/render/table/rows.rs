@@ -165,8 +165,8 @@ impl RowLayout {
         let mut out = String::new();
         let mut details = details(row, fails, is_crowd);
         let kind = format!("{} · {}", row.class(), row.reason);
-        let is_whole =
-            row.attribute.is_empty() && !matches!(row.reason, Reason::Move | Reason::Output);
+        let is_whole = row.attribute.is_whole_resource()
+            && !matches!(row.reason, Reason::Move | Reason::Output);
         let (line, below) = if is_whole {
             (None, String::new())
         } else {
@@ -330,7 +330,7 @@ fn details(row: &Row, fails: &[FailOn], is_crowd: bool) -> Vec<String> {
     let mut details = Vec::new();
     let explanation = row.explanation();
     details.extend(
-        (explanation != row.reason.meaning() || row.attribute.is_empty())
+        (explanation != row.reason.meaning() || row.attribute.is_whole_resource())
             .then(|| explanation.into_owned()),
     );
     details.extend(

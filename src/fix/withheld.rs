@@ -1,0 +1,87 @@
+//! Why `fix` leaves a row as it is.
+
+use thiserror::Error;
+
+use crate::triage::{Decision, Impact, Reason};
+
+/// Each reads as the end of a sentence that starts with "Because".
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+pub enum Withheld {
+    // The row is not one for `fix` to settle.
+    #[error("no edit to an argument clears it: {}", .0.next_move())]
+    WholeResource(Reason),
+    #[error("it was decided {0}")]
+    Decided(Decision),
+    #[error("it was changed by hand; decide it `code` to put it in the code")]
+    ChangedByHand,
+    #[error("someone typed this value; --all overwrites it")]
+    Typed,
+
+    // The live value cannot go into the code.
+    #[error("{0}")]
+    Harmful(&'static str),
+    #[error("it holds a secret: take it from the live object, and pass it in a sensitive variable")]
+    Secret,
+    #[error("the provider's default tags add it: change those, or apply")]
+    DefaultTags,
+    #[error(
+        "no edit can clear it: only the provider knows this setting, so it goes with the \
+         resource's other rows or with one harmless apply"
+    )]
+    OneApply,
+
+    // No place in the code can be made to give it.
+    #[error("its module is not installed; run terraform init")]
+    ModuleNotInstalled,
+    #[error("it is not in the code")]
+    NotInCode,
+    #[error("the code has changed since this plan; plan again")]
+    StalePlan,
+    #[error("the value is worked out by an expression that cannot be undone")]
+    Computed,
+    #[error("the value comes from {0}")]
+    ComesFrom(String),
+    #[error(
+        "the value is set by -var, by TF_VAR_, or by a variable file that a saved plan does not \
+         name and --run would"
+    )]
+    SetOutside,
+    #[error(
+        "jsonencode cannot give the live spelling, and a plain string would lose the references"
+    )]
+    Respelled,
+    #[error("the place is shared, and not everything that uses it needs this value")]
+    SharedPlace,
+
+    // The place is not the stack's to edit.
+    #[error("the value is inside an expression in a JSON string")]
+    InsideJsonString,
+    #[error("the code is generated: set the argument on the construct {0}")]
+    Construct(String),
+    #[error("the code is generated: edit what generates it")]
+    Generated,
+    #[error("it is in a downloaded module, which has no input for it")]
+    Downloaded,
+    #[error("it is in a module outside --dir, which other stacks may use")]
+    OutsideDir,
+
+    // The `ignore_changes` entry cannot be added.
+    #[error("ignoring {entry} would also hide {other}, which is not decided ignore")]
+    WouldHide { entry: String, other: String },
+    #[error("ignore_changes has its entry already; plan again")]
+    AlreadyIgnored,
+    #[error("it already ignores everything")]
+    IgnoresAll,
+
+    // The edit was tried.
+    #[error("the edit cannot be made now: {0}")]
+    DoesNotFit(String),
+    #[error("its edit broke the plan and was undone: {0}")]
+    BrokeThePlan(String),
+    #[error("its edit did not clear the row, and was undone")]
+    DidNotClear,
+    #[error("its edit made apply {impact} {address}, and was undone")]
+    MadeWorse { impact: Impact, address: String },
+    #[error("{0} rounds were not enough; run fix again")]
+    OutOfRounds(usize),
+}
