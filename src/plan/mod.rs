@@ -1,13 +1,17 @@
 //! Reading plan JSON. A [`Plan`] is an index into the input: values stay text until a change needs them.
 
+mod checks;
 mod coverage;
 mod recognise;
 mod resource;
 mod scan;
 mod set;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 
+pub use checks::FailedCheck;
 pub use coverage::{ConfiguredBlock, Coverage, Extent};
 pub use resource::Resource;
 pub use set::{PlanSet, Plans};
@@ -134,6 +138,9 @@ pub struct Plan<'a> {
     errored: bool,
     complete: Option<bool>,
     applyable: Option<bool>,
+    checks: Raw<'a>,
+    /// When the plan was made, in RFC 3339. It is empty before Terraform 1.5.
+    pub timestamp: Cow<'a, str>,
     pub variables: Raw<'a>,
     /// It only repeats `resource_changes`, and is never read again.
     pub planned_values: Raw<'a>,

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::{Action, Change, Mode, Plan, StateResource, UncommonFields};
 use crate::model::json::{Raw, Reader};
+use crate::model::{Value, text};
 
 pub const KNOWN_KEYS: &[&str] = &[
     "format_version",
@@ -107,6 +108,8 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
         "errored" => plan.errored |= reader.flag()?,
         "complete" => plan.complete = Some(reader.flag()?),
         "applyable" => plan.applyable = Some(reader.flag()?),
+        "timestamp" => plan.timestamp = reader.string()?,
+        "checks" => plan.checks = reader.raw()?,
         "variables" => plan.variables = reader.raw()?,
         "planned_values" => plan.planned_values = reader.raw()?,
         "configuration" => plan.configuration = reader.raw()?,
@@ -115,7 +118,7 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
             plan.changes.reserve(likely_entries);
             reader.array(|reader| entry(reader, &mut plan.changes))?;
         }
-        "resource_drift" => reader.array(|reader| entry(reader, &mut plan.drift))?,
+        "resource_drift" => reader.array(|reader| drift_entry(reader, &mut plan.drift))?,
         "deferred_changes" => reader.array(|reader| {
             member(reader, "resource_change", |reader| {
                 entry(reader, &mut plan.deferred)
@@ -198,6 +201,51 @@ fn entry<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterRes
     })?;
     entries.push(entry);
     Ok(())
+}
+
+/// Reads an entry of `resource_drift`, where Terraform 1.0.0 wrote no address.
+fn drift_entry<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterResult<()> {
+    let from_entry = reader.rest();
+    entry(reader, entries)?;
+
+    if let Some(drift) = entries.last_mut()
+        && drift.address.is_empty()
+        && let Some(address) = address_from_parts(Reader::new(from_entry).raw()?)
+    {
+        drift.address = address.into();
+    }
+    Ok(())
+}
+
+/// Spells an entry's address from its `module_address`, `mode`, `type`, `name` and `index`.
+fn address_from_parts(entry: Raw) -> Option<String> {
+    let entry = entry.value();
+    let mut address = String::new();
+
+    if let Some(module) = entry.get("module_address").as_str()
+        && !module.is_empty()
+    {
+        address.push_str(module);
+        address.push('.');
+    }
+    if entry.get("mode").as_str() == Some("data") {
+        address.push_str("data.");
+    }
+    address.push_str(entry.get("type").as_str()?);
+    address.push('.');
+    address.push_str(entry.get("name").as_str()?);
+
+    match entry.get("index") {
+        Value::Absent | Value::Null => {}
+        Value::Number(index) => address.push_str(&format!("[{index}]")),
+        Value::String(key) => {
+            address.push('[');
+            text::push_quoted(&mut address, key, '"');
+            address.push(']');
+        }
+        _ => return None,
+    }
+    Some(address)
 }
 
 fn change<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<()> {
