@@ -142,7 +142,7 @@ fn traversal(expr: &Expr) -> Option<Vec<Segment<'static>>> {
                     Value::Number(digits) => digits.parse().ok().map(Segment::Index),
                     key => Some(Segment::Key(key.as_str()?.to_owned().into())),
                 },
-                Access::Splat => None,
+                Access::Splat | Access::AttributeSplat(_) => None,
             });
             traversal(base)?.into_iter().map(Some).chain(rest).collect()
         }

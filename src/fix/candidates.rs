@@ -418,7 +418,7 @@ pub fn collection_item(dynamic: &Dynamic, live: &Value) -> Option<Item> {
                 let names = accesses.iter().map(|access| match access {
                     Access::Name(name) => Some(&**name),
                     Access::Index(key) => key.as_str(),
-                    Access::Splat => None,
+                    Access::Splat | Access::AttributeSplat(_) => None,
                 });
                 (*needs.entry(names.collect::<Option<_>>()?).or_insert(wanted) == wanted)
                     .then_some(())?;

@@ -85,7 +85,7 @@ fn collect(body: &Body, groups: &mut Vec<Vec<ItemSpans>>) {
             ExprKind::List(items) => {
                 groups.push(items.iter().map(|item| (None, item.outer)).collect())
             }
-            ExprKind::Template(_) | ExprKind::Opaque(_) => continue,
+            ExprKind::Template(_) | ExprKind::Interpolation(_) | ExprKind::Opaque(_) => continue,
             _ => {}
         }
         waiting.extend(expr.children());

@@ -8,6 +8,7 @@ pub mod native;
 mod parse;
 mod ranges;
 pub mod splice;
+#[allow(dead_code)]
 pub mod syntax;
 pub mod write;
 

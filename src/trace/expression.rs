@@ -39,6 +39,10 @@ impl<'s> Evaluator<'s> {
                 Provenance::Written(expr),
             ),
             ExprKind::Object(items) => self.object(expr, items, env),
+            ExprKind::Template(pieces) if pieces.iter().any(Piece::is_directive) => {
+                self.derived(span, self.eval_all(expr.children(), env))
+            }
+            ExprKind::Interpolation(only) => self.through(span, Vec::new(), self.eval(only, env)),
             ExprKind::Template(pieces) => self.template(expr, pieces, env),
             ExprKind::Variable(name) => self.traversal(span, name, &[], env),
             ExprKind::Traversal(base, accesses) => match &base.kind {
@@ -74,7 +78,9 @@ impl<'s> Evaluator<'s> {
                 operands.each_ref().map(|operand| self.eval(operand, env)),
             ),
             ExprKind::For(parts) => self.comprehension(span, parts, env),
-            ExprKind::Opaque(inputs) => self.derived(span, self.eval_all(inputs, env)),
+            ExprKind::Opaque(inputs)
+            | ExprKind::ExpandedCall(_, inputs)
+            | ExprKind::Unreadable(_, inputs) => self.derived(span, self.eval_all(inputs, env)),
             ExprKind::References(references) => match &self.eval_all(references, env)[..] {
                 // Most likely the variable alone, and so as good as not set.
                 [only] if only.is_null() => self.through(span, Vec::new(), only.clone()),
@@ -234,7 +240,7 @@ impl<'s> Evaluator<'s> {
     ) -> (Option<Trace<'s>>, usize) {
         let (key, used) = match accesses.first() {
             Some(Access::Index(index)) => (self.part(index, env), 1),
-            Some(Access::Splat) => (None, 1),
+            Some(Access::Splat | Access::AttributeSplat(_)) => (None, 1),
             _ => (None, 0),
         };
         let Some(scope) = self.child_scope(&env.scope, call, key.as_ref()) else {
@@ -278,7 +284,7 @@ impl<'s> Evaluator<'s> {
             let part = match access {
                 Access::Name(name) => Some(Segment::Name(name.clone().into())),
                 Access::Index(index) => self.part(index, env),
-                Access::Splat => None,
+                Access::Splat | Access::AttributeSplat(_) => None,
             };
             match part {
                 Some(part) => self.select(&value, &part),
