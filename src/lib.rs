@@ -69,7 +69,7 @@ pub mod cli;
 mod fuzz;
 
 pub use model::{AttributePath, Sides, Value};
-pub use secrets::Redacted;
+pub use secrets::{Redacted, SafeText};
 pub use trace::Origin;
 pub use triage::{Class, Impact, Reason, Row, Triage};
 

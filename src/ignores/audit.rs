@@ -15,7 +15,7 @@ use crate::model::{Address, Path, Slot, Step, Value, text};
 use crate::plan::Change;
 use crate::provider::SHARED_MAPS;
 use crate::record::Record;
-use crate::secrets::Redactor;
+use crate::secrets::{Redactor, SafeText};
 use crate::trace::{Evaluator, Locator, Presence, agrees};
 use crate::triage::{Analysis, Reason, Row};
 
@@ -38,7 +38,7 @@ impl Finding {
 pub struct AuditedEntry {
     /// With module calls, and no instance keys.
     pub address: String,
-    pub attribute: String,
+    pub attribute: SafeText,
     pub owner: String,
     pub file: String,
     pub line: usize,
@@ -307,8 +307,7 @@ impl AuditedEntry {
         } else {
             entry.span.range()
         };
-        let safe =
-            |text: &str| text::one_line(&redactor.scrub(&text.replace('\t', " "))).into_owned();
+        let safe = |text: &str| redactor.scrub_to_one_line(text);
         let end = entry.span.end.min(around.end);
         let (lead, own) = (
             safe(file.text[around.start..entry.span.start].trim_start()),
@@ -317,7 +316,11 @@ impl AuditedEntry {
         AuditedEntry {
             address,
             attribute: safe(&entry.target.spelling()),
-            owner: config.comment_on(entry).map(safe).unwrap_or_default(),
+            owner: config
+                .comment_on(entry)
+                .map(safe)
+                .unwrap_or_default()
+                .to_string(),
             file: file.name.clone(),
             line: file.line(entry.span.start),
             excerpt: (
@@ -367,7 +370,7 @@ impl AuditedEntry {
     fn field(&self, field: Field) -> Cow<'_, str> {
         match field {
             Field::Address => (&self.address).into(),
-            Field::Attribute => (&self.attribute).into(),
+            Field::Attribute => (&*self.attribute).into(),
             Field::Type => Address::parse(&self.address).resource_type().into(),
             Field::Module => Address::parse(&self.address).module().into(),
             Field::Owner => (&self.owner).into(),

@@ -9,10 +9,10 @@ use super::path::{self, Path, Segment};
 ///
 /// It keeps the text, since every format prints that and few callers want the steps.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct AttributePath(String);
+pub struct AttributePath<Text = String>(Text);
 
-impl AttributePath {
-    pub(crate) fn new(text: String) -> AttributePath {
+impl<Text: Deref<Target = str>> AttributePath<Text> {
+    pub(crate) fn new(text: Text) -> AttributePath<Text> {
         AttributePath(text)
     }
 
@@ -37,7 +37,7 @@ impl AttributePath {
     }
 }
 
-impl Deref for AttributePath {
+impl<Text: Deref<Target = str>> Deref for AttributePath<Text> {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -45,7 +45,7 @@ impl Deref for AttributePath {
     }
 }
 
-impl fmt::Display for AttributePath {
+impl<Text: fmt::Display> fmt::Display for AttributePath<Text> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(formatter)
     }

@@ -318,7 +318,7 @@ fn speaks_for(triage: &Triage, entry: &Entry) -> bool {
     let is_drift = entry
         .reason
         .is_some_and(|reason| reason.class() == Class::OutOfBand || reason == Reason::AlsoDrifted);
-    let is_covered = triage.covered.contains(&entry.address);
+    let is_covered = triage.covered.contains(&*entry.address);
     (triage.coverage.refreshed || !(is_drift || entry.impact == Some(Impact::Effect)))
         && match triage.coverage.extent {
             Extent::Whole => true,

@@ -12,6 +12,7 @@ use crate::gate::{Exit, FailOn};
 use crate::model::{Sides, Value};
 use crate::report::summary::Summary;
 use crate::report::{Failure, Report};
+use crate::secrets::SafeText;
 use crate::triage::Row;
 
 pub const FORMAT_VERSION: &str = "1.0";
@@ -64,7 +65,7 @@ struct JsonRow<'r> {
     next_move: &'static str,
     guess: bool,
     drifted: bool,
-    causes: &'r [String],
+    causes: &'r [SafeText],
     origin: Option<Json>,
     ignore_changes: Option<String>,
     record: Option<Json>,

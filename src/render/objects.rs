@@ -123,7 +123,7 @@ fn by_type<'o>(objects: impl Iterator<Item = (&'o Object, String)>, terminal: Te
                 },
             );
         }
-        let name = if object.id.ends_with(&object.name) {
+        let name = if object.id.ends_with(&*object.name) {
             String::new()
         } else {
             format!(" ({})", object.name)
@@ -252,7 +252,7 @@ impl AdoptionReport<'_> {
             cells: [
                 &adoptee.fate.to_string(),
                 &adoptee.object.kind,
-                &adoptee.object.id,
+                &*adoptee.object.id,
                 &adoptee.address,
                 &adoptee.why,
             ]

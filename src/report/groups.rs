@@ -10,6 +10,7 @@ use super::summary::Summary;
 use super::{Failure, Report};
 use crate::gate::{Exit, FailOn};
 use crate::model::text;
+use crate::secrets::SafeText;
 use crate::triage::{Decision, Impact, Reason, Row};
 
 /// The same row on this many resources becomes one entry.
@@ -61,7 +62,7 @@ impl Section {
 /// Some rows of one resource, or one row of many.
 pub struct RowGroup {
     pub section: Section,
-    pub addresses: Vec<Arc<str>>,
+    pub addresses: Vec<SafeText>,
     /// Each with the kinds of `check` that it fails.
     pub rows: Vec<(Row, Vec<FailOn>)>,
     pub is_imported: bool,

@@ -34,7 +34,7 @@ impl Summary {
             (BTreeMap::new(), BTreeMap::new(), FxHashSet::default());
         for row in &report.rows {
             *reasons.entry(row.reason).or_default() += 1;
-            if row.reason != Reason::Noise && seen.insert(std::sync::Arc::as_ptr(&row.address)) {
+            if row.reason != Reason::Noise && seen.insert(row.address.as_ptr()) {
                 // An unknown value is still written by an update.
                 *resources
                     .entry(if row.impact == Impact::Effect {

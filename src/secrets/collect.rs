@@ -5,7 +5,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use super::names::SECRET_ENDINGS;
 use super::{SecretRules, SecretSet, guess};
 use crate::config::{Config, PlanConfig};
-use crate::model::{Mark, Pattern, Raw};
+use crate::model::{Mark, Pattern, Raw, Value};
 use crate::parallel::map_batches;
 use crate::plan::{Action, Change, Coverage, Extent, Mode, Plan, Plans};
 
@@ -72,6 +72,36 @@ pub fn marked_secrets(
         secrets
     });
     found.into_iter().fold(secrets, SecretSet::merge)
+}
+
+/// The secrets that are known without a plan: those given to variables in files, arguments and the environment.
+pub fn given_secrets(config: &Config, variables: &[(String, String)]) -> SecretSet {
+    let mut secrets = SecretSet::default();
+    for value in config.sensitive_literals() {
+        secrets.add(value, Mark::Terraform);
+    }
+
+    for (name, value) in variables {
+        let declared = config.module("").and_then(|root| root.variables.get(name));
+        if guess::is_secret_name(name) || declared.is_some_and(|block| block.is_sensitive()) {
+            secrets.add(&Value::string(value), Mark::Terraform);
+        }
+    }
+    secrets
+}
+
+/// The secrets of plans that are not triaged.
+pub fn plan_secrets(plans: &Plans, rules: &SecretRules) -> SecretSet {
+    let main = plans.main();
+    let plan_config = PlanConfig::read(main.configuration, &Default::default());
+    let coverage = Coverage {
+        extent: Extent::Errored,
+        refreshed: false,
+    };
+
+    marked_secrets(plans, &plan_config, None, coverage)
+        .merge(named_secrets(main))
+        .merge(listed_secrets(main, rules).0)
 }
 
 /// The values of an object that exists, or else of one that will.

@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 
 use super::rules::{Guessing, match_or_above};
-use super::{SecretSet, guess, shapes};
+use super::{SafeText, SecretSet, collect, guess, shapes};
+use crate::config::Config;
+use crate::plan::Plans;
 
 use super::SecretRules;
 use super::copies::{Copies, SHORTEST};
@@ -34,7 +36,7 @@ impl Deref for Redacted {
 impl Redacted {
     /// An address as a value, spelled as the address column spells it.
     pub(crate) fn address(address: &str, redactor: &Redactor) -> Redacted {
-        Redacted(Value::string(redactor.address(address)))
+        Redacted(Value::string(redactor.address(address).to_string()))
     }
 
     /// Whether any of it was hidden.
@@ -57,6 +59,23 @@ impl Redactor {
             copies: Copies::new(secrets),
             rules: rules.clone(),
         }
+    }
+
+    /// For what the engine prints, where there may be no plan and is no triage.
+    ///
+    /// `variables` are the names and values that `-var` and `TF_VAR_` give.
+    #[allow(dead_code)]
+    pub fn for_engine(
+        plans: Option<&Plans>,
+        config: &Config,
+        variables: &[(String, String)],
+        rules: &SecretRules,
+    ) -> Redactor {
+        let mut secrets = collect::given_secrets(config, variables);
+        if let Some(plans) = plans {
+            secrets = secrets.merge(collect::plan_secrets(plans, rules));
+        }
+        Redactor::new(secrets, rules)
     }
 
     /// The values must have been through [`SecretRules::mark`].
@@ -179,8 +198,18 @@ impl Redactor {
     }
 
     /// Free text, such as an engine's error, without its secrets.
-    pub fn scrub<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.scrub_as(text, Guessing::On)
+    pub fn scrub(&self, text: &str) -> SafeText {
+        SafeText::new(&self.scrub_as(text, Guessing::On))
+    }
+
+    /// The same, made fit for one line of a table.
+    pub fn scrub_to_one_line(&self, text: &str) -> SafeText {
+        SafeText::new(&text::one_line(&self.scrub(&text.replace('\t', " "))))
+    }
+
+    /// The id or the name of a live object.
+    pub fn identifier(&self, identifier: &str) -> SafeText {
+        SafeText::new(&self.key(identifier))
     }
 
     /// A cell that was recorded earlier, without what has been declared a secret since.
@@ -218,7 +247,7 @@ impl Redactor {
     }
 
     /// A map key or an instance key. Rows are known by these, so a plain word stays even when some secret equals it.
-    pub fn key<'t>(&self, key: &'t str) -> Cow<'t, str> {
+    fn key<'t>(&self, key: &'t str) -> Cow<'t, str> {
         let is_plain = |text: &str| {
             text.len() < 6
                 || text
@@ -233,7 +262,7 @@ impl Redactor {
         replace_spans(key, &spans)
     }
 
-    pub fn attribute(&self, path: &Path) -> String {
+    pub fn attribute(&self, path: &Path) -> SafeText {
         // The first step is always the provider's own name for an attribute.
         if path
             .0
@@ -242,18 +271,18 @@ impl Redactor {
             .filter_map(Step::key)
             .all(|key| matches!(self.key(key), Cow::Borrowed(_)))
         {
-            return path.text();
+            return SafeText::new(&path.text());
         }
         let steps = path.0.iter().map(|step| {
             step.key()
                 .map_or_else(|| step.clone(), |key| Step::Key(self.key(key)))
         });
-        Path(steps.collect()).text()
+        SafeText::new(&Path(steps.collect()).text())
     }
 
-    pub fn address(&self, address: &str) -> String {
+    pub fn address(&self, address: &str) -> SafeText {
         if !address.contains('"') {
-            return text::inert_cell(address).into_owned();
+            return SafeText::new(&text::inert_cell(address));
         }
         let (mut shown, mut start) = (String::new(), 0);
         for (part, end) in path::split(address) {
@@ -265,7 +294,7 @@ impl Redactor {
             }
             start = end;
         }
-        text::inert_cell(&(shown + &address[start..])).into_owned()
+        SafeText::new(&text::inert_cell(&(shown + &address[start..])))
     }
 }
 

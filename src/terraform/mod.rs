@@ -297,7 +297,7 @@ impl Engine {
                 .iter_mut()
                 .flat_map(|error| [&mut error.summary, &mut error.detail, &mut error.address])
             {
-                *text = redactor.scrub(text).into_owned();
+                *text = redactor.scrub(text).to_string();
             }
         };
         apply(&self.variable_secrets());

@@ -14,7 +14,7 @@ use crate::files::Input;
 use crate::model::{Address, Value, text};
 use crate::parallel::{SMALL, map_all, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
-use crate::secrets::{Redactor, SecretRules, SecretSet, collect, guess};
+use crate::secrets::{Redactor, SafeText, SecretRules, SecretSet, collect, guess};
 
 pub const FOREIGN_PLAN: &str = "the plan is of another stack than the source in --dir. Give --dir the folder that the plan was made in.";
 
@@ -79,7 +79,7 @@ pub struct Triage {
     pub rows: Vec<Row>,
     pub(crate) coverage: Coverage,
     /// The addresses that a plan of less than the whole stack speaks for.
-    pub(crate) covered: FxHashSet<String>,
+    pub(crate) covered: FxHashSet<SafeText>,
     pub(crate) resources: usize,
     pub(crate) config: ConfigStatus,
     pub(crate) redactor: Arc<Redactor>,
@@ -251,7 +251,7 @@ fn marked<'a>(
 impl ResourceRows<'_> {
     /// One row for each finding, in the same order.
     pub fn rows(&self, redactor: &Redactor) -> impl Iterator<Item = Row> {
-        let address: Arc<str> = redactor.address(self.address).into();
+        let address: SafeText = redactor.address(self.address);
         self.raw_rows
             .iter()
             .map(move |raw| Row::new(self.address, &address, raw, redactor))
@@ -260,8 +260,8 @@ impl ResourceRows<'_> {
 
 impl Analysis<'_> {
     pub fn rows(&self) -> Vec<Row> {
-        let addresses: Vec<Arc<str>> = map_all(&self.by_resource, |resource_rows| {
-            self.redactor.address(resource_rows.address).into()
+        let addresses: Vec<SafeText> = map_all(&self.by_resource, |resource_rows| {
+            self.redactor.address(resource_rows.address)
         });
         let mut order = Vec::with_capacity(
             self.by_resource
@@ -286,9 +286,7 @@ impl Analysis<'_> {
                 &self.redactor,
             )
         });
-        for rows in
-            rows.chunk_by_mut(|a, b| a.impact == b.impact && Arc::ptr_eq(&a.address, &b.address))
-        {
+        for rows in rows.chunk_by_mut(|a, b| a.impact == b.impact && a.address == b.address) {
             rows.sort_by(|a, b| text::natural_order(&a.attribute, &b.attribute));
         }
         rows

@@ -1,7 +1,6 @@
 //! A finding that is safe to print, with what the team has said about it.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use jiff::civil::Date;
 
@@ -10,7 +9,7 @@ use super::excerpt::{self, Hunk};
 use super::{Class, Decision, Impact, Reason, Status};
 use crate::filter::Field;
 use crate::model::{Address, AttributePath, Sides, Value, text};
-use crate::secrets::{Redacted, Redactor};
+use crate::secrets::{Redacted, Redactor, SafeText};
 use crate::trace::Origin;
 
 /// One attribute that disagrees, or one thing that happens to a whole resource. It holds no secret.
@@ -22,9 +21,9 @@ pub struct Row {
     /// Why it exists.
     pub reason: Reason,
     /// The resource, or `output.NAME`.
-    pub address: Arc<str>,
+    pub address: SafeText,
     /// The path inside the resource; empty for a whole resource.
-    pub attribute: AttributePath,
+    pub attribute: AttributePath<SafeText>,
     /// The state, live and planned values.
     pub values: Sides<Redacted>,
     /// State and live differ, and it is neither noise nor provably ignored.
@@ -32,7 +31,7 @@ pub struct Row {
     /// The evidence for the reason is missing, so the likelier one was taken.
     pub guess: bool,
     /// The resources whose changes make the planned value unknown.
-    pub causes: Vec<String>,
+    pub causes: Vec<SafeText>,
     /// Where the planned value comes from, when the source was read.
     pub origin: Option<Box<Origin>>,
     why: Cow<'static, str>,
@@ -58,8 +57,8 @@ pub struct RowDecision {
 /// What tells a row from the others of its plan, and finds it again in the next plan.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RowKey {
-    address: Arc<str>,
-    attribute: AttributePath,
+    address: SafeText,
+    attribute: AttributePath<SafeText>,
     /// A resource can have several rows about all of it, such as an import and a replacement.
     whole_resource: Option<Reason>,
 }
@@ -67,7 +66,7 @@ pub struct RowKey {
 impl Row {
     pub(crate) fn new(
         address: &str,
-        shown_address: &Arc<str>,
+        shown_address: &SafeText,
         raw: &RawRow,
         redactor: &Redactor,
     ) -> Row {

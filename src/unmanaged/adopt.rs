@@ -44,7 +44,7 @@ pub struct Adoptee {
 /// The objects that `patterns` name, or all of them, unless they are managed or built in.
 pub fn select(inventory: &mut Inventory, patterns: &[Pattern]) -> Vec<Adoptee> {
     let is_named = |object: &&Object| {
-        let names = [&object.id, &object.name, &object.kind];
+        let names = [&*object.id, &object.name, &object.kind];
         patterns.is_empty()
             || patterns
                 .iter()

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Object, objects};
+use super::{Listed, objects};
 use crate::files::{self, Input};
 use crate::hcl::syntax::Dialect;
 use crate::model::json::Reader;
@@ -37,8 +37,8 @@ const NEXT_PAGE_KEYS: &[&str] = &[
 ];
 
 /// The objects of all listings, each once. `dir` may hold the `.tfquery.hcl` files that were run.
-pub fn read(paths: &[impl AsRef<Path>], dir: &Path) -> Result<Vec<Object>> {
-    let mut objects: Vec<Object> = Vec::new();
+pub fn read(paths: &[impl AsRef<Path>], dir: &Path) -> Result<Vec<Listed>> {
+    let mut objects: Vec<Listed> = Vec::new();
     let mut seen: FxHashMap<String, Vec<usize>> = FxHashMap::default();
     for path in paths {
         let input = Input::open(path.as_ref())?;
@@ -63,7 +63,7 @@ pub fn read(paths: &[impl AsRef<Path>], dir: &Path) -> Result<Vec<Object>> {
     Ok(objects)
 }
 
-fn parse(text: &str, dir: &Path) -> Result<Vec<Object>> {
+fn parse(text: &str, dir: &Path) -> Result<Vec<Listed>> {
     let text = text.trim();
     if !text.starts_with(['{', '[']) {
         return plain_ids(text);
@@ -154,7 +154,7 @@ fn items_of(page: Raw<'_>, is_last: bool, earlier: usize) -> Result<(Vec<Raw<'_>
     ))
 }
 
-fn plain_ids(text: &str) -> Result<Vec<Object>> {
+fn plain_ids(text: &str) -> Result<Vec<Listed>> {
     let lines = text
         .lines()
         .map(str::trim)
@@ -180,7 +180,7 @@ fn plain_ids(text: &str) -> Result<Vec<Object>> {
     Ok(objects)
 }
 
-fn query(events: &[Raw], text: &str, dir: &Path) -> Result<Vec<Object>> {
+fn query(events: &[Raw], text: &str, dir: &Path) -> Result<Vec<Listed>> {
     if let Some(error) = crate::terraform::diagnostics(text).first() {
         bail!(
             "the query failed: {}. Mend that, and run it again",

@@ -4,11 +4,12 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Import, Names, Object, ObjectStatus, Whereabouts};
+use super::{Import, Listed, Names, Object, ObjectStatus, Whereabouts};
 use crate::diff::respelling::relative_link;
 use crate::model::{Address, Raw, Value};
 use crate::plan::Mode;
 use crate::provider::objects::{ATTACHMENT_ENDINGS, KUBERNETES_KINDS, SCOPE_FIELDS, TYPE_ALIASES};
+use crate::secrets::Redactor;
 use crate::triage::Analysis;
 
 /// The spellings under which objects and resources meet.
@@ -77,7 +78,8 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new(mut objects: Vec<Object>) -> Matcher {
+    pub fn new(listed: Vec<Listed>) -> Matcher {
+        let mut objects = redacted(listed, &Redactor::default());
         let (mut by_key, mut identities) = (
             FxHashMap::<_, Vec<_>>::default(),
             FxHashMap::<_, FxHashSet<_>>::default(),
@@ -142,7 +144,7 @@ impl Matcher {
                 };
                 (object.address, object.note) = (
                     if stack.is_empty() {
-                        shown
+                        shown.to_string()
                     } else {
                         format!("{stack}: {shown}")
                     },
@@ -159,18 +161,7 @@ impl Matcher {
                 .flat_map(|root| root.managed())
                 .map(|(name, _)| name.clone()),
         );
-        // An id can be a secret, as a password's is.
-        self.objects
-            .par_iter_mut()
-            .with_min_len(1024)
-            .for_each(|object| {
-                let (id, name) = (
-                    analysis.redactor.key(&object.id).into_owned(),
-                    analysis.redactor.key(&object.name).into_owned(),
-                );
-                object.import = object.import.take().filter(|_| id == object.id);
-                (object.id, object.name) = (id, name);
-            });
+        self.objects = redacted(std::mem::take(&mut self.objects), &analysis.redactor);
     }
 
     fn objects_of(&self, address: &str, values: Raw, identity: Raw) -> Vec<usize> {
@@ -243,6 +234,14 @@ impl Matcher {
     pub fn finish(self) -> (Vec<Object>, Names) {
         (self.objects, self.names)
     }
+}
+
+fn redacted(objects: Vec<Object<impl AsRef<str> + Send>>, redactor: &Redactor) -> Vec<Object> {
+    objects
+        .into_par_iter()
+        .with_min_len(1024)
+        .map(|object| object.redacted(redactor))
+        .collect()
 }
 
 /// A Kubernetes resource's key and uid.

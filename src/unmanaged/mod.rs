@@ -18,6 +18,7 @@ use crate::filter::Field;
 use crate::hcl::write::{self, Layout};
 use crate::model::date::has_expired;
 use crate::model::{Value, text};
+use crate::secrets::{Redactor, SafeText};
 use crate::stack::settings::UnmanagedRule;
 
 crate::model::words! {
@@ -32,12 +33,15 @@ pub enum Import {
     Identity(Value<'static>),
 }
 
+/// An object as a listing has it, which may hold a secret.
+pub type Listed = Object<String>;
+
 #[derive(Clone, Debug)]
-pub struct Object {
+pub struct Object<Text = SafeText> {
     /// Terraform's type where that is known, and otherwise the listing's own word.
     pub kind: String,
-    pub id: String,
-    pub name: String,
+    pub id: Text,
+    pub name: Text,
     /// Nothing, where the type or the spelling of its id is not known.
     pub import: Option<Import>,
     pub status: ObjectStatus,
@@ -69,6 +73,26 @@ impl Whereabouts {
         pairs
             .into_iter()
             .all(|(ours, theirs)| ours.is_empty() || theirs.is_empty() || ours == theirs)
+    }
+}
+
+impl<Text: AsRef<str>> Object<Text> {
+    /// An id can be a secret, as a password's is. Such an object gets no import block.
+    fn redacted(self, redactor: &Redactor) -> Object {
+        let id = redactor.identifier(self.id.as_ref());
+        let is_shown_whole = *id == *self.id.as_ref();
+
+        Object {
+            id,
+            name: redactor.identifier(self.name.as_ref()),
+            import: if is_shown_whole { self.import } else { None },
+            kind: self.kind,
+            status: self.status,
+            address: self.address,
+            note: self.note,
+            keys: self.keys,
+            scope: self.scope,
+        }
     }
 }
 
@@ -181,9 +205,9 @@ impl Inventory {
         {
             let covers = |rule: &UnmanagedRule| {
                 let terms = [
-                    (&rule.name, &object.name),
-                    (&rule.id, &object.id),
-                    (&rule.resource_type, &object.kind),
+                    (&rule.name, &*object.name),
+                    (&rule.id, &*object.id),
+                    (&rule.resource_type, &*object.kind),
                 ];
                 !has_expired(rule.until, today)
                     && terms.iter().all(|(pattern, value)| {

@@ -1,9 +1,9 @@
-//! One item of a listing as an [`Object`]: its type, its import id and what a state would know it by.
+//! One item of a listing as an [`Listed`]: its type, its import id and what a state would know it by.
 
 use std::sync::LazyLock;
 
 use super::matching::{self, Key};
-use super::{Import, Object, ObjectStatus, Whereabouts};
+use super::{Import, Listed, ObjectStatus, Whereabouts};
 use crate::model::{Pattern, Raw, Value};
 use crate::provider::objects::*;
 
@@ -14,9 +14,9 @@ static BUILT_IN_PATTERNS: LazyLock<Vec<(Pattern, Pattern)>> = LazyLock::new(|| {
         .collect()
 });
 
-impl Object {
-    fn new(kind: &str, id: &str, name: &str) -> Object {
-        let mut object = Object {
+impl Listed {
+    fn new(kind: &str, id: &str, name: &str) -> Listed {
+        let mut object = Listed {
             kind: kind.to_owned(),
             id: id.to_owned(),
             name: name.to_owned(),
@@ -41,7 +41,7 @@ impl Object {
     }
 
     /// `labels` is a map, or a list of `Key` and `Value` pairs.
-    fn owned_by(mut self, labels: &Value) -> Object {
+    fn owned_by(mut self, labels: &Value) -> Listed {
         for (label, pattern, controller) in CONTROLLER_LABELS {
             let listed = labels
                 .elements()
@@ -70,7 +70,7 @@ impl Object {
 }
 
 /// Nothing, if the item has no shape that is known.
-pub fn of_item(item: Raw, list_kind: &str) -> Option<Object> {
+pub fn of_item(item: Raw, list_kind: &str) -> Option<Listed> {
     if item.text().starts_with('"') {
         return Some(of_id(item.value().as_str()?, &Value::Absent));
     }
@@ -107,16 +107,16 @@ pub fn of_item(item: Raw, list_kind: &str) -> Option<Object> {
     }
 }
 
-pub fn of_id(id: &str, tags: &Value) -> Object {
+pub fn of_id(id: &str, tags: &Value) -> Listed {
     if let Some(object) = aws(id, tags) {
         return object.owned_by(tags);
     }
     if Key::is_azure(id) {
         azure(id)
     } else {
-        Object {
+        Listed {
             keys: vec![Key::id(id)],
-            ..Object::new("", id, last_part(id))
+            ..Listed::new("", id, last_part(id))
         }
     }
 }
@@ -128,7 +128,7 @@ fn last_part(id: &str) -> &str {
         .unwrap_or(id)
 }
 
-fn aws(arn: &str, tags: &Value) -> Option<Object> {
+fn aws(arn: &str, tags: &Value) -> Option<Listed> {
     let ["arn", partition, service, region, account, resource] =
         arn.splitn(6, ':').collect::<Vec<_>>()[..]
     else {
@@ -165,7 +165,7 @@ fn aws(arn: &str, tags: &Value) -> Option<Object> {
         Spelling::QueueUrl => (partition == "aws")
             .then(|| format!("https://sqs.{region}.amazonaws.com/{account}/{rest}")),
     });
-    let mut object = Object::new(&kind, arn, own_name);
+    let mut object = Listed::new(&kind, arn, own_name);
     // EC2's ids are unique by themselves, and some of its types have no `arn` attribute.
     object.keys = [Key::id(arn)]
         .into_iter()
@@ -189,7 +189,7 @@ fn aws(arn: &str, tags: &Value) -> Option<Object> {
     Some(object)
 }
 
-fn azure(id: &str) -> Object {
+fn azure(id: &str) -> Listed {
     let parts: Vec<&str> = id.trim_matches('/').split('/').collect();
     let kind = match parts
         .iter()
@@ -225,14 +225,14 @@ fn azure(id: &str) -> Object {
         ),
         _ => (None, None),
     };
-    Object {
+    Listed {
         keys: vec![Key::id(id)],
         import: import.map(Import::Id),
-        ..Object::new(known.unwrap_or(&kind.to_lowercase()), id, last_part(id))
+        ..Listed::new(known.unwrap_or(&kind.to_lowercase()), id, last_part(id))
     }
 }
 
-fn google(asset_type: &str, name: &str) -> Object {
+fn google(asset_type: &str, name: &str) -> Listed {
     let known = GOOGLE_TYPES
         .iter()
         .find(|(known, _)| *known == asset_type)
@@ -245,14 +245,14 @@ fn google(asset_type: &str, name: &str) -> Object {
         .into_iter()
         .chain(known.map(|_| Key::id(relative)))
         .collect();
-    Object {
+    Listed {
         keys,
         import: known.map(|_| Import::Id(relative.to_owned())),
-        ..Object::new(known.unwrap_or(asset_type), name, last_part(name))
+        ..Listed::new(known.unwrap_or(asset_type), name, last_part(name))
     }
 }
 
-fn kubernetes(item: &Value, kind: &str) -> Option<Object> {
+fn kubernetes(item: &Value, kind: &str) -> Option<Listed> {
     let metadata = item.get("metadata");
     let (name, namespace) = (
         metadata.get("name").as_str()?,
@@ -270,7 +270,7 @@ fn kubernetes(item: &Value, kind: &str) -> Option<Object> {
         .iter()
         .find(|(known, _)| *known == kind && is_core)
         .map(|(_, kind)| *kind);
-    let mut object = Object::new(known.unwrap_or(kind), &id, name).owned_by(metadata.get("labels"));
+    let mut object = Listed::new(known.unwrap_or(kind), &id, name).owned_by(metadata.get("labels"));
     if let Some(owner) = metadata.get("ownerReferences").elements().first() {
         object.mark_built_in(&format!(
             "a {} owns it",
@@ -283,7 +283,7 @@ fn kubernetes(item: &Value, kind: &str) -> Option<Object> {
     Some(object)
 }
 
-pub fn of_query_result(result: &Value) -> Option<Object> {
+pub fn of_query_result(result: &Value) -> Option<Listed> {
     let (kind, identity) = (
         result.get("resource_type").as_str()?,
         result.get("identity").without_empties(),
@@ -297,7 +297,7 @@ pub fn of_query_result(result: &Value) -> Option<Object> {
     let shown = result.get("display_name").as_str().unwrap_or(&id);
     let attributes = result.get("resource_object");
     // A name before the id in brackets is only a tag, which anyone can set to `default`.
-    let mut object = Object::new(kind, &id, shown).owned_by(attributes.get("tags"));
+    let mut object = Listed::new(kind, &id, shown).owned_by(attributes.get("tags"));
     object.name = shown
         .strip_suffix(&format!(" ({id})"))
         .unwrap_or(shown)
