@@ -33,6 +33,7 @@ const OTHER_DOCUMENTS: &[(&str, &str)] = &[
     ),
 ];
 
+/// Decodes the input, and refuses the binary files that are often given by mistake.
 pub fn text_of(input: &Input) -> Result<Cow<'_, str>> {
     let name = &input.name;
     ensure!(
@@ -43,99 +44,136 @@ pub fn text_of(input: &Input) -> Result<Cow<'_, str>> {
         !input.bytes().starts_with(b"\x1f\x8b"),
         "{name} is compressed. Unpack it with: gunzip -c FILE | tftriage"
     );
+
     input.text()
 }
 
 /// Reads the one plan in `text`. Wrappers and hooks may have put lines around it.
 pub fn read<'a>(name: &str, text: &'a str) -> Result<Plan<'a>> {
-    let (mut found, mut other) = (None, None);
-    let mut rest = text.trim_start();
     ensure!(
-        !rest.is_empty(),
+        !text.trim_start().is_empty(),
         "{name} is empty, as a failed `terraform show -json` leaves it.\n{MAKE_A_PLAN}"
     );
-    let (mut stray, mut ahead) = (None, head_starts(text));
-    while !rest.is_empty() {
-        let mut consumed = None;
-        if rest.starts_with('{') {
-            let (mut reader, mut plan) = (Reader::new(rest), Plan::default());
-            match scan(&mut reader, &mut plan, &mut ahead) {
-                Ok(()) if plan.is_plan() => {
-                    ensure!(
-                        found.replace(plan).is_none(),
-                        "{name} holds several plans, and nothing says whose each is. With Terragrunt, use: \
-                         terragrunt run --all --json-out-dir plans -- plan && tftriage plans"
-                    );
-                    consumed = Some(reader.position());
-                }
-                Ok(()) => {
-                    other = other.or(Some(plan.describe()));
-                    consumed = Some(reader.position());
-                }
-                // A hook's line can start with a brace too.
-                Err(_) if plan.keys.is_empty() && rest.trim_end().contains('\n') => {}
-                Err(error) => {
-                    return Err(unreadable(
-                        name,
-                        text,
-                        text.len() - rest.len() + reader.position_of(&error),
-                        &error,
-                    ));
-                }
-            }
-        }
-        let consumed = consumed.unwrap_or_else(|| {
-            let line = rest.lines().next().unwrap_or_default();
-            stray = stray.or(trouble_in(line));
-            line.len()
-        });
-        rest = rest[consumed..].trim_start();
-    }
-    let Some(plan) = found else {
-        let what = other.unwrap_or("text, such as `terraform show` prints without -json");
+
+    let contents = Contents::of(name, text)?;
+    let Some(plan) = contents.plan else {
+        let what = contents
+            .other_document
+            .unwrap_or("text, such as `terraform show` prints without -json");
         bail!("{name} is not a plan: it is {what}.\n{MAKE_A_PLAN}");
     };
-    if let Some(trouble) = stray {
+    if let Some(trouble) = contents.trouble {
         bail!(
             "{name} holds {trouble} beside the plan, so the plan may not be the whole story.\n{MAKE_A_PLAN}"
         );
     }
-    ensure!(
-        matches!(plan.format_version.split('.').next(), Some("" | "0" | "1")),
-        "{name} has format version {}, and this release reads 0.x and 1.x. Upgrade tftriage.",
-        plan.format_version
-            .chars()
-            .take(8)
-            .collect::<String>()
-            .escape_debug()
-    );
-    ensure!(
-        plan.changes
-            .iter()
-            .chain(&plan.drift)
-            .all(|change| !change.address.is_empty()),
-        "{name} has a change with no address, so it is damaged.\n{MAKE_A_PLAN}"
-    );
+
+    ensure_usable(name, &plan)?;
     Ok(plan)
 }
 
-/// What a line around the plan says went wrong, if anything.
+/// What an input was found to hold.
+#[derive(Default)]
+struct Contents<'a> {
+    plan: Option<Plan<'a>>,
+    /// A description of the first JSON object that is no plan.
+    other_document: Option<&'static str>,
+    /// A description of the first line that shows that something went wrong.
+    trouble: Option<&'static str>,
+}
+
+impl<'a> Contents<'a> {
+    /// Goes through `text` as a series of JSON objects and lines of other text.
+    fn of(name: &str, text: &'a str) -> Result<Contents<'a>> {
+        let mut contents = Contents::default();
+        let mut head_starts = head_starts(text);
+        let mut rest = text.trim_start();
+
+        while !rest.is_empty() {
+            if rest.starts_with('{') {
+                let mut reader = Reader::new(rest);
+                let mut document = Plan::default();
+
+                match scan(&mut reader, &mut document, &mut head_starts) {
+                    Ok(()) => {
+                        contents.add_document(name, document)?;
+                        rest = rest[reader.position()..].trim_start();
+                        continue;
+                    }
+                    // Is this broken JSON, or a hook's line that happens to start with a brace?
+                    // If not even one key could be read and more lines follow, it is a line.
+                    Err(_) if document.keys.is_empty() && rest.trim_end().contains('\n') => {}
+                    Err(error) => {
+                        let offset = text.len() - rest.len() + reader.position_of(&error);
+                        return Err(unreadable(name, text, offset, &error));
+                    }
+                }
+            }
+
+            let line = rest.lines().next().unwrap_or_default();
+            contents.trouble = contents.trouble.or(trouble_in(line));
+            rest = rest[line.len()..].trim_start();
+        }
+        Ok(contents)
+    }
+
+    fn add_document(&mut self, name: &str, document: Plan<'a>) -> Result<()> {
+        if !document.is_plan() {
+            self.other_document.get_or_insert(document.describe());
+            return Ok(());
+        }
+
+        ensure!(
+            self.plan.is_none(),
+            "{name} holds several plans, and nothing says whose each is. With Terragrunt, use: \
+             terragrunt run --all --json-out-dir plans -- plan && tftriage plans"
+        );
+        self.plan = Some(document);
+        Ok(())
+    }
+}
+
+/// Refuses a plan of a later format, or one whose changes cannot be told apart.
+fn ensure_usable(name: &str, plan: &Plan) -> Result<()> {
+    let major_version = plan.format_version.split('.').next();
+    if !matches!(major_version, Some("" | "0" | "1")) {
+        let version: String = plan.format_version.chars().take(8).collect();
+        bail!(
+            "{name} has format version {}, and this release reads 0.x and 1.x. Upgrade tftriage.",
+            version.escape_debug()
+        );
+    }
+
+    let mut changes = plan.changes.iter().chain(&plan.drift);
+    ensure!(
+        changes.all(|change| !change.address.is_empty()),
+        "{name} has a change with no address, so it is damaged.\n{MAKE_A_PLAN}"
+    );
+    Ok(())
+}
+
+/// Describes what a line outside the plan shows to have gone wrong, if anything.
 fn trouble_in(line: &str) -> Option<&'static str> {
     if line.starts_with("::debug::") {
         None
     } else if line.contains("\"format_version\"") || line.contains("\"resource_changes\"") {
         Some("part of another plan")
+    } else if line.contains("Error: ") || line.contains(" ERROR ") {
+        Some("an error message")
     } else {
-        (line.contains("Error: ") || line.contains(" ERROR ")).then_some("an error message")
+        None
     }
 }
 
 impl Plan<'_> {
-    /// State has `format_version` too and no changes, so it would pass for a clean plan.
+    /// Whether the object that was scanned is a plan.
+    ///
+    /// `format_version` is no proof: a state has it too, and would pass for a plan with no changes.
     fn is_plan(&self) -> bool {
         self.has_key("planned_values") || self.has_key("resource_changes")
     }
 
+    /// Says what an object that is no plan seems to be.
     fn describe(&self) -> &'static str {
         match OTHER_DOCUMENTS.iter().find(|(key, _)| self.has_key(key)) {
             Some((_, what)) => what,
@@ -147,9 +185,12 @@ impl Plan<'_> {
     }
 }
 
+/// Turns the parser's error at `offset` into one that says what to do.
 fn unreadable(name: &str, text: &str, offset: usize, error: &JiterError) -> anyhow::Error {
     use JsonErrorType::*;
+
     let place = LinePosition::find(text.as_bytes(), offset);
+
     match &error.error_type {
         JiterErrorType::JsonError(
             EofWhileParsingList

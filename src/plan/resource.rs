@@ -1,112 +1,135 @@
-//! One resource's state, live and planned values, with the masks folded in.
+//! One resource's state, live and planned values, which are parsed only when they are asked for.
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 
+use super::masks::{apply_sensitive, apply_unknown};
 use super::{Action, Change, Masked};
-use crate::model::{Mark, Raw, Sides, Value};
+use crate::model::{Raw, Sides, Value};
 
+/// A top-level attribute's name, and its value as JSON text.
+type RawAttribute<'a> = (Cow<'a, str>, Raw<'a>);
+
+/// All that the plans of a stack say about one resource or output.
 #[derive(Clone, Debug)]
 pub struct Resource<'p, 'a> {
     /// Its entry in `resource_changes`, or in `resource_drift` when it has none there.
     pub change: &'p Change<'a>,
+    /// What apply would do. It is the entry's action, unless a side plan knows better.
     pub action: Action,
     /// The planned values were worked out from the state, without a look at live.
     pub planned_blind: bool,
     sides: Sides<Masked<'a>>,
+    /// The mask of the planned values that are known only after apply.
     unknown: Raw<'a>,
     /// The sensitivity masks that other entries have for the same resource.
     other_masks: Vec<Raw<'a>>,
 }
 
+/// The entries that the side plans have for one resource.
+#[derive(Clone, Copy)]
+pub(super) struct SideEntries<'p, 'a> {
+    /// From the refresh-only plan's `resource_drift`.
+    pub drift: Option<&'p Change<'a>>,
+    /// From the `-refresh=false` plan's `resource_changes`.
+    pub unrefreshed: Option<&'p Change<'a>>,
+}
+
 impl<'p, 'a> Resource<'p, 'a> {
+    /// Joins a plan's entry in `resource_changes` with the same plan's entry in `resource_drift`.
     pub fn new(change: &'p Change<'a>, drift: Option<&Change<'a>>) -> Resource<'p, 'a> {
-        let state = drift.map_or(change.before, |drift| drift.before);
-        let left_alone = change.action == Action::NoOp;
-        let planned = if left_alone {
-            Masked {
-                value: change.before.value,
-                ..change.after
-            }
-        } else {
-            change.after
-        };
-        Resource {
+        let mut resource = Resource {
             change,
             action: change.action,
             planned_blind: false,
             sides: Sides {
-                state,
+                state: change.before,
                 live: change.before,
-                planned,
+                planned: change.after,
             },
-            unknown: if left_alone {
-                Raw::default()
-            } else {
-                change.after_unknown
-            },
-            other_masks: drift
-                .map(|drift| drift.after.sensitive)
-                .into_iter()
-                .filter(|mask| mask.may_mark())
-                .collect(),
-        }
-    }
-
-    pub(super) fn only_drifted(drift: &'p Change<'a>) -> Resource<'p, 'a> {
-        let sides = Sides {
-            state: drift.before,
-            live: drift.after,
-            planned: drift.after,
+            unknown: change.after_unknown,
+            other_masks: Vec::new(),
         };
+
+        // Whatever `after` says, apply writes nothing to a resource that it leaves alone.
+        if change.action == Action::NoOp {
+            resource.sides.planned.value = change.before.value;
+            resource.unknown = Raw::default();
+        }
+
+        if let Some(drift) = drift {
+            resource.sides.state = drift.before;
+            if drift.after.sensitive.may_mark() {
+                resource.other_masks.push(drift.after.sensitive);
+            }
+        }
+
+        resource
+    }
+
+    /// A resource that drifted, and for which nothing is planned.
+    pub(super) fn only_drifted(drift: &'p Change<'a>) -> Resource<'p, 'a> {
         Resource {
+            change: drift,
             action: Action::NoOp,
-            sides,
+            planned_blind: false,
+            sides: Sides {
+                state: drift.before,
+                live: drift.after,
+                planned: drift.after,
+            },
             unknown: Raw::default(),
-            ..Resource::new(drift, None)
+            other_masks: Vec::new(),
         }
     }
 
-    /// Takes what the main plan lacks from the refresh-only plan's `drift` or the `unrefreshed` plan's entry.
-    pub(super) fn fill(
-        &mut self,
-        drift: Option<&Change<'a>>,
-        unrefreshed: Option<&Change<'a>>,
-        main_is_blind: bool,
-    ) {
-        let seen = self.sides.live.value;
-        match (drift, unrefreshed) {
-            (Some(drift), _) if !main_is_blind && drift.after.value == seen => {
-                self.sides.state = drift.before
+    /// Takes the value that the main plan lacks from the side plans.
+    ///
+    /// `main_is_blind` says that the main plan is known to have been made without a refresh.
+    pub(super) fn fill(&mut self, side_entries: SideEntries<'_, 'a>, main_is_blind: bool) {
+        let Some(drift) = side_entries.drift else {
+            if let Some(unrefreshed) = side_entries.unrefreshed
+                && !unrefreshed.before.value.is_null()
+            {
+                self.sides.state = unrefreshed.before;
             }
-            (Some(drift), _) if main_is_blind || drift.before.value == seen => {
-                self.sides.live = drift.after;
-                self.planned_blind = true;
-                if drift.action == Action::Delete {
-                    self.action = if self.action == Action::Delete {
-                        Action::NoOp
-                    } else {
-                        Action::Create
-                    };
+            return;
+        };
+
+        // Is the main plan's `before` the live value or the state's? See which end of the drift it
+        // equals. If neither, the plans were made at different times, and the main one wins.
+        let before = self.sides.live.value;
+        if !main_is_blind && drift.after.value == before {
+            self.sides.state = drift.before;
+        } else if main_is_blind || drift.before.value == before {
+            self.sides.live = drift.after;
+            self.planned_blind = true;
+
+            // A plan that had seen the object gone would create it, or have nothing to destroy.
+            if drift.action == Action::Delete {
+                self.action = match self.action {
+                    Action::Delete => Action::NoOp,
+                    _ => Action::Create,
+                };
+            }
+        }
+    }
+
+    /// Keeps the side plans' sensitivity masks, since what any plan calls secret is secret.
+    pub(super) fn add_masks_of(&mut self, side_entries: SideEntries<'_, 'a>) {
+        let entries = [side_entries.drift, side_entries.unrefreshed];
+
+        for entry in entries.into_iter().flatten() {
+            for mask in [entry.before.sensitive, entry.after.sensitive] {
+                if mask.may_mark() && self.sides.each().iter().all(|side| side.sensitive != mask) {
+                    self.other_masks.push(mask);
                 }
             }
-            (None, Some(entry)) if !entry.before.value.is_null() => self.sides.state = entry.before,
-            _ => {}
         }
     }
 
-    pub(super) fn also_masked_by<'o>(&mut self, others: impl Iterator<Item = &'o Change<'a>>)
-    where
-        'a: 'o,
-    {
-        for mask in others.flat_map(|other| [other.before.sensitive, other.after.sensitive]) {
-            if mask.may_mark() && self.sides.each().iter().all(|side| side.sensitive != mask) {
-                self.other_masks.push(mask);
-            }
-        }
-    }
-
+    /// Whether state and live differ at all, if only in the text of their JSON.
     pub fn has_drift(&self) -> bool {
         self.sides.state.value != self.sides.live.value
     }
@@ -116,103 +139,101 @@ impl<'p, 'a> Resource<'p, 'a> {
         self.has_drift() && self.sides.live.value.is_null()
     }
 
-    /// All three values in full.
+    /// Parses all three values in full.
     pub fn whole(&self) -> Sides<Value<'a>> {
-        let parse = |side: Masked<'a>, unknown| self.masked(side.value.value(), side, unknown);
         let Sides {
             state,
             live,
             planned,
         } = self.sides;
+
         Sides {
-            state: parse(state, Raw::default()),
-            live: parse(live, Raw::default()),
-            planned: parse(planned, self.unknown),
+            state: self.masked(state.value.value(), state, Raw::default()),
+            live: self.masked(live.value.value(), live, Raw::default()),
+            planned: self.masked(planned.value.value(), planned, self.unknown),
         }
     }
 
-    /// The values with only the top-level attributes that can differ, which spares parsing the rest.
+    /// Parses only the top-level attributes that can differ between the three values.
     ///
-    /// `companions` names the attributes that must be read along with a given one.
+    /// Of a resource's dozens of attributes one or two change, and comparing their JSON text finds
+    /// those for much less than parsing all. `companions` names the attributes that must be read
+    /// along with a given one.
     pub fn differing(&self, companions: fn(&str) -> &'static [&'static str]) -> Differing<'a> {
         let Sides {
             state,
             live,
             planned,
         } = self.sides;
-        let (live_members, has_unknowns) = (live.value.members(), self.unknown.may_mark());
-        let other_marks = |side: Masked| {
-            side.sensitive != live.sensitive
-                && (side.sensitive.may_mark() || live.sensitive.may_mark())
-        };
-        let own_members = |side: Masked<'a>, differs: bool| {
-            (differs || side.value != live.value || other_marks(side)).then(|| side.value.members())
-        };
-        let (state_members, planned_members) = (
-            own_members(state, false),
-            own_members(planned, has_unknowns),
-        );
-        let mut names: Vec<Cow<str>> = Vec::new();
-        for members in [&state_members, &planned_members].into_iter().flatten() {
-            unshared(&live_members, members, &mut names);
+        let has_unknowns = self.unknown.may_mark();
+        let planned_marks_differ = marks_differ(planned, live);
+
+        // A side that is the same as live need not even be split into attributes.
+        let live_attributes = live.value.members();
+        let mut state_attributes = None;
+        if state.value != live.value || marks_differ(state, live) {
+            state_attributes = Some(state.value.members());
+        }
+        let mut planned_attributes = None;
+        if has_unknowns || planned_marks_differ || planned.value != live.value {
+            planned_attributes = Some(planned.value.members());
+        }
+
+        // An attribute can differ in its text, by being unknown, or in its sensitivity.
+        let mut names = Vec::new();
+        for attributes in [&state_attributes, &planned_attributes]
+            .into_iter()
+            .flatten()
+        {
+            push_unshared(&live_attributes, attributes, &mut names);
         }
         if has_unknowns {
-            names.extend(
-                self.unknown
-                    .members()
-                    .into_iter()
-                    .filter(|(_, mask)| mask.may_mark())
-                    .map(|(name, _)| name),
-            );
+            for (name, mask) in self.unknown.members() {
+                if mask.may_mark() {
+                    names.push(name);
+                }
+            }
         }
-        if other_marks(planned) {
-            unshared(
+        if planned_marks_differ {
+            push_unshared(
                 &live.sensitive.members(),
                 &planned.sensitive.members(),
                 &mut names,
             );
         }
-        let needed: Vec<&str> = names
-            .iter()
-            .flat_map(|name| companions(name))
-            .copied()
-            .collect();
-        names.extend(needed.into_iter().map(Cow::Borrowed));
-        let names: FxHashSet<&str> = names.iter().map(|name| &**name).collect();
-        let parse = |members: Vec<(Cow<'a, str>, Raw<'a>)>, side, unknown| {
-            let wanted = members
-                .into_iter()
-                .filter(|(name, _)| names.contains(&**name));
-            self.masked(
-                Value::map(wanted.map(|(name, raw)| (name, raw.value())).collect()),
-                side,
-                unknown,
-            )
-        };
+
+        let mut wanted: FxHashSet<&str> = names.iter().map(|name| &**name).collect();
+        for name in &names {
+            wanted.extend(companions(name));
+        }
+
         Differing {
-            state: state_members.map(|members| parse(members, state, Raw::default())),
-            planned: planned_members.map(|members| parse(members, planned, self.unknown)),
-            live: parse(live_members, live, Raw::default()),
+            state: state_attributes.map(|attributes| {
+                self.masked(parse_only(&wanted, attributes), state, Raw::default())
+            }),
+            planned: planned_attributes.map(|attributes| {
+                self.masked(parse_only(&wanted, attributes), planned, self.unknown)
+            }),
+            live: self.masked(parse_only(&wanted, live_attributes), live, Raw::default()),
         }
     }
 
+    /// Folds into `value` the `unknown` mask, every other entry's sensitivity mask, and `side`'s.
     fn masked(&self, mut value: Value<'a>, side: Masked<'a>, unknown: Raw<'a>) -> Value<'a> {
         if unknown.may_mark() {
             apply_unknown(&mut value, &unknown.value());
         }
-        for mask in self
-            .other_masks
-            .iter()
-            .chain([&side.sensitive])
-            .filter(|mask| mask.may_mark())
-        {
-            apply_sensitive(&mut value, &mask.value());
+
+        for mask in self.other_masks.iter().chain([&side.sensitive]) {
+            if mask.may_mark() {
+                apply_sensitive(&mut value, &mask.value());
+            }
         }
         value
     }
 }
 
-/// Three values, of which one that is the same as live is not there twice.
+/// The attributes of a resource that can differ. A side that is `None` is the same as live.
 pub struct Differing<'a> {
     pub state: Option<Value<'a>>,
     pub live: Value<'a>,
@@ -220,6 +241,7 @@ pub struct Differing<'a> {
 }
 
 impl<'a> Differing<'a> {
+    /// All three values, with live standing in for a side that is the same.
     pub fn sides(&self) -> Sides<&Value<'a>> {
         let live = &self.live;
         Sides {
@@ -230,123 +252,44 @@ impl<'a> Differing<'a> {
     }
 }
 
-/// Adds the names of the members that the two objects do not share to the byte.
-fn unshared<'a>(
-    a: &[(Cow<'a, str>, Raw)],
-    b: &[(Cow<'a, str>, Raw)],
+/// Whether two values may be sensitive in different places.
+fn marks_differ(a: Masked, b: Masked) -> bool {
+    a.sensitive != b.sensitive && (a.sensitive.may_mark() || b.sensitive.may_mark())
+}
+
+/// Parses the `wanted` attributes into an object.
+fn parse_only<'a>(wanted: &FxHashSet<&str>, attributes: Vec<RawAttribute<'a>>) -> Value<'a> {
+    let members = attributes
+        .into_iter()
+        .filter(|(name, _)| wanted.contains(&**name))
+        .map(|(name, raw)| (name, raw.value()));
+    Value::map(members.collect())
+}
+
+/// Appends the names of the attributes that two objects do not share to the byte.
+///
+/// This is a merge of two sorted lists, as Terraform sorts keys. On unsorted ones it would name too
+/// many, which is harmless.
+fn push_unshared<'a>(
+    left: &[RawAttribute<'a>],
+    right: &[RawAttribute<'a>],
     names: &mut Vec<Cow<'a, str>>,
 ) {
-    // Keys come sorted. If they did not, this would only name too many.
-    let (mut a, mut b) = (a.iter().peekable(), b.iter().peekable());
+    let mut left = left.iter().peekable();
+    let mut right = right.iter().peekable();
+
     loop {
-        let lone = match (a.peek(), b.peek()) {
-            (Some(left), Some(right)) if left == right => {
-                a.next();
-                b.next();
+        let unshared = match (left.peek(), right.peek()) {
+            (Some(a), Some(b)) if a == b => {
+                left.next();
+                right.next();
                 continue;
             }
-            (Some(left), Some(right)) if left.0 > right.0 => b.next(),
-            _ => a.next().or_else(|| b.next()),
+            (Some((left_name, _)), Some((right_name, _))) if left_name > right_name => right.next(),
+            _ => left.next().or_else(|| right.next()),
         };
-        let Some((name, _)) = lone else { return };
+
+        let Some((name, _)) = unshared else { return };
         names.push(name.clone());
-    }
-}
-
-fn marks_anything(mask: &Value) -> bool {
-    mask.any(&|node| *node == Value::Bool(true))
-}
-
-/// An unknown member is missing from `after`, and an unknown element is null there.
-fn apply_unknown<'a>(value: &mut Value<'a>, mask: &Value<'a>) {
-    match mask {
-        Value::Bool(true) => *value = Value::Unknown,
-        Value::Map(masks)
-            if marks_anything(mask) && (value.is_map() || value.is_null_or_absent()) =>
-        {
-            let mut members = if let Value::Map(members) = std::mem::take(value) {
-                members
-            } else {
-                Vec::new()
-            };
-            let known = members.len();
-            for (key, mask) in masks.iter().filter(|(_, mask)| marks_anything(mask)) {
-                let index = members[..known]
-                    .binary_search_by(|(name, _)| name.cmp(key))
-                    .unwrap_or_else(|_| {
-                        members.push((key.clone(), Value::Absent));
-                        members.len() - 1
-                    });
-                apply_unknown(&mut members[index].1, mask);
-            }
-            *value = Value::map(members);
-        }
-        Value::List(masks)
-            if marks_anything(mask) && (value.is_list() || value.is_null_or_absent()) =>
-        {
-            let mut elements = if let Value::List(elements) = std::mem::take(value) {
-                elements
-            } else {
-                Vec::new()
-            };
-            elements.resize(elements.len().max(masks.len()), Value::Null);
-            elements
-                .iter_mut()
-                .zip(masks)
-                .for_each(|(element, mask)| apply_unknown(element, mask));
-            *value = Value::List(elements);
-        }
-        _ => {}
-    }
-}
-
-fn apply_sensitive(value: &mut Value, mask: &Value) {
-    match (value, mask) {
-        (Value::Map(members), Value::Map(_)) => {
-            members
-                .iter_mut()
-                .for_each(|(key, value)| apply_sensitive(value, mask.get(key)));
-        }
-        (Value::List(elements), Value::List(masks)) => {
-            elements
-                .iter_mut()
-                .zip(masks)
-                .for_each(|(element, mask)| apply_sensitive(element, mask));
-        }
-        (value, Value::Bool(true)) => value.set_mark(Mark::Terraform),
-        // A mask of another shape than its value still says that something in there is secret.
-        (value, _) if marks_anything(mask) && !value.is_empty() => value.set_mark(Mark::Terraform),
-        _ => {}
-    }
-}
-
-impl<'a> Masked<'a> {
-    /// The attributes that hold a mark, with their marks.
-    pub fn marked_parts(self) -> Vec<Value<'a>> {
-        let with_marks = |raw: Raw<'a>, mask: Raw| {
-            let mut value = raw.value();
-            apply_sensitive(&mut value, &mask.value());
-            value
-        };
-        if !self.sensitive.may_mark() {
-            return Vec::new();
-        }
-        let mut masks = self.sensitive.members();
-        masks.retain(|(_, mask)| mask.may_mark());
-        if masks.is_empty() {
-            return vec![with_marks(self.value, self.sensitive)];
-        }
-        masks.sort_by(|a, b| a.0.cmp(&b.0));
-        let mask_of = |name: &Cow<str>| {
-            masks
-                .binary_search_by(|(key, _)| key.cmp(name))
-                .ok()
-                .map(|at| masks[at].1)
-        };
-        self.value
-            .members()
-            .into_iter()
-            .filter_map(|(name, raw)| Some(with_marks(raw, mask_of(&name)?)))
-            .collect()
     }
 }

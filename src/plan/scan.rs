@@ -1,12 +1,26 @@
 //! One validating pass over a plan, which notes where things are and builds no tree.
+//!
+//! Four sections make up nearly all of a large plan, so they are scanned in parallel. But JSON does
+//! not say where a section starts until all that comes before it has been read. So each thread
+//! guesses: it searches the text for its section's key, and scans from the first hit.
+//!
+//! ```text
+//! {"variables":{"x":{"value":{"prior_state":{}}}},"resource_changes":[...],"prior_state":{...}}
+//!                                           ^ A                      ^ B                 ^ C
+//! ```
+//!
+//! Here one thread starts at B, and another at A, which is the wrong place. Then the scan from the
+//! top runs. It reaches B as the value of a top-level key, takes that thread's result and jumps
+//! past the section. It never stops at A, so that result is dropped, and it reads C itself.
+//! A wrong guess costs time, but cannot change the result.
 
 use jiter::JiterResult;
 use rayon::prelude::*;
 
-use super::{Action, Change, Mode, Plan, StateResource, UncommonFields};
-use crate::model::json::{Raw, Reader};
-use crate::model::{Value, text};
+use super::{Plan, entries};
+use crate::model::json::Reader;
 
+/// The top-level keys that this release reads, or knows to hold no work for apply.
 pub const KNOWN_KEYS: &[&str] = &[
     "format_version",
     "terraform_version",
@@ -29,79 +43,106 @@ pub const KNOWN_KEYS: &[&str] = &[
     "errored",
 ];
 
-/// Modules nested deeper than this go to the parser's own skipping, which has a limit too.
-const MODULE_DEPTH: usize = 64;
-
 /// The sections that make up nearly all of a large plan, the largest first.
-const BULK: [&str; 4] = [
+const LARGE_SECTIONS: [&str; 4] = [
     "resource_changes",
     "prior_state",
     "planned_values",
     "resource_drift",
 ];
+
 /// Below this size, starting threads costs more than it saves.
 const PARALLEL_BYTES: usize = 4 << 20;
-/// Few entries are shorter, so this much room is seldom outgrown, and what is not used is never touched.
+
+/// A low estimate of an entry's size, for reserving room. Reserving too much is cheap, because
+/// memory that is not used is never touched.
 const ENTRY_BYTES: usize = 1024;
 
-/// A section that was scanned on another thread, from a place where its key appears.
-///
-/// The key could be anywhere, even in a value, so the result counts only if the scan from the top
-/// arrives at that very place.
+/// A section that was scanned on another thread, from a guess at where it starts.
 pub struct HeadStart<'a> {
+    /// The text from the guessed start to the end of the input.
     from: &'a str,
+    /// The section's length in bytes.
     length: usize,
+    /// A plan in which only this section is filled.
     found: Plan<'a>,
 }
 
+/// Scans the large sections of a large plan in parallel. A small plan gets no head starts.
 pub fn head_starts(text: &str) -> Vec<HeadStart<'_>> {
     if text.len() < PARALLEL_BYTES {
         return Vec::new();
     }
-    let started = BULK.par_iter().with_max_len(1).filter_map(|key| {
-        let quoted = format!("\"{key}\":");
-        let from =
-            &text[memchr::memmem::find(text.as_bytes(), quoted.as_bytes())? + quoted.len()..];
-        let (mut reader, mut found) = (Reader::new(from), Plan::default());
-        section(&mut reader, key, &mut found).ok()?;
-        Some(HeadStart {
-            from,
-            length: reader.position(),
-            found,
-        })
-    });
-    started.collect()
+
+    LARGE_SECTIONS
+        .par_iter()
+        .with_max_len(1)
+        .filter_map(|key| head_start(text, key))
+        .collect()
 }
 
-/// Fills `plan` as far as the text can be read, so that an error can say what the file was.
-pub fn scan<'a>(
-    reader: &mut Reader<'a>,
-    plan: &mut Plan<'a>,
-    ahead: &mut Vec<HeadStart<'a>>,
-) -> JiterResult<()> {
-    reader.object(|reader, key| {
-        let is_first = !ahead.is_empty() && BULK.contains(&&*key) && !plan.has_key(&key);
-        plan.keys.push(key.clone());
-        let here = ahead
-            .iter()
-            .position(|start| is_first && std::ptr::eq(start.from, reader.rest()));
-        let Some(HeadStart { length, found, .. }) = here.map(|index| ahead.swap_remove(index))
-        else {
-            return section(reader, &key, plan);
-        };
-        reader.advance(length);
-        match &*key {
-            "resource_changes" => plan.changes = found.changes,
-            "resource_drift" => plan.drift = found.drift,
-            "prior_state" => plan.prior_state = found.prior_state,
-            _ => plan.planned_values = found.planned_values,
-        }
-        Ok(())
+/// Scans the section `key` from the first place where that key appears.
+fn head_start<'a>(text: &'a str, key: &str) -> Option<HeadStart<'a>> {
+    let quoted = format!("\"{key}\":");
+    let key_start = memchr::memmem::find(text.as_bytes(), quoted.as_bytes())?;
+    let from = &text[key_start + quoted.len()..];
+
+    // An error may only mean a wrong guess. If it is real, the scan from the top reports it.
+    let mut reader = Reader::new(from);
+    let mut found = Plan::default();
+    section(&mut reader, key, &mut found).ok()?;
+
+    Some(HeadStart {
+        from,
+        length: reader.position(),
+        found,
     })
 }
 
+/// Reads one JSON object into `plan`, using each head start that turns out to be right.
+///
+/// On an error, `plan` keeps what was read so far, so that the caller can say what the file was.
+pub fn scan<'a>(
+    reader: &mut Reader<'a>,
+    plan: &mut Plan<'a>,
+    head_starts: &mut Vec<HeadStart<'a>>,
+) -> JiterResult<()> {
+    reader.object(|reader, key| {
+        // A head start replaces its section, so a repeated key, which adds to it, cannot use one.
+        let may_have_head_start =
+            !head_starts.is_empty() && LARGE_SECTIONS.contains(&&*key) && !plan.has_key(&key);
+        plan.keys.push(key.clone());
+
+        if may_have_head_start && let Some(start) = take_head_start(head_starts, reader) {
+            reader.advance(start.length);
+            match &*key {
+                "resource_changes" => plan.changes = start.found.changes,
+                "resource_drift" => plan.drift = start.found.drift,
+                "prior_state" => plan.prior_state = start.found.prior_state,
+                _ => plan.planned_values = start.found.planned_values,
+            }
+            return Ok(());
+        }
+
+        section(reader, &key, plan)
+    })
+}
+
+/// Takes the head start that began at the very byte where `reader` stands, if there is one.
+fn take_head_start<'a>(
+    head_starts: &mut Vec<HeadStart<'a>>,
+    reader: &Reader<'a>,
+) -> Option<HeadStart<'a>> {
+    let index = head_starts
+        .iter()
+        .position(|start| std::ptr::eq(start.from, reader.rest()))?;
+    Some(head_starts.swap_remove(index))
+}
+
+/// Reads the value of one top-level key into `plan`.
 fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> JiterResult<()> {
     let likely_entries = reader.rest().len() / ENTRY_BYTES;
+
     match key {
         "format_version" => plan.format_version = reader.string()?,
         "terraform_version" => plan.terraform_version = reader.string()?,
@@ -116,190 +157,18 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
         "relevant_attributes" => plan.relevant_attributes = reader.raw()?,
         "resource_changes" => {
             plan.changes.reserve(likely_entries);
-            reader.array(|reader| entry(reader, &mut plan.changes))?;
+            entries::resource_changes(reader, &mut plan.changes)?;
         }
-        "resource_drift" => reader.array(|reader| drift_entry(reader, &mut plan.drift))?,
-        "deferred_changes" => reader.array(|reader| {
-            member(reader, "resource_change", |reader| {
-                entry(reader, &mut plan.deferred)
-            })
-        })?,
-        "action_invocations" => reader.array(|reader| {
-            let address = reader.raw()?.get("address").value();
-            plan.invocations
-                .push(address.as_str().unwrap_or("action").to_owned().into());
-            Ok(())
-        })?,
-        "output_changes" => reader.object(|reader, name| {
-            let mut output = Change {
-                address: format!("output.{name}").into(),
-                ..Change::default()
-            };
-            change(reader, &mut output)?;
-            plan.outputs.push(output);
-            Ok(())
-        })?,
+        "resource_drift" => entries::resource_drift(reader, &mut plan.drift)?,
+        "deferred_changes" => entries::deferred_changes(reader, &mut plan.deferred)?,
+        "action_invocations" => entries::action_invocations(reader, &mut plan.invocations)?,
+        "output_changes" => entries::output_changes(reader, &mut plan.outputs)?,
         "prior_state" => {
+            // A resource of the state has one value where a change has two.
             plan.prior_state.reserve(2 * likely_entries);
-            member(reader, "values", |reader| {
-                member(reader, "root_module", |reader| {
-                    state_module(reader, &mut plan.prior_state, 0)
-                })
-            })?;
+            entries::prior_state(reader, &mut plan.prior_state)?;
         }
         _ => reader.skip()?,
     }
     Ok(())
-}
-
-fn member<'a>(
-    reader: &mut Reader<'a>,
-    wanted: &str,
-    mut read: impl FnMut(&mut Reader<'a>) -> JiterResult<()>,
-) -> JiterResult<()> {
-    reader.object(|reader, key| {
-        if key == wanted {
-            read(reader)
-        } else {
-            reader.skip()
-        }
-    })
-}
-
-fn mode(reader: &mut Reader) -> JiterResult<Mode> {
-    Ok(if matches!(&*reader.string()?, "data" | "ephemeral") {
-        Mode::Data
-    } else {
-        Mode::Managed
-    })
-}
-
-/// Most masks mark nothing, and dropping those here spares every later look at them.
-fn mask<'a>(reader: &mut Reader<'a>) -> JiterResult<Raw<'a>> {
-    Ok(Some(reader.raw()?)
-        .filter(|mask| mask.may_mark())
-        .unwrap_or_default())
-}
-
-fn uncommon<'c, 'a>(change: &'c mut Change<'a>) -> &'c mut UncommonFields<'a> {
-    change.uncommon.get_or_insert_default()
-}
-
-fn entry<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterResult<()> {
-    let mut entry = Change::default();
-    reader.object(|reader, key| {
-        match &*key {
-            "address" => entry.address = reader.string()?,
-            "mode" => entry.mode = mode(reader)?,
-            "change" => change(reader, &mut entry)?,
-            "previous_address" => uncommon(&mut entry).previous_address = reader.string()?,
-            "deposed" => uncommon(&mut entry).deposed = reader.string()?,
-            "action_reason" => uncommon(&mut entry).action_reason = reader.string()?,
-            _ => reader.skip()?,
-        }
-        Ok(())
-    })?;
-    entries.push(entry);
-    Ok(())
-}
-
-/// Reads an entry of `resource_drift`, where Terraform 1.0.0 wrote no address.
-fn drift_entry<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterResult<()> {
-    let from_entry = reader.rest();
-    entry(reader, entries)?;
-
-    if let Some(drift) = entries.last_mut()
-        && drift.address.is_empty()
-        && let Some(address) = address_from_parts(Reader::new(from_entry).raw()?)
-    {
-        drift.address = address.into();
-    }
-    Ok(())
-}
-
-/// Spells an entry's address from its `module_address`, `mode`, `type`, `name` and `index`.
-fn address_from_parts(entry: Raw) -> Option<String> {
-    let entry = entry.value();
-    let mut address = String::new();
-
-    if let Some(module) = entry.get("module_address").as_str()
-        && !module.is_empty()
-    {
-        address.push_str(module);
-        address.push('.');
-    }
-    if entry.get("mode").as_str() == Some("data") {
-        address.push_str("data.");
-    }
-    address.push_str(entry.get("type").as_str()?);
-    address.push('.');
-    address.push_str(entry.get("name").as_str()?);
-
-    match entry.get("index") {
-        Value::Absent | Value::Null => {}
-        Value::Number(index) => address.push_str(&format!("[{index}]")),
-        Value::String(key) => {
-            address.push('[');
-            text::push_quoted(&mut address, key, '"');
-            address.push(']');
-        }
-        _ => return None,
-    }
-    Some(address)
-}
-
-fn change<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<()> {
-    reader.object(|reader, key| {
-        match &*key {
-            "actions" => {
-                let mut names = Vec::new();
-                reader.array(|reader| reader.string().map(|name| names.push(name)))?;
-                change.action = Action::from_names(&names);
-            }
-            "before" => change.before.value = reader.raw()?,
-            "after" => change.after.value = reader.raw()?,
-            "before_sensitive" => change.before.sensitive = mask(reader)?,
-            "after_sensitive" => change.after.sensitive = mask(reader)?,
-            "after_unknown" => change.after_unknown = mask(reader)?,
-            "before_identity" => change.identity = reader.raw()?,
-            "replace_paths" => uncommon(change).replace_paths = Some(reader.raw()?),
-            "importing" => {
-                uncommon(change).importing = Some(reader.raw()?).filter(|raw| !raw.is_null())
-            }
-            _ => reader.skip()?,
-        }
-        Ok(())
-    })
-}
-
-fn state_module<'a>(
-    reader: &mut Reader<'a>,
-    prior_state: &mut Vec<StateResource<'a>>,
-    depth: usize,
-) -> JiterResult<()> {
-    reader.object(|reader, key| match &*key {
-        "resources" => {
-            reader.array(|reader| state_resource(reader).map(|resource| prior_state.push(resource)))
-        }
-        "child_modules" if depth < MODULE_DEPTH => {
-            reader.array(|reader| state_module(reader, prior_state, depth + 1))
-        }
-        _ => reader.skip(),
-    })
-}
-
-fn state_resource<'a>(reader: &mut Reader<'a>) -> JiterResult<StateResource<'a>> {
-    let mut resource = StateResource::default();
-    reader.object(|reader, key| {
-        match &*key {
-            "address" => resource.address = reader.string()?,
-            "mode" => resource.mode = mode(reader)?,
-            "values" => resource.values.value = reader.raw()?,
-            "sensitive_values" => resource.values.sensitive = mask(reader)?,
-            "identity" => resource.identity = reader.raw()?,
-            _ => reader.skip()?,
-        }
-        Ok(())
-    })?;
-    Ok(resource)
 }

@@ -1,0 +1,233 @@
+//! Reading the sections of a plan that list things. Each public function is named for its section,
+//! and appends that section's entries to a list.
+
+use std::borrow::Cow;
+
+use jiter::JiterResult;
+
+use super::{Action, Change, Mode, StateResource};
+use crate::model::json::{Raw, Reader};
+use crate::model::{Value, text};
+
+/// Modules nested deeper than this go to the parser's own skipping, which has a limit too.
+const MODULE_DEPTH: usize = 64;
+
+pub fn resource_changes<'a>(
+    reader: &mut Reader<'a>,
+    changes: &mut Vec<Change<'a>>,
+) -> JiterResult<()> {
+    reader.array(|reader| resource_change(reader, changes))
+}
+
+pub fn resource_drift<'a>(reader: &mut Reader<'a>, drift: &mut Vec<Change<'a>>) -> JiterResult<()> {
+    reader.array(|reader| {
+        let from_entry = reader.rest();
+        resource_change(reader, drift)?;
+
+        // Terraform 1.0.0 wrote only the parts of the address here. Reading such an entry a second
+        // time spares all others from keeping their parts.
+        if let Some(entry) = drift.last_mut()
+            && entry.address.is_empty()
+            && let Some(address) = address_from_parts(Reader::new(from_entry).raw()?)
+        {
+            entry.address = address.into();
+        }
+        Ok(())
+    })
+}
+
+pub fn deferred_changes<'a>(
+    reader: &mut Reader<'a>,
+    deferred: &mut Vec<Change<'a>>,
+) -> JiterResult<()> {
+    reader.array(|reader| {
+        only_member(reader, "resource_change", |reader| {
+            resource_change(reader, deferred)
+        })
+    })
+}
+
+pub fn action_invocations(reader: &mut Reader, addresses: &mut Vec<Cow<str>>) -> JiterResult<()> {
+    reader.array(|reader| {
+        let address = reader.raw()?.get("address").value();
+        addresses.push(address.as_str().unwrap_or("action").to_owned().into());
+        Ok(())
+    })
+}
+
+pub fn output_changes<'a>(
+    reader: &mut Reader<'a>,
+    outputs: &mut Vec<Change<'a>>,
+) -> JiterResult<()> {
+    reader.object(|reader, name| {
+        let mut output = Change::default();
+        output.address = format!("output.{name}").into();
+        change_body(reader, &mut output)?;
+
+        outputs.push(output);
+        Ok(())
+    })
+}
+
+pub fn prior_state<'a>(
+    reader: &mut Reader<'a>,
+    resources: &mut Vec<StateResource<'a>>,
+) -> JiterResult<()> {
+    only_member(reader, "values", |reader| {
+        only_member(reader, "root_module", |reader| {
+            state_module(reader, resources, 0)
+        })
+    })
+}
+
+/// Reads one resource's entry, which has the same form in every section, and appends it.
+fn resource_change<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterResult<()> {
+    let mut entry = Change::default();
+
+    reader.object(|reader, key| {
+        match &*key {
+            "address" => entry.address = reader.string()?,
+            "mode" => entry.mode = mode(reader)?,
+            "change" => change_body(reader, &mut entry)?,
+            "previous_address" => entry.uncommon_mut().previous_address = reader.string()?,
+            "deposed" => entry.uncommon_mut().deposed = reader.string()?,
+            "action_reason" => entry.uncommon_mut().action_reason = reader.string()?,
+            _ => reader.skip()?,
+        }
+        Ok(())
+    })?;
+
+    entries.push(entry);
+    Ok(())
+}
+
+/// Reads the actions, values and masks, which resources and outputs have alike.
+fn change_body<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<()> {
+    reader.object(|reader, key| {
+        match &*key {
+            "actions" => change.action = action(reader)?,
+            "before" => change.before.value = reader.raw()?,
+            "after" => change.after.value = reader.raw()?,
+            "before_sensitive" => change.before.sensitive = mask(reader)?,
+            "after_sensitive" => change.after.sensitive = mask(reader)?,
+            "after_unknown" => change.after_unknown = mask(reader)?,
+            "before_identity" => change.identity = reader.raw()?,
+            "replace_paths" => change.uncommon_mut().replace_paths = Some(reader.raw()?),
+            "importing" => {
+                let importing = Some(reader.raw()?);
+                change.uncommon_mut().importing = importing.filter(|raw| !raw.is_null());
+            }
+            _ => reader.skip()?,
+        }
+        Ok(())
+    })
+}
+
+/// Spells an entry's address from its `module_address`, `mode`, `type`, `name` and `index`.
+fn address_from_parts(entry: Raw) -> Option<String> {
+    let entry = entry.value();
+    let mut address = String::new();
+
+    if let Some(module) = entry.get("module_address").as_str()
+        && !module.is_empty()
+    {
+        address.push_str(module);
+        address.push('.');
+    }
+    if entry.get("mode").as_str() == Some("data") {
+        address.push_str("data.");
+    }
+    address.push_str(entry.get("type").as_str()?);
+    address.push('.');
+    address.push_str(entry.get("name").as_str()?);
+
+    match entry.get("index") {
+        Value::Absent | Value::Null => {}
+        Value::Number(index) => address.push_str(&format!("[{index}]")),
+        Value::String(key) => {
+            address.push('[');
+            text::push_quoted(&mut address, key, '"');
+            address.push(']');
+        }
+        _ => return None,
+    }
+    Some(address)
+}
+
+/// Appends the resources of one module of the state, and of the modules below it.
+fn state_module<'a>(
+    reader: &mut Reader<'a>,
+    resources: &mut Vec<StateResource<'a>>,
+    depth: usize,
+) -> JiterResult<()> {
+    reader.object(|reader, key| match &*key {
+        "resources" => reader.array(|reader| {
+            resources.push(state_resource(reader)?);
+            Ok(())
+        }),
+        "child_modules" if depth < MODULE_DEPTH => {
+            reader.array(|reader| state_module(reader, resources, depth + 1))
+        }
+        _ => reader.skip(),
+    })
+}
+
+fn state_resource<'a>(reader: &mut Reader<'a>) -> JiterResult<StateResource<'a>> {
+    let mut resource = StateResource::default();
+
+    reader.object(|reader, key| {
+        match &*key {
+            "address" => resource.address = reader.string()?,
+            "mode" => resource.mode = mode(reader)?,
+            "values" => resource.values.value = reader.raw()?,
+            "sensitive_values" => resource.values.sensitive = mask(reader)?,
+            "identity" => resource.identity = reader.raw()?,
+            _ => reader.skip()?,
+        }
+        Ok(())
+    })?;
+
+    Ok(resource)
+}
+
+fn action(reader: &mut Reader) -> JiterResult<Action> {
+    let mut names = Vec::new();
+    reader.array(|reader| {
+        names.push(reader.string()?);
+        Ok(())
+    })?;
+
+    Ok(Action::from_names(&names))
+}
+
+fn mode(reader: &mut Reader) -> JiterResult<Mode> {
+    match &*reader.string()? {
+        "data" | "ephemeral" => Ok(Mode::Data),
+        _ => Ok(Mode::Managed),
+    }
+}
+
+/// Reads a mask. Most mark nothing, and turning those into null spares every later look at them.
+fn mask<'a>(reader: &mut Reader<'a>) -> JiterResult<Raw<'a>> {
+    let mask = reader.raw()?;
+    if mask.may_mark() {
+        Ok(mask)
+    } else {
+        Ok(Raw::default())
+    }
+}
+
+/// Reads the member `wanted` of an object, and skips the others.
+fn only_member<'a>(
+    reader: &mut Reader<'a>,
+    wanted: &str,
+    mut read: impl FnMut(&mut Reader<'a>) -> JiterResult<()>,
+) -> JiterResult<()> {
+    reader.object(|reader, key| {
+        if key == wanted {
+            read(reader)
+        } else {
+            reader.skip()
+        }
+    })
+}
