@@ -36,6 +36,9 @@ mod plan;
 
 mod diff;
 
+#[allow(dead_code, unused_imports)]
+mod functions;
+
 mod config;
 
 mod trace;

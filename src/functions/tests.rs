@@ -1,0 +1,1 @@
+//! The table against Terraform's own answers.
