@@ -12,8 +12,11 @@ pub struct Instance<'a> {
     pub address: &'a str,
 }
 
+/// An address in its parts. `module.app["eu"].aws_instance.web[0]` has one module, named `app` with
+/// the key `"eu"`, and a resource named `aws_instance.web` with the key `0`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Address<'a> {
+    /// The module calls that lead to the resource, outermost first.
     pub modules: Vec<Instance<'a>>,
     pub resource: Instance<'a>,
     /// The address without the resource's own key.
@@ -21,56 +24,69 @@ pub struct Address<'a> {
 }
 
 impl<'a> Address<'a> {
-    /// Text that is no address comes back as the name of a resource in the root module.
+    /// Splits an address. Text that is none comes back as the name of a resource in the root module.
     pub fn parse(text: &'a str) -> Address<'a> {
         let mut segments = path::split(text).peekable();
         let mut modules = Vec::new();
         let mut start = 0;
+
+        // Each turn reads one instance: its names, and then its key if it has one.
         loop {
             let is_call = segments
                 .next_if(|(segment, _)| segment.word() == Some("module"))
                 .is_some();
-            let mut end = start;
-            while let Some((_, name_end)) =
+
+            // A module call has one name, and a resource has all that are left.
+            let mut names_end = start;
+            while let Some((_, end)) =
                 segments.next_if(|(segment, _)| matches!(segment, Segment::Name(_)))
             {
-                end = name_end;
+                names_end = end;
                 if is_call {
                     break;
                 }
             }
-            let key = segments.next_if(|(segment, _)| !matches!(segment, Segment::Name(_)));
-            let address = &text[..key.as_ref().map_or(end, |(_, end)| *end)];
-            let name = text[start..end].trim_start_matches('.');
-            let instance = Instance {
-                name,
-                key: key.map(|(segment, _)| segment),
-                address,
+
+            let mut instance = Instance {
+                name: text[start..names_end].trim_start_matches('.'),
+                key: None,
+                address: &text[..names_end],
             };
-            if !is_call || name.is_empty() {
+            if let Some((key, end)) =
+                segments.next_if(|(segment, _)| !matches!(segment, Segment::Name(_)))
+            {
+                instance.key = Some(key);
+                instance.address = &text[..end];
+            }
+
+            if !is_call || instance.name.is_empty() {
                 return Address {
                     modules,
                     resource: instance,
-                    unkeyed: &text[..end],
+                    unkeyed: &text[..names_end],
                 };
             }
-            start = address.len();
-            modules.push(Instance {
-                name: name.strip_prefix("module.").unwrap_or(name),
-                ..instance
-            });
+
+            start = instance.address.len();
+            instance.name = instance
+                .name
+                .strip_prefix("module.")
+                .unwrap_or(instance.name);
+            modules.push(instance);
         }
     }
 
+    /// The resource's type, such as `aws_instance`.
     pub fn resource_type(&self) -> &'a str {
         self.resource.name.rsplit('.').nth(1).unwrap_or_default()
     }
 
+    /// The address of the module instance that holds the resource. It is empty for the root module.
     pub fn module(&self) -> &'a str {
         self.modules.last().map_or("", |module| module.address)
     }
 
-    /// The address of the block that declares it: module calls, but no instance keys.
+    /// The address of the block that declares the resource, which has no instance keys.
     pub fn block(&self) -> String {
         self.modules
             .iter()

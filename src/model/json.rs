@@ -6,6 +6,11 @@ use jiter::{Jiter, JiterError, JiterResult, Peek};
 
 use super::Value;
 
+/// The usual size of an object's member, for reserving room.
+const MEMBER_BYTES: usize = 24;
+/// A long object more likely has a few long values than very many members.
+const MOST_RESERVED_MEMBERS: usize = 64;
+
 /// The text of one JSON value, already validated and within the nesting limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Raw<'a>(&'a str);
@@ -17,11 +22,12 @@ impl Default for Raw<'_> {
 }
 
 impl<'a> Raw<'a> {
-    /// The whole of `text`, if it is JSON.
+    /// Validates `text`, which must be one JSON value and nothing more.
     pub fn parse(text: &'a str) -> Option<Raw<'a>> {
         let mut reader = Reader::new(text);
         let raw = reader.raw().ok()?;
-        reader.finish().ok().map(|()| raw)
+        reader.finish().ok()?;
+        Some(raw)
     }
 
     pub fn text(self) -> &'a str {
@@ -32,40 +38,50 @@ impl<'a> Raw<'a> {
         self.0 == "null"
     }
 
-    /// Whether this mask can mark anything. A key that holds the word only costs a closer look.
+    /// Whether this mask may mark something, judged without parsing it.
+    ///
+    /// A key with `true` in its name gives a false yes, which only costs the caller a closer look.
     pub fn may_mark(self) -> bool {
         self.0.contains("true")
     }
 
+    /// Parses the whole value.
     pub fn value(self) -> Value<'a> {
         Reader::new(self.0).value().expect("the text was validated")
     }
 
-    /// An object's members, duplicates included; nothing for any other value.
+    /// Splits an object into its members, duplicates included. Any other value has none.
     pub fn members(self) -> Vec<(Cow<'a, str>, Raw<'a>)> {
-        let mut members = Vec::with_capacity((self.0.len() / 24).min(64));
+        let likely_members = (self.0.len() / MEMBER_BYTES).min(MOST_RESERVED_MEMBERS);
+        let mut members = Vec::with_capacity(likely_members);
+
         if self.0.starts_with('{') {
-            let member =
-                |reader: &mut Reader<'a>, key| reader.raw().map(|raw| members.push((key, raw)));
             Reader::new(self.0)
-                .object(member)
+                .object(|reader, key| {
+                    members.push((key, reader.raw()?));
+                    Ok(())
+                })
                 .expect("the text was validated");
         }
         members
     }
 
-    /// An array's elements; nothing for any other value.
+    /// Splits an array into its elements. Any other value has none.
     pub fn elements(self) -> Vec<Raw<'a>> {
         let mut elements = Vec::new();
+
         if self.0.starts_with('[') {
-            let element = |reader: &mut Reader<'a>| reader.raw().map(|raw| elements.push(raw));
             Reader::new(self.0)
-                .array(element)
+                .array(|reader| {
+                    elements.push(reader.raw()?);
+                    Ok(())
+                })
                 .expect("the text was validated");
         }
         elements
     }
 
+    /// An object's member, or null. Each call goes over the whole object.
     pub fn get(self, key: &str) -> Raw<'a> {
         self.members()
             .into_iter()
@@ -75,9 +91,11 @@ impl<'a> Raw<'a> {
     }
 }
 
+/// Reads JSON one value at a time. What it returns borrows from the text wherever it can.
 pub struct Reader<'a> {
-    /// What is left after the bytes that were `passed` without parsing.
+    /// The text that `jiter` reads, which starts `passed` bytes into the original.
     text: &'a str,
+    /// How much lies before the place that [`Reader::advance`] last jumped to.
     passed: usize,
     jiter: Jiter<'a>,
 }
@@ -91,15 +109,17 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// How many bytes of the original text have been read.
     pub fn position(&self) -> usize {
         self.passed + self.jiter.current_index()
     }
 
+    /// The text that is yet to be read.
     pub fn rest(&self) -> &'a str {
         &self.text[self.jiter.current_index()..]
     }
 
-    /// Moves past a value that another reader has read.
+    /// Jumps over the next `length` bytes, which hold a value that another reader has read.
     pub fn advance(&mut self, length: usize) {
         *self = Reader {
             passed: self.position() + length,
@@ -112,10 +132,12 @@ impl<'a> Reader<'a> {
         self.passed + error.index
     }
 
+    /// Fails unless only white space is left.
     pub fn finish(&mut self) -> JiterResult<()> {
         self.jiter.finish()
     }
 
+    /// Validates the next value and returns its text.
     pub fn raw(&mut self) -> JiterResult<Raw<'a>> {
         let peek = self.jiter.peek()?;
         let start = self.jiter.current_index();
@@ -123,11 +145,12 @@ impl<'a> Reader<'a> {
         Ok(Raw(&self.text[start..self.jiter.current_index()]))
     }
 
+    /// Validates the next value and drops it.
     pub fn skip(&mut self) -> JiterResult<()> {
         self.jiter.next_skip()
     }
 
-    /// A boolean, where null counts as false.
+    /// Reads a boolean, where null counts as false.
     pub fn flag(&mut self) -> JiterResult<bool> {
         if self.take_null()? {
             Ok(false)
@@ -136,7 +159,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A string, where null counts as the empty one.
+    /// Reads a string, where null counts as the empty one.
     pub fn string(&mut self) -> JiterResult<Cow<'a, str>> {
         if self.take_null()? {
             return Ok(Cow::Borrowed(""));
@@ -153,6 +176,7 @@ impl<'a> Reader<'a> {
         if self.take_null()? {
             return Ok(());
         }
+
         let text = self.text;
         let mut next = self.jiter.next_object()?.map(|key| reborrow(text, key));
         while let Some(key) = next {
@@ -170,6 +194,7 @@ impl<'a> Reader<'a> {
         if self.take_null()? {
             return Ok(());
         }
+
         let mut next = self.jiter.next_array()?;
         while next.is_some() {
             element(self)?;
@@ -178,6 +203,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Reads the next value only if it is null, and says whether it was.
     fn take_null(&mut self) -> JiterResult<bool> {
         let null = self.jiter.peek()? == Peek::Null;
         if null {
@@ -186,24 +212,35 @@ impl<'a> Reader<'a> {
         Ok(null)
     }
 
-    /// Private, because only a [`Raw`] is known to be shallow enough for this recursion.
+    /// Parses the next value in full.
+    ///
+    /// It is private because it recurses, and only a [`Raw`] is known to be shallow enough.
     fn value(&mut self) -> JiterResult<Value<'a>> {
-        Ok(match self.jiter.peek()? {
-            Peek::Null => self.jiter.known_null().map(|()| Value::Null)?,
-            peek @ (Peek::True | Peek::False) => Value::Bool(self.jiter.known_bool(peek)?),
-            Peek::String => Value::String(self.string()?),
+        match self.jiter.peek()? {
+            Peek::Null => {
+                self.jiter.known_null()?;
+                Ok(Value::Null)
+            }
+            peek @ (Peek::True | Peek::False) => Ok(Value::Bool(self.jiter.known_bool(peek)?)),
+            Peek::String => Ok(Value::String(self.string()?)),
             Peek::Array => {
                 let mut elements = Vec::new();
-                self.array(|reader| reader.value().map(|value| elements.push(value)))?;
-                Value::List(elements)
+                self.array(|reader| {
+                    elements.push(reader.value()?);
+                    Ok(())
+                })?;
+                Ok(Value::List(elements))
             }
             Peek::Object => {
                 let mut members = Vec::new();
-                self.object(|reader, key| reader.value().map(|value| members.push((key, value))))?;
-                Value::map(members)
+                self.object(|reader, key| {
+                    members.push((key, reader.value()?));
+                    Ok(())
+                })?;
+                Ok(Value::map(members))
             }
-            _ => Value::Number(self.raw()?.0.into()),
-        })
+            _ => Ok(Value::Number(self.raw()?.text().into())),
+        }
     }
 }
 
@@ -214,7 +251,10 @@ pub fn offset_in(whole: impl AsRef<[u8]>, part: &str) -> Option<usize> {
     (offset + part.len() <= whole.len()).then_some(offset)
 }
 
-/// jiter lends every string for one call, even those that are slices of the input.
+/// Makes a string from jiter live as long as the input.
+///
+/// jiter lends each string only until its next call, even one that is a plain slice of the input.
+/// Such a slice is found again by its address, so only strings with escapes are copied.
 fn reborrow<'a>(text: &'a str, lent: &str) -> Cow<'a, str> {
     match offset_in(text, lent) {
         Some(start) => Cow::Borrowed(&text[start..start + lent.len()]),

@@ -3,9 +3,12 @@
 pub mod address;
 mod attribute;
 pub mod date;
+mod equality;
 pub mod json;
 pub mod path;
 pub mod pattern;
+mod sides;
+mod spelling;
 pub mod text;
 pub mod value;
 mod words;
@@ -15,6 +18,7 @@ pub use attribute::AttributePath;
 pub use json::Raw;
 pub use path::{Path, Slot, Step};
 pub use pattern::Pattern;
-pub use value::{Mark, Sides, Value};
+pub use sides::Sides;
+pub use value::{Mark, Value};
 
 pub(crate) use words::words;

@@ -5,12 +5,14 @@ use std::fmt;
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
+/// A pattern, with what is needed to turn down most candidates without running the matcher.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "String")]
 pub struct Pattern {
     text: String,
-    /// Where the first wildcard is, and the longest run without one: quick ways to say no.
+    /// The length of the text before the first wildcard. Every match starts with that text.
     literal_prefix: usize,
+    /// The longest stretch that has no wildcard. Every match contains it.
     longest_run: String,
     matcher: WildMatch,
 }

@@ -6,24 +6,32 @@ use std::fmt::Write;
 
 use sha2::{Digest, Sha256};
 
-/// Characters that move a terminal's cursor, end a line or reorder what a reviewer reads.
+/// A spreadsheet reads a cell that starts with one of these as a formula.
+const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+
+/// Whether a character moves a terminal's cursor, ends a line or reorders what a reviewer reads.
 fn is_disruptive(letter: char) -> bool {
     letter.is_control()
         || matches!(letter, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
+/// Whether `text` is all printable ASCII, with neither a backslash nor `special`.
 fn is_printable_ascii(text: &str, special: u8) -> bool {
+    // Why no early exit? Without branches, the compiler tests many bytes at once.
     text.bytes().fold(true, |plain, byte| {
         plain & (b' '..=b'~').contains(&byte) & (byte != b'\\') & (byte != special)
     })
 }
 
+/// Appends `letter`, as an escape if it is disruptive.
 fn push_escaped(out: &mut String, letter: char) {
     match letter {
         '\n' => out.push_str("\\n"),
         '\r' => out.push_str("\\r"),
         '\t' => out.push_str("\\t"),
-        _ if is_disruptive(letter) => drop(write!(out, "\\u{:04x}", letter as u32)),
+        _ if is_disruptive(letter) => {
+            let _ = write!(out, "\\u{:04x}", letter as u32);
+        }
         _ => out.push(letter),
     }
 }
@@ -44,56 +52,61 @@ pub fn push_quoted(out: &mut String, text: &str, quote: char) {
     out.push(quote);
 }
 
-/// `text` with nothing that HCL would read as an interpolation or a directive.
+/// Escapes what HCL would read as an interpolation or a directive.
 pub fn hcl_template(text: &str) -> String {
     text.replace("${", "$${").replace("%{", "%%{")
 }
 
+/// Spells `text` as a quoted HCL string that means exactly that text.
 pub fn hcl_string(text: &str) -> String {
     let mut out = String::new();
     push_quoted(&mut out, &hcl_template(text), '"');
     out
 }
 
-/// `text` as one line that is safe to send to a terminal.
+/// Escapes `text` into one line that is safe to send to a terminal.
 pub fn one_line(text: &str) -> Cow<'_, str> {
     if is_printable_ascii(text, 0) || !text.contains(is_disruptive) {
         return text.into();
     }
+
     let mut out = String::new();
-    text.chars()
-        .for_each(|letter| push_escaped(&mut out, letter));
+    for letter in text.chars() {
+        push_escaped(&mut out, letter);
+    }
     out.into()
 }
 
-/// `text` as one cell that a spreadsheet will not read as a formula.
+/// Makes `text` one line, with an apostrophe in front if a spreadsheet would take it for a formula.
 pub fn inert_cell(text: &str) -> Cow<'_, str> {
     let line = one_line(text);
-    if line.trim_start().starts_with(['=', '+', '-', '@']) {
+    if line.trim_start().starts_with(FORMULA_STARTS) {
         format!("'{line}").into()
     } else {
         line
     }
 }
 
-/// The text that [`inert_cell`] guarded.
+/// Takes off the apostrophe that [`inert_cell`] put in front of a cell, if it did.
 pub fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'')
-        .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
+        .filter(|rest| rest.starts_with(FORMULA_STARTS))
         .unwrap_or(cell)
 }
 
-/// `text` as one word of a POSIX shell.
+/// Quotes `text` as one word of a POSIX shell.
 pub fn shell_word(text: &str) -> String {
     shlex::try_quote(&one_line(text))
         .map(Cow::into_owned)
         .unwrap_or_default()
 }
 
+/// Whether `text` is an HCL identifier in ASCII.
 pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') && is_bare_key(text)
 }
 
+/// Whether a key needs no quotes in a printed path. Unlike an identifier, it may start with a digit.
 pub fn is_bare_key(text: &str) -> bool {
     !text.is_empty()
         && text
@@ -101,30 +114,37 @@ pub fn is_bare_key(text: &str) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
 }
 
-/// Byte order, except that runs of digits compare as numbers.
+/// Compares in byte order, except that runs of digits compare as numbers.
+///
+/// Only the place where the texts first differ matters. If that is in a number, step back to where
+/// the number starts, and the one with more digits is greater:
+///
+/// ```text
+/// web[19]     The common prefix is `web[1`, and by bytes `9` would come after `0`.
+/// web[100]    But the numbers have two digits and three, so `web[19]` is first.
+/// ```
+///
+/// Numbers with as many digits are in byte order already, so none is ever parsed.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let a = a.as_bytes();
+    let b = b.as_bytes();
+
     let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let start = common
-        - a[..common]
-            .iter()
-            .rev()
-            .take_while(|byte| byte.is_ascii_digit())
-            .count();
-    let digits = |text: &[u8]| {
-        text[start..]
-            .iter()
-            .take_while(|byte| byte.is_ascii_digit())
-            .count()
-    };
-    match (digits(a), digits(b)) {
-        (0, _) | (_, 0) => Ordering::Equal,
-        (a, b) => a.cmp(&b),
+    let number_start = common - leading_digits(a[..common].iter().rev());
+    let a_digits = leading_digits(a[number_start..].iter());
+    let b_digits = leading_digits(b[number_start..].iter());
+
+    if a_digits > 0 && b_digits > 0 && a_digits != b_digits {
+        return a_digits.cmp(&b_digits);
     }
-    .then_with(|| a[common..].cmp(&b[common..]))
+    a[common..].cmp(&b[common..])
 }
 
-/// "1 row", "2 rows", "2 entries".
+fn leading_digits<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
+    bytes.take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+/// Puts a number before a noun: "1 row", "2 rows", "2 entries".
 pub fn count(number: usize, noun: &str) -> String {
     match (number, noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),
@@ -133,7 +153,7 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
-/// "a", "a and b", "a, b and c".
+/// Joins items as a sentence does: "a", "a and b", "a, b and c".
 pub fn and_list(items: &[impl AsRef<str>]) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
     match items.split_last() {
@@ -142,17 +162,20 @@ pub fn and_list(items: &[impl AsRef<str>]) -> String {
     }
 }
 
-/// The first `most` items, and how many more there are.
+/// Lists the first `most` items and counts the rest: "a, b and 3 more".
 pub fn some_of(items: &[impl AsRef<str>], most: usize) -> String {
+    // Naming the last item takes no more room than "1 more".
     if items.len() <= most + 1 {
         return and_list(items);
     }
+
     let named: Vec<&str> = items[..most].iter().map(AsRef::as_ref).collect();
     format!("{} and {} more", named.join(", "), items.len() - most)
 }
 
-/// `text` in at most `most` characters.
+/// Cuts `text` to at most `most` characters, the last of which is then an ellipsis.
 pub fn truncate(text: &str, most: usize) -> Cow<'_, str> {
+    // The character that the ellipsis would replace stays if no other follows it.
     let mut ends = text.char_indices().skip(most.saturating_sub(1));
     match (ends.next(), ends.next()) {
         (Some((end, _)), Some(_)) => format!("{}…", &text[..end]).into(),
@@ -160,9 +183,12 @@ pub fn truncate(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// The number of letters in a [`digest`].
 pub const DIGEST_LENGTH: usize = 12;
 
-/// A short digest. It is all letters, so that no spreadsheet takes it for a number or a date.
+/// Makes a short digest, all in letters so that no spreadsheet takes it for a number or a date.
+///
+/// Records store these, so a change here would void every decision.
 pub fn digest(text: &str) -> String {
     Sha256::digest(text)
         .iter()

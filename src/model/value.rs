@@ -1,10 +1,11 @@
 //! A Terraform value with its masks folded in. Numbers stay text, so that none is rounded.
+//!
+//! The accessors here look through a secret's mark, and give something empty for a value of the
+//! wrong type, so that lookups can be chained. `equality` compares values and `spelling` prints them.
 
 use std::borrow::Cow;
-use std::fmt;
-use std::hash::{Hash, Hasher};
 
-use super::{Raw, text};
+use super::Raw;
 
 /// A value from a plan.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,59 +34,29 @@ pub enum Value<'a> {
     Hidden,
 }
 
-/// Who says that a value is secret.
+/// Who says that a value is secret. Where both do, the later variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Mark {
+    /// Its name or its shape suggests so.
     Guess,
+    /// Terraform treats it as sensitive.
     Terraform,
 }
 
-/// One thing for each of the three views of a resource.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sides<T> {
-    /// What Terraform remembered.
-    pub state: T,
-    /// What the refresh found.
-    pub live: T,
-    /// What apply would write.
-    pub planned: T,
-}
-
-impl<T> Sides<T> {
-    pub(crate) fn map<U>(self, mut each: impl FnMut(T) -> U) -> Sides<U> {
-        Sides {
-            state: each(self.state),
-            live: each(self.live),
-            planned: each(self.planned),
-        }
-    }
-
-    pub(crate) fn as_ref(&self) -> Sides<&T> {
-        Sides {
-            state: &self.state,
-            live: &self.live,
-            planned: &self.planned,
-        }
-    }
-
-    pub(crate) fn each(&self) -> [&T; 3] {
-        [&self.state, &self.live, &self.planned]
-    }
-
-    pub(crate) fn each_mut(&mut self) -> [&mut T; 3] {
-        [&mut self.state, &mut self.live, &mut self.planned]
-    }
-}
-
+/// What is printed in place of a secret.
 pub const HIDDEN: &str = "(sensitive)";
+/// What is printed in place of an unknown value.
 pub const UNKNOWN: &str = "(known after apply)";
+/// What is printed where a key or element is not there.
 pub const ABSENT: &str = "(absent)";
 
 impl<'a> Value<'a> {
+    /// Makes a map of members in any order. Of duplicate keys, the last one counts.
     pub(crate) fn map(mut members: Vec<(Cow<'a, str>, Value<'a>)>) -> Value<'a> {
         if !members.is_sorted_by(|a, b| a.0 < b.0) {
             members.sort_by(|a, b| a.0.cmp(&b.0));
-            // Of duplicate keys the last one counts.
+
+            // `dedup_by` keeps the first of each run, and the last is wanted.
             members.reverse();
             members.dedup_by(|a, b| a.0 == b.0);
             members.reverse();
@@ -97,31 +68,32 @@ impl<'a> Value<'a> {
         Value::String(text.into())
     }
 
-    /// The object or array that a string holds as JSON.
+    /// Parses the JSON object or array that a string holds, such as a policy.
     pub(crate) fn document(&self) -> Option<Value<'_>> {
-        let text = self
-            .as_str()
-            .filter(|text| text.trim_start().starts_with(['{', '[']))?;
+        let text = self.as_str()?;
+        if !text.trim_start().starts_with(['{', '[']) {
+            return None;
+        }
         Raw::parse(text).map(Raw::value)
     }
 
+    /// Copies whatever text the value borrows, so that it can outlive the plan.
     pub(crate) fn into_owned(self) -> Value<'static> {
-        let own = |text: Cow<str>| Cow::Owned(text.into_owned());
         match self {
             Value::Absent => Value::Absent,
             Value::Null => Value::Null,
             Value::Unknown => Value::Unknown,
             Value::Hidden => Value::Hidden,
             Value::Bool(flag) => Value::Bool(flag),
-            Value::Number(digits) => Value::Number(own(digits)),
-            Value::String(text) => Value::String(own(text)),
+            Value::Number(digits) => Value::Number(digits.into_owned().into()),
+            Value::String(text) => Value::String(text.into_owned().into()),
             Value::List(elements) => {
                 Value::List(elements.into_iter().map(Value::into_owned).collect())
             }
             Value::Map(members) => Value::Map(
                 members
                     .into_iter()
-                    .map(|(key, value)| (own(key), value.into_owned()))
+                    .map(|(key, value)| (key.into_owned().into(), value.into_owned()))
                     .collect(),
             ),
             Value::Secret(mark, inner) => Value::Secret(mark, Box::new(inner.into_owned())),
@@ -136,6 +108,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The mark on this value itself. Values inside it may have their own.
     pub(crate) fn mark(&self) -> Option<Mark> {
         match self {
             Value::Secret(mark, _) => Some(*mark),
@@ -143,6 +116,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Marks this value as secret. An absent or unknown one has nothing to hide, and stays as it is.
     pub(crate) fn set_mark(&mut self, mark: Mark) {
         match self {
             Value::Secret(old, _) => *old = mark.max(*old),
@@ -152,24 +126,31 @@ impl<'a> Value<'a> {
     }
 
     /// Marks this value wherever `other` is marked.
+    ///
+    /// Terraform may mark only the old password or only the new one, and both must be hidden.
     pub(crate) fn mark_like(&mut self, other: &Value) {
         match (self, other) {
             (this, Value::Secret(mark, _)) => this.set_mark(*mark),
             (Value::Map(members), Value::Map(_)) => {
-                members
-                    .iter_mut()
-                    .for_each(|(key, value)| value.mark_like(other.get(key)));
-            }
-            (Value::List(elements), Value::List(others)) => {
-                let first_marked = others.iter().find(|other| other.holds_secret());
-                for (index, element) in elements.iter_mut().enumerate() {
-                    others
-                        .get(index)
-                        .into_iter()
-                        .chain(first_marked)
-                        .for_each(|other| element.mark_like(other));
+                for (key, member) in members {
+                    member.mark_like(other.get(key));
                 }
             }
+            (Value::List(elements), Value::List(others)) => {
+                // Which of `others` does an element correspond to? Elements shift, so its position
+                // is not enough, and it also takes the marks of the first one that has any.
+                let first_marked = others.iter().find(|other| other.holds_secret());
+
+                for (index, element) in elements.iter_mut().enumerate() {
+                    if let Some(opposite) = others.get(index) {
+                        element.mark_like(opposite);
+                    }
+                    if let Some(marked) = first_marked {
+                        element.mark_like(marked);
+                    }
+                }
+            }
+            // The shapes differ, so the secret could be any part of this value.
             (this, _) if other.holds_secret() && !this.is_empty() => this.set_mark(Mark::Terraform),
             _ => {}
         }
@@ -177,13 +158,16 @@ impl<'a> Value<'a> {
 
     /// Whether this value or any inside it passes `test`.
     pub(crate) fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
-        test(self)
-            || match self {
-                Value::List(elements) => elements.iter().any(|element| element.any(test)),
-                Value::Map(members) => members.iter().any(|(_, value)| value.any(test)),
-                Value::Secret(_, inner) => inner.any(test),
-                _ => false,
-            }
+        if test(self) {
+            return true;
+        }
+
+        match self {
+            Value::List(elements) => elements.iter().any(|element| element.any(test)),
+            Value::Map(members) => members.iter().any(|(_, value)| value.any(test)),
+            Value::Secret(_, inner) => inner.any(test),
+            _ => false,
+        }
     }
 
     pub(crate) fn holds_secret(&self) -> bool {
@@ -224,6 +208,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A map's member, or [`Value::Absent`].
     pub(crate) fn get(&self, key: &str) -> &Value<'a> {
         let members = self.members();
         match members.binary_search_by(|(name, _)| (**name).cmp(key)) {
@@ -232,6 +217,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A list's element, or [`Value::Absent`] if there is no position or nothing at it.
     pub(crate) fn at(&self, index: Option<u32>) -> &Value<'a> {
         index
             .and_then(|index| self.elements().get(index as usize))
@@ -246,12 +232,11 @@ impl<'a> Value<'a> {
         matches!(self.plain(), Value::List(_))
     }
 
-    /// Null or absent.
     pub(crate) fn is_null_or_absent(&self) -> bool {
         matches!(self.plain(), Value::Absent | Value::Null)
     }
 
-    /// Null, absent, `""`, `[]` or `{}`.
+    /// Whether this is null, absent, `""`, `[]` or `{}`.
     pub(crate) fn is_empty(&self) -> bool {
         match self.plain() {
             Value::Absent | Value::Null => true,
@@ -262,7 +247,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// `false` or `0`, which the older provider SDK stores for "not set".
+    /// Whether this is `false` or `0`, which the older provider SDK stores for "not set".
     pub(crate) fn is_zero(&self) -> bool {
         match self.plain() {
             Value::Bool(flag) => !flag,
@@ -271,141 +256,8 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A map's members that are not [empty](Self::is_empty).
     pub(crate) fn filled_members(&self) -> impl Iterator<Item = &(Cow<'a, str>, Value<'a>)> {
         self.members().iter().filter(|(_, value)| !value.is_empty())
-    }
-
-    /// Equal but for marks.
-    pub(crate) fn eq_ignoring_marks(&self, other: &Value) -> bool {
-        match (self.plain(), other.plain()) {
-            (Value::List(a), Value::List(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.eq_ignoring_marks(b))
-            }
-            (Value::Map(a), Value::Map(b)) => {
-                a.len() == b.len()
-                    && a.iter()
-                        .zip(b)
-                        .all(|(a, b)| a.0 == b.0 && a.1.eq_ignoring_marks(&b.1))
-            }
-            (a, b) => a == b,
-        }
-    }
-
-    /// Equal when every kind of empty counts as the same.
-    pub(crate) fn eq_ignoring_empties(&self, other: &Value) -> bool {
-        if self.is_empty() || other.is_empty() {
-            return self.is_empty() == other.is_empty();
-        }
-        match (self.plain(), other.plain()) {
-            (Value::List(a), Value::List(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.eq_ignoring_empties(b))
-            }
-            (Value::Map(_), Value::Map(_)) => {
-                let mut theirs = other.filled_members();
-                self.filled_members().all(|a| {
-                    theirs
-                        .next()
-                        .is_some_and(|b| a.0 == b.0 && a.1.eq_ignoring_empties(&b.1))
-                }) && theirs.next().is_none()
-            }
-            (a, b) => a == b,
-        }
-    }
-
-    /// A hash that is equal for values that are [`eq_ignoring_empties`](Self::alike).
-    pub(crate) fn hash_ignoring_empties(&self) -> u64 {
-        let mut hasher = rustc_hash::FxHasher::default();
-        match self.plain() {
-            _ if self.is_empty() => {}
-            Value::List(elements) => elements
-                .iter()
-                .for_each(|element| element.hash_ignoring_empties().hash(&mut hasher)),
-            Value::Map(_) => self
-                .filled_members()
-                .for_each(|(key, value)| (key, value.hash_ignoring_empties()).hash(&mut hasher)),
-            scalar => scalar.hash(&mut hasher),
-        }
-        hasher.finish()
-    }
-
-    /// The same value without the empty members of its maps.
-    pub(crate) fn without_empties(&self) -> Value<'a> {
-        match self {
-            Value::List(elements) => {
-                Value::List(elements.iter().map(Value::without_empties).collect())
-            }
-            Value::Map(_) => Value::Map(
-                self.filled_members()
-                    .map(|(key, value)| (key.clone(), value.without_empties()))
-                    .collect(),
-            ),
-            other => other.clone(),
-        }
-    }
-
-    /// Appends compact JSON. Placeholders are strings, so that the result always parses.
-    pub(crate) fn write_json(&self, out: &mut String) {
-        match self {
-            Value::Absent | Value::Null => out.push_str("null"),
-            Value::Bool(_) | Value::Number(_) => out.push_str(self.scalar().unwrap_or_default()),
-            Value::String(string) => text::push_quoted(out, string, '"'),
-            Value::Unknown => text::push_quoted(out, UNKNOWN, '"'),
-            Value::Secret(..) | Value::Hidden => text::push_quoted(out, HIDDEN, '"'),
-            Value::List(elements) => {
-                out.push('[');
-                for (index, element) in elements.iter().enumerate() {
-                    out.push_str(if index == 0 { "" } else { "," });
-                    element.write_json(out);
-                }
-                out.push(']');
-            }
-            Value::Map(members) => {
-                out.push('{');
-                for (index, (key, value)) in members.iter().enumerate() {
-                    out.push_str(if index == 0 { "" } else { "," });
-                    text::push_quoted(out, key, '"');
-                    out.push(':');
-                    value.write_json(out);
-                }
-                out.push('}');
-            }
-        }
-    }
-
-    pub(crate) fn json(&self) -> String {
-        let mut out = String::new();
-        self.write_json(&mut out);
-        out
-    }
-
-    pub(crate) fn json_or_absent(&self) -> String {
-        if *self == Value::Absent {
-            ABSENT.to_owned()
-        } else {
-            self.json()
-        }
-    }
-
-    /// Appends the value as the TSV spells it: one line, with strings in single quotes.
-    pub(crate) fn write_cell(&self, out: &mut String) {
-        match self {
-            Value::Absent => out.push_str(ABSENT),
-            Value::Unknown => out.push_str(UNKNOWN),
-            Value::Secret(..) | Value::Hidden => out.push_str(HIDDEN),
-            Value::String(string) => text::push_quoted(out, string, '\''),
-            other => other.write_json(out),
-        }
-    }
-
-    pub(crate) fn cell(&self) -> String {
-        let mut out = String::new();
-        self.write_cell(&mut out);
-        out
-    }
-}
-
-impl fmt::Display for Value<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.cell())
     }
 }

@@ -1,5 +1,6 @@
 //! Closed sets of words. Their spellings are part of the interface, and their order is how they sort.
 
+/// Declares enums that print, parse and list themselves in kebab case.
 macro_rules! words {
     ($($(#[$doc:meta])* pub enum $name:ident $body:tt)*) => {$(
         $(#[$doc])*
