@@ -1,90 +1,165 @@
-//! Folding a difference in `tags_all` and its like into the same difference in the attribute that people write.
+//! Dropping the leaves that only repeat another.
+//!
+//! Some computed attributes *mirror* one that people write, their *original*. `tags_all` is `tags`
+//! plus the provider's default tags, so one edited tag differs in both:
+//!
+//! ```text
+//! leaf             live     planned   what becomes of it
+//! tags.env         "dev"    "prd"     kept, with `tags_all.env` in its `mirrored_at`
+//! tags_all.env     "dev"    "prd"     dropped, as `tags.env` speaks for it
+//! tags_all.owner   "ann"    "bob"     kept, as `in_mirror`: it is a default tag
+//! ```
+//!
+//! A leaf is dropped only if the original can show all that it showed.
 
 use rustc_hash::FxHashMap;
 
 use super::{Difference, Leaf};
-use crate::model::{Path, Step, Value};
+use crate::model::{Path, Value};
 use crate::provider::MIRRORS;
 
+/// Whether an attribute of this name repeats another.
 pub fn is_mirror(name: &str) -> bool {
     MIRRORS.iter().any(|(mirror, _)| *mirror == name)
 }
 
-/// `leaves` are those of one object, whose members are step `depth` of their paths.
+/// Folds the leaves in one object's mirrors into those of their originals.
+///
+/// `depth` is the length of the object's own path, so that step `depth` of each leaf's path is the
+/// name of one of its attributes.
 pub fn fold(leaves: Vec<Leaf<'_>>, depth: usize) -> Vec<Leaf<'_>> {
-    let member = |leaf: &Leaf| {
-        MIRRORS
-            .iter()
-            .position(|(mirror, _)| leaf.path.0[depth].key() == Some(mirror))
-    };
-    let (mut mirrored, mut kept): (Vec<_>, Vec<_>) =
-        leaves.into_iter().partition(|leaf| member(leaf).is_some());
-    for (rank, (_, originals)) in MIRRORS.iter().enumerate() {
-        let own: Vec<Leaf> = mirrored
-            .extract_if(.., |leaf| member(leaf) == Some(rank))
+    let (mut in_mirrors, mut kept): (Vec<_>, Vec<_>) = leaves
+        .into_iter()
+        .partition(|leaf| is_mirror(attribute_of(leaf, depth)));
+
+    // The order matters, because one mirror can be the original of a later one.
+    for (mirror, original_names) in MIRRORS {
+        let in_this_mirror: Vec<Leaf> = in_mirrors
+            .extract_if(.., |leaf| attribute_of(leaf, depth) == *mirror)
             .collect();
-        if own.is_empty() {
+        if in_this_mirror.is_empty() {
             continue;
         }
-        let mut written: FxHashMap<String, usize> = FxHashMap::default();
-        for (index, leaf) in kept.iter().enumerate() {
-            let is_original = leaf.path.0[depth]
-                .key()
-                .is_some_and(|name| originals.contains(&name));
-            if is_original {
-                written.insert(below(&leaf.path, depth, leaf.path.0.len()), index);
-            }
-        }
-        let any_changed = written
-            .values()
-            .copied()
-            .filter(|&index| kept[index].change == Difference::Real)
-            .min();
-        for mut leaf in own {
+
+        let originals = Originals::among(&kept, original_names, depth);
+        for mut leaf in in_this_mirror {
             leaf.in_mirror = true;
-            let same_place = (depth + 1..=leaf.path.0.len()).rev().find_map(|end| {
-                let index = *written.get(&below(&leaf.path, depth, end))?;
-                let exact = end == leaf.path.0.len();
-                (exact || kept[index].change.max(kept[index].drift) == Difference::Real)
-                    .then_some((index, exact))
-            });
-            let unknown_with_it = any_changed
-                .filter(|_| leaf.values.planned == Value::Unknown)
-                .map(|index| (index, false));
-            match same_place.or(unknown_with_it) {
-                Some((index, exact)) if absorbs(&mut kept[index], &leaf, exact) => {
-                    kept[index].mirrored_at.push(leaf.path)
-                }
-                _ => kept.push(leaf),
+
+            if let Some(found) = originals.counterpart(&leaf, &kept)
+                && can_absorb(&kept[found.index], &leaf, found.is_same_place)
+            {
+                absorb(&mut kept[found.index], leaf);
+            } else {
+                kept.push(leaf);
             }
         }
     }
     kept
 }
 
-fn below(path: &Path, depth: usize, end: usize) -> String {
-    let steps: Vec<Step> = path.0[depth + 1..end].to_vec();
-    Path(steps).text()
+/// The leaves in one mirror's originals, as positions among the kept leaves.
+struct Originals {
+    depth: usize,
+    /// Each leaf by its path inside the attribute, which is `env` for `tags.env`.
+    by_inner_path: FxHashMap<String, usize>,
+    /// The first one that apply really changes.
+    first_changed: Option<usize>,
 }
 
-/// Makes `original` speak for `mirror` too, unless that would lose a change or a drift.
-fn absorbs<'a>(original: &mut Leaf<'a>, mirror: &Leaf<'a>, same_place: bool) -> bool {
-    let adds_drift = mirror.drift == Difference::Real && original.drift != Difference::Real;
-    if (mirror.change == Difference::Real && original.change != Difference::Real)
-        || (adds_drift && !same_place)
-    {
-        return false;
-    }
-    if adds_drift {
-        // A manifest is never refreshed: only its `object` shows the live value.
-        for (own, seen) in [
-            (&mut original.values.state, &mirror.values.state),
-            (&mut original.values.live, &mirror.values.live),
-        ] {
-            let marked = std::mem::replace(own, seen.clone());
-            own.mark_like(&marked);
+/// The leaf of an original that a mirror's leaf may repeat.
+struct Counterpart {
+    index: usize,
+    /// Whether the two have the same path inside their attributes.
+    is_same_place: bool,
+}
+
+impl Originals {
+    fn among(kept: &[Leaf], names: &[&str], depth: usize) -> Originals {
+        let mut by_inner_path = FxHashMap::default();
+        for (index, leaf) in kept.iter().enumerate() {
+            if names.contains(&attribute_of(leaf, depth)) {
+                by_inner_path.insert(inner_path(leaf, depth, leaf.path.0.len()), index);
+            }
         }
-        (original.drift, original.restores) = (Difference::Real, mirror.restores);
+
+        let first_changed = by_inner_path
+            .values()
+            .copied()
+            .filter(|&index| kept[index].change == Difference::Real)
+            .min();
+
+        Originals {
+            depth,
+            by_inner_path,
+            first_changed,
+        }
     }
-    true
+
+    /// Finds the original's leaf at the same place as `mirrored`, or else a real one above it.
+    fn counterpart(&self, mirrored: &Leaf, kept: &[Leaf]) -> Option<Counterpart> {
+        let length = mirrored.path.0.len();
+
+        for end in (self.depth + 1..=length).rev() {
+            let place = inner_path(mirrored, self.depth, end);
+            let is_same_place = end == length;
+
+            if let Some(&index) = self.by_inner_path.get(&place)
+                && (is_same_place || kept[index].is_real())
+            {
+                return Some(Counterpart {
+                    index,
+                    is_same_place,
+                });
+            }
+        }
+
+        // A provider may make all of a mirror unknown when any part of the original changes.
+        if mirrored.values.planned == Value::Unknown {
+            return Some(Counterpart {
+                index: self.first_changed?,
+                is_same_place: false,
+            });
+        }
+        None
+    }
+}
+
+fn attribute_of<'l>(leaf: &'l Leaf, depth: usize) -> &'l str {
+    leaf.path.0[depth].key().unwrap_or_default()
+}
+
+/// Spells the steps of a leaf's path that come after its attribute and before step `end`.
+fn inner_path(leaf: &Leaf, depth: usize, end: usize) -> String {
+    Path(leaf.path.0[depth + 1..end].to_vec()).text()
+}
+
+/// Whether `original` can speak for `mirrored` without losing a change or a drift.
+fn can_absorb(original: &Leaf, mirrored: &Leaf, is_same_place: bool) -> bool {
+    let adds_change = mirrored.change == Difference::Real && original.change != Difference::Real;
+
+    // Drift can be carried over, but only between values of the same place.
+    !adds_change && (is_same_place || !adds_drift(original, mirrored))
+}
+
+fn adds_drift(original: &Leaf, mirrored: &Leaf) -> bool {
+    mirrored.drift == Difference::Real && original.drift != Difference::Real
+}
+
+/// Makes `original` speak for `mirrored` too.
+fn absorb<'a>(original: &mut Leaf<'a>, mirrored: Leaf<'a>) {
+    // How can only the mirror drift? A Kubernetes `manifest` is never refreshed, and only its
+    // `object` shows the live value.
+    if adds_drift(original, &mirrored) {
+        replace_keeping_marks(&mut original.values.state, mirrored.values.state);
+        replace_keeping_marks(&mut original.values.live, mirrored.values.live);
+        original.drift = Difference::Real;
+        original.restores = mirrored.restores;
+    }
+
+    original.mirrored_at.push(mirrored.path);
+}
+
+fn replace_keeping_marks<'a>(value: &mut Value<'a>, new: Value<'a>) {
+    let old = std::mem::replace(value, new);
+    value.mark_like(&old);
 }

@@ -1,94 +1,98 @@
 //! Pairing the elements of two lists by content, in time that is close to linear.
 //!
-//! Live `[a, b, c]` against planned `[a, x, b, c]` is one added element, not three changed ones.
+//! Positions say little: `[a, b, c]` against `[a, x, b, c]` is one added element, not three changed
+//! ones, and a set's elements shift whenever one of them changes. So pairs are made in passes, from
+//! the surest evidence to the weakest, and each pass sees only the elements that are still free:
+//!
+//! ```text
+//! pass                    left                         right
+//! 1. equal ends           (the elements that both lists start or end with)
+//! 2. equal                {port: 22, note: ""}         {port: 22, note: null}
+//! 3. one identity         {name: "web", port: 80}      {name: "web", port: 8080}
+//! 4. respelled            {host: "A.example."}         {host: "a.example"}
+//! 5. half of the fields   {port: 53, proto: "udp"}     {port: 53, proto: "tcp"}
+//! 6. unknown              "sg-123"                     (known after apply)
+//! ```
+//!
+//! What is left was removed or added. No pass compares every element with every other: each groups
+//! them by a hash, and tries only a few of a group.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
 use super::respelling;
-use crate::model::{Sides, Slot, Value};
+use crate::model::Value;
 use crate::provider::IDENTIFYING_FIELDS;
 
-/// How many of the elements that share a field with one element are compared with it.
+/// The most elements that one element is compared with in a pass.
 const CANDIDATES: usize = 24;
+
+/// How often similar elements are sought. An element whose candidates were all taken by others
+/// gets new ones in the next round.
 const SIMILARITY_ROUNDS: usize = 4;
 
-pub struct Alignment {
-    /// Each element's position in state, and in the other two.
-    pub elements: Vec<(Option<u32>, Slot)>,
-    pub state_reordered: bool,
-    pub planned_reordered: bool,
-    pub order_restored: bool,
-}
-
-pub fn align(lists: Sides<&[Value]>) -> Alignment {
-    let to_planned = Pairing::of(lists.live, lists.planned);
-    let to_state = Pairing::of(lists.live, lists.state);
-    let mut elements = Vec::with_capacity(lists.live.len());
-    let mut follows = None;
-    for (live, (planned, state)) in to_planned.partner.iter().zip(&to_state.partner).enumerate() {
-        elements.push((
-            *state,
-            Slot {
-                live: Some(live as u32),
-                planned: *planned,
-                added: 0,
-                follows,
-            },
-        ));
-        follows = planned.or(follows);
-    }
-    // An element that was removed by hand is in both state and planned.
-    let mut leftovers = Pairing::new(lists.planned, lists.state);
-    leftovers.free_left = to_planned.free_right.clone();
-    leftovers.free_right = to_state.free_right.clone();
-    leftovers.pair_all();
-    let added = to_planned
-        .free_right
-        .iter()
-        .map(|&planned| (leftovers.partner[planned as usize], Some(planned)));
-    let forgotten = leftovers
-        .free_right
-        .iter()
-        .map(|&state| (Some(state), None));
-    for (rank, (state, planned)) in added.chain(forgotten).enumerate() {
-        elements.push((
-            state,
-            Slot {
-                live: None,
-                planned,
-                added: rank as u32,
-                follows: None,
-            },
-        ));
-    }
-    let (state_reordered, planned_reordered) = (to_state.is_reordered(), to_planned.is_reordered());
-    let order_restored = state_reordered && !Pairing::of(lists.state, lists.planned).is_reordered();
-    Alignment {
-        elements,
-        state_reordered,
-        planned_reordered,
-        order_restored,
-    }
-}
-
-/// For each left element, its position on the right.
+/// Gives each left element's position on the right, if it has one.
 pub fn pairs(left: &[Value], right: &[Value]) -> Vec<Option<u32>> {
     Pairing::of(left, right).partner
 }
 
-struct Pairing<'v, 'a> {
+/// Two lists, and the pairs that have been made between them so far.
+pub struct Pairing<'v, 'a> {
     left: &'v [Value<'a>],
     right: &'v [Value<'a>],
     /// For each left element, its position on the right.
-    partner: Vec<Option<u32>>,
+    pub partner: Vec<Option<u32>>,
+    /// The positions of the left elements that have no partner, in order.
     free_left: Vec<u32>,
-    free_right: Vec<u32>,
+    /// The positions of the right elements that have no partner, in order.
+    pub free_right: Vec<u32>,
+}
+
+/// A position in each list.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Pair {
+    left: u32,
+    right: u32,
+}
+
+/// A possible pair. These sort best first: the most alike, and of those the closest in position.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Scored {
+    similarity: Reverse<usize>,
+    distance: u32,
+    pair: Pair,
 }
 
 impl<'v, 'a> Pairing<'v, 'a> {
+    /// Pairs two whole lists.
+    pub fn of(left: &'v [Value<'a>], right: &'v [Value<'a>]) -> Self {
+        let mut pairing = Pairing::new(left, right);
+
+        // A single nested block is the same block, however much of it changes.
+        if left.len() == 1 && right.len() == 1 {
+            pairing.partner[0] = Some(0);
+            return pairing;
+        }
+
+        pairing.pair_equal_ends();
+        pairing.pair_by_content();
+        pairing
+    }
+
+    /// Pairs the right elements that `first` left free with those that `second` did.
+    pub fn of_leftovers(first: &Self, second: &Self) -> Self {
+        let mut pairing = Pairing::new(first.right, second.right);
+        pairing.free_left = first.free_right.clone();
+        pairing.free_right = second.free_right.clone();
+
+        pairing.pair_by_content();
+        pairing
+    }
+
+    /// Starts with no pairs, and with no element yet offered for pairing.
     fn new(left: &'v [Value<'a>], right: &'v [Value<'a>]) -> Self {
         Pairing {
             left,
@@ -99,193 +103,260 @@ impl<'v, 'a> Pairing<'v, 'a> {
         }
     }
 
-    fn of(left: &'v [Value<'a>], right: &'v [Value<'a>]) -> Self {
-        let mut pairing = Pairing::new(left, right);
-        if left.len() == 1 && right.len() == 1 {
-            pairing.partner[0] = Some(0);
-            return pairing;
+    /// Whether the paired elements are in another order on the right, in a way that means something.
+    pub fn is_reordered(&self) -> bool {
+        if self.made_pairs().is_sorted_by_key(|pair| pair.right) {
+            return false;
         }
-        // Equal ends pair first, so that repeated elements do not look reordered.
-        let head = left
-            .iter()
-            .zip(right)
-            .take_while(|(a, b)| a.eq_ignoring_empties(b))
-            .count();
-        let ends = left[head..].iter().rev().zip(right[head..].iter().rev());
-        let tail = ends.take_while(|(a, b)| a.eq_ignoring_empties(b)).count();
-        (0..head).for_each(|index| pairing.partner[index] = Some(index as u32));
-        (1..=tail).for_each(|back| {
-            pairing.partner[left.len() - back] = Some((right.len() - back) as u32)
+
+        // Is this a list that was reordered, or a set? A set has one canonical order, in which an
+        // element moves only when its content changes. So it is a list if nothing else happened...
+        let all_paired = self.free_left.is_empty() && self.free_right.is_empty();
+        let all_equal = self.made_pairs().all(|pair| {
+            let (left, right) = self.values(pair);
+            left.eq_ignoring_empties(right)
         });
-        pairing.free_left = (head as u32..(left.len() - tail) as u32).collect();
-        pairing.free_right = (head as u32..(right.len() - tail) as u32).collect();
-        pairing.pair_all();
-        pairing
+        if all_paired && all_equal {
+            return true;
+        }
+
+        // ...or if even the unchanged elements are out of order.
+        let unchanged = self.made_pairs().filter(|&pair| {
+            let (left, right) = self.values(pair);
+            left.eq_ignoring_marks(right)
+        });
+        !unchanged.is_sorted_by_key(|pair| pair.right)
+    }
+
+    /// The pairs so far, in the order of the left list.
+    fn made_pairs(&self) -> impl Iterator<Item = Pair> {
+        self.partner.iter().zip(0..).filter_map(|(right, left)| {
+            Some(Pair {
+                left,
+                right: (*right)?,
+            })
+        })
+    }
+
+    fn values(&self, pair: Pair) -> (&'v Value<'a>, &'v Value<'a>) {
+        (
+            &self.left[pair.left as usize],
+            &self.right[pair.right as usize],
+        )
     }
 
     fn is_done(&self) -> bool {
         self.free_left.is_empty() || self.free_right.is_empty()
     }
 
-    fn pair_all(&mut self) {
-        self.pair_by(
+    /// Pairs what both lists start and end with, and offers the middles to the other passes.
+    ///
+    /// Doing this first keeps repeated elements from looking reordered.
+    fn pair_equal_ends(&mut self) {
+        let head = equal_run(self.left.iter(), self.right.iter());
+        let tail = equal_run(
+            self.left[head..].iter().rev(),
+            self.right[head..].iter().rev(),
+        );
+        let left_end = self.left.len() - tail;
+        let right_end = self.right.len() - tail;
+
+        for index in 0..head {
+            self.partner[index] = Some(index as u32);
+        }
+        for offset in 0..tail {
+            self.partner[left_end + offset] = Some((right_end + offset) as u32);
+        }
+
+        self.free_left = (head as u32..left_end as u32).collect();
+        self.free_right = (head as u32..right_end as u32).collect();
+    }
+
+    /// Runs the remaining passes over the free elements.
+    fn pair_by_content(&mut self) {
+        self.pair_by_hash(
             |value| value.hash_ignoring_empties(),
             |a, b| a.eq_ignoring_empties(b),
         );
+
         for field in IDENTIFYING_FIELDS {
-            self.pair_by_unique(field);
+            self.pair_by_identity(field);
         }
-        self.pair_by(respelling::rough_hash, |a, b| {
+
+        self.pair_by_hash(respelling::rough_hash, |a, b| {
             respelling::how(a, b).is_some()
         });
+
         for _ in 0..SIMILARITY_ROUNDS {
-            if self.is_done() || !self.pair_similar() {
+            if self.is_done() {
                 break;
             }
+            let similar = self.similar_pairs();
+            if similar.is_empty() {
+                break;
+            }
+            self.accept(similar);
         }
-        // An element that is not known yet most likely stands for one that is left over.
-        let unknown = self
-            .free_right
-            .iter()
-            .filter(|&&right| self.right[right as usize] == Value::Unknown);
-        self.settle(
-            self.free_left
-                .iter()
-                .copied()
-                .zip(unknown.copied())
-                .collect(),
-        );
+
+        self.pair_unknowns();
     }
 
-    /// Makes the pairs whose elements are both still free, and says whether there were any.
-    fn settle(&mut self, pairs: Vec<(u32, u32)>) -> bool {
+    /// Makes, in the order given, each pair whose elements are both still free.
+    fn accept(&mut self, pairs: Vec<Pair>) {
         if pairs.is_empty() {
-            return false;
+            return;
         }
+
         let mut taken = vec![false; self.right.len()];
-        for (left, right) in pairs {
-            if self.partner[left as usize].is_none()
-                && !std::mem::replace(&mut taken[right as usize], true)
-            {
+        for Pair { left, right } in pairs {
+            if self.partner[left as usize].is_none() && !taken[right as usize] {
                 self.partner[left as usize] = Some(right);
+                taken[right as usize] = true;
             }
         }
+
         self.free_left
             .retain(|&left| self.partner[left as usize].is_none());
         self.free_right.retain(|&right| !taken[right as usize]);
-        true
     }
 
-    fn pair_by(&mut self, key: impl Fn(&Value) -> u64, confirm: impl Fn(&Value, &Value) -> bool) {
+    /// Pairs each left element with the first right one that has its `hash` and `is_match`.
+    fn pair_by_hash(
+        &mut self,
+        hash: impl Fn(&Value) -> u64,
+        is_match: impl Fn(&Value, &Value) -> bool,
+    ) {
         if self.is_done() {
             return;
         }
-        let mut waiting = group(self.right, &self.free_right, |value| [key(value)]);
+
+        let mut waiting = group(self.right, &self.free_right, |value| [hash(value)]);
         let mut pairs = Vec::new();
+
         for &left in &self.free_left {
             let value = &self.left[left as usize];
-            let Some(queue) = waiting.get_mut(&key(value)) else {
+            let Some(queue) = waiting.get_mut(&hash(value)) else {
                 continue;
             };
+
             let found = queue
                 .iter()
                 .take(CANDIDATES)
-                .position(|&right| confirm(value, &self.right[right as usize]));
-            pairs.extend(
-                found
-                    .and_then(|at| queue.remove(at))
-                    .map(|right| (left, right)),
-            );
+                .position(|&right| is_match(value, &self.right[right as usize]));
+            if let Some(index) = found
+                && let Some(right) = queue.remove(index)
+            {
+                pairs.push(Pair { left, right });
+            }
         }
-        self.settle(pairs);
+
+        self.accept(pairs);
     }
 
-    fn pair_by_unique(&mut self, field: &str) {
+    /// Pairs the objects that have the same value of `field`, where no other on either side has it.
+    fn pair_by_identity(&mut self, field: &str) {
         if self.is_done() {
             return;
         }
-        let identity =
-            |value: &'v Value<'a>| value.get(field).scalar().filter(|text| !text.is_empty());
-        let (lefts, rights) = (
-            group(self.left, &self.free_left, identity),
-            group(self.right, &self.free_right, identity),
-        );
-        let unique = |group: &VecDeque<u32>| (group.len() == 1).then(|| group[0]);
-        let pairs = lefts
-            .iter()
-            .filter_map(|(key, group)| Some((unique(group)?, unique(rights.get(key)?)?)));
-        let fits = |&(left, right): &(u32, u32)| {
-            !names_conflict(&self.left[left as usize], &self.right[right as usize])
-        };
-        self.settle(pairs.filter(fits).collect());
-    }
 
-    /// Compares each object with those that share its rarest fields, and pairs the best matches first.
-    fn pair_similar(&mut self) -> bool {
-        let fields = |value: &'v Value<'a>| {
-            value
-                .filled_members()
-                .map(|(key, value)| (&**key, value.hash_ignoring_empties()))
-        };
-        let sharing = group(self.right, &self.free_right, fields);
-        let mut scored = Vec::new();
-        for (rank, &left) in self.free_left.iter().enumerate() {
-            let value = &self.left[left as usize];
-            let mut groups: Vec<_> = fields(value)
-                .filter_map(|field| sharing.get(&field))
-                .collect();
-            groups.sort_by_key(|group| group.len());
-            // In a crowd, look among those that are about as far down their list.
-            let nearby = groups.iter().flat_map(|group| {
-                let middle = rank * group.len() / self.free_left.len();
-                group.range(
-                    middle
-                        .saturating_sub(CANDIDATES / 2)
-                        .min(group.len().saturating_sub(CANDIDATES))..,
-                )
-            });
-            let mut candidates: Vec<u32> = nearby.take(CANDIDATES).copied().collect();
-            candidates.sort_unstable();
-            candidates.dedup();
-            for right in candidates {
-                let score = similarity(value, &self.right[right as usize]);
-                scored
-                    .extend(score.map(|score| {
-                        (std::cmp::Reverse(score), left.abs_diff(right), left, right)
-                    }));
+        let lefts = group(self.left, &self.free_left, |value| identity(value, field));
+        let rights = group(self.right, &self.free_right, |value| identity(value, field));
+        let mut pairs = Vec::new();
+
+        for (shared, on_left) in &lefts {
+            let Some(on_right) = rights.get(shared) else {
+                continue;
+            };
+            if on_left.len() > 1 || on_right.len() > 1 {
+                continue;
+            }
+
+            let pair = Pair {
+                left: on_left[0],
+                right: on_right[0],
+            };
+            let (left, right) = self.values(pair);
+            if !names_conflict(left, right) {
+                pairs.push(pair);
             }
         }
-        scored.sort_unstable();
-        self.settle(
-            scored
-                .into_iter()
-                .map(|(_, _, left, right)| (left, right))
-                .collect(),
-        )
+
+        self.accept(pairs);
     }
 
-    /// Sets have one canonical order, so unchanged elements in another order mean a list.
-    fn is_reordered(&self) -> bool {
-        let pairs = || {
-            self.left
-                .iter()
-                .zip(&self.partner)
-                .filter_map(|(left, right)| Some((left, (*right)?)))
-        };
-        if pairs().map(|(_, right)| right).is_sorted() {
-            return false;
+    /// Lists the pairs of free objects that are similar enough, best first.
+    fn similar_pairs(&self) -> Vec<Pair> {
+        let by_field = group(self.right, &self.free_right, fields);
+        let mut scored = Vec::new();
+
+        for (rank, &left) in self.free_left.iter().enumerate() {
+            let value = &self.left[left as usize];
+            let groups = fields(value).filter_map(|field| by_field.get(&field));
+
+            for right in self.candidates(groups.collect(), rank) {
+                if let Some(similarity) = similarity(value, &self.right[right as usize]) {
+                    scored.push(Scored {
+                        similarity: Reverse(similarity),
+                        distance: left.abs_diff(right),
+                        pair: Pair { left, right },
+                    });
+                }
+            }
         }
-        let all_alike =
-            pairs().all(|(left, right)| left.eq_ignoring_empties(&self.right[right as usize]));
-        let only_moved = all_alike && self.free_left.is_empty() && self.free_right.is_empty();
-        only_moved
-            || !pairs()
-                .filter(|(left, right)| left.eq_ignoring_marks(&self.right[*right as usize]))
-                .map(|(_, right)| right)
-                .is_sorted()
+
+        scored.sort_unstable();
+        scored.into_iter().map(|scored| scored.pair).collect()
+    }
+
+    /// Picks the right elements to compare with the free left element number `rank`.
+    ///
+    /// Each of `groups` has the right elements that share one field with it. The rarest fields say
+    /// the most, so the smallest groups come first.
+    fn candidates(&self, mut groups: Vec<&VecDeque<u32>>, rank: usize) -> Vec<u32> {
+        groups.sort_by_key(|group| group.len());
+
+        // Which part of a large group is worth trying? The part that is about as far down the
+        // group as this element is down its list.
+        let nearby = groups.iter().flat_map(|group| {
+            let middle = rank * group.len() / self.free_left.len();
+            let last_start = group.len().saturating_sub(CANDIDATES);
+            let start = middle.saturating_sub(CANDIDATES / 2).min(last_start);
+            group.range(start..)
+        });
+
+        let mut candidates: Vec<u32> = nearby.take(CANDIDATES).copied().collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        candidates
+    }
+
+    /// Pairs unknown right elements with the left-over ones, which they most likely stand for.
+    fn pair_unknowns(&mut self) {
+        let unknowns = self
+            .free_right
+            .iter()
+            .filter(|&&right| self.right[right as usize] == Value::Unknown);
+        let pairs = self
+            .free_left
+            .iter()
+            .zip(unknowns)
+            .map(|(&left, &right)| Pair { left, right });
+
+        self.accept(pairs.collect());
     }
 }
 
+/// How many elements two sequences start with that are equal ignoring empties.
+fn equal_run<'v, 'a: 'v>(
+    left: impl Iterator<Item = &'v Value<'a>>,
+    right: impl Iterator<Item = &'v Value<'a>>,
+) -> usize {
+    left.zip(right)
+        .take_while(|(a, b)| a.eq_ignoring_empties(b))
+        .count()
+}
+
+/// Files each of `positions` under every key that `keys` gives for the value there.
 fn group<'v, 'a, K: Hash + Eq, I: IntoIterator<Item = K>>(
     values: &'v [Value<'a>],
     positions: &[u32],
@@ -293,36 +364,61 @@ fn group<'v, 'a, K: Hash + Eq, I: IntoIterator<Item = K>>(
 ) -> FxHashMap<K, VecDeque<u32>> {
     let mut groups: FxHashMap<K, VecDeque<u32>> = FxHashMap::default();
     for &position in positions {
-        keys(&values[position as usize])
-            .into_iter()
-            .for_each(|key| groups.entry(key).or_default().push_back(position));
+        for key in keys(&values[position as usize]) {
+            groups.entry(key).or_default().push_back(position);
+        }
     }
     groups
 }
 
-fn names_conflict(a: &Value, b: &Value) -> bool {
-    ["name", "Name"].into_iter().any(
-        |field| match (a.get(field).scalar(), b.get(field).scalar()) {
-            (Some(a), Some(b)) => !a.is_empty() && !b.is_empty() && a != b,
-            _ => false,
-        },
-    )
+/// An object's non-empty fields, each as its name and a hash of its value.
+fn fields<'v>(object: &'v Value<'_>) -> impl Iterator<Item = (&'v str, u64)> {
+    object
+        .filled_members()
+        .map(|(key, value)| (&**key, value.hash_ignoring_empties()))
 }
 
-/// The share of non-empty fields that agree, in thousandths, if it is at least half.
+/// The text of an object's `field`, if that is a scalar and not empty.
+fn identity<'v>(object: &'v Value, field: &str) -> Option<&'v str> {
+    object.get(field).scalar().filter(|text| !text.is_empty())
+}
+
+/// Whether two objects have different names, which makes them two things however alike they are.
+fn names_conflict(a: &Value, b: &Value) -> bool {
+    ["name", "Name"]
+        .into_iter()
+        .any(|field| match (identity(a, field), identity(b, field)) {
+            (Some(a), Some(b)) => a != b,
+            _ => false,
+        })
+}
+
+/// The share of two objects' fields that agree, in thousandths, if it is at least half.
+///
+/// A field counts if it is filled on either side and unknown on neither.
 fn similarity(a: &Value, b: &Value) -> Option<usize> {
-    let (mut agreeing, mut fields) = (0, 0);
-    for (key, value) in a
-        .filled_members()
-        .filter(|(key, _)| *b.get(key) != Value::Unknown)
-    {
-        fields += usize::from(*value != Value::Unknown);
-        agreeing += usize::from(value.eq_ignoring_empties(b.get(key)));
+    let mut counted = 0;
+    let mut agreeing = 0;
+
+    for (key, value) in a.filled_members() {
+        let other = b.get(key);
+        if *value == Value::Unknown || *other == Value::Unknown {
+            continue;
+        }
+
+        counted += 1;
+        if value.eq_ignoring_empties(other) {
+            agreeing += 1;
+        }
     }
-    fields += b
-        .filled_members()
-        .filter(|(key, value)| *value != Value::Unknown && a.get(key).is_empty())
-        .count();
-    (agreeing > 0 && agreeing * 2 >= fields && !names_conflict(a, b))
-        .then(|| agreeing * 1000 / fields.max(1))
+    for (key, value) in b.filled_members() {
+        if *value != Value::Unknown && a.get(key).is_empty() {
+            counted += 1;
+        }
+    }
+
+    if agreeing == 0 || agreeing * 2 < counted || names_conflict(a, b) {
+        return None;
+    }
+    Some(agreeing * 1000 / counted)
 }

@@ -1,0 +1,320 @@
+//! Walking the state, live and planned values together, down to where they differ.
+//!
+//! ```text
+//! state    {"size": 1, "tags": {"env": "dev"}, "ports": [80],      "note": null}
+//! live     {"size": 2, "tags": {"env": "dev"}, "ports": [80],      "note": ""}
+//! planned  {"size": 1, "tags": {"env": "prd"}, "ports": [443, 80], "note": ""}
+//! ```
+//!
+//! These give four leaves:
+//!
+//! ```text
+//! path        kind      drift     change
+//! note        value     empties   same
+//! ports[+0]   element   same      real
+//! size        value     real      real     and it restores the state's value
+//! tags.env    value     same      real
+//! ```
+//!
+//! Walking all three at once, and not as two diffs, puts an attribute's drift and its change in one
+//! leaf. The walk does not enter a secret, since even its keys may be secret.
+
+use std::borrow::Cow;
+
+use super::alignment::{self, Aligned, Alignment};
+use super::{Difference, Leaf, LeafKind, mirror};
+use crate::model::{Mark, Path, Sides, Slot, Step, Value};
+
+/// A map's members, sorted by key.
+type Members<'v, 'a> = &'v [(Cow<'a, str>, Value<'a>)];
+
+/// Finds every place where the three values differ.
+pub fn leaves<'a>(values: Sides<&Value<'a>>) -> Vec<Leaf<'a>> {
+    let mut walk = Walk {
+        path: Vec::new(),
+        leaves: Vec::new(),
+    };
+    walk.compare(values);
+    walk.leaves
+}
+
+struct Walk<'a> {
+    /// The steps to the values that are being compared.
+    path: Vec<Step<'a>>,
+    leaves: Vec<Leaf<'a>>,
+}
+
+impl<'a> Walk<'a> {
+    /// Adds the leaves at and below the current path.
+    fn compare(&mut self, values: Sides<&Value<'a>>) {
+        // Why not test for equality first? On nested maps and blocks, that would go over all that
+        // is below once for each level. So those are entered straight away.
+        if let [Value::Map(_), Value::Map(_), Value::Map(_)] = values.each() {
+            return self.compare_members(values);
+        }
+        if let Some(elements) = only_elements(values) {
+            let first = Slot {
+                live: Some(0),
+                planned: Some(0),
+                ..Slot::default()
+            };
+            self.path.push(Step::Index(first));
+            self.compare(elements);
+            self.path.pop();
+            return;
+        }
+
+        if identical(values.state, values.live) && identical(values.live, values.planned) {
+            return;
+        }
+
+        let earlier_leaves = self.leaves.len();
+        let sides = values.each();
+        let is_secret = sides.iter().any(|value| value.mark().is_some());
+        if !is_secret && !sides.iter().all(|value| value.is_empty()) {
+            if all_present_are(values, Value::is_map) {
+                self.compare_members(values);
+            } else if all_present_are(values, Value::is_list) {
+                self.compare_elements(values);
+            }
+        }
+
+        // The values differ, so if nothing inside them accounts for it, the leaf is here.
+        if self.leaves.len() == earlier_leaves
+            && let Some(leaf) = self.leaf(values, LeafKind::Value)
+        {
+            self.leaves.push(leaf);
+        }
+    }
+
+    /// Compares three maps key by key. A side may also be null or absent.
+    fn compare_members(&mut self, maps: Sides<&Value<'a>>) {
+        let first_own_leaf = self.leaves.len();
+        let one_is_missing = maps.each().iter().any(|map| map.is_null_or_absent());
+        let mut mirror_differs = false;
+
+        let mut rest = maps.map(Value::members);
+        while let Some((key, values)) = next_member(&mut rest) {
+            // An object that appears or goes must not give a row for each of its null members.
+            if one_is_missing && values.each().iter().all(|value| value.is_null_or_absent()) {
+                continue;
+            }
+
+            let earlier_leaves = self.leaves.len();
+            self.path.push(Step::Key(key.clone()));
+            self.compare(values);
+            self.path.pop();
+
+            if self.leaves.len() > earlier_leaves && mirror::is_mirror(key) {
+                mirror_differs = true;
+            }
+        }
+
+        if mirror_differs {
+            let own_leaves = self.leaves.split_off(first_own_leaf);
+            self.leaves
+                .extend(mirror::fold(own_leaves, self.path.len()));
+        }
+    }
+
+    /// Compares three lists, element by matching element. A side may also be null or absent.
+    fn compare_elements(&mut self, lists: Sides<&Value<'a>>) {
+        let alignment = alignment::align(lists.map(Value::elements));
+        if alignment.state_reordered || alignment.planned_reordered {
+            self.leaves.push(self.order_leaf(lists, &alignment));
+        }
+
+        // An element that comes or goes has no counterpart whose marks it could take. But it may
+        // stand in for a marked one, so it is treated as being as secret as the first of those.
+        let first_marked = lists
+            .each()
+            .into_iter()
+            .flat_map(|list| list.elements())
+            .find(|element| element.holds_secret());
+
+        for Aligned { state, slot } in alignment.elements {
+            let values = Sides {
+                state: lists.state.at(state),
+                live: lists.live.at(slot.live),
+                planned: lists.planned.at(slot.planned),
+            };
+            let is_on_every_side = !values.each().into_iter().any(|value| is_absent(value));
+
+            self.path.push(Step::Index(slot));
+            if is_on_every_side {
+                self.compare(values);
+            } else if let Some(mut leaf) = self.leaf(values, LeafKind::Element) {
+                if let Some(marked) = first_marked {
+                    mark_each_like(&mut leaf.values, marked);
+                }
+                self.leaves.push(leaf);
+            }
+            self.path.pop();
+        }
+    }
+
+    /// Makes the leaf for `values` at the current path, unless they differ in nothing that counts.
+    fn leaf(&self, values: Sides<&Value<'a>>, mut kind: LeafKind) -> Option<Leaf<'a>> {
+        let drift = difference(values.state, values.live, kind);
+        let change = difference(values.live, values.planned, kind);
+
+        // Only the marks differ. Terraform plans an update for that, but only for its own marks.
+        if drift == Difference::Same && change == Difference::Same {
+            if values.live.is_empty() || is_sensitive(values.live) == is_sensitive(values.planned) {
+                return None;
+            }
+            kind = LeafKind::Mark;
+        }
+
+        Some(Leaf {
+            path: Path(self.path.clone()),
+            values: copy_sharing_marks(values),
+            kind,
+            drift,
+            change,
+            restores: difference(values.state, values.planned, kind) != Difference::Real,
+            in_mirror: false,
+            mirrored_at: Vec::new(),
+        })
+    }
+
+    /// Makes the leaf for lists whose elements are in different orders.
+    fn order_leaf(&self, lists: Sides<&Value<'a>>, alignment: &Alignment) -> Leaf<'a> {
+        Leaf {
+            path: Path(self.path.clone()),
+            values: copy_sharing_marks(lists),
+            kind: LeafKind::Order,
+            drift: real_if(alignment.state_reordered),
+            change: real_if(alignment.planned_reordered),
+            restores: alignment.order_restored,
+            in_mirror: false,
+            mirrored_at: Vec::new(),
+        }
+    }
+}
+
+fn difference(a: &Value, b: &Value, kind: LeafKind) -> Difference {
+    if a.eq_ignoring_marks(b) {
+        return Difference::Same;
+    }
+
+    // Is an empty element as good as none? No: `pod_selector {}` means something.
+    let comes_or_goes = kind == LeafKind::Element && is_absent(a) != is_absent(b);
+    if !comes_or_goes && a.eq_ignoring_empties(b) {
+        Difference::Empties
+    } else {
+        Difference::Real
+    }
+}
+
+fn real_if(differs: bool) -> Difference {
+    if differs {
+        Difference::Real
+    } else {
+        Difference::Same
+    }
+}
+
+/// Whether two values are equal, marks included. Two sides are often the very same value.
+fn identical(a: &Value, b: &Value) -> bool {
+    std::ptr::eq(a, b) || a == b
+}
+
+fn is_absent(value: &Value) -> bool {
+    matches!(value, Value::Absent)
+}
+
+/// Whether Terraform marks any part of `value`.
+fn is_sensitive(value: &Value) -> bool {
+    value.any(&|inner| inner.mark() == Some(Mark::Terraform))
+}
+
+/// Whether each side that is not null or absent passes `test`.
+fn all_present_are<'a>(values: Sides<&Value<'a>>, test: impl Fn(&Value<'a>) -> bool) -> bool {
+    values
+        .each()
+        .into_iter()
+        .all(|value| value.is_null_or_absent() || test(value))
+}
+
+/// The elements of three lists that have one each, which is how a single nested block is written.
+fn only_elements<'v, 'a>(values: Sides<&'v Value<'a>>) -> Option<Sides<&'v Value<'a>>> {
+    let [Value::List(state), Value::List(live), Value::List(planned)] = values.each() else {
+        return None;
+    };
+
+    match [&state[..], &live[..], &planned[..]] {
+        [[state], [live], [planned]] => Some(Sides {
+            state,
+            live,
+            planned,
+        }),
+        _ => None,
+    }
+}
+
+/// Copies the values so that what is marked on any side is marked on all.
+fn copy_sharing_marks<'a>(values: Sides<&Value<'a>>) -> Sides<Value<'a>> {
+    let mut copies = values.map(Value::clone);
+    for value in values.each() {
+        if value.holds_secret() {
+            mark_each_like(&mut copies, value);
+        }
+    }
+    copies
+}
+
+fn mark_each_like(values: &mut Sides<Value>, marked: &Value) {
+    for value in values.each_mut() {
+        value.mark_like(marked);
+    }
+}
+
+/// Takes the least key off the front of three maps' members, with its value on each side.
+fn next_member<'v, 'a>(
+    rest: &mut Sides<Members<'v, 'a>>,
+) -> Option<(&'v Cow<'a, str>, Sides<&'v Value<'a>>)> {
+    // The sides nearly always have the same keys, and then there is no least one to look for.
+    if let [state, other_state @ ..] = rest.state
+        && let [live, other_live @ ..] = rest.live
+        && let [planned, other_planned @ ..] = rest.planned
+        && (std::ptr::eq(state, live) || state.0 == live.0)
+        && (std::ptr::eq(planned, live) || planned.0 == live.0)
+    {
+        *rest = Sides {
+            state: other_state,
+            live: other_live,
+            planned: other_planned,
+        };
+        let values = Sides {
+            state,
+            live,
+            planned,
+        };
+        return Some((&live.0, values.map(|(_, value)| value)));
+    }
+
+    let least_key = rest
+        .each()
+        .into_iter()
+        .filter_map(|members| members.first())
+        .map(|(key, _)| key)
+        .min()?;
+    let values = Sides {
+        state: take_if_first(&mut rest.state, least_key),
+        live: take_if_first(&mut rest.live, least_key),
+        planned: take_if_first(&mut rest.planned, least_key),
+    };
+    Some((least_key, values))
+}
+
+/// Takes the first member off if it has `key`. Otherwise this map lacks that key.
+fn take_if_first<'v, 'a>(members: &mut Members<'v, 'a>, key: &str) -> &'v Value<'a> {
+    match members.split_first() {
+        Some(((name, value), others)) if name == key => {
+            *members = others;
+            value
+        }
+        _ => &Value::Absent,
+    }
+}
