@@ -308,13 +308,29 @@ impl Config {
         let parse = |(offset, path): (usize, &PathBuf)| {
             parse_file(&self.dir, path, are_tfvars, (first + offset) as u32)
         };
-        let (parsed, bodies): (Vec<_>, Vec<_>) = paths.par_iter().enumerate().map(parse).unzip();
-        self.files.extend(parsed);
+        let parsed: Vec<_> = paths.par_iter().enumerate().map(parse).collect();
+
+        let mut bodies = Vec::new();
+        for (file, read) in parsed {
+            self.files.push(file);
+            bodies.push(read.map(|(body, unreadable)| {
+                self.problems.extend(unreadable);
+                body
+            }));
+        }
         bodies
     }
 }
 
-fn parse_file(dir: &Path, path: &Path, is_tfvars: bool, id: u32) -> (File, Result<Body, String>) {
+/// A body, and a problem for each value in it that could not be read.
+type PartlyRead = (Body, Vec<Problem>);
+
+fn parse_file(
+    dir: &Path,
+    path: &Path,
+    is_tfvars: bool,
+    id: u32,
+) -> (File, Result<PartlyRead, String>) {
     let name = files::portable(path.strip_prefix(dir).unwrap_or(path));
     let dialect = if name.ends_with(".json") {
         Dialect::Json
@@ -330,12 +346,17 @@ fn parse_file(dir: &Path, path: &Path, is_tfvars: bool, id: u32) -> (File, Resul
         })
         .map_err(|error| format!("{error:#}"));
     let body = read.as_ref().map_err(String::clone).and_then(|(text, _)| {
-        crate::hcl::parse(text, dialect, is_tfvars, id).map_err(|error| {
-            format!(
-                "{name}:{}:{}: cannot parse: {}",
-                error.line, error.column, error.cause
-            )
-        })
+        let (body, unreadable) = crate::hcl::parse_partly(text, dialect, is_tfvars, id)
+            .map_err(|error| error.in_file(&name))?;
+        // A variable file may be one that this plan never read, so it is a problem only if loaded.
+        if is_tfvars && let Some(error) = unreadable.first() {
+            return Err(error.in_file(&name));
+        }
+        let problems = unreadable.iter().map(|error| Problem {
+            message: error.in_file(&name),
+            spoils_the_rest: false,
+        });
+        Ok((body, problems.collect()))
     });
     let (text, has_bom) = read.unwrap_or_default();
     let ownership = ownership(&name, path, &text);

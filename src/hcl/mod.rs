@@ -3,14 +3,18 @@
 pub mod align;
 pub mod edit;
 mod json;
-mod leniency;
+mod json_body;
+mod literal;
 pub mod native;
+#[allow(dead_code)]
 mod parse;
 mod ranges;
 pub mod splice;
 #[allow(dead_code)]
 pub mod syntax;
 pub mod write;
+mod yaml;
 
-pub use parse::parse;
+#[allow(unused_imports)]
+pub use parse::{parse, parse_data, parse_partly};
 pub use ranges::replaced;

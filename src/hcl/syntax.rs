@@ -1,17 +1,34 @@
-//! One syntax tree for native HCL, JSON and the plan's own `configuration`.
+//! One syntax tree for native HCL, JSON, data files and the plan's own `configuration`.
 
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-pub use hcl_edit::expr::{BinaryOperator, UnaryOperator};
-
 use crate::model::Value;
+
+/// The most levels of blocks, brackets and operators. It is also the limit of the JSON reader.
+pub const NESTING_LIMIT: usize = 200;
+pub const TOO_DEEP: &str = "this nests more than 200 levels deep";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     Native,
     Json,
+    /// A file that the code reads, which holds one value.
+    Data(DataFormat),
+}
+
+/// Named for how the code reads the file, whatever its name ends in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DataFormat {
+    /// `jsondecode(file(…))`
+    Json,
+    /// `yamldecode(file(…))`
+    Yaml,
+    /// `templatefile(…)`
+    Template,
+    /// `file(…)`
+    Text,
 }
 
 /// Whose file it is, which decides whether it may be edited.
@@ -89,6 +106,14 @@ impl Span {
         end: 0,
     };
 
+    pub fn of(file: u32, range: Range<usize>) -> Span {
+        Span {
+            file,
+            start: range.start,
+            end: range.end,
+        }
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start..self.end
     }
@@ -165,8 +190,10 @@ impl Block {
             .as_str()
     }
 
+    /// Anything but a plain `false` counts, so that a flag which cannot be read leaks nothing.
     pub fn is_sensitive(&self) -> bool {
-        self.body.get("sensitive").and_then(Expr::literal) == Some(&Value::Bool(true))
+        let flag = self.body.get("sensitive");
+        flag.is_some_and(|flag| flag.literal().and_then(Value::scalar) != Some("false"))
     }
 
     pub fn lifecycle(&self, argument: &str) -> Option<&Expr> {
@@ -220,6 +247,29 @@ pub enum ExprKind {
     Unreadable(Box<SyntaxError>, Vec<Expr>),
     /// All that a plan's `configuration` keeps of an expression: what it refers to.
     References(Vec<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOperator {
+    Neg,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOperator {
+    Or,
+    And,
+    Eq,
+    NotEq,
+    Less,
+    LessEq,
+    Greater,
+    GreaterEq,
+    Plus,
+    Minus,
+    Mul,
+    Div,
+    Mod,
 }
 
 #[derive(Clone, Debug)]
@@ -389,4 +439,23 @@ pub struct SyntaxError {
     pub line: usize,
     pub column: usize,
     pub cause: String,
+}
+
+impl SyntaxError {
+    pub fn in_file(&self, name: &str) -> String {
+        format!(
+            "{name}:{}:{}: cannot parse: {}",
+            self.line, self.column, self.cause
+        )
+    }
+
+    pub fn at(text: &str, offset: usize, cause: impl Into<String>) -> SyntaxError {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        SyntaxError {
+            line: before.matches('\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+            cause: cause.into(),
+        }
+    }
 }

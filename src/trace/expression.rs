@@ -102,8 +102,6 @@ impl<'s> Evaluator<'s> {
                 .map(Cow::Borrowed)
                 .or_else(|| self.key(key, env))
             {
-                // In JSON, a nested block's `dynamic` blocks hide under this key.
-                Some(key) if key == "dynamic" => open = true,
                 Some(key) => members.push((key, value.clone())),
                 None => open = true,
             }

@@ -1,0 +1,55 @@
+//! Native HCL: a lexer, and a recursive-descent parser that builds the common tree.
+
+mod body;
+mod expression;
+mod lexer;
+mod parser;
+mod recovery;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use self::lexer::{Kind, Mode};
+use self::parser::{Newlines, Parser, Source};
+use self::template::Form;
+use crate::hcl::syntax::{Body, Expr, ExprKind, Span, SyntaxError};
+
+/// The body, and an error for each `Unreadable` in it.
+pub fn body(text: &str, file: u32) -> Result<(Body, Vec<SyntaxError>), SyntaxError> {
+    let mut parser = Parser::new(text, Mode::Code, Source::File(file));
+    match parser.body(Kind::End) {
+        Ok(body) => Ok((body, parser.unreadable)),
+        Err(mistake) => {
+            // A later mistake is often only an effect of the first.
+            let first = parser.unreadable.first().cloned();
+            Err(first.unwrap_or_else(|| parser.error(mistake)))
+        }
+    }
+}
+
+/// A file that `templatefile` reads.
+pub fn template_file(text: &str, file: u32) -> Result<Expr, SyntaxError> {
+    let mut parser = Parser::new(text, Mode::Bare, Source::File(file));
+    match parser.template(Form::Plain) {
+        Ok(kind) => Ok(Expr::new(Span::of(file, 0..text.len()), kind)),
+        Err(mistake) => Err(parser.error(mistake)),
+    }
+}
+
+/// An expression that is written inside a string at `span`.
+pub fn embedded_expression(text: &str, span: Span) -> Option<Expr> {
+    let mut parser = Parser::new(text, Mode::Code, Source::String(span));
+    parser.newlines = Newlines::Ignored;
+
+    let expr = parser.expression().ok()?;
+    (parser.peek().kind == Kind::End).then_some(expr)
+}
+
+/// The template that a JSON string at `span` holds. The position of an error is within the string.
+pub fn embedded_template(text: &str, span: Span) -> ExprKind {
+    let mut parser = Parser::new(text, Mode::Bare, Source::String(span));
+    parser.template(Form::Plain).unwrap_or_else(|mistake| {
+        let references = parser.references(0, parser.tokens.len());
+        ExprKind::Unreadable(Box::new(parser.error(mistake)), references)
+    })
+}

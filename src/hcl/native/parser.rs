@@ -1,0 +1,212 @@
+//! The parser's place among the tokens, and the steps that every rule of the grammar takes.
+
+use super::lexer::{self, Kind, Mode, Pair, Token};
+use crate::hcl::syntax::{NESTING_LIMIT, Span, SyntaxError, TOO_DEEP};
+
+/// A syntax error before its line is counted. The cause is a constant, so it can quote no secret.
+#[derive(Clone, Copy, Debug)]
+pub struct Mistake {
+    pub offset: usize,
+    pub cause: &'static str,
+}
+
+pub type Parsed<T> = Result<T, Mistake>;
+
+/// Where the text is.
+#[derive(Clone, Copy)]
+pub enum Source {
+    File(u32),
+    /// Inside the string at this span, where escapes make exact positions unknown.
+    String(Span),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Newlines {
+    /// In a body or an object.
+    EndItems,
+    Ignored,
+}
+
+pub struct Parser<'t> {
+    pub text: &'t str,
+    source: Source,
+    pub tokens: Vec<Token>,
+    /// The index of the next token.
+    pub next: usize,
+    pub newlines: Newlines,
+    /// How many levels of the tree are open.
+    pub depth: usize,
+    /// The deepest level that the current expression has reached.
+    pub deepest: usize,
+    /// One for each expression that was passed over.
+    pub unreadable: Vec<SyntaxError>,
+}
+
+impl<'t> Parser<'t> {
+    pub fn new(text: &'t str, mode: Mode<'t>, source: Source) -> Parser<'t> {
+        Parser {
+            text,
+            source,
+            tokens: lexer::tokens(text, mode),
+            next: 0,
+            newlines: Newlines::EndItems,
+            depth: 0,
+            deepest: 0,
+            unreadable: Vec::new(),
+        }
+    }
+
+    pub fn peek(&mut self) -> Token {
+        while self.newlines == Newlines::Ignored && self.tokens[self.next].kind == Kind::Newline {
+            self.next += 1;
+        }
+        self.tokens[self.next]
+    }
+
+    pub fn advance(&mut self) -> Token {
+        let token = self.peek();
+        if token.kind != Kind::End {
+            self.next += 1;
+        }
+        token
+    }
+
+    pub fn written(&self, token: Token) -> &'t str {
+        &self.text[token.start..token.end]
+    }
+
+    /// Whether this symbol or keyword is next.
+    pub fn sees(&mut self, word: &str) -> bool {
+        let token = self.peek();
+        matches!(token.kind, Kind::Symbol | Kind::Name) && self.written(token) == word
+    }
+
+    pub fn sees_close(&mut self, pair: Pair) -> bool {
+        self.peek().kind == Kind::Close(pair)
+    }
+
+    /// Passes this symbol or keyword, if it is next.
+    pub fn take(&mut self, word: &str) -> bool {
+        let is_next = self.sees(word);
+        if is_next {
+            self.advance();
+        }
+        is_next
+    }
+
+    pub fn expect(&mut self, word: &str, cause: &'static str) -> Parsed<()> {
+        if self.take(word) {
+            Ok(())
+        } else {
+            Err(self.unexpected(cause))
+        }
+    }
+
+    pub fn expect_kind(&mut self, kind: Kind, cause: &'static str) -> Parsed<Token> {
+        if self.peek().kind == kind {
+            Ok(self.advance())
+        } else {
+            Err(self.unexpected(cause))
+        }
+    }
+
+    pub fn name(&mut self) -> Parsed<&'t str> {
+        let token = self.expect_kind(Kind::Name, "expected a name")?;
+        Ok(self.written(token))
+    }
+
+    /// A mistake at the next token. An invalid token knows the cause better.
+    pub fn unexpected(&mut self, cause: &'static str) -> Mistake {
+        let token = self.peek();
+        let cause = match token.kind {
+            Kind::Invalid(own_cause) => own_cause,
+            _ => cause,
+        };
+        Mistake {
+            offset: token.start,
+            cause,
+        }
+    }
+
+    pub fn error(&self, mistake: Mistake) -> SyntaxError {
+        SyntaxError::at(self.text, mistake.offset, mistake.cause)
+    }
+
+    pub fn span(&self, first: Token, last: Token) -> Span {
+        match self.source {
+            Source::File(file) => Span {
+                file,
+                start: first.start,
+                end: last.end,
+            },
+            Source::String(string) => Span {
+                end: string.start,
+                ..string
+            },
+        }
+    }
+
+    pub fn descend(&mut self) -> Parsed<()> {
+        self.depth += 1;
+        self.reach(self.depth)
+    }
+
+    /// Notes that the tree goes this deep. Whatever walks it recurses, so the depth has a limit.
+    pub fn reach(&mut self, depth: usize) -> Parsed<()> {
+        self.deepest = self.deepest.max(depth);
+        if depth > NESTING_LIMIT {
+            return Err(self.unexpected(TOO_DEEP));
+        }
+        Ok(())
+    }
+
+    /// Reads the opening token that is next, what `inside` reads, and the closing token.
+    pub fn enclosed<T>(
+        &mut self,
+        pair: Pair,
+        inside: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<(T, Span)> {
+        let open = self.advance();
+        let outer_newlines = std::mem::replace(&mut self.newlines, Newlines::Ignored);
+
+        let closed = inside(self).and_then(|content| {
+            let close = self.expect_kind(Kind::Close(pair), expected_close(pair))?;
+            Ok((content, self.span(open, close)))
+        });
+        self.newlines = outer_newlines;
+
+        // The end of the file says nothing of where to look.
+        closed.map_err(|mistake| {
+            if mistake.offset < self.text.len() {
+                return mistake;
+            }
+            Mistake {
+                offset: open.start,
+                cause: never_closed(pair),
+            }
+        })
+    }
+}
+
+fn expected_close(pair: Pair) -> &'static str {
+    match pair {
+        Pair::Braces => "expected }, or a separator before the next item",
+        Pair::Brackets => "expected ], or a comma before the next element",
+        Pair::Parentheses => "expected ), or a comma before the next argument",
+        Pair::Quotes => "expected a closing quote",
+        Pair::Heredoc => "expected the heredoc's delimiter",
+        Pair::Sequence => "expected }; to write ${ or %{ as text, double the first character",
+    }
+}
+
+fn never_closed(pair: Pair) -> &'static str {
+    match pair {
+        Pair::Braces | Pair::Sequence => "this { is never closed",
+        Pair::Brackets => "this [ is never closed",
+        Pair::Parentheses => "this ( is never closed",
+        Pair::Quotes => "this string is never closed",
+        Pair::Heredoc => {
+            "this heredoc never ends; its delimiter needs a line of its own, and a line end"
+        }
+    }
+}

@@ -1,0 +1,385 @@
+//! A YAML document as the common tree.
+//!
+//! A node's `outer` span takes in its anchor and tag. An alias is a copy of what it names, with the
+//! spans of that, and only its `outer` is the alias itself. A value that is left out has the span of
+//! the `:` or `-` before it.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+
+use super::scalar;
+use crate::hcl::syntax::{Expr, ExprKind, NESTING_LIMIT, Span, SyntaxError, TOO_DEEP};
+use crate::model::Value;
+
+/// The most that anchors and aliases may copy, since ten lines of them can stand for a billion values.
+const MOST_COPIED_BYTES: usize = 64 << 20;
+
+const SCALAR_TAGS: [&str; 7] = ["str", "binary", "bool", "int", "float", "null", "timestamp"];
+
+type Read<T> = Result<T, SyntaxError>;
+
+pub fn parse(text: &str, file: u32) -> Read<Expr> {
+    let mut offsets = Vec::new();
+    if !text.is_ascii() {
+        offsets.extend(text.char_indices().map(|(offset, _)| offset));
+    }
+
+    let mut reader = Reader {
+        text,
+        file,
+        events: Parser::new_from_str(text),
+        offsets,
+        anchors: FxHashMap::default(),
+        copied_bytes: 0,
+        depth: 0,
+    };
+    reader.document()
+}
+
+/// The offset of the next thing that is not a space or a comment.
+pub fn next_token(text: &str, offset: usize) -> usize {
+    let mut rest = text[offset..].trim_start_matches([' ', '\t', '\r', '\n']);
+    while rest.starts_with('#') {
+        let line_end = rest.find(['\r', '\n']).unwrap_or(rest.len());
+        rest = rest[line_end..].trim_start_matches([' ', '\t', '\r', '\n']);
+    }
+    text.len() - rest.len()
+}
+
+/// Where a node's content starts, past any anchor and tag.
+fn content_start(text: &str, mut offset: usize) -> usize {
+    while text[offset..].starts_with(['&', '!']) {
+        let length = text[offset..].find([' ', '\t', '\r', '\n', ',', ']', '}']);
+        offset = next_token(text, length.map_or(text.len(), |length| offset + length));
+    }
+    offset
+}
+
+/// The length of the quoted scalar that `text` starts with.
+fn quoted_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let mut length = 1;
+    loop {
+        length += match (bytes.first(), bytes.get(length..).unwrap_or_default()) {
+            (_, []) => return text.len(),
+            (Some(b'"'), [b'\\', ..]) | (Some(b'\''), [b'\'', b'\'', ..]) => 2,
+            (Some(quote), [byte, ..]) if byte == quote => return length + 1,
+            _ => 1,
+        };
+    }
+}
+
+struct Step<'t> {
+    event: Event<'t>,
+    /// The end may take in spaces and comments after it.
+    range: Range<usize>,
+}
+
+struct Reader<'t> {
+    text: &'t str,
+    file: u32,
+    events: Parser<'t, StrInput<'t>>,
+    /// The byte of each character, as the parser counts characters. Empty for ASCII.
+    offsets: Vec<usize>,
+    anchors: FxHashMap<usize, Expr>,
+    copied_bytes: usize,
+    depth: usize,
+}
+
+impl<'t> Reader<'t> {
+    fn error(&self, offset: usize, cause: &str) -> SyntaxError {
+        SyntaxError::at(self.text, offset, cause)
+    }
+
+    fn offset(&self, marker: Marker) -> usize {
+        if self.offsets.is_empty() {
+            return marker.index().min(self.text.len());
+        }
+        self.offsets
+            .get(marker.index())
+            .copied()
+            .unwrap_or(self.text.len())
+    }
+
+    fn step(&mut self) -> Read<Step<'t>> {
+        match self.events.next_event() {
+            Some(Ok((event, span))) => Ok(Step {
+                event,
+                range: self.offset(span.start)..self.offset(span.end),
+            }),
+            Some(Err(error)) => Err(self.error(self.offset(*error.marker()), error.info())),
+            None => Err(self.error(self.text.len(), "the YAML ends too soon")),
+        }
+    }
+
+    fn document(&mut self) -> Read<Expr> {
+        let _stream_start = self.step()?;
+        if self.step()?.event == Event::StreamEnd {
+            return Err(self.error(0, "there is no YAML document"));
+        }
+
+        let first = self.step()?;
+        let root = self.node(first, 0..0)?;
+
+        let _document_end = self.step()?;
+        let after = self.step()?;
+        if after.event != Event::StreamEnd {
+            return Err(self.error(
+                after.range.start,
+                "Terraform reads only one YAML document from a file",
+            ));
+        }
+        Ok(root)
+    }
+
+    /// `indicator` is where the node is, if nothing is written for it.
+    fn node(&mut self, step: Step<'t>, indicator: Range<usize>) -> Read<Expr> {
+        let start = step.range.start;
+        self.depth += 1;
+        if self.depth > NESTING_LIMIT {
+            return Err(self.error(start, TOO_DEEP));
+        }
+
+        let (expr, anchor) = match step.event {
+            Event::Alias(anchor) => (self.alias(anchor, step.range)?, 0),
+            Event::Scalar(text, style, anchor, tag) => {
+                let tag = self.tag(tag.as_deref(), &SCALAR_TAGS, start)?;
+                let is_left_out =
+                    text.is_empty() && style == ScalarStyle::Plain && anchor == 0 && tag.is_none();
+                let expr = if is_left_out {
+                    Expr::new(
+                        Span::of(self.file, indicator),
+                        ExprKind::Literal(Value::Null),
+                    )
+                } else {
+                    self.scalar(&text, style, tag, step.range)?
+                };
+                (expr, anchor)
+            }
+            Event::SequenceStart(anchor, tag) => {
+                self.tag(tag.as_deref(), &["seq"], start)?;
+                (self.sequence(step.range, indicator)?, anchor)
+            }
+            Event::MappingStart(anchor, tag) => {
+                self.tag(tag.as_deref(), &["map"], start)?;
+                (self.mapping(step.range)?, anchor)
+            }
+            _ => return Err(self.error(start, "expected a value")),
+        };
+
+        if anchor != 0 {
+            self.count_copy(&expr, start)?;
+            self.anchors.insert(anchor, expr.clone());
+        }
+        self.depth -= 1;
+        Ok(expr)
+    }
+
+    fn tag(
+        &self,
+        tag: Option<&Tag>,
+        known: &[&'static str],
+        offset: usize,
+    ) -> Read<Option<&'static str>> {
+        let Some(tag) = tag else {
+            return Ok(None);
+        };
+        match known
+            .iter()
+            .find(|name| tag.is_yaml_core_schema() && tag.suffix == **name)
+        {
+            Some(name) => Ok(Some(name)),
+            None => Err(self.error(offset, "Terraform does not know this tag")),
+        }
+    }
+
+    fn alias(&mut self, anchor: usize, range: Range<usize>) -> Read<Expr> {
+        let Some(named) = self.anchors.get(&anchor).cloned() else {
+            return Err(self.error(range.start, "this alias is inside what it names"));
+        };
+        self.count_copy(&named, range.start)?;
+        Ok(Expr {
+            outer: Span::of(self.file, range),
+            ..named
+        })
+    }
+
+    fn count_copy(&mut self, copy: &Expr, offset: usize) -> Read<()> {
+        let mut waiting = vec![(copy, self.depth)];
+        while let Some((expr, depth)) = waiting.pop() {
+            self.copied_bytes +=
+                size_of::<Expr>() + expr.literal().and_then(Value::scalar).map_or(0, str::len);
+            if self.copied_bytes > MOST_COPIED_BYTES {
+                return Err(self.error(offset, "aliases stand for more than 64 MB of values"));
+            }
+            if depth > NESTING_LIMIT {
+                return Err(self.error(offset, TOO_DEEP));
+            }
+            waiting.extend(expr.children().into_iter().map(|child| (child, depth + 1)));
+        }
+        Ok(())
+    }
+
+    fn expr(&self, outer_start: usize, content: Range<usize>, kind: ExprKind) -> Expr {
+        Expr {
+            outer: Span::of(self.file, outer_start.min(content.start)..content.end),
+            span: Span::of(self.file, content),
+            kind,
+        }
+    }
+
+    fn scalar(
+        &self,
+        mut text: &str,
+        style: ScalarStyle,
+        tag: Option<&str>,
+        range: Range<usize>,
+    ) -> Read<Expr> {
+        let start = content_start(self.text, range.start).min(range.end);
+        let written = &self.text[start..range.end];
+        let is_quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
+
+        let length = if is_quoted {
+            quoted_length(written)
+        } else {
+            written.trim_end_matches([' ', '\t', '\r', '\n']).len()
+        };
+
+        // The parser supplies a line end that the file lacks, and Terraform does not.
+        let last_line = written.rsplit('\n').next().unwrap_or_default();
+        let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
+        if is_block && range.end == self.text.len() && !last_line.trim().is_empty() {
+            text = text.strip_suffix('\n').unwrap_or(text);
+        }
+
+        let kind =
+            scalar::resolve(text, is_quoted, tag).map_err(|cause| self.error(start, cause))?;
+        Ok(self.expr(range.start, start..start + length, kind))
+    }
+
+    /// The `:` or `-` that comes next, or else an empty range.
+    fn indicator(&self, symbol: char, offset: usize) -> Range<usize> {
+        let start = next_token(self.text, offset);
+        if self.text[start..].starts_with(symbol) {
+            start..start + 1
+        } else {
+            offset..offset
+        }
+    }
+
+    fn sequence(&mut self, opening: Range<usize>, indicator: Range<usize>) -> Read<Expr> {
+        // For dashes in their key's own column, the parser points past the first dash.
+        let after_indicator = content_start(self.text, next_token(self.text, indicator.end));
+        let mut start = content_start(self.text, opening.start);
+        if !indicator.is_empty() && self.text[after_indicator..].starts_with('-') {
+            start = after_indicator;
+        }
+        let is_flow = self.text[start..].starts_with('[');
+
+        let mut elements = Vec::new();
+        let mut end = start;
+        loop {
+            let step = self.step()?;
+            if step.event == Event::SequenceEnd {
+                end = if is_flow {
+                    self.closing(']', end.max(start + 1))
+                } else {
+                    end
+                };
+                return Ok(self.expr(opening.start, start..end, ExprKind::List(elements)));
+            }
+
+            let element = self.node(step, self.indicator('-', end))?;
+            end = end.max(element.outer.end);
+            elements.push(element);
+        }
+    }
+
+    /// The end of a flow collection whose last item ends at `offset`.
+    fn closing(&self, bracket: char, offset: usize) -> usize {
+        let after_comma = self.indicator(',', offset).end;
+        self.indicator(bracket, after_comma).end
+    }
+
+    fn mapping(&mut self, opening: Range<usize>) -> Read<Expr> {
+        // In `&a key: value` the anchor is the key's, and the mapping opens with nothing.
+        let start = if opening.is_empty() {
+            opening.start
+        } else {
+            content_start(self.text, opening.start)
+        };
+        let is_flow = self.text[start..].starts_with('{');
+
+        let mut members = Vec::new();
+        let mut end = start;
+        loop {
+            let step = self.step()?;
+            if step.event == Event::MappingEnd {
+                end = if is_flow {
+                    self.closing('}', end.max(start + 1))
+                } else {
+                    end
+                };
+                return Ok(self.expr(
+                    opening.start,
+                    start..end,
+                    ExprKind::Object(last_of_each(members)),
+                ));
+            }
+
+            let key = self.key(step)?;
+            let step = self.step()?;
+            let value = self.node(step, self.indicator(':', key.outer.end))?;
+            end = end.max(value.outer.end);
+
+            if key.as_str() == Some("<<") {
+                self.merge(value, &mut members)?;
+            } else {
+                members.push((key, value));
+            }
+        }
+    }
+
+    /// A key is read as any scalar is, and then made a string, so `on:` is the key `true`.
+    fn key(&mut self, step: Step<'t>) -> Read<Expr> {
+        let start = step.range.start;
+        let is_scalar = matches!(step.event, Event::Scalar(..));
+        let key = self.node(step, start..start)?;
+
+        match key.literal().and_then(Value::scalar) {
+            Some(name) if is_scalar => Ok(Expr {
+                kind: ExprKind::Literal(Value::string(name.to_owned())),
+                ..key
+            }),
+            _ => Err(self.error(start, "Terraform needs each key to be a string")),
+        }
+    }
+
+    /// Unlike in YAML's own rule, merged members override the ones above them.
+    fn merge(&self, value: Expr, members: &mut Vec<(Expr, Expr)>) -> Read<()> {
+        let offset = value.outer.start;
+        let mappings = match value.kind {
+            ExprKind::List(mappings) => mappings,
+            _ => vec![value],
+        };
+
+        for mapping in mappings {
+            let ExprKind::Object(merged) = mapping.kind else {
+                return Err(self.error(offset, "<< takes a mapping, or a list of them"));
+            };
+            members.extend(merged);
+        }
+        Ok(())
+    }
+}
+
+/// Drops each member that a later one overrides.
+fn last_of_each(mut members: Vec<(Expr, Expr)>) -> Vec<(Expr, Expr)> {
+    let mut seen = FxHashSet::default();
+    members.reverse();
+    members.retain(|(key, _)| seen.insert(key.as_str().map(str::to_owned)));
+    members.reverse();
+    members
+}
