@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::number::Number;
+use super::number::{Number, respell};
 use super::outcome::Failure;
 use crate::model::Value;
 
@@ -10,8 +10,7 @@ pub type Member<'a> = (Cow<'a, str>, Value<'a>);
 
 pub fn text<'v>(value: &'v Value) -> Result<Cow<'v, str>, Failure> {
     match value {
-        // `1.50` and `1e3` become "1.5" and "1000".
-        Value::Number(digits) => Ok(Number::parse(digits)?.text().into()),
+        Value::Number(digits) => respell(digits),
         _ => value.scalar().map(Cow::from).ok_or(Failure::Invalid),
     }
 }

@@ -89,8 +89,8 @@ pub fn concat<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
 
     // Lists are converted to one type if they can be. Tuples never are.
     let may_be_lists = arguments.iter().all(|list| are_uniform(list.elements()));
-    let would_convert = !are_uniform(&joined) && unify(&joined).is_ok();
-    known_if(!(may_be_lists && would_convert))?;
+    let may_convert = !are_uniform(&joined) && unify(&joined) != Err(Failure::Invalid);
+    known_if(!(may_be_lists && may_convert))?;
     Ok(Value::List(joined))
 }
 

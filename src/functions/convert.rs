@@ -20,6 +20,7 @@ pub fn convert<'a>(value: &Value<'a>, to: Primitive) -> Outcome<'a> {
             (Value::Null, _) => Ok(Value::Null),
             (value @ Value::String(_), Primitive::String) => Ok(value.clone()),
             (value, Primitive::String) => Ok(string(text(value)?)),
+            (value @ Value::Number(_), Primitive::Number) => respell_numbers(value),
             (value, Primitive::Number) => Ok(number(value)?.value()),
             (value, Primitive::Bool) => Ok(Value::Bool(flag(value)?)),
         }
@@ -101,7 +102,7 @@ fn same_shape(a: &Value, b: &Value) -> bool {
 /// With every number in Terraform's spelling, so that equal numbers have equal text.
 pub fn respell_numbers<'a>(value: &Value<'a>) -> Outcome<'a> {
     match value {
-        Value::Number(_) => Ok(number(value)?.value()),
+        Value::Number(_) => Ok(Value::Number(text(value)?.into_owned().into())),
         Value::List(elements) => {
             let elements: Result<_, _> = elements.iter().map(respell_numbers).collect();
             Ok(Value::List(elements?))

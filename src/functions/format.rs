@@ -181,20 +181,13 @@ fn fill(format: &str, values: &[&Value]) -> Outcome<'static> {
     Ok(string(filled + rest))
 }
 
-/// Terraform's answer for a bare `null` is an unknown value, and for a typed one an error or "null".
-fn refuse_null(arguments: &[Value]) -> Result<(), Failure> {
-    known_if(!arguments[1..].contains(&Value::Null) || !text(&arguments[0])?.contains('v'))
-}
-
 pub fn format<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
-    refuse_null(arguments)?;
     let values: Vec<&Value> = arguments[1..].iter().collect();
     fill(&text(&arguments[0])?, &values)
 }
 
 /// Lists go element by element, and any other argument is repeated.
 pub fn formatlist<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
-    refuse_null(arguments)?;
     let format = text(&arguments[0])?;
     let columns = &arguments[1..];
 

@@ -1,5 +1,7 @@
 //! Terraform's numbers: binary floating point with 512 bits, written as the shortest decimal that reads back the same.
 
+use std::borrow::Cow;
+
 use bigdecimal::BigDecimal;
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::num_traits::{Pow, Signed, ToPrimitive, Zero};
@@ -31,6 +33,16 @@ fn round_half_even(exact: &BigRational) -> BigInt {
         return &nearest - nearest.signum();
     }
     nearest
+}
+
+/// A numeral as Terraform writes it: `1.50` gives `1.5`, and `1e3` gives `1000`.
+pub fn respell(numeral: &str) -> Result<Cow<'_, str>, Failure> {
+    // Most numerals are spelled so already, and the exact way is slow.
+    let reads_back = |small: f64| small.is_normal() && small.to_string() == numeral;
+    if numeral.parse().is_ok_and(reads_back) {
+        return Ok(numeral.into());
+    }
+    Ok(Number::parse(numeral)?.text().into())
 }
 
 impl Number {
@@ -98,6 +110,12 @@ impl Number {
             && whole.bits() as i64 <= PRECISION_BITS
         {
             return whole.to_string();
+        }
+
+        // A half, a quarter and the like have short, exact decimals.
+        if self.0.numer().bits() + self.0.denom().bits() <= 64 {
+            let places = self.0.denom().bits() as i64 - 1;
+            return self.with_places(places).to_plain_string();
         }
 
         let digits_before_point =

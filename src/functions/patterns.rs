@@ -179,6 +179,13 @@ pub fn replace<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
             .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
         known_if(is_word && !name.is_empty())?;
     }
+    // Nor is `$01` the first group in Go.
+    let mut after_zeros = replacement
+        .split("$0")
+        .skip(1)
+        .chain(replacement.split("${0").skip(1));
+    known_if(!after_zeros.any(|rest| rest.starts_with(|next: char| next.is_ascii_digit())))?;
+
     let references = replacement.matches('$').count();
     known_if(references.saturating_mul(subject.len()) <= MOST_BYTES)?;
 

@@ -135,5 +135,5 @@ pub fn returns_set(name: &str, is_given_a_set: bool) -> bool {
 
 /// Whether a set among the arguments is an error, which [`call`] cannot see.
 pub fn refuses_sets(name: &str) -> bool {
-    ["coalescelist", "concat", "element", "slice"].contains(&short(name))
+    ["coalescelist", "concat", "element", "index", "slice"].contains(&short(name))
 }
