@@ -1,4 +1,8 @@
 //! Naming the change that makes a value unknown.
+//!
+//! If `subnet_id = aws_subnet.a.id` is unknown, the cause is whatever happens to `aws_subnet.a`.
+//! That is certain when the plan has that resource's `id` as unknown too. When the value only
+//! refers to a resource that changes in some other way, naming it is a guess.
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -13,17 +17,23 @@ use crate::trace::node::{Node, Provenance, Reference};
 /// The most causes that one value names. Past that, the list is only a guess at the whole.
 const CAUSES: usize = 32;
 
+type ChangesByName<'a> = FxHashMap<Cow<'a, str>, Vec<&'a Change<'a>>>;
+
+/// Finds the causes of unknown values in one plan. Its indexes are built when first needed.
 pub struct Upstream<'a> {
     plan: &'a Plan<'a>,
     /// The changing resources, by their address, that address without its key, and their block.
-    changing: OnceLock<FxHashMap<Cow<'a, str>, Vec<&'a Change<'a>>>>,
+    changing: OnceLock<ChangesByName<'a>>,
+    /// The changing resources with an unknown value that `relevant_attributes` lists.
     relevant: OnceLock<Vec<&'a Change<'a>>>,
 }
 
+/// The resources whose changes make a value unknown.
 pub struct Causes<'a> {
     pub addresses: Vec<&'a str>,
     /// What happens to them, as the end of a sentence.
     pub fate: &'static str,
+    /// Whether the list may be wrong or incomplete.
     pub guess: bool,
 }
 
@@ -36,126 +46,184 @@ impl<'a> Upstream<'a> {
         }
     }
 
-    fn changing(&self, name: &str) -> &[&'a Change<'a>] {
-        let by_name = self.changing.get_or_init(|| {
-            let mut by_name: FxHashMap<Cow<str>, Vec<_>> = FxHashMap::default();
-            let gives_values = |change: &&Change| {
-                matches!(
-                    change.action,
-                    Action::Create | Action::Replace | Action::Update | Action::Read
-                )
-            };
-            for change in self.plan.changes.iter().filter(gives_values) {
-                let mut names: Vec<Cow<str>> = vec![(&*change.address).into()];
-                if change.address.contains('[') {
-                    let address = Address::parse(&change.address);
-                    names.extend([address.unkeyed.into(), address.block().into()]);
-                    names.dedup();
-                }
-                names
-                    .into_iter()
-                    .for_each(|name| by_name.entry(name).or_default().push(change));
-            }
-            by_name
-        });
-        by_name.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    fn instances(&self, reference: &Reference, own: Option<&Address>) -> &[&'a Change<'a>] {
-        let keyed = |key: &Segment| self.changing(&format!("{}{key}", reference.resource));
-        match (
-            reference.rest.first(),
-            own.and_then(|own| own.resource.key.as_ref()),
-        ) {
-            (Some(key @ (Segment::Key(_) | Segment::Index(_))), _)
-                if !keyed(key).is_empty() || matches!(key, Segment::Index(_)) =>
-            {
-                keyed(key)
-            }
-            // The configuration drops `[each.key]`.
-            (_, Some(key)) if !keyed(key).is_empty() => keyed(key),
-            _ => self.changing(&reference.resource),
-        }
-    }
-
-    /// The changing resources that `value` refers to.
+    /// Finds the changing resources that `value` refers to.
+    ///
+    /// `own` is the resource that has the value, and is `None` for an output.
     pub fn causes_of(&self, value: &Node, own: Option<&Address>) -> Option<Causes<'a>> {
-        let (mut unknown, mut others, mut cut) = (Vec::new(), Vec::new(), false);
+        let mut with_unknown = Vec::new();
+        let mut only_changing = Vec::new();
+        let mut is_cut_short = false;
+
         value.visit(&mut |node| {
             let Provenance::Refers(reference) = &node.provenance else {
                 return;
             };
-            let attribute = reference.rest.iter().find_map(|part| {
-                if let Segment::Name(name) = part {
-                    Some(name)
-                } else {
-                    None
-                }
-            });
             let instances = self.instances(reference, own);
-            cut |= instances.len() > CAUSES;
-            for &change in instances
-                .iter()
-                .take(CAUSES)
-                .filter(|change| own.is_none_or(|own| own.resource.address != change.address))
-            {
-                let mask =
-                    attribute.map_or(change.after_unknown, |name| change.after_unknown.get(name));
-                if mask.may_mark() {
-                    unknown.push(change)
+            is_cut_short |= instances.len() > CAUSES;
+
+            for &change in instances.iter().take(CAUSES) {
+                if own.is_some_and(|own| own.resource.address == change.address) {
+                    continue;
+                }
+
+                if has_unknown(change, attribute_of(reference)) {
+                    with_unknown.push(change);
                 } else {
-                    others.push(change)
+                    only_changing.push(change);
                 }
             }
         });
-        let guess = cut || unknown.is_empty();
-        causes(if unknown.is_empty() { others } else { unknown }, guess)
+
+        if with_unknown.is_empty() {
+            return Causes::of(only_changing).map(Causes::guessed);
+        }
+        let causes = Causes::of(with_unknown)?;
+        if is_cut_short {
+            return Some(causes.guessed());
+        }
+        Some(causes)
     }
 
-    /// Where the trail ends at something that cannot be seen, such as a local without the source, the
-    /// plan's `relevant_attributes` say what the pending changes refer to.
+    /// Guesses the causes of a value that goes through a local, which a plan does not describe.
+    ///
+    /// The plan's `relevant_attributes` list all that its pending changes refer to, so the cause is
+    /// likely among them.
     pub fn likely_causes(&self, value: &Node, own: &Address) -> Option<Causes<'a>> {
-        let mut ends_unseen = false;
-        value.visit(&mut |node| ends_unseen |= node.hops().any(|name| name.starts_with("local.")));
-        let relevant = self.relevant.get_or_init(|| {
-            let listed = self.plan.relevant_attributes.value();
-            let unknown = listed.elements().iter().flat_map(|item| {
-                let attribute = item.get("attribute").at(Some(0)).as_str();
-                let instances = self
-                    .changing(item.get("resource").as_str().unwrap_or_default())
-                    .iter()
-                    .take(CAUSES)
-                    .copied();
-                instances.filter(move |change| {
-                    attribute
-                        .map_or(change.after_unknown, |name| change.after_unknown.get(name))
-                        .may_mark()
-                })
-            });
-            unknown.take(CAUSES).collect()
-        });
-        let others = relevant
-            .iter()
-            .copied()
-            .filter(|change| ends_unseen && change.address != own.resource.address);
-        causes(others.collect(), true)
+        let mut uses_local = false;
+        value.visit(&mut |node| uses_local |= node.hops().any(|name| name.starts_with("local.")));
+        if !uses_local {
+            return None;
+        }
+
+        let mut others = self.relevant.get_or_init(|| self.find_relevant()).clone();
+        others.retain(|change| change.address != own.resource.address);
+        Causes::of(others).map(Causes::guessed)
+    }
+
+    /// The changing instances that `reference` can mean.
+    fn instances(&self, reference: &Reference, own: Option<&Address>) -> &[&'a Change<'a>] {
+        match reference.rest.first() {
+            Some(index @ Segment::Index(_)) => return self.changing_instance(reference, index),
+            // Is `["x"]` an instance's key or an attribute's name? A key, if that instance changes.
+            Some(key @ Segment::Key(_)) => {
+                let instance = self.changing_instance(reference, key);
+                if !instance.is_empty() {
+                    return instance;
+                }
+            }
+            _ => {}
+        }
+
+        // The plan's configuration drops `[each.key]`, so try the key of the resource that refers.
+        if let Some(own_key) = own.and_then(|own| own.resource.key.as_ref()) {
+            let instance = self.changing_instance(reference, own_key);
+            if !instance.is_empty() {
+                return instance;
+            }
+        }
+
+        self.changing(&reference.resource)
+    }
+
+    fn changing_instance(&self, reference: &Reference, key: &Segment) -> &[&'a Change<'a>] {
+        self.changing(&format!("{}{key}", reference.resource))
+    }
+
+    /// The changing instances that go by `name`.
+    fn changing(&self, name: &str) -> &[&'a Change<'a>] {
+        let by_name = self.changing.get_or_init(|| index_changing(self.plan));
+        by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn find_relevant(&self) -> Vec<&'a Change<'a>> {
+        let mut relevant = Vec::new();
+
+        for item in self.plan.relevant_attributes.value().elements() {
+            let resource = item.get("resource").as_str().unwrap_or_default();
+            let attribute = item.get("attribute").at(Some(0)).as_str();
+
+            for &change in self.changing(resource).iter().take(CAUSES) {
+                if has_unknown(change, attribute) {
+                    relevant.push(change);
+                }
+                if relevant.len() == CAUSES {
+                    return relevant;
+                }
+            }
+        }
+        relevant
     }
 }
 
-fn causes<'a>(mut changes: Vec<&'a Change<'a>>, guess: bool) -> Option<Causes<'a>> {
-    changes.sort_by_key(|change| &change.address);
-    changes.dedup_by_key(|change| &change.address);
-    let fate = match &changes[..] {
-        [] => return None,
-        [only] if only.action == Action::Replace => "which is replaced",
-        [only] if only.action == Action::Create => "which is yet to be created",
-        [only] if only.action == Action::Read => "which is read only during apply",
-        [_] => "which changes",
-        _ => "which change",
-    };
-    Some(Causes {
-        addresses: changes.iter().map(|change| &*change.address).collect(),
-        fate,
-        guess,
+impl<'a> Causes<'a> {
+    /// Describes `changes` as certain causes, if there are any.
+    fn of(mut changes: Vec<&'a Change<'a>>) -> Option<Causes<'a>> {
+        changes.sort_by_key(|change| &change.address);
+        changes.dedup_by_key(|change| &change.address);
+
+        let fate = match &changes[..] {
+            [] => return None,
+            [only] if only.action == Action::Replace => "which is replaced",
+            [only] if only.action == Action::Create => "which is yet to be created",
+            [only] if only.action == Action::Read => "which is read only during apply",
+            [_] => "which changes",
+            _ => "which change",
+        };
+
+        Some(Causes {
+            addresses: changes.iter().map(|change| &*change.address).collect(),
+            fate,
+            guess: false,
+        })
+    }
+
+    fn guessed(self) -> Causes<'a> {
+        Causes {
+            guess: true,
+            ..self
+        }
+    }
+}
+
+/// Files each change that gives a resource new values under every name that can refer to it.
+fn index_changing<'a>(plan: &'a Plan<'a>) -> ChangesByName<'a> {
+    let mut by_name = ChangesByName::default();
+
+    for change in &plan.changes {
+        let gives_values = matches!(
+            change.action,
+            Action::Create | Action::Replace | Action::Update | Action::Read
+        );
+        if !gives_values {
+            continue;
+        }
+
+        let mut names = vec![Cow::Borrowed(&*change.address)];
+        if change.address.contains('[') {
+            let address = Address::parse(&change.address);
+            names.extend([address.unkeyed.into(), address.block().into()]);
+            names.dedup();
+        }
+
+        for name in names {
+            by_name.entry(name).or_default().push(change);
+        }
+    }
+    by_name
+}
+
+/// The top-level attribute that a reference reads, unless it takes the whole resource.
+fn attribute_of(reference: &Reference) -> Option<&str> {
+    reference.rest.iter().find_map(|segment| match segment {
+        Segment::Name(name) => Some(&**name),
+        _ => None,
     })
+}
+
+/// Whether a change leaves some of `attribute` unknown, or some of the resource if none is named.
+fn has_unknown(change: &Change, attribute: Option<&str>) -> bool {
+    match attribute {
+        Some(name) => change.after_unknown.get(name).may_mark(),
+        None => change.after_unknown.may_mark(),
+    }
 }
