@@ -1,43 +1,56 @@
-//! Findings about a whole resource or output.
+//! Rows about a whole resource or output, and not about one of its attributes.
 
 use super::RawRow;
 use crate::hcl::syntax::Block;
-use crate::model::{Address, Mark, Sides, Value};
+use crate::model::{Address, Mark, Raw, Value};
 use crate::plan::{Action, Mode, Resource};
 use crate::provider::NAMING_ARGUMENTS;
 use crate::secrets::names::SECRET_ID_TYPES;
 use crate::triage::{Impact, Reason};
 
-/// Imports and moves, which can come with any action.
+/// Makes the rows for an import and for a move, which can come with any action.
 pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<RawRow<'a>> {
-    let mut raw_rows = Vec::new();
-    if let Some(importing) = resource.change.uncommon().importing {
-        let mut raw = RawRow::whole(Impact::State, Reason::Import);
-        let id = ["id", "identity"]
-            .into_iter()
-            .map(|key| importing.get(key).value())
-            .find(|id| !id.is_null_or_absent());
-        raw.values.live = id.unwrap_or_default();
-        if SECRET_ID_TYPES.contains(&Address::parse(&resource.change.address).resource_type()) {
-            raw.values.live.set_mark(Mark::Terraform);
+    let change = resource.change;
+    let mut rows = Vec::new();
+
+    if let Some(importing) = change.uncommon().importing {
+        let mut row = RawRow::whole(Impact::State, Reason::Import);
+        row.values.live = import_id(importing);
+
+        // Some types, such as `random_password`, are imported by the secret itself.
+        if SECRET_ID_TYPES.contains(&Address::parse(&change.address).resource_type()) {
+            row.values.live.set_mark(Mark::Terraform);
         }
-        raw_rows.push(raw);
+        rows.push(row);
     }
-    if let Some(previous) = resource.change.moved_from() {
-        let mut raw = RawRow::whole(Impact::State, Reason::Move);
-        (raw.values.state, raw.values.planned) = (
-            Value::string(previous),
-            Value::string(&*resource.change.address),
-        );
-        raw_rows.push(raw);
+
+    if let Some(previous) = change.moved_from() {
+        let mut row = RawRow::whole(Impact::State, Reason::Move);
+        row.values.state = Value::string(previous);
+        row.values.planned = Value::string(&*change.address);
+        rows.push(row);
     }
-    raw_rows
+
+    rows
 }
 
-/// The one finding of a resource that comes or goes.
+/// What an `import` block names its object by: an ID, or else a resource identity.
+fn import_id(importing: Raw<'_>) -> Value<'_> {
+    for key in ["id", "identity"] {
+        let id = importing.get(key).value();
+        if !id.is_null_or_absent() {
+            return id;
+        }
+    }
+    Value::Absent
+}
+
+/// Makes the one row of a resource that comes or goes, or of a data source that is yet to be read.
+///
+/// Any other resource gets `None`, and has a row for each attribute instead.
 pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<RawRow<'a>> {
     let change = resource.change;
-    let mut raw = match resource.action {
+    let mut row = match resource.action {
         Action::Create if resource.is_deleted() => RawRow::whole(Impact::Create, Reason::Deleted),
         _ if resource.is_deleted() => RawRow::whole(Impact::None, Reason::Deleted),
         Action::Create => RawRow::whole(Impact::Create, Reason::NotInState),
@@ -50,80 +63,100 @@ pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<RawRow<'a>> {
         Action::Read => RawRow::whole(Impact::State, Reason::DeferredRead),
         _ => return None,
     };
-    raw.why = match &*change.uncommon().action_reason {
-        _ if resource.action == Action::Forget => raw.why,
-        "delete_because_count_index" => "its count no longer reaches this index".into(),
-        "delete_because_each_key" => "its for_each no longer has this key".into(),
-        "delete_because_wrong_repetition" => "its block gained or lost count or for_each".into(),
-        "delete_because_no_module" => "its module instance is no longer in the code".into(),
-        "delete_because_no_move_target" => {
-            "a moved block sends it to an address that the code lacks".into()
-        }
-        "read_because_check_nested" => {
-            "a data source in a check block is read at every apply".into()
-        }
-        _ => raw.why,
-    };
-    raw.drifted = resource.is_deleted();
-    let whole = resource.whole();
-    raw.values = whole.as_ref().map(name_of);
+    row.drifted = resource.is_deleted();
+
+    // A forgotten object can carry a `delete_because_` reason, which would misdescribe it.
+    if resource.action != Action::Forget
+        && let Some(why) = explain_action_reason(&change.uncommon().action_reason)
+    {
+        row.why = why.into();
+    }
+
+    let objects = resource.whole();
+    row.values = objects.as_ref().map(name_of);
     if change.is_deposed() {
-        raw.values.state = Value::Map(vec![(
-            "deposed".into(),
-            Value::string(&*change.uncommon().deposed),
-        )]);
+        let key = Value::string(&*change.uncommon().deposed);
+        row.values.state = Value::Map(vec![("deposed".into(), key)]);
     }
-    raw.object = (resource.action == Action::Create).then(|| Box::new(whole.planned));
-    Some(raw)
+    if resource.action == Action::Create {
+        row.object = Some(Box::new(objects.planned));
+    }
+
+    Some(row)
 }
 
-/// Only what names an object: the rest would expose values that no row needs.
+/// Puts an `action_reason` into words, where it says more than the row's own reason does.
+fn explain_action_reason(action_reason: &str) -> Option<&'static str> {
+    let why = match action_reason {
+        "delete_because_count_index" => "its count no longer reaches this index",
+        "delete_because_each_key" => "its for_each no longer has this key",
+        "delete_because_wrong_repetition" => "its block gained or lost count or for_each",
+        "delete_because_no_module" => "its module instance is no longer in the code",
+        "delete_because_no_move_target" => {
+            "a moved block sends it to an address that the code lacks"
+        }
+        "read_because_check_nested" => "a data source in a check block is read at every apply",
+        _ => return None,
+    };
+    Some(why)
+}
+
+/// Cuts an object down to the one attribute that names it, so as to expose no other value.
 fn name_of<'a>(object: &Value<'a>) -> Value<'a> {
-    let holders = [object, object.get("metadata").at(Some(0))];
-    let mut names = NAMING_ARGUMENTS
-        .iter()
-        .flat_map(|name| holders.map(|holder| (*name, holder.get(name))));
-    match names.find(|(_, value)| value.as_str().is_some_and(|text| !text.is_empty())) {
-        _ if object.is_null_or_absent() => Value::Absent,
-        _ if object.mark().is_some() => object.clone(),
-        found => Value::Map(
-            found
-                .map(|(name, value)| (name.into(), value.clone()))
-                .into_iter()
-                .collect(),
-        ),
+    if object.is_null_or_absent() {
+        return Value::Absent;
     }
+    // Taking an attribute out of an object that is secret as a whole would lose the mark.
+    if object.mark().is_some() {
+        return object.clone();
+    }
+
+    // Kubernetes objects have their name in a `metadata` block.
+    let metadata = object.get("metadata").at(Some(0));
+    for &argument in NAMING_ARGUMENTS {
+        for holder in [object, metadata] {
+            let name = holder.get(argument);
+            if name.as_str().is_some_and(|text| !text.is_empty()) {
+                return Value::Map(vec![(argument.into(), name.clone())]);
+            }
+        }
+    }
+    Value::Map(Vec::new())
 }
 
-/// The finding that accounts for an action which the attributes do not.
+/// Makes a row for an action that the rows of the `attributes` do not account for.
+///
+/// Without it, a pending change could have no row, and the gate would pass.
 pub fn unexplained<'a>(resource: &Resource, attributes: &[RawRow]) -> Option<RawRow<'a>> {
-    let has = |test: &dyn Fn(Impact) -> bool| attributes.iter().any(|raw| test(raw.impact));
-    match (resource.action, &*resource.change.uncommon().action_reason) {
-        (Action::Replace, "replace_because_tainted") => {
-            Some(RawRow::whole(Impact::Replace, Reason::Tainted))
+    match resource.action {
+        Action::Replace => unexplained_replacement(resource, attributes),
+        Action::Update if attributes.iter().all(|row| row.impact == Impact::None) => {
+            Some(RawRow::whole(Impact::Update, Reason::Unexplained))
         }
-        (Action::Replace, _) if has(&|impact| impact == Impact::Replace) => None,
-        (Action::Replace, "replace_by_triggers") => {
-            Some(RawRow::whole(Impact::Replace, Reason::ReplaceTriggered))
-        }
-        (Action::Replace, "replace_by_request") => {
-            Some(RawRow::whole(Impact::Replace, Reason::ReplaceRequested))
-        }
-        (Action::Replace, _) => Some(
-            RawRow::whole(Impact::Replace, Reason::Unexplained)
-                .because("the plan does not say which value forces the replacement"),
-        ),
-        (Action::Unknown, _) => Some(
+        Action::Unknown => Some(
             RawRow::whole(Impact::Update, Reason::Unexplained)
                 .because("the plan has an action that this release does not know"),
         ),
-        (Action::Update, _) if !has(&|impact| impact != Impact::None) => {
-            Some(RawRow::whole(Impact::Update, Reason::Unexplained))
-        }
         _ => None,
     }
 }
 
+fn unexplained_replacement<'a>(resource: &Resource, attributes: &[RawRow]) -> Option<RawRow<'a>> {
+    let is_forced = attributes.iter().any(|row| row.impact == Impact::Replace);
+
+    let row = match &*resource.change.uncommon().action_reason {
+        // Mending the attributes would not save a tainted object, so the taint always gets a row.
+        "replace_because_tainted" => RawRow::whole(Impact::Replace, Reason::Tainted),
+        _ if is_forced => return None,
+        "replace_by_triggers" => RawRow::whole(Impact::Replace, Reason::ReplaceTriggered),
+        "replace_by_request" => RawRow::whole(Impact::Replace, Reason::ReplaceRequested),
+        _ => RawRow::whole(Impact::Replace, Reason::Unexplained)
+            .because("the plan does not say which value forces the replacement"),
+    };
+    Some(row)
+}
+
+/// Makes the row of a root output that changes. `declaration` is its `output` block, if known.
 pub fn output<'a>(output: &Resource<'a, 'a>, declaration: Option<&Block>) -> RawRow<'a> {
     let mut values = output.whole();
     let why = match output.action {
@@ -135,26 +168,21 @@ pub fn output<'a>(output: &Resource<'a, 'a>, declaration: Option<&Block>) -> Raw
         }
         _ => Reason::Output.meaning(),
     };
-    // Plans before 0.15 have no masks.
-    if declaration.is_some_and(Block::is_sensitive)
-        || values.each().iter().any(|value| value.holds_secret())
-    {
-        values
-            .each_mut()
-            .into_iter()
-            .filter(|value| !value.is_null_or_absent())
-            .for_each(|value| value.set_mark(Mark::Terraform));
-    }
-    let values: Sides<Value> = values.map(|value| {
+
+    // An output is secret as a whole or not at all. Plans before Terraform 0.15 have no masks, so
+    // there only the declaration tells.
+    let is_secret = declaration.is_some_and(Block::is_sensitive)
+        || values.each().iter().any(|value| value.holds_secret());
+
+    for value in values.each_mut() {
         if value.is_null_or_absent() {
-            Value::Absent
-        } else {
-            value
+            *value = Value::Absent;
+        } else if is_secret {
+            value.set_mark(Mark::Terraform);
         }
-    });
-    RawRow {
-        values,
-        ..RawRow::whole(Impact::State, Reason::Output)
     }
-    .because(why)
+
+    let mut row = RawRow::whole(Impact::State, Reason::Output).because(why);
+    row.values = values;
+    row
 }
