@@ -1,4 +1,6 @@
-//! Saying why each difference exists. Findings still hold raw values, and must not be printed.
+//! Saying why each difference exists.
+//!
+//! The [`RawRow`]s that are made here still hold secrets, and must be redacted before they are shown.
 
 mod attribute;
 mod declared;
@@ -10,6 +12,8 @@ use std::borrow::Cow;
 
 pub use upstream::Upstream;
 
+use self::replacement::Suspect;
+use self::upstream::Causes;
 use super::{Impact, Reason};
 use crate::config::{Config, PlanConfig};
 use crate::diff::{self, Difference, LeafKind};
@@ -17,29 +21,33 @@ use crate::model::{Address, Path, Sides, Value};
 use crate::plan::{Action, Resource};
 use crate::trace::{Evaluator, Origin};
 
+/// A classified difference, with its values as the plan has them.
 #[derive(Clone, Debug)]
 pub struct RawRow<'a> {
     pub impact: Impact,
     pub reason: Reason,
-    /// Empty for a whole resource.
+    /// The attribute. It has no steps if the row is about a whole resource or an output.
     pub path: Path<'a>,
     pub values: Sides<Value<'a>>,
     pub kind: LeafKind,
-    /// State and live differ, and it is neither noise nor provably ignored.
+    /// Whether state and live differ in a way that is neither noise nor provably ignored.
     pub drifted: bool,
-    /// The evidence for the reason is missing.
+    /// Whether the reason is only likely, because the evidence for it is missing.
     pub guess: bool,
     /// The evidence, where there is more to say than the reason does. It holds no text from the plan.
     pub why: Cow<'static, str>,
     /// The resources whose changes make this value unknown.
     pub causes: Vec<&'a str>,
+    /// Where the code sets the value, or declares the resource.
     pub origin: Option<Box<Origin>>,
+    /// Whether it lies in an attribute such as `tags_all`, which repeats another.
     pub in_mirror: bool,
     /// All of an object that is to be created, of which `values` has only the name.
     pub object: Option<Box<Value<'a>>>,
 }
 
 impl<'a> RawRow<'a> {
+    /// Starts a row that has no attribute and no values.
     pub fn whole(impact: Impact, reason: Reason) -> RawRow<'a> {
         RawRow {
             impact,
@@ -57,6 +65,7 @@ impl<'a> RawRow<'a> {
         }
     }
 
+    /// Replaces the reason's general explanation with a particular one.
     fn because(self, why: impl Into<Cow<'static, str>>) -> RawRow<'a> {
         RawRow {
             why: why.into(),
@@ -65,9 +74,13 @@ impl<'a> RawRow<'a> {
     }
 }
 
-/// Holds evaluators, which remember what they have worked out, so each thread needs its own.
+/// Turns resources and outputs into rows.
+///
+/// Its evaluators remember what they have worked out, so each thread needs its own.
 pub struct Classifier<'s, 'a> {
+    /// Evaluates the source files, if they were found.
     written: Option<Evaluator<'s>>,
+    /// Evaluates the plan's own `configuration`, which is always there but says less.
     from_plan: Evaluator<'s>,
     upstream: &'s Upstream<'a>,
 }
@@ -87,6 +100,8 @@ impl<'s, 'a> Classifier<'s, 'a> {
         }
     }
 
+    /// Makes all the rows of one resource.
+    ///
     /// `prepare` sees the values before they are compared, and may mark more of them as secret.
     pub fn resource(
         &self,
@@ -94,32 +109,39 @@ impl<'s, 'a> Classifier<'s, 'a> {
         prepare: &dyn Fn(&mut Value<'a>),
     ) -> Vec<RawRow<'a>> {
         let address = Address::parse(&resource.change.address);
-        let mut raw_rows = whole::bookkeeping(resource);
-        if let Some(mut raw) = whole::lifecycle(resource) {
-            raw.drifted |= resource.has_drift()
-                && self
-                    .attributes(resource, &address, prepare)
-                    .iter()
-                    .any(|found| found.drifted);
-            raw.object.iter_mut().for_each(|object| prepare(object));
-            raw_rows.push(raw);
+        let mut rows = whole::bookkeeping(resource);
+
+        if let Some(mut row) = whole::lifecycle(resource) {
+            // Its attributes get no rows, so this one must tell if any of them drifted.
+            if resource.has_drift() {
+                let attributes = self.attributes(resource, &address, prepare);
+                row.drifted |= attributes.iter().any(|attribute| attribute.drifted);
+            }
+            if let Some(object) = &mut row.object {
+                prepare(object);
+            }
+            rows.push(row);
         } else {
             let attributes = self.attributes(resource, &address, prepare);
-            raw_rows.extend(whole::unexplained(resource, &attributes));
-            raw_rows.extend(attributes);
+            rows.extend(whole::unexplained(resource, &attributes));
+            rows.extend(attributes);
         }
-        if let Some((config, block)) = self
-            .written
-            .as_ref()
-            .and_then(|code| Some((code.config, code.config.block(&address)?)))
+
+        // A row about the whole resource points at the resource's block.
+        if let Some(written) = &self.written
+            && let Some(block) = written.config.block(&address)
         {
-            for raw in raw_rows.iter_mut().filter(|raw| raw.path.0.is_empty()) {
-                raw.origin = config.origin_at(block.span, block).map(Box::new);
+            for row in &mut rows {
+                if row.path.0.is_empty() {
+                    row.origin = written.config.origin_at(block.span, block).map(Box::new);
+                }
             }
         }
-        raw_rows
+
+        rows
     }
 
+    /// Makes a row for each attribute that differs.
     fn attributes(
         &self,
         resource: &Resource<'a, 'a>,
@@ -127,68 +149,77 @@ impl<'s, 'a> Classifier<'s, 'a> {
         prepare: &dyn Fn(&mut Value<'a>),
     ) -> Vec<RawRow<'a>> {
         let mut values = resource.differing(crate::secrets::guess::companions);
-        values
-            .planned
-            .take_if(|_| matches!(resource.action, Action::Delete | Action::Forget));
-        values
-            .state
-            .iter_mut()
-            .chain([&mut values.live])
-            .chain(&mut values.planned)
-            .for_each(prepare);
-        let mut leaves = diff::leaves(values.sides());
-        leaves.retain(|leaf| {
-            !leaf.path.0.is_empty()
-                && (leaf.kind != LeafKind::Mark || resource.action == Action::Update)
-        });
+
+        // An object that goes has no planned values, and only its drift is of interest.
+        if matches!(resource.action, Action::Delete | Action::Forget) {
+            values.planned = None;
+        }
+
+        if let Some(state) = &mut values.state {
+            prepare(state);
+        }
+        prepare(&mut values.live);
+        if let Some(planned) = &mut values.planned {
+            prepare(planned);
+        }
+
+        let leaves = diff::leaves(values.sides());
         let mut rules = attribute::Rules::new(self, resource, address, values.sides().planned);
-        let mut mirrors = Vec::new();
-        let mut raw_rows = Vec::with_capacity(leaves.len());
+        let mut rows = Vec::with_capacity(leaves.len());
+        let mut suspects = Vec::new();
+
         for mut leaf in leaves {
-            if resource.action == Action::Replace {
-                mirrors.push((
-                    std::mem::take(&mut leaf.mirrored_at),
-                    leaf.change != Difference::Same,
-                ));
+            // A change of sensitivity alone is worth a row only where it may explain an update.
+            let is_idle_mark = leaf.kind == LeafKind::Mark && resource.action != Action::Update;
+            if leaf.path.0.is_empty() || is_idle_mark {
+                continue;
             }
-            raw_rows.push(rules.apply(leaf));
+
+            if resource.action == Action::Replace {
+                let mirrored_at = std::mem::take(&mut leaf.mirrored_at);
+                if leaf.change != Difference::Same {
+                    let row = rows.len();
+                    suspects.push(Suspect { row, mirrored_at });
+                }
+            }
+            rows.push(rules.apply(leaf));
         }
+
         if resource.action == Action::Replace {
-            replacement::mark_forcing(resource.change, &mut raw_rows, &mirrors);
+            replacement::mark_forcing(resource.change, &mut rows, &suspects);
         }
-        raw_rows
+        rows
     }
 
+    /// Makes the row of a root output that changes.
     pub fn output(&self, output: &Resource<'a, 'a>) -> RawRow<'a> {
         let name = output.change.address.trim_start_matches("output.");
-        let mut raw = whole::output(
-            output,
-            self.from_plan
-                .config
-                .module("")
-                .and_then(|root| root.outputs.get(name)),
-        );
-        if raw.values.planned.holds_unknown() {
-            let values = self
-                .written
-                .iter()
-                .chain([&self.from_plan])
-                .filter_map(|code| code.root_output(name));
-            let found = values
-                .filter_map(|value| self.upstream.causes_of(&value, None))
-                .next();
-            raw.causes = found
-                .filter(|causes| !causes.guess)
-                .map(|causes| causes.addresses)
-                .unwrap_or_default();
-        }
-        if let Some((config, block)) = self
-            .written
-            .as_ref()
-            .and_then(|code| Some((code.config, code.config.module("")?.outputs.get(name)?)))
+        let root_module = self.from_plan.config.module("");
+        let mut row = whole::output(output, root_module.and_then(|root| root.outputs.get(name)));
+
+        if row.values.planned.holds_unknown()
+            && let Some(causes) = self.causes_of_output(name)
+            && !causes.guess
         {
-            raw.origin = config.origin_at(block.span, block).map(Box::new);
+            row.causes = causes.addresses;
         }
-        raw
+
+        if let Some(written) = &self.written
+            && let Some(root) = written.config.module("")
+            && let Some(block) = root.outputs.get(name)
+        {
+            row.origin = written.config.origin_at(block.span, block).map(Box::new);
+        }
+
+        row
+    }
+
+    /// Finds what makes an output unknown, from the source or failing that from the plan.
+    fn causes_of_output(&self, name: &str) -> Option<Causes<'a>> {
+        self.written
+            .iter()
+            .chain([&self.from_plan])
+            .filter_map(|evaluator| evaluator.root_output(name))
+            .find_map(|value| self.upstream.causes_of(&value, None))
     }
 }
