@@ -1,7 +1,7 @@
 //! Cutting long values down to the parts that differ. This sees only values that are already redacted.
 //!
 //! Three long values cut at their ends would often look the same. So a document or a text of several
-//! lines is shown as a list of its [hunks], and anything else from just before the first difference:
+//! lines is shown as a list of its [`Hunk`]s, and anything else from just before the first difference:
 //!
 //! ```text
 //! live      '…Statement[0].Effect: "Allow"…'     '…role/service-role/deploy-blue'
