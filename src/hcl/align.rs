@@ -1,143 +1,203 @@
 //! Lining up `=` and trailing comments as `terraform fmt` does, in the runs of lines that an edit touched.
+//!
+//! A run is the items of one body, object or list that are on consecutive lines. Comments line up
+//! within each stretch of a run in which every line has one.
+//!
+//! ```text
+//! name    = "web" # first run
+//! enabled = true  # first run
+//! tags = {
+//!   team = "edge"
+//! }
+//! ```
 
 use std::ops::Range;
 
-use super::syntax::{self, Body, Dialect, Expr, ExprKind, Span, line_around};
+use super::syntax::{Body, Dialect, Expr, ExprKind, Span, comment_start, line_around};
+use super::{parse, replaced};
+
+type Cut = (Range<usize>, String);
 
 /// Nothing, if the text does not parse.
 pub fn all_aligned(text: &str) -> Option<String> {
-    let body = crate::hcl::parse(text, Dialect::Native, false, 0).ok()?;
+    let body = parse(text, Dialect::Native, false, 0).ok()?;
     Some(aligned(text, &body, std::slice::from_ref(&(0..text.len()))))
 }
 
 /// `touched` is in order.
 pub fn aligned(text: &str, body: &Body, touched: &[Range<usize>]) -> String {
-    let is_touched = |lines: Range<usize>| {
-        touched[touched.partition_point(|range| range.end < lines.start)..]
-            .first()
-            .is_some_and(|range| range.start <= lines.end)
-    };
     let mut groups = Vec::new();
-    collect(body, &mut groups);
-    let (mut cuts, mut runs) = (Vec::new(), Vec::new());
-    for group in &groups {
-        let lines: Vec<AlignedLine> = group
+    collect_groups(body, &mut groups);
+
+    let mut cuts = Vec::new();
+    for group in groups {
+        let lines: Vec<Line> = group
             .iter()
-            .filter_map(|item| AlignedLine::of(text, *item))
+            .filter_map(|item| Line::of(text, item))
             .collect();
-        runs.extend(
-            lines
-                .chunk_by(|above, below| above.next == below.start)
-                .filter(|run| is_touched(run[0].start..run[run.len() - 1].next))
-                .map(<[AlignedLine]>::to_vec),
-        );
-    }
-    for run in runs {
-        let width = |range: Range<usize>| text[range].chars().count();
-        let column = run
-            .iter()
-            .filter_map(|line| Some(width(line.start..line.equals.as_ref()?.start)))
-            .max()
-            .unwrap_or(0);
-        let mut code_widths = Vec::new();
-        for line in &run {
-            let mut code_width = width(line.start..line.code_end);
-            if let Some(gap) = &line.equals {
-                let padding = column + 1 - width(line.start..gap.start);
-                code_width = code_width + padding - gap.len();
-                cuts.push((gap.clone(), " ".repeat(padding)));
+        for run in lines.chunk_by(|above, below| above.next == below.start) {
+            if meets(touched, run[0].start..run[run.len() - 1].next) {
+                align_run(text, run, &mut cuts);
             }
-            code_widths.push((line, code_width));
-        }
-        for commented in code_widths.split(|(line, _)| line.comment.is_none()) {
-            let column = commented.iter().map(|(_, width)| *width).max().unwrap_or(0);
-            cuts.extend(commented.iter().filter_map(|(line, width)| {
-                Some((line.code_end..line.comment?, " ".repeat(column + 1 - width)))
-            }));
         }
     }
-    crate::hcl::replaced(text, cuts).map_or_else(|_| text.to_owned(), |(aligned, _)| aligned)
+
+    match replaced(text, cuts) {
+        Ok((aligned, _)) => aligned,
+        Err(_) => text.to_owned(),
+    }
 }
 
-/// A key, if there is one, and a value.
-type ItemSpans = (Option<Span>, Span);
+fn meets(touched: &[Range<usize>], lines: Range<usize>) -> bool {
+    let first = touched.partition_point(|range| range.end < lines.start);
+    touched
+        .get(first)
+        .is_some_and(|range| range.start <= lines.end)
+}
 
-fn collect(body: &Body, groups: &mut Vec<Vec<ItemSpans>>) {
-    groups.push(
-        body.attributes
+fn align_run(text: &str, run: &[Line], cuts: &mut Vec<Cut>) {
+    let key_widths = run.iter().filter_map(|line| line.key_width(text));
+    let equals_column = key_widths.max().unwrap_or(0) + 1;
+
+    for line in run {
+        if let (Some(gap), Some(width)) = (&line.before_equals, line.key_width(text)) {
+            cuts.push((gap.clone(), " ".repeat(equals_column - width)));
+        }
+    }
+
+    for commented in run.split(|line| line.comment.is_none()) {
+        let widths: Vec<usize> = commented
             .iter()
-            .map(|attribute| (Some(attribute.key), attribute.value.outer))
-            .collect(),
-    );
+            .map(|line| line.code_width(text, equals_column))
+            .collect();
+        let comment_column = widths.iter().max().unwrap_or(&0) + 1;
+
+        for (line, width) in commented.iter().zip(widths) {
+            if let Some(comment) = line.comment {
+                cuts.push((line.code_end..comment, " ".repeat(comment_column - width)));
+            }
+        }
+    }
+}
+
+/// An argument, a member of an object, or an element of a list.
+struct Item {
+    key: Option<Span>,
+    value: Span,
+}
+
+impl Item {
+    fn new(key: Option<Span>, value: &Expr) -> Item {
+        Item {
+            key,
+            value: value.outer,
+        }
+    }
+}
+
+fn collect_groups(body: &Body, groups: &mut Vec<Vec<Item>>) {
+    let arguments = body
+        .attributes
+        .iter()
+        .map(|argument| Item::new(Some(argument.key), &argument.value));
+    groups.push(arguments.collect());
+
     let mut waiting: Vec<&Expr> = body
         .attributes
         .iter()
-        .map(|attribute| &attribute.value)
+        .map(|argument| &argument.value)
         .collect();
     while let Some(expr) = waiting.pop() {
         match &expr.kind {
-            ExprKind::Object(items) => groups.push(
-                items
+            ExprKind::Object(members) => {
+                groups.push(
+                    members
+                        .iter()
+                        .map(|(key, value)| Item::new(Some(key.outer), value))
+                        .collect(),
+                );
+            }
+            ExprKind::List(elements) => groups.push(
+                elements
                     .iter()
-                    .map(|(key, value)| (Some(key.outer), value.outer))
+                    .map(|element| Item::new(None, element))
                     .collect(),
             ),
-            ExprKind::List(items) => {
-                groups.push(items.iter().map(|item| (None, item.outer)).collect())
-            }
-            ExprKind::Template(_) | ExprKind::Interpolation(_) | ExprKind::Opaque(_) => continue,
+            ExprKind::Template(_) | ExprKind::Interpolation(_) => continue,
             _ => {}
         }
         waiting.extend(expr.children());
     }
-    body.blocks
-        .iter()
-        .for_each(|block| collect(&block.body, groups));
+
+    for block in &body.blocks {
+        collect_groups(&block.body, groups);
+    }
 }
 
 /// An item that starts its line.
-#[derive(Clone)]
-struct AlignedLine {
+struct Line {
     start: usize,
-    /// Where the next line of the same run would start. A value that opens brackets is a run of its own.
+    /// Where the next line of the same run would start.
     next: usize,
-    /// The spaces before `=`.
-    equals: Option<Range<usize>>,
+    /// The spaces between the key and `=`.
+    before_equals: Option<Range<usize>>,
     code_end: usize,
     comment: Option<usize>,
 }
 
-impl AlignedLine {
-    fn of(text: &str, (key, value): ItemSpans) -> Option<AlignedLine> {
-        let first = key.unwrap_or(value).start;
+impl Line {
+    fn of(text: &str, item: &Item) -> Option<Line> {
+        let first = item.key.unwrap_or(item.value).start;
+        let before = text[..first].trim_end_matches([' ', '\t']);
+        if !before.is_empty() && !before.ends_with('\n') {
+            return None;
+        }
+
         let line = line_around(text, first);
-        text[line.start..first].trim().is_empty().then_some(())?;
-        let equals = key
-            .map(|key| key.end..text.len() - text[key.end..].trim_start_matches([' ', '\t']).len())
-            .filter(|gap| text[gap.end..].starts_with('='));
+        let before_equals = item.key.and_then(|key| spaces_before_equals(text, key));
+        let value = item.value;
+
+        // A value that opens brackets is a run of its own, so it takes up no lines.
         let is_heredoc = text[value.range()].starts_with("<<");
         if value.end > line.end && !is_heredoc {
-            let start = equals.as_ref()?.start;
-            return Some(AlignedLine {
-                start,
-                next: start,
-                equals,
+            let key_end = before_equals.as_ref()?.start;
+            return Some(Line {
+                start: key_end,
+                next: key_end,
+                before_equals,
                 code_end: line.end,
                 comment: None,
             });
         }
+
         let rest = text.get(value.end..line.end).unwrap_or_default();
-        let comment = syntax::comment_start(rest).filter(|at| !rest[*at..].starts_with("/*"));
-        let code_end = comment.map_or(line.end, |at| value.end + rest[..at].trim_end().len());
-        let next = text[value.end..]
-            .find('\n')
-            .map_or(text.len(), |newline| value.end + newline + 1);
-        Some(AlignedLine {
+        let comment = comment_start(rest).filter(|at| !rest[*at..].starts_with("/*"));
+        let newline = text[value.end..].find('\n');
+        Some(Line {
             start: line.start,
-            next,
-            equals,
-            code_end,
+            next: newline.map_or(text.len(), |newline| value.end + newline + 1),
+            before_equals,
+            code_end: comment.map_or(line.end, |at| value.end + rest[..at].trim_end().len()),
             comment: comment.map(|at| value.end + at),
         })
     }
+
+    fn key_width(&self, text: &str) -> Option<usize> {
+        let gap = self.before_equals.as_ref()?;
+        Some(text[self.start..gap.start].chars().count())
+    }
+
+    /// Once its `=` is in that column.
+    fn code_width(&self, text: &str, equals_column: usize) -> usize {
+        match &self.before_equals {
+            Some(gap) => equals_column + text[gap.end..self.code_end].chars().count(),
+            None => text[self.start..self.code_end].chars().count(),
+        }
+    }
+}
+
+fn spaces_before_equals(text: &str, key: Span) -> Option<Range<usize>> {
+    let rest = text[key.end..].trim_start_matches([' ', '\t']);
+    rest.starts_with('=')
+        .then_some(key.end..text.len() - rest.len())
 }

@@ -1,15 +1,17 @@
 //! Edits as data. They hold values, not text, until the place's layout is known.
 
-use super::syntax::{Block, Expr, ExprKind, Span};
+use super::syntax::{Attribute, Block, Expr, ExprKind, Span};
 use crate::model::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Edit {
+    /// In YAML, an alias's `span` is that of its anchor, and its `outer` is the alias alone. In a
+    /// template file, the span may be any stretch of its text.
     Set {
         span: Span,
         value: Value<'static>,
     },
-    /// The text is indented from the line that the span starts on, unless it is `verbatim`.
+    /// Source text. In code it is indented from the line that the span starts on, unless it is `verbatim`.
     Rewrite {
         span: Span,
         text: String,
@@ -80,32 +82,19 @@ pub struct Container {
 
 impl Container {
     pub fn of_block(block: &Block) -> Container {
+        let mut arguments: Vec<Span> = block.body.attributes.iter().map(Attribute::span).collect();
+        let mut blocks: Vec<Span> = block.body.blocks.iter().map(|nested| nested.span).collect();
+
         // Override files add items that are not between these braces.
-        let is_inside = |span: &Span| {
-            span.file == block.braces.file && block.braces.range().contains(&span.start)
-        };
-        let arguments: Vec<Span> = block
-            .body
-            .attributes
-            .iter()
-            .map(|attribute| attribute.span())
-            .filter(is_inside)
-            .collect();
-        let blocks: Vec<Span> = block
-            .body
-            .blocks
-            .iter()
-            .map(|nested| nested.span)
-            .filter(is_inside)
-            .collect();
+        arguments.retain(|argument| block.braces.holds(*argument));
+        blocks.retain(|nested| block.braces.holds(*nested));
+
+        let first_block = blocks.first().map_or(usize::MAX, |first| first.start);
         let leading_arguments = arguments
             .iter()
-            .filter(|argument| {
-                blocks
-                    .first()
-                    .is_none_or(|first| argument.start < first.start)
-            })
+            .filter(|argument| argument.start < first_block)
             .count();
+
         let mut items = [arguments, blocks].concat();
         items.sort();
         Container {
@@ -117,18 +106,12 @@ impl Container {
     }
 
     pub fn of_expr(expr: &Expr) -> Option<Container> {
-        let (brackets, items): (_, Vec<Span>) = match &expr.kind {
-            ExprKind::List(items) => (
+        let (brackets, items) = match &expr.kind {
+            ExprKind::List(elements) => (
                 Brackets::List,
-                items.iter().map(|item| item.outer).collect(),
+                elements.iter().map(|element| element.outer).collect(),
             ),
-            ExprKind::Object(items) => (
-                Brackets::Object,
-                items
-                    .iter()
-                    .map(|(key, value)| key.outer.through(value.outer))
-                    .collect(),
-            ),
+            ExprKind::Object(members) => (Brackets::Object, written_members(members, expr.span)),
             _ => return None,
         };
         Some(Container {
@@ -141,10 +124,29 @@ impl Container {
 
     /// The position of the item that holds `span`.
     pub fn position_of(&self, span: Span) -> Option<usize> {
-        let position = self
-            .items
-            .partition_point(|item| item.start <= span.start)
-            .checked_sub(1)?;
-        (span.file == self.span.file && span.end <= self.items[position].end).then_some(position)
+        let after = self.items.partition_point(|item| item.start <= span.start);
+        let position = after.checked_sub(1)?;
+        self.items[position].holds(span).then_some(position)
     }
+
+    /// Nothing, for a member that YAML's `<<` brought in.
+    pub fn position_of_key(&self, key: &Expr) -> Option<usize> {
+        self.items
+            .binary_search_by_key(&key.outer.start, |item| item.start)
+            .ok()
+    }
+}
+
+/// Leaves out what YAML's `<<` brought in, which is written somewhere above.
+fn written_members(members: &[(Expr, Expr)], object: Span) -> Vec<Span> {
+    let mut items = Vec::new();
+    let mut end = object.start;
+
+    for (key, value) in members {
+        if key.outer.start >= end {
+            items.push(key.outer.through(value.outer));
+            end = value.outer.end;
+        }
+    }
+    items
 }

@@ -10,12 +10,18 @@ pub fn replaced(
     mut cuts: Vec<(Range<usize>, String)>,
 ) -> Result<(String, Vec<Range<usize>>)> {
     cuts.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut out, mut touched, mut copied) = (String::with_capacity(text.len()), Vec::new(), 0);
+
+    let mut out = String::with_capacity(text.len());
+    let mut touched = Vec::new();
+    let mut copied = 0;
     for (range, replacement) in cuts {
         ensure!(copied <= range.start, "it overlaps another edit");
-        out.extend([&text[copied..range.start], &replacement]);
-        touched.push(out.len() - replacement.len()..out.len());
+        out.push_str(&text[copied..range.start]);
+        touched.push(out.len()..out.len() + replacement.len());
+        out.push_str(&replacement);
         copied = range.end;
     }
-    Ok((out + &text[copied..], touched))
+
+    out.push_str(&text[copied..]);
+    Ok((out, touched))
 }

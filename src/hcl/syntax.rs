@@ -122,6 +122,10 @@ impl Span {
         self.start < self.end
     }
 
+    pub fn holds(self, inner: Span) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+
     pub fn through(self, last: Span) -> Span {
         Span {
             end: last.end,

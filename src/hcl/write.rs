@@ -1,6 +1,7 @@
 //! Writing values as HCL. Text of several lines is indented from its own first line.
 
-use crate::model::{Value, text};
+use super::{align, literal};
+use crate::model::{Path, Value, text};
 use crate::provider::{BLOCKLESS_PROVIDERS, FREE_OBJECTS, READ_ONLY_FIELDS, REQUIRED_ZEROES};
 
 const INLINE_WIDTH: usize = 60;
@@ -12,170 +13,223 @@ pub enum Layout {
     Lines,
     /// Only where a newline may follow, in a file whose line ends are LF: a heredoc keeps the file's own.
     LinesAndHeredocs,
+    /// In a `.tf.json` file, where a string is a template.
     Json,
+    /// In any other JSON file, where it is not.
+    JsonData,
+}
+
+impl Layout {
+    fn is_json(self) -> bool {
+        matches!(self, Layout::Json | Layout::JsonData)
+    }
+
+    /// For a value that a comma or a bracket may follow.
+    pub fn nested(self) -> Layout {
+        match self {
+            Layout::LinesAndHeredocs => Layout::Lines,
+            other => other,
+        }
+    }
+
+    fn on_one_line(self) -> Layout {
+        if self.is_json() {
+            self
+        } else {
+            Layout::OneLine
+        }
+    }
 }
 
 pub fn key(name: &str, layout: Layout) -> String {
     // `for` would start a comprehension.
-    if layout != Layout::Json && text::is_identifier(name) && name != "for" {
-        name.to_owned()
-    } else {
-        string(name, layout)
+    if !layout.is_json() && text::is_identifier(name) && name != "for" {
+        return name.to_owned();
     }
+    quoted(name, layout)
 }
 
-fn string(text: &str, layout: Layout) -> String {
-    if layout == Layout::Json {
-        Value::string(text::hcl_template(text)).json()
-    } else {
-        text::hcl_string(text)
+fn quoted(text: &str, layout: Layout) -> String {
+    match layout {
+        Layout::Json => Value::string(text::hcl_template(text)).json(),
+        Layout::JsonData => Value::string(text).json(),
+        _ => text::hcl_string(text),
     }
 }
 
 pub fn member(name: &str, written: &str, layout: Layout) -> String {
-    format!(
-        "{}{} {written}",
-        key(name, layout),
-        if layout == Layout::Json { ":" } else { " =" }
-    )
+    let separator = if layout.is_json() { ":" } else { " =" };
+    format!("{}{separator} {written}", key(name, layout))
 }
 
 pub fn value(value: &Value, layout: Layout) -> String {
-    let inner = if layout == Layout::LinesAndHeredocs {
-        Layout::Lines
-    } else {
-        layout
-    };
-    let flat = if layout == Layout::Json {
-        layout
-    } else {
-        Layout::OneLine
-    };
-    let items = |layout| -> Vec<String> {
-        let members = value
-            .members()
-            .iter()
-            .map(|(name, item)| member(name, &self::value(item, layout), layout));
-        members
-            .chain(
-                value
-                    .elements()
-                    .iter()
-                    .map(|item| self::value(item, layout)),
-            )
-            .collect()
-    };
     match value.plain() {
-        Value::String(text) => match value.document() {
-            Some(document) if layout != Layout::Json && is_encoding_of(text, &document) => {
-                format!("jsonencode({})", self::value(&document, inner))
-            }
-            _ => heredoc(text)
-                .filter(|_| layout == Layout::LinesAndHeredocs)
-                .unwrap_or_else(|| string(text, layout)),
+        Value::String(text) => string(text, layout),
+        Value::Map(members) if !members.is_empty() => match one_line(value, layout) {
+            Some(line) => format!("{{ {line} }}"),
+            None => format!(
+                "{{\n{}\n}}",
+                indented(&items(value, layout.nested()).join("\n"), "  ")
+            ),
         },
-        Value::Map(members) if !members.is_empty() => match items(flat).join(", ") {
-            line if layout == flat || line.len() <= INLINE_WIDTH => format!("{{ {line} }}"),
-            _ => format!("{{\n{}\n}}", indented(&items(inner).join("\n"), "  ")),
-        },
-        Value::List(_) => match items(flat).join(", ") {
-            line if layout == flat || line.len() <= INLINE_WIDTH => format!("[{line}]"),
-            _ => format!("[\n{},\n]", indented(&items(inner).join(",\n"), "  ")),
+        Value::List(_) => match one_line(value, layout) {
+            Some(line) => format!("[{line}]"),
+            None => format!(
+                "[\n{},\n]",
+                indented(&items(value, layout.nested()).join(",\n"), "  ")
+            ),
         },
         other => other.json(),
     }
 }
 
-/// Whether `jsonencode` gives exactly this text: sorted keys, no spaces, and `<`, `>` and `&` escaped.
+/// The members of a map, or the elements of a list.
+fn items(collection: &Value, layout: Layout) -> Vec<String> {
+    let mut items = Vec::new();
+    for (name, item) in collection.members() {
+        items.push(member(name, &value(item, layout), layout));
+    }
+    for item in collection.elements() {
+        items.push(value(item, layout));
+    }
+    items
+}
+
+/// The items on one line, if they fit or there is no other way.
+fn one_line(collection: &Value, layout: Layout) -> Option<String> {
+    let line = items(collection, layout.on_one_line()).join(", ");
+    (layout == layout.on_one_line() || line.len() <= INLINE_WIDTH).then_some(line)
+}
+
+fn string(text: &str, layout: Layout) -> String {
+    if !layout.is_json()
+        && let Some(document) = Value::string(text).document()
+        && is_encoding_of(text, &document)
+    {
+        return format!("jsonencode({})", value(&document, layout.nested()));
+    }
+
+    if layout == Layout::LinesAndHeredocs
+        && let Some(heredoc) = heredoc(text)
+    {
+        return heredoc;
+    }
+    quoted(text, layout)
+}
+
+/// Whether `jsonencode` gives exactly this text: sorted keys, no spaces, `<`, `>` and `&` escaped,
+/// and each number in its plain spelling.
 fn is_encoding_of(text: &str, document: &Value) -> bool {
-    !document.is_empty()
-        && text
-            == document
-                .json()
-                .replace('<', "\\u003c")
-                .replace('>', "\\u003e")
-                .replace('&', "\\u0026")
+    let would_be_respelled = |part: &Value| match part {
+        Value::Number(digits) => {
+            digits.contains(['e', 'E']) || literal::number(digits).as_ref() != Some(part)
+        }
+        _ => false,
+    };
+    let encoded = document
+        .json()
+        .replace('<', "\\u003c")
+        .replace('>', "\\u003e")
+        .replace('&', "\\u0026");
+
+    !document.is_empty() && text == encoded && !document.any(&would_be_respelled)
 }
 
 /// Nothing, if an indented heredoc would not give the text back exactly.
 pub fn heredoc(text: &str) -> Option<String> {
-    let lines = || text.lines().filter(|line| !line.is_empty());
-    let is_exact = text.ends_with('\n')
-        && lines().count() > 1
-        && !text.contains(|letter: char| letter.is_control() && letter != '\n' && letter != '\t')
-        && lines().any(|line| !line.starts_with(char::is_whitespace))
-        && lines().all(|line| !["", DELIMITER].contains(&line.trim()));
-    is_exact.then(|| {
-        format!(
-            "<<-{DELIMITER}\n{}{DELIMITER}",
-            indented(&text::hcl_template(text), "  ")
-        )
-    })
+    let lines: Vec<&str> = text.lines().filter(|line| !line.is_empty()).collect();
+    let has_controls =
+        text.contains(|letter: char| letter.is_control() && letter != '\n' && letter != '\t');
+    let has_unindented_line = lines
+        .iter()
+        .any(|line| !line.starts_with(char::is_whitespace));
+    let has_misread_line = lines
+        .iter()
+        .any(|line| ["", DELIMITER].contains(&line.trim()));
+
+    if !text.ends_with('\n')
+        || lines.len() < 2
+        || has_controls
+        || !has_unindented_line
+        || has_misread_line
+    {
+        return None;
+    }
+    let content = indented(&text::hcl_template(text), "  ");
+    Some(format!("<<-{DELIMITER}\n{content}{DELIMITER}"))
 }
 
+/// Empty lines stay empty.
 pub fn indented(text: &str, indent: &str) -> String {
-    text.split_inclusive('\n')
-        .map(|line| {
-            if line == "\n" {
-                line.to_owned()
-            } else {
-                format!("{indent}{line}")
-            }
-        })
-        .collect()
+    let mut out = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        if line != "\n" {
+            out.push_str(indent);
+        }
+        out.push_str(line);
+    }
+    out
 }
 
 /// Whether a list of objects under this top-level argument is written as blocks. No plan says.
 pub fn uses_blocks(resource_type: &str, root: &str) -> bool {
-    !FREE_OBJECTS.contains(&root)
-        && !BLOCKLESS_PROVIDERS
-            .iter()
-            .any(|prefix| resource_type.starts_with(prefix))
+    let is_blockless = BLOCKLESS_PROVIDERS
+        .iter()
+        .any(|prefix| resource_type.starts_with(prefix));
+    !is_blockless && !FREE_OBJECTS.contains(&root)
 }
 
 /// A live object without what a person would not write: empties, zeroes and the provider's own fields.
 pub fn as_written<'a>(object: &Value<'a>) -> Value<'a> {
-    let is_set = |name: &str, field: &Value| {
-        !READ_ONLY_FIELDS.contains(&name) && (!field.is_zero() || REQUIRED_ZEROES.contains(&name))
-    };
-    let fields = object
-        .filled_members()
-        .filter(|(name, field)| is_set(name, field))
-        .map(|(name, field)| {
-            let blocks = holds_blocks(field)
-                .then(|| Value::List(field.elements().iter().map(as_written).collect()));
-            (name.clone(), blocks.unwrap_or_else(|| field.clone()))
-        });
-    Value::Map(fields.collect())
+    let mut fields = Vec::new();
+
+    for (name, field) in object.filled_members() {
+        let is_unset = field.is_zero() && !REQUIRED_ZEROES.contains(&&**name);
+        if is_unset || READ_ONLY_FIELDS.contains(&&**name) {
+            continue;
+        }
+
+        let field = if holds_blocks(field) {
+            Value::List(field.elements().iter().map(as_written).collect())
+        } else {
+            field.clone()
+        };
+        fields.push((name.clone(), field));
+    }
+    Value::Map(fields)
 }
 
 pub fn holds_blocks(value: &Value) -> bool {
     value.elements().first().is_some_and(Value::is_map)
 }
 
+/// `name` comes first, then the other arguments, then the nested blocks.
 pub fn block(kind: &str, object: &Value, layout: Layout) -> String {
-    let (mut nested, mut arguments): (Vec<_>, Vec<_>) = object
-        .members()
-        .iter()
-        .partition(|(_, field)| holds_blocks(field));
-    arguments.sort_by_key(|(name, _)| name != "name");
-    let arguments = arguments
-        .into_iter()
-        .map(|(name, field)| member(name, &value(field, layout), layout));
-    let nested = nested.drain(..).flat_map(|(name, blocks)| {
-        blocks
-            .elements()
-            .iter()
-            .map(|inner| block(name, inner, layout))
-    });
-    match arguments.chain(nested).collect::<Vec<_>>().join("\n") {
-        body if body.is_empty() => format!("{kind} {{}}"),
-        body => format!("{kind} {{\n{}\n}}", indented(&body, "  ")),
+    let mut fields: Vec<_> = object.members().iter().collect();
+    fields.sort_by_key(|(name, field)| (holds_blocks(field), name != "name"));
+
+    let mut items = Vec::new();
+    for (name, field) in fields {
+        if holds_blocks(field) {
+            items.extend(
+                field
+                    .elements()
+                    .iter()
+                    .map(|nested| block(name, nested, layout)),
+            );
+        } else {
+            items.push(member(name, &value(field, layout), layout));
+        }
     }
+
+    if items.is_empty() {
+        return format!("{kind} {{}}");
+    }
+    format!("{kind} {{\n{}\n}}", indented(&items.join("\n"), "  "))
 }
 
 /// What to write for a live value at the end of `path`, wherever that is.
-pub fn snippet(resource_type: &str, path: &crate::model::Path, live: &Value) -> String {
+pub fn snippet(resource_type: &str, path: &Path, live: &Value) -> String {
     let is_element = path.0.last().is_some_and(|step| step.key().is_none());
     let written = match live {
         Value::Map(_) if is_element && uses_blocks(resource_type, path.root()) => {
@@ -184,9 +238,9 @@ pub fn snippet(resource_type: &str, path: &crate::model::Path, live: &Value) -> 
         _ if is_element => value(live, Layout::Lines),
         _ => member(path.last_key(), &value(live, Layout::Lines), Layout::Lines),
     };
-    if written.contains('\n') {
-        super::align::all_aligned(&written).unwrap_or(written)
-    } else {
-        written
+
+    if !written.contains('\n') {
+        return written;
     }
+    align::all_aligned(&written).unwrap_or(written)
 }

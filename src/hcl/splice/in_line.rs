@@ -1,0 +1,139 @@
+//! Changes among items that commas separate, in any syntax.
+//!
+//! Only the gaps between the items that stay are written again. To take `b` from `[a, b, c]` and put
+//! `x` before `c`, the gap `, b, ` becomes `, x, `.
+
+use anyhow::{Result, ensure};
+
+use super::draft::Draft;
+use super::gather::Changes;
+use crate::hcl::edit::{Brackets, Container, Item};
+use crate::hcl::syntax::comment_start;
+
+pub fn change(
+    draft: &mut Draft,
+    changes: &Changes,
+    written: impl Fn(&Item) -> String,
+) -> Result<()> {
+    let Container { span, items, .. } = &changes.container;
+    let spacing = Spacing::of(&changes.container, draft.text);
+    let mut gap = Gap {
+        start: span.start + 1,
+        follows_item: false,
+        is_changed: false,
+        added: Vec::new(),
+    };
+
+    for position in 0..=items.len() {
+        for item in changes.inserted_at(position) {
+            gap.added.push(written(item));
+            gap.is_changed = true;
+        }
+        if changes.removed.contains(&position) {
+            gap.is_changed = true;
+            continue;
+        }
+
+        let next = items.get(position);
+        if gap.is_changed {
+            let range = gap.start..next.map_or(span.end - 1, |next| next.start);
+            ensure!(
+                !has_comment(draft.text, gap.start, position, changes),
+                "it would take a comment out"
+            );
+            draft.replace(range, &spacing.fill(&gap, next.is_some()));
+        }
+        if let Some(next) = next {
+            gap = Gap {
+                start: next.end,
+                follows_item: true,
+                is_changed: false,
+                added: Vec::new(),
+            };
+        }
+    }
+    Ok(())
+}
+
+/// Whether there is a comment from `start` up to the item at `position`, outside the removed items.
+fn has_comment(text: &str, start: usize, position: usize, changes: &Changes) -> bool {
+    let Container { span, items, .. } = &changes.container;
+    let mut end = items.get(position).map_or(span.end - 1, |next| next.start);
+
+    for removed in items[..position]
+        .iter()
+        .rev()
+        .take_while(|item| item.start >= start)
+    {
+        if comment_start(&text[removed.end..end]).is_some() {
+            return true;
+        }
+        end = removed.start;
+    }
+    comment_start(&text[start..end]).is_some()
+}
+
+struct Gap {
+    start: usize,
+    follows_item: bool,
+    is_changed: bool,
+    added: Vec<String>,
+}
+
+/// What a container has after its opening bracket, between its items, and before its closing bracket.
+struct Spacing {
+    opening: String,
+    separator: String,
+    closing: String,
+}
+
+impl Spacing {
+    fn of(container: &Container, text: &str) -> Spacing {
+        let padding = if container.brackets == Brackets::List {
+            ""
+        } else {
+            " "
+        };
+        let (opening, closing) = match (container.items.first(), container.items.last()) {
+            (Some(first), Some(last)) => (
+                &text[container.span.start + 1..first.start],
+                &text[last.end..container.span.end - 1],
+            ),
+            _ => (padding, padding),
+        };
+
+        let opening = opening.replace('\r', "");
+        let has_item_per_line = opening.contains('\n') && opening.trim().is_empty();
+        Spacing {
+            separator: if has_item_per_line {
+                format!(",{opening}")
+            } else {
+                ", ".to_owned()
+            },
+            opening,
+            closing: closing.replace('\r', ""),
+        }
+    }
+
+    fn fill(&self, gap: &Gap, precedes_item: bool) -> String {
+        let before = if gap.follows_item {
+            &self.separator
+        } else {
+            &self.opening
+        };
+        let after = if precedes_item {
+            &self.separator
+        } else {
+            &self.closing
+        };
+        if !gap.added.is_empty() {
+            return format!("{before}{}{after}", gap.added.join(&self.separator));
+        }
+
+        match (gap.follows_item, precedes_item) {
+            (true, _) => after.clone(),
+            (false, true) => before.clone(),
+            (false, false) => String::new(),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Making edits by replacing byte ranges, so that comments, layout and line ends survive.
+
+mod code;
+mod data;
+mod draft;
+mod gather;
+mod in_line;
+mod template;
+#[cfg(test)]
+mod tests;
+mod yaml;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use self::gather::Gathered;
+use crate::hcl::edit::{Container, Edit};
+use crate::hcl::syntax::{DataFormat, Dialect, File, Span};
+
+/// The file's new text, which is known to parse. A data file is also known to hold the intended value.
+///
+/// `containers` has what each `Insert` and `Remove` in a file of code is made in. A data file needs none.
+pub fn apply(
+    file: &File,
+    edits: &[&Edit],
+    containers: &FxHashMap<Span, Container>,
+) -> Result<String> {
+    let Some(first) = edits.first() else {
+        return Ok(file.text.clone());
+    };
+    let id = first.span().file;
+
+    match file.dialect {
+        Dialect::Native | Dialect::Json => code::apply(file, &Gathered::of(edits, containers)?),
+        Dialect::Data(format @ (DataFormat::Json | DataFormat::Yaml)) => {
+            data::apply(&file.text, format, id, edits)
+        }
+        Dialect::Data(DataFormat::Template) => template::apply(&file.text, id, edits),
+        Dialect::Data(DataFormat::Text) => template::apply_to_plain_text(&file.text, edits),
+    }
+}
