@@ -36,19 +36,19 @@ impl Target {
         let Target::Path(segments) = self else {
             return None;
         };
-        let free = segments
-            .first()?
-            .word()
-            .is_some_and(|root| FREE_OBJECTS.contains(&root));
         let [.., map, Segment::Name(key)] = &segments[..] else {
             return None;
         };
-        let bracketed = [
-            &segments[..segments.len() - 1],
-            &[Segment::Key(key.clone())],
-        ]
-        .concat();
-        (!free && is_map(map.word()?)).then_some(Target::Path(bracketed))
+        let is_free_object = segments[0]
+            .word()
+            .is_some_and(|root| FREE_OBJECTS.contains(&root));
+        if is_free_object || !is_map(map.word()?) {
+            return None;
+        }
+
+        let mut bracketed = segments[..segments.len() - 1].to_vec();
+        bracketed.push(Segment::Key(key.clone()));
+        Some(Target::Path(bracketed))
     }
 
     pub fn covers(&self, path: &[Step]) -> bool {
@@ -70,82 +70,96 @@ impl Config {
         let is_json = self
             .file(list.span)
             .is_some_and(|file| file.dialect == Dialect::Json);
-        let rejected = |expr: &Expr| {
-            Target::Rejected(
-                self.text(expr.outer)
-                    .split_whitespace()
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            )
+
+        let ExprKind::List(items) = &list.kind else {
+            let is_all = match &list.kind {
+                ExprKind::Variable(word) => word == "all",
+                _ => is_json && list.as_str() == Some("all"),
+            };
+            return vec![self.entry(list, is_all.then_some(Target::All))];
         };
-        let entry = |expr: &Expr, target: Option<Target>| IgnoreEntry {
-            span: expr.outer,
-            target: target.unwrap_or_else(|| rejected(expr)),
-        };
-        match &list.kind {
-            ExprKind::List(items) => items
-                .iter()
-                .map(|item| entry(item, listed(item, is_json).map(Target::Path)))
-                .collect(),
-            ExprKind::Variable(word) => vec![entry(list, (word == "all").then_some(Target::All))],
-            _ => vec![entry(
-                list,
-                (is_json && list.as_str() == Some("all")).then_some(Target::All),
-            )],
+
+        let items = items.iter();
+        items
+            .map(|item| self.entry(item, listed(item, is_json).map(Target::Path)))
+            .collect()
+    }
+
+    /// Without a target, the entry is one that Terraform refuses.
+    fn entry(&self, written: &Expr, target: Option<Target>) -> IgnoreEntry {
+        let target = target.unwrap_or_else(|| {
+            let words: Vec<&str> = self.text(written.outer).split_whitespace().collect();
+            Target::Rejected(words.join(" "))
+        });
+        IgnoreEntry {
+            span: written.outer,
+            target,
         }
     }
 
     /// The comment on an entry's line, less a leading `owner:`.
     pub fn comment_on(&self, entry: &IgnoreEntry) -> Option<&str> {
-        let file = self
-            .file(entry.span)
-            .filter(|file| file.dialect == Dialect::Native)?;
+        let file = self.file(entry.span)?;
+        if file.dialect != Dialect::Native {
+            return None;
+        }
+
         let line = &file.text[syntax::line_around(&file.text, entry.span.start)];
         let comment = &line[syntax::comment_start(line)?..];
         let comment = match comment.strip_prefix("/*") {
             Some(inside) => inside.split("*/").next().unwrap_or(inside),
             None => comment.trim_start_matches(['#', '/']),
-        }
-        .trim();
-        let labelled = comment
-            .split_at_checked("owner:".len())
-            .filter(|(label, _)| label.eq_ignore_ascii_case("owner:"));
-        Some(labelled.map_or(comment, |(_, owner)| owner.trim())).filter(|owner| !owner.is_empty())
+        };
+
+        let owner = match comment.trim().split_at_checked("owner:".len()) {
+            Some((label, rest)) if label.eq_ignore_ascii_case("owner:") => rest.trim(),
+            _ => comment.trim(),
+        };
+        (!owner.is_empty()).then_some(owner)
     }
 }
 
+/// The path that one item of the list names, if Terraform accepts it.
 fn listed(item: &Expr, is_json: bool) -> Option<Vec<Segment<'static>>> {
     let segments = match item.as_str() {
-        Some(quoted) => {
-            let has_legacy_index = path::segments(quoted).iter().any(
-                |segment| matches!(segment, Segment::Name(name) if name.parse::<u32>().is_ok()),
-            );
-            traversal(
-                &embedded_expression(quoted, item.span)
-                    .filter(|_| !(is_json && has_legacy_index))?,
-            )?
-        }
+        Some(quoted) if is_json && has_legacy_index(quoted) => return None,
+        Some(quoted) => traversal(&embedded_expression(quoted, item.span)?)?,
         None if item.outer == item.span => traversal(item)?,
         None => return None,
     };
+
     let root = segments.first()?.word()?;
-    (root != "self" && (root != "all" || segments.len() > 1)).then_some(segments)
+    let is_refused = root == "self" || (root == "all" && segments.len() == 1);
+    (!is_refused).then_some(segments)
+}
+
+/// As in `rule.0.port`.
+fn has_legacy_index(quoted: &str) -> bool {
+    let mut segments = path::segments(quoted).into_iter();
+    segments.any(|segment| matches!(segment, Segment::Name(name) if name.parse::<u32>().is_ok()))
 }
 
 fn traversal(expr: &Expr) -> Option<Vec<Segment<'static>>> {
     match &expr.kind {
         ExprKind::Variable(name) => Some(vec![Segment::Name(name.clone().into())]),
         ExprKind::Traversal(base, accesses) => {
-            let rest = accesses.iter().map(|access| match access {
-                Access::Name(name) => Some(Segment::Name(name.clone().into())),
-                Access::Index(index) => match index.literal()? {
-                    Value::Number(digits) => digits.parse().ok().map(Segment::Index),
-                    key => Some(Segment::Key(key.as_str()?.to_owned().into())),
-                },
-                Access::Splat | Access::AttributeSplat(_) => None,
-            });
-            traversal(base)?.into_iter().map(Some).chain(rest).collect()
+            let mut segments = traversal(base)?;
+            for access in accesses {
+                segments.push(segment(access)?);
+            }
+            Some(segments)
         }
         _ => None,
+    }
+}
+
+fn segment(access: &Access) -> Option<Segment<'static>> {
+    match access {
+        Access::Name(name) => Some(Segment::Name(name.clone().into())),
+        Access::Index(index) => match index.literal()? {
+            Value::Number(digits) => digits.parse().ok().map(Segment::Index),
+            key => Some(Segment::Key(key.as_str()?.to_owned().into())),
+        },
+        Access::Splat | Access::AttributeSplat(_) => None,
     }
 }

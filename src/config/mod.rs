@@ -1,27 +1,38 @@
 //! The configuration as it is written: the files of a root module and of the modules that it calls.
 
+mod environment;
+mod folder;
 mod from_plan;
+mod installed;
 pub mod lifecycle;
+mod listing;
 mod load;
 mod module;
+mod sensitive;
+mod store;
+pub mod terragrunt;
+mod tfvars;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
+pub use environment::Environment;
+pub use folder::{Flavour, has_code};
 pub use from_plan::PlanConfig;
-pub use load::{Flavour, has_code};
 pub use module::Module;
 
-use crate::hcl::syntax::{Block, Body, Expr, ExprKind, File, Span};
-use crate::model::{Address, Value};
+use crate::hcl::syntax::{Block, Body, File, Span};
+use crate::model::Address;
+use folder::WorkingFolder;
+use store::FileStore;
+use terragrunt::Unit;
 
 /// Something that keeps part of the source from being read.
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub message: String,
-    /// A module that is not installed leaves the rest usable; a broken file does not.
+    /// A called module that is missing or broken leaves the rest usable. A broken root module does not.
     pub spoils_the_rest: bool,
 }
 
@@ -29,46 +40,43 @@ pub struct Problem {
 #[derive(Debug, Default)]
 pub struct Config {
     pub dir: PathBuf,
-    pub files: Vec<File>,
+    pub files: FileStore,
+    pub working: WorkingFolder,
     modules: Vec<Module>,
     /// Positions in `modules`, by the prefix of their addresses: `""`, `module.a.`, `module.a.module.b.`.
     by_prefix: FxHashMap<String, usize>,
-    /// Variable files that the plan is known to have used, weakest first, and the others nearby.
+    /// Variable files that the plan is known to have used, weakest first.
     pub loaded_tfvars: Vec<Body>,
+    /// The other variable files nearby.
     pub other_tfvars: Vec<Body>,
     /// Known when tftriage made the plan itself, or when the stack is declared.
     pub environment: Option<Environment>,
+    /// Set if the stack is a Terragrunt unit.
+    pub unit: Option<Unit>,
     pub problems: Vec<Problem>,
 }
 
-/// What one stack gives its code: all that differs between dev and prod of one folder.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Environment {
-    /// The `-var-file` paths, from the stack's folder, weakest first.
-    pub var_files: Vec<PathBuf>,
-    /// The variables that `-var` sets.
-    pub var_names: Vec<String>,
-    pub workspace: Option<String>,
-    /// Set for the engine, on top of this process's own environment variables.
-    pub env: BTreeMap<String, String>,
-}
-
 impl Config {
+    /// Whether there was no code to read.
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.problems.is_empty()
+        self.problems.is_empty() && self.modules.iter().all(|module| !module.has_files)
     }
 
     pub fn module(&self, prefix: &str) -> Option<&Module> {
-        self.by_prefix
-            .get(prefix)
-            .map(|&index| &self.modules[index])
+        let position = self.by_prefix.get(prefix)?;
+        Some(&self.modules[*position])
+    }
+
+    /// Every module once, however often it is called.
+    pub fn modules(&self) -> &[Module] {
+        &self.modules
     }
 
     /// Every module, once for each call of it.
     pub fn calls(&self) -> impl Iterator<Item = (&str, &Module)> {
         self.by_prefix
             .iter()
-            .map(|(prefix, &index)| (prefix.as_str(), &self.modules[index]))
+            .map(|(prefix, &position)| (prefix.as_str(), &self.modules[position]))
     }
 
     /// The block that declares a resource.
@@ -80,14 +88,12 @@ impl Config {
 
     /// The block of a data source that is referred to, if it has one instance.
     pub fn data_block(&self, resource: &str) -> Option<&Block> {
-        let block = self.block(&Address::parse(
-            Some(resource).filter(|name| name.contains("data."))?,
-        ))?;
-        (block.kind == "data"
-            && ["count", "for_each"]
-                .iter()
-                .all(|name| block.body.get(name).is_none()))
-        .then_some(block)
+        if !resource.contains("data.") {
+            return None;
+        }
+        let block = self.block(&Address::parse(resource))?;
+        let repeats = block.body.get("count").is_some() || block.body.get("for_each").is_some();
+        (block.kind == "data" && !repeats).then_some(block)
     }
 
     /// The module calls that lead to a resource, and then its own block.
@@ -101,53 +107,18 @@ impl Config {
         calls.chain([self.block(address)])
     }
 
-    /// The literals that the code gives to sensitive variables.
-    pub fn sensitive_literals(&self) -> Vec<&Value<'static>> {
-        let mut given: Vec<&Expr> = Vec::new();
-        for (prefix, module) in self.calls() {
-            for (name, variable) in module
-                .variables
-                .iter()
-                .filter(|(_, variable)| variable.is_sensitive())
-            {
-                let setters: Vec<&Body> = match prefix.trim_end_matches('.').rsplit_once("module.")
-                {
-                    Some((parent, call)) => Vec::from_iter(
-                        self.module(parent)
-                            .and_then(|parent| Some(&parent.calls.get(call)?.body)),
-                    ),
-                    None => self
-                        .loaded_tfvars
-                        .iter()
-                        .chain(&self.other_tfvars)
-                        .collect(),
-                };
-                given.extend(
-                    setters
-                        .iter()
-                        .filter_map(|body| body.get(name))
-                        .chain(variable.body.get("default")),
-                );
-            }
-        }
-        let mut literals = Vec::new();
-        while let Some(expr) = given.pop() {
-            literals.extend(expr.literal());
-            match &expr.kind {
-                ExprKind::Object(items) => given.extend(items.iter().map(|(_, value)| value)),
-                ExprKind::List(items) => given.extend(items),
-                _ => {}
-            }
-        }
-        literals
-    }
-
-    /// Nothing for the spans of an [`PlanConfig`], which has no files.
+    /// Nothing for the spans of a [`PlanConfig`], which has no files.
     pub fn file(&self, span: Span) -> Option<&File> {
         self.files.get(span.file as usize)
     }
 
     pub fn text(&self, span: Span) -> &str {
         self.file(span).map_or("", |file| &file.text[span.range()])
+    }
+
+    /// As in `main.tf:18`.
+    pub fn place(&self, span: Span) -> String {
+        let file = self.file(span);
+        file.map(|file| file.place(span.start)).unwrap_or_default()
     }
 }

@@ -23,6 +23,7 @@ mod table;
 mod tests;
 
 pub use convert::{Primitive, convert};
+pub use encoding::urlencode;
 pub use operators::{binary, unary};
 pub use outcome::{Failure, Outcome};
 pub use table::{call, refuses_sets, returns_set};

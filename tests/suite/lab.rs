@@ -112,5 +112,5 @@ fn a_terragrunt_unit_is_planned_by_terragrunt() {
     live("cases/core-outputs-only", script)
         .says("Running terragrunt plan")
         .says("output.url")
-        .says(".terragrunt-cache");
+        .says("../module/");
 }

@@ -21,3 +21,4 @@ mod review;
 mod rules;
 mod secrets;
 mod support;
+mod terragrunt;

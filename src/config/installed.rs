@@ -1,0 +1,76 @@
+//! The modules that `terraform init` installed.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use crate::files;
+use crate::hcl::syntax::{Block, Expr};
+
+pub const MANIFEST: &str = "modules/modules.json";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Manifest {
+    modules: Vec<Installed>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub struct Installed {
+    /// The names of the calls that lead to it, joined by dots.
+    key: String,
+    source: String,
+    version: Option<String>,
+    /// From the folder where `init` ran.
+    pub dir: String,
+}
+
+impl Installed {
+    /// Whether the call pins another version or ref, so that this copy is not its code.
+    pub fn is_outdated(&self, call: &Block) -> bool {
+        let written = |name| call.body.get(name).and_then(Expr::as_str);
+        let differ = |a: Option<&str>, b: Option<&str>| a.zip(b).is_some_and(|(a, b)| a != b);
+
+        differ(written("source").and_then(git_ref), git_ref(&self.source))
+            || differ(
+                written("version").and_then(exact_version),
+                self.version.as_deref(),
+            )
+    }
+}
+
+/// Terraform writes a ref's punctuation with escapes, so only plain ones are compared.
+fn git_ref(source: &str) -> Option<&str> {
+    let (_, query) = source.split_once('?')?;
+    let reference = query
+        .split('&')
+        .find_map(|pair| pair.strip_prefix("ref="))?;
+    (!reference.contains(['%', '/', '+'])).then_some(reference)
+}
+
+fn exact_version(constraint: &str) -> Option<&str> {
+    let version = constraint.trim_start_matches(['=', ' ', 'v']).trim_end();
+    let parts: Vec<&str> = version.split('.').collect();
+    let is_exact = parts.len() == 3 && parts.iter().all(|part| part.parse::<u64>().is_ok());
+    is_exact.then_some(version)
+}
+
+/// By address prefix. Without a manifest that can be read, nothing is installed.
+pub fn installed_modules(data_dir: &Path) -> FxHashMap<String, Installed> {
+    let text = files::read_optional(&data_dir.join(MANIFEST))
+        .ok()
+        .flatten();
+    let manifest: Manifest = serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default();
+
+    let mut by_prefix = FxHashMap::default();
+    for module in manifest.modules {
+        let calls = module.key.split('.');
+        by_prefix.insert(
+            calls.map(|name| format!("module.{name}.")).collect(),
+            module,
+        );
+    }
+    by_prefix
+}

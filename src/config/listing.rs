@@ -1,0 +1,75 @@
+//! The files that the engine finds in a folder, with those that Terragrunt generates.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::Config;
+use super::store::FileStore;
+use super::terragrunt::Generated;
+use crate::files::Input;
+
+pub enum Listed<'c> {
+    OnDisk(PathBuf),
+    Generated {
+        block: &'c Generated,
+        /// Where Terragrunt wrote it when it last ran.
+        last_written: PathBuf,
+    },
+}
+
+impl Listed<'_> {
+    /// Adds the file to the store, and gives its number.
+    pub fn read(&self, store: &FileStore, name: &str) -> Result<usize, String> {
+        let (block, last_written) = match self {
+            Listed::OnDisk(path) => return store.read_hcl(path),
+            Listed::Generated {
+                block,
+                last_written,
+            } => (block, last_written),
+        };
+        if let Some(contents) = &block.contents {
+            return Ok(store.add_generated(name, contents));
+        }
+
+        let unknown = |_| {
+            let place = &block.place;
+            format!("{place}: cannot work out what this generates; run terragrunt init")
+        };
+        let input = Input::open_text(last_written).map_err(unknown)?;
+        Ok(store.add_generated(name, &input.text().map_err(unknown)?))
+    }
+}
+
+impl Config {
+    /// By name. `path` is from the folder that the engine runs in.
+    pub(super) fn list(&self, path: &str) -> Result<BTreeMap<String, Listed<'_>>, String> {
+        let on_disk = self.working.files_in(path).map_err(|error| {
+            let folder = self.working.locate(path);
+            format!("cannot read {}: {error}", folder.display())
+        })?;
+
+        let mut listing = BTreeMap::new();
+        for (name, path) in on_disk {
+            listing.insert(name, Listed::OnDisk(path));
+        }
+
+        if let Some(unit) = &self.unit
+            && path == "."
+        {
+            for (name, block) in &unit.generated {
+                let is_skipped = block.yields_to_existing && listing.contains_key(name);
+                if !is_skipped && !name.contains('/') {
+                    let last_written = self.working.initialised.join(name);
+                    listing.insert(
+                        name.clone(),
+                        Listed::Generated {
+                            block,
+                            last_written,
+                        },
+                    );
+                }
+            }
+        }
+        Ok(listing)
+    }
+}

@@ -1,0 +1,113 @@
+//! A Terragrunt unit: what its files say, and where that puts its code.
+
+mod cache;
+mod context;
+mod source;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Environment;
+use super::folder::WorkingFolder;
+use cache::Cache;
+pub use context::{Context, Include, MergeStrategy};
+use source::Source;
+
+pub const UNIT_FILE: &str = "terragrunt.hcl";
+
+/// The file that makes `dir` a unit, if it is one.
+pub fn unit_file(dir: &Path) -> Option<PathBuf> {
+    let names = [UNIT_FILE, "terragrunt.hcl.json"];
+    let mut paths = names.into_iter().map(|name| dir.join(name));
+    paths.find(|path| path.symlink_metadata().is_ok())
+}
+
+/// What a unit's files come to, once they are evaluated.
+#[derive(Debug, Default)]
+pub struct Unit {
+    pub source: Option<Written>,
+    pub download_dir: Option<String>,
+    /// By file name.
+    pub generated: BTreeMap<String, Generated>,
+    /// What `extra_arguments` adds to a plan.
+    pub extra: Environment,
+    /// Some of `extra_arguments` could not be worked out, so there may be more.
+    pub has_unknown_arguments: bool,
+}
+
+/// A value, and where it is written, as in `terragrunt.hcl:3`.
+#[derive(Debug)]
+pub struct Written {
+    pub text: String,
+    pub place: String,
+}
+
+/// A file that a `generate` block writes.
+#[derive(Debug)]
+pub struct Generated {
+    /// Nothing if it cannot be worked out.
+    pub contents: Option<String>,
+    pub place: String,
+    /// `if_exists = "skip"`
+    pub yields_to_existing: bool,
+}
+
+/// Where a unit's files are.
+pub struct Whereabouts {
+    pub folder: WorkingFolder,
+    /// The top of a remote source, in the cache.
+    pub download: Option<PathBuf>,
+}
+
+impl Unit {
+    /// `real_dir` is `dir` as Terragrunt knows it. An error is the message of a problem.
+    pub(super) fn whereabouts(
+        &self,
+        dir: &Path,
+        real_dir: &Path,
+        data_dir: String,
+    ) -> Result<Whereabouts, String> {
+        let cache = Cache::of(real_dir, self.download_dir.as_deref());
+
+        let mut folder = WorkingFolder {
+            code: dir.to_owned(),
+            initialised: dir.to_owned(),
+            data_dir,
+            ..WorkingFolder::default()
+        };
+        let mut download = None;
+
+        let Some(written) = &self.source else {
+            // Terragrunt 1.0 copies even a unit that has no source. Older ones run in place.
+            if let Some(copy) = cache.initialised_copy(real_dir, "", &folder.data_dir) {
+                folder.initialised = copy;
+            }
+            return Ok(Whereabouts { folder, download });
+        };
+        let place = &written.place;
+
+        match Source::parse(&written.text) {
+            Source::Local { top, subfolder } => {
+                let top = path_clean::clean(real_dir.join(top));
+                folder.code = top.join(&subfolder);
+                if !folder.code.is_dir() {
+                    return Err(format!("{place}: the unit has no folder at its source"));
+                }
+                if let Some(copy) = cache.initialised_copy(&top, &subfolder, &folder.data_dir) {
+                    folder.initialised = copy;
+                }
+            }
+            Source::Remote(remote) => {
+                let top = cache.download_of(&remote).ok_or_else(|| {
+                    format!("{place}: this source is not downloaded; run terragrunt init")
+                })?;
+                folder.code = top.join(&remote.subfolder);
+                folder.initialised = folder.code.clone();
+                folder.left_over = cache::copied_from_unit(&folder.code);
+                download = Some(top);
+            }
+        }
+        folder.on_top = Some(dir.to_owned());
+        Ok(Whereabouts { folder, download })
+    }
+}

@@ -1,0 +1,120 @@
+//! Variable files, and the other ways in which a root module's variables are set.
+
+use std::path::{Path, PathBuf};
+
+use super::folder::has_code;
+use super::store::is_tfvars;
+use super::{Config, Environment};
+use crate::files;
+
+/// How many folders down other environments' files are looked for.
+const NEARBY_DEPTH: usize = 3;
+
+fn without_json(name: &str) -> &str {
+    name.strip_suffix(".json").unwrap_or(name)
+}
+
+impl Config {
+    /// What is known to be given to the engine, weakest first.
+    fn environments(&self) -> impl DoubleEndedIterator<Item = &Environment> {
+        let extra = self.unit.iter().map(|unit| &unit.extra);
+        extra.chain(&self.environment)
+    }
+
+    /// An environment variable, as the engine gets it.
+    pub fn env_var(&self, name: &str) -> Option<String> {
+        // Terragrunt sets its own last.
+        let mut set = self.environments().filter_map(|given| given.env.get(name));
+        set.next().cloned().or_else(|| std::env::var(name).ok())
+    }
+
+    /// Whether `-var` is known to set this variable.
+    pub fn is_set_by_option(&self, variable: &str) -> bool {
+        let mut names = self.environments().flat_map(|given| &given.var_names);
+        names.any(|name| name == variable)
+    }
+
+    /// Whether the plan is known to have used none of `other_tfvars`.
+    pub fn knows_its_tfvars(&self) -> bool {
+        let unit = self.unit.as_ref();
+        self.environment.is_some() && !unit.is_some_and(|unit| unit.has_unknown_arguments)
+    }
+
+    pub(super) fn read_tfvars(&mut self) {
+        let mut listing = self.list(".").unwrap_or_default();
+        listing.retain(|name, _| {
+            without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
+        });
+        let mut automatic: Vec<_> = listing.into_iter().collect();
+        automatic.sort_by_key(|(name, _)| without_json(name) != "terraform.tfvars");
+
+        let named: Vec<PathBuf> = self
+            .environments()
+            .flat_map(|given| &given.var_files)
+            .map(|file| self.working.locate(&file.to_string_lossy()))
+            .collect();
+
+        // A file that is given twice counts where it is strongest.
+        let mut seen = Vec::new();
+        let mut is_new = |path: &Path| {
+            let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            let is_new = !seen.contains(&real);
+            seen.push(real);
+            is_new
+        };
+
+        let mut loaded = Vec::new();
+        for path in named.iter().rev() {
+            if is_new(path) {
+                loaded.push(self.files.read_tfvars(path));
+            }
+        }
+        for (name, listed) in automatic.iter().rev() {
+            if is_new(&self.working.locate(name)) {
+                loaded.push(listed.read(&self.files, name));
+            }
+        }
+        loaded.reverse();
+
+        let mut others = Vec::new();
+        for path in nearby_tfvars(&self.dir) {
+            if is_new(&path) {
+                others.push(self.files.read_tfvars(&path));
+            }
+        }
+
+        for parsed in self.files.parse_all(&loaded) {
+            match parsed {
+                Ok(parsed) => {
+                    self.loaded_tfvars.push(parsed.body);
+                    for message in parsed.unreadable {
+                        self.note(message);
+                    }
+                }
+                Err(message) => self.spoil(message),
+            }
+        }
+
+        // One that cannot be read is no problem: Terraform does not read it either, unless it is asked to.
+        let others = self.files.parse_all(&others).into_iter().flatten();
+        self.other_tfvars = others.map(|parsed| parsed.body).collect();
+    }
+}
+
+/// The variable files in and below a stack's folder, but for those of other modules.
+fn nearby_tfvars(dir: &Path) -> Vec<PathBuf> {
+    let walk = walkdir::WalkDir::new(dir).max_depth(NEARBY_DEPTH);
+    let visible = walk.sort_by_file_name().into_iter().filter_entry(|entry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    });
+
+    let mut paths = Vec::new();
+    for entry in visible.flatten() {
+        if is_tfvars(entry.path())
+            && (entry.depth() == 1 || !has_code(files::folder_of(entry.path())))
+        {
+            paths.push(entry.into_path());
+        }
+    }
+    paths
+}

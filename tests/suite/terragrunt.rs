@@ -1,0 +1,245 @@
+//! Terragrunt units: which code is theirs, and where their values come from.
+
+use base64::Engine;
+use serde_json::json;
+use sha1::Digest;
+
+use crate::support::{Ran, Stack, columns, resource};
+
+const DEV: &str = "live/dev/queue/terragrunt.hcl";
+
+const MODULE: &str = r#"variable "delay" { default = 0 }
+variable "retention" { default = 60 }
+variable "tags" { default = {} }
+
+resource "aws_sqs_queue" "jobs" {
+  delay_seconds             = var.delay
+  message_retention_seconds = var.retention
+  tags                      = var.tags
+  lifecycle { ignore_changes = [policy] }
+}
+"#;
+
+const ROOT: &str = r#"locals {
+  env = read_terragrunt_config(find_in_parent_folders("env.hcl")).locals
+}
+
+inputs = {
+  retention = 600
+  tags      = { env = local.env.name }
+}
+"#;
+
+const UNIT: &str = r#"include "root" {
+  path   = find_in_parent_folders("root.hcl")
+  expose = true
+}
+
+terraform {
+  source = "../../../modules//queue"
+}
+
+inputs = {
+  delay = 5 # seconds
+}
+"#;
+
+/// One module, a root include, and a unit in each of two environments.
+fn tree() -> Stack {
+    let tree = Stack::new();
+    tree.write(".git/HEAD", "");
+    tree.write("modules/queue/main.tf", MODULE);
+    tree.write("live/root.hcl", ROOT);
+
+    for name in ["dev", "prod"] {
+        let locals = format!("locals {{\n  name = \"{name}\"\n}}\n");
+        tree.write(&format!("live/{name}/env.hcl"), locals);
+        tree.write(&format!("live/{name}/queue/terragrunt.hcl"), UNIT);
+    }
+    tree
+}
+
+fn with_source(source: &str) -> Stack {
+    let tree = tree();
+    tree.edit(DEV, r#""../../../modules//queue""#, source);
+    tree
+}
+
+fn audit(tree: &Stack) -> Ran {
+    tree.run("ignores --dir live/dev/queue --format tsv")
+}
+
+#[track_caller]
+fn audited(tree: &Stack) -> Vec<String> {
+    columns(&audit(tree).exits(0).rows(), "address file")
+}
+
+fn ignoring(name: &str) -> String {
+    format!(
+        "resource \"terraform_data\" \"{name}\" {{\n  lifecycle {{ ignore_changes = all }}\n}}\n"
+    )
+}
+
+/// Where Terragrunt 1.0 downloads a source, with the mark of its ref.
+fn download(tree: &Stack, url: &str, query: &str) -> String {
+    let digest = |text| base64::prelude::BASE64_URL_SAFE_NO_PAD.encode(sha1::Sha1::digest(text));
+    let folder = format!("live/dev/queue/.terragrunt-cache/unit/{}", digest(url));
+    tree.write(
+        &format!("{folder}/.terragrunt-source-version"),
+        digest(query),
+    );
+    folder
+}
+
+const JOBS: &str = "aws_sqs_queue.jobs ../../../modules/queue/main.tf";
+
+#[test]
+fn a_local_source_is_read_where_people_edit_it_however_it_is_written() {
+    for source in [
+        r#""../../../modules//queue""#,
+        r#""../../../modules/queue""#,
+        r#""../../../modules/queue//.""#,
+        r#""${get_repo_root()}/modules//${basename(get_terragrunt_dir())}""#,
+        r#""${get_path_to_repo_root()}//modules/queue""#,
+        r#""${get_parent_terragrunt_dir()}/../modules/${split("/", path_relative_to_include())[1]}""#,
+        r#""${path_relative_from_include("root")}/../modules//queue""#,
+        r#""${dirname(find_in_parent_folders("modules"))}/modules/queue""#,
+        r#"include.root.locals.env.name == "dev" ? "../../../modules//queue" : "other""#,
+        r#"get_env("TFTRIAGE_NEVER_SET", "../../../modules//queue")"#,
+    ] {
+        let tree = with_source(source);
+        tree.write(
+            "live/dev/queue/.terragrunt-cache/a/b/queue/main.tf",
+            ignoring("old"),
+        );
+        tree.write(
+            "live/dev/queue/.terragrunt-cache/a/b/queue/terragrunt.hcl",
+            UNIT,
+        );
+        assert_eq!(audited(&tree), [JOBS], "{source}");
+    }
+}
+
+#[test]
+fn an_included_source_is_relative_to_the_unit() {
+    let tree = tree();
+    tree.write(DEV, "include {\n  path = \"../../queue.hcl\"\n}\n");
+    tree.write(
+        "live/queue.hcl",
+        r#"terraform { source = "../../../modules//queue" }"#,
+    );
+    assert_eq!(audited(&tree), [JOBS]);
+}
+
+#[test]
+fn files_beside_the_unit_and_generated_ones_are_code_too() {
+    let tree = tree();
+    tree.write("live/dev/queue/extra.tf", ignoring("beside"));
+    tree.write("modules/queue/extra.tf", ignoring("replaced"));
+
+    let contents = ignoring("${local.env.name}");
+    let generate =
+        format!("generate \"x\" {{\n  path = \"x.tf\"\n  contents = <<EOF\n{contents}EOF\n}}\n");
+    tree.write("live/root.hcl", format!("{ROOT}{generate}"));
+
+    let mut found = audited(&tree);
+    found.sort();
+    assert_eq!(
+        found,
+        [
+            JOBS,
+            "terraform_data.beside extra.tf",
+            "terraform_data.dev (generated)/x.tf"
+        ]
+    );
+}
+
+#[test]
+fn a_remote_source_is_read_only_from_a_download_of_that_source_and_ref() {
+    let tree = with_source(r#""github.com/acme/modules//queue?ref=v2""#);
+    let ours = "git::https://github.com/acme/modules.git";
+
+    for (url, query) in [
+        (ours, "ref=v1"),
+        ("git::https://github.com/acme/fork.git", "ref=v2"),
+    ] {
+        tree.write(
+            &format!("{}/queue/main.tf", download(&tree, url, query)),
+            MODULE,
+        );
+        audit(&tree)
+            .exits(1)
+            .says("terragrunt.hcl:7: this source is not downloaded");
+    }
+
+    download(&tree, ours, "ref=v2");
+    assert_eq!(
+        audited(&tree),
+        ["aws_sqs_queue.jobs (source)/queue/main.tf"]
+    );
+}
+
+#[test]
+fn modules_installed_in_the_cache_have_the_same_names_in_every_checkout() {
+    let tree = tree();
+    tree.write(
+        "modules/queue/call.tf",
+        "module \"far\" {\n  source = \"a/b/c\"\n  version = \"1.0.0\"\n}\n",
+    );
+
+    let installed = "live/dev/queue/.terragrunt-cache/a/b/queue/.terraform/modules";
+    let manifest =
+        json!({"Modules": [{"Key": "far", "Version": "1.0.0", "Dir": ".terraform/modules/far"}]});
+    tree.write(&format!("{installed}/modules.json"), manifest.to_string());
+    tree.write(&format!("{installed}/far/main.tf"), ignoring("x"));
+    assert!(
+        audited(&tree)
+            .contains(&"module.far.terraform_data.x .terraform/modules/far/main.tf".into())
+    );
+
+    tree.edit("modules/queue/call.tf", "1.0.0", "2.0.0");
+    audit(&tree)
+        .exits(1)
+        .says("module.far is installed at another version");
+}
+
+#[test]
+fn a_unit_whose_code_cannot_be_found_gets_no_verdict() {
+    let gate = |tree: &Stack| {
+        tree.run("check --dir live/dev/queue --fail-on ignores")
+            .exits(1)
+    };
+
+    gate(&with_source(r#"run_cmd("./which-source")"#))
+        .says("terragrunt.hcl:7: cannot work out this source");
+    gate(&with_source(r#""../nowhere""#))
+        .says("terragrunt.hcl:7: the unit has no folder at its source");
+    gate(tree().edit(DEV, "root.hcl", "gone.hcl"))
+        .says("terragrunt.hcl:1: cannot find the file that this includes");
+    gate(tree().write("live/root.hcl", "locals {")).says("../../root.hcl:1");
+
+    let endless = with_source(r#"read_terragrunt_config("terragrunt.hcl").terraform.source"#);
+    gate(&endless).says("cannot work out this source");
+}
+
+#[test]
+fn a_broken_file_costs_its_module_and_still_withholds_the_count() {
+    let tree = tree();
+    tree.write(
+        "modules/queue/call.tf",
+        r#"module "broken" { source = "../broken" }"#,
+    );
+    tree.write("modules/broken/main.tf", "resource {{");
+
+    let slower = resource(
+        "aws_sqs_queue.jobs",
+        json!({"delay_seconds": 9}),
+        json!({"delay_seconds": 5}),
+    );
+    tree.plan(&[slower]);
+    tree.run("plan.json --dir live/dev/queue")
+        .says("modules/broken/main.tf:1")
+        .hides("rest on the plan alone");
+    tree.run("check --dir live/dev/queue --fail-on ignores")
+        .exits(1);
+}
