@@ -18,6 +18,7 @@ mod patterns;
 mod sets;
 mod strings;
 mod table;
+mod yaml;
 
 #[cfg(test)]
 mod tests;

@@ -13,7 +13,7 @@ use super::encoding::{base64_digest, hex_digest};
 use super::numeric::exactly;
 use super::outcome::{Failure, Outcome, apply, require};
 use super::strings::{of_one, part, test};
-use super::{cidr, collections, encoding, format, numeric, patterns, sets, strings};
+use super::{cidr, collections, encoding, format, numeric, patterns, sets, strings, yaml};
 use crate::model::Value;
 
 type Body = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
@@ -105,6 +105,8 @@ pub(super) const FUNCTIONS: &[(&str, RangeInclusive<usize>, Body)] = &[
     ("upper", 1..=1, strings::upper),
     ("urlencode", 1..=1, |args| of_one(args, encoding::urlencode)),
     ("values", 1..=1, collections::values),
+    ("yamldecode", 1..=1, yaml::yamldecode),
+    ("yamlencode", 1..=1, yaml::yamlencode),
     ("zipmap", 2..=2, collections::zipmap),
 ];
 
