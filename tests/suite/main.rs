@@ -13,6 +13,7 @@ mod inputs;
 mod inventories;
 #[cfg(unix)]
 mod lab;
+mod labelled_secrets;
 mod layout;
 mod origins;
 mod record;
