@@ -175,8 +175,9 @@ proptest! {
     }
 
     #[test]
-    fn scrubbing_takes_any_text_and_keeps_its_lines(written in soup(TEXTS)) {
-        prop_assert_eq!(Redactor::default().scrub_lines(&written).matches('\n').count(), written.matches('\n').count());
+    fn scrubbing_takes_any_text(written in soup(TEXTS)) {
+        let shown = Redactor::default().scrub(&written);
+        prop_assert!(*shown == *written || shown.contains("(sensitive)"));
     }
 
     #[test]

@@ -30,6 +30,8 @@ mod filter;
 
 mod provider;
 
+mod document;
+
 mod hcl;
 
 mod plan;

@@ -77,7 +77,7 @@ fn once(write: bool, job: &Job, options: &Options, out: &mut Output) -> Result<T
             return Ok(triage);
         }
         let (diff, patches): (String, Vec<Patch>) =
-            rewrites.iter().map(|rewrite| rewrite.diff(&analysis.redactor)).unzip();
+            rewrites.iter().map(|rewrite| rewrite.diff(&analysis)).unzip();
         let headline = headline
             + match patches.into_iter().max() {
                 Some(Patch::Redacted) => " Secrets in it are hidden, so it is no patch.",

@@ -1,47 +1,105 @@
-//! A rewrite as a unified diff that shows no secret.
+//! A rewrite as a unified diff that prints only lines that are known to be safe.
 
-use similar::TextDiff;
+use std::ops::Range;
+
+use similar::udiff::UnifiedDiffHunk;
+use similar::{DiffOp, TextDiff};
 
 use super::Rewrite;
 use crate::files;
-use crate::secrets::Redactor;
+use crate::secrets::{Code, CodeEdit};
+use crate::triage::Analysis;
+
+/// The lines of context that a hunk has when all of them are safe.
+const CONTEXT: usize = 3;
 
 /// What keeping secrets out has done to a diff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Patch {
     Ordinary,
     WithoutContext,
-    /// A changed line holds a secret, so the diff is only for reading.
+    /// A changed line may hold a secret, so the diff is only for reading.
     Redacted,
 }
 
 impl Rewrite {
-    /// A unified diff. Its context shrinks until it shows no secret, so that it still applies.
-    pub fn diff(&self, redactor: &Redactor) -> (String, Patch) {
+    /// A unified diff. Each hunk's context shrinks until all of it is safe, so that it still applies.
+    pub fn diff(&self, analysis: &Analysis) -> (String, Patch) {
+        let exact = TextDiff::from_lines(&self.old, &self.new);
+        let groups = exact.grouped_ops(CONTEXT);
+        let edit = CodeEdit {
+            old: Code::new(&self.path, &self.old),
+            new: Code::new(&self.path, &self.new),
+            in_sight: old_bytes(&self.old, &groups),
+        };
+        let (safe_old, safe_new) = edit.masked(analysis.plans.main(), &analysis.redactor);
+
         let name = files::portable(&self.path);
         let name = name.trim_start_matches('/');
-        let unified = |old: &str, new: &str, context| {
-            TextDiff::from_lines(old, new)
-                .unified_diff()
-                .context_radius(context)
-                .header(&format!("a/{name}"), &format!("b/{name}"))
-                .to_string()
-        };
-        let (safe_old, safe_new) = (
-            redactor.scrub_lines(&self.old),
-            redactor.scrub_lines(&self.new),
-        );
-        let safe = (0..=3).rev().find_map(|context| {
-            let exact = unified(&self.old, &self.new, context);
-            (exact == unified(&safe_old, &safe_new, context)).then_some((
-                exact,
-                if context > 0 {
-                    Patch::Ordinary
-                } else {
-                    Patch::WithoutContext
-                },
-            ))
-        });
-        safe.unwrap_or_else(|| (unified(&safe_old, &safe_new, 3), Patch::Redacted))
+        let mut diff = format!("--- a/{name}\n+++ b/{name}\n");
+        let mut patch = Patch::Ordinary;
+
+        let old_lines = Lines::new(&self.old, &safe_old);
+        let new_lines = Lines::new(&self.new, &safe_new);
+        let is_safe =
+            |op: &DiffOp| old_lines.are_safe(op.old_range()) && new_lines.are_safe(op.new_range());
+
+        for group in groups {
+            let narrowed = (0..=CONTEXT)
+                .rev()
+                .map(|context| (context, similar::group_diff_ops(group.clone(), context)));
+            let Some((context, hunks)) = narrowed
+                .into_iter()
+                .find(|(_, hunks)| hunks.iter().flatten().all(is_safe))
+            else {
+                let masked = TextDiff::from_lines(&safe_old, &safe_new);
+                let mut masked = masked.unified_diff();
+                masked
+                    .context_radius(CONTEXT)
+                    .header(&format!("a/{name}"), &format!("b/{name}"));
+                return (masked.to_string(), Patch::Redacted);
+            };
+
+            if context == 0 {
+                patch = Patch::WithoutContext;
+            }
+            for hunk in hunks {
+                diff += &UnifiedDiffHunk::new(hunk, &exact, true).to_string();
+            }
+        }
+        (diff, patch)
+    }
+}
+
+/// The bytes of the old text that each group of changes prints.
+fn old_bytes(old: &str, groups: &[Vec<DiffOp>]) -> Vec<Range<usize>> {
+    let mut line_starts = vec![0];
+    line_starts.extend(memchr::memchr_iter(b'\n', old.as_bytes()).map(|end| end + 1));
+    let start_of = |line: usize| line_starts.get(line).copied().unwrap_or(old.len());
+
+    let bytes = groups.iter().filter_map(|group| {
+        Some(start_of(group.first()?.old_range().start)..start_of(group.last()?.old_range().end))
+    });
+    bytes.collect()
+}
+
+/// For each line of a file, whether masking left it as it was.
+struct Lines(Vec<bool>);
+
+impl Lines {
+    fn new(exact: &str, masked: &str) -> Lines {
+        Lines(
+            exact
+                .lines()
+                .zip(masked.lines())
+                .map(|(exact, masked)| exact == masked)
+                .collect(),
+        )
+    }
+
+    fn are_safe(&self, lines: Range<usize>) -> bool {
+        self.0
+            .get(lines)
+            .is_some_and(|lines| lines.iter().all(|is_safe| *is_safe))
     }
 }

@@ -1,15 +1,32 @@
 //! Secrets: finding them first, and hiding them before anything is cut, digested or printed.
+//!
+//! A secret is known or guessed. The known ones are gathered by `collect` into a `SecretSet`, and `copies` finds them
+//! again. A guess rests on a value's `place` or on its `looks`. `scan` applies both kinds to one string, `code` to a
+//! source file, and only `redact` makes what may be printed.
 
+mod assignments;
+mod code;
 pub mod collect;
+mod commands;
 mod copies;
 pub mod guess;
-pub mod names;
+mod looks;
+mod names;
+mod ordinary;
+mod place;
+mod random;
 mod redact;
 mod rules;
 mod safe_text;
-mod shapes;
+mod scan;
+mod secret_set;
+mod spans;
+mod tokens;
+mod words;
 
-pub use copies::SecretSet;
+pub use code::{Code, CodeEdit};
 pub use redact::{Redacted, Redactor};
 pub use rules::SecretRules;
 pub use safe_text::SafeText;
+pub use secret_set::SecretSet;
+pub use words::SECRET_ID_TYPES;

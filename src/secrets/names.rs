@@ -1,206 +1,211 @@
-//! Names and shapes that give a secret away. Names are matched word by word, in any case.
+//! What a name says of its value.
 
-/// A name with one of these words is a secret's, unless it ends in one of [`ABOUT_A_SECRET`].
-pub const SECRET_WORDS: &[&str] = &[
-    "password",
-    "passwords",
-    "passwd",
-    "passphrase",
-    "secret",
-    "secrets",
-    "token",
-    "credential",
-    "credentials",
-    "apikey",
-    "privatekey",
-    "accesskey",
-    "secretkey",
-    "authtoken",
-    "connectionstring",
-    "kubeconfig",
-];
+use std::cell::RefCell;
 
-/// These count only as a name's last word.
-pub const SECRET_LAST_WORDS: &[&str] = &[
-    "pass",
-    "pwd",
-    "pw",
-    "psk",
-    "pat",
-    "dsn",
-    "sas",
-    "sig",
-    "salt",
-    "authorization",
-    "auth",
-    "tokens",
-    "pin",
-];
+use rustc_hash::FxHashMap;
 
-/// Endings that count inside a word too, as in `PGPASSWORD`.
-pub const SECRET_ENDINGS: &[&str] = &["password", "passwd", "secret", "token", "apikey"];
+use super::words::*;
 
-/// Neighbouring words that make a secret's name, as in `private_key_pem`.
-pub const SECRET_PAIRS: &[(&str, &str)] = &[
-    ("private", "key"),
-    ("api", "key"),
-    ("api", "keys"),
-    ("access", "key"),
-    ("connection", "string"),
-    ("webhook", "url"),
-];
+/// Longer texts are not names.
+const LONGEST: usize = 128;
+/// How many verdicts a thread remembers before it starts afresh.
+const REMEMBERED: usize = 1 << 14;
 
-/// A name that ends in one of these describes a secret or points to one.
-pub const ABOUT_A_SECRET: &[&str] = &[
-    "id",
-    "ids",
-    "arn",
-    "arns",
-    "name",
-    "names",
-    "ref",
-    "from",
-    "path",
-    "file",
-    "type",
-    "kind",
-    "version",
-    "stages",
-    "length",
-    "policy",
-    "ttl",
-    "duration",
-    "days",
-    "hours",
-    "minutes",
-    "seconds",
-    "validity",
-    "expiry",
-    "expiration",
-    "age",
-    "enabled",
-    "required",
-    "mode",
-    "algorithm",
-    "endpoint",
-    "source",
-    "count",
-    "size",
-    "prefix",
-    "namespace",
-    "description",
-    "units",
-    "region",
-    "provider",
-    "method",
-    "prevention",
-    "status",
-];
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// All of it is secret, whatever the names inside: a Kubernetes Secret's `data`.
+    Content,
+    /// It is secret, and so is whatever it holds that does not describe it: `credentials`.
+    Collection,
+    /// `secrets`, which is a collection if it has keys, and otherwise a list of names.
+    Store,
+    /// `password`
+    Secret,
+    /// It is secret unless it reads as words: `routing_key`.
+    Suspect,
+    /// `key` or `code`, which is suspect in a URL or among secrets.
+    Vague,
+    Plain,
+    /// A map whose keys the user chooses: `environment_variables`.
+    FreeForm,
+    /// `token_url`
+    About,
+    /// What it holds only names a secret: `secretKeyRef`.
+    Reference,
+    /// It may look random, and is no secret: `commit`.
+    Identifier,
+}
 
-/// A `…_key` is a secret, unless one of these words comes just before `key`.
-pub const HARMLESS_KEYS: &[&str] = &[
-    "hash",
-    "range",
-    "partition",
-    "sort",
-    "row",
-    "foreign",
-    "shard",
-    "public",
-    "pub",
-    "encoded",
-    "kms",
-    "crypto",
-    "tag",
-    "label",
-    "topology",
-    "object",
-    "s3",
-    "cache",
-    "condition",
-    "context",
-    "route",
-    "state",
-    "parameter",
-    "attribute",
-    "dimension",
-    "group",
-    "bucket",
-];
+impl Role {
+    pub fn of(name: &str) -> Role {
+        thread_local! {
+            static VERDICTS: RefCell<FxHashMap<Box<str>, Role>> = RefCell::default();
+        }
+        if name.len() > LONGEST {
+            return Role::Plain;
+        }
 
-/// Exact names that the rules above would take for secrets.
-pub const HARMLESS_NAMES: &[&str] = &[
-    "http_tokens",
-    "authorization",
-    "proxy_pass",
-    "max_tokens",
-    "creation_token",
-];
+        VERDICTS.with_borrow_mut(|verdicts| {
+            if let Some(role) = verdicts.get(name) {
+                return *role;
+            }
+            if verdicts.len() == REMEMBERED {
+                verdicts.clear();
+            }
+            *verdicts.entry(name.into()).or_insert(judge(name))
+        })
+    }
 
-/// Values that point to a secret or are a setting, whatever their name.
-pub const POINTER_PREFIXES: &[&str] = &["arn:", "projects/", "/subscriptions/", "alias/"];
+    /// Whether the name alone makes a scalar a secret.
+    pub fn is_secret(self) -> bool {
+        matches!(self, Role::Content | Role::Collection | Role::Secret)
+    }
+}
 
-/// The fields of a name/value pair.
-pub const PAIR_NAMES: &[&str] = &["Key", "Name", "ParameterKey", "header_name", "key", "name"];
-pub const PAIR_VALUES: &[&str] = &[
-    "ParameterValue",
-    "Value",
-    "header_value",
-    "insecure_value",
-    "value",
-    "values",
-];
+/// As in English, the last word says what a thing is: `token_policies` are policies, and `policy_token` is a token.
+fn judge(name: &str) -> Role {
+    match name {
+        "stringData" => return Role::Content,
+        "KEY" => return Role::Suspect,
+        _ if REFERENCE_NAMES.has(name) => return Role::Reference,
+        _ if HARMLESS_NAMES.has_any_case(name) => return Role::About,
+        _ if name.starts_with("checksum/") => return Role::Identifier,
+        _ => {}
+    }
 
-/// The fields of a Kubernetes Secret that hold its content.
-pub const SECRET_OBJECT_FIELDS: &[&str] = &["binary_data", "data", "stringData"];
+    let all_words = words(name);
+    let mut words: Vec<&str> = all_words.iter().map(|word| stem(word)).collect();
+    while words.len() > 1 && words.last().is_some_and(|last| QUALIFIERS.has(last)) {
+        words.pop();
+    }
+    let Some((&last, earlier)) = words.split_last() else {
+        return Role::Plain;
+    };
 
-/// Types whose import id is the secret itself.
-pub const SECRET_ID_TYPES: &[&str] = &["random_password", "random_bytes"];
+    let role = by_last_word(last, earlier).unwrap_or_else(|| by_any_word(&words));
+    // An annotation such as `nginx.ingress.kubernetes.io/auth-secret` has the name of one.
+    let names_a_secret = last == "secret" && name.contains(".io/");
+    let is_switch = earlier.iter().any(|word| SWITCHES.has(word));
+    if role.is_secret() && (names_a_secret || is_switch) {
+        Role::Suspect
+    } else {
+        role
+    }
+}
 
-/// What well-known credentials start with, and the least number of characters that follow. `H4sI` is
-/// gzip in base64, which cannot be searched.
-pub const TOKEN_PREFIXES: &[(&str, usize)] = &[
-    ("ghp_", 20),
-    ("gho_", 20),
-    ("ghs_", 20),
-    ("ghu_", 20),
-    ("github_pat_", 20),
-    ("glpat-", 16),
-    ("xoxb-", 16),
-    ("xoxp-", 16),
-    ("xapp-", 16),
-    ("sk_live_", 12),
-    ("sk_test_", 12),
-    ("rk_live_", 12),
-    ("whsec_", 12),
-    ("sk-ant-", 20),
-    ("sk-proj-", 20),
-    ("AIza", 30),
-    ("hvs.", 20),
-    ("npm_", 30),
-    ("eyJhbGci", 20),
-    ("Bearer ", 8),
-    ("H4sI", 20),
-    ("hooks.slack.com/services/", 16),
-    ("discord.com/api/webhooks/", 16),
-];
+fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
+    let before = earlier.last().copied().unwrap_or_default();
 
-/// Maps of which every value is a secret.
-pub const SECRET_COLLECTIONS: &[&str] = &[
-    "secrets",
-    "passwords",
-    "tokens",
-    "api_keys",
-    "credentials",
-    "stringData",
-];
+    Some(match (before, last) {
+        ("", "key" | "code" | "k") => Role::Vague,
+        ("", "keys") => Role::Suspect,
+        ("secret" | "session", "id") => Role::Suspect,
+        ("webhook" | "hook", "url" | "uri") => Role::Suspect,
+        (_, "hash") if is_secret_word(before) => Role::Secret,
+        (_, "secret" | "secrets") if NAMED_SECRETS.has(before) => Role::Suspect,
+        (_, "secrets") => Role::Store,
+        (_, "keys") if SECRET_KEYS.has(before) => Role::Collection,
+        (_, "key" | "keys") => key_role(before),
+        _ if last
+            .strip_suffix("key")
+            .is_some_and(|kind| SECRET_KEYS.has(kind)) =>
+        {
+            Role::Secret
+        }
+        _ if COLLECTIONS.has(last) => Role::Collection,
+        _ if is_secret_word(last) => Role::Secret,
+        _ if REFERENCES.has(last) => Role::Reference,
+        _ if IDENTIFIERS.has(last) => Role::Identifier,
+        _ if FREE_FORM.has(last) => Role::FreeForm,
+        _ if ABOUT.has(last) => Role::About,
+        _ => return None,
+    })
+}
 
-/// Values that are never secrets.
-pub const FLAG_WORDS: &[&str] = &[
-    "true", "false", "null", "none", "yes", "no", "on", "off", "enabled", "disabled",
-];
+fn key_role(kind: &str) -> Role {
+    if SECRET_KEYS.has(kind) {
+        Role::Secret
+    } else if PUBLIC_KEYS.has(kind) {
+        Role::Identifier
+    } else if FIELD_KEYS.has(kind) {
+        Role::About
+    } else {
+        Role::Suspect
+    }
+}
 
-/// How an expression starts, where source or a template only refers to a secret.
-pub const REFERENCE_PREFIXES: &[&str] = &[
-    "var.", "local.", "data.", "module.", "each.", "${", "$(", "{{",
-];
+/// For a last word that says nothing, as in `PASSWORD_ADMIN` and `TOKEN_GITHUB`.
+fn by_any_word(words: &[&str]) -> Role {
+    let is_suspect = |word: &&str| {
+        is_secret_word(word)
+            || SUSPECTS.has(word)
+            || COLLECTIONS.has(word)
+            || matches!(*word, "key" | "secrets")
+    };
+
+    if words.iter().any(|word| PASSWORDS.ends(word)) {
+        Role::Secret
+    } else if words.iter().any(is_suspect) {
+        Role::Suspect
+    } else {
+        Role::Plain
+    }
+}
+
+fn is_secret_word(word: &str) -> bool {
+    let sounds_like_one = SECRETS.has(word) || PASSWORDS.ends(word) || SECRET_ENDINGS.ends(word);
+    sounds_like_one && !HARMLESS_NAMES.has(word)
+}
+
+/// `password2` is a password, and `sha256` a sha.
+fn stem(word: &str) -> &str {
+    match word.trim_end_matches(|last: char| last.is_ascii_digit()) {
+        "" => "v",
+        "s" => word,
+        stem => stem,
+    }
+}
+
+/// Splits `dbPassword`, `DBPassword`, `DB_PASSWORD` and `/db/password` alike.
+fn words(name: &str) -> Vec<String> {
+    let mut words = Vec::new();
+
+    for run in name.split(|letter: char| !letter.is_ascii_alphanumeric()) {
+        let bytes = run.as_bytes();
+        let mut start = 0;
+        for at in 1..=bytes.len() {
+            let starts_a_word = bytes.get(at).is_none_or(|byte| {
+                let is_capitalised = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+                let is_plural = &bytes[at + 1..] == b"s";
+                byte.is_ascii_uppercase()
+                    && (!bytes[at - 1].is_ascii_uppercase() || (is_capitalised && !is_plural))
+            });
+            if starts_a_word {
+                words.push(run[start..at].to_ascii_lowercase());
+                start = at;
+            }
+        }
+    }
+    words
+}
+
+/// The last word of a provider's attribute.
+pub fn last_word(attribute: &str) -> &str {
+    attribute.rsplit('_').next().unwrap_or_default()
+}
+
+pub fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}
+
+/// Splits the name off the end of `text`, past any quotes and spaces that follow it.
+pub fn split_off_name(text: &str) -> (&str, &str) {
+    let text = text.trim_end_matches([' ', '\t', '"', '\'', '\\', ']']);
+    let length = text
+        .bytes()
+        .rev()
+        .take(LONGEST)
+        .take_while(|byte| is_name_byte(*byte))
+        .count();
+    text.split_at(text.len() - length)
+}

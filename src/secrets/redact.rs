@@ -1,25 +1,25 @@
 //! Hiding secrets: collect first, redact next, and only then cut or digest.
 //!
-//! A [`Redacted`] can only be made here, and rows hold nothing else, so no renderer can leak.
+//! A [`Redacted`] or a [`SafeText`] can only be made here, and rows hold nothing else, so no renderer can leak.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 
-use super::rules::{Guessing, match_or_above};
-use super::{SafeText, SecretSet, collect, guess, shapes};
+use super::copies::Copies;
+use super::place::Place;
+use super::scan::{self, Guessing};
+use super::spans::{self, Spans};
+use super::{SafeText, SecretRules, SecretSet, collect, guess};
 use crate::config::Config;
-use crate::plan::Plans;
-
-use super::SecretRules;
-use super::copies::{Copies, SHORTEST};
-use crate::model::json::offset_in;
+use crate::document::escapes;
 use crate::model::path::{self, Segment};
 use crate::model::value::HIDDEN;
-use crate::model::{Path, Sides, Step, Value, text};
+use crate::model::{Path, Raw, Sides, Step, Value, text};
+use crate::plan::Plans;
 
-/// Strings inside strings are opened this deep.
-const NESTING: u8 = 4;
+/// What stands between a hidden key and the digest that tells it from others.
+const DIGEST_SIGN: &str = " #";
 
 /// A value that is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -41,8 +41,11 @@ impl Redacted {
 
     /// Whether any of it was hidden.
     pub(crate) fn hides(&self) -> bool {
-        self.any(&|value| {
-            *value == Value::Hidden || value.as_str().is_some_and(|text| text.contains(HIDDEN))
+        self.any(&|value| match value {
+            Value::Hidden => true,
+            Value::String(text) => text.contains(HIDDEN),
+            Value::Map(members) => members.iter().any(|(key, _)| key.contains(HIDDEN)),
+            _ => false,
         })
     }
 }
@@ -56,7 +59,7 @@ pub struct Redactor {
 impl Redactor {
     pub fn new(secrets: SecretSet, rules: &SecretRules) -> Redactor {
         Redactor {
-            copies: Copies::new(secrets),
+            copies: secrets.into_copies(),
             rules: rules.clone(),
         }
     }
@@ -81,34 +84,31 @@ impl Redactor {
     /// The values must have been through [`SecretRules::mark`].
     pub fn values(&self, address: &str, path: &Path, values: &Sides<Value>) -> Sides<Redacted> {
         let guessing = self.rules.guessing(address, path);
-        let show = |value| Redacted(self.value(value, guessing, 0));
-        let live = show(&values.live);
-        let like_live = |value| {
+        let place = Place::of_row(address, path);
+
+        let live = Redacted(self.value(&values.live, place, guessing));
+        let other_side = |value| {
             if value == &values.live {
                 live.clone()
             } else {
-                show(value)
+                Redacted(self.value(value, place, guessing))
             }
         };
         Sides {
-            state: like_live(&values.state),
-            planned: like_live(&values.planned),
+            state: other_side(&values.state),
+            planned: other_side(&values.planned),
             live,
         }
     }
 
     /// Any value, with every guess applied.
     pub fn show(&self, value: &Value) -> Redacted {
-        Redacted(self.guessed(value.clone(), 0))
+        let mut value = value.clone();
+        guess::mark_by_place(&mut value, Place::RESOURCE);
+        Redacted(self.value(&value, Place::RESOURCE, Guessing::On))
     }
 
-    fn guessed(&self, mut value: Value, depth: u8) -> Value<'static> {
-        guess::mark_by_structure(&mut value);
-        guess::mark_by_name(&mut value, guess::Named::default());
-        self.value(&value, Guessing::On, depth)
-    }
-
-    fn value(&self, value: &Value, guessing: Guessing, depth: u8) -> Value<'static> {
+    fn value(&self, value: &Value, place: Place, guessing: Guessing) -> Value<'static> {
         match value {
             Value::Secret(_, inner) if inner.is_null_or_absent() => (**inner).clone().into_owned(),
             Value::Secret(..) => Value::Hidden,
@@ -117,128 +117,30 @@ impl Redactor {
             {
                 Value::Hidden
             }
-            Value::String(text) if text.len() > SHORTEST => {
-                let document = value.document().filter(|_| depth < NESTING);
-                let rewritten = document.and_then(|document| {
-                    let shown = match guessing {
-                        Guessing::On => self.guessed(document.clone(), depth + 1),
-                        Guessing::Lifted => self.value(&document, guessing, depth + 1),
-                    };
-                    (shown != document).then(|| shown.json())
-                });
-                match self.scrub_as(rewritten.as_deref().unwrap_or(text), guessing) {
-                    scrubbed if scrubbed == HIDDEN => Value::Hidden,
-                    scrubbed => Value::string(scrubbed.into_owned()),
-                }
-            }
-            Value::List(elements) => Value::List(
-                elements
+            Value::String(text) => match self.text(text, place, guessing) {
+                shown if shown == HIDDEN => Value::Hidden,
+                shown => Value::string(shown.into_owned()),
+            },
+            Value::List(elements) => {
+                let shown = elements
                     .iter()
-                    .map(|element| self.value(element, guessing, depth))
-                    .collect(),
-            ),
+                    .map(|element| self.value(element, place, guessing));
+                Value::List(shown.collect())
+            }
             Value::Map(members) => {
-                let member = |(key, value): &(Cow<str>, Value)| {
-                    (
-                        self.key(key).into_owned().into(),
-                        self.value(value, guessing, depth),
-                    )
-                };
-                let mut members: Vec<(Cow<str>, _)> = members.iter().map(member).collect();
-                members.sort_by(|a, b| a.0.cmp(&b.0));
-                Value::Map(members)
+                let map = guess::map_place(value, place);
+                let shown = members.iter().map(|(key, member)| {
+                    let member = self.value(member, map.member(key), guessing);
+                    (self.key(key).into_owned().into(), member)
+                });
+                Value::map(shown.collect())
             }
             other => other.clone().into_owned(),
         }
     }
 
-    /// Whether the sides that are texts do not all hold the same secrets.
-    pub fn secrets_differ(&self, values: &Sides<Value>) -> bool {
-        let texts = values.each().into_iter().filter_map(Value::as_str);
-        let mut secrets = texts.map(|text| {
-            self.secrets_in(text)
-                .into_iter()
-                .map(|span| &text[span])
-                .collect::<BTreeSet<_>>()
-        });
-        secrets
-            .next()
-            .is_some_and(|first| secrets.any(|other| other != first))
-    }
-
-    /// Where `text` holds secrets, in order and without overlaps.
-    pub fn secrets_in(&self, text: &str) -> Vec<Range<usize>> {
-        self.spans(text, Guessing::On, 0)
-    }
-
-    fn spans(&self, text: &str, guessing: Guessing, depth: u8) -> Vec<Range<usize>> {
-        let mut spans = Vec::new();
-        self.copies.find(text, guessing.least(), &mut spans);
-        if guessing == Guessing::On {
-            shapes::find(text, &mut spans);
-        }
-        let holds_secret = |decoded: &str| {
-            self.copies.is_secret(decoded, guessing.least())
-                || !self.spans(decoded, guessing, depth + 1).is_empty()
-        };
-        if depth < NESTING {
-            self.copies.find_encoded(text, &holds_secret, &mut spans);
-        }
-        spans.sort_by_key(|span| span.start);
-        spans.dedup_by(|later, earlier| {
-            let overlaps = later.start <= earlier.end;
-            earlier.end = if overlaps {
-                earlier.end.max(later.end)
-            } else {
-                earlier.end
-            };
-            overlaps
-        });
-        spans
-    }
-
-    /// Free text, such as an engine's error, without its secrets.
-    pub fn scrub(&self, text: &str) -> SafeText {
-        SafeText::new(&self.scrub_as(text, Guessing::On))
-    }
-
-    /// The same, made fit for one line of a table.
-    pub fn scrub_to_one_line(&self, text: &str) -> SafeText {
-        SafeText::new(&text::one_line(&self.scrub(&text.replace('\t', " "))))
-    }
-
-    /// The id or the name of a live object.
-    pub fn identifier(&self, identifier: &str) -> SafeText {
-        SafeText::new(&self.key(identifier))
-    }
-
-    /// A cell that was recorded earlier, without what has been declared a secret since.
-    pub fn recorded(&self, address: &str, attribute: &str, cell: &str) -> String {
-        let has_value = !cell.is_empty()
-            && ![Value::Absent, Value::Null, Value::Unknown]
-                .iter()
-                .any(|void| void.cell() == cell);
-        match match_or_above(&self.rules.hide, address, attribute) {
-            Some(_) if has_value => HIDDEN.to_owned(),
-            _ => self.scrub_as(cell, Guessing::Lifted).into_owned(),
-        }
-    }
-
-    /// A file's text without its secrets, and with all of its lines.
-    pub fn scrub_lines<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let by_line = self.secrets_in(text).into_iter().flat_map(|span| {
-            text[span].lines().filter_map(|line| {
-                offset_in(text, line.trim()).map(|start| start..start + line.trim().len())
-            })
-        });
-        replace_spans(
-            text,
-            &by_line.filter(|span| !span.is_empty()).collect::<Vec<_>>(),
-        )
-    }
-
-    fn scrub_as<'t>(&self, text: &'t str, guessing: Guessing) -> Cow<'t, str> {
-        let shown = replace_spans(text, &self.spans(text, guessing, 0));
+    fn text<'t>(&self, text: &'t str, place: Place, guessing: Guessing) -> Cow<'t, str> {
+        let shown = spans::hide(text, &scan::find(text, place, &self.copies, guessing));
         if self.copies.is_escaped_in(&shown, guessing.least()) {
             HIDDEN.into()
         } else {
@@ -246,7 +148,80 @@ impl Redactor {
         }
     }
 
-    /// A map key or an instance key. Rows are known by these, so a plain word stays even when some secret equals it.
+    fn secrets_in(&self, text: &str, place: Place) -> Spans {
+        scan::find(text, place, &self.copies, Guessing::On)
+    }
+
+    /// Whether a string that stands in `place` would not be shown whole.
+    pub(super) fn hides_any_of(&self, text: &str, place: Place) -> bool {
+        place.gives_away(text)
+            || self.copies.is_secret(text, Guessing::On.least())
+            || matches!(
+                self.text(text, place, Guessing::On),
+                Cow::Owned(_) | Cow::Borrowed(HIDDEN)
+            )
+    }
+
+    /// Whether the sides that are texts do not all hold the same secrets.
+    pub fn secrets_differ(&self, values: &Sides<Value>) -> bool {
+        let mut secrets_by_side = BTreeSet::new();
+
+        for text in values.each().into_iter().filter_map(Value::as_str) {
+            let spans = self.secrets_in(text, Place::TEXT).into_iter();
+            secrets_by_side.insert(spans.map(|span| &text[span]).collect::<BTreeSet<_>>());
+        }
+        secrets_by_side.len() > 1
+    }
+
+    /// Free text, such as an engine's error, without its secrets.
+    pub fn scrub(&self, text: &str) -> SafeText {
+        SafeText::new(&self.text(text, Place::RESOURCE, Guessing::On))
+    }
+
+    /// The same, made fit for one line of a table.
+    pub fn scrub_to_one_line(&self, text: &str) -> SafeText {
+        SafeText::new(&text::one_line(&self.scrub(&text.replace('\t', " "))))
+    }
+
+    /// A cell that was recorded earlier, without what is hidden now.
+    pub fn recorded(&self, address: &str, attribute: &str, cell: &str) -> String {
+        let voids = [Value::Absent, Value::Null, Value::Unknown, Value::Hidden];
+        if cell.is_empty() || voids.iter().any(|void| void.cell() == cell) {
+            return cell.to_owned();
+        }
+
+        // A cell is a string in single quotes, JSON, or a piece that was cut from JSON.
+        let quoted = cell
+            .strip_prefix('\'')
+            .and_then(|rest| rest.strip_suffix('\''));
+        let json = Raw::parse(cell);
+        let stored = match (quoted, json) {
+            (Some(text), _) => Value::string(escapes::unescaped(text)),
+            (None, Some(json)) => json.value(),
+            (None, None) => Value::string(cell),
+        };
+
+        let path = Path::parse(attribute);
+        let place = Place::of_row(address, &path);
+        let mut marked = stored.clone();
+        self.rules.mark_one(address, &path, place, &mut marked);
+
+        match self.value(&marked, place, self.rules.guessing(address, &path)) {
+            shown if shown.json() == stored.json() => cell.to_owned(),
+            Value::String(piece) if quoted.is_none() && json.is_none() => piece.into_owned(),
+            shown => shown.cell(),
+        }
+    }
+
+    /// The id or the name of a live object.
+    pub fn identifier(&self, identifier: &str) -> SafeText {
+        SafeText::new(&self.key(identifier))
+    }
+
+    /// A map key or an instance key. Rows are known by these, so two keys never become one.
+    ///
+    /// A plain word stays even when some secret equals it. Any other key that holds a secret ends in a digest of the
+    /// whole, which depends on nothing else in the plan. Terraform itself prints such keys in full.
     fn key<'t>(&self, key: &'t str) -> Cow<'t, str> {
         let is_plain = |text: &str| {
             text.len() < 6
@@ -257,55 +232,54 @@ impl Redactor {
         if is_plain(key) {
             return key.into();
         }
-        let mut spans = self.secrets_in(key);
-        spans.retain(|span| !is_plain(&key[span.clone()]));
-        replace_spans(key, &spans)
+
+        let hidden_before = key
+            .rsplit_once(DIGEST_SIGN)
+            .filter(|(start, _)| start.contains(HIDDEN));
+        let text = hidden_before.map_or(key, |(start, _)| start);
+        let mut spans = self.secrets_in(text, Place::IDENTIFIER);
+        spans.retain(|span| !is_plain(&text[span.clone()]));
+        if spans.is_empty() {
+            return key.into();
+        }
+
+        let digest = match hidden_before {
+            Some((_, digest)) => digest.to_owned(),
+            None => text::digest(&format!("tftriage key {key}")),
+        };
+        format!("{}{DIGEST_SIGN}{digest}", spans::hide(text, &spans)).into()
     }
 
     pub fn attribute(&self, path: &Path) -> SafeText {
+        let mut shown = Cow::Borrowed(path);
+
         // The first step is always the provider's own name for an attribute.
-        if path
-            .0
-            .iter()
-            .skip(1)
-            .filter_map(Step::key)
-            .all(|key| matches!(self.key(key), Cow::Borrowed(_)))
-        {
-            return SafeText::new(&path.text());
+        for (index, step) in path.0.iter().enumerate().skip(1) {
+            if let Some(Cow::Owned(hidden)) = step.key().map(|key| self.key(key)) {
+                shown.to_mut().0[index] = Step::Key(hidden.into());
+            }
         }
-        let steps = path.0.iter().map(|step| {
-            step.key()
-                .map_or_else(|| step.clone(), |key| Step::Key(self.key(key)))
-        });
-        SafeText::new(&Path(steps.collect()).text())
+        SafeText::new(&shown.text())
     }
 
     pub fn address(&self, address: &str) -> SafeText {
         if !address.contains('"') {
             return SafeText::new(&text::inert_cell(address));
         }
-        let (mut shown, mut start) = (String::new(), 0);
-        for (part, end) in path::split(address) {
-            match &part {
-                Segment::Key(key) if self.key(key) != *key => {
-                    shown += &Segment::Key(self.key(key)).to_string()
-                }
+
+        let mut shown = String::with_capacity(address.len());
+        let mut start = 0;
+        for (segment, end) in path::split(address) {
+            let key = match &segment {
+                Segment::Key(key) => Some(self.key(key)),
+                _ => None,
+            };
+            match key {
+                Some(Cow::Owned(hidden)) => shown += &Segment::Key(hidden.into()).to_string(),
                 _ => shown += &address[start..end],
             }
             start = end;
         }
         SafeText::new(&text::inert_cell(&(shown + &address[start..])))
     }
-}
-
-fn replace_spans<'t>(text: &'t str, spans: &[Range<usize>]) -> Cow<'t, str> {
-    if spans.is_empty() {
-        return text.into();
-    }
-    let (mut shown, mut start) = (String::new(), 0);
-    for span in spans {
-        shown.extend([&text[start..span.start], HIDDEN]);
-        start = span.end;
-    }
-    (shown + &text[start..]).into()
 }

@@ -3,6 +3,8 @@
 use serde::Deserialize;
 
 use super::guess;
+use super::place::Place;
+use super::scan::Guessing;
 use crate::model::{Mark, Path, Pattern, Sides, Slot, Step, Value, path};
 
 /// Patterns on `ADDRESS.ATTRIBUTE`.
@@ -13,69 +15,39 @@ pub struct SecretRules {
     pub show: Vec<Pattern>,
 }
 
-/// Whether guesses from names and shapes apply, which `[secrets] show` can lift.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Guessing {
-    On,
-    Lifted,
-}
-
-impl Guessing {
-    /// The weakest mark that still hides.
-    pub fn least(self) -> Mark {
-        if self == Guessing::On {
-            Mark::Guess
-        } else {
-            Mark::Terraform
-        }
-    }
-}
-
 impl SecretRules {
     pub(super) fn guessing(&self, address: &str, path: &Path) -> Guessing {
-        let shown =
-            !self.show.is_empty() && match_or_above(&self.show, address, &path.text()).is_some();
-        if shown {
+        if !self.show.is_empty() && match_or_above(&self.show, address, &path.text()).is_some() {
             Guessing::Lifted
         } else {
             Guessing::On
         }
     }
 
-    /// Marks what names and `hide` patterns give away in the values of one finding.
+    /// Marks what names and `hide` patterns give away in the values of one row.
     pub fn mark(&self, address: &str, path: &Path, values: &mut Sides<Value>) {
         if values.each().iter().all(|value| value.is_empty()) {
             return;
         }
-        let guessing = self.guessing(address, path);
-        let names: Vec<&str> = match path
-            .0
-            .iter()
-            .rev()
-            .filter_map(Step::key)
-            .take(2)
-            .collect::<Vec<_>>()
-        {
-            names if names.is_empty() => Vec::from_iter(address.strip_prefix("output.")),
-            names => names,
-        };
-        let named = guess::Named::of(
-            names.first().copied().unwrap_or_default(),
-            names.get(1).copied(),
-        );
+
+        let place = Place::of_row(address, path);
         for value in values.each_mut() {
-            match guessing {
-                Guessing::On => guess::mark_by_name(value, named),
-                Guessing::Lifted => guess::lift(value),
-            }
-            if !self.hide.is_empty() {
-                self.hide_matching(address, &mut path.clone(), value, &mut |_| ());
-            }
+            self.mark_one(address, path, place, value);
+        }
+    }
+
+    pub(super) fn mark_one(&self, address: &str, path: &Path, place: Place, value: &mut Value) {
+        match self.guessing(address, path) {
+            Guessing::On => guess::mark_by_place(value, place),
+            Guessing::Lifted => guess::lift(value),
+        }
+        if !self.hide.is_empty() {
+            self.hide_matching(address, &mut path.clone(), value, &mut |_| ());
         }
     }
 
     /// Marks what the `hide` patterns match, and tells `on_match` each name that they matched.
-    pub fn hide_matching<'a>(
+    pub(super) fn hide_matching<'a>(
         &self,
         address: &str,
         path: &mut Path<'a>,
@@ -86,25 +58,26 @@ impl SecretRules {
             on_match(&name);
             return value.set_mark(Mark::Terraform);
         }
-        let mut inside = |step: Step<'a>, child: &mut Value| {
+
+        let mut descend = |step: Step<'a>, child: &mut Value| {
             path.0.push(step);
             self.hide_matching(address, path, child, on_match);
             path.0.pop();
         };
         match value {
-            Value::Map(members) => members
-                .iter_mut()
-                .for_each(|(key, child)| inside(Step::Key(key.to_string().into()), child)),
+            Value::Map(members) => {
+                for (key, member) in members {
+                    descend(Step::Key(key.to_string().into()), member);
+                }
+            }
             Value::List(elements) => {
-                (0..).zip(elements).for_each(|(index, child)| {
-                    inside(
-                        Step::Index(Slot {
-                            live: Some(index),
-                            ..Slot::default()
-                        }),
-                        child,
-                    )
-                });
+                for (index, element) in (0..).zip(elements) {
+                    let slot = Slot {
+                        live: Some(index),
+                        ..Slot::default()
+                    };
+                    descend(Step::Index(slot), element);
+                }
             }
             _ => {}
         }
@@ -112,13 +85,13 @@ impl SecretRules {
 }
 
 /// The shortest start of `ADDRESS.ATTRIBUTE` that a pattern matches.
-pub fn match_or_above(patterns: &[Pattern], address: &str, attribute: &str) -> Option<String> {
+fn match_or_above(patterns: &[Pattern], address: &str, attribute: &str) -> Option<String> {
+    let is_matched = |name: &&str| patterns.iter().any(|pattern| pattern.matches(name));
+    if attribute.is_empty() {
+        return is_matched(&address).then(|| address.to_owned());
+    }
+
     let full = format!("{address}.{attribute}");
-    let ends = path::split(attribute)
-        .map(|(_, end)| address.len() + 1 + end)
-        .chain(attribute.is_empty().then_some(address.len()));
-    let mut names = ends.map(|end| &full[..end]);
-    names
-        .find(|name| patterns.iter().any(|pattern| pattern.matches(name)))
-        .map(str::to_owned)
+    let mut names = path::split(attribute).map(|(_, end)| &full[..address.len() + 1 + end]);
+    names.find(is_matched).map(str::to_owned)
 }

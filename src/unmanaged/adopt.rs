@@ -15,7 +15,7 @@ use crate::fix::{self, Options};
 use crate::hcl::align;
 use crate::hcl::syntax::{Block, Body, Dialect, line_around};
 use crate::model::{Pattern, text};
-use crate::secrets::{Redactor, SecretRules};
+use crate::secrets::{Code, Redactor, SecretRules};
 use crate::terraform::{Diagnostic, Engine};
 use crate::triage::{Inputs, Reason, analyse};
 
@@ -264,8 +264,9 @@ impl Adoption<'_> {
                 .collect();
             self.with_redactor(run.inputs.as_ref(), |redactor| {
                 let holds_secret = |code: &&mut Result<(String, String), String>| {
-                    code.as_ref()
-                        .is_ok_and(|(_, full)| !redactor.secrets_in(full).is_empty())
+                    code.as_ref().is_ok_and(|(_, full)| {
+                        Code::new("adopted.tf".as_ref(), full).holds_secret(redactor)
+                    })
                 };
                 tidied
                     .values_mut()

@@ -151,10 +151,10 @@ fn assert_share_right(file: &str, percent: usize, is_wrong: fn(&Sample) -> bool)
 
 #[test]
 fn unmarked_secrets_are_hidden() {
-    assert_share_right("unmarked.txt", 0, Sample::leaks);
+    assert_share_right("unmarked.txt", 99, Sample::leaks);
 }
 
 #[test]
 fn ordinary_values_are_shown() {
-    assert_share_right("ordinary.txt", 0, Sample::is_hidden);
+    assert_share_right("ordinary.txt", 99, Sample::is_hidden);
 }

@@ -217,22 +217,22 @@ fn a_copy_is_hidden_though_the_original_is_in_no_row() {
         )
     };
     assert!(!shown(&[copying("password")]).contains(SECRET));
-    assert!(shown(&[copying("licence")]).contains(SECRET));
+    assert!(shown(&[copying("voucher")]).contains(SECRET));
 
-    let stack = Stack::with(&[copying("licence")]);
+    let stack = Stack::with(&[copying("voucher")]);
     stack.write(
         "main.tf",
-        format!("resource \"a\" \"b\" {{\n  licence = \"{SECRET}\"\n  command = \"run\"\n}}\n"),
+        format!("resource \"a\" \"b\" {{\n  voucher = \"{SECRET}\"\n  command = \"run\"\n}}\n"),
     );
     stack.write(
         "tftriage.toml",
-        "[secrets]\nhide = [\"*.licence\", \"*.lisence\"]\n",
+        "[secrets]\nhide = [\"*.voucher\", \"*.vuocher\"]\n",
     );
     stack
         .run("plan.json")
         .hides(SECRET)
-        .says("*.lisence is unused")
-        .hides("*.licence is unused");
+        .says("*.vuocher is unused")
+        .hides("*.voucher is unused");
     stack.run("fix plan.json --all").exits(0).hides(SECRET);
 }
 
@@ -240,21 +240,21 @@ fn a_copy_is_hidden_though_the_original_is_in_no_row() {
 fn a_new_hide_rule_reaches_resolved_rows() {
     let stack = Stack::with(&[resource(
         "a.b",
-        json!({"licence": SECRET}),
-        json!({"licence": null}),
+        json!({"voucher": SECRET}),
+        json!({"voucher": null}),
     )]);
     stack.run("record plan.json");
     stack.run("decide a.b --as revert --note kept").exits(0);
     stack
         .plan(&[resource(
             "a.b",
-            json!({"licence": null}),
-            json!({"licence": null}),
+            json!({"voucher": null}),
+            json!({"voucher": null}),
         )])
         .run("record plan.json");
     assert!(stack.read("triage.tsv").contains(SECRET));
     stack
-        .write("tftriage.toml", "[secrets]\nhide = [\"*.licence\"]\n")
+        .write("tftriage.toml", "[secrets]\nhide = [\"*.voucher\"]\n")
         .run("record plan.json")
         .exits(0);
     assert_eq!(
@@ -271,4 +271,231 @@ fn the_table_says_when_a_secret_differs_beside_another_line() {
     };
     table("made-up-4Rw8Kp").says("a secret").hides("made-up");
     table(SECRET).hides("a secret");
+}
+
+/// What the one row of `{"x": text}` shows.
+fn shown_text(text: &str) -> String {
+    let plan = plan(&[added(json!({"x": text}))]);
+    let triage = tftriage::triage(plan.to_string().into_bytes(), None).unwrap();
+    match &*triage.rows[0].values.planned {
+        tftriage::Value::String(text) => text.to_string(),
+        other => other.to_string(),
+    }
+}
+
+#[test]
+fn only_the_secret_is_taken_out_of_a_text() {
+    let texts = [
+        "# é\nlanes: 2 # two\nsecrets:\n  payments: «plum tree»\n  'b': \"«x\\\"y-z»\" # note\nport: 80\n",
+        "\"data\":\r\n  \"a\": \"«cGx1bQ==»\"\r\n\"kind\": \"Secret\"\r\n\"metadata\":\r\n  \"name\": \"db\"\r\n",
+        "a: &shared «plumtree»\npassword: *shared\n",
+        "run: |\n  set -e\n  curl -u ci:«plumtree» https://example.com\nn: 1\n",
+        "n: 1\n# password: «plumtree»\nm: 2\n",
+        "{ \"z\": 1, \"script\": \"echo \\\"hi\\\"\\nexport API_TOKEN=«plumtree»\\nexit\" }",
+        "<a><password>«plum &amp; tree»</password><user>app</user></a>",
+        "[db]\nuser = app\npassword = «plum tree»\n",
+        "Server=db;Password='«plum;tree»';Timeout=5",
+        "get https://example.com/api/«Zq7mK2vR9xLp4TnW8cYb»/page?v=2&code=«abc123xyz», then stop",
+        "cat <<EOF\nsecrets:\n  a: «plumtree»\nEOF\nregister «Zq7mK2vR9xLp4TnW8cYb» now",
+        "kind: Secret\nname: {{ .Name }}\ndata:\n  «a: plumtree»\ntype: Opaque",
+    ];
+    for marked in texts {
+        let (before, rest) = marked.split_once('«').unwrap();
+        let mut expected = before.to_owned();
+        for piece in rest.split('«') {
+            expected += "(sensitive)";
+            expected += piece.split_once('»').unwrap().1;
+        }
+        assert_eq!(shown_text(&marked.replace(['«', '»'], "")), expected);
+    }
+}
+
+#[test]
+fn json_with_a_hidden_number_is_still_json() {
+    assert_eq!(
+        shown_text(r#"{"a": "\"", "pin": 482913}"#),
+        r#"{"a": "\"", "pin": "(sensitive)"}"#
+    );
+}
+
+#[test]
+fn a_copy_is_found_after_urlencode_and_in_base64_after_a_slash() {
+    for copy in ["q=plum+tree+42%21", "path/dXNlcjpwbHVtIHRyZWUgNDIh"] {
+        let stack = Stack::with(&[added(json!({"x": copy})), holding("plum tree 42!")]);
+        assert!(stack.rows("planned")[0].ends_with("(sensitive)'"), "{copy}");
+    }
+}
+
+fn parameter(kind: &str, name: &str, value: &str) -> Resource {
+    let values = json!({"name": name, "type": kind, "value": value});
+    resource("aws_ssm_parameter.p", values.clone(), values)
+        .change("before_sensitive", json!({"value": true}))
+}
+
+#[test]
+fn a_stored_value_spreads_unless_the_plan_shows_it_to_be_ordinary() {
+    let is_shown = |stored: Resource, other: Value| {
+        let other = resource("a.other", other.clone(), other);
+        shown(&[stored, other, added(json!({"x": "see plum-tree-1"}))]).contains("plum-tree-1")
+    };
+    let stored = |kind, name| parameter(kind, name, "plum-tree-1");
+
+    assert!(is_shown(stored("String", "/app/region"), json!({})));
+    assert!(is_shown(
+        stored("SecureString", "/app/region"),
+        json!({"arn": "arn:aws:sqs:plum-tree-1:1:q"})
+    ));
+    assert!(!is_shown(
+        stored("SecureString", "/app/region"),
+        json!({"note": "plum-tree-1"})
+    ));
+    assert!(!is_shown(
+        stored("String", "/app/password"),
+        json!({"name": "plum-tree-1"})
+    ));
+}
+
+#[test]
+fn an_ordinary_stored_value_stays_hidden_in_its_own_place_and_where_a_person_said_so() {
+    let changed = parameter("String", "/app/region", "eu-west-1")
+        .change(
+            "after",
+            json!({"name": "/app/region", "type": "String", "value": "us-east-1"}),
+        )
+        .change("actions", json!(["update"]));
+    let stack = Stack::with(&[changed, added(json!({"x": "in eu-west-1"}))]);
+    assert_eq!(
+        stack.rows("live planned"),
+        ["(absent) 'in eu-west-1'", "(sensitive) (sensitive)"]
+    );
+
+    stack.write("tftriage.toml", "[secrets]\nhide = [\"*.value\"]\n");
+    assert_eq!(stack.rows("planned")[0], "'in (sensitive)'");
+}
+
+#[test]
+fn hidden_keys_stay_apart_and_stay_the_same_from_plan_to_plan() {
+    let names = |secrets: &[&str]| {
+        let mut changes = Vec::new();
+        for secret in secrets {
+            changes.push(holding(secret).entry("address", &format!("a.v{}", changes.len())));
+            changes.push(resource(
+                &format!("a.b[\"{secret}\"]"),
+                json!({"tags": {}}),
+                json!({"tags": {*secret: "x"}}),
+            ));
+        }
+        let stack = Stack::with(&changes);
+        stack.run("record plan.json").exits(0);
+        let recorded = stack.read("triage.tsv");
+        stack.run("record plan.json").exits(0);
+        assert_eq!(stack.read("triage.tsv"), recorded);
+        assert!(!recorded.contains("made-up"));
+        [stack.rows("address"), stack.rows("attribute")]
+    };
+
+    let [addresses, attributes] = names(&["made-up-1", "made-up-2"]);
+    assert!(addresses[0] != addresses[1] && attributes[0] != attributes[1]);
+
+    let [alone, its_attribute] = names(&["made-up-2"]);
+    assert!(addresses.contains(&alone[0]) && attributes.contains(&its_attribute[0]));
+}
+
+#[test]
+fn recording_again_changes_no_cell_that_hides_a_part() {
+    let texts = [
+        "curl -u ci:plumtree -H 'Authorization: Bearer plumtree' --token plumtree https://u:plumtree@h/?sig=abc123xyz",
+        "a: 1\npassword: plumtree\n",
+        "mysql -pplumtree -e \"ALTER USER a PASSWORD 'plumtree'\" pwd=plumtree",
+    ];
+    let stack = Stack::with(&[added(json!({"a": texts[0], "b": texts[1], "c": texts[2]}))]);
+    stack.run("record plan.json").exits(0);
+    stack.run("decide a.b --as revert --note kept").exits(0);
+    let cells = stack.recorded("planned");
+
+    stack
+        .plan(&[resource("a.b", json!({}), json!({}))])
+        .run("record plan.json")
+        .exits(0);
+    assert_eq!(stack.recorded("planned"), cells);
+    assert!(!stack.read("triage.tsv").contains("plumtree"));
+}
+
+/// A stack in which `fix` changes `n = 1`, with `neighbour` on the line above it.
+fn fixing_beside(neighbour: &str) -> Ran {
+    let values = |n: u8| json!({"n": n, "name": "prod-jobs", "note": "kept"});
+    let stack = Stack::with(&[resource("a.b", values(2), values(1))]);
+    let code = format!(
+        "locals {{\n  {neighbour}\n  n = 1\n}}\n\nresource \"a\" \"b\" {{\n  n = local.n\n  name = \"prod-jobs\"\n  note = \"kept\"\n}}\n"
+    );
+    stack
+        .write("main.tf", code)
+        .run("fix plan.json --all")
+        .exits(0)
+        .says("+ n = 2")
+}
+
+#[test]
+fn the_diff_of_fix_prints_only_literals_that_the_plan_shows() {
+    let unknown = [
+        "a = sensitive(\"plumtree\")",
+        "a = \"plumtree\"",
+        "a = \"${var.x}plumtree\"",
+        "a = { b = [upper(\"plumtree\")] }",
+        "a = 48291374",
+        "a = <<-EOT\n  plumtree\n  EOT",
+        "# a = \"plumtree\"",
+    ];
+    for line in unknown {
+        fixing_beside(line)
+            .hides("plumtree")
+            .hides("48291374")
+            .hides("no patch");
+    }
+    fixing_beside("a = sensitive(\"kept\")").hides("kept");
+
+    for line in [
+        "a = \"kept\"",
+        "a = \"${var.env}-jobs\"",
+        "a = var.b[\"c\"] + 30",
+        "# Counted in days.",
+    ] {
+        fixing_beside(line).says(line).hides("--unidiff-zero");
+    }
+}
+
+#[test]
+fn fix_writes_nothing_that_a_row_hides() {
+    let live =
+        json!({"url": "https://example.com/page?code=Zq7mK2vR9xLp4TnW8cYb", "hosts": {SECRET: 1}});
+    let stack = Stack::with(&[
+        resource("a.b", live, json!({"url": null, "hosts": null})),
+        holding(SECRET),
+    ]);
+    let code = "resource \"a\" \"b\" {}\nresource \"a\" \"vault\" {}\n";
+
+    stack
+        .write("main.tf", code)
+        .run("fix plan.json --all --write")
+        .hides("Zq7mK2")
+        .hides(SECRET)
+        .says("secret");
+    assert_eq!(stack.read("main.tf"), code);
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn any_text_can_be_looked_into(
+        pieces in prop::collection::vec(prop::sample::select(vec![
+            "password", "a", "é", "Zq7mK2vR9xLp4TnW8cYb", ": ", "=", ":", "\n", "\r\n", "  ", "- ", "\"", "'", "\\", "|", ">", "<a>",
+            "</a>", "<!--", "&x ", "*x", "!t ", "{", "}", "[", "]", ",", ";", "#", "https://", "@", "/", "?", "%", "<<E\n", "E\n",
+            "mysql -p", "curl -u ", "kind: Secret", "data:", "-----BEGIN ", "\u{feff}", "${", "(",
+        ]), 1..16),
+    ) {
+        let text = pieces.concat();
+        let shown = shown_text(&text);
+        prop_assert!(shown == text || shown.contains("(sensitive)"));
+    }
 }

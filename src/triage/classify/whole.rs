@@ -5,7 +5,7 @@ use crate::hcl::syntax::Block;
 use crate::model::{Address, Mark, Raw, Value};
 use crate::plan::{Action, Mode, Resource};
 use crate::provider::NAMING_ARGUMENTS;
-use crate::secrets::names::SECRET_ID_TYPES;
+use crate::secrets::SECRET_ID_TYPES;
 use crate::triage::{Impact, Reason};
 
 /// Makes the rows for an import and for a move, which can come with any action.

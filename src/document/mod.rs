@@ -1,0 +1,34 @@
+//! What is inside a string: JSON, YAML, XML, env and INI text, URLs and connection strings, as one kind of tree.
+//!
+//! Every node knows where it is in the text, so that a part can be pointed at or replaced and the rest left alone.
+
+mod connection;
+pub mod escapes;
+mod ini;
+mod json;
+mod packed;
+mod tree;
+pub mod url;
+mod xml;
+mod yaml;
+
+#[cfg(test)]
+mod tests;
+
+pub use packed::{Unpacked, base64_runs, decode_base64, unpack, unpacking_budget};
+pub use tree::{Content, Document, Format, Node};
+pub use xml::OWN_TEXT;
+
+/// The tree in `text`. There is none in a script, in prose, or in a document that is broken or too deep.
+pub fn read(text: &str) -> Option<Document<'_>> {
+    let trimmed = text.trim_start_matches('\u{feff}').trim();
+
+    match trimmed.as_bytes().first()? {
+        b'{' | b'[' => json::read(text)
+            .or_else(|| ini::read(text))
+            .or_else(|| yaml::read(text)),
+        b'<' => xml::read(text),
+        _ if trimmed.contains('\n') => yaml::read(text).or_else(|| ini::read(text)),
+        _ => url::read(text).or_else(|| connection::read(text)),
+    }
+}

@@ -1,0 +1,102 @@
+//! Text under base64, or under gzip and base64.
+
+use std::io::Read;
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
+use flate2::read::MultiGzDecoder;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const LARGEST_UNPACKED: usize = 16 << 20;
+const GREATEST_RATIO: usize = 100;
+/// The base64 of four bytes.
+const SHORTEST_RUN: usize = 6;
+/// Encoders wrap their lines at 60, 64 or 76 characters.
+const SHORTEST_WRAPPED_LINE: usize = 60;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Unpacked {
+    Text(String),
+    /// Gzip that is broken, too large, or not of a text.
+    Unreadable,
+    Bytes(Vec<u8>),
+}
+
+/// How many bytes all the gzip in one string may unpack to, at whatever depth.
+pub fn unpacking_budget(text: &str) -> usize {
+    LARGEST_UNPACKED.min(text.len().saturating_mul(GREATEST_RATIO))
+}
+
+/// Padding is optional, and lines may be wrapped.
+pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    if text.contains('\n') {
+        return decode_base64(&text.split_whitespace().collect::<String>());
+    }
+    BASE64.decode(text.trim_end_matches('=')).ok()
+}
+
+/// Nothing, if `text` is not base64. What gzip unpacks to is taken from `budget`.
+pub fn unpack(text: &str, budget: &mut usize) -> Option<Unpacked> {
+    let bytes = decode_base64(text)?;
+    if !bytes.starts_with(&GZIP_MAGIC) {
+        return Some(match String::from_utf8(bytes) {
+            Ok(text) => Unpacked::Text(text),
+            Err(error) => Unpacked::Bytes(error.into_bytes()),
+        });
+    }
+
+    let mut unpacked = Vec::new();
+    let mut decoder = MultiGzDecoder::new(&*bytes).take(*budget as u64 + 1);
+    let is_whole = decoder.read_to_end(&mut unpacked).is_ok() && unpacked.len() <= *budget;
+    *budget = budget.saturating_sub(unpacked.len());
+
+    Some(match String::from_utf8(unpacked) {
+        Ok(text) if is_whole => Unpacked::Text(text),
+        _ => Unpacked::Unreadable,
+    })
+}
+
+/// The stretches of a text that could be base64, with their padding.
+pub fn base64_runs(text: &str) -> Vec<Range<usize>> {
+    let bytes = text.as_bytes();
+    let mut runs = Vec::new();
+    let mut start = 0;
+
+    while start < bytes.len() {
+        let mut line = line_length(&bytes[start..]);
+        let mut end = start + line;
+
+        while line >= SHORTEST_WRAPPED_LINE && bytes[end - 1] != b'=' {
+            let Some(next) = wrapped_line(bytes, end) else {
+                break;
+            };
+            line = next.len();
+            end = next.end;
+        }
+
+        // The base64 of any text has capitals, and most words have none after their first letter.
+        if end - start >= SHORTEST_RUN && bytes[start + 1..end].iter().any(u8::is_ascii_uppercase) {
+            runs.push(start..end);
+        }
+        start = end.max(start + 1);
+    }
+    runs
+}
+
+fn line_length(bytes: &[u8]) -> usize {
+    let is_digit = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
+    let digits = bytes.iter().take_while(is_digit).count();
+    let padding = bytes[digits..].iter().take(2);
+    digits + padding.take_while(|byte| **byte == b'=').count()
+}
+
+/// The line after `end`, if it holds whole groups of base64 and nothing else.
+fn wrapped_line(bytes: &[u8], end: usize) -> Option<Range<usize>> {
+    let ends_line = |at: usize| matches!(bytes.get(at), None | Some(b'\r' | b'\n'));
+
+    let start = bytes.len() - bytes[end..].trim_ascii_start().len();
+    let length = line_length(&bytes[start..]);
+    let is_whole = length > 0 && length.is_multiple_of(4) && ends_line(start + length);
+    (ends_line(end) && is_whole).then_some(start..start + length)
+}

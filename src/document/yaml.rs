@@ -1,0 +1,199 @@
+//! YAML. Several documents in one text are a list.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use saphyr_parser::{Event, Parser, ScalarStyle};
+
+use super::tree::{Content, DEEPEST, Document, Format, Node, span_in};
+
+/// An alias is followed only to a scalar this short, so that a small text never makes a large tree.
+const LONGEST_ALIASED: usize = 256;
+
+pub fn read(text: &str) -> Option<Document<'_>> {
+    let body = text.trim_start_matches('\u{feff}');
+    if !opens_like_yaml(body) {
+        return None;
+    }
+
+    let mut builder = Builder::new(text, text.len() - body.len());
+    for event in Parser::new_from_str(body) {
+        let (event, span) = event.ok()?;
+        builder.take(event, span.start.index()..span.end.index())?;
+    }
+    builder.finish()
+}
+
+/// Nearly any text is valid YAML, so the first line that counts must open a list or have a key of one word.
+fn opens_like_yaml(text: &str) -> bool {
+    if text.starts_with("#!") {
+        return false;
+    }
+
+    let mut lines = text.lines().map(str::trim);
+    let Some(first) = lines.find(|line| !line.is_empty() && !line.starts_with('#')) else {
+        return false;
+    };
+    let word = first.split_whitespace().next().unwrap_or_default();
+    word.ends_with(':') || matches!(word, "-" | "---" | "{")
+}
+
+struct Builder<'a> {
+    text: &'a str,
+    /// The byte at which each character starts, since the parser counts characters. ASCII needs none.
+    character_starts: Vec<usize>,
+    /// The children of each collection that is still open, below the stream's own documents.
+    open: Vec<Vec<Node<'a>>>,
+    anchored: FxHashMap<usize, Node<'a>>,
+    remarks: Vec<Range<usize>>,
+    last_scalar_end: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn new(text: &'a str, start: usize) -> Builder<'a> {
+        let mut character_starts = Vec::new();
+        if !text.is_ascii() {
+            character_starts.extend(text[start..].char_indices().map(|(at, _)| start + at));
+        }
+
+        Builder {
+            text,
+            character_starts,
+            open: vec![Vec::new()],
+            anchored: FxHashMap::default(),
+            remarks: Vec::new(),
+            last_scalar_end: 0,
+        }
+    }
+
+    fn bytes(&self, characters: Range<usize>) -> Range<usize> {
+        let byte = |index: usize| match self.character_starts.get(index) {
+            Some(start) => *start,
+            None if self.character_starts.is_empty() => index.min(self.text.len()),
+            None => self.text.len(),
+        };
+        byte(characters.start)..byte(characters.end.max(characters.start))
+    }
+
+    fn take(&mut self, event: Event<'a>, characters: Range<usize>) -> Option<()> {
+        let span = self.bytes(characters);
+        let node = match event {
+            Event::SequenceStart(..) | Event::MappingStart(..) => {
+                self.open.push(Vec::new());
+                return (self.open.len() <= DEEPEST).then_some(());
+            }
+            Event::SequenceEnd => Node::list(self.open.pop()?),
+            Event::MappingEnd => {
+                let children = self.open.pop()?;
+                self.map(children)?
+            }
+            Event::Scalar(value, style, anchor, _) => self.scalar(value, style, anchor, span),
+            Event::Alias(anchor) => match self.anchored.get(&anchor) {
+                Some(scalar) => scalar.clone(),
+                None => Node::verbatim(self.text, &self.text[span]),
+            },
+            _ => return Some(()),
+        };
+
+        self.open.last_mut()?.push(node);
+        Some(())
+    }
+
+    fn scalar(
+        &mut self,
+        value: Cow<'a, str>,
+        style: ScalarStyle,
+        anchor: usize,
+        span: Range<usize>,
+    ) -> Node<'a> {
+        let mut written = self.text[span.clone()].trim();
+        let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
+        if !is_block || !value.starts_with(['&', '!']) {
+            written = without_properties(written);
+        }
+        let written = match style {
+            _ if value.is_empty() => return Node::scalar(span.start..span.start, ""),
+            ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => between_quotes(written),
+            _ => written,
+        };
+
+        let node = Node::scalar(span_in(self.text, written), value);
+        self.note_comments_before(node.span.start);
+        self.last_scalar_end = node.span.end;
+
+        if anchor != 0 && written.len() <= LONGEST_ALIASED {
+            self.anchored.insert(anchor, node.clone());
+        }
+        node
+    }
+
+    /// `children` are keys and values in turn.
+    fn map(&mut self, children: Vec<Node<'a>>) -> Option<Node<'a>> {
+        let mut members = Vec::with_capacity(children.len() / 2);
+        let mut children = children.into_iter();
+
+        while let (Some(key), Some(value)) = (children.next(), children.next()) {
+            // `{{ name }}` parses as a map with a map for a key, and is really a template.
+            let Content::Scalar(name) = key.content else {
+                return None;
+            };
+            if name.contains(' ') {
+                self.remarks.push(key.span);
+            }
+            members.push((name, value));
+        }
+        Some(Node::map(members))
+    }
+
+    /// The parser skips comments. Between two scalars, a `#` can be nothing else.
+    fn note_comments_before(&mut self, end: usize) {
+        let gap = self.text.get(self.last_scalar_end..end).unwrap_or_default();
+        for line in gap.lines() {
+            if let Some((_, comment)) = line.split_once('#') {
+                self.remarks.push(span_in(self.text, comment));
+            }
+        }
+    }
+
+    fn finish(mut self) -> Option<Document<'a>> {
+        self.note_comments_before(self.text.len());
+
+        let mut documents = self.open.pop()?;
+        let root = match documents.len() {
+            1 => documents.pop()?,
+            _ => Node::list(documents),
+        };
+        root.text().is_none().then_some(Document {
+            format: Format::Yaml,
+            root,
+            remarks: self.remarks,
+        })
+    }
+}
+
+/// The parser's span of a scalar takes in its `&anchor` and its `!tag`.
+fn without_properties(mut written: &str) -> &str {
+    while written.starts_with(['&', '!']) {
+        let Some((_, rest)) = written.split_once(char::is_whitespace) else {
+            break;
+        };
+        written = rest.trim_start();
+    }
+    written
+}
+
+/// The parser's span of a quoted scalar can run on over a comment.
+fn between_quotes(written: &str) -> &str {
+    let bytes = written.as_bytes();
+    let mut at = 1;
+
+    while at < bytes.len() {
+        match (bytes[0], &bytes[at..]) {
+            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => at += 2,
+            (quote @ (b'"' | b'\''), [byte, ..]) if quote == *byte => return &written[1..at],
+            _ => at += 1,
+        }
+    }
+    written
+}

@@ -1,0 +1,186 @@
+//! Secrets in source code.
+//!
+//! A plan knows nothing of a literal in `sensitive()`, of one that feeds an ephemeral variable, or of one for a
+//! write-only argument. So here the default is turned round: a literal is hidden unless the plan shows it.
+
+mod literals;
+mod vouching;
+
+use std::ops::Range;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use self::literals::{Literal, Literals, Purpose};
+use super::place::Place;
+use super::spans::{self, Spans};
+use super::{Redactor, looks};
+use crate::hcl::syntax::line_around;
+use crate::plan::Plan;
+
+/// How much of a line says where a literal stands.
+const LEAD: usize = 80;
+
+/// The text of a source file.
+pub struct Code<'t> {
+    text: &'t str,
+    found: Literals,
+}
+
+impl<'t> Code<'t> {
+    /// The ending of `path` says what kind of file it is.
+    pub fn new(path: &Path, text: &'t str) -> Code<'t> {
+        Code {
+            text,
+            found: Literals::of(path, text),
+        }
+    }
+
+    /// Whether it has a literal that a row would not show whole.
+    pub fn holds_secret(&self, redactor: &Redactor) -> bool {
+        self.found
+            .literals
+            .iter()
+            .any(|literal| is_secret(literal, redactor))
+    }
+
+    fn spelling(&self, literal: &Literal) -> &'t str {
+        &self.text[literal.span.clone()]
+    }
+
+    fn spellings(&self) -> FxHashSet<&'t str> {
+        self.found
+            .literals
+            .iter()
+            .map(|literal| self.spelling(literal))
+            .collect()
+    }
+
+    /// What stands before a literal on its line, however that is aligned.
+    fn lead(&self, literal: &Literal) -> String {
+        let start = self
+            .text
+            .floor_char_boundary(literal.span.start.saturating_sub(LEAD));
+        let before = &self.text[start..literal.span.start];
+        before[line_around(before, before.len())]
+            .split_whitespace()
+            .collect()
+    }
+
+    /// The text with all hidden that `is_known` does not vouch for. It keeps every line.
+    fn masked(&self, redactor: &Redactor, is_known: impl Fn(&Literal) -> bool) -> String {
+        let mut hidden = Spans::new();
+
+        for literal in &self.found.literals {
+            let is_vouched_for = literal.purpose == Purpose::Syntax || is_known(literal);
+            if !is_vouched_for || is_secret(literal, redactor) {
+                hidden.push(literal.span.clone());
+            }
+        }
+        for line in spans::line_by_line(self.text, self.found.comments.clone()) {
+            if !is_plain_comment(&self.text[line.clone()], redactor) {
+                hidden.push(line);
+            }
+        }
+        spans::replace(
+            self.text,
+            &spans::line_by_line(self.text, spans::merged(hidden)),
+        )
+    }
+}
+
+fn is_secret(literal: &Literal, redactor: &Redactor) -> bool {
+    if literal.purpose == Purpose::Secret {
+        return true;
+    }
+
+    let text = literal.pieces.join("${}");
+    text.contains(char::is_alphanumeric) && redactor.hides_any_of(&text, literal.place)
+}
+
+/// Prose is plain. Code that was commented out is not, nor is a long word of letters and digits.
+fn is_plain_comment(comment: &str, redactor: &Redactor) -> bool {
+    let has_code = comment
+        .split_once('=')
+        .is_some_and(|(_, value)| value.contains('"'));
+    let has_odd_word =
+        looks::segments(comment).any(|word| word.len() >= 8 && !looks::is_wordy(word));
+    !has_code && !has_odd_word && !redactor.hides_any_of(comment, Place::TEXT)
+}
+
+/// A file before and after `fix` has edited it.
+pub struct CodeEdit<'t> {
+    pub old: Code<'t>,
+    pub new: Code<'t>,
+    /// The bytes of the old text that a diff could print, in order. Only these are worth looking up in the plan.
+    pub in_sight: Vec<Range<usize>>,
+}
+
+impl CodeEdit<'_> {
+    /// The old and the new text, with only what is known to be safe.
+    ///
+    /// That is what the plan shows, what `fix` wrote, and what it wrote over, since it edits only for rows that hide nothing.
+    pub fn masked(&self, plan: &Plan, redactor: &Redactor) -> (String, String) {
+        let old_spellings = self.old.spellings();
+        let new_spellings = self.new.spellings();
+
+        let is_written = |literal: &Literal| !old_spellings.contains(self.new.spelling(literal));
+        let written = self
+            .new
+            .found
+            .literals
+            .iter()
+            .filter(|literal| is_written(literal));
+        let written_after: FxHashSet<String> =
+            written.map(|literal| self.new.lead(literal)).collect();
+        let is_written_over = |literal: &Literal| {
+            !new_spellings.contains(self.old.spelling(literal))
+                && written_after.contains(&self.old.lead(literal))
+        };
+
+        let shown = vouching::shown_by(plan, redactor, &self.texts_to_look_up(&old_spellings));
+        let is_shown = |literal: &Literal| telling_lines(literal).all(|line| shown.contains(line));
+
+        let old = self.old.masked(redactor, |literal| {
+            is_shown(literal) || is_written_over(literal)
+        });
+        let new = self
+            .new
+            .masked(redactor, |literal| is_shown(literal) || is_written(literal));
+        (old, new)
+    }
+
+    fn texts_to_look_up(&self, old_spellings: &FxHashSet<&str>) -> Vec<&str> {
+        let is_in_sight = |literal: &&Literal| {
+            let next = self
+                .in_sight
+                .partition_point(|range| range.end <= literal.span.start);
+            self.in_sight
+                .get(next)
+                .is_some_and(|range| range.start < literal.span.end)
+        };
+        let in_sight = self.old.found.literals.iter().filter(is_in_sight);
+
+        // What `fix` wrote can be spelled like a literal that is far away in the old text.
+        let mut counts = rustc_hash::FxHashMap::<&str, isize>::default();
+        for literal in &self.old.found.literals {
+            *counts.entry(self.old.spelling(literal)).or_default() += 1;
+        }
+        let repeated = self.new.found.literals.iter().filter(|literal| {
+            let count = counts.entry(self.new.spelling(literal)).or_default();
+            *count -= 1;
+            *count < 0 && old_spellings.contains(self.new.spelling(literal))
+        });
+
+        let texts: FxHashSet<&str> = in_sight.chain(repeated).flat_map(telling_lines).collect();
+        texts.into_iter().collect()
+    }
+}
+
+/// The lines of a literal that are more than punctuation.
+fn telling_lines(literal: &Literal) -> impl Iterator<Item = &str> {
+    let lines = literal.pieces.iter().flat_map(|piece| piece.lines());
+    lines
+        .map(str::trim)
+        .filter(|line| line.contains(char::is_alphanumeric))
+}

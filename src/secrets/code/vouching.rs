@@ -1,0 +1,91 @@
+//! Which texts a plan shows in the open.
+
+use aho_corasick::AhoCorasick;
+use rustc_hash::FxHashSet;
+
+use crate::model::Value;
+use crate::parallel::map_batches;
+use crate::plan::{Masked, Plan};
+use crate::secrets::copies::is_whole_word;
+use crate::secrets::{Redactor, looks};
+
+/// Those of the `texts` that stand in a value or a key of a resource, where a row would show them.
+pub fn shown_by<'t>(plan: &Plan, redactor: &Redactor, texts: &[&'t str]) -> FxHashSet<&'t str> {
+    if texts.is_empty() {
+        return FxHashSet::default();
+    }
+
+    // Letters and digits are spelled alike in any JSON, so they tell which resources are worth parsing.
+    let longest_words = texts.iter().map(|text| {
+        looks::segments(text)
+            .max_by_key(|word| word.len())
+            .unwrap_or(text)
+    });
+    let (Ok(hints), Ok(search)) = (AhoCorasick::new(longest_words), AhoCorasick::new(texts)) else {
+        return FxHashSet::default();
+    };
+
+    let mut sides: Vec<Masked> = plan
+        .changes
+        .iter()
+        .flat_map(|change| [change.before, change.after])
+        .collect();
+    sides.dedup();
+
+    let found = map_batches(&sides, |batch| {
+        let mut shown = FxHashSet::default();
+        for side in batch {
+            let mut hinted = hints.find_overlapping_iter(side.value.text());
+            if hinted.any(|hint| !shown.contains(texts[hint.pattern()])) {
+                each_text(&redactor.show(&unmarked(*side)), &mut |text| {
+                    let hits = search
+                        .find_overlapping_iter(text)
+                        .filter(|hit| stands_apart(text, hit.range()));
+                    shown.extend(hits.map(|hit| texts[hit.pattern()]));
+                });
+            }
+        }
+        shown
+    });
+    found.into_iter().flatten().collect()
+}
+
+/// `admin` is not shown by `administrator`, though `-jobs` is by `prod-jobs`.
+fn stands_apart(text: &str, span: std::ops::Range<usize>) -> bool {
+    let is_other = |letter: char| !letter.is_ascii_alphanumeric();
+    let part = &text[span.clone()];
+    part.starts_with(is_other) || part.ends_with(is_other) || is_whole_word(text, &span)
+}
+
+/// The attributes in which nothing is marked.
+fn unmarked(side: Masked<'_>) -> Value<'_> {
+    let masks = side.sensitive.members();
+    if side.sensitive.may_mark() && masks.is_empty() {
+        return Value::Absent;
+    }
+
+    let is_marked = |name: &str| {
+        masks
+            .iter()
+            .any(|(key, mask)| key == name && mask.may_mark())
+    };
+    let attributes = side
+        .value
+        .members()
+        .into_iter()
+        .filter(|(name, _)| !is_marked(name));
+    Value::map(attributes.map(|(name, raw)| (name, raw.value())).collect())
+}
+
+fn each_text(value: &Value, visit: &mut dyn FnMut(&str)) {
+    if let Some(text) = value.scalar() {
+        visit(text);
+    }
+    for element in value.elements() {
+        each_text(element, visit);
+    }
+    for (key, member) in value.members() {
+        visit(key);
+        each_text(member, visit);
+    }
+}

@@ -1,0 +1,286 @@
+//! Passwords in their usual places on a command line, in SQL, and in a directive such as `requirepass …`.
+
+use std::ops::Range;
+
+use super::assignments::{Extent, value_at};
+use super::looks::{self, could_be_secret};
+use super::names::is_name_byte;
+use super::place::Place;
+use super::words::{
+    JOINED_PASSWORD_PROGRAMS, MEMBER_KINDS, PASSWORD_OPTIONS, PASSWORD_POSITIONS, PASSWORD_READERS,
+};
+use crate::model::json::offset_in;
+
+const QUOTES: [char; 3] = ['"', '\'', '\\'];
+/// How many words back the program of an option is looked for.
+const REACH: usize = 24;
+
+/// How a password is written in its word.
+#[derive(Clone, Copy)]
+enum Form {
+    Whole,
+    /// `-pPASSWORD`
+    AfterOption,
+    /// `user:PASSWORD`, or with another separator.
+    AfterUser(char),
+    /// `user:PASSWORD@host`, or with another separator.
+    BeforeHost(char),
+}
+
+/// Looks at each line of a script.
+pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
+    let mut words: Vec<&str> = Vec::new();
+    let mut covered = 0;
+
+    for line in text.lines() {
+        let is_blank = |letter| matches!(letter, ' ' | '\t' | '(' | ',');
+        words.extend(
+            line.split(is_blank)
+                .filter(|word| !matches!(*word, "" | "\\")),
+        );
+        if line.ends_with('\\') {
+            continue;
+        }
+
+        for (index, form) in passwords(&words) {
+            let start = offset_in(text, words[index]).expect("the word is in the text");
+            if start < covered {
+                continue;
+            }
+
+            let option = if matches!(form, Form::AfterOption) {
+                "-p".len()
+            } else {
+                0
+            };
+            if let Some(value) = value_at(text, start + option, Extent::Word) {
+                covered = value.end;
+                let password = password_in(&text[value.clone()], form);
+                spans.extend(password.map(|span| value.start + span.start..value.start + span.end));
+            }
+        }
+        words.clear();
+    }
+}
+
+/// Which elements of a list of arguments hold a password.
+pub fn secret_arguments(arguments: &[&str]) -> Vec<usize> {
+    // Without an option it is a list of something else, such as the names of variables.
+    if !arguments.iter().any(|argument| argument.starts_with('-')) {
+        return Vec::new();
+    }
+
+    let mut found = passwords(arguments);
+    found.retain(|(index, form)| password_in(arguments[*index], *form).is_some());
+    found.into_iter().map(|(index, _)| index).collect()
+}
+
+fn password_in(value: &str, form: Form) -> Option<Range<usize>> {
+    let span = match form {
+        Form::Whole | Form::AfterOption => 0..value.len(),
+        Form::AfterUser(separator) => value.find(separator)? + 1..value.len(),
+        Form::BeforeHost(separator) => value.find(separator)? + 1..value.rfind('@')?,
+    };
+    could_be_secret(value.get(span.clone())?).then_some(span)
+}
+
+fn passwords(words: &[&str]) -> Vec<(usize, Form)> {
+    let mut found = Vec::new();
+
+    for index in 0..words.len() {
+        let command = Command {
+            earlier: &words[index.saturating_sub(REACH)..index],
+            word: words[index],
+            later: &words[index + 1..words.len().min(index + 1 + REACH)],
+        };
+        found.extend(command.form().map(|form| (index, form)));
+    }
+    found
+}
+
+/// One word, with those around it.
+struct Command<'w> {
+    earlier: &'w [&'w str],
+    word: &'w str,
+    later: &'w [&'w str],
+}
+
+impl Command<'_> {
+    fn form(&self) -> Option<Form> {
+        if self.word.starts_with('-') {
+            let is_joined = self.word.len() > 2 && self.word.starts_with("-p");
+            return (is_joined && self.runs(|program| JOINED_PASSWORD_PROGRAMS.has(program)))
+                .then_some(Form::AfterOption);
+        }
+        if self.word.starts_with(['|', '&', '>', '<', '=', ':']) {
+            return None;
+        }
+
+        self.before_a_host()
+            .or_else(|| self.after_an_option())
+            .or_else(|| self.before_a_pipe())
+            .or_else(|| (self.follows_its_name() || self.is_in_position()).then_some(Form::Whole))
+    }
+
+    /// The word that many before this one, without its quotes.
+    fn back(&self, distance: usize) -> &str {
+        let index = self.earlier.len().checked_sub(distance);
+        index.map_or("", |index| self.earlier[index].trim_matches(QUOTES))
+    }
+
+    /// The earlier words of the same command, nearest first, without their folders.
+    fn own_words(&self) -> impl Iterator<Item = &str> {
+        let words = self.earlier.iter().rev();
+        let words =
+            words.take_while(|word| !matches!(**word, "|" | "&&" | "||") && !word.ends_with(';'));
+        words.map(|word| {
+            word.rsplit('/')
+                .next()
+                .unwrap_or_default()
+                .trim_matches(QUOTES)
+        })
+    }
+
+    fn runs(&self, is_program: impl Fn(&str) -> bool) -> bool {
+        self.own_words().any(is_program)
+    }
+
+    /// `app:PASSWORD@tcp(db)/app`, and Oracle's `scott/PASSWORD@db`.
+    fn before_a_host(&self) -> Option<Form> {
+        let (credentials, host) = self.word.rsplit_once('@')?;
+        if credentials.starts_with("jdbc:oracle:") || self.runs(|program| program == "sqlplus") {
+            return Some(Form::BeforeHost('/'));
+        }
+
+        let (user, password) = credentials.split_once(':')?;
+        let user = user
+            .rsplit('=')
+            .next()
+            .unwrap_or_default()
+            .trim_matches(QUOTES);
+        let is_user = user.bytes().all(is_name_byte) && !MEMBER_KINDS.has_any_case(user);
+        let is_server = matches!(host, "tcp" | "unix")
+            || host.contains([':', '/'])
+            || !looks::is_wordy(password);
+        let is_other =
+            password.starts_with("//") || password.contains(':') || host.starts_with("sha256:");
+        (is_user && is_server && !is_other).then_some(Form::BeforeHost(':'))
+    }
+
+    fn after_an_option(&self) -> Option<Form> {
+        let option = self.back(1);
+        if !option.starts_with('-') {
+            return None;
+        }
+
+        if matches!(
+            option,
+            "-u" | "-U" | "-a" | "--user" | "--proxy-user" | "--auth" | "--creds"
+        ) {
+            // Docker's `-u 1000:1000` and `-u app:app` are a user and a group.
+            let is_owner = self.runs(|program| matches!(program, "run" | "exec" | "chown"))
+                && !self.runs(|program| program == "curl");
+            if self.word.contains(':') && !self.word.contains("://") && !is_owner {
+                return Some(Form::AfterUser(':'));
+            }
+            if self.word.contains('%') && option == "-U" {
+                return Some(Form::AfterUser('%'));
+            }
+        }
+
+        let takes_password = |(program, known): &(&str, &str)| {
+            *known == option && self.runs(|word| word == *program)
+        };
+        let is_password = PASSWORD_OPTIONS.iter().any(takes_password)
+            || (option == "-p"
+                && self.follows_a_user()
+                && !looks::is_wordy(&self.word.replace(':', "")));
+        is_password.then_some(Form::Whole)
+    }
+
+    fn follows_a_user(&self) -> bool {
+        self.runs(|word| word == "-u") && !self.word.contains(':')
+    }
+
+    /// `echo PASSWORD | passwd --stdin`
+    fn before_a_pipe(&self) -> Option<Form> {
+        let is_echoed = matches!(self.back(1), "echo" | "printf")
+            || (self.back(2) == "echo" && self.back(1).starts_with('-'));
+        if !is_echoed {
+            return None;
+        }
+
+        let mut piped = self.later.iter().skip_while(|word| **word != "|");
+        match piped.find(|word| PASSWORD_READERS.has(word) || **word == "-S") {
+            Some(&"chpasswd") => Some(Form::AfterUser(':')),
+            Some(_) => Some(Form::Whole),
+            None => None,
+        }
+    }
+
+    /// `--token X`, `PASSWORD 'X'`, `IDENTIFIED BY 'X'`, `requirepass X`, `the password is X`.
+    fn follows_its_name(&self) -> bool {
+        let is_quoted = self.word.starts_with(QUOTES);
+        let value = self.word.trim_end_matches([';', '.']);
+        let value = if is_quoted {
+            value.trim_end_matches(')').trim_matches(QUOTES)
+        } else {
+            value.trim_end_matches(QUOTES)
+        };
+
+        let name = match self.back(1) {
+            by if by.eq_ignore_ascii_case("by") => {
+                return self.runs(|word| word.eq_ignore_ascii_case("identified"));
+            }
+            "is" | "to" => self.back(2),
+            name => name,
+        };
+        if !name.bytes().all(is_name_byte) {
+            return false;
+        }
+
+        let place = Place::TEXT.child(name);
+        if !place.gives_away(value) {
+            return false;
+        }
+
+        let is_option = name.starts_with('-') && !name.starts_with("--no-");
+        // Prose has such words too, so a plain word counts only as the whole value of a setting.
+        let is_last = self.later.is_empty() && self.back(1) == name;
+        let is_directive = is_last && self.earlier.len() == 1 && !name.ends_with('s')
+            || is_last && is_compound(name);
+        let is_netrc = name == "password" && self.back(3) == "login";
+        let has_digit = value.contains(|letter: char| letter.is_ascii_digit());
+        let is_password_like =
+            !looks::is_wordy(value) || (has_digit && value.len() >= 6 && name.contains("assword"));
+
+        let names_an_object = matches!(name, "secret" | "secrets") && self.earlier.len() > 1;
+        is_option
+            || (place.is_secret()
+                && !names_an_object
+                && (is_quoted || is_directive || is_netrc || is_password_like))
+    }
+
+    fn is_in_position(&self) -> bool {
+        let is_net_user =
+            self.back(3).eq_ignore_ascii_case("net") && self.back(2).eq_ignore_ascii_case("user");
+        if is_net_user {
+            return !self.word.starts_with('/');
+        }
+
+        let operands = self
+            .own_words()
+            .filter(|word| !word.starts_with('-'))
+            .take(3);
+        (1..).zip(operands).any(|(distance, word)| {
+            PASSWORD_POSITIONS
+                .iter()
+                .any(|(known, position)| *position == distance && known.eq_ignore_ascii_case(word))
+        })
+    }
+}
+
+/// `auth_pass` and `requirepass` are the names of settings wherever they stand.
+fn is_compound(name: &str) -> bool {
+    name.contains(['_', '.']) || (name.len() > "pass".len() && name.ends_with("pass"))
+}

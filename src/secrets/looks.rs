@@ -1,0 +1,188 @@
+//! What a value looks like: words, a pointer, an identifier, or something that a machine drew at random.
+
+use super::words::{FLAGS, IDENTIFIER_PREFIXES, POINTERS, TECHNICAL};
+use crate::model::value::HIDDEN;
+
+/// For each letter from `a` to `z`, those that commonly follow it in English and in code.
+const FOLLOWERS: [&str; 26] = [
+    "bcdfgiklmnprstuvwxyz",
+    "aeilorsuy",
+    "acehiklorstuy",
+    "abdeilorsuy",
+    "abcdefglmnpqrstuvwxy",
+    "aefilortuy",
+    "aeghilnorsu",
+    "aeiortu",
+    "abcdefglmnoprstvxz",
+    "aeosu",
+    "aeisu",
+    "adeilostuy",
+    "abeimopsu",
+    "acdefgiklnostuvy",
+    "abcdfgiklmnoprstuvwx",
+    "aehiloprstu",
+    "lu",
+    "acdegikmnorstuvy",
+    "acehiklmopqstuy",
+    "acehiloprstuy",
+    "abcdegilmnprst",
+    "aeio",
+    "aehinors",
+    "aeipt",
+    "elmnopst",
+    "aeio",
+];
+
+/// How often neighbouring characters are such as words seldom have.
+///
+/// A pair is odd if it is a letter and a digit, a small letter and then a capital, or two letters that seldom meet.
+/// Two digits do not count. Random letters and digits score about 75%, and names under 35%:
+///
+/// ```text
+/// S3EventHandler    S3 3E tH                 3 of 13
+/// q7XfTz2kW         q7 7X Xf fT Tz z2 2k kW  8 of 8
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Oddness {
+    odd: usize,
+    pairs: usize,
+}
+
+impl Oddness {
+    /// `segment` has only letters and digits.
+    pub fn of(segment: &str) -> Oddness {
+        let mut oddness = Oddness::default();
+
+        for pair in segment.as_bytes().windows(2) {
+            let is_odd = match (pair[0], pair[1]) {
+                (b'0'..=b'9', b'0'..=b'9') => continue,
+                (b'0'..=b'9', _) | (_, b'0'..=b'9') | (b'a'..=b'z', b'A'..=b'Z') => true,
+                (first, second) => {
+                    let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
+                    !followers.as_bytes().contains(&second.to_ascii_lowercase())
+                }
+            };
+            oddness.pairs += 1;
+            oddness.odd += usize::from(is_odd);
+        }
+        oddness
+    }
+
+    pub fn add(&mut self, other: Oddness) {
+        self.odd += other.odd;
+        self.pairs += other.pairs;
+    }
+
+    pub fn percent(self) -> usize {
+        self.odd * 100 / self.pairs.max(1)
+    }
+}
+
+/// The runs of letters and digits.
+pub fn segments(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_ascii_alphanumeric())
+        .filter(|segment| !segment.is_empty())
+}
+
+/// Whether it is words and numbers with plain separators, as names and settings are: `orders.created-v2`.
+pub fn is_wordy(text: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./,* ".contains(&byte);
+    let is_word = |segment: &str| {
+        let is_letters = segment.bytes().all(|byte| byte.is_ascii_alphabetic());
+        segment.len() <= 3
+            || segment.bytes().all(|byte| byte.is_ascii_digit())
+            || (is_letters && (segment.len() < 8 || Oddness::of(segment).percent() < 45))
+            || TECHNICAL.has_any_case(segment)
+    };
+    text.bytes().all(is_plain) && segments(text).all(is_word)
+}
+
+/// Whether a value under a secret's name could be one. Flags, small numbers and pointers are not.
+pub fn could_be_secret(text: &str) -> bool {
+    let text = text.trim();
+    let credential = ["Bearer ", "Basic ", "token "]
+        .into_iter()
+        .find_map(|scheme| text.strip_prefix(scheme))
+        .unwrap_or(text);
+
+    // A recorded text comes here again, with what was hidden the first time.
+    let is_hidden = credential.trim_start_matches('(').starts_with(&HIDDEN[1..]);
+    let is_punctuation = credential.len() < 4 && !credential.contains(char::is_alphanumeric);
+
+    !is_hidden
+        && !is_punctuation
+        && !is_trivial(credential)
+        && !is_pointer(credential)
+        && !is_constant(credential)
+}
+
+/// Flags and small numbers.
+pub fn is_trivial(text: &str) -> bool {
+    let is_small_number = text.len() < 4 && text.bytes().all(|byte| byte.is_ascii_digit());
+    is_small_number || FLAGS.has_any_case(text)
+}
+
+/// `AWS_IAM`, or the name of an environment variable.
+fn is_constant(text: &str) -> bool {
+    text.contains('_')
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+}
+
+/// Whether it only says where a value is: a variable, a template's hole, a path, or an address in a vault.
+fn is_pointer(text: &str) -> bool {
+    let between = |open, close| text.strip_prefix(open)?.strip_suffix::<&str>(close);
+
+    if let Some(inside) = text.strip_prefix("${") {
+        // `${PASSWORD:-fallback}` holds one.
+        let fallback = inside.split_once(":-").map_or("", |(_, fallback)| fallback);
+        return fallback.trim_end_matches('}').is_empty();
+    }
+    if let Some(name) = text
+        .strip_prefix('$')
+        .or(between("%", "%"))
+        .or(between("<", ">"))
+    {
+        return is_wordy(name) || POINTERS.starts(text);
+    }
+
+    let is_path =
+        ["/", "./", "~/"].iter().any(|root| text.starts_with(root)) && is_wordy(&text[1..]);
+    is_path || POINTERS.starts(text) || text.contains(".vault.azure.net/")
+}
+
+/// Whether one word is a known kind of identifier: an ARN, a labelled digest, a public key, a host's or a file's name.
+pub fn is_identifier(word: &str) -> bool {
+    IDENTIFIER_PREFIXES.starts(word)
+        || is_host(word.split([':', '/']).next().unwrap_or_default()) && !word.contains('@')
+}
+
+fn is_host(text: &str) -> bool {
+    let is_host_byte =
+        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_.*".contains(&byte);
+    let Some((_, last)) = text.trim_end_matches('.').rsplit_once('.') else {
+        return false;
+    };
+
+    (2..=8).contains(&last.len())
+        && last.bytes().all(|byte| byte.is_ascii_lowercase())
+        && text.bytes().all(is_host_byte)
+}
+
+/// `subnet-0a1b2c3d`
+pub fn is_resource_id(text: &str) -> bool {
+    text.rsplit_once('-').is_some_and(|(kind, number)| {
+        is_wordy(kind)
+            && matches!(number.len(), 8 | 17)
+            && number.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
+}
+
+pub fn is_uuid(text: &str) -> bool {
+    let is_in_place = |(at, byte): (usize, u8)| match at {
+        8 | 13 | 18 | 23 => byte == b'-',
+        _ => byte.is_ascii_hexdigit(),
+    };
+    text.len() == 36 && text.bytes().enumerate().all(is_in_place)
+}

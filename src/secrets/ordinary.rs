@@ -1,0 +1,220 @@
+//! Values that a provider marks whatever they are, and that the same plan shows to be ordinary.
+//!
+//! Every SSM parameter's `value` is marked, even `eu-west-1`. It stays hidden there, but hiding its copies would
+//! hide the region in every address and ARN.
+
+use aho_corasick::AhoCorasick;
+use rustc_hash::FxHashSet;
+
+use super::copies::{Copies, SHORTEST};
+use super::place::Place;
+use super::scan::{self, Guessing};
+use super::secret_set::children;
+use super::words::{PUBLIC_ATTRIBUTES, STORES};
+use super::{guess, looks, names};
+use crate::model::path::{self, Segment};
+use crate::model::{Raw, Value};
+use crate::parallel::map_batches;
+use crate::plan::{Change, Masked, Mode, Plan};
+
+/// What the marked parts of a plan say.
+#[derive(Default)]
+pub struct Stored {
+    /// They read as names, and nothing beside them suggests a secret.
+    harmless_looking: FxHashSet<String>,
+    /// Those of them that are kept as plain text, by the resource's own word.
+    unencrypted: FxHashSet<String>,
+    /// They are also marked as a password or the like.
+    passwords: FxHashSet<String>,
+}
+
+impl Stored {
+    pub fn merge(&mut self, other: Stored) {
+        self.harmless_looking.extend(other.harmless_looking);
+        self.unencrypted.extend(other.unencrypted);
+        self.passwords.extend(other.passwords);
+    }
+
+    /// Takes note of one side of a resource.
+    pub fn note(&mut self, side: Masked) {
+        let marked = marked_attributes(side);
+        if marked.is_empty() {
+            return;
+        }
+
+        let attributes = side.value.members();
+        let attribute = |name: &str| {
+            attributes
+                .iter()
+                .find(|(key, _)| key == name)
+                .map(|(_, raw)| raw.value())
+        };
+        let text = |name: &str| Some(attribute(name)?.as_str()?.to_owned());
+
+        for name in marked {
+            if !STORES.has(&name) {
+                if name == "result" || guess::is_secret_name(&name) {
+                    self.passwords.extend(text(&name));
+                }
+                continue;
+            }
+
+            let label = text("name").or_else(|| text("key")).unwrap_or_default();
+            let value = attribute(&name).unwrap_or_default();
+            let has_own_names = value.is_map() || value.document().is_some();
+            let place = if has_own_names {
+                Place::TEXT
+            } else {
+                Place::TEXT.child(&label)
+            };
+
+            let mut found = Vec::new();
+            add_harmless_looking(&value, place, &mut found);
+            if matches!(text("type").as_deref(), Some("String" | "StringList")) {
+                self.unencrypted.extend(found.iter().cloned());
+            }
+            self.harmless_looking.extend(found);
+        }
+    }
+
+    pub fn into_ordinary(self, plan: &Plan) -> Vec<String> {
+        let doubtful: Vec<&str> = self
+            .harmless_looking
+            .difference(&self.unencrypted)
+            .map(String::as_str)
+            .collect();
+
+        let mut ordinary = public_names(plan, &doubtful);
+        ordinary.extend(self.unencrypted);
+        ordinary.retain(|text| !self.passwords.contains(text));
+        ordinary
+    }
+}
+
+fn marked_attributes(side: Masked) -> Vec<String> {
+    if !side.sensitive.may_mark() {
+        return Vec::new();
+    }
+    let masks = side.sensitive.members().into_iter();
+    masks
+        .filter(|(_, mask)| mask.may_mark())
+        .map(|(name, _)| name.into_owned())
+        .collect()
+}
+
+fn add_harmless_looking(value: &Value, place: Place, found: &mut Vec<String>) {
+    if let Some(document) = value.document() {
+        return add_harmless_looking(&document, place, found);
+    }
+
+    match value {
+        Value::Map(members) => {
+            let map = guess::map_place(value, place);
+            for (key, member) in members {
+                add_harmless_looking(member, map.member(key), found);
+            }
+        }
+        Value::String(text) | Value::Number(text) => {
+            let reads_as_a_name = looks::is_wordy(text)
+                || looks::is_identifier(text)
+                || looks::is_resource_id(text)
+                || text.contains("://");
+            if reads_as_a_name
+                && text.len() >= SHORTEST
+                && !place.may_give_away()
+                && scan::find(text, place, &Copies::default(), Guessing::On).is_empty()
+            {
+                found.push(text.to_string());
+            }
+        }
+        _ => {
+            for element in children(value) {
+                add_harmless_looking(element, place, found);
+            }
+        }
+    }
+}
+
+/// Those of the `texts` that are an instance key, or that stand unmarked as an id, a name, a host or part of an ARN.
+fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
+    if texts.is_empty() {
+        return Vec::new();
+    }
+    let search = AhoCorasick::new(texts).expect("the texts are short");
+
+    let changes = plan
+        .changes
+        .iter()
+        .map(|change| (&*change.address, existing_or_planned(change)));
+    let data_sources = plan
+        .prior_state
+        .iter()
+        .filter(|stored| stored.mode == Mode::Data);
+    let resources: Vec<(&str, Masked)> = changes
+        .chain(data_sources.map(|stored| (&*stored.address, stored.values)))
+        .collect();
+
+    let found = map_batches(&resources, |batch| {
+        let mut wanted: FxHashSet<&str> = texts.iter().copied().collect();
+        let mut found = Vec::new();
+
+        for (address, side) in batch {
+            let mentions_one = |text: &str| {
+                search
+                    .find_overlapping_iter(text)
+                    .any(|hit| wanted.contains(texts[hit.pattern()]))
+            };
+            if mentions_one(address) || mentions_one(side.value.text()) {
+                found.extend(
+                    names_of(address, *side)
+                        .into_iter()
+                        .filter(|name| wanted.remove(name.as_str())),
+                );
+            }
+        }
+        found
+    });
+    found.concat()
+}
+
+fn names_of(address: &str, side: Masked) -> Vec<String> {
+    let mut names = Vec::new();
+    for (segment, _) in path::split(address) {
+        if let Segment::Key(key) = segment {
+            names.push(key.into_owned());
+        }
+    }
+
+    let marked = marked_attributes(side);
+    let mut attributes = side.value.members();
+    attributes.retain(|(name, _)| !marked.iter().any(|marked| marked == name));
+    if let Some((_, metadata)) = attributes.iter().find(|(name, _)| name == "metadata") {
+        attributes.extend(metadata.elements().into_iter().flat_map(Raw::members));
+    }
+
+    for (name, raw) in attributes {
+        if !PUBLIC_ATTRIBUTES.has(names::last_word(&name)) {
+            continue;
+        }
+        let value = raw.value();
+        // A URL can be a webhook's, which is a secret though it is an endpoint.
+        let Some(text) = value.scalar().filter(|text| !text.contains("://")) else {
+            continue;
+        };
+
+        names.push(text.to_owned());
+        if text.starts_with("arn:") {
+            names.extend(text.split(':').map(str::to_owned));
+        }
+    }
+    names
+}
+
+/// The values of an object that exists, or else of one that will.
+pub fn existing_or_planned<'a>(change: &Change<'a>) -> Masked<'a> {
+    if change.before.value.is_null() {
+        change.after
+    } else {
+        change.before
+    }
+}

@@ -1,0 +1,214 @@
+//! Where a value stands: its name, its parents and its neighbours.
+//!
+//! Attributes, documents and scripts all ask here, so each of these rules is written once.
+
+use super::looks;
+use super::names::Role;
+use super::words::{IDENTIFIER_HOSTS, PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS};
+use crate::document;
+use crate::model::{Path, Step};
+
+/// Who chose the names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Setting {
+    /// A provider, which would have marked a secret.
+    Schema,
+    User,
+    Url,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    role: Role,
+    setting: Setting,
+}
+
+/// Which runs that look random are hidden. Each takes in those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Suspicion {
+    None,
+    /// Those of both cases. The ids that clouds make are nearly all of one.
+    MixedCase,
+    /// Long ones of one case, and hexadecimal.
+    Long,
+    /// Short ones, and UUIDs.
+    Any,
+}
+
+impl Place {
+    pub const RESOURCE: Place = Place::new(Role::Plain, Setting::Schema);
+    /// A script, a document, or the variables and outputs of a module.
+    pub const TEXT: Place = Place::new(Role::Plain, Setting::User);
+    /// An import id, an instance key or a map's key.
+    pub const IDENTIFIER: Place = Place::new(Role::Identifier, Setting::Schema);
+
+    const fn new(role: Role, setting: Setting) -> Place {
+        Place { role, setting }
+    }
+
+    pub fn of_row(address: &str, path: &Path) -> Place {
+        let root = match address.strip_prefix("output.") {
+            Some(name) => Place::RESOURCE.child(name),
+            None if path.0.is_empty() => Place::IDENTIFIER,
+            None => Place::RESOURCE,
+        };
+        path.0.iter().filter_map(Step::key).fold(root, Place::child)
+    }
+
+    /// The parts of a URL that stands here.
+    pub fn url(self, url: &str, host: &str) -> Place {
+        let role = if IDENTIFIER_HOSTS.ends(host) || host.starts_with("oidc.") {
+            Role::Identifier
+        } else if self.role == Role::Suspect || url.contains("hook") {
+            Role::Suspect
+        } else {
+            Role::Plain
+        };
+        Place::new(role, Setting::Url)
+    }
+
+    /// The words of a script or of prose that stands here.
+    pub fn words(self) -> Place {
+        match self.role {
+            Role::Suspect => Place::new(Role::Suspect, Setting::User),
+            _ => Place::TEXT,
+        }
+    }
+
+    pub fn child(self, name: &str) -> Place {
+        let own = Role::of(name);
+        let is_bare_value = PAIR_VALUES.contains(&name);
+        let says_nothing = matches!(own, Role::Plain | Role::FreeForm);
+
+        let role = match (self.role, own) {
+            (Role::Content, _) => Role::Content,
+            (Role::Reference, _) if own.is_secret() => Role::Suspect,
+            (Role::Collection | Role::Store | Role::Secret, Role::Vague) => Role::Suspect,
+            (Role::Collection | Role::Store, _) if says_nothing || own == Role::Suspect => {
+                Role::Collection
+            }
+            (Role::Collection | Role::Store, Role::About) => Role::Suspect,
+            (Role::Secret, _) if is_bare_value || name == "data" => Role::Collection,
+            (Role::Secret, _) if says_nothing => Role::Suspect,
+            (Role::Suspect | Role::Identifier, _) if is_bare_value => self.role,
+            (_, Role::Vague) if self.setting == Setting::Url => Role::Suspect,
+            (Role::Suspect | Role::Identifier, _)
+                if self.setting == Setting::Url && name == "path" =>
+            {
+                self.role
+            }
+            _ => own,
+        };
+
+        // A provider's names are in lower case. A bare `value` may have a name beside it that is out of sight.
+        let is_users =
+            self.role == Role::FreeForm || name.bytes().any(|byte| byte.is_ascii_uppercase());
+        let setting = match self.setting {
+            Setting::Schema if is_users && !is_bare_value => Setting::User,
+            setting => setting,
+        };
+        Place::new(role, setting)
+    }
+
+    /// Looks at a map that stands here, given each key and its text if it has one.
+    pub fn map<'m>(self, members: impl Iterator<Item = (&'m str, Option<&'m str>)>) -> MapPlace {
+        let mut map = MapPlace {
+            own: self,
+            pair_value: None,
+            is_secret_object: false,
+        };
+        let mut pair_names = Vec::new();
+        let mut has_value = false;
+
+        for (key, text) in members {
+            match (key, text) {
+                ("kind", Some("Secret")) => map.is_secret_object = true,
+                ("remoteRef" | "objectName", _) => map.own.role = Role::Reference,
+                (_, Some(name)) if PAIR_NAMES.contains(&key) => pair_names.push(name),
+                _ => has_value |= PAIR_VALUES.contains(&key),
+            }
+        }
+
+        if has_value {
+            let parent = match self.role {
+                Role::Secret | Role::Store | Role::Collection => Role::Content,
+                role => role,
+            };
+            let places = pair_names
+                .iter()
+                .map(|name| Place::new(parent, Setting::User).child(name));
+            map.pair_value = places.max_by_key(|place| (place.role.is_secret(), place.suspicion()));
+        }
+        map
+    }
+
+    /// Whether the place gives away all of a scalar.
+    pub fn gives_away(self, text: &str) -> bool {
+        let text = text.trim();
+        match self.role {
+            Role::Content => !text.is_empty(),
+            Role::Collection | Role::Secret => looks::could_be_secret(text),
+            Role::Suspect | Role::Store => {
+                let has_parts = text.contains(char::is_whitespace)
+                    || text.contains("://")
+                    || (self.setting == Setting::Url && text.starts_with('/'));
+                !has_parts
+                    && !looks::is_wordy(text)
+                    && looks::could_be_secret(text)
+                    && !looks::is_identifier(text)
+                    && document::read(text).is_none()
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether all that stands here is secret, whatever its keys.
+    pub fn is_all_secret(self) -> bool {
+        self.role == Role::Content
+    }
+
+    pub fn is_secret(self) -> bool {
+        self.role.is_secret()
+    }
+
+    /// Whether it gives away some scalars.
+    pub fn may_give_away(self) -> bool {
+        self.is_secret() || self.suspicion() == Suspicion::Any
+    }
+
+    pub fn suspicion(self) -> Suspicion {
+        match (self.role, self.setting) {
+            (Role::Identifier | Role::Reference, _) => Suspicion::None,
+            (Role::Suspect | Role::Store, _) => Suspicion::Any,
+            (Role::FreeForm, _) | (_, Setting::User | Setting::Url) => Suspicion::Long,
+            (_, Setting::Schema) => Suspicion::MixedCase,
+        }
+    }
+}
+
+/// The place of a map, and what its members say of each other.
+#[derive(Clone, Copy, Debug)]
+pub struct MapPlace {
+    own: Place,
+    /// For a name/value pair, the place that the name gives the value.
+    pair_value: Option<Place>,
+    is_secret_object: bool,
+}
+
+impl MapPlace {
+    /// The place that a neighbour gives to this member, if one does.
+    pub fn by_neighbour(&self, key: &str) -> Option<Place> {
+        if self.is_secret_object && SECRET_OBJECT_FIELDS.contains(&key) {
+            Some(Place::new(Role::Content, Setting::User))
+        } else if PAIR_VALUES.contains(&key) {
+            self.pair_value
+        } else {
+            None
+        }
+    }
+
+    pub fn member(&self, key: &str) -> Place {
+        self.by_neighbour(key)
+            .unwrap_or_else(|| self.own.child(key))
+    }
+}

@@ -1,0 +1,229 @@
+//! Runs of characters that a machine drew at random, and that are no known kind of identifier.
+
+use std::ops::Range;
+
+use super::looks::{self, Oddness};
+use super::names::{is_name_byte, split_off_name};
+use super::place::{Place, Suspicion};
+use super::words::{DIGEST_CUES, IDENTIFIER_PREFIXES};
+use crate::model::json::offset_in;
+
+const SHORTEST: usize = 8;
+/// How far around a run its name, or a sign that it is a digest, is looked for.
+const REACH: usize = 200;
+/// The lengths of a commit and of a SHA-256 digest.
+const DIGEST_LENGTHS: [usize; 2] = [40, 64];
+/// What password generators use, and names do not.
+const SYMBOLS: &[u8] = b"!@#$%^&*";
+
+/// Looks in one `region` of `text`. The rest of the text is context.
+pub fn find(text: &str, region: Range<usize>, place: Place, spans: &mut Vec<Range<usize>>) {
+    let ends_a_word = |letter: char| {
+        !letter.is_ascii_graphic()
+            || matches!(
+                letter,
+                '"' | '\'' | '`' | ',' | ';' | '<' | '>' | '[' | ']' | '{' | '}' | '|' | '\\'
+            )
+    };
+
+    for word in text[region].split(ends_a_word) {
+        if word.len() < SHORTEST {
+            continue;
+        }
+        match word.split_once('=') {
+            Some((name, value))
+                if name.bytes().all(is_name_byte) && !value.trim_matches('=').is_empty() =>
+            {
+                find_in_word(text, name, place, spans);
+                find_in_word(text, value, place, spans);
+            }
+            _ => find_in_word(text, word, place, spans),
+        }
+    }
+}
+
+/// Whether most of `text` is one random run.
+pub fn is_random(text: &str, place: Place) -> bool {
+    let mut spans = Vec::new();
+    find(text, 0..text.len(), place, &mut spans);
+    spans.iter().any(|span| span.len() * 10 >= text.len() * 9)
+}
+
+fn find_in_word(text: &str, word: &str, place: Place, spans: &mut Vec<Range<usize>>) {
+    let runs = runs(word);
+    if runs.is_empty() || looks::is_identifier(word) {
+        return;
+    }
+
+    let start = offset_in(text, word).expect("the word is in the text");
+    let named = name_before(&text[..start]).map(|name| place.child(name));
+    let suspicion = named.unwrap_or(place).suspicion();
+
+    for run in runs {
+        let padding = word[run.span.end..]
+            .bytes()
+            .take_while(|byte| *byte == b'=')
+            .count();
+        let span = start + run.span.start..start + run.span.end + padding;
+        if run
+            .least_suspicion(text, &span)
+            .is_some_and(|least| suspicion >= least)
+        {
+            spans.push(span);
+        }
+    }
+}
+
+/// The name in `NAME=`, `"name": "` or `--name `.
+fn name_before(before: &str) -> Option<&str> {
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(REACH))..];
+    let before = before.trim_end_matches([' ', '"', '\'', '\\', '[']);
+    let assigned = before.strip_suffix(['=', ':']);
+
+    let (_, name) = split_off_name(assigned.unwrap_or(before));
+    (assigned.is_some() || name.starts_with("--")).then_some(name)
+}
+
+/// Neighbouring segments of a word, none of which reads as a word itself.
+#[derive(Default)]
+struct Run {
+    span: Range<usize>,
+    oddness: Oddness,
+    /// How many letters and digits it has, leaving out whole numbers.
+    length: usize,
+    longest_segment: Range<usize>,
+}
+
+/// In `deploy/x7Kq-Zp2mW9/latest` the one run is `x7Kq-Zp2mW9`. Those that are short or tame are left out.
+fn runs(word: &str) -> Vec<Run> {
+    let mut runs = Vec::new();
+    let mut open = Run::default();
+    let mut close = |open: &mut Run| {
+        let run = std::mem::take(open);
+        if run.length >= SHORTEST
+            && (run.oddness.percent() >= 45 || is_hex(&word[run.longest_segment.clone()]))
+        {
+            runs.push(run);
+        }
+    };
+
+    for segment in looks::segments(word) {
+        let start = offset_in(word, segment).expect("the segment is in the word");
+        let oddness = Oddness::of(without_cdk_hash(segment));
+        let is_number = segment.bytes().all(|byte| byte.is_ascii_digit());
+        let is_word =
+            segment.len() >= 4 && !is_number && oddness.percent() <= 25 && !is_hex(segment);
+
+        if is_word || word[open.span.end..start].contains(':') {
+            close(&mut open);
+        }
+        if is_word || (is_number && open.length == 0) {
+            continue;
+        }
+
+        if open.length == 0 {
+            open.span.start = start;
+        }
+        open.span.end = start + segment.len();
+        open.oddness.add(oddness);
+        open.length += if is_number { 0 } else { segment.len() };
+        if segment.len() > open.longest_segment.len() {
+            open.longest_segment = start..open.span.end;
+        }
+    }
+    close(&mut open);
+    runs
+}
+
+/// The CDK ends its logical ids in eight hexadecimal capitals: `OrdersTable1F3A09BC`.
+fn without_cdk_hash(segment: &str) -> &str {
+    let (name, hash) = segment.split_at(segment.len().saturating_sub(8));
+    let is_hash = hash
+        .bytes()
+        .all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'));
+    if is_hash && name.ends_with(|last: char| last.is_ascii_lowercase()) {
+        name
+    } else {
+        segment
+    }
+}
+
+/// A timestamp with a counter after it has fewer than three letters.
+fn is_hex(segment: &str) -> bool {
+    let letters = segment.bytes().filter(u8::is_ascii_alphabetic).count();
+    letters >= 3 && letters < segment.len() && segment.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// A filler such as `xxxxxxxx` has too few different characters to have been drawn at random.
+fn is_repetitive(run: &str) -> bool {
+    let seen = run
+        .bytes()
+        .fold(0_u128, |seen, byte| seen | 1 << (byte & 0x7f));
+    seen.count_ones() < 6
+}
+
+impl Run {
+    /// How suspect its place must be for the run, at `span` of `text`, to be hidden.
+    fn least_suspicion(&self, text: &str, span: &Range<usize>) -> Option<Suspicion> {
+        let run = &text[span.clone()];
+        let longest =
+            &run[self.longest_segment.start - self.span.start..][..self.longest_segment.len()];
+        if is_repetitive(run)
+            || IDENTIFIER_PREFIXES.starts(longest)
+            || IDENTIFIER_PREFIXES.starts(run)
+        {
+            return None;
+        }
+
+        let has = |text: &str, class: fn(&u8) -> bool| text.as_bytes().iter().any(class);
+        let is_mixed =
+            |text: &str| has(text, u8::is_ascii_lowercase) && has(text, u8::is_ascii_uppercase);
+        let has_digit = has(run, u8::is_ascii_digit);
+        let symbols = run.bytes().filter(|byte| SYMBOLS.contains(byte)).count();
+
+        let is_generated = (longest.len() >= SHORTEST && is_mixed(longest))
+            || (symbols >= 2
+                && has_digit
+                && has(run, u8::is_ascii_lowercase)
+                && !run.contains('%'))
+            || (symbols >= 1 && has_digit && is_mixed(run));
+        let is_long_enough = self.length >= 16
+            || (self.length + symbols >= 12 && has_digit && self.oddness.percent() >= 60);
+
+        if is_generated && is_long_enough {
+            Some(Suspicion::MixedCase)
+        } else if is_hex(longest) {
+            let is_key = longest.len() >= 24 && !is_digest(text, span, longest.len());
+            let is_notable = longest.len() >= 12 || looks::is_uuid(run);
+            is_notable.then_some(if is_key {
+                Suspicion::Long
+            } else {
+                Suspicion::Any
+            })
+        } else if longest.len() >= 20 {
+            Some(Suspicion::Long)
+        } else {
+            (looks::is_uuid(run) || (longest.len() >= SHORTEST && has_digit))
+                .then_some(Suspicion::Any)
+        }
+    }
+}
+
+/// Hexadecimal is a digest if its line speaks of one, or if it has a digest's length and is part of a longer name.
+fn is_digest(text: &str, span: &Range<usize>, length: usize) -> bool {
+    let before = &text[text.floor_char_boundary(span.start.saturating_sub(REACH))..span.start];
+    let after = &text[span.end..text.floor_char_boundary(span.end + REACH)];
+
+    let is_joined =
+        before.ends_with(['/', ':', '@', '-', '_', '.']) || after.starts_with(['/', '.']);
+    if DIGEST_LENGTHS.contains(&length) && is_joined {
+        return true;
+    }
+
+    let line = [before.rsplit('\n').next(), after.split('\n').next()];
+    let line = line
+        .map(Option::unwrap_or_default)
+        .join(" ")
+        .to_ascii_lowercase();
+    DIGEST_CUES.iter().any(|cue| line.contains(cue))
+}

@@ -1,0 +1,309 @@
+//! Finding the secrets in one string: in its tree if it is a document, and otherwise word by word.
+
+use std::ops::Range;
+
+use super::copies::Copies;
+use super::place::Place;
+use super::spans::{Spans, merged, shifted};
+use super::{assignments, commands, random, tokens};
+use crate::document::{self, Content, Document, Format, Node, Unpacked, escapes};
+use crate::model::Mark;
+use crate::model::json::offset_in;
+
+/// Strings inside strings are opened this deep.
+const NESTING: u8 = 8;
+/// Shorter strings have no room for a name and a value, or for anything encoded.
+const SHORTEST: usize = 6;
+/// After how many of its slashes a path is tried as base64.
+const SLASHES: usize = 8;
+
+/// Whether guesses from names and looks apply, which `[secrets] show` can lift.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guessing {
+    On,
+    Lifted,
+}
+
+impl Guessing {
+    /// The weakest mark that still hides.
+    pub fn least(self) -> Mark {
+        match self {
+            Guessing::On => Mark::Guess,
+            Guessing::Lifted => Mark::Terraform,
+        }
+    }
+}
+
+/// Where `text` holds secrets, in order and without overlaps.
+pub fn find(text: &str, place: Place, copies: &Copies, guessing: Guessing) -> Spans {
+    let mut scanner = Scanner {
+        copies,
+        guessing,
+        depth: 0,
+        budget: document::unpacking_budget(text),
+    };
+    merged(scanner.all(text, place))
+}
+
+struct Scanner<'c> {
+    copies: &'c Copies,
+    guessing: Guessing,
+    depth: u8,
+    /// How many more bytes may be unpacked.
+    budget: usize,
+}
+
+impl Scanner<'_> {
+    fn guesses(&self) -> bool {
+        self.guessing == Guessing::On
+    }
+
+    fn all(&mut self, text: &str, place: Place) -> Spans {
+        let mut spans = self.by_structure(text, place);
+        self.copies.find(text, self.guessing.least(), &mut spans);
+        if self.guesses() && text.len() >= 2 * SHORTEST {
+            tokens::find(text, &mut spans);
+        }
+        spans
+    }
+
+    /// All but what one pass over the outermost text finds.
+    fn by_structure(&mut self, text: &str, place: Place) -> Spans {
+        let mut spans = Vec::new();
+        if text.len() < SHORTEST || is_plain_name(text) {
+            return spans;
+        }
+        if self.depth == NESTING {
+            // What is not looked into is not known to be safe.
+            spans.push(0..text.len());
+            return spans;
+        }
+
+        self.depth += 1;
+        match document::read(text) {
+            Some(document) => self.in_document(text, &document, place, &mut spans),
+            None => self.in_words(text, place, &mut spans),
+        }
+        self.depth -= 1;
+        spans
+    }
+
+    fn in_part(&mut self, text: &str, part: Range<usize>, place: Place, spans: &mut Spans) {
+        let found = self.by_structure(&text[part.clone()], place);
+        spans.extend(shifted(found, part.start));
+    }
+
+    fn in_document(&mut self, text: &str, document: &Document, place: Place, spans: &mut Spans) {
+        let root = match (&document.root.content, document.format) {
+            (Content::Map(parts), Format::Url) => {
+                let host = parts.iter().find(|(name, _)| name == "host");
+                place.url(
+                    text,
+                    host.and_then(|(_, host)| host.text()).unwrap_or_default(),
+                )
+            }
+            _ => Place::TEXT,
+        };
+
+        self.in_node(text, &document.root, root, spans);
+        for remark in &document.remarks {
+            let mut found = Vec::new();
+            self.in_words(&text[remark.clone()], Place::TEXT, &mut found);
+            spans.extend(shifted(found, remark.start));
+        }
+    }
+
+    fn in_node(&mut self, text: &str, node: &Node, place: Place, spans: &mut Spans) {
+        match &node.content {
+            Content::Scalar(meant) => self.in_scalar(text, node.span.clone(), meant, place, spans),
+            Content::List(elements) => {
+                let arguments: Option<Vec<&str>> = elements.iter().map(Node::text).collect();
+                if let (Some(arguments), true) = (arguments, self.guesses()) {
+                    let secret = commands::secret_arguments(&arguments);
+                    spans.extend(secret.into_iter().map(|index| elements[index].span.clone()));
+                }
+                for element in elements {
+                    self.in_node(text, element, place, spans);
+                }
+            }
+            Content::Map(members) => {
+                let map = place.map(members.iter().map(|(key, member)| (&**key, member.text())));
+                for (key, member) in members {
+                    self.in_node(text, member, map.member(key), spans);
+                }
+            }
+        }
+    }
+
+    fn in_scalar(
+        &mut self,
+        text: &str,
+        span: Range<usize>,
+        meant: &str,
+        place: Place,
+        spans: &mut Spans,
+    ) {
+        let written = &text[span.clone()];
+
+        if (self.guesses() && place.gives_away(meant))
+            || self.copies.is_secret(meant, self.guessing.least())
+        {
+            spans.push(span);
+        } else if written == meant {
+            self.in_part(text, span, place, spans);
+        } else {
+            let found = self.all(meant, place);
+            if found.is_empty() {
+                return;
+            }
+            match escapes::locate(meant, written, &found) {
+                Some(located) => spans.extend(shifted(located, span.start)),
+                None => spans.push(span),
+            }
+        }
+    }
+
+    fn in_words(&mut self, text: &str, place: Place, spans: &mut Spans) {
+        let has_words = text.trim().contains([' ', '\t', '\n']);
+        let place = if has_words { place.words() } else { place };
+
+        // What has been read as something else is not random, whatever it looks like.
+        let mut understood = self.in_base64(text, spans);
+        self.copies.find_hex_digests(text, spans);
+
+        if has_words {
+            for block in tokens::pem_blocks(text) {
+                if !block.is_public && self.guesses() {
+                    spans.push(block.span.clone());
+                }
+                understood.push(block.span);
+            }
+            for body in heredocs(text) {
+                self.in_part(text, body.clone(), place, spans);
+                understood.push(body);
+            }
+        }
+        if text.contains("://") {
+            for url in document::url::find(text) {
+                if let Some(document) = document::url::read(&text[url.clone()]) {
+                    let mut found = Vec::new();
+                    self.in_document(&text[url.clone()], &document, place, &mut found);
+                    spans.extend(shifted(found, url.start));
+                    understood.push(url);
+                }
+            }
+        }
+
+        if self.guesses() {
+            assignments::find(text, spans);
+            if has_words || text.contains(['@', '(']) {
+                commands::find(text, spans);
+            }
+
+            let mut start = 0;
+            for next in merged(understood) {
+                random::find(text, start..next.start, place, spans);
+                start = next.end;
+            }
+            random::find(text, start..text.len(), place, spans);
+        }
+    }
+
+    /// Hides all of any base64 that holds a secret, and gives the runs that hold a harmless text.
+    fn in_base64(&mut self, text: &str, spans: &mut Spans) -> Spans {
+        let mut harmless = Vec::new();
+
+        for run in document::base64_runs(text) {
+            let slashes = text[run.clone()].match_indices('/').take(SLASHES);
+            let starts = slashes.map(|(slash, _)| run.start + slash + 1);
+
+            for start in [run.start].into_iter().chain(starts) {
+                let span = start..run.end;
+                match document::unpack(&text[span.clone()], &mut self.budget) {
+                    Some(Unpacked::Unreadable) if self.guesses() => spans.push(span),
+                    Some(Unpacked::Bytes(bytes)) if self.copies.is_digest(&bytes) => {
+                        spans.push(span)
+                    }
+                    Some(Unpacked::Text(inner)) if self.holds_secret(&inner) => spans.push(span),
+                    // A lone word is seldom encoded unless it is a secret.
+                    Some(Unpacked::Text(inner))
+                        if inner.trim().contains([' ', '\n', '{']) && is_printable(&inner) =>
+                    {
+                        harmless.push(span);
+                    }
+                    _ => continue,
+                }
+                break;
+            }
+        }
+        harmless
+    }
+
+    fn holds_secret(&mut self, unpacked: &str) -> bool {
+        self.copies.is_secret(unpacked, self.guessing.least())
+            || self
+                .all(unpacked, Place::TEXT)
+                .iter()
+                .any(|span| !span.is_empty())
+    }
+}
+
+/// Most strings are short names in lower case, which no rule would hide.
+fn is_plain_name(text: &str) -> bool {
+    let mut digits_in_segment = 0;
+    let mut segment = 0;
+
+    for byte in text.bytes() {
+        match byte {
+            b'a'..=b'z' => segment += 1,
+            b'0'..=b'9' => {
+                segment += 1;
+                digits_in_segment += 1;
+            }
+            b'-' | b'_' | b'.' | b'/' => {
+                segment = 0;
+                digits_in_segment = 0;
+            }
+            _ => return false,
+        }
+        if segment >= 20 || (segment >= 8 && digits_in_segment > 0) {
+            return false;
+        }
+    }
+    true
+}
+
+fn is_printable(text: &str) -> bool {
+    text.chars()
+        .all(|letter| !letter.is_control() || letter.is_whitespace())
+}
+
+/// The bodies of a script's heredocs, which are often documents.
+fn heredocs(text: &str) -> Spans {
+    let mut bodies = Vec::new();
+    let mut open: Option<(&str, usize)> = None;
+
+    for line in text.split_inclusive('\n') {
+        let start = offset_in(text, line).expect("the line is in the text");
+        match open {
+            Some((delimiter, body_start)) if line.trim() == delimiter => {
+                bodies.push(body_start..start);
+                open = None;
+            }
+            Some(_) => {}
+            None => open = delimiter(line).map(|delimiter| (delimiter, start + line.len())),
+        }
+    }
+    bodies
+}
+
+fn delimiter(line: &str) -> Option<&str> {
+    let (_, after) = line.split_once("<<")?;
+    let word = after.trim_start_matches(['-', ' ', '\'', '"']);
+    let delimiter = word
+        .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+        .next()?;
+    delimiter
+        .starts_with(char::is_alphabetic)
+        .then_some(delimiter)
+}

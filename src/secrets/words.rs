@@ -1,0 +1,321 @@
+//! The words and prefixes that the guesses rest on.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
+
+/// Words with white space between them. They are in lower case, unless their comment says otherwise.
+pub struct Words {
+    list: &'static str,
+    set: OnceLock<FxHashSet<&'static str>>,
+}
+
+impl Words {
+    const fn new(list: &'static str) -> Words {
+        Words {
+            list,
+            set: OnceLock::new(),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'static str> {
+        self.list.split_ascii_whitespace()
+    }
+
+    fn set(&self) -> &FxHashSet<&'static str> {
+        self.set.get_or_init(|| self.iter().collect())
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.set().contains(word)
+    }
+
+    /// The same for a word in any case.
+    pub fn has_any_case(&self, word: &str) -> bool {
+        let mut buffer = [0; 32];
+        let Some(lower) = buffer.get_mut(..word.len()) else {
+            return false;
+        };
+        lower.copy_from_slice(word.as_bytes());
+        lower.make_ascii_lowercase();
+        str::from_utf8(lower).is_ok_and(|lower| self.has(lower))
+    }
+
+    pub fn starts(&self, text: &str) -> bool {
+        let first = text.as_bytes().first();
+        let mut prefixes = self.set().iter();
+        prefixes.any(|prefix| prefix.as_bytes().first() == first && text.starts_with(prefix))
+    }
+
+    pub fn ends(&self, text: &str) -> bool {
+        self.set().iter().any(|ending| text.ends_with(ending))
+    }
+}
+
+// The words of names.
+
+/// These count anywhere in a name, and at the end of a longer word, as in `PGPASSWORD`.
+pub static PASSWORDS: Words = Words::new("password passwd passphrase passcode passwort");
+
+/// These count as a name's last word, or at the end of it.
+pub static SECRET_ENDINGS: Words = Words::new("secret token pass pwd apikey credential");
+
+/// These count as a name's last word.
+pub static SECRETS: Words = Words::new(
+    "pw pword pswd psk pin authorization kubeconfig masterauth rootpw bindpw bearer mnemonic",
+);
+
+/// These are often a secret's name, and often a setting's.
+pub static SUSPECTS: Words = Words::new(
+    "auth cookie session seed salt pepper sig signature signing hmac jwt sas pat dsn license licence webhook hook
+     connectionstring cred sk otp totp community",
+);
+
+/// All that is under one of these is secret.
+pub static COLLECTIONS: Words =
+    Words::new("passwords tokens credentials creds apikeys chpasswd htpasswd");
+
+/// A key is a secret after one of these.
+pub static SECRET_KEYS: Words = Words::new(
+    "api access secret private priv encryption encrypt decryption signing master license licence shared preshared auth
+     app application client account admin session subscription jwt hmac write integration gossip",
+);
+
+/// A key is an identifier after one of these.
+pub static PUBLIC_KEYS: Words = Words::new(
+    "public pub publishable site encoded authorized host recv kms crypto object s3 cache state bucket idempotency
+     instrumentation",
+);
+
+/// A key is the name of a field after one of these.
+pub static FIELD_KEYS: Words = Words::new(
+    "hash range partition sort row foreign shard tag label topology condition context route parameter attribute
+     dimension group project",
+);
+
+/// A secret is the name of one after these, as in Kubernetes' `tlsSecret`.
+pub static NAMED_SECRETS: Words =
+    Words::new("tls pull ca cert certificate external k8s kubernetes");
+
+/// With one of these, a name is about what to do with a secret: `existingSecret`, `max_tokens`.
+pub static SWITCHES: Words =
+    Words::new("existing use enable disable require allow max min generate automount rotate");
+
+/// These say which one, or how it is spelled, so the word before them decides: `DB_PASS_PROD`, `private_key_pem`.
+pub static QUALIFIERS: Words = Words::new(
+    "prod production live test dev staging stage qa old new current previous primary secondary v value data string str
+     text plain plaintext raw b base hex pem json wo",
+);
+
+/// A name that ends in one of these is an identifier's, however random that looks.
+pub static IDENTIFIERS: Words = Words::new(
+    "id ids uid uuid guid sid arn arns name names sha base64sha md crc crc32c hash digest checksum etag fingerprint thumbprint
+     thumbprints commit revision rev version release build tag image ami bucket table host hostname domain fqdn serial
+     identifier verification cert certificate ca cabundle pubkey modulus tenant subscription account zone pool
+     distribution stack cluster role function queue topic stream prefix suffix selector channel aud audience",
+);
+
+/// A name that ends in one of these describes something, or points to it.
+pub static ABOUT: Words = Words::new(
+    "path paths file files filename dir location url uri urls uris endpoint address port user username login email
+     schema type types kind stages length policy policies permissions ttl duration days hours minutes
+     seconds validity expiry expiration expires lifetime timeout interval period age enabled disabled required create
+     mode algorithm source count size limit namespace description units region provider method methods prevention
+     status issuer sub claim claims scope scopes audiences header param parameter field attribute env var variable
+     format encoding encryption complexity authentication plugin strategy rotation reset history spec usage flows
+     cidrs store backend engine manager class driver labels annotations command cmd regex pattern template message
+     prompt characters chars uses",
+);
+
+/// Under one of these, a secret's name is only the name of one.
+pub static REFERENCES: Words = Words::new("ref refs reference from");
+
+/// The same, as whole names in their own case.
+pub static REFERENCE_NAMES: Words =
+    Words::new("secret_environment_variables secret_volumes secretKeys");
+
+/// Whole names that the rules would take for a secret's.
+pub static HARMLESS_NAMES: Words = Words::new(
+    "http_tokens creation_token idempotency_token proxy_pass fastcgi_pass uwsgi_pass grpc_pass bypass compass nopasswd",
+);
+
+/// Under one of these, the keys are the user's own words.
+pub static FREE_FORM: Words = Words::new(
+    "variables vars env environment settings data headers metadata parameters properties arguments args command
+     config options substitutions",
+);
+
+/// The two fields of a name/value pair, in their own case.
+pub const PAIR_NAMES: &[&str] = &[
+    "Key",
+    "Name",
+    "ParameterKey",
+    "header_name",
+    "key",
+    "name",
+    "parameter_name",
+];
+pub const PAIR_VALUES: &[&str] = &[
+    "ParameterValue",
+    "Value",
+    "header_value",
+    "insecure_value",
+    "parameter_value",
+    "value",
+    "values",
+    crate::document::OWN_TEXT,
+];
+
+/// The fields of a Kubernetes Secret that hold its content, in their own case.
+pub const SECRET_OBJECT_FIELDS: &[&str] = &["binary_data", "data", "stringData"];
+
+/// Attributes that providers mark whatever they hold.
+pub static STORES: Words = Words::new(
+    "value values data binary_data data_json secret_string secret_data plaintext_value content set_sensitive",
+);
+
+/// What stands unmarked in an attribute that ends in one of these is no secret.
+pub static PUBLIC_ATTRIBUTES: Words = Words::new(
+    "id arn name username region location zone address endpoint host hostname fqdn port bucket engine namespace",
+);
+
+/// In the rest of a resource that changes, copies are looked for only if it has one of these in a name.
+pub static COPIED_NAMES: Words = Words::new("password passwd secret token apikey");
+
+/// Arguments that describe the code, or say where more of it is.
+pub static DOCUMENTATION: Words =
+    Words::new("description source version required_version error_message");
+
+/// Types whose import id is the secret itself.
+pub const SECRET_ID_TYPES: &[&str] = &["random_password", "random_bytes"];
+
+// The words of values.
+
+/// Values that are never secrets.
+pub static FLAGS: Words = Words::new(
+    "true false null nil none yes no on off enabled disabled required optional auto custom include omit ~",
+);
+
+/// Words with a digit in them.
+pub static TECHNICAL: Words = Words::new(
+    "oauth2 sha1 sha256 sha384 sha512 base64 route53 log4j utf8 ipv4 ipv6 http2 x509 ed25519 aes128 aes256 hs256 rs256
+     es256 amd64 arm64 auth0 saml2 pkcs8 pkcs12 argon2 pbkdf2 sigv4 p256 p384",
+);
+
+/// How values start that say where a secret is kept, in their own case.
+pub static POINTERS: Words = Words::new(
+    "arn: projects/ /subscriptions/ alias/ ocid1. vault: ssm: secretsmanager: op:// sm:// file: env: ref+ s3:// gs://
+     @Microsoft.KeyVault( os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
+     $( {{ <% #{",
+);
+
+/// How identifiers and public keys start that look random, in their own case.
+pub static IDENTIFIER_PREFIXES: Words = Words::new(
+    "arn: urn: projects/ /subscriptions/ /providers/ ocid1. sha1: sha256: sha512: SHA256: md5: sha256- sha384- sha512-
+     h1: AROA AIDA ANPA AGPA AIPA Z0 Z1 AAAAB3Nza AAAAC3Nza AAAAE2Vj MIGfMA0G MIIBIjAN MIICIjAN MFkwEwYH age1 pk_live_
+     pk_test_ price_ prod_ acct_ cus_ plan_ org- org_ asst_ ca-pub-",
+);
+
+/// The paths of these hosts are made of identifiers.
+pub static IDENTIFIER_HOSTS: Words = Words::new(
+    ".vault.azure.net management.azure.com docs.google.com drive.google.com www.googleapis.com github.com
+     githubusercontent.com notion.so atlassian.net cloudflarestorage.com",
+);
+
+/// On a line with one of these, hexadecimal is a digest.
+pub const DIGEST_CUES: &[&str] = &[
+    "sha1",
+    "sha2",
+    "sha5",
+    "shasum",
+    "md5",
+    "checksum",
+    "digest",
+    "commit",
+    "checkout",
+    "git ",
+    "fingerprint",
+    "thumbprint",
+    "gpg",
+    "apt-key",
+    "keyserver",
+];
+
+/// The kinds of Google's IAM members, which are spelled like `user:password@host`.
+pub static MEMBER_KINDS: Words = Words::new("user group serviceaccount deleted mailto sip");
+
+/// What well-known credentials start with, and the least number of characters that follow.
+pub const TOKEN_PREFIXES: &[(&str, usize)] = &[
+    ("ghp_", 20),
+    ("gho_", 20),
+    ("ghs_", 20),
+    ("ghu_", 20),
+    ("github_pat_", 20),
+    ("glpat-", 16),
+    ("xoxb-", 16),
+    ("xoxp-", 16),
+    ("xapp-", 16),
+    ("sk_live_", 12),
+    ("sk_test_", 12),
+    ("rk_live_", 12),
+    ("whsec_", 12),
+    ("sk-ant-", 20),
+    ("sk-proj-", 20),
+    ("AIza", 30),
+    ("hvs.", 20),
+    ("npm_", 30),
+    ("eyJhbGci", 20),
+    ("$1$", 20),
+    ("$2a$", 20),
+    ("$2b$", 20),
+    ("$2y$", 20),
+    ("$5$", 20),
+    ("$6$", 20),
+    ("$apr1$", 20),
+];
+
+/// Programs, and the option of each that takes a password, in its own case.
+pub const PASSWORD_OPTIONS: &[(&str, &str)] = &[
+    ("sshpass", "-p"),
+    ("login", "-p"),
+    ("mongo", "-p"),
+    ("mongosh", "-p"),
+    ("mongodump", "-p"),
+    ("mongorestore", "-p"),
+    ("cqlsh", "-p"),
+    ("useradd", "-p"),
+    ("usermod", "-p"),
+    ("rabbitmqadmin", "-p"),
+    ("redis-cli", "-a"),
+    ("sqlcmd", "-P"),
+    ("bcp", "-P"),
+    ("ipmitool", "-P"),
+    ("zip", "-P"),
+    ("unzip", "-P"),
+    ("mosquitto_pub", "-P"),
+    ("mosquitto_sub", "-P"),
+    ("ldapsearch", "-w"),
+    ("ldapadd", "-w"),
+    ("ldapmodify", "-w"),
+    ("slappasswd", "-s"),
+    ("enc", "-k"),
+];
+
+/// Programs whose `-p` has the password joined to it.
+pub static JOINED_PASSWORD_PROGRAMS: Words =
+    Words::new("mysql mysqldump mysqladmin mariadb mariadb-dump 7z");
+
+/// Words that a password follows, and how many words later, not counting options.
+pub const PASSWORD_POSITIONS: &[(&str, usize)] = &[
+    ("convertto-securestring", 1),
+    ("add_user", 2),
+    ("change_password", 2),
+    ("wpa_passphrase", 2),
+    ("htpasswd", 3),
+    ("mosquitto_passwd", 3),
+];
+
+/// What takes a password from a pipe.
+pub static PASSWORD_READERS: Words = Words::new(
+    "chpasswd passwd smbpasswd vncpasswd kinit realm adcli cryptsetup --password-stdin --with-token",
+);
