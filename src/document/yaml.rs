@@ -107,15 +107,18 @@ impl<'a> Builder<'a> {
         anchor: usize,
         span: Range<usize>,
     ) -> Node<'a> {
-        let mut written = self.text[span.clone()].trim();
-        let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
-        if !is_block || !value.starts_with(['&', '!']) {
-            written = without_properties(written);
+        if value.is_empty() {
+            return Node::scalar(span.start..span.start, "");
         }
+
+        let whole = without_properties(self.text[span].trim());
         let written = match style {
-            _ if value.is_empty() => return Node::scalar(span.start..span.start, ""),
-            ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => between_quotes(written),
-            _ => written,
+            ScalarStyle::Plain => whole,
+            ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => between_quotes(whole),
+            ScalarStyle::Literal | ScalarStyle::Folded => {
+                let header = whole.find(['\r', '\n']).unwrap_or(whole.len());
+                whole[header..].trim_start()
+            }
         };
 
         let node = Node::scalar(span_in(self.text, written), value);

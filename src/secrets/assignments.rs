@@ -183,6 +183,12 @@ fn block_length(value: &str, indent: usize) -> usize {
 
 /// The value that starts at `start`, without its quotes. A list or a map is none.
 pub fn value_at(text: &str, start: usize, extent: Extent) -> Option<Range<usize>> {
+    // SQL has `N'…'`, and Python `b"…"`.
+    let has_prefix = matches!(
+        text.as_bytes()[start..],
+        [b'N' | b'b' | b'r' | b'f', b'"' | b'\'', ..]
+    );
+    let start = start + usize::from(has_prefix);
     let rest = &text[start..];
 
     if let Some(quote) = ["\\\"", "\"", "'"]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::assignments::{Extent, value_at};
 use super::looks::{self, could_be_secret};
-use super::names::is_name_byte;
+use super::names::{is_name_byte, split_off_name};
 use super::place::Place;
 use super::words::{
     JOINED_PASSWORD_PROGRAMS, MEMBER_KINDS, PASSWORD_OPTIONS, PASSWORD_POSITIONS, PASSWORD_READERS,
@@ -25,6 +25,8 @@ enum Form {
     AfterUser(char),
     /// `user:PASSWORD@host`, or with another separator.
     BeforeHost(char),
+    /// `host:port:database:user:PASSWORD`, as in `.pgpass`.
+    LastField,
 }
 
 /// Looks at each line of a script.
@@ -79,6 +81,7 @@ fn password_in(value: &str, form: Form) -> Option<Range<usize>> {
     let span = match form {
         Form::Whole | Form::AfterOption => 0..value.len(),
         Form::AfterUser(separator) => value.find(separator)? + 1..value.len(),
+        Form::LastField => value.rfind(':')? + 1..value.len(),
         Form::BeforeHost(separator) => value.find(separator)? + 1..value.rfind('@')?,
     };
     could_be_secret(value.get(span.clone())?).then_some(span)
@@ -114,6 +117,10 @@ impl Command<'_> {
         }
         if self.word.starts_with(['|', '&', '>', '<', '=', ':']) {
             return None;
+        }
+
+        if self.earlier.is_empty() && self.later.is_empty() && is_pgpass_line(self.word) {
+            return Some(Form::LastField);
         }
 
         self.before_a_host()
@@ -204,13 +211,12 @@ impl Command<'_> {
 
     /// `echo PASSWORD | passwd --stdin`
     fn before_a_pipe(&self) -> Option<Form> {
-        let is_echoed = matches!(self.back(1), "echo" | "printf")
-            || (self.back(2) == "echo" && self.back(1).starts_with('-'));
-        if !is_echoed {
+        let is_piped = self.later.first() == Some(&"|");
+        if !is_piped || !self.runs(|program| matches!(program, "echo" | "printf")) {
             return None;
         }
 
-        let mut piped = self.later.iter().skip_while(|word| **word != "|");
+        let mut piped = self.later.iter();
         match piped.find(|word| PASSWORD_READERS.has(word) || **word == "-S") {
             Some(&"chpasswd") => Some(Form::AfterUser(':')),
             Some(_) => Some(Form::Whole),
@@ -235,9 +241,14 @@ impl Command<'_> {
             "is" | "to" => self.back(2),
             name => name,
         };
-        if !name.bytes().all(is_name_byte) {
+        if !name
+            .bytes()
+            .all(|byte| is_name_byte(byte) || b"/:".contains(&byte))
+            || name.ends_with(':')
+        {
             return false;
         }
+        let (_, name) = split_off_name(name);
 
         let place = Place::TEXT.child(name);
         if !place.gives_away(value) {
@@ -246,10 +257,13 @@ impl Command<'_> {
 
         let is_option = name.starts_with('-') && !name.starts_with("--no-");
         // Prose has such words too, so a plain word counts only as the whole value of a setting.
-        let is_last = self.later.is_empty() && self.back(1) == name;
+        let is_last = self.later.is_empty() && self.back(1).ends_with(name);
         let is_directive = is_last && self.earlier.len() == 1 && !name.ends_with('s')
             || is_last && is_compound(name);
-        let is_netrc = name == "password" && self.back(3) == "login";
+        let is_argument = name == "password"
+            && (self.back(3) == "login"
+                || self.back(2).contains("password")
+                || self.runs(|word| word == "mysqladmin"));
         let has_digit = value.contains(|letter: char| letter.is_ascii_digit());
         let is_password_like =
             !looks::is_wordy(value) || (has_digit && value.len() >= 6 && name.contains("assword"));
@@ -258,7 +272,7 @@ impl Command<'_> {
         is_option
             || (place.is_secret()
                 && !names_an_object
-                && (is_quoted || is_directive || is_netrc || is_password_like))
+                && (is_quoted || is_directive || is_argument || is_password_like))
     }
 
     fn is_in_position(&self) -> bool {
@@ -278,6 +292,14 @@ impl Command<'_> {
                 .any(|(known, position)| *position == distance && known.eq_ignore_ascii_case(word))
         })
     }
+}
+
+fn is_pgpass_line(line: &str) -> bool {
+    let is_port = |field: &str| field == "*" || (field.len() >= 4 && field.parse::<u16>().is_ok());
+    let is_address = line
+        .bytes()
+        .all(|byte| byte.is_ascii_hexdigit() || b":/".contains(&byte));
+    line.split(':').count() == 5 && line.split(':').nth(1).is_some_and(is_port) && !is_address
 }
 
 /// `auth_pass` and `requirepass` are the names of settings wherever they stand.

@@ -1,6 +1,6 @@
 //! What a value looks like: words, a pointer, an identifier, or something that a machine drew at random.
 
-use super::words::{FLAGS, IDENTIFIER_PREFIXES, POINTERS, TECHNICAL};
+use super::words::{FLAGS, IDENTIFIER_PREFIXES, POINTERS, QUALIFIERS, TECHNICAL, UNITS};
 use crate::model::value::HIDDEN;
 
 /// For each letter from `a` to `z`, those that commonly follow it in English and in code.
@@ -90,11 +90,22 @@ pub fn is_wordy(text: &str) -> bool {
     let is_word = |segment: &str| {
         let is_letters = segment.bytes().all(|byte| byte.is_ascii_alphabetic());
         segment.len() <= 3
-            || segment.bytes().all(|byte| byte.is_ascii_digit())
+            || is_quantity(segment)
             || (is_letters && (segment.len() < 8 || Oddness::of(segment).percent() < 45))
             || TECHNICAL.has_any_case(segment)
     };
-    text.bytes().all(is_plain) && segments(text).all(is_word)
+
+    // One colon can stand between a user and a password. More make a name, as in `shop:cart:v2`.
+    let has_scopes = text.matches(':').count() > 1;
+    text.bytes()
+        .all(|byte| is_plain(byte) || (has_scopes && byte == b':'))
+        && segments(text).all(is_word)
+}
+
+/// `300`, `300s` or `512Mi`.
+fn is_quantity(segment: &str) -> bool {
+    let unit = segment.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    unit.is_empty() || (unit.len() < segment.len() && UNITS.has_any_case(unit))
 }
 
 /// Whether a value under a secret's name could be one. Flags, small numbers and pointers are not.
@@ -143,13 +154,50 @@ fn is_pointer(text: &str) -> bool {
         .strip_prefix('$')
         .or(between("%", "%"))
         .or(between("<", ">"))
+        .or(between("{", "}"))
+        .or(between("__", "__"))
     {
         return is_wordy(name) || POINTERS.starts(text);
     }
 
-    let is_path =
-        ["/", "./", "~/"].iter().any(|root| text.starts_with(root)) && is_wordy(&text[1..]);
-    is_path || POINTERS.starts(text) || text.contains(".vault.azure.net/")
+    text.starts_with('`')
+        || is_path(text)
+        || is_call(text)
+        || POINTERS.starts(text)
+        || text.contains(".vault.azure.net/")
+}
+
+/// `/run/secrets/db`, or a secret's name in a store, with or without a field: `prod/db:password`.
+fn is_path(text: &str) -> bool {
+    if let Some(rest) = ["/", "./", "~/"]
+        .iter()
+        .find_map(|root| text.strip_prefix(root))
+    {
+        return is_wordy(rest) || (rest.contains('/') && segments(rest).all(is_tame));
+    }
+
+    // With one slash it could be a user and a password.
+    let Some((first, rest)) = text.split_once('/') else {
+        return false;
+    };
+    let is_long =
+        rest.contains(['/', ':']) && !text.contains(' ') && is_wordy(&text.replacen(':', "/", 1));
+    is_long || (first.len() > 2 && QUALIFIERS.has(first))
+}
+
+fn is_tame(segment: &str) -> bool {
+    segment.len() <= 3 || Oddness::of(segment).percent() <= 35
+}
+
+/// Code that fetches a value: `load_password()`, `event["token"]`.
+fn is_call(text: &str) -> bool {
+    let is_name = |letter: char| letter.is_ascii_alphabetic() || matches!(letter, '_' | '.');
+    let arguments = text.trim_start_matches(is_name);
+
+    // A value that ends at a quote has only the bracket left.
+    let is_closed =
+        arguments.len() == 1 || arguments.trim_end_matches([';', ',']).ends_with([')', ']']);
+    arguments.len() < text.len() && arguments.starts_with(['(', '[']) && is_closed
 }
 
 /// Whether one word is a known kind of identifier: an ARN, a labelled digest, a public key, a host's or a file's name.

@@ -13,6 +13,7 @@ pub mod guess;
 mod looks;
 mod names;
 mod ordinary;
+mod passwords;
 mod place;
 mod random;
 mod redact;

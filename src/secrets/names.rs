@@ -101,6 +101,8 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
         ("", "keys") => Role::Suspect,
         ("secret" | "session", "id") => Role::Suspect,
         ("webhook" | "hook", "url" | "uri") => Role::Suspect,
+        ("secret" | "seed" | "recovery" | "pass", "phrase") => Role::Secret,
+        ("canonical", "user") => Role::Identifier,
         (_, "hash") if is_secret_word(before) => Role::Secret,
         (_, "secret" | "secrets") if NAMED_SECRETS.has(before) => Role::Suspect,
         (_, "secrets") => Role::Store,
@@ -112,10 +114,13 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
         {
             Role::Secret
         }
+        _ if last.ends_with("key") && !IDENTIFIERS.has(last) => Role::Suspect,
         _ if COLLECTIONS.has(last) => Role::Collection,
         _ if is_secret_word(last) => Role::Secret,
         _ if REFERENCES.has(last) => Role::Reference,
-        _ if IDENTIFIERS.has(last) => Role::Identifier,
+        _ if IDENTIFIERS.has(last) || last.ends_with("hash") || last.ends_with("sum") => {
+            Role::Identifier
+        }
         _ if FREE_FORM.has(last) => Role::FreeForm,
         _ if ABOUT.has(last) => Role::About,
         _ => return None,
@@ -208,4 +213,14 @@ pub fn split_off_name(text: &str) -> (&str, &str) {
         .take_while(|byte| is_name_byte(*byte))
         .count();
     text.split_at(text.len() - length)
+}
+
+/// The name at the end of a text, as in `NAME=`, `"name": "` or `--name `.
+pub fn name_before(before: &str) -> Option<&str> {
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(2 * LONGEST))..];
+    let before = before.trim_end_matches([' ', '"', '\'', '\\', '[']);
+    let assigned = before.strip_suffix(['=', ':']);
+
+    let (_, name) = split_off_name(assigned.unwrap_or(before));
+    (assigned.is_some() || name.starts_with("--")).then_some(name)
 }

@@ -4,7 +4,9 @@
 
 use super::looks;
 use super::names::Role;
-use super::words::{IDENTIFIER_HOSTS, PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS};
+use super::words::{
+    CALLABLE_URLS, IDENTIFIER_HOSTS, PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS,
+};
 use crate::document;
 use crate::model::{Path, Step};
 
@@ -57,9 +59,13 @@ impl Place {
 
     /// The parts of a URL that stands here.
     pub fn url(self, url: &str, host: &str) -> Place {
-        let role = if IDENTIFIER_HOSTS.ends(host) || host.starts_with("oidc.") {
+        let role = if IDENTIFIER_HOSTS.ends(host)
+            || host.starts_with("oidc.")
+            || host.starts_with("cognito-idp.")
+        {
             Role::Identifier
-        } else if self.role == Role::Suspect || url.contains("hook") {
+        } else if self.role == Role::Suspect || CALLABLE_URLS.iter().any(|word| url.contains(word))
+        {
             Role::Suspect
         } else {
             Role::Plain
@@ -91,6 +97,9 @@ impl Place {
             (Role::Secret, _) if is_bare_value || name == "data" => Role::Collection,
             (Role::Secret, _) if says_nothing => Role::Suspect,
             (Role::Suspect | Role::Identifier, _) if is_bare_value => self.role,
+            (Role::Suspect, Role::Plain | Role::Vague) if self.setting == Setting::User => {
+                Role::Suspect
+            }
             (_, Role::Vague) if self.setting == Setting::Url => Role::Suspect,
             (Role::Suspect | Role::Identifier, _)
                 if self.setting == Setting::Url && name == "path" =>
@@ -169,6 +178,11 @@ impl Place {
 
     pub fn is_secret(self) -> bool {
         self.role.is_secret()
+    }
+
+    /// Whether its name says that it is something else: a user, a path, an id.
+    pub fn describes(self) -> bool {
+        matches!(self.role, Role::About | Role::Identifier | Role::Reference)
     }
 
     /// Whether it gives away some scalars.

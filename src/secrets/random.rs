@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::looks::{self, Oddness};
-use super::names::{is_name_byte, split_off_name};
+use super::names::{is_name_byte, name_before};
 use super::place::{Place, Suspicion};
 use super::words::{DIGEST_CUES, IDENTIFIER_PREFIXES};
 use crate::model::json::offset_in;
 
-const SHORTEST: usize = 8;
-/// How far around a run its name, or a sign that it is a digest, is looked for.
+const SHORTEST: usize = 7;
+/// How far around a run a sign that it is a digest is looked for.
 const REACH: usize = 200;
 /// The lengths of a commit and of a SHA-256 digest.
 const DIGEST_LENGTHS: [usize; 2] = [40, 64];
@@ -74,16 +74,6 @@ fn find_in_word(text: &str, word: &str, place: Place, spans: &mut Vec<Range<usiz
     }
 }
 
-/// The name in `NAME=`, `"name": "` or `--name `.
-fn name_before(before: &str) -> Option<&str> {
-    let before = &before[before.floor_char_boundary(before.len().saturating_sub(REACH))..];
-    let before = before.trim_end_matches([' ', '"', '\'', '\\', '[']);
-    let assigned = before.strip_suffix(['=', ':']);
-
-    let (_, name) = split_off_name(assigned.unwrap_or(before));
-    (assigned.is_some() || name.starts_with("--")).then_some(name)
-}
-
 /// Neighbouring segments of a word, none of which reads as a word itself.
 #[derive(Default)]
 struct Run {
@@ -117,7 +107,11 @@ fn runs(word: &str) -> Vec<Run> {
         if is_word || word[open.span.end..start].contains(':') {
             close(&mut open);
         }
-        if is_word || (is_number && open.length == 0) {
+        // What leads up to a run, such as `v1/` or `sk-`, stays readable.
+        let is_prefix = segment.len() <= 3
+            && !segment.contains(|letter: char| letter.is_ascii_uppercase())
+            && word[start + segment.len()..].starts_with(['/', '-', '_', '.']);
+        if is_word || (open.length == 0 && (is_number || is_prefix)) {
             continue;
         }
 
@@ -181,14 +175,21 @@ impl Run {
         let has_digit = has(run, u8::is_ascii_digit);
         let symbols = run.bytes().filter(|byte| SYMBOLS.contains(byte)).count();
 
-        let is_generated = (longest.len() >= SHORTEST && is_mixed(longest))
+        let is_generated = (longest.len() > SHORTEST && is_mixed(longest))
+            || (self.length >= 20
+                && is_mixed(longest)
+                && has_digit
+                && self.oddness.percent() >= 60)
             || (symbols >= 2
                 && has_digit
                 && has(run, u8::is_ascii_lowercase)
                 && !run.contains('%'))
             || (symbols >= 1 && has_digit && is_mixed(run));
-        let is_long_enough = self.length >= 16
-            || (self.length + symbols >= 12 && has_digit && self.oddness.percent() >= 60);
+        // CloudFormation ends the names that it makes in a dozen random characters.
+        let is_suffix = text[..span.start].ends_with('-');
+        let is_short_password =
+            self.length + symbols >= 12 && has_digit && self.oddness.percent() >= 60;
+        let is_long_enough = self.length >= 16 || (is_short_password && !is_suffix);
 
         if is_generated && is_long_enough {
             Some(Suspicion::MixedCase)
@@ -214,8 +215,7 @@ fn is_digest(text: &str, span: &Range<usize>, length: usize) -> bool {
     let before = &text[text.floor_char_boundary(span.start.saturating_sub(REACH))..span.start];
     let after = &text[span.end..text.floor_char_boundary(span.end + REACH)];
 
-    let is_joined =
-        before.ends_with(['/', ':', '@', '-', '_', '.']) || after.starts_with(['/', '.']);
+    let is_joined = before.ends_with(['/', ':', '@', '-', '.']) || after.starts_with(['/', '.']);
     if DIGEST_LENGTHS.contains(&length) && is_joined {
         return true;
     }

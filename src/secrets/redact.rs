@@ -10,7 +10,7 @@ use super::copies::Copies;
 use super::place::Place;
 use super::scan::{self, Guessing};
 use super::spans::{self, Spans};
-use super::{SafeText, SecretRules, SecretSet, collect, guess};
+use super::{SafeText, SecretRules, SecretSet, collect, guess, names};
 use crate::config::Config;
 use crate::document::escapes;
 use crate::model::path::{self, Segment};
@@ -162,15 +162,40 @@ impl Redactor {
             )
     }
 
-    /// Whether the sides that are texts do not all hold the same secrets.
-    pub fn secrets_differ(&self, values: &Sides<Value>) -> bool {
-        let mut secrets_by_side = BTreeSet::new();
-
-        for text in values.each().into_iter().filter_map(Value::as_str) {
-            let spans = self.secrets_in(text, Place::TEXT).into_iter();
-            secrets_by_side.insert(spans.map(|span| &text[span]).collect::<BTreeSet<_>>());
+    /// The keys of the secrets that the sides, where they are texts, do not all share.
+    pub fn changed_secrets(&self, values: &Sides<Value>) -> Box<[SafeText]> {
+        let mut texts: Vec<&str> = values
+            .each()
+            .into_iter()
+            .filter_map(Value::as_str)
+            .collect();
+        texts.dedup();
+        if texts.len() < 2 {
+            return Box::default();
         }
-        secrets_by_side.len() > 1
+
+        let sides: Vec<_> = texts.iter().map(|text| self.keyed_secrets(text)).collect();
+        let mut keys = BTreeSet::new();
+        for secret @ (key, _) in sides.iter().flatten() {
+            if !sides.iter().all(|side| side.contains(secret)) {
+                keys.insert(SafeText::new(key));
+            }
+        }
+        keys.into_iter().collect()
+    }
+
+    /// Each secret in a text, after the key that it is assigned to.
+    fn keyed_secrets<'t>(&self, text: &'t str) -> BTreeSet<(&'t str, &'t str)> {
+        let mut secrets = BTreeSet::new();
+        let mut shown_from = 0;
+
+        for span in self.secrets_in(text, Place::TEXT) {
+            let key =
+                names::name_before(&text[shown_from..span.start]).filter(|key| !key.is_empty());
+            shown_from = span.end;
+            secrets.insert((key.unwrap_or("a secret"), &text[span]));
+        }
+        secrets
     }
 
     /// Free text, such as an engine's error, without its secrets.

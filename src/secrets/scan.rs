@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use super::copies::Copies;
 use super::place::Place;
-use super::spans::{Spans, merged, shifted};
-use super::{assignments, commands, random, tokens};
+use super::spans::{Spans, between, merged, shifted};
+use super::{assignments, commands, passwords, random, tokens};
 use crate::document::{self, Content, Document, Format, Node, Unpacked, escapes};
 use crate::model::Mark;
 use crate::model::json::offset_in;
+use crate::model::value::HIDDEN;
 
 /// Strings inside strings are opened this deep.
 const NESTING: u8 = 8;
@@ -42,7 +43,16 @@ pub fn find(text: &str, place: Place, copies: &Copies, guessing: Guessing) -> Sp
         depth: 0,
         budget: document::unpacking_budget(text),
     };
-    merged(scanner.all(text, place))
+    let mut spans = scanner.all(text, place);
+
+    // A recorded text comes here again, and what was hidden in it must not be hidden by halves.
+    if !spans.is_empty() {
+        spans.extend(
+            text.match_indices(HIDDEN)
+                .map(|(start, _)| start..start + HIDDEN.len()),
+        );
+    }
+    merged(spans)
 }
 
 struct Scanner<'c> {
@@ -70,7 +80,7 @@ impl Scanner<'_> {
     /// All but what one pass over the outermost text finds.
     fn by_structure(&mut self, text: &str, place: Place) -> Spans {
         let mut spans = Vec::new();
-        if text.len() < SHORTEST || is_plain_name(text) {
+        if text.len() < SHORTEST || (!place.may_give_away() && is_plain_name(text)) {
             return spans;
         }
         if self.depth == NESTING {
@@ -196,16 +206,14 @@ impl Scanner<'_> {
 
         if self.guesses() {
             assignments::find(text, spans);
-            if has_words || text.contains(['@', '(']) {
+            if has_words || text.contains(['@', '(', ':']) {
                 commands::find(text, spans);
             }
 
-            let mut start = 0;
-            for next in merged(understood) {
-                random::find(text, start..next.start, place, spans);
-                start = next.end;
+            for region in between(merged(understood), text.len()) {
+                random::find(text, region.clone(), place, spans);
+                passwords::find(text, region, place, spans);
             }
-            random::find(text, start..text.len(), place, spans);
         }
     }
 

@@ -23,6 +23,19 @@ pub fn merged(mut spans: Spans) -> Spans {
     spans
 }
 
+/// The rest of a text of this length, apart from the merged `spans`.
+pub fn between(spans: Spans, length: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    spans
+        .into_iter()
+        .chain(std::iter::once(length..length))
+        .map(move |next| {
+            let gap = start..next.start;
+            start = next.end;
+            gap
+        })
+}
+
 pub fn shifted(spans: Spans, by: usize) -> impl Iterator<Item = Range<usize>> {
     spans
         .into_iter()
@@ -38,7 +51,7 @@ pub fn line_by_line(text: &str, spans: Spans) -> Spans {
 }
 
 /// Where `part` is, if it is a slice of `text`.
-fn span_in(text: &str, part: &str) -> Option<Range<usize>> {
+pub fn span_in(text: &str, part: &str) -> Option<Range<usize>> {
     offset_in(text, part).map(|start| start..start + part.len())
 }
 

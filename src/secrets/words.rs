@@ -62,13 +62,13 @@ pub static SECRET_ENDINGS: Words = Words::new("secret token pass pwd apikey cred
 
 /// These count as a name's last word.
 pub static SECRETS: Words = Words::new(
-    "pw pword pswd psk pin authorization kubeconfig masterauth rootpw bindpw bearer mnemonic",
+    "auth pw pword pswd psw psk pin authorization kubeconfig masterauth rootpw bindpw bearer mnemonic",
 );
 
 /// These are often a secret's name, and often a setting's.
 pub static SUSPECTS: Words = Words::new(
     "auth cookie session seed salt pepper sig signature signing hmac jwt sas pat dsn license licence webhook hook
-     connectionstring cred sk otp totp community",
+     connectionstring cred sk otp totp community secure iv hec unseal",
 );
 
 /// All that is under one of these is secret.
@@ -98,8 +98,9 @@ pub static NAMED_SECRETS: Words =
     Words::new("tls pull ca cert certificate external k8s kubernetes");
 
 /// With one of these, a name is about what to do with a secret: `existingSecret`, `max_tokens`.
-pub static SWITCHES: Words =
-    Words::new("existing use enable disable require allow max min generate automount rotate");
+pub static SWITCHES: Words = Words::new(
+    "existing use enable disable require allow max min generate automount rotate from extra",
+);
 
 /// These say which one, or how it is spelled, so the word before them decides: `DB_PASS_PROD`, `private_key_pem`.
 pub static QUALIFIERS: Words = Words::new(
@@ -124,7 +125,7 @@ pub static ABOUT: Words = Words::new(
      status issuer sub claim claims scope scopes audiences header param parameter field attribute env var variable
      format encoding encryption complexity authentication plugin strategy rotation reset history spec usage flows
      cidrs store backend engine manager class driver labels annotations command cmd regex pattern template message
-     prompt characters chars uses",
+     hasher hashing validators stdin profile prompt characters chars uses",
 );
 
 /// Under one of these, a secret's name is only the name of one.
@@ -136,7 +137,7 @@ pub static REFERENCE_NAMES: Words =
 
 /// Whole names that the rules would take for a secret's.
 pub static HARMLESS_NAMES: Words = Words::new(
-    "http_tokens creation_token idempotency_token proxy_pass fastcgi_pass uwsgi_pass grpc_pass bypass compass nopasswd",
+    "http_tokens dkim_tokens creation_token idempotency_token proxy_pass fastcgi_pass uwsgi_pass grpc_pass bypass compass nopasswd",
 );
 
 /// Under one of these, the keys are the user's own words.
@@ -193,8 +194,11 @@ pub const SECRET_ID_TYPES: &[&str] = &["random_password", "random_bytes"];
 
 /// Values that are never secrets.
 pub static FLAGS: Words = Words::new(
-    "true false null nil none yes no on off enabled disabled required optional auto custom include omit ~",
+    "true false null nil none yes no on off enabled disabled required optional auto custom include omit ~ seconds minutes hours
+     days basic digest bearer oauth oauth2 oidc saml ldap iam jwt kerberos ntlm sasl scram mtls anonymous",
 );
+
+pub static UNITS: Words = Words::new("ms s m h d w y min sec k kb mb gb ki mi gi g");
 
 /// Words with a digit in them.
 pub static TECHNICAL: Words = Words::new(
@@ -206,7 +210,7 @@ pub static TECHNICAL: Words = Words::new(
 pub static POINTERS: Words = Words::new(
     "arn: projects/ /subscriptions/ alias/ ocid1. vault: ssm: secretsmanager: op:// sm:// file: env: ref+ s3:// gs://
      @Microsoft.KeyVault( os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
-     $( {{ <% #{",
+     $request. method.request. $context. stageVariables. $. $$. $( {{ <% #{",
 );
 
 /// How identifiers and public keys start that look random, in their own case.
@@ -219,8 +223,11 @@ pub static IDENTIFIER_PREFIXES: Words = Words::new(
 /// The paths of these hosts are made of identifiers.
 pub static IDENTIFIER_HOSTS: Words = Words::new(
     ".vault.azure.net management.azure.com docs.google.com drive.google.com www.googleapis.com github.com
-     githubusercontent.com notion.so atlassian.net cloudflarestorage.com",
+     githubusercontent.com .okta.com login.microsoftonline.com notion.so atlassian.net cloudflarestorage.com",
 );
+
+/// With one of these in it, a URL may be all that a caller needs.
+pub static CALLABLE_URLS: Words = Words::new("hook alert integration heartbeat hc-ping");
 
 /// On a line with one of these, hexadecimal is a digest.
 pub const DIGEST_CUES: &[&str] = &[
@@ -240,6 +247,9 @@ pub const DIGEST_CUES: &[&str] = &[
     "apt-key",
     "keyserver",
 ];
+
+/// Besides the names of secrets, these words say that a line is about credentials.
+pub static LOGIN_WORDS: Words = Words::new("login logon identified");
 
 /// The kinds of Google's IAM members, which are spelled like `user:password@host`.
 pub static MEMBER_KINDS: Words = Words::new("user group serviceaccount deleted mailto sip");
@@ -313,6 +323,7 @@ pub const PASSWORD_POSITIONS: &[(&str, usize)] = &[
     ("wpa_passphrase", 2),
     ("htpasswd", 3),
     ("mosquitto_passwd", 3),
+    ("vncpasswd", 1),
 ];
 
 /// What takes a password from a pipe.

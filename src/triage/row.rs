@@ -35,8 +35,8 @@ pub struct Row {
     /// Where the planned value comes from, when the source was read.
     pub origin: Option<Box<Origin>>,
     why: Cow<'static, str>,
-    /// Texts that hold secrets hold other ones on some side.
-    secrets_differ: bool,
+    /// The keys under which the texts of the sides hold different secrets.
+    changed_secrets: Box<[SafeText]>,
     /// A digest of the whole of an object that is to be created.
     pub(crate) object_digest: Option<Box<str>>,
     pub(crate) recorded: Option<Box<RowDecision>>,
@@ -85,10 +85,13 @@ impl Row {
             (values, _) => redactor.values(address, &raw.path, values),
         };
         let hides_inside = |value: &Redacted| value.as_str().is_some() && value.hides();
-        let secrets_differ =
-            values.each().into_iter().any(hides_inside) && redactor.secrets_differ(&raw.values);
+        let changed_secrets = if values.each().into_iter().any(hides_inside) {
+            redactor.changed_secrets(&raw.values)
+        } else {
+            Box::default()
+        };
         Row {
-            secrets_differ,
+            changed_secrets,
             impact: raw.impact,
             reason: raw.reason,
             address: shown_address.clone(),
@@ -172,11 +175,16 @@ impl Row {
     pub(crate) fn hunks(&self) -> Vec<Hunk> {
         let mut hunks = excerpt::hunks(self.plain_values());
         // Parts are found after redaction, where two secrets look the same.
-        if self.secrets_differ && !hunks.is_empty() {
-            hunks.push(Hunk {
-                place: "a secret".to_owned(),
-                values: self.values.as_ref().map(|_| Value::Hidden),
-            });
+        if hunks.is_empty() {
+            return hunks;
+        }
+        for key in &self.changed_secrets {
+            if !hunks.iter().any(|hunk| hunk.place.ends_with(&**key)) {
+                hunks.push(Hunk {
+                    place: key.to_string(),
+                    values: self.values.as_ref().map(|_| Value::Hidden),
+                });
+            }
         }
         hunks
     }

@@ -264,13 +264,15 @@ fn a_new_hide_rule_reaches_resolved_rows() {
 }
 
 #[test]
-fn the_table_says_when_a_secret_differs_beside_another_line() {
+fn the_table_names_a_secret_that_differs_beside_another_line() {
     let text = |password: &str, n: u8| json!({"file": format!("password: {password}\nn: {n}\n")});
     let table = |planned| {
         Stack::with(&[resource("a.b", text(SECRET, 1), text(planned, 2))]).run("plan.json")
     };
-    table("made-up-4Rw8Kp").says("a secret").hides("made-up");
-    table(SECRET).hides("a secret");
+    table("made-up-4Rw8Kp")
+        .says("password (sensitive)")
+        .hides("made-up");
+    table(SECRET).hides("password");
 }
 
 /// What the one row of `{"x": text}` shows.
