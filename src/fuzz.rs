@@ -148,7 +148,7 @@ proptest! {
         let address = Address::parse(&written);
         prop_assert!(written.starts_with(address.unkeyed) && written.starts_with(address.module()));
         prop_assert!(path::without_positions(&written).len() <= written.len());
-        prop_assert!(Filter::parse(&written, |_| Vec::new()).is_ok() || written.contains(':'));
+        prop_assert!(Filter::parse::<crate::triage::Row>(&written).is_ok() || written.contains(':'));
         prop_assert!(!Redactor::default().address(&written).contains('\n'));
     }
 

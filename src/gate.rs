@@ -1,14 +1,17 @@
 //! `check`: rows, record and coverage in, a verdict out. Missing evidence is never a pass.
 
-use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::ignores::baseline::Baseline;
 use crate::ignores::{Audit, AuditedEntry, Finding};
+use crate::model::words;
 use crate::plan::{Coverage, Extent};
-use crate::triage::{Decision, Impact, Reason, Row};
+use crate::triage::{CauseGraph, Decision, Impact, Row, excerpt};
 
-crate::model::words! {
+words! {
     /// What `check` can fail on.
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
     pub enum FailOn { Pending, Drift, Ignores, Unowned, Destroy, Undecided, Stale }
 }
 
@@ -34,8 +37,9 @@ impl Exit {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gate {
+    /// Nothing stands for the default.
     pub kinds: Vec<FailOn>,
     /// Acceptances are disregarded.
     pub strict: bool,
@@ -46,49 +50,81 @@ pub struct Evidence<'e> {
     pub rows: &'e [Row],
     /// Nothing, when no plan was given.
     pub coverage: Option<Coverage>,
+    /// Why the plan may not be one of this stack's code.
+    pub doubt: Option<String>,
     /// The audit, or why there is none.
-    pub audit: Result<&'e Audit, String>,
-    pub count: Option<&'e Baseline>,
-    /// The files that `record` would change.
-    pub stale: Vec<&'static str>,
+    pub audit: &'e Result<Audit, String>,
+    pub baseline: Option<&'e Baseline>,
+    /// The stack has a record and its code is at hand, so `record` has written a baseline too.
+    pub expects_baseline: bool,
+    /// The names of the files that `record` would change.
+    pub stale: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Verdict {
+    /// As it was asked for.
+    pub gate: Gate,
+    /// With the default filled in.
     pub kinds: Vec<FailOn>,
     /// For each row, the kinds that it fails.
+    #[serde(skip)]
     pub failures: Vec<Vec<FailOn>>,
-    pub failing_ignores: Vec<(FailOn, AuditedEntry)>,
-    pub stale: Vec<&'static str>,
+    pub failing_ignores: Vec<FailingIgnore>,
+    pub stale: Vec<String>,
     /// Why it cannot be judged.
     pub blind_spots: Vec<String>,
     pub accepted: usize,
-    /// The number of `ignore_changes` entries in the source, and in `ignore-changes.tsv`.
-    pub ignores: (Option<usize>, Option<usize>),
+    /// The accepted rows whose live value the next apply would reset, each with both values.
+    pub resets: Vec<String>,
+    /// How many `ignore_changes` entries the code has, and how many the baseline has.
+    pub ignores_found: Option<usize>,
+    pub ignores_recorded: Option<usize>,
+}
+
+/// An `ignore_changes` entry that is new, or has no owner.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FailingIgnore {
+    pub kind: FailOn,
+    pub address: String,
+    pub attribute: String,
+    pub file: String,
+    pub line: usize,
 }
 
 impl Verdict {
     pub fn exit(&self) -> Exit {
-        match () {
-            _ if !self.blind_spots.is_empty() => Exit::Failed,
-            _ if self.failed_kinds().is_empty() => Exit::Done,
-            _ => Exit::Found,
+        if !self.blind_spots.is_empty() {
+            Exit::Failed
+        } else if self.failed_kinds().is_empty() {
+            Exit::Done
+        } else {
+            Exit::Found
         }
     }
 
     /// Each kind that failed, and on how many things.
     pub fn failed_kinds(&self) -> Vec<(FailOn, usize)> {
-        let failed = self
-            .failures
-            .iter()
-            .flatten()
-            .chain(self.failing_ignores.iter().map(|(kind, _)| kind));
-        let failed = failed.chain(self.stale.iter().map(|_| &FailOn::Stale));
-        let counted = self
-            .kinds
-            .iter()
-            .map(|kind| (*kind, failed.clone().filter(|other| *other == kind).count()));
-        counted.filter(|(_, count)| *count > 0).collect()
+        let mut failed = Vec::new();
+
+        for &kind in &self.kinds {
+            let rows = self.failures.iter().filter(|kinds| kinds.contains(&kind));
+            let entries = self
+                .failing_ignores
+                .iter()
+                .filter(|entry| entry.kind == kind);
+            let files = if kind == FailOn::Stale {
+                self.stale.len()
+            } else {
+                0
+            };
+
+            let count = rows.count() + entries.count() + files;
+            if count > 0 {
+                failed.push((kind, count));
+            }
+        }
+        failed
     }
 }
 
@@ -97,138 +133,157 @@ impl FailOn {
         !matches!(self, FailOn::Ignores | FailOn::Unowned)
     }
 
+    /// Why the evidence cannot settle this kind, if it cannot.
     fn blind_spot(self, evidence: &Evidence) -> Option<String> {
-        let needs_source =
-            !self.needs_a_plan() || (self == FailOn::Stale && evidence.count.is_some());
-        if let Some(why) = evidence.audit.as_ref().err().filter(|_| needs_source) {
+        let needs_code =
+            !self.needs_a_plan() || (self == FailOn::Stale && evidence.baseline.is_some());
+        if let (true, Err(why)) = (needs_code, evidence.audit) {
             return Some(why.clone());
         }
+        if self == FailOn::Ignores && evidence.expects_baseline && evidence.baseline.is_none() {
+            let why = "the stack has a record and no ignore-changes.tsv, so new ignore_changes \
+                       entries cannot be told from old ones. Restore it from git, or write it with record";
+            return Some(why.to_owned());
+        }
+
         let coverage = evidence.coverage?;
-        let is_blind = coverage.extent >= Extent::Partial
-            || match self {
-                FailOn::Pending | FailOn::Destroy => coverage.extent == Extent::RefreshOnly,
-                FailOn::Drift => !coverage.refreshed,
-                FailOn::Undecided => !coverage.is_complete(),
-                FailOn::Ignores | FailOn::Unowned | FailOn::Stale => false,
-            };
-        coverage.caveat().filter(|_| is_blind).map(str::to_owned)
+        let is_blind = match self {
+            _ if matches!(coverage.extent, Extent::Partial | Extent::Errored) => true,
+            FailOn::Pending | FailOn::Destroy => coverage.extent == Extent::RefreshOnly,
+            FailOn::Drift => !coverage.refreshed,
+            FailOn::Undecided => !coverage.is_complete(),
+            FailOn::Ignores | FailOn::Unowned | FailOn::Stale => false,
+        };
+        if is_blind {
+            return coverage.caveat().map(str::to_owned);
+        }
+        None
     }
 }
 
 impl Gate {
+    /// Whether the code alone can settle it.
+    pub fn needs_no_plan(&self) -> bool {
+        !self.kinds.is_empty() && !self.kinds.iter().any(|kind| kind.needs_a_plan())
+    }
+
     pub fn judge(&self, evidence: Evidence) -> Verdict {
-        let mut kinds = self.kinds.clone();
-        if kinds.is_empty() {
-            kinds = [FailOn::Pending, FailOn::Drift]
-                .into_iter()
-                .chain(evidence.count.map(|_| FailOn::Ignores))
-                .collect();
-        }
-        kinds.sort();
-        kinds.dedup();
-        let is_accepted = |row: &Row| !self.strict && row.decision() == Some(Decision::Accept);
-        let follows = follow_from(evidence.rows, &is_accepted);
-        let fails = |row: &Row, follows: bool, kind: FailOn| match kind {
-            FailOn::Pending => row.is_pending() && !is_accepted(row) && !follows,
-            FailOn::Drift => (row.drifted && !is_accepted(row)) || row.is_swept_aside(),
-            FailOn::Destroy => row.impact.destroys(),
-            FailOn::Undecided => row.belongs_in_record() && row.decision().is_none(),
-            FailOn::Ignores | FailOn::Unowned | FailOn::Stale => false,
-        };
-        let failures = evidence.rows.iter().zip(follows).map(|(row, follows)| {
-            kinds
-                .iter()
-                .copied()
-                .filter(|kind| fails(row, follows, *kind))
-                .collect()
-        });
-        let mut failing_ignores = Vec::new();
-        for (kind, audit) in kinds
-            .iter()
-            .flat_map(|kind| evidence.audit.iter().map(move |audit| (*kind, audit)))
-        {
-            let failing = match kind {
-                FailOn::Ignores => audit.missing_from(evidence.count),
-                FailOn::Unowned => audit
-                    .entries
-                    .iter()
-                    .filter(|ignore| ignore.has(Finding::NoOwner))
-                    .collect(),
-                _ => Vec::new(),
-            };
-            failing_ignores.extend(failing.into_iter().map(|ignore| (kind, ignore.clone())));
-        }
-        let mut blind_spots: Vec<String> = kinds
-            .iter()
-            .filter_map(|kind| kind.blind_spot(&evidence))
-            .collect();
+        let kinds = self.kinds_for(&evidence);
+
+        let mut blind_spots = Vec::from_iter(evidence.doubt.clone());
+        blind_spots.extend(kinds.iter().filter_map(|kind| kind.blind_spot(&evidence)));
         blind_spots.sort();
         blind_spots.dedup();
-        Verdict {
-            failures: failures.collect(),
-            failing_ignores,
+
+        let accepted: Vec<&Row> = evidence
+            .rows
+            .iter()
+            .filter(|row| self.accepts(row))
+            .collect();
+        let mut verdict = Verdict {
+            gate: self.clone(),
+            failures: self.failures(evidence.rows, &kinds),
             blind_spots,
-            accepted: evidence.rows.iter().filter(|row| is_accepted(row)).count(),
-            ignores: (
-                evidence.audit.ok().map(|audit| audit.entries.len()),
-                evidence.count.map(|count| count.entries().count()),
-            ),
-            stale: if kinds.contains(&FailOn::Stale) {
-                evidence.stale
-            } else {
-                Vec::new()
-            },
-            kinds,
+            accepted: accepted.len(),
+            resets: accepted.into_iter().filter_map(reset).collect(),
+            ignores_recorded: evidence.baseline.map(|baseline| baseline.entries().count()),
+            ..Verdict::default()
+        };
+
+        if let Ok(audit) = evidence.audit {
+            verdict.ignores_found = Some(audit.entries.len());
+            for &kind in &kinds {
+                let failing = failing_ignores(kind, audit, evidence.baseline);
+                verdict.failing_ignores.extend(failing);
+            }
         }
+        if kinds.contains(&FailOn::Stale) {
+            verdict.stale = evidence.stale;
+        }
+
+        verdict.kinds = kinds;
+        verdict
+    }
+
+    fn kinds_for(&self, evidence: &Evidence) -> Vec<FailOn> {
+        let mut kinds = self.kinds.clone();
+
+        if kinds.is_empty() {
+            kinds = vec![FailOn::Pending, FailOn::Drift];
+            if evidence.baseline.is_some() || evidence.expects_baseline {
+                kinds.push(FailOn::Ignores);
+            }
+        }
+
+        kinds.sort();
+        kinds.dedup();
+        kinds
+    }
+
+    fn accepts(&self, row: &Row) -> bool {
+        !self.strict && row.decision() == Some(Decision::Accept)
+    }
+
+    /// For each row, the kinds that it fails.
+    fn failures(&self, rows: &[Row], kinds: &[FailOn]) -> Vec<Vec<FailOn>> {
+        let mut follows = vec![false; rows.len()];
+        if rows.iter().any(|row| self.accepts(row)) {
+            follows = CauseGraph::of(rows).follows_from(|row| self.accepts(row));
+        }
+
+        let mut failures = Vec::with_capacity(rows.len());
+        for (row, follows_from_accepted) in rows.iter().zip(follows) {
+            let fails = |kind: &FailOn| match kind {
+                FailOn::Pending => row.is_pending() && !self.accepts(row) && !follows_from_accepted,
+                // A refresh takes the drift out of the plan, and leaves apply to undo it all the same.
+                FailOn::Drift => {
+                    (row.drifted && !self.accepts(row))
+                        || row.is_swept_aside()
+                        || row.would_be_undone()
+                }
+                FailOn::Destroy => row.impact.destroys(),
+                FailOn::Undecided => row.belongs_in_record() && row.decision().is_none(),
+                FailOn::Ignores | FailOn::Unowned | FailOn::Stale => false,
+            };
+            failures.push(kinds.iter().copied().filter(fails).collect());
+        }
+        failures
     }
 }
 
-/// For each row, whether it is an effect that follows from accepted rows alone.
-fn follow_from(rows: &[Row], is_accepted: &dyn Fn(&Row) -> bool) -> Vec<bool> {
-    if !rows.iter().any(is_accepted) {
-        return vec![false; rows.len()];
+/// `address attribute, 80 to 10`, if apply would change the row's live value.
+fn reset(row: &Row) -> Option<String> {
+    const VALUE_WIDTH: usize = 40;
+
+    if row.impact != Impact::Update || row.attribute.is_whole_resource() {
+        return None;
     }
-    let has_causes = |row: &Row| {
-        !row.causes.is_empty() && !row.guess && !row.impact.destroys() && !is_accepted(row)
+    let cells = excerpt::cells(row.plain_values(), VALUE_WIDTH);
+    Some(format!(
+        "{}, from {} to {}",
+        row.name(),
+        cells.live,
+        cells.planned
+    ))
+}
+
+fn failing_ignores(kind: FailOn, audit: &Audit, baseline: Option<&Baseline>) -> Vec<FailingIgnore> {
+    let entries: Vec<&AuditedEntry> = match kind {
+        FailOn::Ignores => audit.missing_from(baseline),
+        FailOn::Unowned => audit
+            .entries
+            .iter()
+            .filter(|entry| entry.has(Finding::NoOwner))
+            .collect(),
+        _ => Vec::new(),
     };
-    // For each resource that has a reason to change: how many of its reasons are not settled yet.
-    let mut unsettled: FxHashMap<&str, usize> = FxHashMap::default();
-    let mut waiting_for: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    for (index, row) in rows.iter().enumerate() {
-        if row.impact.changes_the_object()
-            || matches!(row.reason, Reason::Upstream | Reason::DeferredRead)
-            || has_causes(row)
-        {
-            *unsettled.entry(&row.address).or_default() += usize::from(!is_accepted(row));
-            row.causes
-                .iter()
-                .filter(|_| has_causes(row))
-                .for_each(|cause| waiting_for.entry(cause).or_default().push(index));
-        }
-    }
-    let mut open_causes: Vec<usize> = rows.iter().map(|row| row.causes.len()).collect();
-    let mut settled: Vec<&str> = unsettled
-        .iter()
-        .filter(|(_, left)| **left == 0)
-        .map(|(address, _)| *address)
-        .collect();
-    while let Some(address) = settled.pop() {
-        for index in waiting_for.remove(address).unwrap_or_default() {
-            open_causes[index] -= 1;
-            if let Some(left) = unsettled
-                .get_mut(&*rows[index].address)
-                .filter(|_| open_causes[index] == 0)
-            {
-                *left -= 1;
-                settled.extend((*left == 0).then_some(&*rows[index].address));
-            }
-        }
-    }
-    let follows = |(row, open): (&Row, usize)| match row.reason {
-        Reason::Recomputed => {
-            row.impact == Impact::Effect && unsettled.get(&*row.address) == Some(&0)
-        }
-        _ => has_causes(row) && open == 0,
+
+    let failing = |entry: &AuditedEntry| FailingIgnore {
+        kind,
+        address: entry.address.to_string(),
+        attribute: entry.attribute.to_string(),
+        file: entry.file.clone(),
+        line: entry.line,
     };
-    rows.iter().zip(open_causes).map(follows).collect()
+    entries.into_iter().map(failing).collect()
 }

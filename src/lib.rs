@@ -24,6 +24,8 @@ mod model;
 
 mod parallel;
 
+mod signals;
+
 mod files;
 
 mod filter;
@@ -50,6 +52,8 @@ mod secrets;
 mod stack;
 
 mod triage;
+
+mod freshness;
 
 mod terraform;
 
@@ -84,10 +88,10 @@ pub use triage::{Class, Impact, Reason, Row, Triage};
 ///
 /// The input is not one whole plan, or `tftriage.toml` is not valid.
 pub fn triage(plan_json: Vec<u8>, dir: Option<&std::path::Path>) -> anyhow::Result<Triage> {
-    let settings = dir
-        .map(stack::settings::Settings::load)
-        .transpose()?
-        .unwrap_or_default();
+    let settings = match dir {
+        Some(dir) => stack::Estate::open(dir, None)?.lone_stack()?.settings,
+        None => Default::default(),
+    };
     let inputs = triage::Inputs {
         plans: plan::PlanSet::of(files::Input::new("the plan", plan_json)),
         ..Default::default()

@@ -2,39 +2,44 @@
 
 use anyhow::Result;
 
-use super::Output;
-use super::args::{self, Places};
+use super::args::{AdoptArgs, MorePlans, Places};
+use super::jobs::{Identity, Jobs};
+use super::output::Output;
+use super::unmanaged::take_stock;
 use crate::gate::Exit;
 use crate::model::text;
-use crate::render::objects;
-use crate::stack::settings::Settings;
-use crate::unmanaged::adopt::{self, Fate};
+use crate::render::objects::AdoptionReport;
+use crate::unmanaged::Inventory;
+use crate::unmanaged::adopt::{self, Adoptee, Fate};
 
-use super::unmanaged::take_stock;
+pub fn run(args: &AdoptArgs, places: &Places, out: &mut Output) -> Result<Exit> {
+    let running = MorePlans::running(&args.engine);
+    let mut target = None;
+    let mut planned = Vec::new();
 
-pub fn run(args: &args::AdoptArgs, places: &Places, out: &mut Output) -> Result<Exit> {
-    let settings = Settings::load(places.dir()?)?;
-    let engine = (args.write || args.run || args.listings.plan.is_empty())
-        .then(|| args.engine.find(places.dir()?))
-        .transpose()?;
-    let mut inventory = take_stock(&args.listings, engine.as_ref(), places, &settings)?;
+    if args.write || args.run || args.listings.plan.is_empty() {
+        if args.write {
+            target = Some(
+                Jobs::with_plans(None, &running, places, Identity::Needed)?
+                    .single("adopt --write")?,
+            );
+        }
+        // `--stack` says where the code goes. What any other stack has must not be adopted again.
+        planned =
+            Jobs::with_plans(None, &running, &places.with_every_stack(), Identity::Needed)?.all;
+    }
+
+    let mut inventory = take_stock(&args.listings, &planned, &places.with_every_stack())?;
     let mut adoptees = adopt::select(&mut inventory, &args.select);
-    let idle_because = adoptees
-        .iter()
-        .all(|adoptee| adoptee.fate == Fate::Withheld)
-        .then(|| match adoptees.is_empty() {
-            true if args.select.is_empty() => format!(
-                "each of the {} is managed, importing or built in",
-                text::count(inventory.objects.len(), "listed object")
-            ),
-            true => "--select matches no unmanaged object".to_owned(),
-            false => "every object that is left is withheld".to_owned(),
-        });
-    let file = match engine.filter(|_| args.write && idle_because.is_none()) {
-        Some(engine) => adopt::adopt(&engine, &mut adoptees, &settings.secrets)?,
-        None => None,
-    };
-    let report = objects::AdoptionReport {
+    let idle_because = why_idle(&adoptees, &inventory, args);
+
+    let mut file = None;
+    if let (Some(job), None) = (target, &idle_because) {
+        let engine = args.engine.find(&job.stack)?;
+        file = adopt::adopt(&engine, &mut adoptees, &job.stack.settings.secrets)?;
+    }
+
+    let report = AdoptionReport {
         adoptees: &adoptees,
         file: file.as_deref(),
         is_preview: !args.write,
@@ -49,5 +54,24 @@ pub fn run(args: &args::AdoptArgs, places: &Places, out: &mut Output) -> Result<
         Exit::Failed
     } else {
         Exit::Done
+    })
+}
+
+/// Why there is nothing to adopt, if there is nothing.
+fn why_idle(adoptees: &[Adoptee], inventory: &Inventory, args: &AdoptArgs) -> Option<String> {
+    if adoptees
+        .iter()
+        .any(|adoptee| adoptee.fate != Fate::Withheld)
+    {
+        return None;
+    }
+
+    Some(if !adoptees.is_empty() {
+        "every object that is left is withheld".to_owned()
+    } else if !args.select.is_empty() {
+        "--select matches no unmanaged object".to_owned()
+    } else {
+        let objects = text::count(inventory.objects.len(), "listed object");
+        format!("each of the {objects} is managed, importing or built in")
     })
 }

@@ -1,16 +1,25 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand};
 use jiff::civil::Date;
 
 use crate::filter::Filter;
 use crate::gate::FailOn;
+use crate::ignores::AuditedEntry;
 use crate::model::Pattern;
 use crate::model::date::parse_date;
+use crate::model::text;
+use crate::record::Entry;
 use crate::render::Format;
+use crate::stack::{Estate, Shard, Stack};
+use crate::terraform::Engine;
 use crate::triage::Decision;
+use crate::triage::Row;
+use crate::unmanaged::Object;
 
 /// Says why each attribute in a Terraform or OpenTofu plan differs.
 #[derive(Debug, Parser)]
@@ -23,7 +32,7 @@ Examples:
   terraform show -json tfplan | tftriage     triage a plan
   tftriage --run --filter class:out-of-band  plan, and show only hand edits
   tftriage plans --dir live                  triage every stack under plans/
-  tftriage check plan.json                   gate CI on zero diff
+  tftriage check --run                       gate CI on zero diff, in every declared stack
 
 Exit codes: 0 done or clean, 2 a gate found something, 1 it could not do its job."
 )]
@@ -36,14 +45,68 @@ pub struct Cli {
     pub places: Places,
 }
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Stacks")]
 pub struct Places {
-    /// The stack's folder: its source, its record and its tftriage.toml [default: .]
+    /// The folder of one stack, or one above the stacks that tftriage.toml declares [default: .]
     #[arg(long, global = true)]
     pub dir: Option<PathBuf>,
+    /// Only the stacks whose name matches; it can be given several times
+    #[arg(long, global = true, value_name = "PATTERN")]
+    pub stack: Vec<Pattern>,
+    /// Only this share of the stacks, for one job of a CI matrix
+    #[arg(long, global = true, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// How many stacks to work on at a time [default: the number of processors]
+    #[arg(long, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
     /// Where the record lives, when not DIR/triage.tsv
     #[arg(long, global = true, value_name = "FILE")]
     pub record_file: Option<PathBuf>,
+}
+
+impl Places {
+    pub fn dir(&self) -> &Path {
+        self.dir.as_deref().unwrap_or(Path::new("."))
+    }
+
+    pub fn estate(&self) -> Result<Estate> {
+        Estate::open(self.dir(), self.record_file.as_deref())
+    }
+
+    pub fn with_every_stack(&self) -> Places {
+        Places {
+            stack: Vec::new(),
+            ..self.clone()
+        }
+    }
+
+    /// Keeps what `--stack` names. A pattern that names nothing is a typo, and must not pass a gate.
+    pub fn keep_named<T>(&self, all: &mut Vec<T>, stack_of: fn(&T) -> &Stack) -> Result<()> {
+        let mut names: Vec<&str> = all.iter().map(|one| &*stack_of(one).name).collect();
+        names.retain(|name| !name.is_empty());
+
+        for pattern in &self.stack {
+            ensure!(
+                !names.is_empty(),
+                "--stack {pattern} names no stack. Declare them with [[stack]] in tftriage.toml."
+            );
+            ensure!(
+                names.iter().any(|name| pattern.matches(name)),
+                "--stack {pattern} names no stack. Those under --dir are {}.",
+                text::some_of(&names, 8)
+            );
+        }
+
+        if !self.stack.is_empty() {
+            all.retain(|one| {
+                self.stack
+                    .iter()
+                    .any(|pattern| pattern.matches(&stack_of(one).name))
+            });
+        }
+        Ok(())
+    }
 }
 
 #[derive(Debug, Default, Args)]
@@ -64,7 +127,7 @@ pub struct MorePlans {
     /// The JSON of a plan made with -refresh-only
     #[arg(long, value_name = "FILE", conflicts_with = "run")]
     pub refresh_only_plan: Option<PathBuf>,
-    /// Make the plan by running Terraform or OpenTofu in DIR
+    /// Make each stack's plan by running Terraform, OpenTofu or Terragrunt
     #[arg(long)]
     pub run: bool,
     /// With --run, make all three plans
@@ -77,7 +140,22 @@ pub struct MorePlans {
     pub engine: EngineChoice,
 }
 
-#[derive(Debug, Default, Args)]
+impl MorePlans {
+    /// `--run` alone, for the commands that have no other way to name a plan.
+    pub fn running(engine: &EngineChoice) -> MorePlans {
+        MorePlans {
+            run: true,
+            engine: engine.clone(),
+            ..MorePlans::default()
+        }
+    }
+
+    pub fn names_a_plan(&self) -> bool {
+        self.run || self.no_refresh_plan.is_some() || self.refresh_only_plan.is_some()
+    }
+}
+
+#[derive(Clone, Debug, Default, Args)]
 pub struct EngineChoice {
     /// terraform, tofu, terragrunt or a path [default: what DIR's files suggest]
     #[arg(long, env = "TFTRIAGE_ENGINE", value_name = "PROGRAM")]
@@ -87,27 +165,20 @@ pub struct EngineChoice {
     pub extra: Vec<String>,
 }
 
-#[derive(Debug, Args)]
-pub struct View {
-    /// How to print
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
-    /// Keep only what matches, as in 'class:out-of-band type:aws_s3* -reason:noise'
-    #[arg(
-        long,
-        value_name = "TERMS",
-        allow_hyphen_values = true,
-        default_value = "",
-        value_parser = filter,
-        hide_default_value = true
-    )]
-    pub filter: Filter,
+impl EngineChoice {
+    pub fn find(&self, stack: &Stack) -> Result<Engine> {
+        Engine::find(self.engine.as_deref(), stack, &self.extra)
+    }
 }
 
 #[derive(Debug, Args)]
 pub struct TriageArgs {
-    #[command(flatten)]
-    pub view: View,
+    /// How to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    /// Keep only what matches, as in 'class:out-of-band type:aws_s3* -reason:noise'
+    #[arg(long, value_name = "TERMS", allow_hyphen_values = true, default_value = "", value_parser = Filter::parse::<Row>, hide_default_value = true)]
+    pub filter: Filter,
     #[command(flatten)]
     pub plan: PlanArgs,
 }
@@ -127,7 +198,9 @@ pub enum Command {
     #[command(after_help = "Examples:
   tftriage check plan.json
   tftriage check --run --twice --fail-on pending --strict
-  tftriage check --fail-on ignores,unowned")]
+  tftriage check --fail-on ignores,unowned
+  tftriage check --run --shard 1/4 --format json > results/1.json
+  tftriage check results --format markdown")]
     Check(CheckArgs),
     /// Audit and count ignore_changes
     #[command(
@@ -207,7 +280,7 @@ pub struct DecideArgs {
         value_name = "TERMS",
         allow_hyphen_values = true,
         default_value = "",
-        value_parser = filter,
+        value_parser = Filter::parse::<Entry>,
         hide_default_value = true
     )]
     pub filter: Filter,
@@ -242,8 +315,12 @@ pub struct IgnoresArgs {
     /// Show the drift that each entry hides in this plan
     #[arg(long, conflicts_with = "run")]
     pub plan: Option<PathBuf>,
-    #[command(flatten)]
-    pub view: View,
+    /// How to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    /// Keep only what matches, as in 'finding:no-owner'
+    #[arg(long, value_name = "TERMS", allow_hyphen_values = true, default_value = "", value_parser = Filter::parse::<AuditedEntry>, hide_default_value = true)]
+    pub filter: Filter,
     #[command(flatten)]
     pub more: MorePlans,
 }
@@ -283,8 +360,12 @@ pub struct UnmanagedArgs {
     /// Print import blocks for the unmanaged objects
     #[arg(long, conflicts_with = "format")]
     pub imports: bool,
-    #[command(flatten)]
-    pub view: View,
+    /// How to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    /// Keep only what matches, as in 'status:unmanaged type:aws_iam*'
+    #[arg(long, value_name = "TERMS", allow_hyphen_values = true, default_value = "", value_parser = Filter::parse::<Object>, hide_default_value = true)]
+    pub filter: Filter,
     #[command(flatten)]
     pub engine: EngineChoice,
 }
@@ -307,18 +388,4 @@ pub struct AdoptArgs {
     pub format: Format,
     #[command(flatten)]
     pub engine: EngineChoice,
-}
-
-fn filter(text: &str) -> anyhow::Result<Filter> {
-    use crate::filter::Field;
-    use crate::triage::{Class, Impact, Reason, Status};
-    use strum::VariantNames;
-    Filter::parse(text, |field| match field {
-        Field::Class => Class::VARIANTS.to_vec(),
-        Field::Reason => Reason::VARIANTS.to_vec(),
-        Field::Impact => Impact::VARIANTS.to_vec(),
-        Field::Status => [Status::VARIANTS, crate::unmanaged::ObjectStatus::VARIANTS].concat(),
-        Field::Decision => [Decision::VARIANTS, &["none"]].concat(),
-        _ => Vec::new(),
-    })
 }

@@ -5,87 +5,89 @@ use std::sync::Arc;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::Output;
-use super::args::{self, Places};
-use super::stacks::{self, Job, PlanSource};
+use super::args::{CheckArgs, Places};
+use super::job::Job;
+use super::jobs::{Identity, Jobs};
+use super::output::Output;
+use super::{join, reports};
 use crate::config::{Config, Flavour};
 use crate::gate::{Exit, Gate};
 use crate::model::text;
-use crate::plan::PlanSet;
-use crate::report::{Purpose, Report};
-use crate::triage::{ConfigStatus, Row};
+use crate::report::Report;
+use crate::stack::Stack;
+use crate::triage::ConfigStatus;
 
-use super::reports::{print, report};
+pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> {
+    let gate = Gate {
+        kinds: args.fail_on.clone(),
+        strict: args.strict,
+    };
+    let plan = args.plan.plan.as_deref();
 
-pub fn run(args: &args::CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> {
-    let (gate, more) = (
-        Gate {
-            kinds: args.fail_on.clone(),
-            strict: args.strict,
-        },
-        &args.plan.more,
-    );
-    let names_a_plan = args.plan.plan.is_some()
-        || more.run
-        || more.no_refresh_plan.is_some()
-        || more.refresh_only_plan.is_some();
-    if !names_a_plan && !gate.kinds.is_empty() && !gate.kinds.iter().any(|kind| kind.needs_a_plan())
-    {
-        let jobs = [Job {
-            stack: places.stack(Vec::new())?,
-            plans: PlanSource::Files(PlanSet::default()),
-        }];
-        return print(&jobs, args.format, true, out, |job| {
-            let config = Config::load(&job.stack.dir, Flavour::Either);
-            Report::without_plan(
-                &job.stack,
-                &if config.is_empty() {
-                    ConfigStatus::Missing
-                } else {
-                    ConfigStatus::Found(Arc::new(config))
-                },
-                &gate,
-            )
+    if let Some(folder) = plan.filter(|plan| plan.is_dir()) {
+        let results = join::results_in(folder)?;
+        if !results.is_empty() {
+            return join::run(&results, &gate, args.format, places, out);
+        }
+    }
+
+    if gate.needs_no_plan() && plan.is_none() && !args.plan.more.names_a_plan() {
+        let jobs = Jobs::without_plans(places)?;
+        return reports::print(&jobs, args.format, true, out, |job| {
+            Report::check_without_plan(&job.stack, &code_of(&job.stack), &gate)
         });
     }
-    let jobs = stacks::jobs(args.plan.plan.as_deref(), more, places)?;
-    print(&jobs, args.format, true, out, |job| {
+
+    let jobs = Jobs::with_plans(plan, &args.plan.more, places, Identity::Needed)?;
+    reports::print(&jobs, args.format, true, out, |job| {
         if args.twice {
             twice(job, &gate)
         } else {
-            report(job, &Purpose::Check(&gate))
+            once(job, &gate)
         }
     })
 }
 
+fn code_of(stack: &Stack) -> ConfigStatus {
+    let config = Config::load_as_planned(&stack.dir, Flavour::Either, stack.environment.clone());
+    if config.is_empty() {
+        return ConfigStatus::Missing;
+    }
+    ConfigStatus::Found(Arc::new(config))
+}
+
+fn once(job: &Job, gate: &Gate) -> Result<Report> {
+    job.analyse(|analysis| Report::check(&job.stack, analysis, gate))
+}
+
 /// The worse of two reports in a row, with the failing rows that are not the same in both.
 fn twice(job: &Job, gate: &Gate) -> Result<Report> {
-    let (first, second) = (
-        report(job, &Purpose::Check(gate))?,
-        report(job, &Purpose::Check(gate))?,
-    );
-    let seen = |report: &Report| {
+    let first = once(job, gate)?;
+    let second = once(job, gate)?;
+
+    let failing = |report: &Report| -> FxHashSet<_> {
         report
             .rows
             .iter()
-            .map(|row: &Row| (row.name(), row.values.clone()))
-            .collect::<FxHashSet<_>>()
+            .map(|row| (row.name(), row.values.clone()))
+            .collect()
     };
-    let mut oscillating: Vec<String> = seen(&first)
-        .symmetric_difference(&seen(&second))
-        .map(|(name, _)| name.clone())
-        .collect();
+    let mut oscillating = Vec::new();
+    for (name, _) in failing(&first).symmetric_difference(&failing(&second)) {
+        oscillating.push(name.clone());
+    }
     oscillating.sort_by(|a, b| text::natural_order(a, b));
     oscillating.dedup();
+
     let mut worse = if first.exit() > second.exit() {
         first
     } else {
         second
     };
-    worse.notes.extend(
-        oscillating
-            .iter()
-            .map(|name| format!("{name} oscillates: two plans in a row disagree about it")),
-    );
+    for name in oscillating {
+        worse.notes.push(format!(
+            "{name} oscillates: two plans in a row disagree about it"
+        ));
+    }
     Ok(worse)
 }

@@ -2,93 +2,169 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::args::{self, Places};
-use super::{Output, review, warn};
+use super::args::{DecideArgs, Places};
+use super::jobs::Jobs;
+use super::output::{Output, warn};
+use super::review;
 use crate::gate::Exit;
 use crate::model::date::{has_expired, today};
 use crate::model::text;
-use crate::record::decide::Choice;
-use crate::record::store::amend;
+use crate::record::{Choice, Record, Selection, store};
+use crate::stack::Stack;
 
 /// How many rows are named, of those that were decided and of those that were not.
 const NAMED: usize = 20;
 
-pub fn run(args: &args::DecideArgs, places: &Places, out: &mut Output) -> Result<Exit> {
-    let location = places.stack(Vec::new())?.location;
+pub fn run(args: &DecideArgs, places: &Places, out: &mut Output) -> Result<Exit> {
+    let jobs = Jobs::without_plans(places)?;
+    let mut stacks: Vec<&Stack> = jobs.all.iter().map(|job| &job.stack).collect();
+    if stacks.iter().any(|stack| stack.location.record.exists()) {
+        stacks.retain(|stack| stack.location.record.exists());
+    }
+
     let Some(decision) = args.decision else {
-        return review::run(&location, &args.filter, out.terminal);
+        return review::run(&stacks, &args.filter, out.terminal);
     };
     ensure!(
         args.address.is_some() || !args.filter.is_empty(),
         "say which rows: give an ADDRESS, '*' or --filter"
     );
-    let (choice, today) = (
-        Choice {
-            decision,
-            note: args.note.clone(),
-            owner: args.owner.clone(),
-            until: args.until,
-        },
+    let choice = Choice {
+        decision,
+        note: args.note.clone(),
+        owner: args.owner.clone(),
+        until: args.until,
+    };
+
+    let mut outcome = Outcome::default();
+    for stack in stacks_with_rows(&stacks, args, places)? {
+        store::amend(&stack.location, |record| {
+            outcome.decide(record, stack, args, &choice)
+        })?;
+    }
+    outcome.print(&choice, out)
+}
+
+fn select(record: &Record, stack: &Stack, args: &DecideArgs) -> Result<Selection> {
+    let address = args.address.as_deref().unwrap_or("*");
+    record.select(
+        address,
+        args.attribute.as_deref(),
+        &args.filter,
+        &stack.name,
         today(),
+    )
+}
+
+/// The stacks in which some row is meant. All are read before any is changed.
+fn stacks_with_rows<'s>(
+    stacks: &[&'s Stack],
+    args: &DecideArgs,
+    places: &Places,
+) -> Result<Vec<&'s Stack>> {
+    let mut found = Vec::new();
+    let mut is_exact = false;
+    for &stack in stacks {
+        let selection = select(&store::require(&stack.location)?, stack, args)?;
+        if !selection.positions.is_empty() {
+            is_exact |= selection.is_exact;
+            found.push(stack);
+        }
+    }
+
+    let records = match stacks {
+        [only] => only.location.record.display().to_string(),
+        _ => "these stacks' records".to_owned(),
+    };
+    ensure!(
+        !found.is_empty(),
+        "no row of {records} matches. If the row is new, run tftriage record first."
     );
-    let (decided, passed_over) = amend(&location, |record| {
-        let selection = record.select(
-            args.address.as_deref().unwrap_or("*"),
-            args.attribute.as_deref(),
-            &args.filter,
-        );
-        ensure!(
-            !selection.positions.is_empty(),
-            "no row of {} matches. If the row is new, run tftriage record first.",
-            location.record.display()
-        );
-        let (mut decided, mut passed_over, mut lacks) = (Vec::new(), Vec::new(), false);
+
+    // Someone who looked at dev's row and typed its address has not decided prod's.
+    let names: Vec<&str> = found.iter().map(|stack| &*stack.name).collect();
+    ensure!(
+        found.len() == 1 || !is_exact || !places.stack.is_empty() || args.filter.names_stacks(),
+        "that row is in {}. Name the stacks that you mean with --stack, or all of them with --stack '*'.",
+        text::some_of(&names, 8)
+    );
+    Ok(found)
+}
+
+/// The names of the rows that were decided, and of those that were not, each with the reason.
+#[derive(Default)]
+struct Outcome {
+    decided: Vec<String>,
+    passed_over: Vec<String>,
+    /// Some row needs more than the choice has.
+    is_lacking: bool,
+}
+
+impl Outcome {
+    fn decide(
+        &mut self,
+        record: &mut Record,
+        stack: &Stack,
+        args: &DecideArgs,
+        choice: &Choice,
+    ) -> Result<()> {
+        let selection = select(record, stack, args)?;
+
         for position in selection.positions {
             let entry = &mut record.entries[position];
-            if !(selection.is_exact || args.overwrite || entry.awaits_decision(today)) {
-                passed_over.push(format!(
-                    "{}: it is already decided; --overwrite replaces that",
-                    entry.name()
+            let name = stack.named(&entry.name());
+
+            if !(selection.is_exact || args.overwrite || entry.awaits_decision(today())) {
+                self.passed_over.push(format!(
+                    "{name}: it is already decided; --overwrite replaces that"
                 ));
-            } else if let Err(lack) = entry.decide(&choice, today) {
-                passed_over.push(format!("{}: {lack}", entry.name()));
-                lacks = true;
+            } else if let Err(lack) = entry.decide(choice, today()) {
+                self.passed_over.push(format!("{name}: {lack}"));
+                self.is_lacking = true;
             } else {
-                decided.push(entry.name());
+                self.decided.push(name);
             }
         }
-        if decided.is_empty() && lacks {
+        Ok(())
+    }
+
+    fn print(&self, choice: &Choice, out: &mut Output) -> Result<Exit> {
+        if self.decided.is_empty() && self.is_lacking {
             bail!(
-                "nothing was decided. Give what it needs (--note, --owner, --until), or, where that cannot help, choose another decision:\n{}",
-                listed(&passed_over)
+                "nothing was decided. Give what it needs (--note, --owner, --until), or, where that \
+                 cannot help, choose another decision:\n{}",
+                listed(&self.passed_over)
             );
         }
-        Ok((decided, passed_over))
-    })?;
-    out.print(&format!(
-        "Decided {decision} on {}.\n{}",
-        text::count(decided.len(), "row"),
-        listed(&decided)
-    ));
-    if !passed_over.is_empty() {
-        warn(&format!(
-            "{} left as before:\n{}",
-            text::count(passed_over.len(), "row"),
-            listed(&passed_over)
+
+        let rows = text::count(self.decided.len(), "row");
+        out.print(&format!(
+            "Decided {} on {rows}.\n{}",
+            choice.decision,
+            listed(&self.decided)
         ));
+
+        if !self.passed_over.is_empty() {
+            let rows = text::count(self.passed_over.len(), "row");
+            warn(&format!(
+                "{rows} left as before:\n{}",
+                listed(&self.passed_over)
+            ));
+        }
+        if has_expired(choice.until, today()) {
+            warn("that date has passed, so the decision does not count");
+        }
+        Ok(Exit::Done)
     }
-    if has_expired(args.until, today) {
-        warn("that date has passed, so the decision does not count");
-    }
-    Ok(Exit::Done)
 }
 
 fn listed(lines: &[String]) -> String {
-    let more = (lines.len() > NAMED).then(|| format!("and {} more", lines.len() - NAMED));
-    lines
-        .iter()
-        .take(NAMED)
-        .chain(&more)
-        .map(|line| format!("  {line}\n"))
-        .collect()
+    let mut list = String::new();
+    for line in lines.iter().take(NAMED) {
+        list += &format!("  {}\n", text::one_line(line));
+    }
+    if lines.len() > NAMED {
+        list += &format!("  and {} more\n", lines.len() - NAMED);
+    }
+    list
 }

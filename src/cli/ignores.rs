@@ -1,96 +1,143 @@
 //! `tftriage ignores`
 
-use anyhow::{Result, bail, ensure};
+use std::path::Path;
 
-use super::args::{self, Places};
-use super::{Output, stacks, warn};
+use anyhow::{Result, bail, ensure};
+use rustc_hash::FxHashSet;
+
+use super::args::{IgnoresArgs, Places};
+use super::job::{Job, PlanSource};
+use super::jobs::{Identity, Jobs};
+use super::output::{Output, warn};
 use crate::config::{Config, Flavour};
+use crate::files;
 use crate::gate::Exit;
 use crate::ignores::Audit;
 use crate::plan::Extent;
 use crate::render::{Format, ignores};
 use crate::report::RecordFiles;
-use crate::stack::Location;
+use crate::stack::{Location, RECORD_NAME};
 use crate::triage::{ConfigStatus, FOREIGN_PLAN};
 
 const NO_SOURCE: &str =
     "there is no Terraform source in --dir. Give it the stack's folder, or add --recursive.";
 
-pub fn run(args: args::IgnoresArgs, places: &Places, out: &mut Output) -> Result<Exit> {
-    let stack = places.stack(Vec::new())?;
-    let has_plan = args.plan.is_some()
-        || args.more.run
-        || args.more.no_refresh_plan.is_some()
-        || args.more.refresh_only_plan.is_some();
-    let owned = |audit: Audit, location: &Location| {
-        RecordFiles::load(location)
-            .map(|stored| audit.with_owners(stored.record.as_ref(), stored.count.as_ref()))
-    };
-    let mut is_errored = false;
-    let mut audit = if has_plan {
-        let job = stacks::single(
-            stacks::jobs(args.plan.as_deref(), &args.more, places)?,
-            "ignores --plan",
-        )?;
-        job.analyse(|analysis, _| {
-            analysis.coverage.caveat().inspect(|caveat| warn(caveat));
-            is_errored = analysis.coverage.extent == Extent::Errored;
-            match &analysis.config {
-                ConfigStatus::Found(config) => {
-                    Ok(owned(Audit::of_stack(config), &job.stack.location)?
-                        .against(&analysis, config))
-                }
-                ConfigStatus::Foreign => bail!(FOREIGN_PLAN),
-                ConfigStatus::Missing => bail!(NO_SOURCE),
-            }
-        })?
-    } else if args.recursive {
-        let config = Config::load_tree(&stack.dir)?;
+pub fn run(args: &IgnoresArgs, places: &Places, out: &mut Output) -> Result<Exit> {
+    let has_plan = args.plan.is_some() || args.more.names_a_plan();
+
+    let mut audit = if args.recursive {
         ensure!(
-            !config.is_empty(),
-            "there is no Terraform source under {}. Give --dir the repository's folder.",
-            stack.dir.display()
+            places.stack.is_empty() && places.shard.is_none(),
+            "--recursive reads folders and knows no stacks. Take it out to audit stacks by name."
         );
-        // Each folder's own record names the owners of its entries.
-        let mut audit = Audit {
-            problems: Vec::new(),
-            entries: Vec::new(),
-        };
-        for (folder, part) in Audit::of_tree(&config) {
-            let part = owned(
-                part,
-                &Location::at(stack.dir.join(folder).join(crate::stack::RECORD_NAME)),
-            )?;
-            audit.entries.extend(part.entries);
-        }
-        Audit {
-            problems: config
-                .problems
-                .into_iter()
-                .map(|problem| problem.message)
-                .collect(),
-            ..audit
-        }
+        of_tree(places.dir())?
+    } else if has_plan {
+        of_stacks(
+            &Jobs::with_plans(args.plan.as_deref(), &args.more, places, Identity::Needed)?,
+            places,
+        )?
     } else {
-        let config = Config::load(&stack.dir, Flavour::Either);
-        ensure!(!config.is_empty(), NO_SOURCE);
-        owned(Audit::of_stack(&config), &stack.location)?
+        let mut jobs = Jobs::without_plans(places)?;
+        // Without a plan, the stacks of one folder have the same entries.
+        let mut folders = FxHashSet::default();
+        jobs.all.retain(|job| folders.insert(job.stack.dir.clone()));
+        of_stacks(&jobs, places)?
     };
-    audit
-        .entries
-        .retain(|ignore| ignore.passes(&args.view.filter));
-    out.print(
-        &ignores::listing(&audit, &stack.dir, has_plan)
-            .render(args.view.format, || ignores::table(&audit, out.terminal)),
-    );
-    audit
-        .problems
-        .iter()
-        .filter(|_| args.view.format != Format::Table)
-        .for_each(|problem| warn(problem));
-    Ok(if audit.problems.is_empty() && !is_errored {
+    audit.entries.retain(|entry| args.filter.keeps(entry, ""));
+
+    let listing = ignores::listing(&audit, places.dir(), has_plan);
+    out.print(&listing.render(args.format, || ignores::table(&audit, out.terminal)));
+    if args.format != Format::Table {
+        for problem in &audit.problems {
+            warn(problem);
+        }
+    }
+    Ok(if audit.problems.is_empty() {
         Exit::Done
     } else {
         Exit::Failed
     })
+}
+
+/// One audit of all the stacks, with their files named from `--dir`.
+fn of_stacks(jobs: &Jobs, places: &Places) -> Result<Audit> {
+    let mut audits = Vec::new();
+    jobs.each(of_stack, |_, audit| audits.push(audit));
+
+    let mut all = Audit::default();
+    for (job, audit) in jobs.all.iter().zip(audits) {
+        let stack = &job.stack;
+        let audit = match audit {
+            Ok(audit) => audit,
+            Err(error) if !jobs.is_estate => return Err(error),
+            Err(error) => {
+                all.problems.push(stack.named(&format!("{error:#}")));
+                continue;
+            }
+        };
+
+        let folder = stack.dir.strip_prefix(places.dir()).unwrap_or(&stack.dir);
+        for mut entry in audit.entries {
+            entry.file = files::portable(&folder.join(&entry.file));
+            if jobs.is_estate {
+                entry.stack = stack.name.clone();
+            }
+            all.entries.push(entry);
+        }
+        all.problems
+            .extend(audit.problems.iter().map(|problem| stack.named(problem)));
+    }
+    Ok(all)
+}
+
+fn of_stack(job: &Job) -> Result<Audit> {
+    let stack = &job.stack;
+    let files = RecordFiles::load(&stack.location)?;
+
+    if let PlanSource::NotNeeded = job.plans {
+        let config =
+            Config::load_as_planned(&stack.dir, Flavour::Either, stack.environment.clone());
+        ensure!(!config.is_empty(), NO_SOURCE);
+        return Ok(files.with_owners(Audit::of_stack(&config)));
+    }
+
+    job.analyse(|analysis| {
+        let config = match &analysis.config {
+            ConfigStatus::Found(config) => config,
+            ConfigStatus::Foreign => bail!(FOREIGN_PLAN),
+            ConfigStatus::Missing => bail!(NO_SOURCE),
+        };
+
+        let mut audit = files
+            .with_owners(Audit::of_stack(config))
+            .against(&analysis, config);
+        match analysis.coverage.caveat() {
+            Some(caveat) if analysis.coverage.extent == Extent::Errored => {
+                audit.problems.push(caveat.to_owned())
+            }
+            Some(caveat) => warn(&stack.named(caveat)),
+            None => {}
+        }
+        Ok(audit)
+    })
+}
+
+/// Every folder under `dir`, each block once.
+fn of_tree(dir: &Path) -> Result<Audit> {
+    let config = Config::load_tree(dir)?;
+    ensure!(
+        !config.is_empty(),
+        "there is no Terraform source under {}. Give --dir the repository's folder.",
+        dir.display()
+    );
+
+    let mut all = Audit::default();
+    for (folder, audit) in Audit::of_tree(&config) {
+        // Each folder's own record names the owners of its entries.
+        let files = RecordFiles::load(&Location::at(dir.join(folder).join(RECORD_NAME)))?;
+        all.entries.extend(files.with_owners(audit).entries);
+    }
+    all.problems
+        .extend(config.problems.into_iter().map(|problem| problem.message));
+    Ok(all)
 }

@@ -1,15 +1,21 @@
 //! `tftriage record`
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
-use super::args::{self, Places};
-use super::{Output, stacks, warn};
+use super::args::{Places, RecordArgs};
+use super::job::Job;
+use super::jobs::{Identity, Jobs};
+use super::output::{Output, warn};
 use crate::files;
+use crate::freshness;
 use crate::gate::Exit;
+use crate::ignores::baseline::Baseline;
 use crate::model::date::today;
 use crate::model::text;
 use crate::plan::Extent;
-use crate::record::Event;
+use crate::record::{self, Event, Reconciled, Record, store};
 use crate::report::RecordFiles;
 use crate::stack::Stack;
 use crate::triage::{ConfigStatus, FOREIGN_PLAN, Triage};
@@ -17,146 +23,219 @@ use crate::triage::{ConfigStatus, FOREIGN_PLAN, Triage};
 /// How many rows of each event are named.
 const NAMED: usize = 10;
 
-pub fn run(args: &args::RecordArgs, places: &Places, out: &mut Output) -> Result<Exit> {
-    let jobs = stacks::jobs(args.plan.plan.as_deref(), &args.plan.more, places)?;
-    let mut worst = Exit::Done;
-    let work = |job: &stacks::Job| {
-        write(
-            &job.stack,
-            &job.analyse(|analysis, _| Ok(analysis.into_triage()))?,
-            args.prune,
-        )
+pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit> {
+    let jobs = Jobs::with_plans(
+        args.plan.plan.as_deref(),
+        &args.plan.more,
+        places,
+        Identity::Needed,
+    )?;
+
+    let work = |job: &Job| {
+        let mut triage = job.analyse(|analysis| {
+            // An old plan would resolve rows that are still there, and tie decisions to the wrong code.
+            if let Some(doubt) =
+                freshness::doubt(&analysis).filter(|_| analysis.config.usable().is_some())
+            {
+                anyhow::bail!("{doubt}. Nothing was recorded.");
+            }
+            Ok(analysis.triage_for_record())
+        })?;
+        write(&job.stack, &mut triage, args.prune)
     };
-    stacks::each(&jobs, work, |job, written| {
-        let stack = if job.stack.name.is_empty() {
-            String::new()
-        } else {
-            format!("{}: ", job.stack.name)
-        };
-        let Recorded {
-            account,
-            warnings,
-            exit,
-        } = written.unwrap_or_else(|error| Recorded {
+
+    let mut worst = Exit::Done;
+    jobs.each(work, |job, written| {
+        let recorded = written.unwrap_or_else(|error| Recorded {
             account: String::new(),
             warnings: vec![format!("{error:#}")],
             exit: Exit::Failed,
         });
-        out.print(&account);
-        warnings
-            .iter()
-            .for_each(|warning| warn(&format!("{stack}{warning}")));
-        worst = worst.max(exit);
+
+        out.print(&recorded.account);
+        for warning in &recorded.warnings {
+            warn(&job.stack.named(warning));
+        }
+        worst = worst.max(recorded.exit);
     });
     Ok(worst)
 }
 
 pub struct Recorded {
+    /// What was written, for standard output.
     pub account: String,
     warnings: Vec<String>,
     exit: Exit,
 }
 
-pub fn write(stack: &Stack, triage: &Triage, prune: bool) -> Result<Recorded> {
+/// Brings both of a stack's files up to date. One that would say the same is not touched.
+pub fn write(stack: &Stack, triage: &mut Triage, prune: bool) -> Result<Recorded> {
     ensure!(
         !matches!(triage.config, ConfigStatus::Foreign),
         FOREIGN_PLAN
     );
-    let (location, _lock) = (&stack.location, stack.location.lock()?);
-    let mut stored = RecordFiles::load(location)?;
-    let is_first = stored.record.is_none();
-    let reconciled = stored
-        .record
-        .unwrap_or_default()
-        .reconcile(triage, prune, today());
-    let changed = reconciled.record.save(&location.record)?;
-    let events: Vec<&[(Event, String)]> = reconciled.events.chunk_by(|a, b| a.0 == b.0).collect();
-    let counts: Vec<String> = events
-        .iter()
-        .map(|events| format!("{} {}", events.len(), events[0].0))
-        .collect();
-    let undecided = reconciled
-        .record
-        .entries
-        .iter()
-        .filter(|entry| entry.awaits_decision(today()))
-        .count();
-    let news = if !counts.is_empty() {
-        counts.join(", ")
-    } else if changed {
-        "written".to_owned()
-    } else {
-        "unchanged".to_owned()
-    };
-    let name = |path| text::one_line(&files::portable(path)).into_owned();
-    let mut account = format!(
-        "{}: {news}; {}, {undecided} undecided\n",
-        name(&location.record),
-        text::count(reconciled.record.entries.len(), "row")
-    );
-    for events in events
-        .into_iter()
-        .filter(|events| !is_first && !matches!(events[0].0, Event::Updated | Event::Gone))
-    {
-        account.extend(
-            events
-                .iter()
-                .take(NAMED)
-                .map(|(event, row)| format!("  {event:<9} {row}\n")),
-        );
-        account.extend(
-            (events.len() > NAMED)
-                .then(|| format!("  {:<9} and {} more\n", "", events.len() - NAMED)),
-        );
+    let location = &stack.location;
+    let _lock = location.lock()?;
+
+    // Both are read before either is written.
+    let record = OnDisk::read(&location.record, store::settle_conflict, store::load)?;
+    let baseline = OnDisk::read(
+        &location.baseline,
+        Baseline::settle_conflict,
+        Baseline::load,
+    )?;
+
+    let old = record.content.clone().unwrap_or_default();
+    let mut reconciled = record::apply(&old, &stack.settings.accept, triage, today());
+    if prune {
+        reconciled.prune();
     }
-    stored.record = Some(reconciled.record);
-    let mut warnings = Vec::from_iter(
-        triage
-            .coverage
-            .caveat()
-            .map(|caveat| format!("{caveat}; rows outside it were left as they were")),
-    );
-    let mut is_whole = triage.coverage.extent != Extent::Errored;
-    match stored.audit(&triage.config) {
+    let is_written = record.needs_writing(&reconciled.record);
+    if is_written {
+        store::save(&reconciled.record, &location.record)?;
+    }
+
+    let mut recorded = Recorded {
+        account: account(&location.record, &record, &reconciled, is_written),
+        warnings: warnings(stack, triage, &reconciled),
+        exit: if triage.coverage.extent == Extent::Errored {
+            Exit::Failed
+        } else {
+            Exit::Done
+        },
+    };
+
+    let files = RecordFiles::new(Some(reconciled.record), baseline.content.clone());
+    match files.audit(&triage.config) {
         Ok(audit) => {
-            let before = stored
-                .count
-                .as_ref()
-                .map(|count| count.entries().count())
-                .map(|before| format!(", was {before}"))
-                .unwrap_or_default();
-            stored
-                .count
+            let updated = files
+                .baseline
+                .clone()
                 .unwrap_or_default()
-                .updated(audit.lines(), prune)
-                .save(&location.count)?;
-            account += &format!(
-                "{}: {}{before}\n",
-                name(&location.count),
-                text::count(audit.entries.len(), "entry")
+                .updated(audit.lines(), prune);
+            if baseline.needs_writing(&updated) {
+                updated.save(&location.baseline)?;
+            }
+
+            let entries = text::count(audit.entries.len(), "entry");
+            let before = files
+                .baseline
+                .map(|old| format!(", was {}", old.entries().count()));
+            recorded.account += &format!(
+                "{}: {entries}{}\n",
+                name(&location.baseline),
+                before.unwrap_or_default()
             );
         }
         Err(why) => {
-            is_whole &= matches!(triage.config, ConfigStatus::Missing);
-            warnings.push(format!(
+            recorded.warnings.push(format!(
                 "{why}, so {} was not written",
-                name(&location.count)
+                name(&location.baseline)
             ));
+            if !matches!(triage.config, ConfigStatus::Missing) {
+                recorded.exit = Exit::Failed;
+            }
         }
     }
-    if let Some(path) = if is_first {
-        location.allow_merges()?
-    } else {
-        None
-    } {
-        account += &format!(
-            "{}: lets git merge decisions on neighbouring rows\n",
-            name(&path)
-        );
+    Ok(recorded)
+}
+
+/// What a committed file says now.
+struct OnDisk<T> {
+    /// Nothing, where there is no file.
+    content: Option<T>,
+    had_conflict: bool,
+}
+
+type Reader<T> = fn(&Path) -> Result<Option<T>>;
+
+impl<T: PartialEq> OnDisk<T> {
+    fn read(path: &Path, settle_conflict: Reader<T>, load: Reader<T>) -> Result<OnDisk<T>> {
+        let settled = settle_conflict(path)?;
+        Ok(OnDisk {
+            had_conflict: settled.is_some(),
+            content: if settled.is_some() {
+                settled
+            } else {
+                load(path)?
+            },
+        })
     }
-    Ok(Recorded {
-        account,
-        warnings,
-        exit: if is_whole { Exit::Done } else { Exit::Failed },
-    })
+
+    fn needs_writing(&self, new: &T) -> bool {
+        self.had_conflict || self.content.as_ref() != Some(new)
+    }
+}
+
+fn name(path: &Path) -> String {
+    text::one_line(&files::portable(path)).into_owned()
+}
+
+/// One line of counts, and then the rows that someone should look at.
+fn account(
+    path: &Path,
+    before: &OnDisk<Record>,
+    reconciled: &Reconciled,
+    is_written: bool,
+) -> String {
+    let by_event: Vec<&[(Event, String)]> = reconciled.events.chunk_by(|a, b| a.0 == b.0).collect();
+
+    let mut news = Vec::new();
+    if before.had_conflict {
+        news.push("conflict settled".to_owned());
+    }
+    for events in &by_event {
+        news.push(format!("{} {}", events.len(), events[0].0));
+    }
+    if news.is_empty() {
+        news.push(if is_written { "written" } else { "unchanged" }.to_owned());
+    }
+
+    let entries = &reconciled.record.entries;
+    let undecided = entries
+        .iter()
+        .filter(|entry| entry.awaits_decision(today()))
+        .count();
+    let rows = text::count(entries.len(), "row");
+    let mut account = format!(
+        "{}: {}; {rows}, {undecided} undecided\n",
+        name(path),
+        news.join(", ")
+    );
+
+    for events in by_event {
+        if before.content.is_none() || matches!(events[0].0, Event::Updated | Event::Gone) {
+            continue;
+        }
+        for (event, row) in events.iter().take(NAMED) {
+            account += &format!("  {event:<9} {row}\n");
+        }
+        if events.len() > NAMED {
+            account += &format!("  {:<9} and {} more\n", "", events.len() - NAMED);
+        }
+    }
+    account
+}
+
+fn warnings(stack: &Stack, triage: &Triage, reconciled: &Reconciled) -> Vec<String> {
+    let mut warnings = Vec::new();
+
+    if let Some(caveat) = triage.coverage.caveat() {
+        warnings.push(format!("{caveat}; rows outside it were left as they were"));
+    }
+    if reconciled.elsewhere > 0 {
+        warnings.push(format!(
+            "this plan does not hold the objects of {}, which stay as they are. If they are another \
+             environment's, give each its own record with [[stack]] in tftriage.toml",
+            text::count(reconciled.elsewhere, "decided row")
+        ));
+    }
+    if let Some(path) = stack.location.union_merge_setting() {
+        warnings.push(format!(
+            "take the line with merge=union out of {}: it brings withdrawn decisions back, and \
+             record now settles conflicts itself",
+            name(&path)
+        ));
+    }
+    warnings
 }

@@ -1,78 +1,102 @@
 //! Printing the reports of one stack or of many, for the triage and `check`.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
-use super::stacks::{self, Job};
-use super::{Output, warn};
+use super::job::{Job, PlanSource};
+use super::jobs::Jobs;
+use super::output::{Output, warn};
 use crate::gate::Exit;
-use crate::render::{Format, Printer, Style};
-use crate::report::{Failure, Purpose, Report};
+use crate::render::{self, Format, Printer, Rendered, Style};
+use crate::report::{self, Failure, Report};
 
-pub fn report(job: &Job, purpose: &Purpose) -> Result<Report> {
-    job.analyse(|analysis, settings| {
-        Report::new(&job.stack, analysis.into_triage(), settings, purpose)
-    })
+/// What is kept of a report once the thread that made it is done.
+struct Printable {
+    exit: Exit,
+    /// Those that the format has no place for.
+    notes: Vec<String>,
+    shared_settings: Vec<(String, bool)>,
+    rendered: Rendered,
 }
 
+impl Printable {
+    fn of(mut report: Report, style: Style) -> Printable {
+        Printable {
+            exit: report.exit(),
+            notes: if style.drops_notes() {
+                render::notes(&report)
+            } else {
+                Vec::new()
+            },
+            shared_settings: std::mem::take(&mut report.shared_settings),
+            rendered: style.render(report),
+        }
+    }
+}
+
+/// Prints what `report` makes of each job, and gives the worst of their exits.
 pub fn print(
-    jobs: &[Job],
+    jobs: &Jobs,
     format: Format,
     is_check: bool,
     out: &mut Output,
     report: impl Fn(&Job) -> Result<Report> + Sync,
 ) -> Result<Exit> {
+    let lacks_a_plan = jobs
+        .all
+        .iter()
+        .any(|job| matches!(job.plans, PlanSource::Missing(_)));
     let style = Style {
         format,
         terminal: out.terminal,
-        several_stacks: jobs.len() > 1,
+        several_stacks: jobs.is_estate || lacks_a_plan,
         is_check,
     };
-    let render = |job: &Job| {
-        report(job).map(|report| {
-            let notes = if style.drops_notes() {
-                crate::render::notes(&report)
-            } else {
-                Vec::new()
-            };
-            (report.exit(), notes, style.render(report))
-        })
-    };
-    // One stack that cannot be read prints nothing at all, so that no reader takes a header for a clean plan.
-    let only = if let [only] = jobs {
-        Some(render(only)?)
-    } else {
-        None
-    };
-    let (mut print, mut worst) = (|text: &str| out.print(text), Exit::Done);
-    let mut printer = Printer::new(style, &mut print);
-    let mut take = |job: &Job, result: Result<(Exit, Vec<String>, _)>| {
-        let stack = if style.several_stacks {
-            format!("{}: ", job.stack.name)
-        } else {
-            String::new()
-        };
-        match result {
-            Ok((exit, notes, render)) => {
-                worst = worst.max(exit);
-                notes
-                    .iter()
-                    .for_each(|note| warn(&format!("{stack}{note}")));
-                printer.add(render);
+    let printable = |job: &Job| Ok(Printable::of(report(job)?, style));
+
+    // A lone stack that cannot be read prints nothing at all, so that no reader takes a header for
+    // a clean plan.
+    let mut lone = None;
+    if let ([job], false) = (&jobs.all[..], style.several_stacks) {
+        let named = |error| anyhow::anyhow!("{}", job.stack.named(&format!("{error:#}")));
+        lone = Some((job, printable(job).map_err(named)?));
+    }
+
+    let mut write = |text: &str| out.print(text);
+    let mut printer = Printer::new(style, &mut write);
+    let mut worst = Exit::Done;
+    let mut is_needed: BTreeMap<String, bool> = BTreeMap::new();
+
+    let mut take = |job: &Job, result: Result<Printable>| match result {
+        Ok(printable) => {
+            worst = worst.max(printable.exit);
+            for note in &printable.notes {
+                warn(&job.stack.named(note));
             }
-            Err(error) => {
-                worst = Exit::Failed;
-                warn(&format!("{stack}{error:#}"));
-                printer.add_failure(Failure {
-                    stack: job.stack.name.clone(),
-                    message: format!("{error:#}"),
-                });
+            for (label, is_needed_here) in printable.shared_settings {
+                *is_needed.entry(label).or_default() |= is_needed_here;
             }
+            printer.add(printable.rendered);
+        }
+        Err(error) => {
+            worst = Exit::Failed;
+            let failure = Failure::of(&job.stack, &format!("{error:#}"));
+            warn(&job.stack.named(&failure.message));
+            printer.add_failure(failure);
         }
     };
-    match only {
-        Some(only) => take(&jobs[0], Ok(only)),
-        None => stacks::each(jobs, render, take),
+    match lone {
+        Some((job, printable)) => take(job, Ok(printable)),
+        None => jobs.each(printable, take),
     }
-    printer.finish(worst);
+    printer.finish(worst, jobs.shard.as_ref());
+
+    // Only all the stacks together can say that a rule which they share is of no use.
+    if jobs.is_everything && worst != Exit::Failed {
+        for (label, _) in is_needed.iter().filter(|(_, is_needed)| !**is_needed) {
+            warn(&report::unused(label));
+        }
+    }
     Ok(worst)
 }

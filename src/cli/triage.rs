@@ -2,17 +2,22 @@
 
 use anyhow::Result;
 
-use super::Output;
-use super::args::{self, Places};
-use super::stacks::{self};
+use super::args::{Places, TriageArgs};
+use super::jobs::{Identity, Jobs};
+use super::output::Output;
+use super::reports;
 use crate::gate::Exit;
-use crate::report::Purpose;
+use crate::report::Report;
 
-use super::reports::{print, report};
+pub fn run(args: &TriageArgs, places: &Places, out: &mut Output) -> Result<Exit> {
+    let jobs = Jobs::with_plans(
+        args.plan.plan.as_deref(),
+        &args.plan.more,
+        places,
+        Identity::Optional,
+    )?;
 
-pub fn run(args: &args::TriageArgs, places: &Places, out: &mut Output) -> Result<Exit> {
-    let jobs = stacks::jobs(args.plan.plan.as_deref(), &args.plan.more, places)?;
-    print(&jobs, args.view.format, false, out, |job| {
-        report(job, &Purpose::Triage(&args.view.filter))
+    reports::print(&jobs, args.format, false, out, |job| {
+        job.analyse(|analysis| Report::triage(&job.stack, analysis, &args.filter))
     })
 }

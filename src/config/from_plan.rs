@@ -20,6 +20,15 @@ pub struct PlanConfig(pub Config);
 impl PlanConfig {
     /// Only the resources that `wanted` names, by block address, get their arguments.
     pub fn read(configuration: Raw, wanted: &FxHashSet<String>) -> PlanConfig {
+        PlanConfig::read_where(configuration, &|block| wanted.contains(block))
+    }
+
+    /// With the arguments of every resource.
+    pub fn read_whole(configuration: Raw) -> PlanConfig {
+        PlanConfig::read_where(configuration, &|_| true)
+    }
+
+    fn read_where(configuration: Raw, wanted: &dyn Fn(&str) -> bool) -> PlanConfig {
         let mut config = Config::default();
         let mut reader = Reader::new(configuration.text());
         let read = reader.object(|reader, key| match &*key {
@@ -113,7 +122,7 @@ fn add_module(
     reader: &mut Reader,
     config: &mut Config,
     prefix: &str,
-    wanted: &FxHashSet<String>,
+    wanted: &dyn Fn(&str) -> bool,
 ) -> JiterResult<()> {
     let mut module = Module::default();
     reader.object(|reader, section| match &*section {
@@ -127,7 +136,7 @@ fn add_module(
                 }
                 Ok(())
             })?;
-            if !wanted.contains(&format!("{prefix}{address}")) {
+            if !wanted(&format!("{prefix}{address}")) {
                 fields.retain(|(key, _)| key != "expressions");
             }
             let (kind, name) = address
@@ -194,7 +203,11 @@ fn arguments(fields: &[(Cow<str>, Raw)]) -> Body {
     lowered
         .attributes
         .extend(fields.iter().filter_map(|(key, raw)| match &**key {
-            "default" | "sensitive" => {
+            "version_constraint" => Some(attribute(
+                "version",
+                ExprKind::Literal(raw.value().into_owned()),
+            )),
+            "default" | "sensitive" | "source" => {
                 Some(attribute(key, ExprKind::Literal(raw.value().into_owned())))
             }
             "expression" => Some(attribute("value", expression(&raw.value()))),

@@ -8,6 +8,7 @@ pub mod lifecycle;
 mod listing;
 mod load;
 mod module;
+pub mod references;
 mod sensitive;
 mod store;
 pub mod terragrunt;

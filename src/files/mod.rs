@@ -1,10 +1,15 @@
 //! Reading files as text, and replacing them atomically.
 
+pub mod conflict;
+pub mod git;
 pub mod tsv;
+mod write;
+
+pub use write::{Lock, lock, replace};
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -153,39 +158,10 @@ pub fn read_optional(path: &Path) -> Result<Option<String>> {
     Ok(Some(Input::open_text(path)?.text()?.into_owned()))
 }
 
-/// Replaces a file in one step, through a symbolic link and with its permissions.
-pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let mut draft =
-            tempfile::Builder::new().make_in(folder_of(&target), |path| File::create_new(path))?;
-        if let Ok(old) = fs::metadata(&target) {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&target)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
 pub fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| !parent.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
-}
-
-/// Keeps other runs from writing in `folder` until the result is dropped.
-pub fn lock(folder: &Path) -> Result<File> {
-    // Only Unix can lock the folder itself, which leaves nothing behind.
-    let file = if cfg!(unix) {
-        File::open(folder)
-    } else {
-        File::create(folder.join(".tftriage.lock"))
-    };
-    file.and_then(|file| file.lock().map(|()| file))
-        .with_context(|| format!("cannot lock {}", folder.display()))
 }
 
 /// A path as reports and stored files spell it: forward slashes, and no `.` or inner `..`.

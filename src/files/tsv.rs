@@ -6,6 +6,11 @@ use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
 
+use super::conflict;
+
+const DELIMITERS: [char; 3] = ['\t', ';', ','];
+const BOM: &str = "\u{feff}";
+
 /// What is wrong with a file, and where.
 #[derive(Debug)]
 pub struct TsvError {
@@ -36,181 +41,211 @@ impl TsvError {
 pub struct Extras {
     /// Lines above the header, such as a title.
     above: Vec<Vec<String>>,
-    pub added_columns: Vec<String>,
+    added_columns: Vec<String>,
 }
 
-pub struct TsvRow<const N: usize> {
+pub struct TsvRow {
     pub line: usize,
-    pub cells: [String; N],
+    /// One for each known column, in the order in which they were asked for.
+    pub cells: Vec<String>,
     pub added: Vec<String>,
 }
 
-pub struct Tsv<const N: usize> {
+#[derive(Default)]
+pub struct Tsv {
     pub extras: Extras,
-    pub rows: Vec<TsvRow<N>>,
+    pub rows: Vec<TsvRow>,
+    pub header_line: usize,
+    /// The known columns that the header lacks, whose cells are empty.
+    pub missing: Vec<&'static str>,
 }
 
-fn column_name(cell: &str) -> String {
-    cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '"')
-        .to_lowercase()
-        .replace([' ', '-'], "_")
+/// A row of the file that is not blank.
+struct WrittenRow {
+    line: usize,
+    cells: StringRecord,
 }
 
-impl<const N: usize> Tsv<N> {
-    pub fn parse(text: &str, columns: &[&str; N], required: &[&str]) -> Result<Tsv<N>, TsvError> {
-        let text = if text.contains('\r') {
-            text.replace("\r\n", "\n").replace('\r', "\n").into()
-        } else {
-            Cow::from(text)
-        };
-        let is_marker = |line: &str| {
-            ["<<<<<<<", ">>>>>>>", "|||||||"]
-                .iter()
-                .any(|marker| line.starts_with(marker))
-                || line == "======="
-        };
-        if let Some(index) = text.lines().position(is_marker) {
-            return Err(TsvError::at(
-                index + 1,
-                "there is a git conflict marker; finish the merge first",
-            ));
-        }
-        let is_header = |names: &[String]| {
-            required
-                .iter()
-                .all(|name| names.iter().any(|found| found == name))
-        };
-        let delimiter = text.lines().find_map(|line| {
-            ['\t', ';', ','].into_iter().find(|delimiter| {
-                is_header(&line.split(*delimiter).map(column_name).collect::<Vec<_>>())
-            })
-        });
-        if text.trim().is_empty() {
-            return Ok(Tsv {
-                extras: Extras::default(),
-                rows: Vec::new(),
-            });
-        }
-        let no_header = || {
-            TsvError::at(
-                1,
-                format!(
-                    "no header names the columns {}; restore it, with tabs between",
-                    required.join(", ")
-                ),
-            )
-        };
-        let mut lines = records(&text, delimiter.ok_or_else(no_header)?)?;
-        let names_of = |record: &StringRecord| record.iter().map(column_name).collect::<Vec<_>>();
-        let at = lines
+impl WrittenRow {
+    fn cell(&self, position: usize) -> &str {
+        self.cells.get(position).unwrap_or_default().trim()
+    }
+
+    fn filled_cells(&self) -> Vec<String> {
+        let filled = self
+            .cells
             .iter()
-            .position(|(_, record)| is_header(&names_of(record)))
-            .ok_or_else(no_header)?;
-        let (header_line, header) = lines.remove(at);
-        let names = names_of(&header);
-        if let Some(twice) = columns
-            .iter()
-            .find(|column| names.iter().filter(|name| name == column).count() > 1)
-        {
-            return Err(TsvError::at(
-                header_line,
-                format!("the column `{twice}` is there twice; rename one"),
-            ));
-        }
-        let positions = columns.map(|column| names.iter().position(|name| name == column));
-        let is_used = |index: usize| {
-            lines.iter().any(|(_, record)| {
-                record
-                    .get(index)
-                    .is_some_and(|cell| !cell.trim().is_empty())
-            })
-        };
-        let added: Vec<usize> = (0..header.len())
-            .filter(|&index| {
-                !positions.contains(&Some(index)) && (!names[index].is_empty() || is_used(index))
-            })
-            .collect();
-        let mut extras = Extras {
-            above: Vec::new(),
-            added_columns: added
-                .iter()
-                .map(|&index| header[index].trim().to_owned())
-                .collect(),
-        };
-        let mut rows = Vec::with_capacity(lines.len());
-        for (index, (line, record)) in lines.iter().enumerate() {
-            let filled = || record.iter().map(str::trim).filter(|cell| !cell.is_empty());
-            let cell = |position: usize| record.get(position).unwrap_or_default().trim().to_owned();
-            // Sorting a whole sheet can put rows above the header, and a union merge can repeat the header.
-            if index < at && filled().count() < 3 {
-                extras.above.push(filled().map(str::to_owned).collect());
-            } else if record
-                .iter()
-                .skip(header.len())
-                .any(|cell| !cell.trim().is_empty())
-            {
-                return Err(TsvError::at(
-                    *line,
-                    "the row has more cells than the header; take out the stray tab, or name the column",
-                ));
-            } else if *record != header {
-                let cells = positions.map(|position| position.map(cell).unwrap_or_default());
-                rows.push(TsvRow {
-                    line: *line,
-                    cells,
-                    added: added.iter().copied().map(cell).collect(),
-                });
-            }
-        }
-        Ok(Tsv { extras, rows })
+            .map(str::trim)
+            .filter(|cell| !cell.is_empty());
+        filled.map(str::to_owned).collect()
     }
 }
 
-/// The records that are not blank, each with its line.
-fn records(text: &str, delimiter: char) -> Result<Vec<(usize, StringRecord)>, TsvError> {
+impl Tsv {
+    /// The header is the first line that names all the `required` columns.
+    pub fn parse(text: &str, columns: &[&'static str], required: &[&str]) -> Result<Tsv, TsvError> {
+        let mut text = Cow::from(text);
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+        }
+        if let Some(index) = text.lines().position(conflict::is_marker) {
+            let cause = "there is a git conflict marker; tftriage record settles the conflict \
+                         where the two sides touched different rows";
+            return Err(TsvError::at(index + 1, cause));
+        }
+        if text.trim().is_empty() {
+            return Ok(Tsv::default());
+        }
+
+        let no_header = || {
+            let required = required.join(", ");
+            let cause =
+                format!("no header names the columns {required}; restore it, with tabs between");
+            TsvError::at(1, cause)
+        };
+        let delimiter = text.lines().find_map(|line| {
+            let mut delimiters = DELIMITERS.into_iter();
+            delimiters.find(|delimiter| is_header(line.split(*delimiter), required))
+        });
+
+        let mut written = written_rows(&text, delimiter.ok_or_else(no_header)?)?;
+        let header_at = written
+            .iter()
+            .position(|row| is_header(row.cells.iter(), required));
+        let header = written.remove(header_at.ok_or_else(no_header)?);
+        Tsv::of(&header, &written, columns)
+    }
+
+    fn of(
+        header: &WrittenRow,
+        written: &[WrittenRow],
+        columns: &[&'static str],
+    ) -> Result<Tsv, TsvError> {
+        let names: Vec<String> = header.cells.iter().map(column_name).collect();
+        let mut table = Tsv {
+            header_line: header.line,
+            ..Tsv::default()
+        };
+
+        let mut known = Vec::new();
+        for column in columns {
+            let position = names.iter().position(|name| name == column);
+            if position != names.iter().rposition(|name| name == column) {
+                let cause = format!("the column `{column}` is there twice; rename one");
+                return Err(TsvError::at(header.line, cause));
+            }
+            if position.is_none() {
+                table.missing.push(column);
+            }
+            known.push(position);
+        }
+
+        let mut added = Vec::new();
+        for (position, name) in names.iter().enumerate() {
+            let is_used =
+                !name.is_empty() || written.iter().any(|row| !row.cell(position).is_empty());
+            if is_used && !known.contains(&Some(position)) {
+                added.push(position);
+                table
+                    .extras
+                    .added_columns
+                    .push(header.cell(position).to_owned());
+            }
+        }
+
+        for row in written {
+            // Sorting a whole sheet can put rows above the header. Those have more cells than a title.
+            if row.line < header.line && row.filled_cells().len() < 3 {
+                table.extras.above.push(row.filled_cells());
+                continue;
+            }
+            // A merge can repeat the header.
+            if row.cells == header.cells {
+                continue;
+            }
+            if (names.len()..row.cells.len()).any(|position| !row.cell(position).is_empty()) {
+                let cause = "the row has more cells than the header; take out the stray tab, or \
+                             name the column";
+                return Err(TsvError::at(row.line, cause));
+            }
+
+            let cell = |position: Option<usize>| position.map_or("", |at| row.cell(at)).to_owned();
+            table.rows.push(TsvRow {
+                line: row.line,
+                cells: known.iter().copied().map(cell).collect(),
+                added: added.iter().copied().map(Some).map(cell).collect(),
+            });
+        }
+        Ok(table)
+    }
+}
+
+fn column_name(cell: &str) -> String {
+    let bare = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '"');
+    bare.to_lowercase().replace([' ', '-'], "_")
+}
+
+fn is_header<'c>(cells: impl Iterator<Item = &'c str>, required: &[&str]) -> bool {
+    let names: Vec<String> = cells.map(column_name).collect();
+    required
+        .iter()
+        .all(|column| names.iter().any(|name| name == column))
+}
+
+fn written_rows(text: &str, delimiter: char) -> Result<Vec<WrittenRow>, TsvError> {
     let mut reader = ReaderBuilder::new()
         .delimiter(delimiter as u8)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let (mut records, mut start, mut line) = (Vec::new(), 0, 1);
-    let mut record = StringRecord::new();
+
+    let mut rows = Vec::new();
+    let mut cells = StringRecord::new();
+    let mut start = 0;
+    let mut line = 1;
     while reader
-        .read_record(&mut record)
+        .read_record(&mut cells)
         .map_err(|error| TsvError::at(line, error))?
     {
+        // The reader passes over empty lines, so they are in front of the record's own text.
         let written = &text[start..reader.position().byte() as usize];
         let first_line = line + written.len() - written.trim_start_matches('\n').len();
-        if !is_quoted_soundly(written.trim_matches('\n'), &record, delimiter) {
-            return Err(TsvError::at(
-                first_line,
-                "a cell opens with a quote that is unclosed at the cell's end; close it or take it out",
-            ));
+
+        if !is_quoted_soundly(written.trim_matches('\n'), &cells, delimiter) {
+            let cause = "a cell opens with a quote that is unclosed at the cell's end; close it or \
+                         take it out";
+            return Err(TsvError::at(first_line, cause));
         }
-        if record.iter().any(|cell| !cell.trim().is_empty()) {
-            records.push((first_line, record.clone()));
+        if cells.iter().any(|cell| !cell.trim().is_empty()) {
+            rows.push(WrittenRow {
+                line: first_line,
+                cells: cells.clone(),
+            });
         }
+
         start += written.len();
         line += written.matches('\n').count();
     }
-    Ok(records)
+    Ok(rows)
 }
 
-/// The csv crate lets a stray quote swallow text, even whole rows. Sound cells spell back to what was written.
-fn is_quoted_soundly(mut written: &str, record: &StringRecord, delimiter: char) -> bool {
-    record.iter().all(|cell| {
-        let spelled = if written.starts_with('"') {
-            Cow::from(quoted(cell))
-        } else {
-            cell.into()
+/// The csv crate lets a stray quote swallow text, even whole rows. Sound cells spell back to what
+/// was written, and none holds what looks like further rows.
+fn is_quoted_soundly(mut written: &str, cells: &StringRecord, delimiter: char) -> bool {
+    for cell in cells {
+        let spelled = match written.starts_with('"') {
+            true => Cow::from(quoted(cell)),
+            false => Cow::from(cell),
         };
-        let holds_rows = cell.contains('\n') && cell.matches(delimiter).count() * 2 >= record.len();
-        let rest = written.strip_prefix(&*spelled);
-        written = rest
-            .and_then(|rest| rest.strip_prefix(delimiter))
-            .unwrap_or_default();
-        rest.is_some() && !holds_rows
-    })
+        let Some(rest) = written.strip_prefix(&*spelled) else {
+            return false;
+        };
+        if cell.contains('\n') && cell.matches(delimiter).count() * 2 >= cells.len() {
+            return false;
+        }
+        written = rest.strip_prefix(delimiter).unwrap_or_default();
+    }
+    true
 }
 
 fn quoted(cell: &str) -> String {
@@ -218,51 +253,72 @@ fn quoted(cell: &str) -> String {
 }
 
 impl Extras {
-    /// Quotes only the cells that would be misread without, so that addresses and JSON stay as they are printed.
+    /// Renames the added columns that have one of these names, so that they stay the team's own.
+    pub fn rename_apart_from(&mut self, columns: &[&str]) {
+        for added in &mut self.added_columns {
+            if columns.contains(&column_name(added).as_str()) {
+                *added += " (added)";
+            }
+        }
+    }
+
+    /// The whole file. Each row has the cells of `columns`, and then those of the added columns.
     pub fn text<'c>(
         &self,
         columns: &[&str],
         rows: impl Iterator<Item = Vec<Cow<'c, str>>>,
     ) -> String {
+        let mut header = columns.to_vec();
+        header.extend(self.added_columns.iter().map(String::as_str));
+
         let mut out = String::new();
-        let mut push_line = |cells: &mut dyn Iterator<Item = &str>| {
-            for (index, cell) in cells.enumerate() {
-                out.push_str(if index == 0 { "" } else { "\t" });
-                let needs_quotes = cell.starts_with('"')
-                    || memchr::memchr2(b'\t', b'\n', cell.as_bytes()).is_some();
-                if needs_quotes {
-                    out.push_str(&quoted(cell))
-                } else {
-                    out.push_str(cell)
-                }
-            }
-            out.push('\n');
-        };
-        self.above
-            .iter()
-            .for_each(|cells| push_line(&mut cells.iter().map(String::as_str)));
-        push_line(
-            &mut columns
-                .iter()
-                .copied()
-                .chain(self.added_columns.iter().map(String::as_str)),
-        );
-        for cells in rows {
-            let padded = cells
-                .iter()
-                .map(|cell| &**cell)
-                .chain(std::iter::repeat(""));
-            push_line(&mut padded.take(columns.len() + self.added_columns.len()));
+        for cells in &self.above {
+            push_line(&mut out, cells);
+        }
+        push_line(&mut out, &header);
+        for mut cells in rows {
+            cells.resize(header.len(), Cow::Borrowed(""));
+            push_line(&mut out, &cells);
         }
         out
     }
 }
 
-/// Says whether the file changed.
-pub fn save_if_changed(path: &Path, text: &str) -> anyhow::Result<bool> {
-    let changed = !std::fs::read(path).is_ok_and(|old| old == text.as_bytes());
-    if changed {
-        super::replace(path, text)?;
+/// Quotes only the cells that would be misread without, so that addresses and JSON stay as they
+/// are printed.
+fn push_line(out: &mut String, cells: &[impl AsRef<str>]) {
+    for (position, cell) in cells.iter().enumerate() {
+        let cell = cell.as_ref();
+        if position > 0 {
+            out.push('\t');
+        }
+        if cell.starts_with('"') || memchr::memchr2(b'\t', b'\n', cell.as_bytes()).is_some() {
+            out.push_str(&quoted(cell));
+        } else {
+            out.push_str(cell);
+        }
     }
-    Ok(changed)
+    out.push('\n');
+}
+
+/// Writes a table with the line ends and the BOM that its file has now.
+pub fn save(path: &Path, text: &str) -> anyhow::Result<()> {
+    let old = super::Input::open_text(path).ok();
+    let has_bom = old
+        .as_ref()
+        .is_some_and(|old| old.bytes().starts_with(BOM.as_bytes()));
+    let old_text = old
+        .as_ref()
+        .and_then(|old| old.text().ok())
+        .unwrap_or_default();
+    let first_line = old_text.split_inclusive('\n').next().unwrap_or_default();
+
+    let mut text = text.to_owned();
+    if first_line.ends_with("\r\n") {
+        text = text.replace('\n', "\r\n");
+    }
+    if has_bom {
+        text.insert_str(0, BOM);
+    }
+    super::replace(path, &text)
 }

@@ -123,7 +123,7 @@ fn breakages(fixes: &[Fix], run: &Run, known: &[Diagnostic]) -> Faults {
         let on_resource: Vec<&Row> = fixes
             .iter()
             .map(|fix| &fix.row)
-            .filter(|row| error.address.is_empty() || *row.address == error.address)
+            .filter(|row| error.address.is_empty() || row.address == error.address)
             .collect();
         let named: Vec<&Row> = on_resource
             .iter()

@@ -1,14 +1,14 @@
 //! The audit of `ignore_changes`: every entry, its owner, and what is wrong with it.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use strum::VariantNames;
 
 use super::baseline::{Baseline, BaselineEntry};
 use crate::config::Config;
 use crate::config::lifecycle::{IgnoreEntry, Target};
-use crate::filter::{Field, Filter};
+use crate::filter::{Field, Filterable};
 use crate::hcl::syntax::{self, Dialect, Ownership};
 use crate::model::path::Segment;
 use crate::model::{Address, Path, Slot, Step, Value, text};
@@ -36,6 +36,8 @@ impl Finding {
 
 #[derive(Clone, Debug)]
 pub struct AuditedEntry {
+    /// Empty, unless the audit is of several stacks.
+    pub stack: String,
     /// With module calls, and no instance keys.
     pub address: String,
     pub attribute: SafeText,
@@ -314,6 +316,7 @@ impl AuditedEntry {
             safe(&file.text[entry.span.start..end]),
         );
         AuditedEntry {
+            stack: String::new(),
             address,
             attribute: safe(&entry.target.spelling()),
             owner: config
@@ -345,39 +348,6 @@ impl AuditedEntry {
             .map(|(finding, _)| finding.into())
             .collect::<Vec<&str>>()
             .join(",")
-    }
-
-    /// With several findings, it passes if it would with any one of them.
-    pub fn passes(&self, filter: &Filter) -> bool {
-        let with = |finding: &'static str| {
-            filter.keeps(|field| {
-                if field == Field::Finding {
-                    finding.into()
-                } else {
-                    self.field(field)
-                }
-            })
-        };
-        if self.findings.is_empty() {
-            with("")
-        } else {
-            self.findings
-                .iter()
-                .any(|(finding, _)| with(finding.into()))
-        }
-    }
-
-    fn field(&self, field: Field) -> Cow<'_, str> {
-        match field {
-            Field::Address => (&self.address).into(),
-            Field::Attribute => (&*self.attribute).into(),
-            Field::Type => Address::parse(&self.address).resource_type().into(),
-            Field::Module => Address::parse(&self.address).module().into(),
-            Field::Owner => (&self.owner).into(),
-            Field::File => (&self.file).into(),
-
-            _ => "".into(),
-        }
     }
 }
 
@@ -496,4 +466,40 @@ fn idle(
         "it hides no drift now, and could go: plan once without it to be sure"
     };
     Some((Finding::HidesNothing, advice.to_owned()))
+}
+
+impl Filterable for AuditedEntry {
+    const FIELDS: &[Field] = &[
+        Field::Address,
+        Field::Attribute,
+        Field::Type,
+        Field::Module,
+        Field::Owner,
+        Field::File,
+        Field::Finding,
+    ];
+
+    fn choices(field: Field) -> Vec<&'static str> {
+        match field {
+            Field::Finding => Finding::VARIANTS.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn values(&self, field: Field) -> Vec<&str> {
+        match field {
+            Field::Address => vec![&self.address],
+            Field::Attribute => vec![&self.attribute],
+            Field::Type => vec![Address::parse(&self.address).resource_type()],
+            Field::Module => vec![Address::parse(&self.address).module()],
+            Field::Owner => vec![&self.owner],
+            Field::File => vec![&self.file],
+            Field::Finding => self
+                .findings
+                .iter()
+                .map(|(finding, _)| finding.into())
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
 }

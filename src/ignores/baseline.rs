@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
-use crate::files::tsv;
-use crate::files::tsv::{Extras, Tsv};
+use crate::files::conflict::Conflict;
+use crate::files::tsv::{self, Extras, Tsv, TsvError};
 use crate::model::text;
 
 const COLUMNS: [&str; 4] = ["address", "attribute", "owner", "file"];
 const TOTAL: &str = "(total)";
-/// The `file` of an entry that left the source, and is kept only for what people wrote beside it.
+
+/// The `file` of an entry that left the code, and is kept only for what people wrote beside it.
 const REMOVED: &str = "(removed)";
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,24 +23,34 @@ pub struct BaselineEntry {
     pub attribute: String,
     pub owner: String,
     pub file: String,
+    /// The cells of columns that people added. Nothing, where all are empty.
     added: Vec<String>,
 }
 
 impl BaselineEntry {
     pub fn new(address: &str, attribute: &str, owner: &str, file: &str) -> BaselineEntry {
-        let [address, attribute, owner, file] =
-            [address, attribute, owner, file].map(|cell| text::inert_cell(cell).into_owned());
+        let cell = |text: &str| text::inert_cell(text).into_owned();
         BaselineEntry {
-            address,
-            attribute,
-            owner,
-            file,
+            address: cell(address),
+            attribute: cell(attribute),
+            owner: cell(owner),
+            file: cell(file),
             added: Vec::new(),
         }
     }
 
+    /// Its address and attribute. A list can hold one entry twice, so this need not be unique.
     pub fn key(&self) -> (&str, &str) {
         (&self.address, &self.attribute)
+    }
+
+    fn cells(&self) -> Vec<Cow<'_, str>> {
+        let known = [&self.address, &self.attribute, &self.owner, &self.file];
+        known
+            .into_iter()
+            .chain(&self.added)
+            .map(Cow::from)
+            .collect()
     }
 }
 
@@ -56,39 +67,66 @@ impl Baseline {
         let Some(text) = crate::files::read_optional(path)? else {
             return Ok(None);
         };
+        Baseline::parse(&text, path).map(Some)
+    }
+
+    fn parse(text: &str, path: &Path) -> Result<Baseline> {
         let table =
-            Tsv::parse(&text, &COLUMNS, &COLUMNS[..2]).map_err(|fault| fault.in_file(path))?;
-        let mut count = Baseline {
+            Tsv::parse(text, &COLUMNS, &COLUMNS[..2]).map_err(|error| error.in_file(path))?;
+        let mut baseline = Baseline {
             extras: table.extras,
             ..Baseline::default()
         };
-        for row in table.rows {
-            let [address, attribute, owner, file] = row.cells;
-            let added = if row.added.iter().all(String::is_empty) {
-                Vec::new()
-            } else {
-                row.added
+
+        for mut row in table.rows {
+            if row.added.iter().all(String::is_empty) {
+                row.added.clear();
+            }
+            let line = BaselineEntry {
+                added: row.added,
+                ..BaselineEntry::new(&row.cells[0], &row.cells[1], &row.cells[2], &row.cells[3])
             };
-            if address.eq_ignore_ascii_case(TOTAL) {
-                count.beside_total = added;
-            } else if attribute.is_empty() {
-                return Err(tsv::TsvError::at(
-                    row.line,
-                    "the row has no attribute; put remarks above the header",
-                )
-                .in_file(path));
+
+            if line.address.eq_ignore_ascii_case(TOTAL) {
+                baseline.beside_total = line.added;
+            } else if line.attribute.is_empty() {
+                let cause = "the row has no attribute; put remarks above the header";
+                return Err(TsvError::at(row.line, cause).in_file(path));
             } else {
-                count.lines.push(BaselineEntry {
-                    address,
-                    attribute,
-                    owner,
-                    file,
-                    added,
-                });
+                baseline.lines.push(line);
             }
         }
-        count.sort();
-        Ok(Some(count))
+
+        baseline.sort();
+        Ok(baseline)
+    }
+
+    /// A file that a merge left with conflict markers, with what people typed on either side.
+    /// Nothing, where the file has no conflict. The code says which of the entries are still there.
+    pub fn settle_conflict(path: &Path) -> Result<Option<Baseline>> {
+        let Some(conflict) = Conflict::in_file(path)? else {
+            return Ok(None);
+        };
+        let base = Baseline::parse(conflict.base.as_deref().unwrap_or_default(), path)?;
+        let mut ours = Baseline::parse(&conflict.ours, path)?;
+        let theirs = Baseline::parse(&conflict.theirs, path)?;
+
+        let mut is_contested =
+            ours.extras != theirs.extras || ours.beside_total != theirs.beside_total;
+        for line in theirs.lines {
+            match ours.lines.iter_mut().find(|own| own.key() == line.key()) {
+                None => ours.lines.push(line),
+                Some(own) if base.lines.contains(own) => *own = line,
+                Some(own) => is_contested |= *own != line && !base.lines.contains(&line),
+            }
+        }
+        ensure!(
+            !is_contested,
+            "{} has a git conflict in which both sides changed the same cells. Settle it by hand. \
+             The file was left as it is.",
+            path.display()
+        );
+        Ok(Some(ours))
     }
 
     fn sort(&mut self) {
@@ -106,56 +144,50 @@ impl Baseline {
     /// This file with `current` as its entries.
     pub fn updated(&self, current: impl Iterator<Item = BaselineEntry>, prune: bool) -> Baseline {
         let mut old: FxHashMap<(String, String), VecDeque<&BaselineEntry>> = FxHashMap::default();
-        self.lines.iter().for_each(|line| {
-            old.entry((line.address.clone(), line.attribute.clone()))
-                .or_default()
-                .push_back(line)
-        });
+        let owned_key = |line: &BaselineEntry| (line.address.clone(), line.attribute.clone());
+        for line in &self.lines {
+            old.entry(owned_key(line)).or_default().push_back(line);
+        }
+
         let mut lines = Vec::new();
         for mut line in current {
-            if let Some(earlier) = old
-                .get_mut(&(line.address.clone(), line.attribute.clone()))
-                .and_then(VecDeque::pop_front)
-            {
+            if let Some(earlier) = old.get_mut(&owned_key(&line)).and_then(VecDeque::pop_front) {
                 line.added = earlier.added.clone();
-                line.owner = if line.owner.is_empty() {
-                    earlier.owner.clone()
-                } else {
-                    line.owner
-                };
+                if line.owner.is_empty() {
+                    line.owner = earlier.owner.clone();
+                }
             }
             lines.push(line);
         }
-        let annotated = old
-            .into_values()
-            .flatten()
-            .filter(|line| !prune && !line.added.is_empty());
-        lines.extend(annotated.map(|line| BaselineEntry {
-            file: REMOVED.to_owned(),
-            ..line.clone()
-        }));
-        let mut count = Baseline {
+
+        for line in old.into_values().flatten() {
+            if !prune && !line.added.is_empty() {
+                lines.push(BaselineEntry {
+                    file: REMOVED.to_owned(),
+                    ..line.clone()
+                });
+            }
+        }
+
+        let mut baseline = Baseline {
             lines,
             extras: self.extras.clone(),
             beside_total: self.beside_total.clone(),
         };
-        count.sort();
-        count
+        baseline.sort();
+        baseline
     }
 
-    /// Says whether the file changed.
-    pub fn save(&self, path: &Path) -> Result<bool> {
+    pub fn save(&self, path: &Path) -> Result<()> {
         let total = BaselineEntry {
             added: self.beside_total.clone(),
             ..BaselineEntry::new(TOTAL, &self.entries().count().to_string(), "", "")
         };
-        let rows = [&total].into_iter().chain(&self.lines).map(|line| {
-            [&line.address, &line.attribute, &line.owner, &line.file]
-                .into_iter()
-                .chain(&line.added)
-                .map(Cow::from)
-                .collect()
-        });
-        tsv::save_if_changed(path, &self.extras.text(&COLUMNS, rows))
+
+        let rows = [&total]
+            .into_iter()
+            .chain(&self.lines)
+            .map(BaselineEntry::cells);
+        tsv::save(path, &self.extras.text(&COLUMNS, rows))
     }
 }

@@ -20,7 +20,18 @@ use super::{Action, Change, Mode, Plan};
 use crate::model::Address;
 
 /// How much of the stack a plan speaks for, from the most trustworthy to the least.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Extent {
     #[default]

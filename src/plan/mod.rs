@@ -23,7 +23,6 @@ mod tests;
 use std::borrow::Cow;
 
 pub use change::{Action, Change, Masked, Mode};
-pub use checks::FailedCheck;
 pub use coverage::{ConfiguredBlock, Coverage, Extent};
 pub use join::Plans;
 pub use resource::Resource;

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::FailedCheck;
+use super::checks::FailedCheck;
 use super::recognise::read;
 
 /// The text of a plan with no changes and one more top-level member.

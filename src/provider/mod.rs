@@ -1,5 +1,6 @@
 //! What is known of particular providers and their resource types, as data.
 
+pub mod identity;
 pub mod nesting;
 pub mod objects;
 
@@ -236,3 +237,6 @@ pub const HARMFUL_EDITS: &[HarmfulEdit] = &[
 
 /// Generated arguments that only repeat what the provider block says.
 pub const PROVIDER_LEVEL_ARGUMENTS: &[&str] = &["region"];
+
+/// Functions whose value is unknown in every plan, whatever they are given.
+pub const UNPREDICTABLE_FUNCTIONS: &[&str] = &["bcrypt", "timestamp", "uuid"];

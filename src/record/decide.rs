@@ -1,13 +1,17 @@
 //! Putting a decision on lines of the record.
 
+use anyhow::{Result, bail};
 use jiff::civil::Date;
+use rustc_hash::FxHashMap;
 
-use super::{Entry, Record};
-use crate::filter::Filter;
+use super::Record;
+use super::entry::Entry;
+use crate::filter::{Field, Filter};
 use crate::model::date::has_expired;
 use crate::model::{Pattern, text};
-use crate::triage::{Decision, Status};
+use crate::triage::{Decision, Status, Void};
 
+/// A decision, and the cells that go with it. One that is not given stays as it is.
 #[derive(Clone, Debug)]
 pub struct Choice {
     pub decision: Decision,
@@ -18,42 +22,37 @@ pub struct Choice {
 
 impl Entry {
     /// Decides on the values that the line shows now, or says what the decision lacks.
-    pub fn decide(&mut self, choice: &Choice, today: Date) -> Result<(), &'static str> {
-        let mut decided = self.clone();
-        let renews = self
-            .user
-            .decision
-            .is_none_or(|earlier| earlier == choice.decision);
+    pub fn decide(&mut self, choice: &Choice, today: Date) -> Result<(), Void> {
+        // The note on a `revert` is no reason to accept.
+        let renews = self.user.decision.is_none_or(|old| old == choice.decision);
         if choice.decision == Decision::Accept && !renews && choice.note.is_none() {
-            return Err("accept needs a note");
+            return Err(Void::NeedsNote);
         }
-        let typed = |given: &Option<String>, old: &str| {
-            given.as_ref().map_or(old.to_owned(), |given| {
-                text::inert_cell(given.trim()).into_owned()
-            })
-        };
-        decided.user.note = typed(&choice.note, &self.user.note);
-        decided.user.owner = typed(&choice.owner, &self.user.owner);
-        decided.user.until = choice.until.or(self
-            .user
-            .until
-            .filter(|_| renews && !has_expired(self.user.until, today)));
-        (decided.user.decision, decided.user.decided_on) = (Some(choice.decision), Some(today));
-        if matches!(self.status, Status::Changed | Status::Reopened) {
-            (decided.fingerprint, decided.status) = (self.fingerprint_of_cells(), Status::Open);
-        }
-        match decided.lack(choice.decision, self.hides()) {
-            Some(lack) => Err(lack),
-            None => {
-                *self = decided;
-                Ok(())
-            }
-        }
-    }
 
-    pub fn awaits_decision(&self, today: Date) -> bool {
-        self.status != Status::Resolved
-            && (self.user.decision.is_none() || self.void_because(self.hides(), today).is_some())
+        let mut decided = self.clone();
+        let user = &mut decided.user;
+        if let Some(note) = &choice.note {
+            user.note = text::inert_cell(note.trim()).into_owned();
+        }
+        if let Some(owner) = &choice.owner {
+            user.owner = text::inert_cell(owner.trim()).into_owned();
+        }
+        if choice.until.is_some() || !renews || has_expired(user.until, today) {
+            user.until = choice.until;
+        }
+        user.decision = Some(choice.decision);
+        user.decided_on = Some(today);
+
+        if !matches!(self.status, Status::Open | Status::Resolved) {
+            decided.fingerprint = self.fingerprint_of_cells();
+            decided.status = Status::Open;
+        }
+
+        if let Some(lack) = decided.lack(choice.decision) {
+            return Err(lack);
+        }
+        *self = decided;
+        Ok(())
     }
 }
 
@@ -65,34 +64,72 @@ pub struct Selection {
 }
 
 impl Record {
-    pub fn select(&self, address: &str, attribute: Option<&str>, filter: &Filter) -> Selection {
-        let in_plan = || {
-            self.entries
-                .iter()
-                .enumerate()
-                .filter(|(_, entry)| entry.status != Status::Resolved)
-        };
-        // A key can hold `*` or `?`, and a pasted command must not reach its neighbours.
-        let is_exact = in_plan().any(|(_, entry)| entry.address == address);
-        let names_attribute = in_plan().any(|(_, entry)| Some(&*entry.attribute) == attribute);
-        let (addresses, attributes) = (
-            Pattern::new(address),
-            Pattern::new(attribute.unwrap_or("*")),
-        );
-        let meant = in_plan().filter(|(_, entry)| {
-            (if is_exact {
-                entry.address == address
-            } else {
-                addresses.matches(&entry.address)
-            }) && (if names_attribute {
-                Some(&*entry.attribute) == attribute
-            } else {
-                attributes.matches(&entry.attribute)
-            }) && filter.keeps(|field| entry.field(field))
-        });
-        Selection {
-            positions: meant.map(|(position, _)| position).collect(),
-            is_exact,
+    /// `stack` is the name of the record's stack, for the filter.
+    pub fn select(
+        &self,
+        address: &str,
+        attribute: Option<&str>,
+        filter: &Filter,
+        stack: &str,
+        today: Date,
+    ) -> Result<Selection> {
+        let mut in_plan = Vec::from_iter(self.entries.iter().enumerate());
+        in_plan.retain(|(_, entry)| entry.status != Status::Resolved);
+
+        let is_exact = keep_named(&mut in_plan, Field::Address, address);
+        keep_named(&mut in_plan, Field::Attribute, attribute.unwrap_or("*"));
+        in_plan.retain(|(_, entry)| filter.keeps(*entry, stack));
+
+        // One record can hold the same row of several environments, and a decision is for one.
+        let mut by_name: FxHashMap<String, Vec<(usize, &Entry)>> = FxHashMap::default();
+        for (position, entry) in in_plan {
+            by_name
+                .entry(entry.name())
+                .or_default()
+                .push((position, entry));
         }
+
+        let mut positions = Vec::new();
+        for (name, mut lines) in by_name {
+            if has_several_objects(&lines)
+                && lines.iter().any(|(_, line)| line.awaits_decision(today))
+            {
+                lines.retain(|(_, line)| line.awaits_decision(today));
+            }
+            if has_several_objects(&lines) && is_exact {
+                let objects = lines.iter().map(|(_, line)| line.word(Field::Object));
+                bail!(
+                    "{name} is recorded for several objects: {}. Name one with --filter object:NAME, \
+                     or give each environment its own record with [[stack]] in tftriage.toml.",
+                    text::some_of(&Vec::from_iter(objects), 4)
+                );
+            }
+            positions.extend(lines.iter().map(|(position, _)| position));
+        }
+
+        positions.sort_unstable();
+        Ok(Selection {
+            positions,
+            is_exact,
+        })
     }
+}
+
+/// Keeps the lines whose field is `wanted`, and says whether there are any. Failing that, it keeps
+/// those that match `wanted` as a pattern. A key can hold `*`, and a pasted command must not reach
+/// its neighbours.
+fn keep_named(lines: &mut Vec<(usize, &Entry)>, field: Field, wanted: &str) -> bool {
+    let is_exact = lines.iter().any(|(_, line)| line.word(field) == wanted);
+    if is_exact {
+        lines.retain(|(_, line)| line.word(field) == wanted);
+    } else {
+        let pattern = Pattern::new(wanted);
+        lines.retain(|(_, line)| pattern.matches(line.word(field)));
+    }
+    is_exact
+}
+
+fn has_several_objects(lines: &[(usize, &Entry)]) -> bool {
+    let mut pairs = lines.windows(2);
+    pairs.any(|pair| pair[0].1.object() != pair[1].1.object())
 }

@@ -1,36 +1,43 @@
-//! One line of `triage.tsv`.
+//! One line of `triage.tsv`, and whether the decision on it counts.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::str::FromStr;
 
-use anyhow::{Result, anyhow, ensure};
 use jiff::civil::Date;
-use strum::VariantNames;
 
-use crate::filter::Field;
-use crate::model::date::{has_expired, parse_date};
+use super::cells::{self, Cells};
+use crate::filter::{Field, Filterable};
+use crate::model::date::has_expired;
 use crate::model::value::HIDDEN;
-use crate::model::{Address, AttributePath, Sides, text};
-use crate::triage::{Decision, Impact, Reason, Row, Status};
+use crate::model::{Address, AttributePath, text};
+use crate::triage::subject::{Element, Fingerprint, ObjectId};
+use crate::triage::{Decision, Impact, Reason, Row, RowDecision, Status, Void};
 
-pub const COLUMNS: [&str; 15] = [
-    "impact",
-    "class",
-    "reason",
-    "address",
-    "attribute",
-    "state",
-    "live",
-    "planned",
-    "status",
-    "decision",
-    "owner",
-    "until",
-    "note",
-    "decided_on",
-    "fingerprint",
-];
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub address: String,
+    pub attribute: AttributePath,
+    /// As the last recorded plan had them.
+    pub cells: Cells,
+    pub status: Status,
+    /// Of the cells that were decided on, or else of the present ones.
+    pub fingerprint: Fingerprint,
+    pub first_seen: Option<Date>,
+    /// Nothing on a line of format 1, which is known by its address alone until it is recorded again.
+    pub binding: Option<Binding>,
+    pub user: UserCells,
+}
+
+/// What ties a line to one object in one state.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Binding {
+    pub object: ObjectId,
+    /// Other objects of the same state. They speak for an object that is gone or yet to come, or
+    /// whose id another environment can have too.
+    pub landmarks: Vec<String>,
+    pub element: Element,
+    /// The expressions of the row's effects, as they were when it was decided.
+    pub effects: Vec<Fingerprint>,
+}
 
 /// The cells that people fill in.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,141 +51,176 @@ pub struct UserCells {
     pub added: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    pub impact: Option<Impact>,
-    pub reason: Option<Reason>,
+/// What no two lines of a file have in common.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct EntryKey {
     pub address: String,
-    pub attribute: AttributePath,
-    pub cells: Sides<String>,
-    pub status: Status,
-    pub fingerprint: String,
-    pub user: UserCells,
+    pub attribute: String,
+    /// A resource can have several lines about all of it, such as an import and a replacement.
+    pub whole_resource: Option<Reason>,
+    pub object: String,
+    pub element: String,
+    /// Only for lines that nothing else tells apart.
+    pub fingerprint: Option<Fingerprint>,
 }
 
 impl Entry {
+    /// The line that a row gets when the record has none for it.
     pub fn of(row: &Row) -> Entry {
-        let mut cells = if row.reason == Reason::Ignored {
-            Sides::default()
-        } else {
-            row.cells()
-        };
-        // A cut cell ends in a digest of the whole, so that `decide` can fingerprint a row without the plan.
-        for (cell, value) in cells.each_mut().into_iter().zip(row.values.each()) {
-            let whole = value.cell();
-            if !cell.is_empty() && whole != *cell {
-                *cell += &format!(" #{}", text::digest(&whole));
-            }
-        }
-        if let Some(digest) = &row.object_digest {
-            cells.planned += &format!(" #{digest}");
-        }
-        let fingerprint = fingerprint(Some(row.impact), cells.as_ref());
-        let (address, attribute) = (
-            row.address.to_string(),
-            text::inert_cell(&row.attribute).into_owned(),
-        );
-        let user = UserCells::default();
-        Entry {
+        let subject = row.subject.as_deref().cloned().unwrap_or_default();
+        let mut cells = Cells {
             impact: Some(row.impact),
             reason: Some(row.reason),
-            address,
-            attribute: AttributePath::new(attribute),
+            expression: subject.expression,
+            ..Cells::default()
+        };
+        // Whoever owns an ignored value changes it at will, and the record should not follow.
+        if row.reason != Reason::Ignored {
+            cells.values = cells::spell(row.plain_values(), subject.contents.as_ref());
+        }
+
+        Entry {
+            address: row.address.to_string(),
+            attribute: AttributePath::new(text::inert_cell(&row.attribute).into_owned()),
+            fingerprint: cells.fingerprint(),
             cells,
             status: Status::Open,
-            fingerprint,
-            user,
+            first_seen: None,
+            binding: Some(Binding {
+                object: subject.object,
+                element: subject.element,
+                ..Binding::default()
+            }),
+            user: UserCells::default(),
         }
     }
 
-    pub(super) fn from_cells(cells: [String; 15], mut added: Vec<String>) -> Result<Entry> {
-        let [
-            impact,
-            _,
-            reason,
-            address,
-            attribute,
-            state,
-            live,
-            planned,
-            status,
-            decision,
-            owner,
-            until,
-            note,
-            decided_on,
-            fingerprint,
-        ] = cells;
-        ensure!(
-            !address.is_empty(),
-            "the row has no address; put remarks in the note column or above the header"
-        );
-        let date = |cell: &str| (!cell.is_empty()).then(|| parse_date(cell)).transpose();
-        added.truncate(
-            added
-                .iter()
-                .rposition(|cell| !cell.is_empty())
-                .map_or(0, |last| last + 1),
-        );
-        let user = UserCells {
-            decision: word("decision", &decision)?,
-            owner,
-            until: date(&until)?,
-            note,
-            decided_on: date(&decided_on)?,
-            added,
+    /// For a message.
+    pub fn name(&self) -> String {
+        let name = if self.attribute.is_whole_resource() {
+            format!("{} ({})", self.address, self.word(Field::Reason))
+        } else {
+            format!("{} {}", self.address, self.attribute)
         };
-        let mut entry = Entry {
-            impact: word("impact", &impact)?,
-            reason: word("reason", &reason)?,
-            address,
-            attribute: AttributePath::new(attribute),
-            cells: Sides {
-                state,
-                live,
-                planned,
-            },
-            status: word("status", &status)?.unwrap_or(Status::Open),
-            fingerprint: fingerprint.to_lowercase(),
-            user,
-        };
-        // Emptying the fingerprint of an open row is how a person decides again by hand.
-        if entry.fingerprint.is_empty() && entry.status == Status::Open {
-            entry.fingerprint = entry.fingerprint_of_cells();
-        }
-        Ok(entry)
+        text::one_line(&name).into_owned()
     }
 
-    pub(super) fn to_cells(&self) -> Vec<Cow<'_, str>> {
-        let date =
-            |date: Option<Date>| Cow::from(date.map(|date| date.to_string()).unwrap_or_default());
+    pub fn key(&self) -> EntryKey {
+        let whole_resource = match (self.cells.reason, self.cells.impact) {
+            _ if !self.attribute.is_whole_resource() => None,
+            // A refresh turns the first into the second, and the decision on it stands.
+            (Some(Reason::Deleted), Some(Impact::Create)) => Some(Reason::NotInState),
+            (reason, _) => reason,
+        };
+
+        // Deposed objects share an address, and so could rows whose keys format 1 hid. An element
+        // that has left the plan shares its position with whichever came next.
+        let has_hidden_name = self.address.contains(HIDDEN) || self.attribute.contains(HIDDEN);
+        let shares_its_name = self.cells.reason == Some(Reason::Deposed)
+            || (self.binding.is_none() && has_hidden_name)
+            || (self.status == Status::Resolved && self.attribute.has_position());
+
+        let binding = self.binding.as_ref();
+        EntryKey {
+            address: self.address.clone(),
+            attribute: self.attribute.to_string(),
+            whole_resource,
+            object: binding.map_or(String::new(), |bound| bound.object.digests()),
+            element: binding.map_or(String::new(), |bound| bound.element.digest.clone()),
+            fingerprint: shares_its_name.then(|| self.fingerprint.clone()),
+        }
+    }
+
+    /// The order of the file.
+    pub(super) fn order(&self, other: &Entry) -> Ordering {
+        text::natural_order(&self.address, &other.address)
+            .then_with(|| text::natural_order(&self.attribute, &other.attribute))
+            .then_with(|| self.cells.reason.cmp(&other.cells.reason))
+            .then_with(|| self.object().cmp(&other.object()))
+            .then_with(|| self.fingerprint.cmp(&other.fingerprint))
+    }
+
+    pub fn object(&self) -> Option<&ObjectId> {
+        self.binding.as_ref().map(|binding| &binding.object)
+    }
+
+    pub fn has_user_cells(&self) -> bool {
+        self.user != UserCells::default()
+    }
+
+    pub fn destroys(&self) -> bool {
+        self.cells.impact.is_some_and(Impact::destroys)
+    }
+
+    /// The fingerprint of what the line shows now, in the line's own format.
+    pub fn fingerprint_of_cells(&self) -> Fingerprint {
+        match self.binding {
+            Some(_) => self.cells.fingerprint(),
+            None => self.cells.format_1_fingerprint(),
+        }
+    }
+
+    /// Whether the line shows the very values that its fingerprint is of.
+    pub(super) fn is_intact(&self) -> bool {
+        self.fingerprint.agrees_with(&self.fingerprint_of_cells())
+    }
+
+    /// Whether a value can change without a change to the fingerprint. That is not so for one
+    /// that was in sight when it was decided on, and was hidden later.
+    pub fn is_blind(&self) -> bool {
+        self.cells.hides() && self.is_intact()
+    }
+
+    /// Why its decision does not count, if it has one that does not.
+    pub fn void_because(&self, today: Date) -> Option<Void> {
+        let decision = self.user.decision?;
+        let is_ignored = self.cells.reason == Some(Reason::Ignored);
+
+        match self.status {
+            Status::Changed if is_ignored => Some(Void::NowIgnored),
+            Status::Changed => Some(Void::ValuesChanged),
+            Status::Reopened => Some(Void::Reopened),
+            Status::Disputed => Some(Void::Disputed),
+            _ if has_expired(self.user.until, today) => Some(Void::Expired),
+            _ => self.lack(decision),
+        }
+    }
+
+    /// What stands in the way of this decision, given the other cells.
+    pub(super) fn lack(&self, decision: Decision) -> Option<Void> {
         let user = &self.user;
-        let mut cells: Vec<Cow<str>> = vec![
-            self.field(Field::Impact),
-            self.field(Field::Class),
-            self.field(Field::Reason),
-            self.field(Field::Address),
-            self.field(Field::Attribute),
-            (&self.cells.state).into(),
-            (&self.cells.live).into(),
-            (&self.cells.planned).into(),
-            self.field(Field::Status),
-            user.decision.map_or("", Into::into).into(),
-            (&user.owner).into(),
-            date(user.until),
-            (&user.note).into(),
-            date(user.decided_on),
-            (&self.fingerprint).into(),
-        ];
-        cells.extend(user.added.iter().map(Cow::from));
-        cells
+        match decision {
+            Decision::Accept if self.destroys() => Some(Void::Destroys),
+            Decision::Accept if user.note.is_empty() => Some(Void::NeedsNote),
+            Decision::Accept if self.is_blind() && user.until.is_none() => Some(Void::NeedsUntil),
+            Decision::Ignore if user.owner.is_empty() => Some(Void::NeedsOwner),
+            _ => None,
+        }
     }
 
-    pub fn field(&self, field: Field) -> Cow<'_, str> {
-        Cow::Borrowed(match field {
-            Field::Impact => self.impact.map_or("", Into::into),
-            Field::Class => self.reason.map_or("", |reason| reason.class().into()),
-            Field::Reason => self.reason.map_or("", Into::into),
+    pub fn awaits_decision(&self, today: Date) -> bool {
+        let counts = self.user.decision.is_some() && self.void_because(today).is_none();
+        self.status != Status::Resolved && !counts
+    }
+
+    /// What people wrote on the line, for its row.
+    pub(super) fn row_decision(&self, today: Date) -> Option<RowDecision> {
+        self.has_user_cells().then(|| RowDecision {
+            status: self.status,
+            decision: self.user.decision,
+            owner: text::unguarded(&self.user.owner).to_owned(),
+            note: text::unguarded(&self.user.note).to_owned(),
+            until: self.user.until,
+            void_because: self.void_because(today),
+        })
+    }
+
+    /// A field that is one word, or one name.
+    pub fn word(&self, field: Field) -> &str {
+        match field {
+            Field::Impact => self.cells.impact.map_or("", Into::into),
+            Field::Class => self.cells.reason.map_or("", |reason| reason.class().into()),
+            Field::Reason => self.cells.reason.map_or("", Into::into),
             Field::Address => &self.address,
             Field::Attribute => &self.attribute,
             Field::Type => Address::parse(&self.address).resource_type(),
@@ -186,155 +228,33 @@ impl Entry {
             Field::Status => self.status.into(),
             Field::Decision => self.user.decision.map_or("none", Into::into),
             Field::Owner => text::unguarded(&self.user.owner),
+            Field::Object => self.object().map_or("", ObjectId::label),
             _ => "",
-        })
-    }
-
-    pub fn name(&self) -> String {
-        let detail = if self.attribute.is_whole_resource() {
-            format!("({})", self.field(Field::Reason))
-        } else {
-            self.attribute.to_string()
-        };
-        text::one_line(&format!("{} {detail}", self.address)).into_owned()
-    }
-
-    /// What the row is known by.
-    pub fn key(&self) -> String {
-        self.key_at(&self.address, &self.attribute)
-    }
-
-    pub(super) fn key_at(&self, address: &str, attribute: &str) -> String {
-        let reason = if attribute.is_empty() {
-            self.field(Field::Reason)
-        } else {
-            "".into()
-        };
-        // Deposed objects share an address, and so can rows whose keys are hidden.
-        let shares_its_name = self.reason == Some(Reason::Deposed)
-            || address.contains(HIDDEN)
-            || attribute.contains(HIDDEN);
-        [
-            address,
-            attribute,
-            &reason,
-            if shares_its_name {
-                &self.fingerprint
-            } else {
-                ""
-            },
-        ]
-        .join("\t")
-    }
-
-    pub(super) fn order(&self, other: &Entry) -> Ordering {
-        text::natural_order(&self.address, &other.address)
-            .then_with(|| text::natural_order(&self.attribute, &other.attribute))
-            .then_with(|| (self.reason, &self.fingerprint).cmp(&(other.reason, &other.fingerprint)))
-    }
-
-    pub fn has_user_cells(&self) -> bool {
-        self.user != UserCells::default()
-    }
-
-    pub fn fingerprint_of_cells(&self) -> String {
-        fingerprint(self.impact, self.cells.as_ref())
-    }
-
-    pub fn hides(&self) -> bool {
-        self.cells.each().iter().any(|cell| cell.contains(HIDDEN))
-    }
-
-    /// Why its decision does not count, if it has one that does not.
-    pub fn void_because(&self, hides: bool, today: Date) -> Option<&'static str> {
-        let user = &self.user;
-        match (user.decision?, self.status) {
-            (_, Status::Changed) if self.reason == Some(Reason::Ignored) => {
-                Some("ignore_changes now hides it")
-            }
-            (_, Status::Changed) => Some("the values have changed since"),
-            (_, Status::Reopened) => Some("the row was resolved and is back"),
-            _ if has_expired(user.until, today) => Some("it has expired"),
-            (decision, _) => self.lack(decision, hides),
         }
-    }
-
-    /// What stands in the way of this decision, given the other human cells.
-    pub fn lack(&self, decision: Decision, hides: bool) -> Option<&'static str> {
-        match decision {
-            Decision::Accept if self.impact.is_some_and(Impact::destroys) => {
-                Some("no acceptance covers a replacement or a destroy")
-            }
-            Decision::Accept if self.user.note.is_empty() => Some("accept needs a note"),
-            Decision::Accept if hides && self.user.until.is_none() => {
-                Some("accepting a hidden value needs an until date")
-            }
-            Decision::Ignore if self.user.owner.is_empty() => Some("ignore needs an owner"),
-            _ => None,
-        }
-    }
-
-    /// Folds in another line for the same row, as a union merge leaves it. Fails if people disagree.
-    pub(super) fn absorb(&mut self, mut other: Entry) -> bool {
-        fn join<T: Default + PartialEq>(ours: &mut T, theirs: T) -> bool {
-            let agree = *ours == theirs || theirs == T::default();
-            agree || std::mem::replace(ours, theirs) == T::default()
-        }
-        // The decided line has the fingerprint that was decided on. Of two, the one that has lapsed is the safe one.
-        let weight = |entry: &Entry| (entry.user.decision.is_some(), entry.status);
-        if weight(&other) > weight(self) {
-            std::mem::swap(self, &mut other);
-        }
-        let (ours, theirs) = (&mut self.user, other.user);
-        ours.decided_on = ours.decided_on.max(theirs.decided_on);
-        ours.added
-            .resize(ours.added.len().max(theirs.added.len()), String::new());
-        join(&mut ours.decision, theirs.decision)
-            && join(&mut ours.owner, theirs.owner)
-            && join(&mut ours.until, theirs.until)
-            && join(&mut ours.note, theirs.note)
-            && ours
-                .added
-                .iter_mut()
-                .zip(theirs.added)
-                .all(|(ours, theirs)| join(ours, theirs))
     }
 }
 
-fn word<T: FromStr + VariantNames>(column: &str, cell: &str) -> Result<Option<T>> {
-    let unknown = |_| {
-        anyhow!(
-            "`{}` is an unknown {column}; use one of {}",
-            text::truncate(cell, 40).escape_debug(),
-            T::VARIANTS.join(", ")
-        )
-    };
-    (!cell.is_empty())
-        .then(|| cell.parse().map_err(unknown))
-        .transpose()
-}
+impl Filterable for Entry {
+    const FIELDS: &[Field] = &[
+        Field::Class,
+        Field::Reason,
+        Field::Impact,
+        Field::Type,
+        Field::Address,
+        Field::Attribute,
+        Field::Module,
+        Field::Stack,
+        Field::Status,
+        Field::Decision,
+        Field::Owner,
+        Field::Object,
+    ];
 
-/// Part of the stored format: a change here would undo every decision in every record.
-pub(super) fn fingerprint(impact: Option<Impact>, cells: Sides<&String>) -> String {
-    let tokens = cells.each().map(|cell| match cell.rsplit_once(" #") {
-        Some((_, digest))
-            if digest.len() == text::DIGEST_LENGTH
-                && digest.bytes().all(|byte| byte.is_ascii_lowercase()) =>
-        {
-            digest
-        }
-        // Spreadsheets swallow a leading quote, and write booleans in capitals.
-        _ if *cell == "TRUE" => "true",
-        _ if *cell == "FALSE" => "false",
-        _ => cell.strip_prefix('\'').unwrap_or(cell),
-    });
-    text::digest(
-        &[
-            impact.map_or("", Into::into),
-            tokens[0],
-            tokens[1],
-            tokens[2],
-        ]
-        .join("\t"),
-    )
+    fn choices(field: Field) -> Vec<&'static str> {
+        Row::choices(field)
+    }
+
+    fn values(&self, field: Field) -> Vec<&str> {
+        vec![self.word(field)]
+    }
 }

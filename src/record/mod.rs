@@ -1,27 +1,32 @@
-//! The committed record: `triage.tsv` and `ignore-changes.tsv`.
+//! The committed record of decisions: `triage.tsv`.
 //!
 //! Nothing that a person wrote is dropped, and a file that cannot be read whole is not written.
 
-pub mod decide;
+mod carry;
+mod cells;
+mod columns;
+mod decide;
+mod duplicates;
 mod entry;
+mod matching;
+mod merge;
 mod reconcile;
 mod rules;
 pub mod store;
 
-use crate::files::tsv;
-
 use std::collections::hash_map;
-use std::path::Path;
 
-use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
-pub use entry::Entry;
-pub use reconcile::Event;
-pub use rules::apply_rules;
+pub use decide::{Choice, Selection};
+pub use entry::{Entry, EntryKey};
+pub use reconcile::{Event, Reconciled};
+pub use rules::{apply, used_rules};
 
-use crate::files::tsv::{Extras, Tsv};
-use crate::files::{self};
+use crate::files::tsv::{Extras, Tsv, TsvError};
+use columns::{COLUMNS, FORMAT_1_COLUMNS};
+
+const REQUIRED_COLUMNS: [&str; 3] = ["address", "attribute", "decision"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
@@ -31,42 +36,38 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn load(path: &Path) -> Result<Option<Record>> {
-        let Some(text) = files::read_optional(path)? else {
-            return Ok(None);
-        };
-        let record = Record::parse(&text).map_err(|fault| fault.in_file(path))?;
-        Ok(Some(record))
-    }
-
-    pub fn parse(text: &str) -> Result<Record, tsv::TsvError> {
-        let table = Tsv::parse(text, &entry::COLUMNS, &["address", "attribute", "decision"])?;
+    /// Reads either format.
+    pub fn parse(text: &str) -> Result<Record, TsvError> {
+        let table = table_of(text)?;
         let mut record = Record {
             entries: Vec::with_capacity(table.rows.len()),
             extras: table.extras,
         };
+
+        // For each key: the position of its entry, and the line that this was read from.
         let mut seen = FxHashMap::default();
-        for row in table.rows {
-            let line = row.line;
-            let mut add = |entry: Entry| match seen.entry(entry.key()) {
+        for row in &table.rows {
+            let entry = columns::read(row).map_err(|cause| TsvError::at(row.line, cause))?;
+
+            match seen.entry(entry.key()) {
                 hash_map::Entry::Vacant(slot) => {
-                    slot.insert((record.entries.len(), line));
+                    slot.insert((record.entries.len(), row.line));
                     record.entries.push(entry);
-                    Ok(())
                 }
                 hash_map::Entry::Occupied(first) => {
-                    let (index, first_line) = *first.get();
-                    ensure!(
-                        record.entries[index].absorb(entry),
-                        "this is a duplicate of line {first_line}, with another decision or note; keep one of the two"
-                    );
-                    Ok(())
+                    let (position, first_line) = *first.get();
+                    let Some(folded) = duplicates::fold(&record.entries[position], &entry) else {
+                        let cause = format!(
+                            "this is a duplicate of line {first_line}, with another decision or \
+                             note; keep one of the two"
+                        );
+                        return Err(TsvError::at(row.line, cause));
+                    };
+                    record.entries[position] = folded;
                 }
-            };
-            Entry::from_cells(row.cells, row.added)
-                .and_then(&mut add)
-                .map_err(|cause| tsv::TsvError::at(line, cause))?;
+            }
         }
+
         record.sort();
         Ok(record)
     }
@@ -75,13 +76,38 @@ impl Record {
         self.entries.sort_by(Entry::order);
     }
 
+    /// Always in format 2.
     pub fn text(&self) -> String {
-        self.extras
-            .text(&entry::COLUMNS, self.entries.iter().map(Entry::to_cells))
+        let lines = self.entries.iter().map(columns::write);
+        self.extras.text(&COLUMNS, lines)
     }
+}
 
-    /// Says whether the file changed.
-    pub fn save(&self, path: &Path) -> Result<bool> {
-        tsv::save_if_changed(path, &self.text())
+/// The header says which format a file has.
+fn table_of(text: &str) -> Result<Tsv, TsvError> {
+    let table = Tsv::parse(text, &COLUMNS, &REQUIRED_COLUMNS)?;
+    let (old_columns, new_columns) = COLUMNS.split_at(FORMAT_1_COLUMNS);
+    let missing: Vec<&str> = new_columns
+        .iter()
+        .copied()
+        .filter(|column| table.missing.contains(column))
+        .collect();
+
+    match missing.len() {
+        0 => Ok(table),
+        // Without it, a decision would count for more than it was made on.
+        1 | 2 => {
+            let cause = format!(
+                "the column `{}` is missing; restore it from git",
+                missing[0]
+            );
+            Err(TsvError::at(table.header_line, cause))
+        }
+        // A team may have added an `object` or a `first_seen` of its own to a file of format 1.
+        _ => {
+            let mut table = Tsv::parse(text, old_columns, &REQUIRED_COLUMNS)?;
+            table.extras.rename_apart_from(new_columns);
+            Ok(table)
+        }
     }
 }

@@ -1,17 +1,22 @@
-//! Merging a triage into the record: which line is which row, and what has happened to it.
+//! Merging a triage into the record: what has happened to each line, and which lines are new.
 
 use jiff::civil::Date;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::entry::fingerprint;
-use super::{Entry, Record};
-use crate::model::path::without_positions;
-use crate::model::{Sides, text};
+use super::Record;
+use super::carry::carry_over;
+use super::cells::split_digest;
+use super::entry::Entry;
+use super::matching::{self, Whereabouts};
+use crate::model::AttributePath;
+use crate::parallel::map_all;
 use crate::plan::Extent;
-use crate::triage::{Class, Decision, Impact, Reason, Row, RowDecision, Status, Triage};
+use crate::secrets::Redactor;
+use crate::triage::subject::{Fingerprint, LiveObjects};
+use crate::triage::{CauseGraph, Class, Impact, Reason, Row, Status, Triage};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
+/// What happened to a line, the most notable first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Event {
     Reopened,
@@ -28,301 +33,302 @@ pub enum Event {
 pub struct Reconciled {
     /// The record as `record` would write it.
     pub record: Record,
+    /// Each with the name of its line.
     pub events: Vec<(Event, String)>,
-    /// For each row of the triage, what the record says of it.
-    decisions: Vec<Option<Box<RowDecision>>>,
+    /// How many lines that people wrote on are about objects which the plan does not hold.
+    pub elsewhere: usize,
+}
+
+/// A row that has a line, or would get one.
+struct Candidate {
+    /// Its position among the rows.
+    row: usize,
+    /// The position of the line that it continues.
+    old: Option<usize>,
+    entry: Entry,
 }
 
 impl Record {
-    /// Tells each row what the record says of it, and returns the record as it would be written.
-    pub fn annotate(&self, triage: &mut Triage) -> Record {
-        let reconciled = self.reconcile(triage, false, crate::model::date::today());
-        triage
-            .rows
-            .iter_mut()
-            .zip(reconciled.decisions)
-            .for_each(|(row, recorded)| row.recorded = recorded);
-        reconciled.record
-    }
+    /// Tells each row what the record says of it, and gives the record as it would be written.
+    ///
+    /// `has_rule` says whether a standing rule accepts a row.
+    pub(super) fn reconcile(
+        &self,
+        triage: &mut Triage,
+        has_rule: &dyn Fn(&Row) -> bool,
+        today: Date,
+    ) -> Reconciled {
+        let lines = map_all(&self.entries, |line| {
+            with_hidden_names(line, &triage.redactor)
+        });
+        let (positions, fresh) = fresh_entries(&triage.rows, today);
+        let whereabouts = matching::locate(&lines, &fresh, &triage.rows, &triage.objects);
+        let partners = matching::pair(&lines, &whereabouts, &fresh);
 
-    pub fn reconcile(&self, triage: &Triage, prune: bool, today: Date) -> Reconciled {
-        let (fresh, line_of_row) = fresh_entries(&triage.rows);
-        let partners = self.partners(&fresh, &triage.rows);
-        let (mut entries, mut events) = (Vec::with_capacity(fresh.len()), Vec::new());
-        let mut is_matched = vec![false; self.entries.len()];
-        for (fresh, partner) in fresh.into_iter().zip(partners) {
-            let (entry, event) = match partner {
-                Some(index) => {
-                    is_matched[index] = true;
-                    carried_over(&self.entries[index], fresh, triage.coverage.extent)
-                }
-                None => (fresh, Some(Event::New)),
-            };
-            events.extend(event.map(|event| (event, entry.name())));
-            entries.push(entry);
-        }
-        let recorded = |(row, line): (&Row, &Option<usize>)| {
-            let entry: &Entry = &entries[(*line)?];
-            let (owner, note) = (
-                text::unguarded(&entry.user.owner).to_owned(),
-                text::unguarded(&entry.user.note).to_owned(),
-            );
-            let (decision, until, void_because) = (
-                entry.user.decision,
-                entry.user.until,
-                entry.void_because(row.hides(), today),
-            );
-            entry.has_user_cells().then(|| {
-                Box::new(RowDecision {
-                    status: entry.status,
-                    decision,
-                    owner,
-                    note,
-                    until,
-                    void_because,
-                })
-            })
-        };
-        let decisions = triage.rows.iter().zip(&line_of_row).map(recorded).collect();
-        for (old, _) in self
-            .entries
-            .iter()
-            .zip(is_matched)
-            .filter(|(_, matched)| !matched)
-        {
-            let event = match (old.status == Status::Resolved, speaks_for(triage, old)) {
-                (true, _) => prune.then_some(Event::Pruned),
-                (false, false) => None,
-                (false, true) if !old.has_user_cells() => Some(Event::Gone),
-                (false, true) => Some(if prune {
-                    Event::Pruned
-                } else {
-                    Event::Resolved
-                }),
-            };
-            let cells = old
-                .cells
-                .as_ref()
-                .map(|cell| triage.redactor.recorded(&old.address, &old.attribute, cell));
-            let event = event.or((cells != old.cells).then_some(Event::Updated));
-            match event {
-                None | Some(Event::Updated) => entries.push(Entry {
-                    cells,
-                    ..old.clone()
-                }),
-                Some(Event::Resolved) => entries.push(Entry {
-                    status: Status::Resolved,
-                    cells,
-                    ..old.clone()
-                }),
-                Some(_) => {}
-            }
-            events.extend(event.map(|event| (event, old.name())));
-        }
-        events.sort_by_key(|(event, _)| *event);
-        let mut record = Record {
-            entries,
-            extras: self.extras.clone(),
-        };
-        record.sort();
-        Reconciled {
-            record,
-            events,
-            decisions,
-        }
-    }
-
-    /// For each fresh entry, the line that it continues.
-    fn partners(&self, fresh: &[Entry], rows: &[Row]) -> Vec<Option<usize>> {
-        let moved = self.pending_moves(fresh, rows);
-        let address = |old: &'_ Entry| {
-            moved
-                .get(&*old.address)
-                .map_or(old.address.clone(), |to| (*to).to_owned())
-        };
-        let mut matching = Matching {
-            partners: vec![None; fresh.len()],
-            taken: vec![false; self.entries.len()],
-            fresh,
-            old: &self.entries,
-        };
-        let at_new_address = |old: &Entry| old.key_at(&address(old), &old.attribute);
-        let with_values = |key: String, entry: &Entry| key + &entry.fingerprint;
-        matching.pair(
-            |new| Some(with_values(new.key(), new)),
-            |old| Some(with_values(at_new_address(old), old)),
-        );
-        // The same values at another position: an element before it came or went.
-        let shifted = |entry: &Entry, address: &str| {
-            let has_values =
-                entry.status != Status::Resolved && entry.reason != Some(Reason::Ignored);
-            (has_values && entry.attribute.has_position()).then(|| {
-                with_values(
-                    entry.key_at(address, &without_positions(&entry.attribute)),
+        let mut candidates = Vec::with_capacity(fresh.len());
+        for ((row, mut entry), old) in positions.into_iter().zip(fresh).zip(partners) {
+            let line = old.map(|old| &lines[old]);
+            if let Some(line) = line {
+                entry = carry_over(
+                    line,
                     entry,
-                )
-            })
-        };
-        matching.pair(
-            |new| shifted(new, &new.address),
-            |old| shifted(old, &address(old)),
-        );
-        matching.pair(|new| Some(new.key()), |old| Some(at_new_address(old)));
-        // Whatever is left at the same key must be the same line, or the file would hold the row twice.
-        matching.pair(|new| Some(new.key()), |old| Some(old.key()));
-        matching.partners
-    }
-
-    /// The moves that the record has not followed yet. Following one twice would undo a swap.
-    fn pending_moves<'t>(&self, fresh: &[Entry], rows: &'t [Row]) -> FxHashMap<&'t str, &'t str> {
-        let is_move =
-            |entry: &&Entry| entry.reason == Some(Reason::Move) && entry.status != Status::Resolved;
-        let recorded: FxHashSet<_> = self
-            .entries
-            .iter()
-            .filter(is_move)
-            .map(|entry| (&entry.address, entry.fingerprint_of_cells()))
-            .collect();
-        let followed = fresh
-            .iter()
-            .filter(is_move)
-            .filter(|entry| recorded.contains(&(&entry.address, entry.fingerprint.clone())));
-        let followed: FxHashSet<&str> = followed.map(|entry| &*entry.address).collect();
-        let moves = rows
-            .iter()
-            .filter(|row| row.reason == Reason::Move && !followed.contains(&*row.address));
-        moves
-            .filter_map(|row| Some((row.values.state.as_str()?, &*row.address)))
-            .collect()
-    }
-}
-
-/// The lines that the rows would get, and each row's line.
-fn fresh_entries(rows: &[Row]) -> (Vec<Entry>, Vec<Option<usize>>) {
-    let lines: Vec<_> = rows
-        .par_iter()
-        .with_min_len(1024)
-        .map(|row| row.belongs_in_record().then(|| Entry::of(row)))
-        .collect();
-    let (mut entries, mut by_key) = (Vec::<Entry>::new(), FxHashMap::default());
-    let line_of_row = lines.into_iter().map(|entry| {
-        let entry = entry?;
-        let index = *by_key.entry(entry.key()).or_insert(entries.len());
-        let shares = entries
-            .get(index)
-            .is_none_or(|first| first.fingerprint == entry.fingerprint);
-        entries.extend((index == entries.len()).then_some(entry));
-        shares.then_some(index)
-    });
-    let line_of_row = line_of_row.collect();
-    (entries, line_of_row)
-}
-
-struct Matching<'m> {
-    fresh: &'m [Entry],
-    old: &'m [Entry],
-    partners: Vec<Option<usize>>,
-    taken: Vec<bool>,
-}
-
-impl Matching<'_> {
-    /// Pairs what is left by a key, where exactly one on each side has it. A doubtful match is no match.
-    fn pair(
-        &mut self,
-        fresh_key: impl Fn(&Entry) -> Option<String>,
-        old_key: impl Fn(&Entry) -> Option<String>,
-    ) {
-        fn unique(
-            keys: impl Iterator<Item = (usize, Option<String>)>,
-        ) -> FxHashMap<String, Option<usize>> {
-            let mut found = FxHashMap::default();
-            for (index, key) in keys.filter_map(|(index, key)| Some((index, key?))) {
-                found
-                    .entry(key)
-                    .and_modify(|only| *only = None)
-                    .or_insert(Some(index));
+                    &triage.rows[row],
+                    triage.coverage.extent,
+                    today,
+                );
             }
-            found
+            set_landmarks(&mut entry, line, &triage.objects);
+            candidates.push(Candidate { row, old, entry });
         }
-        let old = unique(
-            self.old
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| !self.taken[*index])
-                .map(|(index, entry)| (index, old_key(entry))),
-        );
-        let free = self
-            .fresh
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !old.is_empty() && self.partners[*index].is_none());
-        for (key, fresh) in unique(free.map(|(index, entry)| (index, fresh_key(entry)))) {
-            if let (Some(fresh), Some(&Some(old))) = (fresh, old.get(&key)) {
-                (self.partners[fresh], self.taken[old]) = (Some(old), true);
-            }
-        }
-    }
-}
 
-fn carried_over(old: &Entry, fresh: Entry, extent: Extent) -> (Entry, Option<Event>) {
-    // A refresh-only plan sees the same drift without its planned value, which is no news.
-    let drift_alone = Sides {
-        planned: &old.cells.planned,
-        ..fresh.cells.as_ref()
-    };
-    if extent == Extent::RefreshOnly
-        && old.status == Status::Open
-        && fingerprint(old.impact, drift_alone) == old.fingerprint
-    {
-        return (
-            Entry {
-                address: fresh.address,
-                attribute: fresh.attribute,
-                ..old.clone()
+        for position in pin_effects(&mut candidates, &lines, &triage.rows, has_rule) {
+            triage.rows[position].set_standing_alone();
+        }
+
+        let mut reconciled = Reconciled {
+            record: Record {
+                extras: self.extras.clone(),
+                ..Record::default()
             },
-            None,
-        );
-    }
-    let mut entry = Entry {
-        user: old.user.clone(),
-        ..fresh
-    };
-    let carried_out = match (old.user.decision, entry.reason) {
-        (Some(Decision::Ignore), Some(Reason::Ignored)) => true,
-        // The code now gives the live value that was decided on, and only the state lags.
-        (Some(Decision::Code), Some(Reason::StateStale)) => {
-            old.status == Status::Open
-                && old.fingerprint == old.fingerprint_of_cells()
-                && old.cells.live == entry.cells.live
-        }
-        _ => false,
-    };
-    if old.user.decision.is_some() && !carried_out {
-        entry.status = match old.status {
-            Status::Resolved | Status::Reopened => Status::Reopened,
-            _ if old.fingerprint == entry.fingerprint => Status::Open,
-            _ => Status::Changed,
+            events: Vec::new(),
+            elsewhere: 0,
         };
-        entry.fingerprint = old.fingerprint.clone();
+        let mut is_continued = vec![false; lines.len()];
+        for Candidate { row, old, entry } in candidates {
+            let row = &mut triage.rows[row];
+            // What a person says of an effect goes before what follows from its cause.
+            if entry.user.decision.is_some() && !row.belongs_in_record() {
+                row.set_standing_alone();
+            }
+            if !row.belongs_in_record() && !entry.has_user_cells() {
+                continue;
+            }
+
+            row.recorded = entry.row_decision(today).map(Box::new);
+            if let Some(old) = old {
+                is_continued[old] = true;
+            }
+            let event = event_of(old.map(|old| &self.entries[old]), &entry);
+            reconciled.note(event, &entry);
+            reconciled.record.entries.push(entry);
+        }
+
+        let in_plan: FxHashSet<_> = reconciled.record.entries.iter().map(Entry::key).collect();
+        for (position, line) in lines.into_iter().enumerate() {
+            if !is_continued[position] {
+                // A file cannot hold one row twice, so a line whose place is taken has left the plan.
+                let whereabouts = match in_plan.contains(&line.key()) {
+                    true => &Whereabouts::Gone,
+                    false => &whereabouts[position],
+                };
+                reconciled.keep_or_drop(&self.entries[position], line, whereabouts, triage);
+            }
+        }
+
+        reconciled.events.sort_by_key(|(event, _)| *event);
+        reconciled.record.sort();
+        reconciled
     }
-    let event = match entry.status {
-        Status::Reopened if old.status != Status::Reopened => Some(Event::Reopened),
-        Status::Changed if old.status != Status::Changed => Some(Event::Changed),
-        _ => (entry != *old).then_some(Event::Updated),
-    };
-    (entry, event)
 }
 
-/// Whether the plan would have shown this row, if it were still there.
-fn speaks_for(triage: &Triage, entry: &Entry) -> bool {
-    let is_drift = entry
-        .reason
-        .is_some_and(|reason| reason.class() == Class::OutOfBand || reason == Reason::AlsoDrifted);
-    let is_covered = triage.covered.contains(&*entry.address);
-    (triage.coverage.refreshed || !(is_drift || entry.impact == Some(Impact::Effect)))
-        && match triage.coverage.extent {
-            Extent::Whole => true,
-            Extent::Partial | Extent::Errored => is_covered,
-            Extent::RefreshOnly => is_covered && entry.impact == Some(Impact::None),
+impl Reconciled {
+    fn note(&mut self, event: Option<Event>, entry: &Entry) {
+        if let Some(event) = event {
+            self.events.push((event, entry.name()));
         }
+    }
+
+    /// Settles a line that no row of the plan continues.
+    fn keep_or_drop(
+        &mut self,
+        stored: &Entry,
+        mut line: Entry,
+        whereabouts: &Whereabouts,
+        triage: &Triage,
+    ) {
+        let has_left_the_plan = match whereabouts {
+            Whereabouts::At(address) => would_show(triage, &line, address),
+            Whereabouts::Gone => would_show(triage, &line, &line.address),
+            // Only the undecided rows of the last plan are kept, so that `decide` means those.
+            Whereabouts::Elsewhere => !line.has_user_cells() && triage.coverage.is_complete(),
+        };
+        hide_values(&mut line, &triage.redactor);
+
+        let event = if !has_left_the_plan || line.status == Status::Resolved {
+            (line != *stored).then_some(Event::Updated)
+        } else if line.has_user_cells() {
+            line.status = Status::Resolved;
+            Some(Event::Resolved)
+        } else {
+            return self.note(Some(Event::Gone), &line);
+        };
+
+        if *whereabouts == Whereabouts::Elsewhere && line.status != Status::Resolved {
+            self.elsewhere += usize::from(line.has_user_cells());
+        }
+        self.note(event, &line);
+        self.record.entries.push(line);
+    }
+
+    /// Removes the resolved lines.
+    pub fn prune(&mut self) {
+        self.events.retain(|(event, _)| *event != Event::Resolved);
+
+        let entries = &mut self.record.entries;
+        for entry in entries.extract_if(.., |entry| entry.status == Status::Resolved) {
+            self.events.push((Event::Pruned, entry.name()));
+        }
+    }
+}
+
+/// The lines that the rows would get, with the positions of those rows.
+///
+/// Effects that the code gives are among them, in case they turn out to need a line of their own.
+fn fresh_entries(rows: &[Row], today: Date) -> (Vec<usize>, Vec<Entry>) {
+    let entries = map_all(rows, |row| {
+        let may_have_a_line = row.belongs_in_record() || row.expression().is_some();
+        may_have_a_line.then(|| Entry {
+            first_seen: Some(today),
+            ..Entry::of(row)
+        })
+    });
+
+    // Should two rows ever share a key, the second gets no line, and so no decision.
+    let mut keys = FxHashSet::default();
+    let numbered = entries.into_iter().enumerate();
+    numbered
+        .filter_map(|(position, entry)| Some((position, entry?)))
+        .filter(|(_, entry)| keys.insert(entry.key()))
+        .unzip()
+}
+
+/// Keeps a line's landmarks while enough of them stand, so that the file seldom changes for them.
+fn set_landmarks(entry: &mut Entry, old: Option<&Entry>, objects: &LiveObjects) {
+    const ENOUGH: usize = 2;
+
+    let Some(binding) = &mut entry.binding else {
+        return;
+    };
+    binding.landmarks = match old.and_then(|old| old.binding.as_ref()) {
+        Some(old) if objects.holds(&old.landmarks) >= ENOUGH => old.landmarks.clone(),
+        _ => objects.landmarks(),
+    };
+}
+
+/// Gives each cause's line the expressions of its effects, and returns the positions of the effects
+/// that have another expression than when their cause was decided.
+fn pin_effects(
+    candidates: &mut [Candidate],
+    lines: &[Entry],
+    rows: &[Row],
+    has_rule: &dyn Fn(&Row) -> bool,
+) -> Vec<usize> {
+    let graph = CauseGraph::of(rows);
+    let mut downstream: FxHashMap<&str, Vec<(usize, &Fingerprint)>> = FxHashMap::default();
+    let mut changed = Vec::new();
+
+    for candidate in candidates {
+        let row = &rows[candidate.row];
+        let is_settled = candidate.entry.user.decision.is_some() || has_rule(row);
+        let Some(binding) = candidate.entry.binding.as_mut().filter(|_| row.is_cause()) else {
+            continue;
+        };
+
+        let effects = downstream.entry(&row.address).or_insert_with(|| {
+            let positions = graph.downstream(&row.address).into_iter();
+            let written = positions.filter_map(|at| Some((at, rows[at].expression()?)));
+            written.collect()
+        });
+
+        // A row that had left the plan is decided afresh, along with its effects.
+        let old = candidate.old.map(|old| &lines[old]);
+        let old = old.filter(|old| is_settled && old.status != Status::Resolved);
+        let Some(pinned) = old.and_then(|old| old.binding.as_ref()) else {
+            binding.effects = effects.iter().map(|(_, now)| (*now).clone()).collect();
+            binding.effects.sort();
+            binding.effects.dedup();
+            continue;
+        };
+
+        binding.effects = pinned.effects.clone();
+        for (position, now) in effects.iter() {
+            if !pinned.effects.iter().any(|then| then.agrees_with(now)) {
+                changed.push(*position);
+            }
+        }
+    }
+    changed
+}
+
+/// What is news about a line that is in the plan. Migrating it, and its landmarks, are none.
+fn event_of(old: Option<&Entry>, entry: &Entry) -> Option<Event> {
+    let Some(old) = old else {
+        return Some(Event::New);
+    };
+
+    if entry.status != old.status {
+        return Some(match entry.status {
+            Status::Reopened => Event::Reopened,
+            Status::Changed => Event::Changed,
+            _ => Event::Updated,
+        });
+    }
+
+    let has_same_cells = match old.binding {
+        Some(_) => old.cells == entry.cells,
+        None => old.cells.format_1_fingerprint() == entry.cells.format_1_fingerprint(),
+    };
+    let is_same =
+        has_same_cells && old.address == entry.address && old.attribute == entry.attribute;
+    (!is_same).then_some(Event::Updated)
+}
+
+/// Whether the plan would have shown this line's row at `address`, if it were still there.
+fn would_show(triage: &Triage, line: &Entry, address: &str) -> bool {
+    let is_drift =
+        |reason: Reason| reason.class() == Class::OutOfBand || reason == Reason::AlsoDrifted;
+    let needs_a_refresh =
+        line.cells.reason.is_some_and(is_drift) || line.cells.impact == Some(Impact::Effect);
+    if needs_a_refresh && !triage.coverage.refreshed {
+        return false;
+    }
+
+    let is_covered = triage.covered.contains(address);
+    match triage.coverage.extent {
+        Extent::Whole => true,
+        Extent::Partial | Extent::Errored => is_covered,
+        Extent::RefreshOnly => is_covered && line.cells.impact == Some(Impact::None),
+    }
+}
+
+/// The line under the address and attribute that a row would have today, if more of those is hidden.
+fn with_hidden_names(line: &Entry, redactor: &Redactor) -> Entry {
+    let mut line = line.clone();
+    line.address = redactor.address(&line.address).to_string();
+
+    let path = line.attribute.path();
+    let hidden = redactor.attribute(&path);
+    if *hidden != path.text() {
+        line.attribute = AttributePath::new(hidden.to_string());
+    }
+    line
+}
+
+/// Takes out of a line what has come to be hidden since it was written.
+fn hide_values(line: &mut Entry, redactor: &Redactor) {
+    for cell in line.cells.values.each_mut() {
+        let (text, digest) = split_digest(cell).unwrap_or((cell, ""));
+        let hidden = redactor.recorded(&line.address, &line.attribute, text);
+        if hidden != text {
+            *cell = match digest {
+                "" => hidden,
+                digest => format!("{hidden} #{digest}"),
+            };
+        }
+    }
+
+    if let Some(binding) = &mut line.binding {
+        binding.object = binding.object.scrubbed(redactor);
+        binding.element = binding.element.scrubbed(redactor);
+    }
 }

@@ -1,66 +1,64 @@
-//! `[[accept]]` rules, applied to rows.
+//! Applying what the team has said to the rows: first the record, then the standing rules.
 
 use jiff::civil::Date;
-use rayon::prelude::*;
 
+use super::Record;
+use super::reconcile::Reconciled;
 use crate::model::date::has_expired;
+use crate::parallel::map_all;
 use crate::stack::settings::AcceptRule;
-use crate::triage::{Decision, Row, RowDecision, Status};
+use crate::triage::{Decision, Row, RowDecision, Status, Triage};
 
-/// Accepts the rows that standing rules cover, and returns remarks on the rules that are of no use.
-pub fn apply_rules(
+/// Puts each decision on its row, and gives the record as `record` would write it.
+///
+/// The triage must be one that [`Analysis::triage_for_record`](crate::triage::Analysis) made.
+pub fn apply(
+    record: &Record,
     rules: &[AcceptRule],
-    rows: &mut [Row],
-    sees_everything: bool,
+    triage: &mut Triage,
     today: Date,
-) -> Vec<String> {
+) -> Reconciled {
+    let has_rule = |row: &Row| rule_for(row, rules, today).is_some();
+    let reconciled = record.reconcile(triage, &has_rule, today);
     if rules.is_empty() {
-        return Vec::new();
+        return reconciled;
     }
-    let matching = |row: &mut Row| {
-        let matches: Vec<usize> = (0..rules.len())
-            .filter(|&index| rules[index].matches(&row.address, &row.attribute))
-            .collect();
-        let rule = matches
-            .iter()
-            .map(|&index| &rules[index])
-            .find(|rule| !has_expired(rule.until, today));
-        // A decision on the row itself is the more specific one.
-        if let Some(rule) = rule.filter(|_| !row.impact.destroys() && row.decision().is_none()) {
-            let (note, until) = (format!("{} (a standing rule)", rule.reason), rule.until);
-            let decision = Some(Decision::Accept);
+
+    let covering = map_all(&triage.rows, |row| rule_for(row, rules, today));
+    for (row, rule) in triage.rows.iter_mut().zip(covering) {
+        // A person's decision is the more specific one, even when it no longer counts.
+        let is_decided = row
+            .recorded
+            .as_ref()
+            .is_some_and(|said| said.decision.is_some());
+        if let (Some(rule), false) = (rule, is_decided) {
             row.recorded = Some(Box::new(RowDecision {
                 status: Status::Open,
-                decision,
+                decision: Some(Decision::Accept),
                 owner: String::new(),
-                note,
-                until,
+                note: format!("{} (a standing rule)", rule.reason),
+                until: rule.until,
                 void_because: None,
             }));
         }
-        matches
+    }
+    reconciled
+}
+
+/// For each rule, whether it matches any of the rows.
+pub fn used_rules(rules: &[AcceptRule], rows: &[Row]) -> Vec<bool> {
+    let is_used = |rule: &AcceptRule| {
+        let mut rows = rows.iter();
+        rows.any(|row| rule.matches(&row.address, &row.attribute))
     };
-    let mut is_used = vec![false; rules.len()];
-    let matches: Vec<usize> = rows
-        .par_iter_mut()
-        .with_min_len(1024)
-        .flat_map_iter(matching)
-        .collect();
-    matches.into_iter().for_each(|index| is_used[index] = true);
-    let remarks = rules
-        .iter()
-        .zip(is_used)
-        .filter_map(|(rule, is_used)| match rule.until {
-            Some(until) if has_expired(rule.until, today) => Some(format!(
-                "tftriage.toml: {} expired on {until}",
-                rule.label()
-            )),
-            _ => (!is_used && sees_everything).then(|| {
-                format!(
-                    "tftriage.toml: {} is unused: it matches nothing",
-                    rule.label()
-                )
-            }),
-        });
-    remarks.collect()
+    rules.iter().map(is_used).collect()
+}
+
+fn rule_for<'r>(row: &Row, rules: &'r [AcceptRule], today: Date) -> Option<&'r AcceptRule> {
+    if row.impact.destroys() {
+        return None;
+    }
+
+    let mut in_force = rules.iter().filter(|rule| !has_expired(rule.until, today));
+    in_force.find(|rule| rule.matches(&row.address, &row.attribute))
 }

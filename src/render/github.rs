@@ -80,11 +80,14 @@ pub fn annotations(report: &Report) -> String {
             .warnings()
             .map(|warning| annotation(Level::Warning, None, &title, &[warning])),
     );
+    for line in summary.reset_lines() {
+        out += &annotation(Level::Warning, None, &title, &[&line]);
+    }
     let ignores = report
         .verdict
         .iter()
         .flat_map(|verdict| &verdict.failing_ignores)
-        .map(|(_, ignore)| place(dir, &ignore.file, ignore.line));
+        .map(|ignore| place(dir, &ignore.file, ignore.line));
     let places = ignores.map(Some).chain(std::iter::repeat(None));
     out.extend(
         summary

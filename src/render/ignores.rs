@@ -37,6 +37,7 @@ fn hidden(ignore: &AuditedEntry) -> impl Iterator<Item = String> {
 
 /// With a plan, there is a further column for the drift that each entry hides.
 pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
+    let has_stacks = audit.entries.iter().any(|entry| !entry.stack.is_empty());
     let item = |ignore: &AuditedEntry| {
         let mut cells = vec![
             json!(ignore.address),
@@ -47,6 +48,9 @@ pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
             json!(ignore.finding_names()),
         ];
         cells.extend(has_plan.then(|| json!(hidden(ignore).collect::<Vec<_>>().join("; "))));
+        if has_stacks {
+            cells.push(json!(ignore.stack));
+        }
         let advice = ignore
             .findings
             .iter()
@@ -74,6 +78,7 @@ pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
         columns: ["address", "attribute", "owner", "file", "line", "finding"]
             .into_iter()
             .chain(has_plan.then_some("hides"))
+            .chain(has_stacks.then_some("stack"))
             .collect(),
         items: audit.entries.iter().map(item).collect(),
         totals: audit.totals().into(),
@@ -99,7 +104,7 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
         .unwrap_or(0);
     for entries in audit
         .entries
-        .chunk_by(|a, b| (&a.address, &a.file) == (&b.address, &b.file))
+        .chunk_by(|a, b| a.stack == b.stack && a.address == b.address && a.file == b.file)
     {
         out += &format!(
             "\n{}\n",
@@ -108,6 +113,9 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
         for ignore in entries {
             let mut about = vec![format!("{}:{}", ignore.file, ignore.line)];
             about.extend((!ignore.owner.is_empty()).then(|| format!("owner: {}", ignore.owner)));
+            if !ignore.stack.is_empty() {
+                about.push(format!("stack {}", ignore.stack));
+            }
             let in_line = about.join(" · ");
             out += &match ignore.attribute.width().max(width) + in_line.width() + 4
                 <= terminal.width

@@ -10,12 +10,13 @@ use serde_json::{Value as Json, json};
 use super::Style;
 use crate::gate::{Exit, FailOn};
 use crate::model::{Sides, Value};
+use crate::report::saved::{ForJoining, SavedShard};
 use crate::report::summary::Summary;
 use crate::report::{Failure, Report};
 use crate::secrets::SafeText;
 use crate::triage::Row;
 
-pub const FORMAT_VERSION: &str = "1.0";
+pub const FORMAT_VERSION: &str = "1.1";
 
 #[derive(Serialize)]
 struct Values {
@@ -98,16 +99,15 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
         drifted: row.drifted,
         causes: &row.causes,
         origin: row.origin.as_ref().map(|origin| {
-            json!({
-                "file": origin.file, "line": origin.line, "through": origin.through, "missing_from": origin.missing_from,
-                "construct": origin.construct, "text": origin.to_string(),
-            })
+            let mut fields = json!(origin);
+            fields["text"] = origin.to_string().into();
+            fields
         }),
         ignore_changes: (!row.attribute.is_whole_resource()).then(|| row.ignore_entry()),
         record: row.recorded.as_ref().map(|recorded| {
             json!({
                 "status": recorded.status.to_string(), "decision": recorded.decision.map(<&str>::from), "owner": recorded.owner,
-                "note": recorded.note, "until": recorded.until.map(|until| until.to_string()), "lapse": recorded.void_because,
+                "note": recorded.note, "until": recorded.until.map(|until| until.to_string()), "lapse": recorded.void_because.map(<&str>::from),
             })
         }),
         fails: fails.iter().map(Into::into).collect(),
@@ -143,11 +143,13 @@ pub fn stack(report: &Report) -> String {
             "failed": verdict.failed_kinds().into_iter().map(|(kind, count)| (<&str>::from(kind), count)).collect::<BTreeMap<_, _>>(),
             "accepted": verdict.accepted,
             "other_failures": summary.failures,
-            "ignores_recorded": verdict.ignores.1,
+            "ignores_recorded": verdict.ignores_recorded,
+            "apply_would_reset": verdict.resets,
         })
     });
     json!({
         "name": report.stack.name,
+        "owner": report.stack.owner,
         "exit_code": report.exit().code(),
         "headline": summary.headline,
         "extent": report.coverage.map(|coverage| <&str>::from(coverage.extent)),
@@ -157,6 +159,7 @@ pub fn stack(report: &Report) -> String {
         "ignores": report.audit.as_ref().map(|audit| audit.entries.len()),
         "notes": report.warnings().collect::<Vec<_>>(),
         "check": verdict,
+        "for_joining": ForJoining::of(report),
         "next": summary.steps.iter().map(|(_, command)| command).collect::<Vec<_>>(),
     })
     .to_string()
@@ -167,10 +170,12 @@ pub fn failure(failure: &Failure) -> String {
         .to_string()
 }
 
-pub fn closing(stacks: &[String], exit: Exit) -> String {
+pub fn closing(stacks: &[String], exit: Exit, shard: Option<&SavedShard>) -> String {
+    let shard = shard.map(|shard| format!("\"shard\":{},", json!(shard)));
     format!(
-        "\n],\"stacks\":[\n{}\n],\"exit_code\":{}}}\n",
+        "\n],\"stacks\":[\n{}\n],{}\"exit_code\":{}}}\n",
         stacks.join(",\n"),
+        shard.unwrap_or_default(),
         exit.code()
     )
 }

@@ -1,7 +1,8 @@
 //! A pull request comment or a job summary. All of users' text is in code spans, where it stays text.
 
 use crate::model::text;
-use crate::report::groups::{Estate, RowGroup, Section, StackView};
+use crate::report::estate::EstateView;
+use crate::report::groups::{RowGroup, Section, StackView};
 use crate::report::summary;
 use crate::triage::{Impact, Row, excerpt};
 
@@ -129,7 +130,7 @@ pub fn page(passages: Vec<Passage>) -> String {
     out
 }
 
-pub fn estate(estate: &Estate, several_stacks: bool) -> String {
+pub fn estate(estate: &EstateView, several_stacks: bool) -> String {
     let mut passages = Vec::new();
     if several_stacks {
         passages.push(Passage::text(

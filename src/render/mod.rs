@@ -15,7 +15,9 @@ mod tsv;
 
 use crate::gate::Exit;
 use crate::report::Report;
-use crate::report::groups::{Estate, StackView};
+use crate::report::estate::EstateView;
+use crate::report::groups::StackView;
+use crate::report::saved::SavedShard;
 use terminal::Terminal;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -83,7 +85,7 @@ impl Style {
 pub struct Printer<'o> {
     style: Style,
     out: &'o mut dyn FnMut(&str),
-    estate: Estate,
+    estate: EstateView,
     later: Vec<String>,
     is_first: bool,
 }
@@ -99,7 +101,7 @@ impl<'o> Printer<'o> {
         Printer {
             style,
             out,
-            estate: Estate::default(),
+            estate: EstateView::default(),
             later: Vec::new(),
             is_first: true,
         }
@@ -126,7 +128,7 @@ impl<'o> Printer<'o> {
     pub fn add_failure(&mut self, failure: Failure) {
         let (now, later) = match self.style.format {
             Format::Table | Format::Markdown => return self.estate.failures.push(failure),
-            Format::Tsv => return,
+            Format::Tsv => (tsv::failure(&failure, self.style), String::new()),
             Format::Json => (String::new(), json::failure(&failure)),
             Format::Github => (github::failure(&failure), String::new()),
             Format::Html => (html::failure(&failure), String::new()),
@@ -137,7 +139,7 @@ impl<'o> Printer<'o> {
         });
     }
 
-    pub fn finish(self, exit: Exit) {
+    pub fn finish(self, exit: Exit, shard: Option<&SavedShard>) {
         (self.out)(&match self.style.format {
             Format::Table if self.style.several_stacks => {
                 table::estate(&self.estate, self.style.terminal)
@@ -149,7 +151,7 @@ impl<'o> Printer<'o> {
                 .map(|view| table::stack(view, self.style.terminal))
                 .collect(),
             Format::Markdown => markdown::estate(&self.estate, self.style.several_stacks),
-            Format::Json => json::closing(&self.later, exit),
+            Format::Json => json::closing(&self.later, exit, shard),
             Format::Html => html::closing(),
             Format::Tsv | Format::Github => String::new(),
         });
@@ -162,8 +164,14 @@ pub fn notes(report: &Report) -> Vec<String> {
         .verdict
         .as_ref()
         .map(|_| summary::Summary::of(report));
-    let verdict = verdict
-        .into_iter()
-        .flat_map(|summary| [vec![summary.headline], summary.failures, summary.remarks].concat());
+    let verdict = verdict.into_iter().flat_map(|summary| {
+        [
+            vec![summary.headline.clone()],
+            summary.reset_lines(),
+            summary.failures,
+            summary.remarks,
+        ]
+        .concat()
+    });
     verdict.chain(report.warnings().cloned()).collect()
 }

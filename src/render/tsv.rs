@@ -2,7 +2,7 @@
 
 use super::Style;
 use crate::model::text;
-use crate::report::Report;
+use crate::report::{Failure, Report};
 
 const COLUMNS: &str = "impact\tclass\treason\taddress\tattribute\tstate\tlive\tplanned";
 
@@ -54,4 +54,13 @@ pub fn rows(report: &Report, style: Style) -> Vec<String> {
         }
         out
     })
+}
+
+/// A stack with no result has a line too, so that no reader takes its lack of rows for a clean plan.
+pub fn failure(failure: &Failure, style: Style) -> String {
+    let fails = if style.is_check { "\tno-verdict" } else { "" };
+    format!(
+        "{}\t\t\tno-result\t\t\t\t\t{fails}\n",
+        text::inert_cell(&failure.stack)
+    )
 }

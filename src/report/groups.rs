@@ -2,21 +2,18 @@
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::Report;
 use super::summary::Summary;
-use super::{Failure, Report};
 use crate::gate::{Exit, FailOn};
 use crate::model::text;
 use crate::secrets::SafeText;
-use crate::triage::{Decision, Impact, Reason, Row};
+use crate::triage::{CauseGraph, Decision, Impact, Reason, Row};
 
 /// The same row on this many resources becomes one entry.
 const SHARED: usize = 3;
-/// Of an estate, only this many stacks are shown in full, so that neither the page nor memory grows with it.
-pub const FULL_STACKS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::Display)]
 pub enum Section {
@@ -114,11 +111,15 @@ pub struct StackView {
 impl StackView {
     pub fn of(report: &Report) -> StackView {
         let is_check = report.verdict.is_some();
+        let summary = Summary::of(report);
         StackView {
             name: report.stack.name.clone(),
             exit: report.exit(),
-            summary: Summary::of(report),
-            warnings: report.warnings().cloned().collect(),
+            warnings: report
+                .warnings()
+                .cloned()
+                .chain(summary.reset_lines())
+                .collect(),
             command: report
                 .stack
                 .commands
@@ -126,11 +127,12 @@ impl StackView {
             is_check,
             is_trimmed: false,
             groups: fold(report),
+            summary,
         }
     }
 
     /// Sorts worst first.
-    fn rank(&self) -> impl Ord + use<> {
+    pub(super) fn rank(&self) -> impl Ord + use<> {
         let worst = self
             .summary
             .resources
@@ -147,7 +149,7 @@ impl StackView {
 }
 
 /// What makes rows of different resources the same row.
-fn likeness(row: &Row) -> u64 {
+pub(super) fn likeness(row: &Row) -> u64 {
     // A whole resource's values only name it.
     let values = (!row.attribute.is_whole_resource()
         || matches!(row.reason, Reason::Move | Reason::Output))
@@ -164,16 +166,15 @@ fn likeness(row: &Row) -> u64 {
 fn fold(report: &Report) -> Vec<RowGroup> {
     let (rows, is_check) = (&report.rows, report.verdict.is_some());
     let is_noise = |row: &Row| row.reason == Reason::Noise && report.filtered_out.is_none();
-    let is_quiet =
-        |row: &Row| row.impact == Impact::Effect && !row.drifted && !row.has_void_decision();
+    let is_quiet = |row: &Row| {
+        row.impact == Impact::Effect && !row.belongs_in_record() && !row.has_void_decision()
+    };
     let imported: FxHashSet<&str> = rows
         .iter()
         .filter(|row| row.reason == Reason::Import)
         .map(|row| &*row.address)
         .collect();
-    let is_cause =
-        |row: &&Row| row.impact.changes_the_object() || row.reason == Reason::DeferredRead;
-    let causes = root_causes(rows.iter().filter(is_cause).map(|row| &*row.address), rows);
+    let causes = CauseGraph::of(rows).root_causes();
     let (folded, shown): (Vec<_>, Vec<_>) = report
         .judged_rows()
         .filter(|(row, _)| !is_noise(row))
@@ -225,7 +226,7 @@ fn fold(report: &Report) -> Vec<RowGroup> {
         group
             .rows
             .extend((!is_shared || group.rows.is_empty()).then(|| (row.clone(), fails.to_vec())));
-        if is_cause(&row) {
+        if row.is_cause() {
             first_of.entry(&*row.address).or_insert(index);
         }
     }
@@ -246,152 +247,4 @@ fn fold(report: &Report) -> Vec<RowGroup> {
         }
     }
     groups
-}
-
-/// For each resource that changes, the one with rows of its own that the change goes back to.
-fn root_causes<'r>(
-    roots: impl Iterator<Item = &'r str>,
-    rows: &'r [Row],
-) -> FxHashMap<&'r str, &'r str> {
-    let mut dependents: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-    rows.iter().for_each(|row| {
-        row.causes
-            .iter()
-            .for_each(|cause| dependents.entry(cause).or_default().push(&row.address))
-    });
-    let mut waiting: Vec<&str> = roots.collect();
-    let mut root_of: FxHashMap<&str, &str> = waiting.iter().map(|root| (*root, *root)).collect();
-    waiting.reverse();
-    while let Some(address) = waiting.pop() {
-        for dependent in dependents.remove(address).unwrap_or_default() {
-            let root = root_of[address];
-            root_of.entry(dependent).or_insert_with(|| {
-                waiting.push(dependent);
-                root
-            });
-        }
-    }
-    root_of
-}
-
-/// A row that several stacks have, which is one fix in a shared module.
-pub struct Repeat {
-    pub row: Row,
-    pub stacks: Vec<String>,
-}
-
-#[derive(Default)]
-pub struct Estate {
-    /// Worst first.
-    pub stacks: Vec<StackView>,
-    pub failures: Vec<Failure>,
-    first_seen_in: FxHashMap<u64, Arc<str>>,
-    repeats: FxHashMap<u64, Repeat>,
-}
-
-impl Estate {
-    pub fn add(&mut self, view: StackView) {
-        let name: Arc<str> = view.name.as_str().into();
-        let rows = view
-            .groups
-            .iter()
-            .flat_map(|group| &group.rows)
-            .map(|(row, _)| row);
-        for row in rows
-            .filter(|row| !name.is_empty() && !row.attribute.is_whole_resource() && !row.hides())
-        {
-            let key = FxBuildHasher.hash_one((likeness(row), row.resource_type()));
-            let first = self
-                .first_seen_in
-                .entry(key)
-                .or_insert_with(|| name.clone());
-            if *first != name {
-                let repeat = self.repeats.entry(key).or_insert_with(|| Repeat {
-                    row: row.clone(),
-                    stacks: vec![first.to_string()],
-                });
-                repeat
-                    .stacks
-                    .extend((repeat.stacks.last() != Some(&view.name)).then(|| view.name.clone()));
-            }
-        }
-        let position = self
-            .stacks
-            .partition_point(|other| other.rank() <= view.rank());
-        self.stacks.insert(position, view);
-        if let Some(view) = self.stacks.get_mut(position.max(FULL_STACKS)) {
-            view.is_trimmed = !view.summary.is_calm;
-            view.groups.retain(|group| group.section == Section::Danger);
-            view.groups.shrink_to_fit();
-        }
-    }
-
-    /// The most widespread first.
-    pub fn repeats(&self) -> Vec<&Repeat> {
-        let mut repeats: Vec<&Repeat> = self.repeats.values().collect();
-        repeats.sort_by_key(|repeat| {
-            (
-                Reverse(repeat.stacks.len()),
-                repeat.row.impact,
-                &repeat.row.address,
-                &repeat.row.attribute,
-            )
-        });
-        repeats
-    }
-
-    pub fn headline(&self) -> String {
-        let calm = self
-            .stacks
-            .iter()
-            .filter(|view| view.summary.is_calm)
-            .count();
-        let (good, bad) = if self.stacks.iter().any(|view| view.is_check) {
-            ("passed", "did not")
-        } else {
-            ("clean", "not clean")
-        };
-        let parts = [
-            (self.failures.len(), "unreadable"),
-            (calm, good),
-            (self.stacks.len() - calm, bad),
-        ];
-        let parts: Vec<String> = parts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} {what}"))
-            .collect();
-        format!(
-            "{}: {}.",
-            text::count(self.stacks.len() + self.failures.len(), "stack"),
-            text::and_list(&parts)
-        )
-    }
-
-    /// One line for each stack, worst first.
-    pub fn lines(&self) -> impl Iterator<Item = (&str, String)> {
-        let failed = self.failures.iter().map(|failure| {
-            (
-                &*failure.stack,
-                format!(
-                    "unreadable: {}",
-                    failure.message.lines().next().unwrap_or_default()
-                ),
-            )
-        });
-        let brief = |view: &StackView| match view.summary.actions().join(", ") {
-            _ if view.is_check => view.summary.headline.clone(),
-            _ if view.exit == Exit::Failed => "the plan errored".to_owned(),
-            _ if view.summary.is_calm => "no changes".to_owned(),
-            actions if actions.is_empty() => {
-                view.summary.headline.trim_end_matches('.').to_lowercase()
-            }
-            actions => actions,
-        };
-        failed.chain(
-            self.stacks
-                .iter()
-                .map(move |view| (&*view.name, brief(view))),
-        )
-    }
 }

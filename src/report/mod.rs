@@ -1,70 +1,56 @@
-//! One stack's triage, with its record and rules applied: what the renderers print.
+//! What is said of one stack: its rows, with the record and the rules applied, and any verdict.
 
+pub mod estate;
 pub mod groups;
+mod record_files;
+pub mod saved;
 pub mod summary;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+
+pub use record_files::RecordFiles;
 
 use crate::filter::Filter;
+use crate::freshness;
 use crate::gate::{Evidence, Exit, FailOn, Gate, Verdict};
 use crate::ignores::Audit;
-use crate::ignores::baseline::Baseline;
-use crate::model::date::today;
+use crate::model::date::{has_expired, today};
+use crate::model::text;
 use crate::plan::{Coverage, Extent};
-use crate::record::Record;
-use crate::stack::Location;
+use crate::record;
 use crate::stack::Stack;
-use crate::stack::settings::Settings;
-use crate::triage::FOREIGN_PLAN;
-use crate::triage::{ConfigStatus, Row, Triage};
+use crate::stack::settings::{FILE_NAME as SETTINGS_NAME, hide_label};
+use crate::triage::{Analysis, ConfigStatus, Row, Triage};
+use saved::CodeDigests;
 
-/// The two files, where they exist.
-#[derive(Default)]
-pub struct RecordFiles {
-    pub record: Option<Record>,
-    pub count: Option<Baseline>,
-}
-
-impl RecordFiles {
-    pub fn load(location: &Location) -> Result<RecordFiles> {
-        Ok(RecordFiles {
-            record: Record::load(&location.record)?,
-            count: Baseline::load(&location.count)?,
-        })
-    }
-
-    /// The audit of source that was read whole, or why there is none.
-    pub fn audit(&self, code: &ConfigStatus) -> Result<Audit, String> {
-        match code {
-            ConfigStatus::Missing => {
-                Err("there is no Terraform source in --dir to count ignore_changes in".to_owned())
-            }
-            ConfigStatus::Foreign => {
-                Err("the source in --dir belongs to another stack than the plan".to_owned())
-            }
-            ConfigStatus::Found(config) => {
-                match config.problems.first() {
-                    Some(problem) => Err(format!(
-                        "ignore_changes cannot be counted: {}",
-                        problem.message
-                    )),
-                    None => Ok(Audit::of_stack(config)
-                        .with_owners(self.record.as_ref(), self.count.as_ref())),
-                }
-            }
-        }
-    }
-}
-
-/// A stack that could not be read.
+/// A stack that has no report, because its plan is missing or could not be read.
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub stack: String,
     pub message: String,
 }
 
+impl Failure {
+    /// The message on one line.
+    pub fn in_brief(&self) -> String {
+        let words: Vec<&str> = self.message.split_whitespace().collect();
+        text::truncate(&words.join(" "), 600).into_owned()
+    }
+
+    pub fn of(stack: &Stack, message: &str) -> Failure {
+        Failure {
+            stack: stack.name.clone(),
+            message: match &stack.owner {
+                Some(owner) => format!("{} (owner: {owner})", message.trim_end()),
+                None => message.to_owned(),
+            },
+        }
+    }
+}
+
 pub struct Report {
     pub stack: Stack,
+    /// For `check`, only those that fail.
     pub rows: Vec<Row>,
     /// How many rows `--filter` took out, when there is one.
     pub filtered_out: Option<usize>,
@@ -72,169 +58,202 @@ pub struct Report {
     /// Nothing, when `check` needed no plan.
     pub coverage: Option<Coverage>,
     pub notes: Vec<String>,
-    pub has_source: bool,
+    pub has_config: bool,
     pub audit: Option<Audit>,
-    /// For `check`, whose `rows` are only those that fail.
     pub verdict: Option<Verdict>,
-}
-
-pub enum Purpose<'p> {
-    Triage(&'p Filter),
-    Check(&'p Gate),
+    /// The rules and patterns that it shares with other stacks, each with whether it may need it.
+    pub shared_settings: Vec<(String, bool)>,
+    /// What a verdict that is saved for later rests on.
+    pub code: CodeDigests,
 }
 
 impl Report {
-    pub fn new(
-        stack: &Stack,
-        mut triage: Triage,
-        settings: &Settings,
-        purpose: &Purpose,
-    ) -> Result<Report> {
-        let mut stored = RecordFiles::load(&stack.location)?;
-        let mut notes = triage.notes();
-        let wants_stale =
-            matches!(purpose, Purpose::Check(gate) if gate.kinds.contains(&FailOn::Stale));
-        let mut stale = Vec::new();
-        if matches!(triage.config, ConfigStatus::Foreign) {
-            let has_say = stored.record.is_some() || !settings.accept.is_empty() || wants_stale;
-            ensure!(
-                !(has_say && matches!(purpose, Purpose::Check(_))),
-                FOREIGN_PLAN
-            );
-        } else {
-            let before = stored.record.take();
-            stored.record = before.as_ref().map(|record| record.annotate(&mut triage));
-            stale.extend(
-                (wants_stale && (before.is_none() || before != stored.record))
-                    .then_some(crate::stack::RECORD_NAME),
-            );
-            notes.extend(crate::record::apply_rules(
-                &settings.accept,
-                &mut triage.rows,
-                triage.coverage.is_complete(),
-                today(),
-            ));
-        }
-        let audit = stored.audit(&triage.config);
-        let mut report = Report {
-            stack: stack.clone(),
-            filtered_out: None,
-            resources: triage.resources,
-            coverage: Some(triage.coverage),
-            notes,
-            has_source: triage.config.usable().is_some(),
-            audit: None,
-            verdict: None,
-            rows: triage.rows,
-        };
-        match purpose {
-            Purpose::Triage(filter) if filter.is_empty() => {}
-            Purpose::Triage(filter) => {
-                let before = report.rows.len();
-                report
-                    .rows
-                    .retain(|row| filter.keeps(|field| row.field(&stack.name, field)));
-                report.filtered_out = Some(before - report.rows.len());
-            }
-            Purpose::Check(gate) => {
-                let recounted = audit.as_ref().ok().map(|audit| {
-                    stored
-                        .count
-                        .clone()
-                        .unwrap_or_default()
-                        .updated(audit.lines(), false)
-                });
-                stale.extend(
-                    recounted
-                        .filter(|count| stored.count.as_ref() != Some(count))
-                        .map(|_| crate::stack::BASELINE_NAME),
-                );
-                report.judge(gate, &audit, &stored, stale);
-            }
-        }
-        Ok(Report {
-            audit: audit.ok(),
-            ..report
-        })
-    }
-
-    /// A `check` of the source alone.
-    pub fn without_plan(stack: &Stack, code: &ConfigStatus, gate: &Gate) -> Result<Report> {
-        let stored = RecordFiles::load(&stack.location)?;
-        let audit = stored.audit(code);
-        let mut report = Report {
+    fn empty(stack: &Stack) -> Report {
+        Report {
             stack: stack.clone(),
             rows: Vec::new(),
             filtered_out: None,
             resources: 0,
             coverage: None,
             notes: Vec::new(),
-            has_source: audit.is_ok(),
+            has_config: false,
             audit: None,
             verdict: None,
-        };
-        report.judge(gate, &audit, &stored, Vec::new());
-        Ok(Report {
-            audit: audit.ok(),
-            ..report
-        })
+            shared_settings: Vec::new(),
+            code: CodeDigests::default(),
+        }
     }
 
+    /// The report of the triage.
+    pub fn triage(stack: &Stack, analysis: Analysis, filter: &Filter) -> Result<Report> {
+        let newer_blocks = analysis.blocks_not_in_the_plan();
+        let mut files = RecordFiles::load(&stack.location)?;
+        let (mut report, config) = Report::of_rows(stack, analysis, &mut files);
+        report.audit = files.audit(&config).ok();
+
+        if !newer_blocks.is_empty() {
+            let blocks = text::some_of(&newer_blocks, 3);
+            let note = format!("the plan is older than the code: it lacks {blocks}. Plan again");
+            report.notes.push(note);
+        }
+        if !filter.is_empty() {
+            let all = report.rows.len();
+            report.rows.retain(|row| filter.keeps(row, &stack.name));
+            report.filtered_out = Some(all - report.rows.len());
+        }
+        Ok(report)
+    }
+
+    /// The report of `check`.
+    pub fn check(stack: &Stack, analysis: Analysis, gate: &Gate) -> Result<Report> {
+        let doubt = freshness::doubt(&analysis);
+        let code = CodeDigests::of(stack, &analysis);
+        let mut files = RecordFiles::load(&stack.location)?;
+
+        let (mut report, config) = Report::of_rows(stack, analysis, &mut files);
+        report.code = code;
+        report.judge(gate, &config, &files, doubt);
+        Ok(report)
+    }
+
+    /// A `check` of the code alone.
+    pub fn check_without_plan(stack: &Stack, config: &ConfigStatus, gate: &Gate) -> Result<Report> {
+        let files = RecordFiles::load(&stack.location)?;
+
+        let mut report = Report::empty(stack);
+        report.has_config = config.usable().is_some();
+        report.judge(gate, config, &files, None);
+        Ok(report)
+    }
+
+    /// All the rows with what the team has said of them, and the code that they rest on.
+    fn of_rows(
+        stack: &Stack,
+        analysis: Analysis,
+        files: &mut RecordFiles,
+    ) -> (Report, ConfigStatus) {
+        let unused_hide_patterns = analysis.unused_hide_patterns.clone();
+        let is_foreign = matches!(analysis.config, ConfigStatus::Foreign);
+        let has_decisions = files.record.is_some() || !stack.settings.accept.is_empty();
+
+        let triage = if has_decisions && !is_foreign {
+            let mut triage = analysis.triage_for_record();
+            files.apply(stack, &mut triage);
+            triage
+        } else {
+            analysis.into_triage()
+        };
+
+        let mut report = Report {
+            resources: triage.resources,
+            coverage: Some(triage.coverage),
+            notes: triage.notes(),
+            has_config: triage.config.usable().is_some(),
+            ..Report::empty(stack)
+        };
+        if !is_foreign {
+            report.review_settings(&triage, &unused_hide_patterns);
+        }
+        report.rows = triage.rows;
+        (report, triage.config)
+    }
+
+    /// Notes the rules that have expired, and the rules and patterns that match nothing.
+    fn review_settings(&mut self, triage: &Triage, unused_hide_patterns: &[String]) {
+        let settings = &self.stack.settings;
+        let mut uses = Vec::new();
+
+        // What the plan does not cover may need them.
+        for pattern in settings.secrets.hide.iter().map(ToString::to_string) {
+            let is_whole = triage.coverage.extent == Extent::Whole;
+            uses.push((
+                hide_label(&pattern),
+                !is_whole || !unused_hide_patterns.contains(&pattern),
+            ));
+        }
+        for (rule, is_used) in settings
+            .accept
+            .iter()
+            .zip(record::used_rules(&settings.accept, &triage.rows))
+        {
+            match rule.until {
+                Some(until) if has_expired(rule.until, today()) => {
+                    self.notes.push(format!(
+                        "{SETTINGS_NAME}: {} expired on {until}",
+                        rule.label()
+                    ));
+                }
+                _ => uses.push((rule.label(), is_used || !triage.coverage.is_complete())),
+            }
+        }
+
+        for (label, is_needed) in uses {
+            if settings.shared.contains(&label) {
+                self.shared_settings.push((label, is_needed));
+            } else if !is_needed {
+                self.notes.push(unused(&label));
+            }
+        }
+    }
+
+    /// Gives the verdict, and keeps only the rows that fail.
     fn judge(
         &mut self,
         gate: &Gate,
-        audit: &Result<Audit, String>,
-        stored: &RecordFiles,
-        stale: Vec<&'static str>,
+        config: &ConfigStatus,
+        files: &RecordFiles,
+        doubt: Option<String>,
     ) {
-        let audit = audit.as_ref().map_err(String::clone);
+        let audit = files.audit(config);
         let mut verdict = gate.judge(Evidence {
             rows: &self.rows,
             coverage: self.coverage,
-            audit,
-            count: stored.count.as_ref(),
-            stale,
+            doubt,
+            audit: &audit,
+            baseline: files.baseline.as_ref(),
+            expects_baseline: files.record.is_some() && matches!(config, ConfigStatus::Found(_)),
+            stale: files.stale(&self.stack.location, audit.as_ref().ok()),
         });
+
         let mut failures = verdict.failures.iter();
         self.rows
             .retain(|_| failures.next().is_some_and(|kinds| !kinds.is_empty()));
         verdict.failures.retain(|kinds| !kinds.is_empty());
+
         self.notes
             .retain(|note| !verdict.blind_spots.contains(note));
         self.verdict = Some(verdict);
+        self.audit = audit.ok();
     }
 
     pub fn exit(&self) -> Exit {
-        match (&self.verdict, self.coverage) {
-            (Some(verdict), _) => verdict.exit(),
-            (
-                None,
-                Some(Coverage {
-                    extent: Extent::Errored,
-                    ..
-                }),
-            ) => Exit::Failed,
-            (None, _) => Exit::Done,
+        let is_errored = self
+            .coverage
+            .is_some_and(|coverage| coverage.extent == Extent::Errored);
+        match &self.verdict {
+            Some(verdict) => verdict.exit(),
+            None if is_errored => Exit::Failed,
+            None => Exit::Done,
         }
     }
 
     /// Each row, with the kinds of `check` that it fails.
     pub fn judged_rows(&self) -> impl Iterator<Item = (&Row, &[FailOn])> {
-        let failures = self
-            .verdict
-            .iter()
-            .flat_map(|verdict| &verdict.failures)
-            .map(Vec::as_slice);
+        let failures = self.verdict.iter().flat_map(|verdict| &verdict.failures);
+        let none = std::iter::repeat(&[][..]);
         self.rows
             .iter()
-            .zip(failures.chain(std::iter::repeat(&[][..])))
+            .zip(failures.map(Vec::as_slice).chain(none))
     }
 
     /// The notes, and why there is no verdict if there is none.
     pub fn warnings(&self) -> impl Iterator<Item = &String> {
-        self.verdict
-            .iter()
-            .flat_map(|verdict| &verdict.blind_spots)
-            .chain(&self.notes)
+        let blind_spots = self.verdict.iter().flat_map(|verdict| &verdict.blind_spots);
+        blind_spots.chain(&self.notes)
     }
+}
+
+/// The remark on a rule or a pattern that matches nothing.
+pub fn unused(label: &str) -> String {
+    format!("{SETTINGS_NAME}: {label} is unused: it matches nothing")
 }

@@ -12,6 +12,8 @@ use crate::triage::{Decision, Impact, Reason, Row};
 
 /// How many failing rows get a `decide` command of their own.
 const COMMANDS: usize = 3;
+/// How many of the accepted values that apply would reset are named.
+const RESETS: usize = 50;
 
 #[derive(Clone, Debug)]
 pub struct Summary {
@@ -24,6 +26,8 @@ pub struct Summary {
     /// What fails a gate other than rows.
     pub failures: Vec<String>,
     pub remarks: Vec<String>,
+    /// The accepted values that apply would reset.
+    resets: Vec<String>,
     /// A purpose, and a command that is ready to paste.
     pub steps: Vec<(String, String)>,
 }
@@ -52,13 +56,34 @@ impl Summary {
             reasons,
             failures: Vec::new(),
             remarks: Vec::new(),
+            resets: Vec::new(),
             steps: Vec::new(),
         };
         match &report.verdict {
             Some(verdict) => summary.describe_verdict(report, verdict),
             None => summary.describe_triage(report),
         }
+        if let (Some(owner), false) = (&report.stack.owner, summary.is_calm) {
+            summary
+                .remarks
+                .insert(0, format!("Owner: {}", text::one_line(owner)));
+        }
         summary
+    }
+
+    /// A line for each accepted value that apply would reset, since `accept` does not protect it.
+    pub fn reset_lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for reset in self.resets.iter().take(RESETS) {
+            lines.push(format!("apply would reset the accepted {reset}"));
+        }
+        if self.resets.len() > RESETS {
+            lines.push(format!(
+                "and {} more, which --format json names",
+                self.resets.len() - RESETS
+            ));
+        }
+        lines
     }
 
     /// "replace 2", "update 6"
@@ -128,7 +153,7 @@ impl Summary {
                 Reason::Overwrites | Reason::Omitted | Reason::Respelled | Reason::Differs
             )
         }) {
-            self.steps.push(match report.has_source {
+            self.steps.push(match report.has_config {
                 true => (
                     "see the edits that make the code match live".to_owned(),
                     commands.on_plan("fix"),
@@ -170,8 +195,8 @@ impl Summary {
             Exit::Failed => "Check cannot give a verdict.".to_owned(),
         };
         self.failures
-            .extend(verdict.failing_ignores.iter().map(|(kind, ignore)| {
-                let fault = if *kind == FailOn::Ignores {
+            .extend(verdict.failing_ignores.iter().map(|ignore| {
+                let fault = if ignore.kind == FailOn::Ignores {
                     "is not in ignore-changes.tsv"
                 } else {
                     "has no owner"
@@ -187,13 +212,14 @@ impl Summary {
                 .iter()
                 .map(|file| format!("{file} is stale: record would change it")),
         );
+        self.resets = verdict.resets.clone();
         let commands = &report.stack.commands;
         let mut should_record = !verdict.stale.is_empty()
             || verdict
                 .failing_ignores
                 .iter()
-                .any(|(kind, _)| *kind == FailOn::Ignores);
-        match verdict.ignores {
+                .any(|entry| entry.kind == FailOn::Ignores);
+        match (verdict.ignores_found, verdict.ignores_recorded) {
             (Some(now), Some(recorded)) if now != recorded => {
                 self.remarks.push(format!(
                     "ignore_changes: {}, {} from {recorded}",
@@ -220,7 +246,7 @@ impl Summary {
                 "terraform apply -refresh-only".to_owned(),
             ));
         }
-        if report.has_source
+        if report.has_config
             && report
                 .rows
                 .iter()
@@ -263,7 +289,7 @@ impl Summary {
         if verdict
             .failing_ignores
             .iter()
-            .any(|(kind, _)| *kind == FailOn::Unowned)
+            .any(|entry| entry.kind == FailOn::Unowned)
         {
             self.steps.push((
                 "see the entries that need an `# owner:` comment".to_owned(),

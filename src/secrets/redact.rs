@@ -67,7 +67,6 @@ impl Redactor {
     /// For what the engine prints, where there may be no plan and is no triage.
     ///
     /// `variables` are the names and values that `-var` and `TF_VAR_` give.
-    #[allow(dead_code)]
     pub fn for_engine(
         plans: Option<&Plans>,
         config: &Config,

@@ -1,57 +1,83 @@
 //! Command lines for the next step, ready to paste.
 
+use std::path::Path;
+
+use crate::files;
 use crate::model::text;
 
-/// Makes commands that are ready to paste.
 #[derive(Clone, Debug, Default)]
 pub struct Commands {
     /// The arguments that name the plans; none for standard input.
     pub plans: Vec<String>,
-    /// `--dir` and `--record-file`, where they are needed.
-    pub places: Vec<String>,
+    /// `--dir`, `--record-file` and `--stack`, where they are needed.
+    places: Vec<String>,
 }
 
 impl Commands {
-    pub fn on_plan(&self, command: &str) -> String {
-        let pipe = if self.plans.is_empty() {
-            "terraform show -json tfplan | "
-        } else {
-            ""
-        };
-        format!(
-            "{pipe}{}",
-            line(command, self.places.iter().chain(&self.plans))
-        )
+    pub(super) fn in_places(
+        dir: &Path,
+        record_file: Option<&Path>,
+        stack: Option<&str>,
+    ) -> Commands {
+        let options = [
+            ("--dir", files::portable(dir)),
+            (
+                "--record-file",
+                record_file.map(files::portable).unwrap_or_default(),
+            ),
+            ("--stack", stack.unwrap_or_default().to_owned()),
+        ];
+
+        let mut places = Vec::new();
+        for (option, value) in options {
+            if !value.is_empty() {
+                places.extend([option.to_owned(), value]);
+            }
+        }
+        Commands {
+            plans: Vec::new(),
+            places,
+        }
     }
 
-    /// The triage again, with the source in another folder.
+    /// Whether they pick the stack out of an estate by its name.
+    pub fn name_the_stack(&self) -> bool {
+        self.places.iter().any(|word| word == "--stack")
+    }
+
+    pub fn on_plan(&self, command: &str) -> String {
+        let line = line(command, self.places.iter().chain(&self.plans));
+        match self.plans.is_empty() {
+            true => format!("terraform show -json tfplan | {line}"),
+            false => line,
+        }
+    }
+
+    /// The triage again, with the code in another folder.
     pub fn in_folder(&self, dir: &str) -> String {
-        Commands {
+        let elsewhere = Commands {
             plans: self.plans.clone(),
             places: vec!["--dir".to_owned(), dir.to_owned()],
-        }
-        .on_plan("")
+        };
+        elsewhere.on_plan("")
+    }
+
+    pub fn without_plan(&self, command: &str) -> String {
+        self.with_arguments(command, &[])
     }
 
     /// A command that takes no plan, with these arguments.
     pub fn with_arguments(&self, command: &str, arguments: &[&str]) -> String {
-        line(
-            command,
-            self.places
-                .iter()
-                .map(String::as_str)
-                .chain(arguments.iter().copied()),
-        )
-    }
-
-    pub fn without_plan(&self, command: &str) -> String {
-        line(command, &self.places)
+        let places = self.places.iter().map(String::as_str);
+        line(command, places.chain(arguments.iter().copied()))
     }
 }
 
 fn line(command: &str, arguments: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let words = arguments
-        .into_iter()
-        .map(|word| format!(" {}", text::shell_word(word.as_ref())));
-    format!("tftriage {command}").trim_end().to_owned() + &words.collect::<String>()
+    let mut line = format!("tftriage {command}").trim_end().to_owned();
+    for argument in arguments {
+        line.push(' ');
+        line += &text::shell_word(argument.as_ref());
+    }
+    line
 }

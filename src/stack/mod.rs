@@ -1,20 +1,45 @@
-//! What is being looked at: a stack, its settings and its files.
+//! What is being looked at. A stack is one state: a folder of code, in one environment.
 
 mod commands;
+mod declared;
+mod estate;
 mod location;
+pub mod plan_folder;
 pub mod settings;
+mod shard;
 
 use std::path::PathBuf;
 
 pub use commands::Commands;
-pub use location::{BASELINE_NAME, Location, RECORD_NAME};
+pub use estate::{Estate, Reach};
+pub use location::{Location, RECORD_NAME};
+pub use shard::Shard;
 
-/// A stack's folder and files, and how to name them on a command line.
+use crate::config::Environment;
+use settings::Settings;
+
 #[derive(Clone, Debug)]
 pub struct Stack {
-    /// Empty, unless it is one of several.
+    /// Empty for a single folder that nothing declares.
     pub name: String,
     pub dir: PathBuf,
+    pub owner: Option<String>,
+    /// Nothing, unless its declaration says how it is planned.
+    pub environment: Option<Environment>,
+    /// Those of the other stacks that share its folder.
+    pub other_environments: Vec<Environment>,
+    pub is_declared: bool,
+    pub settings: Settings,
     pub location: Location,
     pub commands: Commands,
+}
+
+impl Stack {
+    /// `message`, after the stack's name if it has one.
+    pub fn named(&self, message: &str) -> String {
+        match self.name.as_str() {
+            "" => message.to_owned(),
+            name => format!("{name}: {message}"),
+        }
+    }
 }

@@ -1,6 +1,7 @@
-//! `tftriage.toml`: standing rules.
+//! `tftriage.toml`: stacks and standing rules.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use jiff::civil::Date;
@@ -13,17 +14,41 @@ use crate::secrets::SecretRules;
 
 pub const FILE_NAME: &str = "tftriage.toml";
 
-#[derive(Debug, Default, Deserialize)]
+/// What one file says, or what all the files above a stack add up to.
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
+    #[serde(rename = "stack")]
+    pub stacks: Vec<Declaration>,
     pub accept: Vec<AcceptRule>,
     pub unmanaged: Vec<UnmanagedRule>,
     pub secrets: SecretRules,
+    /// The names of the rules and patterns that other stacks have too. One stack cannot call such
+    /// a one unused.
+    #[serde(skip)]
+    pub shared: Vec<String>,
 }
 
-#[derive(Debug, Deserialize)]
+/// A `[[stack]]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Declaration {
+    pub name: Option<String>,
+    /// From the file's own folder. It may be a pattern.
+    #[serde(default)]
+    pub dir: String,
+    pub workspace: Option<String>,
+    #[serde(default)]
+    pub var_files: Vec<PathBuf>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    pub owner: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AcceptRule {
+    pub stack: Option<Pattern>,
     pub address: Pattern,
     pub attribute: Option<Pattern>,
     #[serde(deserialize_with = "reason")]
@@ -32,7 +57,7 @@ pub struct AcceptRule {
     pub until: Option<Date>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct UnmanagedRule {
     pub name: Option<Pattern>,
@@ -46,77 +71,112 @@ pub struct UnmanagedRule {
 }
 
 impl Settings {
-    pub fn load(dir: &Path) -> Result<Settings> {
-        let path = dir.join(FILE_NAME);
+    /// The one file in `folder`, which need not have any.
+    pub fn of_folder(folder: &Path) -> Result<Settings> {
+        let path = folder.join(FILE_NAME);
         let Some(text) = files::read_optional(&path)? else {
             return Ok(Settings::default());
         };
+
         let settings: Settings = toml::from_str(&text).map_err(|error| {
+            let start = error.span().map_or(0, |span| span.start);
             let line = text
                 .bytes()
-                .take(error.span().map_or(0, |span| span.start))
+                .take(start)
                 .filter(|byte| *byte == b'\n')
                 .count()
                 + 1;
-            anyhow!(
-                "{}:{line}: {}. Correct that line.",
-                path.display(),
-                error.message().trim_end_matches('.')
-            )
+            let cause = error.message().trim_end_matches('.');
+            anyhow!("{}:{line}: {cause}. Correct that line.", path.display())
         })?;
-        ensure!(
-            settings.unmanaged.iter().all(|rule| rule.name.is_some()
-                || rule.id.is_some()
-                || rule.resource_type.is_some()),
-            "{}: an [[unmanaged]] rule would cover everything. Give it a name, an id or a type.",
-            path.display()
-        );
+
+        for rule in &settings.unmanaged {
+            ensure!(
+                !rule.terms().is_empty(),
+                "{}: an [[unmanaged]] rule would cover everything. Give it a name, an id or a type.",
+                path.display()
+            );
+        }
         Ok(settings)
     }
+
+    /// Adds the rules of a file further down.
+    pub(super) fn add(&mut self, other: &Settings) {
+        self.accept.extend(other.accept.iter().cloned());
+        self.unmanaged.extend(other.unmanaged.iter().cloned());
+        self.secrets.hide.extend(other.secrets.hide.iter().cloned());
+        self.secrets.show.extend(other.secrets.show.iter().cloned());
+    }
+
+    /// Notes that all the rules so far are other stacks' too.
+    pub(super) fn share_all(&mut self) {
+        self.shared = self.accept.iter().map(AcceptRule::label).collect();
+        let hide = self.secrets.hide.iter();
+        self.shared
+            .extend(hide.map(|pattern| hide_label(&pattern.to_string())));
+    }
+}
+
+/// How a message names a `hide` pattern.
+pub fn hide_label(pattern: &str) -> String {
+    format!("the hide pattern {pattern}")
 }
 
 impl AcceptRule {
     pub fn matches(&self, address: &str, attribute: &str) -> bool {
-        self.attribute
-            .as_ref()
-            .is_none_or(|pattern| pattern.matches(attribute))
-            && self.address.matches(address)
-    }
-
-    pub fn label(&self) -> String {
-        let attribute = self
+        let covers_attribute = self
             .attribute
             .as_ref()
-            .map(|pattern| format!(" {pattern}"))
-            .unwrap_or_default();
-        format!("[[accept]] {}{attribute} ({})", self.address, self.reason)
+            .is_none_or(|pattern| pattern.matches(attribute));
+        covers_attribute && self.address.matches(address)
+    }
+
+    /// How a message names it.
+    pub fn label(&self) -> String {
+        let mut label = format!("[[accept]] {}", self.address);
+        if let Some(attribute) = &self.attribute {
+            label += &format!(" {attribute}");
+        }
+        format!("{label} ({})", self.reason)
     }
 }
 
 impl UnmanagedRule {
-    pub fn label(&self) -> String {
-        let terms = [
+    fn terms(&self) -> Vec<String> {
+        let fields = [
             ("name", &self.name),
             ("id", &self.id),
             ("type", &self.resource_type),
         ];
-        let terms: Vec<_> = terms
-            .iter()
-            .filter_map(|(field, pattern)| Some(format!("{field} {}", pattern.as_ref()?)))
-            .collect();
-        format!("[[unmanaged]] {} ({})", terms.join(", "), self.reason)
+
+        let mut terms = Vec::new();
+        for (field, pattern) in fields {
+            if let Some(pattern) = pattern {
+                terms.push(format!("{field} {pattern}"));
+            }
+        }
+        terms
+    }
+
+    /// How a message names it.
+    pub fn label(&self) -> String {
+        format!(
+            "[[unmanaged]] {} ({})",
+            self.terms().join(", "),
+            self.reason
+        )
     }
 }
 
 fn reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let reason = String::deserialize(deserializer)?;
     if reason.trim().is_empty() {
-        Err(serde::de::Error::custom("the reason is empty"))
-    } else {
-        Ok(reason)
+        return Err(serde::de::Error::custom("the reason is empty"));
     }
+    Ok(reason)
 }
 
+/// A TOML date, or one in quotes.
 fn until<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
     let text = match toml::Value::deserialize(deserializer)? {
         toml::Value::String(text) => text,

@@ -1,53 +1,36 @@
-//! Terraform, OpenTofu or Terragrunt: the only subprocess. It plans and shows, and never applies.
+//! Running Terraform, OpenTofu or Terragrunt. It plans and shows, and never applies.
 
+mod arguments;
+mod events;
 mod process;
 
-use std::ffi::OsString;
-use std::fmt;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
+pub use arguments::{PlanArguments, without_value};
+pub use events::{Diagnostic, errors_in};
+
 use crate::config::{Config, Environment, Flavour};
 use crate::files::{self, Input};
-use crate::model::{Mark, Raw, Value, text};
-use crate::plan::{Extent, PlanSet};
-use crate::secrets::{Redactor, SecretRules, SecretSet, guess};
-use crate::triage::{Inputs, analyse};
-use process::SignalGuard;
+use crate::model::text;
+use crate::plan::{Extent, PlanSet, Plans};
+use crate::secrets::{Redactor, SecretRules};
+use crate::signals::SignalGuard;
+use crate::stack::Stack;
+use crate::triage::Inputs;
+use events::{Events, RawDiagnostic};
+use process::Finished;
 
-/// One of the engine's errors, without secrets.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Diagnostic {
-    pub summary: String,
-    pub detail: String,
-    pub address: String,
-    /// A file, relative to the stack's folder, and a line.
-    pub place: Option<(String, usize)>,
-}
-
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let place = self
-            .place
-            .as_ref()
-            .map(|(file, line)| format!("{file}:{line}"))
-            .unwrap_or_default();
-        let parts = [&place, &self.address, &self.summary, &self.detail]
-            .into_iter()
-            .filter(|part| !part.is_empty());
-        let message = parts.map(|part| part.trim()).collect::<Vec<_>>().join(": ");
-        formatter.write_str(
-            &message
-                .lines()
-                .map(text::one_line)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
-    }
-}
+/// What the `remote` backend says to `-out`.
+const CANNOT_SAVE: &str = "Saving a generated plan is currently not supported";
+const USE_CLOUD_BLOCK: &str = "the remote backend cannot save a plan. Change it to a cloud block, or \
+     download the run's JSON plan and give that to tftriage";
+const SAVED_RUN: &str = "the plan ran in HCP Terraform, and stays there as a saved run that someone \
+     could apply; discard it. Reading it takes admin access to the workspace";
 
 /// What one `plan` gave. A failed one may still have saved a plan.
 pub struct Run {
@@ -57,19 +40,25 @@ pub struct Run {
 
 impl Run {
     pub fn error_text(&self) -> String {
-        self.errors
+        let errors: Vec<String> = self
+            .errors
             .iter()
             .map(|error| format!("Error: {error}"))
-            .collect::<Vec<_>>()
-            .join("\n")
+            .collect();
+        errors.join("\n")
     }
 }
 
+/// The program that plans one stack.
 pub struct Engine {
     program: PathBuf,
     name: String,
     pub dir: PathBuf,
-    /// The user's own arguments for `plan`.
+    /// ` for prod`, or nothing for a stack without a name.
+    for_stack: String,
+    environment: Environment,
+    secret_rules: SecretRules,
+    /// The stack's variable files, and then the user's own arguments for `plan`.
     extra: Vec<String>,
     /// Private, since plan files hold secrets.
     scratch: TempDir,
@@ -77,23 +66,15 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn find(choice: Option<&str>, dir: &Path, extra: &[String]) -> Result<Engine> {
-        let owned = extra
-            .iter()
-            .find(|argument| ["out", "generate-config-out"].contains(&option_name(argument)));
-        ensure!(
-            owned.is_none(),
-            "tftriage saves the plan itself, so take {} out. --keep-json keeps its JSON.",
-            owned.map_or("", |own| own)
-        );
-        let names = choice.map_or_else(|| likely_engines(dir), |name| vec![name]);
-        let program = names.iter().find_map(|name| which::which(name).ok());
-        let program = program.with_context(|| {
-            format!(
-                "cannot find {} on PATH. Install it, or name it with --engine",
-                names.join(" or ")
-            )
-        })?;
+    pub fn find(choice: Option<&str>, stack: &Stack, given: &[String]) -> Result<Engine> {
+        let environment = stack.environment.clone().unwrap_or_default();
+        let var_files = environment.var_files.iter();
+        let mut extra: Vec<String> = var_files
+            .map(|file| format!("-var-file={}", file.display()))
+            .collect();
+        extra.extend(given.iter().cloned());
+
+        let program = find_program(choice, &stack.dir)?;
         let name = program
             .file_stem()
             .unwrap_or_default()
@@ -101,153 +82,210 @@ impl Engine {
             .into_owned();
         // The setup actions' wrappers copy all output, secrets included, into the job's step outputs.
         let unwrapped = which::which(program.with_file_name(format!("{name}-bin")));
-        let _signals = SignalGuard::new();
-        let mut scratch = tempfile::Builder::new();
-        #[cfg(unix)]
-        scratch.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let scratch = scratch
-            .prefix("tftriage-")
-            .tempdir()
-            .context("cannot make a temporary folder")?;
-        let program = std::path::absolute(unwrapped.unwrap_or(program))?;
-        Ok(Engine {
-            program,
+
+        let engine = Engine {
+            _signals: SignalGuard::new(),
+            scratch: private_folder().context("cannot make a temporary folder")?,
+            program: std::path::absolute(unwrapped.unwrap_or(program))?,
             name,
-            dir: dir.to_owned(),
-            extra: extra.to_vec(),
-            scratch,
-            _signals,
-        })
+            dir: stack.dir.clone(),
+            for_stack: match stack.name.as_str() {
+                "" => String::new(),
+                name => format!(" for {}", text::one_line(name)),
+            },
+            environment,
+            secret_rules: stack.settings.secrets.clone(),
+            extra,
+        };
+
+        for option in ["out", "generate-config-out"] {
+            ensure!(
+                !engine.arguments(&[]).has(option),
+                "tftriage saves the plan itself, so take -{option} out. --keep-json keeps its JSON."
+            );
+        }
+        engine.ensure_workspace_exists()?;
+        Ok(engine)
     }
 
     pub fn scratch_file(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
 
-    fn run(
-        &self,
-        label: &str,
-        arguments: impl IntoIterator<Item = OsString>,
-    ) -> Result<process::Finished> {
+    fn is_terragrunt(&self) -> bool {
+        self.name.starts_with("terragrunt")
+    }
+
+    fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new(&self.program);
-        if self.name.starts_with("terragrunt") {
+        if self.is_terragrunt() {
             command.args(["run", "--non-interactive", "--"]);
         }
+        command.args(arguments).current_dir(&self.dir);
         command
-            .args(arguments)
-            .current_dir(&self.dir)
-            .env("TF_IN_AUTOMATION", "1");
-        process::run(command, &format!("{} {label}", self.name))
-    }
+            .env("TF_IN_AUTOMATION", "1")
+            .envs(&self.environment.env);
 
-    /// The user's arguments, with those that the engine takes from the environment.
-    fn users_arguments(&self) -> Vec<String> {
-        let inherited = ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"]
-            .into_iter()
-            .filter_map(|name| shlex::split(&std::env::var(name).ok()?));
-        inherited
-            .flatten()
-            .chain(self.extra.iter().cloned())
-            .collect()
-    }
-
-    fn environment(&self) -> Environment {
-        let arguments = self.users_arguments();
-        let values_of =
-            |option| option_values(arguments.iter().map(String::as_str), option).into_iter();
-        Environment {
-            var_files: values_of("var-file").map(PathBuf::from).collect(),
-            var_names: values_of("var")
-                .filter_map(|given| Some(given.split_once('=')?.0.to_owned()))
-                .collect(),
-            ..Environment::default()
+        // The variable leaves the user's own selection as it is.
+        if let Some(workspace) = &self.environment.workspace {
+            command.env("TF_WORKSPACE", workspace);
         }
+        command
     }
 
-    /// No exit code is believed, since CI wrappers rewrite them: the saved plan and the diagnostics decide.
-    pub fn plan(&self, options: &[&str]) -> Result<Run> {
-        let saved = self.scratch_file("tfplan");
-        let mut out = OsString::from("-out=");
-        out.push(&saved);
-        let arguments = ["plan", "-json", "-input=false"]
-            .into_iter()
-            .chain(options.iter().copied())
-            .chain(self.extra.iter().map(String::as_str));
-        let label = ["plan"]
-            .into_iter()
-            .chain(
-                options
-                    .iter()
-                    .copied()
-                    .filter(|option| option.starts_with("-refresh")),
-            )
-            .collect::<Vec<_>>()
-            .join(" ");
-        let planned = self.run(&label, arguments.map(OsString::from).chain([out]))?;
-        let mut run = Run {
-            inputs: None,
-            errors: diagnostics(&String::from_utf8_lossy(&planned.stdout)),
+    fn run(&self, action: &str, command: Command) -> Result<Finished> {
+        process::run(
+            command,
+            &format!("{} {action}{}", self.name, self.for_stack),
+        )
+    }
+
+    /// Planning in a workspace that does not exist would create it.
+    fn ensure_workspace_exists(&self) -> Result<()> {
+        let Some(workspace) = &self.environment.workspace else {
+            return Ok(());
         };
+        let mut command = self.command(&["workspace", "list"]);
+        command.env_remove("TF_WORKSPACE");
+
+        let listed =
+            String::from_utf8_lossy(&self.run("workspace list", command)?.stdout).into_owned();
+        let is_a_list = listed.lines().any(|line| line.starts_with("* "));
+        let has_it = listed
+            .lines()
+            .any(|line| line.trim_start_matches('*').trim() == workspace);
+        ensure!(
+            has_it || !is_a_list,
+            "{} has no workspace named {workspace}. Create it, or correct it in tftriage.toml.",
+            self.dir.display()
+        );
+        Ok(())
+    }
+
+    /// All that a plan gets: tftriage's own `options`, the stack's, the user's and the environment's.
+    fn arguments(&self, options: &[&str]) -> PlanArguments {
+        let mut given = options.to_vec();
+        given.extend(self.extra.iter().map(String::as_str));
+        PlanArguments::new(&self.environment, &given)
+    }
+
+    /// The saved plan and the diagnostics decide how it went.
+    pub fn plan(&self, options: &[&str]) -> Result<Run> {
+        // Terragrunt plans every environment of a unit in one cache folder.
+        let mut _turn = None;
+        if self.is_terragrunt() {
+            _turn = Some(files::lock(&[&self.dir.join(".terragrunt-cache")])?);
+        }
+
+        let saved = self.scratch_file("tfplan");
+        let mut command = self.command(&["plan", "-json", "-input=false"]);
+        command
+            .args(options)
+            .args(&self.extra)
+            .arg(format!("-out={}", saved.display()));
+
+        let mut action = "plan".to_owned();
+        for mode in options
+            .iter()
+            .filter(|option| option.starts_with("-refresh"))
+        {
+            action += &format!(" {mode}");
+        }
+        eprintln!("Running {} {action}{}", self.name, self.for_stack);
+        let planned = self.run(&action, command)?;
+
+        let arguments = self.arguments(options);
+        let mut events = Events::read(&String::from_utf8_lossy(&planned.stdout));
         let mut complaint = planned.stderr;
+        let mut inputs = None;
+
         if saved.exists() {
-            let shown = self.run(
-                "show",
-                ["show".into(), "-json".into(), saved.clone().into()],
-            );
+            let shown = self.show(&saved, &arguments);
             std::fs::remove_file(&saved)?;
+
             let shown = shown?;
             if shown.succeeded && !shown.stdout.is_empty() {
-                let input = Input::new(format!("the output of {} show", self.name), shown.stdout);
-                run.inputs = Some(self.inputs(input, options, !run.errors.is_empty()));
+                let plan = Input::new(format!("the output of {} show", self.name), shown.stdout);
+                inputs = Some(self.inputs(plan, &arguments, &mut events));
             }
             complaint = shown.stderr;
         }
-        if run.inputs.is_none() && run.errors.is_empty() {
-            let detail = console::strip_ansi_codes(&complaint).into_owned();
-            run.errors.push(Diagnostic {
-                summary: format!("{} gave no plan", self.name),
-                detail,
-                ..Diagnostic::default()
-            });
+
+        let mut errors = events.errors;
+        if inputs.is_none() && errors.is_empty() {
+            errors.push(RawDiagnostic::new(
+                format!("{} gave no plan", self.name),
+                &complaint,
+            ));
         }
-        self.scrub(&mut run);
-        Ok(run)
+        if errors.iter().any(|error| error.mentions(CANNOT_SAVE)) {
+            errors.push(RawDiagnostic::new(USE_CLOUD_BLOCK.to_owned(), ""));
+        }
+
+        let errors = self.scrubbed(errors, inputs.as_ref(), &arguments);
+        Ok(Run { inputs, errors })
     }
 
-    fn inputs(&self, plan: Input, options: &[&str], failed: bool) -> Inputs {
-        let arguments = self.users_arguments();
-        let arguments = || {
-            arguments
-                .iter()
-                .map(String::as_str)
-                .chain(options.iter().copied())
+    /// `show` needs the variables for OpenTofu's encryption and for variables in a module's source,
+    /// and older releases refuse them. So they are given only once it has failed without.
+    fn show(&self, saved: &Path, arguments: &PlanArguments) -> Result<Finished> {
+        if is_remote_run(saved) {
+            eprintln!("tftriage: {SAVED_RUN}");
+        }
+
+        let show_with = |variables: &[String]| {
+            let mut command = self.command(&["show", "-json"]);
+            command.args(variables).arg(saved);
+            self.run("show", command)
         };
-        let is_targeted = arguments().any(|argument| {
-            ["target", "exclude", "target-file", "exclude-file"].contains(&option_name(argument))
-        });
+
+        let first = show_with(&[])?;
+        let variables = arguments.variable_options();
+        let is_a_plan = memchr::memmem::find(&first.stdout, b"\"format_version\"").is_some();
+        if (first.succeeded && is_a_plan) || variables.is_empty() {
+            return Ok(first);
+        }
+
+        let second = show_with(&variables)?;
+        Ok(if second.succeeded { second } else { first })
+    }
+
+    fn inputs(&self, plan: Input, arguments: &PlanArguments, events: &mut Events) -> Inputs {
         let mut plans = PlanSet::default();
-        *match () {
-            _ if arguments().any(|argument| option_name(argument) == "refresh-only") => {
-                &mut plans.refresh_only
-            }
-            _ if arguments()
-                .any(|argument| argument.trim_start_matches('-') == "refresh=false") =>
-            {
-                &mut plans.no_refresh
-            }
-            _ => &mut plans.normal,
-        } = Some(plan);
+        if arguments.is_refresh_only() {
+            plans.refresh_only = Some(plan);
+        } else if arguments.refreshes() {
+            plans.normal = Some(plan);
+        } else {
+            plans.no_refresh = Some(plan);
+        }
+
+        let at_best = if !events.errors.is_empty() {
+            Extent::Errored
+        } else if arguments.is_targeted() || events.is_targeted {
+            Extent::Partial
+        } else {
+            Extent::Whole
+        };
+
         Inputs {
             plans,
-            // Terragrunt adds options of its own.
-            environment: (!self.name.starts_with("terragrunt")).then(|| self.environment()),
-            at_best: if failed {
-                Extent::Errored
-            } else if is_targeted {
-                Extent::Partial
-            } else {
-                Extent::Whole
-            },
+            at_best,
+            refreshed: events.refreshed.take(),
+            is_fresh: true,
+            environment: Some(self.environment_of(arguments)),
+        }
+    }
+
+    fn environment_of(&self, arguments: &PlanArguments) -> Environment {
+        Environment {
+            var_files: arguments.var_files(),
+            var_names: arguments
+                .variables()
+                .into_iter()
+                .map(|(name, _)| name)
+                .collect(),
+            ..self.environment.clone()
         }
     }
 
@@ -260,10 +298,14 @@ impl Engine {
                 "{} plan failed in {}:\n{errors}",
                 self.name,
                 self.dir.display()
-            )
+            );
         };
+
         if !errors.is_empty() {
-            eprintln!("{errors}");
+            eprintln!(
+                "{} plan{} gave errors:\n{errors}",
+                self.name, self.for_stack
+            );
         }
         Ok((inputs, run.errors))
     }
@@ -272,9 +314,10 @@ impl Engine {
     pub fn schemas(&self) -> Result<String> {
         let output = self.run(
             "providers schema",
-            ["providers", "schema", "-json"].map(OsString::from),
+            self.command(&["providers", "schema", "-json"]),
         )?;
         let printed = String::from_utf8_lossy(&output.stdout);
+
         let schemas = printed
             .lines()
             .find(|line| line.starts_with("{\"format_version\""));
@@ -286,132 +329,88 @@ impl Engine {
         })
     }
 
-    /// Providers' messages can quote values.
-    fn scrub(&self, run: &mut Run) {
-        if run.errors.is_empty() {
-            return;
+    /// The errors without the secrets of the variables, and of the plan if there is one.
+    fn scrubbed(
+        &self,
+        errors: Vec<RawDiagnostic>,
+        inputs: Option<&Inputs>,
+        arguments: &PlanArguments,
+    ) -> Vec<Diagnostic> {
+        if errors.is_empty() {
+            return Vec::new();
         }
-        let mut apply = |redactor: &Redactor| {
-            for text in run
-                .errors
-                .iter_mut()
-                .flat_map(|error| [&mut error.summary, &mut error.detail, &mut error.address])
-            {
-                *text = redactor.scrub(text).to_string();
-            }
-        };
-        apply(&self.variable_secrets());
-        if let Some(inputs) = &run.inputs {
-            // A plan that cannot be read is reported by whoever uses it.
-            let _ = analyse(inputs, None, &SecretRules::default(), |analysis| {
-                apply(&analysis.redactor);
-                Ok(())
-            });
-        }
-    }
 
-    /// The secrets that are known without a plan: those given to variables in files, arguments and the environment.
-    fn variable_secrets(&self) -> Redactor {
-        let config = Config::load_as_planned(&self.dir, Flavour::Either, Some(self.environment()));
-        let mut secrets = SecretSet::default();
-        config
-            .sensitive_literals()
-            .into_iter()
-            .for_each(|value| secrets.add(value, Mark::Terraform));
         let inherited = std::env::vars_os().filter_map(|(name, value)| {
-            Some(format!(
-                "{}={}",
-                name.to_str()?.strip_prefix("TF_VAR_")?,
-                value.to_str()?
-            ))
+            Some((name.into_string().ok()?, value.into_string().ok()?))
         });
-        for assignment in inherited.chain(self.users_arguments()) {
-            let Some((name, value)) = assignment.trim_start_matches("-var=").split_once('=') else {
-                continue;
-            };
-            let declared = config.module("").and_then(|root| root.variables.get(name));
-            if guess::is_secret_name(name)
-                || declared.is_some_and(|variable| variable.is_sensitive())
-            {
-                secrets.add(&Value::string(value), Mark::Terraform);
+        let mut variables = arguments.variables();
+        for (name, value) in inherited.chain(self.environment.env.clone()) {
+            if let Some(name) = name.strip_prefix("TF_VAR_") {
+                variables.push((name.to_owned(), value));
             }
         }
-        Redactor::new(secrets, &SecretRules::default())
+
+        // A plan that cannot be read is reported by whoever uses it.
+        let texts = inputs.and_then(|inputs| inputs.plans.decode().ok());
+        let plans = texts.as_ref().and_then(|texts| Plans::read(texts).ok());
+        let config = Config::load_as_planned(
+            &self.dir,
+            Flavour::Either,
+            Some(self.environment_of(arguments)),
+        );
+
+        let redactor =
+            Redactor::for_engine(plans.as_ref(), &config, &variables, &self.secret_rules);
+        errors
+            .into_iter()
+            .map(|error| error.scrubbed(&redactor))
+            .collect()
     }
 }
 
-fn option_name(argument: &str) -> &str {
-    argument.strip_prefix('-').map_or("", |name| {
-        name.trim_start_matches('-')
-            .split('=')
-            .next()
-            .unwrap_or_default()
+fn private_folder() -> std::io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("tftriage-").tempdir()
+}
+
+/// With a `cloud` block, the saved file only points to a run.
+fn is_remote_run(saved: &Path) -> bool {
+    let is_small = saved.metadata().is_ok_and(|about| about.len() < 4096);
+    is_small && std::fs::read_to_string(saved).is_ok_and(|text| text.contains("remote_plan_format"))
+}
+
+fn find_program(choice: Option<&str>, dir: &Path) -> Result<PathBuf> {
+    let names = match choice {
+        Some(name) => vec![name],
+        None => likely_engines(dir),
+    };
+
+    let program = names.iter().find_map(|name| which::which(name).ok());
+    program.with_context(|| {
+        format!(
+            "cannot find {} on PATH. Install it, or name it with --engine",
+            names.join(" or ")
+        )
     })
 }
 
-/// What each `-option=VALUE` and `-option VALUE` gives.
-fn option_values<'a>(mut arguments: impl Iterator<Item = &'a str>, option: &str) -> Vec<&'a str> {
-    let next_value = || {
-        let argument = arguments.find(|argument| option_name(argument) == option)?;
-        argument
-            .split_once('=')
-            .map(|(_, value)| value)
-            .or_else(|| arguments.next())
-    };
-    std::iter::from_fn(next_value).collect()
-}
-
 fn likely_engines(dir: &Path) -> Vec<&'static str> {
+    if dir.join("terragrunt.hcl").exists() {
+        return vec!["terragrunt"];
+    }
+
     let lock = files::read_optional(&dir.join(".terraform.lock.hcl"))
         .ok()
-        .flatten()
-        .unwrap_or_default();
-    let is_tofu_file =
-        |entry: std::fs::DirEntry| entry.file_name().to_string_lossy().contains(".tofu");
-    if dir.join("terragrunt.hcl").exists() {
-        vec!["terragrunt"]
-    } else if lock.contains("registry.opentofu.org")
-        || std::fs::read_dir(dir)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .any(is_tofu_file)
-    {
+        .flatten();
+    let mut entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let is_tofu = lock.is_some_and(|lock| lock.contains("registry.opentofu.org"))
+        || entries.any(|entry| entry.file_name().to_string_lossy().contains(".tofu"));
+
+    if is_tofu {
         vec!["tofu", "terraform"]
     } else {
         vec!["terraform", "tofu"]
     }
-}
-
-/// The errors in an event stream. Their source snippets are left out, because source holds secrets.
-pub fn diagnostics(events: &str) -> Vec<Diagnostic> {
-    let events = events
-        .lines()
-        .filter(|line| line.contains("\"diagnostic\""))
-        .filter_map(Raw::parse);
-    let errors = events
-        .map(|event| event.get("diagnostic").value())
-        .filter(|found| found.get("severity").as_str() == Some("error"));
-    let diagnostics = errors.map(|error| {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let range = error.get("range");
-        let line = range
-            .get("start")
-            .get("line")
-            .scalar()
-            .and_then(|line| line.parse().ok());
-        let place = line.map(|line| {
-            (
-                files::portable(Path::new(&text(range.get("filename")))),
-                line,
-            )
-        });
-        Diagnostic {
-            summary: text(error.get("summary")),
-            detail: text(error.get("detail")),
-            address: text(error.get("address")),
-            place,
-        }
-    });
-    diagnostics.collect()
 }

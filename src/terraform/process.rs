@@ -1,42 +1,19 @@
-//! Running one child process, with progress and an orderly end on Ctrl-C.
+//! Running one child process, which may ask on the terminal, and ends in order on Ctrl-C.
 
 use std::io::{BufRead, BufReader, IsTerminal, Read};
-use std::process::{Child, Command, Stdio};
-use std::sync::Once;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-static GUARDS: AtomicUsize = AtomicUsize::new(0);
+use crate::signals;
 
-/// While one exists, a signal becomes an error, so that destructors remove plan files and undo edits.
-pub struct SignalGuard(());
+const POLL: Duration = Duration::from_millis(5);
 
-impl SignalGuard {
-    pub fn new() -> SignalGuard {
-        static HANDLER: Once = Once::new();
-        GUARDS.fetch_add(1, SeqCst);
-        HANDLER.call_once(|| {
-            // It fails only where a program that embeds this one has a handler of its own.
-            let _ = ctrlc::set_handler(|| {
-                INTERRUPTED.store(true, SeqCst);
-                if GUARDS.load(SeqCst) == 0 {
-                    std::process::exit(1);
-                }
-            });
-        });
-        SignalGuard(())
-    }
-}
-
-impl Drop for SignalGuard {
-    fn drop(&mut self) {
-        GUARDS.fetch_sub(1, SeqCst);
-    }
-}
+/// How often a person at a terminal hears that a long plan is getting on. It is a new line each
+/// time: a spinner would draw over a prompt for a one-time code.
+const PROGRESS: Duration = Duration::from_secs(10);
 
 pub struct Finished {
     pub stdout: Vec<u8>,
@@ -44,69 +21,73 @@ pub struct Finished {
     pub succeeded: bool,
 }
 
+/// `label` is what messages call it.
 pub fn run(mut command: Command, label: &str) -> Result<Finished> {
-    ensure!(!INTERRUPTED.load(SeqCst), "interrupted");
-    // In a group of its own it gets one signal, from here. Two would make it quit with the state locked.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let spawned = command
+    ensure!(!signals::is_interrupted(), "interrupted");
+
+    let group = Group::choose(&mut command);
+    command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn();
-    let mut child = spawned.with_context(|| format!("cannot run {label}"))?;
-    let (stdout, mut stderr) = (
-        child.stdout.take().context("no pipe")?,
-        child.stderr.take().context("no pipe")?,
-    );
-    let progress = spinner(label);
-    let output = std::thread::scope(|scope| -> Result<Finished> {
-        let printed = scope.spawn(|| read_counting(stdout, &progress));
-        let complained = scope.spawn(move || {
-            let mut bytes = Vec::new();
-            stderr
-                .read_to_end(&mut bytes)
-                .map(|_| String::from_utf8_lossy(&bytes).into_owned())
-        });
-        let mut told = false;
-        let status = loop {
-            if let Some(status) = child.try_wait()? {
-                break status;
-            }
-            if INTERRUPTED.load(SeqCst) && !std::mem::replace(&mut told, true) {
-                interrupt(&child);
-            }
-            progress.tick();
-            std::thread::sleep(Duration::from_millis(20));
-        };
-        let (stdout, stderr) = (
-            printed.join().expect("reading does not panic")?,
-            complained.join().expect("reading does not panic")?,
-        );
+        .stderr(Stdio::piped());
+    let mut child = command
+        .spawn()
+        .with_context(|| format!("cannot run {label}"))?;
+    let stdout = child.stdout.take().context("no pipe")?;
+    let stderr = child.stderr.take().context("no pipe")?;
+
+    let refreshed = AtomicUsize::new(0);
+    let finished = std::thread::scope(|scope| -> Result<Finished> {
+        let stdout = scope.spawn(|| read_counting(stdout, &refreshed));
+        let stderr = scope.spawn(|| read_counting(stderr, &refreshed));
+        let status = wait(&mut child, group, label, &refreshed)?;
+
+        let stderr = stderr.join().expect("reading does not panic")?;
         Ok(Finished {
-            stdout,
-            stderr,
+            stdout: stdout.join().expect("reading does not panic")?,
+            stderr: String::from_utf8_lossy(&stderr).into_owned(),
             succeeded: status.success(),
         })
     });
-    progress.finish_and_clear();
-    ensure!(!INTERRUPTED.load(SeqCst), "interrupted");
-    output
+
+    ensure!(!signals::is_interrupted(), "interrupted");
+    finished
 }
 
-fn spinner(label: &str) -> ProgressBar {
-    if !std::io::stderr().is_terminal() {
-        eprintln!("Running {label}");
+fn wait(
+    child: &mut Child,
+    group: Group,
+    label: &str,
+    refreshed: &AtomicUsize,
+) -> Result<ExitStatus> {
+    let mut was_interrupted = false;
+    let mut last_report = Instant::now();
+    let mut reported = 0;
+
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        if signals::is_interrupted() && !was_interrupted {
+            was_interrupted = true;
+            group.interrupt(child);
+        }
+
+        let count = refreshed.load(Relaxed);
+        if count > reported && last_report.elapsed() > PROGRESS && std::io::stderr().is_terminal() {
+            eprintln!("{label}: {count} refreshed");
+            last_report = Instant::now();
+            reported = count;
+        }
+        std::thread::sleep(POLL);
     }
-    let style = ProgressStyle::with_template("{spinner} {prefix} {elapsed} {msg}")
-        .expect("a valid template");
-    ProgressBar::new_spinner()
-        .with_style(style)
-        .with_prefix(label.to_owned())
 }
 
-fn read_counting(stdout: impl Read, progress: &ProgressBar) -> std::io::Result<Vec<u8>> {
-    let (mut reader, mut bytes, mut refreshed) = (BufReader::new(stdout), Vec::new(), 0);
+/// Reads a pipe to its end, and counts the objects that it says were refreshed.
+fn read_counting(pipe: impl Read, refreshed: &AtomicUsize) -> std::io::Result<Vec<u8>> {
+    let mut reader = BufReader::new(pipe);
+    let mut bytes = Vec::new();
+
     loop {
         let start = bytes.len();
         if reader.read_until(b'\n', &mut bytes)? == 0 {
@@ -116,20 +97,53 @@ fn read_counting(stdout: impl Read, progress: &ProgressBar) -> std::io::Result<V
             .trim_ascii_end()
             .ends_with(b"\"refresh_complete\"}")
         {
-            refreshed += 1;
-            progress.set_message(format!("{refreshed} refreshed"));
+            refreshed.fetch_add(1, Relaxed);
         }
     }
 }
 
+/// Which process group the child is in. It must get one signal and no more: at a second, Terraform
+/// quits with the state still locked.
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    /// Only the terminal's foreground group may read from it, as a credential helper or ssh does.
+    /// Ctrl-C reaches that whole group by itself.
+    Ours,
+    /// With no terminal, a signal that is meant for this group reaches the child only from here.
+    #[cfg(unix)]
+    ItsOwn,
+}
+
 #[cfg(unix)]
-fn interrupt(child: &Child) {
-    let _ = nix::sys::signal::killpg(
-        nix::unistd::Pid::from_raw(child.id().cast_signed()),
-        nix::sys::signal::SIGINT,
-    );
+impl Group {
+    fn choose(command: &mut Command) -> Group {
+        if std::fs::File::open("/dev/tty").is_ok() {
+            return Group::Ours;
+        }
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        Group::ItsOwn
+    }
+
+    fn interrupt(self, child: &Child) {
+        use nix::sys::signal::{SIGINT, kill, killpg};
+
+        let id = nix::unistd::Pid::from_raw(child.id().cast_signed());
+        let _ = match self {
+            Group::Ours if signals::came_from_terminal() => Ok(()),
+            Group::Ours => kill(id, SIGINT),
+            Group::ItsOwn => killpg(id, SIGINT),
+        };
+    }
 }
 
 /// A console sends Ctrl-C to every process on it.
 #[cfg(not(unix))]
-fn interrupt(_: &Child) {}
+impl Group {
+    fn choose(_: &mut Command) -> Group {
+        Group::Ours
+    }
+
+    fn interrupt(self, _: &Child) {
+        debug_assert!(signals::came_from_terminal());
+    }
+}

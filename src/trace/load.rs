@@ -7,12 +7,8 @@ use crate::config::terragrunt::unit_file;
 use crate::config::{Config, Environment, Flavour};
 
 impl Config {
-    /// Reads the root module in `dir` and every module that it calls. A folder with no code gives an empty configuration.
-    pub fn load(dir: &Path, flavour: Flavour) -> Config {
-        Config::load_as_planned(dir, flavour, None)
-    }
-
-    /// The same, with the options that the plan was given, where those are known.
+    /// Reads the root module in `dir` and every module that it calls, with the options that the plan
+    /// was given where those are known. A folder with no code gives an empty configuration.
     pub fn load_as_planned(
         dir: &Path,
         flavour: Flavour,

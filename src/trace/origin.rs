@@ -10,7 +10,7 @@ use crate::hcl::syntax::{Block, Piece, Span};
 use crate::model::{Sides, Value, text};
 
 /// A place in the code. It holds names and no values.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Origin {
     /// Relative to the stack's folder.
     pub file: String,

@@ -1,11 +1,20 @@
 //! Plans and configuration in, rows out.
 
 mod analysis;
+mod bind;
+mod causes;
 pub mod classify;
+mod decision;
 pub mod excerpt;
+mod pipeline;
 mod reason;
 mod row;
+mod saved_row;
+pub mod subject;
 
-pub use analysis::{Analysis, ConfigStatus, FOREIGN_PLAN, Inputs, Triage, analyse};
-pub use reason::{Class, Decision, Impact, Reason, Status};
-pub use row::{Row, RowDecision, RowKey};
+pub use analysis::{Analysis, ConfigStatus, FOREIGN_PLAN, Triage};
+pub use causes::CauseGraph;
+pub use decision::{Decision, RowDecision, Status, Void};
+pub use pipeline::{Inputs, analyse};
+pub use reason::{Class, Impact, Reason};
+pub use row::{Row, RowKey};

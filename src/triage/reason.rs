@@ -1,4 +1,4 @@
-//! What apply does about a row, why the row exists, and what was decided about it.
+//! What apply does about a row, and why the row exists.
 
 use crate::model::words;
 
@@ -46,11 +46,7 @@ words! {
         Output, Sensitivity, Deferred, Action, Unexplained,
     }
 
-    /// What the team decided to do about a row.
-    pub enum Decision { Code, Revert, Ignore, Accept }
 
-    /// Where a recorded row stands.
-    pub enum Status { Open, Changed, Resolved, Reopened }
 
 
 

@@ -1,14 +1,17 @@
-//! A finding that is safe to print, with what the team has said about it.
+//! A difference that is safe to print, with what the team has said about it.
 
 use std::borrow::Cow;
 
-use jiff::civil::Date;
+use strum::VariantNames;
 
 use super::classify::RawRow;
+use super::decision::{Decision, RowDecision, Status};
 use super::excerpt::{self, Hunk};
-use super::{Class, Decision, Impact, Reason, Status};
-use crate::filter::Field;
+use super::reason::{Class, Impact, Reason};
+use super::subject::{Fingerprint, Subject};
+use crate::filter::{Field, Filterable};
 use crate::model::{Address, AttributePath, Sides, Value, text};
+use crate::provider::nesting;
 use crate::secrets::{Redacted, Redactor, SafeText};
 use crate::trace::Origin;
 
@@ -32,26 +35,22 @@ pub struct Row {
     pub guess: bool,
     /// The resources whose changes make the planned value unknown.
     pub causes: Vec<SafeText>,
-    /// Where the planned value comes from, when the source was read.
+    /// Where the planned value comes from, when the code was read.
     pub origin: Option<Box<Origin>>,
-    why: Cow<'static, str>,
+    pub(super) why: Explanation,
     /// The keys under which the texts of the sides hold different secrets.
-    changed_secrets: Box<[SafeText]>,
-    /// A digest of the whole of an object that is to be created.
-    pub(crate) object_digest: Option<Box<str>>,
+    pub(super) changed_secrets: Box<[SafeText]>,
+    /// Nothing, unless the triage was made for a record.
+    pub(crate) subject: Option<Box<Subject>>,
     pub(crate) recorded: Option<Box<RowDecision>>,
 }
 
-/// What the record or a standing rule says of a row.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct RowDecision {
-    pub status: Status,
-    pub decision: Option<Decision>,
-    pub owner: String,
-    pub note: String,
-    pub until: Option<Date>,
-    /// Why the decision does not count, if it does not.
-    pub void_because: Option<&'static str>,
+#[derive(Clone, Debug)]
+pub(super) enum Explanation {
+    /// What the rules found, to which the row's causes are added.
+    Evidence(Cow<'static, str>),
+    /// As it was once printed.
+    Whole(SafeText),
 }
 
 /// What tells a row from the others of its plan, and finds it again in the next plan.
@@ -70,28 +69,22 @@ impl Row {
         raw: &RawRow,
         redactor: &Redactor,
     ) -> Row {
-        let values = match (&raw.values, raw.reason) {
-            (
-                Sides {
-                    state: Value::String(from),
-                    ..
-                },
-                Reason::Move,
-            ) => Sides {
+        let values = match (raw.reason, &raw.values.state) {
+            (Reason::Move, Value::String(from)) => Sides {
                 state: Redacted::address(from, redactor),
                 live: Redacted::default(),
                 planned: Redacted::address(address, redactor),
             },
-            (values, _) => redactor.values(address, &raw.path, values),
+            _ => redactor.values(address, &raw.path, &raw.values),
         };
+
         let hides_inside = |value: &Redacted| value.as_str().is_some() && value.hides();
-        let changed_secrets = if values.each().into_iter().any(hides_inside) {
-            redactor.changed_secrets(&raw.values)
-        } else {
-            Box::default()
-        };
+        let mut changed_secrets = Box::default();
+        if values.each().into_iter().any(hides_inside) {
+            changed_secrets = redactor.changed_secrets(&raw.values);
+        }
+
         Row {
-            changed_secrets,
             impact: raw.impact,
             reason: raw.reason,
             address: shown_address.clone(),
@@ -105,11 +98,9 @@ impl Row {
                 .map(|cause| redactor.address(cause))
                 .collect(),
             origin: raw.origin.clone(),
-            why: raw.why.clone(),
-            object_digest: raw
-                .object
-                .as_ref()
-                .map(|object| text::digest(&redactor.show(object).without_empties().json()).into()),
+            why: Explanation::Evidence(raw.why.clone()),
+            changed_secrets,
+            subject: None,
             recorded: None,
         }
     }
@@ -121,42 +112,37 @@ impl Row {
 
     /// The evidence for its reason, in one line.
     pub fn explanation(&self) -> Cow<'_, str> {
-        match (self.reason, self.guess) {
-            (Reason::Upstream, false) => format!(
-                "it refers to {}, {}",
-                text::some_of(&self.causes, 2),
-                self.why
-            )
-            .into(),
-            (Reason::Upstream, true) => format!(
-                "a guess: it refers to {}, {}",
-                text::some_of(&self.causes, 2),
-                self.why
-            )
-            .into(),
-            (_, _) if self.causes.is_empty() => (&*self.why).into(),
-            _ => format!(
-                "{}, and waits for {}",
-                self.why,
-                text::some_of(&self.causes, 2)
-            )
-            .into(),
+        let why: &str = match &self.why {
+            Explanation::Evidence(why) => why,
+            Explanation::Whole(whole) => return Cow::Borrowed(whole),
+        };
+        if self.causes.is_empty() && self.reason != Reason::Upstream {
+            return Cow::Borrowed(why);
         }
+
+        let causes = text::some_of(&self.causes, 2);
+        Cow::Owned(match self.reason {
+            Reason::Upstream if self.guess => format!("a guess: it refers to {causes}, {why}"),
+            Reason::Upstream => format!("it refers to {causes}, {why}"),
+            _ => format!("{why}, and waits for {causes}"),
+        })
     }
 
     /// What to do about it.
     pub fn next_move(&self) -> &'static str {
-        match self.recorded.as_deref() {
-            _ if self.is_swept_aside() => "take the ignore_changes entry out, or decide it ignore",
-            Some(RowDecision {
-                decision: Some(Decision::Code),
-                status: Status::Reopened | Status::Changed,
-                ..
-            }) if self.is_pending() => {
-                "it keeps coming back after a code decision: the API may spell the value differently, so copy the live spelling"
-            }
-            _ => self.reason.next_move(),
+        if self.is_swept_aside() {
+            return "take the ignore_changes entry out, or decide it ignore";
         }
+
+        let has_come_back = self.recorded.as_ref().is_some_and(|recorded| {
+            recorded.decision == Some(Decision::Code)
+                && matches!(recorded.status, Status::Reopened | Status::Changed)
+        });
+        if has_come_back && self.is_pending() {
+            return "it keeps coming back after a code decision: the API may spell the value \
+                    differently, so copy the live spelling";
+        }
+        self.reason.next_move()
     }
 
     /// Whether it makes `plan -detailed-exitcode` say 2.
@@ -174,10 +160,11 @@ impl Row {
 
     pub(crate) fn hunks(&self) -> Vec<Hunk> {
         let mut hunks = excerpt::hunks(self.plain_values());
-        // Parts are found after redaction, where two secrets look the same.
         if hunks.is_empty() {
             return hunks;
         }
+
+        // Hunks are found after redaction, where two secrets look the same.
         for key in &self.changed_secrets {
             if !hunks.iter().any(|hunk| hunk.place.ends_with(&**key)) {
                 hunks.push(Hunk {
@@ -197,8 +184,9 @@ impl Row {
         Address::parse(&self.address).resource_type()
     }
 
+    /// The narrowest `ignore_changes` entry that would cover it.
     pub(crate) fn ignore_entry(&self) -> String {
-        crate::provider::nesting::suggestion(self.resource_type(), &self.attribute)
+        nesting::suggestion(self.resource_type(), &self.attribute)
     }
 
     pub(crate) fn key(&self) -> RowKey {
@@ -216,21 +204,55 @@ impl Row {
             .to_owned()
     }
 
+    /// What the code says where the planned value is unknown, if it says anything.
+    pub(crate) fn expression(&self) -> Option<&Fingerprint> {
+        self.subject.as_ref()?.expression.as_ref()
+    }
+
+    /// Whether it is an unknown value that does not pass along with any other row.
+    pub(crate) fn stands_alone(&self) -> bool {
+        self.subject
+            .as_ref()
+            .is_some_and(|subject| subject.stands_alone)
+    }
+
+    pub(crate) fn set_standing_alone(&mut self) {
+        self.subject.get_or_insert_default().stands_alone = true;
+    }
+
+    /// Whether it is a reason of its own for its resource to change, and so for others to.
+    pub(crate) fn is_cause(&self) -> bool {
+        self.impact.changes_the_object()
+            || self.reason == Reason::DeferredRead
+            || self.stands_alone()
+    }
+
     /// The decision, while it counts.
     pub(crate) fn decision(&self) -> Option<Decision> {
-        self.recorded
-            .as_ref()
-            .filter(|recorded| recorded.void_because.is_none())?
+        let recorded = self.recorded.as_ref()?;
+        recorded
             .decision
+            .filter(|_| recorded.void_because.is_none())
+    }
+
+    /// The decision even if it has lapsed, unless it was about an earlier time in the plan.
+    fn intention(&self) -> Option<Decision> {
+        let recorded = self.recorded.as_ref()?;
+        recorded
+            .decision
+            .filter(|_| recorded.status != Status::Reopened)
     }
 
     /// It was to be reverted or put in the code, and `ignore_changes` only took it out of sight.
     pub(crate) fn is_swept_aside(&self) -> bool {
         self.reason == Reason::Ignored
-            && self.recorded.as_ref().is_some_and(|recorded| {
-                matches!(recorded.decision, Some(Decision::Code | Decision::Revert))
-                    && recorded.status != Status::Reopened
-            })
+            && matches!(self.intention(), Some(Decision::Code | Decision::Revert))
+    }
+
+    /// The team decided to keep the live value, and apply would still change it.
+    pub(crate) fn would_be_undone(&self) -> bool {
+        self.impact.writes_to_the_object()
+            && matches!(self.intention(), Some(Decision::Code | Decision::Ignore))
     }
 
     pub(crate) fn has_void_decision(&self) -> bool {
@@ -241,7 +263,8 @@ impl Row {
 
     /// Noise, and effects that did not drift, would make the record change when nothing happened.
     pub(crate) fn belongs_in_record(&self) -> bool {
-        self.reason != Reason::Noise && (self.impact != Impact::Effect || self.drifted)
+        let is_mere_effect = self.impact == Impact::Effect && !self.drifted && !self.stands_alone();
+        self.reason != Reason::Noise && !is_mere_effect
     }
 
     /// The decision that most people make on such a row.
@@ -254,9 +277,10 @@ impl Row {
         }
     }
 
-    pub(crate) fn field<'r>(&'r self, stack: &'r str, field: Field) -> Cow<'r, str> {
+    /// A field that is one word, or one name.
+    pub(crate) fn word(&self, field: Field) -> &str {
         let recorded = self.recorded.as_deref();
-        Cow::Borrowed(match field {
+        match field {
             Field::Class => self.class().into(),
             Field::Reason => self.reason.into(),
             Field::Impact => self.impact.into(),
@@ -264,7 +288,6 @@ impl Row {
             Field::Address => &self.address,
             Field::Attribute => &self.attribute,
             Field::Module => Address::parse(&self.address).module(),
-            Field::Stack => stack,
             Field::Status => recorded
                 .map_or(Status::Open, |recorded| recorded.status)
                 .into(),
@@ -273,7 +296,39 @@ impl Row {
                 .map_or("none", Into::into),
             Field::Owner => recorded.map_or("", |recorded| &recorded.owner),
             Field::File => self.origin.as_ref().map_or("", |origin| &origin.file),
-            Field::Finding | Field::Id | Field::Name => "",
-        })
+            _ => "",
+        }
+    }
+}
+
+impl Filterable for Row {
+    const FIELDS: &[Field] = &[
+        Field::Class,
+        Field::Reason,
+        Field::Impact,
+        Field::Type,
+        Field::Address,
+        Field::Attribute,
+        Field::Module,
+        Field::Stack,
+        Field::Status,
+        Field::Decision,
+        Field::Owner,
+        Field::File,
+    ];
+
+    fn choices(field: Field) -> Vec<&'static str> {
+        match field {
+            Field::Class => Class::VARIANTS.to_vec(),
+            Field::Reason => Reason::VARIANTS.to_vec(),
+            Field::Impact => Impact::VARIANTS.to_vec(),
+            Field::Status => Status::VARIANTS.to_vec(),
+            Field::Decision => [Decision::VARIANTS, &["none"]].concat(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn values(&self, field: Field) -> Vec<&str> {
+        vec![self.word(field)]
     }
 }

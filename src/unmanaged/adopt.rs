@@ -346,7 +346,7 @@ impl Adoption<'_> {
         let mut words = error
             .detail
             .split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
-        error.address == address
+        *error.address == *address
             || pointed.is_some_and(|block| subject(text, block) == address)
             || words.any(|word| word.trim_end_matches('.') == address)
     }
@@ -369,7 +369,10 @@ impl Adoption<'_> {
         };
         let assess = |inputs: &Inputs, options: &Options| {
             analyse(inputs, Some(&self.engine.dir), self.rules, |analysis| {
-                Ok((fix::propose(&analysis, &[], options)?, analysis.triage()))
+                Ok((
+                    fix::propose(&analysis, &[], options)?,
+                    analysis.triage_for_record(),
+                ))
             })
         };
         let converged = fix::converge(self.engine, (inputs, Vec::new()), options, &assess)?;

@@ -12,7 +12,6 @@ use crate::files::{self, Input};
 use crate::hcl::syntax::Dialect;
 use crate::model::json::Reader;
 use crate::model::{Raw, Value, text};
-use crate::secrets::Redactor;
 
 /// How many results a `list` block gives when it sets no `limit`.
 const QUERY_LIMIT: usize = 100;
@@ -181,10 +180,10 @@ fn plain_ids(text: &str) -> Result<Vec<Listed>> {
 }
 
 fn query(events: &[Raw], text: &str, dir: &Path) -> Result<Vec<Listed>> {
-    if let Some(error) = crate::terraform::diagnostics(text).first() {
+    if let Some(error) = crate::terraform::errors_in(text).first() {
         bail!(
             "the query failed: {}. Mend that, and run it again",
-            text::one_line(&Redactor::default().scrub(&error.summary))
+            text::one_line(&error.summary)
         );
     }
     let events: Vec<Value> = events

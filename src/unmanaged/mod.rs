@@ -6,15 +6,13 @@ mod listings;
 mod matching;
 mod objects;
 
-use std::borrow::Cow;
-
 use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
 pub use listings::read;
 pub use matching::Matcher;
 
-use crate::filter::Field;
+use crate::filter::{Field, Filterable};
 use crate::hcl::write::{self, Layout};
 use crate::model::date::has_expired;
 use crate::model::{Value, text};
@@ -97,17 +95,6 @@ impl<Text: AsRef<str>> Object<Text> {
 }
 
 impl Object {
-    pub fn field(&self, field: Field) -> Cow<'_, str> {
-        Cow::Borrowed(match field {
-            Field::Status => self.status.into(),
-            Field::Type => &self.kind,
-            Field::Id => &self.id,
-            Field::Name => &self.name,
-            Field::Address => &self.address,
-            _ => "",
-        })
-    }
-
     /// An import block for it, or why there is none.
     pub fn import_block(&self, address: &str) -> Result<String, &'static str> {
         match self
@@ -134,6 +121,34 @@ impl Object {
             quoted(&self.kind),
             quoted(&self.id)
         )
+    }
+}
+
+impl Filterable for Object {
+    const FIELDS: &[Field] = &[
+        Field::Status,
+        Field::Type,
+        Field::Id,
+        Field::Name,
+        Field::Address,
+    ];
+
+    fn choices(field: Field) -> Vec<&'static str> {
+        match field {
+            Field::Status => <ObjectStatus as strum::VariantNames>::VARIANTS.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn values(&self, field: Field) -> Vec<&str> {
+        vec![match field {
+            Field::Status => self.status.into(),
+            Field::Type => &self.kind,
+            Field::Id => &self.id,
+            Field::Name => &self.name,
+            Field::Address => &self.address,
+            _ => "",
+        }]
     }
 }
 

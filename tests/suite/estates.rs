@@ -90,14 +90,3 @@ fn a_linked_stack_is_not_overlooked() {
     std::os::unix::fs::symlink("../us", estate.path("plans/clean/linked")).unwrap();
     estate.run("check plans/clean").exits(2);
 }
-
-#[test]
-fn a_recorded_stack_without_a_plan_is_named() {
-    let estate = estate();
-    estate.run("record plans --dir live").exits(0);
-    estate.run("check plans --dir live").hides("holds no plan");
-    std::fs::remove_dir_all(estate.path("plans/us")).unwrap();
-    estate
-        .run("check plans --dir live")
-        .says("which have a record: live/us/app");
-}

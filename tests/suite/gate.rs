@@ -87,7 +87,13 @@ fn the_source_shows_that_opentofu_skipped_a_new_resource() {
     );
     let code = |off: &str| {
         format!(
-            "resource \"terraform_data\" \"kept\" {{}}\nresource \"terraform_data\" \"off\" {{\n{off}\n}}\n"
+            r#"
+            resource "terraform_data" "kept" {{ input = "same" }}
+            resource "terraform_data" "none" {{ count = 0 }}
+            resource "terraform_data" "off" {{
+              {off}
+            }}
+            "#
         )
     };
     stack

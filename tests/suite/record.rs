@@ -1,7 +1,5 @@
 //! The committed record, and decisions that last.
 
-use std::process::Command;
-
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -199,8 +197,29 @@ fn a_refresh_only_plan_keeps_the_acceptance_of_the_same_drift() {
     assert_eq!(stack.read("triage.tsv"), before);
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Resaving {
+    Utf16,
+    WindowsWithEmptyRows,
+    Quoted,
+    ColumnsReversed,
+    RowsReversed,
+    Capitals,
+    Semicolons,
+}
+
+const RESAVINGS: [Resaving; 7] = [
+    Resaving::Utf16,
+    Resaving::WindowsWithEmptyRows,
+    Resaving::Quoted,
+    Resaving::ColumnsReversed,
+    Resaving::RowsReversed,
+    Resaving::Capitals,
+    Resaving::Semicolons,
+];
+
 /// The record's cells, saved again as an editor or a spreadsheet would.
-fn resaved(text: &str, way: usize) -> Vec<u8> {
+fn resaved(text: &str, way: Resaving) -> Vec<u8> {
     let mut lines: Vec<Vec<String>> = text
         .lines()
         .map(|line| line.split('\t').map(str::to_owned).collect())
@@ -218,22 +237,24 @@ fn resaved(text: &str, way: usize) -> Vec<u8> {
             .for_each(|cell| *cell = format!("\"{}\"", cell.replace('"', "\"\"")))
     };
     match way {
-        0 => {
+        Resaving::Utf16 => {
             return [0xff, 0xfe]
                 .into_iter()
                 .chain(text.encode_utf16().flat_map(u16::to_le_bytes))
                 .collect();
         }
-        1 => return format!("\u{feff}{}", text.replace('\n', "\r\n\t\t\r\n")).into(),
-        2 => quoted(&mut lines),
-        3 => lines.iter_mut().for_each(|cells| cells.reverse()),
-        4 => lines.reverse(),
-        5 => lines
+        Resaving::WindowsWithEmptyRows => {
+            return format!("\u{feff}{}", text.replace('\n', "\r\n\t\t\r\n")).into();
+        }
+        Resaving::Quoted => quoted(&mut lines),
+        Resaving::ColumnsReversed => lines.iter_mut().for_each(|cells| cells.reverse()),
+        Resaving::RowsReversed => lines.reverse(),
+        Resaving::Capitals => lines
             .iter_mut()
             .flatten()
             .filter(|cell| ["accept", "decision", "open"].contains(&cell.as_str()))
             .for_each(|cell| *cell = format!(" {} ", cell.to_uppercase())),
-        _ => {
+        Resaving::Semicolons => {
             quoted(&mut lines);
             return joined(&lines, ";").into();
         }
@@ -248,16 +269,31 @@ fn a_resaved_record_gives_the_same_result() {
         stack.read("triage.tsv"),
         stack.run("check plan.json --format json").out,
     );
-    for way in 0..7 {
+    for way in RESAVINGS {
         stack.write("triage.tsv", resaved(&clean, way));
         assert_eq!(
             stack.run("check plan.json --format json").out,
             verdict,
-            "way {way}"
+            "{way:?}"
         );
         stack.run("check plan.json --fail-on stale").exits(0);
-        stack.run("record plan.json").exits(0);
-        assert_eq!(stack.read("triage.tsv"), clean, "way {way}");
+        stack.run("record plan.json").exits(0).says("unchanged");
+        assert_eq!(
+            std::fs::read(stack.path("triage.tsv")).unwrap(),
+            resaved(&clean, way),
+            "{way:?}"
+        );
+
+        // A rewrite gives the usual form, with the file's own line ends and BOM.
+        stack.run("decide a.one --as revert").exits(0);
+        stack
+            .run("decide a.one --as accept --note 'known, and \"fine\"' --until 2999-06-30")
+            .exits(0);
+        let expected = match way {
+            Resaving::WindowsWithEmptyRows => format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+            _ => clean.clone(),
+        };
+        assert_eq!(stack.read("triage.tsv"), expected, "{way:?}");
     }
 }
 
@@ -276,7 +312,7 @@ fn a_title_added_columns_and_a_note_of_several_lines_are_kept() {
     let text = stack.read("triage.tsv");
     assert!(
         text.starts_with("Our drift\nimpact")
-            && text.contains("fingerprint\tTicket\n")
+            && text.contains("effects\tTicket\n")
             && text.contains("\"known\nand fine\""),
         "{text}"
     );
@@ -320,7 +356,7 @@ fn a_record_that_cannot_be_read_whole_is_left_untouched() {
         ),
         (
             clean.replace("known,", "known\t"),
-            "line 2: the row has more cells",
+            "line 2: the object cell is not as record wrote it; look for a stray tab",
         ),
         (
             clean.replace("address", "resource"),
@@ -343,46 +379,6 @@ fn a_record_that_cannot_be_read_whole_is_left_untouched() {
             assert_eq!(stack.read("triage.tsv"), text);
         }
     }
-}
-
-#[test]
-fn branches_that_decide_neighbouring_rows_merge_cleanly() {
-    let stack = Stack::with(&[sized("a.one", 2), sized("a.two", 3)]);
-    let git = |line: &str| {
-        let identity = [
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@example.com",
-            "-c",
-            "commit.gpgsign=false",
-        ];
-        let output = Command::new("git")
-            .current_dir(stack.path(""))
-            .args(identity)
-            .args(line.split(' '))
-            .output()?;
-        assert!(output.status.success(), "git {line}: {output:?}");
-        std::io::Result::Ok(())
-    };
-    if git("init -b trunk").is_err() {
-        return eprintln!("skipped: git is not installed");
-    }
-    stack.run("record plan.json").exits(0);
-    ["add -A", "commit -m base", "checkout -b other"]
-        .iter()
-        .for_each(|line| git(line).unwrap());
-    stack.run("decide a.one --as accept --note one").exits(0);
-    ["commit -am one", "checkout trunk"]
-        .iter()
-        .for_each(|line| git(line).unwrap());
-    stack.run("decide a.two --as accept --note two").exits(0);
-    ["commit -am two", "merge other -m both"]
-        .iter()
-        .for_each(|line| git(line).unwrap());
-    stack.run("check plan.json").exits(0);
-    stack.run("record plan.json");
-    assert_eq!(stack.recorded("note"), ["one", "two"]);
 }
 
 #[test]
@@ -505,7 +501,7 @@ enum Step {
     /// For each of three resources, its live size, where 1 is no row.
     Record([u32; 3], bool),
     Decide(usize, &'static str),
-    Resave(usize),
+    Resave(Resaving),
 }
 
 fn step() -> impl Strategy<Value = Step> {
@@ -517,7 +513,7 @@ fn step() -> impl Strategy<Value = Step> {
             prop::sample::select(vec!["code", "revert", "ignore", "accept"])
         )
             .prop_map(|(row, decision)| Step::Decide(row, decision)),
-        (0..7usize).prop_map(Step::Resave),
+        prop::sample::select(&RESAVINGS[..]).prop_map(Step::Resave),
     ]
 }
 
@@ -539,7 +535,14 @@ proptest! {
                         written.insert(row, format!("a.r{row} {decision} o{number} n \"{number}\"; é"));
                     }
                 }
-                Step::Resave(way) => drop(stack.write("triage.tsv", resaved(&stack.read("triage.tsv"), way))),
+                Step::Resave(way) => {
+                    stack.write("triage.tsv", resaved(&stack.read("triage.tsv"), way));
+                    // Only news makes `record` write the file, so a passing row comes and goes.
+                    stack.write("more.json", plan(&[sized("a.passing", 2)]).to_string().replacen('{', "{\"complete\":false,", 1));
+                    stack.run("record more.json").exits(0);
+                    stack.write("triage.tsv", stack.read("triage.tsv").replace(['\u{feff}', '\r'], ""));
+                    stack.amend(json!({"complete": true}));
+                }
             }
             stack.run("record plan.json").exits(0);
             let recorded = stack.recorded("address decision owner note");

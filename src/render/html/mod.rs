@@ -119,7 +119,7 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
             write::snippet(row.resource_type(), &row.attribute.path(), &row.values.live),
         ));
     }
-    let fields = ROW_FIELDS.map(|field| row.field("", field));
+    let fields = ROW_FIELDS.map(|field| row.word(field));
     json!([fields, values, notes, snippets, row.has_void_decision()])
 }
 
@@ -129,6 +129,11 @@ pub fn stack(report: &Report) -> String {
         .audit
         .as_ref()
         .filter(|audit| !audit.entries.is_empty());
+    let owner = report
+        .stack
+        .owner
+        .as_ref()
+        .map(|owner| format!("Owner: {owner}"));
     let about = json!({
         "name": report.stack.name,
         "headline": summary.headline,
@@ -138,7 +143,7 @@ pub fn stack(report: &Report) -> String {
             Some(worst) if worst.impact.destroys() => "danger",
             _ => "busy",
         },
-        "notes": report.warnings().chain(&summary.failures).collect::<Vec<_>>(),
+        "notes": report.warnings().chain(&summary.failures).chain(&summary.reset_lines()).chain(&owner).collect::<Vec<_>>(),
         "listing": ignores.map(|audit| listing_data(&super::ignores::listing(audit, &report.stack.dir, false))),
     });
     let judged: Vec<_> = report.judged_rows().collect();
@@ -157,7 +162,7 @@ pub fn stack(report: &Report) -> String {
 
 pub fn failure(failure: &Failure) -> String {
     embedded(
-        &json!({"about": {"name": failure.stack, "headline": "Unreadable.", "mood": "failed", "notes": [failure.message]}, "rows": []}),
+        &json!({"about": {"name": failure.stack, "headline": "No result.", "mood": "failed", "notes": [failure.message]}, "rows": []}),
     )
 }
 

@@ -9,7 +9,8 @@ pub use rows::change_of_cells;
 use super::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::gate::Exit;
 use crate::model::text;
-use crate::report::groups::{Estate, FULL_STACKS, RowGroup, Section, StackView};
+use crate::report::estate::{EstateView, FULL_STACKS};
+use crate::report::groups::{RowGroup, Section, StackView};
 use crate::report::summary::Summary;
 use crate::triage::Reason;
 use rows::RowLayout;
@@ -201,7 +202,7 @@ fn counts(summary: &Summary, terminal: Terminal) -> String {
         + &terminal.columns(header, lines)
 }
 
-pub fn estate(estate: &Estate, terminal: Terminal) -> String {
+pub fn estate(estate: &EstateView, terminal: Terminal) -> String {
     let mut out = terminal.wrapped(BOLD, "", &estate.headline()) + "\n";
     out += &terminal.columns(
         &["stack", "worst first"],

@@ -42,7 +42,7 @@ pub struct RawRow<'a> {
     pub origin: Option<Box<Origin>>,
     /// Whether it lies in an attribute such as `tags_all`, which repeats another.
     pub in_mirror: bool,
-    /// All of an object that is to be created, of which `values` has only the name.
+    /// All of an object that is to be created or read, of which `values` has only the name.
     pub object: Option<Box<Value<'a>>>,
 }
 

@@ -78,7 +78,7 @@ pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<RawRow<'a>> {
         let key = Value::string(&*change.uncommon().deposed);
         row.values.state = Value::Map(vec![("deposed".into(), key)]);
     }
-    if resource.action == Action::Create {
+    if matches!(resource.action, Action::Create | Action::Read) {
         row.object = Some(Box::new(objects.planned));
     }
 

@@ -1,0 +1,125 @@
+//! Carrying a line's decision over to the same row in a new plan, and saying if it still counts.
+
+use jiff::civil::Date;
+
+use super::cells::{self, Cells};
+use super::entry::Entry;
+use crate::plan::Extent;
+use crate::triage::subject::Fingerprint;
+use crate::triage::{Decision, Reason, Row, Status};
+
+/// `old` as it is after a plan in which its `row` would get the line `fresh`.
+pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, extent: Extent, today: Date) -> Entry {
+    // A refresh-only plan sees the same drift without its planned value, which is no news.
+    if extent == Extent::RefreshOnly && old.status == Status::Open {
+        let mut drift_alone = old.cells.clone();
+        drift_alone.values.live = fresh.cells.values.live.clone();
+        if fingerprint_if_same(old, &drift_alone, &[]).is_some() {
+            return Entry {
+                address: fresh.address,
+                attribute: fresh.attribute,
+                ..old.clone()
+            };
+        }
+    }
+
+    // A plan that came without its code says nothing against what the code was known to be.
+    if let (Some(now), Some(before)) = (fresh.cells.expression.clone(), &old.cells.expression) {
+        fresh.cells.expression = Some(now.completed_by(before));
+        fresh.fingerprint = fresh.cells.fingerprint();
+    }
+
+    fresh.user = old.user.clone();
+    fresh.first_seen = match old.status {
+        Status::Resolved => Some(today),
+        _ => old.first_seen.or(old.user.decided_on).or(Some(today)),
+    };
+    if old.user.decision.is_none() || is_carried_out(old, &fresh) {
+        return fresh;
+    }
+
+    let same = fingerprint_if_same(old, &fresh.cells, &less_hidden(row, &fresh.cells));
+    fresh.status = match old.status {
+        Status::Resolved | Status::Reopened => Status::Reopened,
+        Status::Disputed => Status::Disputed,
+        _ if same.is_some() => Status::Open,
+        _ => Status::Changed,
+    };
+    fresh.fingerprint = same.unwrap_or_else(|| old.fingerprint.clone());
+
+    // Format 1 asked no date for a secret in a new object or in the cut part of a value. Its own
+    // fingerprint keeps that acceptance counting for as long as the values stay.
+    let would_need_a_date = fresh.is_blind() && !old.cells.hides() && old.user.until.is_none();
+    if would_need_a_date && old.user.decision == Some(Decision::Accept) {
+        fresh.fingerprint = fresh.cells.format_1_fingerprint();
+    }
+    fresh
+}
+
+/// Whether the row is now what the decision asked for.
+fn is_carried_out(old: &Entry, fresh: &Entry) -> bool {
+    match (old.user.decision, fresh.cells.reason) {
+        _ if old.status == Status::Disputed => false,
+        (Some(Decision::Ignore), Some(Reason::Ignored)) => true,
+        // The code now gives the live value that was decided on, and only the state lags.
+        (Some(Decision::Code), Some(Reason::StateStale)) => {
+            let live_stayed = old.cells.values.live == fresh.cells.values.live;
+            old.status == Status::Open && old.is_intact() && live_stayed
+        }
+        _ => false,
+    }
+}
+
+/// The row's cells as they would be if less of it were hidden.
+fn less_hidden(row: &Row, shown: &Cells) -> Vec<Cells> {
+    let mut views = Vec::new();
+    for view in row.subject.iter().flat_map(|subject| &subject.less_hidden) {
+        views.push(Cells {
+            values: cells::spell(view.values.as_ref(), view.contents.as_ref()),
+            ..shown.clone()
+        });
+    }
+    views
+}
+
+/// If these are the values that `old` was decided on: the fingerprint that its line should have.
+///
+/// What is hidden can change between two runs, through a new `hide` pattern or a new release. A
+/// value that was in sight when it was decided on keeps the fingerprint of that, so that the
+/// decision still notices a change. The file already held it, so its digest gives nothing away.
+fn fingerprint_if_same(old: &Entry, shown: &Cells, less_hidden: &[Cells]) -> Option<Fingerprint> {
+    let is_format_1 = old.binding.is_none();
+
+    for cells in [shown].into_iter().chain(less_hidden) {
+        let fingerprint = cells.fingerprint();
+        let is_same = if is_format_1 && old.is_intact() {
+            // Format 1's own fingerprint has the state in it, which a refresh changes.
+            old.cells.as_in_format_1().fingerprint() == cells.as_in_format_1().fingerprint()
+        } else {
+            (!is_format_1 && old.fingerprint.agrees_with(&fingerprint))
+                || old.fingerprint == cells.format_1_fingerprint()
+        };
+        if is_same {
+            return Some(fingerprint);
+        }
+    }
+
+    if !old.is_intact() {
+        return None;
+    }
+
+    // Part of it was hidden then, and another part is now.
+    let mut views = less_hidden.iter().chain([shown]);
+    let fits_what_was_hidden = old.cells.hides() && views.any(|cells| old.cells.could_hide(cells));
+    let is_same = if is_format_1 {
+        // A value that was both hidden and cut has a digest that only its own release can repeat.
+        let both_hide = shown.hides() && old.user.until.is_some();
+        fits_what_was_hidden || (both_hide && old.cells.as_in_format_1().looks_like(shown))
+    } else {
+        let expression = |cells: &Cells| cells.expression.clone().unwrap_or_default();
+        fits_what_was_hidden
+            && shown.could_hide(&old.cells)
+            && expression(&old.cells).agrees_with(&expression(shown))
+    };
+    is_same.then(|| shown.fingerprint())
+}

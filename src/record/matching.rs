@@ -1,0 +1,242 @@
+//! Which line of the record is which row of the plan.
+//!
+//! A line follows its object, and within that its element, wherever they now are. So a decision on
+//! `container[1].image` of dev's deployment is found again at `container[0].image` once the list is
+//! reordered, and at a new address after a `moved` block, but never on prod's deployment.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cells::could_hide;
+use super::entry::{Entry, EntryKey};
+use crate::model::path::without_positions;
+use crate::model::value::HIDDEN;
+use crate::triage::subject::LiveObjects;
+use crate::triage::{Reason, Row, Status};
+
+/// What the plan says of the object that a line is about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Whereabouts {
+    At(String),
+    /// The plan is of the same state, and the object is no longer in it.
+    Gone,
+    /// The plan is of other objects, or cannot show that it is not.
+    Elsewhere,
+}
+
+pub fn locate(
+    lines: &[Entry],
+    fresh: &[Entry],
+    rows: &[Row],
+    objects: &LiveObjects,
+) -> Vec<Whereabouts> {
+    let moves = pending_moves(lines, fresh, rows);
+
+    let locate_one = |line: &Entry| {
+        let after_moves = moves.get(&*line.address).copied().unwrap_or(&line.address);
+        let Some(binding) = &line.binding else {
+            return Whereabouts::At(after_moves.to_owned());
+        };
+
+        let is_same_state = objects.holds(&binding.landmarks) > 0;
+        let is_other_state = !is_same_state && !binding.landmarks.is_empty();
+        if is_other_state && !binding.object.is_unique() {
+            return Whereabouts::Elsewhere;
+        }
+        if binding.object.is_none() {
+            return Whereabouts::At(after_moves.to_owned());
+        }
+
+        match objects.address_of(&binding.object, after_moves) {
+            Some(address) => Whereabouts::At(address.to_owned()),
+            None if is_same_state => Whereabouts::Gone,
+            None => Whereabouts::Elsewhere,
+        }
+    };
+    lines.iter().map(locate_one).collect()
+}
+
+/// The moves that the record has not followed yet. Following one twice would undo a swap.
+fn pending_moves<'r>(
+    lines: &[Entry],
+    fresh: &[Entry],
+    rows: &'r [Row],
+) -> FxHashMap<&'r str, &'r str> {
+    let is_move = |entry: &&Entry| {
+        entry.cells.reason == Some(Reason::Move) && entry.status != Status::Resolved
+    };
+    let as_move = |entry: &Entry| (entry.address.clone(), entry.cells.fingerprint());
+    let recorded: FxHashSet<_> = lines.iter().filter(is_move).map(as_move).collect();
+
+    let mut followed = FxHashSet::default();
+    for entry in fresh.iter().filter(is_move) {
+        if recorded.contains(&as_move(entry)) {
+            followed.insert(entry.address.as_str());
+        }
+    }
+
+    let mut moves = FxHashMap::default();
+    for row in rows {
+        if row.reason == Reason::Move
+            && !followed.contains(&*row.address)
+            && let Some(from) = row.values.state.as_str()
+        {
+            moves.insert(from, &*row.address);
+        }
+    }
+    moves
+}
+
+/// How much two entries must have in common to be paired, from the surest to the least sure.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    PositionAndValues,
+    /// An element before it came or went.
+    Values,
+    Position,
+    /// The same named element, which both moved and changed.
+    Element,
+}
+
+/// For each fresh entry, the position of the line that it continues.
+pub fn pair(lines: &[Entry], whereabouts: &[Whereabouts], fresh: &[Entry]) -> Vec<Option<usize>> {
+    let mut pairing = Pairing {
+        lines,
+        whereabouts,
+        fresh,
+        partners: vec![None; fresh.len()],
+        is_taken: vec![false; lines.len()],
+    };
+
+    let order = [
+        Likeness::PositionAndValues,
+        Likeness::Values,
+        Likeness::Position,
+        Likeness::Element,
+    ];
+    for format in [Format::Two, Format::One] {
+        for likeness in order {
+            pairing.pair_by(likeness, format);
+        }
+    }
+    pairing.pair_names_that_were_hidden();
+    pairing.partners
+}
+
+/// Lines of format 1 say nothing of their object or element, and so are paired apart.
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    One,
+    Two,
+}
+
+struct Pairing<'p> {
+    lines: &'p [Entry],
+    whereabouts: &'p [Whereabouts],
+    fresh: &'p [Entry],
+    partners: Vec<Option<usize>>,
+    is_taken: Vec<bool>,
+}
+
+impl Pairing<'_> {
+    /// Pairs what is left, where exactly one on each side is alike. A doubtful match is no match.
+    fn pair_by(&mut self, likeness: Likeness, format: Format) {
+        let mut lines: FxHashMap<EntryKey, Vec<usize>> = FxHashMap::default();
+        for (position, line) in self.lines.iter().enumerate() {
+            let has_format = line.binding.is_some() == (format == Format::Two);
+            if let Whereabouts::At(address) = &self.whereabouts[position]
+                && has_format
+                && !self.is_taken[position]
+                && let Some(key) = key(line, address, likeness, format)
+            {
+                lines.entry(key).or_default().push(position);
+            }
+        }
+        if lines.is_empty() {
+            return;
+        }
+
+        let mut fresh: FxHashMap<EntryKey, Vec<usize>> = FxHashMap::default();
+        for (position, entry) in self.fresh.iter().enumerate() {
+            if self.partners[position].is_none()
+                && let Some(key) = key(entry, &entry.address, likeness, format)
+            {
+                fresh.entry(key).or_default().push(position);
+            }
+        }
+
+        for (key, positions) in fresh {
+            let mut candidates = lines.remove(&key).unwrap_or_default();
+            // Resolved lines stay behind at a position that the present one shares.
+            if candidates.len() > 1 {
+                candidates.retain(|&line| self.lines[line].status != Status::Resolved);
+            }
+            if let ([position], [line]) = (&positions[..], &candidates[..]) {
+                self.partners[*position] = Some(*line);
+                self.is_taken[*line] = true;
+            }
+        }
+    }
+
+    /// Format 1 hid keys in addresses and attributes that are shown now, or hidden another way.
+    fn pair_names_that_were_hidden(&mut self) {
+        for (position, line) in self.lines.iter().enumerate() {
+            let was_hidden = line.address.contains(HIDDEN) || line.attribute.contains(HIDDEN);
+            if self.is_taken[position] || line.binding.is_some() || !was_hidden {
+                continue;
+            }
+
+            let mut candidates = (0..self.fresh.len()).filter(|&candidate| {
+                let entry = &self.fresh[candidate];
+                self.partners[candidate].is_none()
+                    && could_hide(&line.address, &entry.address)
+                    && could_hide(&line.attribute, &entry.attribute)
+                    && line.cells.looks_like(&entry.cells)
+            });
+            if let (Some(only), None) = (candidates.next(), candidates.next()) {
+                self.partners[only] = Some(position);
+                self.is_taken[position] = true;
+            }
+        }
+    }
+}
+
+/// What an entry at `address` is known by under one likeness. Nothing, where that does not apply.
+fn key(entry: &Entry, address: &str, likeness: Likeness, format: Format) -> Option<EntryKey> {
+    let mut key = entry.key();
+    let is_in_named_element = !key.element.is_empty();
+
+    // The object at the address is already known to be the line's, if it has one.
+    key.address = address.to_owned();
+    let has_object = format == Format::Two && !key.object.is_empty();
+    key.object = has_object.to_string();
+    if format == Format::One {
+        key.element.clear();
+    }
+
+    let compares_values = matches!(likeness, Likeness::PositionAndValues | Likeness::Values)
+        || entry.cells.reason == Some(Reason::Deposed);
+    key.fingerprint = compares_values.then(|| {
+        let mut fingerprint = match format {
+            Format::One => entry.cells.as_in_format_1().fingerprint(),
+            Format::Two if entry.status == Status::Changed => entry.cells.fingerprint(),
+            Format::Two => entry.fingerprint.clone(),
+        };
+        fingerprint.of_code = None;
+        fingerprint
+    });
+
+    let may_shift = match likeness {
+        Likeness::PositionAndValues | Likeness::Position => return Some(key),
+        // Format 1 cannot say that the element with the same values is the same element.
+        Likeness::Values if format == Format::One && is_in_named_element => false,
+        Likeness::Values => {
+            entry.status != Status::Resolved && entry.cells.reason != Some(Reason::Ignored)
+        }
+        Likeness::Element => is_in_named_element && format == Format::Two,
+    };
+    if !may_shift || !entry.attribute.has_position() {
+        return None;
+    }
+    key.attribute = without_positions(&key.attribute);
+    Some(key)
+}

@@ -1,0 +1,261 @@
+//! A result that `check --format json` saved, read back so that shards can be joined.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Report;
+use crate::config::{Config, Flavour};
+use crate::files::{self, Input};
+use crate::gate::{FailOn, Verdict};
+use crate::hcl::syntax::{File, Ownership};
+use crate::model::{Raw, text};
+use crate::plan::Coverage;
+use crate::secrets::{Redactor, SecretSet};
+use crate::stack::Stack;
+use crate::stack::settings::FILE_NAME as SETTINGS_NAME;
+use crate::triage::{Analysis, Row};
+
+/// What a stack's entry in the JSON has for the join alone.
+#[derive(Serialize, Deserialize)]
+pub struct ForJoining {
+    dir: PathBuf,
+    has_config: bool,
+    verdict: Verdict,
+    notes: Vec<String>,
+    code: CodeDigests,
+}
+
+impl ForJoining {
+    /// Nothing for a report that has no verdict, or whose stack has no name to be joined by.
+    pub fn of(report: &Report) -> Option<ForJoining> {
+        let verdict = report
+            .verdict
+            .as_ref()
+            .filter(|_| !report.stack.name.is_empty())?;
+        Some(ForJoining {
+            dir: files::portable(&report.stack.dir).into(),
+            has_config: report.has_config,
+            verdict: verdict.clone(),
+            notes: report.notes.clone(),
+            code: report.code.clone(),
+        })
+    }
+}
+
+/// A digest of each file that a verdict rests on, by its name from the stack's folder.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CodeDigests(BTreeMap<String, String>);
+
+/// In the place of the digest of a file that holds a secret, since results are passed around.
+const WITHHELD: &str = "withheld";
+
+impl CodeDigests {
+    pub fn of(stack: &Stack, analysis: &Analysis) -> CodeDigests {
+        let Some(config) = analysis.config.usable().filter(|_| !stack.name.is_empty()) else {
+            return CodeDigests::default();
+        };
+
+        let mut digests = CodeDigests::of_files(stack, config);
+        for file in config.files.iter().filter(|file| file.is_tfvars) {
+            if *analysis.redactor.scrub(&file.text) != file.text {
+                digests.0.insert(file.name.clone(), WITHHELD.to_owned());
+            }
+        }
+        digests
+    }
+
+    fn of_files(stack: &Stack, config: &Config) -> CodeDigests {
+        let digest = |text: &str| text::digest(&text.replace("\r\n", "\n"));
+        let is_edited = |file: &&File| matches!(file.ownership, Ownership::Own | Ownership::Shared);
+
+        let mut digests = BTreeMap::new();
+        for file in config.files.iter().filter(is_edited) {
+            digests.insert(file.name.clone(), digest(&file.text));
+        }
+
+        let location = &stack.location;
+        for path in [
+            &location.record,
+            &location.baseline,
+            &stack.dir.join(SETTINGS_NAME),
+        ] {
+            if let (Some(name), Ok(Some(text))) = (path.file_name(), files::read_optional(path)) {
+                digests.insert(name.to_string_lossy().into_owned(), digest(&text));
+            }
+        }
+        CodeDigests(digests)
+    }
+
+    /// The files at hand that are not as they were. One that is not at hand says nothing: a job may
+    /// have written it for itself.
+    fn changed_in(&self, stack: &Stack) -> Vec<String> {
+        let config =
+            Config::load_as_planned(&stack.dir, Flavour::Either, stack.environment.clone());
+        if self.0.is_empty() || config.is_empty() {
+            return Vec::new();
+        }
+
+        let mut changed = Vec::new();
+        for (name, digest) in CodeDigests::of_files(stack, &config).0 {
+            let is_same = match self.0.get(&name) {
+                Some(saved) => *saved == digest || saved == WITHHELD,
+                // Terraform does not read these.
+                None => name.contains(".tofu"),
+            };
+            if !is_same {
+                changed.push(name);
+            }
+        }
+        changed
+    }
+}
+
+/// One job's file.
+#[derive(Deserialize)]
+struct SavedFile {
+    rows: Vec<Box<RawValue>>,
+    stacks: Vec<SavedStack>,
+    shard: Option<SavedShard>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedShard {
+    /// `2/4`
+    pub share: String,
+    /// Those of all the shards, so that a join without the code can miss one.
+    pub all_stacks: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct SavedStack {
+    name: String,
+    owner: Option<String>,
+    error: Option<String>,
+    extent: Option<String>,
+    refreshed: Option<bool>,
+    resources: Option<usize>,
+    for_joining: Option<ForJoining>,
+}
+
+/// What one job found of one stack.
+pub struct SavedResult {
+    stack: SavedStack,
+    rows: Vec<Box<RawValue>>,
+    pub file: String,
+}
+
+/// All the results in a folder.
+#[derive(Default)]
+pub struct SavedResults {
+    pub by_stack: FxHashMap<String, Vec<SavedResult>>,
+    /// The names of the stacks that some job knew of.
+    pub expected: Vec<String>,
+}
+
+impl SavedResults {
+    pub fn add_file(&mut self, path: &Path) -> Result<()> {
+        let input = Input::open(path)?;
+        let saved: SavedFile = serde_json::from_str(&input.text()?).map_err(|_| {
+            anyhow!(
+                "{} is not a whole result of tftriage check --format json. Run its job again.",
+                input.name
+            )
+        })?;
+
+        let mut rows: FxHashMap<String, Vec<Box<RawValue>>> = FxHashMap::default();
+        for row in saved.rows {
+            let stack = Raw::parse(row.get())
+                .unwrap_or_default()
+                .get("stack")
+                .value();
+            let stack = stack.as_str().unwrap_or_default().to_owned();
+            rows.entry(stack).or_default().push(row);
+        }
+
+        self.expected
+            .extend(saved.shard.into_iter().flat_map(|shard| shard.all_stacks));
+        for stack in saved.stacks {
+            // The rows of a lone stack do not name it.
+            let own_rows = rows.remove(&stack.name).or_else(|| rows.remove(""));
+            self.expected.push(stack.name.clone());
+            self.by_stack
+                .entry(stack.name.clone())
+                .or_default()
+                .push(SavedResult {
+                    rows: own_rows.unwrap_or_default(),
+                    stack,
+                    file: input.name.clone(),
+                });
+        }
+        Ok(())
+    }
+}
+
+impl SavedResult {
+    /// The report as its job made it. `stack` is the same stack as it is at hand.
+    pub fn report(&self, stack: &Stack) -> Result<Report> {
+        let saved = &self.stack;
+        if let Some(error) = &saved.error {
+            return Err(anyhow!(
+                "{}",
+                error.split(" (owner: ").next().unwrap_or(error)
+            ));
+        }
+        let joining = saved.for_joining.as_ref().with_context(|| {
+            format!("{} holds no verdict of a named stack. Save it with: tftriage check --shard I/N --format json", self.file)
+        })?;
+
+        let mut report = Report {
+            resources: saved.resources.unwrap_or_default(),
+            notes: joining.notes.clone(),
+            has_config: joining.has_config,
+            code: joining.code.clone(),
+            ..Report::empty(stack)
+        };
+        report.stack.owner = stack.owner.clone().or(saved.owner.clone());
+        if !stack.dir.is_dir() {
+            report.stack.dir = joining.dir.clone();
+        }
+        if let (Some(extent), Some(refreshed)) = (&saved.extent, saved.refreshed) {
+            let extent = extent.parse().with_context(|| self.is_damaged())?;
+            report.coverage = Some(Coverage { extent, refreshed });
+        }
+
+        let mut verdict = joining.verdict.clone();
+        let redactor = Redactor::new(SecretSet::default(), &stack.settings.secrets);
+        for row in &self.rows {
+            let (row, fails) = read_row(row, &redactor).with_context(|| self.is_damaged())?;
+            report.rows.push(row);
+            verdict.failures.push(fails);
+        }
+
+        let changed = joining.code.changed_in(stack);
+        if !changed.is_empty() {
+            verdict.blind_spots.push(format!(
+                "{} is older than the code: {} changed since. Run its job again",
+                self.file,
+                text::some_of(&changed, 3)
+            ));
+        }
+        report.verdict = Some(verdict);
+        Ok(report)
+    }
+
+    fn is_damaged(&self) -> String {
+        format!(
+            "{} is damaged, or is from another release. Run its job again.",
+            self.file
+        )
+    }
+}
+
+fn read_row(saved: &RawValue, redactor: &Redactor) -> Option<(Row, Vec<FailOn>)> {
+    let saved = Raw::parse(saved.get())?;
+    let fails: Vec<FailOn> = serde_json::from_str(saved.get("fails").text()).ok()?;
+    Some((Row::from_json(saved, redactor)?, fails))
+}

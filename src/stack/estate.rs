@@ -1,0 +1,358 @@
+//! All the stacks under `--dir`: those that are declared, and those that only a record shows.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::declared::{self, Declared, path_from};
+use super::location::{Location, RECORD_NAME, with_label};
+use super::settings::{FILE_NAME, Settings};
+use super::{Commands, Stack};
+use crate::config::Environment;
+use crate::files::{self, git};
+use crate::model::text;
+
+/// Where declarations are looked for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// From the top of the repository down to `--dir`, which is all that one plan needs.
+    Above,
+    /// In the folders under `--dir` too.
+    AboveAndBelow,
+}
+
+pub struct Estate {
+    /// `--dir` as it was given, and the same as an absolute path.
+    dir: PathBuf,
+    folder: PathBuf,
+    /// Where settings start to count: the top of the repository, or else `--dir`.
+    top: PathBuf,
+    is_in_repository: bool,
+    record_file: Option<PathBuf>,
+    /// The `tftriage.toml` of each folder that was looked in.
+    files: BTreeMap<PathBuf, Settings>,
+}
+
+impl Estate {
+    pub fn open(dir: &Path, record_file: Option<&Path>) -> Result<Estate> {
+        ensure!(
+            dir.is_dir(),
+            "--dir {} is not a folder. Give it the stack's folder.",
+            dir.display()
+        );
+        let folder = dir
+            .canonicalize()
+            .with_context(|| format!("cannot open {}", dir.display()))?;
+        let repository = git::top_of(&folder);
+
+        let mut estate = Estate {
+            dir: dir.to_owned(),
+            is_in_repository: repository.is_some(),
+            top: repository.unwrap_or_else(|| folder.clone()),
+            folder,
+            record_file: record_file.map(Path::to_owned),
+            files: BTreeMap::new(),
+        };
+        estate.settings_of(&estate.folder.clone(), Sharing::Alone)?;
+        Ok(estate)
+    }
+
+    /// The stack that `--dir` itself is, when nothing declares it.
+    pub fn lone_stack(&mut self) -> Result<Stack> {
+        let record = self
+            .record_file
+            .clone()
+            .unwrap_or_else(|| self.dir.join(RECORD_NAME));
+        let commands = Commands::in_places(&self.dir, self.record_file.as_deref(), None);
+
+        let mut stack = self.stack("", &self.dir.clone(), Sharing::Alone)?;
+        keep_rules_for(&mut stack.settings, &[&path_from(&self.top, &self.folder)]);
+        Ok(Stack {
+            location: Location::at(record),
+            commands,
+            ..stack
+        })
+    }
+
+    /// A stack that nothing declares, known by the path of its plan or of its record.
+    pub fn undeclared_stack(&mut self, path: &Path, dir: &Path) -> Result<Stack> {
+        let name = path_from(Path::new(""), path);
+        let mut stack = self.stack(&name, dir, Sharing::Alone)?;
+        keep_rules_for(
+            &mut stack.settings,
+            &[&name, &path_from(&self.top, &self.absolute(dir))],
+        );
+
+        let record_file = self.record_file.as_ref().map(|_| self.record_path(path));
+        stack.location = Location::at(record_file.clone().unwrap_or_else(|| dir.join(RECORD_NAME)));
+
+        // Outside a repository, the settings above the stack count only from this `--dir`.
+        stack.commands = if !self.is_in_repository && !stack.settings.shared.is_empty() {
+            Commands::in_places(&self.dir, self.record_file.as_deref(), Some(&name))
+        } else {
+            Commands::in_places(dir, record_file.as_deref(), None)
+        };
+        Ok(stack)
+    }
+
+    /// The declared stacks whose folder is `--dir` or under it, in the order of their names.
+    pub fn declared_stacks(&mut self, reach: Reach) -> Result<Vec<Stack>> {
+        let declarations = self.declarations(reach)?;
+        let mut by_folder: FxHashMap<&Path, Vec<&Declared>> = FxHashMap::default();
+        for one in &declarations {
+            by_folder.entry(&one.folder).or_default().push(one);
+        }
+
+        let mut stacks = Vec::new();
+        let mut records = FxHashSet::default();
+        for one in &declarations {
+            let Ok(path) = one.folder.strip_prefix(&self.folder) else {
+                continue;
+            };
+            let others = by_folder[&*one.folder]
+                .iter()
+                .filter(|other| other.name != one.name);
+            let others = others.map(|other| other.environment.clone()).collect();
+
+            let stack = self.declared_stack(one, path, others)?;
+            if !records.insert(files::portable(&stack.location.record).to_lowercase()) {
+                bail!(
+                    "{FILE_NAME}: two stacks would share {}. Rename one.",
+                    stack.location.record.display()
+                );
+            }
+            stacks.push(stack);
+        }
+
+        stacks.sort_by(|a, b| text::natural_order(&a.name, &b.name));
+        Ok(stacks)
+    }
+
+    fn declarations(&mut self, reach: Reach) -> Result<Vec<Declared>> {
+        if reach == Reach::AboveAndBelow {
+            for path in visible_files(&self.folder, |name| name == FILE_NAME)? {
+                self.read(files::folder_of(&path))?;
+            }
+        }
+
+        let mut all = Vec::new();
+        for (home, settings) in &self.files {
+            for declaration in &settings.stacks {
+                let stacks = declared::expand(declaration, home, &self.top);
+                // A checkout of one part of the repository need not have the other parts.
+                if home.starts_with(&self.folder) {
+                    declared::ensure_found(declaration, &stacks, home)?;
+                }
+                all.extend(stacks);
+            }
+        }
+
+        declared::ensure_distinct(&all)?;
+        Ok(all)
+    }
+
+    /// `path` is its folder, from `--dir`.
+    fn declared_stack(
+        &mut self,
+        one: &Declared,
+        path: &Path,
+        others: Vec<Environment>,
+    ) -> Result<Stack> {
+        let dir = self.dir.join(path).components().collect::<PathBuf>();
+        let mut record = self.record_path(path);
+        let mut sharing = Sharing::Alone;
+        if !others.is_empty() {
+            record = with_label(&record, &one.label);
+            sharing = Sharing::WithOthers;
+        }
+
+        let mut stack = self.stack(&one.name, &dir, sharing)?;
+        keep_rules_for(&mut stack.settings, &[&one.name]);
+
+        // A declaration of a folder alone says nothing of how its saved plans were made.
+        let says_how = one.environment != Environment::default() || !others.is_empty();
+        Ok(Stack {
+            owner: one.owner.clone(),
+            environment: says_how.then(|| one.environment.clone()),
+            other_environments: others,
+            is_declared: true,
+            location: Location::at(record),
+            commands: Commands::in_places(&self.dir, self.record_file.as_deref(), Some(&one.name)),
+            ..stack
+        })
+    }
+
+    /// The stacks that have a record under `under` (or beside `--record-file`) and are not `known`.
+    pub fn recorded_stacks(&mut self, under: &Path, known: &[&Stack]) -> Result<Vec<Stack>> {
+        let file_name = self.record_path(Path::new(""));
+        let file_name = file_name
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let records_root = self
+            .record_file
+            .as_deref()
+            .map_or(under, files::folder_of)
+            .to_owned();
+        if !records_root.is_dir() {
+            return Ok(Vec::new());
+        }
+
+        // `triage.tsv`, or `triage.NAME.tsv`.
+        let (stem, extension) = file_name.rsplit_once('.').unwrap_or((&file_name, ""));
+        let is_record = |name: &str| {
+            name == file_name
+                || (name.starts_with(&format!("{stem}."))
+                    && name.ends_with(&format!(".{extension}")))
+        };
+        let known_records: FxHashSet<PathBuf> = known
+            .iter()
+            .filter_map(|stack| stack.location.record.canonicalize().ok())
+            .collect();
+        let known_names: FxHashSet<&str> = known.iter().map(|stack| &*stack.name).collect();
+
+        let mut stacks = Vec::new();
+        for record in visible_files(&records_root, is_record)? {
+            if record
+                .canonicalize()
+                .is_ok_and(|record| known_records.contains(&record))
+            {
+                continue;
+            }
+
+            let from_root = record.strip_prefix(&records_root).unwrap_or(&record);
+            let path = from_root.parent().unwrap_or(Path::new(""));
+            let mut stack = self.undeclared_stack(path, &under.join(path))?;
+            if !record.ends_with(&file_name)
+                || path.as_os_str().is_empty()
+                || known_names.contains(&*stack.name)
+            {
+                stack.name = files::portable(from_root);
+            }
+            stack.location = Location::at(record);
+            stacks.push(stack);
+        }
+        Ok(stacks)
+    }
+
+    /// The record of a stack that has this folder, from `--dir`, to itself.
+    fn record_path(&self, path: &Path) -> PathBuf {
+        match &self.record_file {
+            Some(file) => files::folder_of(file)
+                .join(path)
+                .join(file.file_name().unwrap_or_default()),
+            None => self.dir.join(path).join(RECORD_NAME),
+        }
+    }
+
+    /// A stack with its settings, and the rest yet to be filled in.
+    fn stack(&mut self, name: &str, dir: &Path, sharing: Sharing) -> Result<Stack> {
+        Ok(Stack {
+            name: name.to_owned(),
+            dir: dir.to_owned(),
+            owner: None,
+            environment: None,
+            other_environments: Vec::new(),
+            is_declared: false,
+            settings: self.settings_of(&self.absolute(dir), sharing)?,
+            location: Location::at(dir.join(RECORD_NAME)),
+            commands: Commands::default(),
+        })
+    }
+
+    /// A folder under `--dir` keeps its place there, even if it is a link or does not exist.
+    fn absolute(&self, dir: &Path) -> PathBuf {
+        match dir.strip_prefix(&self.dir) {
+            Ok(path) => PathBuf::from(files::portable(&self.folder.join(path))),
+            Err(_) => dir.canonicalize().unwrap_or_else(|_| dir.to_owned()),
+        }
+    }
+
+    /// The rules of every file from the top down to `folder`.
+    fn settings_of(&mut self, folder: &Path, sharing: Sharing) -> Result<Settings> {
+        let mut homes: Vec<PathBuf> = Vec::new();
+        let own_top = git::top_of(folder).unwrap_or_else(|| folder.to_owned());
+        for home in folder.ancestors().chain(self.folder.ancestors()) {
+            if (home.starts_with(&self.top) || home.starts_with(&own_top))
+                && !homes.iter().any(|seen| seen == home)
+            {
+                homes.push(home.to_owned());
+            }
+        }
+
+        let mut settings = Settings::default();
+        for home in homes.iter().rev() {
+            if home == folder {
+                settings.share_all();
+            }
+            settings.add(self.read(home)?);
+        }
+        if sharing == Sharing::WithOthers {
+            settings.share_all();
+        }
+        Ok(settings)
+    }
+
+    fn read(&mut self, home: &Path) -> Result<&Settings> {
+        if !self.files.contains_key(home) {
+            // A message names the file as the user would.
+            let spelled = match home.strip_prefix(&self.folder) {
+                Ok(path) => self.dir.join(path),
+                Err(_) => home.to_owned(),
+            };
+            self.files
+                .insert(home.to_owned(), Settings::of_folder(&spelled)?);
+        }
+        Ok(&self.files[home])
+    }
+
+    /// Whether `--dir` is as high as any settings are, so that its stacks are all that they are for.
+    pub fn is_at_the_top(&self) -> bool {
+        let mut above = self
+            .files
+            .iter()
+            .filter(|(home, _)| !home.starts_with(&self.folder));
+        above.all(|(_, settings)| settings.accept.is_empty() && settings.secrets.hide.is_empty())
+    }
+}
+
+/// Whether a stack has its folder to itself.
+#[derive(Clone, Copy, PartialEq)]
+enum Sharing {
+    Alone,
+    WithOthers,
+}
+
+/// Drops the `[[accept]]` rules that are for stacks of other names.
+fn keep_rules_for(settings: &mut Settings, names: &[&str]) {
+    settings.accept.retain(|rule| {
+        let pattern = rule.stack.as_ref();
+        pattern.is_none_or(|pattern| names.iter().any(|name| pattern.matches(name)))
+    });
+}
+
+/// The files with a wanted name under `root`, outside hidden folders.
+fn visible_files(root: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+
+    for entry in files::walk(root, false) {
+        let path =
+            entry.with_context(|| format!("cannot look for stacks under {}", root.display()))?;
+        if !path
+            .file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(&is_wanted)
+        {
+            continue;
+        }
+
+        let mut folders = path.strip_prefix(root).unwrap_or(&path).iter();
+        if !folders.any(|name| name.to_string_lossy().starts_with('.')) {
+            found.push(path);
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,209 @@
+//! The steps from the bytes of a plan to its raw rows: read, load the code, classify, find secrets.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+
+use super::analysis::{Analysis, ConfigStatus, ResourceRows};
+use super::classify::{Classifier, RawRow, Upstream};
+use super::reason::{Impact, Reason};
+use crate::config::{Config, Environment, Flavour, PlanConfig};
+use crate::files::Input;
+use crate::model::{Address, text};
+use crate::parallel::{map_all, map_batches};
+use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
+use crate::secrets::{Redactor, SecretRules, SecretSet, collect, guess};
+
+/// The plans of one stack, and what is known of how they were made.
+#[derive(Default)]
+pub struct Inputs {
+    pub plans: PlanSet<Input>,
+    /// Not every plan shows that it was targeted or failed, but whoever ran it knows.
+    pub at_best: Extent,
+    /// The addresses that the engine said it refreshed, where tftriage heard what it said.
+    pub refreshed: Option<FxHashSet<String>>,
+    /// tftriage made the plans just now, so they are of the code at hand.
+    pub is_fresh: bool,
+    pub environment: Option<Environment>,
+}
+
+/// Analyses a stack, and hands the result to `then` while the plans are still at hand.
+///
+/// `dir` holds the stack's code, if any is to be read.
+pub fn analyse<T>(
+    inputs: &Inputs,
+    dir: Option<&Path>,
+    rules: &SecretRules,
+    then: impl FnOnce(Analysis) -> Result<T>,
+) -> Result<T> {
+    let texts = inputs.plans.decode()?;
+    let plans = Plans::read(&texts)?;
+    for (input, plan) in inputs.plans.iter().zip(plans.iter()) {
+        input.release(plan.planned_values.text());
+    }
+    let main = plans.main();
+    let resources = plans.resources();
+
+    let blocks = map_all(&resources, |resource| {
+        Address::parse(&resource.change.address).block()
+    });
+    let plan_config = PlanConfig::read(main.configuration, &blocks.into_iter().collect());
+    let config = load_config(dir, inputs, main, &plan_config);
+    let coverage = coverage(inputs, &plans, &plan_config, &config);
+
+    let variables = main.variables.value();
+    let upstream = Upstream::new(main);
+    let classifier = || Classifier::new(config.usable(), &plan_config, &variables, &upstream);
+    let mut batches = map_batches(&resources, |batch| {
+        Batch::marked(classify(batch, &classifier()), rules)
+    });
+    let others = beyond_resources(main, &classifier(), resources.is_empty());
+    batches.push(Batch::marked(others, rules));
+
+    let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
+    let mut secrets = collect::marked_secrets(&plans, &plan_config, config.usable(), coverage)
+        .merge(collect::named_secrets(main))
+        .merge(listed);
+
+    let mut by_resource = Vec::with_capacity(resources.len() + main.outputs.len());
+    for batch in batches {
+        by_resource.extend(batch.rows);
+        secrets = secrets.merge(batch.secrets);
+    }
+    by_resource.sort_by(|a, b| text::natural_order(a.address, b.address));
+
+    then(Analysis {
+        plans: &plans,
+        plan_config: &plan_config,
+        is_fresh: inputs.is_fresh,
+        config,
+        variables,
+        coverage,
+        by_resource,
+        redactor: Redactor::new(secrets, rules).into(),
+        unused_hide_patterns: unused_hide_patterns
+            .iter()
+            .map(ToString::to_string)
+            .collect(),
+    })
+}
+
+fn load_config(
+    dir: Option<&Path>,
+    inputs: &Inputs,
+    plan: &Plan,
+    plan_config: &PlanConfig,
+) -> ConfigStatus {
+    let Some(dir) = dir else {
+        return ConfigStatus::Missing;
+    };
+    let flavour = match plan.is_surely_terraform() {
+        true => Flavour::Terraform,
+        false => Flavour::Either,
+    };
+
+    let config = Config::load_as_planned(dir, flavour, inputs.environment.clone());
+    if config.is_empty() {
+        return ConfigStatus::Missing;
+    }
+
+    // Code that is partly unread lacks blocks, and would look like another stack's.
+    let is_spoiled = config
+        .problems
+        .iter()
+        .any(|problem| problem.spoils_the_rest);
+    if is_spoiled || plan_config.describes(&config) {
+        ConfigStatus::Found(Arc::new(config))
+    } else {
+        ConfigStatus::Foreign
+    }
+}
+
+/// What the plans show of themselves, less what whoever ran them knows.
+fn coverage(
+    inputs: &Inputs,
+    plans: &Plans,
+    plan_config: &PlanConfig,
+    config: &ConfigStatus,
+) -> Coverage {
+    let mut coverage = plans.coverage(&|| plan_config.blocks(config.usable()));
+    coverage.extent = coverage.extent.max(inputs.at_best);
+
+    if let Some(refreshed) = &inputs.refreshed {
+        for change in &plans.main().changes {
+            let stays = matches!(change.action, Action::NoOp | Action::Update);
+            let is_live = change.mode == Mode::Managed && !change.before.value.is_null();
+            if stays && is_live && !refreshed.contains(&*change.address) {
+                coverage.refreshed = false;
+            }
+        }
+    }
+    coverage
+}
+
+fn classify<'a>(
+    resources: &'a [Resource<'a, 'a>],
+    classifier: &Classifier<'_, 'a>,
+) -> Vec<ResourceRows<'a>> {
+    let rows_of = |resource: &'a Resource<'a, 'a>| ResourceRows {
+        address: &resource.change.address,
+        raw_rows: classifier.resource(resource, &guess::mark_by_structure),
+        resource: Some(resource),
+    };
+    resources.iter().map(rows_of).collect()
+}
+
+/// Outputs, deferred changes and actions.
+fn beyond_resources<'a>(
+    plan: &'a Plan<'a>,
+    classifier: &Classifier<'_, 'a>,
+    has_no_resource_rows: bool,
+) -> Vec<ResourceRows<'a>> {
+    let mut found = Vec::new();
+
+    for output in &plan.outputs {
+        if output.action != Action::NoOp {
+            let row = classifier.output(&Resource::new(output, None));
+            found.push(ResourceRows::alone(&output.address, row));
+        }
+    }
+    for change in &plan.deferred {
+        let row = RawRow::whole(Impact::Update, Reason::Deferred);
+        found.push(ResourceRows::alone(&change.address, row));
+    }
+    for address in &plan.invocations {
+        let row = RawRow::whole(Impact::Update, Reason::Action);
+        found.push(ResourceRows::alone(address, row));
+    }
+
+    if has_no_resource_rows && found.is_empty() && plan.has_unread_work() {
+        let row = RawRow::whole(Impact::Update, Reason::Unexplained);
+        found.push(ResourceRows::alone("(plan)", row));
+    }
+    found
+}
+
+/// The rows that one thread classified, and the secrets in them.
+struct Batch<'a> {
+    rows: Vec<ResourceRows<'a>>,
+    secrets: SecretSet,
+}
+
+impl<'a> Batch<'a> {
+    /// Marks what names give away, and collects all that is marked.
+    fn marked(mut rows: Vec<ResourceRows<'a>>, rules: &SecretRules) -> Batch<'a> {
+        let mut secrets = SecretSet::default();
+
+        for resource_rows in &mut rows {
+            for raw in &mut resource_rows.raw_rows {
+                rules.mark(resource_rows.address, &raw.path, &mut raw.values);
+                for value in raw.values.each() {
+                    secrets.gather(value);
+                }
+            }
+        }
+        Batch { rows, secrets }
+    }
+}

@@ -1,0 +1,77 @@
+//! A row read back from the JSON that tftriage printed.
+
+use std::str::FromStr;
+
+use super::decision::RowDecision;
+use super::row::{Explanation, Row};
+use crate::model::date::parse_date;
+use crate::model::value::HIDDEN;
+use crate::model::{AttributePath, Path, Raw, Sides, Value};
+use crate::secrets::Redactor;
+
+impl Row {
+    /// Nothing, where it is not such a row. It goes through the redactor again, like all that is printed.
+    pub(crate) fn from_json(json: Raw, redactor: &Redactor) -> Option<Row> {
+        let saved = json.value();
+        let address = saved.get("address").as_str()?;
+        let path = Path::parse(saved.get("attribute").as_str()?);
+
+        let side = |name: &str| match saved.get("placeholders").get(name).as_str() {
+            Some("absent") => Value::Absent,
+            Some("unknown") => Value::Unknown,
+            Some(_) => Value::Hidden,
+            None => saved.get(name).clone(),
+        };
+        let values = Sides {
+            state: side("state"),
+            live: side("live"),
+            planned: side("planned"),
+        };
+
+        let causes = saved
+            .get("causes")
+            .elements()
+            .iter()
+            .filter_map(Value::as_str);
+        let hunks = saved.get("parts").elements().iter();
+        let secret_hunks = hunks.filter(|hunk| hunk.get("live").as_str() == Some(HIDDEN));
+        let secret_places = secret_hunks.filter_map(|hunk| hunk.get("place").as_str());
+        let explanation = redactor.scrub_to_one_line(saved.get("explanation").as_str()?);
+
+        Some(Row {
+            impact: word(saved.get("impact"))?,
+            reason: word(saved.get("reason"))?,
+            address: redactor.address(address),
+            attribute: AttributePath::new(redactor.attribute(&path)),
+            values: redactor.values(address, &path, &values),
+            drifted: *saved.get("drifted") == Value::Bool(true),
+            guess: *saved.get("guess") == Value::Bool(true),
+            causes: causes.map(|cause| redactor.address(cause)).collect(),
+            origin: serde_json::from_str(json.get("origin").text()).ok()?,
+            why: Explanation::Whole(explanation),
+            changed_secrets: secret_places
+                .map(|place| redactor.scrub_to_one_line(place))
+                .collect(),
+            subject: None,
+            recorded: decision(saved.get("record")).map(Box::new),
+        })
+    }
+}
+
+fn decision(saved: &Value) -> Option<RowDecision> {
+    Some(RowDecision {
+        status: word(saved.get("status"))?,
+        decision: word(saved.get("decision")),
+        owner: saved.get("owner").as_str()?.to_owned(),
+        note: saved.get("note").as_str()?.to_owned(),
+        until: saved
+            .get("until")
+            .as_str()
+            .and_then(|date| parse_date(date).ok()),
+        void_because: word(saved.get("lapse")),
+    })
+}
+
+fn word<T: FromStr>(saved: &Value) -> Option<T> {
+    saved.as_str()?.parse().ok()
+}

@@ -1,0 +1,52 @@
+//! What a decision on a row is about: one live object, one element of it, and the expression
+//! behind any value that is not known yet.
+//!
+//! Every digest here is stored in `triage.tsv`. A change to one voids people's decisions.
+
+mod element;
+mod expression;
+mod fingerprint;
+mod object;
+
+use std::fmt;
+
+pub use element::{Element, Elements};
+pub use expression::Expressions;
+pub use fingerprint::Fingerprint;
+pub use object::{LiveObjects, ObjectId};
+
+use crate::model::{Sides, Value};
+
+/// Only the record needs these, so a triage without one does not work them out.
+#[derive(Clone, Debug, Default)]
+pub struct Subject {
+    pub object: ObjectId,
+    pub element: Element,
+    /// What the code says, where the planned value is unknown.
+    pub expression: Option<Fingerprint>,
+    /// An unknown value that is nobody's effect, such as `uuid()`. It needs its own decision.
+    pub stands_alone: bool,
+    /// All of an object that is to be created or read, of which the row shows only the name.
+    pub contents: Option<Contents>,
+    /// Where the row hides something: the same row as it may have been recorded before that.
+    pub less_hidden: Vec<LessHidden>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Contents {
+    pub digest: String,
+    pub hides: bool,
+}
+
+/// Values that may hold secrets. They are only ever compared with what a record already holds.
+#[derive(Clone)]
+pub struct LessHidden {
+    pub values: Sides<Value<'static>>,
+    pub contents: Option<Contents>,
+}
+
+impl fmt::Debug for LessHidden {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("LessHidden")
+    }
+}
