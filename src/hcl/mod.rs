@@ -12,6 +12,8 @@ mod ranges;
 pub mod splice;
 #[allow(dead_code)]
 pub mod syntax;
+#[cfg(test)]
+mod tests;
 pub mod write;
 mod yaml;
 

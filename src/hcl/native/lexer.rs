@@ -182,6 +182,8 @@ impl<'t> Lexer<'t> {
             [b'$' | b'%', b'{', b'~', ..] => self.open(Pair::Sequence, 3, Mode::Sequence),
             [b'$' | b'%', b'{', ..] => self.open(Pair::Sequence, 2, Mode::Sequence),
             [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => self.emit(Kind::Text, 3),
+            // Terraform keeps this space with the sign, out of the reach of a strip marker below.
+            [b'$' | b'%', b' ' | b'\t', b'\n', ..] => self.emit(Kind::Text, 2),
             [b'$' | b'%', ..] => self.emit(Kind::Text, 1),
             [b'"', ..] if is_quoted => self.close(Pair::Quotes, 1),
             [b'\r' | b'\n', ..] if is_quoted => {

@@ -132,6 +132,7 @@ fn templates_give_the_text_that_terraform_does() {
         ("<<EOT\r\na\r\nEOT\r", r#""a\r\n""#),
         ("<<A\n${<<B\nb\nB\n}\nA", "<«\"b\\n\"»\n>"),
         ("<<EOT\nEOT", r#""""#),
+        ("<<EOT\n$ \n${~ a}\nEOT", "<$ «a»\n>"),
     ] {
         assert_eq!(shape(&value(source)), expected, "{source:?}");
     }

@@ -1,25 +1,15 @@
 use anyhow::Result;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 
 use crate::hcl::edit::{Anchor, Edit, Item};
 use crate::hcl::parse_data;
-use crate::hcl::syntax::{DataFormat, Dialect, Expr, ExprKind, File, Ownership, Span};
+use crate::hcl::syntax::{DataFormat, Expr, ExprKind, Span};
+use crate::hcl::tests::invariants::data_file;
 use crate::model::{Raw, Value};
 
 fn edited(text: &str, format: DataFormat, edit: &Edit) -> Result<String> {
-    let file = File {
-        path: "data".into(),
-        name: "data".to_owned(),
-        text: text.to_owned(),
-        has_bom: false,
-        is_tfvars: false,
-        dialect: Dialect::Data(format),
-        ownership: Ownership::Own,
-        line_ends: Default::default(),
-    };
-    super::apply(&file, &[edit], &Default::default())
+    super::apply(&data_file(text, format), &[edit], &Default::default())
 }
 
 fn json(text: &str) -> Value<'static> {
@@ -368,7 +358,7 @@ fn random_edit(
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::fuzz::seeded())]
 
     #[test]
     fn any_edits_of_a_data_file_give_their_values_and_touch_nothing_else(
