@@ -1,4 +1,5 @@
-//! HCL in both of its syntaxes: text to a tree, and edits back into the text. It knows no plan.
+//! HCL in both of its syntaxes, and the data files that it reads: text to a tree, and edits back into the text.
+//! It knows no plan.
 
 pub mod align;
 pub mod edit;

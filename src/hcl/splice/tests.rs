@@ -1,11 +1,12 @@
 use anyhow::Result;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use rustc_hash::FxHashMap;
 
-use crate::hcl::edit::{Anchor, Edit, Item};
-use crate::hcl::parse_data;
-use crate::hcl::syntax::{DataFormat, Expr, ExprKind, Span};
+use crate::hcl::edit::{Anchor, Container, Edit, Item};
+use crate::hcl::syntax::{DataFormat, Dialect, Expr, ExprKind, File, Span};
 use crate::hcl::tests::invariants::data_file;
+use crate::hcl::{parse, parse_data};
 use crate::model::{Raw, Value};
 
 fn edited(text: &str, format: DataFormat, edit: &Edit) -> Result<String> {
@@ -231,6 +232,33 @@ last: ~
 const JSON: &str =
     "{\n  \"a\": [1, {\"b\": \"é\"}, []],\n  \"c\": {\n    \"d\": null,\"e\":{}\n  }\n}\n";
 
+const HCL: &str = "\
+x = {
+  name = \"web\" # name
+  tags = { a = 1, \"b c\" = [true, null] }
+  rules = [
+    # first
+    {
+      port = 80,
+    },
+    [],
+    \"last\"
+  ]
+  script = <<-EOT
+    one
+  EOT
+}
+";
+
+/// The span of each collection, with its container.
+fn containers(expr: &Expr) -> FxHashMap<Span, Container> {
+    let mut all: FxHashMap<_, _> = expr.children().into_iter().flat_map(containers).collect();
+    if let Some(container) = Container::of_expr(expr) {
+        all.insert(expr.span, container);
+    }
+    all
+}
+
 const FRAGMENTS: [&str; 30] = [
     "a",
     "é",
@@ -381,6 +409,25 @@ proptest! {
             let after = text[edit.span().end..].split_once('\n').map_or("", |(_, after)| after);
             prop_assert!(new_text.starts_with(before) && new_text.ends_with(after), "{text}\n{new_text}");
             text = new_text;
+        }
+    }
+
+    #[test]
+    fn any_edits_of_hcl_give_their_values(
+        line_end in select(&["\n", "\r\n"][..]),
+        steps in prop::collection::vec((any::<[Index; 8]>(), any_text(), any_value()), 1..5),
+    ) {
+        let read = |text: &str| parse(text, Dialect::Native, false, 0).unwrap().attributes.remove(0).value;
+        let mut file = File { dialect: Dialect::Native, ..data_file(&HCL.replace('\n', line_end), DataFormat::Text) };
+
+        for (choices, name, new) in steps {
+            let root = read(&file.text);
+            let (edit, intended) = random_edit(&root, &choices, &name, &new);
+            let result = super::apply(&file, &[&edit], &containers(&root));
+            prop_assert!(result.is_ok(), "{}\n{edit:?}\n{result:?}", file.text);
+
+            file.text = result.unwrap();
+            prop_assert_eq!(read(&file.text).constant(), Some(intended), "{}", file.text);
         }
     }
 

@@ -1,0 +1,46 @@
+//! Places in files.
+
+use std::ops::Range;
+
+/// A range of a file. An empty one only says roughly where, as inside a JSON string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: u32,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub const NOWHERE: Span = Span {
+        file: u32::MAX,
+        start: 0,
+        end: 0,
+    };
+
+    pub fn of(file: u32, range: Range<usize>) -> Span {
+        Span {
+            file,
+            start: range.start,
+            end: range.end,
+        }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub fn is_exact(self) -> bool {
+        self.start < self.end
+    }
+
+    pub fn holds(self, inner: Span) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+
+    pub fn through(self, last: Span) -> Span {
+        Span {
+            end: last.end,
+            ..self
+        }
+    }
+}
