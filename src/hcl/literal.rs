@@ -29,7 +29,7 @@ pub fn number(written: &str) -> Option<Value<'static>> {
 
     let sign = if written.starts_with('-') { "-" } else { "" };
     let spelled = if digits.bytes().all(|digit| digit == b'0') {
-        "0".to_owned()
+        format!("{sign}0")
     } else if exponent.unsigned_abs() > LARGEST_SHIFT {
         format!(
             "{sign}{}e{exponent}",

@@ -7,7 +7,6 @@ mod json;
 mod json_body;
 mod literal;
 pub mod native;
-#[allow(dead_code)]
 mod parse;
 mod ranges;
 pub mod splice;
@@ -18,6 +17,5 @@ mod tests;
 pub mod write;
 mod yaml;
 
-#[allow(unused_imports)]
 pub use parse::{parse, parse_data, parse_partly};
 pub use ranges::replaced;

@@ -13,13 +13,6 @@ pub struct SyntaxError {
 }
 
 impl SyntaxError {
-    pub fn in_file(&self, name: &str) -> String {
-        format!(
-            "{name}:{}:{}: cannot parse: {}",
-            self.line, self.column, self.cause
-        )
-    }
-
     pub fn at(text: &str, offset: usize, cause: impl Into<String>) -> SyntaxError {
         let before = &text[..text.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);

@@ -254,8 +254,17 @@ impl<'t> Reader<'t> {
             text = text.strip_suffix('\n').unwrap_or(text);
         }
 
-        let kind =
+        let mut kind =
             scalar::resolve(text, is_quoted, tag).map_err(|cause| self.error(start, cause))?;
+
+        // Terraform reads a block as it does a bare word, and then makes it a string: `yes` is "true".
+        if is_block
+            && tag.is_none()
+            && let ExprKind::Literal(value) = &mut kind
+            && let Some(spelled) = value.scalar()
+        {
+            *value = Value::string(spelled.to_owned());
+        }
         Ok(self.expr(range.start, start..start + length, kind))
     }
 

@@ -28,8 +28,8 @@ fn values_are_those_of_yamldecode() {
             r#"{"2":3,"empty":null,"true":1}"#,
         ),
         (
-            "a: |\n  x\n\n  y\nb: >-\n  x\n  y\nc: |-\n  12\n",
-            r#"{"a":"x\n\ny\n","b":"x y","c":12}"#,
+            "a: |\n  x\n\n  y\nb: >-\n  x\n  y\nc: |-\n  12\nd: >-\n  yes\ne: |\n",
+            r#"{"a":"x\n\ny\n","b":"x y","c":"12","d":"true","e":null}"#,
         ),
         ("a: |\r\n  x\r\n  y", r#"{"a":"x\ny"}"#),
         (
