@@ -95,6 +95,11 @@ impl Finder<'_> {
             return None;
         }
 
+        // In PowerShell and PHP, what has no quotes is code.
+        if lead.ends_with('$') && !value.starts_with(['"', '\'', '\\']) {
+            return None;
+        }
+
         let span = if separator == b'>' {
             start..start + value.find('<').unwrap_or(value.len())
         } else if opens_a_block(value) {
@@ -151,7 +156,7 @@ fn is_prose(text: &str) -> bool {
     };
     let is_small = |word: &&str| {
         matches!(
-            *word,
+            &*word.to_ascii_lowercase(),
             "the" | "a" | "an" | "by" | "of" | "to" | "is" | "in" | "for" | "from"
         )
     };

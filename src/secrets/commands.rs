@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::assignments::{Extent, value_at};
 use super::looks::{self, could_be_secret};
-use super::names::{is_name_byte, split_off_name};
+use super::names::{Role, is_name_byte, split_off_name};
 use super::place::Place;
 use super::words::{
     JOINED_PASSWORD_PROGRAMS, MEMBER_KINDS, PASSWORD_OPTIONS, PASSWORD_POSITIONS, PASSWORD_READERS,
@@ -257,16 +257,23 @@ impl Command<'_> {
 
         let is_option = name.starts_with('-') && !name.starts_with("--no-");
         // Prose has such words too, so a plain word counts only as the whole value of a setting.
-        let is_last = self.later.is_empty() && self.back(1).ends_with(name);
-        let is_directive = is_last && self.earlier.len() == 1 && !name.ends_with('s')
-            || is_last && is_compound(name);
+        let is_last =
+            self.later.is_empty() && self.back(1).ends_with(name) && Role::of(value) == Role::Plain;
+        let is_directive = match self.earlier.len() {
+            1 => is_last && (is_compound(name) || name == "password" || name == "secret"),
+            _ => {
+                is_last
+                    && is_compound(name)
+                    && self.runs(|word| matches!(word, "set" | "setx" | "write" | "put"))
+            }
+        };
         let is_argument = name == "password"
             && (self.back(3) == "login"
                 || self.back(2).contains("password")
                 || self.runs(|word| word == "mysqladmin"));
         let has_digit = value.contains(|letter: char| letter.is_ascii_digit());
-        let is_password_like =
-            !looks::is_wordy(value) || (has_digit && value.len() >= 6 && name.contains("assword"));
+        let is_password_like = (has_digit || value.contains('!'))
+            && (!looks::is_wordy(value) || (value.len() >= 6 && name.contains("assword")));
 
         let names_an_object = matches!(name, "secret" | "secrets") && self.earlier.len() > 1;
         is_option
@@ -304,5 +311,5 @@ fn is_pgpass_line(line: &str) -> bool {
 
 /// `auth_pass` and `requirepass` are the names of settings wherever they stand.
 fn is_compound(name: &str) -> bool {
-    name.contains(['_', '.']) || (name.len() > "pass".len() && name.ends_with("pass"))
+    name.contains(['_', '.']) || matches!(name, "requirepass" | "masterauth" | "rootpw" | "bindpw")
 }

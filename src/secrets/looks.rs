@@ -1,6 +1,8 @@
 //! What a value looks like: words, a pointer, an identifier, or something that a machine drew at random.
 
-use super::words::{FLAGS, IDENTIFIER_PREFIXES, POINTERS, QUALIFIERS, TECHNICAL, UNITS};
+use super::words::{
+    FLAGS, IDENTIFIER_PREFIXES, MEMBER_KINDS, POINTERS, QUALIFIERS, TECHNICAL, UNITS,
+};
 use crate::model::value::HIDDEN;
 
 /// For each letter from `a` to `z`, those that commonly follow it in English and in code.
@@ -125,12 +127,23 @@ pub fn could_be_secret(text: &str) -> bool {
         && !is_trivial(credential)
         && !is_pointer(credential)
         && !is_constant(credential)
+        && !is_iam_member(credential)
 }
 
 /// Flags and small numbers.
 pub fn is_trivial(text: &str) -> bool {
     let is_small_number = text.len() < 4 && text.bytes().all(|byte| byte.is_ascii_digit());
     is_small_number || FLAGS.has_any_case(text)
+}
+
+/// `user:alice@example.com`
+fn is_iam_member(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(kind, member)| {
+        MEMBER_KINDS.has_any_case(kind)
+            && member.contains('@')
+            && member.ends_with(char::is_alphabetic)
+            && member.contains('.')
+    })
 }
 
 /// `AWS_IAM`, or the name of an environment variable.
@@ -145,26 +158,37 @@ fn is_constant(text: &str) -> bool {
 fn is_pointer(text: &str) -> bool {
     let between = |open, close| text.strip_prefix(open)?.strip_suffix::<&str>(close);
 
-    if let Some(inside) = text.strip_prefix("${") {
-        // `${PASSWORD:-fallback}` holds one.
-        let fallback = inside.split_once(":-").map_or("", |(_, fallback)| fallback);
-        return fallback.trim_end_matches('}').is_empty();
+    if POINTERS.starts(text) {
+        return true;
     }
-    if let Some(name) = text
-        .strip_prefix('$')
-        .or(between("%", "%"))
-        .or(between("<", ">"))
-        .or(between("{", "}"))
-        .or(between("__", "__"))
-    {
-        return is_wordy(name) || POINTERS.starts(text);
+    if let Some((before, hole)) = text.split_once("${") {
+        // `${PASSWORD:-fallback}` holds one.
+        let (inside, after) = hole.split_once('}').unwrap_or((hole, ""));
+        let has_fallback = inside
+            .split_once(":-")
+            .is_some_and(|(_, fallback)| !fallback.is_empty());
+        let after = after.split_once("${").map_or(after, |(between, _)| between);
+        return !has_fallback
+            && is_wordy(before.trim_end_matches('$'))
+            && is_wordy(after.trim_end_matches(';'));
+    }
+    if let Some(rest) = text.strip_prefix('$') {
+        let name = rest
+            .split([' ', ';', ':', '[', '"'])
+            .next()
+            .unwrap_or_default();
+        return is_wordy(name);
     }
 
-    text.starts_with('`')
-        || is_path(text)
-        || is_call(text)
-        || POINTERS.starts(text)
-        || text.contains(".vault.azure.net/")
+    let placeholder = between("%", "%")
+        .or(between("<", ">"))
+        .or(between("{", "}"))
+        .or(between("__", "__"));
+    if placeholder.is_some_and(is_wordy) || text.starts_with("%s") {
+        return true;
+    }
+
+    text.starts_with('`') || is_path(text) || is_call(text) || text.contains(".vault.azure.net/")
 }
 
 /// `/run/secrets/db`, or a secret's name in a store, with or without a field: `prod/db:password`.

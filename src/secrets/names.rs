@@ -102,6 +102,17 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
         ("secret" | "session", "id") => Role::Suspect,
         ("webhook" | "hook", "url" | "uri") => Role::Suspect,
         ("secret" | "seed" | "recovery" | "pass", "phrase") => Role::Secret,
+        ("auth", "users") | ("", "secure") => Role::Collection,
+        // `tokenSecretKey` says under which key of a Secret the token is.
+        ("secret", "key")
+            if earlier
+                .iter()
+                .rev()
+                .nth(1)
+                .is_some_and(|word| PASSWORDS.ends(word) || *word == "token") =>
+        {
+            Role::Suspect
+        }
         ("canonical", "user") => Role::Identifier,
         (_, "hash") if is_secret_word(before) => Role::Secret,
         (_, "secret" | "secrets") if NAMED_SECRETS.has(before) => Role::Suspect,

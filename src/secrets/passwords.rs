@@ -54,15 +54,19 @@ fn ends_a_word(letter: char) -> bool {
 
 fn is_cue(word: &str) -> bool {
     word.bytes().all(is_name_byte)
-        && (LOGIN_WORDS.has_any_case(word) || Place::TEXT.child(word).may_give_away())
+        && (LOGIN_WORDS.has_any_case(word) || Place::TEXT.child(word).is_secret())
 }
 
 /// It has all that a password policy asks for: both cases, a digit and a symbol.
 fn is_ornate(word: &str) -> bool {
     let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
     // Addresses, paths, variables and versions have such symbols too.
-    let has_other_use =
-        word.contains(['/', '.', '%']) || word.starts_with(['$', '#', '@', '&', '*', '^', '-']);
+    let is_versioned = word
+        .rsplit_once('@')
+        .is_some_and(|(_, version)| version.len() == 1);
+    let has_other_use = is_versioned
+        || word.contains(['/', '.', '%'])
+        || word.starts_with(['$', '#', '@', '&', '*', '^', '-']);
 
     word.contains(['!', '@', '#', '$', '&', '*'])
         && has(u8::is_ascii_digit)

@@ -10,6 +10,8 @@ use super::words::{
 use crate::document;
 use crate::model::{Path, Step};
 
+const SHORTEST_SUSPECT: usize = 6;
+
 /// Who chose the names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Setting {
@@ -73,14 +75,6 @@ impl Place {
         Place::new(role, Setting::Url)
     }
 
-    /// The words of a script or of prose that stands here.
-    pub fn words(self) -> Place {
-        match self.role {
-            Role::Suspect => Place::new(Role::Suspect, Setting::User),
-            _ => Place::TEXT,
-        }
-    }
-
     pub fn child(self, name: &str) -> Place {
         let own = Role::of(name);
         let is_bare_value = PAIR_VALUES.contains(&name);
@@ -97,9 +91,6 @@ impl Place {
             (Role::Secret, _) if is_bare_value || name == "data" => Role::Collection,
             (Role::Secret, _) if says_nothing => Role::Suspect,
             (Role::Suspect | Role::Identifier, _) if is_bare_value => self.role,
-            (Role::Suspect, Role::Plain | Role::Vague) if self.setting == Setting::User => {
-                Role::Suspect
-            }
             (_, Role::Vague) if self.setting == Setting::Url => Role::Suspect,
             (Role::Suspect | Role::Identifier, _)
                 if self.setting == Setting::Url && name == "path" =>
@@ -162,6 +153,7 @@ impl Place {
                     || text.contains("://")
                     || (self.setting == Setting::Url && text.starts_with('/'));
                 !has_parts
+                    && text.len() >= SHORTEST_SUSPECT
                     && !looks::is_wordy(text)
                     && looks::could_be_secret(text)
                     && !looks::is_identifier(text)

@@ -148,12 +148,14 @@ fn is_hex(segment: &str) -> bool {
     letters >= 3 && letters < segment.len() && segment.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// A filler such as `xxxxxxxx` has too few different characters to have been drawn at random.
-fn is_repetitive(run: &str) -> bool {
+/// Neither `xxxxxxxx` nor an alphabet was drawn at random.
+fn is_filler(run: &str) -> bool {
     let seen = run
         .bytes()
         .fold(0_u128, |seen, byte| seen | 1 << (byte & 0x7f));
     seen.count_ones() < 6
+        || run.contains("abcdefghijklmnopqrstuvwxyz")
+        || run.contains("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 }
 
 impl Run {
@@ -162,9 +164,7 @@ impl Run {
         let run = &text[span.clone()];
         let longest =
             &run[self.longest_segment.start - self.span.start..][..self.longest_segment.len()];
-        if is_repetitive(run)
-            || IDENTIFIER_PREFIXES.starts(longest)
-            || IDENTIFIER_PREFIXES.starts(run)
+        if is_filler(run) || IDENTIFIER_PREFIXES.starts(longest) || IDENTIFIER_PREFIXES.starts(run)
         {
             return None;
         }

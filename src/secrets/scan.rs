@@ -175,7 +175,7 @@ impl Scanner<'_> {
 
     fn in_words(&mut self, text: &str, place: Place, spans: &mut Spans) {
         let has_words = text.trim().contains([' ', '\t', '\n']);
-        let place = if has_words { place.words() } else { place };
+        let place = if has_words { Place::TEXT } else { place };
 
         // What has been read as something else is not random, whatever it looks like.
         let mut understood = self.in_base64(text, spans);

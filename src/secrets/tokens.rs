@@ -10,6 +10,7 @@ use super::words::TOKEN_PREFIXES;
 const BEGIN: &str = "-----BEGIN ";
 const END: &str = "-----END ";
 const DASHES: &str = "-----";
+const PUBLIC_LABELS: [&str; 3] = ["CERTIFICATE", "PUBLIC", "PARAMETERS"];
 const LONGEST_LABEL: usize = 40;
 
 static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
@@ -41,7 +42,7 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
     }
 }
 
-/// From `-----BEGIN` to the end of `-----END …-----`, or of the text.
+/// From `-----BEGIN` to the end of `-----END …-----`, or else to the next block.
 pub struct PemBlock {
     pub span: Range<usize>,
     /// It is a certificate or a public key.
@@ -50,28 +51,28 @@ pub struct PemBlock {
 
 pub fn pem_blocks(text: &str) -> Vec<PemBlock> {
     let mut blocks = Vec::new();
-    let mut from = 0;
+    let mut starts = text.match_indices(BEGIN).map(|(start, _)| start).peekable();
 
-    while let Some(offset) = text[from..].find(BEGIN) {
-        let start = from + offset;
-        let rest = &text[start + BEGIN.len()..];
-        let label = rest[..rest.floor_char_boundary(LONGEST_LABEL)]
+    while let Some(start) = starts.next() {
+        let block = &text[start..starts.peek().copied().unwrap_or(text.len())];
+        let label = block[BEGIN.len()..]
             .split(DASHES)
             .next()
             .unwrap_or_default();
-        let is_public = label.contains("CERTIFICATE")
-            || label.contains("PUBLIC")
-            || label.contains("PARAMETERS");
-
-        let after_end = rest
+        let is_public =
+            label.len() <= LONGEST_LABEL && PUBLIC_LABELS.iter().any(|word| label.contains(word));
+        let after_end = block
             .split_once(END)
             .and_then(|(_, end)| end.split_once(DASHES));
-        from = text.len() - after_end.map_or(0, |(_, after)| after.len());
-        blocks.push(PemBlock {
-            span: start..from,
-            // A block that is left open, or has another inside, vouches for nothing.
-            is_public: is_public && after_end.is_some() && !text[start + 1..from].contains(BEGIN),
-        });
+
+        // A certificate that is left open vouches for nothing.
+        if after_end.is_some() || !is_public {
+            let length = block.len() - after_end.map_or(0, |(_, after)| after.len());
+            blocks.push(PemBlock {
+                span: start..start + length,
+                is_public,
+            });
+        }
     }
     blocks
 }

@@ -68,7 +68,7 @@ pub static SECRETS: Words = Words::new(
 /// These are often a secret's name, and often a setting's.
 pub static SUSPECTS: Words = Words::new(
     "auth cookie session seed salt pepper sig signature signing hmac jwt sas pat dsn license licence webhook hook
-     connectionstring cred sk otp totp community secure iv hec unseal",
+     connectionstring cred sk otp totp community iv hec unseal",
 );
 
 /// All that is under one of these is secret.
@@ -125,7 +125,7 @@ pub static ABOUT: Words = Words::new(
      status issuer sub claim claims scope scopes audiences header param parameter field attribute env var variable
      format encoding encryption complexity authentication plugin strategy rotation reset history spec usage flows
      cidrs store backend engine manager class driver labels annotations command cmd regex pattern template message
-     hasher hashing validators stdin profile prompt characters chars uses",
+     project hasher hashing validators stdin profile prompt characters chars uses",
 );
 
 /// Under one of these, a secret's name is only the name of one.
@@ -137,7 +137,7 @@ pub static REFERENCE_NAMES: Words =
 
 /// Whole names that the rules would take for a secret's.
 pub static HARMLESS_NAMES: Words = Words::new(
-    "http_tokens dkim_tokens creation_token idempotency_token proxy_pass fastcgi_pass uwsgi_pass grpc_pass bypass compass nopasswd",
+    "-newkey http_tokens dkim_tokens creation_token idempotency_token proxy_pass fastcgi_pass uwsgi_pass grpc_pass bypass compass nopasswd",
 );
 
 /// Under one of these, the keys are the user's own words.
@@ -194,7 +194,7 @@ pub const SECRET_ID_TYPES: &[&str] = &["random_password", "random_bytes"];
 
 /// Values that are never secrets.
 pub static FLAGS: Words = Words::new(
-    "true false null nil none yes no on off enabled disabled required optional auto custom include omit ~ seconds minutes hours
+    "true false null nil none yes no on off enabled disabled required optional auto custom read write include omit ~ seconds minutes hours
      days basic digest bearer oauth oauth2 oidc saml ldap iam jwt kerberos ntlm sasl scram mtls anonymous",
 );
 
@@ -210,7 +210,7 @@ pub static TECHNICAL: Words = Words::new(
 pub static POINTERS: Words = Words::new(
     "arn: projects/ /subscriptions/ alias/ ocid1. vault: ssm: secretsmanager: op:// sm:// file: env: ref+ s3:// gs://
      @Microsoft.KeyVault( os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
-     $request. method.request. $context. stageVariables. $. $$. $( {{ <% #{",
+     $request. method.request. $context. stageVariables. $. $$. $( ${{ {{ <% #{",
 );
 
 /// How identifiers and public keys start that look random, in their own case.
@@ -249,7 +249,7 @@ pub const DIGEST_CUES: &[&str] = &[
 ];
 
 /// Besides the names of secrets, these words say that a line is about credentials.
-pub static LOGIN_WORDS: Words = Words::new("login logon identified");
+pub static LOGIN_WORDS: Words = Words::new("login logon identified community");
 
 /// The kinds of Google's IAM members, which are spelled like `user:password@host`.
 pub static MEMBER_KINDS: Words = Words::new("user group serviceaccount deleted mailto sip");

@@ -313,6 +313,24 @@ fn only_the_secret_is_taken_out_of_a_text() {
 }
 
 #[test]
+fn code_and_prose_that_only_speak_of_secrets_stay() {
+    let texts = [
+        "Password policy",
+        "Token validity",
+        "export PGPASSWORD=$DB_PASSWORD;\nAPI_KEY=$api_key SITE=eu sh install.sh",
+        "password = $${DB_PASSWORD}\nsecret = app-${environment}",
+        "$Token = Invoke-RestMethod -Uri $uri",
+        "printf \"API_TOKEN=%s\\n\" \"$API_TOKEN\"",
+        "TOKEN=$(gcloud auth print-access-token)",
+        "openssl req -newkey rsa:2048 -nodes",
+        "secrets:\n  db:\n    readers:\n      - user:ann1@example.com\n",
+    ];
+    for text in texts {
+        assert_eq!(shown_text(text), text);
+    }
+}
+
+#[test]
 fn json_with_a_hidden_number_is_still_json() {
     assert_eq!(
         shown_text(r#"{"a": "\"", "pin": 482913}"#),
