@@ -1,6 +1,7 @@
 //! Collecting the secrets that are in no row, since a row can still hold a copy of one.
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use rustc_hash::FxHashMap;
 
 use super::ordinary::{Stored, existing_or_planned};
 use super::place::Place;
@@ -30,10 +31,7 @@ pub fn marked_secrets(
         let mut secrets = SecretSet::default();
         let mut stored = Stored::default();
         for side in batch.iter().filter(|side| side.sensitive.may_mark()) {
-            for part in side.marked_parts() {
-                secrets.gather(&part);
-            }
-            stored.note(*side);
+            add_marked(*side, &mut secrets, &mut stored);
         }
         (secrets, stored)
     });
@@ -47,6 +45,31 @@ pub fn marked_secrets(
         secrets.add_ordinary(text);
     }
     secrets
+}
+
+fn add_marked(side: Masked, secrets: &mut SecretSet, stored: &mut Stored) {
+    let mut gather = |masked: Masked| {
+        for part in masked.marked_parts() {
+            secrets.gather(&part);
+        }
+    };
+
+    let masks = side.sensitive.members().into_iter();
+    let masks: FxHashMap<_, _> = masks.filter(|(_, mask)| mask.may_mark()).collect();
+    if masks.is_empty() {
+        return gather(side);
+    }
+
+    let attributes = side.value.members();
+    for (name, value) in &attributes {
+        if let Some(&sensitive) = masks.get(name) {
+            gather(Masked {
+                value: *value,
+                sensitive,
+            });
+            stored.note(name, *value, &attributes);
+        }
+    }
 }
 
 fn masked_sides<'a>(plans: &Plans<'a>, coverage: Coverage) -> Vec<Masked<'a>> {

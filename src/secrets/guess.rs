@@ -47,9 +47,15 @@ pub fn mark_by_structure(value: &mut Value) {
 fn mark_by_neighbours(value: &mut Value, name: &str) {
     match value {
         Value::Map(_) => {
-            let map = map_place(value, Place::RESOURCE.child(name));
+            // Most maps have no member that a neighbour could speak for.
+            let has_neighbours = value
+                .members()
+                .iter()
+                .any(|(key, _)| MapPlace::may_speak_for(key));
+            let map = has_neighbours.then(|| map_place(value, Place::RESOURCE.child(name)));
+
             for (key, member) in filled_members(value) {
-                if let Some(place) = map.by_neighbour(key) {
+                if let Some(place) = map.and_then(|map| map.by_neighbour(key)) {
                     // The values of a Secret make one row, whose attribute the record knows.
                     if place.is_all_secret() && member.is_map() {
                         member.set_mark(Mark::Guess);
@@ -84,7 +90,9 @@ fn filled_members<'v, 'a>(
         Value::Map(members) => &mut members[..],
         _ => &mut [],
     };
-    let filled = members.iter_mut().filter(|(_, member)| !member.is_empty());
+    let filled = members
+        .iter_mut()
+        .filter(|(_, member)| !member.is_empty() && !matches!(member, Value::Bool(_)));
     filled.map(|(key, member)| (&**key, member))
 }
 

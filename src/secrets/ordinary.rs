@@ -3,6 +3,9 @@
 //! Every SSM parameter's `value` is marked, even `eu-west-1`. It stays hidden there, but hiding its copies would
 //! hide the region in every address and ARN.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet;
 
@@ -35,46 +38,40 @@ impl Stored {
         self.passwords.extend(other.passwords);
     }
 
-    /// Takes note of one side of a resource.
-    pub fn note(&mut self, side: Masked) {
-        let marked = marked_attributes(side);
-        if marked.is_empty() {
+    /// Takes note of a marked attribute, which is one of a resource's `attributes`.
+    pub fn note(&mut self, name: &str, raw: Raw, attributes: &[(Cow<str>, Raw)]) {
+        if raw.is_null() {
+            return;
+        }
+        if !STORES.has(name) {
+            if name == "result" || guess::is_secret_name(name) {
+                self.passwords
+                    .extend(raw.value().as_str().map(str::to_owned));
+            }
             return;
         }
 
-        let attributes = side.value.members();
         let attribute = |name: &str| {
-            attributes
-                .iter()
-                .find(|(key, _)| key == name)
-                .map(|(_, raw)| raw.value())
+            let found = attributes.iter().find(|(key, _)| key == name);
+            found.map(|(_, raw)| raw.value())
         };
-        let text = |name: &str| Some(attribute(name)?.as_str()?.to_owned());
+        let label = attribute("name")
+            .or_else(|| attribute("key"))
+            .unwrap_or_default();
+        let value = raw.value();
+        let place = match label.as_str() {
+            Some(label) if !value.is_map() => Place::TEXT.child(label),
+            _ => Place::TEXT,
+        };
 
-        for name in marked {
-            if !STORES.has(&name) {
-                if name == "result" || guess::is_secret_name(&name) {
-                    self.passwords.extend(text(&name));
-                }
-                continue;
-            }
+        let mut found = Vec::new();
+        add_harmless_looking(&value, place, &mut found);
 
-            let label = text("name").or_else(|| text("key")).unwrap_or_default();
-            let value = attribute(&name).unwrap_or_default();
-            let has_own_names = value.is_map() || value.document().is_some();
-            let place = if has_own_names {
-                Place::TEXT
-            } else {
-                Place::TEXT.child(&label)
-            };
-
-            let mut found = Vec::new();
-            add_harmless_looking(&value, place, &mut found);
-            if matches!(text("type").as_deref(), Some("String" | "StringList")) {
-                self.unencrypted.extend(found.iter().cloned());
-            }
-            self.harmless_looking.extend(found);
+        let kind = attribute("type").unwrap_or_default();
+        if matches!(kind.as_str(), Some("String" | "StringList")) {
+            self.unencrypted.extend(found.iter().cloned());
         }
+        self.harmless_looking.extend(found);
     }
 
     pub fn into_ordinary(self, plan: &Plan) -> Vec<String> {
@@ -104,7 +101,7 @@ fn marked_attributes(side: Masked) -> Vec<String> {
 
 fn add_harmless_looking(value: &Value, place: Place, found: &mut Vec<String>) {
     if let Some(document) = value.document() {
-        return add_harmless_looking(&document, place, found);
+        return add_harmless_looking(&document, Place::TEXT, found);
     }
 
     match value {
@@ -114,14 +111,14 @@ fn add_harmless_looking(value: &Value, place: Place, found: &mut Vec<String>) {
                 add_harmless_looking(member, map.member(key), found);
             }
         }
-        Value::String(text) | Value::Number(text) => {
+        Value::String(text) | Value::Number(text)
+            if text.len() >= SHORTEST && !place.may_give_away() =>
+        {
             let reads_as_a_name = looks::is_wordy(text)
                 || looks::is_identifier(text)
                 || looks::is_resource_id(text)
                 || text.contains("://");
             if reads_as_a_name
-                && text.len() >= SHORTEST
-                && !place.may_give_away()
                 && scan::find(text, place, &Copies::default(), Guessing::On).is_empty()
             {
                 found.push(text.to_string());
@@ -160,9 +157,9 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
 
         for (address, side) in batch {
             let mentions_one = |text: &str| {
-                search
-                    .find_overlapping_iter(text)
-                    .any(|hit| wanted.contains(texts[hit.pattern()]))
+                search.find_overlapping_iter(text).any(|hit| {
+                    wanted.contains(texts[hit.pattern()]) && may_be_a_name(text, hit.range())
+                })
             };
             if mentions_one(address) || mentions_one(side.value.text()) {
                 found.extend(
@@ -175,6 +172,19 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
         found
     });
     found.concat()
+}
+
+/// A quick look at the JSON around a text, which spares parsing most resources.
+fn may_be_a_name(json: &str, span: Range<usize>) -> bool {
+    let before = &json[..span.start];
+    if !json[span.end..].starts_with(['"', ':', ',', '}', '\n']) {
+        return false;
+    }
+
+    let is_public = |name| PUBLIC_ATTRIBUTES.has(names::last_word(name));
+    before.ends_with([':', '['])
+        || before.ends_with("[\"")
+        || names::name_before(before).is_some_and(is_public)
 }
 
 fn names_of(address: &str, side: Masked) -> Vec<String> {

@@ -16,7 +16,8 @@ const LONGEST: usize = 32;
 const REACH: usize = 6;
 
 pub fn find(text: &str, region: Range<usize>, place: Place, spans: &mut Spans) {
-    if place.suspicion() < Suspicion::Long {
+    let has_digit = text[region.clone()].contains(|letter: char| letter.is_ascii_digit());
+    if place.suspicion() < Suspicion::Long || !has_digit {
         return;
     }
 

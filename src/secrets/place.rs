@@ -202,6 +202,10 @@ pub struct MapPlace {
 }
 
 impl MapPlace {
+    pub fn may_speak_for(key: &str) -> bool {
+        PAIR_VALUES.contains(&key) || SECRET_OBJECT_FIELDS.contains(&key)
+    }
+
     /// The place that a neighbour gives to this member, if one does.
     pub fn by_neighbour(&self, key: &str) -> Option<Place> {
         if self.is_secret_object && SECRET_OBJECT_FIELDS.contains(&key) {

@@ -129,7 +129,12 @@ impl Redactor {
             Value::Map(members) => {
                 let map = guess::map_place(value, place);
                 let shown = members.iter().map(|(key, member)| {
-                    let member = self.value(member, map.member(key), guessing);
+                    let place = if member.is_empty() {
+                        place
+                    } else {
+                        map.member(key)
+                    };
+                    let member = self.value(member, place, guessing);
                     (self.key(key).into_owned().into(), member)
                 });
                 Value::map(shown.collect())

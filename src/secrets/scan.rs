@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::copies::Copies;
+use super::names::is_name_byte;
 use super::place::Place;
 use super::spans::{Spans, between, merged, shifted};
 use super::{assignments, commands, passwords, random, tokens};
@@ -81,6 +82,9 @@ impl Scanner<'_> {
     fn by_structure(&mut self, text: &str, place: Place) -> Spans {
         let mut spans = Vec::new();
         if text.len() < SHORTEST || (!place.may_give_away() && is_plain_name(text)) {
+            return spans;
+        }
+        if is_plain_arn(text) {
             return spans;
         }
         if self.depth == NESTING {
@@ -279,6 +283,12 @@ fn is_plain_name(text: &str) -> bool {
         }
     }
     true
+}
+
+/// Policies are full of these.
+fn is_plain_arn(text: &str) -> bool {
+    let is_plain = |byte: u8| is_name_byte(byte) || matches!(byte, b':' | b'/' | b'*');
+    text.starts_with("arn:") && text.bytes().all(is_plain)
 }
 
 fn is_printable(text: &str) -> bool {
