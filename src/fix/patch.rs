@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use similar::udiff::UnifiedDiffHunk;
-use similar::{DiffOp, TextDiff};
+use similar::{DiffOp, DiffableStr, TextDiff};
 
 use super::Rewrite;
 use crate::files;
@@ -90,8 +90,9 @@ impl Lines {
     fn new(exact: &str, masked: &str) -> Lines {
         Lines(
             exact
-                .lines()
-                .zip(masked.lines())
+                .tokenize_lines()
+                .into_iter()
+                .zip(masked.tokenize_lines())
                 .map(|(exact, masked)| exact == masked)
                 .collect(),
         )
