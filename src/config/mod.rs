@@ -87,16 +87,6 @@ impl Config {
         self.module(prefix)?.resource(address.resource.name)
     }
 
-    /// The block of a data source that is referred to, if it has one instance.
-    pub fn data_block(&self, resource: &str) -> Option<&Block> {
-        if !resource.contains("data.") {
-            return None;
-        }
-        let block = self.block(&Address::parse(resource))?;
-        let repeats = block.body.get("count").is_some() || block.body.get("for_each").is_some();
-        (block.kind == "data" && !repeats).then_some(block)
-    }
-
     /// The module calls that lead to a resource, and then its own block.
     fn enclosing(&self, address: &Address) -> impl Iterator<Item = Option<&Block>> {
         let mut prefix = String::new();

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::proposal::Fix;
 use super::withheld::Withheld;
-use super::{Fix, Options, Proposal, WithheldRow, Written};
+use super::{Options, Proposal, WithheldRow, Written};
 use crate::model::text;
 use crate::terraform::{Diagnostic, Engine, Run};
 use crate::triage::{Inputs, Reason, Row, RowKey, Triage};

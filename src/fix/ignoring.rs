@@ -1,113 +1,217 @@
 //! Adding entries to a resource's `ignore_changes`, each with its owner in a comment.
 
-use super::candidates::EditFinder;
-use super::withheld::Withheld;
-use crate::hcl::edit::{Anchor, Container, Edit, Item};
-use crate::hcl::syntax::{Block, ExprKind, Span, line_around};
-use crate::hcl::write::{self, Layout};
-use crate::model::{Value, text};
+use std::collections::BTreeMap;
 
-impl EditFinder<'_> {
-    /// `entries` are spellings with their owners.
-    pub fn ignoring(
-        &mut self,
-        resource: &Block,
-        entries: &[(String, String)],
-    ) -> Result<Vec<Edit>, Withheld> {
-        let old: Vec<String> = self
-            .config
-            .ignored_by(resource)
-            .iter()
-            .map(|entry| entry.target.spelling())
-            .collect();
-        let entries: Vec<&(String, String)> = entries
-            .iter()
-            .filter(|(entry, _)| !old.contains(entry))
-            .collect();
-        if entries.is_empty() {
-            return Err(Withheld::AlreadyIgnored);
+use rustc_hash::FxHashMap;
+
+use super::editor::Editor;
+use super::intent::needs_attention;
+use super::proposal::{Fix, Proposal, WithheldRow};
+use super::withheld::{Withheld, ownership_obstacle};
+use crate::config::Config;
+use crate::hcl::edit::{Anchor, Edit, Item};
+use crate::hcl::syntax::{Block, Expr, ExprKind, Span, line_around};
+use crate::hcl::write::{self, Layout};
+use crate::model::{Address, Path, Value, path, text};
+use crate::trace::amendment::Holder;
+use crate::triage::{Decision, Row};
+
+/// Each resource block, with those of its rows that were decided `ignore`.
+#[derive(Default)]
+pub struct Ignored<'s>(BTreeMap<Span, (&'s Block, Vec<Row>)>);
+
+/// The owners of new entries, by the entries' spelling.
+type Entries = BTreeMap<String, String>;
+
+impl<'s> Ignored<'s> {
+    pub fn add(&mut self, resource: &'s Block, row: Row) {
+        let (_, rows) = self
+            .0
+            .entry(resource.span)
+            .or_insert((resource, Vec::new()));
+        rows.push(row);
+    }
+
+    /// An entry covers every instance of its block, so it is withheld if it would hide another of `all_rows`.
+    pub fn add_entries(&self, editor: &mut Editor, all_rows: &[Row], proposal: &mut Proposal) {
+        if self.0.is_empty() {
+            return;
         }
-        let is_json = self.is_json(resource.span);
-        let comment = |owner: &str| format!("owner: {}", text::one_line(owner));
-        let lines: String = entries
-            .iter()
-            .map(|(entry, owner)| format!("  {entry}, # {}\n", comment(owner)))
-            .collect();
-        let quoted = || {
-            Value::List(
-                entries
-                    .iter()
-                    .map(|(entry, _)| Value::string(entry.clone()))
-                    .collect(),
-            )
+        let in_sight = rows_to_keep_in_sight(editor.config, all_rows);
+
+        for (resource, decided) in self.0.values() {
+            let open = in_sight.get(&resource.span).map_or(&[][..], Vec::as_slice);
+            let mut rows = Vec::new();
+            for row in decided.iter().cloned() {
+                match would_hide(&row, open) {
+                    Some(why) => proposal.remaining.push(WithheldRow {
+                        row,
+                        why,
+                        by_hand: None,
+                    }),
+                    None => rows.push(row),
+                }
+            }
+
+            match edits(editor, resource, &rows).map(|edits| proposal.add_edits(edits)) {
+                Ok(edits) => proposal.fixes.extend(rows.into_iter().map(|row| Fix {
+                    row,
+                    edits: edits.clone(),
+                })),
+                Err(why) => proposal
+                    .remaining
+                    .extend(rows.into_iter().map(|row| WithheldRow {
+                        why: why.clone(),
+                        by_hand: Some(format!("ignore_changes = [{}]", row.ignore_entry())),
+                        row,
+                    })),
+            }
+        }
+    }
+}
+
+/// By resource block, the rows that nobody decided to ignore.
+fn rows_to_keep_in_sight<'r>(
+    config: &Config,
+    rows: &'r [Row],
+) -> FxHashMap<Span, Vec<(&'r Row, Path<'r>)>> {
+    let mut by_block: FxHashMap<Span, Vec<_>> = FxHashMap::default();
+
+    for row in rows {
+        let is_open =
+            (needs_attention(row) || row.drifted) && row.decision() != Some(Decision::Ignore);
+        if is_open && let Some(block) = config.block(&Address::parse(&row.address)) {
+            by_block
+                .entry(block.span)
+                .or_default()
+                .push((row, row.attribute.path()));
+        }
+    }
+    by_block
+}
+
+fn would_hide(row: &Row, open: &[(&Row, Path)]) -> Option<Withheld> {
+    let entry = row.ignore_entry();
+    let covered = path::segments(&entry);
+    let (other, _) = open
+        .iter()
+        .find(|(_, path)| path::starts_with(&path.0, &covered))?;
+
+    Some(Withheld::WouldHide {
+        entry: entry.clone(),
+        other: other.name(),
+    })
+}
+
+fn edits(editor: &mut Editor, resource: &Block, rows: &[Row]) -> Result<Vec<Edit>, Withheld> {
+    let mut entries = Entries::new();
+    for row in rows {
+        let owner = row.recorded.as_ref().map_or("", |recorded| &recorded.owner);
+        entries.insert(
+            row.ignore_entry(),
+            format!("owner: {}", text::one_line(owner)),
+        );
+    }
+    for old in editor.config.ignored_by(resource) {
+        entries.remove(&old.target.spelling());
+    }
+    if entries.is_empty() {
+        return Err(Withheld::AlreadyIgnored);
+    }
+    if let Some(construct) = resource.construct() {
+        return Err(Withheld::Construct(construct.to_owned()));
+    }
+
+    let edits = match resource.lifecycle("ignore_changes") {
+        None => vec![new_list(editor, resource, &entries)],
+        Some(list) => longer_list(editor, list, &entries)?,
+    };
+    match edits
+        .iter()
+        .find_map(|edit| ownership_obstacle(editor.config, edit.span()))
+    {
+        Some(obstacle) => Err(obstacle),
+        None => Ok(edits),
+    }
+}
+
+fn lines(entries: &Entries) -> String {
+    entries
+        .iter()
+        .map(|(entry, comment)| format!("  {entry}, # {comment}\n"))
+        .collect()
+}
+
+fn new_list(editor: &mut Editor, resource: &Block, entries: &Entries) -> Edit {
+    let lifecycle = resource.body.blocks_named("lifecycle").next();
+    let argument = format!("ignore_changes = [\n{}]", lines(entries));
+    let quoted = Value::List(entries.keys().cloned().map(Value::string).collect());
+
+    let item = match (lifecycle, editor.is_json(resource.span)) {
+        (Some(_), false) => Item::Code(argument, None),
+        (None, false) => Item::Code(
+            format!("lifecycle {{\n{}\n}}", write::indented(&argument, "  ")),
+            None,
+        ),
+        (Some(_), true) => Item::Member("ignore_changes".to_owned(), quoted),
+        (None, true) => Item::Member(
+            "lifecycle".to_owned(),
+            Value::Map(vec![("ignore_changes".into(), quoted)]),
+        ),
+    };
+    let into = editor.container(Holder::Block(lifecycle.unwrap_or(resource)));
+    Edit::Insert {
+        into,
+        at: Anchor::Usual,
+        item,
+    }
+}
+
+fn longer_list(editor: &mut Editor, list: &Expr, entries: &Entries) -> Result<Vec<Edit>, Withheld> {
+    let ExprKind::List(old) = &list.kind else {
+        return Err(Withheld::IgnoresAll);
+    };
+    let is_json = editor.is_json(list.span);
+    if !is_json && !editor.config.text(list.span).contains('\n') {
+        return Ok(vec![on_own_lines(editor.config, list, old, entries)]);
+    }
+
+    let into = editor.container(Holder::Collection(list));
+    let insert = |(entry, comment): (&String, &String)| {
+        let item = if is_json {
+            Item::Code(write::value(&Value::string(entry), Layout::Json), None)
+        } else {
+            Item::Code(entry.clone(), Some(comment.clone()))
         };
-        let insert = |into, item| Edit::Insert {
+        Edit::Insert {
             into,
             at: Anchor::Usual,
             item,
-        };
-        let Some(list) = resource.lifecycle("ignore_changes") else {
-            let (argument, lifecycle) = (
-                format!("ignore_changes = [\n{lines}]"),
-                resource.body.blocks_named("lifecycle").next(),
-            );
-            let item = match (lifecycle, is_json) {
-                (Some(_), false) => Item::Code(argument, None),
-                (None, false) => Item::Code(
-                    format!("lifecycle {{\n{}\n}}", write::indented(&argument, "  ")),
-                    None,
-                ),
-                (Some(_), true) => Item::Member("ignore_changes".to_owned(), quoted()),
-                (None, true) => Item::Member(
-                    "lifecycle".to_owned(),
-                    Value::Map(vec![("ignore_changes".into(), quoted())]),
-                ),
-            };
-            return Ok(vec![insert(
-                self.body_of(lifecycle.unwrap_or(resource)),
-                item,
-            )]);
-        };
-        let (ExprKind::List(old), Some(container)) = (&list.kind, Container::of_expr(list)) else {
-            return Err(Withheld::IgnoresAll);
-        };
-        let written = self.config.text(list.span);
-        if is_json || written.contains('\n') {
-            self.containers.insert(list.span, container);
-            let item = |(entry, owner): &(String, String)| match is_json {
-                true => Item::Code(write::value(&Value::string(entry), Layout::Json), None),
-                false => Item::Code(entry.clone(), Some(comment(owner))),
-            };
-            return Ok(entries
-                .into_iter()
-                .map(|entry| insert(list.span, item(entry)))
-                .collect());
         }
-        // An owner is the comment on an entry's line, so each entry gets a line, and the old ones keep their comment.
-        let text = &self.config.file(list.span).ok_or(Withheld::NotInCode)?.text;
-        let rest = &text[list.span.end..line_around(text, list.span.end).end];
-        let shared =
-            Some(rest.trim()).filter(|rest| rest.starts_with(['#', '/']) && !old.is_empty());
-        let kept: String = old
-            .iter()
-            .map(|entry| {
-                format!(
-                    "  {},{}\n",
-                    self.config.text(entry.outer),
-                    shared
-                        .map(|shared| format!(" {shared}"))
-                        .unwrap_or_default()
-                )
-            })
-            .collect();
-        let span = Span {
-            end: list.span.end + shared.map_or(0, |_| rest.len()),
-            ..list.span
-        };
-        Ok(vec![Edit::Rewrite {
-            span,
-            text: format!("[\n{kept}{lines}]"),
-            verbatim: false,
-        }])
+    };
+    Ok(entries.iter().map(insert).collect())
+}
+
+/// An owner is the comment on an entry's line, so each entry gets a line, and the old ones keep their comment.
+fn on_own_lines(config: &Config, list: &Expr, old: &[Expr], entries: &Entries) -> Edit {
+    let file_text = config.file(list.span).map_or("", |file| &file.text);
+    let rest = &file_text[list.span.end..line_around(file_text, list.span.end).end];
+
+    let mut span = list.span;
+    let mut comment = String::new();
+    if rest.trim().starts_with(['#', '/']) && !old.is_empty() {
+        span.end += rest.len();
+        comment = format!(" {}", rest.trim());
+    }
+
+    let kept: String = old
+        .iter()
+        .map(|entry| format!("  {},{comment}\n", config.text(entry.outer)))
+        .collect();
+    let text = format!("[\n{kept}{}]", lines(entries));
+    Edit::Rewrite {
+        span,
+        text,
+        verbatim: false,
     }
 }

@@ -2,6 +2,8 @@
 
 use thiserror::Error;
 
+use crate::config::Config;
+use crate::hcl::syntax::{Ownership, Span};
 use crate::triage::{Decision, Impact, Reason};
 
 /// Each reads as the end of a sentence that starts with "Because".
@@ -35,10 +37,24 @@ pub enum Withheld {
     ModuleNotInstalled,
     #[error("it is not in the code")]
     NotInCode,
-    #[error("the code has changed since this plan; plan again")]
+    #[error(
+        "the code gives neither the live value nor the planned one; if it has changed, plan again"
+    )]
     StalePlan,
-    #[error("the value is worked out by an expression that cannot be undone")]
+    #[error("the code already gives the live value, or none; if it has changed, plan again")]
+    AlreadyLive,
+    #[error(
+        "the value is worked out by an expression, and no edit was found that makes it the live one"
+    )]
     Computed,
+    #[error("edits were found for only a part of the value")]
+    OnlyInPart,
+    #[error(
+        "the order is not written in one place, or its elements are being edited; plan again after the other edits"
+    )]
+    Order,
+    #[error("there are too many edits to try at once; run fix again")]
+    OutOfTrials,
     #[error("the value comes from {0}")]
     ComesFrom(String),
     #[error(
@@ -50,8 +66,22 @@ pub enum Withheld {
         "jsonencode cannot give the live spelling, and a plain string would lose the references"
     )]
     Respelled,
+
+    // An edit would do more than it should.
+    #[error("its edit would also change {0}")]
+    WouldChange(String),
+    #[error("its edit would also change another value of the same resource")]
+    ChangesItsNeighbour,
     #[error("the place is shared, and not everything that uses it needs this value")]
     SharedPlace,
+    #[error(
+        "it would put one instance's value in a module that for_each repeats; give the module an input for it"
+    )]
+    GenericModule,
+    #[error("its file is shared with another folder through a symbolic link")]
+    Linked,
+    #[error("some of the code nests too deeply to tell what else its edit would change")]
+    TooDeep,
 
     // The place is not the stack's to edit.
     #[error("the value is inside an expression in a JSON string")]
@@ -60,7 +90,7 @@ pub enum Withheld {
     Construct(String),
     #[error("the code is generated: edit what generates it")]
     Generated,
-    #[error("it is in a downloaded module, which has no input for it")]
+    #[error("it is set in a downloaded module, and no input was found that gives the live value")]
     Downloaded,
     #[error("it is in a module outside --dir, which other stacks may use")]
     OutsideDir,
@@ -84,4 +114,15 @@ pub enum Withheld {
     MadeWorse { impact: Impact, address: String },
     #[error("{0} rounds were not enough; run fix again")]
     OutOfRounds(usize),
+}
+
+/// Why the code at `span` may not be edited, if it may not.
+pub fn ownership_obstacle(config: &Config, span: Span) -> Option<Withheld> {
+    match config.file(span)?.ownership {
+        Ownership::Own if span.is_exact() => None,
+        Ownership::Own => Some(Withheld::InsideJsonString),
+        Ownership::Generated => Some(Withheld::Generated),
+        Ownership::Downloaded => Some(Withheld::Downloaded),
+        Ownership::Shared => Some(Withheld::OutsideDir),
+    }
 }

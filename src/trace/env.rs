@@ -1,43 +1,62 @@
-//! The names that an expression can see.
+//! The names that an expression can see. `V` is the kind of value that they stand for.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::node::Trace;
 use crate::config::Module;
 use crate::hcl::syntax::Block;
 
 /// One instance of a module.
-pub struct Scope<'s> {
+pub struct Scope<'s, V> {
     pub module: &'s Module,
-    /// `module.a.`, by which the source knows the module.
+    /// `module.a.`, by which the configuration knows the module.
     pub block_prefix: String,
     /// `module.a["x"].`
     pub prefix: String,
-    pub caller: Option<(Env<'s>, &'s Block)>,
-    pub known: RefCell<FxHashMap<*const (), Trace<'s>>>,
+    pub caller: Option<Caller<'s, V>>,
+    /// The values of definitions, by the definition's place in memory.
+    pub known: RefCell<FxHashMap<*const (), V>>,
+}
+
+pub struct Caller<'s, V> {
+    pub call: &'s Block,
+    pub env: Env<'s, V>,
 }
 
 /// A scope and the names that `for`, `dynamic`, `count` and `for_each` add to it.
 #[derive(Clone)]
-pub struct Env<'s> {
-    pub scope: Rc<Scope<'s>>,
-    pub bindings: Vec<(&'s str, Trace<'s>)>,
+pub struct Env<'s, V> {
+    pub scope: Rc<Scope<'s, V>>,
+    innermost: Option<Rc<Binding<'s, V>>>,
 }
 
-impl<'s> Env<'s> {
-    pub fn of(scope: &Rc<Scope<'s>>) -> Env<'s> {
+struct Binding<'s, V> {
+    name: &'s str,
+    value: V,
+    outer: Option<Rc<Binding<'s, V>>>,
+}
+
+impl<'s, V> Env<'s, V> {
+    pub fn of(scope: &Rc<Scope<'s, V>>) -> Self {
         Env {
             scope: scope.clone(),
-            bindings: Vec::new(),
+            innermost: None,
         }
     }
 
-    pub fn with(&self, name: &'s str, value: Trace<'s>) -> Env<'s> {
-        let mut env = self.clone();
-        env.bindings.push((name, value));
-        env
+    pub fn with(&self, name: &'s str, value: V) -> Self {
+        let outer = self.innermost.clone();
+        Env {
+            scope: self.scope.clone(),
+            innermost: Some(Rc::new(Binding { name, value, outer })),
+        }
+    }
+
+    pub fn bound(&self, name: &str) -> Option<&V> {
+        std::iter::successors(self.innermost.as_deref(), |inner| inner.outer.as_deref())
+            .find(|binding| binding.name == name)
+            .map(|binding| &binding.value)
     }
 }

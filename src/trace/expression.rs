@@ -1,294 +1,378 @@
-//! Evaluating each kind of expression.
+//! Evaluating each kind of expression. The value of an expression has that expression's span.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use super::Evaluator;
-use super::env::Env;
-use super::node::{PartialValue, Provenance, Reference, Trace};
-use crate::hcl::syntax::{Access, Expr, ExprKind, For, Piece, Span};
+use super::evaluate::Evaluator;
+use super::goal::Key;
+use super::node::{Comprehension, Conditional, Env, Node, PartialValue, Provenance, Trace, sorted};
+use crate::functions::{self, Failure, Outcome};
+use crate::hcl::syntax::{BinaryOperator, Dialect, Expr, ExprKind, For, Span, UnaryOperator};
 use crate::model::Value;
-use crate::model::path::Segment;
-
-/// Strings that grow longer than this are left opaque.
-const TEXT_LENGTH: usize = 1 << 20;
 
 impl<'s> Evaluator<'s> {
-    fn eval_all(&self, exprs: impl IntoIterator<Item = &'s Expr>, env: &Env<'s>) -> Vec<Trace<'s>> {
-        exprs.into_iter().map(|expr| self.eval(expr, env)).collect()
+    pub(super) fn eval_all(&self, exprs: &'s [Expr], env: &Env<'s>) -> Vec<Trace<'s>> {
+        exprs.iter().map(|expr| self.eval(expr, env)).collect()
     }
 
-    pub(super) fn eval_kind(&self, expr: &'s Expr, env: &Env<'s>) -> Trace<'s> {
+    pub(super) fn expression(&self, expr: &'s Expr, env: &Env<'s>) -> Trace<'s> {
         let span = expr.span;
         match &expr.kind {
-            ExprKind::Literal(value @ (Value::List(_) | Value::Map(_))) => {
-                self.constant(span, value)
-            }
-            ExprKind::Literal(Value::String(text)) => self.node(
-                span,
-                PartialValue::Scalar(Value::string(&**text)),
-                Provenance::Written(expr),
-            ),
-            ExprKind::Literal(scalar) => self.node(
-                span,
-                PartialValue::Scalar(scalar.clone()),
-                Provenance::Written(expr),
-            ),
-            ExprKind::List(items) => self.node(
-                span,
-                PartialValue::List(self.eval_all(items, env).into()),
-                Provenance::Written(expr),
-            ),
+            ExprKind::Literal(value) => self.literal(expr, value),
+            ExprKind::List(items) => self.list(expr, items, env),
             ExprKind::Object(items) => self.object(expr, items, env),
-            ExprKind::Template(pieces) if pieces.iter().any(Piece::is_directive) => {
-                self.derived(span, self.eval_all(expr.children(), env))
+            ExprKind::Template(pieces) => self.template(span, pieces, env),
+            ExprKind::Interpolation(only) => self.through(span, None, self.eval(only, env)),
+            ExprKind::Variable(_) => self.traversal(span, expr, &[], env),
+            ExprKind::Traversal(base, accesses) => self.traversal(span, base, accesses, env),
+            ExprKind::Call(name, arguments) => self.call(expr, name, arguments, env),
+            ExprKind::ExpandedCall(name, arguments) => {
+                self.expanded_call(expr, name, arguments, env)
             }
-            ExprKind::Interpolation(only) => self.through(span, Vec::new(), self.eval(only, env)),
-            ExprKind::Template(pieces) => self.template(expr, pieces, env),
-            ExprKind::Variable(name) => self.traversal(span, name, &[], env),
-            ExprKind::Traversal(base, accesses) => match &base.kind {
-                ExprKind::Variable(name) => self.traversal(span, name, accesses, env),
-                _ => self.through(
-                    span,
-                    Vec::new(),
-                    self.follow(self.eval(base, env), accesses, env),
-                ),
-            },
-            ExprKind::Call(name, arguments) => self.call(expr, name, self.eval_all(arguments, env)),
-            ExprKind::Conditional(parts) => {
-                let condition = self.eval(&parts[0], env);
-                self.pin(&condition);
-                match condition.text() {
-                    Some(flag) => self.through(
-                        span,
-                        Vec::new(),
-                        self.eval(&parts[if flag == "true" { 1 } else { 2 }], env),
-                    ),
-                    None => self.derived(
-                        span,
-                        [vec![condition], self.eval_all(&parts[1..], env)].concat(),
-                    ),
-                }
-            }
+            ExprKind::Conditional(parts) => self.conditional(span, parts, env),
             ExprKind::Unary(operator, operand) => {
                 self.unary(span, *operator, self.eval(operand, env))
             }
-            ExprKind::Binary(operator, operands) => self.binary(
-                span,
-                *operator,
-                operands.each_ref().map(|operand| self.eval(operand, env)),
-            ),
+            ExprKind::Binary(operator, operands) => self.binary(span, *operator, operands, env),
             ExprKind::For(parts) => self.comprehension(span, parts, env),
-            ExprKind::Opaque(inputs)
-            | ExprKind::ExpandedCall(_, inputs)
-            | ExprKind::Unreadable(_, inputs) => self.derived(span, self.eval_all(inputs, env)),
-            ExprKind::References(references) => match &self.eval_all(references, env)[..] {
-                // Most likely the variable alone, and so as good as not set.
-                [only] if only.is_null() => self.through(span, Vec::new(), only.clone()),
-                inputs => self.node(
-                    span,
-                    PartialValue::Opaque,
-                    Provenance::Derived(inputs.to_vec()),
-                ),
-            },
+            ExprKind::Opaque(inputs) | ExprKind::Unreadable(_, inputs) => {
+                self.derived(span, self.eval_all(inputs, env))
+            }
+            ExprKind::References(references) => {
+                self.references(span, self.eval_all(references, env))
+            }
+        }
+    }
+
+    fn literal(&self, expr: &'s Expr, value: &'s Value<'static>) -> Trace<'s> {
+        let shape = match value {
+            Value::String(text) => PartialValue::Scalar(Value::string(&**text)),
+            other => self.shape_of(other),
+        };
+        Node::new(expr.span, shape, Provenance::Written(expr))
+    }
+
+    fn references(&self, span: Span, references: Vec<Trace<'s>>) -> Trace<'s> {
+        match &references[..] {
+            // Most likely the variable alone, and so as good as not set.
+            [only] if only.is_null() => self.through(span, None, only.clone()),
+            _ => self.derived(span, references),
+        }
+    }
+
+    fn list(&self, expr: &'s Expr, items: &'s [Expr], env: &Env<'s>) -> Trace<'s> {
+        let elements = self.eval_all(items, env);
+
+        if elements.iter().any(|element| element.is_invalid()) {
+            Node::new(
+                expr.span,
+                PartialValue::Invalid,
+                Provenance::BrokenList(elements),
+            )
+        } else {
+            Node::new(
+                expr.span,
+                PartialValue::List(elements.into()),
+                Provenance::Written(expr),
+            )
         }
     }
 
     fn object(&self, expr: &'s Expr, items: &'s [(Expr, Expr)], env: &Env<'s>) -> Trace<'s> {
-        let (mut members, mut open) = (Vec::with_capacity(items.len()), false);
+        let mut members = Vec::with_capacity(items.len());
+        let mut hidden = Vec::new();
+
         for (key, value) in items {
             let value = self.eval(value, env);
-            match key
-                .as_str()
-                .map(Cow::Borrowed)
-                .or_else(|| self.key(key, env))
-            {
-                Some(key) => members.push((key, value.clone())),
-                None => open = true,
-            }
-            if open {
-                self.pin(&value);
-            }
-        }
-        self.node(
-            expr.span,
-            PartialValue::map(members, open),
-            Provenance::Written(expr),
-        )
-    }
-
-    fn key(&self, expr: &'s Expr, env: &Env<'s>) -> Option<Cow<'s, str>> {
-        let key = self.eval(expr, env);
-        self.pin(&key);
-        key.text().map(|text| text.to_owned().into())
-    }
-
-    fn template(&self, expr: &'s Expr, pieces: &'s [Piece], env: &Env<'s>) -> Trace<'s> {
-        let holes = self.eval_all(expr.children(), env);
-        if let ([_], [only]) = (pieces, &holes[..]) {
-            return self.through(expr.span, Vec::new(), only.clone());
-        }
-        let mut values = holes.iter();
-        let text: Option<String> = pieces
-            .iter()
-            .map(|piece| {
-                if let Piece::Text(text) = piece {
-                    Some(&**text)
-                } else {
-                    values.next()?.text()
+            let name = match key.as_str() {
+                Some(name) => Cow::Borrowed(name),
+                None => {
+                    let key = self.eval(key, env);
+                    let Some(name) = key.text() else {
+                        hidden.extend([key, value]);
+                        continue;
+                    };
+                    Cow::Owned(name.to_owned())
                 }
-            })
-            .collect();
-        let text = text.filter(|text| text.len() <= TEXT_LENGTH);
-        self.node(
-            expr.span,
-            text.map_or(PartialValue::Opaque, |text| {
-                PartialValue::Scalar(Value::string(text))
-            }),
-            Provenance::Template(pieces, holes),
+            };
+
+            members.push((name, value));
+        }
+
+        // A member that is an error makes the object one, except in JSON syntax, where it may be a block.
+        let failed = members
+            .iter()
+            .map(|(_, member)| member)
+            .find(|member| member.is_invalid());
+        if let Some(failed) = failed
+            && self
+                .config
+                .file(expr.span)
+                .is_none_or(|file| file.dialect != Dialect::Json)
+        {
+            return Node::new(
+                expr.span,
+                PartialValue::Invalid,
+                Provenance::Derived(vec![failed.clone()]),
+            );
+        }
+
+        if hidden.is_empty() {
+            Node::new(
+                expr.span,
+                PartialValue::map(members),
+                Provenance::Written(expr),
+            )
+        } else {
+            Node::new(
+                expr.span,
+                PartialValue::open_map(members),
+                Provenance::Derived(hidden),
+            )
+        }
+    }
+
+    fn conditional(&self, span: Span, parts: &'s [Expr; 3], env: &Env<'s>) -> Trace<'s> {
+        let condition = self.eval(&parts[0], env);
+        let results = match flag(&condition) {
+            Ok(true) => vec![self.eval(&parts[1], env)],
+            Ok(false) => vec![self.eval(&parts[2], env)],
+            Err(Failure::NotKnown) => self.eval_all(&parts[1..], env),
+            Err(Failure::Invalid) => Vec::new(),
+        };
+
+        let shape = match &results[..] {
+            [] => PartialValue::Invalid,
+            [taken] => taken.shape.clone(),
+            _ => PartialValue::Opaque,
+        };
+        let env = env.clone();
+        let conditional = Conditional {
+            condition,
+            parts,
+            env,
+            results,
+        };
+        Node::new(span, shape, Provenance::Conditional(Box::new(conditional)))
+    }
+
+    pub(super) fn shape_of_outcome(&self, outcome: Outcome) -> PartialValue<'s> {
+        match outcome {
+            Ok(value) => self.shape_of(&value),
+            Err(Failure::Invalid) => PartialValue::Invalid,
+            Err(Failure::NotKnown) => PartialValue::Opaque,
+        }
+    }
+
+    fn unary(&self, span: Span, operator: UnaryOperator, operand: Trace<'s>) -> Trace<'s> {
+        let outcome = operand_of(&operand).and_then(|value| functions::unary(operator, &value));
+        Node::new(
+            span,
+            self.shape_of_outcome(outcome),
+            Provenance::Unary(operator, operand),
         )
+    }
+
+    fn binary(
+        &self,
+        span: Span,
+        operator: BinaryOperator,
+        operands: &'s [Expr; 2],
+        env: &Env<'s>,
+    ) -> Trace<'s> {
+        let operands = operands.each_ref().map(|operand| self.eval(operand, env));
+        let shape = self.shape_of_outcome(operate(operator, &operands[0], &operands[1]));
+        Node::new(span, shape, Provenance::Binary(operator, operands))
     }
 
     fn comprehension(&self, span: Span, parts: &'s For, env: &Env<'s>) -> Trace<'s> {
         let collection = self.eval(&parts.collection, env);
-        self.pin_keys(&collection);
-        let entries = self.entries(&collection);
-        let mut known = entries.is_some() && !parts.groups;
-        let any = || self.derived(Span::NOWHERE, vec![collection.clone()]);
-        let mut members = Vec::new();
-        for (key, value) in entries.unwrap_or_else(|| vec![(any(), any())]) {
-            let mut env = env.with(&parts.value_name, value);
-            env.bindings
-                .extend(parts.key_name.as_deref().map(|name| (name, key)));
-            let kept = parts
-                .condition
-                .as_ref()
-                .map_or(Some("true".into()), |condition| self.key(condition, &env));
-            if kept.as_deref() != Some("false") {
-                let key = parts
-                    .key
-                    .as_ref()
-                    .map_or(Some("".into()), |key| self.key(key, &env));
-                known &= kept.is_some() && key.is_some();
-                members.push((key.unwrap_or_default(), self.eval(&parts.value, &env)));
-            }
-        }
-        let values = members.iter().map(|(_, value)| value.clone());
-        match (known, &parts.key) {
-            (false, _) => self.derived(span, values.collect()),
-            (true, None) => self.worked_out(span, PartialValue::List(values.collect()), Vec::new()),
-            (true, Some(_)) => self.worked_out(span, PartialValue::map(members, false), Vec::new()),
-        }
-    }
+        let mut gathered = Gathered::default();
 
-    fn traversal(
-        &self,
-        span: Span,
-        root: &str,
-        accesses: &'s [Access],
-        env: &Env<'s>,
-    ) -> Trace<'s> {
-        let name_at = |index: usize| {
-            if let Some(Access::Name(name)) = accesses.get(index) {
-                &**name
-            } else {
-                ""
+        if collection.is_invalid() || collection.scalar().is_some() {
+            gathered.has_failed = true;
+            gathered.undecided.push(collection.clone());
+        } else if collection.is_known() {
+            for source in collection.keys() {
+                let (key, value) = self.entry(&collection, source.clone());
+                self.gather(parts, &bind(parts, env, key, value), source, &mut gathered);
             }
+        } else {
+            let any = self.derived(Span::NOWHERE, vec![collection.clone()]);
+            gathered.undecided.push(any.clone());
+            self.gather(
+                parts,
+                &bind(parts, env, any.clone(), any),
+                Key::Index(0),
+                &mut gathered,
+            );
+        }
+
+        let (shape, sources) = self.assemble(parts, &mut gathered);
+        let comprehension = Comprehension {
+            parts,
+            env: env.clone(),
+            collection,
+            sources,
+            undecided: gathered.undecided,
         };
-        let (scope, name) = (&env.scope, name_at(0));
-        let refers = |resource: String| {
-            let reference = Reference {
-                resource: format!("{}{resource}", scope.prefix),
-                rest: Vec::new(),
-            };
-            Some(self.node(span, PartialValue::Opaque, Provenance::Refers(reference)))
-        };
-        let bound = env.bindings.iter().rev().find(|(bound, _)| *bound == root);
-        let (value, used, hop) = match root {
-            _ if bound.is_some() => (
-                bound.map(|(_, value)| value.clone()),
-                0,
-                root == "each" && name == "value",
-            ),
-            "var" => (self.variable(scope, name), 1, true),
-            "local" => (self.local(scope, name), 1, true),
-            "module" => {
-                let (value, used) =
-                    self.module_output(name, accesses.get(1..).unwrap_or_default(), env);
-                (value, used + 1, true)
-            }
-            "data" => (refers(format!("data.{name}.{}", name_at(1))), 2, false),
-            "path" | "terraform" | "tofu" | "self" | "each" | "count" => (None, 0, false),
-            _ => (refers(format!("{root}.{name}")), 1, false),
-        };
-        let value = value.unwrap_or_else(|| self.outside(Span::NOWHERE));
-        let names = Vec::from_iter(hop.then(|| format!("{root}.{name}")));
-        self.through(
+        Node::new(
             span,
-            names,
-            self.follow(value, accesses.get(used..).unwrap_or_default(), env),
+            shape,
+            Provenance::Comprehension(Box::new(comprehension)),
         )
     }
 
-    /// The output that `accesses` name in a call, and how many of them that took.
-    fn module_output(
-        &self,
-        call: &str,
-        accesses: &'s [Access],
-        env: &Env<'s>,
-    ) -> (Option<Trace<'s>>, usize) {
-        let (key, used) = match accesses.first() {
-            Some(Access::Index(index)) => (self.part(index, env), 1),
-            Some(Access::Splat | Access::AttributeSplat(_)) => (None, 1),
-            _ => (None, 0),
-        };
-        let Some(scope) = self.child_scope(&env.scope, call, key.as_ref()) else {
-            return (None, used);
-        };
-        let of_every_instance =
-            |outputs: Vec<Trace<'s>>| Some(self.derived(Span::NOWHERE, outputs));
-        match accesses.get(used) {
-            Some(Access::Name(name)) if used == 0 || key.is_some() => {
-                (self.output(&scope, name), used + 1)
+    fn gather(&self, parts: &'s For, env: &Env<'s>, source: Key, gathered: &mut Gathered<'s>) {
+        let mut is_surely_kept = true;
+        if let Some(condition) = &parts.condition {
+            let condition = self.eval(condition, env);
+            match flag(&condition) {
+                Ok(true) => {}
+                Ok(false) => return,
+                Err(failure) => {
+                    is_surely_kept = false;
+                    gathered.has_failed |= failure == Failure::Invalid;
+                    gathered.undecided.push(condition);
+                }
             }
-            Some(Access::Name(name)) => (
-                of_every_instance(Vec::from_iter(self.output(&scope, name))),
-                used + 1,
-            ),
-            _ => (
-                of_every_instance(
-                    scope
-                        .module
-                        .outputs
-                        .keys()
-                        .filter_map(|name| self.output(&scope, name))
-                        .collect(),
-                ),
-                used,
-            ),
         }
+
+        let key = parts.key.as_ref().map(|key| self.eval(key, env));
+        let value = self.eval(&parts.value, env);
+        for part in key.iter().chain([&value]).filter(|part| part.is_invalid()) {
+            gathered.has_failed |= is_surely_kept;
+            gathered.undecided.push(part.clone());
+        }
+        if let Some(key) = key.as_ref().filter(|key| key.text().is_none()) {
+            gathered.undecided.push(key.clone());
+        }
+        gathered.items.push(Item { source, key, value });
     }
 
-    fn part(&self, index: &'s Expr, env: &Env<'s>) -> Option<Segment<'static>> {
-        let index = self.eval(index, env);
-        self.pin(&index);
-        match index.scalar()? {
-            Value::Number(digits) => digits.parse().ok().map(Segment::Index),
-            other => Some(Segment::Key(other.scalar()?.to_owned().into())),
-        }
-    }
+    /// The result of a `for` expression, and the source of each of its children.
+    fn assemble(&self, parts: &For, gathered: &mut Gathered<'s>) -> (PartialValue<'s>, Vec<Key>) {
+        let items = std::mem::take(&mut gathered.items);
 
-    fn follow(&self, start: Trace<'s>, accesses: &'s [Access], env: &Env<'s>) -> Trace<'s> {
-        accesses.iter().fold(start, |value, access| {
-            let part = match access {
-                Access::Name(name) => Some(Segment::Name(name.clone().into())),
-                Access::Index(index) => self.part(index, env),
-                Access::Splat | Access::AttributeSplat(_) => None,
+        if !gathered.undecided.is_empty() {
+            for item in items {
+                gathered.undecided.extend(item.key);
+                gathered.undecided.push(item.value);
+            }
+            let shape = if gathered.has_failed {
+                PartialValue::Invalid
+            } else {
+                PartialValue::Opaque
             };
-            match part {
-                Some(part) => self.select(&value, &part),
-                None if matches!(value.definition().provenance, Provenance::Refers(_)) => value,
-                None => self.derived(value.span, vec![value]),
+            return (shape, Vec::new());
+        }
+
+        if parts.key.is_none() {
+            let (sources, elements): (_, Vec<_>) = items
+                .into_iter()
+                .map(|item| (item.source, item.value))
+                .unzip();
+            return (PartialValue::List(elements.into()), sources);
+        }
+
+        if parts.groups {
+            let mut groups: BTreeMap<Cow<str>, Vec<Trace>> = BTreeMap::new();
+            for item in items {
+                groups.entry(item.name()).or_default().push(item.value);
             }
-        })
+            let members = groups
+                .into_iter()
+                .map(|(name, group)| (name, self.assembled(PartialValue::List(group.into()))));
+            return (PartialValue::map(members.collect()), Vec::new());
+        }
+
+        let count = items.len();
+        let named = sorted(items.into_iter().map(|item| (item.name(), item)).collect());
+        if named.len() < count {
+            return (PartialValue::Invalid, Vec::new());
+        }
+        let (sources, members) = named
+            .into_iter()
+            .map(|(name, item)| (item.source, (name, item.value)))
+            .unzip();
+        (PartialValue::map(members), sources)
     }
+}
+
+/// What a `for` expression has yielded so far.
+#[derive(Default)]
+struct Gathered<'s> {
+    items: Vec<Item<'s>>,
+    /// The values that keep the result from being known.
+    undecided: Vec<Trace<'s>>,
+    has_failed: bool,
+}
+
+struct Item<'s> {
+    source: Key,
+    key: Option<Trace<'s>>,
+    value: Trace<'s>,
+}
+
+impl Item<'_> {
+    fn name(&self) -> Cow<'static, str> {
+        let name = self.key.as_ref().and_then(|key| key.text());
+        name.unwrap_or_default().to_owned().into()
+    }
+}
+
+/// The names that a `for` expression sees for one element.
+pub fn bind<'s>(parts: &'s For, env: &Env<'s>, key: Trace<'s>, value: Trace<'s>) -> Env<'s> {
+    let env = env.with(&parts.value_name, value);
+    match &parts.key_name {
+        Some(name) => env.with(name, key),
+        None => env,
+    }
+}
+
+/// What a condition says.
+pub fn flag(condition: &Node) -> Result<bool, Failure> {
+    match (condition.text(), &condition.shape) {
+        (Some("true"), _) => Ok(true),
+        (Some("false"), _) => Ok(false),
+        (_, PartialValue::Opaque) => Err(Failure::NotKnown),
+        _ => Err(Failure::Invalid),
+    }
+}
+
+fn operand_of(node: &Node) -> Outcome<'static> {
+    if node.is_invalid() {
+        return Err(Failure::Invalid);
+    }
+    Ok(node.value().unwrap_or(Value::Unknown))
+}
+
+fn operate(operator: BinaryOperator, left: &Node, right: &Node) -> Outcome<'static> {
+    let is_collection = |node: &Node| node.elements().is_some() || node.members().is_some();
+
+    match operator {
+        // No scalar equals a collection, whatever that holds. This spares copying it for `var.big == null`.
+        BinaryOperator::Eq | BinaryOperator::NotEq => {
+            let equal = match (left.scalar(), right.scalar()) {
+                (Some(Value::String(left)), Some(Value::String(right))) if left.is_ascii() => {
+                    Some(left == right)
+                }
+                (Some(_), None) if is_collection(right) => Some(false),
+                (None, Some(_)) if is_collection(left) => Some(false),
+                _ => None,
+            };
+            if let Some(equal) = equal {
+                return Ok(Value::Bool(equal == (operator == BinaryOperator::Eq)));
+            }
+        }
+        // Since Terraform 1.12, the deciding side hides an error on the other.
+        BinaryOperator::And | BinaryOperator::Or => {
+            let deciding = operator == BinaryOperator::Or;
+            if flag(left) == Ok(deciding) && right.is_invalid() {
+                return Ok(Value::Bool(deciding));
+            }
+        }
+        _ => {}
+    }
+    functions::binary(operator, &operand_of(left)?, &operand_of(right)?)
 }

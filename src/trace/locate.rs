@@ -1,8 +1,11 @@
 //! Following a row's path into the code. The code's elements are matched to the plan's by content,
 //! because a set's order in the plan is not the author's.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
+use super::goal::Key;
 use super::node::{Node, PartialValue, Provenance, Trace};
 use crate::diff::respelling;
 use crate::model::{Step, Value};
@@ -20,10 +23,12 @@ pub enum Presence {
     Unclear,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Located<'s> {
     /// The root, and then one node for each step that was followed.
     pub trail: Vec<Trace<'s>>,
+    /// The code's keys for those steps, unless one led to a block that is only a pattern.
+    pub keys: Option<Vec<Key>>,
     pub end: Presence,
 }
 
@@ -36,153 +41,207 @@ impl<'s> Located<'s> {
     pub fn steps(&self) -> usize {
         self.trail.len() - 1
     }
+
+    fn note(&mut self, key: Key) {
+        if let Some(keys) = &mut self.keys {
+            keys.push(key);
+        }
+    }
 }
 
 /// Remembers matched lists, so that many rows in one list cost one matching. Use one for each root.
 #[derive(Default)]
 pub struct Locator<'s> {
-    matched: FxHashMap<(*const Node<'s>, *const ()), Vec<Option<Trace<'s>>>>,
+    matched: FxHashMap<(*const Node<'s>, *const ()), Vec<Option<usize>>>,
 }
 
 impl<'s> Locator<'s> {
-    pub fn locate(&mut self, root: &Trace<'s>, planned: &Value, path: &[Step]) -> Located<'s> {
-        let (mut trail, mut planned) = (vec![root.clone()], planned);
+    pub fn locate(&mut self, root: &Trace<'s>, mut planned: &Value, path: &[Step]) -> Located<'s> {
+        let mut located = Located {
+            trail: vec![root.clone()],
+            keys: Some(Vec::new()),
+            end: Presence::Found,
+        };
+
         for step in path {
-            let last = trail.len() - 1;
-            // A block that cannot repeat is an object in the plan.
-            if let (Step::Key(_), Provenance::Blocks(_), Some([only])) =
-                (step, &trail[last].provenance, trail[last].elements())
-            {
-                trail[last] = only.clone();
-            }
-            let node = &trail[last];
-            let next = match (step, &node.shape) {
-                (_, PartialValue::Scalar(Value::Null)) => Err(Presence::Missing),
-                (Step::Key(key), PartialValue::Map(_)) => {
-                    node.member(key).cloned().ok_or(Presence::Missing)
-                }
-                (Step::Key(key), _) => node.member(key).cloned().ok_or(Presence::Unclear),
-                (
-                    Step::Index(slot),
-                    PartialValue::List(_) | PartialValue::Set(_) | PartialValue::Map(_),
-                ) => match slot.planned {
-                    Some(index) => self
-                        .matched(node, planned)
-                        .get(index as usize)
-                        .cloned()
-                        .flatten()
-                        .ok_or(Presence::Unclear),
-                    None => Err(Presence::Missing),
-                },
-                (Step::Index(_), _) => Err(Presence::Unclear),
+            let next = match step {
+                _ if located.last().is_null() => Err(Presence::Missing),
+                Step::Key(key) => member(&mut located, key),
+                Step::Index(slot) => self.element(&mut located, planned, slot.planned),
             };
             match next {
-                Ok(node) => trail.push(node),
-                Err(end) => return Located { trail, end },
+                Ok(node) => located.trail.push(node),
+                Err(end) => return Located { end, ..located },
             }
             planned = step.planned_in(planned);
         }
-        Located {
-            trail,
-            end: Presence::Found,
-        }
+        located
     }
 
-    /// For each planned element, the code's.
-    pub fn matched(&mut self, list: &Trace<'s>, planned: &Value) -> &[Option<Trace<'s>>] {
-        self.matched
-            .entry((
-                std::rc::Rc::as_ptr(list),
-                std::ptr::from_ref(planned).cast(),
-            ))
-            .or_insert_with(|| {
-                // JSON may write a single block without its array.
-                let written = list.elements().unwrap_or(std::slice::from_ref(list));
-                let mut matched = match_elements(written, planned.elements());
-                if let (Provenance::Blocks(_), [pattern]) =
-                    (&list.provenance, &list.provenance.inputs()[..])
-                {
-                    matched
-                        .iter_mut()
-                        .filter(|found| found.is_none())
-                        .for_each(|found| *found = Some((*pattern).clone()));
-                }
-                matched
-            })
+    fn element(
+        &mut self,
+        located: &mut Located<'s>,
+        planned: &Value,
+        position: Option<u32>,
+    ) -> Result<Trace<'s>, Presence> {
+        let list = located.last().clone();
+        if !list.is_known() || list.scalar().is_some() {
+            return Err(Presence::Unclear);
+        }
+        let position = position.ok_or(Presence::Missing)? as usize;
+
+        // JSON may write a single block without its array.
+        let written = list.elements().unwrap_or(std::slice::from_ref(&list));
+        let matched = self
+            .matched
+            .entry((Rc::as_ptr(&list), std::ptr::from_ref(planned).cast()))
+            .or_insert_with(|| match_for_rows(written, planned.elements()));
+
+        if let Some(&Some(index)) = matched.get(position) {
+            if list.elements().is_some() {
+                located.note(Key::Index(index));
+            }
+            return Ok(written[index].clone());
+        }
+
+        let Provenance::Blocks(dynamics) = &list.provenance else {
+            return Err(Presence::Unclear);
+        };
+        let mut patterns = dynamics
+            .iter()
+            .filter_map(|dynamic| dynamic.pattern.as_ref());
+        match (patterns.next(), patterns.next()) {
+            (Some(only), None) => {
+                located.keys = None;
+                Ok(only.clone())
+            }
+            _ => Err(Presence::Unclear),
+        }
     }
 }
 
-fn match_elements<'s>(written: &[Trace<'s>], planned: &[Value]) -> Vec<Option<Trace<'s>>> {
-    let in_order = || {
-        written
-            .iter()
-            .zip(planned)
-            .all(|(written, planned)| agrees(written, planned))
-    };
-    if written.len() == planned.len() && (written.len() == 1 || in_order()) {
-        return written.iter().cloned().map(Some).collect();
+fn member<'s>(located: &mut Located<'s>, key: &str) -> Result<Trace<'s>, Presence> {
+    // A block that cannot repeat is an object in the plan.
+    if let (Provenance::Blocks(_), Some([only])) =
+        (&located.last().provenance, located.last().elements())
+    {
+        let last = located.steps();
+        located.trail[last] = only.clone();
+        located.note(Key::Index(0));
     }
+
+    let parent = located.last();
+    match (parent.member(key).cloned(), &parent.shape) {
+        (Some(member), _) => {
+            located.note(Key::name(key));
+            Ok(member)
+        }
+        (None, PartialValue::Map(_)) => Err(Presence::Missing),
+        (None, _) => Err(Presence::Unclear),
+    }
+}
+
+/// `ignore_changes` makes the plan disagree with the code, but not about an only element, or an element's name.
+fn match_for_rows(written: &[Trace], planned: &[Value]) -> Vec<Option<usize>> {
+    if let ([_], [_]) = (written, planned) {
+        return vec![Some(0)];
+    }
+
+    let written: Vec<&Node> = written.iter().map(|element| &**element).collect();
+    let planned: Vec<&Value> = planned.iter().collect();
+    let mut matched = match_elements(&written, &planned);
+
+    let has_its_name = |element: &Node, planned: &Value| {
+        let name = element.member("name").and_then(|name| name.text());
+        name.is_some() && planned.get("name").as_str() == name
+    };
+    match_the_rest(&written, &planned, &mut matched, has_its_name);
+    matched
+}
+
+/// For each value, the position of an element of the code that [`agrees`] with it.
+pub fn match_elements(written: &[&Node], values: &[&Value]) -> Vec<Option<usize>> {
+    if written.len() == values.len()
+        && written
+            .iter()
+            .zip(values)
+            .all(|(element, value)| agrees(element, value))
+    {
+        return (0..written.len()).map(Some).collect();
+    }
+
+    // The values by their scalar fields. A scalar is its own field, with no name.
     let mut holding: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
-    for (index, element) in planned.iter().enumerate() {
-        let fields = element
+    for (position, value) in values.iter().enumerate() {
+        let members = value
             .members()
             .iter()
-            .map(|(key, value)| (&**key, value))
-            .chain([("", element)]);
-        fields
-            .filter_map(|(key, value)| Some((key, value.scalar()?)))
-            .for_each(|field| holding.entry(field).or_default().push(index));
+            .map(|(name, member)| (&**name, member));
+        for (name, field) in members.chain([("", *value)]) {
+            if let Some(text) = field.scalar() {
+                holding.entry((name, text)).or_default().push(position);
+            }
+        }
     }
-    let mut matched = vec![None; planned.len()];
-    let mut vague = Vec::new();
-    for element in written {
-        let fields = element
+
+    let mut matched = vec![None; values.len()];
+    for (index, element) in written.iter().enumerate() {
+        let members = element
             .members()
             .into_iter()
             .flatten()
-            .map(|(key, value)| (&**key, value))
-            .chain([("", element)]);
-        let rarest = fields
-            .filter_map(|(key, value)| holding.get(&(key, value.text()?)))
+            .map(|(name, member)| (&**name, &**member));
+        let rarest = members
+            .chain([("", *element)])
+            .filter_map(|(name, field)| holding.get(&(name, field.text()?)))
             .min_by_key(|group| group.len());
+
         let free = rarest
             .into_iter()
             .flatten()
-            .filter(|&&index| matched[index].is_none());
-        match free
+            .filter(|&&position| matched[position].is_none());
+        if let Some(&position) = free
             .take(CANDIDATES)
-            .find(|&&index| agrees(element, &planned[index]))
+            .find(|&&position| agrees(element, values[position]))
         {
-            Some(&index) => matched[index] = Some(element.clone()),
-            None => vague.push(element),
+            matched[position] = Some(index);
         }
     }
-    let free: Vec<usize> = (0..planned.len())
-        .filter(|&index| matched[index].is_none())
+
+    match_the_rest(written, values, &mut matched, agrees);
+    matched
+}
+
+/// Matches each element that is left to the only value left that it fits.
+fn match_the_rest(
+    written: &[&Node],
+    values: &[&Value],
+    matched: &mut [Option<usize>],
+    fits: impl Fn(&Node, &Value) -> bool,
+) {
+    let free: Vec<usize> = (0..values.len())
+        .filter(|&position| matched[position].is_none())
         .collect();
     if free.len() > CANDIDATES {
-        return matched;
+        return;
     }
-    // `ignore_changes` makes the plan disagree with the code, but not about an element's name.
-    let has_its_name = |element: &Node, planned: &Value| {
-        element
-            .member("name")
-            .and_then(|name| name.text())
-            .is_some_and(|name| planned.get("name").as_str() == Some(name))
-    };
-    for fits in [&agrees as &dyn Fn(&Node, &Value) -> bool, &has_its_name] {
-        vague.retain(|element| {
-            let mut fitting = free
-                .iter()
-                .filter(|&&index| matched[index].is_none() && fits(element, &planned[index]));
-            let (Some(&index), None) = (fitting.next(), fitting.next()) else {
-                return true;
-            };
-            matched[index] = Some((*element).clone());
-            false
-        });
+
+    let mut is_taken = vec![false; written.len()];
+    for &index in matched.iter().flatten() {
+        is_taken[index] = true;
     }
-    matched
+    for (index, element) in written
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !is_taken[*index])
+    {
+        let mut fitting = free
+            .iter()
+            .filter(|&&position| matched[position].is_none() && fits(element, values[position]));
+        if let (Some(&position), None) = (fitting.next(), fitting.next()) {
+            matched[position] = Some(index);
+        }
+    }
 }
 
 /// Whether nothing that the code is known to say contradicts the value.
@@ -199,14 +258,15 @@ pub fn agrees(written: &Node, value: &Value) -> bool {
         (PartialValue::Map(members) | PartialValue::OpenMap(members), value) => members
             .iter()
             .all(|(key, member)| agrees(member, value.get(key))),
-        (PartialValue::List(elements) | PartialValue::Set(elements), Value::Map(_)) => {
-            elements.iter().all(|only| agrees(only, value))
-        }
+        // A single block may be an object in the plan, and a policy's list of one may be its element.
+        (
+            PartialValue::List(elements) | PartialValue::Set(elements),
+            Value::Map(_) | Value::String(_),
+        ) => elements.iter().all(|only| agrees(only, value)),
         (PartialValue::List(elements) | PartialValue::Set(elements), value) => {
-            elements.len() > CANDIDATES
-                || elements
-                    .iter()
-                    .all(|element| value.elements().iter().any(|other| agrees(element, other)))
+            let is_there =
+                |element: &Trace| value.elements().iter().any(|other| agrees(element, other));
+            elements.len() > CANDIDATES || elements.iter().all(is_there)
         }
     }
 }

@@ -1,13 +1,19 @@
 //! Where in the code a row's planned value comes from, or where the missing argument belongs.
 
 use std::fmt;
+use std::rc::Rc;
 
+use super::amendment::{Holder, Site};
+use super::evaluate::Evaluator;
+use super::goal::{Change, Goal, Insertion, Key};
 use super::locate::{Located, Locator, Presence};
-use super::node::{Node, Provenance};
+use super::node::{Hop, Node, Provenance, Trace};
+use super::suggest::Context;
 use crate::config::Config;
 use crate::diff::{self, Difference};
-use crate::hcl::syntax::{Block, Piece, Span};
-use crate::model::{Sides, Value, text};
+use crate::hcl::syntax::{Block, Ownership, Span};
+use crate::hcl::write;
+use crate::model::{Address, Sides, Step, Value, text};
 
 /// A place in the code. It holds names and no values.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -20,6 +26,10 @@ pub struct Origin {
     pub through: Vec<String>,
     /// The block or collection at this place, when it lacks the value.
     pub missing_from: Option<String>,
+    /// The module call that this place is in, or that leads to the resource, when that is in a downloaded module.
+    pub module: Option<String>,
+    /// The input or key to add here, which the module looked for and did not find.
+    pub add: Option<String>,
     /// The CDKTF construct that generated the resource.
     pub construct: Option<String>,
 }
@@ -34,130 +44,282 @@ impl fmt::Display for Origin {
             )?,
             None => write!(formatter, "{}:{}", self.file, self.line)?,
         }
+
         if !self.through.is_empty() {
             write!(formatter, ", through {}", text::and_list(&self.through))?;
         }
-        self.missing_from
-            .iter()
-            .try_for_each(|parent| write!(formatter, ", not set in {parent}"))
+        if let Some(module) = &self.module {
+            write!(formatter, ", module \"{module}\"")?;
+        }
+        if let Some(name) = &self.add {
+            write!(formatter, ": add {name}")?;
+        }
+        if let Some(parent) = &self.missing_from {
+            write!(formatter, ", not set in {parent}")?;
+        }
+        Ok(())
     }
 }
 
 impl Config {
     pub fn origin_at(&self, span: Span, resource: &Block) -> Option<Origin> {
         let file = self.file(span)?;
-        let construct = resource.construct().map(str::to_owned);
         Some(Origin {
             file: file.name.clone(),
             line: file.line(span.start),
             through: Vec::new(),
             missing_from: None,
-            construct,
+            module: None,
+            add: None,
+            construct: resource.construct().map(str::to_owned),
         })
     }
 
+    /// The origin of a place in a resource's block. For a downloaded module's, it is the call in the user's files.
+    pub fn origin_in_resource(
+        &self,
+        span: Span,
+        address: &Address,
+        resource: &Block,
+    ) -> Option<Origin> {
+        if self.is_downloaded(span) {
+            self.origin_at_call(address, resource)
+        } else {
+            self.origin_at(span, resource)
+        }
+    }
+
+    fn origin_at_call(&self, address: &Address, resource: &Block) -> Option<Origin> {
+        let calls = self.calls_to(address).into_iter();
+        let call = calls
+            .take_while(|call| !self.is_downloaded(call.span))
+            .last()?;
+        Some(Origin {
+            module: call.labels.first().cloned(),
+            ..self.origin_at(call.span, resource)?
+        })
+    }
+
+    /// The module calls that lead to a resource, outermost first.
+    pub fn calls_to(&self, address: &Address) -> Vec<&Block> {
+        let mut prefix = String::new();
+        let calls = address.modules.iter().map_while(|instance| {
+            let call = self.module(&prefix)?.calls.get(instance.name);
+            prefix += &format!("module.{}.", instance.name);
+            call
+        });
+        calls.collect()
+    }
+
+    fn is_downloaded(&self, span: Span) -> bool {
+        self.file(span)
+            .is_some_and(|file| file.ownership == Ownership::Downloaded)
+    }
+}
+
+/// One difference, and where its path leads in the code.
+#[derive(Clone, Copy)]
+pub struct Traced<'t, 's> {
+    pub located: &'t Located<'s>,
+    pub path: &'t [Step<'t>],
+    pub values: Sides<&'t Value<'t>>,
+}
+
+impl<'s> Evaluator<'s> {
     pub fn origin(
         &self,
+        address: &Address,
         resource: &Block,
-        located: &Located,
-        values: Sides<&Value>,
+        traced: Traced<'_, 's>,
     ) -> Option<Origin> {
-        let mut walk = OriginWalk {
+        let config = self.config;
+        let mut walk = Walk {
             span: resource.span,
-            names: Vec::new(),
+            hops: Vec::new(),
             missing_from: None,
+            wish: None,
+            wants_wish: config.is_downloaded(resource.span),
         };
-        walk.follow(located, values);
-        walk.names.reverse();
-        walk.names.dedup();
+        walk.follow(traced);
+
+        if config.is_downloaded(walk.span) {
+            let suggested = walk
+                .wish
+                .and_then(|wish| self.suggested_origin(&wish, resource));
+            return suggested.or_else(|| config.origin_at_call(address, resource));
+        }
+
+        let names = walk
+            .hops
+            .iter()
+            .rev()
+            .map(|hop| format!("{}.{}", hop.root, hop.name));
         Some(Origin {
-            through: walk.names,
+            through: names.collect(),
             missing_from: walk.missing_from,
-            ..self.origin_at(walk.span, resource)?
+            ..config.origin_at(walk.span, resource)?
+        })
+    }
+
+    /// The place in the user's files where an edit is most likely to give the live value.
+    fn suggested_origin(&self, wish: &Wish<'s>, resource: &Block) -> Option<Origin> {
+        let suggestions = self.suggest(&wish.root, &wish.goal, Context::default());
+        let site = &*suggestions.first()?.amendments.first()?.site;
+        let mut origin = self.config.origin_at(site.span(), resource)?;
+
+        match site {
+            Site::Member {
+                holder: Holder::Block(call),
+                name,
+            } if call.kind == "module" => {
+                origin.module = call.labels.first().cloned();
+                origin.add = Some(name.to_string());
+            }
+            // A key of the live value may be a secret, and an origin is shown as it is.
+            Site::Member { name, .. }
+                if !wish.goal.path.contains(&Key::Name(name.clone()))
+                    && text::is_identifier(name) =>
+            {
+                origin.add = Some(name.to_string());
+            }
+            Site::Member { .. } => origin.missing_from = Some("the map".to_owned()),
+            Site::Element { .. } => origin.missing_from = Some("the list".to_owned()),
+            Site::Removed { item, .. } => return self.config.origin_at(*item, resource),
+            _ => {}
+        }
+        Some(origin)
+    }
+}
+
+/// What a resource's body, or a document in it, needs in order to give the live value.
+struct Wish<'s> {
+    root: Trace<'s>,
+    goal: Goal,
+}
+
+impl<'s> Wish<'s> {
+    fn of(traced: Traced<'_, 's>) -> Option<Wish<'s>> {
+        let live = traced.values.live;
+        if live.holds_secret() {
+            return None;
+        }
+        let live = live.clone().into_owned();
+
+        let mut goal = if live == Value::Absent {
+            Goal::here(Change::Remove)
+        } else {
+            Goal::set(live)
+        };
+        for step in traced.path[traced.located.steps()..].iter().rev() {
+            goal = match step {
+                Step::Key(key) => goal.under(&[Key::name(key)]),
+                Step::Index(_) => {
+                    let element = goal.applied_to(Value::Null);
+                    let element = if element.is_map() {
+                        write::as_written(&element)
+                    } else {
+                        element
+                    };
+                    Goal::here(Change::Insert(Insertion {
+                        element: Rc::new(element),
+                        before: None,
+                        is_alone: true,
+                    }))
+                }
+            };
+        }
+
+        Some(Wish {
+            root: traced.located.trail[0].clone(),
+            goal: goal.under(traced.located.keys.as_ref()?),
         })
     }
 }
 
-struct OriginWalk {
+struct Walk<'s> {
     span: Span,
-    names: Vec<String>,
+    /// From the use to the definition.
+    hops: Vec<Hop<'s>>,
     missing_from: Option<String>,
+    wish: Option<Wish<'s>>,
+    /// Only a resource in a downloaded module has need of it.
+    wants_wish: bool,
 }
 
-impl OriginWalk {
-    fn pass(&mut self, node: &Node) {
-        self.names.extend(node.hops().cloned());
-        let placed = node
+impl<'s> Walk<'s> {
+    fn pass(&mut self, node: &Node<'s>) {
+        for hop in node.hops() {
+            if !self.hops.contains(&hop) {
+                self.hops.push(hop);
+            }
+        }
+        if let Some(placed) = node
             .chain()
             .filter(|link| link.span != Span::NOWHERE)
-            .last();
-        self.span = placed.map_or(self.span, |link| link.span);
+            .last()
+        {
+            self.span = placed.span;
+        }
     }
 
-    fn follow(&mut self, located: &Located, values: Sides<&Value>) {
-        located.trail.iter().for_each(|node| self.pass(node));
-        let last = located.last().definition();
-        if located.end == Presence::Found {
-            return self.narrow(last, values);
+    fn follow(&mut self, traced: Traced<'_, 's>) {
+        let located = traced.located;
+        for node in &located.trail {
+            self.pass(node);
         }
-        if let Provenance::Blocks(dynamics) = &last.provenance
-            && let Some(dynamic) = dynamics.first()
-        {
-            self.span = dynamic.block.span;
-            self.pass(&dynamic.collection);
-            self.missing_from = (located.end == Presence::Missing)
-                .then(|| format!("the collection of dynamic \"{}\"", dynamic.block.fills()));
-        } else if located.end == Presence::Missing {
-            let holder = located
-                .trail
-                .iter()
-                .rev()
-                .map(|node| node.definition())
-                .find(|node| !matches!(node.provenance, Provenance::Blocks(_)));
-            self.missing_from = match holder.map(|node| (&node.provenance, node.elements())) {
-                Some((Provenance::Body(block, _), _)) if block.kind == "resource" => {
-                    Some("the resource".to_owned())
+        if self.wants_wish {
+            self.wish = Wish::of(traced);
+        }
+
+        let last = located.last().definition();
+        match (located.end, &last.provenance) {
+            (Presence::Found, _) => self.narrow(last, traced.values),
+            (end, Provenance::Blocks(dynamics)) if !dynamics.is_empty() => {
+                self.span = dynamics[0].block.span;
+                self.pass(&dynamics[0].collection);
+                if end == Presence::Missing {
+                    self.missing_from = Some(format!(
+                        "the collection of dynamic \"{}\"",
+                        dynamics[0].block.fills()
+                    ));
                 }
-                Some((Provenance::Body(block, _), _)) => Some(format!("the {} block", block.kind)),
-                _ if last.is_null() => None,
-                Some((_, Some(_))) => Some("the list".to_owned()),
-                _ => Some("the map".to_owned()),
-            };
+            }
+            (Presence::Missing, _) => self.missing_from = holder_of_missing(located),
+            (Presence::Unclear, _) => {}
         }
     }
 
     /// Goes on into the one part of an expression that accounts for the difference.
-    fn narrow(&mut self, node: &Node, values: Sides<&Value>) {
+    fn narrow(&mut self, node: &Node<'s>, values: Sides<&Value>) {
+        if let Some(document) = node.document() {
+            return self.enter_document(document, values);
+        }
+
         let inner = match &node.provenance {
-            Provenance::Encoded(_, written) => return self.enter_document(written, values),
-            Provenance::Arithmetic(_, operands) => {
-                let mut named = operands
-                    .iter()
-                    .filter(|operand| operand.hops().next().is_some());
-                named.next().filter(|_| named.next().is_none())
+            Provenance::Binary(_, operands) => {
+                let mut named = operands.iter().filter(|operand| !operand.hops().is_empty());
+                match (named.next(), named.next()) {
+                    (Some(only), None) => only,
+                    _ => return,
+                }
             }
-            Provenance::Template(pieces, holes) if holes.len() == 1 => {
+            Provenance::Template { texts, holes } if holes.len() == 1 => {
                 let live = values.live.as_str().unwrap_or_default();
-                let stays = |piece: &Piece| {
-                    if let Piece::Text(text) = piece {
-                        live.contains(text)
-                    } else {
-                        true
-                    }
-                };
-                holes.first().filter(|_| pieces.iter().all(stays))
+                if !texts.iter().all(|text| live.contains(text)) {
+                    return;
+                }
+                &holes[0]
             }
-            _ => None,
+            _ => return,
         };
-        if let Some(inner) =
-            inner.filter(|inner| !matches!(inner.definition().provenance, Provenance::Refers(_)))
-        {
+
+        if !matches!(inner.definition().provenance, Provenance::Refers(_)) {
             self.pass(inner);
             self.narrow(inner.definition(), values);
         }
     }
 
-    fn enter_document(&mut self, written: &super::node::Trace, values: Sides<&Value>) {
+    fn enter_document(&mut self, written: &Trace<'s>, values: Sides<&Value>) {
         let (Some(live), Some(planned)) = (values.live.document(), values.planned.document())
         else {
             return;
@@ -167,11 +329,27 @@ impl OriginWalk {
             live: &live,
             planned: &planned,
         });
+
         if let Some(leaf) = leaves.iter().find(|leaf| leaf.change == Difference::Real) {
-            self.follow(
-                &Locator::default().locate(written, &planned, &leaf.path.0),
-                leaf.values.as_ref(),
-            );
+            self.follow(Traced {
+                located: &Locator::default().locate(written, &planned, &leaf.path.0),
+                path: &leaf.path.0,
+                values: leaf.values.as_ref(),
+            });
         }
     }
+}
+
+/// Words for the block or collection that lacks the value.
+fn holder_of_missing(located: &Located) -> Option<String> {
+    let mut definitions = located.trail.iter().rev().map(|node| node.definition());
+    let holder = definitions.find(|node| !matches!(node.provenance, Provenance::Blocks(_)))?;
+
+    Some(match &holder.provenance {
+        Provenance::Body(block, _) if block.kind == "resource" => "the resource".to_owned(),
+        Provenance::Body(block, _) => format!("the {} block", block.kind),
+        _ if located.last().is_null() => return None,
+        _ if holder.elements().is_some() => "the list".to_owned(),
+        _ => "the map".to_owned(),
+    })
 }

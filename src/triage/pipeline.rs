@@ -15,6 +15,7 @@ use crate::model::{Address, text};
 use crate::parallel::{map_all, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
 use crate::secrets::{Redactor, SecretRules, SecretSet, collect, guess};
+use crate::trace::PlanValues;
 
 /// The plans of one stack, and what is known of how they were made.
 #[derive(Default)]
@@ -55,7 +56,16 @@ pub fn analyse<T>(
 
     let variables = main.variables.value();
     let upstream = Upstream::new(main);
-    let classifier = || Classifier::new(config.usable(), &plan_config, &variables, &upstream);
+    let plan_values = PlanValues::new(main);
+    let classifier = || {
+        Classifier::new(
+            config.usable(),
+            &plan_config,
+            &variables,
+            &plan_values,
+            &upstream,
+        )
+    };
     let mut batches = map_batches(&resources, |batch| {
         Batch::marked(classify(batch, &classifier()), rules)
     });

@@ -12,7 +12,7 @@ use crate::model::{Address, Step, Value};
 use crate::plan::{Action, Resource};
 use crate::provider::{CONTENT_ADDRESSED_TYPES, COUNTERS};
 use crate::trace::node::Trace;
-use crate::trace::{Evaluator, Located, Locator, Presence};
+use crate::trace::{Evaluator, Located, Locator, Presence, Traced};
 use crate::triage::{Impact, Reason};
 
 /// The rules, with what they know of one resource.
@@ -136,13 +136,24 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
                 .iter()
                 .find(|entry| raw.reason == Reason::Ignored && entry.target.covers(&leaf.path.0))
             {
-                Some(entry) => code.config.origin_at(entry.span, block),
+                Some(entry) => code
+                    .config
+                    .origin_in_resource(entry.span, self.address, block),
                 None if leaf.in_mirror
                     || matches!(raw.reason, Reason::Replaced | Reason::Recomputed) =>
                 {
-                    code.config.origin_at(block.span, block)
+                    code.config
+                        .origin_in_resource(block.span, self.address, block)
                 }
-                None => code.config.origin(block, located, leaf.values.as_ref()),
+                None => code.origin(
+                    self.address,
+                    block,
+                    Traced {
+                        located,
+                        path: &leaf.path.0,
+                        values: leaf.values.as_ref(),
+                    },
+                ),
             };
             raw.origin = origin.map(Box::new);
         }

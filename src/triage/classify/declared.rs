@@ -54,7 +54,7 @@ pub fn declared(found: Option<(&Located, Witness)>, leaf: &Leaf, planned_root: &
         || leaf.kind == LeafKind::Order;
     match (located.end, &node.shape) {
         (_, PartialValue::Scalar(Value::Null))
-            if evidence == Witness::PlanConfig && node.hops().next().is_some() =>
+            if evidence == Witness::PlanConfig && !node.hops().is_empty() =>
         {
             Declared::Guess(false, "it is set from a variable that is null")
         }

@@ -19,7 +19,7 @@ use crate::config::{Config, PlanConfig};
 use crate::diff::{self, Difference, LeafKind};
 use crate::model::{Address, Path, Sides, Value};
 use crate::plan::{Action, Resource};
-use crate::trace::{Evaluator, Origin};
+use crate::trace::{Evaluator, Origin, PlanValues};
 
 /// A classified difference, with its values as the plan has them.
 #[derive(Clone, Debug)]
@@ -90,9 +90,10 @@ impl<'s, 'a> Classifier<'s, 'a> {
         config: Option<&'s Config>,
         plan_config: &'s PlanConfig,
         variables: &'s Value<'s>,
+        plan_values: &'s PlanValues<'s>,
         upstream: &'s Upstream<'a>,
     ) -> Self {
-        let written = config.map(|config| Evaluator::new(config, variables));
+        let written = config.map(|config| Evaluator::new(config, variables).with_plan(plan_values));
         Classifier {
             written,
             from_plan: Evaluator::new(&plan_config.0, variables),
@@ -133,7 +134,10 @@ impl<'s, 'a> Classifier<'s, 'a> {
         {
             for row in &mut rows {
                 if row.path.0.is_empty() {
-                    row.origin = written.config.origin_at(block.span, block).map(Box::new);
+                    let origin = written
+                        .config
+                        .origin_in_resource(block.span, &address, block);
+                    row.origin = origin.map(Box::new);
                 }
             }
         }

@@ -54,9 +54,9 @@ impl<'a> Upstream<'a> {
         let mut only_changing = Vec::new();
         let mut is_cut_short = false;
 
-        value.visit(&mut |node| {
+        for node in value.ancestry() {
             let Provenance::Refers(reference) = &node.provenance else {
-                return;
+                continue;
             };
             let instances = self.instances(reference, own);
             is_cut_short |= instances.len() > CAUSES;
@@ -72,7 +72,7 @@ impl<'a> Upstream<'a> {
                     only_changing.push(change);
                 }
             }
-        });
+        }
 
         if with_unknown.is_empty() {
             return Causes::of(only_changing).map(Causes::guessed);
@@ -89,8 +89,7 @@ impl<'a> Upstream<'a> {
     /// The plan's `relevant_attributes` list all that its pending changes refer to, so the cause is
     /// likely among them.
     pub fn likely_causes(&self, value: &Node, own: &Address) -> Option<Causes<'a>> {
-        let mut uses_local = false;
-        value.visit(&mut |node| uses_local |= node.hops().any(|name| name.starts_with("local.")));
+        let uses_local = value.ancestry().any(|node| matches!(node.provenance, Provenance::Through(Some(hop), _) if hop.root == "local"));
         if !uses_local {
             return None;
         }

@@ -1,0 +1,144 @@
+//! Candidates that are tried together, and which of them a changed value comes from.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::hcl::syntax::Span;
+use crate::trace::amendment::{Amendment, Site};
+use crate::trace::goal::{Goal, Key};
+use crate::trace::node::{Provenance, Trace};
+
+/// The most values in one history that are searched for amendments.
+const ANCESTORS: usize = 4_000;
+
+/// Amendments that are made together or not at all.
+pub type Candidate<'s> = Rc<Vec<Amendment<'s>>>;
+
+/// One gap of one subject, by their positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GapId {
+    pub subject: usize,
+    pub gap: usize,
+}
+
+#[derive(Clone)]
+pub struct Entry<'s> {
+    pub candidate: Candidate<'s>,
+    /// The gaps that it is meant to close.
+    pub gaps: Vec<GapId>,
+}
+
+/// The goals at one site with their entries' positions, by the key that they are under, if any.
+type Goals = FxHashMap<Option<Rc<str>>, Vec<(Goal, usize)>>;
+
+#[derive(Default)]
+pub struct Batch<'s> {
+    pub entries: Vec<Entry<'s>>,
+    by_candidate: FxHashMap<Candidate<'s>, usize>,
+    by_site: FxHashMap<Rc<Site<'s>>, Goals>,
+    /// The amendments that write no value of their own, by the span of the value that they change or take out.
+    by_span: FxHashMap<Span, Vec<usize>>,
+}
+
+fn first_name(path: &[Key]) -> Option<Rc<str>> {
+    match path.first() {
+        Some(Key::Name(name)) => Some(name.clone()),
+        _ => None,
+    }
+}
+
+fn rewritten_span(site: &Site) -> Option<Span> {
+    match site {
+        Site::Texts { .. } | Site::Reordered { .. } => Some(site.span()),
+        Site::Removed { item, .. } => Some(*item),
+        _ => None,
+    }
+}
+
+impl<'s> Batch<'s> {
+    pub fn of(entries: impl IntoIterator<Item = Entry<'s>>) -> Batch<'s> {
+        let mut batch = Batch::default();
+        for entry in entries {
+            batch.push(entry);
+        }
+        batch
+    }
+
+    pub fn holds(&self, candidate: &Candidate<'s>) -> bool {
+        self.by_candidate.contains_key(candidate)
+    }
+
+    /// A candidate that clashes with one in the batch is left for a later batch.
+    pub fn offer(&mut self, candidate: &Candidate<'s>, gap: GapId) {
+        if let Some(&position) = self.by_candidate.get(candidate) {
+            self.entries[position].gaps.push(gap);
+        } else if !candidate.iter().any(|amendment| self.clashes(amendment)) {
+            self.push(Entry {
+                candidate: candidate.clone(),
+                gaps: vec![gap],
+            });
+        }
+    }
+
+    fn push(&mut self, entry: Entry<'s>) {
+        let position = self.entries.len();
+        for Amendment { site, goal } in &*entry.candidate {
+            match rewritten_span(site) {
+                Some(span) => self.by_span.entry(span).or_default().push(position),
+                None => {
+                    let goals = self.by_site.entry(site.clone()).or_default();
+                    goals
+                        .entry(first_name(&goal.path))
+                        .or_default()
+                        .push((goal.clone(), position));
+                }
+            }
+        }
+        self.by_candidate.insert(entry.candidate.clone(), position);
+        self.entries.push(entry);
+    }
+
+    fn clashes(&self, amendment: &Amendment<'s>) -> bool {
+        if let Some(span) = rewritten_span(&amendment.site) {
+            return self.by_span.contains_key(&span);
+        }
+        let mut others = self.goals_near(&amendment.site, &amendment.goal.path);
+        others.any(|(other, _)| !other.commutes_with(&amendment.goal))
+    }
+
+    /// The goals at a site, less those under another key than the one that `path` starts with.
+    fn goals_near(&self, site: &Site<'s>, path: &[Key]) -> impl Iterator<Item = &(Goal, usize)> {
+        let lists: Vec<_> = match (self.by_site.get(site), first_name(path)) {
+            (None, _) => Vec::new(),
+            (Some(goals), None) => goals.values().collect(),
+            (Some(goals), name) => goals
+                .get(&name)
+                .into_iter()
+                .chain(goals.get(&None))
+                .collect(),
+        };
+        lists.into_iter().flatten()
+    }
+
+    /// The positions of the entries that show in the history of these values.
+    pub fn behind(&self, values: &[Trace<'s>]) -> BTreeSet<usize> {
+        let mut positions = BTreeSet::new();
+
+        for node in values
+            .iter()
+            .flat_map(|value| value.ancestry().take(ANCESTORS))
+        {
+            positions.extend(self.by_span.get(&node.span).into_iter().flatten());
+            if let Provenance::Amended(site, path) = &node.provenance {
+                let overlaps = |goal: &Goal| goal.path.iter().zip(path).all(|(a, b)| a == b);
+                let goals = self
+                    .goals_near(site, path)
+                    .filter(|(goal, _)| overlaps(goal));
+                positions.extend(goals.map(|(_, position)| position));
+            }
+        }
+        positions
+    }
+}

@@ -1,0 +1,221 @@
+//! Turning amendments into edits of the files' text.
+
+use rustc_hash::FxHashMap;
+
+use crate::config::Config;
+use crate::hcl::edit::{Anchor, Brackets, Container, Edit, Item};
+use crate::hcl::syntax::{Body, Dialect, Span, line_around};
+use crate::hcl::write::{self, Layout};
+use crate::model::{Value, text};
+use crate::trace::amendment::{Amended, Holder, Site};
+
+pub struct Editor<'s> {
+    pub config: &'s Config,
+    /// Those that the edits so far refer to.
+    pub containers: FxHashMap<Span, Container>,
+}
+
+impl Editor<'_> {
+    pub fn is_json(&self, span: Span) -> bool {
+        self.config
+            .file(span)
+            .is_some_and(|file| file.dialect == Dialect::Json)
+    }
+
+    /// The span by which edits refer to the holder.
+    pub fn container(&mut self, holder: Holder) -> Span {
+        let span = match holder {
+            Holder::VariableFile(_) => self.outer_braces(holder.span()),
+            _ => holder.span(),
+        };
+
+        if !self.containers.contains_key(&span) {
+            let container = match holder {
+                Holder::Block(block) => Some(Container::of_block(block)),
+                Holder::Collection(expr) => Container::of_expr(expr),
+                Holder::VariableFile(body) => Some(of_json_file(body, span)),
+            };
+            self.containers
+                .extend(container.map(|container| (span, container)));
+        }
+        span
+    }
+
+    fn outer_braces(&self, inside: Span) -> Span {
+        let text = self.config.file(inside).map_or("", |file| &file.text);
+        Span {
+            start: text.len() - text.trim_start().len(),
+            end: text.trim_end().len(),
+            ..inside
+        }
+    }
+
+    pub fn edits(&mut self, amended: &Amended) -> Vec<Edit> {
+        let value = amended.value.clone();
+
+        vec![match &*amended.site {
+            Site::Expression(span) => self.replacement(*span, value),
+            Site::Merged(span) => Edit::Merge {
+                span: *span,
+                members: value,
+            },
+            Site::Texts {
+                template,
+                holes,
+                texts,
+            } => self.template(*template, holes, texts),
+            Site::Member {
+                holder: holder @ Holder::VariableFile(_),
+                name,
+            } if !self.is_json(holder.span()) => self.last_line(holder.span(), name, &value),
+            Site::Member { holder, name } => Edit::Insert {
+                into: self.container(*holder),
+                at: Anchor::Usual,
+                item: Item::Member(name.to_string(), value),
+            },
+            Site::Element {
+                holder,
+                block_kind,
+                at,
+                ..
+            } => Edit::Insert {
+                into: self.container(*holder),
+                at: *at,
+                item: match block_kind {
+                    Some(kind) => Item::Block(kind.to_string(), value),
+                    None => Item::Element(value),
+                },
+            },
+            Site::Removed { holder, item } => Edit::Remove {
+                from: self.container(*holder),
+                item: *item,
+            },
+            Site::Reordered { items, .. } => return self.swaps(items),
+            Site::Placeholder(_) => return Vec::new(),
+        }]
+    }
+
+    /// A heredoc stays one, if it can.
+    fn replacement(&self, span: Span, value: Value<'static>) -> Edit {
+        let is_code = self
+            .config
+            .file(span)
+            .is_some_and(|file| file.dialect == Dialect::Native);
+        let body = value.as_str().map(text::hcl_template);
+
+        match body.and_then(|body| refilled_heredoc(self.config.text(span), &body)) {
+            Some(text) if is_code => Edit::Rewrite {
+                span,
+                text,
+                verbatim: true,
+            },
+            _ => Edit::Set { span, value },
+        }
+    }
+
+    fn template(&self, span: Span, holes: &[Span], texts: &[String]) -> Edit {
+        let spelled = |escape: fn(&str) -> String| {
+            let mut whole = escape(&texts[0]);
+            for (hole, text) in holes.iter().zip(&texts[1..]) {
+                whole += &format!("${{{}}}{}", self.config.text(*hole), escape(text));
+            }
+            whole
+        };
+        let unquoted = |text: &str| {
+            let quoted = text::hcl_string(text);
+            quoted[1..quoted.len() - 1].to_owned()
+        };
+
+        let heredoc = refilled_heredoc(self.config.text(span), &spelled(text::hcl_template));
+        let text = heredoc.unwrap_or_else(|| format!("\"{}\"", spelled(unquoted)));
+        Edit::Rewrite {
+            span,
+            text,
+            verbatim: true,
+        }
+    }
+
+    /// A variable file has no braces, so a new variable goes after the line where the last one ends.
+    fn last_line(&self, variables: Span, name: &str, value: &Value) -> Edit {
+        let file_text = self.config.file(variables).map_or("", |file| &file.text);
+        let end = line_around(file_text, variables.end).end;
+        let line_end = if file_text.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
+
+        let member = write::member(name, &write::value(value, Layout::Lines), Layout::Lines);
+        Edit::Rewrite {
+            span: Span {
+                start: end,
+                end,
+                ..variables
+            },
+            text: format!("\n{member}").replace('\n', line_end),
+            verbatim: true,
+        }
+    }
+
+    fn swaps(&self, items: &[Span]) -> Vec<Edit> {
+        let mut places = items.to_vec();
+        places.sort();
+
+        let moved = places
+            .into_iter()
+            .zip(items)
+            .filter(|(place, item)| place != *item);
+        let swap = |(span, item): (Span, &Span)| Edit::Rewrite {
+            span,
+            text: self.config.text(*item).to_owned(),
+            verbatim: true,
+        };
+        moved.map(swap).collect()
+    }
+}
+
+fn of_json_file(body: &Body, span: Span) -> Container {
+    Container {
+        brackets: Brackets::Object,
+        span,
+        items: body
+            .attributes
+            .iter()
+            .map(|attribute| attribute.span())
+            .collect(),
+        leading_arguments: body.attributes.len(),
+    }
+}
+
+/// The heredoc `old` with another body, if it would give that body back exactly.
+fn refilled_heredoc(old: &str, body: &str) -> Option<String> {
+    let (opener, rest) = old.split_once('\n')?;
+    let (old_body, closer) = rest.rsplit_once('\n').unwrap_or(("", rest));
+    let is_exact = body.ends_with('\n')
+        && body.lines().all(|line| line.trim() != closer.trim())
+        && body.contains('\r') == old.contains('\r');
+    let strips_margin = opener.starts_with("<<-");
+    if !opener.starts_with("<<") || !is_exact || (strips_margin && !margin(body).is_empty()) {
+        return None;
+    }
+
+    let indent = if strips_margin { margin(old_body) } else { "" };
+    let mut refilled = format!("{opener}\n");
+    for line in body.split_inclusive('\n') {
+        if !line.trim().is_empty() {
+            refilled.push_str(indent);
+        }
+        refilled.push_str(line);
+    }
+    Some(refilled + closer)
+}
+
+/// The shortest indentation of a line that is not blank.
+fn margin(text: &str) -> &str {
+    let filled = text.lines().filter(|line| !line.trim().is_empty());
+    let indents =
+        filled.map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]);
+    indents
+        .min_by_key(|indent| indent.len())
+        .unwrap_or_default()
+}

@@ -1,0 +1,170 @@
+//! The candidates for each open gap, in the order in which they are tried.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::batch::{Candidate, GapId};
+use super::gaps::Request;
+use super::links::Links;
+use super::trial::{Judge, Version};
+use super::withheld::Withheld;
+use crate::config::Config;
+use crate::files;
+use crate::hcl::syntax::{Dialect, Span};
+use crate::model::Address;
+use crate::trace::Evaluator;
+use crate::trace::amendment::{Holder, Site};
+use crate::trace::suggest::{Context, Rank};
+
+/// The most candidates that are tried for one gap.
+const CANDIDATES: usize = 12;
+
+pub struct Offer<'s> {
+    pub candidate: Candidate<'s>,
+    /// The map that it adds an entry to, if some resources that use that map do not ask for the entry.
+    pub contested_map: Option<Span>,
+    /// Why it may not be made, whatever it does.
+    pub obstacle: Option<Withheld>,
+    /// The position of its goal among the gap's.
+    goal: usize,
+    rank: Rank,
+}
+
+/// The offers for one gap, best first.
+pub struct Offers<'s> {
+    pub gap: GapId,
+    pub list: Vec<Offer<'s>>,
+}
+
+/// An edit that several resources ask for comes first, since one edit is smaller than one for each.
+pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -> Vec<Offers<'s>> {
+    let mut all = Vec::new();
+    for subject in 0..judge.subjects.len() {
+        let gaps = judge
+            .gaps(version, subject)
+            .map_or(&[][..], |gaps| &gaps.open);
+        for (position, gap) in gaps.iter().enumerate() {
+            if let Some(request) = &gap.request {
+                let list = suggested(version.evaluator(), request);
+                all.push(Offers {
+                    gap: GapId {
+                        subject,
+                        gap: position,
+                    },
+                    list,
+                });
+            }
+        }
+    }
+
+    let mut voters: FxHashMap<Candidate, FxHashSet<usize>> = FxHashMap::default();
+    let mut users: FxHashMap<Span, FxHashSet<usize>> = FxHashMap::default();
+    for offers in &all {
+        for offer in &offers.list {
+            voters
+                .entry(offer.candidate.clone())
+                .or_default()
+                .insert(offers.gap.subject);
+            if let Some(map) = offer.contested_map {
+                users.entry(map).or_default().insert(offers.gap.subject);
+            }
+        }
+    }
+
+    let config = version.evaluator().config;
+    let mut linked: FxHashMap<u32, bool> = FxHashMap::default();
+    let mut is_linked = |span: Span| {
+        *linked
+            .entry(span.file)
+            .or_insert_with(|| config.file(span).is_some_and(|file| links.is_linked(file)))
+    };
+    for offers in &mut all {
+        let address = Address::parse(judge.subjects[offers.gap.subject].address);
+        for offer in &mut offers.list {
+            let voters = &voters[&offer.candidate];
+            offer
+                .contested_map
+                .take_if(|map| users[map].len() <= voters.len());
+
+            let mut spans = offer
+                .candidate
+                .iter()
+                .map(|amendment| amendment.site.span());
+            if spans.clone().any(&mut is_linked) {
+                offer.obstacle = Some(Withheld::Linked);
+            } else if let Some(instance) =
+                spans.find_map(|span| generic_instance(config, &address, span))
+            {
+                let is_inside =
+                    |&voter: &usize| judge.subjects[voter].address.starts_with(instance);
+                offer.obstacle = voters
+                    .iter()
+                    .all(is_inside)
+                    .then_some(Withheld::GenericModule);
+            }
+        }
+
+        offers.list.sort_by_cached_key(|offer| {
+            let votes = Reverse(voters[&offer.candidate].len());
+            (
+                offer.goal,
+                offer.contested_map.is_some(),
+                offer.rank.max(Rank::NewInput),
+                votes,
+                offer.rank,
+            )
+        });
+        offers.list.truncate(CANDIDATES);
+    }
+    all
+}
+
+fn suggested<'s>(evaluator: &Evaluator<'s>, request: &Request<'s>) -> Vec<Offer<'s>> {
+    let context = Context {
+        uses_blocks: request.uses_blocks,
+        planned_text: request.planned_text.as_deref(),
+        entry: request.entry.as_deref(),
+    };
+
+    let mut offers = Vec::new();
+    for (position, goal) in request.goals.iter().enumerate() {
+        for suggestion in evaluator.suggest(&request.root, goal, context) {
+            let first = &suggestion.amendments[0];
+            let contested_map = match &*first.site {
+                Site::Member {
+                    holder: Holder::Collection(map),
+                    name,
+                } if Some(name) == request.entry.as_ref() => Some(map.span),
+                _ => None,
+            };
+            offers.push(Offer {
+                candidate: Rc::new(suggestion.amendments),
+                contested_map,
+                obstacle: None,
+                goal: position,
+                rank: suggestion.rank,
+            });
+        }
+    }
+    offers
+}
+
+/// The module instance that holds the resource, if `span` is in code that `for_each` makes instances of.
+fn generic_instance<'a>(config: &Config, address: &Address<'a>, span: Span) -> Option<&'a str> {
+    let calls = config.calls_to(address);
+    let repeated = calls
+        .iter()
+        .position(|call| call.body.get("for_each").is_some())?;
+
+    let folder = |span: Span| config.file(span).map(|file| files::folder_of(&file.path));
+    let mut inside = calls[repeated + 1..]
+        .iter()
+        .copied()
+        .chain(config.block(address));
+    let is_code = !matches!(config.file(span)?.dialect, Dialect::Data(_));
+
+    (is_code && inside.any(|block| folder(block.span) == folder(span)))
+        .then(|| address.modules[repeated].address)
+}

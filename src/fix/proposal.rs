@@ -1,0 +1,113 @@
+//! The edits that `fix` would make, and the rows that it leaves.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use super::withheld::Withheld;
+use super::written::Rewrite;
+use crate::config::Config;
+use crate::hcl::edit::{Container, Edit};
+use crate::hcl::splice;
+use crate::hcl::syntax::{File, Span};
+use crate::triage::Row;
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub row: Row,
+    /// Positions among the proposal's edits. There are none if another row's edit clears this one too.
+    pub(super) edits: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct WithheldRow {
+    pub row: Row,
+    pub why: Withheld,
+    /// What to write, made from redacted values.
+    pub by_hand: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Proposal {
+    pub fixes: Vec<Fix>,
+    pub remaining: Vec<WithheldRow>,
+    edits: Vec<Edit>,
+    /// The files as they were read, by their number in the configuration.
+    files: BTreeMap<u32, File>,
+    containers: FxHashMap<Span, Container>,
+}
+
+/// A fix whose edits cannot be written, with its position among the fixes and the reason.
+pub(super) type Misfit = (usize, Fix, Withheld);
+
+impl Proposal {
+    /// Gives their positions.
+    pub(super) fn add_edits(&mut self, edits: Vec<Edit>) -> Vec<usize> {
+        let first = self.edits.len();
+        self.edits.extend(edits);
+        (first..self.edits.len()).collect()
+    }
+
+    /// Keeps what the edits need of the configuration, which does not outlive its plan.
+    pub(super) fn read_files(&mut self, config: &Config, containers: FxHashMap<Span, Container>) {
+        self.containers = containers;
+        for span in self.edits.iter().map(Edit::span) {
+            if let Some(file) = config.file(span) {
+                self.files.entry(span.file).or_insert_with(|| file.clone());
+            }
+        }
+    }
+
+    /// Edits that overlap or would not parse are found by halving.
+    pub(super) fn take_out_misfits(&mut self) -> Vec<Misfit> {
+        let all = std::mem::take(&mut self.fixes);
+        let mut misfits = Vec::new();
+        self.take_what_fits(&all, 0, &mut misfits);
+        misfits
+    }
+
+    fn take_what_fits(&mut self, fixes: &[Fix], first_position: usize, misfits: &mut Vec<Misfit>) {
+        let fitting = self.fixes.len();
+        self.fixes.extend_from_slice(fixes);
+        let Err(error) = self.rewrites() else { return };
+        self.fixes.truncate(fitting);
+
+        if let [only] = fixes {
+            misfits.push((
+                first_position,
+                only.clone(),
+                Withheld::DoesNotFit(error.to_string()),
+            ));
+        } else {
+            let (earlier, later) = fixes.split_at(fixes.len() / 2);
+            self.take_what_fits(earlier, first_position, misfits);
+            self.take_what_fits(later, first_position + earlier.len(), misfits);
+        }
+    }
+
+    pub fn rewrites(&self) -> Result<Vec<Rewrite>> {
+        let positions: BTreeSet<usize> = self
+            .fixes
+            .iter()
+            .flat_map(|fix| &fix.edits)
+            .copied()
+            .collect();
+        let mut by_file: BTreeMap<u32, Vec<&Edit>> = BTreeMap::new();
+        for edit in positions.into_iter().map(|position| &self.edits[position]) {
+            by_file.entry(edit.span().file).or_default().push(edit);
+        }
+
+        let mut rewrites = Vec::new();
+        for (number, edits) in by_file {
+            let file = &self.files[&number];
+            let bom = if file.has_bom { "\u{feff}" } else { "" };
+            rewrites.push(Rewrite {
+                path: file.path.clone(),
+                old: format!("{bom}{}", file.text),
+                new: format!("{bom}{}", splice::apply(file, &edits, &self.containers)?),
+            });
+        }
+        Ok(rewrites)
+    }
+}

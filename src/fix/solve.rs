@@ -1,0 +1,257 @@
+//! From wishes to amendments. A row is fixed whole or not at all, so a search that leaves one half done is repeated.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::environments::{self, OtherEnvironment};
+use super::gaps::{Gap, Kind};
+use super::links::Links;
+use super::search::{Kept, Search};
+use super::target::{RowNumber, Target, Wish};
+use super::trial::{Judge, Subject, Version};
+use super::withheld::{Withheld, ownership_obstacle};
+use crate::config::{Config, Environment};
+use crate::model::{Address, Sides, Value};
+use crate::plan::Extent;
+use crate::trace::node::Provenance;
+use crate::trace::{Evaluator, PlanValues};
+use crate::triage::Analysis;
+
+/// How often a row that was left half done may start again with other candidates.
+const RETRIES: usize = 2;
+
+/// A resource instance and what its rows ask for.
+pub struct Wishes<'s> {
+    pub address: &'s str,
+    pub values: Sides<Value<'s>>,
+    pub list: Vec<Wish<'s>>,
+}
+
+pub struct Solver<'s> {
+    analysis: &'s Analysis<'s>,
+    plan: &'s PlanValues<'s>,
+    evaluator: Rc<Evaluator<'s>>,
+    others: Vec<OtherEnvironment<'s>>,
+    links: Links,
+    /// The rows that get no edit.
+    pub withheld: BTreeMap<RowNumber, Withheld>,
+}
+
+/// For each row, the states of its open gaps.
+type Progress = FxHashMap<RowNumber, FxHashSet<u64>>;
+
+impl<'s> Solver<'s> {
+    pub fn new(
+        analysis: &'s Analysis<'s>,
+        config: &'s Config,
+        plan: &'s PlanValues<'s>,
+        declared: &'s [Environment],
+    ) -> Self {
+        let evaluator = Evaluator::new(config, &analysis.variables)
+            .with_plan(plan)
+            .reading_ahead();
+        Solver {
+            analysis,
+            plan,
+            others: environments::others(&evaluator, declared),
+            evaluator: Rc::new(evaluator),
+            links: Links::around(&config.dir),
+            withheld: BTreeMap::new(),
+        }
+    }
+
+    /// Amendments that fix all the rows that are not withheld by the end.
+    pub fn solve(&mut self, wishes: &[Wishes<'s>]) -> Vec<Kept<'s>> {
+        let mut dead_ends = FxHashSet::default();
+        let mut retries = 0;
+
+        loop {
+            let subjects = self.subjects(wishes);
+            let judge = Judge {
+                unamended: &self.evaluator,
+                others: &self.others,
+                plan: self.plan,
+                is_plan_whole: self.analysis.coverage.extent == Extent::Whole,
+                subjects: &subjects,
+            };
+            let mut search = Search::new(&judge, &self.links, &self.analysis.redactor, &dead_ends);
+
+            let hopeless = hopeless_rows(&judge, &search.version);
+            if !hopeless.is_empty() {
+                self.withheld.extend(hopeless);
+                continue;
+            }
+
+            let start = progress(&judge, &search.version);
+            search.run();
+            let end = progress(&judge, &search.version);
+            let failed = failed_rows(&judge, &search);
+            let kept = search.kept;
+
+            let half_done: FxHashSet<RowNumber> = failed
+                .keys()
+                .copied()
+                .filter(|row| start.get(row) != end.get(row))
+                .collect();
+            if half_done.is_empty() {
+                self.withheld.extend(failed);
+                return kept;
+            }
+
+            if retries < RETRIES {
+                retries += 1;
+                let led_nowhere = kept
+                    .into_iter()
+                    .filter(|kept| kept.rows.iter().all(|row| half_done.contains(row)));
+                dead_ends.extend(led_nowhere.map(|kept| kept.candidate));
+            } else {
+                dead_ends.clear();
+                self.withheld
+                    .extend(half_done.into_iter().map(|row| (row, Withheld::OnlyInPart)));
+            }
+        }
+    }
+
+    fn subjects(&self, wishes: &[Wishes<'s>]) -> Vec<Subject<'s>> {
+        let mut subjects = Vec::new();
+        for Wishes {
+            address,
+            values,
+            list,
+        } in wishes
+        {
+            let open: Vec<&Wish> = list
+                .iter()
+                .filter(|wish| !self.withheld.contains_key(&wish.row))
+                .collect();
+            if !open.is_empty() {
+                let target = Target::new(&values.planned, &values.live, &open);
+                subjects.push(Subject { address, target });
+            }
+        }
+        subjects
+    }
+}
+
+/// The gaps that rows ask to have closed, with each of those rows and its subject.
+fn requested<'v, 's>(
+    judge: &Judge<'_, 's>,
+    version: &'v Version<'s>,
+) -> Vec<(usize, RowNumber, &'v Gap<'s>)> {
+    let mut requested = Vec::new();
+    for subject in 0..judge.subjects.len() {
+        for gap in judge
+            .gaps(version, subject)
+            .iter()
+            .flat_map(|gaps| &gaps.open)
+        {
+            let rows = gap.request.iter().flat_map(|request| &request.rows);
+            requested.extend(rows.map(|&row| (subject, row, gap)));
+        }
+    }
+    requested
+}
+
+fn progress<'s>(judge: &Judge<'_, 's>, version: &Version<'s>) -> Progress {
+    let mut progress = Progress::default();
+    for (_, row, gap) in requested(judge, version) {
+        progress.entry(row).or_default().insert(gap.state);
+    }
+    progress
+}
+
+/// The rows for which the code as it stands does not give the planned value.
+fn hopeless_rows<'s>(
+    judge: &Judge<'_, 's>,
+    version: &Version<'s>,
+) -> BTreeMap<RowNumber, Withheld> {
+    let mut sound = FxHashSet::default();
+    let mut hopeless = BTreeMap::new();
+    for (_, row, gap) in requested(judge, version) {
+        sound.insert(row);
+        if gap.request.as_ref().is_some_and(|request| request.is_stale) {
+            hopeless.insert(row, Withheld::StalePlan);
+        }
+    }
+
+    for subject in judge.subjects {
+        let idle = subject
+            .target
+            .rows
+            .iter()
+            .filter(|row| !sound.contains(*row));
+        hopeless.extend(idle.map(|&row| (row, Withheld::AlreadyLive)));
+    }
+    hopeless
+}
+
+fn failed_rows<'s>(
+    judge: &Judge<'_, 's>,
+    search: &Search<'_, 's>,
+) -> BTreeMap<RowNumber, Withheld> {
+    let config = search.version.evaluator().config;
+    let helped: FxHashSet<RowNumber> = search
+        .kept
+        .iter()
+        .flat_map(|kept| kept.rows.iter().copied())
+        .collect();
+    let mut failed = BTreeMap::new();
+
+    for (subject, row, gap) in requested(judge, &search.version) {
+        if helped.contains(&row)
+            && gap
+                .request
+                .as_ref()
+                .is_some_and(|request| request.is_optional)
+        {
+            continue;
+        }
+        failed
+            .entry(row)
+            .or_insert_with(|| match search.objections.get(&row) {
+                _ if search.is_exhausted() => Withheld::OutOfTrials,
+                Some(objection) => objection.clone(),
+                None => why_nothing_helps(
+                    config,
+                    &Address::parse(judge.subjects[subject].address),
+                    gap,
+                ),
+            });
+    }
+    failed
+}
+
+/// No candidate closed the gap, so the reason lies in where its value comes from.
+fn why_nothing_helps(config: &Config, address: &Address, gap: &Gap) -> Withheld {
+    if let Some(construct) = config.block(address).and_then(|block| block.construct()) {
+        return Withheld::Construct(construct.to_owned());
+    }
+
+    match &gap.node.source().provenance {
+        Provenance::Refers(reference) => {
+            let resource = Address::parse(&reference.resource);
+            Withheld::ComesFrom(resource.block())
+        }
+        Provenance::InstanceKey => Withheld::ComesFrom("the instance's own key".to_owned()),
+        Provenance::Outside => Withheld::SetOutside,
+        _ if matches!(gap.kind, Kind::Order { .. }) => Withheld::Order,
+        Provenance::Encoded(Some(_), _) if gap.node.is_known() => Withheld::Respelled,
+        Provenance::Blocks(dynamics) if !dynamics.is_empty() => {
+            ownership_obstacle(config, dynamics[0].block.span).unwrap_or(Withheld::Computed)
+        }
+        _ => {
+            let placed = gap
+                .node
+                .chain()
+                .filter(|link| config.file(link.span).is_some())
+                .last();
+            let span = placed
+                .map(|link| link.span)
+                .or(config.block(address).map(|block| block.span));
+            span.and_then(|span| ownership_obstacle(config, span))
+                .unwrap_or(Withheld::Computed)
+        }
+    }
+}

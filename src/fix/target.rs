@@ -1,0 +1,383 @@
+//! What a resource is to be: the planned value, with the live one wherever a row asks for it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::diff::{self, Difference, LeafKind, respelling};
+use crate::hcl::write;
+use crate::model::{Sides, Slot, Step, Value};
+
+/// A row's position among those that are to be fixed.
+pub type RowNumber = usize;
+
+/// One row's live value, and where it belongs.
+#[derive(Clone)]
+pub struct Wish<'a> {
+    pub row: RowNumber,
+    pub path: Vec<Step<'a>>,
+    pub kind: LeafKind,
+    pub live: Value<'a>,
+}
+
+pub struct Target {
+    /// Its own number and those of all its parts, which tell them from any others in the resource.
+    pub numbers: Range<usize>,
+    /// The row that asks for this value, or for one that holds it.
+    pub row: Option<RowNumber>,
+    /// The rows that ask for this value or for any part of it.
+    pub rows: Vec<RowNumber>,
+    pub shape: Shape,
+}
+
+pub enum Shape {
+    /// `planned` is nothing in an element that the plan lacks.
+    Scalar {
+        value: Value<'static>,
+        planned: Option<Value<'static>>,
+    },
+    /// Sorted by key.
+    Map(Vec<(String, Target)>),
+    List(List),
+    Document(Box<Document>),
+}
+
+#[derive(Default)]
+pub struct List {
+    pub elements: Vec<Element>,
+    /// The planned elements that are to go.
+    pub dropped: Vec<(RowNumber, Value<'static>)>,
+    /// The row that asks for this order.
+    pub order: Option<RowNumber>,
+}
+
+pub struct Element {
+    pub target: Target,
+    /// Nothing for one that the plan lacks.
+    pub planned: Option<Value<'static>>,
+}
+
+/// JSON text that differs in more than its spelling.
+pub struct Document {
+    pub live: Value<'static>,
+    pub planned: Value<'static>,
+    pub content: Target,
+    /// The planned and the live JSON of each difference, if all are between scalars.
+    pub replacements: Option<Vec<(String, String)>>,
+}
+
+impl Target {
+    /// Where the plan does not know a value, the live one stands in.
+    pub fn new(planned: &Value, live: &Value, wishes: &[&Wish]) -> Target {
+        Builder { numbered: 0 }.planned(planned, live, wishes, 0)
+    }
+
+    pub fn value(&self) -> Value<'static> {
+        self.parts(&|_| true)
+    }
+
+    /// Only what rows ask for. The rest may be the provider's own, or secret.
+    pub fn wished_value(&self) -> Value<'static> {
+        self.parts(&|part| !part.rows.is_empty())
+    }
+
+    fn parts(&self, counts: &impl Fn(&Target) -> bool) -> Value<'static> {
+        match &self.shape {
+            Shape::Scalar { value, .. } => value.clone(),
+            Shape::Document(document) => document.live.clone(),
+            Shape::List(list) => {
+                let elements = list
+                    .elements
+                    .iter()
+                    .filter(|element| counts(&element.target));
+                Value::List(
+                    elements
+                        .map(|element| element.target.parts(counts))
+                        .collect(),
+                )
+            }
+            Shape::Map(members) => {
+                let members = members.iter().filter(|(_, member)| counts(member));
+                let values =
+                    members.map(|(name, member)| (name.clone().into(), member.parts(counts)));
+                Value::Map(
+                    values
+                        .filter(|(_, value)| *value != Value::Absent)
+                        .collect(),
+                )
+            }
+        }
+    }
+
+    /// The element that is to be added for it: for a block, what a person would write of it.
+    pub fn new_element(&self, is_block: bool) -> Value<'static> {
+        match self.wished_value() {
+            block @ Value::Map(_) if is_block => write::as_written(&block),
+            other => other,
+        }
+    }
+}
+
+impl Document {
+    /// Ways to write the live document in place of the text `written`, best first.
+    ///
+    /// An API that gives a document back on one line has normalised it, and takes the author's layout for the same.
+    pub fn spellings(&self, written: &str) -> Vec<String> {
+        let live = self.live.as_str().unwrap_or_default();
+        let is_normalised = !live.trim_end().contains('\n') && written.contains('\n');
+
+        let mut spellings = Vec::from_iter(self.substituted(written));
+        if is_normalised && let Ok(document) = serde_json::from_str::<serde_json::Value>(live) {
+            let laid_out = format!("{document:#}\n");
+            if Value::string(&laid_out).document() == self.live.document() {
+                spellings.push(laid_out);
+            }
+        }
+
+        let place_of_exact = if is_normalised { spellings.len() } else { 0 };
+        spellings.insert(place_of_exact, live.to_owned());
+        spellings
+    }
+
+    /// `written` with only the differing scalars changed, if each is in it once.
+    fn substituted(&self, written: &str) -> Option<String> {
+        let mut text = written.to_owned();
+        for (old, new) in self.replacements.as_ref()? {
+            if text.matches(old).count() != 1 {
+                return None;
+            }
+            text = text.replace(old, new);
+        }
+        Some(text)
+    }
+}
+
+struct Builder {
+    numbered: usize,
+}
+
+impl Builder {
+    fn target(
+        &mut self,
+        row: Option<RowNumber>,
+        rows: Vec<RowNumber>,
+        shape: impl FnOnce(&mut Self) -> Shape,
+    ) -> Target {
+        let first = self.numbered;
+        self.numbered += 1;
+        let shape = shape(self);
+        Target {
+            numbers: first..self.numbered,
+            row,
+            rows,
+            shape,
+        }
+    }
+
+    /// `wishes` are those whose first `depth` steps lead here.
+    fn planned(&mut self, planned: &Value, live: &Value, wishes: &[&Wish], depth: usize) -> Target {
+        let is_whole = |wish: &&&Wish| wish.path.len() == depth && wish.kind != LeafKind::Order;
+        if let Some(wish) = wishes.iter().find(is_whole) {
+            return self.wished(wish.row, &wish.live, Some(planned.plain()));
+        }
+
+        let planned = if *planned.plain() == Value::Unknown {
+            live.plain()
+        } else {
+            planned.plain()
+        };
+        let next_step = wishes.iter().find_map(|wish| wish.path.get(depth));
+        let mut rows: Vec<RowNumber> = wishes.iter().map(|wish| wish.row).collect();
+        rows.dedup();
+
+        self.target(None, rows, |builder| match (planned, next_step) {
+            (Value::Map(_), _) | (_, Some(Step::Key(_))) => {
+                builder.map(planned, live, wishes, depth)
+            }
+            (Value::List(_), _) | (_, Some(Step::Index(_))) => {
+                builder.list(planned, live, wishes, depth)
+            }
+            (scalar, None) => Shape::Scalar {
+                value: scalar.clone().into_owned(),
+                planned: None,
+            },
+        })
+    }
+
+    fn map(&mut self, planned: &Value, live: &Value, wishes: &[&Wish], depth: usize) -> Shape {
+        let mut by_key: BTreeMap<&str, Vec<&Wish>> = BTreeMap::new();
+        for (key, _) in planned.members() {
+            by_key.entry(key).or_default();
+        }
+        for &wish in wishes {
+            if let Some(Step::Key(key)) = wish.path.get(depth) {
+                by_key.entry(key).or_default().push(wish);
+            }
+        }
+
+        let members = by_key.into_iter().map(|(key, wishes)| {
+            (
+                key.to_owned(),
+                self.planned(planned.get(key), live.get(key), &wishes, depth + 1),
+            )
+        });
+        Shape::Map(members.collect())
+    }
+
+    fn list(&mut self, planned: &Value, live: &Value, wishes: &[&Wish], depth: usize) -> Shape {
+        let planned = planned.elements();
+        let mut list = List::default();
+        let mut order: Vec<usize> = (0..planned.len()).collect();
+        let mut inside: Vec<Vec<&Wish>> = vec![Vec::new(); planned.len()];
+        let mut added: BTreeMap<Option<u32>, Vec<&Wish>> = BTreeMap::new();
+
+        for &wish in wishes {
+            match wish.path.get(depth) {
+                Some(Step::Index(Slot {
+                    planned: None,
+                    follows,
+                    ..
+                })) => added.entry(*follows).or_default().push(wish),
+                Some(Step::Index(Slot {
+                    planned: Some(position),
+                    ..
+                })) => {
+                    if let Some(own) = inside.get_mut(*position as usize) {
+                        own.push(wish);
+                    }
+                }
+                Some(Step::Key(_)) => {}
+                None => {
+                    list.order = Some(wish.row);
+                    order = live_order(wish.live.elements(), planned);
+                }
+            }
+        }
+
+        self.add_new(&mut list, added.get(&None));
+        for position in order {
+            let old = &planned[position];
+            match inside[position][..] {
+                [wish] if wish.path.len() == depth + 1 && wish.live == Value::Absent => {
+                    list.dropped.push((wish.row, old.clone().into_owned()));
+                }
+                _ => list.elements.push(Element {
+                    target: self.planned(
+                        old,
+                        live.at(Some(position as u32)),
+                        &inside[position],
+                        depth + 1,
+                    ),
+                    planned: Some(old.clone().into_owned()),
+                }),
+            }
+            self.add_new(&mut list, added.get(&Some(position as u32)));
+        }
+        Shape::List(list)
+    }
+
+    fn add_new(&mut self, list: &mut List, wishes: Option<&Vec<&Wish>>) {
+        for wish in wishes
+            .into_iter()
+            .flatten()
+            .filter(|wish| wish.live != Value::Absent)
+        {
+            let target = self.wished(wish.row, &wish.live, None);
+            list.elements.push(Element {
+                target,
+                planned: None,
+            });
+        }
+    }
+
+    /// A row asks for all of `live`.
+    fn wished(&mut self, row: RowNumber, live: &Value, planned: Option<&Value>) -> Target {
+        self.target(Some(row), vec![row], |builder| match live {
+            Value::Map(members) => {
+                let members = members
+                    .iter()
+                    .map(|(key, member)| (key.to_string(), builder.wished(row, member, None)));
+                Shape::Map(members.collect())
+            }
+            Value::List(elements) => {
+                let elements = elements.iter().map(|element| Element {
+                    target: builder.wished(row, element, None),
+                    planned: None,
+                });
+                Shape::List(List {
+                    elements: elements.collect(),
+                    ..List::default()
+                })
+            }
+            scalar => planned
+                .and_then(|planned| builder.document(row, scalar, planned))
+                .unwrap_or_else(|| Shape::Scalar {
+                    value: scalar.clone().into_owned(),
+                    planned: planned.map(|planned| planned.clone().into_owned()),
+                }),
+        })
+    }
+
+    fn document(
+        &mut self,
+        row: RowNumber,
+        live_text: &Value,
+        planned_text: &Value,
+    ) -> Option<Shape> {
+        let (live, planned) = (live_text.document()?, planned_text.document()?);
+        if respelling::how(live_text, planned_text).is_some() {
+            return None;
+        }
+
+        let mut leaves = diff::leaves(Sides {
+            state: &live,
+            live: &live,
+            planned: &planned,
+        });
+        leaves.retain(|leaf| {
+            // A policy may have `"x"` for `["x"]`.
+            let Sides { live, planned, .. } = &leaf.values;
+            let is_wrapped =
+                |list: &Value, one: &Value| list.elements() == std::slice::from_ref(one);
+            leaf.change == Difference::Real
+                && !is_wrapped(live, planned)
+                && !is_wrapped(planned, live)
+        });
+
+        let replacements = leaves.iter().map(|leaf| {
+            leaf.values
+                .planned
+                .scalar()
+                .and(leaf.values.live.scalar())?;
+            Some((leaf.values.planned.json(), leaf.values.live.json()))
+        });
+        let replacements = replacements.collect();
+        let wishes = leaves.into_iter().map(|leaf| Wish {
+            row,
+            path: leaf.path.0,
+            kind: leaf.kind,
+            live: leaf.values.live,
+        });
+        let wishes: Vec<Wish> = wishes.collect();
+
+        Some(Shape::Document(Box::new(Document {
+            live: live_text.clone().into_owned(),
+            planned: planned_text.clone().into_owned(),
+            content: self.planned(&planned, &live, &wishes.iter().collect::<Vec<_>>(), 0),
+            replacements,
+        })))
+    }
+}
+
+/// The positions of the planned elements in the order of live, and then those that live lacks.
+fn live_order(live: &[Value], planned: &[Value]) -> Vec<usize> {
+    let mut places = vec![usize::MAX; planned.len()];
+    for (place, position) in diff::pairs(live, planned).into_iter().enumerate() {
+        if let Some(position) = position {
+            places[position as usize] = place;
+        }
+    }
+
+    let mut order: Vec<usize> = (0..planned.len()).collect();
+    order.sort_by_key(|&position| places[position]);
+    order
+}

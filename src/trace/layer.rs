@@ -1,0 +1,29 @@
+//! Where root variables get their values.
+
+use super::node::Trace;
+use crate::hcl::syntax::Body;
+use crate::model::Value;
+
+/// Which environment of the code is evaluated.
+#[derive(Clone)]
+pub enum Setting<'s> {
+    /// The one that was planned, with the plan's `variables`.
+    Planned(&'s Value<'s>),
+    /// Another one, of which there is no plan.
+    Other {
+        layers: Vec<Layer<'s>>,
+        workspace: Option<&'s str>,
+    },
+}
+
+/// One source of values for root variables. Lists of them have the weakest first.
+#[derive(Clone)]
+pub enum Layer<'s> {
+    VariableFile(&'s Body),
+    /// A map from variables' names to their values, such as Terragrunt's `inputs`.
+    Inputs(Trace<'s>),
+    /// These variables are set where no edit reaches, as by `-var`.
+    Outside(Vec<&'s str>),
+    /// A variable file that is not at hand, and may set any variable or none.
+    Unread,
+}

@@ -1,0 +1,281 @@
+//! Where a goal becomes an amendment: literals, lists, objects, blocks and the arguments of calls.
+
+use std::rc::Rc;
+
+use super::{Rank, Suggester, Suggestions};
+use crate::hcl::edit::Anchor;
+use crate::hcl::syntax::{Block, Expr, ExprKind, Span};
+use crate::model::Value;
+use crate::trace::amendment::{Holder, Site};
+use crate::trace::goal::{Change, Goal, Insertion, Key};
+use crate::trace::node::{Node, Provenance, Trace};
+
+impl<'s> Suggester<'_, 's> {
+    pub(super) fn written(
+        &mut self,
+        node: &Trace<'s>,
+        expr: &'s Expr,
+        goal: &Goal,
+    ) -> Suggestions<'s> {
+        let holder = Holder::Collection(expr);
+
+        match (&expr.kind, goal.path.first(), &goal.change) {
+            (_, None, Change::Remove) => Vec::new(),
+            (_, None, Change::Set(value)) if !expr.is_constant() => self.part_by_part(node, value),
+            (_, None, Change::Set(_)) => {
+                self.amend(Site::Expression(expr.span), goal.clone(), Rank::InPlace)
+            }
+            _ if node.is_null() && goal.change != Change::Remove => {
+                self.amend(Site::Expression(expr.span), goal.clone(), Rank::InPlace)
+            }
+
+            (ExprKind::List(_), None, Change::Insert(new)) => {
+                let mut suggestions = self.only_element(node.elements().unwrap_or_default(), goal);
+                suggestions.extend(self.new_element(holder, None, node, new));
+                suggestions
+            }
+            (ExprKind::List(_), None, Change::Reorder(order)) => {
+                self.reordered(holder, node, order)
+            }
+            // An element that was looked for just past the end.
+            (ExprKind::List(items), Some(Key::Index(index)), Change::Set(_))
+                if *index == items.len() =>
+            {
+                let new = Insertion {
+                    element: Rc::new(goal.below(1).applied_to(Value::Null)),
+                    before: None,
+                    is_alone: false,
+                };
+                self.new_element(holder, None, node, &new)
+            }
+            (ExprKind::List(_), Some(Key::Index(_)), _)
+            | (ExprKind::Object(_), Some(Key::Name(_)), _) => self.item(holder, node, goal),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Modules write `[var.x]` for "one block, if `x` is set". A new element there is a value for `x`.
+    pub(super) fn only_element(&mut self, elements: &[Trace<'s>], goal: &Goal) -> Suggestions<'s> {
+        match (elements, &goal.change) {
+            ([only], Change::Insert(new))
+                if goal.path.is_empty() && (!only.is_known() || only.is_empty()) =>
+            {
+                match *new.element {
+                    Value::Absent => self.reach(only, &Goal::set(Value::Map(Vec::new()))),
+                    _ => self.reach(only, &Goal::here(Change::Set(new.element.clone()))),
+                }
+            }
+            ([only], _) if goal.path.first() == Some(&Key::Index(0)) => {
+                self.reach(only, &goal.below(1))
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The goal is about one item of a block, list or object.
+    fn item(&mut self, holder: Holder<'s>, node: &Node<'s>, goal: &Goal) -> Suggestions<'s> {
+        let own_goal = goal.below(1);
+
+        match (node.child(&goal.path[0]), &goal.path[0]) {
+            (Some(child), key) => {
+                let mut suggestions = Vec::new();
+                let is_argument = matches!(key, Key::Name(_))
+                    && !matches!(child.provenance, Provenance::Blocks(_));
+                if own_goal.clears()
+                    && (is_argument || goal.change == Change::Remove)
+                    && !is_repeated(holder, key)
+                {
+                    suggestions = self.removed(holder, child);
+                }
+                suggestions.extend(self.reach(child, &own_goal));
+                suggestions
+            }
+            (None, Key::Name(name)) if goal.change != Change::Remove => {
+                let name = name.clone();
+                self.amend(Site::Member { holder, name }, own_goal, Rank::InPlace)
+            }
+            (None, _) => Vec::new(),
+        }
+    }
+
+    fn removed(&self, holder: Holder<'s>, item: &Node<'s>) -> Suggestions<'s> {
+        // Override files add items that are not between the holder's braces.
+        if item.span.file != holder.span().file {
+            return Vec::new();
+        }
+
+        // An item that only passes a value on stays, if that value can go where it is written.
+        let is_passed_on = item.provenance.handed_on().is_some();
+        let rank = if is_passed_on {
+            Rank::NewInput
+        } else {
+            Rank::InPlace
+        };
+        self.amend(
+            Site::Removed {
+                holder,
+                item: item.span,
+            },
+            Goal::here(Change::Remove),
+            rank,
+        )
+    }
+
+    pub(super) fn input(
+        &mut self,
+        holder: Holder<'s>,
+        name: &str,
+        given: Option<&Trace<'s>>,
+        goal: &Goal,
+    ) -> Suggestions<'s> {
+        let Some(given) = given else {
+            if goal.change == Change::Remove {
+                return Vec::new();
+            }
+            return self.amend(
+                Site::Member {
+                    holder,
+                    name: name.into(),
+                },
+                goal.clone(),
+                Rank::NewInput,
+            );
+        };
+
+        let mut suggestions = Vec::new();
+        if goal.clears() && matches!(holder, Holder::Block(_)) {
+            suggestions = self.removed(holder, given);
+        }
+        if goal.clears() {
+            suggestions.extend(self.reach(given, &Goal::set(Value::Null)));
+        }
+        suggestions.extend(self.reach(given, goal));
+        suggestions
+    }
+
+    pub(super) fn body(
+        &mut self,
+        node: &Trace<'s>,
+        block: &'s Block,
+        goal: &Goal,
+    ) -> Suggestions<'s> {
+        let holder = Holder::Block(block);
+        let Some((Key::Name(name), below)) = goal.path.split_first() else {
+            return match (&node.provenance, goal.clears()) {
+                (Provenance::Body(_, Some(element)), true) => {
+                    self.reach(element, &Goal::here(Change::Remove))
+                }
+                _ => Vec::new(),
+            };
+        };
+
+        let child = node.member(name);
+        let dynamics = match child.map(|child| &child.provenance) {
+            Some(Provenance::Blocks(dynamics)) => &dynamics[..],
+            None if self.context.uses_blocks && self.is_native(block.span) => &[],
+            _ => return self.item(holder, node, goal),
+        };
+
+        match (child, below, &goal.change) {
+            (_, [], Change::Insert(new)) if new.element.is_map() => {
+                let mut suggestions = self.descend(node, goal);
+
+                // Beside a `dynamic` block, a module takes these blocks from its caller.
+                let is_input = dynamics
+                    .iter()
+                    .any(|dynamic| dynamic.env.scope.caller.is_some());
+                if !is_input && self.is_native(block.span) {
+                    let siblings = child.unwrap_or(node);
+                    suggestions.extend(self.new_element(holder, Some(name.clone()), siblings, new));
+                }
+                suggestions
+            }
+            (Some(blocks), [], Change::Reorder(order)) if dynamics.is_empty() => {
+                self.reordered(holder, blocks, order)
+            }
+            (Some(blocks), [key], Change::Remove) => match blocks.child(key) {
+                Some(nested) if matches!(nested.provenance, Provenance::Body(_, None)) => {
+                    self.removed(holder, nested)
+                }
+                _ => self.descend(node, goal),
+            },
+            _ => self.item(holder, node, goal),
+        }
+    }
+
+    fn new_element(
+        &self,
+        holder: Holder<'s>,
+        block_kind: Option<Rc<str>>,
+        list: &Node<'s>,
+        new: &Insertion,
+    ) -> Suggestions<'s> {
+        if *new.element == Value::Absent {
+            return Vec::new();
+        }
+
+        let elements = list.elements().unwrap_or_default();
+        let (earlier, later) =
+            elements.split_at(new.before.unwrap_or(usize::MAX).min(elements.len()));
+        let written =
+            |element: &Trace| (element.span.file == holder.span().file).then_some(element.span);
+        let at = match (
+            earlier.iter().rev().find_map(written),
+            later.iter().find_map(written),
+        ) {
+            (Some(previous), _) => Anchor::After(previous),
+            (None, Some(next)) => Anchor::Before(next),
+            (None, None) => Anchor::Usual,
+        };
+
+        let first_value = new.element.clone();
+        let goal = Goal::here(Change::Set(first_value.clone()));
+        self.amend(
+            Site::Element {
+                holder,
+                block_kind,
+                at,
+                first_value,
+            },
+            goal,
+            Rank::InPlace,
+        )
+    }
+
+    fn reordered(&self, holder: Holder<'s>, list: &Node<'s>, order: &[usize]) -> Suggestions<'s> {
+        let elements = list.elements().unwrap_or_default();
+        let items: Vec<Span> = order
+            .iter()
+            .filter_map(|&old| Some(elements.get(old)?.span))
+            .collect();
+
+        if items.len() == elements.len() && items.iter().all(|item| item.is_exact()) {
+            self.amend(
+                Site::Reordered { holder, items },
+                Goal::here(Change::Remove),
+                Rank::InPlace,
+            )
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+/// Taking out a key that is written twice would bring the first one back.
+fn is_repeated(holder: Holder, key: &Key) -> bool {
+    let (
+        Holder::Collection(Expr {
+            kind: ExprKind::Object(items),
+            ..
+        }),
+        Key::Name(name),
+    ) = (holder, key)
+    else {
+        return false;
+    };
+    items
+        .iter()
+        .filter(|(key, _)| key.as_str() == Some(name))
+        .count()
+        > 1
+}

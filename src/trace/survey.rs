@@ -1,0 +1,185 @@
+//! Everything that the code gives to the world, so that two versions of the code can be compared.
+
+use std::rc::Rc;
+
+use super::evaluate::Evaluator;
+use super::goal::Key;
+use super::node::{Env, Node, PartialValue, Provenance, Scope, Trace};
+use super::policy;
+use super::scope::{Repetition, suffix};
+use crate::hcl::syntax::{Block, Span};
+
+/// Blocks that evaluate nothing which an edit could change.
+const INERT_BLOCKS: [&str; 3] = ["terraform", "moved", "removed"];
+
+/// The body of a resource instance, data source or provider, or something else that must not change unseen.
+pub struct Surveyed<'s> {
+    /// An instance's address. For anything else, words for it.
+    pub name: String,
+    pub value: Trace<'s>,
+}
+
+impl<'s> Evaluator<'s> {
+    /// Root outputs are left out: they follow an edit. `is_plan_whole` says that the plan lists every instance.
+    pub fn survey(&self, is_plan_whole: bool) -> Vec<Surveyed<'s>> {
+        let mut survey = Survey {
+            evaluator: self,
+            is_plan_whole,
+            found: Vec::new(),
+        };
+        if let Some(root) = self.root_scope() {
+            survey.module(&root);
+        }
+        survey.found
+    }
+}
+
+struct Survey<'e, 's> {
+    evaluator: &'e Evaluator<'s>,
+    is_plan_whole: bool,
+    found: Vec<Surveyed<'s>>,
+}
+
+impl<'s> Survey<'_, 's> {
+    fn add(&mut self, name: String, value: Trace<'s>) {
+        self.found.push(Surveyed { name, value });
+    }
+
+    fn module(&mut self, scope: &Rc<Scope<'s>>) {
+        let evaluator = self.evaluator;
+        let prefix = &scope.prefix;
+        self.variables(scope);
+
+        for (name, block) in &scope.module.resources {
+            // With a plan, a change to a policy document shows in the resources that use it.
+            if policy::is_document_block(name) && evaluator.plan.is_some() {
+                continue;
+            }
+            let address = format!("{prefix}{name}");
+            for key in self.keys(scope, block, &address) {
+                self.block(
+                    scope,
+                    block,
+                    key.as_ref(),
+                    format!("{address}{}", suffix(key.as_ref())),
+                );
+            }
+        }
+
+        for (name, call) in &scope.module.calls {
+            let address = format!("{prefix}module.{name}");
+            for key in self.keys(scope, call, &address) {
+                match evaluator.child_scope(scope, name, key.as_ref()) {
+                    Some(instance) => self.module(&instance),
+                    None => self.block(
+                        scope,
+                        call,
+                        key.as_ref(),
+                        format!("{address}{}", suffix(key.as_ref())),
+                    ),
+                }
+            }
+        }
+
+        for block in scope
+            .module
+            .others
+            .iter()
+            .filter(|block| !INERT_BLOCKS.contains(&&*block.kind))
+        {
+            let name = format!(
+                "{prefix}{} at {}",
+                block.kind,
+                evaluator.config.place(block.span)
+            );
+            for key in self.keys(scope, block, &name) {
+                self.block(
+                    scope,
+                    block,
+                    key.as_ref(),
+                    format!("{name}{}", suffix(key.as_ref())),
+                );
+            }
+        }
+    }
+
+    fn block(&mut self, scope: &Rc<Scope<'s>>, block: &'s Block, key: Option<&Key>, name: String) {
+        let evaluator = self.evaluator;
+        evaluator.steps.set(0);
+
+        let env = evaluator.instance(scope, block, key);
+        let is_value =
+            |argument: &str| block.kind != "import" || !matches!(argument, "for_each" | "to");
+        self.add(name.clone(), evaluator.body(block, &env, &is_value, None));
+
+        let lifecycle = block.body.blocks_named("lifecycle");
+        let preconditions =
+            lifecycle.flat_map(|lifecycle| lifecycle.body.blocks_named("precondition"));
+        self.conditions(preconditions, &env, || format!("a precondition of {name}"));
+        if let Some(enabled) = block.lifecycle("enabled") {
+            self.add(
+                format!("whether {name} is enabled"),
+                evaluator.eval(enabled, &env),
+            );
+        }
+    }
+
+    /// The keys of a block's instances. No key stands for the only instance, or for any that is not listed.
+    fn keys(&mut self, scope: &Rc<Scope<'s>>, block: &'s Block, address: &str) -> Vec<Option<Key>> {
+        let repetition = self.evaluator.repetition(scope, block);
+        if let Some(keys) = repetition.keys() {
+            return keys.into_iter().map(Some).collect();
+        }
+
+        let planned = self.evaluator.plan.map(|plan| plan.instance_keys(address));
+        let mut keys: Vec<Option<Key>> = planned.into_iter().flatten().map(Some).collect();
+        if let Repetition::Count(many) | Repetition::ForEach(many) = repetition {
+            self.add(format!("the instances of {address}"), many);
+        }
+        if keys.is_empty() || !self.is_plan_whole {
+            keys.push(None);
+        }
+        keys
+    }
+
+    /// A variable that has the wrong type or fails its validation breaks the plan, even if nothing uses it.
+    fn variables(&mut self, scope: &Rc<Scope<'s>>) {
+        let evaluator = self.evaluator;
+        let env = Env::of(scope);
+
+        for (name, declaration) in &scope.module.variables {
+            if let Some(caller) = &scope.caller
+                && caller.call.body.get(name).is_none()
+                && !evaluator.amendments.touches(caller.call.braces)
+            {
+                continue;
+            }
+
+            let describe = || format!("the validity of {}var.{name}", scope.prefix);
+            match evaluator.variable(scope, name) {
+                Some(value) if value.is_invalid() => self.add(describe(), value),
+                _ => self.conditions(declaration.body.blocks_named("validation"), &env, describe),
+            }
+        }
+    }
+
+    /// Adds an error for conditions that fail, and nothing for those that hold or are not known.
+    fn conditions(
+        &mut self,
+        blocks: impl Iterator<Item = &'s Block>,
+        env: &Env<'s>,
+        describe: impl Fn() -> String,
+    ) {
+        let evaluator = self.evaluator;
+        let conditions =
+            blocks.filter_map(|block| Some(evaluator.eval(block.body.get("condition")?, env)));
+
+        for condition in conditions {
+            if condition.text() == Some("false") || condition.is_invalid() {
+                let provenance = Provenance::Derived(vec![condition]);
+                let error = Node::new(Span::NOWHERE, PartialValue::Invalid, provenance);
+                return self.add(describe(), error);
+            }
+        }
+    }
+}
