@@ -10,7 +10,6 @@ pub mod native;
 mod parse;
 mod ranges;
 pub mod splice;
-#[allow(dead_code)]
 pub mod syntax;
 #[cfg(test)]
 mod tests;

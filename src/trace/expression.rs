@@ -35,7 +35,7 @@ impl<'s> Evaluator<'s> {
             }
             ExprKind::Binary(operator, operands) => self.binary(span, *operator, operands, env),
             ExprKind::For(parts) => self.comprehension(span, parts, env),
-            ExprKind::Opaque(inputs) | ExprKind::Unreadable(_, inputs) => {
+            ExprKind::Opaque(inputs) | ExprKind::Unreadable(inputs) => {
                 self.derived(span, self.eval_all(inputs, env))
             }
             ExprKind::References(references) => {

@@ -45,11 +45,11 @@ pub fn embedded_expression(text: &str, span: Span) -> Option<Expr> {
     (parser.peek().kind == Kind::End).then_some(expr)
 }
 
-/// The template that a JSON string at `span` holds. The position of an error is within the string.
+/// The template that a JSON string at `span` holds.
 pub fn embedded_template(text: &str, span: Span) -> ExprKind {
     let mut parser = Parser::new(text, Mode::Bare, Source::String(span));
-    parser.template(Form::Plain).unwrap_or_else(|mistake| {
-        let references = parser.references(0, parser.tokens.len());
-        ExprKind::Unreadable(Box::new(parser.error(mistake)), references)
-    })
+    match parser.template(Form::Plain) {
+        Ok(kind) => kind,
+        Err(_) => ExprKind::Unreadable(parser.references(0, parser.tokens.len())),
+    }
 }

@@ -15,14 +15,13 @@ impl Parser<'_> {
             return Err(mistake);
         }
 
-        let error = self.error(mistake);
-        self.unreadable.push(error.clone());
+        self.unreadable.push(self.error(mistake));
         self.next = end;
 
         let span = self.span(self.tokens[first], self.tokens[end - 1]);
         Ok(Expr::new(
             span,
-            ExprKind::Unreadable(Box::new(error), self.references(first, end)),
+            ExprKind::Unreadable(self.references(first, end)),
         ))
     }
 

@@ -1,6 +1,5 @@
 //! Expressions.
 
-use super::error::SyntaxError;
 use super::span::Span;
 use crate::model::Value;
 
@@ -36,7 +35,7 @@ pub enum ExprKind {
     /// Something that is not followed, made from these.
     Opaque(Vec<Expr>),
     /// Text that does not parse, and all in it that looks like a reference. Its value may be anything.
-    Unreadable(Box<SyntaxError>, Vec<Expr>),
+    Unreadable(Vec<Expr>),
     /// All that a plan's `configuration` keeps of an expression: what it refers to.
     References(Vec<Expr>),
 }
@@ -90,10 +89,6 @@ pub struct ForDirective {
 }
 
 impl Piece {
-    pub fn is_directive(&self) -> bool {
-        matches!(self, Piece::If(_) | Piece::For(_))
-    }
-
     /// The expressions in it, at any depth of directives, in the order of the text.
     pub fn expressions(&self) -> Vec<&Expr> {
         match self {
@@ -176,7 +171,7 @@ impl Expr {
             | ExprKind::Call(_, items)
             | ExprKind::ExpandedCall(_, items)
             | ExprKind::Opaque(items)
-            | ExprKind::Unreadable(_, items)
+            | ExprKind::Unreadable(items)
             | ExprKind::References(items) => items.iter().collect(),
             ExprKind::Object(items) => items.iter().flat_map(|(key, value)| [key, value]).collect(),
             ExprKind::Template(pieces) => pieces.iter().flat_map(Piece::expressions).collect(),
