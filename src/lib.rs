@@ -40,7 +40,6 @@ mod plan;
 
 mod diff;
 
-#[allow(dead_code, unused_imports)]
 mod functions;
 
 mod config;

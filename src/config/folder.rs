@@ -73,6 +73,14 @@ pub fn has_code(dir: &Path) -> bool {
     files_in(dir).is_ok_and(|files| files.keys().any(|name| stem(name).is_some()))
 }
 
+/// Whether the text of the code in a folder holds this word.
+pub fn mentions(dir: &Path, word: &str) -> bool {
+    let found = files_in(dir).unwrap_or_default();
+    let code = found.iter().filter(|(name, _)| stem(name).is_some());
+    let mut texts = code.filter_map(|(_, path)| files::read_optional(path).ok().flatten());
+    texts.any(|text| text.contains(word))
+}
+
 /// Where the files are that the engine sees.
 ///
 /// Terraform runs in the stack's folder. Terragrunt runs it in a copy of the source, with the

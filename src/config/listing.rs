@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use super::Config;
 use super::store::FileStore;
 use super::terragrunt::Generated;
-use crate::files::Input;
 
 pub enum Listed<'c> {
     OnDisk(PathBuf),
@@ -27,16 +26,19 @@ impl Listed<'_> {
                 last_written,
             } => (block, last_written),
         };
-        if let Some(contents) = &block.contents {
-            return Ok(store.add_generated(name, contents));
-        }
 
-        let unknown = |_| {
+        let number = store.add_generated(name, &block.text(last_written));
+        if !block.is_known()
+            && !store
+                .parse(number)
+                .is_ok_and(|parsed| parsed.unreadable.is_empty())
+        {
             let place = &block.place;
-            format!("{place}: cannot work out what this generates; run terragrunt init")
-        };
-        let input = Input::open_text(last_written).map_err(unknown)?;
-        Ok(store.add_generated(name, &input.text().map_err(unknown)?))
+            return Err(format!(
+                "{place}: cannot work out what this generates; run terragrunt init"
+            ));
+        }
+        Ok(number)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -9,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::folder::{Flavour, WorkingFolder, code_among, is_override, stem};
 use super::installed::{Installed, installed_modules};
 use super::store::FileStore;
-use super::terragrunt::Unit;
+use super::terragrunt::{Unit, unit_file};
 use super::{Config, Environment, Module, Problem};
 use crate::files;
 use crate::hcl::syntax::{Block, Expr};
@@ -30,9 +31,12 @@ struct Call {
 impl Config {
     /// A configuration of which nothing is read yet.
     pub fn unread(dir: &Path, environment: Option<Environment>) -> Config {
+        let real_dir = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
         Config {
             dir: dir.to_owned(),
-            files: FileStore::new(dir),
+            unit_file: unit_file(&real_dir),
+            files: Arc::new(FileStore::new(dir, &real_dir)),
+            real_dir,
             environment,
             ..Config::default()
         }
@@ -96,8 +100,7 @@ impl Config {
         let mut download = None;
         self.working = match &self.unit {
             Some(unit) => {
-                let real_dir = self.files.real_dir();
-                let found = unit.whereabouts(&self.dir, real_dir, data_dir)?;
+                let found = unit.whereabouts(&self.dir, &self.real_dir, data_dir)?;
                 download = found.download;
                 found.folder
             }
@@ -109,11 +112,13 @@ impl Config {
             },
         };
 
-        let data_dir = self.working.initialised.join(&self.working.data_dir);
-        self.files
-            .add_download(&data_dir.join("modules"), ".terraform/modules");
-        if let Some(download) = download {
-            self.files.add_download(&download, "(source)");
+        // The files of another folder, which shares the store, are never named or edited.
+        if let Some(files) = Arc::get_mut(&mut self.files) {
+            let data_dir = self.working.initialised.join(&self.working.data_dir);
+            files.add_download(&data_dir.join("modules"), ".terraform/modules");
+            if let Some(download) = download {
+                files.add_download(&download, "(source)");
+            }
         }
         Ok(())
     }
@@ -250,8 +255,10 @@ impl Config {
             }
         }
 
+        for ((position, _), number) in owners.iter().zip(&read) {
+            self.modules[*position].files.extend(number);
+        }
         for ((position, overrides), parsed) in owners.into_iter().zip(self.files.parse_all(&read)) {
-            self.modules[position].has_files = true;
             match parsed {
                 Ok(parsed) => {
                     for block in parsed.body.blocks {

@@ -1,6 +1,7 @@
 //! The configuration as it is written: the files of a root module and of the modules that it calls.
 
 mod environment;
+mod fileset;
 mod folder;
 mod from_plan;
 mod installed;
@@ -9,19 +10,22 @@ mod listing;
 mod load;
 mod module;
 pub mod references;
+mod repository;
 mod sensitive;
 mod store;
 pub mod terragrunt;
 mod tfvars;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 pub use environment::Environment;
-pub use folder::{Flavour, has_code};
+pub use folder::{Flavour, has_code, mentions};
 pub use from_plan::PlanConfig;
 pub use module::Module;
+pub use repository::is_setting;
 
 use crate::hcl::syntax::{Block, Body, File, Span};
 use crate::model::Address;
@@ -41,7 +45,9 @@ pub struct Problem {
 #[derive(Debug, Default)]
 pub struct Config {
     pub dir: PathBuf,
-    pub files: FileStore,
+    /// The same, absolute and without links.
+    pub real_dir: PathBuf,
+    pub files: Arc<FileStore>,
     pub working: WorkingFolder,
     modules: Vec<Module>,
     /// Positions in `modules`, by the prefix of their addresses: `""`, `module.a.`, `module.a.module.b.`.
@@ -52,15 +58,17 @@ pub struct Config {
     pub other_tfvars: Vec<Body>,
     /// Known when tftriage made the plan itself, or when the stack is declared.
     pub environment: Option<Environment>,
-    /// Set if the stack is a Terragrunt unit.
-    pub unit: Option<Unit>,
+    /// The stack's `terragrunt.hcl`, if it has one, by an absolute path.
+    pub unit_file: Option<PathBuf>,
+    /// What that file comes to.
+    unit: Option<Unit>,
     pub problems: Vec<Problem>,
 }
 
 impl Config {
     /// Whether there was no code to read.
     pub fn is_empty(&self) -> bool {
-        self.problems.is_empty() && self.modules.iter().all(|module| !module.has_files)
+        self.problems.is_empty() && self.modules.iter().all(|module| module.files.is_empty())
     }
 
     pub fn module(&self, prefix: &str) -> Option<&Module> {

@@ -8,7 +8,8 @@ use crate::hcl::syntax::{Block, Body, Expr, ExprKind};
 pub struct Module {
     /// Its `path.module`: the way to it from the folder that the engine runs in.
     pub path: String,
-    pub(super) has_files: bool,
+    /// By their numbers.
+    pub(super) files: Vec<usize>,
     /// One of its files could not be read.
     pub(super) is_partial: bool,
     /// By `type.name` or `data.type.name`. A folder of examples can repeat a name, and every block counts.

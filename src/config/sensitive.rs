@@ -52,12 +52,9 @@ impl Config {
     fn inputs_named(&self, name: &str) -> Vec<&Expr> {
         let mut waiting = Vec::new();
         let mut found = Vec::new();
-        for body in self.files.terragrunt_bodies() {
-            waiting.extend(body.get("inputs"));
-            found.extend(
-                body.blocks_named("locals")
-                    .filter_map(|locals| locals.body.get(name)),
-            );
+        for file in self.files.terragrunt_files() {
+            waiting.extend(file.body.get("inputs"));
+            found.extend(file.locals.locals.get(name));
         }
 
         while let Some(expr) = waiting.pop() {

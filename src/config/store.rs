@@ -5,12 +5,14 @@
 
 use std::ops::Index;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use append_only_vec::AppendOnlyVec;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::fileset;
+use super::module::Module;
 use crate::files::{self, GENERATED_FOLDERS, Input};
 use crate::hcl;
 use crate::hcl::syntax::{Body, DataFormat, Dialect, Expr, File, Ownership, SyntaxError};
@@ -29,8 +31,20 @@ pub struct FileStore {
     real_dir: PathBuf,
     downloads: Vec<Download>,
     files: AppendOnlyVec<File>,
-    terragrunt: OnDemand<PathBuf, Body>,
+    /// The numbers of the stack's files by their real paths, once other folders read into the store too.
+    shared: OnceLock<FxHashMap<PathBuf, usize>>,
+    terragrunt: OnDemand<PathBuf, TerragruntFile>,
     data: OnDemand<(PathBuf, DataFormat), Expr>,
+    filesets: OnDemand<(Vec<PathBuf>, String), Vec<String>>,
+}
+
+/// A `terragrunt.hcl`, or a file that one includes or reads.
+#[derive(Debug)]
+pub struct TerragruntFile {
+    /// All but its `locals` blocks.
+    pub body: Body,
+    /// A module that has only those.
+    pub locals: Module,
 }
 
 /// A folder of downloaded code. Its real name may differ between checkouts, so it gets another.
@@ -84,10 +98,10 @@ impl Index<usize> for FileStore {
 }
 
 impl FileStore {
-    pub(super) fn new(dir: &Path) -> FileStore {
+    pub(super) fn new(dir: &Path, real_dir: &Path) -> FileStore {
         FileStore {
             dir: dir.to_owned(),
-            real_dir: dir.canonicalize().unwrap_or_else(|_| dir.to_owned()),
+            real_dir: real_dir.to_owned(),
             ..FileStore::default()
         }
     }
@@ -96,12 +110,29 @@ impl FileStore {
         (number < self.files.len()).then(|| &self.files[number])
     }
 
+    /// Those that have been read so far.
     pub fn iter(&self) -> impl Iterator<Item = &File> {
         self.files.iter()
     }
 
-    pub fn real_dir(&self) -> &Path {
-        &self.real_dir
+    pub fn is_empty(&self) -> bool {
+        self.files.len() == 0
+    }
+
+    /// From now on, a file of code that has been read keeps its number when it is read again.
+    pub(super) fn start_sharing(&self) {
+        self.shared.get_or_init(|| {
+            let mut numbers = FxHashMap::default();
+            for (number, file) in self.files.iter().enumerate() {
+                if !matches!(file.dialect, Dialect::Data(_))
+                    && file.ownership != Ownership::Generated
+                    && let Ok(real) = file.path.canonicalize()
+                {
+                    numbers.insert(real, number);
+                }
+            }
+            numbers
+        });
     }
 
     /// The way from the stack's folder to a path.
@@ -160,6 +191,13 @@ impl FileStore {
 
     /// Reads a file, and gives its number.
     fn read(&self, path: &Path, dialect: Dialect, is_tfvars: bool) -> Result<usize, String> {
+        if let Some(shared) = self.shared.get()
+            && !matches!(dialect, Dialect::Data(_))
+            && let Some(number) = path.canonicalize().ok().and_then(|real| shared.get(&real))
+        {
+            return Ok(*number);
+        }
+
         let input = Input::open_text(path).map_err(|error| format!("{error:#}"))?;
         let text = input.text().map_err(|error| format!("{error:#}"))?;
         let name = self.name(path);
@@ -211,7 +249,7 @@ impl FileStore {
         }
     }
 
-    fn parse(&self, number: usize) -> Result<Parsed, String> {
+    pub(super) fn parse(&self, number: usize) -> Result<Parsed, String> {
         let file = &self[number];
         let describe = |error| describe(file, error);
         let (body, errors) =
@@ -222,8 +260,7 @@ impl FileStore {
         Ok(Parsed { body, unreadable })
     }
 
-    /// A `terragrunt.hcl`, or a file that one includes or reads.
-    pub fn terragrunt(&self, path: &Path) -> Result<&Body, &str> {
+    pub fn terragrunt(&self, path: &Path) -> Result<&TerragruntFile, &str> {
         self.terragrunt.get(path_clean::clean(path), || {
             self.ensure_ordinary(path)?;
             if dialect_of(path) == Dialect::Json {
@@ -232,12 +269,18 @@ impl FileStore {
                     "{name}: Terragrunt's JSON syntax is not read; write it as HCL"
                 ));
             }
-            Ok(self.parse(self.read_hcl(path)?)?.body)
+
+            let mut body = self.parse(self.read_hcl(path)?)?.body;
+            let mut locals = Module::default();
+            for block in body.blocks.extract_if(.., |block| block.kind == "locals") {
+                locals.add(block, false);
+            }
+            Ok(TerragruntFile { body, locals })
         })
     }
 
     /// Those that have been read so far.
-    pub(super) fn terragrunt_bodies(&self) -> impl Iterator<Item = &Body> {
+    pub(super) fn terragrunt_files(&self) -> impl Iterator<Item = &TerragruntFile> {
         self.terragrunt.trees.iter().flatten()
     }
 
@@ -251,6 +294,13 @@ impl FileStore {
             hcl::parse_data(&file.text, format, number as u32)
                 .map_err(|error| describe(file, error))
         })
+    }
+
+    /// The result of `fileset`.
+    pub fn matching(&self, folders: Vec<PathBuf>, pattern: &str) -> Result<&Vec<String>, &str> {
+        let key = (folders.clone(), pattern.to_owned());
+        self.filesets
+            .get(key, || fileset::matching(&folders, pattern))
     }
 
     /// The code may name any path, and reading a device or a pipe might never end.

@@ -34,6 +34,16 @@ impl Config {
         names.any(|name| name == variable)
     }
 
+    /// Whether `TF_VAR_` is known to set this variable. This process's own environment may not be the plan's.
+    pub fn is_set_by_env(&self, variable: &str) -> bool {
+        let name = format!("TF_VAR_{variable}");
+        let is_inherited = self.environment.is_some() && std::env::var_os(&name).is_some();
+        is_inherited
+            || self
+                .environments()
+                .any(|given| given.env.contains_key(&name))
+    }
+
     /// Whether the plan is known to have used none of `other_tfvars`.
     pub fn knows_its_tfvars(&self) -> bool {
         let unit = self.unit.as_ref();

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use crate::hcl::syntax::File;
+use crate::config::is_setting;
+use crate::hcl::syntax::{File, Ownership};
 
 /// How deep below the stack's parent folder links are looked for.
 const DEPTH: usize = 3;
@@ -32,6 +33,10 @@ impl Links {
 
     /// Whether the file is reached through a link, or a link nearby leads to it or to its folder.
     pub fn is_linked(&self, file: &File) -> bool {
+        // Whoever reads a data file or one of Terragrunt's, by whatever name, is evaluated too.
+        if file.ownership == Ownership::Shared && is_setting(file) {
+            return false;
+        }
         let Ok(real) = file.path.canonicalize() else {
             return false;
         };

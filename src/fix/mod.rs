@@ -14,6 +14,7 @@ mod gaps;
 mod ignoring;
 mod intent;
 mod links;
+mod neighbours;
 mod offers;
 mod pairing;
 mod patch;

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::editor::Editor;
 use super::ignoring::Ignored;
 use super::intent::{Intent, Surroundings, by_hand, intent, needs_attention, wish};
+use super::neighbours::Neighbours;
 use super::proposal::{Fix, Proposal, WithheldRow};
 use super::search::Kept;
 use super::solve::{Solver, Wishes};
@@ -35,7 +36,14 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
     let config = editable_config(&analysis.config)?;
     let sorted = sort(analysis, config, rows, options);
     let plan = PlanValues::new(analysis.plans.main());
-    let mut solver = Solver::new(analysis, config, &plan, &options.other_environments);
+    let neighbours = Neighbours::of(config);
+    let mut solver = Solver::new(
+        analysis,
+        config,
+        &plan,
+        &options.other_environments,
+        &neighbours,
+    );
 
     // Amendments are shown to be harmless as a whole, so if one cannot be written, all are sought again.
     loop {

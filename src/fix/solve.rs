@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environments::{self, OtherEnvironment};
 use super::gaps::{Gap, Kind};
 use super::links::Links;
+use super::neighbours::Neighbours;
 use super::search::{Kept, Search};
 use super::target::{RowNumber, Target, Wish};
 use super::trial::{Judge, Subject, Version};
@@ -34,6 +35,7 @@ pub struct Solver<'s> {
     plan: &'s PlanValues<'s>,
     evaluator: Rc<Evaluator<'s>>,
     others: Vec<OtherEnvironment<'s>>,
+    neighbours: &'s Neighbours<'s>,
     links: Links,
     /// The rows that get no edit.
     pub withheld: BTreeMap<RowNumber, Withheld>,
@@ -48,6 +50,7 @@ impl<'s> Solver<'s> {
         config: &'s Config,
         plan: &'s PlanValues<'s>,
         declared: &'s [Environment],
+        neighbours: &'s Neighbours<'s>,
     ) -> Self {
         let evaluator = Evaluator::new(config, &analysis.variables)
             .with_plan(plan)
@@ -57,6 +60,7 @@ impl<'s> Solver<'s> {
             plan,
             others: environments::others(&evaluator, declared),
             evaluator: Rc::new(evaluator),
+            neighbours,
             links: Links::around(&config.dir),
             withheld: BTreeMap::new(),
         }
@@ -72,6 +76,7 @@ impl<'s> Solver<'s> {
             let judge = Judge {
                 unamended: &self.evaluator,
                 others: &self.others,
+                neighbours: self.neighbours,
                 plan: self.plan,
                 is_plan_whole: self.analysis.coverage.extent == Extent::Whole,
                 subjects: &subjects,

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::environments::OtherEnvironment;
 use super::gaps::{Gap, Gaps, Kind};
+use super::neighbours::Neighbours;
 use super::target::Target;
 use crate::model::Address;
 use crate::plan::Resource;
@@ -38,6 +39,7 @@ pub struct Harm<'s> {
 pub struct Version<'s> {
     /// That of the planned environment, and then one for each of the others.
     evaluators: Vec<Rc<Evaluator<'s>>>,
+    amendments: Rc<Amendments<'s>>,
     surveys: OnceCell<Vec<FxHashMap<String, Trace<'s>>>>,
     /// For each subject, once they are asked for. There are none if its code is not at hand.
     gaps: Vec<OnceCell<Option<Gaps<'s>>>>,
@@ -57,6 +59,7 @@ impl<'s> Version<'s> {
 pub struct Judge<'j, 's> {
     pub unamended: &'j Rc<Evaluator<'s>>,
     pub others: &'j [OtherEnvironment<'s>],
+    pub neighbours: &'s Neighbours<'s>,
     pub plan: &'s PlanValues<'s>,
     pub is_plan_whole: bool,
     pub subjects: &'j [Subject<'s>],
@@ -84,6 +87,7 @@ impl<'s> Judge<'_, 's> {
 
         Version {
             evaluators,
+            amendments: all,
             surveys: OnceCell::new(),
             gaps: self.subjects.iter().map(|_| OnceCell::new()).collect(),
         }
@@ -150,6 +154,13 @@ impl<'s> Judge<'_, 's> {
                     ..harm
                 }));
             }
+        }
+
+        for other in self.neighbours.disturbed_by(&after.amendments) {
+            harms.push(Harm {
+                environment: Some(other.folder),
+                ..any_change(&other.name, other.old.as_ref(), other.new.as_ref())
+            });
         }
         harms
     }

@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::config::Config;
+use crate::config::{Config, is_setting};
 use crate::hcl::syntax::{Ownership, Span};
 use crate::triage::{Decision, Impact, Reason};
 
@@ -94,6 +94,8 @@ pub enum Withheld {
     Downloaded,
     #[error("it is in a module outside --dir, which other stacks may use")]
     OutsideDir,
+    #[error("it is in a file outside --dir, and there is no telling who else reads that")]
+    UnknownReaders,
 
     // The `ignore_changes` entry cannot be added.
     #[error("ignoring {entry} would also hide {other}, which is not decided ignore")]
@@ -118,7 +120,11 @@ pub enum Withheld {
 
 /// Why the code at `span` may not be edited, if it may not.
 pub fn ownership_obstacle(config: &Config, span: Span) -> Option<Withheld> {
-    match config.file(span)?.ownership {
+    let file = config.file(span)?;
+    match file.ownership {
+        Ownership::Shared if is_setting(file) => {
+            (!config.may_edit(file)).then_some(Withheld::UnknownReaders)
+        }
         Ownership::Own if span.is_exact() => None,
         Ownership::Own => Some(Withheld::InsideJsonString),
         Ownership::Generated => Some(Withheld::Generated),

@@ -196,3 +196,24 @@ pub fn digest(text: &str) -> String {
         .map(|byte| char::from(b'a' + byte % 26))
         .collect()
 }
+
+/// What stands between `texts` in `subject`, which must start with the first and end with the last.
+///
+/// `["app:", "-", ""]` in `app:2.1-arm` gives `["2.1", "arm"]`.
+pub fn between<'t>(texts: &[String], subject: &'t str) -> Option<Vec<&'t str>> {
+    let (first, others) = texts.split_first()?;
+    let mut rest = subject.strip_prefix(first.as_str())?;
+    let Some((last, middle)) = others.split_last() else {
+        return rest.is_empty().then(Vec::new);
+    };
+    rest = rest.strip_suffix(last.as_str())?;
+
+    let mut parts = Vec::new();
+    for text in middle {
+        let (part, after) = rest.split_once(text.as_str())?;
+        parts.push(part);
+        rest = after;
+    }
+    parts.push(rest);
+    Some(parts)
+}

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::goal::Goal;
 use crate::hcl::edit::Anchor;
@@ -116,11 +116,14 @@ pub struct Amendments<'s> {
     sites: Vec<Amended<'s>>,
     by_site: FxHashMap<Rc<Site<'s>>, usize>,
     by_span: FxHashMap<Span, Vec<usize>>,
+    files: FxHashSet<u32>,
 }
 
 impl<'s> Amendments<'s> {
     pub fn add(&mut self, amendment: &Amendment<'s>) {
         let site = &amendment.site;
+        self.files.insert(site.span().file);
+
         let position = *self.by_site.entry(site.clone()).or_insert_with(|| {
             let position = self.sites.len();
             self.by_span.entry(site.span()).or_default().push(position);
@@ -136,6 +139,11 @@ impl<'s> Amendments<'s> {
 
     pub fn sites(&self) -> &[Amended<'s>] {
         &self.sites
+    }
+
+    /// The numbers of the files that are amended.
+    pub fn files(&self) -> impl Iterator<Item = u32> {
+        self.files.iter().copied()
     }
 
     pub fn touches(&self, span: Span) -> bool {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::config::Module;
+use crate::config::terragrunt::Context;
 use crate::hcl::syntax::Block;
 
 /// One instance of a module.
@@ -16,6 +17,8 @@ pub struct Scope<'s, V> {
     /// `module.a["x"].`
     pub prefix: String,
     pub caller: Option<Caller<'s, V>>,
+    /// Set if this is no module, but one of Terragrunt's files.
+    pub terragrunt: Option<Context>,
     /// The values of definitions, by the definition's place in memory.
     pub known: RefCell<FxHashMap<*const (), V>>,
 }

@@ -3,12 +3,13 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::amendment::Amendments;
 use super::goal::Key;
 use super::layer::{Layer, Setting};
 use super::node::{Env, Hop, Node, PartialValue, Provenance, Reference, Scope, Trace};
+use super::opened::Opened;
 use super::plan_values::PlanValues;
 use crate::config::Config;
 use crate::hcl::syntax::{Expr, Span};
@@ -35,6 +36,7 @@ pub struct Evaluator<'s> {
     pub(super) attributes: RefCell<FxHashMap<Reference, Trace<'s>>>,
     pub(super) layers: OnceCell<Vec<Layer<'s>>>,
     pub(super) likely_layers: OnceCell<Vec<Layer<'s>>>,
+    pub(super) opened: RefCell<FxHashSet<Opened>>,
     nesting: Cell<usize>,
     pub(super) steps: Cell<usize>,
     gave_up: Cell<bool>,
@@ -58,6 +60,7 @@ impl<'s> Evaluator<'s> {
             attributes: RefCell::default(),
             layers: OnceCell::new(),
             likely_layers: OnceCell::new(),
+            opened: RefCell::default(),
             nesting: Cell::new(0),
             steps: Cell::new(0),
             gave_up: Cell::new(false),

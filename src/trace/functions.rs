@@ -97,7 +97,13 @@ impl<'s> Evaluator<'s> {
             let options = arguments.iter().map(|argument| self.eval(argument, env));
             return choose(expr.span, name, options, fails);
         }
-        self.apply(expr, name, self.eval_all(arguments, env))
+
+        let arguments = self.eval_all(arguments, env);
+        let terragrunt = env.scope.terragrunt.as_ref();
+        terragrunt
+            .and_then(|context| self.terragrunt_call(expr.span, name, &arguments, context))
+            .or_else(|| self.reading_call(expr.span, name, &arguments, env))
+            .unwrap_or_else(|| self.apply(expr, name, arguments))
     }
 
     pub(super) fn expanded_call(
@@ -178,7 +184,7 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    fn pure_result(&self, name: &str, arguments: &[Trace<'s>]) -> PartialValue<'s> {
+    pub(super) fn pure_result(&self, name: &str, arguments: &[Trace<'s>]) -> PartialValue<'s> {
         let values: Option<Vec<Value>> =
             arguments.iter().map(|argument| argument.value()).collect();
         let outcome = values

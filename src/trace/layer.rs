@@ -1,6 +1,5 @@
 //! Where root variables get their values.
 
-use super::node::Trace;
 use crate::hcl::syntax::Body;
 use crate::model::Value;
 
@@ -20,8 +19,8 @@ pub enum Setting<'s> {
 #[derive(Clone)]
 pub enum Layer<'s> {
     VariableFile(&'s Body),
-    /// A map from variables' names to their values, such as Terragrunt's `inputs`.
-    Inputs(Trace<'s>),
+    /// Terragrunt's `inputs`.
+    Inputs,
     /// These variables are set where no edit reaches, as by `-var`.
     Outside(Vec<&'s str>),
     /// A variable file that is not at hand, and may set any variable or none.

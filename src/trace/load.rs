@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::terragrunt;
-use crate::config::terragrunt::unit_file;
 use crate::config::{Config, Environment, Flavour};
 
 impl Config {
@@ -15,15 +14,19 @@ impl Config {
         environment: Option<Environment>,
     ) -> Config {
         let mut config = Config::unread(dir, environment);
-        let unit_file = unit_file(config.files.real_dir());
-
-        match unit_file
-            .map(|file| terragrunt::resolve(&config, &file))
-            .transpose()
-        {
-            Ok(unit) => config.read(flavour, unit),
-            Err(message) => config.spoil(message),
-        }
+        config.read_code(flavour);
         config
+    }
+
+    /// Reads the modules and variable files of a configuration that is still unread.
+    pub fn read_code(&mut self, flavour: Flavour) {
+        let unit = self
+            .unit_file
+            .as_ref()
+            .map(|file| terragrunt::resolve(self, file));
+        match unit.transpose() {
+            Ok(unit) => self.read(flavour, unit),
+            Err(message) => self.spoil(message),
+        }
     }
 }

@@ -88,6 +88,7 @@ impl<'s> Evaluator<'s> {
             block_prefix,
             prefix: prefix.clone(),
             caller,
+            terragrunt: None,
             known: RefCell::default(),
         });
         Some(

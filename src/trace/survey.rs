@@ -30,6 +30,9 @@ impl<'s> Evaluator<'s> {
         if let Some(root) = self.root_scope() {
             survey.module(&root);
         }
+        for (name, value) in self.unit_settings().unwrap_or_default() {
+            survey.add(name, value);
+        }
         survey.found
     }
 }

@@ -5,6 +5,7 @@ use super::expression::flag;
 use super::node::{Env, Node, PartialValue, Provenance, Trace};
 use crate::hcl::syntax::{ForDirective, IfDirective, Piece, Span};
 use crate::model::Value;
+use crate::model::text::between;
 
 /// Strings that grow longer than this count as not known.
 const TEXT_LENGTH: usize = 1 << 20;
@@ -120,27 +121,6 @@ fn joined(texts: &[String], holes: &[Trace]) -> Option<String> {
         }
     }
     Some(whole)
-}
-
-/// What stands between `texts` in `subject`, which must start with the first and end with the last.
-///
-/// `["app:", "-", ""]` in `app:2.1-arm` gives `["2.1", "arm"]`.
-pub fn between<'t>(texts: &[String], subject: &'t str) -> Option<Vec<&'t str>> {
-    let (first, others) = texts.split_first()?;
-    let mut rest = subject.strip_prefix(first.as_str())?;
-    let Some((last, middle)) = others.split_last() else {
-        return rest.is_empty().then(Vec::new);
-    };
-    rest = rest.strip_suffix(last.as_str())?;
-
-    let mut parts = Vec::new();
-    for text in middle {
-        let (part, after) = rest.split_once(text.as_str())?;
-        parts.push(part);
-        rest = after;
-    }
-    parts.push(rest);
-    Some(parts)
 }
 
 /// What each hole holds if the template gives `subject`. Holes that are known must hold their own value.

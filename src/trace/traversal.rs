@@ -48,6 +48,12 @@ impl<'s> Evaluator<'s> {
 
         let scope = &env.scope;
         let name = name_in(accesses.first());
+        if let Some(context) = &scope.terragrunt
+            && !matches!(root, "local" | "dependency")
+        {
+            return (self.terragrunt_name(context, root), 0);
+        }
+
         match root {
             "var" => (self.variable(scope, name), 1),
             "local" => (self.local(scope, name), 1),
@@ -57,7 +63,8 @@ impl<'s> Evaluator<'s> {
                 (value, used + 1)
             }
             "terraform" | "tofu" if name == "workspace" => (self.workspace(), 1),
-            "path" | "terraform" | "tofu" | "self" | "each" | "count" => (None, 0),
+            "path" => (self.path(scope, name), 1),
+            "terraform" | "tofu" | "self" | "each" | "count" => (None, 0),
             "data" | "ephemeral" => {
                 let resource = format!("{root}.{name}.{}", name_in(accesses.get(1)));
                 (Some(self.referred(scope, &resource)), 2)

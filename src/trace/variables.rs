@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::amendment::{Holder, Site};
 use super::evaluate::Evaluator;
-use super::goal::Key;
 use super::layer::{Layer, Setting};
 use super::node::{Choice, Env, Node, PartialValue, Provenance, Scope, Trace};
+use crate::config::Config;
 use crate::hcl::syntax::{Block, Body, Expr, Span};
 use crate::model::Value;
 
@@ -167,7 +167,9 @@ impl<'s> Evaluator<'s> {
                 Layer::VariableFile(body) => {
                     inputs.push(self.input(Holder::VariableFile(body), body, name, env))
                 }
-                Layer::Inputs(map) => inputs.push(Node::selected(map, Key::name(name), None)),
+                Layer::Inputs => {
+                    inputs.extend(self.unit_input(name, declaration, self.used_value(name)))
+                }
                 Layer::Outside(names) if names.contains(&name) => {
                     inputs.push(self.outside(&Value::Unknown))
                 }
@@ -212,12 +214,8 @@ impl<'s> Evaluator<'s> {
                 return layers.clone();
             }
 
-            let mut layers: Vec<Layer> = self
-                .config
-                .loaded_tfvars
-                .iter()
-                .map(Layer::VariableFile)
-                .collect();
+            let mut layers = vec![Layer::Inputs, self.set_outside(Config::is_set_by_env)];
+            layers.extend(self.config.loaded_tfvars.iter().map(Layer::VariableFile));
             if !self.config.knows_its_tfvars() {
                 let unamended = self.unamended.as_deref().unwrap_or(self);
                 layers.extend_from_slice(
@@ -226,16 +224,17 @@ impl<'s> Evaluator<'s> {
                         .get_or_init(|| unamended.find_likely_layers(&layers)),
                 );
             }
-
-            let variables = self
-                .config
-                .module("")
-                .into_iter()
-                .flat_map(|root| root.variables.keys());
-            let by_option = variables.filter(|name| self.config.is_set_by_option(name));
-            layers.push(Layer::Outside(by_option.map(String::as_str).collect()));
+            layers.push(self.set_outside(Config::is_set_by_option));
             layers
         })
+    }
+
+    fn set_outside(&self, is_set: fn(&Config, &str) -> bool) -> Layer<'s> {
+        let root = self.config.module("").into_iter();
+        let names = root
+            .flat_map(|root| root.variables.keys())
+            .map(String::as_str);
+        Layer::Outside(names.filter(|name| is_set(self.config, name)).collect())
     }
 
     /// Which `-var-file` did a saved plan have? It does not say. A file is taken for one if all of it agrees with

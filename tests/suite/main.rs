@@ -1,6 +1,7 @@
 //! The binary as its users run it. One executable, so that it is linked once.
 
 mod cases;
+mod data_files;
 mod docs;
 #[cfg(unix)]
 mod engine;

@@ -1,7 +1,7 @@
 //! Terragrunt units: which code is theirs, and where their values come from.
 
 use base64::Engine;
-use serde_json::json;
+use serde_json::{Value, json};
 use sha1::Digest;
 
 use crate::support::{Ran, Stack, columns, resource};
@@ -10,7 +10,7 @@ const DEV: &str = "live/dev/queue/terragrunt.hcl";
 
 const MODULE: &str = r#"variable "delay" { default = 0 }
 variable "retention" { default = 60 }
-variable "tags" { default = {} }
+variable "tags" { type = map(string) }
 
 resource "aws_sqs_queue" "jobs" {
   delay_seconds             = var.delay
@@ -242,4 +242,161 @@ fn a_broken_file_costs_its_module_and_still_withholds_the_count() {
         .hides("rest on the plan alone");
     tree.run("check --dir live/dev/queue --fail-on ignores")
         .exits(1);
+}
+
+const PROD: &str = "live/prod/queue/terragrunt.hcl";
+
+/// Writes dev's plan, in which the live queue has these values in place of the planned ones.
+fn plan_dev(tree: &Stack, live_values: Value) -> &Stack {
+    let planned =
+        json!({"delay_seconds": 5, "message_retention_seconds": 600, "tags": {"env": "dev"}});
+    let mut live = planned.clone();
+    live.as_object_mut()
+        .unwrap()
+        .extend(live_values.as_object().unwrap().clone());
+
+    // Terragrunt passes every input as text.
+    let variables = json!({"delay": {"value": "5"}, "retention": {"value": "600"}, "tags": {"value": {"env": "dev"}}});
+    tree.plan(&[resource("aws_sqs_queue.jobs", live, planned)]);
+    tree.amend(json!({"variables": variables}))
+}
+
+fn fix_dev(tree: &Stack) -> Ran {
+    tree.run("fix plan.json --dir live/dev/queue --all --write")
+}
+
+#[test]
+fn an_input_is_named_and_edited_in_the_units_own_file() {
+    let tree = tree();
+    plan_dev(&tree, json!({"delay_seconds": 9}));
+
+    tree.run("plan.json --dir live/dev/queue")
+        .says("terragrunt.hcl:11");
+    fix_dev(&tree);
+    assert_eq!(tree.read(DEV), UNIT.replace("delay = 5", "delay = 9"));
+    assert_eq!(tree.read(PROD), UNIT);
+}
+
+#[test]
+fn an_input_that_all_units_include_is_overridden_in_the_one() {
+    let tree = tree();
+    plan_dev(&tree, json!({"message_retention_seconds": 900}));
+
+    tree.run("plan.json --dir live/dev/queue")
+        .says("../../root.hcl:6");
+    fix_dev(&tree);
+    assert!(tree.read(DEV).contains("  retention = 900\n"));
+    assert_eq!(tree.read("live/root.hcl"), ROOT);
+    assert_eq!(tree.read("modules/queue/main.tf"), MODULE);
+}
+
+#[test]
+fn an_environments_file_is_edited_unless_something_else_depends_on_it() {
+    let edited = |change: &dyn Fn(&Stack)| {
+        let tree = tree();
+        change(&tree);
+        fix_dev(plan_dev(&tree, json!({"tags": {"env": "test"}})));
+
+        let is_edited = tree.read("live/dev/env.hcl").contains("test");
+        assert_ne!(is_edited, tree.read(DEV).contains("test"));
+        is_edited
+    };
+    let second_unit = |source: &str| {
+        let unit = UNIT.replace("../../../modules//queue", source);
+        edited(&|tree| {
+            tree.write("modules/untagged/main.tf", ignoring("x"));
+            tree.write("live/dev/other/terragrunt.hcl", &unit);
+        })
+    };
+
+    assert!(edited(&|_| {}));
+    assert!(second_unit("../../../modules//untagged"));
+    assert!(!second_unit("../../../modules//queue"));
+    assert!(!second_unit("github.com/acme/not-downloaded"));
+
+    let state = "remote_state {\n  backend = \"s3\"\n  config = { key = local.env.name }\n}\n";
+    assert!(!edited(&|tree| {
+        tree.write("live/root.hcl", format!("{ROOT}{state}"));
+    }));
+    assert!(!edited(&|tree| {
+        tree.write(
+            "live/dev/other/terragrunt.hcl",
+            "include { path = run_cmd(\"which\") }",
+        );
+    }));
+}
+
+#[test]
+fn a_deep_merge_adds_the_one_key() {
+    let tree = tree();
+    tree.edit(DEV, "expose = true", "merge_strategy = \"deep\"");
+    tree.edit(DEV, "inputs = {\n", "inputs = {\n  tags = {}\n");
+
+    fix_dev(plan_dev(
+        &tree,
+        json!({"tags": {"env": "dev", "team": "mill"}}),
+    ));
+    assert!(tree.read(DEV).contains("team = \"mill\""));
+    assert!(!tree.read(DEV).contains("env ="));
+}
+
+#[test]
+fn a_dependencys_output_comes_from_the_plan_and_is_not_overwritten() {
+    let tree = tree();
+    tree.edit(DEV, "delay = 5", "delay = dependency.tuner.outputs.delay");
+    tree.edit(
+        "modules/queue/main.tf",
+        "= var.retention",
+        "= var.delay == \"5\" ? var.retention : 1",
+    );
+    plan_dev(
+        &tree,
+        json!({"delay_seconds": 9, "message_retention_seconds": 900}),
+    );
+
+    tree.run("plan.json --dir live/dev/queue")
+        .says("terragrunt.hcl:11")
+        .says("root.hcl:6");
+    fix_dev(&tree).says("comes from dependency.tuner");
+    assert!(tree.read(DEV).contains("dependency.tuner.outputs.delay"));
+    assert!(tree.read(DEV).contains("retention = 900"));
+}
+
+#[test]
+fn a_variable_file_of_extra_arguments_overrides_the_inputs() {
+    let tree = tree();
+    let extra = r#"extra_arguments "files" {
+    commands           = get_terraform_commands_that_need_vars()
+    optional_var_files = ["${get_terragrunt_dir()}/unit.tfvars", "none.tfvars"]
+  }
+  source ="#;
+    tree.edit(DEV, "source =", extra);
+    tree.write("live/dev/queue/unit.tfvars", "delay = 5\n");
+
+    fix_dev(plan_dev(&tree, json!({"delay_seconds": 9})));
+    assert_eq!(tree.read("live/dev/queue/unit.tfvars"), "delay = 9\n");
+    assert!(tree.read(DEV).contains("delay = 5"));
+}
+
+#[test]
+fn generated_code_counts_even_where_a_part_takes_a_run_to_tell() {
+    let generating = |contents: &str| {
+        let tree = tree();
+        let generate = format!(
+            "generate \"x\" {{\n  path = \"x.tf\"\n  contents = <<EOF\n{contents}\nEOF\n}}\n"
+        );
+        tree.write("live/root.hcl", format!("{ROOT}{generate}"));
+        tree
+    };
+
+    let provider =
+        "provider \"aws\" {\n  profile = \"a-${run_cmd(\"a\")}\"\n  ids = ${run_cmd(\"b\")}\n}\n";
+    assert_eq!(
+        audited(&generating(&(provider.to_owned() + &ignoring("x")))).len(),
+        2
+    );
+
+    audit(&generating("${run_cmd(\"blocks\")}"))
+        .exits(1)
+        .says("root.hcl:9: cannot work out what this generates");
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::UNIT_FILE;
 use crate::files::folder_of;
+use crate::files::git::top_of;
 use crate::functions::{Failure, Outcome};
 use crate::model::Value;
 
@@ -118,9 +119,9 @@ impl Context {
             ("path_relative_from_include", _) => {
                 included_dir().and_then(|parent| way(dir, &parent))
             }
-            ("get_repo_root", []) => self.repository().and_then(path_value),
-            ("get_path_from_repo_root", []) => self.repository().and_then(|top| way(top, dir)),
-            ("get_path_to_repo_root", []) => self.repository().and_then(|top| way(dir, top)),
+            ("get_repo_root", []) => self.repository().and_then(|top| path_value(&top)),
+            ("get_path_from_repo_root", []) => self.repository().and_then(|top| way(&top, dir)),
+            ("get_path_to_repo_root", []) => self.repository().and_then(|top| way(dir, &top)),
             ("find_in_parent_folders", []) => self.find_above(UNIT_FILE, None),
             ("find_in_parent_folders", [name]) => self.find_above(name, None),
             ("find_in_parent_folders", [name, fallback]) => self.find_above(name, Some(fallback)),
@@ -152,11 +153,8 @@ impl Context {
         Ok(folder_of(&include.ok_or(Failure::Invalid)?.context.file).to_owned())
     }
 
-    pub fn repository(&self) -> Result<&Path, Failure> {
-        let mut above = self.dir().ancestors();
-        above
-            .find(|folder| folder.join(".git").exists())
-            .ok_or(Failure::NotKnown)
+    fn repository(&self) -> Result<PathBuf, Failure> {
+        top_of(self.dir()).ok_or(Failure::NotKnown)
     }
 
     fn find_above(&self, name: &str, fallback: Option<&str>) -> Outcome<'static> {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod context;
+mod generated;
 mod source;
 
 use std::collections::BTreeMap;
@@ -11,12 +12,16 @@ use super::Environment;
 use super::folder::WorkingFolder;
 use cache::Cache;
 pub use context::{Context, Include, MergeStrategy};
+pub use generated::Generated;
 use source::Source;
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 
+/// Where a Terragrunt stack leaves the `values` of a unit that it generates.
+pub const VALUES_FILE: &str = "terragrunt.values.hcl";
+
 /// The file that makes `dir` a unit, if it is one.
-pub fn unit_file(dir: &Path) -> Option<PathBuf> {
+pub(super) fn unit_file(dir: &Path) -> Option<PathBuf> {
     let names = [UNIT_FILE, "terragrunt.hcl.json"];
     let mut paths = names.into_iter().map(|name| dir.join(name));
     paths.find(|path| path.symlink_metadata().is_ok())
@@ -25,6 +30,8 @@ pub fn unit_file(dir: &Path) -> Option<PathBuf> {
 /// What a unit's files come to, once they are evaluated.
 #[derive(Debug, Default)]
 pub struct Unit {
+    /// The files that are merged into it, its own among them.
+    pub includes: Vec<PathBuf>,
     pub source: Option<Written>,
     pub download_dir: Option<String>,
     /// By file name.
@@ -40,16 +47,6 @@ pub struct Unit {
 pub struct Written {
     pub text: String,
     pub place: String,
-}
-
-/// A file that a `generate` block writes.
-#[derive(Debug)]
-pub struct Generated {
-    /// Nothing if it cannot be worked out.
-    pub contents: Option<String>,
-    pub place: String,
-    /// `if_exists = "skip"`
-    pub yields_to_existing: bool,
 }
 
 /// Where a unit's files are.

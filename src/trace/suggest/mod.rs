@@ -29,7 +29,7 @@ use super::amendment::{Amendment, Site};
 use super::evaluate::Evaluator;
 use super::goal::{Change, Goal, Insertion, Key};
 use super::node::{Node, PartialValue, Provenance, Selection, Trace};
-use crate::hcl::syntax::{Dialect, Ownership, Span};
+use crate::hcl::syntax::{Dialect, Span};
 use crate::model::Value;
 
 /// The most values that one goal is carried to.
@@ -211,7 +211,7 @@ impl<'s> Suggester<'_, 's> {
 
     fn is_own(&self, span: Span) -> bool {
         let file = self.evaluator.config.file(span);
-        span.is_exact() && file.is_some_and(|file| file.ownership == Ownership::Own)
+        span.is_exact() && file.is_some_and(|file| self.evaluator.config.may_edit(file))
     }
 
     fn is_native(&self, span: Span) -> bool {

@@ -3,10 +3,11 @@
 use super::{Rank, Suggester, Suggestion, Suggestions, together, typed_like};
 use crate::hcl::syntax::{Expr, Span};
 use crate::model::Value;
+use crate::model::text::between;
 use crate::trace::amendment::Site;
 use crate::trace::goal::{Change, Goal};
 use crate::trace::node::{Node, Trace};
-use crate::trace::template::{between, holes_in};
+use crate::trace::template::holes_in;
 
 /// The most interpolations that are each tried as the one that differs.
 const HOLES: usize = 64;

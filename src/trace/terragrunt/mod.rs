@@ -1,6 +1,8 @@
-//! Terragrunt's files, evaluated as code.
+//! Terragrunt's files, evaluated as code. Each reading of a file has a scope of its own, as a module instance does.
 
-mod reader;
+mod inputs;
+mod names;
+mod settings;
 mod unit;
 
 pub use unit::resolve;

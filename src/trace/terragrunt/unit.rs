@@ -3,223 +3,250 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::reader::Reader;
+use super::names::Reading;
 use crate::config::Config;
 use crate::config::terragrunt::{Context, Generated, MergeStrategy, Unit, Written};
-use crate::hcl::syntax::{Block, Body, Expr};
+use crate::files;
+use crate::hcl::syntax::{Block, Body, Span};
 use crate::model::Value;
+use crate::trace::evaluate::Evaluator;
+use crate::trace::node::{Node, Provenance, Trace};
+
+/// The deepest that templates within templates are followed for their known parts.
+const NESTING: usize = 8;
 
 /// An error is the message of a problem.
 pub fn resolve(config: &Config, unit_file: &Path) -> Result<Unit, String> {
-    let reader = Reader::new(config);
-    let own = Context::of_unit(unit_file);
+    let evaluator = Evaluator::new(config, &Value::Absent);
+    let readings = evaluator.merged_files(&Context::of_unit(unit_file))?;
 
-    // Each file overrides those before it, and blocks replace blocks of the same label.
-    let mut contexts = Vec::new();
-    for include in reader.includes(&own)? {
-        if include.merge != MergeStrategy::NoMerge {
-            contexts.push(include.context);
-        }
-    }
-    contexts.push(own);
+    let mut unit = Unit {
+        includes: readings
+            .iter()
+            .map(|reading| reading.context.file.clone())
+            .collect(),
+        source: evaluator.source(&readings)?,
+        download_dir: config
+            .env_var("TG_DOWNLOAD_DIR")
+            .or_else(|| evaluator.download_dir(&readings)),
+        generated: evaluator.generated(&readings)?,
+        ..Unit::default()
+    };
 
-    let mut files = Vec::new();
-    for context in &contexts {
-        files.push(UnitFile {
-            config,
-            reader: &reader,
-            context,
-            body: config.files.terragrunt(&context.file)?,
-        });
-    }
-
-    let mut unit = Unit::default();
-    let mut generated = BTreeMap::new();
-    let mut extra_arguments: Vec<(&UnitFile, &Block)> = Vec::new();
-    let mut source = None;
-
-    for file in &files {
-        generated.extend(file.generate_blocks());
-        if let Some(download_dir) = file.body.get("download_dir") {
-            unit.download_dir = file.text(download_dir);
-        }
-
-        for terraform in file.body.blocks_named("terraform") {
-            if let Some(written) = terraform.body.get("source") {
-                source = Some((file, written));
-            }
-            for block in terraform.body.blocks_named("extra_arguments") {
-                extra_arguments.retain(|(_, earlier)| earlier.labels != block.labels);
-                extra_arguments.push((file, block));
-            }
-        }
-    }
-
-    unit.download_dir = config.env_var("TG_DOWNLOAD_DIR").or(unit.download_dir);
-    if let Some(text) = config.env_var("TG_SOURCE") {
-        let place = "TG_SOURCE".to_owned();
-        unit.source = Some(Written { text, place });
-    } else if let Some((file, written)) = source {
-        unit.source = file.source(written)?;
-    }
-    for block in generated.into_values() {
-        block.add_to(&mut unit)?;
-    }
-    for (file, block) in extra_arguments {
-        if file.add_arguments(&block.body, &mut unit).is_none() {
-            unit.has_unknown_arguments = true;
-        }
+    for (reading, block) in extra_arguments(&readings) {
+        let arguments = evaluator.arguments_of(&block.body, &reading.env);
+        unit.has_unknown_arguments |=
+            add_arguments(&arguments, files::folder_of(unit_file), &mut unit).is_none();
     }
     Ok(unit)
 }
 
-/// The unit's own file, or one that it includes.
-struct UnitFile<'r, 's> {
-    config: &'s Config,
-    reader: &'r Reader<'s>,
-    context: &'r Context,
-    body: &'s Body,
+fn terraform_blocks<'s>(reading: &Reading<'s>) -> impl Iterator<Item = &'s Body> + use<'s> {
+    reading
+        .body
+        .blocks_named("terraform")
+        .map(|block| &block.body)
 }
 
-/// A `generate` block, evaluated.
-struct GenerateBlock {
-    arguments: Value<'static>,
-    place: String,
-}
+impl<'s> Evaluator<'s> {
+    /// The files that make up a unit. Each overrides those before it.
+    pub(super) fn merged_files(&self, unit: &Context) -> Result<Vec<Reading<'s>>, String> {
+        let own = self.reading(unit)?;
+        let includes = self.includes(&own).map_err(|block| {
+            format!(
+                "{}: cannot find the file that this includes",
+                self.config.place(block.span)
+            )
+        })?;
 
-impl GenerateBlock {
-    fn add_to(self, unit: &mut Unit) -> Result<(), String> {
-        if *self.arguments.get("disable") == Value::Bool(true) {
-            return Ok(());
-        }
-        let text = |name| self.arguments.get(name).as_str();
-        let Some(path) = text("path") else {
-            return Err(format!(
-                "{}: cannot work out which file this generates",
-                self.place
-            ));
-        };
-
-        let generated = Generated {
-            contents: text("contents").map(str::to_owned),
-            place: self.place.clone(),
-            yields_to_existing: text("if_exists") == Some("skip"),
-        };
-        unit.generated
-            .insert(crate::files::portable(Path::new(path)), generated);
-        Ok(())
-    }
-}
-
-impl<'s> UnitFile<'_, 's> {
-    fn value(&self, expr: &'s Expr) -> Value<'static> {
-        self.reader.value(expr, self.context)
-    }
-
-    fn text(&self, expr: &'s Expr) -> Option<String> {
-        self.value(expr).as_str().map(str::to_owned)
-    }
-
-    fn source(&self, written: &'s Expr) -> Result<Option<Written>, String> {
-        let place = self.config.place(written.span);
-        match self.value(written) {
-            Value::String(text) if !text.is_empty() => Ok(Some(Written {
-                text: text.into_owned(),
-                place,
-            })),
-            unset if unset.is_empty() => Ok(None),
-            _ => Err(format!(
-                "{place}: cannot work out this source without running Terragrunt; set TG_SOURCE to it"
-            )),
-        }
-    }
-
-    /// By label. They may also be given as one map.
-    fn generate_blocks(&self) -> Vec<(String, GenerateBlock)> {
-        let mut blocks = Vec::new();
-
-        for block in self.body.blocks_named("generate") {
-            let mut arguments = Vec::new();
-            for argument in &block.body.attributes {
-                let value = match &*argument.name {
-                    "contents" => self.reader.generated_code(&argument.value, self.context),
-                    _ => self.value(&argument.value),
-                };
-                arguments.push((argument.name.clone().into(), value));
+        let mut readings = Vec::new();
+        for include in includes {
+            if include.merge != MergeStrategy::NoMerge {
+                readings.push(self.reading(&include.context)?);
             }
-            let arguments = Value::map(arguments);
-            let place = self.config.place(block.span);
-            blocks.push((block.labels.concat(), GenerateBlock { arguments, place }));
+        }
+        readings.push(own);
+        Ok(readings)
+    }
+
+    fn source(&self, readings: &[Reading<'s>]) -> Result<Option<Written>, String> {
+        if let Some(text) = self.config.env_var("TG_SOURCE") {
+            let place = "TG_SOURCE".to_owned();
+            return Ok(Some(Written { text, place }));
         }
 
-        if let Some(written) = self.body.get("generate") {
-            let by_label = match self.value(written) {
-                Value::Map(members) => members,
-                unknown => vec![("".into(), unknown)],
+        for reading in readings.iter().rev() {
+            let Some(written) = terraform_blocks(reading).find_map(|body| body.get("source"))
+            else {
+                continue;
             };
-            for (label, arguments) in by_label {
-                let place = self.config.place(written.span);
-                blocks.push((label.into_owned(), GenerateBlock { arguments, place }));
-            }
-        }
-        blocks
-    }
+            let place = self.config.place(written.span);
+            let source = self.eval(written, &reading.env);
 
-    /// The strings in a list that need not be there. Nothing if one is not known.
-    fn texts(&self, list: Option<&'s Expr>) -> Option<Vec<String>> {
-        let list = list.map(|list| self.value(list)).unwrap_or_default();
-        if list.holds_unknown() {
-            return None;
-        }
-        let elements = list.elements().iter();
-        elements
-            .map(|text| text.scalar().map(str::to_owned))
-            .collect()
-    }
-
-    /// Gives nothing if some of them are not known.
-    fn add_arguments(&self, block: &'s Body, unit: &mut Unit) -> Option<()> {
-        let commands = self.value(block.get("commands")?);
-        if !commands.elements().contains(&Value::string("plan")) {
-            return (!commands.holds_unknown()).then_some(());
-        }
-
-        let env_vars = block.get("env_vars").map(|map| self.value(map));
-        for (name, value) in env_vars.unwrap_or_default().members() {
-            if let Some(value) = value.scalar() {
-                unit.extra.env.insert(name.to_string(), value.to_owned());
-            }
-        }
-
-        let mut arguments = self.texts(block.get("arguments"))?.into_iter();
-        while let Some(argument) = arguments.next() {
-            let (option, attached) = match argument.split_once('=') {
-                Some((option, value)) => (option, Some(value.to_owned())),
-                None => (&*argument, None),
+            return match source.text() {
+                _ if source.is_null() => continue,
+                Some("") => Ok(None),
+                Some(text) => Ok(Some(Written {
+                    text: text.to_owned(),
+                    place,
+                })),
+                None => Err(format!(
+                    "{place}: cannot work out this source without running Terragrunt; set TG_SOURCE to it"
+                )),
             };
-            match option.trim_start_matches('-') {
-                "var-file" => unit
-                    .extra
-                    .var_files
-                    .push(attached.or_else(|| arguments.next())?.into()),
-                "var" => {
-                    let setting = attached.or_else(|| arguments.next())?;
-                    unit.extra
-                        .var_names
-                        .push(setting.split_once('=')?.0.to_owned());
+        }
+        Ok(None)
+    }
+
+    fn download_dir(&self, readings: &[Reading<'s>]) -> Option<String> {
+        let mut strongest_first = readings.iter().rev();
+        let value = strongest_first
+            .find_map(|reading| Some(self.eval(reading.body.get("download_dir")?, &reading.env)))?;
+        value.text().map(str::to_owned)
+    }
+
+    /// By file name. The blocks may also be given as one map.
+    fn generated(&self, readings: &[Reading<'s>]) -> Result<BTreeMap<String, Generated>, String> {
+        let mut by_label: BTreeMap<String, (Span, Trace)> = BTreeMap::new();
+
+        for reading in readings {
+            for block in reading.body.blocks_named("generate") {
+                let arguments = self.arguments_of(&block.body, &reading.env);
+                by_label.insert(block.labels.concat(), (block.span, arguments));
+            }
+
+            if let Some(written) = reading.body.get("generate") {
+                let map = self.eval(written, &reading.env);
+                for (label, arguments) in map.members().into_iter().flatten() {
+                    by_label.insert(label.to_string(), (written.span, arguments.clone()));
                 }
-                _ => {}
+                if !map.is_known() {
+                    by_label.insert(String::new(), (written.span, map));
+                }
             }
         }
 
-        for path in self.texts(block.get("required_var_files"))? {
+        let mut by_name = BTreeMap::new();
+        for (span, arguments) in by_label.into_values() {
+            let text = |name| arguments.member(name).and_then(|argument| argument.text());
+            if text("disable") == Some("true") {
+                continue;
+            }
+
+            let place = self.config.place(span);
+            let (Some(path), Some(contents)) = (text("path"), arguments.member("contents")) else {
+                return Err(format!(
+                    "{place}: cannot work out which file this generates"
+                ));
+            };
+            let mut known_parts = vec![String::new()];
+            add_known_parts(contents, &mut known_parts, NESTING);
+
+            let yields_to_existing = text("if_exists") == Some("skip");
+            let generated = Generated {
+                known_parts,
+                place,
+                yields_to_existing,
+            };
+            by_name.insert(files::portable(Path::new(path)), generated);
+        }
+        Ok(by_name)
+    }
+}
+
+/// Goes on with the last part as long as the text is known, and starts another after each piece that is not.
+fn add_known_parts(text: &Node, parts: &mut Vec<String>, nesting: usize) {
+    let append = |parts: &mut Vec<String>, known: &str| {
+        let last = parts.len() - 1;
+        parts[last].push_str(known);
+    };
+
+    match (text.text(), &text.definition().provenance) {
+        (Some(known), _) => append(parts, known),
+        (None, Provenance::Template { texts, holes }) if nesting > 0 => {
+            append(parts, &texts[0]);
+            for (hole, after) in holes.iter().zip(&texts[1..]) {
+                add_known_parts(hole, parts, nesting - 1);
+                append(parts, after);
+            }
+        }
+        _ => parts.push(String::new()),
+    }
+}
+
+/// A block replaces an earlier one of the same label.
+fn extra_arguments<'r, 's>(readings: &'r [Reading<'s>]) -> Vec<(&'r Reading<'s>, &'s Block)> {
+    let mut blocks: Vec<(&Reading, &Block)> = Vec::new();
+
+    for reading in readings {
+        for block in terraform_blocks(reading).flat_map(|body| body.blocks_named("extra_arguments"))
+        {
+            match blocks
+                .iter_mut()
+                .find(|(_, earlier)| earlier.labels == block.labels)
+            {
+                Some(earlier) => *earlier = (reading, block),
+                None => blocks.push((reading, block)),
+            }
+        }
+    }
+    blocks
+}
+
+/// The strings in a list that need not be there. Nothing if one is not known.
+fn texts<'n>(block: &'n Node, name: &str) -> Option<Vec<&'n str>> {
+    match block.member(name) {
+        Some(list) => list
+            .elements()?
+            .iter()
+            .map(|element| element.text())
+            .collect(),
+        None => Some(Vec::new()),
+    }
+}
+
+/// Adds what one `extra_arguments` block gives to a plan. Gives nothing if some of that is not known.
+fn add_arguments(block: &Node, dir: &Path, unit: &mut Unit) -> Option<()> {
+    let commands = block.member("commands")?;
+    if !commands
+        .children()
+        .any(|command| command.text() == Some("plan"))
+    {
+        return commands.value().map(drop);
+    }
+
+    let env_vars = block.member("env_vars").and_then(|map| map.members());
+    for (name, value) in env_vars.into_iter().flatten() {
+        if let Some(value) = value.text() {
+            unit.extra.env.insert(name.to_string(), value.to_owned());
+        }
+    }
+
+    let mut arguments = texts(block, "arguments")?.into_iter();
+    while let Some(argument) = arguments.next() {
+        let (option, attached) = match argument.split_once('=') {
+            Some((option, value)) => (option, Some(value)),
+            None => (argument, None),
+        };
+        let mut value = || attached.or_else(|| arguments.next());
+
+        match option.trim_start_matches('-') {
+            "var-file" => unit.extra.var_files.push(value()?.into()),
+            "var" => unit
+                .extra
+                .var_names
+                .push(value()?.split_once('=')?.0.to_owned()),
+            _ => {}
+        }
+    }
+
+    for path in texts(block, "required_var_files")? {
+        unit.extra.var_files.push(path.into());
+    }
+    for path in texts(block, "optional_var_files")? {
+        if dir.join(path).exists() {
             unit.extra.var_files.push(path.into());
         }
-        for path in self.texts(block.get("optional_var_files"))? {
-            if self.config.files.real_dir().join(&path).exists() {
-                unit.extra.var_files.push(path.into());
-            }
-        }
-        Some(())
     }
+    Some(())
 }

@@ -1,0 +1,245 @@
+//! The other units and stacks of the repository, which an edit must leave as they are.
+//!
+//! There may be hundreds, so each is read only as far as it takes to rule out that it uses an edited file.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::environments;
+use crate::config::{self, Config, Flavour, is_setting};
+use crate::hcl::syntax::{Dialect, File};
+use crate::model::Value;
+use crate::trace::amendment::Amendments;
+use crate::trace::node::Trace;
+use crate::trace::{Evaluator, Layer, Opened, Setting};
+
+pub struct Neighbours<'c> {
+    own: &'c Config,
+    all: OnceCell<Vec<Neighbour>>,
+}
+
+/// A value in another folder that amendments change. It may have come or gone.
+pub struct Disturbed<'s> {
+    /// The folder, from the stack's own.
+    pub folder: String,
+    pub name: String,
+    pub old: Option<Trace<'s>>,
+    pub new: Option<Trace<'s>>,
+}
+
+struct Neighbour {
+    dir: PathBuf,
+    glance: OnceCell<Glance>,
+    config: OnceCell<Config>,
+    /// All that its evaluation opens.
+    opened: OnceCell<Vec<Opened>>,
+}
+
+/// What can be told of a folder without reading its modules.
+struct Glance {
+    /// By its Terragrunt files.
+    opened: Vec<Opened>,
+    /// A path from outside into the stack's folder must have that folder's name in it.
+    may_lead_into_stack: bool,
+    /// It is a unit whose own file or includes cannot be read.
+    is_obscure: bool,
+}
+
+impl<'c> Neighbours<'c> {
+    pub fn of(own: &'c Config) -> Neighbours<'c> {
+        Neighbours {
+            own,
+            all: OnceCell::new(),
+        }
+    }
+
+    /// What the amendments change in the first folder that they disturb.
+    pub fn disturbed_by(&'c self, amendments: &Rc<Amendments<'c>>) -> Vec<Disturbed<'c>> {
+        let own = self.own;
+        let edited: Vec<&File> = amendments
+            .files()
+            .filter_map(|number| own.files.get(number as usize))
+            .collect();
+        let all = self
+            .all
+            .get_or_init(|| own.other_folders().into_iter().map(Neighbour::at).collect());
+
+        for neighbour in all {
+            let disturbed = if edited
+                .iter()
+                .any(|file| neighbour.may_include_unseen(own, file))
+            {
+                vec![neighbour.disturbed(own, "what cannot be read", None, None)]
+            } else if edited.iter().any(|file| neighbour.uses(own, file)) {
+                neighbour.compare(own, amendments)
+            } else {
+                continue;
+            };
+            if !disturbed.is_empty() {
+                return disturbed;
+            }
+        }
+        Vec::new()
+    }
+}
+
+impl Neighbour {
+    fn at(dir: PathBuf) -> Neighbour {
+        Neighbour {
+            dir,
+            glance: OnceCell::new(),
+            config: OnceCell::new(),
+            opened: OnceCell::new(),
+        }
+    }
+
+    fn glance(&self, own: &Config) -> &Glance {
+        self.glance.get_or_init(|| {
+            let config = own.beside(&self.dir);
+            let evaluator = Evaluator::new(&config, &Value::Absent);
+            let settings = evaluator.unit_settings();
+            evaluator.unit_inputs();
+
+            let name = own
+                .real_dir
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy();
+            let mut values = settings
+                .iter()
+                .flatten()
+                .flat_map(|(_, setting)| setting.ancestry());
+            let is_named =
+                values.any(|value| value.text().is_some_and(|text| text.contains(&*name)));
+
+            Glance {
+                opened: evaluator.opened(),
+                may_lead_into_stack: is_named
+                    || self.dir.starts_with(&own.real_dir)
+                    || config::mentions(&self.dir, &name),
+                is_obscure: config.unit_file.is_some() && settings.is_none(),
+            }
+        })
+    }
+
+    /// Units find their settings in the folders above them.
+    fn may_include_unseen(&self, own: &Config, file: &File) -> bool {
+        let folder = crate::files::folder_of(&file.path).canonicalize();
+        is_setting(file)
+            && folder.is_ok_and(|folder| self.dir.starts_with(folder))
+            && self.glance(own).is_obscure
+    }
+
+    fn uses(&self, own: &Config, file: &File) -> bool {
+        let is_among = |opened: &[Opened]| opened.iter().any(|opened| opened.may_be(&file.path));
+
+        // A module may build the path of a data file in any way.
+        let may_use = match file.dialect {
+            Dialect::Data(_) => true,
+            _ if is_setting(file) => is_among(&self.glance(own).opened),
+            _ => self.glance(own).may_lead_into_stack,
+        };
+        may_use && is_among(self.opened(own))
+    }
+
+    fn config(&self, own: &Config) -> &Config {
+        self.config.get_or_init(|| {
+            let mut config = own.beside(&self.dir);
+            config.read_code(Flavour::Either);
+            config
+        })
+    }
+
+    fn opened(&self, own: &Config) -> &[Opened] {
+        self.opened.get_or_init(|| {
+            let config = self.config(own);
+            let mut opened: Vec<Opened> = config
+                .code_paths()
+                .map(|path| Opened::Path(path.to_owned()))
+                .collect();
+            for setting in settings(config) {
+                let evaluator = Evaluator::in_setting(config, setting);
+                values(&evaluator);
+                opened.extend(evaluator.opened());
+            }
+            opened
+        })
+    }
+
+    fn compare<'s>(&'s self, own: &Config, amendments: &Rc<Amendments<'s>>) -> Vec<Disturbed<'s>> {
+        let config = self.config(own);
+        let mut disturbed = Vec::new();
+
+        for setting in settings(config) {
+            let before = Rc::new(Evaluator::in_setting(config, setting));
+            let after = before.amended(amendments.clone());
+            let (old, new) = (values(&before), values(&after));
+
+            for name in BTreeSet::from_iter(old.keys().chain(new.keys())) {
+                let (old, new) = (old.get(name), new.get(name));
+                if old.map(|old| old.fingerprint()) != new.map(|new| new.fingerprint()) {
+                    disturbed.push(self.disturbed(own, name, old, new));
+                }
+            }
+            if after.gave_up() {
+                disturbed.push(self.disturbed(own, "what cannot be followed", None, None));
+            }
+        }
+        disturbed
+    }
+
+    fn disturbed<'s>(
+        &self,
+        own: &Config,
+        name: &str,
+        old: Option<&Trace<'s>>,
+        new: Option<&Trace<'s>>,
+    ) -> Disturbed<'s> {
+        Disturbed {
+            folder: own.files.name(&self.dir),
+            name: name.to_owned(),
+            old: old.cloned(),
+            new: new.cloned(),
+        }
+    }
+}
+
+/// The environments of a folder. Unless it is a unit, its variables may also be set in ways that are not at hand.
+fn settings(config: &Config) -> Vec<Setting<'_>> {
+    let evaluator = Evaluator::new(config, &Value::Absent);
+    let others = environments::others(&evaluator, &[]).into_iter();
+
+    let mut layers = evaluator.layers().to_vec();
+    if config.unit_file.is_none() {
+        layers.insert(0, Layer::Unread);
+    }
+    let usual = Setting::Other {
+        layers,
+        workspace: None,
+    };
+    others.map(|other| other.setting).chain([usual]).collect()
+}
+
+/// All that the folder gives to the world. Where a unit's module is not at hand, any of its inputs may matter.
+fn values<'s>(evaluator: &Evaluator<'s>) -> FxHashMap<String, Trace<'s>> {
+    let surveyed = evaluator.survey(false).into_iter();
+    let mut values: FxHashMap<_, _> = surveyed.map(|found| (found.name, found.value)).collect();
+
+    let config = evaluator.config;
+    if config
+        .problems
+        .iter()
+        .any(|problem| problem.spoils_the_rest)
+    {
+        values.extend(
+            evaluator
+                .unit_inputs()
+                .map(|inputs| ("the inputs".to_owned(), inputs)),
+        );
+    }
+    values
+}
