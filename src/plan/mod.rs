@@ -25,6 +25,7 @@ use std::borrow::Cow;
 pub use change::{Action, Change, Masked, Mode};
 pub use coverage::{ConfiguredBlock, Coverage, Extent};
 pub use join::Plans;
+pub use masks::apply_sensitive;
 pub use resource::Resource;
 pub use set::PlanSet;
 

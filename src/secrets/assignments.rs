@@ -10,6 +10,9 @@ use super::words::{PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS};
 /// How far from a separator its name is looked for.
 const REACH: usize = 256;
 
+/// Longer ones first, since a shorter one starts each of them.
+const QUOTES: [&str; 5] = ["\"\"\"", "'''", "\\\"", "\"", "'"];
+
 /// Where a value without quotes ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -196,10 +199,7 @@ pub fn value_at(text: &str, start: usize, extent: Extent) -> Option<Range<usize>
     let start = start + usize::from(has_prefix);
     let rest = &text[start..];
 
-    if let Some(quote) = ["\\\"", "\"", "'"]
-        .into_iter()
-        .find(|quote| rest.starts_with(quote))
-    {
+    if let Some(quote) = QUOTES.into_iter().find(|quote| rest.starts_with(quote)) {
         let inside = &rest[quote.len()..];
         let mut closers = inside.match_indices(quote).map(|(at, _)| at);
         let length = closers

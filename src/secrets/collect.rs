@@ -63,11 +63,12 @@ fn add_marked(side: Masked, secrets: &mut SecretSet, stored: &mut Stored) {
     let attributes = side.value.members();
     for (name, value) in &attributes {
         if let Some(&sensitive) = masks.get(name) {
-            gather(Masked {
+            let marked = Masked {
                 value: *value,
                 sensitive,
-            });
-            stored.note(name, *value, &attributes);
+            };
+            gather(marked);
+            stored.note(name, marked, &attributes);
         }
     }
 }

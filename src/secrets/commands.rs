@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::assignments::{Extent, value_at};
 use super::looks::{self, could_be_secret};
-use super::names::{Role, is_name_byte, split_off_name};
+use super::names::{is_name_byte, split_off_name};
 use super::place::Place;
 use super::words::{
     JOINED_PASSWORD_PROGRAMS, MEMBER_KINDS, PASSWORD_OPTIONS, PASSWORD_POSITIONS, PASSWORD_READERS,
@@ -257,14 +257,16 @@ impl Command<'_> {
 
         let is_option = name.starts_with('-') && !name.starts_with("--no-");
         // Prose has such words too, so a plain word counts only as the whole value of a setting.
-        let is_last =
-            self.later.is_empty() && self.back(1).ends_with(name) && Role::of(value) == Role::Plain;
+        let is_last = self.later.is_empty()
+            && self.back(1).ends_with(name)
+            && !Place::TEXT.child(value).describes();
         let is_directive = match self.earlier.len() {
             1 => is_last && (is_compound(name) || name == "password" || name == "secret"),
+            2 => is_last && is_compound(name),
             _ => {
                 is_last
                     && is_compound(name)
-                    && self.runs(|word| matches!(word, "set" | "setx" | "write" | "put"))
+                    && self.runs(|word| matches!(word, "set" | "write" | "put"))
             }
         };
         let is_argument = name == "password"

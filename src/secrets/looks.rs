@@ -1,7 +1,8 @@
 //! What a value looks like: words, a pointer, an identifier, or something that a machine drew at random.
 
 use super::words::{
-    FLAGS, IDENTIFIER_PREFIXES, MEMBER_KINDS, POINTERS, QUALIFIERS, TECHNICAL, UNITS,
+    FLAGS, IDENTIFIER_PREFIXES, MEMBER_KINDS, POINTERS, QUALIFIERS, SECRET_NAME_ENDINGS, TECHNICAL,
+    UNITS,
 };
 use crate::model::value::HIDDEN;
 
@@ -122,12 +123,13 @@ pub fn could_be_secret(text: &str) -> bool {
     let is_hidden = credential.trim_start_matches('(').starts_with(&HIDDEN[1..]);
     let is_punctuation = credential.len() < 4 && !credential.contains(char::is_alphanumeric);
 
-    !is_hidden
-        && !is_punctuation
-        && !is_trivial(credential)
-        && !is_pointer(credential)
-        && !is_constant(credential)
-        && !is_iam_member(credential)
+    let is_harmless = is_trivial(credential)
+        || is_constant(credential)
+        || is_iam_member(credential)
+        || is_timestamp(credential);
+    let is_name = SECRET_NAME_ENDINGS.ends(credential) && is_wordy(credential);
+
+    !(is_hidden || is_punctuation || is_harmless || is_name || is_pointer(credential))
 }
 
 /// Flags and small numbers.
@@ -144,6 +146,10 @@ fn is_iam_member(text: &str) -> bool {
             && member.ends_with(char::is_alphabetic)
             && member.contains('.')
     })
+}
+
+fn is_timestamp(text: &str) -> bool {
+    text.parse::<jiff::Timestamp>().is_ok()
 }
 
 /// `AWS_IAM`, or the name of an environment variable.

@@ -101,7 +101,8 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
         ("", "keys") => Role::Suspect,
         ("secret" | "session", "id") => Role::Suspect,
         ("webhook" | "hook", "url" | "uri") => Role::Suspect,
-        ("secret" | "seed" | "recovery" | "pass", "phrase") => Role::Secret,
+        ("secret" | "seed" | "recovery" | "pass", "phrase")
+        | ("access" | "invite" | "recovery", "code") => Role::Secret,
         ("auth", "users") | ("", "secure") => Role::Collection,
         // `tokenSecretKey` says under which key of a Secret the token is.
         ("secret", "key")

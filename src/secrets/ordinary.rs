@@ -25,8 +25,8 @@ use crate::plan::{Change, Masked, Mode, Plan};
 pub struct Stored {
     /// They read as names, and nothing beside them suggests a secret.
     harmless_looking: FxHashSet<String>,
-    /// Those of them that are kept as plain text, by the resource's own word.
-    unencrypted: FxHashSet<String>,
+    /// Their own resource says that they are plain text, or a name.
+    self_evident: FxHashSet<String>,
     /// They are also marked as a password or the like.
     passwords: FxHashSet<String>,
 }
@@ -34,14 +34,18 @@ pub struct Stored {
 impl Stored {
     pub fn merge(&mut self, other: Stored) {
         self.harmless_looking.extend(other.harmless_looking);
-        self.unencrypted.extend(other.unencrypted);
+        self.self_evident.extend(other.self_evident);
         self.passwords.extend(other.passwords);
     }
 
     /// Takes note of a marked attribute, which is one of a resource's `attributes`.
-    pub fn note(&mut self, name: &str, raw: Raw, attributes: &[(Cow<str>, Raw)]) {
+    pub fn note(&mut self, name: &str, marked: Masked, attributes: &[(Cow<str>, Raw)]) {
+        let raw = marked.value;
         if raw.is_null() {
             return;
+        }
+        if marked.sensitive.text() == "true" {
+            self.note_names_of_blocks(raw);
         }
         if !STORES.has(name) {
             if name == "result" || guess::is_secret_name(name) {
@@ -69,20 +73,31 @@ impl Stored {
 
         let kind = attribute("type").unwrap_or_default();
         if matches!(kind.as_str(), Some("String" | "StringList")) {
-            self.unencrypted.extend(found.iter().cloned());
+            self.self_evident.extend(found.iter().cloned());
         }
         self.harmless_looking.extend(found);
+    }
+
+    /// A set of blocks is marked whole for one secret in it, along with its `name` or `computer_name`.
+    fn note_names_of_blocks(&mut self, blocks: Raw) {
+        for (key, raw) in blocks.elements().into_iter().flat_map(Raw::members) {
+            let value = raw.value();
+            let name = value.as_str().filter(|text| looks::is_wordy(text));
+            if names::last_word(&key) == "name" {
+                self.self_evident.extend(name.map(str::to_owned));
+            }
+        }
     }
 
     pub fn into_ordinary(self, plan: &Plan) -> Vec<String> {
         let doubtful: Vec<&str> = self
             .harmless_looking
-            .difference(&self.unencrypted)
+            .difference(&self.self_evident)
             .map(String::as_str)
             .collect();
 
         let mut ordinary = public_names(plan, &doubtful);
-        ordinary.extend(self.unencrypted);
+        ordinary.extend(self.self_evident);
         ordinary.retain(|text| !self.passwords.contains(text));
         ordinary
     }

@@ -61,7 +61,9 @@ impl Place {
 
     /// The parts of a URL that stands here.
     pub fn url(self, url: &str, host: &str) -> Place {
-        let role = if IDENTIFIER_HOSTS.ends(host)
+        let is_object_store = url.starts_with("s3://") || url.starts_with("gs://");
+        let role = if is_object_store
+            || IDENTIFIER_HOSTS.ends(host)
             || host.starts_with("oidc.")
             || host.starts_with("cognito-idp.")
         {
@@ -80,6 +82,8 @@ impl Place {
         let is_bare_value = PAIR_VALUES.contains(&name);
         let says_nothing = matches!(own, Role::Plain | Role::FreeForm);
 
+        let is_variable = !name.contains(|letter: char| letter.is_ascii_lowercase());
+
         let role = match (self.role, own) {
             (Role::Content, _) => Role::Content,
             (Role::Reference, _) if own.is_secret() => Role::Suspect,
@@ -88,7 +92,11 @@ impl Place {
                 Role::Collection
             }
             (Role::Collection | Role::Store, Role::About) => Role::Suspect,
-            (Role::Secret, _) if is_bare_value || name == "data" => Role::Collection,
+            (Role::Secret, _)
+                if is_bare_value || name == "data" || (says_nothing && is_variable) =>
+            {
+                Role::Collection
+            }
             (Role::Secret, _) if says_nothing => Role::Suspect,
             (Role::Suspect | Role::Identifier, _) if is_bare_value => self.role,
             (_, Role::Vague) if self.setting == Setting::Url => Role::Suspect,

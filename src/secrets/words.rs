@@ -62,12 +62,12 @@ pub static SECRET_ENDINGS: Words = Words::new("secret token pass pwd apikey cred
 
 /// These count as a name's last word.
 pub static SECRETS: Words = Words::new(
-    "auth pw pword pswd psw psk pin authorization kubeconfig masterauth rootpw bindpw bearer mnemonic",
+    "salt pepper auth pw pword pswd psw psk pin authorization kubeconfig masterauth rootpw bindpw bearer mnemonic",
 );
 
 /// These are often a secret's name, and often a setting's.
 pub static SUSPECTS: Words = Words::new(
-    "auth cookie session seed salt pepper sig signature signing hmac jwt sas pat dsn license licence webhook hook
+    "auth cookie session seed sig signature signing hmac jwt sas pat dsn license licence webhook hook
      connectionstring cred sk otp totp community iv hec unseal",
 );
 
@@ -105,12 +105,12 @@ pub static SWITCHES: Words = Words::new(
 /// These say which one, or how it is spelled, so the word before them decides: `DB_PASS_PROD`, `private_key_pem`.
 pub static QUALIFIERS: Words = Words::new(
     "prod production live test dev staging stage qa old new current previous primary secondary v value data string str
-     text plain plaintext raw b base hex pem json wo",
+     text plain plaintext raw b base hex pem json csv list wo",
 );
 
 /// A name that ends in one of these is an identifier's, however random that looks.
 pub static IDENTIFIERS: Words = Words::new(
-    "id ids uid uuid guid sid arn arns name names sha base64sha md crc crc32c hash digest checksum etag fingerprint thumbprint
+    "id ids kid vault template uid uuid guid sid arn arns name names sha base64sha md crc crc32c hash digest checksum etag fingerprint thumbprint
      thumbprints commit revision rev version release build tag image ami bucket table host hostname domain fqdn serial
      identifier verification cert certificate ca cabundle pubkey modulus tenant subscription account zone pool
      distribution stack cluster role function queue topic stream prefix suffix selector channel aud audience",
@@ -124,7 +124,7 @@ pub static ABOUT: Words = Words::new(
      mode algorithm source count size limit namespace description units region provider method methods prevention
      status issuer sub claim claims scope scopes audiences header param parameter field attribute env var variable
      format encoding encryption complexity authentication plugin strategy rotation reset history spec usage flows
-     cidrs store backend engine manager class driver labels annotations command cmd regex pattern template message
+     cidrs store backend engine manager class driver labels annotations command cmd regex pattern message
      project hasher hashing validators stdin profile prompt characters chars uses",
 );
 
@@ -213,6 +213,9 @@ pub static POINTERS: Words = Words::new(
      $request. method.request. $context. stageVariables. $. $$. $( ${{ {{ <% #{",
 );
 
+/// How the names of Kubernetes Secrets and the like end.
+pub static SECRET_NAME_ENDINGS: Words = Words::new("-credentials -creds -auth -tls -cert");
+
 /// How identifiers and public keys start that look random, in their own case.
 pub static IDENTIFIER_PREFIXES: Words = Words::new(
     "arn: urn: projects/ /subscriptions/ /providers/ ocid1. sha1: sha256: sha512: SHA256: md5: sha256- sha384- sha512-
@@ -249,7 +252,7 @@ pub const DIGEST_CUES: &[&str] = &[
 ];
 
 /// Besides the names of secrets, these words say that a line is about credentials.
-pub static LOGIN_WORDS: Words = Words::new("login logon identified community");
+pub static LOGIN_WORDS: Words = Words::new("login logon identified community admin root");
 
 /// The kinds of Google's IAM members, which are spelled like `user:password@host`.
 pub static MEMBER_KINDS: Words = Words::new("user group serviceaccount deleted mailto sip");

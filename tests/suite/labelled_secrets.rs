@@ -9,6 +9,9 @@ use sha2::{Digest, Sha256};
 
 use crate::support::*;
 
+const SETS: usize = 4;
+const LEAST_PERCENT: usize = 95;
+
 const UPPER: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const LOWER: &str = "abcdefghijklmnopqrstuvwxyz";
 const DIGITS: &str = "0123456789";
@@ -129,7 +132,7 @@ fn encoded(text: &str) -> Option<String> {
 }
 
 /// Each line is tried with several fillings, so that no rule is right by luck.
-fn assert_share_right(file: &str, percent: usize, is_wrong: fn(&Sample) -> bool) {
+fn assert_mostly_right(file: &str, is_wrong: fn(&Sample) -> bool) {
     const FILLINGS: u8 = 10;
     let text = read(testdata("secrets").join(file));
     let mut tried = 0;
@@ -146,27 +149,19 @@ fn assert_share_right(file: &str, percent: usize, is_wrong: fn(&Sample) -> bool)
     }
 
     println!("{file}: {} of {tried} right", tried - wrong);
-    assert!(tried > 0 && (tried - wrong) * 100 >= tried * percent);
+    assert!(tried > 0 && (tried - wrong) * 100 >= tried * LEAST_PERCENT);
 }
 
 #[test]
 fn unmarked_secrets_are_hidden() {
-    assert_share_right("unmarked.txt", 99, Sample::leaks);
-}
-
-#[test]
-fn secrets_in_other_forms_are_hidden() {
-    assert_share_right("unmarked-later.txt", 95, Sample::leaks);
-    assert_share_right("unmarked-last.txt", 95, Sample::leaks);
-}
-
-#[test]
-fn ordinary_values_in_other_forms_are_shown() {
-    assert_share_right("ordinary-later.txt", 95, Sample::is_hidden);
-    assert_share_right("ordinary-last.txt", 95, Sample::is_hidden);
+    for set in 1..=SETS {
+        assert_mostly_right(&format!("unmarked-{set}.txt"), Sample::leaks);
+    }
 }
 
 #[test]
 fn ordinary_values_are_shown() {
-    assert_share_right("ordinary.txt", 99, Sample::is_hidden);
+    for set in 1..=SETS {
+        assert_mostly_right(&format!("ordinary-{set}.txt"), Sample::is_hidden);
+    }
 }

@@ -22,5 +22,6 @@ mod record;
 mod review;
 mod rules;
 mod secrets;
+mod secrets_in_code;
 mod support;
 mod terragrunt;

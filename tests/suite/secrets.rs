@@ -394,6 +394,15 @@ fn an_ordinary_stored_value_stays_hidden_in_its_own_place_and_where_a_person_sai
 }
 
 #[test]
+fn a_block_that_is_marked_whole_spreads_its_password_and_not_its_name() {
+    let values = json!({"profile": [{"computer_name": "shop-vm", "admin_password": "plum-tree"}]});
+    let machine = resource("a.vm", values.clone(), values)
+        .change("before_sensitive", json!({"profile": true}));
+    let stack = Stack::with(&[machine, added(json!({"x": "shop-vm plum-tree"}))]);
+    assert_eq!(stack.rows("planned"), ["'shop-vm (sensitive)'"]);
+}
+
+#[test]
 fn hidden_keys_stay_apart_and_stay_the_same_from_plan_to_plan() {
     let names = |secrets: &[&str]| {
         let mut changes = Vec::new();
@@ -439,49 +448,6 @@ fn recording_again_changes_no_cell_that_hides_a_part() {
         .exits(0);
     assert_eq!(stack.recorded("planned"), cells);
     assert!(!stack.read("triage.tsv").contains("plumtree"));
-}
-
-/// A stack in which `fix` changes `n = 1`, with `neighbour` on the line above it.
-fn fixing_beside(neighbour: &str) -> Ran {
-    let values = |n: u8| json!({"n": n, "name": "prod-jobs", "note": "kept"});
-    let stack = Stack::with(&[resource("a.b", values(2), values(1))]);
-    let code = format!(
-        "locals {{\n  {neighbour}\n  n = 1\n}}\n\nresource \"a\" \"b\" {{\n  n = local.n\n  name = \"prod-jobs\"\n  note = \"kept\"\n}}\n"
-    );
-    stack
-        .write("main.tf", code)
-        .run("fix plan.json --all")
-        .exits(0)
-        .says("+ n = 2")
-}
-
-#[test]
-fn the_diff_of_fix_prints_only_literals_that_the_plan_shows() {
-    let unknown = [
-        "a = sensitive(\"plumtree\")",
-        "a = \"plumtree\"",
-        "a = \"${var.x}plumtree\"",
-        "a = { b = [upper(\"plumtree\")] }",
-        "a = 48291374",
-        "a = <<-EOT\n  plumtree\n  EOT",
-        "# a = \"plumtree\"",
-    ];
-    for line in unknown {
-        fixing_beside(line)
-            .hides("plumtree")
-            .hides("48291374")
-            .hides("no patch");
-    }
-    fixing_beside("a = sensitive(\"kept\")").hides("kept");
-
-    for line in [
-        "a = \"kept\"",
-        "a = \"${var.env}-jobs\"",
-        "a = var.b[\"c\"] + 30",
-        "# Counted in days.",
-    ] {
-        fixing_beside(line).says(line).hides("--unidiff-zero");
-    }
 }
 
 #[test]

@@ -175,9 +175,10 @@ impl Literals {
             ExprKind::Call(name, _) if name == "sensitive" || name == "ephemeralasnull" => {
                 self.add_children(expression, context.as_secret());
             }
-            ExprKind::Call(name, arguments) if name == "lookup" => {
+            ExprKind::Call(name, arguments) if naming_argument(name).is_some() => {
                 for (index, argument) in arguments.iter().enumerate() {
-                    self.add_expression(argument, if index == 1 { Context::KEY } else { context });
+                    let is_name = naming_argument(name) == Some(index);
+                    self.add_expression(argument, if is_name { Context::KEY } else { context });
                 }
             }
             ExprKind::Call(name, _) if name == "jsonencode" || name == "yamlencode" => {
@@ -275,6 +276,15 @@ impl Context {
             "required_providers" | "lifecycle" | "validation" => inner.as_syntax(),
             _ => inner,
         }
+    }
+}
+
+/// Which argument of a function is a key or the path of a file.
+fn naming_argument(function: &str) -> Option<usize> {
+    match function {
+        "lookup" => Some(1),
+        _ if function == "templatefile" || function.starts_with("file") => Some(0),
+        _ => None,
     }
 }
 

@@ -6,10 +6,11 @@
 mod literals;
 mod vouching;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::literals::{Literal, Literals, Purpose};
 use super::place::Place;
@@ -133,9 +134,15 @@ impl CodeEdit<'_> {
             .filter(|literal| is_written(literal));
         let written_after: FxHashSet<String> =
             written.map(|literal| self.new.lead(literal)).collect();
+        let written_lines = self.written_lines();
         let is_written_over = |literal: &Literal| {
+            let lead = self.old.lead(literal);
+            // What takes a literal's place need not be one, as when a heredoc becomes `jsonencode`.
+            let next_line = written_lines.range(lead.clone()..).next();
+            let starts_a_line =
+                !lead.is_empty() && next_line.is_some_and(|line| line.starts_with(&lead));
             !new_spellings.contains(self.old.spelling(literal))
-                && written_after.contains(&self.old.lead(literal))
+                && (starts_a_line || written_after.contains(&lead))
         };
 
         let shown = vouching::shown_by(plan, redactor, &self.texts_to_look_up(&old_spellings));
@@ -150,6 +157,16 @@ impl CodeEdit<'_> {
         (old, new)
     }
 
+    /// The lines that only the new text has, without their white space.
+    fn written_lines(&self) -> BTreeSet<String> {
+        let squeezed = |text: &str| -> BTreeSet<String> {
+            text.lines()
+                .map(|line| line.split_whitespace().collect())
+                .collect()
+        };
+        &squeezed(self.new.text) - &squeezed(self.old.text)
+    }
+
     fn texts_to_look_up(&self, old_spellings: &FxHashSet<&str>) -> Vec<&str> {
         let is_in_sight = |literal: &&Literal| {
             let next = self
@@ -162,7 +179,7 @@ impl CodeEdit<'_> {
         let in_sight = self.old.found.literals.iter().filter(is_in_sight);
 
         // What `fix` wrote can be spelled like a literal that is far away in the old text.
-        let mut counts = rustc_hash::FxHashMap::<&str, isize>::default();
+        let mut counts = FxHashMap::<&str, isize>::default();
         for literal in &self.old.found.literals {
             *counts.entry(self.old.spelling(literal)).or_default() += 1;
         }

@@ -1,11 +1,13 @@
 //! Which texts a plan shows in the open.
 
+use std::ops::Range;
+
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet;
 
 use crate::model::Value;
 use crate::parallel::map_batches;
-use crate::plan::{Masked, Plan};
+use crate::plan::{Masked, Plan, apply_sensitive};
 use crate::secrets::copies::is_whole_word;
 use crate::secrets::{Redactor, looks};
 
@@ -37,7 +39,7 @@ pub fn shown_by<'t>(plan: &Plan, redactor: &Redactor, texts: &[&'t str]) -> FxHa
         for side in batch {
             let mut hinted = hints.find_overlapping_iter(side.value.text());
             if hinted.any(|hint| !shown.contains(texts[hint.pattern()])) {
-                each_text(&redactor.show(&unmarked(*side)), &mut |text| {
+                each_text(&redactor.show(&marked(*side)), &mut |text| {
                     let hits = search
                         .find_overlapping_iter(text)
                         .filter(|hit| stands_apart(text, hit.range()));
@@ -51,30 +53,16 @@ pub fn shown_by<'t>(plan: &Plan, redactor: &Redactor, texts: &[&'t str]) -> FxHa
 }
 
 /// `admin` is not shown by `administrator`, though `-jobs` is by `prod-jobs`.
-fn stands_apart(text: &str, span: std::ops::Range<usize>) -> bool {
+fn stands_apart(text: &str, span: Range<usize>) -> bool {
     let is_other = |letter: char| !letter.is_ascii_alphanumeric();
     let part = &text[span.clone()];
     part.starts_with(is_other) || part.ends_with(is_other) || is_whole_word(text, &span)
 }
 
-/// The attributes in which nothing is marked.
-fn unmarked(side: Masked<'_>) -> Value<'_> {
-    let masks = side.sensitive.members();
-    if side.sensitive.may_mark() && masks.is_empty() {
-        return Value::Absent;
-    }
-
-    let is_marked = |name: &str| {
-        masks
-            .iter()
-            .any(|(key, mask)| key == name && mask.may_mark())
-    };
-    let attributes = side
-        .value
-        .members()
-        .into_iter()
-        .filter(|(name, _)| !is_marked(name));
-    Value::map(attributes.map(|(name, raw)| (name, raw.value())).collect())
+fn marked(side: Masked<'_>) -> Value<'_> {
+    let mut value = side.value.value();
+    apply_sensitive(&mut value, &side.sensitive.value());
+    value
 }
 
 fn each_text(value: &Value, visit: &mut dyn FnMut(&str)) {
