@@ -115,6 +115,11 @@ impl Config {
         self.file(span).map_or("", |file| &file.text[span.range()])
     }
 
+    /// Where a Terragrunt unit's `source` is written.
+    pub fn unit_source(&self) -> Option<Span> {
+        Some(self.unit.as_ref()?.source.as_ref()?.span)
+    }
+
     /// As in `main.tf:18`.
     pub fn place(&self, span: Span) -> String {
         let file = self.file(span);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Report;
-use crate::config::{Config, Flavour};
+use crate::config::{Config, Flavour, is_setting};
 use crate::files::{self, Input};
 use crate::gate::{FailOn, Verdict};
 use crate::hcl::syntax::{File, Ownership};
@@ -61,7 +61,11 @@ impl CodeDigests {
         };
 
         let mut digests = CodeDigests::of_files(stack, config);
-        for file in config.files.iter().filter(|file| file.is_tfvars) {
+        for file in config
+            .files
+            .iter()
+            .filter(|file| file.is_tfvars || is_setting(file))
+        {
             if *analysis.redactor.scrub(&file.text) != file.text {
                 digests.0.insert(file.name.clone(), WITHHELD.to_owned());
             }

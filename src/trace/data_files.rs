@@ -69,6 +69,15 @@ impl<'s> Evaluator<'s> {
         Some(self.through(span, None, value))
     }
 
+    /// Is any of this value from a file or the environment? People keep secrets there, so it is never copied into code.
+    pub(super) fn is_kept_out_of_code(&self, value: &Node<'s>) -> bool {
+        value.ancestry().any(|part| {
+            let file = self.config.file(part.span);
+            matches!(part.provenance, Provenance::Outside)
+                || file.is_some_and(|file| matches!(file.dialect, Dialect::Data(_)))
+        })
+    }
+
     /// The files that have been read so far.
     pub fn opened(&self) -> Vec<Opened> {
         self.opened.borrow().iter().cloned().collect()

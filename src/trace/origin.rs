@@ -91,9 +91,10 @@ impl Config {
 
     fn origin_at_call(&self, address: &Address, resource: &Block) -> Option<Origin> {
         let calls = self.calls_to(address).into_iter();
-        let call = calls
-            .take_while(|call| !self.is_downloaded(call.span))
-            .last()?;
+        let own_calls = calls.take_while(|call| !self.is_downloaded(call.span));
+        let Some(call) = own_calls.last() else {
+            return self.origin_at(self.unit_source()?, resource);
+        };
         Some(Origin {
             module: call.labels.first().cloned(),
             ..self.origin_at(call.span, resource)?

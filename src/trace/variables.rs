@@ -107,7 +107,8 @@ impl<'s> Evaluator<'s> {
         let choice = Choice {
             taken,
             passed_over: inputs,
-            is_fallback: is_default && env.scope.caller.is_some(),
+            is_fallback: is_default
+                && (env.scope.caller.is_some() || self.config.unit_file.is_some()),
         };
         Node::new(Span::NOWHERE, shape, Provenance::Chosen(choice))
     }
@@ -124,7 +125,7 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    fn outside(&self, value: &Value) -> Trace<'s> {
+    pub(super) fn outside(&self, value: &Value) -> Trace<'s> {
         Node::new(Span::NOWHERE, self.shape_of(value), Provenance::Outside)
     }
 

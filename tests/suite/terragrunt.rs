@@ -4,7 +4,7 @@ use base64::Engine;
 use serde_json::{Value, json};
 use sha1::Digest;
 
-use crate::support::{Ran, Stack, columns, resource};
+use crate::support::{Ran, Stack, columns, command, resource};
 
 const DEV: &str = "live/dev/queue/terragrunt.hcl";
 
@@ -399,4 +399,110 @@ fn generated_code_counts_even_where_a_part_takes_a_run_to_tell() {
     audit(&generating("${run_cmd(\"blocks\")}"))
         .exits(1)
         .says("root.hcl:9: cannot work out what this generates");
+}
+
+#[test]
+fn an_override_copies_nothing_from_the_environment_or_a_file() {
+    for secret in [
+        r#"get_env("QUEUE_KEY")"#,
+        r#"yamldecode(file("keys.yaml")).queue"#,
+    ] {
+        let tree = tree();
+        tree.write("live/keys.yaml", "queue: open-sesame\n");
+        tree.edit(
+            "live/root.hcl",
+            "retention = 600",
+            &format!("queue = {{ retention = 600, key = {secret} }}"),
+        );
+        tree.edit(
+            "modules/queue/main.tf",
+            "var.retention",
+            "var.queue.retention",
+        );
+        tree.write(
+            "modules/queue/more.tf",
+            "variable \"queue\" { type = map(string) }",
+        );
+        plan_dev(&tree, json!({"message_retention_seconds": 900}));
+
+        let mut fix = command(
+            &tree.path(""),
+            "fix plan.json --dir live/dev/queue --all --write",
+        );
+        Ran::of(fix.env("QUEUE_KEY", "open-sesame").output().unwrap())
+            .says("in ../../prod/queue")
+            .hides("open-sesame");
+        assert_eq!(tree.read(DEV), UNIT);
+    }
+}
+
+#[test]
+fn a_remote_modules_rows_point_into_the_unit() {
+    let tree = with_source(r#""github.com/acme/modules//queue?ref=v2""#);
+    let folder = download(&tree, "git::https://github.com/acme/modules.git", "ref=v2");
+    tree.write(
+        &format!("{folder}/queue/main.tf"),
+        MODULE.replace("var.retention", "600"),
+    );
+    tree.edit(DEV, "delay = 5 # seconds", "password = \"Tr0ub4dor&3x\"");
+    tree.edit(
+        &format!("{folder}/queue/main.tf"),
+        "default = 0",
+        "default = 5",
+    );
+    plan_dev(
+        &tree,
+        json!({"delay_seconds": 9, "message_retention_seconds": 900}),
+    );
+
+    tree.run("plan.json --dir live/dev/queue")
+        .says("terragrunt.hcl:10")
+        .says("terragrunt.hcl:7")
+        .hides("(source)");
+    tree.run("fix plan.json --dir live/dev/queue --all")
+        .says("= 9")
+        .hides("Tr0ub4dor");
+}
+
+#[test]
+fn the_data_folder_may_be_anywhere() {
+    let stack = Stack::new();
+    stack.write("app/main.tf", "module \"far\" { source = \"a/b/c\" }");
+    stack.write("data/modules/far/main.tf", ignoring("x"));
+    let manifest = json!({"Modules": [{"Key": "far", "Dir": stack.path("data/modules/far")}]});
+    stack.write("data/modules/modules.json", manifest.to_string());
+
+    let mut audit = command(&stack.path("app"), "ignores --format tsv");
+    let ran = Ran::of(
+        audit
+            .env("TF_DATA_DIR", stack.path("data"))
+            .output()
+            .unwrap(),
+    );
+    assert_eq!(
+        columns(&ran.exits(0).rows(), "file"),
+        [".terraform/modules/far/main.tf"]
+    );
+}
+
+/// Terragrunt's own cache, of a git source, and its own merging of the inputs.
+#[cfg(unix)]
+#[test]
+#[ignore = "needs the lab"]
+fn real_units_are_fixed_one_at_a_time() {
+    let tree = with_source(r#""git::file://${get_repo_root()}//modules/queue?ref=v1""#);
+    let variables = MODULE.split("resource").next().unwrap();
+    let stored =
+        "resource \"terraform_data\" \"jobs\" {\n  input = \"${var.delay} ${var.retention}\"\n}\n";
+    tree.write("modules/queue/main.tf", format!("{variables}{stored}"));
+
+    let script = "rm -r .git; git init -q; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm a; git tag v1
+        cd live; terragrunt run --all --non-interactive -- apply -auto-approve
+        cd dev/queue; sed -i 's/delay = 5/delay = 6/' terragrunt.hcl
+        \"$0\" fix --run --all --write; git diff --exit-code; \"$0\" check --run";
+    let output = std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/lab"))
+        .args(["run", "bash", "-ec", script, crate::support::BINARY])
+        .current_dir(tree.path(""))
+        .output();
+    Ran::of(output.unwrap()).exits(0).says("Fixed 1 row");
 }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::Environment;
 use super::folder::WorkingFolder;
+use crate::hcl::syntax::Span;
 use cache::Cache;
 pub use context::{Context, Include, MergeStrategy};
 pub use generated::Generated;
@@ -46,6 +47,7 @@ pub struct Unit {
 #[derive(Debug)]
 pub struct Written {
     pub text: String,
+    pub span: Span,
     pub place: String,
 }
 

@@ -89,7 +89,8 @@ impl<'s> Suggester<'_, 's> {
 
         let override_goal = match node.child(key) {
             _ if goal.change == Change::Remove && goal.path.len() == 1 => None,
-            Some(old) => overriding(&goal.below(1), old).map(|whole| whole.under(&goal.path[..1])),
+            Some(old) => overriding(self.evaluator, &goal.below(1), old)
+                .map(|whole| whole.under(&goal.path[..1])),
             None => Some(goal.clone()),
         };
         if let Some(goal) = override_goal {

@@ -16,7 +16,7 @@ impl<'s> Suggester<'_, 's> {
             suggestions = ranked(suggestions, Rank::Fallback);
         }
 
-        if let Some(whole) = overriding(goal, &choice.taken) {
+        if let Some(whole) = overriding(self.evaluator, goal, &choice.taken) {
             let copies_an_object = whole != *goal && choice.taken.members().is_some();
             for skipped in &choice.passed_over {
                 let rank = if copies_an_object {

@@ -268,7 +268,7 @@ impl<'s> Suggester<'_, 's> {
             if inner.descendant(path).is_none_or(Node::is_null)
                 && let Some(default) = node.descendant(path)
             {
-                return match overriding(&goal.below(steps), default) {
+                return match overriding(self.evaluator, &goal.below(steps), default) {
                     Some(whole) => self.reach(inner, &whole.under(path)),
                     None => Vec::new(),
                 };
@@ -329,7 +329,7 @@ fn together<'s>(first: &[Suggestion<'s>], second: &[Suggestion<'s>]) -> Suggesti
 }
 
 /// The goal for an input that is to take the place of `default`, and must repeat the rest of it.
-fn overriding(goal: &Goal, default: &Node) -> Option<Goal> {
+fn overriding<'s>(evaluator: &Evaluator<'s>, goal: &Goal, default: &Node<'s>) -> Option<Goal> {
     if goal.clears() {
         return (!default.is_null()).then(|| Goal::set(Value::Null));
     }
@@ -340,9 +340,8 @@ fn overriding(goal: &Goal, default: &Node) -> Option<Goal> {
         return None;
     }
 
-    Some(Goal::set(
-        goal.applied_to(default.value_within(COPIED_VALUES)?),
-    ))
+    let copy = default.value_within(COPIED_VALUES)?;
+    (!evaluator.is_kept_out_of_code(default)).then(|| Goal::set(goal.applied_to(copy)))
 }
 
 /// Whether the value is as the goal wants it.

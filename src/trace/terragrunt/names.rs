@@ -162,7 +162,10 @@ impl<'s> Evaluator<'s> {
                 }
             }
             ("get_env", [variable, fallback @ ..]) => match self.config.env_var(variable.text()?) {
-                Some(value) => self.constant(&Value::string(value)),
+                Some(value) => {
+                    let given = self.outside(&Value::string(value));
+                    Node::new(span, given.shape.clone(), Provenance::Derived(vec![given]))
+                }
                 None => fallback.first()?.clone(),
             },
             _ => {

@@ -72,7 +72,11 @@ impl<'s> Evaluator<'s> {
     fn source(&self, readings: &[Reading<'s>]) -> Result<Option<Written>, String> {
         if let Some(text) = self.config.env_var("TG_SOURCE") {
             let place = "TG_SOURCE".to_owned();
-            return Ok(Some(Written { text, place }));
+            return Ok(Some(Written {
+                text,
+                span: Span::NOWHERE,
+                place,
+            }));
         }
 
         for reading in readings.iter().rev() {
@@ -88,6 +92,7 @@ impl<'s> Evaluator<'s> {
                 Some("") => Ok(None),
                 Some(text) => Ok(Some(Written {
                     text: text.to_owned(),
+                    span: written.span,
                     place,
                 })),
                 None => Err(format!(
