@@ -4,15 +4,30 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::record::sized;
 use crate::support::*;
 
-/// `plan` is shell code that prints a plan's JSON. Like a CI wrapper, the script always exits 0.
+/// `plan` is shell code that prints a plan's JSON, and its events to `&3`.
+/// Like a CI wrapper, the script always exits 0.
 fn with_engine(plan: &str) -> Stack {
     let stack = Stack::new();
     let script = format!(
-        "#!/bin/sh\necho \"$*\" >>calls\nfor last; do :; done\nif [ \"$1\" = show ]; then cat \"$last\"; exit; fi\n\
-         out=${{last#-out=}}\nls -ld \"$(dirname \"$out\")\" >folder\nplan() {{\n{plan}\n}}\nplan 3>&1 >\"$out\"\n[ -s \"$out\" ] || rm \"$out\"\nexit 0\n"
+        r#"#!/bin/sh
+echo "$*" >>calls
+for last; do :; done
+case $1 in
+  show) cat "$last"; exit ;;
+  workspace) printf '* default\n  dev\n  prod\n'; exit ;;
+esac
+
+out=${{last#-out=}}
+ls -ld "$(dirname "$out")" >folder
+plan() {{
+{plan}
+}}
+plan 3>&1 >"$out"
+[ -s "$out" ] || rm "$out"
+exit 0
+"#
     );
     // A file that this process writes can be open in another test's child, and then cannot be run.
     stack.write("engine.txt", script).write("tmp/.keep", "");
@@ -207,4 +222,118 @@ fn an_error_hides_a_secret_from_a_variable_file_of_any_name() {
         .exits(1)
         .says("cannot use")
         .hides("made-up");
+}
+
+#[test]
+fn a_plan_that_read_nothing_is_no_verdict_however_that_was_spelled() {
+    let stack = with_engine("cat plan.json");
+    stack.plan(&[sized("a.b", 1)]);
+
+    for spelling in [
+        "-refresh=False",
+        "--refresh=0",
+        "-refresh=f",
+        "-minimal-refresh",
+    ] {
+        run(&stack, &format!("check --run -- {spelling}"))
+            .exits(1)
+            .says("cannot show drift");
+    }
+    run(&stack, "check --run -- -refresh=false -refresh").exits(0);
+    run(&stack, "check --run -- -refresh-only=false").exits(0);
+}
+
+#[test]
+fn the_events_show_an_option_that_a_wrapper_added() {
+    let event = |event: serde_json::Value| format!("echo '{event}' >&3");
+    let version = event(json!({"type": "version"}));
+    let refresh = event(json!({"type": "refresh_start", "hook": {"resource": {"addr": "a.b"}}}));
+    let targeted = event(
+        json!({"type": "diagnostic", "diagnostic": {"severity": "warning", "summary": "Resource targeting is in effect"}}),
+    );
+
+    for (events, code, words) in [
+        (format!("{version}; {refresh}"), 0, "passed"),
+        (version.clone(), 1, "cannot show drift"),
+        (format!("{version}; {refresh}; {targeted}"), 1, "partial"),
+    ] {
+        let stack = with_engine(&format!("cat plan.json; {events}"));
+        stack.plan(&[sized("a.b", 1)]);
+
+        run(&stack, "check --run --keep-json kept")
+            .exits(code)
+            .says(words);
+        stack.run("check kept").exits(code).says(words);
+    }
+}
+
+#[test]
+fn a_failed_run_leaves_nothing_that_could_pass() {
+    let stack = with_engine("cat plan.json");
+    stack.plan(&[sized("a.b", 1)]);
+    run(
+        &stack,
+        "check --run --all-plans --keep-json kept -- -refresh=false",
+    )
+    .exits(1);
+
+    stack.write("plan.json", "");
+    run(&stack, "check --run --keep-json kept").exits(1);
+    stack
+        .run("check kept --fail-on pending")
+        .exits(1)
+        .says("is empty");
+}
+
+#[test]
+fn each_stack_is_planned_in_its_own_environment() {
+    let stack = with_engine("echo \"$TF_WORKSPACE $ACCOUNT\" >>seen; cat \"$TF_WORKSPACE.json\"");
+    let declaration = |name: &str| {
+        format!(
+            "[[stack]]\nname = '{name}'\nworkspace = '{name}'\nvar_files = ['{name}.tfvars']\nenv = {{ ACCOUNT = '{name}-account' }}\n"
+        )
+    };
+    stack.write("tftriage.toml", declaration("dev") + &declaration("prod"));
+    stack.write("dev.json", plan(&[sized("a.b", 1)]).to_string());
+    stack.write("prod.json", plan(&[sized("a.b", 2)]).to_string());
+
+    let ran = run(&stack, "check --run --jobs 1 --keep-json kept --format tsv").exits(2);
+    assert_eq!(columns(&ran.rows(), "stack address"), ["prod a.b"]);
+    assert_eq!(stack.read("seen"), "dev dev-account\nprod prod-account\n");
+    assert!(
+        stack
+            .read("calls")
+            .contains("plan -json -input=false -var-file=prod.tfvars")
+    );
+    stack.run("check kept --stack dev").exits(0);
+
+    stack.write("tftriage.toml", declaration("dev") + &declaration("prdo"));
+    run(&stack, "check --run")
+        .exits(1)
+        .says("no workspace named prdo")
+        .says("1 passed");
+}
+
+#[test]
+fn stacks_are_planned_side_by_side() {
+    // Each plan waits for the other to start, so one after the other would give up.
+    let stack = with_engine(
+        "touch \"$ME\"; for _ in $(seq 200); do [ -e one ] && [ -e two ] && exec cat plan.json; sleep 0.05; done",
+    );
+    let declaration =
+        |name: &str| format!("[[stack]]\nname = '{name}'\nenv = {{ ME = '{name}' }}\n");
+    stack.write("tftriage.toml", declaration("one") + &declaration("two"));
+    stack.plan(&[sized("a.b", 1)]);
+
+    run(&stack, "check --run --jobs 2")
+        .exits(0)
+        .says("2 passed");
+}
+
+#[test]
+fn the_remote_backends_refusal_comes_with_the_way_out() {
+    let stack = with_engine(&error("Saving a generated plan is currently not supported"));
+    run(&stack, "check --run")
+        .exits(1)
+        .says("Change it to a cloud block");
 }

@@ -1,6 +1,5 @@
 //! A folder of many stacks.
 
-use crate::record::sized;
 use crate::support::*;
 
 fn estate() -> Stack {

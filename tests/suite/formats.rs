@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::record::sized;
 use crate::support::*;
 
 const HOSTILE: &str = "@team `x` | </script><b>\u{1b}[2J\n::error::x %0A ##[error] \u{202e}";

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::record::sized;
 use crate::support::*;
 
 fn rule(address: &str, rest: &str) -> String {

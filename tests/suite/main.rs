@@ -2,13 +2,16 @@
 
 mod cases;
 mod data_files;
+mod decisions;
 mod docs;
 #[cfg(unix)]
 mod engine;
 mod estates;
+mod evidence;
 mod fixes;
 mod formats;
 mod gate;
+mod histories;
 mod ignores;
 mod inputs;
 mod inventories;
@@ -16,6 +19,7 @@ mod inventories;
 mod lab;
 mod labelled_secrets;
 mod layout;
+mod merges;
 mod origins;
 mod record;
 #[cfg(unix)]
@@ -23,5 +27,7 @@ mod review;
 mod rules;
 mod secrets;
 mod secrets_in_code;
+mod shards;
+mod stacks;
 mod support;
 mod terragrunt;

@@ -5,10 +5,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-pub fn sized(address: &str, live: u32) -> Resource {
-    resource(address, json!({"size": live}), json!({"size": 1}))
-}
-
 /// Two rows, of which `a.one` is accepted.
 fn decided() -> Stack {
     let stack = Stack::with(&[sized("a.one", 2), sized("a.two[\"x y\"]", 3)]);

@@ -3,7 +3,6 @@
 use rexpect::session::{PtySession, spawn_command};
 use serde_json::json;
 
-use crate::record::sized;
 use crate::support::*;
 
 fn in_terminal(stack: &Stack, arguments: &[&str], no_color: &str) -> PtySession {

@@ -278,3 +278,38 @@ pub fn plan(changes: &[Resource]) -> Value {
         "resource_changes": changes.iter().map(|change| &change.entry).collect::<Vec<_>>(),
     })
 }
+
+/// A resource whose code says `size = 1`.
+pub fn sized(address: &str, live: u32) -> Resource {
+    resource(address, json!({"size": live}), json!({"size": 1}))
+}
+
+/// The same, as a live object of one account, which the state remembers as the code has it.
+pub fn queue(account: &str, address: &str, live: u32) -> Resource {
+    let name = address.rsplit('.').next().unwrap();
+    let object =
+        |size| json!({"id": name, "arn": format!("arn:aws:sqs:{account}:{name}"), "size": size});
+    resource(address, object(live), object(1)).state(object(1))
+}
+
+/// A file as git leaves it when all of it is in conflict.
+pub fn conflicted(base: &str, ours: &str, theirs: &str) -> String {
+    format!("<<<<<<< HEAD\n{ours}||||||| base\n{base}=======\n{theirs}>>>>>>> other\n")
+}
+
+impl Stack {
+    /// Empties what people wrote on the lines of a record that hold `words`, as an editor would.
+    pub fn withdraw(&self, record: &str, words: &str) {
+        const DECISION_TO_DECIDED_ON: std::ops::Range<usize> = 9..14;
+
+        let mut text = String::new();
+        for line in self.read(record).lines() {
+            let mut cells: Vec<&str> = line.split('\t').collect();
+            if line.contains(words) {
+                cells[DECISION_TO_DECIDED_ON].fill("");
+            }
+            text += &(cells.join("\t") + "\n");
+        }
+        self.write(record, text);
+    }
+}

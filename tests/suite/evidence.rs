@@ -1,0 +1,239 @@
+//! No verdict on evidence that is missing, old or another stack's.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const OLDER: &str = "the plan is older than the";
+
+#[test]
+fn no_recorded_plan_is_taken_for_older_than_its_own_code() {
+    let cases = ["cases", "adoptions"]
+        .into_iter()
+        .flat_map(|folder| testdata(folder).read_dir().unwrap());
+
+    for case in cases.map(|entry| entry.unwrap().path()) {
+        let ran = run_in(&case, "check plan.json --dir config --fail-on destroy");
+        assert!(
+            ran.code != 1 || ran.all().contains("errored"),
+            "{}: {}",
+            case.display(),
+            ran.all()
+        );
+    }
+}
+
+#[test]
+fn a_plan_of_other_blocks_or_literals_is_no_verdict() {
+    let edits = [
+        (
+            "delay_seconds    = 15",
+            "delay_seconds = 16",
+            "aws_sqs_queue.jobs has another delay_seconds",
+        ),
+        ("delay_seconds    = 15", "", "has another delay_seconds"),
+        (
+            "delay_seconds    = 15",
+            "delay_seconds = 15\n  fifo_queue = true",
+            "has another fifo_queue",
+        ),
+        (
+            "delay_seconds    = 15",
+            "delay_seconds = aws_iam_policy.jobs.id",
+            "has another delay_seconds",
+        ),
+        (
+            "delay_seconds    = 15",
+            "delay_seconds = 15\n  count = 2",
+            "has another count",
+        ),
+        (
+            "type = \"S\"",
+            "type = \"N\"",
+            "aws_dynamodb_table.jobs has another attribute",
+        ),
+        (
+            "resource \"aws_sqs_queue\" \"jobs\"",
+            "resource \"aws_sqs_queue\" \"work\"",
+            "aws_sqs_queue.jobs is gone",
+        ),
+        (
+            "resource \"aws_sqs_queue\"",
+            "output \"x\" { value = 1 }\nresource \"aws_sqs_queue\"",
+            "it lacks output.x",
+        ),
+    ];
+
+    for (old, new, difference) in edits {
+        let stack = Stack::of_case("example/settled");
+        let before = stack.read("triage.tsv");
+        stack.edit("main.tf", old, new);
+
+        stack
+            .run("check plan.json")
+            .exits(1)
+            .says(OLDER)
+            .says(difference);
+        stack
+            .run("record plan.json")
+            .exits(1)
+            .says("Nothing was recorded");
+        assert_eq!(stack.read("triage.tsv"), before);
+    }
+}
+
+#[test]
+fn layout_and_comments_do_not_age_a_plan() {
+    let stack = Stack::of_case("example/settled");
+    stack.edit(
+        "main.tf",
+        "delay_seconds    = 15",
+        "# Why.\n  delay_seconds = (15.0)",
+    );
+
+    stack.run("check plan.json").exits(0);
+}
+
+#[test]
+fn code_that_cannot_be_read_vouches_for_no_plan() {
+    let stack = Stack::of_case("example/settled");
+    stack.write("broken.tf", "resource {{{");
+
+    stack.run("check plan.json --fail-on pending").exits(1);
+}
+
+/// A clean plan of prod, made with `-var-file=prod.tfvars`.
+fn planned_with_variables() -> Stack {
+    let stack = Stack::with(&[]);
+    stack.amend(json!({"variables": {"env": {"value": "prod"}, "size": {"value": 10}, "tag": {"value": "v2"}}}));
+    stack.write(
+        "main.tf",
+        "variable \"env\" {}\nvariable \"size\" { default = 10 }\nvariable \"tag\" {}\n",
+    );
+    stack.write("dev.tfvars", "env = \"dev\"\nsize = 10\n");
+    stack.write("prod.tfvars", "env = \"prod\"\n");
+    stack
+}
+
+#[test]
+fn a_plan_of_other_variable_values_is_no_verdict() {
+    planned_with_variables().run("check plan.json").exits(0);
+
+    for (file, text, difference) in [
+        (
+            "prod.tfvars",
+            "env = \"prod\"\nsize = 20\n",
+            "var.size is not what prod.tfvars:2 gives",
+        ),
+        ("prod.tfvars", "env = \"live\"\n", "var.env is not what"),
+        (
+            "terraform.tfvars",
+            "tag = \"v3\"\n",
+            "var.tag is not what terraform.tfvars:1 gives",
+        ),
+    ] {
+        planned_with_variables()
+            .write(file, text)
+            .run("check plan.json")
+            .exits(1)
+            .says(difference);
+    }
+}
+
+#[test]
+fn the_environment_can_vouch_for_a_value_that_var_gave() {
+    let stack = planned_with_variables();
+    stack.write("terraform.tfvars", "tag = \"latest\"\n");
+
+    let output = command(&stack.path(""), "check plan.json")
+        .env("TF_VAR_tag", "v2")
+        .output();
+    Ran::of(output.unwrap()).exits(0);
+}
+
+#[test]
+fn another_declared_stacks_plan_is_no_verdict() {
+    let stack = planned_with_variables();
+    stack.write(
+        "tftriage.toml",
+        r#"stack = [
+            { name = "dev", var_files = ["dev.tfvars"] },
+            { name = "prod", var_files = ["prod.tfvars"] },
+            { name = "plain" },
+        ]"#,
+    );
+
+    stack.run("check plan.json --stack prod").exits(0);
+    stack
+        .run("check plan.json --stack dev")
+        .exits(1)
+        .says("var.env is not what dev.tfvars:1 gives");
+    stack
+        .run("check plan.json --stack plain")
+        .exits(1)
+        .says("which is not this stack's");
+}
+
+#[test]
+fn another_folders_plan_is_no_verdict_and_a_plan_with_no_code_at_hand_gets_one() {
+    let stack = Stack::new();
+    stack.write(
+        "plan.json",
+        read(testdata("cases/aws-converged-ops/plan.json")),
+    );
+    stack.run("check plan.json --fail-on pending").exits(0);
+
+    stack.write("main.tf", "resource \"aws_vpc\" \"main\" {}\n");
+    stack
+        .run("check plan.json --fail-on pending")
+        .exits(1)
+        .says("another stack");
+}
+
+#[test]
+fn a_record_whose_baseline_is_gone_is_no_verdict() {
+    let stack = Stack::of_case("example/settled");
+    std::fs::remove_file(stack.path("ignore-changes.tsv")).unwrap();
+
+    stack
+        .run("check plan.json")
+        .exits(1)
+        .says("no ignore-changes.tsv");
+    stack
+        .run("check --fail-on ignores")
+        .exits(1)
+        .says("no ignore-changes.tsv");
+}
+
+#[test]
+fn a_saved_plan_is_read_with_the_options_that_the_environment_gives_every_plan() {
+    let stack = Stack::with(&[sized("a.b", 1)]);
+
+    for (options, words) in [
+        ("-refresh=0", "cannot show drift"),
+        ("-target=a.b", "partial"),
+    ] {
+        let output = command(&stack.path(""), "check plan.json")
+            .env("TF_CLI_ARGS_plan", options)
+            .output();
+        Ran::of(output.unwrap()).exits(1).says(words);
+    }
+}
+
+#[test]
+fn a_failed_check_block_is_reported_without_its_secrets() {
+    let stack = Stack::with(&[]);
+    let address = json!({"kind": "check", "to_display": "check.health"});
+    let problems = json!([{"message": "no answer from https://bot:made-up-7Qx4@shop.example"}]);
+    let instance = json!({"address": address, "status": "fail", "problems": problems});
+    stack.amend(
+        json!({"checks": [{"address": address, "status": "fail", "instances": [instance]}]}),
+    );
+
+    for format in FORMATS {
+        let ran = stack
+            .run(&format!("check plan.json --format {format}"))
+            .exits(0);
+        ran.says("check.health failed: no answer").hides("made-up");
+    }
+}

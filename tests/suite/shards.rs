@@ -1,0 +1,147 @@
+//! Shards of an estate, and joining their results.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const NAMES: [&str; 3] = ["alder", "birch", "cedar"];
+
+/// Three stacks, of which birch has rows of several kinds.
+fn estate() -> Stack {
+    let estate = Stack::new();
+    estate.write(
+        "tftriage.toml",
+        "[[stack]]\ndir = 'live/*'\nowner = 'trees'",
+    );
+    for name in NAMES {
+        estate.write(
+            &format!("live/{name}/main.tf"),
+            "resource \"a\" \"b\" {\n  size = 1\n}\n",
+        );
+        estate.write(
+            &format!("plans/live/{name}/plan.json"),
+            plan(&[sized("a.b", 1)]).to_string(),
+        );
+    }
+
+    let changes = [
+        sized("a.b", 2),
+        resource("a.doomed", json!({"name": "x"}), json!(null)),
+        resource("a.secret", json!({"password": "made-up-old"}), json!({}))
+            .change("after_unknown", json!({"id": true})),
+    ];
+    estate.write("plans/live/birch/plan.json", plan(&changes).to_string());
+    estate
+}
+
+fn run_shards(estate: &Stack, count: usize, options: &str) {
+    for number in 1..=count {
+        let ran = estate.run(&format!(
+            "check plans --shard {number}/{count} --format json {options}"
+        ));
+        estate.write(&format!("results/{number}.json"), ran.hides("made-up").out);
+    }
+}
+
+#[test]
+fn joined_shards_say_what_one_run_says_in_every_format() {
+    let estate = estate();
+    // One shard more than there are stacks, so that one is empty.
+    run_shards(&estate, 4, "");
+
+    for format in FORMATS {
+        let whole = estate
+            .run(&format!("check plans --format {format}"))
+            .exits(2)
+            .out;
+        let joined = estate
+            .run(&format!("check results --format {format}"))
+            .exits(2)
+            .out;
+
+        // A joined report has no plans to name in its commands, and no list of ignore_changes.
+        let whole = whole
+            .replace(" plans", " --run")
+            .replace("\"ignores\":0", "\"ignores\":null");
+        assert_eq!(joined, whole, "{format}");
+    }
+}
+
+#[test]
+fn a_missing_broken_or_repeated_result_is_no_verdict() {
+    let estate = estate();
+    run_shards(&estate, 2, "--fail-on drift");
+    estate.run("check results").exits(0);
+    let second = estate.read("results/2.json");
+
+    estate.write("results/old/2.json", &second);
+    estate
+        .run("check results")
+        .exits(1)
+        .says("it has a result in each of");
+    std::fs::remove_dir_all(estate.path("results/old")).unwrap();
+
+    estate.write("results/2.json", &second[..second.len() / 2]);
+    estate
+        .run("check results")
+        .exits(1)
+        .says("2.json is not a whole result")
+        .says("2 passed");
+
+    std::fs::remove_file(estate.path("results/2.json")).unwrap();
+    estate
+        .run("check results")
+        .exits(1)
+        .says("live/birch no result");
+
+    // The results themselves say which stacks there are, so the join needs no checkout.
+    run_in(&estate.path("results"), "check .")
+        .exits(1)
+        .says("live/birch no result");
+}
+
+#[test]
+fn a_result_of_other_code_or_of_a_weaker_gate_is_no_verdict() {
+    let estate = estate();
+    run_shards(&estate, 2, "--fail-on drift");
+
+    estate.run("check results --fail-on drift").exits(0);
+    estate
+        .run("check results --fail-on destroy")
+        .exits(1)
+        .says("other options");
+    estate
+        .run("check results --strict")
+        .exits(1)
+        .says("other options");
+
+    estate.edit("live/cedar/main.tf", "size = 1", "size = 9");
+    estate
+        .run("check results")
+        .exits(1)
+        .says("main.tf changed since");
+}
+
+#[test]
+fn the_triages_json_is_no_verdict() {
+    let estate = estate();
+    estate.write(
+        "results/all.json",
+        estate.run("plans --format json").exits(0).out,
+    );
+
+    estate
+        .run("check results")
+        .exits(1)
+        .says("holds no verdict");
+}
+
+#[test]
+fn a_share_must_be_one_of_its_count() {
+    for share in ["0/2", "3/2", "1", "a/b"] {
+        estate()
+            .run(&format!("check plans --shard {share}"))
+            .exits(1)
+            .says("as in 2/4");
+    }
+}
