@@ -65,6 +65,7 @@ pub fn run(args: &FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
 fn fix_stack(args: &FixArgs, job: &Job, out: &mut Output) -> Result<Coverage> {
     let options = Options {
         all: args.all,
+        other_environments: job.stack.other_environments.clone(),
         ..Options::default()
     };
 

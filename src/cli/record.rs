@@ -34,8 +34,8 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
     let work = |job: &Job| {
         let mut triage = job.analyse(|analysis| {
             // An old plan would resolve rows that are still there, and tie decisions to the wrong code.
-            if let Some(doubt) =
-                freshness::doubt(&analysis).filter(|_| analysis.config.usable().is_some())
+            if let Some(doubt) = freshness::doubt(&analysis, &job.stack)
+                .filter(|_| analysis.config.usable().is_some())
             {
                 anyhow::bail!("{doubt}. Nothing was recorded.");
             }

@@ -5,13 +5,16 @@
 //! files gave. What is left, such as a local or the text of a template, shows in the planned values.
 
 mod blocks;
+mod values;
 mod variables;
 
 use std::path::Path;
 
 use crate::config::{Config, PlanConfig};
 use crate::model::{Value, text};
-use crate::plan::Plan;
+use crate::plan::{Extent, Plan};
+use crate::stack::Stack;
+use crate::trace::{Evaluator, PlanValues};
 use crate::triage::{Analysis, ConfigStatus, FOREIGN_PLAN};
 
 /// How many differences a message names.
@@ -19,7 +22,7 @@ const NAMED: usize = 3;
 
 /// Why the plan is no evidence about the code, with the way out. Nothing, where it is, or where no
 /// code is at hand.
-pub fn doubt(analysis: &Analysis) -> Option<String> {
+pub fn doubt(analysis: &Analysis, stack: &Stack) -> Option<String> {
     let config = match &analysis.config {
         ConfigStatus::Missing => return None,
         ConfigStatus::Foreign => return Some(FOREIGN_PLAN.to_owned()),
@@ -29,6 +32,9 @@ pub fn doubt(analysis: &Analysis) -> Option<String> {
     if analysis.config.usable().is_none() {
         return Some("the code cannot be read, so nothing shows that the plan is of it. Mend it, and plan again".to_owned());
     }
+
+    let plan_values = PlanValues::new(analysis.plans.main());
+    let evaluator = Evaluator::new(config, &analysis.variables).with_plan(&plan_values);
 
     for plan in analysis.plans.iter() {
         let planned = PlanConfig::read_whole(plan.configuration);
@@ -40,7 +46,7 @@ pub fn doubt(analysis: &Analysis) -> Option<String> {
             ));
         }
 
-        let differences = variables::differences(plan, config);
+        let differences = variables::differences(plan, config, &evaluator);
         if !differences.is_empty() {
             return Some(format!(
                 "the plan is older than the variable files, or is another stack's: {}. Plan again. \
@@ -49,7 +55,46 @@ pub fn doubt(analysis: &Analysis) -> Option<String> {
             ));
         }
     }
-    None
+
+    if analysis.coverage.extent != Extent::Whole {
+        return None;
+    }
+    doubt_of_values(analysis, config, &evaluator, stack)
+}
+
+fn doubt_of_values(
+    analysis: &Analysis,
+    config: &Config,
+    evaluator: &Evaluator,
+    stack: &Stack,
+) -> Option<String> {
+    let plan = analysis.plans.main();
+    // A plan with no `configuration` was not made by the engine, or was cut down since.
+    if plan.configuration.get("root_module").is_null() {
+        return None;
+    }
+
+    let mut differences = values::other_instances(plan, evaluator, &analysis.redactor);
+    let mut other_values = values::other_values(plan, config, evaluator, &analysis.redactor);
+
+    // With no file edited, such a value is the provider's doing, or else another workspace's.
+    let is_unedited = config
+        .files
+        .iter()
+        .all(|file| is_older_than(&file.path, plan));
+    if is_unedited && stack.other_environments.is_empty() {
+        other_values.clear();
+    }
+    differences.extend(other_values);
+
+    if differences.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "the plan is older than the code, is another stack's, or was made with -target: {}. Plan \
+         again, or use --run",
+        text::some_of(&differences, NAMED)
+    ))
 }
 
 /// Whether a file was surely not saved since the plan was made. A new checkout makes every file

@@ -9,9 +9,10 @@ use crate::config::{Config, Module};
 use crate::hcl::syntax::{Body, Expr};
 use crate::model::Value;
 use crate::plan::Plan;
+use crate::trace::Evaluator;
 
 /// Each in a few words, such as `var.size is not what prod.tfvars:2 gives`.
-pub fn differences(plan: &Plan, config: &Config) -> Vec<String> {
+pub fn differences(plan: &Plan, config: &Config, evaluator: &Evaluator) -> Vec<String> {
     let Some(root) = config.module("") else {
         return Vec::new();
     };
@@ -27,11 +28,19 @@ pub fn differences(plan: &Plan, config: &Config) -> Vec<String> {
     let mut differences = Vec::new();
     for (name, _) in planned.members() {
         let is_explained = used_files.iter().any(|file| variables.gives(file, name));
-        if !is_explained
-            && !variables.is_from_the_environment(name)
-            && let Some(difference) = variables.difference(name)
-        {
-            differences.push(difference);
+        if is_explained || variables.is_from_the_environment(name) {
+            continue;
+        }
+
+        // Terragrunt's inputs travel in the environment, so any variable file overrides them.
+        let is_in_a_file = config
+            .loaded_tfvars
+            .iter()
+            .any(|file| file.get(name).is_some());
+        if !is_in_a_file && evaluator.contradicts_inputs(name) {
+            differences.push(format!("var.{name} is not what Terragrunt's inputs give"));
+        } else {
+            differences.extend(variables.difference(name));
         }
     }
     differences
@@ -69,7 +78,7 @@ impl<'v> Variables<'v> {
 
     /// The files near an undeclared stack that the plan may have been given.
     fn likely_files(&self) -> Vec<&'v Body> {
-        if self.config.environment.is_some() {
+        if self.config.knows_its_tfvars() {
             return Vec::new();
         }
 
@@ -103,13 +112,7 @@ impl<'v> Variables<'v> {
     }
 
     fn is_from_the_environment(&self, name: &str) -> bool {
-        let key = format!("TF_VAR_{name}");
-        let declared = self
-            .config
-            .environment
-            .as_ref()
-            .and_then(|environment| environment.env.get(&key));
-        let Some(given) = declared.cloned().or_else(|| std::env::var(key).ok()) else {
+        let Some(given) = self.config.env_var(&format!("TF_VAR_{name}")) else {
             return false;
         };
 
@@ -146,7 +149,7 @@ impl<'v> Variables<'v> {
             .other_tfvars
             .iter()
             .filter_map(|file| file.get(name));
-        if self.config.environment.is_some() {
+        if self.config.knows_its_tfvars() {
             let written = elsewhere.find(|written| self.fits(name, written))?;
             return Some(format!(
                 "var.{name} is from {}, which is not this stack's",

@@ -240,3 +240,14 @@ pub const PROVIDER_LEVEL_ARGUMENTS: &[&str] = &["region"];
 
 /// Functions whose value is unknown in every plan, whatever they are given.
 pub const UNPREDICTABLE_FUNCTIONS: &[&str] = &["bcrypt", "timestamp", "uuid"];
+
+/// Maps that are planned with the very keys that the code gives, and none of the provider's own.
+pub const EXACT_MAPS: &[&str] = &[
+    "app_settings",
+    "data",
+    "input",
+    "keepers",
+    "tags",
+    "triggers",
+    "variables",
+];

@@ -106,7 +106,7 @@ impl Report {
 
     /// The report of `check`.
     pub fn check(stack: &Stack, analysis: Analysis, gate: &Gate) -> Result<Report> {
-        let doubt = freshness::doubt(&analysis);
+        let doubt = freshness::doubt(&analysis, stack);
         let code = CodeDigests::of(stack, &analysis);
         let mut files = RecordFiles::load(&stack.location)?;
 

@@ -15,6 +15,7 @@ mod evaluate;
 mod expression;
 mod functions;
 pub mod goal;
+mod instances;
 mod layer;
 mod load;
 mod locate;

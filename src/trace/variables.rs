@@ -208,6 +208,20 @@ impl<'s> Evaluator<'s> {
         )
     }
 
+    /// Whether Terragrunt's `inputs` give the variable another value than the plan used.
+    pub fn contradicts_inputs(&self, name: &str) -> bool {
+        let contradicts = || {
+            let root = self.root_scope()?;
+            let input = self.unit_input(
+                name,
+                root.module.variables.get(name)?,
+                self.used_value(name),
+            )?;
+            Some(is_given(&input) && !input.is_null() && !self.fits(name, &input, &Env::of(&root)))
+        };
+        contradicts() == Some(true)
+    }
+
     /// The sources of root variables, weakest first.
     pub fn layers(&self) -> &[Layer<'s>] {
         self.layers.get_or_init(|| {

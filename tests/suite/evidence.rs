@@ -237,3 +237,98 @@ fn a_failed_check_block_is_reported_without_its_secrets() {
         ran.says("check.health failed: no answer").hides("made-up");
     }
 }
+
+/// A recorded plan of code whose values come through locals, templates and a data file.
+fn planned_through_locals() -> Stack {
+    let stack = Stack::of_case("evidence/locals");
+    // Every file is then newer than the plan, as in a new checkout.
+    stack.amend(json!({"timestamp": "2001-02-03T04:05:06Z"}));
+    stack
+}
+
+#[test]
+fn an_edit_that_only_the_planned_values_show_is_no_verdict() {
+    planned_through_locals().run("check plan.json").exits(0);
+
+    for (file, old, new, difference) in [
+        (
+            "main.tf",
+            "size   = 3",
+            "size   = 4",
+            "terraform_data.sized has another input",
+        ),
+        (
+            "main.tf",
+            "-orders\"",
+            "-orders-v2\"",
+            "terraform_data.named has another input",
+        ),
+        (
+            "main.tf",
+            "\"sqs:SendMessage\"",
+            "\"*\"",
+            "terraform_data.policy has another input",
+        ),
+        (
+            "main.tf",
+            ", Team = \"shop\"",
+            "",
+            "terraform_data.tagged has another input",
+        ),
+        (
+            "queues.yaml",
+            "delay: 5",
+            "delay: 50",
+            "terraform_data.queue[\"jobs\"] has another input",
+        ),
+        (
+            "queues.yaml",
+            "mail:",
+            "post:",
+            "it lacks terraform_data.queue[\"post\"]",
+        ),
+    ] {
+        let stack = planned_through_locals();
+        stack
+            .edit(file, old, new)
+            .run("check plan.json")
+            .exits(1)
+            .says(difference);
+    }
+}
+
+#[test]
+fn a_providers_own_spelling_is_no_sign_of_an_edit() {
+    for spelled in [
+        "DEV-ORDERS",
+        "arn:aws:sqs:us-east-1:1:dev-orders",
+        "dev-orders.3",
+    ] {
+        let stack = planned_through_locals();
+        stack.write(
+            "plan.json",
+            stack.read("plan.json").replace("dev-orders", spelled),
+        );
+        stack.run("check plan.json").exits(0);
+    }
+}
+
+#[test]
+fn an_instance_that_target_skipped_is_missed_even_under_for_each() {
+    let stack = planned_through_locals();
+    let mut plan: serde_json::Value = serde_json::from_str(&stack.read("plan.json")).unwrap();
+    let plan = plan.as_object_mut().unwrap();
+    // As OpenTofu would have it, before the instance exists.
+    plan.remove("complete");
+    plan.remove("prior_state");
+    plan["resource_changes"]
+        .as_array_mut()
+        .unwrap()
+        .retain(|change| change["index"] != "mail");
+    stack.write("plan.json", json!(plan).to_string());
+
+    stack
+        .run("check plan.json")
+        .exits(1)
+        .says("-target: it lacks terraform_data.queue[\"mail\"]");
+}

@@ -1,0 +1,4 @@
+jobs:
+  delay: 5
+mail:
+  delay: 10
