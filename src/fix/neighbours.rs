@@ -11,11 +11,12 @@ use rustc_hash::FxHashMap;
 
 use super::environments;
 use crate::config::{self, Config, Flavour, is_setting};
-use crate::hcl::syntax::{Dialect, File};
+use crate::files::folder_of;
+use crate::hcl::syntax::Dialect;
 use crate::model::Value;
 use crate::trace::amendment::Amendments;
 use crate::trace::node::Trace;
-use crate::trace::{Evaluator, Layer, Opened, Setting};
+use crate::trace::{EditedFiles, Evaluator, Layer, Opened, Setting};
 
 pub struct Neighbours<'c> {
     own: &'c Config,
@@ -49,6 +50,40 @@ struct Glance {
     is_obscure: bool,
 }
 
+/// Which files amendments are in, and of which kinds.
+struct Edits {
+    files: EditedFiles,
+    folders_of_settings: BTreeSet<PathBuf>,
+    reach_data: bool,
+    reach_code: bool,
+}
+
+impl Edits {
+    fn of(amendments: &Amendments, own: &Config) -> Edits {
+        let mut edits = Edits {
+            files: EditedFiles::of(amendments, own),
+            folders_of_settings: BTreeSet::new(),
+            reach_data: false,
+            reach_code: false,
+        };
+
+        for file in amendments
+            .files()
+            .filter_map(|number| own.files.get(number as usize))
+        {
+            edits.reach_data |= matches!(file.dialect, Dialect::Data(_));
+            if is_setting(file) {
+                edits
+                    .folders_of_settings
+                    .extend(folder_of(&file.path).canonicalize());
+            } else {
+                edits.reach_code = true;
+            }
+        }
+        edits
+    }
+}
+
 impl<'c> Neighbours<'c> {
     pub fn of(own: &'c Config) -> Neighbours<'c> {
         Neighbours {
@@ -60,21 +95,15 @@ impl<'c> Neighbours<'c> {
     /// What the amendments change in the first folder that they disturb.
     pub fn disturbed_by(&'c self, amendments: &Rc<Amendments<'c>>) -> Vec<Disturbed<'c>> {
         let own = self.own;
-        let edited: Vec<&File> = amendments
-            .files()
-            .filter_map(|number| own.files.get(number as usize))
-            .collect();
+        let edits = Edits::of(amendments, own);
         let all = self
             .all
             .get_or_init(|| own.other_folders().into_iter().map(Neighbour::at).collect());
 
         for neighbour in all {
-            let disturbed = if edited
-                .iter()
-                .any(|file| neighbour.may_include_unseen(own, file))
-            {
+            let disturbed = if neighbour.may_include_unseen(own, &edits) {
                 vec![neighbour.disturbed(own, "what cannot be read", None, None)]
-            } else if edited.iter().any(|file| neighbour.uses(own, file)) {
+            } else if neighbour.uses(own, &edits) {
                 neighbour.compare(own, amendments)
             } else {
                 continue;
@@ -127,23 +156,25 @@ impl Neighbour {
     }
 
     /// Units find their settings in the folders above them.
-    fn may_include_unseen(&self, own: &Config, file: &File) -> bool {
-        let folder = crate::files::folder_of(&file.path).canonicalize();
-        is_setting(file)
-            && folder.is_ok_and(|folder| self.dir.starts_with(folder))
+    fn may_include_unseen(&self, own: &Config, edits: &Edits) -> bool {
+        let mut above = self.dir.ancestors();
+        above.any(|folder| edits.folders_of_settings.contains(folder))
             && self.glance(own).is_obscure
     }
 
-    fn uses(&self, own: &Config, file: &File) -> bool {
-        let is_among = |opened: &[Opened]| opened.iter().any(|opened| opened.may_be(&file.path));
+    fn uses(&self, own: &Config, edits: &Edits) -> bool {
+        let is_edited = |opened: &[Opened]| {
+            opened
+                .iter()
+                .any(|opened| edits.files.may_hold(opened, None))
+        };
 
         // A module may build the path of a data file in any way.
-        let may_use = match file.dialect {
-            Dialect::Data(_) => true,
-            _ if is_setting(file) => is_among(&self.glance(own).opened),
-            _ => self.glance(own).may_lead_into_stack,
+        let may_use = edits.reach_data || {
+            let glance = self.glance(own);
+            is_edited(&glance.opened) || (edits.reach_code && glance.may_lead_into_stack)
         };
-        may_use && is_among(self.opened(own))
+        may_use && is_edited(self.opened(own))
     }
 
     fn config(&self, own: &Config) -> &Config {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::evaluate::Evaluator;
 use super::goal::Key;
 use super::node::{Env, Node, PartialValue, Provenance, Scope, Trace};
-use super::opened::Opened;
+use super::opened::{EditedFiles, Opened};
 use crate::hcl::syntax::{DataFormat, Dialect, Expr, ExprKind, Span};
 use crate::model::Value;
 
@@ -134,12 +134,10 @@ impl<'s> Evaluator<'s> {
     /// Is this file amended where it is read in another way, or by another name? Such amendments do not show in the
     /// tree `read_as`, so its value must not pass for unchanged.
     fn is_edited(&self, opened: &Opened, read_as: Option<u32>) -> bool {
-        let numbers = self
-            .amendments
-            .files()
-            .filter(|number| Some(*number) != read_as);
-        let mut amended = numbers.filter_map(|number| self.config.files.get(number as usize));
-        amended.any(|file| opened.may_be(&file.path))
+        let edited = self
+            .edited_files
+            .get_or_init(|| EditedFiles::of(&self.amendments, self.config));
+        edited.may_hold(opened, read_as)
     }
 
     /// A value that is not known, and is not what it was.

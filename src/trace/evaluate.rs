@@ -9,7 +9,7 @@ use super::amendment::Amendments;
 use super::goal::Key;
 use super::layer::{Layer, Setting};
 use super::node::{Env, Hop, Node, PartialValue, Provenance, Reference, Scope, Trace};
-use super::opened::Opened;
+use super::opened::{EditedFiles, Opened};
 use super::plan_values::PlanValues;
 use crate::config::Config;
 use crate::hcl::syntax::{Expr, Span};
@@ -37,6 +37,7 @@ pub struct Evaluator<'s> {
     pub(super) layers: OnceCell<Vec<Layer<'s>>>,
     pub(super) likely_layers: OnceCell<Vec<Layer<'s>>>,
     pub(super) opened: RefCell<FxHashSet<Opened>>,
+    pub(super) edited_files: OnceCell<EditedFiles>,
     nesting: Cell<usize>,
     pub(super) steps: Cell<usize>,
     gave_up: Cell<bool>,
@@ -61,6 +62,7 @@ impl<'s> Evaluator<'s> {
             layers: OnceCell::new(),
             likely_layers: OnceCell::new(),
             opened: RefCell::default(),
+            edited_files: OnceCell::new(),
             nesting: Cell::new(0),
             steps: Cell::new(0),
             gave_up: Cell::new(false),

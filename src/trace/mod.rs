@@ -36,7 +36,7 @@ mod variables;
 pub use evaluate::Evaluator;
 pub use layer::{Layer, Setting};
 pub use locate::{Located, Locator, Presence, agrees, match_elements};
-pub use opened::Opened;
+pub use opened::{EditedFiles, Opened};
 pub use origin::{Origin, Traced};
 pub use plan_values::PlanValues;
 pub use template::holes_in;

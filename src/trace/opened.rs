@@ -1,6 +1,11 @@
-//! The files that an evaluation reads, besides the modules' own.
+//! The files that an evaluation reads, besides the modules' own, and whether they are among the edited ones.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::amendment::Amendments;
+use crate::config::Config;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Opened {
@@ -9,14 +14,39 @@ pub enum Opened {
     Ending(String),
 }
 
-impl Opened {
-    /// By whatever name or link.
-    pub fn may_be(&self, file: &Path) -> bool {
-        match self {
-            Opened::Path(path) => same_file::is_same_file(path, file).unwrap_or(false),
-            Opened::Ending(ending) => file
-                .canonicalize()
-                .is_ok_and(|real| real.to_string_lossy().ends_with(ending)),
+/// The numbers of the amended files, by their real paths. A file has one for each way in which it is read.
+pub struct EditedFiles(FxHashMap<PathBuf, Vec<u32>>);
+
+impl EditedFiles {
+    pub fn of(amendments: &Amendments, config: &Config) -> EditedFiles {
+        let mut by_path: FxHashMap<PathBuf, Vec<u32>> = FxHashMap::default();
+        for number in amendments.files() {
+            let file = config.files.get(number as usize);
+            if let Some(real) = file.and_then(|file| file.path.canonicalize().ok()) {
+                by_path.entry(real).or_default().push(number);
+            }
+        }
+        EditedFiles(by_path)
+    }
+
+    /// Whether the opened file may be one of them, by whatever name or link. The one numbered `except` does not count.
+    pub fn may_hold(&self, opened: &Opened, except: Option<u32>) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+
+        match opened {
+            Opened::Path(path) => {
+                let numbers = path.canonicalize().ok().and_then(|real| self.0.get(&real));
+                numbers
+                    .into_iter()
+                    .flatten()
+                    .any(|number| Some(*number) != except)
+            }
+            Opened::Ending(ending) => self
+                .0
+                .keys()
+                .any(|real| real.to_string_lossy().ends_with(ending)),
         }
     }
 }

@@ -506,3 +506,17 @@ fn real_units_are_fixed_one_at_a_time() {
         .output();
     Ran::of(output.unwrap()).exits(0).says("Fixed 1 row");
 }
+
+#[test]
+fn a_units_own_code_is_left_alone_if_it_is_another_units_source() {
+    let tree = Stack::with(&[resource("a.b", json!({"x": 2}), json!({"x": 1}))]);
+    let code = "resource \"a\" \"b\" {\n  x = 1\n}\n";
+    tree.write(".git/HEAD", "")
+        .write("dev/main.tf", code)
+        .write("dev/terragrunt.hcl", "");
+    tree.write("prod/terragrunt.hcl", r#"terraform { source = "../dev" }"#);
+
+    tree.run("fix plan.json --dir dev --all --write")
+        .says("would also change a.b in ../prod");
+    assert_eq!(tree.read("dev/main.tf"), code);
+}

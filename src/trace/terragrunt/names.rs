@@ -90,7 +90,7 @@ impl<'s> Evaluator<'s> {
 
         // An only include that has no label needs no name.
         if let [(name, only)] = &by_name[..]
-            && name == ""
+            && name.is_empty()
         {
             return Some(only.clone());
         }
