@@ -6,13 +6,13 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::args::{CheckArgs, Places};
-use super::job::Job;
 use super::jobs::{Identity, Jobs};
 use super::output::Output;
 use super::{join, reports};
 use crate::config::{Config, Flavour};
 use crate::gate::{Exit, Gate};
 use crate::model::text;
+use crate::render::Format;
 use crate::report::Report;
 use crate::stack::Stack;
 use crate::triage::ConfigStatus;
@@ -40,11 +40,21 @@ pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> 
 
     let jobs = Jobs::with_plans(plan, &args.plan.more, places, Identity::Needed)?;
     reports::print(&jobs, args.format, true, out, |job| {
-        if args.twice {
-            twice(job, &gate)
+        let once = || {
+            job.analyse(|analysis| {
+                if args.format == Format::Json && !job.stack.name.is_empty() {
+                    return Report::check_for_joining(&job.stack, analysis, &gate);
+                }
+                Report::check(&job.stack, analysis, &gate)
+            })
+        };
+
+        let first = once()?;
+        Ok(if args.twice {
+            worse_of(first, once()?)
         } else {
-            once(job, &gate)
-        }
+            first
+        })
     })
 }
 
@@ -56,15 +66,8 @@ fn code_of(stack: &Stack) -> ConfigStatus {
     ConfigStatus::Found(Arc::new(config))
 }
 
-fn once(job: &Job, gate: &Gate) -> Result<Report> {
-    job.analyse(|analysis| Report::check(&job.stack, analysis, gate))
-}
-
 /// The worse of two reports in a row, with the failing rows that are not the same in both.
-fn twice(job: &Job, gate: &Gate) -> Result<Report> {
-    let first = once(job, gate)?;
-    let second = once(job, gate)?;
-
+fn worse_of(first: Report, second: Report) -> Report {
     let failing = |report: &Report| -> FxHashSet<_> {
         report
             .rows
@@ -89,5 +92,5 @@ fn twice(job: &Job, gate: &Gate) -> Result<Report> {
             "{name} oscillates: two plans in a row disagree about it"
         ));
     }
-    Ok(worse)
+    worse
 }

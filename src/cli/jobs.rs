@@ -29,7 +29,7 @@ no plan was given. Make one, and pipe it in:
 Or let tftriage make it: tftriage --run
 More: tftriage --help";
 
-const NOT_DECLARED: &str = "it has a record, and no [[stack]] declares it. Declare it, rename the \
+pub const NOT_DECLARED: &str = "it has a record, and no [[stack]] declares it. Declare it, rename the \
                             record to that of the stack that it belongs to, or remove it";
 
 /// Whether a command must know which of the stacks of a folder a single plan is of.
@@ -304,6 +304,11 @@ fn in_folder<'a>(
         jobs.push(Job::new(stack, plans));
     }
 
+    let declared_dirs: Vec<String> = jobs
+        .iter()
+        .map(|job| files::portable(&job.stack.dir))
+        .collect();
+
     // Where the records of other stacks would be. With no code at hand there are none.
     let mut records_under = (places.dir.is_some() || !jobs.is_empty()).then_some(places.dir());
     for (path, plans) in found {
@@ -329,7 +334,13 @@ fn in_folder<'a>(
     if let Some(under) = records_under.or(places.record_file.as_ref().map(|_| places.dir())) {
         let known: Vec<&Stack> = jobs.iter().map(|job| &job.stack).collect();
         for stack in estate.recorded_stacks(under, &known)? {
-            let plans = missing(&stack, "has a record");
+            // Only a record that has a folder to itself is known by that folder's name.
+            let plans = match stack.location.record.ends_with(&stack.name)
+                || declared_dirs.contains(&files::portable(&stack.dir))
+            {
+                true => PlanSource::Missing(NOT_DECLARED.to_owned()),
+                false => missing(&stack, "has a record"),
+            };
             jobs.push(Job::new(stack, plans));
         }
     }

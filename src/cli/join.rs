@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::args::Places;
 use super::job::{Job, PlanSource};
-use super::jobs::Jobs;
+use super::jobs::{Jobs, NOT_DECLARED};
 use super::output::Output;
 use super::reports;
 use crate::files;
@@ -69,9 +69,14 @@ pub fn run(
     }
     let mut recorded = estate.recorded_stacks(places.dir(), &Vec::from_iter(&stacks))?;
     recorded.retain(|stack| !saved.expected.contains(&stack.name));
-    stacks.extend(recorded);
 
     let mut jobs = Vec::new();
+    for stack in recorded {
+        jobs.push(Job::new(
+            stack,
+            PlanSource::Missing(NOT_DECLARED.to_owned()),
+        ));
+    }
     for mut stack in stacks {
         stack.commands.plans = vec!["--run".to_owned()];
         jobs.push(Job::new(stack, PlanSource::NotNeeded));
@@ -114,10 +119,13 @@ fn report_of(stack: &Stack, saved: &SavedResults, gate: &Gate) -> Result<Report>
     // A result holds only the rows that failed its own gate, so it cannot be judged again.
     let mut report = result.report(stack)?;
     if let Some(verdict) = &mut report.verdict {
-        let covers_kinds = gate.kinds.iter().all(|kind| verdict.kinds.contains(kind));
+        let covers_kinds = match gate.kinds.is_empty() {
+            true => verdict.gate.kinds.is_empty(),
+            false => gate.kinds.iter().all(|kind| verdict.kinds.contains(kind)),
+        };
         if !covers_kinds || (gate.strict && !verdict.gate.strict) {
             verdict.blind_spots.push(format!(
-                "{} was saved by a check with other options. Give --fail-on and --strict to the jobs",
+                "{} was saved by a check with other options. Give the jobs and the join the same --fail-on and --strict",
                 result.file
             ));
         }

@@ -15,7 +15,7 @@ use crate::ignores::baseline::Baseline;
 use crate::model::date::today;
 use crate::model::text;
 use crate::plan::Extent;
-use crate::record::{self, Event, Reconciled, Record, store};
+use crate::record::{self, ANOTHER_STATE, Event, Reconciled, Record, store};
 use crate::report::RecordFiles;
 use crate::stack::Stack;
 use crate::triage::{ConfigStatus, FOREIGN_PLAN, Triage};
@@ -39,7 +39,16 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
             {
                 anyhow::bail!("{doubt}. Nothing was recorded.");
             }
-            Ok(analysis.triage_for_record())
+
+            let triage = analysis.triage_for_record();
+            if job.stack.is_declared && !analysis.is_fresh && !args.prune {
+                // A file in conflict is read, and reported on, further down.
+                let record = store::load(&job.stack.location.record).unwrap_or_default();
+                let is_another_stacks =
+                    record.is_some_and(|record| record.is_of_another_state(&triage.objects));
+                ensure!(!is_another_stacks, "{ANOTHER_STATE}. Nothing was recorded.");
+            }
+            Ok(triage)
         })?;
         write(&job.stack, &mut triage, args.prune)
     };
@@ -88,6 +97,9 @@ pub fn write(stack: &Stack, triage: &mut Triage, prune: bool) -> Result<Recorded
     let old = record.content.clone().unwrap_or_default();
     let mut reconciled = record::apply(&old, &stack.settings.accept, triage, today());
     if prune {
+        if stack.is_declared && triage.coverage.is_complete() {
+            reconciled.resolve_elsewhere();
+        }
         reconciled.prune();
     }
     let is_written = record.needs_writing(&reconciled.record);
@@ -223,12 +235,21 @@ fn warnings(stack: &Stack, triage: &Triage, reconciled: &Reconciled) -> Vec<Stri
     if let Some(caveat) = triage.coverage.caveat() {
         warnings.push(format!("{caveat}; rows outside it were left as they were"));
     }
-    if reconciled.elsewhere > 0 {
+    let advice = match stack.is_declared {
+        true => "If they are gone for good, --prune removes their lines",
+        false => {
+            "If they are another environment's, give each its own record with [[stack]] in tftriage.toml"
+        }
+    };
+    if !reconciled.elsewhere.is_empty() {
+        let rows = text::count(reconciled.elsewhere.len(), "decided row");
         warnings.push(format!(
-            "this plan does not hold the objects of {}, which stay as they are. If they are another \
-             environment's, give each its own record with [[stack]] in tftriage.toml",
-            text::count(reconciled.elsewhere, "decided row")
+            "this plan does not hold the objects of {rows}, which stay as they are. {advice}"
         ));
+    }
+    if reconciled.dropped_elsewhere > 0 && !stack.is_declared {
+        let rows = text::count(reconciled.dropped_elsewhere, "undecided row");
+        warnings.push(format!("this plan does not hold the objects of {rows}, so decide now means this plan's rows. {advice}"));
     }
     if let Some(path) = stack.location.union_merge_setting() {
         warnings.push(format!(

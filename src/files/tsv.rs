@@ -113,6 +113,14 @@ impl Tsv {
             .iter()
             .position(|row| is_header(row.cells.iter(), required));
         let header = written.remove(header_at.ok_or_else(no_header)?);
+        let is_another_header =
+            |row: &&WrittenRow| row.cells != header.cells && is_header(row.cells.iter(), required);
+        if let Some(second) = written.iter().find(is_another_header) {
+            let cause = "there is a second header with other columns, as merge=union leaves one. Undo the \
+                         merge, take merge=union out of .gitattributes on this branch, merge again, and run record";
+            return Err(TsvError::at(second.line, cause));
+        }
+
         Tsv::of(&header, &written, columns)
     }
 

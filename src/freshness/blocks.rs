@@ -164,6 +164,14 @@ impl Comparison<'_> {
             .any(|block| block.fills() == name);
 
         match (planned.get(name), written.get(name)) {
+            // The plan has what a variable or a local in a module's source came to.
+            (Some(planned), Some(written))
+                if ["source", "version"].contains(&name)
+                    && written.constant().is_none()
+                    && planned.literal().is_some() =>
+            {
+                true
+            }
             (Some(planned), Some(written)) => self.is_same_expression(planned, written),
 
             // Some providers take an argument that is a list of objects in the form of blocks.

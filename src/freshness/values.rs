@@ -1,7 +1,8 @@
 //! What the code evaluates to, against the planned values.
 //!
 //! This finds the edits that a plan's `configuration` cannot show: to a local, a data file, the
-//! text of a template, or a collection behind `for_each` or `dynamic`. A provider may plan another
+//! text of a template, `ignore_changes`, or a collection behind `for_each` or `dynamic`.
+//! A provider may plan another
 //! spelling than the code's, as `8.0.35` for `8.0` or an ARN for a name, so only a value that is
 //! plainly another one counts.
 
@@ -64,14 +65,7 @@ pub fn other_values(
             continue;
         };
 
-        // The `configuration` has already vouched for a plain constant.
-        let is_wanted = |name: &str| {
-            block
-                .body
-                .get(name)
-                .is_none_or(|expr| expr.constant().is_none())
-        };
-        let Some(body) = evaluator.resource(&address, &is_wanted) else {
+        let Some(body) = evaluator.resource(&address, &|_| true) else {
             continue;
         };
 

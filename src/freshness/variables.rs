@@ -4,9 +4,9 @@
 //! used when all of it agrees with the plan. Say the plan has `env = "prod"` and `size = 10`, and
 //! prod.tfvars now has `size = 20`. Then no file that agrees gives that `env`, so the plan is old.
 
-use super::{is_older_than, is_same_once_converted, type_text};
+use super::{is_older_than, is_same_once_converted, is_same_value, type_text};
 use crate::config::{Config, Module};
-use crate::hcl::syntax::{Body, Expr};
+use crate::hcl::syntax::{Block, Body, Expr};
 use crate::model::Value;
 use crate::plan::Plan;
 use crate::trace::Evaluator;
@@ -40,7 +40,7 @@ pub fn differences(plan: &Plan, config: &Config, evaluator: &Evaluator) -> Vec<S
         if !is_in_a_file && evaluator.contradicts_inputs(name) {
             differences.push(format!("var.{name} is not what Terragrunt's inputs give"));
         } else {
-            differences.extend(variables.difference(name));
+            differences.extend(variables.difference(name, &used_files));
         }
     }
     differences
@@ -54,7 +54,8 @@ struct Variables<'v> {
 }
 
 impl<'v> Variables<'v> {
-    /// Whether nothing that is known of `written` contradicts the plan.
+    /// Whether nothing that is known of what a file gives contradicts the plan, which keeps such a
+    /// value as it was given.
     fn fits(&self, name: &str, written: &Expr) -> bool {
         let planned = self.planned.get(name).get("value");
         let (Some(declaration), Some(written)) =
@@ -63,12 +64,24 @@ impl<'v> Variables<'v> {
             return true;
         };
 
-        // An ephemeral variable has no value in any plan, and null can stand for the default.
+        // No plan has an ephemeral variable's value, and null can stand for the default.
         let is_unknowable = *planned == Value::Absent
-            || written == Value::Null && declaration.body.get("nullable").is_some()
-            || planned.is_null_or_absent() && declaration.body.get("ephemeral").is_some();
-        is_unknowable
-            || is_same_once_converted(&written, planned, type_text(self.config, declaration))
+            || declaration.body.get("ephemeral").is_some()
+            || (written == Value::Null && declaration.body.get("nullable").is_some());
+        is_unknowable || is_same_value(&written, planned)
+    }
+
+    /// The plan keeps a default once its type has converted it.
+    fn is_the_default(&self, name: &str, declaration: &Block) -> bool {
+        let Some(default) = declaration.body.get("default") else {
+            return false;
+        };
+
+        let planned = self.planned.get(name).get("value");
+        let type_text = type_text(self.config, declaration);
+        default
+            .constant()
+            .is_none_or(|default| is_same_once_converted(&default, planned, type_text))
     }
 
     fn gives(&self, file: &Body, name: &str) -> bool {
@@ -121,10 +134,11 @@ impl<'v> Variables<'v> {
         planned.scalar().is_none_or(|planned| planned == given)
     }
 
-    fn difference(&self, name: &str) -> Option<String> {
-        let place =
-            |written: &Expr| Some(self.config.file(written.span)?.place(written.span.start));
+    fn place(&self, written: &Expr) -> String {
+        self.config.place(written.span)
+    }
 
+    fn difference(&self, name: &str, used_files: &[&Body]) -> Option<String> {
         if let Some(written) = self
             .config
             .loaded_tfvars
@@ -135,15 +149,52 @@ impl<'v> Variables<'v> {
             if self.fits(name, written) {
                 return None;
             }
-            return Some(format!("var.{name} is not what {} gives", place(written)?));
+            return Some(format!(
+                "var.{name} is not what {} gives",
+                self.place(written)
+            ));
         }
 
-        let default = self.root.variables.get(name)?.body.get("default");
-        if default.is_some_and(|default| self.fits(name, default)) {
+        let declaration = self.root.variables.get(name)?;
+        if self.is_the_default(name, declaration) || declaration.body.get("ephemeral").is_some() {
+            return None;
+        }
+        self.difference_from_other_files(name)
+            .or_else(|| self.lost_line(name, used_files))
+    }
+
+    /// A value that no file gives came from `-var`, unless a file that gave it has been edited.
+    fn lost_line(&self, name: &str, used_files: &[&Body]) -> Option<String> {
+        if self.config.unit_file.is_some() {
             return None;
         }
 
-        // A variable that no file sets came from `-var` or the environment, which cannot be checked.
+        let first_lines = |bodies: &[&Body]| -> Vec<u32> {
+            let lines = bodies.iter().filter_map(|body| body.attributes.first());
+            lines.map(|given| given.key.file).collect()
+        };
+        let unused = Vec::from_iter(
+            self.config
+                .other_tfvars
+                .iter()
+                .filter(|body| !used_files.iter().any(|used| std::ptr::eq(*used, *body))),
+        );
+        let unused = first_lines(&unused);
+
+        let mut files = self
+            .config
+            .files
+            .iter()
+            .zip(0..)
+            .filter(|(file, number)| file.is_tfvars && !unused.contains(number));
+        let (edited, _) = files.find(|(file, _)| !is_older_than(&file.path, self.plan))?;
+        Some(format!(
+            "no file gives var.{name} its planned value, and {} is newer than the plan",
+            edited.name
+        ))
+    }
+
+    fn difference_from_other_files(&self, name: &str) -> Option<String> {
         let mut elsewhere = self
             .config
             .other_tfvars
@@ -153,7 +204,7 @@ impl<'v> Variables<'v> {
             let written = elsewhere.find(|written| self.fits(name, written))?;
             return Some(format!(
                 "var.{name} is from {}, which is not this stack's",
-                place(written)?
+                self.place(written)
             ));
         }
 
@@ -161,7 +212,7 @@ impl<'v> Variables<'v> {
         let Some(edited) = files.find(|file| self.gives(file, name)) else {
             return Some(format!(
                 "var.{name} is not what {} gives",
-                place(elsewhere.next()?)?
+                self.place(elsewhere.next()?)
             ));
         };
         let given = edited
@@ -171,7 +222,7 @@ impl<'v> Variables<'v> {
         Some(format!(
             "var.{} is not what {} gives",
             given.name,
-            place(&given.value)?
+            self.place(&given.value)
         ))
     }
 }

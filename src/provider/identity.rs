@@ -40,3 +40,6 @@ pub const DISTINGUISHING_FIELDS: &[&str] = &[
     "role",
     "to_port",
 ];
+
+/// How the types start whose id is the very value that they make.
+pub const RANDOM_VALUE_TYPES: &str = "random_";

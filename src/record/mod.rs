@@ -24,7 +24,12 @@ pub use reconcile::{Event, Reconciled};
 pub use rules::{apply, used_rules};
 
 use crate::files::tsv::{Extras, Tsv, TsvError};
+use crate::triage::Status;
+use crate::triage::subject::LiveObjects;
 use columns::{COLUMNS, FORMAT_1_COLUMNS};
+
+pub const ANOTHER_STATE: &str = "the plan holds none of the objects that the stack's record was made of, so it \
+     is another stack's. Plan again. If the stack was rebuilt, run record --prune";
 
 const REQUIRED_COLUMNS: [&str; 3] = ["address", "attribute", "decision"];
 
@@ -70,6 +75,26 @@ impl Record {
 
         record.sort();
         Ok(record)
+    }
+
+    /// Whether some row that is still open names its state, and no line names that of these objects.
+    pub fn is_of_another_state(&self, objects: &LiveObjects) -> bool {
+        let mut names_a_state = false;
+
+        for entry in &self.entries {
+            let Some(binding) = &entry.binding else {
+                continue;
+            };
+            let holds_its_object = binding.object.is_unique()
+                && objects
+                    .address_of(&binding.object, &entry.address)
+                    .is_some();
+            if holds_its_object || objects.holds(&binding.landmarks) > 0 {
+                return false;
+            }
+            names_a_state |= entry.status != Status::Resolved && !binding.landmarks.is_empty();
+        }
+        names_a_state
     }
 
     fn sort(&mut self) {

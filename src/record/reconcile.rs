@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Record;
 use super::carry::carry_over;
 use super::cells::split_digest;
-use super::entry::Entry;
+use super::entry::{Entry, EntryKey};
 use super::matching::{self, Whereabouts};
 use crate::model::AttributePath;
 use crate::parallel::map_all;
@@ -35,8 +35,10 @@ pub struct Reconciled {
     pub record: Record,
     /// Each with the name of its line.
     pub events: Vec<(Event, String)>,
-    /// How many lines that people wrote on are about objects which the plan does not hold.
-    pub elsewhere: usize,
+    /// The lines about objects that the plan does not hold: those that people wrote on, which
+    /// stay, and how many others were dropped.
+    pub elsewhere: FxHashSet<EntryKey>,
+    pub dropped_elsewhere: usize,
 }
 
 /// A row that has a line, or would get one.
@@ -91,7 +93,8 @@ impl Record {
                 ..Record::default()
             },
             events: Vec::new(),
-            elsewhere: 0,
+            elsewhere: FxHashSet::default(),
+            dropped_elsewhere: 0,
         };
         let mut is_continued = vec![false; lines.len()];
         for Candidate { row, old, entry } in candidates {
@@ -160,14 +163,29 @@ impl Reconciled {
             line.status = Status::Resolved;
             Some(Event::Resolved)
         } else {
+            self.dropped_elsewhere += usize::from(*whereabouts == Whereabouts::Elsewhere);
             return self.note(Some(Event::Gone), &line);
         };
 
-        if *whereabouts == Whereabouts::Elsewhere && line.status != Status::Resolved {
-            self.elsewhere += usize::from(line.has_user_cells());
+        if *whereabouts == Whereabouts::Elsewhere
+            && line.has_user_cells()
+            && line.status != Status::Resolved
+        {
+            self.elsewhere.insert(line.key());
         }
         self.note(event, &line);
         self.record.entries.push(line);
+    }
+
+    /// Resolves the lines about objects that the plan does not hold, where the record is known to
+    /// be of one stack alone.
+    pub fn resolve_elsewhere(&mut self) {
+        let elsewhere = std::mem::take(&mut self.elsewhere);
+        for entry in &mut self.record.entries {
+            if elsewhere.contains(&entry.key()) {
+                entry.status = Status::Resolved;
+            }
+        }
     }
 
     /// Removes the resolved lines.

@@ -82,6 +82,10 @@ impl EstateView {
     }
 
     pub fn headline(&self) -> String {
+        if self.stacks.is_empty() && self.failures.is_empty() {
+            return "This shard has no stack.".to_owned();
+        }
+
         let calm = self
             .stacks
             .iter()

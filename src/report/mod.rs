@@ -1,5 +1,6 @@
 //! What is said of one stack: its rows, with the record and the rules applied, and any verdict.
 
+mod code_digests;
 pub mod estate;
 pub mod groups;
 mod record_files;
@@ -17,11 +18,11 @@ use crate::ignores::Audit;
 use crate::model::date::{has_expired, today};
 use crate::model::text;
 use crate::plan::{Coverage, Extent};
-use crate::record;
+use crate::record::{self, ANOTHER_STATE};
 use crate::stack::Stack;
 use crate::stack::settings::{FILE_NAME as SETTINGS_NAME, hide_label};
 use crate::triage::{Analysis, ConfigStatus, Row, Triage};
-use saved::CodeDigests;
+use code_digests::CodeDigests;
 
 /// A stack that has no report, because its plan is missing or could not be read.
 #[derive(Clone, Debug)]
@@ -107,13 +108,24 @@ impl Report {
     /// The report of `check`.
     pub fn check(stack: &Stack, analysis: Analysis, gate: &Gate) -> Result<Report> {
         let doubt = freshness::doubt(&analysis, stack);
-        let code = CodeDigests::of(stack, &analysis);
         let mut files = RecordFiles::load(&stack.location)?;
 
+        let is_saved_plan = !analysis.is_fresh;
         let (mut report, config) = Report::of_rows(stack, analysis, &mut files);
-        report.code = code;
+        let is_another_stacks = stack.is_declared && is_saved_plan && files.is_of_another_state;
+        let doubt = doubt.or(is_another_stacks.then(|| ANOTHER_STATE.to_owned()));
+
         report.judge(gate, &config, &files, doubt);
         Ok(report)
+    }
+
+    /// The same, for a result that may be joined with others later.
+    pub fn check_for_joining(stack: &Stack, analysis: Analysis, gate: &Gate) -> Result<Report> {
+        let code = CodeDigests::of(stack, &analysis);
+        Ok(Report {
+            code,
+            ..Report::check(stack, analysis, gate)?
+        })
     }
 
     /// A `check` of the code alone.

@@ -17,6 +17,8 @@ pub struct RecordFiles {
     pub baseline: Option<Baseline>,
     /// Whether `record` would change what the record says.
     has_news: bool,
+    /// The plan holds none of the objects that the record was made of.
+    pub is_of_another_state: bool,
 }
 
 impl RecordFiles {
@@ -25,6 +27,7 @@ impl RecordFiles {
             record,
             baseline,
             has_news: false,
+            is_of_another_state: false,
         }
     }
 
@@ -42,6 +45,7 @@ impl RecordFiles {
         let record = self.record.as_ref().unwrap_or(&empty);
         let reconciled = record::apply(record, &stack.settings.accept, triage, today());
 
+        self.is_of_another_state = record.is_of_another_state(&triage.objects);
         self.has_news = !reconciled.events.is_empty();
         if let Some(record) = &mut self.record {
             *record = reconciled.record;

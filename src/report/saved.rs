@@ -1,6 +1,5 @@
 //! A result that `check --format json` saved, read back so that shards can be joined.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -9,16 +8,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Report;
-use crate::config::{Config, Flavour, is_setting};
+use super::code_digests::CodeDigests;
 use crate::files::{self, Input};
 use crate::gate::{FailOn, Verdict};
-use crate::hcl::syntax::{File, Ownership};
 use crate::model::{Raw, text};
 use crate::plan::Coverage;
 use crate::secrets::{Redactor, SecretSet};
 use crate::stack::Stack;
-use crate::stack::settings::FILE_NAME as SETTINGS_NAME;
-use crate::triage::{Analysis, Row};
+use crate::triage::Row;
 
 /// What a stack's entry in the JSON has for the join alone.
 #[derive(Serialize, Deserialize)]
@@ -44,78 +41,6 @@ impl ForJoining {
             notes: report.notes.clone(),
             code: report.code.clone(),
         })
-    }
-}
-
-/// A digest of each file that a verdict rests on, by its name from the stack's folder.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct CodeDigests(BTreeMap<String, String>);
-
-/// In the place of the digest of a file that holds a secret, since results are passed around.
-const WITHHELD: &str = "withheld";
-
-impl CodeDigests {
-    pub fn of(stack: &Stack, analysis: &Analysis) -> CodeDigests {
-        let Some(config) = analysis.config.usable().filter(|_| !stack.name.is_empty()) else {
-            return CodeDigests::default();
-        };
-
-        let mut digests = CodeDigests::of_files(stack, config);
-        for file in config
-            .files
-            .iter()
-            .filter(|file| file.is_tfvars || is_setting(file))
-        {
-            if *analysis.redactor.scrub(&file.text) != file.text {
-                digests.0.insert(file.name.clone(), WITHHELD.to_owned());
-            }
-        }
-        digests
-    }
-
-    fn of_files(stack: &Stack, config: &Config) -> CodeDigests {
-        let digest = |text: &str| text::digest(&text.replace("\r\n", "\n"));
-        let is_edited = |file: &&File| matches!(file.ownership, Ownership::Own | Ownership::Shared);
-
-        let mut digests = BTreeMap::new();
-        for file in config.files.iter().filter(is_edited) {
-            digests.insert(file.name.clone(), digest(&file.text));
-        }
-
-        let location = &stack.location;
-        for path in [
-            &location.record,
-            &location.baseline,
-            &stack.dir.join(SETTINGS_NAME),
-        ] {
-            if let (Some(name), Ok(Some(text))) = (path.file_name(), files::read_optional(path)) {
-                digests.insert(name.to_string_lossy().into_owned(), digest(&text));
-            }
-        }
-        CodeDigests(digests)
-    }
-
-    /// The files at hand that are not as they were. One that is not at hand says nothing: a job may
-    /// have written it for itself.
-    fn changed_in(&self, stack: &Stack) -> Vec<String> {
-        let config =
-            Config::load_as_planned(&stack.dir, Flavour::Either, stack.environment.clone());
-        if self.0.is_empty() || config.is_empty() {
-            return Vec::new();
-        }
-
-        let mut changed = Vec::new();
-        for (name, digest) in CodeDigests::of_files(stack, &config).0 {
-            let is_same = match self.0.get(&name) {
-                Some(saved) => *saved == digest || saved == WITHHELD,
-                // Terraform does not read these.
-                None => name.contains(".tofu"),
-            };
-            if !is_same {
-                changed.push(name);
-            }
-        }
-        changed
     }
 }
 

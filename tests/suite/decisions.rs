@@ -447,3 +447,12 @@ fn the_digests_of_format_2_are_pinned() {
             .join("\n")
     );
 }
+
+#[test]
+fn the_record_does_not_name_an_object_whose_id_is_its_value() {
+    let object = |keeper| json!({"id": "plum-heron", "keepers": {"a": keeper}});
+    let stack = Stack::with(&[resource("random_string.word", object(1), object(2))]);
+
+    stack.run("record plan.json").exits(0);
+    assert!(!stack.read("triage.tsv").contains("plum"));
+}

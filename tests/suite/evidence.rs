@@ -111,7 +111,7 @@ fn planned_with_variables() -> Stack {
         "variable \"env\" {}\nvariable \"size\" { default = 10 }\nvariable \"tag\" {}\n",
     );
     stack.write("dev.tfvars", "env = \"dev\"\nsize = 10\n");
-    stack.write("prod.tfvars", "env = \"prod\"\n");
+    stack.write("prod.tfvars", "env = \"prod\"\ntag = \"v2\"\n");
     stack
 }
 
@@ -119,21 +119,22 @@ fn planned_with_variables() -> Stack {
 fn a_plan_of_other_variable_values_is_no_verdict() {
     planned_with_variables().run("check plan.json").exits(0);
 
-    for (file, text, difference) in [
+    for (text, difference) in [
         (
-            "prod.tfvars",
-            "env = \"prod\"\nsize = 20\n",
-            "var.size is not what prod.tfvars:2 gives",
+            "env = \"prod\"
+tag = \"v2\"
+size = 20",
+            "var.size is not what prod.tfvars:3 gives",
         ),
-        ("prod.tfvars", "env = \"live\"\n", "var.env is not what"),
         (
-            "terraform.tfvars",
-            "tag = \"v3\"\n",
-            "var.tag is not what terraform.tfvars:1 gives",
+            "env = \"live\"
+tag = \"v2\"",
+            "var.env is not what",
         ),
+        ("env = \"prod\"", "no file gives var.tag its planned value"),
     ] {
         planned_with_variables()
-            .write(file, text)
+            .write("prod.tfvars", text)
             .run("check plan.json")
             .exits(1)
             .says(difference);
@@ -143,7 +144,13 @@ fn a_plan_of_other_variable_values_is_no_verdict() {
 #[test]
 fn the_environment_can_vouch_for_a_value_that_var_gave() {
     let stack = planned_with_variables();
-    stack.write("terraform.tfvars", "tag = \"latest\"\n");
+    stack
+        .write("prod.tfvars", "env = \"prod\"")
+        .write("terraform.tfvars", "tag = \"latest\"\n");
+    stack
+        .run("check plan.json")
+        .exits(1)
+        .says("var.tag is not what terraform.tfvars:1 gives");
 
     let output = command(&stack.path(""), "check plan.json")
         .env("TF_VAR_tag", "v2")
@@ -331,4 +338,44 @@ fn an_instance_that_target_skipped_is_missed_even_under_for_each() {
         .run("check plan.json")
         .exits(1)
         .says("-target: it lacks terraform_data.queue[\"mail\"]");
+}
+
+#[test]
+fn an_ephemeral_variable_and_a_variable_source_are_no_sign_of_an_edit() {
+    let stack = Stack::with(&[]);
+    let configuration =
+        json!({"root_module": {"module_calls": {"m": {"source": "./m", "module": {}}}}});
+    stack.amend(json!({"variables": {"token": {"value": "none"}}, "configuration": configuration}));
+    stack
+        .write("m/main.tf", "")
+        .write("terraform.tfvars", "token = \"made-up\"");
+    stack.write(
+        "main.tf",
+        r#"
+        variable "token" {
+          ephemeral = true
+          default   = "none"
+        }
+        locals { source = "./m" }
+        module "m" { source = local.source }
+        "#,
+    );
+
+    stack.run("check plan.json").exits(0);
+}
+
+#[test]
+fn a_plan_is_older_than_terragrunts_inputs() {
+    let stack = Stack::with(&[]);
+    stack.amend(json!({"variables": {"size": {"value": "small"}}}));
+    stack
+        .write("main.tf", "variable \"size\" {}")
+        .write("terragrunt.hcl", "inputs = { size = \"small\" }");
+    stack.run("check plan.json").exits(0);
+
+    stack.edit("terragrunt.hcl", "small", "huge");
+    stack
+        .run("check plan.json")
+        .exits(1)
+        .says("var.size is not what Terragrunt's inputs give");
 }

@@ -276,3 +276,16 @@ fn a_rewrite_keeps_the_owner_and_a_failed_one_leaves_no_file() {
         "a draft is left"
     );
 }
+
+#[test]
+fn a_union_of_both_formats_is_refused_with_the_way_out() {
+    let stack = Stack::of_case("example/settled");
+    let format_1 = stack.read("triage.tsv");
+    stack.run("record plan.json").exits(0);
+    stack.write("triage.tsv", format_1 + &stack.read("triage.tsv"));
+
+    stack
+        .run("record plan.json")
+        .exits(1)
+        .says("take merge=union out of .gitattributes");
+}

@@ -71,26 +71,26 @@ fn joined_shards_say_what_one_run_says_in_every_format() {
 fn a_missing_broken_or_repeated_result_is_no_verdict() {
     let estate = estate();
     run_shards(&estate, 2, "--fail-on drift");
-    estate.run("check results").exits(0);
+    estate.run("check results --fail-on drift").exits(0);
     let second = estate.read("results/2.json");
 
     estate.write("results/old/2.json", &second);
     estate
-        .run("check results")
+        .run("check results --fail-on drift")
         .exits(1)
         .says("it has a result in each of");
     std::fs::remove_dir_all(estate.path("results/old")).unwrap();
 
     estate.write("results/2.json", &second[..second.len() / 2]);
     estate
-        .run("check results")
+        .run("check results --fail-on drift")
         .exits(1)
         .says("2.json is not a whole result")
         .says("2 passed");
 
     std::fs::remove_file(estate.path("results/2.json")).unwrap();
     estate
-        .run("check results")
+        .run("check results --fail-on drift")
         .exits(1)
         .says("live/birch no result");
 
@@ -101,7 +101,7 @@ fn a_missing_broken_or_repeated_result_is_no_verdict() {
 }
 
 #[test]
-fn a_result_of_other_code_or_of_a_weaker_gate_is_no_verdict() {
+fn a_result_of_a_weaker_gate_is_no_verdict() {
     let estate = estate();
     run_shards(&estate, 2, "--fail-on drift");
 
@@ -115,11 +115,55 @@ fn a_result_of_other_code_or_of_a_weaker_gate_is_no_verdict() {
         .exits(1)
         .says("other options");
 
-    estate.edit("live/cedar/main.tf", "size = 1", "size = 9");
-    estate
-        .run("check results")
-        .exits(1)
-        .says("main.tf changed since");
+    estate.run("check results").exits(1).says("other options");
+}
+
+#[test]
+fn a_result_is_no_verdict_once_anything_that_it_rests_on_has_changed() {
+    let rule = "
+[[accept]]
+address = 'a.b'
+reason = 'known'";
+    let edits: [(&dyn Fn(&Stack), &str); 5] = [
+        (
+            &|estate| _ = estate.edit("live/cedar/main.tf", "size = 1", "size = 9"),
+            "main.tf",
+        ),
+        (
+            &|estate| _ = estate.write("live/cedar/new.tf", ""),
+            "new.tf",
+        ),
+        (
+            &|estate| _ = estate.write("live/cedar/policy.txt", "all"),
+            "policy.txt",
+        ),
+        (
+            &|estate| std::fs::remove_file(estate.path("live/cedar/more.tf")).unwrap(),
+            "more.tf",
+        ),
+        (
+            &|estate| _ = estate.edit("tftriage.toml", rule, ""),
+            "the record or tftriage.toml",
+        ),
+    ];
+
+    for (edit, changed) in edits {
+        let estate = estate();
+        estate.write("tftriage.toml", estate.read("tftriage.toml") + rule);
+        estate.write(
+            "live/cedar/more.tf",
+            "resource \"a\" \"c\" { text = file(\"policy.txt\") }",
+        );
+        estate.write("live/cedar/policy.txt", "read");
+        run_shards(&estate, 1, "--fail-on drift");
+        estate.run("check results --fail-on drift").exits(0);
+
+        edit(&estate);
+        estate
+            .run("check results --fail-on drift")
+            .exits(1)
+            .says(&format!("{changed} changed since"));
+    }
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn a_record_that_no_stack_has_is_no_pass() {
     estate
         .run("check plans --fail-on destroy")
         .exits(1)
-        .says("has a record");
+        .says("rename the record");
 }
 
 #[test]
@@ -322,4 +322,33 @@ fn a_filter_term_that_a_command_cannot_honour_is_an_error() {
         .exits(1)
         .says("no status is");
     assert_eq!(stack.recorded("decision"), [""]);
+}
+
+#[test]
+fn a_plan_of_other_objects_than_the_records_is_another_stacks() {
+    let estate = two_environments();
+    estate.run("record plans").exits(0);
+    estate.run("decide --stack prod a.b --as revert").exits(0);
+    let before = estate.read("app/triage.prod.tsv");
+
+    estate.write(
+        "plans/prod/plan.json",
+        plan(&[queue("dev", "a.b", 1)]).to_string(),
+    );
+    estate
+        .run("check plans --stack prod")
+        .exits(1)
+        .says("it is another stack's");
+    estate
+        .run("record plans --stack prod")
+        .exits(1)
+        .says("Nothing was recorded");
+    assert_eq!(estate.read("app/triage.prod.tsv"), before);
+
+    // The stack was rebuilt.
+    estate
+        .run("record plans --stack prod --prune")
+        .exits(0)
+        .says("1 pruned");
+    estate.run("check plans --stack prod").exits(0);
 }

@@ -9,7 +9,9 @@ use super::fingerprint::short_digest;
 use crate::model::{Address, Raw, Value, text};
 use crate::parallel::map_all;
 use crate::plan::{Masked, Mode, Plans};
-use crate::provider::identity::{NAMES_OF_OBJECTS, UNIQUE_FIELDS, UNIQUE_ID_PREFIXES};
+use crate::provider::identity::{
+    NAMES_OF_OBJECTS, RANDOM_VALUE_TYPES, UNIQUE_FIELDS, UNIQUE_ID_PREFIXES,
+};
 use crate::secrets::{Redactor, SafeText};
 
 const NO_OBJECT: &str = "(none)";
@@ -52,9 +54,14 @@ impl ObjectId {
         })
     }
 
-    fn of(object: Masked, redactor: &Redactor) -> ObjectId {
+    fn of(address: &str, object: Masked, redactor: &Redactor) -> ObjectId {
         let members = object.value.members();
         let mut id = ObjectId::default();
+
+        // The id of a random value is that value, which may well be used as a secret.
+        let is_own_value = Address::parse(address)
+            .resource_type()
+            .starts_with(RANDOM_VALUE_TYPES);
 
         for (name, places) in NAMES_OF_OBJECTS {
             let Some(value) = places
@@ -68,7 +75,7 @@ impl ObjectId {
                 continue;
             }
 
-            if id.is_none() {
+            if id.is_none() && !is_own_value {
                 let label = redactor.identifier(&value);
                 id.label = text::inert_cell(&text::truncate(&label, LABEL_WIDTH)).into_owned();
             }
@@ -211,7 +218,10 @@ impl LiveObjects {
 
         let found = Vec::from_iter(found);
         let identified = map_all(&found, |(address, object)| {
-            (redactor.address(address), ObjectId::of(*object, redactor))
+            (
+                redactor.address(address),
+                ObjectId::of(address, *object, redactor),
+            )
         });
 
         let mut objects = LiveObjects::default();
