@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::proposal::Fix;
+use super::Options;
+use super::faults::{self, Faults};
+use super::proposal::{Proposal, WithheldRow};
 use super::withheld::Withheld;
-use super::{Options, Proposal, WithheldRow, Written};
-use crate::model::text;
-use crate::terraform::{Diagnostic, Engine, Run};
-use crate::triage::{Inputs, Reason, Row, RowKey, Triage};
+use super::written::Written;
+use crate::terraform::{Diagnostic, Engine};
+use crate::triage::{Inputs, Row, RowKey, Triage};
 
 /// The most plans after the first, those that undo an edit included.
 const PLANS: usize = 20;
@@ -29,166 +30,59 @@ pub struct Converged {
 pub type Assess<'a> = dyn Fn(&Inputs, &Options) -> Result<(Proposal, Triage)> + 'a;
 
 /// `first` is a plan of the code as it stands, with its errors.
-pub fn converge(
-    engine: &Engine,
-    first: (Inputs, Vec<Diagnostic>),
-    mut options: Options,
-    assess: &Assess,
-) -> Result<Converged> {
+pub fn converge(engine: &Engine, first: (Inputs, Vec<Diagnostic>), mut options: Options, assess: &Assess) -> Result<Converged> {
     let (mut inputs, mut known_errors) = first;
-    let (mut fixed, mut files, mut plans, mut at_once) =
-        (Vec::<Row>::new(), BTreeSet::new(), 1, usize::MAX);
-    loop {
-        let (mut proposal, before) = assess(&inputs, &options)?;
-        if proposal.fixes.is_empty() || plans > PLANS {
-            let why = Withheld::OutOfRounds(PLANS);
-            proposal
-                .remaining
-                .extend(proposal.fixes.into_iter().map(|fix| WithheldRow {
-                    row: fix.row,
-                    why: why.clone(),
-                    by_hand: None,
-                }));
-            let is_left: FxHashSet<RowKey> = proposal
-                .remaining
-                .iter()
-                .map(|left| left.row.key())
-                .collect();
-            let mut seen = FxHashSet::default();
-            fixed.retain(|row| !is_left.contains(&row.key()) && seen.insert(row.key()));
-            return Ok(Converged {
-                fixed,
-                remaining: proposal.remaining,
-                files,
-                plans,
-                last: before,
-            });
-        }
-        proposal.fixes.truncate(at_once);
+    let (mut proposal, mut before) = assess(&inputs, &options)?;
+    let mut fixed = Vec::new();
+    let mut files = BTreeSet::new();
+    let mut plans = 1;
+
+    while !proposal.fixes.is_empty() && plans <= PLANS {
         let written = Written::write(proposal.rewrites()?)?;
         let run = engine.plan(&[])?;
         plans += 1;
-        let faults = match &run.inputs {
-            Some(after)
-                if run
-                    .errors
-                    .iter()
-                    .all(|error| is_known(error, &known_errors)) =>
-            {
-                failures(&proposal.fixes, &before, &assess(after, &options)?.1)
+
+        let new_errors = faults::new_errors(&run.errors, &known_errors);
+        let faults = match run.inputs {
+            Some(planned) if new_errors.is_empty() => {
+                let (next, after) = assess(&planned, &options)?;
+                let Some(faults) = faults::in_rows(&proposal.fixes, &before, &after) else {
+                    files.extend(written.keep().into_iter().map(|rewrite| rewrite.path));
+                    fixed.extend(proposal.fixes.into_iter().map(|fix| fix.row));
+                    inputs = planned;
+                    known_errors = run.errors;
+                    (proposal, before) = (next, after);
+                    continue;
+                };
+                faults
             }
-            _ => breakages(&proposal.fixes, &run, &known_errors),
+            _ => faults::in_errors(&proposal.fixes, &new_errors),
         };
-        match (faults, run.inputs) {
-            (Faults::None, Some(after)) => {
-                files.extend(written.keep().into_iter().map(|rewrite| rewrite.path));
-                fixed.extend(proposal.fixes.into_iter().map(|fix| fix.row));
-                (inputs, known_errors, at_once) = (after, run.errors, usize::MAX);
-            }
+        drop(written);
+
+        match (faults, &proposal.fixes[..]) {
             (Faults::Of(culprits), _) => options.undone.extend(culprits),
-            (Faults::Unplaced(why), _) if proposal.fixes.len() == 1 => {
-                options.undone.insert(proposal.fixes[0].row.key(), why);
-                at_once = usize::MAX;
+            (Faults::Unplaced(why), [only]) => options.undone.extend([(only.row.key(), why)]),
+            (Faults::Unplaced(_), several) => {
+                proposal.fixes.truncate(several.len().div_ceil(2));
+                continue;
             }
-            _ => at_once = proposal.fixes.len().div_ceil(2),
         }
+        (proposal, before) = assess(&inputs, &options)?;
     }
-}
 
-enum Faults {
-    None,
-    /// These rows, each with what went wrong.
-    Of(Vec<(RowKey, Withheld)>),
-    /// Something went wrong, and it could be any of the edits.
-    Unplaced(Withheld),
-}
-
-/// Lines move, so an error is known by what it says.
-fn is_known(error: &Diagnostic, known: &[Diagnostic]) -> bool {
-    known
-        .iter()
-        .any(|old| (&old.summary, &old.address) == (&error.summary, &error.address))
-}
-
-fn breakages(fixes: &[Fix], run: &Run, known: &[Diagnostic]) -> Faults {
-    let why = |error: &Diagnostic| {
-        Withheld::BrokeThePlan(text::truncate(&error.to_string(), 400).into_owned())
-    };
-    let mut errors = run.errors.iter().filter(|error| !is_known(error, known));
-    let culprits = errors.clone().filter_map(|error| {
-        let said = format!("{} {}", error.summary, error.detail);
-        let is_named = |row: &Row| {
-            said.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-                .any(|word| word == row.attribute.path().last_key())
-        };
-        let on_resource: Vec<&Row> = fixes
-            .iter()
-            .map(|fix| &fix.row)
-            .filter(|row| error.address.is_empty() || row.address == error.address)
-            .collect();
-        let named: Vec<&Row> = on_resource
-            .iter()
-            .copied()
-            .filter(|row| is_named(row))
-            .collect();
-        match (&on_resource[..], &named[..]) {
-            ([only], _) | (_, [only]) => Some((only.key(), why(error))),
-            _ => None,
-        }
-    });
-    match culprits.collect::<Vec<_>>() {
-        culprits if culprits.is_empty() => Faults::Unplaced(
-            errors
-                .next()
-                .or(run.errors.first())
-                .map(why)
-                .unwrap_or(Withheld::DidNotClear),
-        ),
-        culprits => Faults::Of(culprits),
+    if !proposal.fixes.is_empty() {
+        // Halving may have cut the list short.
+        (proposal, before) = assess(&inputs, &options)?;
     }
-}
+    let mut remaining = proposal.remaining;
+    remaining.extend(proposal.fixes.into_iter().map(|fix| WithheldRow {
+        row: fix.row,
+        why: Withheld::OutOfRounds(PLANS),
+        by_hand: None,
+    }));
 
-fn failures(fixes: &[Fix], before: &Triage, after: &Triage) -> Faults {
-    let left: FxHashMap<RowKey, &Row> = after
-        .rows
-        .iter()
-        .filter(|row| row.impact.changes_the_object())
-        .map(|row| (row.key(), row))
-        .collect();
-    let stays = |row: &Row| {
-        left.get(&row.key()).is_some_and(|again| {
-            // `[+0]` is whichever element comes next, and a respelling is progress.
-            let is_another =
-                row.attribute.is_in_added_element() && again.values.planned != row.values.planned;
-            // Null to false goes with the resource's last other row.
-            let is_harmless = again.values.live.is_null_or_absent()
-                && again.values.planned.is_zero()
-                && !row.values.planned.is_zero();
-            !is_another
-                && !is_harmless
-                && (again.reason != Reason::Respelled || row.reason == Reason::Respelled)
-                && again.reason != Reason::Upstream
-        })
-    };
-    let idle: Vec<_> = fixes
-        .iter()
-        .filter(|fix| stays(&fix.row))
-        .map(|fix| (fix.row.key(), Withheld::DidNotClear))
-        .collect();
-    let worst = |triage: &'_ Triage| -> FxHashSet<_> {
-        triage
-            .rows
-            .iter()
-            .filter(|row| row.impact.creates_or_destroys())
-            .map(|row| (row.impact, row.address.clone()))
-            .collect()
-    };
-    match worst(after).difference(&worst(before)).min() {
-        _ if !idle.is_empty() => Faults::Of(idle),
-        Some((impact, address)) => Faults::Unplaced(Withheld::MadeWorse {
-            impact: *impact,
-            address: address.to_string(),
-        }),
-        None => Faults::None,
-    }
+    let mut listed: FxHashSet<RowKey> = remaining.iter().map(|left| left.row.key()).collect();
+    fixed.retain(|row| listed.insert(row.key()));
+    Ok(Converged { fixed, remaining, files, plans, last: before })
 }

@@ -10,6 +10,7 @@ mod batch;
 mod converge;
 mod editor;
 mod environments;
+mod faults;
 mod gaps;
 mod ignoring;
 mod intent;

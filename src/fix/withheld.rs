@@ -114,6 +114,8 @@ pub enum Withheld {
     DidNotClear,
     #[error("its edit made apply {impact} {address}, and was undone")]
     MadeWorse { impact: Impact, address: String },
+    #[error("its edit gave the plan a new row, {0}, and was undone")]
+    NewRow(String),
     #[error("{0} rounds were not enough; run fix again")]
     OutOfRounds(usize),
 }

@@ -12,6 +12,7 @@ mod fixes;
 mod formats;
 mod gate;
 mod histories;
+mod harmless;
 mod ignores;
 mod inputs;
 mod inventories;
