@@ -30,7 +30,12 @@ pub struct Converged {
 pub type Assess<'a> = dyn Fn(&Inputs, &Options) -> Result<(Proposal, Triage)> + 'a;
 
 /// `first` is a plan of the code as it stands, with its errors.
-pub fn converge(engine: &Engine, first: (Inputs, Vec<Diagnostic>), mut options: Options, assess: &Assess) -> Result<Converged> {
+pub fn converge(
+    engine: &Engine,
+    first: (Inputs, Vec<Diagnostic>),
+    mut options: Options,
+    assess: &Assess,
+) -> Result<Converged> {
     let (mut inputs, mut known_errors) = first;
     let (mut proposal, mut before) = assess(&inputs, &options)?;
     let mut fixed = Vec::new();
@@ -63,8 +68,8 @@ pub fn converge(engine: &Engine, first: (Inputs, Vec<Diagnostic>), mut options: 
         match (faults, &proposal.fixes[..]) {
             (Faults::Of(culprits), _) => options.undone.extend(culprits),
             (Faults::Unplaced(why), [only]) => options.undone.extend([(only.row.key(), why)]),
-            (Faults::Unplaced(_), several) => {
-                proposal.fixes.truncate(several.len().div_ceil(2));
+            (Faults::Unplaced(_), _) => {
+                proposal.halve();
                 continue;
             }
         }
@@ -84,5 +89,11 @@ pub fn converge(engine: &Engine, first: (Inputs, Vec<Diagnostic>), mut options: 
 
     let mut listed: FxHashSet<RowKey> = remaining.iter().map(|left| left.row.key()).collect();
     fixed.retain(|row| listed.insert(row.key()));
-    Ok(Converged { fixed, remaining, files, plans, last: before })
+    Ok(Converged {
+        fixed,
+        remaining,
+        files,
+        plans,
+        last: before,
+    })
 }

@@ -1,5 +1,7 @@
 //! Turning amendments into edits of the files' text.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use crate::config::Config;
@@ -7,7 +9,7 @@ use crate::hcl::edit::{Anchor, Brackets, Container, Edit, Item};
 use crate::hcl::syntax::{Body, Dialect, Span, line_around};
 use crate::hcl::write::{self, Layout};
 use crate::model::{Value, text};
-use crate::trace::amendment::{Amended, Holder, Site};
+use crate::trace::amendment::{Amended, Holder, Parameter, Site};
 
 pub struct Editor<'s> {
     pub config: &'s Config,
@@ -67,7 +69,11 @@ impl Editor<'_> {
             Site::Member {
                 holder: holder @ Holder::VariableFile(_),
                 name,
-            } if !self.is_json(holder.span()) => self.last_line(holder.span(), name, &value),
+            } if !self.is_json(holder.span()) => {
+                // A variable file has no braces to insert between.
+                let written = write::value(&value, Layout::Lines);
+                self.after_line_of(holder.span(), &write::member(name, &written, Layout::Lines))
+            }
             Site::Member { holder, name } => Edit::Insert {
                 into: self.container(*holder),
                 at: Anchor::Usual,
@@ -91,8 +97,47 @@ impl Editor<'_> {
                 item: *item,
             },
             Site::Reordered { items, .. } => return self.swaps(items),
+            Site::Parameter(parameter) => return self.parameter(parameter, &value),
+            Site::Forwarded { call, name } => {
+                self.code_in(*call, format!("{name} = try(each.value.{name}, null)"))
+            }
             Site::Placeholder(_) => return Vec::new(),
         }]
+    }
+
+    fn code_in(&mut self, block: Holder, code: String) -> Edit {
+        Edit::Insert {
+            into: self.container(block),
+            at: Anchor::Usual,
+            item: Item::Code(code, None),
+        }
+    }
+
+    /// The keys of `fields` are those of a block. An argument has none.
+    fn parameter(&mut self, parameter: &Parameter, fields: &Value) -> Vec<Edit> {
+        let Parameter {
+            argument, variable, ..
+        } = parameter;
+        let mut usage = format!("{argument} = var.{variable}");
+        if fields.is_map() {
+            let line = |(field, _): &(Cow<str>, Value)| {
+                format!("    {field} = try({argument}.value.{field}, null)\n")
+            };
+            let content: String = fields.members().iter().map(line).collect();
+            usage = format!(
+                "dynamic \"{argument}\" {{\n  for_each = var.{variable}[*]\n  content {{\n{content}  }}\n}}"
+            );
+        }
+
+        let previous = parameter
+            .declared_after
+            .unwrap_or(parameter.resource.span());
+        let declaration =
+            format!("\nvariable \"{variable}\" {{\n  type    = any\n  default = null\n}}");
+        vec![
+            self.code_in(parameter.resource, usage),
+            self.after_line_of(previous, &declaration),
+        ]
     }
 
     /// A heredoc stays one, if it can.
@@ -135,24 +180,23 @@ impl Editor<'_> {
         }
     }
 
-    /// A variable file has no braces, so a new variable goes after the line where the last one ends.
-    fn last_line(&self, variables: Span, name: &str, value: &Value) -> Edit {
-        let file_text = self.config.file(variables).map_or("", |file| &file.text);
-        let end = line_around(file_text, variables.end).end;
+    /// Adds lines after the one where `previous` ends.
+    fn after_line_of(&self, previous: Span, lines: &str) -> Edit {
+        let file_text = self.config.file(previous).map_or("", |file| &file.text);
+        let end = line_around(file_text, previous.end).end;
         let line_end = if file_text.contains("\r\n") {
             "\r\n"
         } else {
             "\n"
         };
 
-        let member = write::member(name, &write::value(value, Layout::Lines), Layout::Lines);
         Edit::Rewrite {
             span: Span {
                 start: end,
                 end,
-                ..variables
+                ..previous
             },
-            text: format!("\n{member}").replace('\n', line_end),
+            text: format!("\n{lines}").replace('\n', line_end),
             verbatim: true,
         }
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::proposal::Fix;
 use super::withheld::Withheld;
-use crate::model::{path, text};
+use crate::model::{Address, path, text};
 use crate::terraform::Diagnostic;
 use crate::triage::{Impact, Reason, Row, RowKey, Triage};
 
@@ -20,21 +20,34 @@ pub enum Faults {
 
 /// Lines move, so an error is known by what it says.
 pub fn new_errors<'e>(errors: &'e [Diagnostic], known: &[Diagnostic]) -> Vec<&'e Diagnostic> {
-    let is_known = |error: &Diagnostic| known.iter().any(|old| old.summary == error.summary && old.address == error.address);
+    let is_known = |error: &Diagnostic| {
+        known
+            .iter()
+            .any(|old| old.summary == error.summary && old.address == error.address)
+    };
     errors.iter().filter(|error| !is_known(error)).collect()
 }
 
-/// An error is laid to the only edit for its resource, or to the only one for an argument that it names.
+/// An error is laid to the only edit for its resource, or else its module, or to the only one for an argument that it names.
 pub fn in_errors(fixes: &[Fix], errors: &[&Diagnostic]) -> Faults {
-    let broke = |error: &Diagnostic| Withheld::BrokeThePlan(text::truncate(&error.to_string(), ERROR_LENGTH).into_owned());
+    let broke = |error: &Diagnostic| {
+        Withheld::BrokeThePlan(text::truncate(&error.to_string(), ERROR_LENGTH).into_owned())
+    };
     let mut culprits = Vec::new();
 
     for error in errors {
         let said = format!("{} {}", error.summary, error.detail);
-        let words: Vec<&str> = said.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+        let words: Vec<&str> = said
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .collect();
 
         let mut suspects: Vec<&Row> = fixes.iter().map(|fix| &fix.row).collect();
-        suspects.retain(|row| error.address.is_empty() || row.address == error.address);
+        if suspects.iter().any(|row| row.address == error.address) {
+            suspects.retain(|row| row.address == error.address);
+        } else if !error.address.is_empty() {
+            let module = Address::parse(&error.address).module();
+            suspects.retain(|row| Address::parse(&row.address).module() == module);
+        }
         if suspects.len() > 1 {
             suspects.retain(|row| words.contains(&row.attribute.path().last_key()));
         }
@@ -52,12 +65,18 @@ pub fn in_errors(fixes: &[Fix], errors: &[&Diagnostic]) -> Faults {
 
 /// Each edit must clear its row, and none may give any resource a new one.
 pub fn in_rows(fixes: &[Fix], before: &Triage, after: &Triage) -> Option<Faults> {
-    let pending = after.rows.iter().filter(|row| row.impact.changes_the_object());
+    let pending = after
+        .rows
+        .iter()
+        .filter(|row| row.impact.changes_the_object());
     let left: FxHashMap<RowKey, &Row> = pending.map(|row| (row.key(), row)).collect();
 
     let mut culprits = Vec::new();
     for Fix { row, .. } in fixes {
-        if left.get(&row.key()).is_some_and(|again| is_unfixed(row, again)) {
+        if left
+            .get(&row.key())
+            .is_some_and(|again| is_unfixed(row, again))
+        {
             culprits.push((row.key(), Withheld::DidNotClear));
         }
     }
@@ -72,7 +91,9 @@ pub fn in_rows(fixes: &[Fix], before: &Triage, after: &Triage) -> Option<Faults>
     }
 
     if culprits.is_empty() {
-        new_rows.first().map(|new| Faults::Unplaced(made_worse(new)))
+        new_rows
+            .first()
+            .map(|new| Faults::Unplaced(made_worse(new)))
     } else {
         Some(Faults::Of(culprits))
     }
@@ -80,9 +101,12 @@ pub fn in_rows(fixes: &[Fix], before: &Triage, after: &Triage) -> Option<Faults>
 
 fn is_unfixed(row: &Row, again: &Row) -> bool {
     // `[+0]` is whichever element comes next.
-    let is_another = row.attribute.is_in_added_element() && again.values.planned != row.values.planned;
+    let is_another =
+        row.attribute.is_in_added_element() && again.values.planned != row.values.planned;
     // Null to false goes with the resource's last other row.
-    let is_harmless = again.values.live.is_null_or_absent() && again.values.planned.is_zero() && !row.values.planned.is_zero();
+    let is_harmless = again.values.live.is_null_or_absent()
+        && again.values.planned.is_zero()
+        && !row.values.planned.is_zero();
     let is_nearer = again.reason == Reason::Respelled && row.reason != Reason::Respelled;
 
     !is_another && !is_harmless && !is_nearer && again.reason != Reason::Upstream
@@ -104,9 +128,19 @@ fn new_rows<'t>(before: &Triage, after: &'t Triage) -> Vec<&'t Row> {
 
         // A provider shows one kind of empty for another only beside some other change.
         let is_incidental = row.reason == Reason::Empty && !earlier.is_empty();
-        row.impact == Impact::Update && !is_incidental && !earlier.iter().any(|old| overlap(old, row))
+        // An object that was to be destroyed had no rows for its attributes.
+        let was_destroyed = earlier.iter().any(|old| old.impact == Impact::Destroy);
+        row.impact == Impact::Update
+            && !is_incidental
+            && !was_destroyed
+            && !earlier.iter().any(|old| overlap(old, row))
     };
-    after.rows.iter().filter(|row| !row.address.starts_with("output.")).filter(is_new).collect()
+    after
+        .rows
+        .iter()
+        .filter(|row| !row.address.starts_with("output."))
+        .filter(is_new)
+        .collect()
 }
 
 fn overlap(a: &Row, b: &Row) -> bool {
@@ -120,7 +154,10 @@ fn overlap(a: &Row, b: &Row) -> bool {
 
 fn made_worse(new: &Row) -> Withheld {
     if new.impact.creates_or_destroys() {
-        Withheld::MadeWorse { impact: new.impact, address: new.address.to_string() }
+        Withheld::MadeWorse {
+            impact: new.impact,
+            address: new.address.to_string(),
+        }
     } else {
         Withheld::NewRow(new.name())
     }

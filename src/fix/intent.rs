@@ -8,7 +8,7 @@ use crate::model::value::HIDDEN;
 use crate::model::{Path, Step, Value};
 use crate::provider::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
 use crate::triage::classify::RawRow;
-use crate::triage::{Class, Decision, Reason, Row};
+use crate::triage::{Class, Decision, Impact, Reason, Row};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Intent {
@@ -16,6 +16,8 @@ pub enum Intent {
     Code,
     /// Add an `ignore_changes` entry.
     Ignore,
+    /// Switch back on an instance that apply would destroy.
+    Keep,
 }
 
 /// Effects follow from other rows, and bookkeeping and what apply leaves alone need no edit.
@@ -28,6 +30,13 @@ pub fn intent(row: &Row, options: &Options) -> Result<Intent, Withheld> {
         return Err(why.clone());
     }
     if row.attribute.is_whole_resource() {
+        let is_asked_for = match row.recorded.as_ref().and_then(|recorded| recorded.decision) {
+            Some(_) => row.decision() == Some(Decision::Code),
+            None => options.all,
+        };
+        if row.reason == Reason::NotInCode && row.impact == Impact::Destroy && is_asked_for {
+            return Ok(Intent::Keep);
+        }
         return Err(Withheld::WholeResource(row.reason));
     }
 

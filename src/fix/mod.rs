@@ -7,6 +7,7 @@
 //! This is the only place that sees raw values after redaction, and it writes none that the redactor would hide.
 
 mod batch;
+mod compare;
 mod converge;
 mod editor;
 mod environments;
@@ -23,6 +24,7 @@ mod proposal;
 mod propose;
 mod search;
 mod solve;
+mod spelling;
 mod target;
 mod trial;
 mod withheld;

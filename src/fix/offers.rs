@@ -15,11 +15,14 @@ use crate::files;
 use crate::hcl::syntax::{Dialect, Span};
 use crate::model::Address;
 use crate::trace::Evaluator;
-use crate::trace::amendment::{Holder, Site};
+use crate::trace::amendment::{Amendment, Holder, Site};
+use crate::trace::goal::{Change, Insertion};
+use crate::trace::node::Provenance;
 use crate::trace::suggest::{Context, Rank};
 
 /// The most candidates that are tried for one gap.
 const CANDIDATES: usize = 12;
+const LINE_LENGTH: usize = 80;
 
 pub struct Offer<'s> {
     pub candidate: Candidate<'s>,
@@ -47,7 +50,11 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
             .map_or(&[][..], |gaps| &gaps.open);
         for (position, gap) in gaps.iter().enumerate() {
             if let Some(request) = &gap.request {
-                let list = suggested(version.evaluator(), request);
+                let list = suggested(
+                    version.evaluator(),
+                    judge.subjects[subject].address,
+                    request,
+                );
                 all.push(Offers {
                     gap: GapId {
                         subject,
@@ -94,8 +101,9 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
                 .map(|amendment| amendment.site.span());
             if spans.clone().any(&mut is_linked) {
                 offer.obstacle = Some(Withheld::Linked);
-            } else if let Some(instance) =
-                spans.find_map(|span| generic_instance(config, &address, span))
+            } else if offer.rank != Rank::NewVariable
+                && let Some(instance) =
+                    spans.find_map(|span| generic_instance(config, &address, span))
             {
                 let is_inside =
                     |&voter: &usize| judge.subjects[voter].address.starts_with(instance);
@@ -113,6 +121,7 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
                 offer.contested_map.is_some(),
                 offer.rank.max(Rank::NewInput),
                 votes,
+                size(&offer.candidate),
                 offer.rank,
             )
         });
@@ -121,11 +130,27 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
     all
 }
 
-fn suggested<'s>(evaluator: &Evaluator<'s>, request: &Request<'s>) -> Vec<Offer<'s>> {
+/// Roughly how many lines a candidate writes: the order of magnitude of its values' length.
+fn size(candidate: &Candidate) -> u32 {
+    let length = |amendment: &Amendment| match &amendment.goal.change {
+        Change::Set(value) | Change::Insert(Insertion { element: value, .. }) => value.json().len(),
+        Change::Remove | Change::Reorder(_) => 0,
+    };
+    (candidate.iter().map(length).sum::<usize>() / LINE_LENGTH + 1).ilog2()
+}
+
+fn suggested<'s>(
+    evaluator: &Evaluator<'s>,
+    address: &str,
+    request: &Request<'s>,
+) -> Vec<Offer<'s>> {
+    let address = Address::parse(address);
+    let is_for_body = matches!(request.root.provenance, Provenance::Body(..));
     let context = Context {
         uses_blocks: request.uses_blocks,
         planned_text: request.planned_text.as_deref(),
         entry: request.entry.as_deref(),
+        resource: is_for_body.then_some(&address),
     };
 
     let mut offers = Vec::new();

@@ -7,6 +7,8 @@ use crate::trace::node::{Node, Trace};
 
 /// The most elements that are compared each with each.
 const COMPARED: usize = 64;
+/// Any two statements of a policy have an effect and a principal in common, so it takes more to be the same one.
+const SURE_LIKENESS: usize = 3;
 
 pub struct Pairing {
     /// For each of the target's elements, the position of the code's.
@@ -19,29 +21,44 @@ pub struct Pairing {
 
 impl Pairing {
     /// An element is known by what was planned for it, or else by what it is to be, or else by likeness.
-    pub fn of(written: &[Trace], list: &List) -> Pairing {
+    ///
+    /// Rows have paired a resource's own elements. In a document, one that is to go and a new one may be the same.
+    pub fn of(written: &[Trace], list: &List, is_in_document: bool) -> Pairing {
+        let count = list.elements.len();
         let mut pairing = Pairing {
-            kept: vec![None; list.elements.len() + list.dropped.len()],
+            kept: vec![None; count + list.dropped.len()],
             dropped: Vec::new(),
             others: (0..written.len()).collect(),
         };
 
-        let planned = list.elements.iter().map(|element| element.planned.as_ref());
-        let planned: Vec<_> = planned
-            .chain(list.dropped.iter().map(|(_, value)| Some(value)))
+        let mut planned: Vec<_> = list
+            .elements
+            .iter()
+            .map(|element| element.planned.as_ref())
             .collect();
+        if !is_in_document {
+            planned.extend(list.dropped.iter().map(|(_, value)| Some(value)));
+        }
         pairing.match_exactly(written, &planned);
-        pairing.dropped = pairing.kept.split_off(list.elements.len());
 
         if !pairing.others.is_empty() {
-            let values: Vec<Value> = list
+            let mut values: Vec<Value> = list
                 .elements
                 .iter()
                 .map(|element| element.target.value())
                 .collect();
             pairing.match_exactly(written, &values.iter().map(Some).collect::<Vec<_>>());
-            pairing.match_by_likeness(written, list, &values);
+            if is_in_document {
+                pairing.match_by_likeness(written, &values, &planned, SURE_LIKENESS);
+            }
+
+            values.extend(list.dropped.iter().map(|(_, value)| value.clone()));
+            pairing.match_exactly(written, &values.iter().map(Some).collect::<Vec<_>>());
+            pairing.match_by_likeness(written, &values, &planned, 1);
+            pairing.match_the_last(&values, &planned);
         }
+
+        pairing.dropped = pairing.kept.split_off(count);
         pairing
     }
 
@@ -65,23 +82,46 @@ impl Pairing {
         self.others = others.into_iter().flatten().collect();
     }
 
-    fn match_by_likeness(&mut self, written: &[Trace], list: &List, values: &[Value]) {
-        let free: Vec<usize> = (0..values.len())
+    fn free(&self, count: usize) -> Vec<usize> {
+        (0..count)
             .filter(|&position| self.kept[position].is_none())
-            .collect();
+            .collect()
+    }
+
+    /// One left on each side is a pair, unless the target's is a new scalar.
+    fn match_the_last(&mut self, values: &[Value], planned: &[Option<&Value>]) {
+        if let ([position], [index]) = (&self.free(values.len())[..], &self.others[..])
+            && (values[*position].is_map() || planned.get(*position).is_some_and(Option::is_some))
+        {
+            self.kept[*position] = Some(*index);
+            self.others.clear();
+        }
+    }
+
+    fn match_by_likeness(
+        &mut self,
+        written: &[Trace],
+        values: &[Value],
+        planned: &[Option<&Value>],
+        least: usize,
+    ) {
+        let free = self.free(values.len());
         if free.len() > COMPARED || self.others.len() > COMPARED {
             return;
         }
 
         let mut pairs = Vec::new();
         for &position in &free {
+            let forms = [
+                Some(&values[position]),
+                planned.get(position).copied().flatten(),
+            ];
             for &index in &self.others {
-                let is_only_pair = free.len() == 1 && self.others.len() == 1;
-                let planned = list.elements[position].planned.as_ref();
-                let score = likeness(&written[index], &values[position])
-                    + planned.map_or(0, |planned| likeness(&written[index], planned));
-
-                if score > 0 || (is_only_pair && (planned.is_some() || values[position].is_map())) {
+                let scores = forms
+                    .iter()
+                    .flatten()
+                    .map(|form| likeness(&written[index], form));
+                if let Some(score) = scores.max().filter(|score| *score >= least) {
                     pairs.push((std::cmp::Reverse(score), position, index));
                 }
             }

@@ -86,13 +86,28 @@ impl Proposal {
         }
     }
 
-    pub fn rewrites(&self) -> Result<Vec<Rewrite>> {
-        let positions: BTreeSet<usize> = self
-            .fixes
+    /// Keeps the first half of the fixes, and those that need no other edits than theirs.
+    pub(super) fn halve(&mut self) {
+        let later = self.fixes.split_off(self.fixes.len().div_ceil(2));
+        let made = self.edit_positions();
+        let is_served =
+            |fix: &Fix| !fix.edits.is_empty() && fix.edits.iter().all(|edit| made.contains(edit));
+
+        if !later.iter().all(is_served) {
+            self.fixes.extend(later.into_iter().filter(is_served));
+        }
+    }
+
+    fn edit_positions(&self) -> BTreeSet<usize> {
+        self.fixes
             .iter()
             .flat_map(|fix| &fix.edits)
             .copied()
-            .collect();
+            .collect()
+    }
+
+    pub fn rewrites(&self) -> Result<Vec<Rewrite>> {
+        let positions = self.edit_positions();
         let mut by_file: BTreeMap<u32, Vec<&Edit>> = BTreeMap::new();
         for edit in positions.into_iter().map(|position| &self.edits[position]) {
             by_file.entry(edit.span().file).or_default().push(edit);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;
 use super::ignoring::Ignored;
@@ -19,7 +19,7 @@ use crate::hcl::syntax::Span;
 use crate::model::Address;
 use crate::trace::PlanValues;
 use crate::trace::amendment::{Amendments, Site};
-use crate::triage::{Analysis, ConfigStatus, FOREIGN_PLAN, Reason, Row};
+use crate::triage::{Analysis, ConfigStatus, FOREIGN_PLAN, Impact, Reason, Row};
 
 /// The rows that need attention, by what is to be done.
 #[derive(Default)]
@@ -116,6 +116,8 @@ fn sort<'s>(
         .iter()
         .map(|row| ((&*row.address, &*row.attribute, row.reason), &row.recorded))
         .collect();
+    let created = rows.iter().filter(|row| row.impact == Impact::Create);
+    let created_types: FxHashSet<&str> = created.map(Row::resource_type).collect();
     let mut sorted = Sorted::default();
 
     for found in &analysis.by_resource {
@@ -143,11 +145,25 @@ fn sort<'s>(
         };
 
         let mut list = Vec::new();
+        let mut stays = None;
         for (raw, mut row) in open {
             let recorded = decisions.get(&(&*row.address, &*row.attribute, row.reason));
             row.recorded = recorded.and_then(|recorded| (*recorded).clone());
 
             match (intent(&row, options), block.clone()) {
+                (Ok(Intent::Keep), block) => {
+                    // Beside a new object of its type, it may have been renamed. A key may be a secret.
+                    if block.is_ok()
+                        && !created_types.contains(address.resource_type())
+                        && *row.address == *found.address
+                    {
+                        stays = Some(sorted.to_code.len());
+                        sorted.to_code.push(row);
+                    } else {
+                        let why = Withheld::WholeResource(row.reason);
+                        sorted.withheld.push(withheld_row(row, why));
+                    }
+                }
                 (Err(why), _) | (_, Err(why)) => sorted.withheld.push(withheld_row(row, why)),
                 (Ok(Intent::Ignore), Ok(block)) => sorted.ignored.add(block, row),
                 (Ok(Intent::Code), Ok(_)) => match wish(sorted.to_code.len(), raw, &row, around) {
@@ -163,6 +179,7 @@ fn sort<'s>(
             address: found.address,
             values,
             list,
+            stays,
         });
     }
     sorted
@@ -212,7 +229,10 @@ fn add_edits(
     }
 
     let mut by_row: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-    for Kept { candidate, rows } in kept {
+    for Kept {
+        candidate, rows, ..
+    } in kept
+    {
         for &row in rows {
             let edits = candidate
                 .iter()

@@ -24,6 +24,8 @@ use crate::trace::goal::Key;
 
 /// The most evaluations in one search.
 const TRIALS: usize = 400;
+/// The most kept candidates that are tried for whether they can go again.
+const PRUNINGS: usize = 32;
 /// How many values may do harm at one place before it counts as shared, whatever the value.
 const HARMFUL_VALUES: usize = 4;
 /// The most new entries that one batch tries in a map whose users do not agree.
@@ -33,6 +35,8 @@ const CONTESTED_ENTRIES: usize = 16;
 pub struct Kept<'s> {
     pub candidate: Candidate<'s>,
     pub rows: Vec<RowNumber>,
+    /// One of those rows' subjects.
+    pub subject: usize,
 }
 
 pub struct Search<'j, 's> {
@@ -82,10 +86,40 @@ impl<'j, 's> Search<'j, 's> {
         while !self.is_exhausted() {
             let batch = self.next_batch(&open);
             if batch.entries.is_empty() {
-                return;
+                return self.prune();
             }
             if self.settle(batch) {
                 open = offers(self.judge, &self.version, self.links);
+            }
+        }
+    }
+
+    /// Drops candidates that later ones have made needless, as when a flag adds what was first added by hand.
+    fn prune(&mut self) {
+        let mut candidates_of_row: FxHashMap<RowNumber, usize> = FxHashMap::default();
+        for &row in self.kept.iter().flat_map(|kept| &kept.rows) {
+            *candidates_of_row.entry(row).or_default() += 1;
+        }
+        let has_company = |kept: &Kept| kept.rows.iter().all(|row| candidates_of_row[row] > 1);
+        let doubtful = (0..self.kept.len())
+            .rev()
+            .filter(|&position| has_company(&self.kept[position]));
+
+        for position in doubtful.take(PRUNINGS).collect::<Vec<_>>() {
+            let dropped = self.kept.remove(position);
+            let amendments: Vec<&Amendment> =
+                self.kept.iter().flat_map(|kept| &*kept.candidate).collect();
+            let tried = self.judge.version(&amendments);
+
+            let is_needed = self
+                .judge
+                .harm_to_subject(&self.version, &tried, dropped.subject)
+                .is_some()
+                || !self.judge.harms(&self.version, &tried).is_empty();
+            if is_needed {
+                self.kept.insert(position, dropped);
+            } else {
+                self.version = tried;
             }
         }
     }
@@ -176,8 +210,13 @@ impl<'j, 's> Search<'j, 's> {
             let leaving = self.failures(&batch, &tried);
             if leaving.is_empty() {
                 for Entry { candidate, gaps } in batch.entries {
+                    let subject = gaps[0].subject;
                     let rows = gaps.into_iter().flat_map(|gap| self.rows_of(gap)).collect();
-                    self.kept.push(Kept { candidate, rows });
+                    self.kept.push(Kept {
+                        candidate,
+                        rows,
+                        subject,
+                    });
                 }
                 self.version = tried;
                 return true;

@@ -18,7 +18,7 @@ use crate::model::{Address, Sides, Value};
 use crate::plan::Extent;
 use crate::trace::node::Provenance;
 use crate::trace::{Evaluator, PlanValues};
-use crate::triage::Analysis;
+use crate::triage::{Analysis, Reason};
 
 /// How often a row that was left half done may start again with other candidates.
 const RETRIES: usize = 2;
@@ -28,6 +28,8 @@ pub struct Wishes<'s> {
     pub address: &'s str,
     pub values: Sides<Value<'s>>,
     pub list: Vec<Wish<'s>>,
+    /// The row that asks for the instance to stay, where the plan destroys it.
+    pub stays: Option<RowNumber>,
 }
 
 pub struct Solver<'s> {
@@ -125,15 +127,26 @@ impl<'s> Solver<'s> {
             address,
             values,
             list,
+            stays,
         } in wishes
         {
             let open: Vec<&Wish> = list
                 .iter()
                 .filter(|wish| !self.withheld.contains_key(&wish.row))
                 .collect();
-            if !open.is_empty() {
-                let target = Target::new(&values.planned, &values.live, &open);
-                subjects.push(Subject { address, target });
+            let stays = stays.filter(|row| !self.withheld.contains_key(row));
+            if !open.is_empty() || stays.is_some() {
+                let planned = if stays.is_some() {
+                    &values.live
+                } else {
+                    &values.planned
+                };
+                let target = Target::new(planned, &values.live, &open);
+                subjects.push(Subject {
+                    address,
+                    target,
+                    stays,
+                });
             }
         }
         subjects
@@ -188,6 +201,9 @@ fn hopeless_rows<'s>(
             .iter()
             .filter(|row| !sound.contains(*row));
         hopeless.extend(idle.map(|&row| (row, Withheld::AlreadyLive)));
+        if let Some(row) = subject.stays.filter(|row| !sound.contains(row)) {
+            hopeless.insert(row, Withheld::WholeResource(Reason::NotInCode));
+        }
     }
     hopeless
 }
@@ -235,6 +251,7 @@ fn why_nothing_helps(config: &Config, address: &Address, gap: &Gap) -> Withheld 
     }
 
     match &gap.node.source().provenance {
+        _ if gap.kind == Kind::NoInstance => Withheld::NoSwitch,
         Provenance::Refers(reference) => {
             let resource = Address::parse(&reference.resource);
             Withheld::ComesFrom(resource.block())

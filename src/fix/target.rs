@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::spelling::Replacement;
 use crate::diff::{self, Difference, LeafKind, respelling};
 use crate::hcl::write;
 use crate::model::{Sides, Slot, Step, Value};
@@ -61,8 +62,8 @@ pub struct Document {
     pub live: Value<'static>,
     pub planned: Value<'static>,
     pub content: Target,
-    /// The planned and the live JSON of each difference, if all are between scalars.
-    pub replacements: Option<Vec<(String, String)>>,
+    /// All the differences, if they are between scalars, or else none.
+    pub replacements: Vec<Replacement>,
 }
 
 impl Target {
@@ -114,40 +115,6 @@ impl Target {
             block @ Value::Map(_) if is_block => write::as_written(&block),
             other => other,
         }
-    }
-}
-
-impl Document {
-    /// Ways to write the live document in place of the text `written`, best first.
-    ///
-    /// An API that gives a document back on one line has normalised it, and takes the author's layout for the same.
-    pub fn spellings(&self, written: &str) -> Vec<String> {
-        let live = self.live.as_str().unwrap_or_default();
-        let is_normalised = !live.trim_end().contains('\n') && written.contains('\n');
-
-        let mut spellings = Vec::from_iter(self.substituted(written));
-        if is_normalised && let Ok(document) = serde_json::from_str::<serde_json::Value>(live) {
-            let laid_out = format!("{document:#}\n");
-            if Value::string(&laid_out).document() == self.live.document() {
-                spellings.push(laid_out);
-            }
-        }
-
-        let place_of_exact = if is_normalised { spellings.len() } else { 0 };
-        spellings.insert(place_of_exact, live.to_owned());
-        spellings
-    }
-
-    /// `written` with only the differing scalars changed, if each is in it once.
-    fn substituted(&self, written: &str) -> Option<String> {
-        let mut text = written.to_owned();
-        for (old, new) in self.replacements.as_ref()? {
-            if text.matches(old).count() != 1 {
-                return None;
-            }
-            text = text.replace(old, new);
-        }
-        Some(text)
     }
 }
 
@@ -343,14 +310,7 @@ impl Builder {
                 && !is_wrapped(planned, live)
         });
 
-        let replacements = leaves.iter().map(|leaf| {
-            leaf.values
-                .planned
-                .scalar()
-                .and(leaf.values.live.scalar())?;
-            Some((leaf.values.planned.json(), leaf.values.live.json()))
-        });
-        let replacements = replacements.collect();
+        let replacements: Option<_> = leaves.iter().map(Replacement::of).collect();
         let wishes = leaves.into_iter().map(|leaf| Wish {
             row,
             path: leaf.path.0,
@@ -363,7 +323,7 @@ impl Builder {
             live: live_text.clone().into_owned(),
             planned: planned_text.clone().into_owned(),
             content: self.planned(&planned, &live, &wishes.iter().collect::<Vec<_>>(), 0),
-            replacements,
+            replacements: replacements.unwrap_or_default(),
         })))
     }
 }

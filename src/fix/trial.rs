@@ -9,17 +9,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environments::OtherEnvironment;
 use super::gaps::{Gap, Gaps, Kind};
 use super::neighbours::Neighbours;
-use super::target::Target;
+use super::target::{RowNumber, Target};
 use crate::model::Address;
 use crate::plan::Resource;
 use crate::trace::amendment::{Amendment, Amendments};
-use crate::trace::node::Trace;
+use crate::trace::node::{PartialValue, Trace};
 use crate::trace::{Evaluator, PlanValues};
 
 /// A resource instance that has rows to fix.
 pub struct Subject<'s> {
     pub address: &'s str,
     pub target: Target,
+    /// The row that asks for the instance to stay, where the plan destroys it.
+    pub stays: Option<RowNumber>,
 }
 
 /// A value that changed and should not have.
@@ -95,9 +97,24 @@ impl<'s> Judge<'_, 's> {
 
     pub fn gaps<'v>(&self, version: &'v Version<'s>, subject: usize) -> Option<&'v Gaps<'s>> {
         let gaps = version.gaps[subject].get_or_init(|| {
-            let Subject { address, target } = &self.subjects[subject];
+            let Subject {
+                address,
+                target,
+                stays,
+            } = &self.subjects[subject];
             let address = Address::parse(address);
             let body = version.evaluator().resource(&address, &|_| true)?;
+            if let Some(row) = stays
+                && let Some(missing) = version.evaluator().missing_instance(&address)
+            {
+                return Some(Gaps::of_missing_instance(
+                    body,
+                    target,
+                    *row,
+                    missing.repetition,
+                    missing.goals,
+                ));
+            }
             Some(Gaps::between(body, target, address.resource_type()))
         });
         gaps.as_ref()
@@ -122,14 +139,15 @@ impl<'s> Judge<'_, 's> {
 
     /// All harm to anything, in every environment.
     pub fn harms(&self, before: &Version<'s>, after: &Version<'s>) -> Vec<Harm<'s>> {
-        let subjects: FxHashSet<&str> = self
-            .subjects
-            .iter()
-            .map(|subject| subject.address)
-            .collect();
         let mut harms: Vec<Harm> = (0..self.subjects.len())
             .filter_map(|subject| self.harm_to_subject(before, after, subject))
             .collect();
+
+        let returning = self
+            .subjects
+            .iter()
+            .filter(|subject| subject.stays.is_some());
+        let returning: FxHashSet<&str> = returning.map(|subject| subject.address).collect();
 
         let surveys = self.surveys(before).iter().zip(self.surveys(after));
         for (position, (old, new)) in surveys.enumerate() {
@@ -145,7 +163,8 @@ impl<'s> Judge<'_, 's> {
             for name in names {
                 let harm = match (old.get(name), new.get(name), environment) {
                     (Some(old), Some(new), _) if old.fingerprint() == new.fingerprint() => None,
-                    (Some(_), Some(_), None) if subjects.contains(&**name) => None,
+
+                    (None, Some(_), None) if returning.contains(&**name) => None,
                     (Some(old), Some(new), None) => self.harm_to_bystander(name, old, new),
                     (old, new, _) => Some(any_change(name, old, new)),
                 };
@@ -167,13 +186,19 @@ impl<'s> Judge<'_, 's> {
 
     fn surveys<'v>(&self, version: &'v Version<'s>) -> &'v [FxHashMap<String, Trace<'s>>] {
         version.surveys.get_or_init(|| {
-            let survey = |evaluator: &Rc<Evaluator<'s>>| {
-                let found = evaluator.survey(self.is_plan_whole).into_iter();
+            let subjects: FxHashSet<&str> = self
+                .subjects
+                .iter()
+                .map(|subject| subject.address)
+                .collect();
+            let survey = |(position, evaluator): (usize, &Rc<Evaluator<'s>>)| {
+                let has_gaps = |address: &str| position == 0 && subjects.contains(address);
+                let found = evaluator.survey(self.is_plan_whole, &has_gaps).into_iter();
                 found
                     .map(|surveyed| (surveyed.name, surveyed.value))
                     .collect()
             };
-            version.evaluators.iter().map(survey).collect()
+            version.evaluators.iter().enumerate().map(survey).collect()
         })
     }
 
@@ -215,6 +240,9 @@ fn harm_between<'s>(address: &str, before: &Gaps<'s>, after: &Gaps<'s>) -> Optio
             .any(|old| old.kind == Kind::Missing && old.numbers.contains(&gap.numbers.start))
     };
 
+    // An instance that comes back must give its live values as far as it gives any.
+    let is_back = closed.iter().any(|gap| gap.kind == Kind::NoInstance);
+
     let is_a_step = |gap: &Gap| match (&gap.request, gap.kind) {
         (
             _,
@@ -222,6 +250,10 @@ fn harm_between<'s>(address: &str, before: &Gaps<'s>, after: &Gaps<'s>) -> Optio
                 is_rearranged: true,
             },
         ) => true,
+        _ if gap.node.is_invalid() => false,
+        (_, kind) if is_back => {
+            kind != Kind::Differs || matches!(gap.node.shape, PartialValue::Opaque)
+        }
         (Some(request), _) => request.rows.iter().all(|row| advanced_rows.contains(row)),
         (None, Kind::Unset | Kind::Missing) => is_in_new_element(gap),
         (None, _) => false,

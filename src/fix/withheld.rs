@@ -50,6 +50,10 @@ pub enum Withheld {
     #[error("edits were found for only a part of the value")]
     OnlyInPart,
     #[error(
+        "its count or for_each leaves it out, and no flag or key was found that brings it back as it is"
+    )]
+    NoSwitch,
+    #[error(
         "the order is not written in one place, or its elements are being edited; plan again after the other edits"
     )]
     Order,

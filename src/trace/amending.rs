@@ -1,11 +1,13 @@
 //! What an expression or a block gives once it is amended.
 
-use rustc_hash::FxHashSet;
+use std::rc::Rc;
 
-use super::amendment::{Amended, Site};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::amendment::{Amended, Holder, Site};
 use super::evaluate::Evaluator;
 use super::goal::Key;
-use super::node::{Members, Node, PartialValue, Provenance, Trace};
+use super::node::{Env, Members, Node, PartialValue, Provenance, Trace};
 use crate::hcl::edit::Anchor;
 use crate::hcl::syntax::{Expr, Span};
 use crate::model::Value;
@@ -66,6 +68,46 @@ impl<'s> Evaluator<'s> {
                 ));
             }
         }
+    }
+
+    /// Adds the arguments and blocks that a resource takes from new variables.
+    pub(super) fn add_parameters(&self, resource: Span, env: &Env<'s>, members: &mut Members<'s>) {
+        for amended in self.amendments.at(resource) {
+            if let Site::Parameter(parameter) = &*amended.site
+                && let Some(value) = self.new_variable(&parameter.variable, env)
+            {
+                let is_block = amended.value.is_map();
+                let value = if is_block {
+                    self.assembled(PartialValue::List([value].into()))
+                } else {
+                    value
+                };
+                members.push((parameter.argument.to_string().into(), value));
+            }
+        }
+    }
+
+    fn new_variable(&self, name: &Rc<str>, env: &Env<'s>) -> Option<Trace<'s>> {
+        let caller = env.scope.caller.as_ref()?;
+        let call = Holder::Block(caller.call);
+
+        if self
+            .amendments
+            .get(&Site::Forwarded {
+                call,
+                name: name.clone(),
+            })
+            .is_some()
+        {
+            let entry = caller.env.bound("each")?.member("value")?;
+            let value = self.select(entry, Key::Name(name.clone()), None);
+            return (!value.is_invalid() && !value.is_null()).then_some(value);
+        }
+        let given = self.amendments.get(&Site::Member {
+            holder: call,
+            name: name.clone(),
+        })?;
+        Some(self.amended_value(Span::NOWHERE, given))
     }
 
     /// `kind` is given where the elements are blocks.
@@ -160,7 +202,7 @@ fn position_for(anchor: Anchor, elements: &[Trace]) -> usize {
 }
 
 fn reorder(elements: &mut [Trace], items: &[Span]) {
-    let places: rustc_hash::FxHashMap<Span, usize> = items.iter().copied().zip(0..).collect();
+    let places: FxHashMap<Span, usize> = items.iter().copied().zip(0..).collect();
     if elements
         .iter()
         .all(|element| places.contains_key(&element.span))

@@ -75,8 +75,21 @@ pub enum Site<'s> {
         holder: Holder<'s>,
         items: Vec<Span>,
     },
+    /// A resource takes an argument or a block from a new variable. For a block, the value's keys are its fields.
+    Parameter(Parameter<'s>),
+    /// A call with `for_each` passes on an attribute of `each.value`, if it has it.
+    Forwarded { call: Holder<'s>, name: Rc<str> },
     /// No place in the code, but an element that is still being worked out.
     Placeholder(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Parameter<'s> {
+    pub resource: Holder<'s>,
+    pub argument: Rc<str>,
+    pub variable: Rc<str>,
+    /// The module's last variable, if it has any.
+    pub declared_after: Option<Span>,
 }
 
 impl Site<'_> {
@@ -87,6 +100,10 @@ impl Site<'_> {
                 *span
             }
             Site::Member { holder, .. }
+            | Site::Parameter(Parameter {
+                resource: holder, ..
+            })
+            | Site::Forwarded { call: holder, .. }
             | Site::Element { holder, .. }
             | Site::Removed { holder, .. }
             | Site::Reordered { holder, .. } => holder.span(),

@@ -94,6 +94,11 @@ impl<'s> Node<'s> {
     pub fn document(&self) -> Option<&Trace<'s>> {
         match &self.definition().provenance {
             Provenance::Encoded(_, document) => Some(document),
+            // `join("", data.x.y[*].json)` is how older modules take the one instance.
+            Provenance::Call("join", inputs) => match inputs.get(1)?.elements()? {
+                [only] => only.document(),
+                _ => None,
+            },
             Provenance::Call("replace" | "trimspace" | "chomp", inputs) => {
                 inputs.first()?.document()
             }

@@ -57,6 +57,7 @@ impl<'s> Evaluator<'s> {
 
         if self.amendments.touches(block.braces) {
             self.amend_members(block.braces, &mut members);
+            self.add_parameters(block.braces, env, &mut members);
             for amended in self.amendments.at(block.braces) {
                 if let Site::Element {
                     block_kind: Some(kind),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::evaluate::Evaluator;
-use super::node::{Env, Members, Node, PartialValue, Provenance, Trace};
+use super::node::{Choice, Env, Members, Node, PartialValue, Provenance, Trace};
 use crate::functions::{self, Failure, Primitive};
 use crate::hcl::syntax::{Expr, ExprKind, Span};
 use crate::model::Value;
@@ -66,7 +66,7 @@ impl<'s> Evaluator<'s> {
         if constructor == "optional" {
             return match arguments.get(1) {
                 Some(default) if value.is_null() => {
-                    self.converted(&self.eval(default, env), inner, env)
+                    self.converted(&fallback(self.eval(default, env)), inner, env)
                 }
                 _ => self.converted(value, inner, env),
             };
@@ -137,6 +137,16 @@ impl<'s> Evaluator<'s> {
         }
         Some(members)
     }
+}
+
+fn fallback(default: Trace) -> Trace {
+    let shape = default.shape.clone();
+    let choice = Choice {
+        taken: default,
+        passed_over: Vec::new(),
+        is_fallback: true,
+    };
+    Node::new(Span::NOWHERE, shape, Provenance::Chosen(choice))
 }
 
 pub(super) fn reshaped<'s>(value: &Trace<'s>, shape: PartialValue<'s>) -> Trace<'s> {

@@ -22,6 +22,11 @@ const HISTORY: usize = 800;
 /// The most expressions evaluated for one resource.
 const STEPS: usize = 5_000_000;
 
+/// A collection's keys, by the string that a `for` expression's condition compares for each.
+pub(super) type FilterIndex = FxHashMap<String, Vec<Key>>;
+/// By what is compared and the collection's fingerprint. There is no index where some are no strings.
+type Filters = FxHashMap<(Span, u64), Option<Rc<FilterIndex>>>;
+
 pub struct Evaluator<'s> {
     pub config: &'s Config,
     pub(super) setting: Setting<'s>,
@@ -34,6 +39,7 @@ pub struct Evaluator<'s> {
 
     pub(super) scopes: RefCell<FxHashMap<String, Rc<Scope<'s>>>>,
     pub(super) attributes: RefCell<FxHashMap<Reference, Trace<'s>>>,
+    pub(super) filters: RefCell<Filters>,
     pub(super) layers: OnceCell<Vec<Layer<'s>>>,
     pub(super) likely_layers: OnceCell<Vec<Layer<'s>>>,
     pub(super) opened: RefCell<FxHashSet<Opened>>,
@@ -59,6 +65,7 @@ impl<'s> Evaluator<'s> {
             reads_ahead: false,
             scopes: RefCell::default(),
             attributes: RefCell::default(),
+            filters: RefCell::default(),
             layers: OnceCell::new(),
             likely_layers: OnceCell::new(),
             opened: RefCell::default(),

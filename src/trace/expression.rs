@@ -193,7 +193,8 @@ impl<'s> Evaluator<'s> {
             gathered.has_failed = true;
             gathered.undecided.push(collection.clone());
         } else if collection.is_known() {
-            for source in collection.keys() {
+            let kept = self.kept_keys(parts, &collection, env);
+            for source in kept.unwrap_or_else(|| collection.keys().collect()) {
                 let (key, value) = self.entry(&collection, source.clone());
                 self.gather(parts, &bind(parts, env, key, value), source, &mut gathered);
             }

@@ -112,6 +112,10 @@ impl Goal {
 
     /// Whether the two can be applied to one value in either order.
     pub fn commutes_with(&self, other: &Goal) -> bool {
+        if self == other && matches!(self.change, Change::Set(_)) {
+            return true;
+        }
+
         let parting = self.path.iter().zip(&other.path).find(|(a, b)| a != b);
         match (parting, &self.change, &other.change) {
             (Some((Key::Name(_), _)), ..) => true,

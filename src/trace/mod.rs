@@ -13,6 +13,7 @@ mod data_files;
 mod env;
 mod evaluate;
 mod expression;
+mod filter;
 mod functions;
 pub mod goal;
 mod instances;

@@ -100,6 +100,8 @@ pub enum Provenance<'s> {
 /// A name such as `var.size`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Hop<'s> {
+    /// Where it is used.
+    pub span: Span,
     pub root: &'s str,
     pub name: &'s str,
 }

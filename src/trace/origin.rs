@@ -139,24 +139,32 @@ impl<'s> Evaluator<'s> {
             hops: Vec::new(),
             missing_from: None,
             wish: None,
-            wants_wish: config.is_downloaded(resource.span),
+            is_in_download: config.is_downloaded(resource.span),
         };
         walk.follow(traced);
 
-        if config.is_downloaded(walk.span) {
-            let suggested = walk
-                .wish
-                .and_then(|wish| self.suggested_origin(&wish, resource));
-            return suggested.or_else(|| config.origin_at_call(address, resource));
+        let is_downloaded = config.is_downloaded(walk.span);
+        let wish = walk.wish.filter(|wish| is_downloaded || wish.is_left_out);
+        match wish.and_then(|wish| self.suggested_origin(&wish, resource)) {
+            Some(origin) if is_downloaded || origin.add.is_some() => return Some(origin),
+            None if is_downloaded => return config.origin_at_call(address, resource),
+            _ => {}
         }
 
-        let names = walk
+        let mut through = Vec::new();
+        for hop in walk
             .hops
             .iter()
             .rev()
-            .map(|hop| format!("{}.{}", hop.root, hop.name));
+            .filter(|hop| !config.is_downloaded(hop.span))
+        {
+            let name = format!("{}.{}", hop.root, hop.name);
+            if !through.contains(&name) {
+                through.push(name);
+            }
+        }
         Some(Origin {
-            through: names.collect(),
+            through,
             missing_from: walk.missing_from,
             ..config.origin_at(walk.span, resource)?
         })
@@ -177,10 +185,7 @@ impl<'s> Evaluator<'s> {
                 origin.add = Some(name.to_string());
             }
             // A key of the live value may be a secret, and an origin is shown as it is.
-            Site::Member { name, .. }
-                if !wish.goal.path.contains(&Key::Name(name.clone()))
-                    && text::is_identifier(name) =>
-            {
+            Site::Member { name, .. } if text::is_identifier(name) && !wish.is_live_key(name) => {
                 origin.add = Some(name.to_string());
             }
             Site::Member { .. } => origin.missing_from = Some("the map".to_owned()),
@@ -196,9 +201,17 @@ impl<'s> Evaluator<'s> {
 struct Wish<'s> {
     root: Trace<'s>,
     goal: Goal,
+    /// How many steps of the goal's path the code has.
+    followed: usize,
+    is_left_out: bool,
 }
 
 impl<'s> Wish<'s> {
+    /// Whether the name is a key of the live value that the code does not have.
+    fn is_live_key(&self, name: &str) -> bool {
+        self.goal.path[self.followed..].contains(&Key::name(name))
+    }
+
     fn of(traced: Traced<'_, 's>) -> Option<Wish<'s>> {
         let live = traced.values.live;
         if live.holds_secret() {
@@ -232,6 +245,8 @@ impl<'s> Wish<'s> {
 
         Some(Wish {
             root: traced.located.trail[0].clone(),
+            followed: traced.located.keys.as_ref()?.len(),
+            is_left_out: is_left_out(traced.located),
             goal: goal.under(traced.located.keys.as_ref()?),
         })
     }
@@ -242,9 +257,9 @@ struct Walk<'s> {
     /// From the use to the definition.
     hops: Vec<Hop<'s>>,
     missing_from: Option<String>,
+    /// Only made where it may lead to a better place than the value's own.
     wish: Option<Wish<'s>>,
-    /// Only a resource in a downloaded module has need of it.
-    wants_wish: bool,
+    is_in_download: bool,
 }
 
 impl<'s> Walk<'s> {
@@ -268,7 +283,7 @@ impl<'s> Walk<'s> {
         for node in &located.trail {
             self.pass(node);
         }
-        if self.wants_wish {
+        if self.is_in_download || is_left_out(located) {
             self.wish = Wish::of(traced);
         }
 
@@ -338,6 +353,19 @@ impl<'s> Walk<'s> {
                 values: leaf.values.as_ref(),
             });
         }
+    }
+}
+
+/// Whether the value is a default, or null, or no block, because an input or a key was left out.
+fn is_left_out(located: &Located) -> bool {
+    let last = located.last();
+    let is_fallback =
+        |link: &Node| matches!(&link.provenance, Provenance::Chosen(choice) if choice.is_fallback);
+
+    match &last.provenance {
+        Provenance::Blocks(dynamics) => !dynamics.is_empty(),
+        Provenance::Written(_) => false,
+        _ => last.is_null() || last.chain().any(is_fallback),
     }
 }
 

@@ -5,6 +5,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::evaluate::Evaluator;
 use super::goal::Key;
 use super::node::{Members, Node, PartialValue, Provenance, Trace};
@@ -24,7 +26,10 @@ pub const ARGUMENTS: [(&str, &str); 6] = [
     ("NotResource", "not_resources"),
 ];
 
-/// The same for the blocks that name principals.
+/// The arguments that take other documents.
+pub const INCLUDES: [&str; 2] = ["source_policy_documents", "override_policy_documents"];
+
+/// The keys for principals in JSON, and the blocks that give them.
 pub const PRINCIPALS: [(&str, &str); 2] = [
     ("Principal", "principals"),
     ("NotPrincipal", "not_principals"),
@@ -67,12 +72,25 @@ fn sid<'n>(statement: &'n Node) -> Option<&'n str> {
     statement.member("Sid")?.text()
 }
 
+/// The provider refuses that.
+fn repeats_a_sid(statements: &[Trace]) -> bool {
+    let mut seen = FxHashSet::default();
+    statements
+        .iter()
+        .filter_map(|statement| sid(statement))
+        .any(|sid| !seen.insert(sid))
+}
+
 impl<'s> Evaluator<'s> {
     /// `planned` is the provider's own text, where that still holds.
     pub(super) fn policy_text(&self, body: &Trace<'s>, planned: Option<&str>) -> Trace<'s> {
         let document = self
             .policy(body)
             .unwrap_or_else(|| self.derived(Span::NOWHERE, vec![body.clone()]));
+
+        if document.is_invalid() {
+            return document;
+        }
 
         let text = planned
             .map(str::to_owned)
@@ -84,8 +102,9 @@ impl<'s> Evaluator<'s> {
     }
 
     fn policy(&self, body: &Trace<'s>) -> Option<Trace<'s>> {
+        let [sources, overrides] = INCLUDES;
         let mut statements = Vec::new();
-        for source in elements_of(body, "source_policy_documents")? {
+        for source in elements_of(body, sources)? {
             statements.extend(self.statements_in(&source)?);
         }
 
@@ -93,7 +112,11 @@ impl<'s> Evaluator<'s> {
         for block in elements_of(body, "statement")? {
             overriding.push(self.statement(&block)?);
         }
-        for document in elements_of(body, "override_policy_documents")? {
+        if repeats_a_sid(&statements) || repeats_a_sid(&overriding) {
+            return Some(part(PartialValue::Invalid, body));
+        }
+
+        for document in elements_of(body, overrides)? {
             overriding.extend(self.statements_in(&document)?);
         }
         for statement in overriding {

@@ -21,10 +21,17 @@ pub struct Surveyed<'s> {
 
 impl<'s> Evaluator<'s> {
     /// Root outputs are left out: they follow an edit. `is_plan_whole` says that the plan lists every instance.
-    pub fn survey(&self, is_plan_whole: bool) -> Vec<Surveyed<'s>> {
+    ///
+    /// The instances for which `is_compared` holds are compared in another way, and only listed here.
+    pub fn survey(
+        &self,
+        is_plan_whole: bool,
+        is_compared: &dyn Fn(&str) -> bool,
+    ) -> Vec<Surveyed<'s>> {
         let mut survey = Survey {
             evaluator: self,
             is_plan_whole,
+            is_compared,
             found: Vec::new(),
         };
         if let Some(root) = self.root_scope() {
@@ -40,6 +47,7 @@ impl<'s> Evaluator<'s> {
 struct Survey<'e, 's> {
     evaluator: &'e Evaluator<'s>,
     is_plan_whole: bool,
+    is_compared: &'e dyn Fn(&str) -> bool,
     found: Vec<Surveyed<'s>>,
 }
 
@@ -113,7 +121,12 @@ impl<'s> Survey<'_, 's> {
         let env = evaluator.instance(scope, block, key);
         let is_value =
             |argument: &str| block.kind != "import" || !matches!(argument, "for_each" | "to");
-        self.add(name.clone(), evaluator.body(block, &env, &is_value, None));
+        let body = if (self.is_compared)(&name) {
+            evaluator.unknown(Span::NOWHERE)
+        } else {
+            evaluator.body(block, &env, &is_value, None)
+        };
+        self.add(name.clone(), body);
 
         let lifecycle = block.body.blocks_named("lifecycle");
         let preconditions =

@@ -27,7 +27,7 @@ impl<'s> Evaluator<'s> {
             Some(_) => root == "each" && name == "value",
             None => matches!(&**root, "var" | "local" | "module"),
         };
-        let hop = is_named.then_some(Hop { root, name });
+        let hop = is_named.then_some(Hop { span, root, name });
 
         let (value, used) = self.start(root, accesses, env);
         let value = value.unwrap_or_else(|| self.unknown(Span::NOWHERE));

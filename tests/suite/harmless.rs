@@ -13,7 +13,9 @@ use serde_json::json;
 use crate::support::*;
 
 const WORDS: [&str; 4] = ["a", "b", "c", ""];
-const SOURCES: [&str; 8] = ["local.l0", "local.l1", "var.v0", "var.v1", "\"a\"", "\"b\"", "\"c\"", "\"\""];
+const SOURCES: [&str; 8] = [
+    "local.l0", "local.l1", "var.v0", "var.v1", "\"a\"", "\"b\"", "\"c\"", "\"\"",
+];
 
 /// What a call gives its module.
 struct Inputs {
@@ -27,21 +29,43 @@ type Usage = (&'static str, fn(&Inputs) -> Option<String>);
 
 const USAGES: [Usage; 7] = [
     ("x = var.first", |given| Some(given.first.clone())),
-    ("x = \"${var.second}-x\"", |given| Some(format!("{}-x", given.second))),
+    ("x = \"${var.second}-x\"", |given| {
+        Some(format!("{}-x", given.second))
+    }),
     ("x = coalesce(var.second, var.first, \"d\")", |given| {
         let options = [&given.second, &given.first, "d"];
-        options.into_iter().find(|option| !option.is_empty()).map(str::to_owned)
+        options
+            .into_iter()
+            .find(|option| !option.is_empty())
+            .map(str::to_owned)
     }),
     ("x = var.flag ? var.first : \"off\"", |given| {
-        Some(if given.flag { given.first.clone() } else { "off".to_owned() })
+        Some(if given.flag {
+            given.first.clone()
+        } else {
+            "off".to_owned()
+        })
     }),
-    ("x = var.first == var.second ? \"same\" : \"other\"", |given| {
-        Some(if given.first == given.second { "same" } else { "other" }.to_owned())
+    (
+        "x = var.first == var.second ? \"same\" : \"other\"",
+        |given| {
+            Some(
+                if given.first == given.second {
+                    "same"
+                } else {
+                    "other"
+                }
+                .to_owned(),
+            )
+        },
+    ),
+    ("x = provider::any::wrap(var.second)", |given| {
+        Some(format!("<{}>", given.second))
     }),
-    ("x = provider::any::wrap(var.second)", |given| Some(format!("<{}>", given.second))),
-    ("count = var.first == \"c\" ? 1 : 0\nx = \"fixed\"", |given| {
-        (given.first == "c").then(|| "fixed".to_owned())
-    }),
+    (
+        "count = var.first == \"c\" ? 1 : 0\nx = \"fixed\"",
+        |given| (given.first == "c").then(|| "fixed".to_owned()),
+    ),
 ];
 
 const VARIABLES: &str = "variable \"first\" { default = \"a\" }\nvariable \"second\" { default = \"\" }\n\
@@ -75,12 +99,31 @@ fn drawn() -> impl Strategy<Value = Drawn> {
     let usages = proptest::sample::subsequence(Vec::from_iter(0..USAGES.len()), 1..4);
 
     let live = (of(word()), of(word()), weighted(0.2, any::<bool>()));
-    let call = (source(), source(), of(any::<bool>()), usages, live)
-        .prop_map(|(first, second, flag, usages, live)| Call { first, second, flag, usages, live });
+    let call = (source(), source(), of(any::<bool>()), usages, live).prop_map(
+        |(first, second, flag, usages, live)| Call {
+            first,
+            second,
+            flag,
+            usages,
+            live,
+        },
+    );
     let file = || [of(word()), of(word())];
 
-    ([word(), word()], [word(), word()], file(), of(file()), proptest::collection::vec(call, 1..4))
-        .prop_map(|(locals, defaults, prod, dev, calls)| Drawn { locals, defaults, prod, dev, calls })
+    (
+        [word(), word()],
+        [word(), word()],
+        file(),
+        of(file()),
+        proptest::collection::vec(call, 1..4),
+    )
+        .prop_map(|(locals, defaults, prod, dev, calls)| Drawn {
+            locals,
+            defaults,
+            prod,
+            dev,
+            calls,
+        })
 }
 
 fn write(drawn: &Drawn) -> Stack {
@@ -91,7 +134,10 @@ fn write(drawn: &Drawn) -> Stack {
     }
     main += "}\n";
     for (number, word) in drawn.defaults.iter().enumerate() {
-        main += &format!("variable \"v{number}\" {{\n  default = \"{}\"\n}}\n", WORDS[*word]);
+        main += &format!(
+            "variable \"v{number}\" {{\n  default = \"{}\"\n}}\n",
+            WORDS[*word]
+        );
     }
 
     let mut installed = Vec::new();
@@ -99,7 +145,11 @@ fn write(drawn: &Drawn) -> Stack {
         main += &format!("module \"m{number}\" {{\n  source = \"far/m{number}/any\"\n");
         let flag = call.flag.map(|flag| if flag { "true" } else { "false" });
         let source = |position: Option<usize>| position.map(|position| SOURCES[position]);
-        for (name, given) in [("first", source(call.first)), ("second", source(call.second)), ("flag", flag)] {
+        for (name, given) in [
+            ("first", source(call.first)),
+            ("second", source(call.second)),
+            ("flag", flag),
+        ] {
             if let Some(given) = given {
                 main += &format!("  {name} = {given}\n");
             }
@@ -115,7 +165,10 @@ fn write(drawn: &Drawn) -> Stack {
         installed.push(json!({"Key": format!("m{number}"), "Dir": dir}));
     }
     stack.write("main.tf", main);
-    stack.write(".terraform/modules/modules.json", json!({"Modules": installed}).to_string());
+    stack.write(
+        ".terraform/modules/modules.json",
+        json!({"Modules": installed}).to_string(),
+    );
 
     for (environment, words) in [("prod", Some(drawn.prod)), ("dev", drawn.dev)] {
         let Some(words) = words else { continue };
@@ -142,7 +195,10 @@ impl Code {
         for line in text.lines() {
             match line.split_once('=') {
                 Some((name, value)) => {
-                    arguments.insert((block.to_owned(), name.trim().to_owned()), value.trim().to_owned());
+                    arguments.insert(
+                        (block.to_owned(), name.trim().to_owned()),
+                        value.trim().to_owned(),
+                    );
                 }
                 None => block = line.trim_end_matches(" {"),
             }
@@ -160,7 +216,8 @@ impl Code {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        self.get("", name).or_else(|| self.get(&format!("variable \"{name}\""), "default"))
+        self.get("", name)
+            .or_else(|| self.get(&format!("variable \"{name}\""), "default"))
     }
 
     fn inputs(&self, call: usize) -> Inputs {
@@ -210,9 +267,13 @@ fn check(drawn: &Drawn) -> (usize, usize) {
         }
     }));
 
-    let changes = planned.iter().map(|(address, x)| resource(address, json!({"x": live[address]}), json!({"x": x})));
+    let changes = planned
+        .iter()
+        .map(|(address, x)| resource(address, json!({"x": live[address]}), json!({"x": x})));
     let variables = ["env", "v0", "v1"].map(|name| (name, json!({"value": code.variable(name)})));
-    stack.plan(&changes.collect::<Vec<_>>()).amend(json!({"variables": BTreeMap::from(variables)}));
+    stack
+        .plan(&changes.collect::<Vec<_>>())
+        .amend(json!({"variables": BTreeMap::from(variables)}));
     let said = stack.run("fix plan.json --all --write").exits(0).all();
     let called_fixed = said.split("Withheld (").next().unwrap();
 
@@ -221,11 +282,20 @@ fn check(drawn: &Drawn) -> (usize, usize) {
     assert!(after.keys().eq(planned.keys()), "{said}");
     for (address, value) in &after {
         let is_fixed = called_fixed.lines().any(|line| line == address);
-        let expected = if is_fixed { &live[address] } else { &planned[address] };
+        let expected = if is_fixed {
+            &live[address]
+        } else {
+            &planned[address]
+        };
         assert_eq!(value, expected, "{address}\n{said}");
     }
 
-    let differing = |values: &BTreeMap<String, String>| values.iter().filter(|(address, x)| live[*address] != **x).count();
+    let differing = |values: &BTreeMap<String, String>| {
+        values
+            .iter()
+            .filter(|(address, x)| live[*address] != **x)
+            .count()
+    };
     (differing(&planned), differing(&planned) - differing(&after))
 }
 
@@ -242,5 +312,8 @@ fn an_edit_gives_the_live_value_and_changes_no_other() {
     result.unwrap();
 
     // Withholding everything would keep the rule too.
-    assert!(fixed.get() * 5 > differing.get(), "{fixed:?} of {differing:?}");
+    assert!(
+        fixed.get() * 5 > differing.get(),
+        "{fixed:?} of {differing:?}"
+    );
 }

@@ -171,12 +171,16 @@ impl<'s> Suggester<'_, 's> {
             _ => None,
         };
 
+        let position_in = |list: &Node| {
+            list.children()
+                .position(|old| next.is_some_and(|next| old.fingerprint() == next.fingerprint()))
+        };
+        let mut lists: Vec<&Trace> = lists.iter().rev().collect();
+        lists.sort_by_key(|list| position_in(list).is_none());
+
         let mut suggestions = Vec::new();
-        for list in lists.iter().rev() {
-            let before = next.and_then(|next| {
-                list.children()
-                    .position(|old| old.fingerprint() == next.fingerprint())
-            });
+        for list in lists {
+            let before = position_in(list);
             suggestions.extend(self.reach(
                 list,
                 &Goal::here(Change::Insert(Insertion {
@@ -237,6 +241,7 @@ impl<'s> Suggester<'_, 's> {
         for (position, argument) in arguments.iter().enumerate().rev() {
             let mut guesses = vec![Goal::set(wanted.clone())];
             guesses.extend(inverted(name, &values[..position], &wanted).map(Goal::set));
+            guesses.extend(probed(name, &values, position, &wanted).map(Goal::set));
             if let (Some(old), Some(new)) = (old_text, &new_text) {
                 guesses.extend(text_guesses(argument, old, new));
             }
@@ -287,6 +292,50 @@ fn inverted(
     let pair = INVERSES.iter().find(|pair| pair.contains(&name))?;
     let inverse = pair.iter().find(|other| **other != name)?;
     functions::call(inverse, &[leading, std::slice::from_ref(wanted)].concat()).ok()
+}
+
+/// The argument that gives `wanted`, if the function only puts text around it, or around each of its elements.
+///
+/// A call with a marker shows that text: `formatlist("id-%s", [MARKER])` gives `["id-" MARKER]`.
+fn probed(
+    name: &str,
+    arguments: &[Value<'static>],
+    position: usize,
+    wanted: &Value<'static>,
+) -> Option<Value<'static>> {
+    const MARKER: &str = "\u{e000}";
+    let marker = Value::string(MARKER);
+
+    let mut marked = arguments.to_vec();
+    marked[position] = if wanted.is_list() {
+        Value::List(vec![marker])
+    } else {
+        marker
+    };
+    let result = functions::call(name, &marked).ok()?;
+    let (before, after) = result
+        .elements()
+        .first()
+        .unwrap_or(&result)
+        .as_str()?
+        .split_once(MARKER)?;
+
+    let inside = |text: &Value| {
+        Some(Value::string(
+            text.as_str()?
+                .strip_prefix(before)?
+                .strip_suffix(after)?
+                .to_owned(),
+        ))
+    };
+    match wanted {
+        Value::List(elements) => elements
+            .iter()
+            .map(inside)
+            .collect::<Option<_>>()
+            .map(Value::List),
+        scalar => inside(scalar),
+    }
 }
 
 /// Changes to an argument, or to one of its elements, that may turn the result `old` into `new`.

@@ -16,7 +16,9 @@
 
 mod calls;
 mod choices;
+mod instances;
 mod new_elements;
+mod new_input;
 mod policy;
 mod text;
 mod written;
@@ -30,7 +32,7 @@ use super::evaluate::Evaluator;
 use super::goal::{Change, Goal, Insertion, Key};
 use super::node::{Node, PartialValue, Provenance, Selection, Trace};
 use crate::hcl::syntax::{Dialect, Span};
-use crate::model::Value;
+use crate::model::{Address, Value};
 
 /// The most values that one goal is carried to.
 const STEPS: usize = 20_000;
@@ -54,6 +56,8 @@ pub enum Rank {
     Fallback,
     /// It wraps a reference in `merge`.
     Wrapped,
+    /// It gives a module of the user's own another variable.
+    NewVariable,
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +97,8 @@ pub struct Context<'c> {
     pub planned_text: Option<&'c str>,
     /// The key, if the goal is to set one entry of a map such as `tags`.
     pub entry: Option<&'c str>,
+    /// The resource, if the goal is for its body and its module may get another variable.
+    pub resource: Option<&'c Address<'c>>,
 }
 
 impl<'s> Evaluator<'s> {
@@ -109,6 +115,9 @@ impl<'s> Evaluator<'s> {
         };
 
         let mut suggestions = suggester.reach(value, goal);
+        if let Some(address) = context.resource {
+            suggestions.extend(suggester.new_input(address, goal).unwrap_or_default());
+        }
         suggestions.retain(|suggestion| !suggestion.amendments.is_empty());
         suggestions.sort_by_key(|suggestion| suggestion.rank);
         suggestions

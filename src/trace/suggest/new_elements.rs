@@ -4,11 +4,14 @@
 //! What arrives at the placeholder makes up the new element. For a block with `days = 30`, from
 //! `content { days = try(rule.value.after, null) }`, that is `{ after = 30 }`.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::{Rank, Suggester, Suggestion, Suggestions, gives, together};
 use crate::hcl::syntax::Span;
 use crate::model::Value;
+use crate::provider::IDENTIFYING_FIELDS;
+use crate::trace::agrees;
 use crate::trace::amendment::Site;
 use crate::trace::expression::bind;
 use crate::trace::goal::{Change, Goal, Insertion, Key};
@@ -67,26 +70,39 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
-    /// The best suggestion for each part of `wanted`, all in one. Parts that have none are left out.
     pub(super) fn part_by_part(
         &mut self,
         node: &Trace<'s>,
         wanted: &Value<'static>,
     ) -> Suggestions<'s> {
+        let all = self.all_parts(node, wanted).into_iter();
+        all.filter(|all| !all.amendments.is_empty()).collect()
+    }
+
+    /// The best suggestion for each part of `wanted`, all in one. A part that has none is left out, since it may follow
+    /// from the others, unless it is a literal that says otherwise.
+    fn all_parts(&mut self, node: &Trace<'s>, wanted: &Value<'static>) -> Option<Suggestion<'s>> {
         let mut goals = Vec::new();
         parts(Some(node), wanted, &mut Vec::new(), &mut goals);
 
         let mut all = Suggestion::nothing();
         for goal in goals {
-            if let Some(best) = self.best(node, &goal) {
-                all = all.and(&best);
+            match (
+                self.best(node, &goal),
+                node.descendant(&goal.path),
+                &goal.change,
+            ) {
+                (Some(best), ..) => all = all.and(&best),
+                (None, Some(part), Change::Set(value))
+                    if matches!(part.provenance, Provenance::Written(_))
+                        && !agrees(part, value) =>
+                {
+                    return None;
+                }
+                (None, ..) => {}
             }
         }
-        if all.amendments.is_empty() {
-            Vec::new()
-        } else {
-            vec![all]
-        }
+        Some(all)
     }
 
     /// An amendment to a placeholder is best, as it can disturb nothing.
@@ -103,13 +119,12 @@ impl<'s> Suggester<'_, 's> {
     }
 
     /// What makes `body`, which was evaluated for placeholders, give `wanted`.
-    fn yielding(&mut self, body: &Trace<'s>, wanted: &Value<'static>) -> Suggestion<'s> {
-        let found = if body.members().is_some() {
-            self.part_by_part(body, wanted).pop()
+    fn yielding(&mut self, body: &Trace<'s>, wanted: &Value<'static>) -> Option<Suggestion<'s>> {
+        if body.members().is_some() {
+            self.all_parts(body, wanted)
         } else {
             self.best(body, &Goal::set(wanted.clone()))
-        };
-        found.unwrap_or_else(Suggestion::nothing)
+        }
     }
 
     pub(super) fn dynamic_blocks(
@@ -133,7 +148,10 @@ impl<'s> Suggester<'_, 's> {
                 placeholders.key.clone(),
                 placeholders.value.clone(),
             );
-            let entry = placeholders.resolve(self.yielding(&body, &new.element));
+            let Some(needed) = self.yielding(&body, &new.element) else {
+                continue;
+            };
+            let entry = placeholders.resolve(needed);
 
             // Positions carry over only if this collection gives all the blocks.
             let gives_all = dynamic.collection.children().count() == node.children().count();
@@ -272,7 +290,9 @@ impl<'s> Suggester<'_, 's> {
 
         let mut all = Suggestion::nothing();
         if *wanted != Value::Absent {
-            all = self.yielding(&self.evaluator.eval(&made.parts.value, &env), wanted);
+            all = self
+                .yielding(&self.evaluator.eval(&made.parts.value, &env), wanted)
+                .unwrap_or(all);
         }
         if let (Some(key), Some(key_expr)) = (key, &made.parts.key)
             && let Some(named) = self.best(
@@ -310,7 +330,7 @@ fn parts(
     path: &mut Vec<Key>,
     goals: &mut Vec<Goal>,
 ) {
-    if node.is_some_and(|node| gives(node, wanted)) {
+    if node.is_some_and(|node| gives(node, wanted) || has_in_another_order(node, wanted)) {
         return;
     }
     let mut descend = |key: Key, wanted| {
@@ -351,11 +371,20 @@ fn parts(
     }
 }
 
+/// The list may be a set, which the plan has in an order of its own.
+fn has_in_another_order(list: &Node, wanted: &Value) -> bool {
+    let written: Option<BTreeSet<&str>> = list.children().map(|element| element.text()).collect();
+    let wanted: Option<BTreeSet<&str>> = wanted.elements().iter().map(Value::scalar).collect();
+    list.elements().is_some_and(|elements| !elements.is_empty())
+        && written.is_some()
+        && written == wanted
+}
+
 /// A key that the map does not have yet, made from what names the value.
 fn key_for(value: &Value, map: &Node) -> String {
-    let mut names = crate::provider::IDENTIFYING_FIELDS
+    let mut names = IDENTIFYING_FIELDS
         .iter()
-        .map(|field| value.get(field));
+        .map(|field| value.get(&field.to_lowercase()));
     let name = names.find_map(Value::scalar).unwrap_or("entry");
 
     let numbered = (2..).map(|number| format!("{name}_{number}"));

@@ -6,7 +6,7 @@ use super::{Suggester, Suggestions};
 use crate::model::Value;
 use crate::trace::goal::{Change, Goal, Insertion, Key};
 use crate::trace::node::{Node, Trace};
-use crate::trace::policy::{ARGUMENTS, PRINCIPALS};
+use crate::trace::policy::{ARGUMENTS, INCLUDES, PRINCIPALS};
 
 impl<'s> Suggester<'_, 's> {
     /// `node` is the list of statements, made from the data source's body, or one statement, made from its block.
@@ -22,6 +22,25 @@ impl<'s> Suggester<'_, 's> {
         suggestions
     }
 
+    /// A statement can go in the data source's own body, or in a document that it includes.
+    fn new_statement(&mut self, body: &Trace<'s>, new: &Insertion) -> Suggestions<'s> {
+        let mut suggestions =
+            self.reach(body, &new_block("statement", statement_block(&new.element)));
+        let at_the_end = Goal::here(Change::Insert(Insertion {
+            before: None,
+            ..new.clone()
+        }));
+
+        let included = INCLUDES.iter().filter_map(|argument| body.member(argument));
+        for document in included
+            .flat_map(|texts| texts.children())
+            .filter_map(|text| text.document())
+        {
+            suggestions.extend(self.reach(document, &at_the_end.under(&[Key::name("Statement")])));
+        }
+        suggestions
+    }
+
     fn in_policy(
         &mut self,
         node: &Node<'s>,
@@ -31,21 +50,21 @@ impl<'s> Suggester<'_, 's> {
         let name = match (goal.path.first(), &goal.change) {
             (Some(Key::Name(name)), _) => name,
             (Some(Key::Index(_)), _) => return self.descend(node, goal),
-            (None, Change::Insert(new)) => {
-                return self.reach(
-                    made_from,
-                    &new_block("statement", statement_block(&new.element)),
-                );
-            }
+            (None, Change::Insert(new)) => return self.new_statement(made_from, new),
             (None, Change::Remove) => return self.reach(made_from, goal),
             (None, _) => return Vec::new(),
         };
 
         if let Some((_, argument)) = ARGUMENTS.iter().find(|(key, _)| **key == **name) {
-            let own_goal = match goal.below(1).replacement() {
-                Some(value) => Goal::set(as_argument(argument, value)),
-                None => goal.below(1),
-            };
+            let mut own_goal = goal.below(1);
+            match &mut own_goal.change {
+                Change::Set(value) if own_goal.path.is_empty() => {
+                    *value = Rc::new(as_argument(argument, value))
+                }
+                // The provider chooses the order.
+                Change::Insert(new) => new.before = None,
+                _ => {}
+            }
             return self.reach(made_from, &own_goal.under(&[Key::name(argument)]));
         }
         if node.descendant(&goal.path).is_some() {

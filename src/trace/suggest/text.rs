@@ -44,7 +44,7 @@ impl<'s> Suggester<'_, 's> {
             suggestions = self.all_holes(texts, holes, wanted);
         }
         if let (true, Some(old)) = (suggestions.is_empty(), &old) {
-            suggestions = self.other_texts(node.span, holes, old, wanted);
+            suggestions = self.other_texts(node.span, texts, holes, old, wanted);
         }
         suggestions
     }
@@ -85,14 +85,14 @@ impl<'s> Suggester<'_, 's> {
     fn other_texts(
         &self,
         template: Span,
+        texts: &[String],
         holes: &[Trace<'s>],
         old: &[String],
         wanted: &str,
     ) -> Suggestions<'s> {
-        let is_plain = holes.iter().all(|hole| hole.span.is_exact())
-            && old.iter().all(|value| !value.is_empty());
-        let values = [&[String::new()], old, &[String::new()]].concat();
-        let Some(texts) = between(&values, wanted) else {
+        let is_plain = holes.iter().all(|hole| hole.span.is_exact());
+        let Some(texts) = one_other_text(texts, old, wanted).or_else(|| texts_around(old, wanted))
+        else {
             return Vec::new();
         };
 
@@ -106,7 +106,7 @@ impl<'s> Suggester<'_, 's> {
         let site = Site::Texts {
             template,
             holes: holes.iter().map(|hole| hole.span).collect(),
-            texts: texts.into_iter().map(str::to_owned).collect(),
+            texts,
         };
         self.amend(site, Goal::here(Change::Remove), Rank::InPlace)
     }
@@ -134,6 +134,42 @@ impl<'s> Suggester<'_, 's> {
         }
         suggestions
     }
+}
+
+/// The texts with only one of them changed, if that gives `wanted`.
+fn one_other_text(texts: &[String], values: &[String], wanted: &str) -> Option<Vec<String>> {
+    (0..texts.len().min(HOLES)).find_map(|position| {
+        let nothing = [String::new()];
+        let before = joined(
+            &[&texts[..position], &nothing].concat(),
+            &values[..position],
+        );
+        let after = joined(
+            &[&nothing, &texts[position + 1..]].concat(),
+            &values[position..],
+        );
+
+        let mut texts = texts.to_vec();
+        texts[position] = between(&[before, after], wanted)?[0].to_owned();
+        Some(texts)
+    })
+}
+
+/// All the texts around the values, if there is no doubt where in `wanted` each value is.
+fn texts_around(values: &[String], wanted: &str) -> Option<Vec<String>> {
+    let occurrences = |value: &String| values.iter().filter(|other| *other == value).count();
+    if values
+        .iter()
+        .any(|value| value.is_empty() || wanted.matches(value).count() != occurrences(value))
+    {
+        return None;
+    }
+
+    let texts = between(
+        &[&[String::new()], values, &[String::new()]].concat(),
+        wanted,
+    )?;
+    Some(texts.into_iter().map(str::to_owned).collect())
 }
 
 /// `texts` has one more entry than `values`.

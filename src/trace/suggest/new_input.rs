@@ -1,0 +1,139 @@
+//! Giving a module of the user's own an input, where one instance needs an argument that the module leaves out.
+//!
+//! The resource gets `labels = var.topic_labels`, the module a variable that defaults to null, and the call the
+//! value. A call with `for_each` gets `topic_labels = try(each.value.topic_labels, null)`, and the entry the value.
+
+use std::rc::Rc;
+
+use super::{Rank, Suggester, Suggestion, Suggestions, ranked, together};
+use crate::config::Module;
+use crate::hcl::syntax::{Block, Span};
+use crate::hcl::write;
+use crate::model::{Address, Value};
+use crate::trace::amendment::{Amendment, Holder, Parameter, Site};
+use crate::trace::goal::{Change, Goal, Key};
+use crate::trace::node::Node;
+
+/// Labels that say nothing of a resource.
+const PLAIN_LABELS: [&str; 3] = ["this", "main", "default"];
+
+impl<'s> Suggester<'_, 's> {
+    /// `goal` is for the body of the resource at `address`.
+    pub(super) fn new_input(&mut self, address: &Address, goal: &Goal) -> Option<Suggestions<'s>> {
+        let scope = self.evaluator.scope_of(address)?;
+        let caller = scope.caller.as_ref()?;
+        let resource = scope.module.resource(address.resource.name)?;
+        let Key::Name(argument) = goal.path.first()? else {
+            return None;
+        };
+
+        let is_editable = |block: &Block| self.is_own(block.span) && self.is_native(block.span);
+        let mut kinds = resource.body.blocks.iter().map(Block::fills);
+        let is_written =
+            resource.body.get(argument).is_some() || kinds.any(|kind| kind == &**argument);
+        if is_written
+            || !is_editable(resource)
+            || !is_editable(caller.call)
+            || caller.call.body.get("count").is_some()
+        {
+            return None;
+        }
+
+        let variable: Rc<str> = variable_name(scope.module, resource, argument)?.into();
+        let (fields, value_goal) = self.fields_and_value(&goal.below(1))?;
+        let site = Rc::new(Site::Parameter(Parameter {
+            resource: Holder::Block(resource),
+            argument: argument.clone(),
+            variable: variable.clone(),
+            declared_after: last_variable(scope.module)
+                .filter(|span| self.is_own(*span) && self.is_native(*span)),
+        }));
+        let mut plumbing = Suggestion::nothing();
+        plumbing
+            .amendments
+            .extend(fields.into_iter().map(|goal| Amendment {
+                site: site.clone(),
+                goal,
+            }));
+
+        let call = Holder::Block(caller.call);
+        let values = match caller.env.bound("each") {
+            None => self.input(call, &variable, None, &value_goal),
+            Some(each) => {
+                plumbing.amendments.push(Amendment {
+                    site: Rc::new(Site::Forwarded {
+                        call,
+                        name: variable.clone(),
+                    }),
+                    goal: Goal::set(Value::Null),
+                });
+                let entry = Node::selected(each, Key::name("value"), None);
+                self.reach(&entry, &value_goal.under(&[Key::Name(variable)]))
+            }
+        };
+        Some(ranked(together(&values, &[plumbing]), Rank::NewVariable))
+    }
+
+    /// The goals for the parameter, which list a block's fields, and the goal for the input's value.
+    fn fields_and_value(&self, goal: &Goal) -> Option<(Vec<Goal>, Goal)> {
+        match &goal.change {
+            Change::Insert(new) if self.context.uses_blocks && new.element.is_map() => {
+                let fields = new.element.members();
+                let is_flat = fields.iter().all(|(_, field)| !write::holds_blocks(field));
+                if !goal.path.is_empty() || !new.is_alone || !is_flat || fields.is_empty() {
+                    return None;
+                }
+
+                let listed = fields
+                    .iter()
+                    .map(|(name, _)| Goal::set(Value::Null).under(&[Key::name(name)]));
+                Some((
+                    listed.collect(),
+                    Goal::here(Change::Set(new.element.clone())),
+                ))
+            }
+            Change::Insert(_) | Change::Set(_) => {
+                Some((vec![Goal::set(Value::Null)], goal.clone()))
+            }
+            Change::Remove | Change::Reorder(_) => None,
+        }
+    }
+}
+
+/// The argument's name, after a word for the resource if the module has several. Nothing if that is taken.
+fn variable_name(module: &Module, resource: &Block, argument: &str) -> Option<String> {
+    let word = word_for(resource)?;
+    let others: Vec<&Block> = module
+        .managed()
+        .map(|(_, block)| block)
+        .filter(|block| block.span != resource.span)
+        .collect();
+
+    let name = if others.is_empty() {
+        argument.to_owned()
+    } else {
+        format!("{word}_{argument}")
+    };
+    let is_reserved = ["source", "version", "providers", "locals"].contains(&&*name);
+    let is_taken = module.variables.contains_key(&name)
+        || others.iter().any(|other| word_for(other) == Some(word));
+    (!is_taken && !is_reserved).then_some(name)
+}
+
+fn word_for(resource: &Block) -> Option<&str> {
+    match &resource.labels[..] {
+        [resource_type, label] if PLAIN_LABELS.contains(&&**label) => {
+            resource_type.rsplit('_').next()
+        }
+        [_, label] => Some(label),
+        _ => None,
+    }
+}
+
+fn last_variable(module: &Module) -> Option<Span> {
+    module
+        .variables
+        .values()
+        .map(|variable| variable.span)
+        .max()
+}
