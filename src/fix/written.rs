@@ -20,14 +20,16 @@ pub struct Written(Vec<Rewrite>);
 impl Written {
     pub fn write(rewrites: Vec<Rewrite>) -> Result<Written> {
         let mut written = Written(Vec::new());
+
+
         for rewrite in rewrites {
             let now = files::read_optional(&rewrite.path)?.unwrap_or_default();
             ensure!(
                 now == rewrite.old.trim_start_matches('\u{feff}'),
                 "{} changed while tftriage was working. Run it again.",
-                rewrite.path.display()
-            );
-            files::replace(&rewrite.path, &rewrite.new)?;
+                rewrite.path.display());
+
+files::replace(&rewrite.path, &rewrite.new)?;
             written.0.push(rewrite);
         }
         Ok(written)

@@ -5,6 +5,9 @@ use crate::fix::WithheldRow;
 use crate::model::text;
 use crate::triage::Row;
 
+/// The most characters in a line of what to write by hand.
+const LINE_LENGTH: usize = 2000;
+
 /// A unified diff in colour. Only a terminal gets one, so escaping it spoils no patch.
 pub fn painted_diff(diff: &str, terminal: Terminal) -> String {
     let lines = diff.lines().map(|line| {
@@ -20,49 +23,61 @@ pub fn painted_diff(diff: &str, terminal: Terminal) -> String {
     lines.collect()
 }
 
-pub fn account(
-    headline: &str,
-    fixed: &[Row],
-    remaining: &[WithheldRow],
-    terminal: Terminal,
-) -> String {
+pub fn account(headline: &str, fixed: &[Row], remaining: &[WithheldRow], terminal: Terminal) -> String {
     let mut out = terminal.wrapped(BOLD, "", headline);
+
     if !fixed.is_empty() {
         out += &terminal.heading(GREEN, &format!("Fixed ({})", fixed.len()));
+        out += &by_resource(fixed, terminal);
     }
-    let mut fixed: Vec<&Row> = fixed.iter().collect();
-    fixed.sort_by(|a, b| text::natural_order(&a.address, &b.address));
-    for rows in fixed.chunk_by(|a, b| a.address == b.address) {
-        out += &terminal.wrapped(BOLD, "", &rows[0].address);
-        out.extend(rows.iter().map(|row| format!("  {}\n", row.attribute)));
-    }
-    let mut remaining: Vec<&WithheldRow> = remaining.iter().collect();
-    remaining.sort_by_cached_key(|left| left.why.to_string());
     if !remaining.is_empty() {
         out += &terminal.heading(YELLOW, &format!("Withheld ({})", remaining.len()));
+        out += &by_reason(remaining, terminal);
     }
-    for (index, group) in remaining.chunk_by(|a, b| a.why == b.why).enumerate() {
-        out += &format!(
-            "{}{}",
-            if index == 0 { "" } else { "\n" },
-            terminal.wrapped(YELLOW, "", &format!("Because {}:", group[0].why))
-        );
-        for left in group {
-            out += &terminal.wrapped(BOLD, "  ", &left.row.name());
-            out.extend(
-                left.row
-                    .origin
-                    .iter()
-                    .filter(|_| left.by_hand.is_some())
-                    .map(|origin| terminal.wrapped(DIM, "      ", &format!("by hand: {origin}"))),
-            );
-            out.extend(
-                left.by_hand
-                    .iter()
-                    .flat_map(|edit| edit.lines())
-                    .map(|line| format!("      {}\n", text::truncate(&text::one_line(line), 2000))),
-            );
+    out
+}
+
+fn by_resource(fixed: &[Row], terminal: Terminal) -> String {
+    let mut fixed: Vec<&Row> = fixed.iter().collect();
+    fixed.sort_by(|a, b| text::natural_order(&a.address, &b.address));
+
+    let mut out = String::new();
+    for rows in fixed.chunk_by(|a, b| a.address == b.address) {
+        out += &terminal.wrapped(BOLD, "", &rows[0].address);
+        for row in rows {
+            let what = if row.attribute.is_whole_resource() { "(is no longer destroyed)" } else { &row.attribute };
+            out += &format!("  {what}\n");
         }
+    }
+    out
+}
+
+fn by_reason(remaining: &[WithheldRow], terminal: Terminal) -> String {
+    let mut remaining: Vec<&WithheldRow> = remaining.iter().collect();
+    remaining.sort_by_cached_key(|left| left.why.to_string());
+
+    let mut paragraphs = Vec::new();
+    for group in remaining.chunk_by(|a, b| a.why == b.why) {
+        let mut paragraph = terminal.wrapped(YELLOW, "", &format!("Because {}:", group[0].why));
+        for left in group {
+            paragraph += &withheld_row(left, terminal);
+        }
+        paragraphs.push(paragraph);
+    }
+    paragraphs.join("\n")
+}
+
+fn withheld_row(left: &WithheldRow, terminal: Terminal) -> String {
+    let mut out = terminal.wrapped(BOLD, "  ", &left.row.name());
+    let Some(by_hand) = &left.by_hand else {
+        return out;
+    };
+
+    if let Some(origin) = &left.row.origin {
+        out += &terminal.wrapped(DIM, "      ", &format!("by hand: {origin}"));
+    }
+    for line in by_hand.lines() {
+        out += &format!("      {}\n", text::truncate(&text::one_line(line), LINE_LENGTH));
     }
     out
 }

@@ -184,8 +184,8 @@ impl<'s> Evaluator<'s> {
                 origin.module = call.labels.first().cloned();
                 origin.add = Some(name.to_string());
             }
-            // A key of the live value may be a secret, and an origin is shown as it is.
-            Site::Member { name, .. } if text::is_identifier(name) && !wish.is_live_key(name) => {
+            // Any part of the live value may be a secret, and an origin is shown as it is.
+            Site::Member { name, .. } if text::is_identifier(name) && !wish.may_be_from_live(name) => {
                 origin.add = Some(name.to_string());
             }
             Site::Member { .. } => origin.missing_from = Some("the map".to_owned()),
@@ -207,9 +207,10 @@ struct Wish<'s> {
 }
 
 impl<'s> Wish<'s> {
-    /// Whether the name is a key of the live value that the code does not have.
-    fn is_live_key(&self, name: &str) -> bool {
-        self.goal.path[self.followed..].contains(&Key::name(name))
+    /// Whether a key may have been made from the live value, and not from the code.
+    fn may_be_from_live(&self, name: &str) -> bool {
+        let live = self.goal.below(self.followed).applied_to(Value::Null);
+        live.json().to_lowercase().contains(&name.to_lowercase())
     }
 
     fn of(traced: Traced<'_, 's>) -> Option<Wish<'s>> {

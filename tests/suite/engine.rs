@@ -178,6 +178,20 @@ fn the_loop_keeps_good_edits_and_undoes_the_others() {
 }
 
 #[test]
+fn an_edit_that_gives_another_resource_a_row_is_undone() {
+    let stack = with_engine("if grep -q size main.tf; then cat after.json; else cat plan.json; fi");
+    let code = "resource \"a\" \"b\" {}\nresource \"a\" \"c\" {}\n";
+    let disturbed = resource("a.c", json!({"n": 1}), json!({"n": 2}));
+    stack
+        .plan(&[resource("a.b", json!({"size": 1}), json!({}))])
+        .write("after.json", plan(&[disturbed]).to_string())
+        .write("main.tf", code);
+
+    run(&stack, "fix --run --write").exits(0).says("a new row, a.c n");
+    assert_eq!(stack.read("main.tf"), code);
+}
+
+#[test]
 fn ctrl_c_removes_the_plan_and_undoes_the_unchecked_edit() {
     let stack =
         with_engine("cat plan.json; if grep -q size main.tf; then kill -INT $PPID; sleep 20; fi");

@@ -57,6 +57,12 @@ fn aws_platform_reaches_zero() {
 
 #[test]
 #[ignore = "needs the lab"]
+fn module_calls_reach_zero() {
+    assert_eq!(left_after_fix("adoptions/aws-module-calls"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs the lab"]
 fn k8s_batch_reaches_zero_with_opentofu() {
     assert_eq!(left_after_fix("adoptions/k8s-batch"), [""; 0]);
 }

@@ -21,6 +21,7 @@ mod lab;
 mod labelled_secrets;
 mod layout;
 mod merges;
+mod modules;
 mod origins;
 mod record;
 #[cfg(unix)]

@@ -2,7 +2,8 @@
 
 use std::cell::OnceCell;
 
-use super::declared::{Declared, Witness, declared};
+use super::declared::{Declared, Evidence, Witness, declared};
+use super::upstream::Causes;
 use super::{Classifier, RawRow};
 use crate::config::lifecycle::IgnoreEntry;
 use crate::diff::respelling::{self, Respelling};
@@ -12,7 +13,7 @@ use crate::model::{Address, Step, Value};
 use crate::plan::{Action, Resource};
 use crate::provider::{CONTENT_ADDRESSED_TYPES, COUNTERS};
 use crate::trace::node::Trace;
-use crate::trace::{Evaluator, Located, Locator, Presence, Traced};
+use crate::trace::{Evaluator, Locator, Origin, Presence, Traced};
 use crate::triage::{Impact, Reason};
 
 /// The rules, with what they know of one resource.
@@ -59,39 +60,33 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         })
     }
 
-    fn locate(&mut self, leaf: &Leaf) -> Option<(Located<'s>, Witness)> {
-        let (body, evidence) = self
-            .body
-            .get_or_init(|| {
-                let written = self
-                    .classifier
-                    .written
-                    .as_ref()
-                    .and_then(|code| self.evaluate(code));
-                written.map(|body| (body, Witness::Config)).or_else(|| {
-                    Some((
-                        self.evaluate(&self.classifier.from_plan)?,
-                        Witness::PlanConfig,
-                    ))
-                })
-            })
-            .as_ref()?;
-        Some((
-            self.locator.locate(body, self.planned, &leaf.path.0),
-            *evidence,
-        ))
+    /// The resource's body from the source, or failing that from the plan.
+    fn body(&self) -> Option<(Trace<'s>, Witness)> {
+        if let Some(code) = &self.classifier.written
+            && let Some(body) = self.evaluate(code)
+        {
+            return Some((body, Witness::Config));
+        }
+        Some((self.evaluate(&self.classifier.from_plan)?, Witness::PlanConfig))
     }
 
-    fn is_ignored(&self, leaf: &Leaf) -> bool {
-        self.block
-            .iter()
-            .flat_map(|(_, entries)| entries)
-            .any(|entry| entry.target.covers(&leaf.path.0))
+    fn locate(&mut self, leaf: &Leaf) -> Option<Evidence<'s>> {
+        let (body, witness) = self.body.get_or_init(|| self.body()).as_ref()?;
+        Some(Evidence {
+            located: self.locator.locate(body, self.planned, &leaf.path.0),
+            witness: *witness,
+        })
+    }
+
+    fn ignore_entry(&self, leaf: &Leaf) -> Option<&IgnoreEntry> {
+        let (_, entries) = self.block.as_ref()?;
+        entries.iter().find(|entry| entry.target.covers(&leaf.path.0))
     }
 
     fn is_counter(&self, leaf: &Leaf) -> bool {
         // Under any other parent, such as `tags`, the same name is something that a person wrote.
         let parents = leaf.path.0.iter().rev().skip(1).map(Step::key);
+
         COUNTERS.contains(&leaf.path.last_key())
             && matches!(
                 parents.take(3).collect::<Vec<_>>()[..],
@@ -101,62 +96,33 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
     }
 
     pub fn apply(&mut self, mut leaf: Leaf<'a>) -> RawRow<'a> {
-        let noise = leaf.drift == Difference::Empties
-            || (leaf.drift == Difference::Real && self.is_counter(&leaf));
-        let ignored = leaf.drift == Difference::Real && self.is_ignored(&leaf);
-        if self.resource.planned_blind
-            && leaf.values.state.eq_ignoring_marks(&leaf.values.planned)
-            && (noise || ignored)
-        {
-            (leaf.values.planned, leaf.change) = (leaf.values.live.clone(), Difference::Same);
+        let has_drifted = leaf.drift == Difference::Real;
+        let is_noise = leaf.drift == Difference::Empties || (has_drifted && self.is_counter(&leaf));
+        let is_ignored = has_drifted && self.ignore_entry(&leaf).is_some();
+
+        // A plan that did not look at live only seems to put these back.
+        if self.resource.planned_blind && leaf.values.state.eq_ignoring_marks(&leaf.values.planned) && (is_noise || is_ignored) {
+            leaf.values.planned = leaf.values.live.clone();
+            leaf.change = Difference::Same;
         }
-        let left_alone = leaf.change == Difference::Same;
-        let found = if left_alone && noise {
-            None
-        } else {
-            self.locate(&leaf)
-        };
-        let evidence = found
-            .as_ref()
-            .map(|(located, evidence)| (located, *evidence));
+
+        let is_left_alone = leaf.change == Difference::Same;
+        let evidence = if is_left_alone && is_noise { None } else { self.locate(&leaf) };
+        let evidence = evidence.as_ref();
+
         let mut raw = match leaf.kind {
             LeafKind::Mark => RawRow::whole(Impact::State, Reason::Sensitivity),
             _ if *leaf.values.planned.plain() == Value::Unknown => self.unknown(&leaf, evidence),
-            _ if left_alone && noise => RawRow::whole(Impact::None, Reason::Noise),
-            _ if left_alone && ignored => RawRow::whole(Impact::None, Reason::Ignored),
-            _ if left_alone => left_alone_without_an_entry(&leaf, evidence),
+            _ if is_left_alone && is_noise => RawRow::whole(Impact::None, Reason::Noise),
+            _ if is_left_alone && is_ignored => RawRow::whole(Impact::None, Reason::Ignored),
+            _ if is_left_alone => left_alone_without_an_entry(&leaf, evidence),
             _ => self.changed(&leaf, declared(evidence, &leaf, self.planned)),
         };
-        let excused = (noise || ignored) && matches!(raw.impact, Impact::None | Impact::Effect);
-        raw.drifted = leaf.drift == Difference::Real && !excused;
-        if let (Some((block, entries)), Some(code), Some((located, _))) =
-            (&self.block, &self.classifier.written, &found)
-        {
-            let origin = match entries
-                .iter()
-                .find(|entry| raw.reason == Reason::Ignored && entry.target.covers(&leaf.path.0))
-            {
-                Some(entry) => code
-                    .config
-                    .origin_in_resource(entry.span, self.address, block),
-                None if leaf.in_mirror
-                    || matches!(raw.reason, Reason::Replaced | Reason::Recomputed) =>
-                {
-                    code.config
-                        .origin_in_resource(block.span, self.address, block)
-                }
-                None => code.origin(
-                    self.address,
-                    block,
-                    Traced {
-                        located,
-                        path: &leaf.path.0,
-                        values: leaf.values.as_ref(),
-                    },
-                ),
-            };
-            raw.origin = origin.map(Box::new);
-        }
+
+        let is_excused = (is_noise || is_ignored) && matches!(raw.impact, Impact::None | Impact::Effect);
+        raw.drifted = has_drifted && !is_excused;
+        raw.origin = self.origin(&leaf, raw.reason, evidence).map(Box::new);
+
         RawRow {
             path: leaf.path,
             values: leaf.values,
@@ -166,128 +132,136 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         }
     }
 
-    fn unknown(&self, leaf: &Leaf, found: Option<(&Located<'s>, Witness)>) -> RawRow<'a> {
-        let upstream = self.classifier.upstream;
-        let written = found
-            .filter(|(located, _)| located.end != Presence::Missing && !located.last().is_null());
-        let causes = written.and_then(|(located, evidence)| {
-            upstream
-                .causes_of(located.last(), Some(self.address))
-                .or_else(|| {
-                    // The source lacks modules that are not installed, and the outline lacks locals.
-                    let from_plan = self.evaluate(&self.classifier.from_plan)?;
-                    let argument = from_plan.member(leaf.path.root()).filter(|_| {
-                        located.end == Presence::Found || evidence == Witness::PlanConfig
-                    })?;
-                    let node = if evidence == Witness::PlanConfig {
-                        located.last()
-                    } else {
-                        argument
-                    };
-                    upstream
-                        .causes_of(node, Some(self.address))
-                        .or_else(|| upstream.likely_causes(node, self.address))
-                })
-        });
-        match causes {
-            Some(causes) => {
-                let raw = RawRow::whole(Impact::Effect, Reason::Upstream).because(causes.fate);
-                RawRow {
-                    causes: causes.addresses,
-                    guess: causes.guess,
-                    ..raw
-                }
-            }
-            None if self.resource.action == Action::Replace => {
-                RawRow::whole(Impact::Effect, Reason::Replaced)
-            }
+    fn origin(&self, leaf: &Leaf, reason: Reason, evidence: Option<&Evidence<'s>>) -> Option<Origin> {
+        let (block, _) = self.block.as_ref()?;
+        let code = self.classifier.written.as_ref()?;
+        let located = &evidence?.located;
+
+        if reason == Reason::Ignored
+            && let Some(entry) = self.ignore_entry(leaf)
+        {
+            return code.config.origin_in_resource(entry.span, self.address, block);
+        }
+        if leaf.in_mirror || matches!(reason, Reason::Replaced | Reason::Recomputed) {
+            return code.config.origin_in_resource(block.span, self.address, block);
+        }
+
+        let traced = Traced { located, path: &leaf.path.0, values: leaf.values.as_ref() };
+        code.origin(self.address, block, traced)
+    }
+
+    fn unknown(&self, leaf: &Leaf, evidence: Option<&Evidence<'s>>) -> RawRow<'a> {
+        match evidence.and_then(|evidence| self.causes(leaf, evidence)) {
+            Some(causes) => RawRow {
+                causes: causes.addresses,
+                guess: causes.guess,
+                ..RawRow::whole(Impact::Effect, Reason::Upstream).because(causes.fate)
+            },
+            None if self.resource.action == Action::Replace => RawRow::whole(Impact::Effect, Reason::Replaced),
             None => RawRow::whole(Impact::Effect, Reason::Recomputed),
         }
     }
 
+    /// The changes that make a value unknown, if the code sets it.
+    fn causes(&self, leaf: &Leaf, evidence: &Evidence<'s>) -> Option<Causes<'a>> {
+        let Evidence { located, witness } = evidence;
+        if located.end == Presence::Missing || located.last().is_null() {
+            return None;
+        }
+
+        let upstream = self.classifier.upstream;
+        if let Some(causes) = upstream.causes_of(located.last(), Some(self.address)) {
+            return Some(causes);
+        }
+
+        // The source lacks modules that are not installed, and the plan's configuration lacks locals.
+        let from_plan = self.evaluate(&self.classifier.from_plan)?;
+        let argument = from_plan.member(leaf.path.root())?;
+        let node = match (witness, located.end) {
+            (Witness::PlanConfig, _) => located.last(),
+            (Witness::Config, Presence::Found) => argument,
+            (Witness::Config, _) => return None,
+        };
+        upstream.causes_of(node, Some(self.address)).or_else(|| upstream.likely_causes(node, self.address))
+    }
+
     fn changed(&self, leaf: &Leaf, declared: Declared) -> RawRow<'a> {
         let (live, planned) = (&leaf.values.live, &leaf.values.planned);
-        let lacks = |value: &Value| {
-            if leaf.kind == LeafKind::Element {
-                *value == Value::Absent
-            } else {
-                value.is_empty()
-            }
-        };
         let respelling = match leaf.kind {
             LeafKind::Order => Some(Respelling::Order),
-            LeafKind::Value if declared.likely() => respelling::how(live, planned),
+            LeafKind::Value if declared.is_likely() => respelling::how(live, planned),
             _ => None,
         };
-        let reason = match () {
-            _ if leaf.drift == Difference::Real && leaf.restores => Reason::Edited,
-            _ if leaf.drift == Difference::Real => Reason::AlsoDrifted,
-            _ if leaf.in_mirror && !lacks(planned) => Reason::DefaultTags,
-            _ if declared.likely() && respelling.is_some() => Reason::Respelled,
-            _ if declared.likely() => Reason::Differs,
-            _ if leaf.change == Difference::Empties
-                || (live.is_zero() && planned.is_null_or_absent()) =>
-            {
-                Reason::Empty
-            }
-            _ if lacks(live) => Reason::Fills,
-            _ if lacks(planned) => Reason::Omitted,
-            _ => Reason::Overwrites,
+
+        let reason = reason_for_change(leaf, declared, respelling);
+        let is_between_empties = reason == Reason::Empty || leaf.change == Difference::Empties;
+        let raw = if self.resource.action == Action::Replace && is_between_empties {
+            RawRow::whole(Impact::Effect, reason)
+        } else {
+            RawRow::whole(Impact::Update, reason)
         };
-        let follows = self.resource.action == Action::Replace
-            && (reason == Reason::Empty || leaf.change == Difference::Empties);
-        let raw = RawRow::whole(
-            if follows {
-                Impact::Effect
-            } else {
-                Impact::Update
-            },
-            reason,
-        );
+
         let raw = match (reason, respelling) {
             (Reason::Respelled, Some(how)) => raw.because(format!("only {how} differs from live")),
-            (Reason::Omitted, _) if leaf.in_mirror => {
-                raw.because("only the provider's copy of the tags loses it")
-            }
-            (Reason::Differs, _) if lacks(live) => raw.because("the code has it and live does not"),
-            (Reason::Differs, _) if lacks(planned) => {
-                raw.because("live has it and the code's value does not")
-            }
+            (Reason::Omitted, _) if leaf.in_mirror => raw.because("only the provider's copy of the tags loses it"),
+            (Reason::Differs, _) if lacks(leaf, live) => raw.because("the code has it and live does not"),
+            (Reason::Differs, _) if lacks(leaf, planned) => raw.because("live has it and the code's value does not"),
             _ => raw,
         };
+
         let doubt = match (reason, declared) {
-            (Reason::Edited, Declared::No) if self.resource.planned_blind => {
-                "only the normal plan can say that apply would"
-            }
+            (Reason::Edited, Declared::No) if self.resource.planned_blind => "only the normal plan can say that apply would",
             (Reason::Edited | Reason::AlsoDrifted | Reason::DefaultTags, _) => return raw,
-            (_, Declared::Guess(_, doubt)) => doubt,
+            (_, Declared::Guess { doubt, .. }) => doubt,
             _ => return raw,
         };
         let why = format!("{} (a guess: {doubt})", raw.why);
-        RawRow {
-            guess: true,
-            ..raw.because(why)
-        }
+        RawRow { guess: true, ..raw.because(why) }
+    }
+}
+
+/// Whether one side of a leaf has nothing there. An empty element is still something.
+fn lacks(leaf: &Leaf, side: &Value) -> bool {
+    if leaf.kind == LeafKind::Element { *side == Value::Absent } else { side.is_empty() }
+}
+
+fn reason_for_change(leaf: &Leaf, declared: Declared, respelling: Option<Respelling>) -> Reason {
+    let (live, planned) = (&leaf.values.live, &leaf.values.planned);
+
+    if leaf.drift == Difference::Real {
+        return if leaf.restores { Reason::Edited } else { Reason::AlsoDrifted };
+    }
+    if leaf.in_mirror && !lacks(leaf, planned) {
+        return Reason::DefaultTags;
+    }
+    if declared.is_likely() {
+        return if respelling.is_some() { Reason::Respelled } else { Reason::Differs };
+    }
+
+    if leaf.change == Difference::Empties || (live.is_zero() && planned.is_null_or_absent()) {
+        Reason::Empty
+    } else if lacks(leaf, live) {
+        Reason::Fills
+    } else if lacks(leaf, planned) {
+        Reason::Omitted
+    } else {
+        Reason::Overwrites
     }
 }
 
 /// Without the source, `ignore_changes` shows only as a constant that differs from live and is left alone.
-fn left_alone_without_an_entry<'a>(leaf: &Leaf, found: Option<(&Located, Witness)>) -> RawRow<'a> {
+fn left_alone_without_an_entry<'a>(leaf: &Leaf, evidence: Option<&Evidence>) -> RawRow<'a> {
     let live = &leaf.values.live;
-    let from_plan = found.filter(|(located, evidence)| {
-        *evidence == Witness::PlanConfig && located.end == Presence::Found
-    });
-    let constant = from_plan
-        .and_then(|(located, _)| located.last().scalar())
-        .filter(|constant| !constant.is_null_or_absent());
-    if constant.is_some_and(|constant| {
-        !constant.eq_ignoring_marks(live) && respelling::how(constant, live).is_none()
-    }) {
+
+    if let Some(Evidence { located, witness: Witness::PlanConfig }) = evidence
+        && located.end == Presence::Found
+        && let Some(constant) = located.last().scalar()
+        && !constant.is_null_or_absent()
+        && !constant.eq_ignoring_marks(live)
+        && respelling::how(constant, live).is_none()
+    {
         let why = "the code says otherwise, yet apply leaves it alone (a guess: the source would show ignore_changes)";
-        return RawRow {
-            guess: true,
-            ..RawRow::whole(Impact::None, Reason::Ignored).because(why)
-        };
+        return RawRow { guess: true, ..RawRow::whole(Impact::None, Reason::Ignored).because(why) };
     }
     RawRow::whole(Impact::None, Reason::StateStale)
 }

@@ -13,70 +13,74 @@ pub enum Witness {
     PlanConfig,
 }
 
+/// Where a leaf's path leads in the code, and who says so.
+pub struct Evidence<'s> {
+    pub located: Located<'s>,
+    pub witness: Witness,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Declared {
     Yes,
     No,
-    Guess(bool, &'static str),
+    Guess { is_likely: bool, doubt: &'static str },
 }
 
 impl Declared {
-    pub fn likely(self) -> bool {
-        matches!(self, Declared::Yes | Declared::Guess(true, _))
+    pub fn is_likely(self) -> bool {
+        matches!(self, Declared::Yes | Declared::Guess { is_likely: true, .. })
+    }
+
+    fn surely(is_declared: bool) -> Declared {
+        if is_declared { Declared::Yes } else { Declared::No }
     }
 }
 
-pub fn declared(found: Option<(&Located, Witness)>, leaf: &Leaf, planned_root: &Value) -> Declared {
-    let (live, planned, steps) = (&leaf.values.live, &leaf.values.planned, &leaf.path.0[..]);
-    let known = |declared| {
-        if declared {
-            Declared::Yes
-        } else {
-            Declared::No
-        }
-    };
+pub fn declared(evidence: Option<&Evidence>, leaf: &Leaf, planned_root: &Value) -> Declared {
+    let (live, planned) = (&leaf.values.live, &leaf.values.planned);
+    let steps = &leaf.path.0[..];
+
     // Leaving a scalar out of a list that is written is a way of declaring the list.
-    let drops_a_scalar =
-        leaf.kind == LeafKind::Element && *planned == Value::Absent && !live.is_map();
-    let has_value = match drops_a_scalar {
-        true => !Path::planned_in(&steps[..steps.len() - 1], planned_root).is_null_or_absent(),
-        false => !planned.is_null_or_absent(),
+    let drops_a_scalar = leaf.kind == LeafKind::Element && *planned == Value::Absent && !live.is_map();
+    let has_value = if drops_a_scalar {
+        !Path::planned_in(&steps[..steps.len() - 1], planned_root).is_null_or_absent()
+    } else {
+        !planned.is_null_or_absent()
     };
-    let Some((located, evidence)) = found else {
-        let filled_in = live.is_empty() && planned.is_zero();
-        return Declared::Guess(
-            has_value && !filled_in,
-            "the plan has no configuration for it",
-        );
+
+    let Some(Evidence { located, witness }) = evidence else {
+        let is_filled_in = live.is_empty() && planned.is_zero();
+        return Declared::Guess {
+            is_likely: has_value && !is_filled_in,
+            doubt: "the plan has no configuration for it",
+        };
     };
+
     let node = located.last();
-    let next_is_block = matches!(steps.get(located.steps() + 1), Some(Step::Index(_)))
-        || leaf.kind == LeafKind::Order;
+    let is_from_plan = *witness == Witness::PlanConfig;
     match (located.end, &node.shape) {
-        (_, PartialValue::Scalar(Value::Null))
-            if evidence == Witness::PlanConfig && !node.hops().is_empty() =>
-        {
-            Declared::Guess(false, "it is set from a variable that is null")
-        }
-        (_, PartialValue::Scalar(Value::Null)) => Declared::No,
-        (Presence::Found, PartialValue::Opaque | PartialValue::Invalid)
-        | (Presence::Unclear, _) => known(has_value),
+        _ if node.is_null() && is_from_plan && !node.hops().is_empty() => Declared::Guess {
+            is_likely: false,
+            doubt: "it is set from a variable that is null",
+        },
+        _ if node.is_null() => Declared::No,
+        (Presence::Found, PartialValue::Opaque | PartialValue::Invalid) | (Presence::Unclear, _) => Declared::surely(has_value),
         (Presence::Found, _) => Declared::Yes,
-        (Presence::Missing, PartialValue::List(_) | PartialValue::Set(_)) => known(drops_a_scalar),
-        (Presence::Missing, _)
-            if evidence == Witness::PlanConfig
-                && matches!(node.provenance, Provenance::Body(..))
-                && next_is_block =>
-        {
-            let blocks = Path::planned_in(&steps[..=located.steps()], planned_root);
-            match has_value && blocks.elements().iter().any(Value::is_map) {
-                true => Declared::Guess(
-                    true,
-                    "the configuration lacks the block, so it is probably dynamic",
-                ),
-                false => Declared::No,
-            }
-        }
+        (Presence::Missing, PartialValue::List(_) | PartialValue::Set(_)) => Declared::surely(drops_a_scalar),
+        (Presence::Missing, _) if is_from_plan && has_value && lacks_planned_blocks(located, leaf, planned_root) => Declared::Guess {
+            is_likely: true,
+            doubt: "the configuration lacks the block, so it is probably dynamic",
+        },
         (Presence::Missing, _) => Declared::No,
     }
+}
+
+/// Whether the step that a block leaves out leads to nested blocks in the plan.
+fn lacks_planned_blocks(located: &Located, leaf: &Leaf, planned_root: &Value) -> bool {
+    let steps = &leaf.path.0;
+    let is_in_block = matches!(located.last().provenance, Provenance::Body(..));
+    let leads_to_list = matches!(steps.get(located.steps() + 1), Some(Step::Index(_))) || leaf.kind == LeafKind::Order;
+
+    let planned = Path::planned_in(&steps[..=located.steps()], planned_root);
+    is_in_block && leads_to_list && planned.elements().iter().any(Value::is_map)
 }
