@@ -115,12 +115,18 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
         }
 
         offers.list.sort_by_cached_key(|offer| {
-            let votes = Reverse(voters[&offer.candidate].len());
+            let votes = voters[&offer.candidate].len();
+            let class = match offer.rank {
+                Rank::InPlace => Rank::NewInput,
+                Rank::Wrapped if votes > 1 => Rank::NewInput,
+                rank => rank,
+            };
+
             (
                 offer.goal,
                 offer.contested_map.is_some(),
-                offer.rank.max(Rank::NewInput),
-                votes,
+                class,
+                Reverse(votes),
                 size(&offer.candidate),
                 offer.rank,
             )

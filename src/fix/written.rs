@@ -21,15 +21,15 @@ impl Written {
     pub fn write(rewrites: Vec<Rewrite>) -> Result<Written> {
         let mut written = Written(Vec::new());
 
-
         for rewrite in rewrites {
             let now = files::read_optional(&rewrite.path)?.unwrap_or_default();
             ensure!(
                 now == rewrite.old.trim_start_matches('\u{feff}'),
                 "{} changed while tftriage was working. Run it again.",
-                rewrite.path.display());
+                rewrite.path.display()
+            );
 
-files::replace(&rewrite.path, &rewrite.new)?;
+            files::replace(&rewrite.path, &rewrite.new)?;
             written.0.push(rewrite);
         }
         Ok(written)

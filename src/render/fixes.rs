@@ -23,7 +23,12 @@ pub fn painted_diff(diff: &str, terminal: Terminal) -> String {
     lines.collect()
 }
 
-pub fn account(headline: &str, fixed: &[Row], remaining: &[WithheldRow], terminal: Terminal) -> String {
+pub fn account(
+    headline: &str,
+    fixed: &[Row],
+    remaining: &[WithheldRow],
+    terminal: Terminal,
+) -> String {
     let mut out = terminal.wrapped(BOLD, "", headline);
 
     if !fixed.is_empty() {
@@ -45,7 +50,11 @@ fn by_resource(fixed: &[Row], terminal: Terminal) -> String {
     for rows in fixed.chunk_by(|a, b| a.address == b.address) {
         out += &terminal.wrapped(BOLD, "", &rows[0].address);
         for row in rows {
-            let what = if row.attribute.is_whole_resource() { "(is no longer destroyed)" } else { &row.attribute };
+            let what = if row.attribute.is_whole_resource() {
+                "(is no longer destroyed)"
+            } else {
+                &row.attribute
+            };
             out += &format!("  {what}\n");
         }
     }
@@ -77,7 +86,10 @@ fn withheld_row(left: &WithheldRow, terminal: Terminal) -> String {
         out += &terminal.wrapped(DIM, "      ", &format!("by hand: {origin}"));
     }
     for line in by_hand.lines() {
-        out += &format!("      {}\n", text::truncate(&text::one_line(line), LINE_LENGTH));
+        out += &format!(
+            "      {}\n",
+            text::truncate(&text::one_line(line), LINE_LENGTH)
+        );
     }
     out
 }

@@ -185,7 +185,9 @@ impl<'s> Evaluator<'s> {
                 origin.add = Some(name.to_string());
             }
             // Any part of the live value may be a secret, and an origin is shown as it is.
-            Site::Member { name, .. } if text::is_identifier(name) && !wish.may_be_from_live(name) => {
+            Site::Member { name, .. }
+                if text::is_identifier(name) && !wish.may_be_from_live(name) =>
+            {
                 origin.add = Some(name.to_string());
             }
             Site::Member { .. } => origin.missing_from = Some("the map".to_owned()),

@@ -14,6 +14,7 @@ use crate::hcl::syntax::Span;
 use crate::model::{Address, Value};
 
 const DATA_SOURCE: &str = "data.aws_iam_policy_document.";
+pub const DEFAULT_EFFECT: &str = "Allow";
 const DEFAULT_VERSION: &str = "2012-10-17";
 
 /// A statement's keys in JSON, and the arguments that give them as they are.
@@ -158,7 +159,10 @@ impl<'s> Evaluator<'s> {
     }
 
     fn statement(&self, block: &Trace<'s>) -> Option<Trace<'s>> {
-        let mut members: Members = vec![("Effect".into(), self.constant(&Value::string("Allow")))];
+        let mut members: Members = vec![(
+            "Effect".into(),
+            self.constant(&Value::string(DEFAULT_EFFECT)),
+        )];
         for (key, argument) in ARGUMENTS {
             if block
                 .member(argument)

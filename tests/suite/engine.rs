@@ -187,7 +187,9 @@ fn an_edit_that_gives_another_resource_a_row_is_undone() {
         .write("after.json", plan(&[disturbed]).to_string())
         .write("main.tf", code);
 
-    run(&stack, "fix --run --write").exits(0).says("a new row, a.c n");
+    run(&stack, "fix --run --write")
+        .exits(0)
+        .says("a new row, a.c n");
     assert_eq!(stack.read("main.tf"), code);
 }
 

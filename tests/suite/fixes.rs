@@ -173,7 +173,7 @@ fn the_recorded_cases_get_these_diffs() {
         "cases/aws-ecs-checkout",
         "adoptions/aws-platform",
         "adoptions/k8s-batch",
-"adoptions/aws-module-calls",
+        "adoptions/aws-module-calls",
     ] {
         insta::assert_snapshot!(
             case.split('/').nth(1).unwrap(),

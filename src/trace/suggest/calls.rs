@@ -260,7 +260,9 @@ impl<'s> Suggester<'_, 's> {
             } else {
                 Rank::InPlace
             };
-            if let Some(guess) = guesses.into_iter().find(is_right) {
+            guesses.dedup();
+            let right: Vec<Goal> = guesses.into_iter().filter(is_right).collect();
+            for guess in right {
                 suggestions.extend(ranked(self.reach(argument, &guess), rank));
             }
         }

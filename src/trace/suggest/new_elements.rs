@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Rank, Suggester, Suggestion, Suggestions, gives, together};
+use super::{Rank, Suggester, Suggestion, Suggestions, gives, ranked, together};
 use crate::hcl::syntax::Span;
 use crate::model::Value;
 use crate::provider::IDENTIFYING_FIELDS;
@@ -172,7 +172,7 @@ impl<'s> Suggester<'_, 's> {
                 .iter()
                 .all(|(name, _)| body.member(name).is_some())
             {
-                found = super::ranked(found, Rank::Fallback);
+                found = ranked(found, Rank::Fallback);
             }
             suggestions.extend(found);
         }
@@ -212,7 +212,13 @@ impl<'s> Suggester<'_, 's> {
         };
 
         let elsewhere = std::slice::from_ref(&entry.elsewhere);
-        let mut suggestions = together(&self.reach(collection, &goal), elsewhere);
+        let added = self.reach(collection, &goal);
+        let mut suggestions = together(&added, elsewhere);
+
+        // An argument that the body leaves out may be the provider's default.
+        if !entry.elsewhere.amendments.is_empty() {
+            suggestions.extend(ranked(added, entry.elsewhere.rank));
+        }
 
         // A block such as `for_each = var.days > 0 ? [1] : []` appears once its arguments are set.
         if *value == Value::Absent && !entry.elsewhere.amendments.is_empty() {

@@ -6,7 +6,7 @@ use super::{Suggester, Suggestions};
 use crate::model::Value;
 use crate::trace::goal::{Change, Goal, Insertion, Key};
 use crate::trace::node::{Node, Trace};
-use crate::trace::policy::{ARGUMENTS, INCLUDES, PRINCIPALS};
+use crate::trace::policy::{ARGUMENTS, DEFAULT_EFFECT, INCLUDES, PRINCIPALS};
 
 impl<'s> Suggester<'_, 's> {
     /// `node` is the list of statements, made from the data source's body, or one statement, made from its block.
@@ -109,7 +109,8 @@ fn as_argument(argument: &str, value: &Value<'static>) -> Value<'static> {
 fn statement_block(statement: &Value<'static>) -> Value<'static> {
     let mut members = Vec::new();
     for (key, argument) in ARGUMENTS {
-        if !statement.get(key).is_empty() {
+        let is_default = key == "Effect" && statement.get(key).as_str() == Some(DEFAULT_EFFECT);
+        if !statement.get(key).is_empty() && !is_default {
             members.push((argument.into(), as_argument(argument, statement.get(key))));
         }
     }

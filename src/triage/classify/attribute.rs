@@ -67,7 +67,10 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         {
             return Some((body, Witness::Config));
         }
-        Some((self.evaluate(&self.classifier.from_plan)?, Witness::PlanConfig))
+        Some((
+            self.evaluate(&self.classifier.from_plan)?,
+            Witness::PlanConfig,
+        ))
     }
 
     fn locate(&mut self, leaf: &Leaf) -> Option<Evidence<'s>> {
@@ -80,7 +83,9 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
 
     fn ignore_entry(&self, leaf: &Leaf) -> Option<&IgnoreEntry> {
         let (_, entries) = self.block.as_ref()?;
-        entries.iter().find(|entry| entry.target.covers(&leaf.path.0))
+        entries
+            .iter()
+            .find(|entry| entry.target.covers(&leaf.path.0))
     }
 
     fn is_counter(&self, leaf: &Leaf) -> bool {
@@ -101,13 +106,20 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         let is_ignored = has_drifted && self.ignore_entry(&leaf).is_some();
 
         // A plan that did not look at live only seems to put these back.
-        if self.resource.planned_blind && leaf.values.state.eq_ignoring_marks(&leaf.values.planned) && (is_noise || is_ignored) {
+        if self.resource.planned_blind
+            && leaf.values.state.eq_ignoring_marks(&leaf.values.planned)
+            && (is_noise || is_ignored)
+        {
             leaf.values.planned = leaf.values.live.clone();
             leaf.change = Difference::Same;
         }
 
         let is_left_alone = leaf.change == Difference::Same;
-        let evidence = if is_left_alone && is_noise { None } else { self.locate(&leaf) };
+        let evidence = if is_left_alone && is_noise {
+            None
+        } else {
+            self.locate(&leaf)
+        };
         let evidence = evidence.as_ref();
 
         let mut raw = match leaf.kind {
@@ -119,7 +131,8 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
             _ => self.changed(&leaf, declared(evidence, &leaf, self.planned)),
         };
 
-        let is_excused = (is_noise || is_ignored) && matches!(raw.impact, Impact::None | Impact::Effect);
+        let is_excused =
+            (is_noise || is_ignored) && matches!(raw.impact, Impact::None | Impact::Effect);
         raw.drifted = has_drifted && !is_excused;
         raw.origin = self.origin(&leaf, raw.reason, evidence).map(Box::new);
 
@@ -132,7 +145,12 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         }
     }
 
-    fn origin(&self, leaf: &Leaf, reason: Reason, evidence: Option<&Evidence<'s>>) -> Option<Origin> {
+    fn origin(
+        &self,
+        leaf: &Leaf,
+        reason: Reason,
+        evidence: Option<&Evidence<'s>>,
+    ) -> Option<Origin> {
         let (block, _) = self.block.as_ref()?;
         let code = self.classifier.written.as_ref()?;
         let located = &evidence?.located;
@@ -140,13 +158,21 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         if reason == Reason::Ignored
             && let Some(entry) = self.ignore_entry(leaf)
         {
-            return code.config.origin_in_resource(entry.span, self.address, block);
+            return code
+                .config
+                .origin_in_resource(entry.span, self.address, block);
         }
         if leaf.in_mirror || matches!(reason, Reason::Replaced | Reason::Recomputed) {
-            return code.config.origin_in_resource(block.span, self.address, block);
+            return code
+                .config
+                .origin_in_resource(block.span, self.address, block);
         }
 
-        let traced = Traced { located, path: &leaf.path.0, values: leaf.values.as_ref() };
+        let traced = Traced {
+            located,
+            path: &leaf.path.0,
+            values: leaf.values.as_ref(),
+        };
         code.origin(self.address, block, traced)
     }
 
@@ -157,7 +183,9 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
                 guess: causes.guess,
                 ..RawRow::whole(Impact::Effect, Reason::Upstream).because(causes.fate)
             },
-            None if self.resource.action == Action::Replace => RawRow::whole(Impact::Effect, Reason::Replaced),
+            None if self.resource.action == Action::Replace => {
+                RawRow::whole(Impact::Effect, Reason::Replaced)
+            }
             None => RawRow::whole(Impact::Effect, Reason::Recomputed),
         }
     }
@@ -182,7 +210,9 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
             (Witness::Config, Presence::Found) => argument,
             (Witness::Config, _) => return None,
         };
-        upstream.causes_of(node, Some(self.address)).or_else(|| upstream.likely_causes(node, self.address))
+        upstream
+            .causes_of(node, Some(self.address))
+            .or_else(|| upstream.likely_causes(node, self.address))
     }
 
     fn changed(&self, leaf: &Leaf, declared: Declared) -> RawRow<'a> {
@@ -203,39 +233,62 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
 
         let raw = match (reason, respelling) {
             (Reason::Respelled, Some(how)) => raw.because(format!("only {how} differs from live")),
-            (Reason::Omitted, _) if leaf.in_mirror => raw.because("only the provider's copy of the tags loses it"),
-            (Reason::Differs, _) if lacks(leaf, live) => raw.because("the code has it and live does not"),
-            (Reason::Differs, _) if lacks(leaf, planned) => raw.because("live has it and the code's value does not"),
+            (Reason::Omitted, _) if leaf.in_mirror => {
+                raw.because("only the provider's copy of the tags loses it")
+            }
+            (Reason::Differs, _) if lacks(leaf, live) => {
+                raw.because("the code has it and live does not")
+            }
+            (Reason::Differs, _) if lacks(leaf, planned) => {
+                raw.because("live has it and the code's value does not")
+            }
             _ => raw,
         };
 
         let doubt = match (reason, declared) {
-            (Reason::Edited, Declared::No) if self.resource.planned_blind => "only the normal plan can say that apply would",
+            (Reason::Edited, Declared::No) if self.resource.planned_blind => {
+                "only the normal plan can say that apply would"
+            }
             (Reason::Edited | Reason::AlsoDrifted | Reason::DefaultTags, _) => return raw,
             (_, Declared::Guess { doubt, .. }) => doubt,
             _ => return raw,
         };
         let why = format!("{} (a guess: {doubt})", raw.why);
-        RawRow { guess: true, ..raw.because(why) }
+        RawRow {
+            guess: true,
+            ..raw.because(why)
+        }
     }
 }
 
 /// Whether one side of a leaf has nothing there. An empty element is still something.
 fn lacks(leaf: &Leaf, side: &Value) -> bool {
-    if leaf.kind == LeafKind::Element { *side == Value::Absent } else { side.is_empty() }
+    if leaf.kind == LeafKind::Element {
+        *side == Value::Absent
+    } else {
+        side.is_empty()
+    }
 }
 
 fn reason_for_change(leaf: &Leaf, declared: Declared, respelling: Option<Respelling>) -> Reason {
     let (live, planned) = (&leaf.values.live, &leaf.values.planned);
 
     if leaf.drift == Difference::Real {
-        return if leaf.restores { Reason::Edited } else { Reason::AlsoDrifted };
+        return if leaf.restores {
+            Reason::Edited
+        } else {
+            Reason::AlsoDrifted
+        };
     }
     if leaf.in_mirror && !lacks(leaf, planned) {
         return Reason::DefaultTags;
     }
     if declared.is_likely() {
-        return if respelling.is_some() { Reason::Respelled } else { Reason::Differs };
+        return if respelling.is_some() {
+            Reason::Respelled
+        } else {
+            Reason::Differs
+        };
     }
 
     if leaf.change == Difference::Empties || (live.is_zero() && planned.is_null_or_absent()) {
@@ -253,7 +306,10 @@ fn reason_for_change(leaf: &Leaf, declared: Declared, respelling: Option<Respell
 fn left_alone_without_an_entry<'a>(leaf: &Leaf, evidence: Option<&Evidence>) -> RawRow<'a> {
     let live = &leaf.values.live;
 
-    if let Some(Evidence { located, witness: Witness::PlanConfig }) = evidence
+    if let Some(Evidence {
+        located,
+        witness: Witness::PlanConfig,
+    }) = evidence
         && located.end == Presence::Found
         && let Some(constant) = located.last().scalar()
         && !constant.is_null_or_absent()
@@ -261,7 +317,10 @@ fn left_alone_without_an_entry<'a>(leaf: &Leaf, evidence: Option<&Evidence>) -> 
         && respelling::how(constant, live).is_none()
     {
         let why = "the code says otherwise, yet apply leaves it alone (a guess: the source would show ignore_changes)";
-        return RawRow { guess: true, ..RawRow::whole(Impact::None, Reason::Ignored).because(why) };
+        return RawRow {
+            guess: true,
+            ..RawRow::whole(Impact::None, Reason::Ignored).because(why)
+        };
     }
     RawRow::whole(Impact::None, Reason::StateStale)
 }

@@ -23,16 +23,30 @@ pub struct Evidence<'s> {
 pub enum Declared {
     Yes,
     No,
-    Guess { is_likely: bool, doubt: &'static str },
+    Guess {
+        is_likely: bool,
+        doubt: &'static str,
+    },
 }
 
 impl Declared {
     pub fn is_likely(self) -> bool {
-        matches!(self, Declared::Yes | Declared::Guess { is_likely: true, .. })
+        matches!(
+            self,
+            Declared::Yes
+                | Declared::Guess {
+                    is_likely: true,
+                    ..
+                }
+        )
     }
 
     fn surely(is_declared: bool) -> Declared {
-        if is_declared { Declared::Yes } else { Declared::No }
+        if is_declared {
+            Declared::Yes
+        } else {
+            Declared::No
+        }
     }
 }
 
@@ -41,7 +55,8 @@ pub fn declared(evidence: Option<&Evidence>, leaf: &Leaf, planned_root: &Value) 
     let steps = &leaf.path.0[..];
 
     // Leaving a scalar out of a list that is written is a way of declaring the list.
-    let drops_a_scalar = leaf.kind == LeafKind::Element && *planned == Value::Absent && !live.is_map();
+    let drops_a_scalar =
+        leaf.kind == LeafKind::Element && *planned == Value::Absent && !live.is_map();
     let has_value = if drops_a_scalar {
         !Path::planned_in(&steps[..steps.len() - 1], planned_root).is_null_or_absent()
     } else {
@@ -64,13 +79,20 @@ pub fn declared(evidence: Option<&Evidence>, leaf: &Leaf, planned_root: &Value) 
             doubt: "it is set from a variable that is null",
         },
         _ if node.is_null() => Declared::No,
-        (Presence::Found, PartialValue::Opaque | PartialValue::Invalid) | (Presence::Unclear, _) => Declared::surely(has_value),
+        (Presence::Found, PartialValue::Opaque | PartialValue::Invalid)
+        | (Presence::Unclear, _) => Declared::surely(has_value),
         (Presence::Found, _) => Declared::Yes,
-        (Presence::Missing, PartialValue::List(_) | PartialValue::Set(_)) => Declared::surely(drops_a_scalar),
-        (Presence::Missing, _) if is_from_plan && has_value && lacks_planned_blocks(located, leaf, planned_root) => Declared::Guess {
-            is_likely: true,
-            doubt: "the configuration lacks the block, so it is probably dynamic",
-        },
+        (Presence::Missing, PartialValue::List(_) | PartialValue::Set(_)) => {
+            Declared::surely(drops_a_scalar)
+        }
+        (Presence::Missing, _)
+            if is_from_plan && has_value && lacks_planned_blocks(located, leaf, planned_root) =>
+        {
+            Declared::Guess {
+                is_likely: true,
+                doubt: "the configuration lacks the block, so it is probably dynamic",
+            }
+        }
         (Presence::Missing, _) => Declared::No,
     }
 }
@@ -79,7 +101,8 @@ pub fn declared(evidence: Option<&Evidence>, leaf: &Leaf, planned_root: &Value) 
 fn lacks_planned_blocks(located: &Located, leaf: &Leaf, planned_root: &Value) -> bool {
     let steps = &leaf.path.0;
     let is_in_block = matches!(located.last().provenance, Provenance::Body(..));
-    let leads_to_list = matches!(steps.get(located.steps() + 1), Some(Step::Index(_))) || leaf.kind == LeafKind::Order;
+    let leads_to_list = matches!(steps.get(located.steps() + 1), Some(Step::Index(_)))
+        || leaf.kind == LeafKind::Order;
 
     let planned = Path::planned_in(&steps[..=located.steps()], planned_root);
     is_in_block && leads_to_list && planned.elements().iter().any(Value::is_map)
