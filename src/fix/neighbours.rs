@@ -257,7 +257,7 @@ fn settings(config: &Config) -> Vec<Setting<'_>> {
 
 /// All that the folder gives to the world. Where a unit's module is not at hand, any of its inputs may matter.
 fn values<'s>(evaluator: &Evaluator<'s>) -> FxHashMap<String, Trace<'s>> {
-    let surveyed = evaluator.survey(false, &|_| false).into_iter();
+    let surveyed = evaluator.survey(false).into_iter();
     let mut values: FxHashMap<_, _> = surveyed.map(|found| (found.name, found.value)).collect();
 
     let config = evaluator.config;

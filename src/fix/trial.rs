@@ -193,7 +193,9 @@ impl<'s> Judge<'_, 's> {
                 .collect();
             let survey = |(position, evaluator): (usize, &Rc<Evaluator<'s>>)| {
                 let has_gaps = |address: &str| position == 0 && subjects.contains(address);
-                let found = evaluator.survey(self.is_plan_whole, &has_gaps).into_iter();
+                let found = evaluator
+                    .survey_except(self.is_plan_whole, &has_gaps)
+                    .into_iter();
                 found
                     .map(|surveyed| (surveyed.name, surveyed.value))
                     .collect()

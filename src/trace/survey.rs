@@ -21,9 +21,12 @@ pub struct Surveyed<'s> {
 
 impl<'s> Evaluator<'s> {
     /// Root outputs are left out: they follow an edit. `is_plan_whole` says that the plan lists every instance.
-    ///
+    pub fn survey(&self, is_plan_whole: bool) -> Vec<Surveyed<'s>> {
+        self.survey_except(is_plan_whole, &|_| false)
+    }
+
     /// The instances for which `is_compared` holds are compared in another way, and only listed here.
-    pub fn survey(
+    pub fn survey_except(
         &self,
         is_plan_whole: bool,
         is_compared: &dyn Fn(&str) -> bool,
