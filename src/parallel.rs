@@ -30,7 +30,9 @@ pub fn map_batches<'i, I: Sync, T: Send>(
     if items.len() <= SMALL {
         vec![each(items)]
     } else {
-        items.par_chunks(SMALL / 2).map(each).collect()
+        // Setting up may take as long as all the items do, so the number of batches has a bound.
+        let size = (SMALL / 2).max(items.len() / (4 * rayon::current_num_threads()));
+        items.par_chunks(size).map(each).collect()
     }
 }
 

@@ -24,6 +24,8 @@ use crate::trace::goal::Key;
 
 /// The most evaluations in one search.
 const TRIALS: usize = 400;
+/// The largest batch that is halved to find a culprit which no value points to.
+const HALVED_ENTRIES: usize = 64;
 /// The most kept candidates that are tried for whether they can go again.
 const PRUNINGS: usize = 32;
 /// How many values may do harm at one place before it counts as shared, whatever the value.
@@ -257,34 +259,16 @@ impl<'j, 's> Search<'j, 's> {
         leaving
     }
 
+    /// An entry is refused if a harmed value comes from it and from no other. Failing that, the batch shrinks.
     fn blame(&mut self, batch: &Batch<'s>, harms: Vec<Harm<'s>>) -> BTreeSet<usize> {
-        let mut by_subject: FxHashMap<usize, BTreeSet<usize>> = FxHashMap::default();
-        for (position, entry) in batch.entries.iter().enumerate() {
-            for gap in &entry.gaps {
-                by_subject.entry(gap.subject).or_default().insert(position);
-            }
-        }
-
         let mut leaving = BTreeSet::new();
         let mut unclear = Vec::new();
-        let mut has_no_suspect = None;
-        for harm in &harms {
-            let mut groups: Vec<_> = harm
-                .changed
-                .iter()
-                .map(|value| batch.behind(std::slice::from_ref(value)))
-                .collect();
-            groups.retain(|suspects| !suspects.is_empty());
-            if groups.is_empty() {
-                let own = harm.subject.and_then(|subject| by_subject.get(&subject));
-                let mut suspects = batch.behind(&harm.wholes);
-                suspects.extend(own.into_iter().flatten());
-                groups.push(suspects);
-            }
 
-            for suspects in groups {
+        for harm in &harms {
+            for value in &harm.changed {
+                let suspects = batch.behind(std::slice::from_ref(value));
                 match (suspects.first(), suspects.len()) {
-                    (None, _) => has_no_suspect = Some(harm),
+                    (None, _) => {}
                     (Some(&only), 1) => self.refuse(batch, only, harm, &mut leaving),
                     _ => unclear.push(suspects),
                 }
@@ -297,10 +281,42 @@ impl<'j, 's> Search<'j, 's> {
                 leaving.extend(suspects.iter().skip(suspects.len() / 2));
             }
         }
-        match (has_no_suspect, batch.entries.len()) {
-            (Some(harm), 1) => self.refuse(batch, 0, harm, &mut leaving),
-            (Some(_), all) if leaving.is_empty() => leaving.extend(all / 2..all),
+
+        let count = batch.entries.len();
+        if leaving.is_empty() && count > HALVED_ENTRIES {
+            leaving = self.blame_by_resource(batch, &harms);
+        }
+        match harms.first() {
+            Some(harm) if count == 1 => self.refuse(batch, 0, harm, &mut leaving),
+            Some(_) if leaving.is_empty() => leaving.extend(count / 2..count),
             _ => {}
+        }
+        leaving
+    }
+
+    /// Halving a large batch down to each culprit would take too long, so the entries for a harmed resource are suspects.
+    fn blame_by_resource(&mut self, batch: &Batch<'s>, harms: &[Harm<'s>]) -> BTreeSet<usize> {
+        let mut by_subject: FxHashMap<usize, BTreeSet<usize>> = FxHashMap::default();
+        for (position, entry) in batch.entries.iter().enumerate() {
+            for gap in &entry.gaps {
+                by_subject.entry(gap.subject).or_default().insert(position);
+            }
+        }
+
+        let mut leaving = BTreeSet::new();
+        for harm in harms {
+            let mut suspects = batch.behind(&harm.wholes);
+            suspects.extend(
+                harm.subject
+                    .and_then(|subject| by_subject.get(&subject))
+                    .into_iter()
+                    .flatten(),
+            );
+
+            match (suspects.first(), suspects.len()) {
+                (Some(&only), 1) => self.refuse(batch, only, harm, &mut leaving),
+                (_, count) => leaving.extend(suspects.iter().skip(count / 2)),
+            }
         }
         leaving
     }

@@ -94,6 +94,9 @@ impl<'s> Suggester<'_, 's> {
             None => Some(goal.clone()),
         };
         if let Some(goal) = override_goal {
+            // Guesses at how the old value was made must leave room for the plain override.
+            suggestions.truncate(super::SUGGESTIONS / 3);
+
             let rank = if giver.is_some() {
                 Rank::NewInput
             } else {
@@ -263,6 +266,11 @@ impl<'s> Suggester<'_, 's> {
             guesses.dedup();
             let right: Vec<Goal> = guesses.into_iter().filter(is_right).collect();
             for guess in right {
+                let rank = if adds_words_to_an_element(argument, &guess) {
+                    Rank::Fallback
+                } else {
+                    rank
+                };
                 suggestions.extend(ranked(self.reach(argument, &guess), rank));
             }
         }
@@ -276,6 +284,19 @@ impl<'s> Suggester<'_, 's> {
             );
         }
         suggestions
+    }
+}
+
+/// `join("-", ["a", "c"])` gives `a-b-c` if `a` becomes `a-b`, but more likely the list lacks an element.
+fn adds_words_to_an_element(argument: &Node, guess: &Goal) -> bool {
+    let words = |text: &str| text.split(|letter: char| !letter.is_alphanumeric()).count();
+    let old = argument.descendant(&guess.path).and_then(Node::text);
+
+    match (&guess.change, old) {
+        (Change::Set(new), Some(old)) if !guess.path.is_empty() => {
+            new.scalar().map(words) > Some(words(old))
+        }
+        _ => false,
     }
 }
 
