@@ -197,6 +197,28 @@ fn an_edit_that_fails_a_validation_is_withheld() {
 }
 
 #[test]
+fn a_default_is_copied_into_the_call_only_if_the_code_alone_gives_it() {
+    let values = || [json!(["p"]), json!(["p", "q"])];
+    edits(
+        "x = coalescelist(var.a, [\"p\"])",
+        "  a = []\n",
+        values(),
+        "  a = [\"p\", \"q\"]\n",
+    );
+
+    let module =
+        "resource \"a\" \"b\" { x = coalescelist(var.a, [a.c.token]) }\nresource \"a\" \"c\" {}";
+    let [planned, live] = values();
+    let changes = [
+        resource("module.m.a.b", json!({"x": live}), json!({"x": planned})),
+        resource("module.m.a.c", json!({"token": "p"}), json!({"token": "p"})),
+    ];
+    calling(module, "  a = []\n", &changes)
+        .run("fix plan.json --all")
+        .says("nothing that fix can edit");
+}
+
+#[test]
 fn an_origin_is_in_the_call_and_says_what_to_add() {
     let module = "resource \"a\" \"b\" {\nx = coalesce(var.a, 1)\ny = 1\nz = var.b\n}";
     let change = resource(

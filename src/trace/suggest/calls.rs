@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Rank, Suggester, Suggestions, gives, overriding, ranked, typed_like};
+use super::{Rank, Suggester, Suggestions, gives, ranked, typed_like};
 use crate::functions;
 use crate::model::Value;
 use crate::trace::amendment::Site;
@@ -89,7 +89,8 @@ impl<'s> Suggester<'_, 's> {
 
         let override_goal = match node.child(key) {
             _ if goal.change == Change::Remove && goal.path.len() == 1 => None,
-            Some(old) => overriding(self.evaluator, &goal.below(1), old)
+            Some(old) => self
+                .overriding(&goal.below(1), old)
                 .map(|whole| whole.under(&goal.path[..1])),
             None => Some(goal.clone()),
         };

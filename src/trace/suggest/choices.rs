@@ -1,6 +1,6 @@
 //! Goals for values that are chosen: defaults, conditionals, and the operators that decide them.
 
-use super::{Rank, Suggester, Suggestions, meets, overriding, ranked, together, typed_like};
+use super::{Rank, Suggester, Suggestions, meets, ranked, together, typed_like};
 use crate::functions;
 use crate::hcl::syntax::{BinaryOperator, UnaryOperator};
 use crate::model::Value;
@@ -16,7 +16,7 @@ impl<'s> Suggester<'_, 's> {
             suggestions = ranked(suggestions, Rank::Fallback);
         }
 
-        if let Some(whole) = overriding(self.evaluator, goal, &choice.taken) {
+        if let Some(whole) = self.overriding(goal, &choice.taken) {
             let copies_an_object = whole != *goal && choice.taken.members().is_some();
             for skipped in &choice.passed_over {
                 let rank = if copies_an_object {
@@ -128,10 +128,10 @@ impl<'s> Suggester<'_, 's> {
                 .concat()
             }
             (BinaryOperator::Eq, Some("true")) | (BinaryOperator::NotEq, Some("false")) => {
-                self.compared(operands, |other| other.value_within(super::COPIED_VALUES))
+                self.compared(operands, Self::copy_of)
             }
             (BinaryOperator::Eq | BinaryOperator::NotEq, _) => {
-                self.compared(operands, |other| match other.scalar()? {
+                self.compared(operands, |_, other| match other.scalar()? {
                     Value::Bool(flag) => Some(Value::Bool(!flag)),
                     _ => None,
                 })
@@ -161,12 +161,12 @@ impl<'s> Suggester<'_, 's> {
     fn compared(
         &mut self,
         operands: &[Trace<'s>; 2],
-        needed: impl Fn(&Node) -> Option<Value<'static>>,
+        needed: impl Fn(&Self, &Node<'s>) -> Option<Value<'static>>,
     ) -> Suggestions<'s> {
         let mut suggestions = Vec::new();
         for (operand, other) in [(&operands[0], &operands[1]), (&operands[1], &operands[0])] {
             if !matches!(operand.provenance, Provenance::Written(_))
-                && let Some(value) = needed(other)
+                && let Some(value) = needed(self, other)
             {
                 suggestions.extend(self.reach(operand, &Goal::set(value)));
             }

@@ -228,6 +228,38 @@ impl<'s> Suggester<'_, 's> {
         file.is_some_and(|file| file.dialect == Dialect::Native)
     }
 
+    /// The goal for an input that is to take the place of `default`, and must repeat the rest of it.
+    fn overriding(&self, goal: &Goal, default: &Node<'s>) -> Option<Goal> {
+        if goal.clears() {
+            return (!default.is_null()).then(|| Goal::set(Value::Null));
+        }
+        if goal.replacement().is_some() || default.is_empty() || !default.is_known() {
+            return Some(goal.clone());
+        }
+        if matches!(&goal.change, Change::Insert(new) if *new.element == Value::Absent) {
+            return None;
+        }
+
+        Some(Goal::set(goal.applied_to(self.copy_of(default)?)))
+    }
+
+    /// A value to write in another place, if the code alone gives it. One from the plan, a variable file or a data
+    /// file may be a secret that no row shows.
+    fn copy_of(&self, node: &Node<'s>) -> Option<Value<'static>> {
+        let value = node.value_within(COPIED_VALUES)?;
+        let is_from_elsewhere = |part: &Node| {
+            let file = self.evaluator.config.file(part.span);
+            matches!(
+                part.source().provenance,
+                Provenance::Refers(_) | Provenance::Outside
+            ) || file.is_some_and(|file| file.is_tfvars)
+        };
+
+        let may_be_secret =
+            self.evaluator.is_kept_out_of_code(node) || node.ancestry().any(is_from_elsewhere);
+        (!may_be_secret).then_some(value)
+    }
+
     /// Carries the goal to the child that its path names.
     fn descend(&mut self, node: &Node<'s>, goal: &Goal) -> Suggestions<'s> {
         match goal.path.first().and_then(|key| node.child(key)) {
@@ -277,7 +309,7 @@ impl<'s> Suggester<'_, 's> {
             if inner.descendant(path).is_none_or(Node::is_null)
                 && let Some(default) = node.descendant(path)
             {
-                return match overriding(self.evaluator, &goal.below(steps), default) {
+                return match self.overriding(&goal.below(steps), default) {
                     Some(whole) => self.reach(inner, &whole.under(path)),
                     None => Vec::new(),
                 };
@@ -335,22 +367,6 @@ fn together<'s>(first: &[Suggestion<'s>], second: &[Suggestion<'s>]) -> Suggesti
         .take(4)
         .flat_map(|one| second.iter().take(2).map(|other| one.and(other)));
     pairs.collect()
-}
-
-/// The goal for an input that is to take the place of `default`, and must repeat the rest of it.
-fn overriding<'s>(evaluator: &Evaluator<'s>, goal: &Goal, default: &Node<'s>) -> Option<Goal> {
-    if goal.clears() {
-        return (!default.is_null()).then(|| Goal::set(Value::Null));
-    }
-    if goal.replacement().is_some() || default.is_empty() || !default.is_known() {
-        return Some(goal.clone());
-    }
-    if matches!(&goal.change, Change::Insert(new) if *new.element == Value::Absent) {
-        return None;
-    }
-
-    let copy = default.value_within(COPIED_VALUES)?;
-    (!evaluator.is_kept_out_of_code(default)).then(|| Goal::set(goal.applied_to(copy)))
 }
 
 /// Whether the value is as the goal wants it.
