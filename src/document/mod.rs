@@ -11,6 +11,7 @@ mod tree;
 pub mod url;
 mod xml;
 mod yaml;
+pub mod yaml_positions;
 
 #[cfg(test)]
 mod tests;

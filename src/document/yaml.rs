@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::tree::{Content, DEEPEST, Document, Format, Node, span_in};
+use super::yaml_positions::{Offsets, quoted_length};
 
 /// An alias is followed only to a scalar this short, so that a small text never makes a large tree.
 const LONGEST_ALIASED: usize = 256;
@@ -17,10 +18,14 @@ pub fn read(text: &str) -> Option<Document<'_>> {
         return None;
     }
 
-    let mut builder = Builder::new(text, text.len() - body.len());
+    let offsets = Offsets::of(body);
+    let byte = |marker| text.len() - body.len() + offsets.byte(marker);
+
+    let mut builder = Builder::new(text);
     for event in Parser::new_from_str(body) {
         let (event, span) = event.ok()?;
-        builder.take(event, span.start.index()..span.end.index())?;
+        let start = byte(span.start);
+        builder.take(event, start..byte(span.end).max(start))?;
     }
     builder.finish()
 }
@@ -41,8 +46,6 @@ fn opens_like_yaml(text: &str) -> bool {
 
 struct Builder<'a> {
     text: &'a str,
-    /// The byte at which each character starts, since the parser counts characters. ASCII needs none.
-    character_starts: Vec<usize>,
     /// The children of each collection that is still open, below the stream's own documents.
     open: Vec<Vec<Node<'a>>>,
     anchored: FxHashMap<usize, Node<'a>>,
@@ -51,15 +54,9 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(text: &'a str, start: usize) -> Builder<'a> {
-        let mut character_starts = Vec::new();
-        if !text.is_ascii() {
-            character_starts.extend(text[start..].char_indices().map(|(at, _)| start + at));
-        }
-
+    fn new(text: &'a str) -> Builder<'a> {
         Builder {
             text,
-            character_starts,
             open: vec![Vec::new()],
             anchored: FxHashMap::default(),
             remarks: Vec::new(),
@@ -67,17 +64,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn bytes(&self, characters: Range<usize>) -> Range<usize> {
-        let byte = |index: usize| match self.character_starts.get(index) {
-            Some(start) => *start,
-            None if self.character_starts.is_empty() => index.min(self.text.len()),
-            None => self.text.len(),
-        };
-        byte(characters.start)..byte(characters.end.max(characters.start))
-    }
-
-    fn take(&mut self, event: Event<'a>, characters: Range<usize>) -> Option<()> {
-        let span = self.bytes(characters);
+    fn take(&mut self, event: Event<'a>, span: Range<usize>) -> Option<()> {
         let node = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) => {
                 self.open.push(Vec::new());
@@ -188,15 +175,8 @@ fn without_properties(mut written: &str) -> &str {
 
 /// The parser's span of a quoted scalar can run on over a comment.
 fn between_quotes(written: &str) -> &str {
-    let bytes = written.as_bytes();
-    let mut at = 1;
-
-    while at < bytes.len() {
-        match (bytes[0], &bytes[at..]) {
-            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => at += 2,
-            (quote @ (b'"' | b'\''), [byte, ..]) if quote == *byte => return &written[1..at],
-            _ => at += 1,
-        }
-    }
-    written
+    let quoted = &written[..quoted_length(written)];
+    quoted
+        .get(1..quoted.len().saturating_sub(1))
+        .unwrap_or(written)
 }

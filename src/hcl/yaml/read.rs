@@ -7,9 +7,10 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
 use super::scalar;
+use crate::document::yaml_positions::{Offsets, quoted_length};
 use crate::hcl::syntax::{Expr, ExprKind, NESTING_LIMIT, Span, SyntaxError, TOO_DEEP};
 use crate::model::Value;
 
@@ -21,16 +22,11 @@ const SCALAR_TAGS: [&str; 7] = ["str", "binary", "bool", "int", "float", "null",
 type Read<T> = Result<T, SyntaxError>;
 
 pub fn parse(text: &str, file: u32) -> Read<Expr> {
-    let mut offsets = Vec::new();
-    if !text.is_ascii() {
-        offsets.extend(text.char_indices().map(|(offset, _)| offset));
-    }
-
     let mut reader = Reader {
         text,
         file,
         events: Parser::new_from_str(text),
-        offsets,
+        offsets: Offsets::of(text),
         anchors: FxHashMap::default(),
         copied_bytes: 0,
         depth: 0,
@@ -57,20 +53,6 @@ fn content_start(text: &str, mut offset: usize) -> usize {
     offset
 }
 
-/// The length of the quoted scalar that `text` starts with.
-fn quoted_length(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let mut length = 1;
-    loop {
-        length += match (bytes.first(), bytes.get(length..).unwrap_or_default()) {
-            (_, []) => return text.len(),
-            (Some(b'"'), [b'\\', ..]) | (Some(b'\''), [b'\'', b'\'', ..]) => 2,
-            (Some(quote), [byte, ..]) if byte == quote => return length + 1,
-            _ => 1,
-        };
-    }
-}
-
 struct Step<'t> {
     event: Event<'t>,
     /// The end may take in spaces and comments after it.
@@ -81,8 +63,7 @@ struct Reader<'t> {
     text: &'t str,
     file: u32,
     events: Parser<'t, StrInput<'t>>,
-    /// The byte of each character, as the parser counts characters. Empty for ASCII.
-    offsets: Vec<usize>,
+    offsets: Offsets,
     anchors: FxHashMap<usize, Expr>,
     copied_bytes: usize,
     depth: usize,
@@ -93,23 +74,13 @@ impl<'t> Reader<'t> {
         SyntaxError::at(self.text, offset, cause)
     }
 
-    fn offset(&self, marker: Marker) -> usize {
-        if self.offsets.is_empty() {
-            return marker.index().min(self.text.len());
-        }
-        self.offsets
-            .get(marker.index())
-            .copied()
-            .unwrap_or(self.text.len())
-    }
-
     fn step(&mut self) -> Read<Step<'t>> {
         match self.events.next_event() {
             Some(Ok((event, span))) => Ok(Step {
                 event,
-                range: self.offset(span.start)..self.offset(span.end),
+                range: self.offsets.byte(span.start)..self.offsets.byte(span.end),
             }),
-            Some(Err(error)) => Err(self.error(self.offset(*error.marker()), error.info())),
+            Some(Err(error)) => Err(self.error(self.offsets.byte(*error.marker()), error.info())),
             None => Err(self.error(self.text.len(), "the YAML ends too soon")),
         }
     }
