@@ -20,10 +20,11 @@
 //! leaf. The walk does not enter a secret, since even its keys may be secret.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use super::alignment::{self, Aligned, Alignment};
 use super::{Difference, Leaf, LeafKind, mirror};
-use crate::model::{Mark, Path, Sides, Slot, Step, Value};
+use crate::model::{GuessedElements, Path, Sides, Slot, Step, Value};
 
 /// A map's members, sorted by key.
 type Members<'v, 'a> = &'v [(Cow<'a, str>, Value<'a>)];
@@ -125,27 +126,26 @@ impl<'a> Walk<'a> {
         }
 
         // An element that comes or goes has no counterpart whose marks it could take. But it may
-        // stand in for a marked one, so it is treated as being as secret as the first of those.
-        let first_marked = lists
+        // stand in for one that Terraform marks, or for a guessed one that has no counterpart either.
+        let first_sensitive = lists
             .each()
             .into_iter()
             .flat_map(|list| list.elements())
-            .find(|element| element.holds_secret());
+            .find(|element| element.is_sensitive());
+        let guessed = OnceCell::new();
 
-        for Aligned { state, slot } in alignment.elements {
-            let values = Sides {
-                state: lists.state.at(state),
-                live: lists.live.at(slot.live),
-                planned: lists.planned.at(slot.planned),
-            };
-            let is_on_every_side = !values.each().into_iter().any(|value| is_absent(value));
+        for aligned in &alignment.elements {
+            let values = elements_at(lists, aligned);
 
-            self.path.push(Step::Index(slot));
-            if is_on_every_side {
+            self.path.push(Step::Index(aligned.slot));
+            if is_on_every_side(values) {
                 self.compare(values);
             } else if let Some(mut leaf) = self.leaf(values, LeafKind::Element) {
-                if let Some(marked) = first_marked {
-                    mark_each_like(&mut leaf.values, marked);
+                let guessed =
+                    guessed.get_or_init(|| guessed_without_counterpart(lists, &alignment));
+                mark_like_other_sides(&mut leaf.values, guessed);
+                if let Some(sensitive) = first_sensitive {
+                    mark_each_like(&mut leaf.values, sensitive);
                 }
                 self.leaves.push(leaf);
             }
@@ -160,7 +160,8 @@ impl<'a> Walk<'a> {
 
         // Only the marks differ. Terraform plans an update for that, but only for its own marks.
         if drift == Difference::Same && change == Difference::Same {
-            if values.live.is_empty() || is_sensitive(values.live) == is_sensitive(values.planned) {
+            if values.live.is_empty() || values.live.is_sensitive() == values.planned.is_sensitive()
+            {
                 return None;
             }
             kind = LeafKind::Mark;
@@ -224,9 +225,46 @@ fn is_absent(value: &Value) -> bool {
     matches!(value, Value::Absent)
 }
 
-/// Whether Terraform marks any part of `value`.
-fn is_sensitive(value: &Value) -> bool {
-    value.any(&|inner| inner.mark() == Some(Mark::Terraform))
+fn is_on_every_side(values: Sides<&Value>) -> bool {
+    !values.each().into_iter().any(|value| is_absent(value))
+}
+
+fn elements_at<'v, 'a>(lists: Sides<&'v Value<'a>>, aligned: &Aligned) -> Sides<&'v Value<'a>> {
+    Sides {
+        state: lists.state.at(aligned.state),
+        live: lists.live.at(aligned.slot.live),
+        planned: lists.planned.at(aligned.slot.planned),
+    }
+}
+
+/// For each side, the guessed secrets in those of its elements that some other side lacks.
+fn guessed_without_counterpart<'v>(
+    lists: Sides<&'v Value<'v>>,
+    alignment: &Alignment,
+) -> Sides<GuessedElements<'v>> {
+    let all = alignment.elements.iter();
+    let unpaired = all
+        .map(|aligned| elements_at(lists, aligned))
+        .filter(|values| !is_on_every_side(*values));
+
+    Sides {
+        state: GuessedElements::among(unpaired.clone().map(|values| values.state)),
+        live: GuessedElements::among(unpaired.clone().map(|values| values.live)),
+        planned: GuessedElements::among(unpaired.map(|values| values.planned)),
+    }
+}
+
+/// Two elements of one list are never the same element, so only the sides that lack this one count.
+fn mark_like_other_sides(element: &mut Sides<Value>, guessed: &Sides<GuessedElements>) {
+    let is_lacking = element.each().map(is_absent);
+
+    for (guessed, is_lacking) in guessed.each().into_iter().zip(is_lacking) {
+        if is_lacking {
+            for value in element.each_mut() {
+                guessed.mark(value);
+            }
+        }
+    }
 }
 
 /// Whether each side that is not null or absent passes `test`.

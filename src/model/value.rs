@@ -125,37 +125,6 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Marks this value wherever `other` is marked.
-    ///
-    /// Terraform may mark only the old password or only the new one, and both must be hidden.
-    pub(crate) fn mark_like(&mut self, other: &Value) {
-        match (self, other) {
-            (this, Value::Secret(mark, _)) => this.set_mark(*mark),
-            (Value::Map(members), Value::Map(_)) => {
-                for (key, member) in members {
-                    member.mark_like(other.get(key));
-                }
-            }
-            (Value::List(elements), Value::List(others)) => {
-                // Which of `others` does an element correspond to? Elements shift, so its position
-                // is not enough, and it also takes the marks of the first one that has any.
-                let first_marked = others.iter().find(|other| other.holds_secret());
-
-                for (index, element) in elements.iter_mut().enumerate() {
-                    if let Some(opposite) = others.get(index) {
-                        element.mark_like(opposite);
-                    }
-                    if let Some(marked) = first_marked {
-                        element.mark_like(marked);
-                    }
-                }
-            }
-            // The shapes differ, so the secret could be any part of this value.
-            (this, _) if other.holds_secret() && !this.is_empty() => this.set_mark(Mark::Terraform),
-            _ => {}
-        }
-    }
-
     /// Whether this value or any inside it passes `test`.
     pub(crate) fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
         if test(self) {
