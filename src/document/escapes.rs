@@ -16,6 +16,33 @@ pub fn unescaped(text: &str) -> String {
     meant + rest
 }
 
+/// The insides of the strings in double quotes that spell a line end or a quote with a backslash.
+///
+/// That is how an error message quotes a script, and how a script writes a file.
+pub fn quoted_with_escapes(text: &str) -> Vec<Range<usize>> {
+    let mut insides = Vec::new();
+    let mut start = None;
+    let mut has_escape = false;
+    let mut bytes = text.bytes().enumerate();
+
+    while let Some((at, byte)) = bytes.next() {
+        match (byte, start) {
+            (b'\\', _) => has_escape |= matches!(bytes.next(), Some((_, b'n' | b'"'))),
+            (b'"', None) => {
+                start = Some(at + 1);
+                has_escape = false;
+            }
+            (b'"', Some(opened)) if has_escape => {
+                insides.push(opened..at);
+                start = None;
+            }
+            (b'"' | b'\n', _) => start = None,
+            _ => {}
+        }
+    }
+    insides
+}
+
 /// The character that the escape at the start of `text` stands for, and the escape's length.
 fn escape(text: &str) -> (char, usize) {
     let coded = || char::from_u32(u32::from_str_radix(text.get(2..6)?, 16).ok()?);

@@ -2,16 +2,17 @@
 
 use jiff::civil::Date;
 
-use super::cells::{self, Cells};
+use super::cells::{self, Cells, Gap};
 use super::entry::Entry;
 use crate::plan::Extent;
-use crate::triage::subject::Fingerprint;
-use crate::triage::{Decision, Reason, Row, Status};
+use crate::secrets::Redactor;
+use crate::triage::subject::{Contents, Fingerprint};
+use crate::triage::{Decision, Reason, Row, Status, Triage};
 
 /// `old` as it is after a plan in which its `row` would get the line `fresh`.
-pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, extent: Extent, today: Date) -> Entry {
+pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, triage: &Triage, today: Date) -> Entry {
     // A refresh-only plan sees the same drift without its planned value, which is no news.
-    if extent == Extent::RefreshOnly && old.status == Status::Open {
+    if triage.coverage.extent == Extent::RefreshOnly && old.status == Status::Open {
         let mut drift_alone = old.cells.clone();
         drift_alone.values.live = fresh.cells.values.live.clone();
         if fingerprint_if_same(old, &drift_alone, &[]).is_some() {
@@ -38,7 +39,13 @@ pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, extent: Extent, toda
         return fresh;
     }
 
-    let same = fingerprint_if_same(old, &fresh.cells, &less_hidden(row, &fresh.cells));
+    let mut same = fingerprint_if_same(old, &fresh.cells, &less_hidden(row, &fresh.cells));
+    if same.is_none() && old.binding.is_none() {
+        let views = hidden_as_in_format_1(row, &fresh, &triage.redactor);
+        if views.iter().any(|cells| was_decided_on(old, cells)) {
+            same = Some(fresh.cells.fingerprint());
+        }
+    }
     fresh.status = match old.status {
         Status::Resolved | Status::Reopened => Status::Reopened,
         Status::Disputed => Status::Disputed,
@@ -49,7 +56,9 @@ pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, extent: Extent, toda
 
     // Format 1 asked no date for a secret in a new object or in the cut part of a value. Its own
     // fingerprint keeps that acceptance counting for as long as the values stay.
-    let would_need_a_date = fresh.is_blind() && !old.cells.hides() && old.user.until.is_none();
+    let needed_no_date = !old.cells.hides()
+        || (old.binding.is_some() && old.fingerprint == fresh.cells.format_1_fingerprint());
+    let would_need_a_date = fresh.is_blind() && needed_no_date && old.user.until.is_none();
     if would_need_a_date && old.user.decision == Some(Decision::Accept) {
         fresh.fingerprint = fresh.cells.format_1_fingerprint();
     }
@@ -82,43 +91,67 @@ fn less_hidden(row: &Row, shown: &Cells) -> Vec<Cells> {
     views
 }
 
+/// The row's cells as format 1 may have had them.
+fn hidden_as_in_format_1(row: &Row, fresh: &Entry, redactor: &Redactor) -> Vec<Cells> {
+    let Some(subject) = &row.subject else {
+        return Vec::new();
+    };
+    let unguessed = match subject.less_hidden.first() {
+        Some(view) => view.values.as_ref(),
+        None => row.plain_values(),
+    };
+
+    let mut views = Vec::new();
+    for format_1 in redactor.as_format_1() {
+        let values = format_1.values(&fresh.attribute.path(), unguessed);
+        let object = subject.new_object.as_ref();
+        let contents = object.map(|object| Contents::of(&format_1.object(&object.0), false));
+
+        views.push(Cells {
+            values: cells::spell(values.as_ref(), contents.as_ref()),
+            ..fresh.cells.clone()
+        });
+    }
+    views
+}
+
+/// Whether these are the very cells that `old` was decided on.
+fn was_decided_on(old: &Entry, cells: &Cells) -> bool {
+    let is_format_1 = old.binding.is_none();
+
+    if is_format_1 && old.is_intact() {
+        // Format 1's own fingerprint has the state in it, which a refresh changes.
+        old.cells.as_in_format_1().fingerprint() == cells.as_in_format_1().fingerprint()
+    } else {
+        (!is_format_1 && old.fingerprint.agrees_with(&cells.fingerprint()))
+            || old.fingerprint == cells.format_1_fingerprint()
+    }
+}
+
 /// If these are the values that `old` was decided on: the fingerprint that its line should have.
 ///
 /// What is hidden can change between two runs, through a new `hide` pattern or a new release. A
 /// value that was in sight when it was decided on keeps the fingerprint of that, so that the
 /// decision still notices a change. The file already held it, so its digest gives nothing away.
 fn fingerprint_if_same(old: &Entry, shown: &Cells, less_hidden: &[Cells]) -> Option<Fingerprint> {
-    let is_format_1 = old.binding.is_none();
-
     for cells in [shown].into_iter().chain(less_hidden) {
-        let fingerprint = cells.fingerprint();
-        let is_same = if is_format_1 && old.is_intact() {
-            // Format 1's own fingerprint has the state in it, which a refresh changes.
-            old.cells.as_in_format_1().fingerprint() == cells.as_in_format_1().fingerprint()
-        } else {
-            (!is_format_1 && old.fingerprint.agrees_with(&fingerprint))
-                || old.fingerprint == cells.format_1_fingerprint()
-        };
-        if is_same {
-            return Some(fingerprint);
+        if was_decided_on(old, cells) {
+            return Some(cells.fingerprint());
         }
     }
 
-    if !old.is_intact() {
+    if !old.is_intact() || !old.cells.hides() {
         return None;
     }
 
     // Part of it was hidden then, and another part is now.
     let mut views = less_hidden.iter().chain([shown]);
-    let fits_what_was_hidden = old.cells.hides() && views.any(|cells| old.cells.could_hide(cells));
-    let is_same = if is_format_1 {
-        // A value that was both hidden and cut has a digest that only its own release can repeat.
-        let both_hide = shown.hides() && old.user.until.is_some();
-        fits_what_was_hidden || (both_hide && old.cells.as_in_format_1().looks_like(shown))
+    let is_same = if old.binding.is_none() {
+        views.any(|cells| old.cells.could_hide(cells, Gap::OneValue))
     } else {
         let expression = |cells: &Cells| cells.expression.clone().unwrap_or_default();
-        fits_what_was_hidden
-            && shown.could_hide(&old.cells)
+        views.any(|cells| old.cells.could_hide(cells, Gap::Anything))
+            && shown.could_hide(&old.cells, Gap::Anything)
             && expression(&old.cells).agrees_with(&expression(shown))
     };
     is_same.then(|| shown.fingerprint())

@@ -94,17 +94,17 @@ impl Cells {
     }
 
     /// Whether `other` could be these live and planned values, with text where these hide some.
-    pub fn could_hide(&self, other: &Cells) -> bool {
+    pub fn could_hide(&self, other: &Cells, gap: Gap) -> bool {
         self.impact == other.impact
-            && could_hide(&self.values.live, &other.values.live)
-            && could_hide(&self.values.planned, &other.values.planned)
+            && could_hide(&self.values.live, &other.values.live, gap)
+            && could_hide(&self.values.planned, &other.values.planned, gap)
     }
 
     /// Whether the parts of the live and planned values that were not cut off are the same.
     pub fn looks_like(&self, other: &Cells) -> bool {
         let alike = |ours: &str, theirs: &str| {
             let (ours, theirs) = (visible_part(ours), visible_part(theirs));
-            could_hide(ours, theirs) || could_hide(theirs, ours)
+            could_hide(ours, theirs, Gap::Anything) || could_hide(theirs, ours, Gap::Anything)
         };
         self.impact == other.impact
             && alike(&self.values.live, &other.values.live)
@@ -145,8 +145,26 @@ fn token(cell: &str) -> &str {
     }
 }
 
+/// What a `(sensitive)` inside a longer text may stand for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gap {
+    Anything,
+    /// One word, or one whole string of JSON. More could be a secret and something new beside it.
+    OneValue,
+}
+
+impl Gap {
+    /// `next` is what follows the gap.
+    fn fits(self, filling: &str, next: &str) -> bool {
+        let has_words = filling.contains(' ') || filling.contains("\\n");
+        let ends_a_string =
+            next.starts_with("\",") || next.starts_with("\"}") || next.starts_with("\"]");
+        self == Gap::Anything || (!filling.contains('"') && (!has_words || ends_a_string))
+    }
+}
+
 /// Whether `text` is `hiding` with something in the place of each `(sensitive)`.
-pub fn could_hide(hiding: &str, text: &str) -> bool {
+pub fn could_hide(hiding: &str, text: &str, gap: Gap) -> bool {
     let (hiding, text) = (token(hiding), token(text));
     if hiding == HIDDEN {
         let no_values = [Value::Absent, Value::Null, Value::Unknown];
@@ -161,10 +179,11 @@ pub fn could_hide(hiding: &str, text: &str) -> bool {
         return rest.is_empty();
     };
     for piece in pieces {
-        let Some((_, after)) = rest.split_once(piece) else {
-            return false;
-        };
-        rest = after;
+        match rest.split_once(piece) {
+            Some((filling, after)) if gap.fits(filling, piece) => rest = after,
+            _ => return false,
+        }
     }
-    rest.ends_with(last)
+    rest.strip_suffix(last)
+        .is_some_and(|filling| gap.fits(filling, last))
 }

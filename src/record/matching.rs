@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::could_hide;
+use super::cells::{Gap, could_hide};
 use super::entry::{Entry, EntryKey};
 use crate::model::path::without_positions;
 use crate::model::value::HIDDEN;
@@ -188,8 +188,8 @@ impl Pairing<'_> {
             let mut candidates = (0..self.fresh.len()).filter(|&candidate| {
                 let entry = &self.fresh[candidate];
                 self.partners[candidate].is_none()
-                    && could_hide(&line.address, &entry.address)
-                    && could_hide(&line.attribute, &entry.attribute)
+                    && could_hide(&line.address, &entry.address, Gap::Anything)
+                    && could_hide(&line.attribute, &entry.attribute, Gap::Anything)
                     && line.cells.looks_like(&entry.cells)
             });
             if let (Some(only), None) = (candidates.next(), candidates.next()) {

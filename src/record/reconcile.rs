@@ -71,13 +71,7 @@ impl Record {
         for ((row, mut entry), old) in positions.into_iter().zip(fresh).zip(partners) {
             let line = old.map(|old| &lines[old]);
             if let Some(line) = line {
-                entry = carry_over(
-                    line,
-                    entry,
-                    &triage.rows[row],
-                    triage.coverage.extent,
-                    today,
-                );
+                entry = carry_over(line, entry, &triage.rows[row], triage, today);
             }
             set_landmarks(&mut entry, line, &triage.objects);
             candidates.push(Candidate { row, old, entry });

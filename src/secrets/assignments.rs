@@ -72,6 +72,16 @@ impl Finder<'_> {
         let before = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
         let after = &text[at + 1..];
 
+        // What a secret's name is compared with is that secret: `if (token != "…")`.
+        let is_comparison = separator == b'='
+            && before.ends_with(['=', '!'])
+            && after.trim_start_matches(' ').starts_with(['"', '\'']);
+        let before = if is_comparison {
+            before.trim_end_matches(['=', '!'])
+        } else {
+            before
+        };
+
         let (lead, name) = split_off_name(before);
         let is_operator = after.starts_with(['=', ':']) || after.starts_with("//");
         if name.is_empty() || is_operator || (separator == b'>' && !lead.ends_with('<')) {
@@ -119,7 +129,10 @@ impl Finder<'_> {
         let value = &text[span.clone()];
         let is_bare_colon =
             separator == b':' && span.start == at + 1 && !before.ends_with(['"', '\'']);
-        let is_other_use = if is_bare_colon {
+        let is_other_use = if name == "--secret" && indent.contains(" secrets ") {
+            // A command that manages secrets is told which one.
+            looks::is_wordy(value)
+        } else if is_bare_colon {
             // In `arn:aws:secretsmanager:…:secret:name` and in `token:read` a colon assigns nothing.
             lead.ends_with(':') || (looks::is_wordy(value) && name != "pass")
         } else {
@@ -146,7 +159,7 @@ impl Finder<'_> {
     }
 }
 
-/// Whether it starts with four plain words, as in `Token: issued by the gateway`.
+/// Whether it starts with three plain words, as in `Token: issued by the gateway`.
 fn is_prose(text: &str) -> bool {
     let line = text[..text.floor_char_boundary(REACH)]
         .lines()

@@ -8,6 +8,7 @@ use super::names::{is_name_byte, split_off_name};
 use super::place::Place;
 use super::words::{
     JOINED_PASSWORD_PROGRAMS, MEMBER_KINDS, PASSWORD_OPTIONS, PASSWORD_POSITIONS, PASSWORD_READERS,
+    USER_OPTIONS,
 };
 use crate::model::json::offset_in;
 
@@ -119,14 +120,18 @@ impl Command<'_> {
             return None;
         }
 
-        if self.earlier.is_empty() && self.later.is_empty() && is_pgpass_line(self.word) {
+        if is_pgpass_line(self.word.trim_matches(QUOTES)) {
             return Some(Form::LastField);
         }
 
         self.before_a_host()
             .or_else(|| self.after_an_option())
             .or_else(|| self.before_a_pipe())
-            .or_else(|| (self.follows_its_name() || self.is_in_position()).then_some(Form::Whole))
+            .or_else(|| self.is_operand().then_some(Form::Whole))
+    }
+
+    fn is_operand(&self) -> bool {
+        self.follows_its_name() || self.is_in_position() || self.ends_a_change_of_password()
     }
 
     /// The word that many before this one, without its quotes.
@@ -155,7 +160,7 @@ impl Command<'_> {
     /// `app:PASSWORD@tcp(db)/app`, and Oracle's `scott/PASSWORD@db`.
     fn before_a_host(&self) -> Option<Form> {
         let (credentials, host) = self.word.rsplit_once('@')?;
-        if credentials.starts_with("jdbc:oracle:") || self.runs(|program| program == "sqlplus") {
+        if credentials.contains("jdbc:oracle:") || self.runs(|program| program == "sqlplus") {
             return Some(Form::BeforeHost('/'));
         }
 
@@ -199,14 +204,50 @@ impl Command<'_> {
             *known == option && self.runs(|word| word == *program)
         };
         let is_password = PASSWORD_OPTIONS.iter().any(takes_password)
-            || (option == "-p"
-                && self.follows_a_user()
-                && !looks::is_wordy(&self.word.replace(':', "")));
+            || (matches!(option, "-p" | "-P" | "-w") && self.may_be_a_users_password());
         is_password.then_some(Form::Whole)
     }
 
-    fn follows_a_user(&self) -> bool {
-        self.runs(|word| word == "-u") && !self.word.contains(':')
+    /// A command that is given a user is given the password too, unless this is a port or a path.
+    fn may_be_a_users_password(&self) -> bool {
+        let is_own = |word: &&&str| !matches!(**word, "|" | "&&" | "||");
+        let mut later = self.later.iter().take_while(is_own);
+        let follows_a_user = self.runs(|word| USER_OPTIONS.has(word));
+
+        let value = self.word.trim_matches(QUOTES);
+        if value.contains(':') {
+            return false;
+        }
+        if !looks::is_wordy(value) {
+            return follows_a_user || later.any(|word| USER_OPTIONS.has(word));
+        }
+
+        // These take a user to run as, or ask for the password.
+        let has_other_use = self.runs(|word| {
+            matches!(word, "sudo" | "run" | "exec") || JOINED_PASSWORD_PROGRAMS.has(word)
+        });
+        let is_word = value.contains(char::is_alphabetic) && !value.contains(['/', '.']);
+        follows_a_user && is_word && !has_other_use
+    }
+
+    /// `… reset-admin-password X` and `… set_password USER X`, whatever the program.
+    fn ends_a_change_of_password(&self) -> bool {
+        let changes_a_password = |word: &str| {
+            word.contains("passw")
+                && !word.starts_with('-')
+                && word.bytes().all(is_name_byte)
+                && ["set", "change", "update"]
+                    .iter()
+                    .any(|verb| word.contains(verb))
+        };
+
+        let is_last = self
+            .later
+            .first()
+            .is_none_or(|next| next.starts_with(['|', '&', '>']));
+        is_last
+            && self.back(1).starts_with(char::is_alphanumeric)
+            && self.own_words().take(2).any(changes_a_password)
     }
 
     /// `echo PASSWORD | passwd --stdin`
@@ -308,7 +349,10 @@ fn is_pgpass_line(line: &str) -> bool {
     let is_address = line
         .bytes()
         .all(|byte| byte.is_ascii_hexdigit() || b":/".contains(&byte));
-    line.split(':').count() == 5 && line.split(':').nth(1).is_some_and(is_port) && !is_address
+    line.len() > 12
+        && line.split(':').count() == 5
+        && line.split(':').nth(1).is_some_and(is_port)
+        && !is_address
 }
 
 /// `auth_pass` and `requirepass` are the names of settings wherever they stand.

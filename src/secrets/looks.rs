@@ -164,7 +164,7 @@ fn is_constant(text: &str) -> bool {
 fn is_pointer(text: &str) -> bool {
     let between = |open, close| text.strip_prefix(open)?.strip_suffix::<&str>(close);
 
-    if POINTERS.starts(text) {
+    if POINTERS.starts(text) || text.ends_with(":latest") {
         return true;
     }
     if let Some((before, hole)) = text.split_once("${") {
@@ -232,8 +232,17 @@ fn is_call(text: &str) -> bool {
 
 /// Whether one word is a known kind of identifier: an ARN, a labelled digest, a public key, a host's or a file's name.
 pub fn is_identifier(word: &str) -> bool {
-    IDENTIFIER_PREFIXES.starts(word)
+    has_identifier_prefix(word)
         || is_host(word.split([':', '/']).next().unwrap_or_default()) && !word.contains('@')
+}
+
+pub fn has_identifier_prefix(word: &str) -> bool {
+    IDENTIFIER_PREFIXES.starts(word)
+}
+
+/// Whether a word and a number together are a term such as `sha256`.
+pub fn is_technical(stem: &str, number: &str) -> bool {
+    TECHNICAL.has_any_case(&[stem, number].concat())
 }
 
 fn is_host(text: &str) -> bool {

@@ -9,6 +9,7 @@ mod code;
 pub mod collect;
 mod commands;
 mod copies;
+mod format_1;
 pub mod guess;
 mod looks;
 mod names;

@@ -184,7 +184,7 @@ fn stem(word: &str) -> &str {
 }
 
 /// Splits `dbPassword`, `DBPassword`, `DB_PASSWORD` and `/db/password` alike.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
 
     for run in name.split(|letter: char| !letter.is_ascii_alphanumeric()) {
@@ -209,6 +209,14 @@ fn words(name: &str) -> Vec<String> {
 /// The last word of a provider's attribute.
 pub fn last_word(attribute: &str) -> &str {
     attribute.rsplit('_').next().unwrap_or_default()
+}
+
+/// Whether it stays in a key, even when some secret equals it.
+pub fn is_plain_key(text: &str) -> bool {
+    text.len() < 6
+        || text
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 pub fn is_name_byte(byte: u8) -> bool {

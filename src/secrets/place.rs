@@ -11,6 +11,7 @@ use crate::document;
 use crate::model::{Path, Step};
 
 const SHORTEST_SUSPECT: usize = 6;
+const SHORTEST_PHRASE: usize = 12;
 
 /// Who chose the names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +133,7 @@ impl Place {
             match (key, text) {
                 ("kind", Some("Secret")) => map.is_secret_object = true,
                 ("remoteRef" | "objectName", _) => map.own.role = Role::Reference,
-                (_, Some(name)) if PAIR_NAMES.contains(&key) => pair_names.push(name),
+                (_, Some(name)) if is_pair_name(key) => pair_names.push(name),
                 _ => has_value |= PAIR_VALUES.contains(&key),
             }
         }
@@ -160,9 +161,14 @@ impl Place {
                 let has_parts = text.contains(char::is_whitespace)
                     || text.contains("://")
                     || (self.setting == Setting::Url && text.starts_with('/'));
+                // Names keep their words apart, and passphrases often do not.
+                let is_run_together = text.len() >= SHORTEST_PHRASE
+                    && text.bytes().all(|byte| byte.is_ascii_lowercase())
+                    && self.setting == Setting::User;
+
                 !has_parts
                     && text.len() >= SHORTEST_SUSPECT
-                    && !looks::is_wordy(text)
+                    && (is_run_together || !looks::is_wordy(text))
                     && looks::could_be_secret(text)
                     && !looks::is_identifier(text)
                     && document::read(text).is_none()
@@ -198,6 +204,11 @@ impl Place {
             (_, Setting::Schema) => Suspicion::MixedCase,
         }
     }
+}
+
+/// `name`, or a longer key such as `http_header_name`.
+fn is_pair_name(key: &str) -> bool {
+    PAIR_NAMES.contains(&key) || key.ends_with("_name") || key.ends_with("Name")
 }
 
 /// The place of a map, and what its members say of each other.

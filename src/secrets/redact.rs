@@ -5,8 +5,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use super::copies::Copies;
+use super::format_1::Format1;
 use super::place::Place;
 use super::scan::{self, Guessing};
 use super::spans::{self, Spans};
@@ -15,7 +17,7 @@ use crate::config::Config;
 use crate::document::escapes;
 use crate::model::path::{self, Segment};
 use crate::model::value::HIDDEN;
-use crate::model::{Path, Raw, Sides, Step, Value, text};
+use crate::model::{Mark, Path, Raw, Sides, Step, Value, text};
 use crate::plan::Plans;
 
 /// What stands between a hidden key and the digest that tells it from others.
@@ -54,14 +56,35 @@ impl Redacted {
 pub struct Redactor {
     copies: Copies,
     rules: SecretRules,
+    /// Marked values that are no secrets. Only format 1 hid their copies.
+    ordinary: Vec<String>,
+    copies_of_ordinary: OnceLock<Copies>,
 }
 
 impl Redactor {
     pub fn new(secrets: SecretSet, rules: &SecretRules) -> Redactor {
         Redactor {
+            ordinary: secrets.ordinary(),
+            copies_of_ordinary: OnceLock::new(),
             copies: secrets.into_copies(),
             rules: rules.clone(),
         }
+    }
+
+    /// The ways in which format 1 may have hidden this plan. Whether it made today's guesses is not known.
+    pub(crate) fn as_format_1(&self) -> [Format1<'_>; 2] {
+        let ordinary = self.copies_of_ordinary.get_or_init(|| {
+            let marked = self
+                .ordinary
+                .iter()
+                .map(|text| (text.clone(), Mark::Terraform));
+            Copies::new(marked.collect())
+        });
+
+        [Mark::Guess, Mark::Terraform].map(|least| Format1 {
+            copies: [&self.copies, ordinary],
+            least,
+        })
     }
 
     /// For what the engine prints, where there may be no plan and is no triage.
@@ -252,13 +275,7 @@ impl Redactor {
     /// A plain word stays even when some secret equals it. Any other key that holds a secret ends in a digest of the
     /// whole, which depends on nothing else in the plan. Terraform itself prints such keys in full.
     fn key<'t>(&self, key: &'t str) -> Cow<'t, str> {
-        let is_plain = |text: &str| {
-            text.len() < 6
-                || text
-                    .bytes()
-                    .all(|byte| byte.is_ascii_lowercase() || byte == b'_')
-        };
-        if is_plain(key) {
+        if names::is_plain_key(key) {
             return key.into();
         }
 
@@ -267,7 +284,7 @@ impl Redactor {
             .filter(|(start, _)| start.contains(HIDDEN));
         let text = hidden_before.map_or(key, |(start, _)| start);
         let mut spans = self.secrets_in(text, Place::IDENTIFIER);
-        spans.retain(|span| !is_plain(&text[span.clone()]));
+        spans.retain(|span| !names::is_plain_key(&text[span.clone()]));
         if spans.is_empty() {
             return key.into();
         }

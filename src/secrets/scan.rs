@@ -197,6 +197,12 @@ impl Scanner<'_> {
                 understood.push(body);
             }
         }
+        if text.contains('\\') {
+            for quoted in escapes::quoted_with_escapes(text) {
+                let meant = escapes::unescaped(&text[quoted.clone()]);
+                self.in_scalar(text, quoted, &meant, Place::TEXT, spans);
+            }
+        }
         if text.contains("://") {
             for url in document::url::find(text) {
                 if let Some(document) = document::url::read(&text[url.clone()]) {

@@ -59,6 +59,14 @@ impl SecretSet {
         self.insert(text, Standing::Ordinary);
     }
 
+    pub(super) fn ordinary(&self) -> Vec<String> {
+        let ordinary = self
+            .0
+            .iter()
+            .filter(|(_, standing)| **standing == Standing::Ordinary);
+        ordinary.map(|(text, _)| text.clone()).collect()
+    }
+
     pub(super) fn into_copies(self) -> Copies {
         let secrets = self
             .0

@@ -11,7 +11,7 @@ pub struct Words {
 }
 
 impl Words {
-    const fn new(list: &'static str) -> Words {
+    pub const fn new(list: &'static str) -> Words {
         Words {
             list,
             set: OnceLock::new(),
@@ -58,11 +58,11 @@ impl Words {
 pub static PASSWORDS: Words = Words::new("password passwd passphrase passcode passwort");
 
 /// These count as a name's last word, or at the end of it.
-pub static SECRET_ENDINGS: Words = Words::new("secret token pass pwd apikey credential");
+pub static SECRET_ENDINGS: Words = Words::new("secret token pass pwd pw apikey credential");
 
 /// These count as a name's last word.
 pub static SECRETS: Words = Words::new(
-    "salt pepper auth pw pword pswd psw psk pin authorization kubeconfig masterauth rootpw bindpw bearer mnemonic",
+    "salt pepper auth pword pswd psw psk pin authorization kubeconfig masterauth bearer mnemonic",
 );
 
 /// These are often a secret's name, and often a setting's.
@@ -112,7 +112,7 @@ pub static QUALIFIERS: Words = Words::new(
 pub static IDENTIFIERS: Words = Words::new(
     "id ids kid vault template uid uuid guid sid arn arns name names sha base64sha md crc crc32c hash digest checksum etag fingerprint thumbprint
      thumbprints commit revision rev version release build tag image ami bucket table host hostname domain fqdn serial
-     identifier verification cert certificate ca cabundle pubkey modulus tenant subscription account zone pool
+     identifier verification cert certs certificate certificates ca cabundle pubkey modulus tenant subscription account zone pool
      distribution stack cluster role function queue topic stream prefix suffix selector channel aud audience",
 );
 
@@ -155,6 +155,7 @@ pub const PAIR_NAMES: &[&str] = &[
     "key",
     "name",
     "parameter_name",
+    "variable_name",
 ];
 pub const PAIR_VALUES: &[&str] = &[
     "ParameterValue",
@@ -202,7 +203,7 @@ pub static UNITS: Words = Words::new("ms s m h d w y min sec k kb mb gb ki mi gi
 
 /// Words with a digit in them.
 pub static TECHNICAL: Words = Words::new(
-    "oauth2 sha1 sha256 sha384 sha512 base64 route53 log4j utf8 ipv4 ipv6 http2 x509 ed25519 aes128 aes256 hs256 rs256
+    "oauth2 s3 k3 ec2 md5 sha1 sha256 sha384 sha512 base64 route53 log4j utf8 ipv4 ipv6 http2 x509 ed25519 aes128 aes256 hs256 rs256
      es256 amd64 arm64 auth0 saml2 pkcs8 pkcs12 argon2 pbkdf2 sigv4 p256 p384",
 );
 
@@ -251,9 +252,45 @@ pub const DIGEST_CUES: &[&str] = &[
     "keyserver",
 ];
 
-/// Besides the names of secrets, these words say that a line is about credentials.
-pub static LOGIN_WORDS: Words = Words::new("login logon identified community admin root");
-
+/// Besides the names of secrets, a word that ends in one of these says that a line is about credentials.
+pub static LOGIN_WORDS: Words = Words::new(
+    "login logon signin identified authenticate community admin administrator root user username",
+);
+/// Options that a user's name follows, in their own case.
+pub static USER_OPTIONS: Words =
+    Words::new("-u -U --user --username -user -username -User -Username");
+/// Options and words of SQL that a host, a table or another name follows, in their own case.
+pub static BEFORE_A_NAME: Words = Words::new(
+    "-h -H -d -n -g -i -f -o -C -Name -NewName AS FROM JOIN INTO TABLE DATABASE SCHEMA USE ON",
+);
+/// On a line with one of these, the words are packages.
+pub static INSTALLERS: Words =
+    Words::new("install reinstall remove purge upgrade apk pip pip3 import");
+/// Passwords that people choose without thinking, and that are nothing else.
+pub static WEAK_PASSWORDS: Words = Words::new(
+    "changeme changeit changethis letmein qwerty qwertyuiop iloveyou trustno supersecret topsecret
+     verysecret mysecret mypassword mysecretpassword secretpassword strongpassword opensesame",
+);
+/// Software whose name is often followed by its version.
+pub static PRODUCTS: Words = Words::new(
+    "python java jdk jre openjdk corretto temurin zulu node nodejs ruby php perl dotnet netcore golang
+     go gcc clang llvm postgres postgresql mysql mariadb mongo mongodb redis valkey memcached oracle
+     sql mssql sqlserver sqlite aurora docdb neptune elasticsearch opensearch kafka spark hadoop scala
+     tomcat jetty apache httpd nginx openssl linux amazonlinux ubuntu debian centos rhel rocky alma
+     fedora suse sles alpine bionic focal jammy noble buster bullseye bookworm windows win office
+     studio cuda psycopg urllib boto jinja tls ssl aes rsa sha utf latin iso rfc float int uint bigint
+     varchar nvarchar datetime prime secp ffdhe modp dhgroup chacha poly cloud net",
+);
+/// What people number: the parts of a system, and the stages and tiers that it runs in.
+pub static MACHINE_PARTS: Words = Words::new(
+    "server srv node worker master slave replica primary secondary standby backend frontend upstream
+     proxy gateway router switch broker agent runner instance machine vm web app api db database
+     cache shard disk volume data backup archive log logs partition ethernet eth vlan vnet subnet
+     network interface tunnel peer site rack datacenter service container pod job task step state
+     rule statement stmt item option value column line level phase batch group team customer client
+     project test prod production dev stage staging sandbox demo standard premium basic gen generation
+     tier editor error code http percentile",
+);
 /// The kinds of Google's IAM members, which are spelled like `user:password@host`.
 pub static MEMBER_KINDS: Words = Words::new("user group serviceaccount deleted mailto sip");
 

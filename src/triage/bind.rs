@@ -3,8 +3,10 @@
 use super::classify::RawRow;
 use super::reason::{Impact, Reason};
 use super::row::Row;
-use super::subject::{Contents, Elements, Expressions, LessHidden, LiveObjects, Subject};
-use crate::model::{Mark, Step, Value, text};
+use super::subject::{
+    Contents, Elements, Expressions, LessHidden, LiveObjects, NewObject, Subject,
+};
+use crate::model::{Mark, Step, Value};
 use crate::plan::Resource;
 use crate::secrets::Redactor;
 
@@ -45,7 +47,10 @@ impl Binder<'_> {
             let object = raw.object.as_deref();
             if let Some(object) = object {
                 let shown = self.redactor.show(object);
-                subject.contents = Some(contents(&shown, shown.hides()));
+                subject.contents = Some(Contents::of(&shown, shown.hides()));
+
+                let unguessed = revealed(object, Some(Mark::Terraform)).without_empties();
+                subject.new_object = Some(NewObject(unguessed.into()));
             }
             if row.hides() || subject.contents.as_ref().is_some_and(|all| all.hides) {
                 subject.less_hidden = vec![
@@ -85,19 +90,12 @@ impl Binder<'_> {
     }
 }
 
-fn contents(object: &Value, hides: bool) -> Contents {
-    Contents {
-        digest: text::digest(&object.without_empties().json()),
-        hides,
-    }
-}
-
 /// The row with only one kind of mark hidden, or none.
 fn less_hidden(raw: &RawRow, hidden: Option<Mark>) -> LessHidden {
     let object = raw.object.as_deref();
     LessHidden {
         values: raw.values.as_ref().map(|value| revealed(value, hidden)),
-        contents: object.map(|object| contents(&revealed(object, hidden), false)),
+        contents: object.map(|object| Contents::of(&revealed(object, hidden), false)),
     }
 }
 

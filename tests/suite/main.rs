@@ -29,6 +29,7 @@ mod review;
 mod rules;
 mod secrets;
 mod secrets_in_code;
+mod secrets_in_old_records;
 mod shards;
 mod stacks;
 mod support;

@@ -485,3 +485,77 @@ proptest! {
         prop_assert!(shown == text || shown.contains("(sensitive)"));
     }
 }
+
+fn variables(pairs: &[(&str, &str)]) -> Value {
+    let elements = pairs
+        .iter()
+        .map(|(name, value)| json!({"name": name, "value": value}));
+    json!({"env": elements.collect::<Vec<_>>()})
+}
+
+#[test]
+fn a_guess_does_not_spread_to_another_element() {
+    let password = ("DB_PASSWORD", "plumtree");
+    let both = variables(&[password, ("PORT", "8080")]);
+    let container =
+        json!({"container": [{"env": both["env"], "args": ["serve", "--token", "plumtree"]}]});
+
+    let rows = shown(&[resource("a.b", variables(&[password]), both)]);
+    assert!(rows.contains("8080"), "{rows}");
+
+    let rows = shown(&[resource("a.b", json!({"container": []}), container)]);
+    assert!(rows.contains("8080") && rows.contains("serve"), "{rows}");
+    assert!(!rows.contains("plumtree"), "{rows}");
+}
+
+#[test]
+fn a_guess_follows_an_element_that_is_renamed_or_loses_its_option() {
+    let renamed = resource(
+        "a.b",
+        variables(&[("A", "1"), ("DB_PASSWORD", "plumtree")]),
+        variables(&[("DB_WORD", "plumtree"), ("A", "1"), ("B", "2")]),
+    );
+    let positional = resource(
+        "a.c",
+        json!({"args": ["--token", "plumtree", "serve"]}),
+        json!({"args": ["serve", "peartree"]}),
+    );
+
+    let rows = shown(&[renamed, positional]);
+    assert!(
+        !rows.contains("plumtree") && !rows.contains("peartree"),
+        "{rows}"
+    );
+}
+
+#[test]
+fn a_made_up_password_needs_no_known_program() {
+    let hidden = [
+        ("frob init store Marigold77 --quiet", "Marigold77"),
+        ("frob connect marigold77", "marigold77"),
+        ("frob -x mar1g0ld", "mar1g0ld"),
+        ("frob -u ops --key2 marigold7", "marigold7"),
+        ("frob -u ops -p marigold", "marigold"),
+        ("frob account reset-password ops marigold", "marigold"),
+        ("ops:marigold7:1001", "marigold7"),
+        ("if (api_token == 'marigold') pass()", "marigold"),
+        (
+            r#"invalid value "a 1\nrequirepass marigold\nb 2""#,
+            "marigold",
+        ),
+    ];
+    for (text, password) in hidden {
+        let command = json!({"environment": {"RUN": text}});
+        assert!(!shown(&[added(command)]).contains(password), "{text}");
+    }
+
+    for text in [
+        "frob start worker12 marigold01 python311 aarch64",
+        "apt-get install marigold77",
+        "sudo -u ops frob marigold7",
+        "frob -u marigold7 -d marigold77",
+        "Ask the admin of marigold7 before you restart it",
+    ] {
+        assert_eq!(shown_text(text), text);
+    }
+}

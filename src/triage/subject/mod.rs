@@ -9,13 +9,14 @@ mod fingerprint;
 mod object;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use element::{Element, Elements};
 pub use expression::Expressions;
 pub use fingerprint::Fingerprint;
 pub use object::{LiveObjects, ObjectId};
 
-use crate::model::{Sides, Value};
+use crate::model::{Sides, Value, text};
 
 /// Only the record needs these, so a triage without one does not work them out.
 #[derive(Clone, Debug, Default)]
@@ -28,14 +29,26 @@ pub struct Subject {
     pub stands_alone: bool,
     /// All of an object that is to be created or read, of which the row shows only the name.
     pub contents: Option<Contents>,
-    /// Where the row hides something: the same row as it may have been recorded before that.
+    /// Where the row hides something: the same row as it may have been recorded before that. The
+    /// first hides what Terraform marks, and the second nothing.
     pub less_hidden: Vec<LessHidden>,
+    /// The object that `contents` is of.
+    pub new_object: Option<NewObject>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Contents {
     pub digest: String,
     pub hides: bool,
+}
+
+impl Contents {
+    pub fn of(object: &Value, hides: bool) -> Contents {
+        Contents {
+            digest: text::digest(&object.without_empties().json()),
+            hides,
+        }
+    }
 }
 
 /// Values that may hold secrets. They are only ever compared with what a record already holds.
@@ -48,5 +61,15 @@ pub struct LessHidden {
 impl fmt::Debug for LessHidden {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("LessHidden")
+    }
+}
+
+/// Only what Terraform marks is hidden in it, so it too is only ever compared.
+#[derive(Clone)]
+pub struct NewObject(pub Arc<Value<'static>>);
+
+impl fmt::Debug for NewObject {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("NewObject")
     }
 }
