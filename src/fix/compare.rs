@@ -140,6 +140,10 @@ impl<'s> Walk<'_, 's> {
         let is_in_new_block =
             target.row.is_some() && planned.is_none() && self.syntax == Syntax::Blocks;
         let is_met = match set {
+            // An argument that is there and null can be set, whatever its name.
+            None if is_in_new_block && node.is_null() && value.as_str().is_some() => {
+                value.is_empty()
+            }
             None if is_in_new_block => self.is_left_out_of_blocks(value),
             None => value.is_null_or_absent(),
             Some(_) if value.is_null_or_absent() && target.row.is_some() => {

@@ -112,7 +112,16 @@ impl Target {
     /// The element that is to be added for it: for a block, what a person would write of it.
     pub fn new_element(&self, is_block: bool) -> Value<'static> {
         match self.wished_value() {
-            block @ Value::Map(_) if is_block => write::as_written(&block),
+            block @ Value::Map(_) if is_block => match write::as_written(&block) {
+                // A field such as `arn` is mostly the provider's, but not where it is all that a block has.
+                nothing if nothing.is_empty() => {
+                    let filled = block
+                        .filled_members()
+                        .filter(|(_, field)| field.as_str().is_some());
+                    Value::Map(filled.cloned().collect())
+                }
+                written => written,
+            },
             other => other,
         }
     }

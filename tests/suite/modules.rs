@@ -122,6 +122,15 @@ fn flags_and_elements_switch_blocks() {
         "  a = false\n",
     );
 
+    let named =
+        "dynamic \"x\" {\nfor_each = var.a != null ? [1] : []\ncontent {\narn = var.a\n}\n}";
+    edits(
+        named,
+        "  b = 2\n",
+        [json!([]), json!([{"arn": "q"}])],
+        "  b = 2\n  a = \"q\"\n",
+    );
+
     let optional = block("try(flatten([var.o.rule]), [])", "try(x.value.days, null)");
     edits(
         &optional,
@@ -204,6 +213,13 @@ fn a_default_is_copied_into_the_call_only_if_the_code_alone_gives_it() {
         "  a = []\n",
         values(),
         "  a = [\"p\", \"q\"]\n",
+    );
+
+    edits(
+        "x = coalescelist(var.a, [c.d.id])",
+        "  a = []\n",
+        [json!(["p"]), json!(["q"])],
+        "  a = [\"q\"]\n",
     );
 
     let module =

@@ -240,7 +240,16 @@ impl<'s> Suggester<'_, 's> {
             return None;
         }
 
-        Some(Goal::set(goal.applied_to(self.copy_of(default)?)))
+        // Where the only element is replaced, nothing of the default is left to repeat.
+        let replaces_all = goal.path.len() == 1
+            && matches!(goal.change, Change::Set(_))
+            && default.keys().eq(goal.path.iter().cloned());
+        let rest = if replaces_all {
+            Value::Null
+        } else {
+            self.copy_of(default)?
+        };
+        Some(Goal::set(goal.applied_to(rest)))
     }
 
     /// A value to write in another place, if the code alone gives it. One from the plan, a variable file or a data
