@@ -108,8 +108,9 @@ impl Finder<'_> {
             return None;
         }
 
-        // In PowerShell and PHP, what has no quotes is code.
-        if lead.ends_with('$') && !value.starts_with(['"', '\'', '\\']) {
+        // In PowerShell, PHP and JavaScript, what has no quotes is code.
+        let declares = lead.ends_with('$') || matches!(indent.trim(), "var" | "let" | "const");
+        if declares && !value.starts_with(['"', '\'', '\\']) {
             return None;
         }
 

@@ -222,10 +222,11 @@ impl Command<'_> {
             return follows_a_user || later.any(|word| USER_OPTIONS.has(word));
         }
 
-        // These take a user to run as, or ask for the password.
-        let has_other_use = self.runs(|word| {
-            matches!(word, "sudo" | "run" | "exec") || JOINED_PASSWORD_PROGRAMS.has(word)
-        });
+        // These take a user to run as, or ask for the password. `-w` is often a switch.
+        let has_other_use = self.back(1) == "-w"
+            || self.runs(|word| {
+                matches!(word, "sudo" | "run" | "exec") || JOINED_PASSWORD_PROGRAMS.has(word)
+            });
         let is_word = value.contains(char::is_alphabetic) && !value.contains(['/', '.']);
         follows_a_user && is_word && !has_other_use
     }
@@ -280,6 +281,8 @@ impl Command<'_> {
                 return self.runs(|word| word.eq_ignore_ascii_case("identified"));
             }
             "is" | "to" => self.back(2),
+            // A method of any object: `(…).SetPassword("…")`.
+            name if is_quoted => name.rsplit(").").next().unwrap_or_default(),
             name => name,
         };
         if !name
@@ -317,6 +320,13 @@ impl Command<'_> {
         let has_digit = value.contains(|letter: char| letter.is_ascii_digit());
         let is_password_like = (has_digit || value.contains('!'))
             && (!looks::is_wordy(value) || (value.len() >= 6 && name.contains("assword")));
+
+        // `username ops privilege 15 secret X`
+        let defines_a_user =
+            is_last && matches!(self.earlier.first(), Some(&("user" | "username")));
+        if defines_a_user && place.is_secret() {
+            return true;
+        }
 
         let names_an_object = matches!(name, "secret" | "secrets") && self.earlier.len() > 1;
         is_option

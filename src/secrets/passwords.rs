@@ -25,7 +25,7 @@ use super::words::{
 
 const SHORTEST: usize = 7;
 const LONGEST: usize = 32;
-/// Shorter words with a number are abbreviations: `Tls12`, `nvme10`.
+/// Shorter words with a number are abbreviations: `Tls12`, `nvme10`. With a year, one letter less will do.
 const SHORTEST_STEM: usize = 5;
 /// How many words after a word about credentials a password is expected.
 const REACH: usize = 6;
@@ -193,7 +193,6 @@ impl<'w> Numbered<'w> {
         let words = words(self.stem);
         let last = words.last().map_or("", String::as_str);
         let is_thing = MACHINE_PARTS.has(last) || Place::TEXT.child(last).describes();
-        let is_year = self.number.len() == 4 && matches!(&self.number[..2], "19" | "20");
         let is_size = self
             .number
             .parse()
@@ -204,11 +203,15 @@ impl<'w> Numbered<'w> {
             Shape::Other
         } else if is_thing || is_serial || is_size || !self.is_chosen() {
             Shape::Possible
-        } else if is_year && self.stem.contains(char::is_uppercase) {
+        } else if self.is_year() && self.stem.contains(char::is_uppercase) {
             Shape::Likely
         } else {
             Shape::LikelyAsArgument
         }
+    }
+
+    fn is_year(&self) -> bool {
+        self.number.len() == 4 && matches!(&self.number[..2], "19" | "20")
     }
 
     /// Whether its stem is a word of a person's own choosing, and no product's or setting's name.
@@ -217,7 +220,7 @@ impl<'w> Numbered<'w> {
         let is_technical = |word: &String| PRODUCTS.has(word) || MACHINE_PARTS.has(word);
         let is_version = words.last().is_some_and(|last| last.len() <= 2);
 
-        self.stem.len() >= SHORTEST_STEM
+        self.stem.len() + usize::from(self.is_year()) >= SHORTEST_STEM
             && words.len() <= 3
             && !is_version
             && !PRODUCTS.has_any_case(self.stem)
