@@ -16,6 +16,7 @@
 
 mod calls;
 mod choices;
+mod fitting;
 mod instances;
 mod new_elements;
 mod new_input;
@@ -29,10 +30,13 @@ use rustc_hash::FxHashMap;
 
 use super::amendment::{Amendment, Site};
 use super::evaluate::Evaluator;
-use super::goal::{Change, Goal, Insertion, Key};
+use super::goal::{Change, Goal, Key};
 use super::node::{Node, PartialValue, Provenance, Selection, Trace};
 use crate::hcl::syntax::{Dialect, Span};
 use crate::model::{Address, Value};
+
+pub use fitting::typed_like;
+use fitting::{gives, meets, narrowed};
 
 /// The most values that one goal is carried to.
 const STEPS: usize = 20_000;
@@ -376,90 +380,4 @@ fn together<'s>(first: &[Suggestion<'s>], second: &[Suggestion<'s>]) -> Suggesti
         .take(4)
         .flat_map(|one| second.iter().take(2).map(|other| one.and(other)));
     pairs.collect()
-}
-
-/// Whether the value is as the goal wants it.
-fn meets(node: &Node, goal: &Goal) -> bool {
-    let Some(part) = node.descendant(&goal.path) else {
-        return node.is_known() && goal.below(goal.path.len()).clears();
-    };
-
-    match &goal.change {
-        Change::Set(value) => gives(part, value),
-        Change::Remove => part.is_empty(),
-        Change::Insert(new) => part
-            .children()
-            .any(|old| *new.element == Value::Absent || gives(old, &new.element)),
-        Change::Reorder(_) => false,
-    }
-}
-
-/// Whether the node has this value, give or take the types of scalars.
-fn gives(node: &Node, value: &Value) -> bool {
-    match value {
-        Value::List(elements) => node.elements().is_some_and(|own| {
-            own.len() == elements.len()
-                && own
-                    .iter()
-                    .zip(elements)
-                    .all(|(own, other)| gives(own, other))
-        }),
-        Value::Map(members) => node.members().is_some_and(|own| {
-            own.iter()
-                .all(|(name, member)| member.is_null() || *value.get(name) != Value::Absent)
-                && members
-                    .iter()
-                    .all(|(name, other)| node.member(name).is_some_and(|own| gives(own, other)))
-        }),
-        Value::Null => node.is_null(),
-        scalar => node.text().is_some() && node.text() == scalar.scalar(),
-    }
-}
-
-/// A goal that replaces a list, as one that changes a single element, if that is all the difference.
-fn narrowed(node: &Node, goal: &Goal) -> Option<Goal> {
-    let (Some(Value::List(new)), Some(old)) = (goal.replacement(), node.elements()) else {
-        return None;
-    };
-    if old.is_empty() {
-        return None;
-    }
-
-    let is_same = |(old, new): &(&Trace, &Value)| gives(old, new);
-    let start = old.iter().zip(new).take_while(is_same).count();
-    let end = old[start..]
-        .iter()
-        .rev()
-        .zip(new[start..].iter().rev())
-        .take_while(is_same)
-        .count();
-    let at = [Key::Index(start)];
-
-    match (old.len() - start - end, &new[start..new.len() - end]) {
-        (1, [changed]) => Some(Goal::set(changed.clone()).under(&at)),
-        (1, []) => Some(Goal::here(Change::Remove).under(&at)),
-        (0, [added]) => Some(Goal::here(Change::Insert(Insertion {
-            element: Rc::new(added.clone()),
-            before: (start < old.len()).then_some(start),
-            is_alone: false,
-        }))),
-        _ => None,
-    }
-}
-
-/// `value` in the type that the author wrote, where Terraform converts between the two anyway.
-pub fn typed_like(written: &Node, value: &Value) -> Value<'static> {
-    let is_integer = |text: &str| {
-        text.parse::<i128>()
-            .is_ok_and(|number| number.to_string() == text)
-    };
-
-    match (written.scalar(), value.scalar()) {
-        (Some(Value::Number(_)), Some(text)) if is_integer(text) => {
-            Value::Number(text.to_owned().into())
-        }
-        (Some(Value::Bool(_)), Some(text @ ("true" | "false"))) => Value::Bool(text == "true"),
-        (Some(Value::String(_)), Some(text)) => Value::string(text.to_owned()),
-        _ => value.clone().into_owned(),
-    }
 }

@@ -1,0 +1,168 @@
+//! The gaps in a list: elements that are missing, extra or out of order.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Syntax, Walk, hash};
+use crate::fix::gaps::Kind;
+use crate::fix::pairing::Pairing;
+use crate::fix::target::{List, Target};
+use crate::trace::goal::{Change, Goal, Insertion, Key};
+use crate::trace::node::{PartialValue, Provenance, Trace};
+use crate::trace::suggest::typed_like;
+
+impl<'s> Walk<'_, 's> {
+    pub(super) fn list(
+        &mut self,
+        set: Option<&Trace<'s>>,
+        node: &Trace<'s>,
+        target: &Target,
+        list: &List,
+    ) {
+        let written = match (set.map(|list| &list.shape), &list.elements[..]) {
+            (None, _) => &[][..],
+            (Some(PartialValue::List(elements) | PartialValue::Set(elements)), _) => elements,
+            // JSON may write a single block without its array.
+            (Some(PartialValue::Map(_) | PartialValue::OpenMap(_)), [only])
+                if self.syntax == Syntax::Blocks =>
+            {
+                return self.compare(set, node, &only.target);
+            }
+            _ => return self.of_another_shape(node, target),
+        };
+        if let (Some(_), Provenance::Blocks(dynamics)) = (set, &node.provenance) {
+            for dynamic in dynamics {
+                if let Some(pattern) = &dynamic.pattern {
+                    let detail = hash((pattern.fingerprint(), dynamic.collection.fingerprint()));
+                    self.add(Kind::Unknown, detail, pattern, target, None);
+                }
+            }
+        }
+
+        let pairing = Pairing::of(written, list, self.syntax == Syntax::Document);
+        let already_open = self.gaps.open.len();
+        let replaced = self.elements(node, written, list, &pairing);
+
+        let dropped = pairing
+            .dropped
+            .iter()
+            .zip(&list.dropped)
+            .filter_map(|(index, (row, _))| Some(((*index)?, Some(*row))));
+        let mut occurrences: FxHashMap<u64, usize> = FxHashMap::default();
+        for (index, row) in dropped.chain(pairing.others.iter().map(|&index| (index, target.row))) {
+            let request = self.request(row.as_slice(), || {
+                if replaced.contains(&index) {
+                    return Vec::new();
+                }
+                vec![Goal::here(Change::Remove).under(&[Key::Index(index)])]
+            });
+            let fingerprint = written[index].fingerprint();
+            let occurrence = occurrences.entry(fingerprint).or_default();
+            *occurrence += 1;
+            self.add(
+                Kind::Extra,
+                hash((fingerprint, *occurrence)),
+                &written[index],
+                target,
+                request,
+            );
+        }
+
+        if !matches!(node.shape, PartialValue::Set(_)) {
+            self.order(node, target, list, &pairing, already_open);
+        }
+    }
+
+    /// Gives the positions of the dropped elements that a new one may take the place of.
+    fn elements(
+        &mut self,
+        node: &Trace<'s>,
+        written: &[Trace<'s>],
+        list: &List,
+        pairing: &Pairing,
+    ) -> Vec<usize> {
+        let mut spare: Vec<usize> = pairing.dropped.iter().flatten().copied().collect();
+        let mut replaced = Vec::new();
+        let mut next_index = 0;
+
+        for (element, index) in list.elements.iter().zip(&pairing.kept) {
+            let target = &element.target;
+            if let Some(index) = *index {
+                self.compare_child(Key::Index(index), node, target);
+                next_index = index + 1;
+                continue;
+            }
+
+            let request = self.request(&target.rows, || {
+                let value = target.new_element(self.syntax == Syntax::Blocks);
+                let mut goals = Vec::new();
+
+                // Changing an element keeps its reference, but would put a literal in the wrong place.
+                let is_literal =
+                    |index: usize| matches!(written[index].provenance, Provenance::Written(_));
+                let old = spare
+                    .iter()
+                    .position(|&index| index == next_index || !is_literal(index));
+                if let (Some(old), Some(_)) = (old, value.scalar()) {
+                    let index = spare.remove(old);
+                    replaced.push(index);
+                    next_index = next_index.max(index + 1);
+                    goals.push(
+                        Goal::set(typed_like(&written[index], &value)).under(&[Key::Index(index)]),
+                    );
+                }
+
+                goals.push(Goal::here(Change::Insert(Insertion {
+                    element: Rc::new(value),
+                    before: (next_index < written.len()).then_some(next_index),
+                    is_alone: list.elements.len() == 1,
+                })));
+                goals
+            });
+            self.add(Kind::Missing, 0, node, target, request);
+        }
+        replaced
+    }
+
+    fn order(
+        &mut self,
+        node: &Trace<'s>,
+        target: &Target,
+        list: &List,
+        pairing: &Pairing,
+        already_open: usize,
+    ) {
+        let order: Vec<usize> = pairing.kept.iter().flatten().copied().collect();
+        if order.is_sorted() {
+            return;
+        }
+
+        // Moving items and editing inside them would overlap, so the order waits for another plan.
+        let is_busy = self.gaps.open[already_open..]
+            .iter()
+            .any(|gap| gap.request.is_some());
+        let mut request = self.request(list.order.as_slice(), || {
+            if is_busy {
+                return Vec::new();
+            }
+            vec![Goal::here(Change::Reorder(order.clone()))]
+        });
+        if let Some(request) = &mut request {
+            request.is_optional = self.syntax == Syntax::Document;
+        }
+
+        let is_rearranged = !list.dropped.is_empty()
+            || list
+                .elements
+                .iter()
+                .any(|element| element.target.row.is_some());
+        self.add(
+            Kind::Order { is_rearranged },
+            hash(&order),
+            node,
+            target,
+            request,
+        );
+    }
+}
