@@ -353,3 +353,20 @@ fn the_remote_backends_refusal_comes_with_the_way_out() {
         .exits(1)
         .says("Change it to a cloud block");
 }
+
+#[test]
+fn the_engine_can_ask_on_the_terminal() {
+    let stack =
+        with_engine("printf 'code: ' >/dev/tty; read -r code </dev/tty; cat \"$code.json\"");
+    stack.write("123456.json", plan(&[sized("a.b", 1)]).to_string());
+
+    let mut program = std::process::Command::new(BINARY);
+    program
+        .current_dir(stack.path(""))
+        .args(["check", "--run", "--engine", "./engine"]);
+    let mut terminal = rexpect::session::spawn_command(program, Some(20_000)).unwrap();
+
+    terminal.exp_string("code: ").unwrap();
+    terminal.send_line("123456").unwrap();
+    terminal.exp_string("Check passed").unwrap();
+}

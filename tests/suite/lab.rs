@@ -120,3 +120,133 @@ fn a_terragrunt_unit_is_planned_by_terragrunt() {
         .says("output.url")
         .says("../module/");
 }
+
+/// Runs shell lines in the lab, in a folder with these files.
+fn in_lab(files: &[(&str, &str)], script: &str) -> Ran {
+    let folder = Stack::new();
+    for (name, text) in files {
+        folder.write(name, text);
+    }
+
+    let mut lab = Command::new(format!("{}/tests/lab/lab", env!("CARGO_MANIFEST_DIR")));
+    let exits = "exits() { want=$1; shift; got=0; $TT \"$@\" || got=$?; test $got = $want; }";
+    lab.args(["run", "bash", "-exc", &format!("{exits}\n{script}")]);
+    Ran::of(
+        lab.current_dir(folder.path(""))
+            .env("TT", BINARY)
+            .output()
+            .unwrap(),
+    )
+    .exits(0)
+}
+
+const A_FILE_FOR_EACH_ENVIRONMENT: &str = r#"
+variable "name" {}
+
+resource "local_file" "motd" {
+  filename = "${var.name}.txt"
+  content  = "hello"
+}
+"#;
+
+#[test]
+#[ignore = "needs the lab"]
+fn workspaces_and_backends_of_one_folder_each_have_their_own_verdict() {
+    let settings = r#"stack = [
+        { name = "dev", workspace = "dev", var_files = ["dev.tfvars"] },
+        { name = "prod", var_files = ["prod.tfvars"], env = { TF_DATA_DIR = ".prod" } },
+    ]"#;
+    let files = [
+        ("main.tf", A_FILE_FOR_EACH_ENVIRONMENT),
+        ("backend.tf", "terraform {\n  backend \"local\" {}\n}"),
+        ("dev.tfvars", "name = \"dev\""),
+        ("prod.tfvars", "name = \"prod\""),
+        ("tftriage.toml", settings),
+    ];
+
+    in_lab(
+        &files,
+        "terraform init; terraform workspace new dev; terraform apply -auto-approve -var-file=dev.tfvars
+        terraform workspace select default
+        TF_DATA_DIR=.prod terraform init -backend-config=path=prod.tfstate
+        TF_DATA_DIR=.prod terraform apply -auto-approve -var-file=prod.tfvars
+        exits 0 check --run --keep-json plans; exits 0 check plans
+
+        rm dev.txt prod.txt; exits 0 record --run
+        exits 0 decide --stack dev '*' --as accept --note known
+        exits 0 check --run --stack dev; exits 2 check --run --stack prod
+
+        mkdir results
+        exits 0 check --run --shard 1/2 --format json >results/1.json; exits 1 check results
+        exits 2 check --run --shard 2/2 --format json >results/2.json; exits 2 check results
+        test $(terraform workspace show) = default",
+    );
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn a_refresh_that_terragrunt_turns_off_is_missed() {
+    let quick = r#"
+    terraform {
+      extra_arguments "quick" {
+        commands  = ["plan"]
+        arguments = ["-refresh=false"]
+      }
+    }"#;
+
+    in_lab(
+        &[
+            ("main.tf", A_FILE_FOR_EACH_ENVIRONMENT),
+            ("terraform.tfvars", "name = \"dev\""),
+            ("quick.txt", quick),
+        ],
+        "tofu init; tofu apply -auto-approve; exits 0 check --run
+        mv quick.txt terragrunt.hcl; exits 1 check --run",
+    )
+    .says("cannot show drift");
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn show_gets_the_variables_that_encryption_needs() {
+    let code = r#"
+    variable "passphrase" { sensitive = true }
+    resource "terraform_data" "kept" {}
+
+    terraform {
+      encryption {
+        key_provider "pbkdf2" "own" { passphrase = var.passphrase }
+        method "aes_gcm" "own" { keys = key_provider.pbkdf2.own }
+        plan { method = method.aes_gcm.own }
+      }
+    }"#;
+
+    in_lab(
+        &[
+            ("main.tf", code),
+            ("prod.tfvars", "passphrase = \"made-up-and-long-enough\""),
+        ],
+        "tofu init -var-file=prod.tfvars; tofu apply -auto-approve -var-file=prod.tfvars
+        exits 0 check --run --engine tofu -- -var-file=prod.tfvars",
+    );
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn a_failed_check_block_is_reported() {
+    let code = r#"
+    resource "terraform_data" "size" { input = 1 }
+
+    check "size" {
+      assert {
+        condition     = terraform_data.size.input > 1
+        error_message = "It is too small."
+      }
+    }"#;
+
+    in_lab(
+        &[("main.tf", code)],
+        "terraform apply -auto-approve >/dev/null; exits 0 check --run",
+    )
+    .says("check.size failed: It is too small.");
+}
