@@ -51,6 +51,11 @@ fn from_go(pattern: &str) -> Result<String, Failure> {
     while let Some(letter) = rest.chars().next() {
         let mut taken = letter.len_utf8();
         match letter {
+            '\\' if !in_class && rest.starts_with("\\Q") => {
+                let quoted = rest[2..].split("\\E").next().unwrap_or_default();
+                translated.push_str(&regex::escape(quoted));
+                taken = rest.len().min(quoted.len() + 4);
+            }
             '\\' => {
                 let escaped = rest[1..].chars().next().ok_or(Failure::Invalid)?;
                 translated.push_str(&escape_from_go(escaped)?);
