@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
 
 use super::args::{CheckArgs, Places};
@@ -31,6 +31,8 @@ pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> 
         }
     }
 
+    ensure_record_is_there(places)?;
+
     if gate.needs_no_plan() && plan.is_none() && !args.plan.more.names_a_plan() {
         let jobs = Jobs::without_plans(places)?;
         return reports::print(&jobs, args.format, true, out, |job| {
@@ -56,6 +58,21 @@ pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> 
             first
         })
     })
+}
+
+/// With a mistyped `--record-file`, no `revert` would outrank a rule and no baseline would count.
+fn ensure_record_is_there(places: &Places) -> Result<()> {
+    let Some(file) = places.record_file.as_ref().filter(|file| !file.exists()) else {
+        return Ok(());
+    };
+
+    let recorded = places.estate()?.recorded_stacks(places.dir(), &[])?;
+    ensure!(
+        !recorded.is_empty(),
+        "--record-file {} names no record. Check the path, or write it with tftriage record.",
+        file.display()
+    );
+    Ok(())
 }
 
 fn code_of(stack: &Stack) -> ConfigStatus {

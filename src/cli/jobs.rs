@@ -155,6 +155,9 @@ impl<'a> Jobs<'a> {
     /// Those of `all` that `--stack` and `--shard` leave.
     pub fn chosen(mut all: Vec<Job<'a>>, estate: &Estate, places: &Places) -> Result<Jobs<'a>> {
         all.sort_by(|a, b| text::natural_order(&a.stack.name, &b.stack.name));
+
+        // The join must miss a stack that `--stack` kept from every shard.
+        let all_stacks = all.iter().map(|job| job.stack.name.clone()).collect();
         places.keep_named(&mut all, |job| &job.stack)?;
         let is_estate = all.len() > 1 || places.shard.is_some();
 
@@ -166,7 +169,7 @@ impl<'a> Jobs<'a> {
             );
             shard = Some(SavedShard {
                 share: share.to_string(),
-                all_stacks: all.iter().map(|job| job.stack.name.clone()).collect(),
+                all_stacks,
             });
             let numbered = all.into_iter().enumerate();
             all = numbered
@@ -311,8 +314,17 @@ fn in_folder<'a>(
 
     // Where the records of other stacks would be. With no code at hand there are none.
     let mut records_under = (places.dir.is_some() || !jobs.is_empty()).then_some(places.dir());
+    let elsewhere = estate.stacks_elsewhere()?;
     for (path, plans) in found {
         let mut dir = places.dir().join(&path);
+        if let Some(advice) = elsewhere.get(&files::portable(&path))
+            && !has_code(&dir)
+        {
+            let stack = estate.undeclared_stack(&path, &dir)?;
+            jobs.push(Job::new(stack, PlanSource::Missing(advice.clone())));
+            continue;
+        }
+
         if dir.is_dir() && !path.as_os_str().is_empty() {
             records_under = Some(places.dir());
         }

@@ -77,9 +77,14 @@ pub fn run(
             PlanSource::Missing(NOT_DECLARED.to_owned()),
         ));
     }
+    let elsewhere = estate.stacks_elsewhere()?;
     for mut stack in stacks {
         stack.commands.plans = vec!["--run".to_owned()];
-        jobs.push(Job::new(stack, PlanSource::NotNeeded));
+        let plans = match elsewhere.get(&stack.name) {
+            Some(advice) => PlanSource::Missing(advice.clone()),
+            None => PlanSource::NotNeeded,
+        };
+        jobs.push(Job::new(stack, plans));
     }
     let mut jobs = Jobs::chosen(jobs, &estate, places)?;
     jobs.is_estate = true;

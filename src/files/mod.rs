@@ -149,10 +149,11 @@ fn ensure_within(name: &str, size: u64, limit: u64) -> Result<()> {
 
 /// The text of a file that need not exist.
 pub fn read_optional(path: &Path) -> Result<Option<String>> {
-    if !path
-        .try_exists()
-        .with_context(|| format!("cannot open {}", path.display()))?
-    {
+    let exists = path.try_exists();
+    let exists = exists.with_context(|| format!("cannot open {}", path.display()))?;
+
+    // A link that leads nowhere is a file that was lost, not one that was never there.
+    if !exists && !path.is_symlink() {
         return Ok(None);
     }
     Ok(Some(Input::open_text(path)?.text()?.into_owned()))

@@ -119,6 +119,10 @@ fn table_of(text: &str) -> Result<Tsv, TsvError> {
         .collect();
 
     match missing.len() {
+        0 if table.missing.contains(&"until") => {
+            let cause = "the column `until` is missing, so no acceptance would end; restore it";
+            Err(TsvError::at(table.header_line, cause))
+        }
         0 => Ok(table),
         // Without it, a decision would count for more than it was made on.
         1 | 2 => {

@@ -130,6 +130,23 @@ impl Estate {
         Ok(stacks)
     }
 
+    /// The names of the declared stacks that are not under `--dir`, each with what to do about it.
+    pub fn stacks_elsewhere(&mut self) -> Result<FxHashMap<String, String>> {
+        let mut elsewhere = FxHashMap::default();
+
+        for one in self.declarations(Reach::Above)? {
+            if !one.folder.starts_with(&self.folder) {
+                let advice = format!(
+                    "it is declared outside {}, so its code and record were not read. Give --dir {}",
+                    self.folder.display(),
+                    self.top.display()
+                );
+                elsewhere.insert(one.name, advice);
+            }
+        }
+        Ok(elsewhere)
+    }
+
     fn declarations(&mut self, reach: Reach) -> Result<Vec<Declared>> {
         if reach == Reach::AboveAndBelow {
             for path in visible_files(&self.folder, |name| name == FILE_NAME)? {

@@ -7,12 +7,13 @@ use rustc_hash::FxHashSet;
 use super::bind::Binder;
 use super::classify::RawRow;
 use super::row::Row;
-use super::subject::{Expressions, LiveObjects};
+use super::subject::{DataSources, Expressions, LiveObjects};
 use crate::config::{Config, PlanConfig};
 use crate::model::{Value, text};
 use crate::parallel::{self, map_batches};
 use crate::plan::{Coverage, Extent, Mode, Plans, Resource};
 use crate::secrets::{Redactor, SafeText};
+use crate::trace::PlanValues;
 
 pub const FOREIGN_PLAN: &str = "the plan is of another stack than the source in --dir. Give --dir \
                                 the folder that the plan was made in.";
@@ -124,12 +125,21 @@ impl Analysis<'_> {
     pub fn triage_for_record(&self) -> Triage {
         let objects = LiveObjects::of(self.plans, &self.redactor);
         let planned = &self.plan_config.0;
+        let plan_values = PlanValues::new(self.plans.main());
+        let data_sources = DataSources::of(self.plans.main());
 
         let batches = map_batches(&self.by_resource, |batch| {
             let written = self.config.usable();
             let mut binder = Binder {
                 objects: &objects,
-                expressions: Expressions::new(planned, written, &self.variables, &self.redactor),
+                expressions: Expressions::new(
+                    planned,
+                    written,
+                    &self.variables,
+                    &plan_values,
+                    &data_sources,
+                    &self.redactor,
+                ),
                 redactor: &self.redactor,
             };
 

@@ -223,6 +223,61 @@ fn an_effect_passes_with_its_cause_only_while_its_expression_stays() {
 }
 
 #[test]
+fn an_effect_is_made_from_every_file_and_data_source_that_it_reads() {
+    let state = |text: &str| {
+        let read = json!({"address": "data.a.rules", "mode": "data", "values": {"text": text}});
+        json!({"prior_state": {"values": {"root_module": {"resources": [read]}}}})
+    };
+    let readings = [
+        "file(local.name)",
+        "templatefile(\"policy.tpl\", { url = a.queue.url })",
+        "join(a.queue.url, [for name in fileset(\".\", \"*.txt\") : file(name)])",
+        "data.a.rules.text",
+    ];
+
+    for reading in readings {
+        let code = POLICY.replace("file(\"more.txt\")", reading)
+            + "locals { name = \"more.txt\" }\ndata \"a\" \"rules\" {}";
+        let stack = Stack::with(&cause_and_effect());
+        stack.write("main.tf", code).amend(state("deny"));
+        stack.write("policy.tpl", "${url} ${file(\"more.txt\")}");
+        stack.write("more.txt", "deny");
+
+        stack.run("record plan.json").exits(0);
+        stack
+            .run("decide a.queue --as accept --note known")
+            .exits(0);
+        stack.run("check plan.json").exits(0);
+
+        stack.write("more.txt", "allow").amend(state("allow"));
+        stack.run("check plan.json").exits(2).says("a.policy");
+    }
+}
+
+#[test]
+fn a_record_that_cannot_be_found_whole_gives_no_verdict() {
+    let stack = Stack::with(&[sized("a.b", 1)]);
+    stack.run("record plan.json").exits(0);
+    stack
+        .run("check plan.json --record-file recrods/triage.tsv")
+        .exits(1)
+        .says("names no record");
+
+    stack.edit("triage.tsv", "until", "expires");
+    stack
+        .run("check plan.json")
+        .exits(1)
+        .says("`until` is missing");
+
+    #[cfg(unix)]
+    {
+        std::fs::remove_file(stack.path("triage.tsv")).unwrap();
+        std::os::unix::fs::symlink("gone.tsv", stack.path("triage.tsv")).unwrap();
+        stack.run("check plan.json").exits(1).says("triage.tsv");
+    }
+}
+
+#[test]
 fn a_rule_holds_the_effects_that_were_recorded() {
     let stack = Stack::with(&cause_and_effect());
     stack.write("main.tf", POLICY).write(

@@ -166,9 +166,9 @@ fn workspaces_and_backends_of_one_folder_each_have_their_own_verdict() {
 
     in_lab(
         &files,
-        "terraform init; terraform workspace new dev; terraform apply -auto-approve -var-file=dev.tfvars
+        "TF_DATA_DIR=.prod terraform init -backend-config=path=prod.tfstate
+        terraform init; terraform workspace new dev; terraform apply -auto-approve -var-file=dev.tfvars
         terraform workspace select default
-        TF_DATA_DIR=.prod terraform init -backend-config=path=prod.tfstate
         TF_DATA_DIR=.prod terraform apply -auto-approve -var-file=prod.tfvars
         exits 0 check --run --keep-json plans; exits 0 check plans
 

@@ -6,6 +6,8 @@ use crate::support::*;
 
 const NAMES: [&str; 3] = ["alder", "birch", "cedar"];
 
+type Edit<'e> = &'e dyn Fn(&Stack);
+
 /// Three stacks, of which birch has rows of several kinds.
 fn estate() -> Stack {
     let estate = Stack::new();
@@ -124,7 +126,7 @@ fn a_result_is_no_verdict_once_anything_that_it_rests_on_has_changed() {
 [[accept]]
 address = 'a.b'
 reason = 'known'";
-    let edits: [(&dyn Fn(&Stack), &str); 5] = [
+    let edits: [(Edit, &str); 5] = [
         (
             &|estate| _ = estate.edit("live/cedar/main.tf", "size = 1", "size = 9"),
             "main.tf",
@@ -188,4 +190,30 @@ fn a_share_must_be_one_of_its_count() {
             .exits(1)
             .says("as in 2/4");
     }
+}
+
+#[test]
+fn plans_and_results_of_stacks_outside_the_folder_give_no_verdict() {
+    let estate = estate();
+    estate.write(".git/HEAD", "").write("ci/notes.txt", "");
+    std::fs::remove_dir_all(estate.path("plans/live/birch")).unwrap();
+    let result = estate.run("check plans --stack live/alder --format json");
+    estate.write("results/1.json", result.exits(0).out);
+
+    for folder in ["plans", "results"] {
+        run_in(&estate.path("ci"), &format!("check ../{folder}"))
+            .exits(1)
+            .says("it is declared outside");
+    }
+}
+
+#[test]
+fn a_shard_names_the_stacks_that_it_was_told_to_leave_out() {
+    let estate = estate();
+    run_shards(&estate, 1, "--stack live/alder");
+
+    let no_checkout = Stack::new();
+    no_checkout.write("results/1.json", estate.read("results/1.json"));
+    no_checkout.run("check results").exits(1).says("live/birch");
+    no_checkout.run("check results --stack live/alder").exits(0);
 }

@@ -3,13 +3,14 @@
 //! Two plans can show the same unknown for a policy that allows one action and for one that allows
 //! all. So an unknown is known by a digest of its expression, and of all that the expression is
 //! made from. For `policy = jsonencode(local.statements)` that is the call, the local, and the
-//! variables, module outputs and files that the local reads. Layout and comments do not count.
+//! variables, module outputs, data sources and files that the local reads. Layout and comments do not count.
 
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
 use super::fingerprint::{Fingerprint, short_digest};
+use super::inputs::{DataSources, file_digests};
 use crate::config::Config;
 use crate::config::references::leading_names;
 use crate::files;
@@ -17,6 +18,7 @@ use crate::hcl::syntax::{Access, Block, Body, Expr, ExprKind, Piece};
 use crate::model::{Address, Step, Value};
 use crate::provider::UNPREDICTABLE_FUNCTIONS;
 use crate::secrets::Redactor;
+use crate::trace::{Evaluator, PlanValues};
 
 /// Longer chains of definitions are not followed, which keeps the stack small.
 const DEPTH: usize = 100;
@@ -32,6 +34,7 @@ pub struct Behind {
 pub struct Expressions<'c> {
     planned: Reader<'c>,
     written: Option<Reader<'c>>,
+    evaluator: Option<Evaluator<'c>>,
 }
 
 impl<'c> Expressions<'c> {
@@ -39,11 +42,14 @@ impl<'c> Expressions<'c> {
         planned: &'c Config,
         written: Option<&'c Config>,
         variables: &'c Value<'c>,
+        plan_values: &'c PlanValues<'c>,
+        data_sources: &'c DataSources<'c>,
         redactor: &'c Redactor,
     ) -> Self {
         let reader = |config| Reader {
             config,
             variables,
+            data_sources,
             redactor,
             definitions: FxHashMap::default(),
             depth: 0,
@@ -51,6 +57,7 @@ impl<'c> Expressions<'c> {
         Expressions {
             planned: reader(planned),
             written: written.map(reader),
+            evaluator: written.map(|code| Evaluator::new(code, variables).with_plan(plan_values)),
         }
     }
 
@@ -58,7 +65,14 @@ impl<'c> Expressions<'c> {
     pub fn behind(&mut self, address: &str, paths: &[&[Step]]) -> Option<Behind> {
         let planned = self.planned.spell_arguments(address, paths);
         let written = self.written.as_mut();
-        let written = written.and_then(|reader| reader.spell_arguments(address, paths));
+        let mut written = written.and_then(|reader| reader.spell_arguments(address, paths));
+
+        if let Some(spelling) = &mut written
+            && spelling.reads_files
+            && let (Some(reader), Some(evaluator)) = (&self.written, &self.evaluator)
+        {
+            spelling.text += &file_digests(reader.config, evaluator, address, paths);
+        }
 
         let mut spellings = planned.iter().chain(&written);
         if spellings.all(|spelling| spelling.text.is_empty()) {
@@ -81,6 +95,7 @@ impl<'c> Expressions<'c> {
 struct Spelling {
     text: String,
     is_unpredictable: bool,
+    reads_files: bool,
 }
 
 /// Where an expression stands, which decides what its names mean.
@@ -95,6 +110,7 @@ struct Place<'p, 'c> {
 struct Reader<'c> {
     config: &'c Config,
     variables: &'c Value<'c>,
+    data_sources: &'c DataSources<'c>,
     redactor: &'c Redactor,
     /// The digest of each local, module argument and output that was read, by its module call.
     definitions: FxHashMap<(String, *const Expr), Spelling>,
@@ -171,6 +187,7 @@ impl<'c> Reader<'c> {
         if let ExprKind::Call(name, arguments) = &expr.kind {
             out.is_unpredictable |= UNPREDICTABLE_FUNCTIONS.contains(&name.as_str());
             if name.starts_with("file") || name == "templatefile" {
+                out.reads_files = true;
                 out.text
                     .extend(arguments.first().and_then(|path| self.file_text(path)));
             }
@@ -214,6 +231,11 @@ impl<'c> Reader<'c> {
                     }
                 }
             }
+            ["data", kind, name, ref rest @ ..] => {
+                let block = format!("{}data.{kind}.{name}", place.prefix);
+                let attribute = rest.first().copied();
+                out.text += &self.data_sources.digests(&block, attribute, self.redactor);
+            }
             ["module", call, ref rest @ ..] => {
                 let prefix = format!("{}module.{call}.", place.prefix);
                 let called = Place {
@@ -251,10 +273,12 @@ impl<'c> Reader<'c> {
         if let Some(definition) = self.definitions.get(&key) {
             out.text += &definition.text;
             out.is_unpredictable |= definition.is_unpredictable;
+            out.reads_files |= definition.reads_files;
         }
     }
 
     /// The text of the file that `"policy.json"` or `"${path.module}/policy.json"` names.
+    /// This also covers `filesha256` and its like, which evaluating does not read.
     fn file_text(&self, path: &Expr) -> Option<String> {
         let path = match &path.kind {
             ExprKind::Template(pieces) => {

@@ -6,6 +6,7 @@
 mod element;
 mod expression;
 mod fingerprint;
+mod inputs;
 mod object;
 
 use std::fmt;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub use element::{Element, Elements};
 pub use expression::Expressions;
 pub use fingerprint::Fingerprint;
+pub use inputs::DataSources;
 pub use object::{LiveObjects, ObjectId};
 
 use crate::model::{Sides, Value, text};
