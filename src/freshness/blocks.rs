@@ -132,7 +132,7 @@ impl Comparison<'_> {
         )
     }
 
-    /// The first argument or kind of block that the two do not have alike.
+    /// The path of the first argument or kind of block that the two do not have alike.
     fn differing_in_body(
         &self,
         planned: &Body,
@@ -150,10 +150,21 @@ impl Comparison<'_> {
         }
         names.retain(|name| !skipped.contains(name));
 
-        let differing = names
+        let name = names
             .into_iter()
-            .find(|name| !self.is_same_in_body(planned, written, name));
-        differing.map(str::to_owned)
+            .find(|name| !self.is_same_in_body(planned, written, name))?;
+
+        let planned_blocks = planned.blocks_named(name);
+        let inner =
+            planned_blocks
+                .zip(written.blocks_named(name))
+                .find_map(|(planned, written)| {
+                    self.differing_in_body(&planned.body, &written.body, &["//"])
+                });
+        Some(match inner {
+            Some(inner) => format!("{name}.{inner}"),
+            None => name.to_owned(),
+        })
     }
 
     fn is_same_in_body(&self, planned: &Body, written: &Body, name: &str) -> bool {

@@ -5,6 +5,9 @@
 //! files gave. What is left, such as a local or the text of a template, shows in the planned values.
 
 mod blocks;
+mod kept;
+mod refactoring;
+mod spelling;
 mod values;
 mod variables;
 
@@ -36,9 +39,16 @@ pub fn doubt(analysis: &Analysis, stack: &Stack) -> Option<String> {
     let plan_values = PlanValues::new(analysis.plans.main());
     let evaluator = Evaluator::new(config, &analysis.variables).with_plan(&plan_values);
 
+    let mut main_configuration = None;
     for plan in analysis.plans.iter() {
         let planned = PlanConfig::read_whole(plan.configuration);
-        let differences = blocks::differences(&planned.0, config);
+        let mut differences = blocks::differences(&planned.0, config);
+        if has_configuration(plan) {
+            differences.extend(refactoring::differences(plan, config, &analysis.redactor));
+        }
+        if std::ptr::eq(plan, analysis.plans.main()) {
+            main_configuration = Some(planned);
+        }
         if !differences.is_empty() {
             let named = text::some_of(&differences, NAMED);
             return Some(format!(
@@ -59,23 +69,33 @@ pub fn doubt(analysis: &Analysis, stack: &Stack) -> Option<String> {
     if analysis.coverage.extent != Extent::Whole {
         return None;
     }
-    doubt_of_values(analysis, config, &evaluator, stack)
+    doubt_of_values(analysis, config, &main_configuration?, &evaluator, stack)
+}
+
+/// A plan with no `configuration` was not made by the engine, or was cut down since.
+fn has_configuration(plan: &Plan) -> bool {
+    !plan.configuration.get("root_module").is_null()
 }
 
 fn doubt_of_values(
     analysis: &Analysis,
     config: &Config,
+    planned: &PlanConfig,
     evaluator: &Evaluator,
     stack: &Stack,
 ) -> Option<String> {
     let plan = analysis.plans.main();
-    // A plan with no `configuration` was not made by the engine, or was cut down since.
-    if plan.configuration.get("root_module").is_null() {
+    if !has_configuration(plan) {
         return None;
     }
+    let kept = kept::Kept {
+        configuration: &planned.0,
+        variables: &plan.variables.value(),
+    };
 
     let mut differences = values::other_instances(plan, evaluator, &analysis.redactor);
-    let mut other_values = values::other_values(plan, config, evaluator, &analysis.redactor);
+    let mut other_values = values::other_values(plan, config, &kept, evaluator, &analysis.redactor);
+    other_values.extend(values::other_outputs(plan, &kept, evaluator));
 
     // With no file edited, such a value is the provider's doing, or else another workspace's.
     let is_unedited = config

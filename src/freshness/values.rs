@@ -2,16 +2,17 @@
 //!
 //! This finds the edits that a plan's `configuration` cannot show: to a local, a data file, the
 //! text of a template, `ignore_changes`, or a collection behind `for_each` or `dynamic`.
-//! A provider may plan another
-//! spelling than the code's, as `8.0.35` for `8.0` or an ARN for a name, so only a value that is
-//! plainly another one counts.
+//! A provider may plan another spelling than the code's. So an argument that the plan kept as it was
+//! given is not compared, and of the others only a value that is plainly another one counts.
 
 use rustc_hash::FxHashSet;
 
-use super::is_same_scalar;
+use super::kept::Kept;
+use super::spelling::{is_another_scalar, is_unused_port};
 use crate::config::Config;
 use crate::config::lifecycle::{IgnoreEntry, Target};
-use crate::diff::respelling;
+use crate::hcl::syntax::Body;
+use crate::model::address::Instance;
 use crate::model::{Address, Value, path};
 use crate::plan::{Action, Change, Mode, Plan};
 use crate::provider::EXACT_MAPS;
@@ -54,6 +55,7 @@ pub fn other_instances(plan: &Plan, evaluator: &Evaluator, redactor: &Redactor) 
 pub fn other_values(
     plan: &Plan,
     config: &Config,
+    kept: &Kept,
     evaluator: &Evaluator,
     redactor: &Redactor,
 ) -> Vec<String> {
@@ -70,34 +72,164 @@ pub fn other_values(
         };
 
         let mut comparison = Comparison {
+            kept,
+            calls: &address.modules,
             ignored: config.ignored_by(block),
             keys: Vec::new(),
         };
+        let kept_body = kept.configuration.block(&address).map(|block| &block.body);
         let planned = change.after.value.value();
+
         for (name, written) in body.members().into_iter().flatten() {
-            if comparison.member_differs(name, written, planned.get(name)) {
-                differences.push(format!(
-                    "{} has another {name}",
-                    redactor.address(&change.address)
-                ));
+            if let Some(path) = comparison.differing_path(name, written, &planned, kept_body) {
+                let address = redactor.address(&change.address);
+                differences.push(format!("{address} has another {path}"));
             }
         }
     }
     differences
 }
 
-struct Comparison {
+/// The root module's outputs for which the code gives another value than was planned.
+pub fn other_outputs(plan: &Plan, kept: &Kept, evaluator: &Evaluator) -> Vec<String> {
+    let mut comparison = Comparison {
+        kept,
+        calls: &[],
+        ignored: Vec::new(),
+        keys: Vec::new(),
+    };
+
+    let mut differences = Vec::new();
+    for output in &plan.outputs {
+        let name = output.address.strip_prefix("output.");
+        let Some(written) = name.and_then(|name| evaluator.root_output(name)) else {
+            continue;
+        };
+        if comparison.differs(&written, &output.after.value.value()) {
+            differences.push(format!("{} has another value", output.address));
+        }
+    }
+    differences
+}
+
+struct Comparison<'c> {
+    kept: &'c Kept<'c>,
+    /// The module calls that lead to the resource.
+    calls: &'c [Instance<'c>],
     ignored: Vec<IgnoreEntry>,
     /// The way to the value at hand, without positions.
     keys: Vec<String>,
 }
 
-impl Comparison {
-    fn member_differs(&mut self, key: &str, written: &Node, planned: &Value) -> bool {
+impl Comparison<'_> {
+    /// Where one argument or kind of block differs from its namesake in the planned `parent`, as in
+    /// `spec.template.image`. The path ends at the argument, since the keys of a map may be secrets.
+    fn differing_path(
+        &mut self,
+        name: &str,
+        written: &Node,
+        parent: &Value,
+        kept: Option<&Body>,
+    ) -> Option<String> {
+        let planned = parent.get(name);
+        let is_vouched_for = |argument| self.kept.vouches(self.calls, argument, written, planned);
+        if kept
+            .and_then(|body| body.get(name))
+            .is_some_and(is_vouched_for)
+        {
+            return None;
+        }
+
+        let Provenance::Blocks(dynamics) = &written.provenance else {
+            return self
+                .member_differs(name, written, parent)
+                .then(|| name.to_owned());
+        };
+
+        // The plan keeps the blocks that are written out, and so their positions only if all are.
+        let mut kept_blocks = Vec::new();
+        if let Some(kept) = kept
+            && dynamics.is_empty()
+        {
+            kept_blocks.extend(kept.blocks_named(name).map(|block| &block.body));
+        }
+
+        self.keys.push(name.to_owned());
+        let path = self.differing_in_blocks(name, written, planned, &kept_blocks);
+        self.keys.pop();
+        path
+    }
+
+    /// Order does not count, since the blocks may be a set.
+    fn differing_in_blocks(
+        &mut self,
+        kind: &str,
+        written: &Node,
+        planned: &Value,
+        kept: &[&Body],
+    ) -> Option<String> {
+        let blocks = written.elements()?;
+        // A block that cannot repeat may be a list of one, or an object.
+        let candidates = match planned {
+            Value::List(candidates) => candidates.as_slice(),
+            Value::Map(_) if blocks.len() == 1 => std::slice::from_ref(planned),
+            _ => return None,
+        };
+        if self.is_ignored() || !can_be_matched(blocks, candidates) {
+            return None;
+        }
+
+        for (position, block) in blocks.iter().enumerate() {
+            if !says_something(block) {
+                continue;
+            }
+
+            let kept = kept.get(position).copied();
+            let against_each = candidates
+                .iter()
+                .map(|candidate| self.differing_in_block(block, candidate, kept));
+            let Some(paths) = against_each.collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+
+            // Which of the planned blocks was this one? Likely that which differs least.
+            return Some(match paths.iter().min_by_key(|paths| paths.len()) {
+                Some(nearest) => format!("{kind}.{}", nearest[0]),
+                None => kind.to_owned(),
+            });
+        }
+
+        let has_unknown_blocks = matches!(&written.provenance, Provenance::Blocks(dynamics)
+            if dynamics.iter().any(|dynamic| dynamic.pattern.is_some()));
+        (!has_unknown_blocks && candidates.len() > blocks.len()).then(|| kind.to_owned())
+    }
+
+    /// The paths at which two blocks differ, if there are any.
+    fn differing_in_block(
+        &mut self,
+        written: &Node,
+        planned: &Value,
+        kept: Option<&Body>,
+    ) -> Option<Vec<String>> {
+        let members = written.members()?.iter();
+        let paths: Vec<String> = members
+            .filter_map(|(name, member)| self.differing_path(name, member, planned, kept))
+            .collect();
+        (!paths.is_empty()).then_some(paths)
+    }
+
+    fn member_differs(&mut self, key: &str, written: &Node, parent: &Value) -> bool {
         self.keys.push(key.to_owned());
-        let differs = !self.is_ignored() && self.differs(written, planned);
+        let differs = !self.is_ignored()
+            && !is_unused_port(key, parent)
+            && self.differs(written, parent.get(key));
         self.keys.pop();
         differs
+    }
+
+    fn is_in_exact_map(&self) -> bool {
+        let name = self.keys.last();
+        name.is_some_and(|name| EXACT_MAPS.contains(&name.as_str()))
     }
 
     /// Whether `ignore_changes` may have put the live value in the place of the code's.
@@ -122,14 +254,17 @@ impl Comparison {
         }
 
         match &written.shape {
-            PartialValue::Scalar(scalar) => is_another_scalar(scalar, planned),
+            PartialValue::Scalar(scalar) => {
+                let argument = self.keys.last().map_or("", String::as_str);
+                is_another_scalar(argument, scalar, planned)
+            }
             PartialValue::Map(_) | PartialValue::OpenMap(_) => match planned {
                 // A block that cannot repeat may be a list of one, or an object.
                 Value::List(only) => only.len() == 1 && self.differs(written, &only[0]),
                 _ => self.members_differ(written, planned),
             },
             PartialValue::List(elements) | PartialValue::Set(elements) => match planned {
-                Value::List(others) => self.elements_differ(written, elements, others),
+                Value::List(others) => self.elements_differ(elements, others),
                 _ => elements.len() == 1 && planned.is_map() && self.differs(&elements[0], planned),
             },
             PartialValue::Opaque | PartialValue::Invalid => false,
@@ -138,35 +273,33 @@ impl Comparison {
 
     fn members_differ(&mut self, written: &Node, planned: &Value) -> bool {
         let mut members = written.members().into_iter().flatten();
-        if members.any(|(key, member)| self.member_differs(key, member, planned.get(key))) {
+        if members.any(|(key, member)| self.member_differs(key, member, planned)) {
             return true;
         }
 
-        let is_exact_map = self
-            .keys
-            .last()
-            .is_some_and(|name| EXACT_MAPS.contains(&name.as_str()))
-            && !matches!(written.definition().provenance, Provenance::Body(..));
-        if !is_exact_map || !planned.is_map() {
+        if !self.is_in_exact_map() || !planned.is_map() {
             return false;
         }
 
-        // The keys that only one side has. One whose value is unknown is left out of the plan.
-        let mut lone_keys: Vec<&str> = Vec::new();
+        // Here letter case counts, and so does a key that only one side has, unless its value is unknown.
+        let mut differing_keys: Vec<&str> = Vec::new();
         for (key, member) in written.members().into_iter().flatten() {
+            if is_in_another_case(member, planned.get(key)) {
+                differing_keys.push(key);
+            }
             if member.text().is_some_and(|text| !text.is_empty())
                 && *planned.get(key) == Value::Absent
             {
-                lone_keys.push(key);
+                differing_keys.push(key);
             }
         }
         for (key, _) in planned.filled_members() {
             if written.is_known() && written.member(key).is_none() {
-                lone_keys.push(key);
+                differing_keys.push(key);
             }
         }
 
-        lone_keys.into_iter().any(|key| {
+        differing_keys.into_iter().any(|key| {
             self.keys.push(key.to_owned());
             let is_ignored = self.is_ignored();
             self.keys.pop();
@@ -175,8 +308,8 @@ impl Comparison {
     }
 
     /// Order does not count, since any list may be a set.
-    fn elements_differ(&mut self, list: &Node, written: &[Trace], planned: &[Value]) -> bool {
-        if written.is_empty() || written.len().max(planned.len()) > LONGEST_LIST {
+    fn elements_differ(&mut self, written: &[Trace], planned: &[Value]) -> bool {
+        if !can_be_matched(written, planned) {
             return false;
         }
 
@@ -186,14 +319,17 @@ impl Comparison {
             }
         }
 
-        let has_unknown_blocks = match &list.provenance {
-            Provenance::Blocks(dynamics) => {
-                dynamics.iter().any(|dynamic| dynamic.pattern.is_some())
-            }
-            _ => false,
-        };
-        !has_unknown_blocks && planned.len() > written.len()
+        planned.len() > written.len()
     }
+}
+
+fn can_be_matched(written: &[Trace], planned: &[Value]) -> bool {
+    !written.is_empty() && written.len().max(planned.len()) <= LONGEST_LIST
+}
+
+fn is_in_another_case(written: &Node, planned: &Value) -> bool {
+    let texts = written.text().zip(planned.as_str());
+    texts.is_some_and(|(ours, theirs)| ours != theirs && ours.eq_ignore_ascii_case(theirs))
 }
 
 /// Providers drop a block that has only `false`, zeroes and empties in it.
@@ -202,71 +338,4 @@ fn says_something(written: &Node) -> bool {
         Some(scalar) => !scalar.is_empty() && !scalar.is_zero(),
         None => written.children().any(|child| says_something(child)),
     }
-}
-
-/// Whether the two are plainly different values, and no spellings of one.
-fn is_another_scalar(written: &Value, planned: &Value) -> bool {
-    let (Some(ours), Some(theirs)) = (written.scalar(), planned.scalar()) else {
-        return false;
-    };
-    if ours.is_empty() || theirs.is_empty() || is_same_scalar(written, planned) {
-        return false;
-    }
-    if let (Some(ours), Some(theirs)) = (written.document(), planned.document()) {
-        return is_another_document(&ours, &theirs);
-    }
-    respelling::how(written, planned).is_none() && !may_name_the_same(ours, theirs)
-}
-
-/// APIs fill in defaults and put a lone element in a list or out of one, so only the texts count.
-fn is_another_document(written: &Value, planned: &Value) -> bool {
-    let ours = texts_in(written);
-    let theirs = texts_in(planned);
-    let has_lone_text = |these: &FxHashSet<String>, those: &FxHashSet<String>| {
-        let mut lone = these.difference(those).take(LONGEST_LIST);
-        lone.any(|text| !those.iter().any(|other| may_name_the_same(text, other)))
-    };
-
-    // Nothing is filled in in the statements of a policy, so there a text that went counts too.
-    let statements = |policy: &Value| texts_in(policy.get("Statement"));
-    has_lone_text(&ours, &theirs) || has_lone_text(&statements(planned), &statements(written))
-}
-
-fn texts_in(document: &Value) -> FxHashSet<String> {
-    let mut texts = FxHashSet::default();
-    let mut waiting = vec![document];
-
-    while let Some(value) = waiting.pop() {
-        if let Some(text) = value
-            .scalar()
-            .filter(|text| !text.is_empty() && !value.is_zero())
-        {
-            texts.insert(text.to_lowercase());
-        }
-        waiting.extend(value.elements());
-        waiting.extend(value.members().iter().map(|(_, member)| member));
-    }
-    texts
-}
-
-/// Whether one is the other in full: `role` and `arn:…/role`, `8.0` and `8.0.35`, `West Europe` and
-/// `westeurope`, or a script and the digest that the provider keeps of it.
-fn may_name_the_same(written: &str, planned: &str) -> bool {
-    let squeezed = |text: &str| text.replace(char::is_whitespace, "").to_lowercase();
-    let (written, planned) = (squeezed(written), squeezed(planned));
-
-    let is_part_of = |whole: &str, part: &str| {
-        whole.match_indices(part).any(|(start, _)| {
-            let before = whole[..start].chars().next_back();
-            let after = whole[start + part.len()..].chars().next();
-            before.is_none_or(|letter| "/:".contains(letter))
-                && after.is_none_or(|letter| "/:.".contains(letter))
-        })
-    };
-    let is_digest =
-        [40, 64].contains(&planned.len()) && planned.bytes().all(|byte| byte.is_ascii_hexdigit());
-
-    is_digest && planned.len() != written.len()
-        || is_part_of(&planned, &written)
-        || is_part_of(&written, &planned)
 }

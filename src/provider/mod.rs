@@ -251,3 +251,20 @@ pub const EXACT_MAPS: &[&str] = &[
     "triggers",
     "variables",
 ];
+
+/// Values that an API takes for one another, by the name of the argument.
+pub const SYNONYMS: &[(&str, [&str; 2])] = &[
+    ("field", ["host", "instanceId"]),
+    ("protocol", ["ah", "51"]),
+    ("protocol", ["all", "-1"]),
+    ("protocol", ["esp", "50"]),
+    ("protocol", ["gre", "47"]),
+    ("protocol", ["icmp", "1"]),
+    ("protocol", ["icmpv6", "58"]),
+    ("protocol", ["sctp", "132"]),
+    ("protocol", ["tcp", "6"]),
+    ("protocol", ["udp", "17"]),
+];
+
+/// The arguments that a firewall rule for all protocols has no use for, and gets back as zero.
+pub const PORT_RANGE: &[&str] = &["from_port", "to_port"];

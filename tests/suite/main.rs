@@ -10,6 +10,7 @@ mod estates;
 mod evidence;
 mod fixes;
 mod formats;
+mod freshness;
 mod gate;
 mod harmless;
 mod histories;
