@@ -105,7 +105,10 @@ pub fn other_outputs(plan: &Plan, kept: &Kept, evaluator: &Evaluator) -> Vec<Str
         let Some(written) = name.and_then(|name| evaluator.root_output(name)) else {
             continue;
         };
-        if comparison.differs(&written, &output.after.value.value()) {
+
+        // No provider has a say in an output, so letter case counts.
+        let planned = output.after.value.value();
+        if is_in_another_case(&written, &planned) || comparison.differs(&written, &planned) {
             differences.push(format!("{} has another value", output.address));
         }
     }

@@ -118,8 +118,10 @@ fn an_edit_to_an_outputs_template_ages_a_plan() {
     );
     is_fresh(&stack);
 
-    stack.edit("main.tf", "-old", "-new");
-    is_old(&stack, "output.o has another value");
+    for (old, new) in [("-old", "-OLD"), ("-OLD", "-new")] {
+        stack.edit("main.tf", old, new);
+        is_old(&stack, "output.o has another value");
+    }
 }
 
 #[test]
