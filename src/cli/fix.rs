@@ -97,8 +97,7 @@ fn print_diff(proposal: &Proposal, analysis: &Analysis, out: &mut Output) -> Res
     let rewrites = proposal.rewrites()?;
     let mut diff = String::new();
     let mut least_usable = Patch::Ordinary;
-    for rewrite in &rewrites {
-        let (text, patch) = rewrite.diff(analysis);
+    for (text, patch) in fix::Rewrite::diffs(&rewrites, analysis) {
         diff += &text;
         least_usable = least_usable.max(patch);
     }

@@ -7,7 +7,7 @@ use similar::{DiffOp, DiffableStr, TextDiff};
 
 use super::Rewrite;
 use crate::files;
-use crate::secrets::{Code, CodeEdit};
+use crate::secrets::{Code, CodeEdit, Shown};
 use crate::triage::Analysis;
 
 /// The lines of context that a hunk has when all of them are safe.
@@ -23,28 +23,47 @@ pub enum Patch {
 }
 
 impl Rewrite {
-    /// A unified diff. Each hunk's context shrinks until all of it is safe, so that it still applies.
-    pub fn diff(&self, analysis: &Analysis) -> (String, Patch) {
-        let exact = TextDiff::from_lines(&self.old, &self.new);
-        let groups = exact.grouped_ops(CONTEXT);
-        let edit = CodeEdit {
-            old: Code::new(&self.path, &self.old),
-            new: Code::new(&self.path, &self.new),
-            in_sight: old_bytes(&self.old, &groups),
-        };
-        let (safe_old, safe_new) = edit.masked(analysis.plans.main(), &analysis.redactor);
+    /// A unified diff for each of the `rewrites`.
+    pub fn diffs(rewrites: &[Rewrite], analysis: &Analysis) -> Vec<(String, Patch)> {
+        let mut exact_diffs = Vec::new();
+        let mut edits = Vec::new();
+        for rewrite in rewrites {
+            let exact = TextDiff::from_lines(&rewrite.old, &rewrite.new);
+            edits.push(CodeEdit {
+                old: Code::new(&rewrite.path, &rewrite.old),
+                new: Code::new(&rewrite.path, &rewrite.new),
+                in_sight: old_bytes(&rewrite.old, &exact.grouped_ops(CONTEXT)),
+            });
+            exact_diffs.push(exact);
+        }
 
+        let shown = Shown::new(&edits, analysis.plans.main(), &analysis.redactor);
+        let mut diffs = Vec::new();
+        for ((rewrite, exact), edit) in rewrites.iter().zip(&exact_diffs).zip(&edits) {
+            let (safe_old, safe_new) = edit.masked(&shown, &analysis.redactor);
+            diffs.push(rewrite.diff(exact, &safe_old, &safe_new));
+        }
+        diffs
+    }
+
+    /// Each hunk's context shrinks until all of it is safe, so that it still applies.
+    fn diff<'t>(
+        &self,
+        exact: &TextDiff<'t, 't, str>,
+        safe_old: &str,
+        safe_new: &str,
+    ) -> (String, Patch) {
         let name = files::portable(&self.path);
         let name = name.trim_start_matches('/');
         let mut diff = format!("--- a/{name}\n+++ b/{name}\n");
         let mut patch = Patch::Ordinary;
 
-        let old_lines = Lines::new(&self.old, &safe_old);
-        let new_lines = Lines::new(&self.new, &safe_new);
+        let old_lines = Lines::new(&self.old, safe_old);
+        let new_lines = Lines::new(&self.new, safe_new);
         let is_safe =
             |op: &DiffOp| old_lines.are_safe(op.old_range()) && new_lines.are_safe(op.new_range());
 
-        for group in groups {
+        for group in exact.grouped_ops(CONTEXT) {
             let narrowed = (0..=CONTEXT)
                 .rev()
                 .map(|context| (context, similar::group_diff_ops(group.clone(), context)));
@@ -52,7 +71,7 @@ impl Rewrite {
                 .into_iter()
                 .find(|(_, hunks)| hunks.iter().flatten().all(is_safe))
             else {
-                let masked = TextDiff::from_lines(&safe_old, &safe_new);
+                let masked = TextDiff::from_lines(safe_old, safe_new);
                 let mut masked = masked.unified_diff();
                 masked
                     .context_radius(CONTEXT)
@@ -64,7 +83,7 @@ impl Rewrite {
                 patch = Patch::WithoutContext;
             }
             for hunk in hunks {
-                diff += &UnifiedDiffHunk::new(hunk, &exact, true).to_string();
+                diff += &UnifiedDiffHunk::new(hunk, exact, true).to_string();
             }
         }
         (diff, patch)

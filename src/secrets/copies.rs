@@ -78,6 +78,19 @@ impl Copies {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
+    /// Looks for these too. The search is built again only if one of them is new.
+    pub fn add(&mut self, mut more: FxHashMap<String, Mark>) {
+        more.retain(|secret, _| !self.secrets.contains_key(secret));
+        if !more.is_empty() {
+            more.extend(std::mem::take(&mut self.secrets));
+            *self = Copies::new(more);
+        }
+    }
+
     /// Secrets with a weaker mark than `least` do not count.
     pub fn is_secret(&self, text: &str, least: Mark) -> bool {
         self.secrets.get(text) >= Some(&least)

@@ -18,15 +18,17 @@ mod passwords;
 mod place;
 mod random;
 mod redact;
+mod replaced;
 mod rules;
 mod safe_text;
 mod scan;
 mod secret_set;
 mod spans;
+mod spellings;
 mod tokens;
 mod words;
 
-pub use code::{Code, CodeEdit};
+pub use code::{Code, CodeEdit, Shown};
 pub use redact::{Redacted, Redactor};
 pub use rules::SecretRules;
 pub use safe_text::SafeText;

@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use super::copies::Copies;
 use super::format_1::Format1;
 use super::place::Place;
+use super::replaced::Counterparts;
 use super::scan::{self, Guessing};
 use super::spans::{self, Spans};
 use super::{SafeText, SecretRules, SecretSet, collect, guess, names};
@@ -66,9 +67,27 @@ impl Redactor {
         Redactor {
             ordinary: secrets.ordinary(),
             copies_of_ordinary: OnceLock::new(),
-            copies: secrets.into_copies(),
+            copies: Copies::new(secrets.into_marks()),
             rules: rules.clone(),
         }
+    }
+
+    /// What finds the values that stand opposite a copy of a secret.
+    pub(crate) fn counterparts(&self) -> Counterparts<'_> {
+        Counterparts {
+            copies: &self.copies,
+            rules: &self.rules,
+            found: SecretSet::default(),
+        }
+    }
+
+    /// Hides the copies of these too, unless the plan shows them to be ordinary.
+    pub(crate) fn add(&mut self, secrets: SecretSet) {
+        let mut secrets = secrets.into_marks();
+        for text in &self.ordinary {
+            secrets.remove(text);
+        }
+        self.copies.add(secrets);
     }
 
     /// The ways in which format 1 may have hidden this plan. Whether it made today's guesses is not known.
@@ -98,7 +117,9 @@ impl Redactor {
     ) -> Redactor {
         let mut secrets = collect::given_secrets(config, variables);
         if let Some(plans) = plans {
-            secrets = secrets.merge(collect::plan_secrets(plans, rules));
+            secrets = secrets
+                .merge(collect::plan_secrets(plans, rules))
+                .with_other_spellings(plans);
         }
         Redactor::new(secrets, rules)
     }

@@ -23,6 +23,16 @@ enum Standing {
     Declared,
 }
 
+impl Standing {
+    fn mark(self) -> Option<Mark> {
+        match self {
+            Standing::Guessed => Some(Mark::Guess),
+            Standing::Marked | Standing::Declared => Some(Mark::Terraform),
+            Standing::Ordinary => None,
+        }
+    }
+}
+
 impl From<Mark> for Standing {
     fn from(mark: Mark) -> Standing {
         match mark {
@@ -55,6 +65,22 @@ impl SecretSet {
         self
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Who says that `text` is a secret, if it is one.
+    pub(super) fn mark_of(&self, text: &str) -> Option<Mark> {
+        self.0.get(text)?.mark()
+    }
+
+    /// Takes another spelling of a secret, which is no ordinary word even if it has only letters.
+    pub(super) fn add_spelling(&mut self, spelling: &Value, mark: Mark) {
+        if let Some(text) = spelling.scalar().filter(|text| text.len() >= SHORTEST) {
+            self.insert(text.to_owned(), mark.into());
+        }
+    }
+
     pub(super) fn add_ordinary(&mut self, text: String) {
         self.insert(text, Standing::Ordinary);
     }
@@ -67,16 +93,11 @@ impl SecretSet {
         ordinary.map(|(text, _)| text.clone()).collect()
     }
 
-    pub(super) fn into_copies(self) -> Copies {
-        let secrets = self
-            .0
+    pub(super) fn into_marks(self) -> FxHashMap<String, Mark> {
+        self.0
             .into_iter()
-            .filter_map(|(secret, standing)| match standing {
-                Standing::Guessed => Some((secret, Mark::Guess)),
-                Standing::Marked | Standing::Declared => Some((secret, Mark::Terraform)),
-                Standing::Ordinary => None,
-            });
-        Copies::new(secrets.collect())
+            .filter_map(|(secret, standing)| Some((secret, standing.mark()?)))
+            .collect()
     }
 
     fn insert(&mut self, secret: String, standing: Standing) {
@@ -171,6 +192,6 @@ fn parts(value: &Value, text: &str) -> Vec<String> {
     parts
 }
 
-fn is_distinctive(text: &str) -> bool {
+pub(super) fn is_distinctive(text: &str) -> bool {
     text.len() >= UNMISTAKABLE && !text.bytes().all(|byte| byte.is_ascii_alphabetic())
 }

@@ -191,6 +191,15 @@ pub static DOCUMENTATION: Words =
 /// Types whose import id is the secret itself.
 pub const SECRET_ID_TYPES: &[&str] = &["random_password", "random_bytes"];
 
+/// For a resource type, the attributes that all spell the same bytes.
+pub const SAME_VALUE: &[(&str, &[&str])] = &[
+    (
+        "random_id",
+        &["id", "hex", "dec", "b64", "b64_std", "b64_url"],
+    ),
+    ("random_bytes", &["base64", "hex"]),
+];
+
 // The words of values.
 
 /// Values that are never secrets.

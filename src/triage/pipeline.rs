@@ -84,6 +84,9 @@ pub fn analyse<T>(
     }
     by_resource.sort_by(|a, b| text::natural_order(a.address, b.address));
 
+    let mut redactor = Redactor::new(secrets.with_other_spellings(&plans), rules);
+    hide_counterparts(&mut by_resource, &mut redactor);
+
     then(Analysis {
         plans: &plans,
         plan_config: &plan_config,
@@ -92,12 +95,25 @@ pub fn analyse<T>(
         variables,
         coverage,
         by_resource,
-        redactor: Redactor::new(secrets, rules).into(),
+        redactor: redactor.into(),
         unused_hide_patterns: unused_hide_patterns
             .iter()
             .map(ToString::to_string)
             .collect(),
     })
+}
+
+/// Hides what a copy of a secret replaces, which can be told only once all secrets are known.
+fn hide_counterparts(by_resource: &mut [ResourceRows], redactor: &mut Redactor) {
+    let mut counterparts = redactor.counterparts();
+    for resource_rows in by_resource {
+        let rows = resource_rows.raw_rows.iter_mut();
+        counterparts.mark(
+            resource_rows.address,
+            rows.map(|raw| (&raw.path, &mut raw.values)),
+        );
+    }
+    redactor.add(counterparts.found);
 }
 
 fn load_config(

@@ -559,3 +559,54 @@ fn a_made_up_password_needs_no_known_program() {
         assert_eq!(shown_text(text), text);
     }
 }
+
+#[test]
+fn every_spelling_of_a_random_id_is_hidden_when_one_is_a_secret() {
+    let spellings = json!({
+        "hex": "d3e937c8608c", "id": "0-k3yGCM", "b64_url": "0-k3yGCM", "b64_std": "0+k3yGCM", "dec": "232998616785036",
+    });
+    let id = || resource("random_id.a", spellings.clone(), json!({}));
+    let texts = || {
+        spellings
+            .as_object()
+            .unwrap()
+            .values()
+            .flat_map(Value::as_str)
+    };
+
+    for secret in texts() {
+        let rows = shown(&[id(), holding(secret)]);
+        assert!(!texts().any(|text| rows.contains(text)), "{rows}");
+    }
+    assert!(shown(&[id(), holding(SECRET)]).contains("232998616785036"));
+}
+
+#[test]
+fn what_a_secret_replaces_is_a_secret() {
+    let shapes: [fn(&str) -> Value; 5] = [
+        |word| json!({"x": word}),
+        |word| json!({"x": ["kept", word]}),
+        |word| json!({"x": [{"name": "A", "value": word}]}),
+        |word| json!({"x": format!("see {word} now")}),
+        |word| json!({"x": ["kept", format!("see {word}")]}),
+    ];
+    for shape in shapes {
+        for old in ["plum-tree-1", "plum"] {
+            for (live, planned) in [(old, SECRET), (SECRET, old)] {
+                let rows = shown(&[
+                    resource("a.b", shape(live), shape(planned)),
+                    holding(SECRET),
+                ]);
+                assert!(!rows.contains("plum"), "{rows}");
+            }
+        }
+    }
+
+    let rotated = resource(
+        "a.b",
+        json!({"x": ["plum-tree-1"], "y": "was plum-tree-1", "z": ["gone"]}),
+        json!({"x": [SECRET, "added"], "y": "", "z": []}),
+    );
+    let rows = shown(&[rotated, holding(SECRET)]);
+    assert!(!rows.contains("plum") && rows.contains("gone"), "{rows}");
+}

@@ -117,11 +117,22 @@ pub struct CodeEdit<'t> {
     pub in_sight: Vec<Range<usize>>,
 }
 
+/// Those texts of some edits that the plan shows.
+pub struct Shown<'e>(FxHashSet<&'e str>);
+
+impl<'e> Shown<'e> {
+    /// The plan is searched once, however many files there are.
+    pub fn new(edits: &'e [CodeEdit], plan: &Plan, redactor: &Redactor) -> Shown<'e> {
+        let texts: FxHashSet<&str> = edits.iter().flat_map(CodeEdit::texts_to_look_up).collect();
+        Shown(vouching::shown_by(plan, redactor, &Vec::from_iter(texts)))
+    }
+}
+
 impl CodeEdit<'_> {
     /// The old and the new text, with only what is known to be safe.
     ///
     /// That is what the plan shows, what `fix` wrote, and what it wrote over, since it edits only for rows that hide nothing.
-    pub fn masked(&self, plan: &Plan, redactor: &Redactor) -> (String, String) {
+    pub fn masked(&self, shown: &Shown, redactor: &Redactor) -> (String, String) {
         let old_spellings = self.old.spellings();
         let new_spellings = self.new.spellings();
 
@@ -145,8 +156,8 @@ impl CodeEdit<'_> {
                 && (starts_a_line || written_after.contains(&lead))
         };
 
-        let shown = vouching::shown_by(plan, redactor, &self.texts_to_look_up(&old_spellings));
-        let is_shown = |literal: &Literal| telling_lines(literal).all(|line| shown.contains(line));
+        let is_shown =
+            |literal: &Literal| telling_lines(literal).all(|line| shown.0.contains(line));
 
         let old = self.old.masked(redactor, |literal| {
             is_shown(literal) || is_written_over(literal)
@@ -167,7 +178,8 @@ impl CodeEdit<'_> {
         &squeezed(self.new.text) - &squeezed(self.old.text)
     }
 
-    fn texts_to_look_up(&self, old_spellings: &FxHashSet<&str>) -> Vec<&str> {
+    fn texts_to_look_up(&self) -> Vec<&str> {
+        let old_spellings = self.old.spellings();
         let is_in_sight = |literal: &&Literal| {
             let next = self
                 .in_sight
@@ -189,8 +201,12 @@ impl CodeEdit<'_> {
             *count < 0 && old_spellings.contains(self.new.spelling(literal))
         });
 
-        let texts: FxHashSet<&str> = in_sight.chain(repeated).flat_map(telling_lines).collect();
-        texts.into_iter().collect()
+        // A key needs nobody to vouch for it, and nothing can vouch for a secret.
+        in_sight
+            .chain(repeated)
+            .filter(|literal| literal.purpose == Purpose::Data)
+            .flat_map(telling_lines)
+            .collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::Value;
 use crate::parallel::map_batches;
@@ -18,12 +18,13 @@ pub fn shown_by<'t>(plan: &Plan, redactor: &Redactor, texts: &[&'t str]) -> FxHa
     }
 
     // Letters and digits are spelled alike in any JSON, so they tell which resources are worth parsing.
-    let longest_words = texts.iter().map(|text| {
-        looks::segments(text)
-            .max_by_key(|word| word.len())
-            .unwrap_or(text)
-    });
-    let (Ok(hints), Ok(search)) = (AhoCorasick::new(longest_words), AhoCorasick::new(texts)) else {
+    // Each word is given once, since an automaton takes quadratic time over patterns that repeat.
+    let mut texts_by_word = FxHashMap::<&str, usize>::default();
+    for text in texts {
+        *texts_by_word.entry(longest_word(text)).or_default() += 1;
+    }
+    let words: Vec<&str> = texts_by_word.keys().copied().collect();
+    let (Ok(hints), Ok(search)) = (AhoCorasick::new(&words), AhoCorasick::new(texts)) else {
         return FxHashSet::default();
     };
 
@@ -36,20 +37,34 @@ pub fn shown_by<'t>(plan: &Plan, redactor: &Redactor, texts: &[&'t str]) -> FxHa
 
     let found = map_batches(&sides, |batch| {
         let mut shown = FxHashSet::default();
+        let mut missing = texts_by_word.clone();
+
         for side in batch {
             let mut hinted = hints.find_overlapping_iter(side.value.text());
-            if hinted.any(|hint| !shown.contains(texts[hint.pattern()])) {
+            if hinted.any(|hint| missing[words[hint.pattern()]] > 0) {
                 each_text(&redactor.show(&marked(*side)), &mut |text| {
                     let hits = search
                         .find_overlapping_iter(text)
                         .filter(|hit| stands_apart(text, hit.range()));
-                    shown.extend(hits.map(|hit| texts[hit.pattern()]));
+                    for found in hits.map(|hit| texts[hit.pattern()]) {
+                        if shown.insert(found) {
+                            missing
+                                .entry(longest_word(found))
+                                .and_modify(|count| *count -= 1);
+                        }
+                    }
                 });
             }
         }
         shown
     });
     found.into_iter().flatten().collect()
+}
+
+fn longest_word(text: &str) -> &str {
+    looks::segments(text)
+        .max_by_key(|word| word.len())
+        .unwrap_or(text)
 }
 
 /// `admin` is not shown by `administrator`, though `-jobs` is by `prod-jobs`.
