@@ -49,6 +49,46 @@ fn the_diff_of_fix_prints_only_literals_that_the_plan_shows() {
 }
 
 #[test]
+fn a_template_of_words_is_printed_under_a_name_that_is_only_suspect() {
+    let values = |n: u8| json!({"n": n, "arn": "arn:aws:iam::123456789012:role/admin"});
+    let beside = |name: &str, role: &str| {
+        let code = format!(
+            "resource \"a\" \"b\" {{\n  {name} = [\"${{local.account}}:role/{role}\"]\n  n = 1\n}}\n"
+        );
+        Stack::with(&[resource("a.b", values(2), values(1))])
+            .write("main.tf", code)
+            .run("fix plan.json --all")
+            .says("= 2")
+    };
+
+    beside("key_administrators", "admin").says(":role/admin");
+    beside("key_administrators", "plumtree").hides("plumtree");
+    beside("password", "admin").hides(":role/admin");
+}
+
+#[test]
+fn each_file_of_a_diff_prints_what_the_plan_shows_and_no_more() {
+    let values = |n: u8, name: &str| json!({"n": n, "name": name});
+    let code = |label: &str, name: &str| {
+        format!("resource \"a\" \"{label}\" {{\n  n    = 1\n  name = \"{name}\"\n}}\n")
+    };
+
+    Stack::with(&[
+        resource("a.b", values(2, "service-1"), values(1, "service-1")),
+        resource("a.c", values(2, "service-2"), values(1, "service-2")),
+        resource("a.d", values(2, "other"), values(1, "other")),
+    ])
+    .write("b.tf", code("b", "service-1"))
+    .write("c.tf", code("c", "service-2"))
+    .write("d.tf", code("d", "service-3"))
+    .run("fix plan.json --all")
+    .says("service-1")
+    .says("service-2")
+    .says("b/d.tf")
+    .hides("service-3");
+}
+
+#[test]
 fn an_unknown_literal_on_a_changed_line_is_masked() {
     let stack = Stack::with(&[resource("a.b", json!({"n": 2}), json!({"n": 1}))]);
     let code = "locals {\n  both = { n = 1, seed = \"plumtree\" }\n}\nresource \"a\" \"b\" {\n  n = local.both.n\n}\n";

@@ -25,6 +25,7 @@ pub struct Literal {
     pub span: Range<usize>,
     /// Its text between the holes of a template.
     pub pieces: Vec<String>,
+    pub has_holes: bool,
     pub place: Place,
     pub purpose: Purpose,
 }
@@ -66,6 +67,7 @@ impl Literals {
     fn add(&mut self, span: Range<usize>, pieces: Vec<String>, context: Context) {
         self.literals.push(Literal {
             span,
+            has_holes: pieces.len() > 1,
             pieces,
             place: context.place,
             purpose: context.purpose,
@@ -136,7 +138,13 @@ impl Literals {
             ExprKind::Template(pieces) => {
                 let mut texts = Vec::new();
                 add_texts(pieces, &mut texts);
-                self.add(span, texts, context);
+                self.literals.push(Literal {
+                    span,
+                    pieces: texts,
+                    has_holes: pieces.iter().any(|piece| matches!(piece, Piece::Hole(_))),
+                    place: context.place,
+                    purpose: context.purpose,
+                });
                 self.add_children(expression, unnamed);
             }
             ExprKind::Object(items) => {

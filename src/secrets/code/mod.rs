@@ -95,8 +95,21 @@ fn is_secret(literal: &Literal, redactor: &Redactor) -> bool {
         return true;
     }
 
+    // A name that only raises suspicion, such as `key_users`, gives no words away.
+    let place = if builds_a_name(literal) && !literal.place.is_secret() {
+        Place::RESOURCE
+    } else {
+        literal.place
+    };
+
     let text = literal.pieces.join("${}");
-    text.contains(char::is_alphanumeric) && redactor.hides_any_of(&text, literal.place)
+    text.contains(char::is_alphanumeric) && redactor.hides_any_of(&text, place)
+}
+
+/// A template such as `"${local.account}:role/admin"`, which has only words around its holes.
+fn builds_a_name(literal: &Literal) -> bool {
+    let is_wordy = |piece: &String| looks::is_wordy(piece.trim_matches(':'));
+    literal.has_holes && literal.pieces.iter().all(is_wordy)
 }
 
 /// Prose is plain. Code that was commented out is not, nor is a long word of letters and digits.
