@@ -1,5 +1,9 @@
 #![no_main]
 
+#[path = "../../../src/document"]
+mod document {
+    pub mod yaml_positions;
+}
 #[path = "../../../src/hcl/mod.rs"]
 mod hcl;
 #[path = "../../../src/model/mod.rs"]

@@ -4,6 +4,10 @@
 //! The second spelling has parentheses everywhere and no heredoc or strip marker. So if Terraform
 //! gives both the same value, the tree is right.
 
+#[path = "../../../src/document"]
+mod document {
+    pub mod yaml_positions;
+}
 #[path = "../../../src/hcl/mod.rs"]
 mod hcl;
 #[path = "../../../src/model/mod.rs"]
