@@ -65,10 +65,14 @@ pub fn converge(
         };
         drop(written);
 
-        match (faults, &proposal.fixes[..]) {
-            (Faults::Of(culprits), _) => options.undone.extend(culprits),
-            (Faults::Unplaced(why), [only]) => options.undone.extend([(only.row.key(), why)]),
-            (Faults::Unplaced(_), _) => {
+        match faults {
+            Faults::Of(culprits) => options.undone.extend(culprits),
+            Faults::Unplaced(why) if proposal.is_indivisible() => {
+                for fix in &proposal.fixes {
+                    options.undone.insert(fix.row.key(), why.clone());
+                }
+            }
+            Faults::Unplaced(_) => {
                 proposal.halve();
                 continue;
             }

@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 use crate::config::Config;
 use crate::hcl::edit::{Anchor, Brackets, Container, Edit, Item};
+use crate::hcl::reorder;
 use crate::hcl::syntax::{Body, Dialect, Span, line_around};
 use crate::hcl::write::{self, Layout};
 use crate::model::{Value, text};
-use crate::trace::amendment::{Amended, Holder, Parameter, Site};
+use crate::trace::amendment::{Amended, Amendments, Holder, Parameter, Site};
 
 pub struct Editor<'s> {
     pub config: &'s Config,
@@ -52,7 +53,7 @@ impl Editor<'_> {
         }
     }
 
-    pub fn edits(&mut self, amended: &Amended) -> Vec<Edit> {
+    pub fn edits(&mut self, amended: &Amended, all: &Amendments) -> Vec<Edit> {
         let value = amended.value.clone();
 
         vec![match &*amended.site {
@@ -86,7 +87,7 @@ impl Editor<'_> {
                 ..
             } => Edit::Insert {
                 into: self.container(*holder),
-                at: *at,
+                at: after_reordering(*at, *holder, all),
                 item: match block_kind {
                     Some(kind) => Item::Block(kind.to_string(), value),
                     None => Item::Element(value),
@@ -96,7 +97,7 @@ impl Editor<'_> {
                 from: self.container(*holder),
                 item: *item,
             },
-            Site::Reordered { items, .. } => return self.swaps(items),
+            Site::Reordered { holder, items } => return self.reordering(*holder, items),
             Site::Parameter(parameter) => return self.parameter(parameter, &value),
             Site::Forwarded { call, name } => {
                 self.code_in(*call, format!("{name} = try(each.value.{name}, null)"))
@@ -201,20 +202,29 @@ impl Editor<'_> {
         }
     }
 
-    fn swaps(&self, items: &[Span]) -> Vec<Edit> {
-        let mut places = items.to_vec();
-        places.sort();
+    fn reordering(&self, holder: Holder, items: &[Span]) -> Vec<Edit> {
+        let file = self.config.file(holder.span());
+        file.and_then(|file| reorder::edits(&file.text, items))
+            .expect("only an order that can be written is suggested")
+    }
+}
 
-        let moved = places
-            .into_iter()
-            .zip(items)
-            .filter(|(place, item)| place != *item);
-        let swap = |(span, item): (Span, &Span)| Edit::Rewrite {
-            span,
-            text: self.config.text(*item).to_owned(),
-            verbatim: true,
-        };
-        moved.map(swap).collect()
+/// A new element goes next to an old one, wherever that moves to.
+fn after_reordering(anchor: Anchor, holder: Holder, all: &Amendments) -> Anchor {
+    let moved = |span: Span| {
+        let place = all
+            .at(holder.span())
+            .find_map(|amended| match &*amended.site {
+                Site::Reordered { items, .. } => reorder::new_place(items, span),
+                _ => None,
+            });
+        place.unwrap_or(span)
+    };
+
+    match anchor {
+        Anchor::Usual => Anchor::Usual,
+        Anchor::Before(span) => Anchor::Before(moved(span)),
+        Anchor::After(span) => Anchor::After(moved(span)),
     }
 }
 

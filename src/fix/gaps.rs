@@ -54,6 +54,8 @@ pub struct Request<'s> {
     pub is_optional: bool,
     /// Whether the code gives neither the live value nor the planned one.
     pub is_stale: bool,
+    /// Whether it has no goals yet, because its list is to be put in order first.
+    pub awaits_order: bool,
     pub uses_blocks: bool,
     pub planned_text: Option<String>,
     /// The key, if this is one entry of a map such as `tags`.
@@ -68,6 +70,7 @@ impl<'s> Request<'s> {
             goals,
             is_optional: false,
             is_stale: false,
+            awaits_order: false,
             uses_blocks: false,
             planned_text: None,
             entry: None,

@@ -57,6 +57,7 @@ impl<'s> Ignored<'s> {
                 Ok(edits) => proposal.fixes.extend(rows.into_iter().map(|row| Fix {
                     row,
                     edits: edits.clone(),
+                    list: None,
                 })),
                 Err(why) => proposal
                     .remaining

@@ -4,7 +4,8 @@
 //! code with that. `search` tries the amendments that `trace` suggests for the gaps, and keeps those in which `trial`
 //! finds no harm. `editor` makes them edits, and `converge` has real plans confirm those.
 //!
-//! This is the only place that sees raw values after redaction, and it writes none that the redactor would hide.
+//! It reads raw values, as `freshness`, the audit and the matching of listings do. It alone writes them into files, and
+//! writes none that the redactor would hide.
 
 mod batch;
 mod compare;
@@ -27,6 +28,7 @@ mod solve;
 mod spelling;
 mod target;
 mod trial;
+mod whole_lists;
 mod withheld;
 mod written;
 

@@ -18,6 +18,14 @@ pub struct Fix {
     pub row: Row,
     /// Positions among the proposal's edits. There are none if another row's edit clears this one too.
     pub(super) edits: Vec<usize>,
+    /// The same for all the fixes of one list, which are made together.
+    pub(super) list: Option<usize>,
+}
+
+impl Fix {
+    fn shares_list_with(&self, other: &Fix) -> bool {
+        self.list.is_some() && self.list == other.list
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -86,15 +94,33 @@ impl Proposal {
         }
     }
 
-    /// Keeps the first half of the fixes, and those that need no other edits than theirs.
+    /// Whether there is one fix, or only those of one list.
+    pub(super) fn is_indivisible(&self) -> bool {
+        self.fixes
+            .windows(2)
+            .all(|pair| pair[0].shares_list_with(&pair[1]))
+    }
+
+    /// Keeps the first half of the fixes, and those that need no other edits than theirs. It splits no list.
     pub(super) fn halve(&mut self) {
-        let later = self.fixes.split_off(self.fixes.len().div_ceil(2));
+        self.fixes.sort_by_key(|fix| fix.list);
+        let groups: Vec<&[Fix]> = self.fixes.chunk_by(Fix::shares_list_with).collect();
+        let half = groups[..groups.len().div_ceil(2)]
+            .iter()
+            .map(|group| group.len())
+            .sum();
+
+        let later = self.fixes.split_off(half);
         let made = self.edit_positions();
         let is_served =
             |fix: &Fix| !fix.edits.is_empty() && fix.edits.iter().all(|edit| made.contains(edit));
 
         if !later.iter().all(is_served) {
-            self.fixes.extend(later.into_iter().filter(is_served));
+            for group in later.chunk_by(Fix::shares_list_with) {
+                if group.iter().all(is_served) {
+                    self.fixes.extend_from_slice(group);
+                }
+            }
         }
     }
 

@@ -12,6 +12,7 @@ use super::neighbours::Neighbours;
 use super::proposal::{Fix, Proposal, WithheldRow};
 use super::search::Kept;
 use super::solve::{Solver, Wishes};
+use super::whole_lists::{ListPart, WholeLists};
 use super::withheld::Withheld;
 use super::{Options, contains};
 use crate::config::Config;
@@ -27,8 +28,18 @@ struct Sorted<'s> {
     /// Those that the code is to give the live value for. Wishes refer to them by position.
     to_code: Vec<Row>,
     wishes: Vec<Wishes<'s>>,
+    lists: WholeLists,
     ignored: Ignored<'s>,
     withheld: Vec<WithheldRow>,
+}
+
+impl Sorted<'_> {
+    fn withhold(&mut self, row: Row, part: Option<ListPart>, why: Withheld) {
+        if let Some(part) = part {
+            self.lists.add_withheld(part, &why);
+        }
+        self.withheld.push(withheld_row(row, why));
+    }
 }
 
 /// `rows` are the analysis's own, with what the record says of them.
@@ -45,9 +56,16 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
         &neighbours,
     );
 
+    let first_rows = sorted.lists.first_rows();
+
     // Amendments are shown to be harmless as a whole, so if one cannot be written, all are sought again.
     loop {
+        sorted.lists.withhold_the_rest(&mut solver.withheld);
         let kept = solver.solve(&sorted.wishes);
+        if sorted.lists.withhold_the_rest(&mut solver.withheld) {
+            continue;
+        }
+
         let mut proposal = Proposal::default();
         let mut editor = Editor {
             config,
@@ -63,6 +81,7 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
             proposal.fixes.push(Fix {
                 row: sorted.to_code[*number].clone(),
                 edits,
+                list: first_rows.get(number).copied(),
             });
         }
         sorted.ignored.add_entries(&mut editor, rows, &mut proposal);
@@ -149,6 +168,7 @@ fn sort<'s>(
         for (raw, mut row) in open {
             let recorded = decisions.get(&(&*row.address, &*row.attribute, row.reason));
             row.recorded = recorded.and_then(|recorded| (*recorded).clone());
+            let part = ListPart::of(found.address, raw);
 
             match (intent(&row, options), block.clone()) {
                 (Ok(Intent::Keep), block) => {
@@ -164,14 +184,17 @@ fn sort<'s>(
                         sorted.withheld.push(withheld_row(row, why));
                     }
                 }
-                (Err(why), _) | (_, Err(why)) => sorted.withheld.push(withheld_row(row, why)),
+                (Err(why), _) | (_, Err(why)) => sorted.withhold(row, part, why),
                 (Ok(Intent::Ignore), Ok(block)) => sorted.ignored.add(block, row),
                 (Ok(Intent::Code), Ok(_)) => match wish(sorted.to_code.len(), raw, &row, around) {
                     Ok(wish) => {
+                        if let Some(part) = part {
+                            sorted.lists.add(wish.row, part);
+                        }
                         list.push(wish);
                         sorted.to_code.push(row);
                     }
-                    Err(why) => sorted.withheld.push(withheld_row(row, why)),
+                    Err(why) => sorted.withhold(row, part, why),
                 },
             }
         }
@@ -224,7 +247,10 @@ fn add_edits(
     let mut by_site: FxHashMap<&Rc<Site>, Vec<usize>> = FxHashMap::default();
     for amended in amendments.sites() {
         if !is_overwritten(&amended.site, &overwritten) {
-            by_site.insert(&amended.site, proposal.add_edits(editor.edits(amended)));
+            by_site.insert(
+                &amended.site,
+                proposal.add_edits(editor.edits(amended, &amendments)),
+            );
         }
     }
 

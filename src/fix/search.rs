@@ -82,6 +82,17 @@ impl<'j, 's> Search<'j, 's> {
         }
     }
 
+    /// Tries batches until no gap has a candidate left.
+    ///
+    /// Say the calls `x` and `y` of one module rely on its default `size = 1`, and only `x` is live at 2. If that gap
+    /// offers the default and then an input, and another gap offers a tag:
+    ///
+    /// ```text
+    /// trial   batch               outcome
+    /// 1       default = 2, tag    y changes, and its history shows the default, which is refused
+    /// 2       tag                 no harm: kept
+    /// 3       size = 2 in x       no harm: kept
+    /// ```
     pub fn run(&mut self) {
         let mut open = offers(self.judge, &self.version, self.links);
 

@@ -252,6 +252,13 @@ fn why_nothing_helps(config: &Config, address: &Address, gap: &Gap) -> Withheld 
 
     match &gap.node.source().provenance {
         _ if gap.kind == Kind::NoInstance => Withheld::NoSwitch,
+        _ if gap
+            .request
+            .as_ref()
+            .is_some_and(|request| request.awaits_order) =>
+        {
+            Withheld::RestOfList
+        }
         Provenance::Refers(reference) => {
             let resource = Address::parse(&reference.resource);
             Withheld::ComesFrom(resource.block())

@@ -138,6 +138,17 @@ impl<'s> Judge<'_, 's> {
     }
 
     /// All harm to anything, in every environment.
+    ///
+    /// Say a row asks for `a.x.size = 2`, and the amendment changes `local.size` from 1 to 2:
+    ///
+    /// ```text
+    /// what uses local.size                      verdict
+    /// a.x, the subject                          none: its gap closes, and no other opens
+    /// a.y, which is planned at 1                harm
+    /// a.x in dev.tfvars                         harm: nothing may change in another environment
+    /// an output of it                           none: outputs follow
+    /// an output of ["s", "m"][local.size]       harm: it fails, as would a condition that turns false
+    /// ```
     pub fn harms(&self, before: &Version<'s>, after: &Version<'s>) -> Vec<Harm<'s>> {
         let mut harms: Vec<Harm> = (0..self.subjects.len())
             .filter_map(|subject| self.harm_to_subject(before, after, subject))

@@ -49,12 +49,15 @@ pub enum Withheld {
     Computed,
     #[error("edits were found for only a part of the value")]
     OnlyInPart,
+    #[error("another row of the same list is withheld, and a list is edited whole or not at all")]
+    RestOfList,
     #[error(
         "its count or for_each leaves it out, and no flag or key was found that brings it back as it is"
     )]
     NoSwitch,
     #[error(
-        "the order is not written in one place, or its elements are being edited; plan again after the other edits"
+        "the list's order is not written in one place, a comment in it cannot move with one element, \
+         or its elements are being edited and it needs another plan"
     )]
     Order,
     #[error("there are too many edits to try at once; run fix again")]

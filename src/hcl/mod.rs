@@ -9,6 +9,7 @@ mod literal;
 pub mod native;
 mod parse;
 mod ranges;
+pub mod reorder;
 pub mod splice;
 pub mod syntax;
 #[cfg(test)]

@@ -119,16 +119,20 @@ impl<'s> Evaluator<'s> {
     ) {
         let removed = self.removed_from(holder);
 
+        for amended in self.amendments.at(holder) {
+            if let Site::Reordered { items, .. } = &*amended.site {
+                reorder(elements, items);
+            }
+        }
+
         // Each new element goes before one of the old ones, or before the end.
         let mut inserted: Vec<Vec<Trace>> = vec![Vec::new(); elements.len() + 1];
         for amended in self.amendments.at(holder) {
-            match &*amended.site {
-                Site::Reordered { items, .. } => reorder(elements, items),
-                Site::Element { block_kind, at, .. } if block_kind.as_deref() == kind => {
-                    inserted[position_for(*at, elements)]
-                        .push(self.amended_value(Span::NOWHERE, amended));
-                }
-                _ => {}
+            if let Site::Element { block_kind, at, .. } = &*amended.site
+                && block_kind.as_deref() == kind
+            {
+                inserted[position_for(*at, elements)]
+                    .push(self.amended_value(Span::NOWHERE, amended));
             }
         }
 

@@ -20,7 +20,7 @@ pub struct Surveyed<'s> {
 }
 
 impl<'s> Evaluator<'s> {
-    /// Root outputs are left out: they follow an edit. `is_plan_whole` says that the plan lists every instance.
+    /// Outputs follow an edit, so they count only where they fail. `is_plan_whole` says that the plan lists every instance.
     pub fn survey(&self, is_plan_whole: bool) -> Vec<Surveyed<'s>> {
         self.survey_except(is_plan_whole, &|_| false)
     }
@@ -63,6 +63,7 @@ impl<'s> Survey<'_, 's> {
         let evaluator = self.evaluator;
         let prefix = &scope.prefix;
         self.variables(scope);
+        self.outputs(scope);
 
         for (name, block) in &scope.module.resources {
             // With a plan, a change to a policy document shows in the resources that use it.
@@ -77,6 +78,7 @@ impl<'s> Survey<'_, 's> {
                     key.as_ref(),
                     format!("{address}{}", suffix(key.as_ref())),
                 );
+                self.postconditions(scope, name, block, key.as_ref());
             }
         }
 
@@ -131,9 +133,7 @@ impl<'s> Survey<'_, 's> {
         };
         self.add(name.clone(), body);
 
-        let lifecycle = block.body.blocks_named("lifecycle");
-        let preconditions =
-            lifecycle.flat_map(|lifecycle| lifecycle.body.blocks_named("precondition"));
+        let preconditions = lifecycle_blocks(block, "precondition");
         self.conditions(preconditions, &env, || format!("a precondition of {name}"));
         if let Some(enabled) = block.lifecycle("enabled") {
             self.add(
@@ -182,6 +182,47 @@ impl<'s> Survey<'_, 's> {
         }
     }
 
+    /// An output that cannot be worked out or fails its precondition breaks the plan, even if nothing uses it.
+    fn outputs(&mut self, scope: &Rc<Scope<'s>>) {
+        let evaluator = self.evaluator;
+        let env = Env::of(scope);
+
+        for (name, block) in &scope.module.outputs {
+            evaluator.steps.set(0);
+            let describe = |what: &str| format!("{what} of {}output.{name}", scope.prefix);
+
+            let value = evaluator.output(scope, name);
+            if let Some(error) = value.as_ref().and_then(first_error) {
+                self.add(describe("the validity"), error.clone());
+            }
+            let preconditions = block.body.blocks_named("precondition");
+            self.conditions(preconditions, &env, || describe("a precondition"));
+        }
+    }
+
+    fn postconditions(
+        &mut self,
+        scope: &Rc<Scope<'s>>,
+        name: &str,
+        block: &'s Block,
+        key: Option<&Key>,
+    ) {
+        let mut postconditions = lifecycle_blocks(block, "postcondition").peekable();
+        if postconditions.peek().is_none() {
+            return;
+        }
+
+        let evaluator = self.evaluator;
+        let mut instance = evaluator.referred(scope, name);
+        if let Some(key) = key {
+            instance = evaluator.select(&instance, key.clone(), None);
+        }
+        let env = evaluator.instance(scope, block, key).with("self", instance);
+        self.conditions(postconditions, &env, || {
+            format!("a postcondition of {}{name}{}", scope.prefix, suffix(key))
+        });
+    }
+
     /// Adds an error for conditions that fail, and nothing for those that hold or are not known.
     fn conditions(
         &mut self,
@@ -201,4 +242,17 @@ impl<'s> Survey<'_, 's> {
             }
         }
     }
+}
+
+fn lifecycle_blocks<'s>(block: &'s Block, kind: &'static str) -> impl Iterator<Item = &'s Block> {
+    let lifecycle = block.body.blocks_named("lifecycle");
+    lifecycle.flat_map(move |lifecycle| lifecycle.body.blocks_named(kind))
+}
+
+/// The value, or the first part of it, that Terraform would refuse.
+fn first_error<'v, 's>(value: &'v Trace<'s>) -> Option<&'v Trace<'s>> {
+    if value.is_invalid() {
+        return Some(value);
+    }
+    value.children().find_map(first_error)
 }

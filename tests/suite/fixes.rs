@@ -371,3 +371,106 @@ fn a_saved_plan_points_only_at_a_variable_file_that_wholly_agrees_with_it() {
         .write("terraform.tfvars", "n = 1\n");
     stack.run("fix plan.json --all").says("+++ b/prod.tfvars");
 }
+
+#[test]
+fn an_edit_that_makes_an_output_or_a_condition_fail_is_withheld() {
+    let condition = |kind: &str, subject: &str| {
+        format!("{kind} {{\ncondition = {subject} < 2\nerror_message = \"No.\"\n}}")
+    };
+    let output = |body: &str| format!("output \"o\" {{\n{body}\n}}\n");
+    let precondition = condition("precondition", "local.n");
+    let postcondition = condition("postcondition", "self.x");
+
+    for (lifecycle, rest, reason) in [
+        (
+            "",
+            output("value = [5, 6][local.n]"),
+            "the validity of output.o",
+        ),
+        (
+            "",
+            output("value = { k = [[5, 6][local.n]] }"),
+            "the validity of output.o",
+        ),
+        (
+            "",
+            output(&format!("value = 0\n{precondition}")),
+            "a precondition of output.o",
+        ),
+        (&*postcondition, String::new(), "a postcondition of a.b"),
+    ] {
+        let resource_block = wrapped(&format!("x = local.n\nlifecycle {{\n{lifecycle}\n}}"));
+        let code = format!("locals {{\n  n = 1\n}}\n{resource_block}{rest}");
+        let fix = |live: u32| {
+            let stack = Stack::with(&[resource("a.b", json!({"x": live}), json!({"x": 1}))]);
+            stack
+                .write("main.tf", &code)
+                .run("fix plan.json --all")
+                .exits(0)
+        };
+        fix(2).says(reason).hides("+++");
+        fix(0).says("+ n = 0");
+    }
+}
+
+#[test]
+fn a_list_is_edited_whole_or_not_at_all() {
+    let live = json!({"l": ["run", "--password", "made-up-8Hq2"], "x": 2});
+    let planned = json!({"l": ["run"], "x": 1});
+    edits(
+        "  l = [\"run\"]\n  x = 1",
+        live,
+        planned,
+        "  l = [\"run\"]\n  x = 2",
+    );
+
+    let unmovable = "  l = concat([\"a\"], [\"b\"])";
+    let (live, planned) = (json!({"l": ["b", "a", "c"]}), json!({"l": ["a", "b"]}));
+    edits(unmovable, live, planned, unmovable);
+}
+
+#[test]
+fn a_list_is_reordered_and_changed_in_one_edit() {
+    for live in [
+        json!(["c", "b", "d"]),
+        json!(["d", "c", "e", "a"]),
+        json!(["c", "d", "b", "a", "e"]),
+        json!(["b", "a"]),
+    ] {
+        edits(
+            r#"  l = ["a", "b", "c"]"#,
+            json!({"l": live}),
+            json!({"l": ["a", "b", "c"]}),
+            &format!("  l = {}", live.to_string().replace(',', ", ")),
+        );
+    }
+}
+
+#[test]
+fn comments_move_with_their_elements_or_the_order_stays() {
+    let reverses = |before: &str, after: &str| {
+        let (live, planned) = (json!({"l": ["bb", "a"]}), json!({"l": ["a", "bb"]}));
+        edits(before, live, planned, after);
+    };
+    reverses(
+        "  l = [\n    \"a\",  # office\n    \"bb\", # public\n  ]",
+        "  l = [\n    \"bb\", # public\n    \"a\",  # office\n  ]",
+    );
+    reverses(
+        "  l = [\n    \"a\", # office\n    \"bb\"\n  ]",
+        "  l = [\n    \"bb\",\n    \"a\" # office\n  ]",
+    );
+
+    for unclear in [
+        "  l = [\n    # office\n    \"a\",\n    \"bb\",\n  ]",
+        "  l = [\n    \"a\",\n    # public\n    \"bb\",\n  ]",
+        "  l = [\"a\" /* office */, \"bb\"]",
+        "  l = [\n    \"a\", # office\n  \"bb\"]",
+    ] {
+        reverses(unclear, unclear);
+    }
+    reverses(
+        "  # why\n  l = [\"a\", \"bb\"] # all",
+        "  # why\n  l = [\"bb\", \"a\"] # all",
+    );
+}

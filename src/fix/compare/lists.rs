@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Syntax, Walk, hash};
-use crate::fix::gaps::Kind;
+use crate::fix::gaps::{Gap, Kind};
 use crate::fix::pairing::Pairing;
 use crate::fix::target::{List, Target};
 use crate::trace::goal::{Change, Goal, Insertion, Key};
@@ -138,15 +138,29 @@ impl<'s> Walk<'_, 's> {
             return;
         }
 
+        // Where a new element goes depends on the order, so that comes first. A document may do without its order.
+        if list.order.is_some() && self.syntax != Syntax::Document {
+            for gap in &mut self.gaps.open[already_open..] {
+                if comes_or_goes(gap, target, list)
+                    && let Some(request) = &mut gap.request
+                {
+                    request.goals.clear();
+                    request.awaits_order = true;
+                }
+            }
+        }
+
         // Moving items and editing inside them would overlap, so the order waits for another plan.
         let is_busy = self.gaps.open[already_open..]
             .iter()
-            .any(|gap| gap.request.is_some());
+            .flat_map(|gap| &gap.request)
+            .any(|request| !request.awaits_order);
         let mut request = self.request(list.order.as_slice(), || {
             if is_busy {
                 return Vec::new();
             }
-            vec![Goal::here(Change::Reorder(order.clone()))]
+            let count = node.children().count();
+            vec![Goal::here(Change::Reorder(among_all(&order, count)))]
         });
         if let Some(request) = &mut request {
             request.is_optional = self.syntax == Syntax::Document;
@@ -165,4 +179,28 @@ impl<'s> Walk<'_, 's> {
             request,
         );
     }
+}
+
+/// Whether the gap is an element that this list lacks or should lose, and not something inside an element.
+fn comes_or_goes(gap: &Gap, target: &Target, list: &List) -> bool {
+    match gap.kind {
+        Kind::Missing => list
+            .elements
+            .binary_search_by_key(&gap.numbers.start, |element| element.target.numbers.start)
+            .is_ok(),
+        Kind::Extra => gap.numbers == target.numbers,
+        _ => false,
+    }
+}
+
+/// The order of all `count` elements, in which those that `order` leaves out stay put: `[3, 1]` of 4 is `[0, 3, 2, 1]`.
+fn among_all(order: &[usize], count: usize) -> Vec<usize> {
+    let mut places = order.to_vec();
+    places.sort_unstable();
+
+    let mut all: Vec<usize> = (0..count).collect();
+    for (place, &index) in places.into_iter().zip(order) {
+        all[place] = index;
+    }
+    all
 }

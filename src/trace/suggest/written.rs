@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Rank, Suggester, Suggestions};
 use crate::hcl::edit::Anchor;
+use crate::hcl::reorder;
 use crate::hcl::syntax::{Block, Expr, ExprKind, Span};
 use crate::model::Value;
 use crate::trace::amendment::{Holder, Site};
@@ -249,7 +250,16 @@ impl<'s> Suggester<'_, 's> {
             .filter_map(|&old| Some(elements.get(old)?.span))
             .collect();
 
-        if items.len() == elements.len() && items.iter().all(|item| item.is_exact()) {
+        let is_in_place = |item: &Span| item.is_exact() && item.file == holder.span().file;
+        let can_move = items.len() == elements.len()
+            && items.iter().all(is_in_place)
+            && self
+                .evaluator
+                .config
+                .file(holder.span())
+                .is_some_and(|file| reorder::edits(&file.text, &items).is_some());
+
+        if can_move {
             self.amend(
                 Site::Reordered { holder, items },
                 Goal::here(Change::Remove),
