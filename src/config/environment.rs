@@ -11,6 +11,8 @@ pub struct Environment {
     /// The variables that `-var` sets.
     pub var_names: Vec<String>,
     pub workspace: Option<String>,
+    /// The plan was made here and now, so without `workspace` it is of the one that is selected.
+    pub is_planned_here: bool,
     /// Set for the engine, on top of this process's own environment variables.
     pub env: BTreeMap<String, String>,
 }

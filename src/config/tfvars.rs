@@ -28,6 +28,26 @@ impl Config {
         set.next().cloned().or_else(|| std::env::var(name).ok())
     }
 
+    /// The plan's workspace. A saved plan does not say, and another may have been selected since.
+    pub fn workspace(&self) -> Option<String> {
+        let environment = self.environment.as_ref()?;
+        if environment.workspace.is_some() || !environment.is_planned_here {
+            return environment.workspace.clone();
+        }
+        if let Some(name) = self.env_var("TF_WORKSPACE").filter(|name| !name.is_empty()) {
+            return Some(name);
+        }
+        // Terragrunt's hooks may select any.
+        if self.unit_file.is_some() {
+            return None;
+        }
+
+        let data_dir = self.working.initialised.join(&self.working.data_dir);
+        let selected = files::read_optional(&data_dir.join("environment")).ok()?;
+        let name = selected.as_deref().unwrap_or_default().trim();
+        Some(if name.is_empty() { "default" } else { name }.to_owned())
+    }
+
     /// Whether `-var` is known to set this variable.
     pub fn is_set_by_option(&self, variable: &str) -> bool {
         let mut names = self.environments().flat_map(|given| &given.var_names);
@@ -86,8 +106,15 @@ impl Config {
         }
         loaded.reverse();
 
+        let mut nearby = nearby_tfvars(&self.dir);
+        if self.unit_file.is_none() {
+            for path in &named {
+                nearby.extend(siblings_of(path, &self.real_dir));
+            }
+        }
+
         let mut others = Vec::new();
-        for path in nearby_tfvars(&self.dir) {
+        for path in nearby {
             if is_new(&path) {
                 others.push(self.files.read_tfvars(&path));
             }
@@ -109,6 +136,44 @@ impl Config {
         let others = self.files.parse_all(&others).into_iter().flatten();
         self.other_tfvars = others.map(|parsed| parsed.body).collect();
     }
+}
+
+/// The files that other environments would be given in place of this one.
+///
+/// `envs/dev.tfvars` has `envs/prod.tfvars`. `envs/dev/app.tfvars` also has `envs/prod/app.tfvars`.
+fn siblings_of(given: &Path, stack: &Path) -> Vec<PathBuf> {
+    let folder = files::folder_of(given);
+    let mut siblings = entries_of(folder);
+    siblings.retain(|path| is_tfvars(path));
+
+    // A folder that holds the stack is not one environment's.
+    let Ok(real) = folder.canonicalize() else {
+        return siblings;
+    };
+    if stack.starts_with(&real) {
+        return siblings;
+    }
+
+    let name_of = |path: &Path| {
+        let name = path.file_name().unwrap_or_default();
+        name.to_string_lossy().into_owned()
+    };
+    let name = name_of(given);
+    for other in entries_of(files::folder_of(folder)) {
+        let renamed = name.replace(&name_of(&real), &name_of(&other));
+        for path in [other.join(&name), other.join(renamed)] {
+            if path.is_file() && !has_code(&other) {
+                siblings.push(path);
+            }
+        }
+    }
+    siblings
+}
+
+fn entries_of(folder: &Path) -> Vec<PathBuf> {
+    let walk = walkdir::WalkDir::new(folder).min_depth(1).max_depth(1);
+    let entries = walk.sort_by_file_name().into_iter().flatten();
+    entries.map(walkdir::DirEntry::into_path).collect()
 }
 
 /// The variable files in and below a stack's folder, but for those of other modules.

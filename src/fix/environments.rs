@@ -1,6 +1,6 @@
 //! The other environments of a stack's code, which an edit must leave as they are.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::config::{Config, Environment};
 use crate::hcl::syntax::{Body, File};
@@ -9,6 +9,8 @@ use crate::trace::{Evaluator, Layer, Setting};
 pub struct OtherEnvironment<'s> {
     /// Words for it, to follow "in".
     pub name: String,
+    /// The variable file that is its own, if it has one.
+    pub file: Option<PathBuf>,
     pub setting: Setting<'s>,
 }
 
@@ -48,6 +50,7 @@ pub fn others<'s>(
                     "the environment of {}",
                     file.map_or("an empty variable file", |file| &file.name)
                 ),
+                file: file.map(|file| PathBuf::from(&file.name)),
                 setting: Setting::Other {
                     layers: common.iter().cloned().chain(files).collect(),
                     workspace: None,
@@ -83,14 +86,15 @@ fn of_declared<'s>(
         environment.var_names.iter().map(String::as_str).collect(),
     ));
 
-    let workspace = environment.workspace.as_deref();
-    let name = match (environment.var_files.last(), workspace) {
+    let workspace = environment.workspace.clone();
+    let name = match (environment.var_files.last(), &workspace) {
         (Some(file), _) => format!("the environment of {}", file.display()),
         (None, Some(workspace)) => format!("the workspace {workspace}"),
         (None, None) => "another stack of this folder".to_owned(),
     };
     OtherEnvironment {
         name,
+        file: environment.var_files.last().cloned(),
         setting: Setting::Other { layers, workspace },
     }
 }
@@ -127,11 +131,11 @@ fn sets_variables(config: &Config, body: &Body) -> bool {
     variables.count() * 2 >= body.attributes.len()
 }
 
-fn file_of<'s>(config: &'s Config, body: &Body) -> Option<&'s File> {
+pub fn file_of<'s>(config: &'s Config, body: &Body) -> Option<&'s File> {
     config.file(body.attributes.first()?.key)
 }
 
-fn is_automatic(config: &Config, body: &Body) -> bool {
+pub fn is_automatic(config: &Config, body: &Body) -> bool {
     file_of(config, body).is_none_or(|file| {
         let name = file.name.trim_end_matches(".json");
         !name.contains('/') && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars"))

@@ -15,6 +15,7 @@ mod environments;
 mod faults;
 mod gaps;
 mod ignoring;
+mod implied;
 mod intent;
 mod links;
 mod neighbours;
@@ -30,6 +31,7 @@ mod target;
 mod trial;
 mod whole_lists;
 mod withheld;
+mod workspaces;
 mod written;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::environments::{self, OtherEnvironment};
+use super::environments::OtherEnvironment;
 use super::gaps::{Gap, Kind};
+use super::implied;
 use super::links::Links;
 use super::neighbours::Neighbours;
 use super::search::{Kept, Search};
@@ -60,7 +61,7 @@ impl<'s> Solver<'s> {
         Solver {
             analysis,
             plan,
-            others: environments::others(&evaluator, declared),
+            others: implied::all_environments(&evaluator, declared),
             evaluator: Rc::new(evaluator),
             neighbours,
             links: Links::around(&config.dir),

@@ -279,6 +279,7 @@ impl Engine {
 
     fn environment_of(&self, arguments: &PlanArguments) -> Environment {
         Environment {
+            is_planned_here: true,
             var_files: arguments.var_files(),
             var_names: arguments
                 .variables()

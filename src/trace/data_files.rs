@@ -49,7 +49,9 @@ impl<'s> Evaluator<'s> {
             ("jsondecode", [text]) => self.decoded(text, DataFormat::Json, env)?,
             ("yamldecode", [text]) => self.decoded(text, DataFormat::Yaml, env)?,
             ("fileexists", [path]) => {
-                self.constant(&Value::Bool(self.locate(&env.scope, path)?.is_file()))
+                let path = self.locate(&env.scope, path)?;
+                self.opened.borrow_mut().insert(Opened::Path(path.clone()));
+                self.constant(&Value::Bool(path.is_file()))
             }
             ("fileset", [folder, pattern]) => self.fileset(&env.scope, folder, pattern.text()?)?,
             (_, [path, rest @ ..]) if READERS.contains(&name) => {
@@ -78,7 +80,7 @@ impl<'s> Evaluator<'s> {
         })
     }
 
-    /// The files that have been read so far.
+    /// The files and folders that have been looked at so far.
     pub fn opened(&self) -> Vec<Opened> {
         self.opened.borrow().iter().cloned().collect()
     }
@@ -206,6 +208,9 @@ impl<'s> Evaluator<'s> {
 
     fn fileset(&self, scope: &Scope<'s>, folder: &Node, pattern: &str) -> Option<Trace<'s>> {
         let located = self.locate(scope, folder)?;
+        let opened = Opened::Path(located.clone());
+        self.opened.borrow_mut().insert(opened);
+
         let folders = match scope.terragrunt {
             Some(_) => vec![located],
             None => self.config.working.folders(folder.text()?),

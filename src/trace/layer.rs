@@ -11,7 +11,7 @@ pub enum Setting<'s> {
     /// Another one, of which there is no plan.
     Other {
         layers: Vec<Layer<'s>>,
-        workspace: Option<&'s str>,
+        workspace: Option<String>,
     },
 }
 
@@ -23,6 +23,8 @@ pub enum Layer<'s> {
     Inputs,
     /// These variables are set where no edit reaches, as by `-var`.
     Outside(Vec<&'s str>),
+    /// One variable has this text, where no edit reaches.
+    Given(&'s str, String),
     /// A variable file that is not at hand, and may set any variable or none.
     Unread,
 }

@@ -75,8 +75,8 @@ impl<'s> Evaluator<'s> {
 
     fn workspace(&self) -> Option<Trace<'s>> {
         let name = match &self.setting {
-            Setting::Planned(_) => self.config.environment.as_ref()?.workspace.as_deref(),
-            Setting::Other { workspace, .. } => *workspace,
+            Setting::Planned(_) => self.config.workspace(),
+            Setting::Other { workspace, .. } => workspace.clone(),
         };
         Some(self.constant(&Value::string(name?)))
     }

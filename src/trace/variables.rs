@@ -148,7 +148,14 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    fn is_set_outside(&self, name: &str) -> bool {
+    /// A root variable's value, if it is a known scalar.
+    pub fn root_text(&self, name: &str) -> Option<String> {
+        let value = self.variable(&self.root_scope()?, name)?;
+        value.text().map(str::to_owned)
+    }
+
+    /// Whether a root variable gets its value where no edit reaches.
+    pub fn is_set_outside(&self, name: &str) -> bool {
         let value = self
             .root_scope()
             .and_then(|root| self.variable(&root, name));
@@ -174,7 +181,10 @@ impl<'s> Evaluator<'s> {
                 Layer::Outside(names) if names.contains(&name) => {
                     inputs.push(self.outside(&Value::Unknown))
                 }
-                Layer::Outside(_) => {}
+                Layer::Given(variable, text) if *variable == name => {
+                    inputs.push(self.outside(&Value::string(text.as_str())))
+                }
+                Layer::Outside(_) | Layer::Given(..) => {}
                 Layer::Unread => {
                     let weaker = self.layered(&layers[..position], name, declaration, env);
                     inputs.push(self.derived(Span::NOWHERE, vec![weaker]));

@@ -6,6 +6,7 @@ mod decisions;
 mod docs;
 #[cfg(unix)]
 mod engine;
+mod environments;
 mod estates;
 mod evidence;
 mod fixes;

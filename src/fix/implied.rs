@@ -1,0 +1,267 @@
+//! Environments that nothing declares and no variable file stands for, but that the code shows.
+//!
+//! One is the planned environment with another workspace, or with another value of a variable that picks a file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::environments::{self, OtherEnvironment, file_of, is_automatic};
+use super::workspaces;
+use crate::config::{Config, Environment};
+use crate::hcl::syntax::{Body, Expr};
+use crate::trace::{Evaluator, Layer, Opened, Setting};
+
+/// A name that no code knows. It is digits, so that `lower` and `upper` leave it as it is.
+const STRANGER: &str = "7305918264";
+
+/// A file of such a name that the plan reads too is what the environments share, and not one of them.
+const SHARED_NAMES: [&str; 5] = ["base", "common", "defaults", "global", "shared"];
+
+/// What picks an environment.
+#[derive(Clone, Copy)]
+enum Selector<'s> {
+    Workspace,
+    Variable(&'s str),
+}
+
+/// All the other environments: those of [`environments::others`], and then those that the code implies.
+pub fn all_environments<'s>(
+    planned: &Evaluator<'s>,
+    declared: &'s [Environment],
+) -> Vec<OtherEnvironment<'s>> {
+    let mut all = environments::others(planned, declared);
+
+    // A unit's environments are the other units.
+    if planned.config.unit_file.is_some() {
+        return all;
+    }
+
+    let finder = Finder {
+        planned,
+        config: planned.config,
+        opened: paths_opened_by(planned),
+        has_other_files: all.iter().any(|other| other.file.is_some()),
+    };
+    finder.add_workspaces(&mut all);
+    finder.add_file_choices(&mut all);
+    all
+}
+
+struct Finder<'f, 's> {
+    planned: &'f Evaluator<'s>,
+    config: &'s Config,
+    /// What the planned environment reads.
+    opened: Vec<PathBuf>,
+    /// Whether other environments are known to have variable files of their own.
+    has_other_files: bool,
+}
+
+impl<'s> Finder<'_, 's> {
+    fn add_workspaces(&self, all: &mut Vec<OtherEnvironment<'s>>) {
+        let layers = self.planned_layers();
+        let Some(mut names) = workspaces::named_in_code(self.config, layers) else {
+            return;
+        };
+        names.extend(self.siblings(Selector::Workspace, STRANGER).into_keys());
+
+        let own = self.config.workspace();
+        names.retain(|name| Some(name) != own.as_ref());
+
+        // `dev.tfvars` goes with the workspace dev.
+        for other in all.iter_mut() {
+            if let Setting::Other { workspace, .. } = &mut other.setting
+                && workspace.is_none()
+                && let Some(file) = &other.file
+            {
+                *workspace = names.iter().find(|name| is_named(file, name)).cloned();
+            }
+        }
+        for other in all.iter() {
+            if let Setting::Other {
+                workspace: Some(name),
+                ..
+            } = &other.setting
+            {
+                names.remove(name);
+            }
+        }
+
+        // Whoever declares the stack's workspace is taken to declare those that the code does not name.
+        let environment = self.config.environment.as_ref();
+        if environment.is_none_or(|given| given.workspace.is_none()) {
+            names.insert(STRANGER.to_owned());
+        }
+
+        // A name is only a guess, and may be any text of the code, so it is not shown.
+        for name in names {
+            all.push(OtherEnvironment {
+                name: "other workspaces, as the code reads terraform.workspace".to_owned(),
+                file: None,
+                setting: self.environment(Selector::Workspace, own.as_deref(), &name),
+            });
+        }
+    }
+
+    fn add_file_choices(&self, all: &mut Vec<OtherEnvironment<'s>>) {
+        let Some(root) = self.config.module("") else {
+            return;
+        };
+
+        for (variable, declaration) in BTreeMap::from_iter(&root.variables) {
+            let Some(own) = self.planned.root_text(variable) else {
+                continue;
+            };
+            let default = declaration.body.get("default").and_then(Expr::as_str);
+            let Some(pattern) = self.pattern_of(&own, default) else {
+                continue;
+            };
+
+            let selector = Selector::Variable(variable);
+            for (value, file) in self.siblings(selector, &pattern) {
+                let is_known = all.iter().any(|other| {
+                    let evaluator = Evaluator::in_setting(self.config, other.setting.clone());
+                    evaluator.root_text(variable).as_ref() == Some(&value)
+                });
+                if !is_known && !value.eq_ignore_ascii_case(&own) {
+                    all.push(OtherEnvironment {
+                        name: format!("the environment of {}", self.config.files.name(&file)),
+                        file: None,
+                        setting: self.environment(selector, Some(&own), &value),
+                    });
+                }
+            }
+        }
+    }
+
+    /// A variable's value with the stranger for the name in it, if that name is in the path of a file that is read.
+    ///
+    /// A value that is itself a path, and is left at its default, only says where a file is.
+    fn pattern_of(&self, value: &str, default: Option<&str>) -> Option<String> {
+        let name = Path::new(value).file_stem()?.to_str()?;
+        if name != value && default == Some(value) {
+            return None;
+        }
+
+        let mut paths = self.opened.iter().map(|path| path.to_string_lossy());
+        if !paths.any(|path| path.to_lowercase().contains(&name.to_lowercase())) {
+            return None;
+        }
+        let (before, after) = value.rsplit_once(name)?;
+        Some(format!("{before}{STRANGER}{after}"))
+    }
+
+    /// Which values of the selector lead to files that exist? The code is given a name that it does not know, and
+    /// the paths that it then reads are patterns: `config/7305918264.yaml` finds `config/prod.yaml`, and so `prod`.
+    fn siblings(&self, selector: Selector<'s>, pattern: &str) -> BTreeMap<String, PathBuf> {
+        let setting = self.setting(self.planned_layers(), selector, pattern);
+        let mut siblings = BTreeMap::new();
+
+        for path in paths_opened_by(&Evaluator::in_setting(self.config, setting)) {
+            for (name, file) in files_like(&path).unwrap_or_default() {
+                let is_shared = SHARED_NAMES.contains(&&*name)
+                    && self.opened.iter().any(|read| is_same_file(read, &file));
+                if !is_shared {
+                    let value = pattern.replace(STRANGER, &name);
+                    siblings.entry(value).or_insert(file);
+                }
+            }
+        }
+        siblings
+    }
+
+    /// The planned environment's sources, with the values that came from outside them.
+    fn planned_layers(&self) -> Vec<Layer<'s>> {
+        let mut layers = self.planned.layers().to_vec();
+        let root = self.config.module("").into_iter();
+
+        for variable in root.flat_map(|root| root.variables.keys()) {
+            if self.planned.is_set_outside(variable)
+                && let Some(value) = self.planned.root_text(variable)
+            {
+                layers.push(Layer::Given(variable, value));
+            }
+        }
+        layers
+    }
+
+    /// A variable file of the plan is taken to be shared, unless something shows that it is the plan's own.
+    fn environment(&self, selector: Selector<'s>, own: Option<&str>, value: &str) -> Setting<'s> {
+        let is_own = |body: &Body| {
+            let file = file_of(self.config, body);
+            self.has_other_files
+                || matches!(selector, Selector::Variable(name) if body.get(name).is_some())
+                || file
+                    .zip(own)
+                    .is_some_and(|(file, own)| is_named(Path::new(&file.name), own))
+        };
+
+        let mut layers = self.planned_layers();
+        layers.retain(|layer| match layer {
+            Layer::VariableFile(body) => is_automatic(self.config, body) || !is_own(body),
+            _ => true,
+        });
+        self.setting(layers, selector, value)
+    }
+
+    fn setting(
+        &self,
+        mut layers: Vec<Layer<'s>>,
+        selector: Selector<'s>,
+        value: &str,
+    ) -> Setting<'s> {
+        let workspace = match selector {
+            Selector::Workspace => Some(value.to_owned()),
+            Selector::Variable(name) => {
+                layers.push(Layer::Given(name, value.to_owned()));
+                None
+            }
+        };
+        Setting::Other { layers, workspace }
+    }
+}
+
+fn paths_opened_by(evaluator: &Evaluator) -> Vec<PathBuf> {
+    evaluator.survey(false);
+
+    let mut paths = Vec::new();
+    for opened in evaluator.opened() {
+        if let Opened::Path(path) = opened {
+            paths.push(path);
+        }
+    }
+    paths.sort();
+    paths
+}
+
+/// The files that have some name where `pattern` has the stranger, each with that name.
+fn files_like(pattern: &Path) -> Option<Vec<(String, PathBuf)>> {
+    let has_stranger = |path: &&Path| path.to_string_lossy().contains(STRANGER);
+    let first = pattern.ancestors().filter(has_stranger).last()?;
+    let (before, after) = first.file_name()?.to_str()?.split_once(STRANGER)?;
+
+    let mut files = Vec::new();
+    for entry in crate::files::folder_of(first).read_dir().ok()?.flatten() {
+        let entry = entry.file_name().to_string_lossy().into_owned();
+        let rest = entry.strip_prefix(before);
+        let Some(name) = rest.and_then(|rest| rest.strip_suffix(after)) else {
+            continue;
+        };
+
+        let file = PathBuf::from(pattern.to_str()?.replace(STRANGER, name));
+        if !entry.starts_with('.') && file.exists() {
+            files.push((name.to_owned(), file));
+        }
+    }
+    Some(files)
+}
+
+/// As `envs/dev.tfvars` and `envs/dev/app.tfvars` are for dev.
+fn is_named(file: &Path, name: &str) -> bool {
+    let path = file.to_string_lossy();
+    !name.is_empty() && path.split(['/', '\\', '.']).any(|part| part == name)
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let real = one.canonicalize();
+    real.is_ok_and(|real| other.canonicalize().is_ok_and(|other| other == real))
+}
