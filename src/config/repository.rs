@@ -9,9 +9,9 @@ use super::terragrunt::{UNIT_FILE, unit_file};
 use crate::files::{self, git::top_of};
 use crate::hcl::syntax::{Dialect, File, Ownership};
 
-/// Whether it is a data file or one of Terragrunt's.
+/// Whether it is a data file, a variable file or one of Terragrunt's.
 pub fn is_setting(file: &File) -> bool {
-    matches!(file.dialect, Dialect::Data(_)) || file.name.ends_with(".hcl")
+    matches!(file.dialect, Dialect::Data(_)) || file.is_tfvars || file.name.ends_with(".hcl")
 }
 
 impl Config {
@@ -25,13 +25,13 @@ impl Config {
 
     /// May `fix` edit this file, provided that the edit changes nothing for any other folder?
     ///
-    /// Outside the stack's folder, only Terragrunt's files and data files are settings. A module there, and the files
+    /// Outside the stack's folder, only settings may be edited. A module there, and the files
     /// in it, may have callers in other repositories. Without a repository there is no telling who else reads a file.
     pub fn may_edit(&self, file: &File) -> bool {
         if file.ownership != Ownership::Shared {
             return file.ownership == Ownership::Own;
         }
-        if !is_setting(file) {
+        if !is_setting(file) || (file.is_tfvars && self.unit_file.is_some()) {
             return false;
         }
         let (Some(top), Ok(real)) = (top_of(&self.real_dir), file.path.canonicalize()) else {

@@ -33,7 +33,7 @@ impl Links {
 
     /// Whether the file is reached through a link, or a link nearby leads to it or to its folder.
     pub fn is_linked(&self, file: &File) -> bool {
-        // Whoever reads a data file or one of Terragrunt's, by whatever name, is evaluated too.
+        // Whoever reads a file of settings, by whatever name, is evaluated too.
         if file.ownership == Ownership::Shared && is_setting(file) {
             return false;
         }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::environments;
 use crate::config::{self, Config, Flavour, is_setting};
 use crate::files::folder_of;
-use crate::hcl::syntax::Dialect;
+use crate::hcl::syntax::{Body, Dialect, Ownership};
 use crate::model::Value;
 use crate::trace::amendment::Amendments;
 use crate::trace::node::Trace;
@@ -72,7 +72,7 @@ impl Edits {
             .filter_map(|number| own.files.get(number as usize))
         {
             edits.reach_data |= matches!(file.dialect, Dialect::Data(_));
-            if is_setting(file) {
+            if is_setting(file) && !file.is_tfvars {
                 edits
                     .folders_of_settings
                     .extend(folder_of(&file.path).canonicalize());
@@ -100,11 +100,16 @@ impl<'c> Neighbours<'c> {
             .all
             .get_or_init(|| own.other_folders().into_iter().map(Neighbour::at).collect());
 
+        let variable_files = edited_outside(own, amendments);
+
         for neighbour in all {
-            let disturbed = if neighbour.may_include_unseen(own, &edits) {
+            let may_be_given = !variable_files.is_empty();
+            let disturbed = if neighbour.may_include_unseen(own, &edits)
+                || (may_be_given && is_spoiled(neighbour.config(own)))
+            {
                 vec![neighbour.disturbed(own, "what cannot be read", None, None)]
-            } else if neighbour.uses(own, &edits) {
-                neighbour.compare(own, amendments)
+            } else if may_be_given || neighbour.uses(own, &edits) {
+                neighbour.compare(own, amendments, &variable_files)
             } else {
                 continue;
             };
@@ -201,11 +206,24 @@ impl Neighbour {
         })
     }
 
-    fn compare<'s>(&'s self, own: &Config, amendments: &Rc<Amendments<'s>>) -> Vec<Disturbed<'s>> {
+    fn compare<'s>(
+        &'s self,
+        own: &Config,
+        amendments: &Rc<Amendments<'s>>,
+        variable_files: &[&'s Body],
+    ) -> Vec<Disturbed<'s>> {
         let config = self.config(own);
         let mut disturbed = Vec::new();
 
-        for setting in settings(config) {
+        let mut settings = settings(config);
+        for body in variable_files {
+            settings.push(Setting::Other {
+                layers: vec![Layer::Unread, Layer::VariableFile(body)],
+                workspace: None,
+            });
+        }
+
+        for setting in settings {
             let before = Rc::new(Evaluator::in_setting(config, setting));
             let after = before.amended(amendments.clone());
             let (old, new) = (values(&before), values(&after));
@@ -239,6 +257,27 @@ impl Neighbour {
     }
 }
 
+/// The amended variable files outside the stack's folder. Any other folder may be given them too, with nothing to show it.
+fn edited_outside<'c>(own: &'c Config, amendments: &Amendments) -> Vec<&'c Body> {
+    let mut bodies = Vec::new();
+    for body in own.loaded_tfvars.iter().chain(&own.other_tfvars) {
+        if let Some(first) = body.attributes.first()
+            && amendments.files().any(|number| number == first.key.file)
+            && own
+                .file(first.key)
+                .is_some_and(|file| file.ownership == Ownership::Shared)
+        {
+            bodies.push(body);
+        }
+    }
+    bodies
+}
+
+fn is_spoiled(config: &Config) -> bool {
+    let mut problems = config.problems.iter();
+    problems.any(|problem| problem.spoils_the_rest)
+}
+
 /// The environments of a folder. Unless it is a unit, its variables may also be set in ways that are not at hand.
 fn settings(config: &Config) -> Vec<Setting<'_>> {
     let evaluator = Evaluator::new(config, &Value::Absent);
@@ -260,12 +299,7 @@ fn values<'s>(evaluator: &Evaluator<'s>) -> FxHashMap<String, Trace<'s>> {
     let surveyed = evaluator.survey(false).into_iter();
     let mut values: FxHashMap<_, _> = surveyed.map(|found| (found.name, found.value)).collect();
 
-    let config = evaluator.config;
-    if config
-        .problems
-        .iter()
-        .any(|problem| problem.spoils_the_rest)
-    {
+    if is_spoiled(evaluator.config) {
         values.extend(
             evaluator
                 .unit_inputs()

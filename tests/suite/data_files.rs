@@ -137,7 +137,7 @@ fn a_file_that_is_also_read_in_another_way_is_left_alone() {
     for other_use in [
         r#"file("feeds.yaml")"#,
         r#"filemd5("./feeds.yaml")"#,
-        r#"file("${terraform.workspace}s.yaml")"#,
+        r#"file("${data.a.kind.name}s.yaml")"#,
     ] {
         let stack = Stack::with(&rye_differs());
         let copy = format!("resource \"a\" \"copy\" {{\n  content = {other_use}\n}}\n");

@@ -48,6 +48,22 @@ fn siblings_of_a_given_variable_file_are_environments() {
             .run("fix plan.json --all --write --stack dev")
             .says(prod);
         assert_eq!(stack.read("app/main.tf"), code);
+        assert_eq!(stack.read(dev), "env = \"dev\"\nn   = 2\n");
+        assert_eq!(stack.read(prod), "env = \"prod\"\n");
+    }
+}
+
+#[test]
+fn a_variable_file_outside_is_left_alone_if_another_folder_uses_the_variable() {
+    for (variable, is_edited) in [("n", false), ("other", true)] {
+        let stack = with_variable_files("envs/dev.tfvars", "envs/prod.tfvars");
+        let code = format!(
+            "variable \"{variable}\" {{ default = 1 }}\nresource \"a\" \"db\" {{ n = var.{variable} }}\n"
+        );
+        stack.write("db/main.tf", code);
+
+        stack.run("fix plan.json --all --write --stack dev");
+        assert_eq!(stack.read("envs/dev.tfvars").contains('2'), is_edited);
     }
 }
 
