@@ -1,11 +1,13 @@
 //! Variable files, and the other ways in which a root module's variables are set.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::folder::has_code;
 use super::store::is_tfvars;
 use super::{Config, Environment};
-use crate::files;
+use crate::files::{self, git::top_of};
+use crate::hcl::syntax::Body;
 
 /// How many folders down other environments' files are looked for.
 const NEARBY_DEPTH: usize = 3;
@@ -68,6 +70,21 @@ impl Config {
     pub fn knows_its_tfvars(&self) -> bool {
         let unit = self.unit.as_ref();
         self.environment.is_some() && !unit.is_some_and(|unit| unit.has_unknown_arguments)
+    }
+
+    /// The variable files around the stack's folder in its repository. A saved plan may have been given any.
+    pub fn distant_tfvars(&self) -> Vec<Body> {
+        let Some(top) = top_of(&self.real_dir) else {
+            return Vec::new();
+        };
+        let above = self.real_dir.ancestors();
+        let above = above.take_while(|folder| folder.starts_with(&top));
+        let mut paths: BTreeSet<PathBuf> = above.flat_map(nearby_tfvars).collect();
+        paths.retain(|path| !path.starts_with(&self.real_dir));
+
+        let read = Vec::from_iter(paths.iter().map(|path| self.files.read_tfvars(path)));
+        let parsed = self.files.parse_all(&read).into_iter().flatten();
+        parsed.map(|parsed| parsed.body).collect()
     }
 
     pub(super) fn read_tfvars(&mut self) {

@@ -118,7 +118,7 @@ fn instead_of_its_rival<'s>(body: &'s Body, named: &[&'s Body]) -> impl Iterator
 }
 
 /// A backend's settings are often in a `.tfvars` file too, and most are no variables.
-fn sets_variables(config: &Config, body: &Body) -> bool {
+pub fn sets_variables(config: &Config, body: &Body) -> bool {
     let is_variable = |name: &str| {
         config
             .module("")

@@ -1,11 +1,12 @@
-//! Environments that nothing declares and no variable file stands for, but that the code shows.
+//! Environments that nothing declares and no variable file nearby stands for.
 //!
-//! One is the planned environment with another workspace, or with another value of a variable that picks a file.
+//! One is the planned environment with another workspace, with another value of a variable that picks a file, or
+//! with a variable file from elsewhere in the repository.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::environments::{self, OtherEnvironment, file_of, is_automatic};
+use super::environments::{self, OtherEnvironment, file_of, is_automatic, sets_variables};
 use super::workspaces;
 use crate::config::{Config, Environment};
 use crate::hcl::syntax::{Body, Expr};
@@ -42,6 +43,7 @@ pub fn all_environments<'s>(
         opened: paths_opened_by(planned),
         has_other_files: all.iter().any(|other| other.file.is_some()),
     };
+    finder.add_distant_files(&mut all);
     finder.add_workspaces(&mut all);
     finder.add_file_choices(&mut all);
     all
@@ -57,6 +59,46 @@ struct Finder<'f, 's> {
 }
 
 impl<'s> Finder<'_, 's> {
+    /// A saved plan does not name `../envs/dev.tfvars`. But it has a value that no file nearby gives, and
+    /// `../envs/prod.tfvars` gives that variable another.
+    fn add_distant_files(&self, all: &mut Vec<OtherEnvironment<'s>>) {
+        let root = self.config.module("").into_iter();
+        let variables = Vec::from_iter(root.flat_map(|root| root.variables.keys()));
+        let mut unexplained = variables.clone();
+        unexplained.retain(|name| self.planned.is_set_outside(name));
+        if self.config.knows_its_tfvars() || unexplained.is_empty() {
+            return;
+        }
+
+        for body in self.config.distant_tfvars() {
+            let differs = |name: &&String| {
+                let planned = self.planned.root_text(name);
+                body.get(name).is_some_and(|written| {
+                    let text = written.literal().and_then(|value| value.scalar());
+                    text.is_none() || text != planned.as_deref()
+                })
+            };
+            if !sets_variables(self.config, &body) || !unexplained.iter().any(differs) {
+                continue;
+            }
+            let Some(file) = file_of(self.config, &body) else {
+                continue;
+            };
+
+            let given = variables.iter().filter(|name| body.get(name).is_some());
+            let mut layers = self.planned.layers().to_vec();
+            layers.push(Layer::Outside(given.map(|name| name.as_str()).collect()));
+            all.push(OtherEnvironment {
+                name: format!("the environment of {}", file.name),
+                file: Some(PathBuf::from(&file.name)),
+                setting: Setting::Other {
+                    layers,
+                    workspace: None,
+                },
+            });
+        }
+    }
+
     fn add_workspaces(&self, all: &mut Vec<OtherEnvironment<'s>>) {
         let layers = self.planned_layers();
         let Some(mut names) = workspaces::named_in_code(self.config, layers) else {

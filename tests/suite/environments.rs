@@ -54,6 +54,21 @@ fn siblings_of_a_given_variable_file_are_environments() {
 }
 
 #[test]
+fn a_saved_plan_that_names_no_variable_file_still_has_its_siblings() {
+    let stack = with_variable_files("envs/dev.tfvars", "envs/prod.tfvars");
+    std::fs::remove_file(stack.path("tftriage.toml")).unwrap();
+    let code = stack.read("app/main.tf");
+    let line = "fix plan.json --all --write --dir app";
+
+    stack.run(line).says("../envs/prod.tfvars");
+    assert_eq!(stack.read("app/main.tf"), code);
+
+    std::fs::remove_file(stack.path("envs/prod.tfvars")).unwrap();
+    stack.run(line);
+    assert!(stack.read("app/main.tf").contains("n = 2"));
+}
+
+#[test]
 fn a_variable_file_outside_is_left_alone_if_another_folder_uses_the_variable() {
     for (variable, is_edited) in [("n", false), ("other", true)] {
         let stack = with_variable_files("envs/dev.tfvars", "envs/prod.tfvars");
