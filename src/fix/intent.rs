@@ -1,7 +1,7 @@
 //! Which rows get an edit, and which value each asks for.
 
 use super::Options;
-use super::target::{RowNumber, Wish};
+use super::target::{Correction, RowNumber};
 use super::withheld::Withheld;
 use crate::hcl::write;
 use crate::model::value::HIDDEN;
@@ -61,12 +61,12 @@ pub struct Surroundings<'r> {
 }
 
 /// Where the code should give which value.
-pub fn wish<'a>(
+pub fn correction<'a>(
     number: RowNumber,
     raw: &RawRow<'a>,
     row: &Row,
     around: Surroundings,
-) -> Result<Wish<'a>, Withheld> {
+) -> Result<Correction<'a>, Withheld> {
     let live = &raw.values.live;
     let harm = HARMFUL_EDITS.iter().find(|harm| {
         row.resource_type().starts_with(harm.type_prefix)
@@ -86,7 +86,7 @@ pub fn wish<'a>(
         raw.path.0.clone()
     };
     let live = value_to_write(raw, around).ok_or(Withheld::OneApply)?;
-    Ok(Wish {
+    Ok(Correction {
         row: number,
         path,
         kind: raw.kind,

@@ -1,6 +1,6 @@
 //! Editing the code until it gives the live values.
 //!
-//! `intent` turns rows into wishes, and `target` the wishes into what each resource is to be. `gaps` compares the
+//! `intent` turns rows into corrections, and `target` the corrections into what each resource is to be. `gaps` compares the
 //! code with that. `search` tries the amendments that `trace` suggests for the gaps, and keeps those in which `trial`
 //! finds no harm. `editor` makes them edits, and `converge` has real plans confirm those.
 //!

@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;
 use super::ignoring::Ignored;
-use super::intent::{Intent, Surroundings, by_hand, intent, needs_attention, wish};
+use super::intent::{Intent, Surroundings, by_hand, correction, intent, needs_attention};
 use super::neighbours::Neighbours;
 use super::proposal::{Fix, Proposal, WithheldRow};
 use super::search::Kept;
-use super::solve::{Solver, Wishes};
+use super::solve::{Corrections, Solver};
 use super::whole_lists::{ListPart, WholeLists};
 use super::withheld::Withheld;
 use super::{Options, contains};
@@ -25,9 +25,9 @@ use crate::triage::{Analysis, ConfigStatus, FOREIGN_PLAN, Impact, Reason, Row};
 /// The rows that need attention, by what is to be done.
 #[derive(Default)]
 struct Sorted<'s> {
-    /// Those that the code is to give the live value for. Wishes refer to them by position.
+    /// Those that the code is to give the live value for. Corrections refer to them by position.
     to_code: Vec<Row>,
-    wishes: Vec<Wishes<'s>>,
+    corrections: Vec<Corrections<'s>>,
     lists: WholeLists,
     ignored: Ignored<'s>,
     withheld: Vec<WithheldRow>,
@@ -61,7 +61,7 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
     // Amendments are shown to be harmless as a whole, so if one cannot be written, all are sought again.
     loop {
         sorted.lists.withhold_the_rest(&mut solver.withheld);
-        let kept = solver.solve(&sorted.wishes);
+        let kept = solver.solve(&sorted.corrections);
         if sorted.lists.withhold_the_rest(&mut solver.withheld) {
             continue;
         }
@@ -186,19 +186,21 @@ fn sort<'s>(
                 }
                 (Err(why), _) | (_, Err(why)) => sorted.withhold(row, part, why),
                 (Ok(Intent::Ignore), Ok(block)) => sorted.ignored.add(block, row),
-                (Ok(Intent::Code), Ok(_)) => match wish(sorted.to_code.len(), raw, &row, around) {
-                    Ok(wish) => {
-                        if let Some(part) = part {
-                            sorted.lists.add(wish.row, part);
+                (Ok(Intent::Code), Ok(_)) => {
+                    match correction(sorted.to_code.len(), raw, &row, around) {
+                        Ok(correction) => {
+                            if let Some(part) = part {
+                                sorted.lists.add(correction.row, part);
+                            }
+                            list.push(correction);
+                            sorted.to_code.push(row);
                         }
-                        list.push(wish);
-                        sorted.to_code.push(row);
+                        Err(why) => sorted.withhold(row, part, why),
                     }
-                    Err(why) => sorted.withhold(row, part, why),
-                },
+                }
             }
         }
-        sorted.wishes.push(Wishes {
+        sorted.corrections.push(Corrections {
             address: found.address,
             values,
             list,

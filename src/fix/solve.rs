@@ -1,4 +1,4 @@
-//! From wishes to amendments. A row is fixed whole or not at all, so a search that leaves one half done is repeated.
+//! From corrections to amendments. A row is fixed whole or not at all, so a search that leaves one half done is repeated.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use super::implied;
 use super::links::Links;
 use super::neighbours::Neighbours;
 use super::search::{Kept, Search};
-use super::target::{RowNumber, Target, Wish};
+use super::target::{Correction, RowNumber, Target};
 use super::trial::{Judge, Subject, Version};
 use super::withheld::{Withheld, ownership_obstacle};
 use crate::config::{Config, Environment};
@@ -25,10 +25,10 @@ use crate::triage::{Analysis, Reason};
 const RETRIES: usize = 2;
 
 /// A resource instance and what its rows ask for.
-pub struct Wishes<'s> {
+pub struct Corrections<'s> {
     pub address: &'s str,
     pub values: Sides<Value<'s>>,
-    pub list: Vec<Wish<'s>>,
+    pub list: Vec<Correction<'s>>,
     /// The row that asks for the instance to stay, where the plan destroys it.
     pub stays: Option<RowNumber>,
 }
@@ -70,12 +70,12 @@ impl<'s> Solver<'s> {
     }
 
     /// Amendments that fix all the rows that are not withheld by the end.
-    pub fn solve(&mut self, wishes: &[Wishes<'s>]) -> Vec<Kept<'s>> {
+    pub fn solve(&mut self, corrections: &[Corrections<'s>]) -> Vec<Kept<'s>> {
         let mut dead_ends = FxHashSet::default();
         let mut retries = 0;
 
         loop {
-            let subjects = self.subjects(wishes);
+            let subjects = self.subjects(corrections);
             let judge = Judge {
                 unamended: &self.evaluator,
                 others: &self.others,
@@ -122,18 +122,18 @@ impl<'s> Solver<'s> {
         }
     }
 
-    fn subjects(&self, wishes: &[Wishes<'s>]) -> Vec<Subject<'s>> {
+    fn subjects(&self, corrections: &[Corrections<'s>]) -> Vec<Subject<'s>> {
         let mut subjects = Vec::new();
-        for Wishes {
+        for Corrections {
             address,
             values,
             list,
             stays,
-        } in wishes
+        } in corrections
         {
-            let open: Vec<&Wish> = list
+            let open: Vec<&Correction> = list
                 .iter()
-                .filter(|wish| !self.withheld.contains_key(&wish.row))
+                .filter(|correction| !self.withheld.contains_key(&correction.row))
                 .collect();
             let stays = stays.filter(|row| !self.withheld.contains_key(row));
             if !open.is_empty() || stays.is_some() {

@@ -13,7 +13,7 @@ pub type RowNumber = usize;
 
 /// One row's live value, and where it belongs.
 #[derive(Clone)]
-pub struct Wish<'a> {
+pub struct Correction<'a> {
     pub row: RowNumber,
     pub path: Vec<Step<'a>>,
     pub kind: LeafKind,
@@ -68,8 +68,8 @@ pub struct Document {
 
 impl Target {
     /// Where the plan does not know a value, the live one stands in.
-    pub fn new(planned: &Value, live: &Value, wishes: &[&Wish]) -> Target {
-        Builder { numbered: 0 }.planned(planned, live, wishes, 0)
+    pub fn new(planned: &Value, live: &Value, corrections: &[&Correction]) -> Target {
+        Builder { numbered: 0 }.planned(planned, live, corrections, 0)
     }
 
     pub fn value(&self) -> Value<'static> {
@@ -77,7 +77,7 @@ impl Target {
     }
 
     /// Only what rows ask for. The rest may be the provider's own, or secret.
-    pub fn wished_value(&self) -> Value<'static> {
+    pub fn corrected_value(&self) -> Value<'static> {
         self.parts(&|part| !part.rows.is_empty())
     }
 
@@ -111,7 +111,7 @@ impl Target {
 
     /// The element that is to be added for it: for a block, what a person would write of it.
     pub fn new_element(&self, is_block: bool) -> Value<'static> {
-        match self.wished_value() {
+        match self.corrected_value() {
             block @ Value::Map(_) if is_block => match write::as_written(&block) {
                 // A field such as `arn` is mostly the provider's, but not where it is all that a block has.
                 nothing if nothing.is_empty() => {
@@ -149,11 +149,19 @@ impl Builder {
         }
     }
 
-    /// `wishes` are those whose first `depth` steps lead here.
-    fn planned(&mut self, planned: &Value, live: &Value, wishes: &[&Wish], depth: usize) -> Target {
-        let is_whole = |wish: &&&Wish| wish.path.len() == depth && wish.kind != LeafKind::Order;
-        if let Some(wish) = wishes.iter().find(is_whole) {
-            return self.wished(wish.row, &wish.live, Some(planned.plain()));
+    /// `corrections` are those whose first `depth` steps lead here.
+    fn planned(
+        &mut self,
+        planned: &Value,
+        live: &Value,
+        corrections: &[&Correction],
+        depth: usize,
+    ) -> Target {
+        let is_whole = |correction: &&&Correction| {
+            correction.path.len() == depth && correction.kind != LeafKind::Order
+        };
+        if let Some(correction) = corrections.iter().find(is_whole) {
+            return self.corrected(correction.row, &correction.live, Some(planned.plain()));
         }
 
         let planned = if *planned.plain() == Value::Unknown {
@@ -161,16 +169,21 @@ impl Builder {
         } else {
             planned.plain()
         };
-        let next_step = wishes.iter().find_map(|wish| wish.path.get(depth));
-        let mut rows: Vec<RowNumber> = wishes.iter().map(|wish| wish.row).collect();
+        let next_step = corrections
+            .iter()
+            .find_map(|correction| correction.path.get(depth));
+        let mut rows: Vec<RowNumber> = corrections
+            .iter()
+            .map(|correction| correction.row)
+            .collect();
         rows.dedup();
 
         self.target(None, rows, |builder| match (planned, next_step) {
             (Value::Map(_), _) | (_, Some(Step::Key(_))) => {
-                builder.map(planned, live, wishes, depth)
+                builder.map(planned, live, corrections, depth)
             }
             (Value::List(_), _) | (_, Some(Step::Index(_))) => {
-                builder.list(planned, live, wishes, depth)
+                builder.list(planned, live, corrections, depth)
             }
             (scalar, None) => Shape::Scalar {
                 value: scalar.clone().into_owned(),
@@ -179,52 +192,64 @@ impl Builder {
         })
     }
 
-    fn map(&mut self, planned: &Value, live: &Value, wishes: &[&Wish], depth: usize) -> Shape {
-        let mut by_key: BTreeMap<&str, Vec<&Wish>> = BTreeMap::new();
+    fn map(
+        &mut self,
+        planned: &Value,
+        live: &Value,
+        corrections: &[&Correction],
+        depth: usize,
+    ) -> Shape {
+        let mut by_key: BTreeMap<&str, Vec<&Correction>> = BTreeMap::new();
         for (key, _) in planned.members() {
             by_key.entry(key).or_default();
         }
-        for &wish in wishes {
-            if let Some(Step::Key(key)) = wish.path.get(depth) {
-                by_key.entry(key).or_default().push(wish);
+        for &correction in corrections {
+            if let Some(Step::Key(key)) = correction.path.get(depth) {
+                by_key.entry(key).or_default().push(correction);
             }
         }
 
-        let members = by_key.into_iter().map(|(key, wishes)| {
+        let members = by_key.into_iter().map(|(key, corrections)| {
             (
                 key.to_owned(),
-                self.planned(planned.get(key), live.get(key), &wishes, depth + 1),
+                self.planned(planned.get(key), live.get(key), &corrections, depth + 1),
             )
         });
         Shape::Map(members.collect())
     }
 
-    fn list(&mut self, planned: &Value, live: &Value, wishes: &[&Wish], depth: usize) -> Shape {
+    fn list(
+        &mut self,
+        planned: &Value,
+        live: &Value,
+        corrections: &[&Correction],
+        depth: usize,
+    ) -> Shape {
         let planned = planned.elements();
         let mut list = List::default();
         let mut order: Vec<usize> = (0..planned.len()).collect();
-        let mut inside: Vec<Vec<&Wish>> = vec![Vec::new(); planned.len()];
-        let mut added: BTreeMap<Option<u32>, Vec<&Wish>> = BTreeMap::new();
+        let mut inside: Vec<Vec<&Correction>> = vec![Vec::new(); planned.len()];
+        let mut added: BTreeMap<Option<u32>, Vec<&Correction>> = BTreeMap::new();
 
-        for &wish in wishes {
-            match wish.path.get(depth) {
+        for &correction in corrections {
+            match correction.path.get(depth) {
                 Some(Step::Index(Slot {
                     planned: None,
                     follows,
                     ..
-                })) => added.entry(*follows).or_default().push(wish),
+                })) => added.entry(*follows).or_default().push(correction),
                 Some(Step::Index(Slot {
                     planned: Some(position),
                     ..
                 })) => {
                     if let Some(own) = inside.get_mut(*position as usize) {
-                        own.push(wish);
+                        own.push(correction);
                     }
                 }
                 Some(Step::Key(_)) => {}
                 None => {
-                    list.order = Some(wish.row);
-                    order = live_order(wish.live.elements(), planned);
+                    list.order = Some(correction.row);
+                    order = live_order(correction.live.elements(), planned);
                 }
             }
         }
@@ -233,8 +258,11 @@ impl Builder {
         for position in order {
             let old = &planned[position];
             match inside[position][..] {
-                [wish] if wish.path.len() == depth + 1 && wish.live == Value::Absent => {
-                    list.dropped.push((wish.row, old.clone().into_owned()));
+                [correction]
+                    if correction.path.len() == depth + 1 && correction.live == Value::Absent =>
+                {
+                    list.dropped
+                        .push((correction.row, old.clone().into_owned()));
                 }
                 _ => list.elements.push(Element {
                     target: self.planned(
@@ -251,13 +279,13 @@ impl Builder {
         Shape::List(list)
     }
 
-    fn add_new(&mut self, list: &mut List, wishes: Option<&Vec<&Wish>>) {
-        for wish in wishes
+    fn add_new(&mut self, list: &mut List, corrections: Option<&Vec<&Correction>>) {
+        for correction in corrections
             .into_iter()
             .flatten()
-            .filter(|wish| wish.live != Value::Absent)
+            .filter(|correction| correction.live != Value::Absent)
         {
-            let target = self.wished(wish.row, &wish.live, None);
+            let target = self.corrected(correction.row, &correction.live, None);
             list.elements.push(Element {
                 target,
                 planned: None,
@@ -266,17 +294,17 @@ impl Builder {
     }
 
     /// A row asks for all of `live`.
-    fn wished(&mut self, row: RowNumber, live: &Value, planned: Option<&Value>) -> Target {
+    fn corrected(&mut self, row: RowNumber, live: &Value, planned: Option<&Value>) -> Target {
         self.target(Some(row), vec![row], |builder| match live {
             Value::Map(members) => {
                 let members = members
                     .iter()
-                    .map(|(key, member)| (key.to_string(), builder.wished(row, member, None)));
+                    .map(|(key, member)| (key.to_string(), builder.corrected(row, member, None)));
                 Shape::Map(members.collect())
             }
             Value::List(elements) => {
                 let elements = elements.iter().map(|element| Element {
-                    target: builder.wished(row, element, None),
+                    target: builder.corrected(row, element, None),
                     planned: None,
                 });
                 Shape::List(List {
@@ -320,18 +348,18 @@ impl Builder {
         });
 
         let replacements: Option<_> = leaves.iter().map(Replacement::of).collect();
-        let wishes = leaves.into_iter().map(|leaf| Wish {
+        let corrections = leaves.into_iter().map(|leaf| Correction {
             row,
             path: leaf.path.0,
             kind: leaf.kind,
             live: leaf.values.live,
         });
-        let wishes: Vec<Wish> = wishes.collect();
+        let corrections: Vec<Correction> = corrections.collect();
 
         Some(Shape::Document(Box::new(Document {
             live: live_text.clone().into_owned(),
             planned: planned_text.clone().into_owned(),
-            content: self.planned(&planned, &live, &wishes.iter().collect::<Vec<_>>(), 0),
+            content: self.planned(&planned, &live, &corrections.iter().collect::<Vec<_>>(), 0),
             replacements: replacements.unwrap_or_default(),
         })))
     }

@@ -138,14 +138,16 @@ impl<'s> Evaluator<'s> {
             span: resource.span,
             hops: Vec::new(),
             missing_from: None,
-            wish: None,
+            wanted: None,
             is_in_download: config.is_downloaded(resource.span),
         };
         walk.follow(traced);
 
         let is_downloaded = config.is_downloaded(walk.span);
-        let wish = walk.wish.filter(|wish| is_downloaded || wish.is_left_out);
-        match wish.and_then(|wish| self.suggested_origin(&wish, resource)) {
+        let wanted = walk
+            .wanted
+            .filter(|wanted| is_downloaded || wanted.is_left_out);
+        match wanted.and_then(|wanted| self.suggested_origin(&wanted, resource)) {
             Some(origin) if is_downloaded || origin.add.is_some() => return Some(origin),
             None if is_downloaded => return config.origin_at_call(address, resource),
             _ => {}
@@ -171,8 +173,8 @@ impl<'s> Evaluator<'s> {
     }
 
     /// The place in the user's files where an edit is most likely to give the live value.
-    fn suggested_origin(&self, wish: &Wish<'s>, resource: &Block) -> Option<Origin> {
-        let suggestions = self.suggest(&wish.root, &wish.goal, Context::default());
+    fn suggested_origin(&self, wanted: &Wanted<'s>, resource: &Block) -> Option<Origin> {
+        let suggestions = self.suggest(&wanted.root, &wanted.goal, Context::default());
         let site = &*suggestions.first()?.amendments.first()?.site;
         let mut origin = self.config.origin_at(site.span(), resource)?;
 
@@ -186,7 +188,7 @@ impl<'s> Evaluator<'s> {
             }
             // Any part of the live value may be a secret, and an origin is shown as it is.
             Site::Member { name, .. }
-                if text::is_identifier(name) && !wish.may_be_from_live(name) =>
+                if text::is_identifier(name) && !wanted.may_be_from_live(name) =>
             {
                 origin.add = Some(name.to_string());
             }
@@ -200,7 +202,7 @@ impl<'s> Evaluator<'s> {
 }
 
 /// What a resource's body, or a document in it, needs in order to give the live value.
-struct Wish<'s> {
+struct Wanted<'s> {
     root: Trace<'s>,
     goal: Goal,
     /// How many steps of the goal's path the code has.
@@ -208,14 +210,14 @@ struct Wish<'s> {
     is_left_out: bool,
 }
 
-impl<'s> Wish<'s> {
+impl<'s> Wanted<'s> {
     /// Whether a key may have been made from the live value, and not from the code.
     fn may_be_from_live(&self, name: &str) -> bool {
         let live = self.goal.below(self.followed).applied_to(Value::Null);
         live.json().to_lowercase().contains(&name.to_lowercase())
     }
 
-    fn of(traced: Traced<'_, 's>) -> Option<Wish<'s>> {
+    fn of(traced: Traced<'_, 's>) -> Option<Wanted<'s>> {
         let live = traced.values.live;
         if live.holds_secret() {
             return None;
@@ -246,7 +248,7 @@ impl<'s> Wish<'s> {
             };
         }
 
-        Some(Wish {
+        Some(Wanted {
             root: traced.located.trail[0].clone(),
             followed: traced.located.keys.as_ref()?.len(),
             is_left_out: is_left_out(traced.located),
@@ -261,7 +263,7 @@ struct Walk<'s> {
     hops: Vec<Hop<'s>>,
     missing_from: Option<String>,
     /// Only made where it may lead to a better place than the value's own.
-    wish: Option<Wish<'s>>,
+    wanted: Option<Wanted<'s>>,
     is_in_download: bool,
 }
 
@@ -287,7 +289,7 @@ impl<'s> Walk<'s> {
             self.pass(node);
         }
         if self.is_in_download || is_left_out(located) {
-            self.wish = Wish::of(traced);
+            self.wanted = Wanted::of(traced);
         }
 
         let last = located.last().definition();
