@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Record;
 use super::carry::carry_over;
 use super::cells::split_digest;
-use super::entry::{Entry, EntryKey};
+use super::entry::{Binding, Entry, EntryKey};
 use super::matching::{self, Whereabouts};
 use crate::model::AttributePath;
 use crate::parallel::map_all;
@@ -241,7 +241,7 @@ fn pin_effects(
 
     for candidate in candidates {
         let row = &rows[candidate.row];
-        let is_settled = candidate.entry.user.decision.is_some() || has_rule(row);
+        let is_decided = candidate.entry.user.decision.is_some();
         let Some(binding) = candidate.entry.binding.as_mut().filter(|_| row.is_cause()) else {
             continue;
         };
@@ -254,8 +254,14 @@ fn pin_effects(
 
         // A row that had left the plan is decided afresh, along with its effects.
         let old = candidate.old.map(|old| &lines[old]);
-        let old = old.filter(|old| is_settled && old.status != Status::Resolved);
-        let Some(pinned) = old.and_then(|old| old.binding.as_ref()) else {
+        let old = old.filter(|old| old.status != Status::Resolved);
+
+        // Trying every rule is slow, and most rows have no effect to pin.
+        let is_pinned = |old: &&Binding| {
+            let has_effects = !effects.is_empty() || !old.effects.is_empty();
+            has_effects && (is_decided || has_rule(row))
+        };
+        let Some(pinned) = old.and_then(|old| old.binding.as_ref()).filter(is_pinned) else {
             binding.effects = effects.iter().map(|(_, now)| (*now).clone()).collect();
             binding.effects.sort();
             binding.effects.dedup();

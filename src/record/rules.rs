@@ -51,7 +51,7 @@ pub fn used_rules(rules: &[AcceptRule], rows: &[Row]) -> Vec<bool> {
         let mut rows = rows.iter();
         rows.any(|row| rule.matches(&row.address, &row.attribute))
     };
-    rules.iter().map(is_used).collect()
+    map_all(rules, is_used)
 }
 
 fn rule_for<'r>(row: &Row, rules: &'r [AcceptRule], today: Date) -> Option<&'r AcceptRule> {
