@@ -10,6 +10,7 @@ use crate::model::Pattern;
 pub enum Field {
     Class,
     Reason,
+    Diagnosis,
     Impact,
     Type,
     Address,

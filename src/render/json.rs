@@ -55,6 +55,7 @@ struct JsonRow<'r> {
     impact: &'static str,
     class: &'static str,
     reason: &'static str,
+    diagnosis: Option<&'static str>,
     address: &'r str,
     attribute: &'r str,
     #[serde(flatten)]
@@ -63,10 +64,13 @@ struct JsonRow<'r> {
     placeholders: BTreeMap<&'static str, &'static str>,
     parts: Vec<JsonHunk>,
     explanation: Cow<'r, str>,
-    next_move: &'static str,
+    next_move: &'r str,
     guess: bool,
     drifted: bool,
-    causes: &'r [SafeText],
+    causes: Vec<&'r SafeText>,
+    /// Those of the `causes` that only the diagnosis names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<&'r SafeText>,
     origin: Option<Json>,
     ignore_changes: Option<String>,
     record: Option<Json>,
@@ -83,11 +87,16 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
             Value::Hidden => Some("sensitive"),
             _ => None,
         }));
+    let related = row.related().iter();
+    let related: Vec<_> = related
+        .filter(|other| !row.causes.contains(other))
+        .collect();
     let line = JsonRow {
         stack,
         impact: row.impact.into(),
         class: row.class().into(),
         reason: row.reason.into(),
+        diagnosis: row.diagnosis().map(Into::into),
         address: &row.address,
         attribute: &row.attribute,
         values: Values::of(row.plain_values()),
@@ -97,7 +106,8 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
         next_move: row.next_move(),
         guess: row.guess,
         drifted: row.drifted,
-        causes: &row.causes,
+        causes: row.causes.iter().chain(related.iter().copied()).collect(),
+        related,
         origin: row.origin.as_ref().map(|origin| {
             let mut fields = json!(origin);
             fields["text"] = origin.to_string().into();

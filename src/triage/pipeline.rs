@@ -1,4 +1,5 @@
-//! The steps from the bytes of a plan to its raw rows: read, load the code, classify, find secrets.
+//! The steps from the bytes of a plan to its raw rows: read, load the code, classify, diagnose,
+//! find secrets.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::analysis::{Analysis, ConfigStatus, ResourceRows};
 use super::classify::{Classifier, RawRow, Upstream};
+use super::diagnose;
 use super::reason::{Impact, Reason};
 use crate::config::{Config, Environment, Flavour, PlanConfig};
 use crate::files::Input;
@@ -83,6 +85,15 @@ pub fn analyse<T>(
         secrets = secrets.merge(batch.secrets);
     }
     by_resource.sort_by(|a, b| text::natural_order(a.address, b.address));
+
+    let context = diagnose::Context {
+        plans: &plans,
+        config: config.usable(),
+        plan_config: &plan_config,
+        variables: &variables,
+        plan_values: &plan_values,
+    };
+    diagnose::all(&context, &mut by_resource);
 
     let mut redactor = Redactor::new(secrets.with_other_spellings(&plans), rules);
     hide_counterparts(&mut by_resource, &mut redactor);

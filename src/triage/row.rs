@@ -6,6 +6,7 @@ use strum::VariantNames;
 
 use super::classify::RawRow;
 use super::decision::{Decision, RowDecision, Status};
+use super::diagnose::{Diagnosed, Diagnosis};
 use super::excerpt::{self, Hunk};
 use super::reason::{Class, Impact, Reason};
 use super::subject::{Fingerprint, Subject};
@@ -38,6 +39,7 @@ pub struct Row {
     /// Where the planned value comes from, when the code was read.
     pub origin: Option<Box<Origin>>,
     pub(super) why: Explanation,
+    pub(super) diagnosed: Option<Box<Diagnosed>>,
     /// The keys under which the texts of the sides hold different secrets.
     pub(super) changed_secrets: Box<[SafeText]>,
     /// Nothing, unless the triage was made for a record.
@@ -84,6 +86,7 @@ impl Row {
             changed_secrets = redactor.changed_secrets(&raw.values);
         }
 
+        let finding = raw.finding.as_ref();
         Row {
             impact: raw.impact,
             reason: raw.reason,
@@ -99,6 +102,7 @@ impl Row {
                 .collect(),
             origin: raw.origin.clone(),
             why: Explanation::Evidence(raw.why.clone()),
+            diagnosed: finding.map(|finding| Box::new(finding.redacted(redactor))),
             changed_secrets,
             subject: None,
             recorded: None,
@@ -110,8 +114,22 @@ impl Row {
         self.reason.class()
     }
 
-    /// The evidence for its reason, in one line.
+    /// Its real cause, where more is known than its reason says.
+    pub fn diagnosis(&self) -> Option<Diagnosis> {
+        self.diagnosed.as_ref().map(|found| found.diagnosis)
+    }
+
+    /// The other resources that its diagnosis names. Unlike its `causes`, they do not settle it.
+    pub fn related(&self) -> &[SafeText] {
+        self.diagnosed.as_ref().map_or(&[], |found| &found.others)
+    }
+
+    /// Its diagnosis or else the evidence for its reason, in one line.
     pub fn explanation(&self) -> Cow<'_, str> {
+        if let Some(found) = &self.diagnosed {
+            return Cow::Borrowed(&found.explanation);
+        }
+
         let why: &str = match &self.why {
             Explanation::Evidence(why) => why,
             Explanation::Whole(whole) => return Cow::Borrowed(whole),
@@ -129,9 +147,13 @@ impl Row {
     }
 
     /// What to do about it.
-    pub fn next_move(&self) -> &'static str {
+    pub fn next_move(&self) -> &str {
         if self.is_swept_aside() {
             return "take the ignore_changes entry out, or decide it ignore";
+        }
+
+        if let Some(found) = &self.diagnosed {
+            return &found.next_move;
         }
 
         let has_come_back = self.recorded.as_ref().is_some_and(|recorded| {
@@ -283,6 +305,7 @@ impl Row {
         match field {
             Field::Class => self.class().into(),
             Field::Reason => self.reason.into(),
+            Field::Diagnosis => self.diagnosis().map_or("none", Into::into),
             Field::Impact => self.impact.into(),
             Field::Type => self.resource_type(),
             Field::Address => &self.address,
@@ -305,6 +328,7 @@ impl Filterable for Row {
     const FIELDS: &[Field] = &[
         Field::Class,
         Field::Reason,
+        Field::Diagnosis,
         Field::Impact,
         Field::Type,
         Field::Address,
@@ -321,6 +345,7 @@ impl Filterable for Row {
         match field {
             Field::Class => Class::VARIANTS.to_vec(),
             Field::Reason => Reason::VARIANTS.to_vec(),
+            Field::Diagnosis => [Diagnosis::VARIANTS, &["none"]].concat(),
             Field::Impact => Impact::VARIANTS.to_vec(),
             Field::Status => Status::VARIANTS.to_vec(),
             Field::Decision => [Decision::VARIANTS, &["none"]].concat(),

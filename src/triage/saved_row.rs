@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::decision::RowDecision;
+use super::diagnose::Diagnosed;
 use super::row::{Explanation, Row};
 use crate::model::date::parse_date;
 use crate::model::value::HIDDEN;
@@ -28,15 +29,28 @@ impl Row {
             planned: side("planned"),
         };
 
-        let causes = saved
-            .get("causes")
-            .elements()
-            .iter()
-            .filter_map(Value::as_str);
+        let addresses = |field: &str| saved.get(field).elements().iter().filter_map(Value::as_str);
+        // The addresses that only a diagnosis names come last.
+        let own_causes = addresses("causes")
+            .count()
+            .checked_sub(addresses("related").count())?;
+        let causes = addresses("causes").take(own_causes);
         let hunks = saved.get("parts").elements().iter();
         let secret_hunks = hunks.filter(|hunk| hunk.get("live").as_str() == Some(HIDDEN));
         let secret_places = secret_hunks.filter_map(|hunk| hunk.get("place").as_str());
         let explanation = redactor.scrub_to_one_line(saved.get("explanation").as_str()?);
+
+        let diagnosed = word(saved.get("diagnosis")).map(|diagnosis| {
+            let next_move = saved.get("next_move").as_str().unwrap_or_default();
+            Box::new(Diagnosed {
+                diagnosis,
+                explanation: explanation.to_string().into(),
+                next_move: redactor.scrub_to_one_line(next_move).to_string().into(),
+                others: addresses("related")
+                    .map(|other| redactor.address(other))
+                    .collect(),
+            })
+        });
 
         Some(Row {
             impact: word(saved.get("impact"))?,
@@ -49,6 +63,7 @@ impl Row {
             causes: causes.map(|cause| redactor.address(cause)).collect(),
             origin: serde_json::from_str(json.get("origin").text()).ok()?,
             why: Explanation::Whole(explanation),
+            diagnosed,
             changed_secrets: secret_places
                 .map(|place| redactor.scrub_to_one_line(place))
                 .collect(),

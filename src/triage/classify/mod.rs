@@ -14,6 +14,7 @@ pub use upstream::Upstream;
 
 use self::replacement::Suspect;
 use self::upstream::Causes;
+use super::diagnose::{Diagnosis, Finding};
 use super::{Impact, Reason};
 use crate::config::{Config, PlanConfig};
 use crate::diff::{self, Difference, LeafKind};
@@ -44,6 +45,8 @@ pub struct RawRow<'a> {
     pub in_mirror: bool,
     /// All of an object that is to be created or read, of which `values` has only the name.
     pub object: Option<Box<Value<'a>>>,
+    /// Its real cause, where a diagnosis found one.
+    pub finding: Option<Box<Finding<'a>>>,
 }
 
 impl<'a> RawRow<'a> {
@@ -62,7 +65,19 @@ impl<'a> RawRow<'a> {
             origin: None,
             in_mirror: false,
             object: None,
+            finding: None,
         }
+    }
+
+    /// Gives it a diagnosis, unless it has one.
+    #[allow(dead_code)]
+    pub fn diagnose(&mut self, finding: Finding<'a>) {
+        self.finding.get_or_insert_with(|| Box::new(finding));
+    }
+
+    #[allow(dead_code)]
+    pub fn diagnosis(&self) -> Option<Diagnosis> {
+        self.finding.as_ref().map(|finding| finding.diagnosis)
     }
 
     /// Replaces the reason's general explanation with a particular one.

@@ -1,0 +1,91 @@
+//! Naming the real cause of a row, where more is known than its reason says.
+//!
+//! Classification looks at one resource at a time. A diagnosis may look across the whole plan, to
+//! say "you renamed it" or "those two resources fight". Each has a file here, and an example in
+//! docs/diagnoses.md. They run on raw rows, after classification and before redaction.
+//!
+//! A wrong diagnosis is worse than none, so each asks for evidence and is silent without it.
+
+mod finding;
+
+pub use finding::{Diagnosed, Finding};
+
+use super::analysis::ResourceRows;
+use crate::config::{Config, PlanConfig};
+use crate::model::{Value, words};
+use crate::plan::Plans;
+use crate::trace::{Evaluator, PlanValues};
+
+words! {
+    /// The real cause of a row. It is no part of a row's key or fingerprint.
+    pub enum Diagnosis {
+        /// One object is destroyed at its old address and created at a new one.
+        Renamed,
+        /// An element came or went in the middle of a list, and `count` moved the rest along.
+        Shifted,
+        /// One object is imported at one address and destroyed at another.
+        ImportedAndDestroyed,
+        /// Two resources manage the same setting.
+        TwoOwners,
+        /// The attribute only reports what another resource of the stack manages.
+        Mirror,
+        /// The value comes from a function such as `timestamp()`.
+        ChangesEveryRun,
+        /// A data source that asks for the latest of something has a new answer.
+        LatestLookup,
+        /// An import cannot read the value, so the state lacks it.
+        NotImported,
+        /// A newer provider reports an attribute that the older one did not.
+        ProviderUpgrade,
+        /// The platform upgraded a version by itself.
+        PlatformUpgrade,
+        /// The platform added a tag or a label of its own.
+        PlatformTag,
+        /// A read-only counter or clock moved.
+        Counter,
+        /// The code and the API name one thing in two ways.
+        TwoNames,
+        /// An object that is to be created is there already.
+        ExistsAlready,
+    }
+}
+
+/// What a diagnosis may look at, beside the rows.
+#[allow(dead_code)]
+pub struct Context<'s, 'a> {
+    pub plans: &'a Plans<'a>,
+    /// The source files, if they were found.
+    pub config: Option<&'s Config>,
+    pub plan_config: &'s PlanConfig,
+    pub variables: &'s Value<'s>,
+    pub plan_values: &'s PlanValues<'s>,
+}
+
+#[allow(dead_code)]
+impl<'s> Context<'s, '_> {
+    /// An evaluator of the source files. It remembers what it works out, so make one for all rows.
+    pub fn written(&self) -> Option<Evaluator<'s>> {
+        Some(Evaluator::new(self.config?, self.variables).with_plan(self.plan_values))
+    }
+
+    /// An evaluator of the plan's own `configuration`, which is always there but says less.
+    pub fn planned(&self) -> Evaluator<'s> {
+        Evaluator::new(&self.plan_config.0, self.variables)
+    }
+}
+
+/// One diagnosis. It gets the rows of the whole plan in address order, and gives its findings to
+/// them with [`RawRow::diagnose`](super::classify::RawRow::diagnose).
+type Diagnose = for<'s, 'a> fn(&Context<'s, 'a>, &mut [ResourceRows<'a>]);
+
+/// A row keeps the first finding that it is given, so the surest and gravest come first.
+const DIAGNOSES: &[Diagnose] = &[
+    // One line for each file.
+];
+
+/// Runs every diagnosis.
+pub fn all<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    for diagnose in DIAGNOSES {
+        diagnose(context, by_resource);
+    }
+}
