@@ -80,6 +80,36 @@ pub struct Verdict {
     /// How many `ignore_changes` entries the code has, and how many the baseline has.
     pub ignores_found: Option<usize>,
     pub ignores_recorded: Option<usize>,
+    /// Nothing, unless the gate is that of a pull request. Its report then keeps every row that has
+    /// a part, whether it fails or not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<Basis>,
+}
+
+/// What tells a pull request's own rows from those that were there before.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    Record,
+    /// The record, and the code and the record of the commit with this id.
+    BaseCommit(String),
+}
+
+/// One sentence, which every format of a pull request's report says.
+impl std::fmt::Display for Basis {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Basis::Record => out.write_str(
+                "No base commit is known, so this rests on the record alone; --base REF names one.",
+            ),
+            Basis::BaseCommit(id) => {
+                write!(
+                    out,
+                    "This rests on the record and on the base commit {id:.10}."
+                )
+            }
+        }
+    }
 }
 
 /// An `ignore_changes` entry that is new, or has no owner.

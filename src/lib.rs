@@ -79,7 +79,7 @@ mod fuzz;
 pub use model::{AttributePath, Sides, Value};
 pub use secrets::{Redacted, SafeText};
 pub use trace::Origin;
-pub use triage::{Class, Diagnosis, Impact, Reason, Row, Triage};
+pub use triage::{Class, Diagnosis, Impact, Part, Precedent, Reason, Row, Triage};
 
 /// Triages one plan's JSON. With `dir`, the stack's source and its `tftriage.toml` are read too.
 ///

@@ -74,6 +74,10 @@ struct JsonRow<'r> {
     origin: Option<Json>,
     ignore_changes: Option<String>,
     record: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pull_request: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    precedent: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     fails: Vec<&'static str>,
 }
@@ -120,6 +124,8 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
                 "note": recorded.note, "until": recorded.until.map(|until| until.to_string()), "lapse": recorded.void_because.map(<&str>::from),
             })
         }),
+        pull_request: row.part_in_pull_request().map(Into::into),
+        precedent: row.precedent().map(Into::into),
         fails: fails.iter().map(Into::into).collect(),
     };
     serde_json::to_string(&line).expect("its keys are strings")

@@ -8,6 +8,7 @@ use super::classify::RawRow;
 use super::decision::{Decision, RowDecision, Status};
 use super::diagnose::{Diagnosed, Diagnosis};
 use super::excerpt::{self, Hunk};
+use super::part::{Part, Precedent};
 use super::reason::{Class, Impact, Reason};
 use super::subject::{Fingerprint, Subject};
 use crate::filter::{Field, Filterable};
@@ -45,6 +46,9 @@ pub struct Row {
     /// Nothing, unless the triage was made for a record.
     pub(crate) subject: Option<Box<Subject>>,
     pub(crate) recorded: Option<Box<RowDecision>>,
+    /// Both are nothing, unless the gate is that of a pull request.
+    pub(crate) part: Option<Part>,
+    pub(crate) precedent: Option<Precedent>,
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +110,8 @@ impl Row {
             changed_secrets,
             subject: None,
             recorded: None,
+            part: None,
+            precedent: None,
         }
     }
 
@@ -165,6 +171,16 @@ impl Row {
                     differently, so copy the live spelling";
         }
         self.reason.next_move()
+    }
+
+    /// What it is to a pull request. Nothing, under any other gate.
+    pub fn part_in_pull_request(&self) -> Option<Part> {
+        self.part
+    }
+
+    /// What shows that it is not the pull request's own. An effect of such a row has none itself.
+    pub fn precedent(&self) -> Option<Precedent> {
+        self.precedent
     }
 
     /// Whether it makes `plan -detailed-exitcode` say 2.

@@ -69,6 +69,8 @@ impl Row {
                 .collect(),
             subject: None,
             recorded: decision(saved.get("record")).map(Box::new),
+            part: word(saved.get("pull_request")),
+            precedent: word(saved.get("precedent")),
         })
     }
 }

@@ -1,0 +1,41 @@
+//! What a row is to a pull request.
+
+use crate::model::words;
+
+words! {
+    /// The part of a pull request's report that a row belongs in, worst first.
+    pub enum Part {
+        /// A replacement or a destroy. It fails unless it is accepted with a note.
+        Destroys,
+        /// It was there before, and this apply would also undo it. It fails unless decided `revert`.
+        AlsoUndone,
+        /// What the pull request asks for. It passes, and is no mistake.
+        ThisChange,
+        /// It was there before, and apply keeps the live value. It passes.
+        LeftAlone,
+    }
+
+    /// What shows that a row was there before the pull request.
+    pub enum Precedent {
+        /// The refresh found the live value changed.
+        Drifted,
+        /// The record has a line for it.
+        Recorded,
+        /// The base commit's record has a line for it, which the pull request takes out.
+        RecordedAtBase,
+        /// The base commit's code gave the same planned value.
+        SameAtBase,
+    }
+}
+
+impl Precedent {
+    /// Why the row is not the pull request's own, for a reader.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Precedent::Drifted => "it was changed outside Terraform",
+            Precedent::Recorded => "the record already has it",
+            Precedent::RecordedAtBase => "the base commit's record has it",
+            Precedent::SameAtBase => "the base commit's code gives the same value",
+        }
+    }
+}
