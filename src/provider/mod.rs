@@ -3,6 +3,8 @@
 pub mod identity;
 pub mod nesting;
 pub mod objects;
+#[allow(dead_code, unused_imports, reason = "its users come next")]
+pub mod schema;
 
 /// Attributes that repeat a sibling, with the siblings that people write. Earlier mirrors absorb later ones.
 pub const MIRRORS: &[(&str, &[&str])] = &[
