@@ -114,7 +114,7 @@ impl Outcome {
             let entry = &mut record.entries[position];
             let name = stack.named(&entry.name());
 
-            if !(selection.is_exact || args.overwrite || entry.awaits_decision(today())) {
+            if !(selection.may_replace || args.overwrite || entry.awaits_decision(today())) {
                 self.passed_over.push(format!(
                     "{name}: it is already decided; --overwrite replaces that"
                 ));

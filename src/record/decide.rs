@@ -59,8 +59,10 @@ impl Entry {
 /// The lines that a `decide` command means.
 pub struct Selection {
     pub positions: Vec<usize>,
-    /// The address was spelled out, so the person knows which decision they replace.
+    /// One address is meant.
     pub is_exact: bool,
+    /// It was spelled out with no `=`, so the person knows which decision they replace.
+    pub may_replace: bool,
 }
 
 impl Record {
@@ -76,7 +78,8 @@ impl Record {
         let mut in_plan = Vec::from_iter(self.entries.iter().enumerate());
         in_plan.retain(|(_, entry)| entry.status != Status::Resolved);
 
-        let is_exact = keep_named(&mut in_plan, Field::Address, address);
+        let may_replace = keep_named(&mut in_plan, Field::Address, address);
+        let is_exact = may_replace || Pattern::new(address).exact_text().is_some();
         keep_named(&mut in_plan, Field::Attribute, attribute.unwrap_or("*"));
         in_plan.retain(|(_, entry)| filter.keeps(*entry, stack));
 
@@ -111,6 +114,7 @@ impl Record {
         Ok(Selection {
             positions,
             is_exact,
+            may_replace,
         })
     }
 }

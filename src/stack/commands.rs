@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::files;
-use crate::model::text;
+use crate::model::{Pattern, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct Commands {
@@ -25,7 +25,10 @@ impl Commands {
                 "--record-file",
                 record_file.map(files::portable).unwrap_or_default(),
             ),
-            ("--stack", stack.unwrap_or_default().to_owned()),
+            (
+                "--stack",
+                Pattern::only(stack.unwrap_or_default()).to_string(),
+            ),
         ];
 
         let mut places = Vec::new();
