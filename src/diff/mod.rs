@@ -4,9 +4,10 @@
 //! It asks `alignment` which elements of three lists belong together, which asks `pairing` about
 //! two lists at a time. `mirror` then drops the leaves that only repeat others.
 
-mod alignment;
+pub mod alignment;
 mod amount;
 mod mirror;
+pub mod names;
 mod pairing;
 pub mod respelling;
 #[cfg(test)]

@@ -17,6 +17,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 
 use super::amount::{Amount, duration, quantity};
+use crate::document::{self, Format};
 use crate::model::Value;
 
 /// JSON inside strings inside JSON is followed this far.
@@ -29,6 +30,10 @@ pub enum Respelling {
     Empty,
     #[strum(to_string = "JSON key order or spacing")]
     Json,
+    #[strum(to_string = "the layout of the document")]
+    Layout,
+    #[strum(to_string = "the compression or the wrapping of the base64")]
+    Packing,
     #[strum(to_string = "the type")]
     Type,
     #[strum(to_string = "the unit")]
@@ -165,9 +170,36 @@ fn compare_strings(a: &str, b: &str) -> Option<Respelling> {
         .eq_ignore_ascii_case(b.trim_end_matches('.'))
     {
         Some(Respelling::Case)
+    } else if is_same_body(a, b) {
+        Some(Respelling::Packing)
+    } else if is_same_yaml_or_xml(a, b) {
+        Some(Respelling::Layout)
     } else {
         None
     }
+}
+
+fn is_same_body(a: &str, b: &str) -> bool {
+    let body = |text: &str| document::body(text, &mut document::unpacking_budget(text));
+    body(a).is_some_and(|a_body| Some(a_body) == body(b))
+}
+
+/// In an env file even quotes may mean something, so there every difference counts.
+fn is_same_yaml_or_xml(a: &str, b: &str) -> bool {
+    if !a.contains(['\n', '<']) {
+        return false;
+    }
+    let Some(a_contents) = document::contents(a) else {
+        return false;
+    };
+
+    let says_it_all = match a_contents.format {
+        Format::Xml => true,
+        // The contents do not say which map an anchor is on.
+        Format::Yaml => !a.contains(" &"),
+        _ => false,
+    };
+    says_it_all && Some(a_contents) == document::contents(b)
 }
 
 fn has_unit(quantity: &str) -> bool {
@@ -199,7 +231,8 @@ pub fn relative_link(text: &str) -> &str {
 
 /// A hash that is equal for values that are respellings of each other, and for a few that are not.
 ///
-/// It lets respellings be found in a long list without comparing every two elements.
+/// It lets respellings be found in a long list without comparing every two elements. Rows are known by
+/// how elements pair, so it must not come to overlook more: another layout or packing has another hash.
 pub fn rough_hash(value: &Value) -> u64 {
     rough_hash_at(value, 0)
 }

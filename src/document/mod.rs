@@ -3,6 +3,7 @@
 //! Every node knows where it is in the text, so that a part can be pointed at or replaced and the rest left alone.
 
 mod connection;
+mod content;
 pub mod escapes;
 mod ini;
 mod json;
@@ -16,7 +17,10 @@ pub mod yaml_positions;
 #[cfg(test)]
 mod tests;
 
-pub use packed::{Unpacked, base64_runs, decode_base64, unpack, unpacking_budget};
+pub use content::{CHILD_ORDER, Contents, as_xml, contents};
+pub use packed::{
+    Unpacked, base64_runs, body, decode_base64, encode_base64, is_body, unpack, unpacking_budget,
+};
 pub use tree::{Content, Document, Format, Node};
 pub use xml::OWN_TEXT;
 

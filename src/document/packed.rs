@@ -36,6 +36,35 @@ pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
     BASE64.decode(text.trim_end_matches('=')).ok()
 }
 
+pub fn encode_base64(text: &str) -> String {
+    BASE64.encode(text)
+}
+
+/// The script or document that all of `text` is the base64 of, gzipped or not.
+///
+/// It opens only what [`base64_runs`] finds, since that is what the search for secrets has opened.
+pub fn body(text: &str, budget: &mut usize) -> Option<String> {
+    let text = text.trim();
+    let first_word = text.bytes().take(SHORTEST_RUN);
+    if first_word.filter(is_base64_digit).count() < SHORTEST_RUN {
+        return None;
+    }
+    if base64_runs(text).first() != Some(&(0..text.len())) {
+        return None;
+    }
+
+    match unpack(text, budget)? {
+        Unpacked::Text(inner) if is_body(&inner) => Some(inner),
+        _ => None,
+    }
+}
+
+/// Whether a decoded text is one for people to read. A lone word is seldom encoded unless it is a secret.
+pub fn is_body(decoded: &str) -> bool {
+    let is_printable = |letter: char| !letter.is_control() || letter.is_whitespace();
+    decoded.trim().contains([' ', '\n', '{']) && decoded.chars().all(is_printable)
+}
+
 /// Nothing, if `text` is not base64. What gzip unpacks to is taken from `budget`.
 pub fn unpack(text: &str, budget: &mut usize) -> Option<Unpacked> {
     let bytes = decode_base64(text)?;
@@ -84,9 +113,12 @@ pub fn base64_runs(text: &str) -> Vec<Range<usize>> {
     runs
 }
 
+fn is_base64_digit(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')
+}
+
 fn line_length(bytes: &[u8]) -> usize {
-    let is_digit = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
-    let digits = bytes.iter().take_while(is_digit).count();
+    let digits = bytes.iter().copied().take_while(is_base64_digit).count();
     let padding = bytes[digits..].iter().take(2);
     digits + padding.take_while(|byte| **byte == b'=').count()
 }

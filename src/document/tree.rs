@@ -33,6 +33,8 @@ pub struct Node<'a> {
     /// Where a scalar is written, without its quotes. It is empty for a list or a map.
     pub span: Range<usize>,
     pub content: Content<'a>,
+    /// A YAML tag, such as `!Ref`.
+    pub tag: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +63,7 @@ impl<'a> Node<'a> {
         Node {
             span,
             content: Content::Scalar(text.into()),
+            tag: None,
         }
     }
 
@@ -73,6 +76,7 @@ impl<'a> Node<'a> {
         Node {
             span: 0..0,
             content: Content::List(elements),
+            tag: None,
         }
     }
 
@@ -80,6 +84,7 @@ impl<'a> Node<'a> {
         Node {
             span: 0..0,
             content: Content::Map(members),
+            tag: None,
         }
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle};
+use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
 use super::tree::{Content, DEEPEST, Document, Format, Node, span_in};
 use super::yaml_positions::{Offsets, quoted_length};
@@ -48,6 +48,8 @@ struct Builder<'a> {
     text: &'a str,
     /// The children of each collection that is still open, below the stream's own documents.
     open: Vec<Vec<Node<'a>>>,
+    /// The tag of each of those collections.
+    open_tags: Vec<Option<Box<str>>>,
     anchored: FxHashMap<usize, Node<'a>>,
     remarks: Vec<Range<usize>>,
     last_scalar_end: usize,
@@ -58,6 +60,7 @@ impl<'a> Builder<'a> {
         Builder {
             text,
             open: vec![Vec::new()],
+            open_tags: Vec::new(),
             anchored: FxHashMap::default(),
             remarks: Vec::new(),
             last_scalar_end: 0,
@@ -66,16 +69,26 @@ impl<'a> Builder<'a> {
 
     fn take(&mut self, event: Event<'a>, span: Range<usize>) -> Option<()> {
         let node = match event {
-            Event::SequenceStart(..) | Event::MappingStart(..) => {
+            Event::SequenceStart(_, tag) | Event::MappingStart(_, tag) => {
                 self.open.push(Vec::new());
+                self.open_tags.push(spelled(tag));
                 return (self.open.len() <= DEEPEST).then_some(());
             }
-            Event::SequenceEnd => Node::list(self.open.pop()?),
+            Event::SequenceEnd => Node {
+                tag: self.open_tags.pop()?,
+                ..Node::list(self.open.pop()?)
+            },
             Event::MappingEnd => {
                 let children = self.open.pop()?;
-                self.map(children)?
+                Node {
+                    tag: self.open_tags.pop()?,
+                    ..self.map(children)?
+                }
             }
-            Event::Scalar(value, style, anchor, _) => self.scalar(value, style, anchor, span),
+            Event::Scalar(value, style, anchor, tag) => Node {
+                tag: spelled(tag),
+                ..self.scalar(value, style, anchor, span)
+            },
             Event::Alias(anchor) => match self.anchored.get(&anchor) {
                 Some(scalar) => scalar.clone(),
                 None => Node::verbatim(self.text, &self.text[span]),
@@ -160,6 +173,10 @@ impl<'a> Builder<'a> {
             remarks: self.remarks,
         })
     }
+}
+
+fn spelled(tag: Option<Cow<Tag>>) -> Option<Box<str>> {
+    tag.map(|tag| tag.to_string().into())
 }
 
 /// The parser's span of a scalar takes in its `&anchor` and its `!tag`.

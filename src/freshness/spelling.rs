@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::is_same_scalar;
+use crate::diff::names::are_synonyms;
 use crate::diff::respelling;
 use crate::model::Value;
-use crate::provider::{PORT_RANGE, SYNONYMS};
+use crate::provider::PORT_RANGE;
 
 /// Looking for more of one document's texts among another's would take too long.
 const MOST_LONE_TEXTS: usize = 200;
@@ -26,13 +27,6 @@ pub fn is_another_scalar(argument: &str, written: &Value, planned: &Value) -> bo
     respelling::how(&Value::string(ours), &Value::string(theirs)).is_none()
         && !may_name_the_same(ours, theirs)
         && !are_synonyms(argument, ours, theirs)
-}
-
-fn are_synonyms(argument: &str, written: &str, planned: &str) -> bool {
-    SYNONYMS.iter().any(|(name, words)| {
-        let has = |text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        argument.ends_with(name) && has(written) && has(planned)
-    })
 }
 
 /// Whether the argument is a port of a planned rule that has none, being for all protocols.

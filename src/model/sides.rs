@@ -21,6 +21,15 @@ impl<T> Sides<T> {
         }
     }
 
+    /// Converts each side, unless one of them cannot be.
+    pub(crate) fn try_map<U>(self, mut each: impl FnMut(T) -> Option<U>) -> Option<Sides<U>> {
+        Some(Sides {
+            state: each(self.state)?,
+            live: each(self.live)?,
+            planned: each(self.planned)?,
+        })
+    }
+
     pub(crate) fn as_ref(&self) -> Sides<&T> {
         Sides {
             state: &self.state,

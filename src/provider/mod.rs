@@ -3,8 +3,10 @@
 pub mod identity;
 pub mod nesting;
 pub mod objects;
+pub mod parts;
 #[allow(dead_code, unused_imports, reason = "its users come next")]
 pub mod schema;
+pub mod spellings;
 
 /// Attributes that repeat a sibling, with the siblings that people write. Earlier mirrors absorb later ones.
 pub const MIRRORS: &[(&str, &[&str])] = &[

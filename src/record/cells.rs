@@ -103,6 +103,11 @@ impl Cells {
     /// Whether the parts of the live and planned values that were not cut off are the same.
     pub fn looks_like(&self, other: &Cells) -> bool {
         let alike = |ours: &str, theirs: &str| {
+            // Two versions of tftriage may show different parts of one value.
+            if token(ours) == token(theirs) {
+                return true;
+            }
+
             let (ours, theirs) = (visible_part(ours), visible_part(theirs));
             could_hide(ours, theirs, Gap::Anything) || could_hide(theirs, ours, Gap::Anything)
         };

@@ -44,6 +44,8 @@ impl Values {
 #[derive(Serialize)]
 struct JsonHunk {
     place: String,
+    name: String,
+    weight: &'static str,
     #[serde(flatten)]
     values: Values,
 }
@@ -105,7 +107,7 @@ fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
         attribute: &row.attribute,
         values: Values::of(row.plain_values()),
         placeholders: placeholders.filter_map(|(side, kind)| Some((side, kind?))).collect(),
-        parts: row.hunks().into_iter().map(|part| JsonHunk { values: Values::of(part.values.as_ref()), place: part.place }).collect(),
+        parts: row.hunks().into_iter().map(|part| JsonHunk { values: Values::of(part.values.as_ref()), place: part.path, name: part.place, weight: part.weight.into() }).collect(),
         explanation: row.explanation(),
         next_move: row.next_move(),
         guess: row.guess,

@@ -159,6 +159,7 @@ pub(super) fn likeness(row: &Row) -> u64 {
         row.reason,
         &row.attribute,
         values,
+        row.hunks_among_secrets(),
         &row.recorded,
     ))
 }

@@ -13,6 +13,7 @@ mod format_1;
 pub mod guess;
 mod looks;
 mod names;
+pub mod numbered;
 mod ordinary;
 mod passwords;
 mod place;

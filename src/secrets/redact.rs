@@ -3,19 +3,19 @@
 //! A [`Redacted`] or a [`SafeText`] can only be made here, and rows hold nothing else, so no renderer can leak.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
 use super::copies::Copies;
 use super::format_1::Format1;
+use super::numbered::Numbers;
 use super::place::Place;
 use super::replaced::Counterparts;
 use super::scan::{self, Guessing};
 use super::spans::{self, Spans};
 use super::{SafeText, SecretRules, SecretSet, collect, guess, names};
 use crate::config::Config;
-use crate::document::escapes;
+use crate::document::{self, escapes};
 use crate::model::path::{self, Segment};
 use crate::model::value::HIDDEN;
 use crate::model::{Mark, Path, Raw, Sides, Step, Value, text};
@@ -210,40 +210,59 @@ impl Redactor {
             )
     }
 
-    /// The keys of the secrets that the sides, where they are texts, do not all share.
-    pub fn changed_secrets(&self, values: &Sides<Value>) -> Box<[SafeText]> {
-        let mut texts: Vec<&str> = values
-            .each()
-            .into_iter()
-            .filter_map(Value::as_str)
-            .collect();
-        texts.dedup();
-        if texts.len() < 2 {
-            return Box::default();
-        }
+    /// Texts with [numbered](super::numbered) placeholders, where some side holds a secret.
+    ///
+    /// Base64 is hidden whole for a secret inside it. Here it is packed again without the secret, so
+    /// that the rest can be compared.
+    pub(crate) fn numbered(
+        &self,
+        address: &str,
+        path: &Path,
+        values: &Sides<Value>,
+    ) -> Option<Sides<Redacted>> {
+        let guessing = self.rules.guessing(address, path);
+        let row_place = Place::of_row(address, path);
+        let mut numbers = Numbers::default();
+        let mut secrets_in_bodies = Vec::new();
 
-        let sides: Vec<_> = texts.iter().map(|text| self.keyed_secrets(text)).collect();
-        let mut keys = BTreeSet::new();
-        for secret @ (key, _) in sides.iter().flatten() {
-            if !sides.iter().all(|side| side.contains(secret)) {
-                keys.insert(SafeText::new(key));
+        let numbered = values.as_ref().try_map(|value| {
+            let text = match value {
+                Value::String(text) if !self.copies.is_secret(text, guessing.least()) => text,
+                Value::Absent | Value::Null | Value::Unknown => {
+                    return Some(Redacted(value.clone().into_owned()));
+                }
+                _ => return None,
+            };
+
+            let body = document::body(text, &mut document::unpacking_budget(text));
+            let (text, place) = match &body {
+                Some(_) if self.holds_copy(text, guessing) => return None,
+                Some(body) => (body.as_str(), Place::TEXT),
+                None => (&**text, row_place),
+            };
+            if self.value(&Value::string(text), place, guessing) == Value::Hidden {
+                return None;
             }
-        }
-        keys.into_iter().collect()
+
+            let secrets = scan::find(text, place, &self.copies, guessing);
+            let mut shown = numbers.hide(text, &secrets);
+            if body.is_some() {
+                secrets_in_bodies.push(secrets.len());
+                shown = document::encode_base64(&shown);
+            }
+            Some(Redacted(Value::string(shown)))
+        })?;
+
+        // A body with no secret was hidden for some other reason. One with fewer than another may
+        // have an old password where the other has a known one.
+        let is_suspect = |count: &usize| *count == 0 || *count != secrets_in_bodies[0];
+        (!secrets_in_bodies.iter().any(is_suspect)).then_some(numbered)
     }
 
-    /// Each secret in a text, after the key that it is assigned to.
-    fn keyed_secrets<'t>(&self, text: &'t str) -> BTreeSet<(&'t str, &'t str)> {
-        let mut secrets = BTreeSet::new();
-        let mut shown_from = 0;
-
-        for span in self.secrets_in(text, Place::TEXT) {
-            let key =
-                names::name_before(&text[shown_from..span.start]).filter(|key| !key.is_empty());
-            shown_from = span.end;
-            secrets.insert((key.unwrap_or("a secret"), &text[span]));
-        }
-        secrets
+    fn holds_copy(&self, text: &str, guessing: Guessing) -> bool {
+        let mut copies = Vec::new();
+        self.copies.find(text, guessing.least(), &mut copies);
+        !copies.is_empty()
     }
 
     /// Free text, such as an engine's error, without its secrets.

@@ -243,12 +243,7 @@ impl Scanner<'_> {
                         spans.push(span)
                     }
                     Some(Unpacked::Text(inner)) if self.holds_secret(&inner) => spans.push(span),
-                    // A lone word is seldom encoded unless it is a secret.
-                    Some(Unpacked::Text(inner))
-                        if inner.trim().contains([' ', '\n', '{']) && is_printable(&inner) =>
-                    {
-                        harmless.push(span);
-                    }
+                    Some(Unpacked::Text(inner)) if document::is_body(&inner) => harmless.push(span),
                     _ => continue,
                 }
                 break;
@@ -295,11 +290,6 @@ fn is_plain_name(text: &str) -> bool {
 fn is_plain_arn(text: &str) -> bool {
     let is_plain = |byte: u8| is_name_byte(byte) || matches!(byte, b':' | b'/' | b'*');
     text.starts_with("arn:") && text.bytes().all(is_plain)
-}
-
-fn is_printable(text: &str) -> bool {
-    text.chars()
-        .all(|letter| !letter.is_control() || letter.is_whitespace())
 }
 
 /// The bodies of a script's heredocs, which are often documents.

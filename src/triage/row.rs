@@ -41,8 +41,9 @@ pub struct Row {
     pub origin: Option<Box<Origin>>,
     pub(super) why: Explanation,
     pub(super) diagnosed: Option<Box<Diagnosed>>,
-    /// The keys under which the texts of the sides hold different secrets.
-    pub(super) changed_secrets: Box<[SafeText]>,
+    /// Its hunks, where the values hide something. Two secrets look the same there, so the hunks
+    /// could not be found from them later.
+    pub(super) hunks_among_secrets: Option<Box<[Hunk]>>,
     /// Nothing, unless the triage was made for a record.
     pub(crate) subject: Option<Box<Subject>>,
     pub(crate) recorded: Option<Box<RowDecision>>,
@@ -84,10 +85,12 @@ impl Row {
             _ => redactor.values(address, &raw.path, &raw.values),
         };
 
-        let hides_inside = |value: &Redacted| value.as_str().is_some() && value.hides();
-        let mut changed_secrets = Box::default();
-        if values.each().into_iter().any(hides_inside) {
-            changed_secrets = redactor.changed_secrets(&raw.values);
+        let mut hunks_among_secrets = None;
+        if values.each().into_iter().any(Redacted::hides)
+            && let Some(numbered) = redactor.numbered(address, &raw.path, &raw.values)
+        {
+            let numbered = numbered.as_ref().map(|value| &**value);
+            hunks_among_secrets = Some(excerpt::hunks_among_secrets(numbered).into());
         }
 
         let finding = raw.finding.as_ref();
@@ -107,7 +110,7 @@ impl Row {
             origin: raw.origin.clone(),
             why: Explanation::Evidence(raw.why.clone()),
             diagnosed: finding.map(|finding| Box::new(finding.redacted(redactor))),
-            changed_secrets,
+            hunks_among_secrets,
             subject: None,
             recorded: None,
             part: None,
@@ -193,25 +196,25 @@ impl Row {
     }
 
     pub(crate) fn cells(&self) -> Sides<String> {
-        excerpt::cells(self.plain_values(), excerpt::CELL_WIDTH)
+        self.cells_within(excerpt::CELL_WIDTH)
     }
 
-    pub(crate) fn hunks(&self) -> Vec<Hunk> {
-        let mut hunks = excerpt::hunks(self.plain_values());
-        if hunks.is_empty() {
-            return hunks;
-        }
+    /// Each value in at most `width` characters, cut to what differs.
+    pub(crate) fn cells_within(&self, width: usize) -> Sides<String> {
+        excerpt::cells_of_hunks(self.plain_values(), || self.hunks(), width)
+    }
 
-        // Hunks are found after redaction, where two secrets look the same.
-        for key in &self.changed_secrets {
-            if !hunks.iter().any(|hunk| hunk.place.ends_with(&**key)) {
-                hunks.push(Hunk {
-                    place: key.to_string(),
-                    values: self.values.as_ref().map(|_| Value::Hidden),
-                });
-            }
+    /// All the differences inside its strings, uncut, the weightiest first.
+    pub(crate) fn hunks(&self) -> Vec<Hunk> {
+        match &self.hunks_among_secrets {
+            Some(hunks) => hunks.to_vec(),
+            None => excerpt::hunks(self.plain_values()),
         }
-        hunks
+    }
+
+    /// Its hunks, if they say more than its values do.
+    pub(crate) fn hunks_among_secrets(&self) -> Option<&[Hunk]> {
+        self.hunks_among_secrets.as_deref()
     }
 
     pub(crate) fn hides(&self) -> bool {

@@ -4,11 +4,12 @@ use std::str::FromStr;
 
 use super::decision::RowDecision;
 use super::diagnose::Diagnosed;
+use super::excerpt::{Hunk, Weight};
 use super::row::{Explanation, Row};
 use crate::model::date::parse_date;
 use crate::model::value::HIDDEN;
 use crate::model::{AttributePath, Path, Raw, Sides, Value};
-use crate::secrets::Redactor;
+use crate::secrets::{Redacted, Redactor};
 
 impl Row {
     /// Nothing, where it is not such a row. It goes through the redactor again, like all that is printed.
@@ -35,9 +36,11 @@ impl Row {
             .count()
             .checked_sub(addresses("related").count())?;
         let causes = addresses("causes").take(own_causes);
+        let values = redactor.values(address, &path, &values);
+        let hides = values.each().into_iter().any(Redacted::hides);
         let hunks = saved.get("parts").elements().iter();
-        let secret_hunks = hunks.filter(|hunk| hunk.get("live").as_str() == Some(HIDDEN));
-        let secret_places = secret_hunks.filter_map(|hunk| hunk.get("place").as_str());
+        let hunks_among_secrets =
+            hides.then(|| hunks.filter_map(|part| hunk(part, redactor)).collect());
         let explanation = redactor.scrub_to_one_line(saved.get("explanation").as_str()?);
 
         let diagnosed = word(saved.get("diagnosis")).map(|diagnosis| {
@@ -57,22 +60,43 @@ impl Row {
             reason: word(saved.get("reason"))?,
             address: redactor.address(address),
             attribute: AttributePath::new(redactor.attribute(&path)),
-            values: redactor.values(address, &path, &values),
+            values,
             drifted: *saved.get("drifted") == Value::Bool(true),
             guess: *saved.get("guess") == Value::Bool(true),
             causes: causes.map(|cause| redactor.address(cause)).collect(),
             origin: serde_json::from_str(json.get("origin").text()).ok()?,
             why: Explanation::Whole(explanation),
             diagnosed,
-            changed_secrets: secret_places
-                .map(|place| redactor.scrub_to_one_line(place))
-                .collect(),
+            hunks_among_secrets,
             subject: None,
             recorded: decision(saved.get("record")).map(Box::new),
             part: word(saved.get("pull_request")),
             precedent: word(saved.get("precedent")),
         })
     }
+}
+
+/// The JSON has null for an absent part too, which is by far the commoner.
+fn hunk(saved: &Value, redactor: &Redactor) -> Option<Hunk> {
+    let side = |name: &str| match saved.get(name) {
+        Value::Null => Value::Absent,
+        value if value.as_str() == Some(HIDDEN) => Value::Hidden,
+        value => (*redactor.show(value)).clone(),
+    };
+
+    // An older version wrote neither a name nor a weight.
+    let path = saved.get("place").as_str()?;
+    let place = saved.get("name").as_str().unwrap_or(path);
+    Some(Hunk {
+        place: redactor.scrub_to_one_line(place).to_string(),
+        path: redactor.scrub_to_one_line(path).to_string(),
+        values: Sides {
+            state: side("state"),
+            live: side("live"),
+            planned: side("planned"),
+        },
+        weight: word(saved.get("weight")).unwrap_or(Weight::Change),
+    })
 }
 
 fn decision(saved: &Value) -> Option<RowDecision> {

@@ -4,6 +4,7 @@ mod cases;
 mod data_files;
 mod decisions;
 mod docs;
+mod documents;
 #[cfg(unix)]
 mod engine;
 mod environments;
@@ -36,3 +37,4 @@ mod shards;
 mod stacks;
 mod support;
 mod terragrunt;
+mod two_names;

@@ -270,11 +270,25 @@ fn lacks(leaf: &Leaf, side: &Value) -> bool {
     }
 }
 
+/// Whether apply would put back what the state had. The state has it in the API's spelling.
+fn restores(leaf: &Leaf) -> bool {
+    if leaf.restores || leaf.kind != LeafKind::Value {
+        return leaf.restores;
+    }
+
+    let state = &leaf.values.state;
+    match respelling::how(state, &leaf.values.planned) {
+        // APIs sort the lists of a document, but elsewhere these two are as likely a change of the code.
+        Some(Respelling::Case | Respelling::Order) => state.document().is_some(),
+        other => other.is_some(),
+    }
+}
+
 fn reason_for_change(leaf: &Leaf, declared: Declared, respelling: Option<Respelling>) -> Reason {
     let (live, planned) = (&leaf.values.live, &leaf.values.planned);
 
     if leaf.drift == Difference::Real {
-        return if leaf.restores {
+        return if restores(leaf) {
             Reason::Edited
         } else {
             Reason::AlsoDrifted

@@ -7,6 +7,7 @@
 //! A wrong diagnosis is worse than none, so each asks for evidence and is silent without it.
 
 mod finding;
+mod two_names;
 
 pub use finding::{Diagnosed, Finding};
 
@@ -81,6 +82,7 @@ type Diagnose = for<'s, 'a> fn(&Context<'s, 'a>, &mut [ResourceRows<'a>]);
 /// A row keeps the first finding that it is given, so the surest and gravest come first.
 const DIAGNOSES: &[Diagnose] = &[
     // One line for each file.
+    two_names::diagnose,
 ];
 
 /// Runs every diagnosis.

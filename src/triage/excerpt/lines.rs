@@ -1,97 +1,214 @@
-//! Finding the runs of lines in which two texts differ, in bounded time.
+//! Comparing three texts line by line.
+//!
+//! Live is compared with each of the other two, and the results are merged so that a line has one
+//! hunk. Lines are paired by their words, so that new indentation does not bury a new value:
+//!
+//! ```text
+//! state   live   planned        place     state      live       planned    weight
+//! a       a      ··a            line 4    (absent)   (absent)   d          change
+//! b       B      b              line 2    b          B          b          change
+//! c       c      c              line 1    a          a          ··a        spacing
+//!                d
+//! ```
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-use similar::{Algorithm, DiffTag};
+use super::hunks::{Search, Weight};
+use super::runs::{Run, changed_runs};
+use crate::model::{Sides, Value, text};
 
-/// The most lines that Myers' algorithm is given, since it can take quadratic time.
-///
-/// A deadline would bound it too, but would make the stored cells depend on the machine.
-const MYERS_LINES: usize = 2000;
-
-/// Lines of the old text, and the lines of the new one that take their place. Either may be empty.
-pub struct Run {
-    pub old: Range<usize>,
-    pub new: Range<usize>,
-}
-
-/// Lists the runs of lines that differ, from the top down.
-pub fn changed_runs(old: &[&str], new: &[&str]) -> Vec<Run> {
-    let head = equal_run(old.iter(), new.iter());
-    let tail = equal_run(old[head..].iter().rev(), new[head..].iter().rev());
-    let old_middle = head..old.len() - tail;
-    let new_middle = head..new.len() - tail;
-
-    if old_middle.len() + new_middle.len() > MYERS_LINES {
-        return greedy_runs(old, new, head);
+/// Adds a hunk for each line that differs, if any of the texts has several.
+pub fn compare(search: &mut Search, texts: Sides<&str>) {
+    let lines = texts.map(|text| text.split_terminator('\n').collect::<Vec<_>>());
+    if lines.each().iter().all(|lines| lines.len() < 2) {
+        return;
     }
 
-    similar::capture_diff(Algorithm::Myers, old, old_middle, new, new_middle)
-        .iter()
-        .filter(|change| change.tag() != DiffTag::Equal)
-        .map(|change| Run {
-            old: change.old_range(),
-            new: change.new_range(),
+    let differing = differing_lines(lines.as_ref().map(Vec::as_slice));
+    let (by_their_ends, others): (Vec<_>, Vec<_>) = differing
+        .into_iter()
+        .partition(DifferingLine::differs_only_in_its_end);
+
+    // Other line ends change every line in the same way, so one example stands for them all.
+    let has_other_ends = !by_their_ends.is_empty();
+    if let Some(example) = by_their_ends.first() {
+        search.trail.push_line(example.number);
+        search.trail.push_remark(match by_their_ends.len() - 1 {
+            0 => "its end".to_owned(),
+            more => format!("its end (and {})", text::count(more, "other")),
+        });
+        search.add(example.values(false), Weight::Spacing);
+        search.trail.pop();
+        search.trail.pop();
+    }
+
+    for line in others {
+        let values = line.values(has_other_ends);
+        let weight = Weight::of(values.as_ref(), weigh_lines);
+
+        search.trail.push_line(line.number);
+        search.add(values, weight);
+        search.trail.pop();
+    }
+}
+
+/// Adds a hunk for each comment of three documents that differs.
+pub fn compare_comments(search: &mut Search, comments: Sides<&[&str]>) {
+    search.trail.push_remark("comment");
+    for comment in differing_lines(comments) {
+        search.add(comment.values(false), Weight::Comment);
+    }
+    search.trail.pop();
+}
+
+fn weigh_lines(a: &Value, b: &Value) -> Weight {
+    let a_words = a.as_str().unwrap_or_default().split_whitespace();
+    let b_words = b.as_str().unwrap_or_default().split_whitespace();
+
+    if a_words.eq(b_words) {
+        Weight::Spacing
+    } else {
+        Weight::Change
+    }
+}
+
+/// A line as each text has it, if it does.
+struct DifferingLine<'t> {
+    /// Its number in the live text, or in another if live lacks it.
+    number: usize,
+    texts: Sides<Option<&'t str>>,
+}
+
+impl DifferingLine<'_> {
+    fn differs_only_in_its_end(&self) -> bool {
+        let texts = self.texts.map(|text| text.map(str::trim_end));
+        texts.state == texts.live && texts.planned == texts.live
+    }
+
+    fn values(&self, without_returns: bool) -> Sides<Value<'static>> {
+        self.texts.map(|text| match text {
+            Some(text) if without_returns => Value::string(text.trim_end_matches('\r').to_owned()),
+            Some(text) => Value::string(text.to_owned()),
+            None => Value::Absent,
         })
-        .collect()
+    }
 }
 
-/// How many items two sequences start with that are equal.
-pub fn equal_run<T: PartialEq>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>) -> usize {
-    a.zip(b).take_while(|(a, b)| a == b).count()
+/// Where a changed line is in the live text. These sort from the top of the text down.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct LinePlace {
+    live_index: usize,
+    relation: Relation,
 }
 
-/// Finds runs in linear time, though not always the shortest ones, from line `start` on.
-///
-/// It steps through both texts while they agree. Where they do not, the run takes from each text
-/// the lines that the other never has again:
-///
-/// ```text
-/// old   a b c d      They part after `a`. The rest of new has no `b` or `c`, and the rest of old
-/// new   a x d        has no `x`. So `b c` is replaced by `x`, and they agree again at `d`.
-/// ```
-fn greedy_runs(old: &[&str], new: &[&str], start: usize) -> Vec<Run> {
-    let last_in_old = last_positions(old);
-    let last_in_new = last_positions(new);
-    let mut runs = Vec::new();
-    let mut old_index = start;
-    let mut new_index = start;
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Relation {
+    /// Live lacks the line. It has this rank among those that are added in front of the live one.
+    AddedBefore(usize),
+    /// It is the live line itself, changed or removed.
+    At,
+}
 
-    while old_index < old.len() || new_index < new.len() {
-        if old.get(old_index) == new.get(new_index) {
-            old_index += 1;
-            new_index += 1;
+/// A line in which one other text differs from the live one.
+struct ChangedLine<'t> {
+    place: LinePlace,
+    /// Its index in the live text, or in the other one if live lacks it.
+    index: usize,
+    live: Option<&'t str>,
+    other: Option<&'t str>,
+}
+
+fn differing_lines<'t>(lines: Sides<&[&'t str]>) -> Vec<DifferingLine<'t>> {
+    let mut merged = BTreeMap::new();
+
+    for line in changed_lines(lines.live, lines.state) {
+        let other = line.other;
+        line_at(&mut merged, line).texts.state = other;
+    }
+    for line in changed_lines(lines.live, lines.planned) {
+        let other = line.other;
+        line_at(&mut merged, line).texts.planned = other;
+    }
+    merged.into_values().collect()
+}
+
+/// The merged line at a changed line's place. A new one has the live line on all three sides.
+fn line_at<'m, 't>(
+    merged: &'m mut BTreeMap<LinePlace, DifferingLine<'t>>,
+    line: ChangedLine<'t>,
+) -> &'m mut DifferingLine<'t> {
+    merged.entry(line.place).or_insert(DifferingLine {
+        number: line.index + 1,
+        texts: Sides {
+            state: line.live,
+            live: line.live,
+            planned: line.live,
+        },
+    })
+}
+
+fn changed_lines<'t>(live: &[&'t str], other: &[&'t str]) -> Vec<ChangedLine<'t>> {
+    let trimmed = |lines: &[&'t str]| lines.iter().map(|line| line.trim()).collect::<Vec<_>>();
+    let mut changed = Vec::new();
+    let mut live_start = 0;
+    let mut other_start = 0;
+
+    // Between the runs, the lines have the same words and may still differ in spacing.
+    for run in changed_runs(&trimmed(live), &trimmed(other)) {
+        let same_words = Run {
+            old: live_start..run.old.start,
+            new: other_start..other_start + run.old.start - live_start,
+        };
+        pair_from_the_top(live, other, &same_words, &mut changed);
+        pair_from_the_top(live, other, &run, &mut changed);
+
+        live_start = run.old.end;
+        other_start = run.new.end;
+    }
+
+    let rest = Run {
+        old: live_start..live.len(),
+        new: other_start..other.len(),
+    };
+    pair_from_the_top(live, other, &rest, &mut changed);
+    changed
+}
+
+/// Matches the two texts' lines in a run one to one, and adds those that differ to `changed`.
+fn pair_from_the_top<'t>(
+    live: &[&'t str],
+    other: &[&'t str],
+    run: &Run,
+    changed: &mut Vec<ChangedLine<'t>>,
+) {
+    let other_lines = &other[run.new.clone()];
+
+    for (offset, index) in run.old.clone().enumerate() {
+        let other_line = other_lines.get(offset).copied();
+        if other_line == Some(live[index]) {
             continue;
         }
 
-        let mut removed = unmatched_run(&old[old_index..], &last_in_new, new_index);
-        let mut added = unmatched_run(&new[new_index..], &last_in_old, old_index);
-
-        // Both lines come again later, so they moved. Call it one changed line, to make progress.
-        if removed == 0 && added == 0 {
-            removed = 1;
-            added = 1;
-        }
-
-        runs.push(Run {
-            old: old_index..old_index + removed,
-            new: new_index..new_index + added,
+        changed.push(ChangedLine {
+            place: LinePlace {
+                live_index: index,
+                relation: Relation::At,
+            },
+            index,
+            live: Some(live[index]),
+            other: other_line,
         });
-        old_index += removed;
-        new_index += added;
     }
-    runs
-}
 
-fn last_positions<'t>(lines: &[&'t str]) -> FxHashMap<&'t str, usize> {
-    lines.iter().copied().zip(0..).collect()
-}
-
-/// How many of the first `lines` the other text does not have at or after its line `from`.
-fn unmatched_run(lines: &[&str], last_in_other: &FxHashMap<&str, usize>, from: usize) -> usize {
-    lines
-        .iter()
-        .take_while(|line| last_in_other.get(**line).is_none_or(|&last| last < from))
-        .count()
+    for (rank, index) in run.new.clone().skip(run.old.len()).enumerate() {
+        changed.push(ChangedLine {
+            place: LinePlace {
+                live_index: run.old.end,
+                relation: Relation::AddedBefore(rank),
+            },
+            index,
+            live: None,
+            other: Some(other[index]),
+        });
+    }
 }
