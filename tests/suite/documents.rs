@@ -304,7 +304,7 @@ fn a_decoded_body_keeps_its_secrets() {
 #[test]
 fn some_bodies_stay_closed() {
     let with_secret = BASE64.encode("#!/bin/sh\nexport DB_PASSWORD=Zq81vXk2mPw4\nserve\n");
-    let with_other = BASE64.encode("#!/bin/sh\ngreet opensesame\nserve\n");
+    let with_other = BASE64.encode("#!/bin/sh\ngreet lighthouse\nserve\n");
     assert_eq!(
         parts(&with_other, &with_secret),
         [""; 0],

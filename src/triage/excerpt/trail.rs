@@ -133,7 +133,10 @@ struct Place {
 
 impl Place {
     fn add_key(&mut self, key: &str, is_xml: bool) {
-        if is_xml || text::is_bare_key(key) {
+        // The first key needs no brackets for its dots, as in a properties file's `pool.size`.
+        let is_dotted_name = self.keys.is_empty() && key.split('.').all(text::is_bare_key);
+
+        if is_xml || is_dotted_name || text::is_bare_key(key) {
             self.keys.push(text::one_line(key).into_owned());
         } else {
             self.keys.push(format!("[{}]", quoted(key)));
