@@ -6,13 +6,18 @@ use crate::ignores::baseline::Baseline;
 use crate::ignores::{Audit, AuditedEntry, Finding};
 use crate::model::words;
 use crate::plan::{Coverage, Extent};
-use crate::triage::{CauseGraph, Decision, Impact, Row, excerpt};
+use crate::triage::{CauseGraph, Decision, Impact, Part, Row, excerpt};
 
 words! {
     /// What `check` can fail on.
     #[derive(Serialize, Deserialize)]
     #[serde(rename_all = "kebab-case")]
-    pub enum FailOn { Pending, Drift, Ignores, Unowned, Destroy, Undecided, Stale }
+    pub enum FailOn {
+        Pending, Drift,
+        /// Apply would undo what was there before a pull request. Only `--pull-request` asks for it.
+        Undo,
+        Ignores, Unowned, Destroy, Undecided, Stale,
+    }
 }
 
 /// How a command ends, from best to worst.
@@ -43,6 +48,9 @@ pub struct Gate {
     pub kinds: Vec<FailOn>,
     /// Acceptances are disregarded.
     pub strict: bool,
+    /// It is the gate of a pull request, to which `kinds` are added.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pull_request: bool,
 }
 
 /// What a verdict rests on.
@@ -181,7 +189,7 @@ impl FailOn {
             _ if matches!(coverage.extent, Extent::Partial | Extent::Errored) => true,
             FailOn::Pending | FailOn::Destroy => coverage.extent == Extent::RefreshOnly,
             FailOn::Drift => !coverage.refreshed,
-            FailOn::Undecided => !coverage.is_complete(),
+            FailOn::Undo | FailOn::Undecided => !coverage.is_complete(),
             FailOn::Ignores | FailOn::Unowned | FailOn::Stale => false,
         };
         if is_blind {
@@ -194,7 +202,9 @@ impl FailOn {
 impl Gate {
     /// Whether the code alone can settle it.
     pub fn needs_no_plan(&self) -> bool {
-        !self.kinds.is_empty() && !self.kinds.iter().any(|kind| kind.needs_a_plan())
+        !self.pull_request
+            && !self.kinds.is_empty()
+            && !self.kinds.iter().any(|kind| kind.needs_a_plan())
     }
 
     pub fn judge(&self, evidence: Evidence) -> Verdict {
@@ -208,7 +218,7 @@ impl Gate {
         let accepted: Vec<&Row> = evidence
             .rows
             .iter()
-            .filter(|row| self.accepts(row))
+            .filter(|row| self.accepts(row) && (!self.pull_request || row.impact.destroys()))
             .collect();
         let mut verdict = Verdict {
             gate: self.clone(),
@@ -238,8 +248,11 @@ impl Gate {
     fn kinds_for(&self, evidence: &Evidence) -> Vec<FailOn> {
         let mut kinds = self.kinds.clone();
 
-        if kinds.is_empty() {
-            kinds = vec![FailOn::Pending, FailOn::Drift];
+        if kinds.is_empty() || self.pull_request {
+            kinds.extend(match self.pull_request {
+                true => [FailOn::Undo, FailOn::Destroy],
+                false => [FailOn::Pending, FailOn::Drift],
+            });
             if evidence.baseline.is_some() || evidence.expects_baseline {
                 kinds.push(FailOn::Ignores);
             }
@@ -252,6 +265,11 @@ impl Gate {
 
     fn accepts(&self, row: &Row) -> bool {
         !self.strict && row.decision() == Some(Decision::Accept)
+    }
+
+    /// Only a pull request's gate does, and not where `--fail-on destroy` was asked for too.
+    fn lets_a_loss_pass(&self, row: &Row) -> bool {
+        self.pull_request && !self.kinds.contains(&FailOn::Destroy) && self.accepts(row)
     }
 
     /// For each row, the kinds that it fails.
@@ -271,7 +289,8 @@ impl Gate {
                         || row.is_swept_aside()
                         || row.would_be_undone()
                 }
-                FailOn::Destroy => row.impact.destroys(),
+                FailOn::Undo => is_undone_unasked(row),
+                FailOn::Destroy => row.impact.destroys() && !self.lets_a_loss_pass(row),
                 FailOn::Undecided => row.belongs_in_record() && row.decision().is_none(),
                 FailOn::Ignores | FailOn::Unowned | FailOn::Stale => false,
             };
@@ -279,6 +298,18 @@ impl Gate {
         }
         failures
     }
+}
+
+/// An effect of such a row has no precedent of its own, and is settled along with its cause.
+fn is_undone_unasked(row: &Row) -> bool {
+    row.part == Some(Part::AlsoUndone)
+        && row.precedent.is_some()
+        && row.decision() != Some(Decision::Revert)
+}
+
+/// Whether the gate of a pull request fails on this row.
+pub fn stops_a_pull_request(row: &Row) -> bool {
+    is_undone_unasked(row) || (row.impact.destroys() && row.decision() != Some(Decision::Accept))
 }
 
 /// `address attribute, 80 to 10`, if apply would change the row's live value.

@@ -60,6 +60,8 @@ mod record;
 
 mod ignores;
 
+mod pull_request;
+
 mod gate;
 
 mod fix;

@@ -13,6 +13,7 @@ use crate::ignores::AuditedEntry;
 use crate::model::Pattern;
 use crate::model::date::parse_date;
 use crate::model::text;
+use crate::pull_request::{BaseName, PullRequest};
 use crate::record::Entry;
 use crate::render::Format;
 use crate::stack::{Estate, Shard, Stack};
@@ -197,6 +198,7 @@ pub enum Command {
     /// Exit 2 unless the plan has nothing in it but what was accepted
     #[command(after_help = "Examples:
   tftriage check plan.json
+  tftriage check --run --pull-request --base main
   tftriage check --run --twice --fail-on pending --strict
   tftriage check --fail-on ignores,unowned
   tftriage check --run --shard 1/4 --format json > results/1.json
@@ -233,10 +235,47 @@ pub enum Command {
 #[derive(Debug, Args)]
 pub struct RecordArgs {
     /// Remove resolved rows
-    #[arg(long)]
+    #[arg(long, conflicts_with = "pull_request")]
     pub prune: bool,
+    /// Add only the rows that check --pull-request fails on, so that they can be decided
+    #[arg(long)]
+    pub pull_request: bool,
+    #[command(flatten)]
+    pub base: BaseArgs,
     #[command(flatten)]
     pub plan: PlanArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct BaseArgs {
+    /// The branch or commit that the pull request goes into [default: what the CI system says]
+    #[arg(long, value_name = "REF", requires = "pull_request")]
+    pub base: Option<String>,
+    /// Rest on the record alone, even where the CI system names a base
+    #[arg(long, requires = "pull_request", conflicts_with = "base")]
+    pub no_base: bool,
+}
+
+impl BaseArgs {
+    pub fn pull_request(&self, places: &Places) -> Result<PullRequest> {
+        let name = match &self.base {
+            Some(name) => Some(BaseName::given(name)),
+            None if self.no_base => None,
+            None => BaseName::from_ci(),
+        };
+        PullRequest::open(name, places.dir())
+    }
+}
+
+/// Parses what `--fail-on` takes. `undo` has no meaning without `--pull-request`, which brings it.
+fn fail_on() -> impl clap::builder::TypedValueParser<Value = FailOn> {
+    let words = <FailOn as strum::VariantNames>::VARIANTS.iter();
+    let words = words.filter(|word| word.parse() != Ok(FailOn::Undo));
+
+    clap::builder::TypedValueParser::try_map(
+        clap::builder::PossibleValuesParser::new(words),
+        |word| word.parse::<FailOn>(),
+    )
 }
 
 /// Parses one of an enum's words, and lists them in the help and in completions.
@@ -292,8 +331,13 @@ pub struct DecideArgs {
 #[derive(Debug, Args)]
 pub struct CheckArgs {
     /// What fails the gate [default: pending,drift, and ignores once ignore-changes.tsv exists]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = word::<FailOn>(), ignore_case = true)]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = fail_on(), ignore_case = true)]
     pub fail_on: Vec<FailOn>,
+    /// Pass what the change asks for; fail on what its apply would also undo, replace or destroy
+    #[arg(long)]
+    pub pull_request: bool,
+    #[command(flatten)]
+    pub base: BaseArgs,
     /// Disregard acceptances
     #[arg(long)]
     pub strict: bool,

@@ -21,6 +21,7 @@ pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> 
     let gate = Gate {
         kinds: args.fail_on.clone(),
         strict: args.strict,
+        pull_request: args.pull_request,
     };
     let plan = args.plan.plan.as_deref();
 
@@ -41,13 +42,19 @@ pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> 
     }
 
     let jobs = Jobs::with_plans(plan, &args.plan.more, places, Identity::Needed)?;
+    let pull_request = args
+        .pull_request
+        .then(|| args.base.pull_request(places))
+        .transpose()?;
+    let pull_request = pull_request.as_ref();
+
     reports::print(&jobs, args.format, true, out, |job| {
         let once = || {
             job.analyse(|analysis| {
                 if args.format == Format::Json && !job.stack.name.is_empty() {
-                    return Report::check_for_joining(&job.stack, analysis, &gate);
+                    return Report::check_for_joining(&job.stack, analysis, &gate, pull_request);
                 }
-                Report::check(&job.stack, analysis, &gate)
+                Report::check(&job.stack, analysis, &gate, pull_request)
             })
         };
 

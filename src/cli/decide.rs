@@ -11,6 +11,7 @@ use crate::model::date::{has_expired, today};
 use crate::model::text;
 use crate::record::{Choice, Record, Selection, store};
 use crate::stack::Stack;
+use crate::triage::Decision;
 
 /// How many rows are named, of those that were decided and of those that were not.
 const NAMED: usize = 20;
@@ -110,6 +111,12 @@ impl Outcome {
     ) -> Result<()> {
         let selection = select(record, stack, args)?;
 
+        // A pattern that is meant for other rows must not accept a loss along with them.
+        let mut lines = selection.positions.iter().map(|&at| &record.entries[at]);
+        let passes_over_losses = choice.decision == Decision::Accept
+            && !selection.is_exact
+            && !lines.all(|line| line.destroys());
+
         for position in selection.positions {
             let entry = &mut record.entries[position];
             let name = stack.named(&entry.name());
@@ -117,6 +124,10 @@ impl Outcome {
             if !(selection.may_replace || args.overwrite || entry.awaits_decision(today())) {
                 self.passed_over.push(format!(
                     "{name}: it is already decided; --overwrite replaces that"
+                ));
+            } else if passes_over_losses && entry.destroys() {
+                self.passed_over.push(format!(
+                    "{name}: a loss is accepted only by its own address, or with --filter 'impact:replace impact:destroy'"
                 ));
             } else if let Err(lack) = entry.decide(choice, today()) {
                 self.passed_over.push(format!("{name}: {lack}"));

@@ -125,12 +125,20 @@ fn report_of(stack: &Stack, saved: &SavedResults, gate: &Gate) -> Result<Report>
     let mut report = result.report(stack)?;
     if let Some(verdict) = &mut report.verdict {
         let covers_kinds = match gate.kinds.is_empty() {
-            true => verdict.gate.kinds.is_empty(),
+            true => gate.pull_request || verdict.gate.kinds.is_empty(),
+            // A pull request's own `destroy` lets more pass than one that is asked for.
+            false if gate.pull_request => gate
+                .kinds
+                .iter()
+                .all(|kind| verdict.gate.kinds.contains(kind)),
             false => gate.kinds.iter().all(|kind| verdict.kinds.contains(kind)),
         };
-        if !covers_kinds || (gate.strict && !verdict.gate.strict) {
+        if !covers_kinds
+            || gate.pull_request != verdict.gate.pull_request
+            || (gate.strict && !verdict.gate.strict)
+        {
             verdict.blind_spots.push(format!(
-                "{} was saved by a check with other options. Give the jobs and the join the same --fail-on and --strict",
+                "{} was saved by a check with other options. Give the jobs and the join the same --fail-on, --strict and --pull-request",
                 result.file
             ));
         }

@@ -10,7 +10,7 @@ use super::jobs::{Identity, Jobs};
 use super::output::{Output, warn};
 use crate::files;
 use crate::freshness;
-use crate::gate::Exit;
+use crate::gate::{Exit, stops_a_pull_request};
 use crate::ignores::baseline::Baseline;
 use crate::model::date::today;
 use crate::model::text;
@@ -31,7 +31,18 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
         Identity::Needed,
     )?;
 
+    let pull_request = args
+        .pull_request
+        .then(|| args.base.pull_request(places))
+        .transpose()?;
+    let scope = match (args.pull_request, args.prune) {
+        (true, _) => Scope::PullRequest,
+        (false, true) => Scope::Pruning,
+        (false, false) => Scope::Everything,
+    };
+
     let work = |job: &Job| {
+        let mut notes = Vec::new();
         let mut triage = job.analyse(|analysis| {
             // An old plan would resolve rows that are still there, and tie decisions to the wrong code.
             if let Some(doubt) = freshness::doubt(&analysis, &job.stack)
@@ -40,7 +51,7 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
                 anyhow::bail!("{doubt}. Nothing was recorded.");
             }
 
-            let triage = analysis.triage_for_record();
+            let mut triage = analysis.triage_for_record();
             if job.stack.is_declared && !analysis.is_fresh && !args.prune {
                 // A file in conflict is read, and reported on, further down.
                 let record = store::load(&job.stack.location.record).unwrap_or_default();
@@ -48,9 +59,25 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
                     record.is_some_and(|record| record.is_of_another_state(&triage.objects));
                 ensure!(!is_another_stacks, "{ANOTHER_STATE}. Nothing was recorded.");
             }
+            if let Some(pull_request) = &pull_request {
+                let record = OnDisk::read(
+                    &job.stack.location.record,
+                    store::settle_conflict,
+                    store::load,
+                )?;
+                notes = pull_request.sort_rows(
+                    &job.stack,
+                    &analysis,
+                    record.content.as_ref(),
+                    &mut triage,
+                )?;
+            }
             Ok(triage)
         })?;
-        write(&job.stack, &mut triage, args.prune)
+
+        let mut recorded = write(&job.stack, &mut triage, scope)?;
+        recorded.warnings.extend(notes);
+        anyhow::Ok(recorded)
     };
 
     let mut worst = Exit::Done;
@@ -70,6 +97,16 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
     Ok(worst)
 }
 
+/// How much of a plan goes into the record.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Everything,
+    /// Everything, and resolved lines are removed.
+    Pruning,
+    /// Only the rows that stop a pull request. No other line changes.
+    PullRequest,
+}
+
 pub struct Recorded {
     /// What was written, for standard output.
     pub account: String,
@@ -78,7 +115,7 @@ pub struct Recorded {
 }
 
 /// Brings both of a stack's files up to date. One that would say the same is not touched.
-pub fn write(stack: &Stack, triage: &mut Triage, prune: bool) -> Result<Recorded> {
+pub fn write(stack: &Stack, triage: &mut Triage, scope: Scope) -> Result<Recorded> {
     ensure!(
         !matches!(triage.config, ConfigStatus::Foreign),
         FOREIGN_PLAN
@@ -96,6 +133,10 @@ pub fn write(stack: &Stack, triage: &mut Triage, prune: bool) -> Result<Recorded
 
     let old = record.content.clone().unwrap_or_default();
     let mut reconciled = record::apply(&old, &stack.settings.accept, triage, today());
+    if scope == Scope::PullRequest {
+        reconciled.keep_only(&old, |row| stops_a_pull_request(&triage.rows[row]));
+    }
+    let prune = scope == Scope::Pruning;
     if prune {
         if stack.is_declared && triage.coverage.is_complete() {
             reconciled.resolve_elsewhere();

@@ -247,7 +247,7 @@ impl Screen {
         if decision == Decision::Ignore {
             choice.owner = self.line("owner (who or what changes it): ")?;
         }
-        if decision == Decision::Accept && !entry.destroys() {
+        if decision == Decision::Accept {
             choice.note = self.line("note (why it is tolerated): ")?;
             if entry.cells.hides() {
                 let date = self.line("until (YYYY-MM-DD, as the value is hidden): ")?;

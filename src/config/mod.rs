@@ -26,6 +26,7 @@ pub use folder::{Flavour, has_code, mentions};
 pub use from_plan::PlanConfig;
 pub use module::Module;
 pub use repository::is_setting;
+pub use store::is_tfvars;
 
 use crate::hcl::syntax::{Block, Body, File, Span};
 use crate::model::Address;

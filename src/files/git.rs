@@ -1,7 +1,10 @@
 //! What is asked of git. It only reads.
 
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
 
 use super::{Input, folder_of};
 
@@ -30,16 +33,85 @@ pub fn merge_base_of(path: &Path) -> Option<String> {
 }
 
 fn output(folder: &Path, arguments: &[&str]) -> Option<String> {
+    let input = Input::new("git's output", run(folder, arguments).ok()?);
+    Some(input.text().ok()?.into_owned())
+}
+
+/// What a command prints, less its last line end.
+pub fn line(folder: &Path, arguments: &[&str]) -> Result<String> {
+    let printed = run(folder, arguments)?;
+    Ok(String::from_utf8_lossy(&printed).trim_end().to_owned())
+}
+
+/// The entries that a command with `-z` prints. Those that are not UTF-8 are left out.
+pub fn paths(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+    let printed = run(folder, arguments)?;
+    let entries = printed
+        .split(|&byte| byte == 0)
+        .filter(|entry| !entry.is_empty());
+    Ok(entries
+        .flat_map(str::from_utf8)
+        .map(str::to_owned)
+        .collect())
+}
+
+/// Hands `take` the position and the content of each of these blobs.
+pub fn read_blobs(
+    folder: &Path,
+    ids: &[&str],
+    mut take: impl FnMut(usize, &[u8]) -> io::Result<()>,
+) -> Result<()> {
+    let mut batch = command(folder, &["cat-file", "--batch"]);
+    batch
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut child = batch.spawn().context("cannot run git")?;
+    let mut questions = child.stdin.take().expect("it is piped");
+    let mut answers = BufReader::new(child.stdout.take().expect("it is piped"));
+
+    // The answer to an id is `ID blob SIZE`, and then the content and a line end.
+    let read_one = |(position, id): (usize, &&str)| {
+        writeln!(questions, "{id}")?;
+        let mut header = String::new();
+        answers.read_line(&mut header)?;
+
+        let size = header
+            .split_whitespace()
+            .nth(2)
+            .and_then(|size| size.parse().ok());
+        let size: usize = size.with_context(|| format!("this clone lacks the object {id}"))?;
+        let mut content = vec![0; size + 1];
+        answers.read_exact(&mut content)?;
+        anyhow::Ok(take(position, &content[..size])?)
+    };
+    let result = ids.iter().enumerate().try_for_each(read_one);
+
+    drop((questions, answers));
+    child.wait()?;
+    result
+}
+
+fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
     command
         .args(arguments)
         .current_dir(folder)
         .stdin(Stdio::null());
+    command
+}
 
-    let output = command
+fn run(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    let output = command(folder, arguments)
         .output()
-        .ok()
-        .filter(|output| output.status.success())?;
-    let input = Input::new("git's output", output.stdout);
-    Some(input.text().ok()?.into_owned())
+        .context("cannot run git")?;
+
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success(),
+        "git {} failed: {}",
+        arguments[0],
+        complaint.lines().next().unwrap_or_default()
+    );
+    Ok(output.stdout)
 }

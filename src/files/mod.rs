@@ -159,6 +159,14 @@ pub fn read_optional(path: &Path) -> Result<Option<String>> {
     Ok(Some(Input::open_text(path)?.text()?.into_owned()))
 }
 
+/// A temporary folder that only this user can read.
+pub fn private_folder() -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("tftriage-").tempdir()
+}
+
 pub fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| !parent.as_os_str().is_empty())

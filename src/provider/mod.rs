@@ -245,6 +245,20 @@ pub const PROVIDER_LEVEL_ARGUMENTS: &[&str] = &["region"];
 /// Functions whose value is unknown in every plan, whatever they are given.
 pub const UNPREDICTABLE_FUNCTIONS: &[&str] = &["bcrypt", "timestamp", "uuid"];
 
+/// Data sources that read the repository's files, and so may have given something else at another commit.
+pub const FILE_READING_TYPES: &[&str] = &[
+    "archive_file",
+    "external",
+    "helm_template",
+    "kubectl_filename_list",
+    "kubectl_path_documents",
+    "kustomization_build",
+    "kustomization_overlay",
+    "local_file",
+    "local_sensitive_file",
+    "sops_file",
+];
+
 /// Maps that are planned with the very keys that the code gives, and none of the provider's own.
 pub const EXACT_MAPS: &[&str] = &[
     "app_settings",

@@ -48,7 +48,9 @@ impl Entry {
             decided.status = Status::Open;
         }
 
-        if let Some(lack) = decided.lack(choice.decision) {
+        // A replacement or a destroy can be accepted, for the gate of a pull request.
+        let lack = decided.lack(choice.decision);
+        if let Some(lack) = lack.filter(|lack| *lack != Void::Destroys) {
             return Err(lack);
         }
         *self = decided;

@@ -190,16 +190,18 @@ impl Entry {
     pub(super) fn lack(&self, decision: Decision) -> Option<Void> {
         let user = &self.user;
         match decision {
-            Decision::Accept if self.destroys() => Some(Void::Destroys),
             Decision::Accept if user.note.is_empty() => Some(Void::NeedsNote),
             Decision::Accept if self.is_blind() && user.until.is_none() => Some(Void::NeedsUntil),
+            Decision::Accept if self.destroys() => Some(Void::Destroys),
             Decision::Ignore if user.owner.is_empty() => Some(Void::NeedsOwner),
             _ => None,
         }
     }
 
     pub fn awaits_decision(&self, today: Date) -> bool {
-        let counts = self.user.decision.is_some() && self.void_because(today).is_none();
+        // An accepted loss counts only in a pull request, but there is no more to decide about it.
+        let counts = self.user.decision.is_some()
+            && matches!(self.void_because(today), None | Some(Void::Destroys));
         self.status != Status::Resolved && !counts
     }
 

@@ -8,6 +8,7 @@ mod columns;
 mod decide;
 mod duplicates;
 mod entry;
+mod known;
 mod matching;
 mod merge;
 mod reconcile;

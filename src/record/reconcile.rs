@@ -13,7 +13,7 @@ use crate::parallel::map_all;
 use crate::plan::Extent;
 use crate::secrets::Redactor;
 use crate::triage::subject::{Fingerprint, LiveObjects};
-use crate::triage::{CauseGraph, Class, Impact, Reason, Row, Status, Triage};
+use crate::triage::{CauseGraph, Class, Impact, Part, Reason, Row, Status, Triage, Void};
 
 /// What happened to a line, the most notable first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -39,15 +39,17 @@ pub struct Reconciled {
     /// stay, and how many others were dropped.
     pub elsewhere: FxHashSet<EntryKey>,
     pub dropped_elsewhere: usize,
+    /// The lines of the rows that have a part in a pull request.
+    pub(super) continued: Vec<Candidate>,
 }
 
 /// A row that has a line, or would get one.
-struct Candidate {
+pub(super) struct Candidate {
     /// Its position among the rows.
-    row: usize,
+    pub row: usize,
     /// The position of the line that it continues.
-    old: Option<usize>,
-    entry: Entry,
+    pub old: Option<usize>,
+    pub entry: Entry,
 }
 
 impl Record {
@@ -89,10 +91,16 @@ impl Record {
             events: Vec::new(),
             elsewhere: FxHashSet::default(),
             dropped_elsewhere: 0,
+            continued: Vec::new(),
         };
         let mut is_continued = vec![false; lines.len()];
-        for Candidate { row, old, entry } in candidates {
-            let row = &mut triage.rows[row];
+        for Candidate {
+            row: position,
+            old,
+            entry,
+        } in candidates
+        {
+            let row = &mut triage.rows[position];
             // What a person says of an effect goes before what follows from its cause.
             if entry.user.decision.is_some() && !row.belongs_in_record() {
                 row.set_standing_alone();
@@ -102,6 +110,14 @@ impl Record {
             }
 
             row.recorded = entry.row_decision(today).map(Box::new);
+            if row.part.is_some() {
+                read_for_a_pull_request(row);
+                reconciled.continued.push(Candidate {
+                    row: position,
+                    old,
+                    entry: entry.clone(),
+                });
+            }
             if let Some(old) = old {
                 is_continued[old] = true;
             }
@@ -193,10 +209,20 @@ impl Reconciled {
     }
 }
 
+/// A pull request's gate lets an accepted loss pass. And a line on one of its own rows is history.
+fn read_for_a_pull_request(row: &mut Row) {
+    if row.part == Some(Part::ThisChange) {
+        row.recorded = None;
+    }
+    if let Some(recorded) = &mut row.recorded {
+        recorded.void_because.take_if(|why| *why == Void::Destroys);
+    }
+}
+
 /// The lines that the rows would get, with the positions of those rows.
 ///
 /// Effects that the code gives are among them, in case they turn out to need a line of their own.
-fn fresh_entries(rows: &[Row], today: Date) -> (Vec<usize>, Vec<Entry>) {
+pub(super) fn fresh_entries(rows: &[Row], today: Date) -> (Vec<usize>, Vec<Entry>) {
     let entries = map_all(rows, |row| {
         let may_have_a_line = row.belongs_in_record() || row.expression().is_some();
         may_have_a_line.then(|| Entry {
@@ -320,7 +346,7 @@ fn would_show(triage: &Triage, line: &Entry, address: &str) -> bool {
 }
 
 /// The line under the address and attribute that a row would have today, if more of those is hidden.
-fn with_hidden_names(line: &Entry, redactor: &Redactor) -> Entry {
+pub(super) fn with_hidden_names(line: &Entry, redactor: &Redactor) -> Entry {
     let mut line = line.clone();
     line.address = redactor.address(&line.address).to_string();
 

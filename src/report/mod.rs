@@ -13,11 +13,12 @@ pub use record_files::RecordFiles;
 
 use crate::filter::Filter;
 use crate::freshness;
-use crate::gate::{Evidence, Exit, FailOn, Gate, Verdict};
+use crate::gate::{Basis, Evidence, Exit, FailOn, Gate, Verdict};
 use crate::ignores::Audit;
 use crate::model::date::{has_expired, today};
 use crate::model::text;
 use crate::plan::{Coverage, Extent};
+use crate::pull_request::PullRequest;
 use crate::record::{self, ANOTHER_STATE};
 use crate::stack::Stack;
 use crate::stack::settings::{FILE_NAME as SETTINGS_NAME, hide_label};
@@ -89,7 +90,7 @@ impl Report {
     pub fn triage(stack: &Stack, analysis: Analysis, filter: &Filter) -> Result<Report> {
         let newer_blocks = analysis.blocks_not_in_the_plan();
         let mut files = RecordFiles::load(&stack.location)?;
-        let (mut report, config) = Report::of_rows(stack, analysis, &mut files);
+        let (mut report, config) = Report::of_rows(stack, analysis, &mut files, None)?;
         report.audit = files.audit(&config).ok();
 
         if !newer_blocks.is_empty() {
@@ -106,25 +107,44 @@ impl Report {
     }
 
     /// The report of `check`.
-    pub fn check(stack: &Stack, analysis: Analysis, gate: &Gate) -> Result<Report> {
+    pub fn check(
+        stack: &Stack,
+        analysis: Analysis,
+        gate: &Gate,
+        pull_request: Option<&PullRequest>,
+    ) -> Result<Report> {
         let doubt = freshness::doubt(&analysis, stack);
         let mut files = RecordFiles::load(&stack.location)?;
 
         let is_saved_plan = !analysis.is_fresh;
-        let (mut report, config) = Report::of_rows(stack, analysis, &mut files);
+        let (mut report, config) = Report::of_rows(stack, analysis, &mut files, pull_request)?;
         let is_another_stacks = stack.is_declared && is_saved_plan && files.is_of_another_state;
         let doubt = doubt.or(is_another_stacks.then(|| ANOTHER_STATE.to_owned()));
 
+        if let Some(pull_request) = pull_request {
+            files.had_baseline =
+                files.baseline.is_none() && pull_request.base_has_baseline(stack)?;
+        }
+
         report.judge(gate, &config, &files, doubt);
+        if let (Some(pull_request), Some(verdict)) = (pull_request, &mut report.verdict) {
+            let base = pull_request.base_id().map(str::to_owned);
+            verdict.pull_request = Some(base.map_or(Basis::Record, Basis::BaseCommit));
+        }
         Ok(report)
     }
 
     /// The same, for a result that may be joined with others later.
-    pub fn check_for_joining(stack: &Stack, analysis: Analysis, gate: &Gate) -> Result<Report> {
+    pub fn check_for_joining(
+        stack: &Stack,
+        analysis: Analysis,
+        gate: &Gate,
+        pull_request: Option<&PullRequest>,
+    ) -> Result<Report> {
         let code = CodeDigests::of(stack, &analysis);
         Ok(Report {
             code,
-            ..Report::check(stack, analysis, gate)?
+            ..Report::check(stack, analysis, gate, pull_request)?
         })
     }
 
@@ -143,13 +163,19 @@ impl Report {
         stack: &Stack,
         analysis: Analysis,
         files: &mut RecordFiles,
-    ) -> (Report, ConfigStatus) {
+        pull_request: Option<&PullRequest>,
+    ) -> Result<(Report, ConfigStatus)> {
         let unused_hide_patterns = analysis.unused_hide_patterns.clone();
         let is_foreign = matches!(analysis.config, ConfigStatus::Foreign);
         let has_decisions = files.record.is_some() || !stack.settings.accept.is_empty();
 
-        let triage = if has_decisions && !is_foreign {
+        let mut notes_on_the_base = Vec::new();
+        let triage = if (has_decisions || pull_request.is_some()) && !is_foreign {
             let mut triage = analysis.triage_for_record();
+            if let Some(pull_request) = pull_request {
+                notes_on_the_base =
+                    pull_request.sort_rows(stack, &analysis, files.record.as_ref(), &mut triage)?;
+            }
             files.apply(stack, &mut triage);
             triage
         } else {
@@ -159,7 +185,7 @@ impl Report {
         let mut report = Report {
             resources: triage.resources,
             coverage: Some(triage.coverage),
-            notes: triage.notes(),
+            notes: [triage.notes(), notes_on_the_base].concat(),
             has_config: triage.config.usable().is_some(),
             ..Report::empty(stack)
         };
@@ -167,7 +193,7 @@ impl Report {
             report.review_settings(&triage, &unused_hide_patterns);
         }
         report.rows = triage.rows;
-        (report, triage.config)
+        Ok((report, triage.config))
     }
 
     /// Notes the rules that have expired, and the rules and patterns that match nothing.
@@ -208,7 +234,7 @@ impl Report {
         }
     }
 
-    /// Gives the verdict, and keeps only the rows that fail.
+    /// Gives the verdict, and keeps only the rows that fail or have a part in a pull request.
     fn judge(
         &mut self,
         gate: &Gate,
@@ -223,14 +249,18 @@ impl Report {
             doubt,
             audit: &audit,
             baseline: files.baseline.as_ref(),
-            expects_baseline: files.record.is_some() && matches!(config, ConfigStatus::Found(_)),
+            expects_baseline: (files.record.is_some() || files.had_baseline)
+                && matches!(config, ConfigStatus::Found(_)),
             stale: files.stale(&self.stack.location, audit.as_ref().ok()),
         });
 
-        let mut failures = verdict.failures.iter();
-        self.rows
-            .retain(|_| failures.next().is_some_and(|kinds| !kinds.is_empty()));
-        verdict.failures.retain(|kinds| !kinds.is_empty());
+        let mut failures = std::mem::take(&mut verdict.failures).into_iter();
+        self.rows.retain(|row| {
+            let kinds = failures.next().unwrap_or_default();
+            let is_shown = !kinds.is_empty() || row.part.is_some();
+            verdict.failures.extend(is_shown.then_some(kinds));
+            is_shown
+        });
 
         self.notes
             .retain(|note| !verdict.blind_spots.contains(note));

@@ -19,6 +19,8 @@ pub struct RecordFiles {
     has_news: bool,
     /// The plan holds none of the objects that the record was made of.
     pub is_of_another_state: bool,
+    /// There is no baseline, and a pull request's base commit has one.
+    pub had_baseline: bool,
 }
 
 impl RecordFiles {
@@ -28,6 +30,7 @@ impl RecordFiles {
             baseline,
             has_news: false,
             is_of_another_state: false,
+            had_baseline: false,
         }
     }
 

@@ -185,6 +185,12 @@ impl SavedResult {
 
 fn read_row(saved: &RawValue, redactor: &Redactor) -> Option<(Row, Vec<FailOn>)> {
     let saved = Raw::parse(saved.get())?;
-    let fails: Vec<FailOn> = serde_json::from_str(saved.get("fails").text()).ok()?;
-    Some((Row::from_json(saved, redactor)?, fails))
+    let row = Row::from_json(saved, redactor)?;
+
+    // Only a pull request's result has rows that pass.
+    let fails = match saved.get("fails") {
+        fails if fails.is_null() && row.part.is_some() => Vec::new(),
+        fails => serde_json::from_str(fails.text()).ok()?,
+    };
+    Some((row, fails))
 }

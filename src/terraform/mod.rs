@@ -85,7 +85,7 @@ impl Engine {
 
         let engine = Engine {
             _signals: SignalGuard::new(),
-            scratch: private_folder().context("cannot make a temporary folder")?,
+            scratch: files::private_folder().context("cannot make a temporary folder")?,
             program: std::path::absolute(unwrapped.unwrap_or(program))?,
             name,
             dir: stack.dir.clone(),
@@ -367,13 +367,6 @@ impl Engine {
             .map(|error| error.scrubbed(&redactor))
             .collect()
     }
-}
-
-fn private_folder() -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("tftriage-").tempdir()
 }
 
 /// With a `cloud` block, the saved file only points to a run.

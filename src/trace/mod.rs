@@ -10,6 +10,7 @@ mod ancestry;
 mod body;
 mod conversion;
 mod data_files;
+mod earlier;
 mod env;
 mod evaluate;
 mod expression;

@@ -9,6 +9,7 @@ use super::policy;
 use crate::hcl::syntax::Span;
 use crate::model::path::Segment;
 use crate::model::{Address, Value};
+use crate::provider::FILE_READING_TYPES;
 
 fn refers<'s>(reference: Reference, shape: PartialValue<'s>) -> Trace<'s> {
     Node::new(Span::NOWHERE, shape, Provenance::Refers(reference))
@@ -109,6 +110,9 @@ impl<'s> Evaluator<'s> {
 
         // Any argument of a data source can change any of its attributes.
         if address.resource.name.starts_with("data.") {
+            if self.is_earlier() && FILE_READING_TYPES.contains(&address.resource_type()) {
+                return self.unknown(Span::NOWHERE);
+            }
             if let Some(body) = self.changed(&address, &|_| true) {
                 return self.derived(Span::NOWHERE, vec![body]);
             }

@@ -57,7 +57,9 @@ pub enum Void {
     Disputed,
     #[strum(to_string = "it has expired")]
     Expired,
-    #[strum(to_string = "no acceptance covers a replacement or a destroy")]
+    #[strum(
+        to_string = "no acceptance covers a replacement or a destroy, except under check --pull-request"
+    )]
     Destroys,
     #[strum(to_string = "accept needs a note")]
     NeedsNote,

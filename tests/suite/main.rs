@@ -26,6 +26,7 @@ mod layout;
 mod merges;
 mod modules;
 mod origins;
+mod pull_requests;
 mod record;
 #[cfg(unix)]
 mod review;

@@ -128,6 +128,10 @@ pub fn command(dir: &Path, arguments: &str) -> assert_cmd::Command {
         "CLICOLOR",
         "NO_COLOR",
         "GITHUB_WORKSPACE",
+        "GITHUB_BASE_REF",
+        "CI_MERGE_REQUEST_TARGET_BRANCH_SHA",
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
         "TF_DATA_DIR",
         "TFTRIAGE_ENGINE",
     ] {

@@ -1,0 +1,283 @@
+//! Telling what a pull request does from what its apply would also undo.
+//!
+//! A row that apply would change is the pull request's own, unless it has a [`Precedent`]. Say that
+//! the pull request changes an image, and that someone has raised a pool from 10 to 80 by hand:
+//!
+//! ```text
+//!           state   live    planned   base's code
+//! image     api:1   api:1   api:2     api:1         this change
+//! pool      10      80      10        10            also undone: it drifted
+//! pool      80      80      10        10            also undone, after a refresh: the base gave 10 too
+//! ```
+
+mod base;
+mod code;
+mod compare;
+mod snapshot;
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use anyhow::{Result, anyhow, ensure};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use base::BaseName;
+
+use crate::diff::respelling::{self, Respelling};
+use crate::model::text;
+use crate::parallel::map_batches;
+use crate::plan::Action;
+use crate::record::{Record, store};
+use crate::secrets::SafeText;
+use crate::stack::Stack;
+use crate::trace::PlanValues;
+use crate::triage::classify::RawRow;
+use crate::triage::{Analysis, CauseGraph, Impact, Part, Precedent, Reason, Row, Triage};
+use base::BaseCommit;
+use code::{BothCommits, Setting};
+use compare::AtBase;
+use snapshot::Snapshot;
+
+/// How many rows a note names.
+const NAMED: usize = 3;
+
+/// What all the stacks of one run share.
+#[derive(Default)]
+pub struct PullRequest {
+    base: Option<BaseCommit>,
+    /// It is made once a stack needs it.
+    snapshot: OnceLock<Result<Snapshot, String>>,
+}
+
+/// The answers of the base commit's code, by address and attribute.
+type Answers = FxHashMap<SafeText, FxHashMap<SafeText, AtBase>>;
+
+impl PullRequest {
+    /// A base that is named and cannot be had is an error, so that no check is silently weaker.
+    pub fn open(base: Option<BaseName>, dir: &Path) -> Result<PullRequest> {
+        Ok(PullRequest {
+            base: base.map(|base| BaseCommit::find(&base, dir)).transpose()?,
+            ..PullRequest::default()
+        })
+    }
+
+    pub fn base_id(&self) -> Option<&str> {
+        self.base.as_ref().map(|base| &*base.id)
+    }
+
+    fn snapshot(&self) -> Result<Option<&Snapshot>> {
+        let Some(base) = &self.base else {
+            return Ok(None);
+        };
+
+        let make = || Snapshot::of(base).map_err(|error| format!("{error:#}"));
+        match self.snapshot.get_or_init(make) {
+            Ok(snapshot) => Ok(Some(snapshot)),
+            Err(why) => Err(anyhow!(
+                "cannot read the base commit {:.10}: {why}. With --no-base, the check rests on the \
+                 record alone.",
+                base.id
+            )),
+        }
+    }
+
+    /// Whether the base commit has the stack's `ignore-changes.tsv`. To delete it must not lift the gate.
+    pub fn base_has_baseline(&self, stack: &Stack) -> Result<bool> {
+        let snapshot = self.snapshot()?;
+        let path = snapshot.and_then(|base| base.counterpart(&stack.location.baseline));
+        Ok(path.is_some_and(|path| path.exists()))
+    }
+
+    /// Gives each row its part, and returns what the reader should know of the evidence.
+    ///
+    /// The triage must be one that was made for a record, and has had no record applied to it.
+    pub fn sort_rows(
+        &self,
+        stack: &Stack,
+        analysis: &Analysis,
+        record: Option<&Record>,
+        triage: &mut Triage,
+    ) -> Result<Vec<String>> {
+        let mut resources = analysis.by_resource.iter().filter_map(|rows| rows.resource);
+        ensure!(
+            resources.all(|resource| resource.action != Action::Unknown),
+            "the plan has an action that this release does not know, and which may destroy. Read \
+             the plan's own text, and upgrade tftriage."
+        );
+
+        for row in &mut triage.rows {
+            row.precedent = row.drifted.then_some(Precedent::Drifted);
+        }
+        if let Some(record) = record {
+            mark_recorded(record, triage, Precedent::Recorded);
+        }
+
+        let mut notes = Vec::new();
+        if triage.rows.iter().any(seems_new)
+            && let Some(snapshot) = self.snapshot()?
+        {
+            let path = snapshot.counterpart(&stack.location.record);
+            match path.map_or(Ok(None), |path| store::load(&path)) {
+                Ok(Some(record)) => mark_recorded(&record, triage, Precedent::RecordedAtBase),
+                Ok(None) => {}
+                Err(_) => notes.push(
+                    "the base commit's record cannot be read, so only today's counts".to_owned(),
+                ),
+            }
+            notes.extend(mark_same_at_base(analysis, snapshot, &mut triage.rows));
+        }
+
+        assign_parts(&mut triage.rows);
+        Ok(notes)
+    }
+}
+
+/// Whether apply writes the row, and nothing so far shows that it was there before.
+fn seems_new(row: &Row) -> bool {
+    row.precedent.is_none() && row.impact.writes_to_the_object() && !row.impact.destroys()
+}
+
+fn mark_recorded(record: &Record, triage: &mut Triage, precedent: Precedent) {
+    for position in record.rows_known(triage) {
+        triage.rows[position].precedent.get_or_insert(precedent);
+    }
+}
+
+/// Returns the notes on what the base's code could not settle.
+fn mark_same_at_base(analysis: &Analysis, snapshot: &Snapshot, rows: &mut [Row]) -> Vec<String> {
+    let mut open = Vec::from_iter(rows.iter_mut());
+    open.retain(|row| seems_new(row) && row.impact != Impact::Effect);
+    if open.is_empty() {
+        return Vec::new();
+    }
+
+    let answers = match ask_the_base(analysis, snapshot) {
+        Ok(answers) => answers,
+        Err(why) => {
+            return vec![format!(
+                "the base commit's code is no evidence here, since {why}. So this stack rests on the record alone"
+            )];
+        }
+    };
+
+    let (mut unknown, mut third_values) = (Vec::new(), Vec::new());
+    for row in open {
+        let of_resource = answers.get(&row.address);
+        match of_resource.and_then(|answers| answers.get(&*row.attribute)) {
+            Some(AtBase::Same) => row.precedent = Some(Precedent::SameAtBase),
+            Some(AtBase::Differs) => {}
+            Some(AtBase::ThirdValue) => third_values.push(row.name()),
+            Some(AtBase::Unknown) | None => unknown.push(row.name()),
+        }
+    }
+
+    let mut notes = Vec::new();
+    if !third_values.is_empty() {
+        notes.push(format!(
+            "what is live is not what the base commit's code gives either, so this change may \
+             overwrite a hand edit: {}",
+            text::some_of(&third_values, NAMED)
+        ));
+    }
+    if !unknown.is_empty() {
+        notes.push(format!(
+            "what the base commit's code gives cannot be worked out for {}, so there the check \
+             rests on the record alone",
+            text::some_of(&unknown, NAMED)
+        ));
+    }
+    notes
+}
+
+fn ask_the_base(analysis: &Analysis, snapshot: &Snapshot) -> Result<Answers, String> {
+    let head = analysis.config.usable();
+    let head = head.ok_or("the stack's own code is not at hand in --dir")?;
+    let base = code::load(analysis, head, snapshot)?;
+
+    let plan = analysis.plans.main();
+    let vacated = FxHashSet::from_iter(plan.changes.iter().filter_map(|one| one.moved_from()));
+    let setting = Setting {
+        base: &base,
+        head,
+        base_variables: &code::variables_of_both(analysis, head, &base),
+        head_variables: &analysis.variables,
+        plan_values: &PlanValues::new(plan),
+        vacated: &vacated,
+        snapshot,
+    };
+    let is_open =
+        |raw: &&RawRow| !raw.drifted && matches!(raw.impact, Impact::Update | Impact::Create);
+
+    let batches = map_batches(&analysis.by_resource, |batch| {
+        let commits = BothCommits::new(&setting);
+        let mut answers = Answers::default();
+
+        for one in batch {
+            let rows = Vec::from_iter(one.raw_rows.iter().filter(is_open));
+            let Some(resource) = one.resource.filter(|_| !rows.is_empty()) else {
+                continue;
+            };
+
+            let address = analysis.redactor.address(one.address);
+            let of_resource = answers.entry(address).or_default();
+            for (raw, answer) in rows.iter().zip(commits.compare(resource, &rows)) {
+                // Should two hidden keys give one attribute, the answer that fails the gate counts.
+                let attribute = analysis.redactor.attribute(&raw.path);
+                let known = of_resource.entry(attribute).or_insert(answer);
+                *known = answer.min(*known);
+            }
+        }
+        answers
+    });
+    Ok(batches.into_iter().flatten().collect())
+}
+
+fn assign_parts(rows: &mut [Row]) {
+    for row in rows.iter_mut() {
+        row.part = own_part(row);
+
+        // It fails by itself, so it needs a line of its own to be decided on.
+        if row.part == Some(Part::AlsoUndone) && !row.belongs_in_record() {
+            row.set_standing_alone();
+        }
+    }
+
+    // What is unknown only because of older rows goes with those, and does not fail by itself.
+    for part in [Part::LeftAlone, Part::AlsoUndone] {
+        let is_older = |row: &Row| [Some(Part::LeftAlone), Some(part)].contains(&row.part);
+        let follows = CauseGraph::of(rows).follows_from(is_older);
+
+        for (row, follows) in rows.iter_mut().zip(follows) {
+            let is_effect = matches!(row.impact, Impact::Effect | Impact::State);
+            if follows && is_effect && row.part == Some(Part::ThisChange) {
+                row.part = Some(part);
+            }
+        }
+    }
+}
+
+fn own_part(row: &Row) -> Option<Part> {
+    Some(match row.impact {
+        Impact::Replace | Impact::Destroy => Part::Destroys,
+        Impact::None if row.reason == Reason::Noise => return None,
+        Impact::None => Part::LeftAlone,
+        _ if row.precedent.is_none() => Part::ThisChange,
+        Impact::State => Part::LeftAlone,
+        _ if only_respells(row) => Part::LeftAlone,
+        _ => Part::AlsoUndone,
+    })
+}
+
+/// Whether apply would write what is live in other words, as in a diff that never goes away.
+fn only_respells(row: &Row) -> bool {
+    let how = || respelling::how(&row.values.live, &row.values.planned);
+
+    match row.reason {
+        Reason::Empty => true,
+        // Letter case and order can be a hand edit that matters.
+        Reason::Respelled if !row.hides() => {
+            how().is_some_and(|how| !matches!(how, Respelling::Case | Respelling::Order))
+        }
+        _ => false,
+    }
+}

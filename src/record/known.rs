@@ -1,0 +1,111 @@
+//! The record as a pull request uses it: to say what was there before, and to take a few rows more.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Record;
+use super::entry::Entry;
+use super::matching::{self, Whereabouts};
+use super::reconcile::{Reconciled, fresh_entries, with_hidden_names};
+use crate::model::date::today;
+use crate::parallel::map_all;
+use crate::triage::{Impact, Status, Triage};
+
+impl Record {
+    /// The positions of the rows that some line speaks of.
+    pub fn rows_known(&self, triage: &Triage) -> Vec<usize> {
+        let lines = map_all(&self.entries, |line| {
+            with_hidden_names(line, &triage.redactor)
+        });
+        let (positions, fresh) = fresh_entries(&triage.rows, today());
+        let whereabouts = matching::locate(&lines, &fresh, &triage.rows, &triage.objects);
+        let partners = matching::pair(&lines, &whereabouts, &fresh);
+
+        let paired = FxHashSet::from_iter(partners.iter().flatten());
+        let mut unpaired: FxHashMap<&str, Vec<&Entry>> = FxHashMap::default();
+        for (position, line) in lines.iter().enumerate() {
+            if let Whereabouts::At(address) = &whereabouts[position]
+                && line.status != Status::Resolved
+                && !paired.contains(&position)
+            {
+                unpaired.entry(address).or_default().push(line);
+            }
+        }
+
+        let mut known = Vec::new();
+        for ((position, row), partner) in positions.into_iter().zip(&fresh).zip(&partners) {
+            let mut others = unpaired.get(&*row.address).into_iter().flatten();
+            let is_known = match partner {
+                Some(line) => still_stands(&lines[*line], row),
+                None => others.any(|line| overlaps(line, row)),
+            };
+            if is_known {
+                known.push(position);
+            }
+        }
+        known
+    }
+}
+
+/// Whether what the line says is more than history. `row` is the line that its row would get today.
+fn still_stands(line: &Entry, row: &Entry) -> bool {
+    let (then, now) = (&line.cells.values, &row.cells.values);
+
+    if line.status == Status::Resolved {
+        return then.live == now.live && then.planned == now.planned;
+    }
+
+    // The apply that the line foresaw has happened, and nobody has run `record` since.
+    let was_applied = matches!(line.cells.impact, Some(Impact::Update | Impact::Replace))
+        && then.planned == now.live
+        && then.live != now.live
+        && !row.cells.hides();
+    !was_applied
+}
+
+/// Whether one attribute holds the other, as when a pull request takes out all of a map in which a
+/// recorded key was.
+fn overlaps(line: &Entry, row: &Entry) -> bool {
+    let holds = |outer: &str, inner: &str| {
+        let rest = inner.strip_prefix(outer).filter(|_| !outer.is_empty());
+        rest.is_some_and(|rest| rest.starts_with(['.', '[']))
+    };
+    holds(&line.attribute, &row.attribute) || holds(&row.attribute, &line.attribute)
+}
+
+impl Reconciled {
+    /// Takes back all that has happened to the `old` record, but to the lines of the wanted rows.
+    pub fn keep_only(&mut self, old: &Record, is_wanted: impl Fn(usize) -> bool) {
+        let mut entries = Vec::new();
+        let mut replaced = FxHashSet::default();
+        let mut names = FxHashSet::default();
+        for line in self.continued.iter().filter(|line| is_wanted(line.row)) {
+            replaced.extend(line.old);
+            names.insert(line.entry.name());
+            entries.push(line.entry.clone());
+        }
+
+        let taken = FxHashSet::from_iter(entries.iter().map(Entry::key));
+        for (position, line) in old.entries.iter().enumerate() {
+            if replaced.contains(&position) {
+                continue;
+            }
+            if !taken.contains(&line.key()) {
+                entries.push(line.clone());
+            } else if let Some(now) = self.continued.iter().find(|now| now.old == Some(position)) {
+                // A file cannot hold one row twice, so a line whose place is taken follows its row.
+                entries.push(now.entry.clone());
+            } else if line.has_user_cells() {
+                entries.push(Entry {
+                    status: Status::Resolved,
+                    ..line.clone()
+                });
+            }
+        }
+
+        self.record.entries = entries;
+        self.record.sort();
+        self.events.retain(|(_, name)| names.contains(name));
+        self.elsewhere.clear();
+        self.dropped_elsewhere = 0;
+    }
+}
