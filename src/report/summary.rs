@@ -213,6 +213,8 @@ impl Summary {
                 .map(|file| format!("{file} is stale: record would change it")),
         );
         self.resets = verdict.resets.clone();
+        self.remarks
+            .extend(verdict.pull_request.as_ref().map(ToString::to_string));
         let commands = &report.stack.commands;
         let mut should_record = !verdict.stale.is_empty()
             || verdict

@@ -302,17 +302,33 @@ fn record_adds_the_failing_rows_and_touches_no_other_line() {
 #[test]
 fn an_effect_goes_with_its_cause() {
     let cause = |live: u32| {
-        resource("a.b", json!({"size": live, "version": 1}), json!({"size": 2}))
-            .change("after_unknown", json!({"version": true}))
+        resource(
+            "a.b",
+            json!({"size": live, "version": 1}),
+            json!({"size": 2}),
+        )
+        .change("after_unknown", json!({"version": true}))
     };
-    let effect = resource("a.c", json!({"of": 1}), json!({})).change("after_unknown", json!({"of": true}));
+    let effect =
+        resource("a.c", json!({"of": 1}), json!({})).change("after_unknown", json!({"of": true}));
     let stack = Stack::with(&[cause(1), effect.clone()]);
-    stack.write("main.tf", code("size = 2") + "resource \"a\" \"c\" { of = a.b.version }\n");
-    let expected = ["a.b size this-change", "a.b version this-change", "a.c of this-change"];
+    stack.write(
+        "main.tf",
+        code("size = 2") + "resource \"a\" \"c\" { of = a.b.version }\n",
+    );
+    let expected = [
+        "a.b size this-change",
+        "a.b version this-change",
+        "a.c of this-change",
+    ];
     assert_eq!(parts(&stack, CHECK), expected);
 
     stack.plan(&[cause(80).state(json!({"size": 2, "version": 1})), effect]);
-    let expected = ["a.b size also-undone drifted fails", "a.b version also-undone", "a.c of also-undone"];
+    let expected = [
+        "a.b size also-undone drifted fails",
+        "a.b version also-undone",
+        "a.c of also-undone",
+    ];
     assert_eq!(parts(&stack, CHECK), expected);
 
     stack.run(RECORD).exits(0);
