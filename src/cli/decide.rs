@@ -99,6 +99,8 @@ struct Outcome {
     passed_over: Vec<String>,
     /// Some row needs more than the choice has.
     is_lacking: bool,
+    /// Some decided row is a replacement or a destroy.
+    has_loss: bool,
 }
 
 impl Outcome {
@@ -127,12 +129,13 @@ impl Outcome {
                 ));
             } else if passes_over_losses && entry.destroys() {
                 self.passed_over.push(format!(
-                    "{name}: a loss is accepted only by its own address, or with --filter 'impact:replace impact:destroy'"
+                    "{name}: a replacement or a destroy is accepted only by its own address, or with --filter 'impact:replace impact:destroy'"
                 ));
             } else if let Err(lack) = entry.decide(choice, today()) {
                 self.passed_over.push(format!("{name}: {lack}"));
                 self.is_lacking = true;
             } else {
+                self.has_loss |= entry.destroys();
                 self.decided.push(name);
             }
         }
@@ -161,6 +164,9 @@ impl Outcome {
                 "{rows} left as before:\n{}",
                 listed(&self.passed_over)
             ));
+        }
+        if self.has_loss && choice.decision == Decision::Accept {
+            warn("only check --pull-request lets an accepted replacement or destroy pass");
         }
         if has_expired(choice.until, today()) {
             warn("that date has passed, so the decision does not count");

@@ -458,7 +458,7 @@ fn decide_asks_for_what_a_decision_needs() {
         ("a.b --as accept", "needs a note"),
         ("a.b --as ignore", "needs an owner"),
         ("a.hidden --as accept --note x", "until"),
-        ("a.doomed --as accept --note x", "replacement"),
+        ("a.doomed --as accept", "needs a note"),
         ("a.nothing --as code", "no row"),
         ("--as code", "say which rows"),
         ("", "needs a terminal"),
