@@ -1,16 +1,13 @@
-//! Reading the sections of a plan that list things. Each public function is named for its section,
-//! and appends that section's entries to a list.
+//! Reading the sections of a plan that list changes. Each is read by the function of its name,
+//! which appends the section's entries to a list.
 
 use std::borrow::Cow;
 
 use jiter::JiterResult;
 
-use super::{Action, Change, Mode, StateResource};
+use super::{Action, Change, Mode};
 use crate::model::json::{Raw, Reader};
 use crate::model::{Value, text};
-
-/// Modules nested deeper than this go to the parser's own skipping, which has a limit too.
-const MODULE_DEPTH: usize = 64;
 
 pub fn resource_changes<'a>(
     reader: &mut Reader<'a>,
@@ -69,17 +66,6 @@ pub fn output_changes<'a>(
     })
 }
 
-pub fn prior_state<'a>(
-    reader: &mut Reader<'a>,
-    resources: &mut Vec<StateResource<'a>>,
-) -> JiterResult<()> {
-    only_member(reader, "values", |reader| {
-        only_member(reader, "root_module", |reader| {
-            state_module(reader, resources, 0)
-        })
-    })
-}
-
 /// Reads one resource's entry, which has the same form in every section, and appends it.
 fn resource_change<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterResult<()> {
     let mut entry = Change::default();
@@ -103,14 +89,21 @@ fn resource_change<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -
 
 /// Reads the actions, values and masks, which resources and outputs have alike.
 fn change_body<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<()> {
+    let mut before_mask = Raw::default();
+
     reader.object(|reader, key| {
         match &*key {
             "actions" => change.action = action(reader)?,
             "before" => change.before.value = reader.raw()?,
-            "after" => change.after.value = reader.raw()?,
-            "before_sensitive" => change.before.sensitive = mask(reader)?,
-            "after_sensitive" => change.after.sensitive = mask(reader)?,
-            "after_unknown" => change.after_unknown = mask(reader)?,
+            "after" => change.after.value = reader.raw_or_repeat(change.before.value)?,
+            "before_sensitive" => {
+                before_mask = reader.raw()?;
+                change.before.sensitive = if_marking(before_mask);
+            }
+            "after_sensitive" => {
+                change.after.sensitive = if_marking(reader.raw_or_repeat(before_mask)?);
+            }
+            "after_unknown" => change.after_unknown = if_marking(reader.raw()?),
             "before_identity" => change.identity = reader.raw()?,
             "replace_paths" => change.uncommon_mut().replace_paths = Some(reader.raw()?),
             "importing" => {
@@ -154,42 +147,6 @@ fn address_from_parts(entry: Raw) -> Option<String> {
     Some(address)
 }
 
-/// Appends the resources of one module of the state, and of the modules below it.
-fn state_module<'a>(
-    reader: &mut Reader<'a>,
-    resources: &mut Vec<StateResource<'a>>,
-    depth: usize,
-) -> JiterResult<()> {
-    reader.object(|reader, key| match &*key {
-        "resources" => reader.array(|reader| {
-            resources.push(state_resource(reader)?);
-            Ok(())
-        }),
-        "child_modules" if depth < MODULE_DEPTH => {
-            reader.array(|reader| state_module(reader, resources, depth + 1))
-        }
-        _ => reader.skip(),
-    })
-}
-
-fn state_resource<'a>(reader: &mut Reader<'a>) -> JiterResult<StateResource<'a>> {
-    let mut resource = StateResource::default();
-
-    reader.object(|reader, key| {
-        match &*key {
-            "address" => resource.address = reader.string()?,
-            "mode" => resource.mode = mode(reader)?,
-            "values" => resource.values.value = reader.raw()?,
-            "sensitive_values" => resource.values.sensitive = mask(reader)?,
-            "identity" => resource.identity = reader.raw()?,
-            _ => reader.skip()?,
-        }
-        Ok(())
-    })?;
-
-    Ok(resource)
-}
-
 fn action(reader: &mut Reader) -> JiterResult<Action> {
     let mut names = Vec::new();
     reader.array(|reader| {
@@ -200,25 +157,24 @@ fn action(reader: &mut Reader) -> JiterResult<Action> {
     Ok(Action::from_names(&names))
 }
 
-fn mode(reader: &mut Reader) -> JiterResult<Mode> {
+pub fn mode(reader: &mut Reader) -> JiterResult<Mode> {
     match &*reader.string()? {
         "data" | "ephemeral" => Ok(Mode::Data),
         _ => Ok(Mode::Managed),
     }
 }
 
-/// Reads a mask. Most mark nothing, and turning those into null spares every later look at them.
-fn mask<'a>(reader: &mut Reader<'a>) -> JiterResult<Raw<'a>> {
-    let mask = reader.raw()?;
+/// Most masks mark nothing, and turning those into null spares every later look at them.
+pub fn if_marking(mask: Raw) -> Raw {
     if mask.may_mark() {
-        Ok(mask)
+        mask
     } else {
-        Ok(Raw::default())
+        Raw::default()
     }
 }
 
 /// Reads the member `wanted` of an object, and skips the others.
-fn only_member<'a>(
+pub fn only_member<'a>(
     reader: &mut Reader<'a>,
     wanted: &str,
     mut read: impl FnMut(&mut Reader<'a>) -> JiterResult<()>,

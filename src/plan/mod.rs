@@ -3,8 +3,8 @@
 //! A [`Plan`] is an index into the input, not a tree. Values stay JSON text until a change needs
 //! them, so an unchanged resource is validated once and never parsed.
 //!
-//! `recognise` finds the plan in the input, and `scan` and `entries` index it. `join` then makes a
-//! [`Resource`] of all that a stack's plans say about one address, and `coverage` says how much of
+//! `recognise` finds the plan in the input, and `scan`, `entries` and `state` index it. `join` then
+//! makes a [`Resource`] of all that a stack's plans say about one address, and `coverage` says how much of
 //! the stack they speak for.
 
 mod change;
@@ -17,6 +17,7 @@ mod recognise;
 mod resource;
 mod scan;
 mod set;
+mod state;
 #[cfg(test)]
 mod tests;
 
@@ -28,17 +29,9 @@ pub use join::Plans;
 pub use masks::apply_sensitive;
 pub use resource::Resource;
 pub use set::PlanSet;
+pub use state::StateResource;
 
 use crate::model::Raw;
-
-/// A resource of `prior_state`, which is the state after the refresh.
-#[derive(Clone, Debug, Default)]
-pub struct StateResource<'a> {
-    pub address: Cow<'a, str>,
-    pub mode: Mode,
-    pub values: Masked<'a>,
-    pub identity: Raw<'a>,
-}
 
 /// One plan, as `terraform show -json` prints it. It borrows from that text.
 #[derive(Debug, Default)]
@@ -56,7 +49,7 @@ pub struct Plan<'a> {
     pub timestamp: Cow<'a, str>,
     pub variables: Raw<'a>,
     /// The planned values repeat `resource_changes`, so they are located but never parsed.
-    pub planned_values: Raw<'a>,
+    pub planned_values: &'a str,
     pub configuration: Raw<'a>,
     pub relevant_attributes: Raw<'a>,
     /// `resource_changes`: what apply would do to each resource, which may be nothing.

@@ -15,9 +15,8 @@
 //! A wrong guess costs time, but cannot change the result.
 
 use jiter::JiterResult;
-use rayon::prelude::*;
 
-use super::{Plan, entries};
+use super::{Plan, StateResource, entries, state};
 use crate::model::json::Reader;
 
 /// The top-level keys that this release reads, or knows to hold no work for apply.
@@ -43,14 +42,6 @@ pub const KNOWN_KEYS: &[&str] = &[
     "errored",
 ];
 
-/// The sections that make up nearly all of a large plan, the largest first.
-const LARGE_SECTIONS: [&str; 4] = [
-    "resource_changes",
-    "prior_state",
-    "planned_values",
-    "resource_drift",
-];
-
 /// Below this size, starting threads costs more than it saves.
 const PARALLEL_BYTES: usize = 4 << 20;
 
@@ -58,8 +49,9 @@ const PARALLEL_BYTES: usize = 4 << 20;
 /// memory that is not used is never touched.
 const ENTRY_BYTES: usize = 1024;
 
-/// A section that was scanned on another thread, from a guess at where it starts.
+/// A section that was scanned ahead, from a guess at where it starts.
 pub struct HeadStart<'a> {
+    key: &'static str,
     /// The text from the guessed start to the end of the input.
     from: &'a str,
     /// The section's length in bytes.
@@ -68,31 +60,64 @@ pub struct HeadStart<'a> {
     found: Plan<'a>,
 }
 
-/// Scans the large sections of a large plan in parallel. A small plan gets no head starts.
+/// Scans the large sections of a plan ahead, on two threads unless it is small.
 pub fn head_starts(text: &str) -> Vec<HeadStart<'_>> {
     if text.len() < PARALLEL_BYTES {
-        return Vec::new();
+        return states(text);
     }
 
-    LARGE_SECTIONS
-        .par_iter()
-        .with_max_len(1)
-        .filter_map(|key| head_start(text, key))
-        .collect()
+    let (mut found, states) = rayon::join(|| changes(text), || states(text));
+    found.extend(states);
+    found
 }
 
-/// Scans the section `key` from the first place where that key appears.
-fn head_start<'a>(text: &'a str, key: &str) -> Option<HeadStart<'a>> {
-    let quoted = format!("\"{key}\":");
-    let key_start = memchr::memmem::find(text.as_bytes(), quoted.as_bytes())?;
-    let from = &text[key_start + quoted.len()..];
+fn changes(text: &str) -> Vec<HeadStart<'_>> {
+    let Some(changes_start) = after_key(text, "resource_changes") else {
+        return Vec::new();
+    };
 
+    // Terraform writes the drift first, so a plan without any need not be searched to its end.
+    let drift_start = after_key(&text[..changes_start], "resource_drift");
+    let drift = drift_start.and_then(|start| head_start("resource_drift", &text[start..], &[]));
+    let changes = head_start("resource_changes", &text[changes_start..], &[]);
+    changes.into_iter().chain(drift).collect()
+}
+
+/// Scans `prior_state` and then `planned_values`, which mostly repeats it.
+fn states(text: &str) -> Vec<HeadStart<'_>> {
+    // Terraform writes the state late, after two sections that are each at least as long.
+    let middle = text.floor_char_boundary(text.len() / 2);
+    let late_start = after_key(&text[middle..], "prior_state").map(|start| middle + start);
+    let prior_start = late_start.or_else(|| after_key(&text[..middle], "prior_state"));
+    let Some(prior) = prior_start.and_then(|start| head_start("prior_state", &text[start..], &[]))
+    else {
+        return Vec::new();
+    };
+
+    let planned = after_key(text, "planned_values")
+        .and_then(|start| head_start("planned_values", &text[start..], &prior.found.prior_state));
+    planned.into_iter().chain([prior]).collect()
+}
+
+/// Where the value starts that follows the first `"key":` in the text.
+fn after_key(text: &str, key: &str) -> Option<usize> {
+    let quoted = format!("\"{key}\":");
+    memchr::memmem::find(text.as_bytes(), quoted.as_bytes()).map(|start| start + quoted.len())
+}
+
+/// Scans the section `key`, supposing that `from` starts with it.
+fn head_start<'a>(
+    key: &'static str,
+    from: &'a str,
+    prior_state: &[StateResource],
+) -> Option<HeadStart<'a>> {
     // An error may only mean a wrong guess. If it is real, the scan from the top reports it.
     let mut reader = Reader::new(from);
     let mut found = Plan::default();
-    section(&mut reader, key, &mut found).ok()?;
+    section(&mut reader, key, &mut found, prior_state).ok()?;
 
     Some(HeadStart {
+        key,
         from,
         length: reader.position(),
         found,
@@ -109,11 +134,10 @@ pub fn scan<'a>(
 ) -> JiterResult<()> {
     reader.object(|reader, key| {
         // A head start replaces its section, so a repeated key, which adds to it, cannot use one.
-        let may_have_head_start =
-            !head_starts.is_empty() && LARGE_SECTIONS.contains(&&*key) && !plan.has_key(&key);
+        let may_have_head_start = !head_starts.is_empty() && !plan.has_key(&key);
         plan.keys.push(key.clone());
 
-        if may_have_head_start && let Some(start) = take_head_start(head_starts, reader) {
+        if may_have_head_start && let Some(start) = take_head_start(head_starts, &key, reader) {
             reader.advance(start.length);
             match &*key {
                 "resource_changes" => plan.changes = start.found.changes,
@@ -124,23 +148,29 @@ pub fn scan<'a>(
             return Ok(());
         }
 
-        section(reader, &key, plan)
+        section(reader, &key, plan, &[])
     })
 }
 
 /// Takes the head start that began at the very byte where `reader` stands, if there is one.
 fn take_head_start<'a>(
     head_starts: &mut Vec<HeadStart<'a>>,
+    key: &str,
     reader: &Reader<'a>,
 ) -> Option<HeadStart<'a>> {
     let index = head_starts
         .iter()
-        .position(|start| std::ptr::eq(start.from, reader.rest()))?;
+        .position(|start| start.key == key && std::ptr::eq(start.from, reader.rest()))?;
     Some(head_starts.swap_remove(index))
 }
 
-/// Reads the value of one top-level key into `plan`.
-fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> JiterResult<()> {
+/// Reads the value of one top-level key into `plan`. Giving the `prior_state` only saves time.
+fn section<'a>(
+    reader: &mut Reader<'a>,
+    key: &str,
+    plan: &mut Plan<'a>,
+    prior_state: &[StateResource],
+) -> JiterResult<()> {
     let likely_entries = reader.rest().len() / ENTRY_BYTES;
 
     match key {
@@ -152,7 +182,7 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
         "timestamp" => plan.timestamp = reader.string()?,
         "checks" => plan.checks = reader.raw()?,
         "variables" => plan.variables = reader.raw()?,
-        "planned_values" => plan.planned_values = reader.raw()?,
+        "planned_values" => plan.planned_values = state::planned_values(reader, prior_state)?,
         "configuration" => plan.configuration = reader.raw()?,
         "relevant_attributes" => plan.relevant_attributes = reader.raw()?,
         "resource_changes" => {
@@ -166,7 +196,7 @@ fn section<'a>(reader: &mut Reader<'a>, key: &str, plan: &mut Plan<'a>) -> Jiter
         "prior_state" => {
             // A resource of the state has one value where a change has two.
             plan.prior_state.reserve(2 * likely_entries);
-            entries::prior_state(reader, &mut plan.prior_state)?;
+            state::prior_state(reader, &mut plan.prior_state)?;
         }
         _ => reader.skip()?,
     }

@@ -79,3 +79,49 @@ fn a_plan_keeps_its_timestamp_and_may_have_no_checks() {
     assert_eq!(plan.timestamp, "2025-03-04T05:06:07Z");
     assert_eq!(plan.failed_checks(), []);
 }
+
+/// A plan whose state and planned values each hold one entry, as text.
+fn plan_of_entries(stored: &str, planned: &str) -> String {
+    let module = |entry: &str| format!(r#"{{"root_module":{{"resources":[{entry}]}}}}"#);
+    format!(
+        r#"{{"planned_values":{},"prior_state":{{"values":{}}}}}"#,
+        module(planned),
+        module(stored)
+    )
+}
+
+#[test]
+fn a_planned_value_that_repeats_the_state_is_still_validated_to_its_end() {
+    let head = r#"{"address":"a.b","values":{"v":1},"sensitive_values":{}"#;
+    let stored = format!(r#"{head},"depends_on":["c.d"]}}"#);
+    let is_read = |planned: String| read("plan.json", &plan_of_entries(&stored, &planned)).is_ok();
+
+    assert!(is_read(format!("{head}}}")));
+    assert!(is_read(format!(r#"{head},"identity":{{}}}}"#)));
+    assert!(is_read(format!("{}}}", head.replace('1', "2"))));
+
+    assert!(!is_read(format!(r#"{head},"identity":{{]}}"#)));
+    assert!(!is_read(format!("{head}x}}")));
+    assert!(!is_read(format!("{}}}", head.replace('1', "x"))));
+}
+
+#[test]
+fn a_value_that_only_starts_like_the_one_before_is_read_whole() {
+    let text = r#"{"resource_changes":[{"address":"a.b","change":{"before":1,"after":12}}]}"#;
+
+    let plan = read("plan.json", text).unwrap();
+
+    assert_eq!(plan.changes[0].after.value.text(), "12");
+}
+
+#[test]
+fn a_key_inside_a_value_is_not_taken_for_a_section() {
+    let entry = json!({"address": "a.b", "change": {"actions": ["delete"]}});
+    let decoy = json!({"resource_changes": [], "prior_state": {}, "planned_values": {}});
+    let padding = "x".repeat(5 << 20);
+    let text =
+        json!({"variables": {"v": {"value": decoy}, "w": padding}, "resource_changes": [entry]});
+    let text = text.to_string();
+
+    assert_eq!(read("plan.json", &text).unwrap().changes.len(), 1);
+}

@@ -36,7 +36,7 @@ struct Spelling {
 
 struct Search {
     prefixes: AhoCorasick,
-    /// For each prefix, the spellings that start with it.
+    /// For each prefix, the spellings that start with it, in the order of their texts.
     spellings: Vec<Vec<Spelling>>,
 }
 
@@ -61,7 +61,14 @@ impl Copies {
         }
 
         let search = (!by_prefix.is_empty()).then(|| {
-            let (prefixes, spellings): (Vec<_>, Vec<_>) = by_prefix.into_iter().unzip();
+            let (prefixes, mut spellings): (Vec<_>, Vec<Vec<Spelling>>) =
+                by_prefix.into_iter().unzip();
+            for alike in &mut spellings {
+                // Of two secrets with one spelling, the stronger mark stays.
+                alike.sort_by(|a, b| a.text.cmp(&b.text).then(b.mark.cmp(&a.mark)));
+                alike.dedup_by(|later, earlier| later.text == earlier.text);
+            }
+
             let prefixes = AhoCorasick::builder()
                 .kind(Some(AhoCorasickKind::ContiguousNFA))
                 .build(prefixes)
@@ -107,16 +114,16 @@ impl Copies {
                 continue;
             }
 
-            for spelling in &search.spellings[found.pattern()] {
-                let span = found.start()..found.start() + spelling.text.len();
-                let is_there = text.as_bytes()[span.start..].starts_with(spelling.text.as_bytes());
-                if is_there
-                    && spelling.mark >= least
-                    && (span.len() >= UNMISTAKABLE || is_whole_word(text, &span))
-                {
-                    covered = covered.max(span.end);
-                    spans.push(span);
-                }
+            let alike = &search.spellings[found.pattern()];
+            let Some(spelling) = longest_start(&text.as_bytes()[found.start()..], alike, least)
+            else {
+                continue;
+            };
+
+            let span = found.start()..found.start() + spelling.len();
+            if span.len() >= UNMISTAKABLE || is_whole_word(text, &span) {
+                covered = covered.max(span.end);
+                spans.push(span);
             }
         }
     }
@@ -176,6 +183,26 @@ impl Copies {
     }
 }
 
+/// The longest of the `sorted` spellings that `text` starts with, of those marked at `least`.
+///
+/// Thousands of secrets can start alike, so they are not tried one by one. For the text `abd…` and
+/// the spellings `ab`, `abc` and `ax`, the last that sorts before the text is `abc`. It is not there,
+/// but any spelling that is must be a start of what the two share, `ab`, and the search goes on with that.
+fn longest_start<'s>(mut text: &[u8], mut sorted: &'s [Spelling], least: Mark) -> Option<&'s str> {
+    loop {
+        let end = sorted.partition_point(|spelling| spelling.text.as_bytes() <= text);
+        let (nearest, earlier) = sorted[..end].split_last()?;
+        if nearest.mark >= least && text.starts_with(nearest.text.as_bytes()) {
+            return Some(&nearest.text);
+        }
+
+        let pairs = nearest.text.bytes().zip(text);
+        let shared = pairs.take_while(|(a, b)| a == *b).count();
+        text = &text[..shared];
+        sorted = earlier;
+    }
+}
+
 /// As it is, in a JSON string, and in a URL, where `urlencode` writes a space as `+`.
 fn spellings(secret: &str) -> Vec<String> {
     let json = Value::string(secret).json();
@@ -192,4 +219,33 @@ fn spellings(secret: &str) -> Vec<String> {
 pub fn is_whole_word(text: &str, span: &Range<usize>) -> bool {
     let is_word_letter = |letter: char| letter.is_ascii_alphanumeric();
     !text[..span.start].ends_with(is_word_letter) && !text[span.end..].starts_with(is_word_letter)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_long_secrets_that_start_alike_the_longest_that_is_there_is_found() {
+        let start = "s".repeat(PREFIX);
+        let secret = |end: &str, mark| (format!("{start}{end}"), mark);
+        let copies = Copies::new(FxHashMap::from_iter([
+            secret("a", Mark::Terraform),
+            secret("abc", Mark::Terraform),
+            secret("abd", Mark::Guess),
+            secret("x", Mark::Terraform),
+        ]));
+        let found_end = |end: &str, least| {
+            let text = format!("{start}{end}");
+            let mut spans = Vec::new();
+            copies.find(&text, least, &mut spans);
+            spans.first().map(|span| text[PREFIX..span.end].to_owned())
+        };
+
+        assert_eq!(found_end("abc!", Mark::Guess).as_deref(), Some("abc"));
+        assert_eq!(found_end("abd!", Mark::Guess).as_deref(), Some("abd"));
+        assert_eq!(found_end("abd!", Mark::Terraform).as_deref(), Some("a"));
+        assert_eq!(found_end("az", Mark::Guess).as_deref(), Some("a"));
+        assert_eq!(found_end("b", Mark::Guess), None);
+    }
 }

@@ -44,7 +44,7 @@ pub fn analyse<T>(
     let texts = inputs.plans.decode()?;
     let plans = Plans::read(&texts)?;
     for (input, plan) in inputs.plans.iter().zip(plans.iter()) {
-        input.release(plan.planned_values.text());
+        input.release(plan.planned_values);
     }
     let main = plans.main();
     let resources = plans.resources();
