@@ -1,21 +1,69 @@
 //! Work on all threads, unless there is so little that starting them would cost more.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, mpsc};
+use std::sync::{Mutex, Once, mpsc};
 
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 /// As much as the main thread has, since a job does all that it would.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Up to this many resources or rows are done on the calling thread.
-pub const SMALL: usize = 512;
+pub const SMALL: usize = 48;
+
+/// How many batches each thread gets, so that one slow batch does not keep the others waiting.
+const BATCHES_PER_THREAD: usize = 4;
+
+/// The number of threads that work is shared among, which starts them.
+pub fn threads() -> usize {
+    static STARTED: Once = Once::new();
+
+    // This fails only in a program that uses the library and has set up the threads itself.
+    STARTED.call_once(|| {
+        drop(
+            ThreadPoolBuilder::new()
+                .stack_size(STACK_BYTES)
+                .build_global(),
+        )
+    });
+    rayon::current_num_threads()
+}
+
+fn takes_threads(items: usize) -> bool {
+    items > SMALL && threads() > 1
+}
+
+/// For items that are each much work, such as files to parse.
+pub fn map_large<'i, I: Sync, T: Send>(
+    items: &'i [I],
+    each: impl Fn(&'i I) -> T + Sync + Send,
+) -> Vec<T> {
+    if items.len() > 1 && threads() > 1 {
+        items.par_iter().map(each).collect()
+    } else {
+        items.iter().map(each).collect()
+    }
+}
+
+/// Does two pieces of work, side by side if they are about more than a few `items`.
+pub fn both<A: Send, B: Send>(
+    items: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if !takes_threads(items) {
+        (first(), second())
+    } else {
+        rayon::join(first, second)
+    }
+}
 
 pub fn map_all<'i, I: Sync, T: Send>(
     items: &'i [I],
     each: impl Fn(&'i I) -> T + Sync + Send,
 ) -> Vec<T> {
-    if items.len() <= SMALL {
+    if !takes_threads(items.len()) {
         items.iter().map(each).collect()
     } else {
         items.par_iter().map(each).collect()
@@ -27,26 +75,45 @@ pub fn map_batches<'i, I: Sync, T: Send>(
     items: &'i [I],
     each: impl Fn(&'i [I]) -> T + Sync + Send,
 ) -> Vec<T> {
-    if items.len() <= SMALL {
+    if !takes_threads(items.len()) {
         vec![each(items)]
     } else {
-        // Setting up may take as long as all the items do, so the number of batches has a bound.
-        let size = (SMALL / 2).max(items.len() / (4 * rayon::current_num_threads()));
-        items.par_chunks(size).map(each).collect()
+        items
+            .par_chunks(batch_size(items.len()))
+            .map(each)
+            .collect()
     }
+}
+
+pub fn map_batches_mut<I: Send, T: Send>(
+    items: &mut [I],
+    each: impl Fn(&mut [I]) -> T + Sync + Send,
+) -> Vec<T> {
+    if !takes_threads(items.len()) {
+        vec![each(items)]
+    } else {
+        let size = batch_size(items.len());
+        items.par_chunks_mut(size).map(each).collect()
+    }
+}
+
+/// Setting up may take as long as all the items do, so the number of batches has a bound.
+fn batch_size(items: usize) -> usize {
+    (SMALL / 2).max(items.div_ceil(BATCHES_PER_THREAD * threads()))
 }
 
 /// For work on each of the results of [`map_batches`].
 pub fn for_each_mut<T: Send>(batches: &mut [T], each: impl Fn(&mut T) + Sync + Send) {
-    match batches {
-        [only] => each(only),
-        _ => batches.par_iter_mut().for_each(each),
+    if batches.len() > 1 {
+        batches.par_iter_mut().for_each(each);
+    } else {
+        batches.iter_mut().for_each(each);
     }
 }
 
 /// Freeing many small values takes as long as making them.
 pub fn drop_all<T: Send>(items: Vec<T>) {
-    if items.len() > SMALL {
+    if takes_threads(items.len()) {
         items.into_par_iter().for_each(drop);
     }
 }

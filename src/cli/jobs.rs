@@ -183,9 +183,7 @@ impl<'a> Jobs<'a> {
             is_estate,
             is_everything: places.stack.is_empty() && shard.is_none() && estate.is_at_the_top(),
             shard,
-            at_once: places
-                .jobs
-                .map_or_else(rayon::current_num_threads, usize::from),
+            at_once: places.jobs.map_or_else(parallel::threads, usize::from),
         })
     }
 

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use append_only_vec::AppendOnlyVec;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fileset;
@@ -16,6 +15,7 @@ use super::module::Module;
 use crate::files::{self, GENERATED_FOLDERS, Input};
 use crate::hcl;
 use crate::hcl::syntax::{Body, DataFormat, Dialect, Expr, File, Ownership, SyntaxError};
+use crate::parallel;
 
 /// Less code than this is parsed before more threads could start.
 const BYTES_WORTH_THREADS: usize = 256 << 10;
@@ -245,7 +245,7 @@ impl FileStore {
         if texts.map(String::len).sum::<usize>() < BYTES_WORTH_THREADS {
             read.iter().map(parse).collect()
         } else {
-            read.par_iter().map(parse).collect()
+            parallel::map_large(read, parse)
         }
     }
 

@@ -3,6 +3,7 @@
 pub mod conflict;
 pub mod git;
 pub mod tsv;
+mod tuning;
 mod write;
 
 pub use write::{Lock, lock, replace};
@@ -34,6 +35,9 @@ pub const PLAN_LIMIT: u64 = 2048 * MIB;
 /// The largest source, record or settings file.
 pub const TEXT_LIMIT: u64 = 256 * MIB;
 
+/// From this size on, a plan takes most of the memory that is used.
+const LARGE_PLAN: u64 = 32 * MIB;
+
 /// How much of a stream is expected, since its size is not known.
 const STREAM_ROOM: u64 = 256 * MIB;
 
@@ -59,6 +63,7 @@ impl Input {
     /// Opens a plan or a listing; `-` is standard input.
     pub fn open(path: &Path) -> Result<Input> {
         if path == Path::new("-") {
+            tuning::widen_standard_input();
             return Input::read(
                 "standard input".into(),
                 io::stdin().lock(),
@@ -72,6 +77,10 @@ impl Input {
             // Named pipes and process substitutions report no size and cannot be mapped.
             return Input::read(name, file, STREAM_ROOM, PLAN_LIMIT);
         }
+        if size > LARGE_PLAN {
+            tuning::allow_huge_pages(false);
+        }
+
         // SAFETY: the map is only read, and a finished plan is not rewritten in place.
         let map = unsafe { MmapOptions::new().populate().map(&file) }
             .with_context(|| format!("cannot read {name}"))?;
@@ -115,6 +124,7 @@ impl Input {
             let _ = unsafe {
                 map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len())
             };
+            tuning::allow_huge_pages(true);
         }
     }
 

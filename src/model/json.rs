@@ -1,6 +1,7 @@
 //! A cursor over JSON text that borrows from it and parses only what is asked for.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use jiter::{Jiter, JiterError, JiterResult, Peek};
 
@@ -11,9 +12,19 @@ const MEMBER_BYTES: usize = 24;
 /// A long object more likely has a few long values than very many members.
 const MOST_RESERVED_MEMBERS: usize = 64;
 
+/// An object's key, and its value as JSON text.
+pub type Member<'a> = (Cow<'a, str>, Raw<'a>);
+
 /// The text of one JSON value, already validated and within the nesting limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Raw<'a>(&'a str);
+
+/// A value that repeats another is mostly the very same slice, which need not be read again.
+impl PartialEq for Raw<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0) || self.0 == other.0
+    }
+}
 
 impl Default for Raw<'_> {
     fn default() -> Self {
@@ -42,7 +53,7 @@ impl<'a> Raw<'a> {
     ///
     /// A key with `true` in its name gives a false yes, which only costs the caller a closer look.
     pub fn may_mark(self) -> bool {
-        self.0.contains("true")
+        !self.is_null() && self.0.contains("true")
     }
 
     /// Parses the whole value.
@@ -51,14 +62,20 @@ impl<'a> Raw<'a> {
     }
 
     /// Splits an object into its members, duplicates included. Any other value has none.
-    pub fn members(self) -> Vec<(Cow<'a, str>, Raw<'a>)> {
+    pub fn members(self) -> Vec<Member<'a>> {
+        self.members_like(&[])
+    }
+
+    /// The same, and quicker where a member has the text of its counterpart in `others`.
+    pub fn members_like(self, mut others: &[Member<'a>]) -> Vec<Member<'a>> {
         let likely_members = (self.0.len() / MEMBER_BYTES).min(MOST_RESERVED_MEMBERS);
         let mut members = Vec::with_capacity(likely_members);
 
         if self.0.starts_with('{') {
             Reader::new(self.0)
                 .object(|reader, key| {
-                    members.push((key, reader.raw()?));
+                    let other = take_member(&mut others, &key);
+                    members.push((key, reader.raw_or_repeat(other)?));
                     Ok(())
                 })
                 .expect("the text was validated");
@@ -91,6 +108,21 @@ impl<'a> Raw<'a> {
     }
 }
 
+/// Takes the member `key` off the front of `sorted`, with those before it. A missing one is null.
+fn take_member<'a>(sorted: &mut &[Member<'a>], key: &str) -> Raw<'a> {
+    while let Some(((name, raw), rest)) = sorted.split_first() {
+        match (**name).cmp(key) {
+            Ordering::Less => *sorted = rest,
+            Ordering::Equal => {
+                *sorted = rest;
+                return *raw;
+            }
+            Ordering::Greater => break,
+        }
+    }
+    Raw::default()
+}
+
 /// Reads JSON one value at a time. What it returns borrows from the text wherever it can.
 pub struct Reader<'a> {
     /// The text that `jiter` reads, which starts `passed` bytes into the original.
@@ -119,6 +151,11 @@ impl<'a> Reader<'a> {
         &self.text[self.jiter.current_index()..]
     }
 
+    /// The text that has been read since [`Reader::rest`] was `earlier_rest`.
+    pub fn since(&self, earlier_rest: &'a str) -> &'a str {
+        &earlier_rest[..earlier_rest.len() - self.rest().len()]
+    }
+
     /// Jumps over the next `length` bytes, which hold a value that another reader has read.
     pub fn advance(&mut self, length: usize) {
         *self = Reader {
@@ -145,16 +182,17 @@ impl<'a> Reader<'a> {
         Ok(Raw(&self.text[start..self.jiter.current_index()]))
     }
 
-    /// Like [`Reader::raw`], but an object that repeats `earlier` is only compared with it, which
+    /// Like [`Reader::raw`], but a value that repeats `earlier` is only compared with it, which
     /// takes a tenth of the time.
-    pub fn raw_or_repeat(&mut self, earlier: Raw) -> JiterResult<Raw<'a>> {
-        let rest = self.rest();
-        if !earlier.0.starts_with('{') || !rest.starts_with(earlier.0) {
+    pub fn raw_or_repeat(&mut self, earlier: Raw<'a>) -> JiterResult<Raw<'a>> {
+        // `12` starts with `1`, so only a value with a closing sign can be told by its start.
+        let is_closed = earlier.0.starts_with(['{', '[', '"']);
+        if !is_closed || !self.rest().starts_with(earlier.0) {
             return self.raw();
         }
 
         self.advance(earlier.0.len());
-        Ok(Raw(&rest[..earlier.0.len()]))
+        Ok(earlier)
     }
 
     /// Validates the next value and drops it.

@@ -49,7 +49,8 @@ pub struct Plan<'a> {
     pub timestamp: Cow<'a, str>,
     pub variables: Raw<'a>,
     /// The planned values repeat `resource_changes`, so they are located but never parsed.
-    pub planned_values: &'a str,
+    planned_values: &'a str,
+    prior_state_text: &'a str,
     pub configuration: Raw<'a>,
     pub relevant_attributes: Raw<'a>,
     /// `resource_changes`: what apply would do to each resource, which may be nothing.
@@ -66,6 +67,11 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
+    /// The large sections of which little or nothing is read again after the scan.
+    pub fn seldom_read(&self) -> [&str; 2] {
+        [self.planned_values, self.prior_state_text]
+    }
+
     fn has_key(&self, key: &str) -> bool {
         self.keys.iter().any(|name| name == key)
     }

@@ -6,10 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::masks::{apply_sensitive, apply_unknown};
 use super::{Action, Change, Masked};
+use crate::model::json::Member;
 use crate::model::{Raw, Sides, Value};
-
-/// A top-level attribute's name, and its value as JSON text.
-type RawAttribute<'a> = (Cow<'a, str>, Raw<'a>);
 
 /// All that the plans of a stack say about one resource or output.
 #[derive(Clone, Debug)]
@@ -172,11 +170,11 @@ impl<'p, 'a> Resource<'p, 'a> {
         let live_attributes = live.value.members();
         let mut state_attributes = None;
         if state.value != live.value || marks_differ(state, live) {
-            state_attributes = Some(state.value.members());
+            state_attributes = Some(state.value.members_like(&live_attributes));
         }
         let mut planned_attributes = None;
         if has_unknowns || planned_marks_differ || planned.value != live.value {
-            planned_attributes = Some(planned.value.members());
+            planned_attributes = Some(planned.value.members_like(&live_attributes));
         }
 
         // An attribute can differ in its text, by being unknown, or in its sensitivity.
@@ -258,7 +256,7 @@ fn marks_differ(a: Masked, b: Masked) -> bool {
 }
 
 /// Parses the `wanted` attributes into an object.
-fn parse_only<'a>(wanted: &FxHashSet<&str>, attributes: Vec<RawAttribute<'a>>) -> Value<'a> {
+fn parse_only<'a>(wanted: &FxHashSet<&str>, attributes: Vec<Member<'a>>) -> Value<'a> {
     let members = attributes
         .into_iter()
         .filter(|(name, _)| wanted.contains(&**name))
@@ -270,11 +268,7 @@ fn parse_only<'a>(wanted: &FxHashSet<&str>, attributes: Vec<RawAttribute<'a>>) -
 ///
 /// This is a merge of two sorted lists, as Terraform sorts keys. On unsorted ones it would name too
 /// many, which is harmless.
-fn push_unshared<'a>(
-    left: &[RawAttribute<'a>],
-    right: &[RawAttribute<'a>],
-    names: &mut Vec<Cow<'a, str>>,
-) {
+fn push_unshared<'a>(left: &[Member<'a>], right: &[Member<'a>], names: &mut Vec<Cow<'a, str>>) {
     let mut left = left.iter().peekable();
     let mut right = right.iter().peekable();
 

@@ -18,6 +18,7 @@ use jiter::JiterResult;
 
 use super::{Plan, StateResource, entries, state};
 use crate::model::json::Reader;
+use crate::parallel;
 
 /// The top-level keys that this release reads, or knows to hold no work for apply.
 pub const KNOWN_KEYS: &[&str] = &[
@@ -42,8 +43,8 @@ pub const KNOWN_KEYS: &[&str] = &[
     "errored",
 ];
 
-/// Below this size, starting threads costs more than it saves.
-const PARALLEL_BYTES: usize = 4 << 20;
+/// About what one resource adds to a plan, over all sections.
+const RESOURCE_BYTES: usize = 4096;
 
 /// A low estimate of an entry's size, for reserving room. Reserving too much is cheap, because
 /// memory that is not used is never touched.
@@ -62,11 +63,8 @@ pub struct HeadStart<'a> {
 
 /// Scans the large sections of a plan ahead, on two threads unless it is small.
 pub fn head_starts(text: &str) -> Vec<HeadStart<'_>> {
-    if text.len() < PARALLEL_BYTES {
-        return states(text);
-    }
-
-    let (mut found, states) = rayon::join(|| changes(text), || states(text));
+    let likely_resources = text.len() / RESOURCE_BYTES;
+    let (mut found, states) = parallel::both(likely_resources, || changes(text), || states(text));
     found.extend(states);
     found
 }
@@ -142,7 +140,10 @@ pub fn scan<'a>(
             match &*key {
                 "resource_changes" => plan.changes = start.found.changes,
                 "resource_drift" => plan.drift = start.found.drift,
-                "prior_state" => plan.prior_state = start.found.prior_state,
+                "prior_state" => {
+                    plan.prior_state = start.found.prior_state;
+                    plan.prior_state_text = start.found.prior_state_text;
+                }
                 _ => plan.planned_values = start.found.planned_values,
             }
             return Ok(());
@@ -196,7 +197,9 @@ fn section<'a>(
         "prior_state" => {
             // A resource of the state has one value where a change has two.
             plan.prior_state.reserve(2 * likely_entries);
+            let from = reader.rest();
             state::prior_state(reader, &mut plan.prior_state)?;
+            plan.prior_state_text = reader.since(from);
         }
         _ => reader.skip()?,
     }

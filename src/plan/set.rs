@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::recognise;
 use crate::files::Input;
+use crate::parallel;
 
 /// One thing for each mode of `terraform plan`.
 #[derive(Clone, Debug)]
@@ -47,23 +47,17 @@ impl<T: Sync> PlanSet<T> {
     /// Converts each plan, in parallel if there are several. The earliest plan's error wins.
     pub fn try_map<'t, U: Send>(
         &'t self,
-        each: impl Fn(&'t T) -> Result<U> + Sync,
+        each: impl Fn(&'t T) -> Result<U> + Sync + Send,
     ) -> Result<PlanSet<U>> {
-        let slots = [&self.normal, &self.no_refresh, &self.refresh_only];
-        let convert = |slot: &'t Option<T>| slot.as_ref().map(&each).transpose();
+        let plans: Vec<&T> = self.iter().collect();
+        let mut results = parallel::map_large(&plans, |plan| each(plan)).into_iter();
 
-        // One plan is not worth starting the thread pool for.
-        let results: Vec<Result<Option<U>>> = if self.iter().count() > 1 {
-            slots.into_par_iter().map(convert).collect()
-        } else {
-            slots.map(convert).into()
-        };
-
-        let mut results = results.into_iter();
+        let mut converted =
+            |slot: &Option<T>| slot.as_ref().and_then(|_| results.next()).transpose();
         Ok(PlanSet {
-            normal: results.next().transpose()?.flatten(),
-            no_refresh: results.next().transpose()?.flatten(),
-            refresh_only: results.next().transpose()?.flatten(),
+            normal: converted(&self.normal)?,
+            no_refresh: converted(&self.no_refresh)?,
+            refresh_only: converted(&self.refresh_only)?,
         })
     }
 }

@@ -71,7 +71,7 @@ pub fn planned_values<'a>(
             }
         })
     })?;
-    Ok(&from[..from.len() - reader.rest().len()])
+    Ok(reader.since(from))
 }
 
 /// An entry's text up to its first comma, which mostly holds its address. It only finds a likely twin.
@@ -107,7 +107,7 @@ fn resource<'a>(reader: &mut Reader<'a>) -> JiterResult<StateResource<'a>> {
                 resource.values.sensitive = if_marking(reader.raw()?);
 
                 // A head must end where its last value surely does, as a number may not.
-                let head = &entry[..entry.len() - reader.rest().len()];
+                let head = reader.since(entry);
                 if head.ends_with('}') {
                     resource.head = head;
                 }

@@ -118,7 +118,7 @@ fn a_value_that_only_starts_like_the_one_before_is_read_whole() {
 fn a_key_inside_a_value_is_not_taken_for_a_section() {
     let entry = json!({"address": "a.b", "change": {"actions": ["delete"]}});
     let decoy = json!({"resource_changes": [], "prior_state": {}, "planned_values": {}});
-    let padding = "x".repeat(5 << 20);
+    let padding = "x".repeat(1 << 20);
     let text =
         json!({"variables": {"v": {"value": decoy}, "w": padding}, "resource_changes": [entry]});
     let text = text.to_string();

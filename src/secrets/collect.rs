@@ -176,7 +176,8 @@ pub fn named_secrets(plan: &Plan) -> SecretSet {
         let mut secrets = SecretSet::default();
         for change in batch {
             let raw = existing_or_planned(change).value;
-            if hints.is_match(raw.text()) {
+            let mut found = hints.find_iter(raw.text());
+            if found.any(|hint| !ends_a_key_without_text(&raw.text()[hint.end()..])) {
                 let mut value = raw.value();
                 guess::mark_by_place(&mut value, Place::RESOURCE);
                 secrets.gather_likely(&value);
@@ -187,6 +188,18 @@ pub fn named_secrets(plan: &Plan) -> SecretSet {
     found
         .into_iter()
         .fold(SecretSet::default(), SecretSet::merge)
+}
+
+/// Whether the JSON that follows a word shows it to be in a key such as `"mount_token":false`.
+fn ends_a_key_without_text(rest: &str) -> bool {
+    let after_key =
+        rest.trim_start_matches(|letter: char| letter.is_ascii_lowercase() || letter == '_');
+    let Some(value) = after_key.strip_prefix("\":") else {
+        return false;
+    };
+
+    let without_text = ["true", "false", "null", "\"\"", "[]", "{}"];
+    without_text.iter().any(|start| value.starts_with(start))
 }
 
 /// What `[secrets] hide` names anywhere in the plan, and the patterns that name nothing.

@@ -3,6 +3,7 @@
 use super::SecretSet;
 use super::words::SAME_VALUE;
 use crate::model::{Address, Value};
+use crate::parallel::map_all;
 use crate::plan::Plans;
 
 impl SecretSet {
@@ -13,12 +14,14 @@ impl SecretSet {
         }
 
         for plan in plans.iter() {
-            for change in plan.changes.iter().chain(&plan.drift) {
-                let Some(attributes) = spelling_attributes(&change.address) else {
-                    continue;
-                };
-                for side in [change.before, change.after] {
-                    self.add_spellings(&side.value.value(), attributes);
+            for changes in [&plan.changes, &plan.drift] {
+                let spelled = map_all(changes, |change| spelling_attributes(&change.address));
+
+                for (change, attributes) in changes.iter().zip(spelled) {
+                    if let Some(attributes) = attributes {
+                        self.add_spellings(&change.before.value.value(), attributes);
+                        self.add_spellings(&change.after.value.value(), attributes);
+                    }
                 }
             }
         }

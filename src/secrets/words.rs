@@ -48,7 +48,9 @@ impl Words {
     }
 
     pub fn ends(&self, text: &str) -> bool {
-        self.set().iter().any(|ending| text.ends_with(ending))
+        let last = text.as_bytes().last();
+        let mut endings = self.set().iter();
+        endings.any(|ending| ending.as_bytes().last() == last && text.ends_with(ending))
     }
 }
 

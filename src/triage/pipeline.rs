@@ -14,7 +14,7 @@ use super::reason::{Impact, Reason};
 use crate::config::{Config, Environment, Flavour, PlanConfig};
 use crate::files::Input;
 use crate::model::{Address, text};
-use crate::parallel::{map_all, map_batches};
+use crate::parallel::{self, map_all, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
 use crate::secrets::{Redactor, SecretRules, SecretSet, collect, guess};
 use crate::trace::PlanValues;
@@ -43,11 +43,12 @@ pub fn analyse<T>(
 ) -> Result<T> {
     let texts = inputs.plans.decode()?;
     let plans = Plans::read(&texts)?;
-    for (input, plan) in inputs.plans.iter().zip(plans.iter()) {
-        input.release(plan.planned_values);
-    }
     let main = plans.main();
-    let resources = plans.resources();
+    let (resources, ()) = parallel::both(
+        main.changes.len(),
+        || plans.resources(),
+        || release_unneeded(inputs, &plans),
+    );
 
     let blocks = map_all(&resources, |resource| {
         Address::parse(&resource.change.address).block()
@@ -68,16 +69,22 @@ pub fn analyse<T>(
             &upstream,
         )
     };
-    let mut batches = map_batches(&resources, |batch| {
-        Batch::marked(classify(batch, &classifier()), rules)
-    });
-    let others = beyond_resources(main, &classifier(), resources.is_empty());
-    batches.push(Batch::marked(others, rules));
+    let classify_all = || {
+        let mut batches = map_batches(&resources, |batch| {
+            Batch::marked(classify(batch, &classifier()), rules)
+        });
+        let others = beyond_resources(main, &classifier(), resources.is_empty());
+        batches.push(Batch::marked(others, rules));
+        batches
+    };
+    let secrets_in_no_row = || {
+        collect::marked_secrets(&plans, &plan_config, config.usable(), coverage)
+            .merge(collect::named_secrets(main))
+    };
+    let (batches, secrets) = parallel::both(main.changes.len(), classify_all, secrets_in_no_row);
 
     let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
-    let mut secrets = collect::marked_secrets(&plans, &plan_config, config.usable(), coverage)
-        .merge(collect::named_secrets(main))
-        .merge(listed);
+    let mut secrets = secrets.merge(listed);
 
     let mut by_resource = Vec::with_capacity(resources.len() + main.outputs.len());
     for batch in batches {
@@ -116,15 +123,31 @@ pub fn analyse<T>(
 
 /// Hides what a copy of a secret replaces, which can be told only once all secrets are known.
 fn hide_counterparts(by_resource: &mut [ResourceRows], redactor: &mut Redactor) {
-    let mut counterparts = redactor.counterparts();
-    for resource_rows in by_resource {
-        let rows = resource_rows.raw_rows.iter_mut();
-        counterparts.mark(
-            resource_rows.address,
-            rows.map(|raw| (&raw.path, &mut raw.values)),
-        );
+    let found = parallel::map_batches_mut(by_resource, |batch| {
+        let mut counterparts = redactor.counterparts();
+        for resource_rows in batch {
+            let rows = resource_rows.raw_rows.iter_mut();
+            counterparts.mark(
+                resource_rows.address,
+                rows.map(|raw| (&raw.path, &mut raw.values)),
+            );
+        }
+        counterparts.found
+    });
+    redactor.add(
+        found
+            .into_iter()
+            .fold(SecretSet::default(), SecretSet::merge),
+    );
+}
+
+/// Gives back the memory of the plans' sections that the scan has done with.
+fn release_unneeded(inputs: &Inputs, plans: &Plans) {
+    for (input, plan) in inputs.plans.iter().zip(plans.iter()) {
+        for section in plan.seldom_read() {
+            input.release(section);
+        }
     }
-    redactor.add(counterparts.found);
 }
 
 fn load_config(
