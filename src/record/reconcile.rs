@@ -13,7 +13,7 @@ use crate::parallel::map_all;
 use crate::plan::Extent;
 use crate::secrets::Redactor;
 use crate::triage::subject::{Fingerprint, LiveObjects};
-use crate::triage::{CauseGraph, Class, Impact, Part, Reason, Row, Status, Triage, Void};
+use crate::triage::{CauseGraph, Class, History, Impact, Part, Reason, Row, Status, Triage, Void};
 
 /// What happened to a line, the most notable first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -120,6 +120,7 @@ impl Record {
             }
             if let Some(old) = old {
                 is_continued[old] = true;
+                row.history = history(&self.entries[old], &entry);
             }
             let event = event_of(old.map(|old| &self.entries[old]), &entry);
             reconciled.note(event, &entry);
@@ -318,13 +319,25 @@ fn event_of(old: Option<&Entry>, entry: &Entry) -> Option<Event> {
         });
     }
 
-    let has_same_cells = match old.binding {
+    let is_same = has_same_cells(old, entry)
+        && old.address == entry.address
+        && old.attribute == entry.attribute;
+    (!is_same).then_some(Event::Updated)
+}
+
+/// Nothing, for a row that had left the plan and so starts afresh.
+fn history(old: &Entry, entry: &Entry) -> Option<History> {
+    (old.status != Status::Resolved).then(|| History {
+        first_seen: old.first_seen.or(old.user.decided_on),
+        has_changed: !has_same_cells(old, entry),
+    })
+}
+
+fn has_same_cells(old: &Entry, entry: &Entry) -> bool {
+    match old.binding {
         Some(_) => old.cells == entry.cells,
         None => old.cells.format_1_fingerprint() == entry.cells.format_1_fingerprint(),
-    };
-    let is_same =
-        has_same_cells && old.address == entry.address && old.attribute == entry.attribute;
-    (!is_same).then_some(Event::Updated)
+    }
 }
 
 /// Whether the plan would have shown this line's row at `address`, if it were still there.

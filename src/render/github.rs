@@ -1,15 +1,25 @@
 //! Annotations for GitHub Actions. Each is one line, escaped so that no value can start another command.
+//!
+//! GitHub shows only the first ten errors and the first ten warnings of a step. So the annotations
+//! of all stacks are held back, and printed worst first.
 
 use std::path::Path;
+
+use rustc_hash::FxHashSet;
 
 use crate::files;
 use crate::gate::Exit;
 use crate::model::text;
-use crate::report::summary::{self, Summary};
-use crate::report::{Failure, Report};
-use crate::triage::{Decision, Impact, Reason};
+use crate::parallel;
+use crate::report::summary::Summary;
+use crate::report::values::{Change, Values};
+use crate::report::{Failure, Report, RowView, Section, Severity};
+use crate::triage::{Impact, Reason, excerpt};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+/// How many parts of a document an annotation lists.
+const PARTS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Level {
     Error,
@@ -17,13 +27,45 @@ pub enum Level {
     Notice,
 }
 
+/// The order of the annotations.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// That a stack has no verdict, and why. Nothing else about it can be relied on.
+    NoVerdict,
+    /// A notice, which takes no place from an error.
+    Headline,
+    Destroys(Level, Severity),
+    /// What is wrong with a stack and is no row.
+    Stack(Level),
+    Row {
+        level: Level,
+        /// Ten copies of one row would hide nine other problems.
+        is_repeat: bool,
+        section: Section,
+        severity: Severity,
+    },
+    /// A value that is unknown only because of another row.
+    Effect(Level),
+}
+
+pub struct Ranked {
+    rank: Rank,
+    line: String,
+}
+
+pub fn worst_first(mut annotations: Vec<Ranked>) -> String {
+    annotations.sort_by_key(|annotation| annotation.rank);
+    annotations.iter().map(|ranked| &*ranked.line).collect()
+}
+
 /// A file, as the repository names it, and a line.
 pub fn place(dir: &Path, file: &str, line: usize) -> (String, usize) {
     let path = dir.join(file);
-    let workspace = std::env::var_os("GITHUB_WORKSPACE").zip(std::path::absolute(&path).ok());
-    let from_root = workspace
-        .and_then(|(workspace, absolute)| Some(absolute.strip_prefix(workspace).ok()?.to_owned()));
-    (files::portable(&from_root.unwrap_or(path)), line)
+    let from_top = std::env::var_os("GITHUB_WORKSPACE").and_then(|workspace| {
+        let absolute = std::path::absolute(&path).ok()?;
+        Some(absolute.strip_prefix(workspace).ok()?.to_owned())
+    });
+    (files::portable(&from_top.unwrap_or(path)), line)
 }
 
 pub fn annotation(
@@ -32,122 +74,189 @@ pub fn annotation(
     title: &str,
     lines: &[&str],
 ) -> String {
-    // The runner also obeys `##[command]` anywhere in a line that it cannot read otherwise.
-    let data = |text: &str| {
-        text::one_line(text)
-            .replace('%', "%25")
-            .replace("##[", "## [")
+    let place = match place {
+        Some((file, line)) => format!("file={},line={line},", as_property(file)),
+        None => String::new(),
     };
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let place = place
-        .map(|(file, line)| format!("file={},line={line},", property(file)))
-        .unwrap_or_default();
-    let message: Vec<String> = lines
-        .iter()
-        .filter(|line| !line.is_empty())
-        .map(|line| data(line))
-        .collect();
+
+    let filled = lines.iter().filter(|line| !line.is_empty());
+    let message: Vec<String> = filled.map(|line| as_data(line)).collect();
     format!(
         "::{level} {place}title={}::{}\n",
-        property(title),
+        as_property(title),
         message.join("%0A")
     )
+}
+
+fn as_data(text: &str) -> String {
+    // The runner also obeys `##[command]` anywhere in a line that it cannot read otherwise.
+    text::one_line(text)
+        .replace('%', "%25")
+        .replace("##[", "## [")
+}
+
+fn as_property(text: &str) -> String {
+    as_data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
 fn title(stack: &str) -> String {
     format!("tftriage {stack}").trim_end().to_owned()
 }
 
-pub fn annotations(report: &Report) -> String {
-    let (summary, dir, title) = (
-        Summary::of(report),
-        &report.stack.dir,
-        title(&report.stack.name),
-    );
-    let level = if report.exit() == Exit::Done {
-        Level::Notice
-    } else {
-        Level::Error
-    };
-    let lines: Vec<&str> = [&summary.headline]
-        .into_iter()
-        .chain(&summary.remarks)
-        .map(String::as_str)
-        .collect();
-    let mut out = annotation(level, None, &title, &lines);
-    out.extend(
-        report
-            .warnings()
-            .map(|warning| annotation(Level::Warning, None, &title, &[warning])),
-    );
-    for line in summary.reset_lines() {
-        out += &annotation(Level::Warning, None, &title, &[&line]);
-    }
-    let ignores = report
-        .verdict
-        .iter()
-        .flat_map(|verdict| &verdict.failing_ignores)
-        .map(|ignore| place(dir, &ignore.file, ignore.line));
-    let places = ignores.map(Some).chain(std::iter::repeat(None));
-    out.extend(
-        summary
-            .failures
-            .iter()
-            .zip(places)
-            .map(|(failure, place)| annotation(Level::Error, place.as_ref(), &title, &[failure])),
-    );
-    for (row, fails) in report.judged_rows().filter(|(row, fails)| {
-        row.belongs_in_record() || row.reason == Reason::Upstream || !fails.is_empty()
-    }) {
-        let level = match row.impact {
-            _ if !fails.is_empty() || row.impact.destroys() => Level::Error,
-            Impact::Create | Impact::Update if row.decision() != Some(Decision::Accept) => {
-                Level::Warning
-            }
-            _ => Level::Notice,
-        };
-        let cells = row.cells();
-        let values = if row.attribute.is_whole_resource() {
-            String::new()
+pub fn annotations(report: &Report) -> Vec<Ranked> {
+    let mut annotations = of_stack(report);
+
+    let context = report.context();
+    let mut views: Vec<RowView> = report.views(&context).collect();
+    views.retain(|view| {
+        view.row.belongs_in_record()
+            || view.row.reason == Reason::Upstream
+            || !view.fails.is_empty()
+    });
+
+    let lines = parallel::map_all(&views, |view| (of_row(view, report), view.likeness()));
+    let mut seen = FxHashSet::default();
+    for (view, (line, likeness)) in views.iter().zip(lines) {
+        let level = level_of(view);
+        let rank = if view.row.impact.destroys() {
+            Rank::Destroys(level, view.severity())
+        } else if view.row.is_mere_effect() {
+            Rank::Effect(level)
         } else {
-            format!(
-                "state {}, live {}, planned {}",
-                cells.state, cells.live, cells.planned
-            )
+            Rank::Row {
+                level,
+                is_repeat: !seen.insert(likeness),
+                section: view.section,
+                severity: view.severity(),
+            }
         };
-        let why = format!(
-            "{} · {} · {}: {}",
-            row.impact,
-            row.class(),
-            row.reason,
-            row.explanation()
-        );
-        let place = row
-            .origin
-            .as_ref()
-            .map(|origin| place(dir, &origin.file, origin.line));
-        let lines = [
-            &*row.name(),
-            &why,
-            &values,
-            &format!("Next: {}", row.next_move()),
-            &summary::decision_note(row).unwrap_or_default(),
-        ];
-        out += &annotation(
-            level,
-            place.as_ref(),
-            format!("{} {}", report.stack.name, row.name()).trim_start(),
-            &lines,
-        );
+        annotations.push(Ranked { rank, line });
     }
-    out
+    annotations
 }
 
-pub fn failure(failure: &Failure) -> String {
+/// The headline, the warnings, and what fails other than rows.
+fn of_stack(report: &Report) -> Vec<Ranked> {
+    let summary = Summary::of(report);
+    let title = title(&report.stack.name);
+    let has_verdict = report.exit() != Exit::Failed;
+    let mut annotations = Vec::new();
+
+    let mut lines = vec![summary.headline.clone()];
+    if let Some(owner) = report.stack.owner.as_ref().filter(|_| !summary.is_calm) {
+        lines.push(format!("Owner: {owner}"));
+    }
+    lines.extend(summary.remarks);
+    if !has_verdict {
+        lines.extend(report.warnings().cloned());
+    }
+
+    let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
+    let (rank, level) = if has_verdict {
+        (Rank::Headline, Level::Notice)
+    } else {
+        (Rank::NoVerdict, Level::Error)
+    };
+    let line = annotation(level, None, &title, &lines);
+    annotations.push(Ranked { rank, line });
+
+    for warning in report.warnings().filter(|_| has_verdict) {
+        annotations.push(Ranked {
+            rank: Rank::Stack(Level::Warning),
+            line: annotation(Level::Warning, None, &title, &[warning]),
+        });
+    }
+
+    // The failures start with the `ignore_changes` entries, which are all that have a place.
+    let verdicts = report.verdict.iter();
+    let mut entries = verdicts.flat_map(|verdict| &verdict.failing_ignores);
+    for failure in &summary.failures {
+        let place = entries
+            .next()
+            .map(|entry| place(&report.stack.dir, &entry.file, entry.line));
+        annotations.push(Ranked {
+            rank: Rank::Stack(Level::Error),
+            line: annotation(Level::Error, place.as_ref(), &title, &[failure]),
+        });
+    }
+    annotations
+}
+
+fn level_of(view: &RowView) -> Level {
+    let row = view.row;
+    if !view.fails.is_empty() {
+        return Level::Error;
+    }
+
+    match (view.section, row.impact) {
+        (_, Impact::Replace | Impact::Destroy) if row.part_in_pull_request().is_some() => {
+            Level::Warning
+        }
+        (_, Impact::Replace | Impact::Destroy) => Level::Error,
+        (Section::ThisChange | Section::Accepted, _) => Level::Notice,
+        (Section::Expiring, _) | (_, Impact::Create | Impact::Update) => Level::Warning,
+        _ => Level::Notice,
+    }
+}
+
+fn of_row(view: &RowView, report: &Report) -> String {
+    let row = view.row;
+    let mut lines = Vec::new();
+
+    lines.extend(view.alarm().map(str::to_owned));
+    lines.push(view.sentence.to_string());
+
+    // The log shows the message and not the title, so the row is named in both.
+    let name = row.name();
+    match view.values(excerpt::CELL_WIDTH, PARTS) {
+        Values::Nothing => lines.push(name.clone()),
+        Values::Whole(change) => lines.push(format!("{name}: {}", spelled(&change))),
+        Values::Parts(parts, more) => {
+            lines.push(name.clone());
+            for part in parts {
+                lines.push(format!("{}: {}", part.place, spelled(&part.change)));
+            }
+            if more > 0 {
+                lines.push(format!("and {more} more"));
+            }
+        }
+    }
+
+    lines.extend(view.detail().map(Into::into));
+    lines.extend(view.decision());
+    lines.extend(view.next_move.map(|next| format!("Next: {next}.")));
+
+    let mut tags = vec![view.section.title().to_owned()];
+    tags.extend(view.since().map(|day| format!("since {day}")));
+    tags.extend(view.tag());
+    tags.extend(view.failure());
+    lines.push(format!("[{}]", tags.join(", ")));
+
+    let origin = row.origin.as_ref();
+    let place = origin.map(|origin| place(&report.stack.dir, &origin.file, origin.line));
+    let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
     annotation(
-        Level::Error,
-        None,
-        &title(&failure.stack),
-        &failure.message.lines().collect::<Vec<_>>(),
+        level_of(view),
+        place.as_ref(),
+        format!("{} {name}", report.stack.name).trim_start(),
+        &lines,
     )
+}
+
+fn spelled(change: &Change) -> String {
+    let Change { from, to, .. } = change;
+
+    match &change.state {
+        _ if change.is_left_alone => format!("was {from}, now {to}"),
+        Some(state) => format!("{from} → {to} (state {state})"),
+        None => format!("{from} → {to}"),
+    }
+}
+
+pub fn failure(failure: &Failure) -> Ranked {
+    let lines: Vec<&str> = failure.message.lines().collect();
+    Ranked {
+        rank: Rank::NoVerdict,
+        line: annotation(Level::Error, None, &title(&failure.stack), &lines),
+    }
 }

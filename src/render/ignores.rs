@@ -133,11 +133,7 @@ pub fn table(audit: &Audit, terminal: Terminal) -> String {
                 ),
             };
             for row in ignore.hides.iter().take(10) {
-                out += &terminal.wrapped(
-                    PLAIN,
-                    "      hides ",
-                    &format!("{} (state → live)", row.name()),
-                );
+                out += &terminal.wrapped(PLAIN, "      hides ", &row.name());
                 out += &change_of_cells(
                     excerpt::cells(row.plain_values(), terminal.width - 12),
                     true,

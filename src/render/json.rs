@@ -4,51 +4,21 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::json;
 use serde_json::value::RawValue;
-use serde_json::{Value as Json, json};
 
 use super::Style;
-use crate::gate::{Exit, FailOn};
+use crate::gate::{Exit, FailOn, Verdict};
 use crate::model::{Sides, Value};
+use crate::parallel;
 use crate::report::saved::{ForJoining, SavedShard};
 use crate::report::summary::Summary;
-use crate::report::{Failure, Report};
+use crate::report::{Failure, Report, RowView};
 use crate::secrets::SafeText;
-use crate::triage::Row;
+use crate::trace::Origin;
+use crate::triage::{Row, RowDecision};
 
 pub const FORMAT_VERSION: &str = "1.1";
-
-#[derive(Serialize)]
-struct Values {
-    state: Box<RawValue>,
-    live: Box<RawValue>,
-    planned: Box<RawValue>,
-}
-
-impl Values {
-    fn of(values: Sides<&Value>) -> Values {
-        let Sides {
-            state,
-            live,
-            planned,
-        } = values
-            .map(|value| RawValue::from_string(value.json()).expect("it was written as JSON"));
-        Values {
-            state,
-            live,
-            planned,
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct JsonHunk {
-    place: String,
-    name: String,
-    weight: &'static str,
-    #[serde(flatten)]
-    values: Values,
-}
 
 #[derive(Serialize)]
 struct JsonRow<'r> {
@@ -64,7 +34,9 @@ struct JsonRow<'r> {
     values: Values,
     /// Tells `(sensitive)` from a string that says so.
     placeholders: BTreeMap<&'static str, &'static str>,
-    parts: Vec<JsonHunk>,
+    parts: Vec<JsonPart>,
+    section: &'static str,
+    sentence: &'r str,
     explanation: Cow<'r, str>,
     next_move: &'r str,
     guess: bool,
@@ -73,127 +45,271 @@ struct JsonRow<'r> {
     /// Those of the `causes` that only the diagnosis names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     related: Vec<&'r SafeText>,
-    origin: Option<Json>,
+    origin: Option<JsonOrigin<'r>>,
     ignore_changes: Option<String>,
-    record: Option<Json>,
+    record: Option<JsonDecision<'r>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<JsonHistory>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pull_request: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     precedent: Option<&'static str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    fails: Vec<&'static str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    fails: &'r [FailOn],
 }
 
-fn line(row: &Row, fails: &[FailOn], stack: Option<&str>) -> String {
-    let placeholders = ["state", "live", "planned"]
-        .into_iter()
-        .zip(row.plain_values().each().map(|value| match value {
-            Value::Absent => Some("absent"),
-            Value::Unknown => Some("unknown"),
-            Value::Hidden => Some("sensitive"),
-            _ => None,
-        }));
-    let related = row.related().iter();
-    let related: Vec<_> = related
-        .filter(|other| !row.causes.contains(other))
-        .collect();
-    let line = JsonRow {
-        stack,
-        impact: row.impact.into(),
-        class: row.class().into(),
-        reason: row.reason.into(),
-        diagnosis: row.diagnosis().map(Into::into),
-        address: &row.address,
-        attribute: &row.attribute,
-        values: Values::of(row.plain_values()),
-        placeholders: placeholders.filter_map(|(side, kind)| Some((side, kind?))).collect(),
-        parts: row.hunks().into_iter().map(|part| JsonHunk { values: Values::of(part.values.as_ref()), place: part.path, name: part.place, weight: part.weight.into() }).collect(),
-        explanation: row.explanation(),
-        next_move: row.next_move(),
-        guess: row.guess,
-        drifted: row.drifted,
-        causes: row.causes.iter().chain(related.iter().copied()).collect(),
-        related,
-        origin: row.origin.as_ref().map(|origin| {
-            let mut fields = json!(origin);
-            fields["text"] = origin.to_string().into();
-            fields
-        }),
-        ignore_changes: (!row.attribute.is_whole_resource()).then(|| row.ignore_entry()),
-        record: row.recorded.as_ref().map(|recorded| {
-            json!({
-                "status": recorded.status.to_string(), "decision": recorded.decision.map(<&str>::from), "owner": recorded.owner,
-                "note": recorded.note, "until": recorded.until.map(|until| until.to_string()), "lapse": recorded.void_because.map(<&str>::from),
-            })
-        }),
-        pull_request: row.part_in_pull_request().map(Into::into),
-        precedent: row.precedent().map(Into::into),
-        fails: fails.iter().map(Into::into).collect(),
-    };
-    serde_json::to_string(&line).expect("its keys are strings")
+impl<'r> JsonRow<'r> {
+    fn of(view: &'r RowView, stack: Option<&'r str>) -> JsonRow<'r> {
+        let row = view.row;
+
+        let mut related = Vec::from_iter(row.related());
+        related.retain(|other| !row.causes.contains(other));
+
+        JsonRow {
+            stack,
+            impact: row.impact.into(),
+            class: row.class().into(),
+            reason: row.reason.into(),
+            diagnosis: row.diagnosis().map(Into::into),
+            address: &row.address,
+            attribute: &row.attribute,
+            values: Values::of(row.plain_values()),
+            placeholders: placeholders(row),
+            parts: parts(row),
+            section: view.section.into(),
+            sentence: &view.sentence,
+            explanation: row.explanation(),
+            next_move: row.next_move(),
+            guess: row.guess,
+            drifted: row.drifted,
+            causes: row.causes.iter().chain(related.iter().copied()).collect(),
+            related,
+            origin: row.origin.as_deref().map(|origin| JsonOrigin {
+                origin,
+                text: origin.to_string(),
+            }),
+            ignore_changes: (!row.attribute.is_whole_resource()).then(|| row.ignore_entry()),
+            record: row.recorded.as_deref().map(JsonDecision::of),
+            history: row.history.map(|history| JsonHistory {
+                first_seen: history.first_seen.map(|day| day.to_string()),
+                changed: history.has_changed,
+            }),
+            pull_request: row.part_in_pull_request().map(Into::into),
+            precedent: row.precedent().map(Into::into),
+            fails: view.fails,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Values {
+    state: Box<RawValue>,
+    live: Box<RawValue>,
+    planned: Box<RawValue>,
+}
+
+impl Values {
+    fn of(values: Sides<&Value>) -> Values {
+        // As text, a number keeps every digit.
+        let raw = values
+            .map(|value| RawValue::from_string(value.json()).expect("it was written as JSON"));
+        Values {
+            state: raw.state,
+            live: raw.live,
+            planned: raw.planned,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct JsonPart {
+    place: String,
+    name: String,
+    weight: &'static str,
+    #[serde(flatten)]
+    values: Values,
+}
+
+#[derive(Serialize)]
+struct JsonOrigin<'r> {
+    #[serde(flatten)]
+    origin: &'r Origin,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct JsonDecision<'r> {
+    status: &'static str,
+    decision: Option<&'static str>,
+    owner: &'r str,
+    note: &'r str,
+    until: Option<String>,
+    lapse: Option<&'static str>,
+}
+
+impl JsonDecision<'_> {
+    fn of(recorded: &RowDecision) -> JsonDecision<'_> {
+        JsonDecision {
+            status: recorded.status.into(),
+            decision: recorded.decision.map(Into::into),
+            owner: &recorded.owner,
+            note: &recorded.note,
+            until: recorded.until.map(|until| until.to_string()),
+            lapse: recorded.void_because.map(Into::into),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct JsonHistory {
+    first_seen: Option<String>,
+    changed: bool,
+}
+
+fn placeholders(row: &Row) -> BTreeMap<&'static str, &'static str> {
+    let mut placeholders = BTreeMap::new();
+
+    let sides = ["state", "live", "planned"].into_iter();
+    for (side, value) in sides.zip(row.plain_values().each()) {
+        let kind = match value {
+            Value::Absent => "absent",
+            Value::Unknown => "unknown",
+            Value::Hidden => "sensitive",
+            _ => continue,
+        };
+        placeholders.insert(side, kind);
+    }
+    placeholders
+}
+
+fn parts(row: &Row) -> Vec<JsonPart> {
+    let mut parts = Vec::new();
+    for hunk in row.hunks() {
+        parts.push(JsonPart {
+            values: Values::of(hunk.values.as_ref()),
+            place: hunk.path,
+            name: hunk.place,
+            weight: hunk.weight.into(),
+        });
+    }
+    parts
+}
+
+fn to_text(json: &impl Serialize) -> String {
+    serde_json::to_string(json).expect("its keys are strings")
 }
 
 pub fn opening() -> String {
     format!("{{\"format_version\":\"{FORMAT_VERSION}\",\"rows\":[\n")
 }
 
+/// Batches of rows, with commas inside each batch and none between them.
 pub fn rows(report: &Report, style: Style) -> Vec<String> {
     let stack = style.several_stacks.then_some(&*report.stack.name);
+    let context = report.context();
     let rows: Vec<_> = report.judged_rows().collect();
-    crate::parallel::map_batches(&rows, |rows| {
-        rows.iter()
-            .map(|(row, fails)| line(row, fails, stack))
-            .collect::<Vec<_>>()
-            .join(",\n")
+
+    parallel::map_batches(&rows, |rows| {
+        let mut lines = Vec::with_capacity(rows.len());
+        for (row, fails) in rows {
+            let view = RowView::new(row, fails, &context);
+            lines.push(to_text(&JsonRow::of(&view, stack)));
+        }
+        lines.join(",\n")
     })
+}
+
+#[derive(Serialize)]
+struct JsonStack<'r> {
+    name: &'r str,
+    owner: Option<&'r str>,
+    exit_code: u8,
+    headline: &'r str,
+    extent: Option<&'static str>,
+    refreshed: Option<bool>,
+    resources: usize,
+    classes: BTreeMap<&'static str, usize>,
+    ignores: Option<usize>,
+    notes: Vec<&'r String>,
+    check: Option<JsonVerdict<'r>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    passed: Vec<JsonRow<'r>>,
+    for_joining: Option<ForJoining>,
+    next: Vec<&'r String>,
+}
+
+#[derive(Serialize)]
+struct JsonVerdict<'r> {
+    fail_on: &'r [FailOn],
+    failed: BTreeMap<&'static str, usize>,
+    accepted: usize,
+    other_failures: &'r [String],
+    ignores_recorded: Option<usize>,
+    apply_would_reset: &'r [String],
+}
+
+impl<'r> JsonVerdict<'r> {
+    fn of(verdict: &'r Verdict, summary: &'r Summary) -> JsonVerdict<'r> {
+        let failed = verdict.failed_kinds().into_iter();
+        JsonVerdict {
+            fail_on: &verdict.kinds,
+            failed: failed.map(|(kind, count)| (kind.into(), count)).collect(),
+            accepted: verdict.accepted,
+            other_failures: &summary.failures,
+            ignores_recorded: verdict.ignores_recorded,
+            apply_would_reset: &verdict.resets,
+        }
+    }
 }
 
 pub fn stack(report: &Report) -> String {
     let summary = Summary::of(report);
-    let mut classes: BTreeMap<&str, usize> = BTreeMap::new();
-    summary
-        .reasons
-        .iter()
-        .for_each(|(reason, count)| *classes.entry(reason.class().into()).or_default() += count);
-    let verdict = report.verdict.as_ref().map(|verdict| {
-        json!({
-            "fail_on": verdict.kinds.iter().map(<&str>::from).collect::<Vec<_>>(),
-            "failed": verdict.failed_kinds().into_iter().map(|(kind, count)| (<&str>::from(kind), count)).collect::<BTreeMap<_, _>>(),
-            "accepted": verdict.accepted,
-            "other_failures": summary.failures,
-            "ignores_recorded": verdict.ignores_recorded,
-            "apply_would_reset": verdict.resets,
-        })
-    });
-    json!({
-        "name": report.stack.name,
-        "owner": report.stack.owner,
-        "exit_code": report.exit().code(),
-        "headline": summary.headline,
-        "extent": report.coverage.map(|coverage| <&str>::from(coverage.extent)),
-        "refreshed": report.coverage.map(|coverage| coverage.refreshed),
-        "resources": report.resources,
-        "classes": classes,
-        "ignores": report.audit.as_ref().map(|audit| audit.entries.len()),
-        "notes": report.warnings().collect::<Vec<_>>(),
-        "check": verdict,
-        "for_joining": ForJoining::of(report),
-        "next": summary.steps.iter().map(|(_, command)| command).collect::<Vec<_>>(),
+    let context = report.context();
+
+    let mut classes = BTreeMap::new();
+    for row in &report.rows {
+        *classes.entry(row.class().into()).or_default() += 1;
+    }
+
+    let passed = report.passed.iter();
+    let passed: Vec<RowView> = passed.map(|row| RowView::new(row, &[], &context)).collect();
+    let verdict = report.verdict.as_ref();
+
+    to_text(&JsonStack {
+        name: &report.stack.name,
+        owner: report.stack.owner.as_deref(),
+        exit_code: report.exit().code(),
+        headline: &summary.headline,
+        extent: report.coverage.map(|coverage| coverage.extent.into()),
+        refreshed: report.coverage.map(|coverage| coverage.refreshed),
+        resources: report.resources,
+        classes,
+        ignores: report.audit.as_ref().map(|audit| audit.entries.len()),
+        notes: report.warnings().collect(),
+        check: verdict.map(|verdict| JsonVerdict::of(verdict, &summary)),
+        passed: passed.iter().map(|view| JsonRow::of(view, None)).collect(),
+        for_joining: ForJoining::of(report),
+        next: summary
+            .steps
+            .iter()
+            .flat_map(|step| &step.commands)
+            .collect(),
     })
-    .to_string()
 }
 
 pub fn failure(failure: &Failure) -> String {
-    json!({"name": failure.stack, "exit_code": Exit::Failed.code(), "error": failure.message})
-        .to_string()
+    to_text(&json!({
+        "name": failure.stack,
+        "exit_code": Exit::Failed.code(),
+        "error": failure.message,
+    }))
 }
 
 pub fn closing(stacks: &[String], exit: Exit, shard: Option<&SavedShard>) -> String {
-    let shard = shard.map(|shard| format!("\"shard\":{},", json!(shard)));
-    format!(
-        "\n],\"stacks\":[\n{}\n],{}\"exit_code\":{}}}\n",
-        stacks.join(",\n"),
-        shard.unwrap_or_default(),
-        exit.code()
-    )
+    let stacks = stacks.join(",\n");
+    let shard = shard.map_or(String::new(), |shard| {
+        format!("\"shard\":{},", to_text(shard))
+    });
+    let code = exit.code();
+    format!("\n],\"stacks\":[\n{stacks}\n],{shard}\"exit_code\":{code}}}\n")
 }

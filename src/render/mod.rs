@@ -8,16 +8,17 @@ mod json;
 pub mod listing;
 mod markdown;
 pub mod objects;
-use crate::report::{Failure, summary};
 pub mod table;
 pub mod terminal;
 mod tsv;
 
 use crate::gate::Exit;
-use crate::report::Report;
+use crate::report::elsewhere::Checkout;
 use crate::report::estate::EstateView;
-use crate::report::groups::StackView;
 use crate::report::saved::SavedShard;
+use crate::report::stack::StackView;
+use crate::report::summary::Summary;
+use crate::report::{Failure, Report};
 use terminal::Terminal;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -39,6 +40,7 @@ pub enum Rendered {
         later: String,
     },
     StackView(Box<StackView>),
+    Annotations(Vec<github::Ranked>),
 }
 
 /// How reports are printed. Any thread can turn a report into a piece.
@@ -51,28 +53,33 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn render(self, report: Report) -> Rendered {
+    pub fn render(self, mut report: Report) -> Rendered {
         let text = |now| Rendered::Text {
             now,
             later: String::new(),
         };
-        let render = match self.format {
+        if matches!(self.format, Format::Markdown | Format::Github) {
+            Checkout::here().leave_out_of(&mut report);
+        }
+
+        let rendered = match self.format {
             Format::Table | Format::Markdown => {
-                Rendered::StackView(Box::new(StackView::of(&report)))
+                return Rendered::StackView(Box::new(StackView::of(report)));
             }
             Format::Tsv => text(tsv::rows(&report, self)),
             Format::Json => Rendered::Text {
                 now: json::rows(&report, self),
                 later: json::stack(&report),
             },
-            Format::Github => text(vec![github::annotations(&report)]),
+            Format::Github => Rendered::Annotations(github::annotations(&report)),
             Format::Html => text(vec![html::stack(&report)]),
         };
+
         // The program is about to end, and freeing a large report takes as long as printing it.
         if !self.several_stacks {
             std::mem::forget(report);
         }
-        render
+        rendered
     }
 
     /// Whether the format has no place for notes, so that they go to standard error.
@@ -86,6 +93,7 @@ pub struct Printer<'o> {
     style: Style,
     out: &'o mut dyn FnMut(&str),
     estate: EstateView,
+    annotations: Vec<github::Ranked>,
     later: Vec<String>,
     is_first: bool,
 }
@@ -102,76 +110,91 @@ impl<'o> Printer<'o> {
             style,
             out,
             estate: EstateView::default(),
+            annotations: Vec::new(),
             later: Vec::new(),
             is_first: true,
         }
     }
 
-    pub fn add(&mut self, render: Rendered) {
-        match render {
-            Rendered::StackView(view) => self.estate.add(*view),
+    pub fn add(&mut self, rendered: Rendered) {
+        match rendered {
+            Rendered::StackView(view) if self.style.several_stacks => self.estate.add(*view),
+            Rendered::StackView(view) => self.print_lone_stack(view),
+            Rendered::Annotations(annotations) => self.annotations.extend(annotations),
             Rendered::Text { now, later } => {
                 for text in now.iter().filter(|text| !text.is_empty()) {
-                    let is_array = matches!(self.style.format, Format::Json | Format::Html);
-                    (self.out)(if is_array && !std::mem::take(&mut self.is_first) {
-                        ",\n"
-                    } else {
-                        ""
-                    });
-                    (self.out)(text);
+                    self.print_piece(text);
                 }
                 self.later.push(later);
             }
         }
     }
 
-    pub fn add_failure(&mut self, failure: Failure) {
-        let (now, later) = match self.style.format {
-            Format::Table | Format::Markdown => return self.estate.failures.push(failure),
-            Format::Tsv => (tsv::failure(&failure, self.style), String::new()),
-            Format::Json => (String::new(), json::failure(&failure)),
-            Format::Github => (github::failure(&failure), String::new()),
-            Format::Html => (html::failure(&failure), String::new()),
-        };
-        self.add(Rendered::Text {
-            now: vec![now],
-            later,
-        });
+    fn print_lone_stack(&mut self, view: Box<StackView>) {
+        if self.style.format == Format::Markdown {
+            (self.out)(&markdown::lone_stack(&view));
+        } else {
+            table::stack(&view, self.style.terminal, self.out);
+        }
+
+        // As with a lone stack's report.
+        std::mem::forget(view);
+    }
+
+    fn print_piece(&mut self, text: &str) {
+        let is_array = matches!(self.style.format, Format::Json | Format::Html);
+        if is_array && !self.is_first {
+            (self.out)(",\n");
+        }
+        self.is_first = false;
+        (self.out)(text);
+    }
+
+    pub fn add_failure(&mut self, mut failure: Failure) {
+        if matches!(self.style.format, Format::Markdown | Format::Github) {
+            Checkout::here().leave_out_of_failure(&mut failure);
+        }
+
+        match self.style.format {
+            Format::Table | Format::Markdown => self.estate.failures.push(failure),
+            Format::Github => self.annotations.push(github::failure(&failure)),
+            Format::Json => self.later.push(json::failure(&failure)),
+            Format::Tsv => self.print_piece(&tsv::failure(&failure, self.style)),
+            Format::Html => self.print_piece(&html::failure(&failure)),
+        }
     }
 
     pub fn finish(self, exit: Exit, shard: Option<&SavedShard>) {
-        (self.out)(&match self.style.format {
-            Format::Table if self.style.several_stacks => {
-                table::estate(&self.estate, self.style.terminal)
+        let is_estate = self.style.several_stacks;
+
+        match self.style.format {
+            Format::Table if is_estate => {
+                table::estate(&self.estate, self.style.terminal, self.out)
             }
-            Format::Table => self
-                .estate
-                .stacks
-                .iter()
-                .map(|view| table::stack(view, self.style.terminal))
-                .collect(),
-            Format::Markdown => markdown::estate(&self.estate, self.style.several_stacks),
-            Format::Json => json::closing(&self.later, exit, shard),
-            Format::Html => html::closing(),
-            Format::Tsv | Format::Github => String::new(),
-        });
+            Format::Markdown if is_estate => (self.out)(&markdown::estate(&self.estate)),
+            Format::Github => (self.out)(&github::worst_first(self.annotations)),
+            Format::Json => (self.out)(&json::closing(&self.later, exit, shard)),
+            Format::Html => (self.out)(&html::closing()),
+            Format::Table | Format::Markdown | Format::Tsv => {}
+        }
     }
 }
 
 /// What a format that holds only rows cannot say.
 pub fn notes(report: &Report) -> Vec<String> {
-    let verdict = report
-        .verdict
-        .as_ref()
-        .map(|_| summary::Summary::of(report));
-    let verdict = verdict.into_iter().flat_map(|summary| {
-        [
-            vec![summary.headline.clone()],
-            summary.reset_lines(),
-            summary.failures,
-            summary.remarks,
-        ]
-        .concat()
-    });
-    verdict.chain(report.warnings().cloned()).collect()
+    let mut notes = Vec::new();
+
+    if report.verdict.is_some() {
+        let summary = Summary::of(report);
+        notes.push(summary.headline.clone());
+        if let Some(owner) = report.stack.owner.as_ref().filter(|_| !summary.is_calm) {
+            notes.push(format!("Owner: {owner}"));
+        }
+        notes.extend(summary.reset_lines());
+        notes.extend(summary.failures);
+        notes.extend(summary.remarks);
+    }
+
+    notes.extend(report.warnings().cloned());
+    notes
 }

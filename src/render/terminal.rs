@@ -1,5 +1,7 @@
 //! Width and colour.
 
+use std::fmt::Write;
+
 use anstyle::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 use unicode_width::UnicodeWidthStr;
@@ -17,6 +19,9 @@ pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
 /// Wide enough for most rows, when nothing says how wide the reader's screen is.
 const UNKNOWN_WIDTH: usize = 100;
+
+/// Text is not wrapped narrower than this, whatever stands before it.
+const LEAST_ROOM: usize = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Terminal {
@@ -43,50 +48,75 @@ impl Terminal {
     }
 
     pub fn paint(self, style: Style, text: &str) -> String {
+        let mut out = String::new();
+        self.push(&mut out, style, text);
+        out
+    }
+
+    /// Appends what [`Terminal::paint`] gives.
+    pub fn push(self, out: &mut String, style: Style, text: &str) {
         if self.colour && style != PLAIN && !text.is_empty() {
-            format!("{style}{text}{style:#}")
+            let _ = write!(out, "{style}{text}{style:#}");
         } else {
-            text.to_owned()
+            out.push_str(text);
         }
     }
 
     /// `text` as lines that fit, the first after `lead` and the rest under it. Words are never broken.
     pub fn wrapped(self, style: Style, lead: &str, text: &str) -> String {
-        let (text, hanging) = (text::one_line(text), " ".repeat(lead.width()));
-        let room = self.width.saturating_sub(hanging.len()).max(20);
+        let mut out = String::new();
+        self.push_wrapped(&mut out, style, lead, text);
+        out
+    }
+
+    /// Appends what [`Terminal::wrapped`] gives.
+    pub fn push_wrapped(self, out: &mut String, style: Style, lead: &str, text: &str) {
+        out.push_str(lead);
+        self.push_hanging(out, style, width(lead), &text::one_line(text));
+        out.push('\n');
+    }
+
+    /// Wraps `text`, which starts at the column `indent`. It gives the width of the last line, which stays open.
+    fn push_hanging(self, out: &mut String, style: Style, indent: usize, text: &str) -> usize {
+        let room = self.width.saturating_sub(indent).max(LEAST_ROOM);
         if text.len() <= room {
-            return format!("{lead}{}\n", self.paint(style, &text));
+            self.push(out, style, text);
+            return indent + width(text);
         }
+
         let options = textwrap::Options::new(room)
             .break_words(false)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        let lines = textwrap::wrap(&text, options).into_iter().enumerate();
-        lines
-            .map(|(index, line)| {
-                format!(
-                    "{}{}\n",
-                    if index == 0 { lead } else { &hanging },
-                    self.paint(style, &line)
-                )
-            })
-            .collect()
+        let mut column = indent;
+        for (index, line) in textwrap::wrap(text, options).iter().enumerate() {
+            if index > 0 {
+                out.push('\n');
+                push_spaces(out, indent);
+            }
+            self.push(out, style, line);
+            column = indent + width(line);
+        }
+        column
     }
 
     /// Phrases with dots between, of which one that does not fit starts the next line.
-    pub fn phrases(self, style: Style, indent: &str, phrases: &[String]) -> String {
-        let mut lines: Vec<String> = Vec::new();
+    pub fn phrases(self, style: Style, indent: &'static str, phrases: &[String]) -> String {
+        let mut out = String::new();
+        let mut line = self.line_from(indent, 0);
         for phrase in phrases {
-            match lines.last_mut() {
-                Some(line) if indent.len() + line.width() + 3 + phrase.width() <= self.width => {
-                    line.extend([" · ", phrase])
-                }
-                _ => lines.push(phrase.clone()),
-            }
+            line.push_phrase(&mut out, " · ", style, phrase);
         }
-        lines
-            .iter()
-            .map(|line| self.wrapped(style, indent, line))
-            .collect()
+        line.end(&mut out);
+        out
+    }
+
+    /// A line that is `column` wide so far, and goes on after `indent` when it is full.
+    pub fn line_from(self, indent: &'static str, column: usize) -> Line {
+        Line {
+            terminal: self,
+            indent,
+            column,
+        }
     }
 
     /// A blank line, and a title that a rule runs on from.
@@ -131,6 +161,63 @@ impl Terminal {
             })
             .collect()
     }
+}
+
+/// Phrases on a line, of which one that does not fit starts the next.
+pub struct Line {
+    terminal: Terminal,
+    indent: &'static str,
+    column: usize,
+}
+
+impl Line {
+    pub fn column(&self) -> usize {
+        self.column
+    }
+
+    /// `separator` goes before it, unless it starts a line.
+    pub fn push_phrase(&mut self, out: &mut String, separator: &str, style: Style, phrase: &str) {
+        let phrase = text::one_line(phrase);
+        let end = self.column + width(separator) + width(&phrase);
+
+        if self.column > 0 && end <= self.terminal.width {
+            self.terminal.push(out, style, separator);
+            self.terminal.push(out, style, &phrase);
+            self.column = end;
+            return;
+        }
+
+        self.end(out);
+        out.push_str(self.indent);
+        self.column = self
+            .terminal
+            .push_hanging(out, style, self.indent.len(), &phrase);
+    }
+
+    /// Ends the line, if it has anything on it.
+    pub fn end(&self, out: &mut String) {
+        if self.column > 0 {
+            out.push('\n');
+        }
+    }
+}
+
+/// How many columns a text of one line takes.
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.width()
+    }
+}
+
+pub fn push_spaces(out: &mut String, count: usize) {
+    const SPACES: &str = "                                ";
+
+    for _ in 0..count / SPACES.len() {
+        out.push_str(SPACES);
+    }
+    out.push_str(&SPACES[..count % SPACES.len()]);
 }
 
 pub fn style_of(exit: Exit) -> Style {

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Failure;
-use super::groups::{Section, StackView, likeness};
+use super::row::RowView;
+use super::section::{Context, Section};
+use super::stack::StackView;
 use crate::gate::Exit;
 use crate::model::text;
 use crate::triage::Row;
@@ -17,8 +19,36 @@ pub const FULL_STACKS: usize = 10;
 
 /// A row that several stacks have, which is one fix in a shared module.
 pub struct Repeat {
-    pub row: Row,
+    row: Row,
+    context: Context,
     pub stacks: Vec<String>,
+}
+
+impl Repeat {
+    fn new(row: &Row, context: &Context, first_stack: &str) -> Repeat {
+        // What one stack's record says of it does not hold for the others.
+        let mut row = row.clone();
+        row.recorded = None;
+        row.history = None;
+
+        Repeat {
+            row,
+            context: context.clone(),
+            stacks: vec![first_stack.to_owned()],
+        }
+    }
+
+    pub fn view(&self) -> RowView<'_> {
+        RowView::new(&self.row, &[], &self.context)
+    }
+}
+
+/// A stack in the overview.
+pub struct Line<'e> {
+    pub name: &'e str,
+    /// Only for a stack that needs someone.
+    pub owner: Option<&'e str>,
+    pub result: String,
 }
 
 #[derive(Default)]
@@ -32,38 +62,45 @@ pub struct EstateView {
 
 impl EstateView {
     pub fn add(&mut self, view: StackView) {
-        let name: Arc<str> = view.name.as_str().into();
-        let rows = view
-            .groups
-            .iter()
-            .flat_map(|group| &group.rows)
-            .map(|(row, _)| row);
-        for row in rows
-            .filter(|row| !name.is_empty() && !row.attribute.is_whole_resource() && !row.hides())
-        {
-            let key = FxBuildHasher.hash_one((likeness(row), row.resource_type()));
-            let first = self
-                .first_seen_in
-                .entry(key)
-                .or_insert_with(|| name.clone());
-            if *first != name {
-                let repeat = self.repeats.entry(key).or_insert_with(|| Repeat {
-                    row: row.clone(),
-                    stacks: vec![first.to_string()],
-                });
-                repeat
-                    .stacks
-                    .extend((repeat.stacks.last() != Some(&view.name)).then(|| view.name.clone()));
-            }
-        }
+        self.find_repeats(&view);
+
         let position = self
             .stacks
             .partition_point(|other| other.rank() <= view.rank());
         self.stacks.insert(position, view);
+
+        // This is either the new stack, or the one that it pushed out of the worst.
         if let Some(view) = self.stacks.get_mut(position.max(FULL_STACKS)) {
-            view.is_trimmed = !view.summary.is_calm;
-            view.groups.retain(|group| group.section == Section::Danger);
-            view.groups.shrink_to_fit();
+            view.trim();
+        }
+    }
+
+    fn find_repeats(&mut self, stack: &StackView) {
+        let name: Arc<str> = stack.name.as_str().into();
+        let groups = stack.topics.iter().flat_map(|topic| &topic.groups);
+
+        for &position in groups.flat_map(|group| group.shown()) {
+            let row = &stack.judged.rows[position];
+            if row.attribute.is_whole_resource() || row.hides() {
+                continue;
+            }
+
+            let key = FxBuildHasher.hash_one((
+                (row.impact, row.reason, row.resource_type()),
+                (&row.attribute, &row.values),
+            ));
+            let first = self.first_seen_in.entry(key).or_insert(name.clone());
+            if *first == name {
+                continue;
+            }
+
+            let repeat = self
+                .repeats
+                .entry(key)
+                .or_insert_with(|| Repeat::new(row, &stack.judged.context, first));
+            if repeat.stacks.last() != Some(&stack.name) {
+                repeat.stacks.push(stack.name.clone());
+            }
         }
     }
 
@@ -71,69 +108,104 @@ impl EstateView {
     pub fn repeats(&self) -> Vec<&Repeat> {
         let mut repeats: Vec<&Repeat> = self.repeats.values().collect();
         repeats.sort_by_key(|repeat| {
-            (
-                Reverse(repeat.stacks.len()),
-                repeat.row.impact,
-                &repeat.row.address,
-                &repeat.row.attribute,
-            )
+            let row = &repeat.row;
+            let spread = Reverse(repeat.stacks.len());
+            (spread, row.impact, &row.address, &row.attribute)
         });
         repeats
     }
 
+    /// Whether the headline is all that there is to say.
+    pub fn is_quiet(&self) -> bool {
+        self.failures.is_empty() && self.stacks.iter().all(StackView::is_quiet)
+    }
+
     pub fn headline(&self) -> String {
-        if self.stacks.is_empty() && self.failures.is_empty() {
+        let all = self.stacks.len() + self.failures.len();
+        if all == 0 {
             return "This shard has no stack.".to_owned();
         }
 
-        let calm = self
-            .stacks
-            .iter()
-            .filter(|view| view.summary.is_calm)
-            .count();
-        let (good, bad) = if self.stacks.iter().any(|view| view.is_check) {
-            ("passed", "did not")
-        } else {
-            ("clean", "not clean")
-        };
-        let parts = [
+        let is_check = self.stacks.iter().any(|view| view.is_check);
+        let calm = self.stacks.iter().filter(|view| view.summary.is_calm);
+        let calm = calm.count();
+        let counts = [
             (self.failures.len(), "without a result"),
-            (calm, good),
-            (self.stacks.len() - calm, bad),
+            (calm, if is_check { "passed" } else { "clean" }),
+            (
+                self.stacks.len() - calm,
+                if is_check { "failed" } else { "not clean" },
+            ),
         ];
-        let parts: Vec<String> = parts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} {what}"))
-            .collect();
+
+        let mut phrases = Vec::new();
+        for (count, what) in counts.into_iter().filter(|(count, _)| *count > 0) {
+            phrases.push(format!("{count} {what}"));
+        }
         format!(
             "{}: {}.",
-            text::count(self.stacks.len() + self.failures.len(), "stack"),
-            text::and_list(&parts)
+            text::count(all, "stack"),
+            text::and_list(&phrases)
         )
     }
 
-    /// One line for each stack, worst first.
-    pub fn lines(&self) -> impl Iterator<Item = (&str, String)> {
-        let failed = self.failures.iter().map(|failure| {
-            (
-                &*failure.stack,
-                format!("no result: {}", failure.in_brief()),
-            )
-        });
-        let brief = |view: &StackView| match view.summary.actions().join(", ") {
-            _ if view.is_check => view.summary.headline.clone(),
-            _ if view.exit == Exit::Failed => "the plan errored".to_owned(),
-            _ if view.summary.is_calm => "no changes".to_owned(),
-            actions if actions.is_empty() => {
-                view.summary.headline.trim_end_matches('.').to_lowercase()
-            }
-            actions => actions,
-        };
-        failed.chain(
-            self.stacks
-                .iter()
-                .map(move |view| (&*view.name, brief(view))),
-        )
+    /// One line for each stack of which there is something to say, worst first.
+    pub fn lines(&self) -> Vec<Line<'_>> {
+        let mut lines = Vec::new();
+
+        for failure in &self.failures {
+            lines.push(Line {
+                name: &failure.stack,
+                owner: None,
+                result: format!("no result: {}", failure.in_brief()),
+            });
+        }
+        for view in self.stacks.iter().filter(|view| !view.is_quiet()) {
+            lines.push(Line {
+                name: &view.name,
+                owner: view.owner.as_deref(),
+                result: result_in_brief(view),
+            });
+        }
+        lines
     }
+
+    /// The stacks that have no line, by name.
+    pub fn quiet_stacks(&self) -> Option<String> {
+        const NAMED: usize = 30;
+
+        let quiet = self.stacks.iter().filter(|view| view.is_quiet());
+        let names: Vec<&str> = quiet.map(|view| &*view.name).collect();
+        (!names.is_empty())
+            .then(|| format!("Nothing to report in {}.", text::some_of(&names, NAMED)))
+    }
+}
+
+fn result_in_brief(view: &StackView) -> String {
+    let summary = &view.summary;
+    let has = |section| view.topics.iter().any(|topic| topic.section == section);
+
+    let mut result = summary.headline.trim_end_matches('.').to_owned();
+    if !view.is_check {
+        let actions = summary.actions();
+        if view.exit == Exit::Failed {
+            return "the plan errored".to_owned();
+        } else if summary.is_calm {
+            return "no changes".to_owned();
+        } else if !actions.is_empty() {
+            result = actions.join(", ");
+        }
+        if summary.ages.has_news() {
+            result += &format!("; {}", text::and_list(&summary.ages.phrases()));
+        }
+    }
+
+    if has(Section::Expiring) {
+        result += "; a decision expires soon";
+    }
+    if has(Section::AcceptedButUndone) {
+        result += "; apply would reset an accepted value";
+    }
+    result[..1].make_ascii_lowercase();
+    result
 }

@@ -1,251 +1,252 @@
-//! Rows folded for reading: effects under their cause, noise into a count, and like rows into one entry.
+//! Rows folded for reading, so that nothing is said twice.
+//!
+//! ```text
+//! Someone changed the value outside Terraform.      a topic: the rows of a section with one cause
+//!   aws_sqs_queue.jobs                              a group: some rows of one resource
+//!     delay_seconds  15 → 5
+//!     ↳ 2 more values unknown or empty              its effects, which are only counted
+//!   On 40 resources                                 a group: the same row on many resources
+//!     tags.team  'ops' → (absent)
+//! ```
+//!
+//! Noise is left out. Topics and groups hold the positions of rows, and never copies.
 
-use std::cmp::Reverse;
-use std::hash::BuildHasher;
+use rustc_hash::FxHashMap;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-
-use super::Report;
-use super::summary::Summary;
-use crate::gate::{Exit, FailOn};
+use super::row::{RowView, Severity};
+use super::section::{Context, Section};
+use crate::gate::FailOn;
 use crate::model::text;
-use crate::secrets::SafeText;
-use crate::triage::{CauseGraph, Decision, Impact, Reason, Row};
+use crate::parallel;
+use crate::triage::{CauseGraph, Reason, Row};
 
-/// The same row on this many resources becomes one entry.
+/// The same row on this many resources becomes one group.
 const SHARED: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::Display)]
-pub enum Section {
-    #[strum(to_string = "Apply would replace or destroy")]
-    Danger,
-    #[strum(to_string = "Decisions that no longer count")]
-    Void,
-    #[strum(to_string = "Apply would reset live settings")]
-    Reset,
-    #[strum(to_string = "The code disagrees with live")]
-    Disagree,
-    #[strum(to_string = "Apply would create")]
-    Create,
-    #[strum(to_string = "The provider would fill in")]
-    Defaults,
-    #[strum(to_string = "Known only after apply")]
-    Unknown,
-    #[strum(to_string = "Changed outside Terraform, and left alone")]
-    LeftAlone,
-    #[strum(to_string = "Bookkeeping")]
-    Bookkeeping,
-    #[strum(to_string = "Accepted")]
-    Accepted,
+pub struct Topic {
+    pub section: Section,
+    severity: Severity,
+    /// Whether its rows all have the same detail, which is then said once.
+    pub shares_detail: bool,
+    pub groups: Vec<RowGroup>,
 }
 
-impl Section {
-    fn of(row: &Row, is_check: bool) -> Section {
-        match (row.impact, row.reason) {
-            (Impact::Replace | Impact::Destroy, _) => Section::Danger,
-            _ if row.has_void_decision() => Section::Void,
-            _ if row.decision() == Some(Decision::Accept) && !is_check => Section::Accepted,
-            (Impact::Create, _) => Section::Create,
-            (Impact::State, _) => Section::Bookkeeping,
-            (Impact::None, _) => Section::LeftAlone,
-            (_, Reason::Overwrites | Reason::Omitted | Reason::Edited) => Section::Reset,
-            (_, Reason::Fills | Reason::Empty | Reason::DefaultTags) => Section::Defaults,
-            (_, Reason::Upstream | Reason::Replaced | Reason::Recomputed) => Section::Unknown,
-            _ => Section::Disagree,
-        }
+impl Topic {
+    /// The position of a row that can speak for all of them.
+    pub fn first_row(&self) -> usize {
+        self.groups[0].rows[0]
     }
 }
 
-/// Some rows of one resource, or one row of many.
+#[derive(Default)]
 pub struct RowGroup {
-    pub section: Section,
-    pub addresses: Vec<SafeText>,
-    /// Each with the kinds of `check` that it fails.
-    pub rows: Vec<(Row, Vec<FailOn>)>,
-    pub is_imported: bool,
+    pub rows: Vec<usize>,
+    /// Whether they are one row on many resources, rather than the rows of one resource.
+    pub is_shared: bool,
     /// How many of their own values become unknown or empty.
-    pub effects: usize,
-    /// The values of other resources that become unknown.
-    pub downstream: Vec<String>,
+    effects: usize,
+    /// The rows of other resources whose values become unknown.
+    downstream: Vec<usize>,
 }
 
 impl RowGroup {
-    /// What happens to the resource, where that is the news.
-    pub fn fate(&self) -> &'static str {
-        match (self.section, self.is_imported, self.rows[0].0.impact) {
-            (Section::Danger, true, _) => "this import would be destroyed",
-            (Section::Danger, _, Impact::Replace) => "replaced",
-            (Section::Danger, ..) => "destroyed",
-            _ => "",
-        }
-    }
-
-    pub fn consequences(&self) -> Option<String> {
-        let own = (self.effects > 0).then(|| {
-            format!(
-                "{} unknown or empty",
-                text::count(self.effects, "more value")
-            )
-        });
-        let others = (!self.downstream.is_empty())
-            .then(|| format!("also unknown: {}", text::some_of(&self.downstream, 3)));
-        own.into_iter()
-            .chain(others)
-            .reduce(|own, others| format!("{own}; {others}"))
-    }
-}
-
-pub struct StackView {
-    pub name: String,
-    pub exit: Exit,
-    pub summary: Summary,
-    pub warnings: Vec<String>,
-    pub groups: Vec<RowGroup>,
-    /// The command that prints this stack alone.
-    pub command: String,
-    pub is_check: bool,
-    /// All but what is replaced or destroyed was left out.
-    pub is_trimmed: bool,
-}
-
-impl StackView {
-    pub fn of(report: &Report) -> StackView {
-        let is_check = report.verdict.is_some();
-        let summary = Summary::of(report);
-        StackView {
-            name: report.stack.name.clone(),
-            exit: report.exit(),
-            warnings: report
-                .warnings()
-                .cloned()
-                .chain(summary.reset_lines())
-                .collect(),
-            command: report
-                .stack
-                .commands
-                .on_plan(if is_check { "check" } else { "" }),
-            is_check,
-            is_trimmed: false,
-            groups: fold(report),
-            summary,
-        }
-    }
-
-    /// Sorts worst first.
-    pub(super) fn rank(&self) -> impl Ord + use<> {
-        let worst = self
-            .summary
-            .resources
-            .iter()
-            .next()
-            .map(|(impact, count)| (*impact, Reverse(*count)));
-        (
-            Reverse(self.exit),
-            worst.is_none(),
-            worst,
-            self.summary.is_calm,
-        )
-    }
-}
-
-/// What makes rows of different resources the same row.
-pub(super) fn likeness(row: &Row) -> u64 {
-    // A whole resource's values only name it.
-    let values = (!row.attribute.is_whole_resource()
-        || matches!(row.reason, Reason::Move | Reason::Output))
-    .then_some(&row.values);
-    FxBuildHasher.hash_one((
-        row.impact,
-        row.reason,
-        &row.attribute,
-        values,
-        row.hunks_among_secrets(),
-        &row.recorded,
-    ))
-}
-
-fn fold(report: &Report) -> Vec<RowGroup> {
-    let (rows, is_check) = (&report.rows, report.verdict.is_some());
-    let is_noise = |row: &Row| row.reason == Reason::Noise && report.filtered_out.is_none();
-    let is_quiet = |row: &Row| {
-        row.impact == Impact::Effect && !row.belongs_in_record() && !row.has_void_decision()
-    };
-    let imported: FxHashSet<&str> = rows
-        .iter()
-        .filter(|row| row.reason == Reason::Import)
-        .map(|row| &*row.address)
-        .collect();
-    let causes = CauseGraph::of(rows).root_causes();
-    let (folded, shown): (Vec<_>, Vec<_>) = report
-        .judged_rows()
-        .filter(|(row, _)| !is_noise(row))
-        .partition(|(row, _)| is_quiet(row) && causes.contains_key(&*row.address));
-
-    let mut keyed = crate::parallel::map_all(&shown, |&(row, fails)| {
-        let section = Section::of(row, is_check);
-        let is_imported = section == Section::Danger && imported.contains(&*row.address);
-        (
-            row,
-            fails,
-            section,
-            is_imported,
-            FxBuildHasher.hash_one((likeness(row), fails, is_imported)),
-        )
-    });
-
-    keyed.sort_by_key(|(_, _, section, is_imported, _)| (*section, !is_imported));
-    let mut sharing: FxHashMap<u64, usize> = FxHashMap::default();
-    keyed
-        .iter()
-        .for_each(|(.., key)| *sharing.entry(*key).or_default() += 1);
-
-    let mut groups: Vec<RowGroup> = Vec::new();
-    let (mut by_key, mut first_of) = (FxHashMap::default(), FxHashMap::default());
-    for (row, fails, section, is_imported, key) in keyed {
-        let is_shared = sharing[&key] >= SHARED;
-        let index = *by_key
-            .entry(if is_shared {
-                (section, key, "")
-            } else {
-                (section, 0, &*row.address)
-            })
-            .or_insert(groups.len());
-        if index == groups.len() {
-            groups.push(RowGroup {
-                section,
-                addresses: Vec::new(),
-                rows: Vec::new(),
-                is_imported,
-                effects: 0,
-                downstream: Vec::new(),
-            });
-        }
-        let group = &mut groups[index];
-        group
-            .addresses
-            .extend((is_shared || group.rows.is_empty()).then(|| row.address.clone()));
-        group
-            .rows
-            .extend((!is_shared || group.rows.is_empty()).then(|| (row.clone(), fails.to_vec())));
-        if row.is_cause() {
-            first_of.entry(&*row.address).or_insert(index);
-        }
-    }
-    for (row, _) in folded {
-        let own = first_of
-            .get(&*row.address)
-            .filter(|_| row.reason != Reason::Upstream);
-        let cause = row
-            .causes
-            .iter()
-            .find_map(|cause| causes.get(&**cause))
-            .unwrap_or(&causes[&*row.address]);
-        let group = &mut groups[*own.unwrap_or(&first_of[cause])];
-        if row.reason == Reason::Upstream {
-            group.downstream.push(row.name())
+    /// The rows whose values are printed.
+    pub fn shown(&self) -> &[usize] {
+        if self.is_shared {
+            &self.rows[..1]
         } else {
-            group.effects += 1
+            &self.rows
         }
     }
-    groups
+
+    /// What follows from its rows.
+    pub fn consequences(&self, rows: &[Row]) -> Option<String> {
+        let mut phrases = Vec::new();
+
+        if self.effects > 0 {
+            let values = text::count(self.effects, "more value");
+            phrases.push(format!("{values} unknown or empty"));
+        }
+        if !self.downstream.is_empty() {
+            let names: Vec<String> = self.downstream.iter().map(|&at| rows[at].name()).collect();
+            phrases.push(format!("also unknown: {}", text::some_of(&names, 3)));
+        }
+        (!phrases.is_empty()).then(|| phrases.join("; "))
+    }
+}
+
+/// What is needed of a row's view in order to find its place.
+#[derive(Clone, Copy)]
+struct Placement {
+    position: usize,
+    section: Section,
+    severity: Severity,
+    cause: u64,
+    likeness: u64,
+    has_detail: bool,
+}
+
+/// The rows of a report, with what is needed to make their views.
+pub struct Judged {
+    pub rows: Vec<Row>,
+    /// For each of the first rows, the kinds of `check` that it fails. The others fail none.
+    pub failures: Vec<Vec<FailOn>>,
+    pub context: Context,
+}
+
+impl Judged {
+    pub fn view(&self, position: usize) -> RowView<'_> {
+        let fails = self.failures.get(position).map_or(&[][..], Vec::as_slice);
+        RowView::new(&self.rows[position], fails, &self.context)
+    }
+
+    /// The topics, in the order in which they are printed.
+    pub fn fold(&self, keeps_noise: bool) -> Vec<Topic> {
+        let mut root_causes = FxHashMap::default();
+        if self.rows.iter().any(Row::is_mere_effect) {
+            root_causes = CauseGraph::of(&self.rows).root_causes();
+        }
+
+        let mut shown = Vec::with_capacity(self.rows.len());
+        let mut effects = Vec::new();
+        for (position, row) in self.rows.iter().enumerate() {
+            if row.is_mere_effect() && root_causes.contains_key(&*row.address) {
+                effects.push(position);
+            } else if keeps_noise || row.reason != Reason::Noise {
+                shown.push(position);
+            }
+        }
+
+        let placements = parallel::map_all(&shown, |&position| self.placement(position));
+        let mut topics: Vec<Topic> = by_cause(placements)
+            .iter()
+            .map(|placements| self.topic(placements))
+            .collect();
+        topics.sort_by_key(|topic| (topic.section, topic.severity));
+
+        if !effects.is_empty() {
+            self.add_effects(&mut topics, &effects, &root_causes);
+        }
+        topics
+    }
+
+    fn placement(&self, position: usize) -> Placement {
+        let view = self.view(position);
+        Placement {
+            position,
+            section: view.section,
+            severity: view.severity(),
+            cause: view.cause(),
+            likeness: view.likeness(),
+            has_detail: view.detail().is_some(),
+        }
+    }
+
+    fn topic(&self, placements: &[Placement]) -> Topic {
+        let mut sharing: FxHashMap<u64, usize> = FxHashMap::default();
+        sharing.reserve(placements.len());
+        for placement in placements {
+            *sharing.entry(placement.likeness).or_default() += 1;
+        }
+
+        // The rows of a topic have one impact, so those of one resource follow each other.
+        let mut groups: Vec<RowGroup> = Vec::new();
+        let mut shared_groups: FxHashMap<u64, usize> = FxHashMap::default();
+        let mut last_resource: Option<(&str, usize)> = None;
+
+        for placement in placements {
+            let address: &str = &self.rows[placement.position].address;
+            let is_shared = sharing[&placement.likeness] >= SHARED;
+
+            let index = match last_resource {
+                _ if is_shared => *shared_groups
+                    .entry(placement.likeness)
+                    .or_insert(groups.len()),
+                Some((last, index)) if last == address => index,
+                _ => last_resource.insert((address, groups.len())).1,
+            };
+            if index == groups.len() {
+                groups.push(RowGroup {
+                    is_shared,
+                    ..RowGroup::default()
+                });
+            }
+            groups[index].rows.push(placement.position);
+        }
+
+        Topic {
+            section: placements[0].section,
+            severity: placements[0].severity,
+            shares_detail: self.share_detail(placements),
+            groups,
+        }
+    }
+
+    fn share_detail(&self, placements: &[Placement]) -> bool {
+        if placements.len() < 2 || !placements.iter().all(|placement| placement.has_detail) {
+            return false;
+        }
+
+        let detail = |placement: &Placement| self.view(placement.position).detail();
+        let first = detail(&placements[0]);
+        placements.iter().all(|other| detail(other) == first)
+    }
+
+    /// Counts each effect under the first group that shows its cause.
+    fn add_effects(
+        &self,
+        topics: &mut [Topic],
+        effects: &[usize],
+        root_causes: &FxHashMap<&str, &str>,
+    ) {
+        let mut groups: Vec<&mut RowGroup> = topics
+            .iter_mut()
+            .flat_map(|topic| &mut topic.groups)
+            .collect();
+
+        let mut group_of: FxHashMap<&str, usize> = FxHashMap::default();
+        for (index, group) in groups.iter().enumerate() {
+            for row in group.rows.iter().map(|&position| &self.rows[position]) {
+                if row.is_cause() {
+                    group_of.entry(&row.address).or_insert(index);
+                }
+            }
+        }
+
+        for &position in effects {
+            let row = &self.rows[position];
+            let is_downstream = row.reason == Reason::Upstream;
+
+            let index = match group_of.get(&*row.address) {
+                Some(own) if !is_downstream => *own,
+                _ => {
+                    let cause = row
+                        .causes
+                        .iter()
+                        .find_map(|cause| root_causes.get(&**cause));
+                    group_of[cause.unwrap_or(&root_causes[&*row.address])]
+                }
+            };
+            if is_downstream {
+                groups[index].downstream.push(position);
+            } else {
+                groups[index].effects += 1;
+            }
+        }
+    }
+}
+
+/// Deals the rows out by their cause, and keeps their order.
+fn by_cause(placements: Vec<Placement>) -> Vec<Vec<Placement>> {
+    let mut piles: Vec<Vec<Placement>> = Vec::new();
+    let mut pile_of: FxHashMap<u64, usize> = FxHashMap::default();
+
+    for placement in placements {
+        let index = *pile_of.entry(placement.cause).or_insert(piles.len());
+        if index == piles.len() {
+            piles.push(Vec::new());
+        }
+        piles[index].push(placement);
+    }
+    piles
 }

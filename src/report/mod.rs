@@ -1,15 +1,24 @@
 //! What is said of one stack: its rows, with the record and the rules applied, and any verdict.
 
 mod code_digests;
+pub mod elsewhere;
 pub mod estate;
 pub mod groups;
 mod record_files;
+mod row;
 pub mod saved;
+mod section;
+pub mod sentences;
+pub mod stack;
+mod steps;
 pub mod summary;
+pub mod values;
 
 use anyhow::Result;
 
 pub use record_files::RecordFiles;
+pub use row::{RowView, Severity};
+pub use section::{Context, Question, Section};
 
 use crate::filter::Filter;
 use crate::freshness;
@@ -52,8 +61,10 @@ impl Failure {
 
 pub struct Report {
     pub stack: Stack,
-    /// For `check`, only those that fail.
+    /// For `check`, only those that fail or have a part in a pull request.
     pub rows: Vec<Row>,
+    /// Rows that pass `check` and that its reader should see all the same.
+    pub passed: Vec<Row>,
     /// How many rows `--filter` took out, when there is one.
     pub filtered_out: Option<usize>,
     pub resources: usize,
@@ -61,6 +72,7 @@ pub struct Report {
     pub coverage: Option<Coverage>,
     pub notes: Vec<String>,
     pub has_config: bool,
+    pub has_record: bool,
     pub audit: Option<Audit>,
     pub verdict: Option<Verdict>,
     /// The rules and patterns that it shares with other stacks, each with whether it may need it.
@@ -74,11 +86,13 @@ impl Report {
         Report {
             stack: stack.clone(),
             rows: Vec::new(),
+            passed: Vec::new(),
             filtered_out: None,
             resources: 0,
             coverage: None,
             notes: Vec::new(),
             has_config: false,
+            has_record: false,
             audit: None,
             verdict: None,
             shared_settings: Vec::new(),
@@ -187,6 +201,7 @@ impl Report {
             coverage: Some(triage.coverage),
             notes: [triage.notes(), notes_on_the_base].concat(),
             has_config: triage.config.usable().is_some(),
+            has_record: files.record.is_some() && !is_foreign,
             ..Report::empty(stack)
         };
         if !is_foreign {
@@ -254,13 +269,16 @@ impl Report {
             stale: files.stale(&self.stack.location, audit.as_ref().ok()),
         });
 
-        let mut failures = std::mem::take(&mut verdict.failures).into_iter();
-        self.rows.retain(|row| {
-            let kinds = failures.next().unwrap_or_default();
-            let is_shown = !kinds.is_empty() || row.part.is_some();
-            verdict.failures.extend(is_shown.then_some(kinds));
-            is_shown
-        });
+        let context = self.context();
+        let failures = std::mem::take(&mut verdict.failures);
+        for (row, kinds) in std::mem::take(&mut self.rows).into_iter().zip(failures) {
+            if !kinds.is_empty() || row.part.is_some() {
+                self.rows.push(row);
+                verdict.failures.push(kinds);
+            } else if context.deserves_mention(&row) {
+                self.passed.push(row);
+            }
+        }
 
         self.notes
             .retain(|note| !verdict.blind_spots.contains(note));
@@ -277,6 +295,30 @@ impl Report {
             None if is_errored => Exit::Failed,
             None => Exit::Done,
         }
+    }
+
+    /// What the views of its rows need to know of it. Make one for all of them.
+    pub fn context(&self) -> Context {
+        let rows = self.rows.iter().chain(&self.passed);
+        Context::new(self.question(), rows, today())
+    }
+
+    pub fn question(&self) -> Question {
+        let verdict = self.verdict.as_ref();
+        if verdict.is_some_and(|verdict| verdict.pull_request.is_some()) {
+            Question::PullRequest
+        } else if self.has_record {
+            Question::News
+        } else {
+            Question::Plan
+        }
+    }
+
+    /// The views of its rows, and then of those that passed.
+    pub fn views<'r>(&'r self, context: &'r Context) -> impl Iterator<Item = RowView<'r>> {
+        let passed = self.passed.iter().map(|row| (row, &[][..]));
+        let rows = self.judged_rows().chain(passed);
+        rows.map(|(row, fails)| RowView::new(row, fails, context))
     }
 
     /// Each row, with the kinds of `check` that it fails.

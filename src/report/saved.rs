@@ -22,6 +22,7 @@ use crate::triage::Row;
 pub struct ForJoining {
     dir: PathBuf,
     has_config: bool,
+    has_record: bool,
     verdict: Verdict,
     notes: Vec<String>,
     code: CodeDigests,
@@ -37,6 +38,7 @@ impl ForJoining {
         Some(ForJoining {
             dir: files::portable(&report.stack.dir).into(),
             has_config: report.has_config,
+            has_record: report.has_record,
             verdict: verdict.clone(),
             notes: report.notes.clone(),
             code: report.code.clone(),
@@ -68,6 +70,8 @@ struct SavedStack {
     extent: Option<String>,
     refreshed: Option<bool>,
     resources: Option<usize>,
+    #[serde(default)]
+    passed: Vec<Box<RawValue>>,
     for_joining: Option<ForJoining>,
 }
 
@@ -143,6 +147,7 @@ impl SavedResult {
             resources: saved.resources.unwrap_or_default(),
             notes: joining.notes.clone(),
             has_config: joining.has_config,
+            has_record: joining.has_record,
             code: joining.code.clone(),
             ..Report::empty(stack)
         };
@@ -161,6 +166,11 @@ impl SavedResult {
             let (row, fails) = read_row(row, &redactor).with_context(|| self.is_damaged())?;
             report.rows.push(row);
             verdict.failures.push(fails);
+        }
+
+        for row in &saved.passed {
+            let row = Raw::parse(row.get()).and_then(|row| Row::from_json(row, &redactor));
+            report.passed.push(row.with_context(|| self.is_damaged())?);
         }
 
         let changed = joining.code.changed_in(stack);

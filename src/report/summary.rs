@@ -4,349 +4,378 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+pub use super::row::decision_note;
+pub use super::steps::decide_command;
+
 use super::Report;
+use super::section::{Question, Section};
+use super::steps::{self, Step};
 use crate::gate::{Exit, FailOn, Verdict};
 use crate::model::text;
 use crate::plan::Extent;
-use crate::triage::{Decision, Impact, Reason, Row};
+use crate::triage::{Impact, Reason, Row};
 
-/// How many failing rows get a `decide` command of their own.
-const COMMANDS: usize = 3;
-/// How many of the accepted values that apply would reset are named.
+/// How many of the accepted values that apply would reset are named on standard error.
 const RESETS: usize = 50;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Summary {
     pub headline: String,
     /// A whole plan with nothing in it but noise, or a gate that passed.
     pub is_calm: bool,
     /// How many resources have each impact as their worst.
     pub resources: BTreeMap<Impact, usize>,
-    pub reasons: BTreeMap<Reason, usize>,
+    pub ages: Ages,
     /// What fails a gate other than rows.
     pub failures: Vec<String>,
     pub remarks: Vec<String>,
     /// The accepted values that apply would reset.
     resets: Vec<String>,
-    /// A purpose, and a command that is ready to paste.
-    pub steps: Vec<(String, String)>,
+    pub steps: Vec<Step>,
+}
+
+/// How many differences are news to the record. All are zero for a stack that has none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ages {
+    pub new: usize,
+    pub changed: usize,
+    pub known: usize,
+}
+
+impl Ages {
+    fn of(report: &Report) -> Ages {
+        let mut ages = Ages::default();
+        if report.question() != Question::News {
+            return ages;
+        }
+
+        let context = report.context();
+        for row in report.rows.iter().filter(|row| is_difference(row)) {
+            match context.section(row) {
+                Section::New => ages.new += 1,
+                Section::Changed => ages.changed += 1,
+                _ => ages.known += 1,
+            }
+        }
+        ages
+    }
+
+    pub fn has_news(self) -> bool {
+        self.new + self.changed > 0
+    }
+
+    /// "2 new differences", "1 changed", "5 known"
+    pub fn phrases(self) -> Vec<String> {
+        let counts = [
+            (self.new, "new"),
+            (self.changed, "changed"),
+            (self.known, "known"),
+        ];
+
+        let mut phrases = Vec::new();
+        for (count, age) in counts.into_iter().filter(|(count, _)| *count > 0) {
+            phrases.push(if phrases.is_empty() {
+                text::count(count, &format!("{age} difference"))
+            } else {
+                format!("{count} {age}")
+            });
+        }
+        phrases
+    }
+}
+
+/// Whether a row is counted. Noise is not, nor is what only follows from a row that is.
+fn is_difference(row: &Row) -> bool {
+    row.reason != Reason::Noise && !row.is_mere_effect()
 }
 
 impl Summary {
     pub fn of(report: &Report) -> Summary {
-        let (mut resources, mut reasons, mut seen) =
-            (BTreeMap::new(), BTreeMap::new(), FxHashSet::default());
-        for row in &report.rows {
-            *reasons.entry(row.reason).or_default() += 1;
-            if row.reason != Reason::Noise && seen.insert(row.address.as_ptr()) {
-                // An unknown value is still written by an update.
-                *resources
-                    .entry(if row.impact == Impact::Effect {
-                        Impact::Update
-                    } else {
-                        row.impact
-                    })
-                    .or_default() += 1;
-            }
-        }
         let mut summary = Summary {
-            headline: String::new(),
-            is_calm: false,
-            resources,
-            reasons,
-            failures: Vec::new(),
-            remarks: Vec::new(),
-            resets: Vec::new(),
-            steps: Vec::new(),
+            resources: resources_by_impact(report.rows.iter().chain(&report.passed)),
+            ages: Ages::of(report),
+            steps: steps::of(report),
+            ..Summary::default()
         };
+
         match &report.verdict {
             Some(verdict) => summary.describe_verdict(report, verdict),
             None => summary.describe_triage(report),
         }
-        if let (Some(owner), false) = (&report.stack.owner, summary.is_calm) {
-            summary
-                .remarks
-                .insert(0, format!("Owner: {}", text::one_line(owner)));
-        }
         summary
     }
 
-    /// A line for each accepted value that apply would reset, since `accept` does not protect it.
+    /// A line for each accepted value that apply would reset, for a format that cannot show its row.
     pub fn reset_lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for reset in self.resets.iter().take(RESETS) {
             lines.push(format!("apply would reset the accepted {reset}"));
         }
         if self.resets.len() > RESETS {
-            lines.push(format!(
-                "and {} more, which --format json names",
-                self.resets.len() - RESETS
-            ));
+            let more = self.resets.len() - RESETS;
+            lines.push(format!("and {more} more, which --format json names"));
         }
         lines
     }
 
     /// "replace 2", "update 6"
     pub fn actions(&self) -> Vec<String> {
-        self.resources
-            .iter()
-            .filter(|(impact, _)| impact.changes_the_object())
-            .map(|(impact, count)| format!("{impact} {count}"))
-            .collect()
+        actions(&self.resources, Impact::changes_the_object)
     }
 
     fn describe_triage(&mut self, report: &Report) {
-        let coverage = report.coverage.unwrap_or_default();
-        let noise = self.reasons.get(&Reason::Noise).copied().unwrap_or(0);
-        let (rows, resources) = (
-            report.rows.len() - noise,
-            text::count(report.resources, "resource"),
-        );
-        self.is_calm = rows == 0 && coverage.is_complete() && report.filtered_out.is_none();
-        self.headline = match (report.filtered_out, self.resources.keys().next()) {
-            _ if coverage.extent == Extent::Errored => {
-                format!(
-                    "The plan errored. It has {} so far.",
-                    text::count(report.rows.len(), "row")
-                )
-            }
-            (Some(others), _) => format!(
-                "The filter keeps {} of {}.",
-                report.rows.len(),
-                text::count(report.rows.len() + others, "row")
-            ),
-            (_, None) if self.is_calm && noise > 0 => {
-                format!(
-                    "No changes in {resources}, only noise. Objects outside the state are in no plan."
-                )
-            }
-            (_, None) if self.is_calm => {
-                format!("No changes in {resources}. Objects outside the state are in no plan.")
-            }
-            (_, None) => "No differences in what this plan covers.".to_owned(),
-            (_, Some(Impact::None)) if coverage.extent == Extent::RefreshOnly => {
-                format!(
-                    "{} drifted.",
-                    text::count(self.resources[&Impact::None], "resource")
-                )
-            }
-            (_, Some(Impact::None)) => format!(
-                "Apply would change nothing, but {} drifted.",
-                text::count(self.resources[&Impact::None], "resource")
-            ),
-            (_, Some(Impact::State)) => "Apply would change only the state.".to_owned(),
-            _ => format!(
-                "Apply would {} of {resources}.",
-                text::and_list(&self.actions())
-            ),
-        };
-        let ignores = report.audit.as_ref().map_or(0, |audit| audit.entries.len());
-        self.remarks.extend(
-            (ignores > 0 && !self.is_calm)
-                .then(|| format!("ignore_changes: {}", text::count(ignores, "entry"))),
-        );
-        let commands = &report.stack.commands;
-        let has = |test: &dyn Fn(&Row) -> bool| report.rows.iter().any(test);
-        if has(&|row| {
-            matches!(
-                row.reason,
-                Reason::Overwrites | Reason::Omitted | Reason::Respelled | Reason::Differs
-            )
-        }) {
-            self.steps.push(match report.has_config {
-                true => (
-                    "see the edits that make the code match live".to_owned(),
-                    commands.on_plan("fix"),
-                ),
-                false => (
-                    "point each row at its line, given the stack's folder".to_owned(),
-                    commands.in_folder("DIR"),
-                ),
-            });
+        let is_complete = report.coverage.unwrap_or_default().is_complete();
+        self.is_calm = self.resources.is_empty() && is_complete && report.filtered_out.is_none();
+        self.headline = self.headline_of_triage(report);
+
+        let ages = text::and_list(&self.ages.phrases());
+        if self.ages.has_news() {
+            self.remarks.push(format!("Against the record: {ages}."));
+        } else if !ages.is_empty() {
+            self.remarks.push(format!("Nothing is new: {ages}."));
         }
-        if has(&|row| row.belongs_in_record() && row.decision().is_none()) {
-            self.steps.push((
-                "write the rows into triage.tsv".to_owned(),
-                commands.on_plan("record"),
-            ));
-            self.steps.push((
-                "decide what to do about each".to_owned(),
-                commands.without_plan("decide"),
-            ));
+
+        let ignores = report.audit.as_ref().map_or(0, |audit| audit.entries.len());
+        if ignores > 0 && !self.is_calm {
+            let entries = text::count(ignores, "entry");
+            self.remarks.push(format!("ignore_changes: {entries}"));
+        }
+    }
+
+    fn headline_of_triage(&self, report: &Report) -> String {
+        let extent = report.coverage.unwrap_or_default().extent;
+        let rows = report.rows.len();
+        let resources = text::count(report.resources, "resource");
+
+        if extent == Extent::Errored {
+            return match rows {
+                0 => "The plan errored.".to_owned(),
+                _ => format!(
+                    "The plan errored. It has {} so far.",
+                    text::count(rows, "row")
+                ),
+            };
+        }
+        if let Some(others) = report.filtered_out {
+            let all = text::count(rows + others, "row");
+            return format!("The filter keeps {rows} of {all}.");
+        }
+
+        match self.resources.first_key_value() {
+            None if self.is_calm => {
+                let noise = if rows > 0 { ", only noise" } else { "" };
+                format!(
+                    "No changes in {resources}{noise}. Objects outside the state are in no plan."
+                )
+            }
+            None => "No differences in what this plan covers.".to_owned(),
+            Some((Impact::None, &count)) => {
+                let drifted = text::count(count, "resource");
+                if extent == Extent::RefreshOnly {
+                    format!("{drifted} drifted.")
+                } else {
+                    format!("Apply would change nothing, but {drifted} drifted.")
+                }
+            }
+            Some((Impact::State, _)) => "Apply would change only the state.".to_owned(),
+            Some(_) => {
+                let actions = text::and_list(&self.actions());
+                format!("Apply would {actions} of {resources}.")
+            }
         }
     }
 
     fn describe_verdict(&mut self, report: &Report, verdict: &Verdict) {
-        let kinds: Vec<&str> = verdict.kinds.iter().map(Into::into).collect();
-        let failed: Vec<String> = verdict
-            .failed_kinds()
-            .iter()
-            .map(|(kind, count)| format!("{kind} ({count})"))
-            .collect();
+        let is_pull_request = report.question() == Question::PullRequest;
         self.is_calm = verdict.exit() == Exit::Done;
-        self.headline = match verdict.exit() {
-            Exit::Done if verdict.accepted > 0 => format!(
-                "Check passed: {}, with {}.",
-                text::and_list(&kinds),
-                text::count(verdict.accepted, "accepted row")
-            ),
-            Exit::Done => format!("Check passed: {}.", text::and_list(&kinds)),
-            Exit::Found => format!("Check failed: {}.", text::and_list(&failed)),
-            Exit::Failed => "Check cannot give a verdict.".to_owned(),
-        };
-        self.failures
-            .extend(verdict.failing_ignores.iter().map(|ignore| {
-                let fault = if ignore.kind == FailOn::Ignores {
-                    "is not in ignore-changes.tsv"
-                } else {
-                    "has no owner"
-                };
-                format!(
-                    "{}:{}: ignore_changes {} on {} {fault}",
-                    ignore.file, ignore.line, ignore.attribute, ignore.address
-                )
-            }));
-        self.failures.extend(
-            verdict
-                .stale
-                .iter()
-                .map(|file| format!("{file} is stale: record would change it")),
-        );
         self.resets = verdict.resets.clone();
-        self.remarks
-            .extend(verdict.pull_request.as_ref().map(ToString::to_string));
-        let commands = &report.stack.commands;
-        let mut should_record = !verdict.stale.is_empty()
-            || verdict
-                .failing_ignores
-                .iter()
-                .any(|entry| entry.kind == FailOn::Ignores);
-        match (verdict.ignores_found, verdict.ignores_recorded) {
-            (Some(now), Some(recorded)) if now != recorded => {
-                self.remarks.push(format!(
-                    "ignore_changes: {}, {} from {recorded}",
-                    text::count(now, "entry"),
-                    if now < recorded { "down" } else { "up" }
-                ));
-                should_record = true;
+        self.failures = other_failures(verdict);
+
+        self.headline = match verdict.exit() {
+            Exit::Failed => "Check cannot give a verdict.".to_owned(),
+            Exit::Found => format!("Check failed: {}.", self.what_fails(report, verdict)),
+            Exit::Done if is_pull_request => format!("Check passed. {}", self.what_apply_does()),
+            Exit::Done => headline_of_pass(verdict),
+        };
+
+        // What is new leads the report, so an older destroy must be named above it.
+        let losses = actions(&self.resources, Impact::destroys);
+        if is_pull_request && !self.is_calm {
+            self.remarks.push(self.what_apply_does());
+        } else if !is_pull_request && !losses.is_empty() {
+            self.remarks
+                .push(apply_would(&losses, &self.resources, Impact::destroys));
+        }
+
+        // With no row to sort, nothing rests on the base, and a clean report stays one line.
+        if let Some(basis) = verdict
+            .pull_request
+            .as_ref()
+            .filter(|_| !report.rows.is_empty())
+        {
+            self.remarks.push(basis.to_string());
+        }
+        self.remarks.extend(count_of_ignores(verdict));
+        if steps::needs_a_rule(report) {
+            let remark = "an unknown value that follows from no other row can pass only by an \
+                          [[accept]] rule in tftriage.toml";
+            self.remarks.push(remark.to_owned());
+        }
+    }
+
+    fn what_apply_does(&self) -> String {
+        let actions = self.actions();
+        if !actions.is_empty() {
+            apply_would(&actions, &self.resources, Impact::changes_the_object)
+        } else if self.resources.contains_key(&Impact::State) {
+            "Apply would change only the state.".to_owned()
+        } else {
+            "Apply would change nothing.".to_owned()
+        }
+    }
+
+    /// Each thing is counted once, however many kinds of `--fail-on` it fails.
+    fn what_fails(&self, report: &Report, verdict: &Verdict) -> String {
+        let mut failing = Vec::new();
+        for (row, fails) in report.judged_rows() {
+            if !fails.is_empty() {
+                failing.push(row);
             }
-            (Some(now), _) => self
-                .remarks
-                .push(format!("ignore_changes: {}", text::count(now, "entry"))),
-            (None, _) => {}
         }
-        let decidable = report.rows.iter().filter(|row| {
-            row.belongs_in_record() && !row.impact.destroys() && row.decision().is_none()
-        });
-        if report
-            .rows
-            .iter()
-            .any(|row| row.reason == Reason::StateStale)
-        {
-            self.steps.push((
-                "if the edits that apply leaves alone were meant, refresh the state".to_owned(),
-                "terraform apply -refresh-only".to_owned(),
-            ));
+        let differences = failing.iter().filter(|row| is_difference(row)).count();
+
+        let mut phrases = match report.question() {
+            _ if failing.is_empty() => Vec::new(),
+            _ if differences == 0 => vec![text::count(failing.len(), "unknown value")],
+            Question::Plan => vec![text::count(differences, "difference")],
+            Question::News => self.ages.phrases(),
+            Question::PullRequest => what_fails_a_pull_request(&failing),
+        };
+
+        let entries = verdict.failing_ignores.iter();
+        let entries: FxHashSet<_> = entries
+            .map(|entry| (&entry.file, &entry.address, &entry.attribute))
+            .collect();
+        if !entries.is_empty() {
+            phrases.push(text::count(entries.len(), "ignore_changes entry"));
         }
-        if report.has_config
-            && report
-                .rows
-                .iter()
-                .any(|row| row.impact.changes_the_object() && !row.attribute.is_whole_resource())
-        {
-            self.steps.push((
-                "see the edits that make the code match live".to_owned(),
-                commands.on_plan("fix"),
-            ));
+        if !verdict.stale.is_empty() {
+            phrases.push(text::count(verdict.stale.len(), "stale file"));
         }
-        if should_record || report.rows.iter().any(Row::belongs_in_record) {
-            self.steps.push((
-                "bring the record up to date, then commit it".to_owned(),
-                commands.on_plan("record"),
-            ));
+        text::and_list(&phrases)
+    }
+}
+
+/// Rows are sorted worst first, so the first of a resource has its worst impact.
+fn resources_by_impact<'r>(rows: impl Iterator<Item = &'r Row>) -> BTreeMap<Impact, usize> {
+    let mut resources = BTreeMap::new();
+    let mut seen: FxHashSet<&str> = FxHashSet::default();
+    let mut last = std::ptr::null();
+
+    for row in rows.filter(|row| row.reason != Reason::Noise) {
+        // The rows of one resource mostly follow each other and share their address.
+        let is_next_resource = std::mem::replace(&mut last, row.address.as_ptr()) != last;
+        if !is_next_resource || !seen.insert(&row.address) {
+            continue;
         }
-        for (index, row) in decidable.take(COMMANDS).enumerate() {
-            let purpose = if index == 0 {
-                "accept a row that is known and tolerated"
-            } else {
-                ""
-            };
-            self.steps.push((
-                purpose.to_owned(),
-                decide_command(commands, row, Decision::Accept),
-            ));
-        }
-        if report
-            .rows
-            .iter()
-            .filter(|row| row.belongs_in_record())
-            .count()
-            > COMMANDS
-        {
-            self.steps.push((
-                "or go through them all".to_owned(),
-                commands.without_plan("decide"),
-            ));
-        }
-        if verdict
-            .failing_ignores
-            .iter()
-            .any(|entry| entry.kind == FailOn::Unowned)
-        {
-            self.steps.push((
-                "see the entries that need an `# owner:` comment".to_owned(),
-                commands.without_plan("ignores"),
-            ));
-        }
-        if !report.rows.is_empty() && !report.rows.iter().any(Row::belongs_in_record) {
-            self.remarks.push("an unknown value that follows from no other row can pass only by an [[accept]] rule in tftriage.toml".to_owned());
-            self.steps
-                .push(("see every row".to_owned(), commands.on_plan("")));
+
+        // An unknown value is still written by an update.
+        let impact = match row.impact {
+            Impact::Effect => Impact::Update,
+            impact => impact,
+        };
+        *resources.entry(impact).or_default() += 1;
+    }
+    resources
+}
+
+fn actions(resources: &BTreeMap<Impact, usize>, counts: fn(Impact) -> bool) -> Vec<String> {
+    let counted = resources.iter().filter(|(impact, _)| counts(**impact));
+    counted
+        .map(|(impact, count)| format!("{impact} {count}"))
+        .collect()
+}
+
+/// "Apply would replace 2 and destroy 1 resource."
+fn apply_would(
+    actions: &[String],
+    resources: &BTreeMap<Impact, usize>,
+    counts: fn(Impact) -> bool,
+) -> String {
+    let last = resources.iter().rfind(|(impact, _)| counts(**impact));
+    let noun = match last {
+        Some((_, 1)) => "resource",
+        _ => "resources",
+    };
+    format!("Apply would {} {noun}.", text::and_list(actions))
+}
+
+fn headline_of_pass(verdict: &Verdict) -> String {
+    let kinds: Vec<&str> = verdict.kinds.iter().map(Into::into).collect();
+    let kinds = text::and_list(&kinds);
+
+    match verdict.accepted {
+        0 => format!("Check passed: {kinds}."),
+        count => {
+            let accepted = text::count(count, "accepted row");
+            format!("Check passed: {kinds}, with {accepted}.")
         }
     }
 }
 
-/// The decision on a row and what became of it, in a few words.
-pub fn decision_note(row: &Row) -> Option<String> {
-    let recorded = row.recorded.as_deref()?;
-    let mut words = match (recorded.decision, recorded.void_because) {
-        (Some(decision), Some(void_because)) => {
-            format!(
-                "{}: was decided {decision}, but {void_because}",
-                recorded.status
-            )
+fn what_fails_a_pull_request(failing: &[&Row]) -> Vec<String> {
+    let mut lost = FxHashSet::default();
+    let mut undone = 0;
+    for row in failing {
+        if row.impact.destroys() {
+            lost.insert(&*row.address);
+        } else if is_difference(row) {
+            undone += 1;
         }
-        (Some(decision), None) => format!("decided {decision}"),
-        (None, _) => "undecided".to_owned(),
-    };
-    words.extend(recorded.until.map(|until| format!(", until {until}")));
-    words.extend((!recorded.owner.is_empty()).then(|| format!(", owner {}", recorded.owner)));
-    words.extend((!recorded.note.is_empty()).then(|| format!(": {}", recorded.note)));
-    words.extend(
-        (row.next_move() != row.reason.next_move()).then(|| format!("; {}", row.next_move())),
-    );
-    if recorded.decision == Some(Decision::Ignore)
-        && row.reason != Reason::Ignored
-        && !row.attribute.is_whole_resource()
-    {
-        words += &format!("; add ignore_changes = [{}]", row.ignore_entry());
     }
-    Some(words)
+
+    let mut phrases = Vec::new();
+    if !lost.is_empty() {
+        let resources = text::count(lost.len(), "resource");
+        phrases.push(format!("{resources} would be replaced or destroyed"));
+    }
+    if undone > 0 {
+        let values = text::count(undone, "live value");
+        phrases.push(format!("apply would also undo {values}"));
+    }
+    phrases
 }
 
-/// The command that puts this decision on the row.
-pub fn decide_command(commands: &crate::stack::Commands, row: &Row, decision: Decision) -> String {
-    let extra = match decision {
-        Decision::Accept if row.hides() => " --note WHY --until YYYY-MM-DD",
-        Decision::Accept => " --note WHY",
-        Decision::Ignore => " --owner WHO",
-        Decision::Code | Decision::Revert => "",
-    };
-    let only = if row.attribute.is_whole_resource() {
-        format!(" --filter reason:{}", row.reason)
-    } else {
-        String::new()
-    };
-    let named = commands.with_arguments("decide", &[&row.address, &row.attribute]);
-    format!("{named}{only} --as {decision}{extra}")
+/// The failing `ignore_changes` entries in their order, and then the stale files.
+fn other_failures(verdict: &Verdict) -> Vec<String> {
+    let mut failures = Vec::new();
+
+    for entry in &verdict.failing_ignores {
+        let fault = match entry.kind {
+            FailOn::Ignores => "is not in ignore-changes.tsv",
+            _ => "has no owner",
+        };
+        failures.push(format!(
+            "{}:{}: ignore_changes {} on {} {fault}",
+            entry.file, entry.line, entry.attribute, entry.address
+        ));
+    }
+    for file in &verdict.stale {
+        failures.push(format!("{file} is stale: record would change it"));
+    }
+    failures
+}
+
+/// The number of `ignore_changes` entries, when it has moved.
+fn count_of_ignores(verdict: &Verdict) -> Option<String> {
+    let now = verdict.ignores_found?;
+    let recorded = verdict
+        .ignores_recorded
+        .filter(|recorded| *recorded != now)?;
+
+    let entries = text::count(now, "entry");
+    let direction = if now < recorded { "down" } else { "up" };
+    Some(format!(
+        "ignore_changes: {entries}, {direction} from {recorded}"
+    ))
 }

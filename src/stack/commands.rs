@@ -65,6 +65,22 @@ impl Commands {
         elsewhere.on_plan("")
     }
 
+    /// For a reader on another machine, who has the repository but neither these paths nor the plan.
+    pub fn for_elsewhere(&self, relative: impl Fn(&str) -> String) -> Commands {
+        let plans = if self.plans.iter().any(|word| word == "--run") {
+            self.plans.iter().map(|word| relative(word)).collect()
+        } else if self.name_the_stack() {
+            vec!["--run".to_owned()]
+        } else {
+            Vec::new()
+        };
+
+        Commands {
+            plans,
+            places: self.places.iter().map(|word| relative(word)).collect(),
+        }
+    }
+
     pub fn without_plan(&self, command: &str) -> String {
         self.with_arguments(command, &[])
     }

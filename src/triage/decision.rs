@@ -44,6 +44,15 @@ pub struct RowDecision {
     pub void_because: Option<Void>,
 }
 
+/// What the record knows of a row's past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct History {
+    /// Nothing, for a line of format 1 that nobody decided.
+    pub first_seen: Option<Date>,
+    /// The row has other values than its line shows.
+    pub has_changed: bool,
+}
+
 /// Why a decision does not count, or cannot be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, IntoStaticStr)]
 pub enum Void {

@@ -16,7 +16,7 @@ pub mod subject;
 
 pub use analysis::{Analysis, ConfigStatus, FOREIGN_PLAN, Triage};
 pub use causes::CauseGraph;
-pub use decision::{Decision, RowDecision, Status, Void};
+pub use decision::{Decision, History, RowDecision, Status, Void};
 pub use diagnose::Diagnosis;
 pub use part::{Part, Precedent};
 pub use pipeline::{Inputs, analyse};

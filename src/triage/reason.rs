@@ -104,11 +104,11 @@ impl Reason {
         match self {
             Differs => (
                 "the code sets another value than live has",
-                "decide which side is right",
+                "correct the code, or apply if the code is right",
             ),
             Omitted => (
                 "live has it and the code does not, so apply would remove it",
-                "declare it",
+                "add it to the code, or let apply remove it",
             ),
             Respelled => (
                 "the code spells the live value another way",
@@ -128,7 +128,7 @@ impl Reason {
             ),
             Edited => (
                 "changed outside Terraform, and apply would change it back",
-                "revert it or put it in the code",
+                "put it in the code, or let apply revert it",
             ),
             Deleted => (
                 "deleted outside Terraform",

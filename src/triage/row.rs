@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use strum::VariantNames;
 
 use super::classify::RawRow;
-use super::decision::{Decision, RowDecision, Status};
+use super::decision::{Decision, History, RowDecision, Status};
 use super::diagnose::{Diagnosed, Diagnosis};
 use super::excerpt::{self, Hunk};
 use super::part::{Part, Precedent};
@@ -47,6 +47,8 @@ pub struct Row {
     /// Nothing, unless the triage was made for a record.
     pub(crate) subject: Option<Box<Subject>>,
     pub(crate) recorded: Option<Box<RowDecision>>,
+    /// Nothing, unless it continues a line of the record.
+    pub(crate) history: Option<History>,
     /// Both are nothing, unless the gate is that of a pull request.
     pub(crate) part: Option<Part>,
     pub(crate) precedent: Option<Precedent>,
@@ -113,6 +115,7 @@ impl Row {
             hunks_among_secrets,
             subject: None,
             recorded: None,
+            history: None,
             part: None,
             precedent: None,
         }
@@ -306,6 +309,11 @@ impl Row {
     pub(crate) fn belongs_in_record(&self) -> bool {
         let is_mere_effect = self.impact == Impact::Effect && !self.drifted && !self.stands_alone();
         self.reason != Reason::Noise && !is_mere_effect
+    }
+
+    /// Whether it only follows from another row, so that a report need do no more than count it.
+    pub(crate) fn is_mere_effect(&self) -> bool {
+        self.impact == Impact::Effect && !self.belongs_in_record() && !self.has_void_decision()
     }
 
     /// The decision that most people make on such a row.

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::decision::RowDecision;
+use super::decision::{History, RowDecision};
 use super::diagnose::Diagnosed;
 use super::excerpt::{Hunk, Weight};
 use super::row::{Explanation, Row};
@@ -70,6 +70,7 @@ impl Row {
             hunks_among_secrets,
             subject: None,
             recorded: decision(saved.get("record")).map(Box::new),
+            history: history(saved.get("history")),
             part: word(saved.get("pull_request")),
             precedent: word(saved.get("precedent")),
         })
@@ -110,6 +111,14 @@ fn decision(saved: &Value) -> Option<RowDecision> {
             .as_str()
             .and_then(|date| parse_date(date).ok()),
         void_because: word(saved.get("lapse")),
+    })
+}
+
+fn history(saved: &Value) -> Option<History> {
+    let first_seen = saved.get("first_seen").as_str();
+    saved.is_map().then(|| History {
+        first_seen: first_seen.and_then(|date| parse_date(date).ok()),
+        has_changed: *saved.get("changed") == Value::Bool(true),
     })
 }
 

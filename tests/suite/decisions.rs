@@ -378,11 +378,18 @@ fn drift_fails_while_apply_would_undo_what_was_decided_to_keep() {
 #[test]
 fn a_passing_gate_names_the_accepted_values_that_apply_would_reset() {
     let stack = accepting(&[sized("a.b", 80)], "");
-    for format in FORMATS {
+    for (format, words) in [
+        ("table", "size 80 → 1"),
+        ("markdown", "| `a.b` | `size` | `80` | `1` |"),
+        ("github", "a.b size: 80 → 1"),
+        ("tsv", "a.b size, from 80 to 1"),
+        ("json", "a.b size, from 80 to 1"),
+        ("html", "would reset"),
+    ] {
         stack
             .run(&format!("check plan.json --format {format}"))
             .exits(0)
-            .says("a.b size, from 80 to 1");
+            .says(words);
     }
 }
 

@@ -37,8 +37,8 @@ fn one_row_through_its_life() {
     step(3, "changed known", 2);
     stack
         .run("plan.json")
-        .says("Decisions that no longer count")
-        .says("changed: was decided accept");
+        .says("Changed since it was recorded")
+        .says("was decided accept, but the values have changed since");
     step(1, "resolved known", 0);
     step(2, "reopened known", 2);
     step(4, "reopened known", 2);
@@ -103,7 +103,7 @@ fn a_row_that_returns_after_a_code_decision_gets_the_hint() {
     stack
         .plan(&[sized("a.b", 2)])
         .run("plan.json")
-        .says("reopened")
+        .says("was resolved and is back")
         .says("the API may spell the value differently");
 }
 

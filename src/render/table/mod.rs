@@ -1,261 +1,335 @@
 //! The table: what a person sees in a terminal.
+//!
+//! It is the format that large plans are printed in, so all of it is appended to a few buffers, one
+//! for each batch of rows.
 
+mod change;
 mod rows;
 
-use anstyle::Style;
-
-pub use rows::change_of_cells;
+pub use change::change_of_cells;
 
 use super::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::gate::Exit;
 use crate::model::text;
+use crate::parallel;
 use crate::report::estate::{EstateView, FULL_STACKS};
-use crate::report::groups::{RowGroup, Section, StackView};
-use crate::report::summary::Summary;
-use crate::triage::Reason;
+use crate::report::groups::{RowGroup, Topic};
+use crate::report::stack::StackView;
+use crate::report::{RowView, Section, sentences};
+use crate::triage::Impact;
 use rows::RowLayout;
 
 /// How many of the rows that repeat across stacks are listed.
 const REPEATS: usize = 12;
 
-impl Section {
-    fn style(self) -> Style {
-        match self {
-            Section::Danger => RED,
-            Section::Void | Section::Reset => YELLOW,
-            Section::Disagree | Section::Create => CYAN,
-            Section::Accepted => GREEN,
-            _ => PLAIN,
+/// About how many bytes a group takes.
+const GROUP_BYTES: usize = 160;
+
+type Out<'o> = &'o mut dyn FnMut(&str);
+
+pub fn stack(view: &StackView, terminal: Terminal, out: Out) {
+    out(&opening(view, terminal));
+    sections(view, terminal, out);
+
+    let steps = &view.summary.steps;
+    if !steps.is_empty() {
+        out(&terminal.heading(PLAIN, "Next"));
+    }
+    for step in steps {
+        out(&terminal.wrapped(DIM, "", &format!("# {}", step.purpose)));
+        for command in &step.commands {
+            out(&format!("{}\n", terminal.paint(BOLD, command)));
         }
     }
-
-    /// How many resources of one entry are named.
-    fn named(self) -> usize {
-        match self {
-            Section::Danger => 100,
-            Section::Create => 20,
-            Section::Bookkeeping => 10,
-            _ => 3,
-        }
-    }
-}
-
-pub fn stack(view: &StackView, terminal: Terminal) -> String {
-    let summary = &view.summary;
-    let mut out = opening(view, terminal) + &sections(view, terminal);
-    if !summary.is_calm && !summary.reasons.is_empty() {
-        out += &counts(summary, terminal);
-    }
-    if !summary.steps.is_empty() {
-        out += &terminal.heading(PLAIN, "Next");
-    }
-    for (purpose, command) in &summary.steps {
-        out.extend(
-            (!purpose.is_empty()).then(|| terminal.wrapped(DIM, "", &format!("# {purpose}"))),
-        );
-        out += &format!("{}\n", terminal.paint(BOLD, command));
-    }
-    out
 }
 
 fn opening(view: &StackView, terminal: Terminal) -> String {
     let summary = &view.summary;
-    let style = if summary.is_calm || view.exit != Exit::Done {
-        terminal::style_of(view.exit)
+
+    // A clean run is one line, however narrow the terminal.
+    let mut out = if summary.is_calm {
+        terminal.paint(terminal::style_of(view.exit), &summary.headline) + "\n"
+    } else if view.exit == Exit::Done {
+        terminal.wrapped(BOLD, "", &summary.headline)
     } else {
-        BOLD
+        terminal.wrapped(terminal::style_of(view.exit), "", &summary.headline)
     };
-    let mut out = format!("{}\n", terminal.paint(style, &summary.headline));
-    if !summary.is_calm {
-        out = terminal.wrapped(style, "", &summary.headline);
-    }
-    out.extend(
-        view.warnings
-            .iter()
-            .map(|warning| terminal.wrapped(YELLOW, "! ", warning)),
-    );
-    out.extend(
-        summary
-            .failures
-            .iter()
-            .map(|failure| terminal.wrapped(RED, "✗ ", failure)),
-    );
-    out.extend(
-        summary
-            .remarks
-            .iter()
-            .map(|remark| terminal.wrapped(PLAIN, "", remark)),
-    );
-    out
-}
 
-fn sections(view: &StackView, terminal: Terminal) -> String {
-    let layout = RowLayout::of(
-        view.groups
-            .iter()
-            .flat_map(|group| &group.rows)
-            .map(|(row, _)| row),
-        terminal,
-    );
-    let mut out = String::new();
-    for groups in view.groups.chunk_by(|a, b| a.section == b.section) {
-        let section = groups[0].section;
-        let with_values = || {
-            groups
-                .iter()
-                .flat_map(|group| &group.rows)
-                .filter(|(row, _)| !row.attribute.is_whole_resource())
-        };
-        let legend = match [true, false]
-            .map(|pending| with_values().any(|(row, _)| row.is_pending() == pending))
-        {
-            [true, true] => " (live → planned, or state → live)",
-            [true, false] => " (live → planned)",
-            [false, true] => " (state → live)",
-            [false, false] => "",
-        };
-        out += &terminal.heading(section.style(), &format!("{section}{legend}"));
-        out.extend(crate::parallel::map_batches(groups, |groups| {
-            groups
-                .iter()
-                .map(|one| group(one, &layout, terminal))
-                .collect::<String>()
-        }));
+    if let Some(owner) = view.owner.as_ref().filter(|_| !view.is_quiet()) {
+        out += &terminal.wrapped(PLAIN, "Owner: ", owner);
+    }
+    for warning in &view.warnings {
+        out += &terminal.wrapped(YELLOW, "! ", warning);
+    }
+    for failure in &summary.failures {
+        out += &terminal.wrapped(RED, "✗ ", failure);
+    }
+    for remark in &summary.remarks {
+        out += &terminal.wrapped(PLAIN, "", remark);
     }
     out
 }
 
-fn group(group: &RowGroup, layout: &RowLayout, terminal: Terminal) -> String {
-    let fate = if group.fate().is_empty() {
-        String::new()
-    } else {
-        format!("  {}", terminal.paint(RED.bold(), group.fate()))
-    };
-    let title = match (&group.addresses[..], &group.rows[0].0) {
-        ([address], _) => address.to_string(),
-        (many, row) if row.attribute.is_whole_resource() => format!("{} resources", many.len()),
-        (many, _) => format!("On {} resources", many.len()),
-    };
-    let overflows =
-        title.chars().count() + group.fate().len() + 2 > terminal.width && !fate.is_empty();
-    let mut out = format!(
-        "{}{}{fate}\n",
-        terminal.paint(BOLD, &title),
-        if overflows { "\n" } else { "" }
-    );
-    out.extend(
-        group
-            .rows
-            .iter()
-            .map(|(row, fails)| layout.row(row, fails, group.addresses.len() > 1)),
-    );
-    if group.addresses.len() > 1 {
-        let (all, most) = (group.addresses.len(), group.section.named());
-        let named = if all <= most + 1 { all } else { most };
-        out.extend(
-            group.addresses[..named]
-                .iter()
-                .map(|address| format!("    · {address}\n")),
-        );
-        out.extend((named < group.addresses.len()).then(|| {
-            terminal.wrapped(
-                DIM,
-                "    · ",
-                &format!("and {} more", group.addresses.len() - named),
-            )
-        }));
-    }
-    out.extend(
-        group
-            .consequences()
-            .map(|consequences| terminal.wrapped(DIM, "  ↳ ", &consequences)),
-    );
-    out
+/// A group, which is the unit of work for a thread.
+struct Entry<'v> {
+    topic: &'v Topic,
+    group: &'v RowGroup,
+    layout: RowLayout,
+    opens_topic: bool,
+    opens_section: bool,
 }
 
-fn counts(summary: &Summary, terminal: Terminal) -> String {
-    let reasons: Vec<(&Reason, &usize)> = summary.reasons.iter().collect();
-    let is_wide = terminal.width >= 150;
-    let mut lines = Vec::new();
-    for class in reasons.chunk_by(|a, b| a.0.class() == b.0.class()) {
-        let total: usize = class.iter().map(|(_, count)| **count).sum();
-        for (index, (reason, count)) in class.iter().enumerate() {
-            let mut cells = vec![
-                if index == 0 {
-                    format!("{} {total}", reason.class())
-                } else {
-                    String::new()
-                },
-                format!("{reason} {count}"),
-            ];
-            cells.extend(is_wide.then(|| reason.meaning().to_owned()));
-            cells.push(reason.next_move().to_owned());
-            lines.push(cells);
+fn sections(view: &StackView, terminal: Terminal, out: Out) {
+    for (section, topics) in view.sections() {
+        out(&heading(view, section, topics, terminal));
+
+        let mut entries = Vec::new();
+        for topic in topics {
+            let shown = topic.groups.iter().flat_map(RowGroup::shown);
+            let labels = shown.map(|&position| view.judged.rows[position].attribute.len());
+            let layout = RowLayout::new(labels, terminal);
+
+            for (index, group) in topic.groups.iter().enumerate() {
+                entries.push(Entry {
+                    topic,
+                    group,
+                    layout,
+                    opens_topic: index == 0,
+                    opens_section: entries.is_empty(),
+                });
+            }
+        }
+
+        let batches = parallel::map_batches(&entries, |entries| {
+            let mut text = String::with_capacity(entries.len() * GROUP_BYTES);
+            for entry in entries {
+                write_entry(&mut text, view, entry, terminal);
+            }
+            text
+        });
+        for batch in batches {
+            out(&batch);
         }
     }
-    let header: &[&str] = if is_wide {
-        &["class", "reason", "evidence", "move"]
-    } else {
-        &["class", "reason", "move"]
-    };
-    terminal.heading(PLAIN, &text::count(summary.reasons.values().sum(), "row"))
-        + &terminal.columns(header, lines)
 }
 
-pub fn estate(estate: &EstateView, terminal: Terminal) -> String {
-    let mut out = terminal.wrapped(BOLD, "", &estate.headline()) + "\n";
-    out += &terminal.columns(
-        &["stack", "worst first"],
-        estate
-            .lines()
-            .map(|(name, line)| vec![name.to_owned(), line]),
-    );
-    let repeats = estate.repeats();
-    if !repeats.is_empty() {
-        out += &terminal.heading(CYAN, "The same row in several stacks (live → planned)");
+fn heading(view: &StackView, section: Section, topics: &[Topic], terminal: Terminal) -> String {
+    let style = match section {
+        Section::Danger | Section::New | Section::AlsoUndone => RED,
+        Section::Changed | Section::Expiring | Section::Reset | Section::AcceptedButUndone => {
+            YELLOW
+        }
+        Section::ThisChange | Section::Disagree | Section::Create => CYAN,
+        Section::Accepted => GREEN,
+        _ => PLAIN,
+    };
+
+    let has_arrows = topics.iter().any(|topic| {
+        let row = &view.judged.rows[topic.first_row()];
+        row.impact.writes_to_the_object() && !row.attribute.is_whole_resource()
+    });
+    let sides = if has_arrows {
+        " (live → planned)"
+    } else {
+        ""
+    };
+    terminal.heading(style, &format!("{}{sides}", section.title()))
+}
+
+fn write_entry(out: &mut String, view: &StackView, entry: &Entry, terminal: Terminal) {
+    let Entry { topic, group, .. } = *entry;
+    let first = view.judged.view(group.rows[0]);
+
+    if entry.opens_topic {
+        if !entry.opens_section {
+            out.push('\n');
+        }
+        write_lead(out, &first, topic.shares_detail, terminal);
     }
-    let layout = RowLayout::of(
-        repeats.iter().take(REPEATS).map(|repeat| &repeat.row),
-        terminal,
-    );
-    for repeat in repeats.iter().take(REPEATS) {
+
+    let title = write_title(out, &first, group, terminal);
+    for &position in group.shown() {
+        let row = view.judged.view(position);
+        let notes = rows::Notes {
+            origin: view.origin(group, position),
+            has_detail: !topic.shares_detail,
+        };
+
+        if position == group.rows[0] && row.label().is_empty() {
+            entry.layout.write_bare_row(out, &row, &notes, title);
+        } else {
+            if position == group.rows[0] {
+                out.push('\n');
+            }
+            entry.layout.write_row(out, &row, &notes);
+        }
+    }
+
+    if group.is_shared {
+        write_addresses(out, view, group, terminal);
+    }
+    if let Some(consequences) = group.consequences(&view.judged.rows) {
+        terminal.push_wrapped(out, DIM, "    ↳ ", &consequences);
+    }
+}
+
+/// What a topic's rows mean, and what to do about them.
+fn write_lead(out: &mut String, row: &RowView, with_detail: bool, terminal: Terminal) {
+    if let Some(alarm) = row.alarm() {
+        terminal.push_wrapped(out, RED.bold(), "!! ", alarm);
+    }
+
+    let style = if row.row.impact.destroys() {
+        RED
+    } else {
+        PLAIN
+    };
+    match row.detail().filter(|_| with_detail) {
+        Some(detail) => {
+            let sentences = format!("{} {}", row.sentence, sentences::from_phrase(&detail));
+            terminal.push_wrapped(out, style, "", &sentences);
+        }
+        None => terminal.push_wrapped(out, style, "", &row.sentence),
+    }
+
+    let next_move = row.next_move.map(|next| format!("Next: {next}."));
+    let tags: Vec<String> = row.tag().into_iter().chain(row.failure()).collect();
+    let tags = (!tags.is_empty()).then(|| format!("[{}]", tags.join(", ")));
+
+    let mut line = terminal.line_from("", 0);
+    if let Some(next_move) = &next_move {
+        line.push_phrase(out, "", PLAIN, next_move);
+    }
+    if let Some(tags) = &tags {
+        line.push_phrase(out, "  ", DIM, tags);
+    }
+    line.end(out);
+}
+
+/// The resource and its fate. It leaves the line open, and gives its width.
+fn write_title(out: &mut String, first: &RowView, group: &RowGroup, terminal: Terminal) -> usize {
+    let count;
+    let title: &str = if group.is_shared {
+        let preposition = if first.label().is_empty() { "" } else { "On " };
+        count = format!("{preposition}{} resources", group.rows.len());
+        &count
+    } else {
+        &first.row.address
+    };
+
+    out.push_str("  ");
+    terminal.push(out, BOLD, title);
+    let mut line = terminal.line_from("    ", 2 + terminal::width(title));
+    if let Some(fate) = first.fate() {
+        line.push_phrase(out, "  ", RED.bold(), fate);
+    }
+    line.column()
+}
+
+fn write_addresses(out: &mut String, view: &StackView, group: &RowGroup, terminal: Terminal) {
+    let most = match view.judged.rows[group.rows[0]].impact {
+        Impact::Replace | Impact::Destroy => 100,
+        Impact::Create => 20,
+        Impact::State => 10,
+        _ => 3,
+    };
+
+    // Naming the last one takes no more room than "and 1 more".
+    let all = group.rows.len();
+    let named = if all <= most + 1 { all } else { most };
+
+    for &position in &group.rows[..named] {
+        out.extend(["    · ", &view.judged.rows[position].address, "\n"]);
+    }
+    if named < all {
+        terminal.push_wrapped(out, DIM, "    · ", &format!("and {} more", all - named));
+    }
+}
+
+pub fn estate(estate: &EstateView, terminal: Terminal, out: Out) {
+    if estate.is_quiet() {
+        return out(&terminal.wrapped(GREEN.bold(), "", &estate.headline()));
+    }
+
+    out(&terminal.wrapped(BOLD, "", &estate.headline()));
+    out(&overview(estate, terminal));
+    out(&repeats(estate, terminal));
+
+    for view in &estate.stacks {
+        let has_only_its_line =
+            view.topics.is_empty() && view.warnings.is_empty() && view.summary.failures.is_empty();
+        if has_only_its_line {
+            continue;
+        }
+
+        let name = format!("══ {} ══", text::one_line(&view.name));
+        out(&format!("\n{}\n", terminal.paint(BOLD, &name)));
+        out(&opening(view, terminal));
+        sections(view, terminal, out);
+
+        let command = format!("# this stack alone, with what to do next\n{}", view.command);
+        out(&format!("\n{}\n", terminal.paint(DIM, &command)));
+    }
+
+    if estate.stacks.iter().any(|view| view.is_trimmed) {
+        let note = format!(
+            "Past the {FULL_STACKS} worst stacks, only what is destroyed or is known and would be \
+             undone is shown. --format tsv has every row."
+        );
+        out(&format!("\n{}", terminal.wrapped(YELLOW, "", &note)));
+    }
+}
+
+fn overview(estate: &EstateView, terminal: Terminal) -> String {
+    let lines = estate.lines();
+    let has_owners = lines.iter().any(|line| line.owner.is_some());
+
+    let header: &[&str] = if has_owners {
+        &["stack", "owner", "worst first"]
+    } else {
+        &["stack", "worst first"]
+    };
+    let cells = lines.into_iter().map(|line| {
+        let mut cells = vec![line.name.to_owned(), line.result];
+        if has_owners {
+            cells.insert(1, line.owner.unwrap_or_default().to_owned());
+        }
+        cells
+    });
+
+    let mut out = format!("\n{}", terminal.columns(header, cells));
+    if let Some(quiet) = estate.quiet_stacks() {
+        terminal.push_wrapped(&mut out, DIM, "", &quiet);
+    }
+    out
+}
+
+fn repeats(estate: &EstateView, terminal: Terminal) -> String {
+    let repeats = estate.repeats();
+    if repeats.is_empty() {
+        return String::new();
+    }
+
+    let listed = &repeats[..repeats.len().min(REPEATS)];
+    let labels = listed.iter().map(|repeat| repeat.view().label().len());
+    let layout = RowLayout::new(labels, terminal);
+
+    let mut out = terminal.heading(CYAN, "The same row in several stacks (live → planned)");
+    for repeat in listed {
+        let row = repeat.view();
         let title = format!(
             "{} in {} stacks: {}",
-            repeat.row.resource_type(),
+            row.row.resource_type(),
             repeat.stacks.len(),
             text::some_of(&repeat.stacks, 3)
         );
-        out += &(terminal.wrapped(BOLD, "", &title) + &layout.row(&repeat.row, &[], false));
+        terminal.push_wrapped(&mut out, BOLD, "  ", &title);
+        layout.write_row(&mut out, &row, &rows::Notes::default());
     }
-    out.extend(
-        (repeats.len() > REPEATS)
-            .then(|| terminal.wrapped(DIM, "", &format!("and {} more", repeats.len() - REPEATS))),
-    );
-    let has_news = |view: &&StackView| {
-        !view.groups.is_empty() || !view.warnings.is_empty() || !view.summary.failures.is_empty()
-    };
-    for view in estate.stacks.iter().filter(has_news) {
-        out += &format!(
-            "\n{}\n",
-            terminal.paint(BOLD, &format!("══ {} ══", text::one_line(&view.name)))
-        );
-        out += &(opening(view, terminal) + &sections(view, terminal));
-        out += &format!(
-            "{}\n",
-            terminal.paint(
-                DIM,
-                &format!(
-                    "\n# this stack alone, with what to do next\n{}",
-                    view.command
-                )
-            )
-        );
-    }
-    if estate.stacks.iter().any(|view| view.is_trimmed) {
-        let note = format!(
-            "Past the {FULL_STACKS} worst stacks, only what is replaced or destroyed is shown. --format tsv has every row."
-        );
-        out += &format!("\n{}", terminal.wrapped(YELLOW, "", &note));
+
+    if repeats.len() > REPEATS {
+        let more = format!("and {} more", repeats.len() - REPEATS);
+        terminal.push_wrapped(&mut out, DIM, "  ", &more);
     }
     out
 }

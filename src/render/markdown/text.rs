@@ -1,0 +1,86 @@
+//! Users' text in Markdown. It goes into code spans, where it can neither format, link nor mention.
+
+use crate::model::text;
+
+/// The most characters in one span.
+const LONGEST: usize = 1000;
+
+/// `text` as a code span, for a table's cell.
+pub fn code(text: &str) -> String {
+    in_cell(&span(text))
+}
+
+/// Only in a table does a pipe end anything, and only there is its escape taken off again.
+pub fn in_cell(markdown: &str) -> String {
+    markdown.replace('|', "\\|")
+}
+
+/// `text` as a code span, outside a table.
+pub fn span(text: &str) -> String {
+    let line = text::one_line(text);
+    if line.trim().is_empty() {
+        return String::new();
+    }
+    let line = text::truncate(&line, LONGEST);
+
+    let backticks = line.split(|letter| letter != '`').map(str::len);
+    let fence = "`".repeat(backticks.max().unwrap_or(0) + 1);
+    let space = if fence.len() > 1 { " " } else { "" };
+    format!("{fence}{space}{line}{space}{fence}")
+}
+
+/// A sentence that may hold users' text. Plain words stay as they are, and all else becomes code:
+///
+/// ```text
+/// It was renamed to aws_vpc.main, says @ops.     It was renamed to `aws_vpc.main`, says `@ops`.
+/// ```
+pub fn prose(sentence: &str) -> String {
+    let line = text::one_line(sentence);
+    let line = text::truncate(&line, LONGEST);
+    let mut words = Vec::new();
+
+    for word in line.split_whitespace() {
+        let bare = word.trim_end_matches(['.', ',', ':', ';']);
+        let punctuation = &word[bare.len()..];
+
+        if bare.is_empty() {
+            words.push(span(word));
+        } else if is_plain(bare.trim_start_matches('(').trim_end_matches(')')) {
+            words.push(word.to_owned());
+        } else {
+            words.push(span(bare) + punctuation);
+        }
+    }
+    words.join(" ")
+}
+
+/// A word or a number, such as `provider's` or `2027-01-04`. `GH-12` is neither, and would be a link.
+fn is_plain(word: &str) -> bool {
+    let is_word = word.starts_with(char::is_alphabetic)
+        && word
+            .chars()
+            .all(|letter| letter.is_alphabetic() || matches!(letter, '-' | '\''));
+    let is_number = word.starts_with(|letter: char| letter.is_ascii_digit())
+        && word
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'-');
+
+    is_word || is_number
+}
+
+#[cfg(test)]
+mod tests {
+    use super::prose;
+
+    #[test]
+    fn prose_keeps_words_and_puts_all_else_in_code() {
+        assert_eq!(
+            prose("It's (now) aws_vpc.main, says @ops: see GH-12 or www.example.com."),
+            "It's (now) `aws_vpc.main`, says `@ops`: see `GH-12` or `www.example.com`."
+        );
+        assert_eq!(
+            prose("<b>a</b> :smile: `x`"),
+            "`<b>a</b>` `:smile`: `` `x` ``"
+        );
+    }
+}

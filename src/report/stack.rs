@@ -1,0 +1,122 @@
+//! One stack's report, arranged for a person to read.
+
+use std::cmp::Reverse;
+
+use super::Report;
+use super::groups::{Judged, RowGroup, Topic};
+use super::section::Section;
+use super::summary::Summary;
+use crate::gate::Exit;
+use crate::trace::Origin;
+use crate::triage::Reason;
+
+pub struct StackView {
+    pub name: String,
+    pub owner: Option<String>,
+    pub exit: Exit,
+    pub summary: Summary,
+    pub warnings: Vec<String>,
+    pub judged: Judged,
+    /// By section, and in a section the worst first.
+    pub topics: Vec<Topic>,
+    /// The command that prints this stack alone.
+    pub command: String,
+    pub is_check: bool,
+    /// Rows were left out, because worse stacks took the room.
+    pub is_trimmed: bool,
+}
+
+impl StackView {
+    pub fn of(mut report: Report) -> StackView {
+        let is_check = report.verdict.is_some();
+        let summary = Summary::of(&report);
+        let exit = report.exit();
+        let warnings = report.warnings().cloned().collect();
+
+        let context = report.context();
+        report.rows.append(&mut report.passed);
+        let judged = Judged {
+            rows: report.rows,
+            failures: report.verdict.unwrap_or_default().failures,
+            context,
+        };
+
+        let commands = &report.stack.commands;
+        StackView {
+            command: commands.on_plan(if is_check { "check" } else { "" }),
+            name: report.stack.name,
+            owner: report.stack.owner,
+            exit,
+            summary,
+            warnings,
+            topics: judged.fold(report.filtered_out.is_some()),
+            judged,
+            is_check,
+            is_trimmed: false,
+        }
+    }
+
+    /// The topics of each section that has any.
+    pub fn sections(&self) -> impl Iterator<Item = (Section, &[Topic])> {
+        let sections = self.topics.chunk_by(|a, b| a.section == b.section);
+        sections.map(|topics| (topics[0].section, topics))
+    }
+
+    /// Whether the headline is all that there is to say.
+    pub fn is_quiet(&self) -> bool {
+        self.summary.is_calm
+            && self.topics.is_empty()
+            && self.warnings.is_empty()
+            && self.summary.remarks.is_empty()
+    }
+
+    /// The place in the code of a row of this group. Shared rows have one only if it is everyone's.
+    pub fn origin(&self, group: &RowGroup, position: usize) -> Option<&Origin> {
+        let rows = &self.judged.rows;
+        let origin = &rows[position].origin;
+
+        if group.is_shared && group.rows.iter().any(|&at| rows[at].origin != *origin) {
+            return None;
+        }
+        origin.as_deref()
+    }
+
+    /// Frees all rows but those that would lose an object, or a value that the team knows of.
+    pub(super) fn trim(&mut self) {
+        let judged = &mut self.judged;
+        let rows = std::mem::take(&mut judged.rows);
+        let mut failures = std::mem::take(&mut judged.failures).into_iter();
+
+        for row in rows {
+            let fails = failures.next().unwrap_or_default();
+            let is_undone = matches!(
+                judged.context.section(&row),
+                Section::AlsoUndone | Section::AcceptedButUndone
+            );
+
+            if is_undone || row.impact.destroys() {
+                judged.rows.push(row);
+                judged.failures.push(fails);
+            } else if row.reason != Reason::Noise {
+                self.is_trimmed = true;
+            }
+        }
+        self.topics = judged.fold(false);
+    }
+
+    /// Sorts worst first. Short of losing an object, news goes before what was known.
+    pub(super) fn rank(&self) -> impl Ord + use<> {
+        let summary = &self.summary;
+        let worst = summary.resources.first_key_value();
+        let worst = worst.map(|(impact, count)| (*impact, Reverse(*count)));
+
+        (
+            Reverse(self.exit),
+            Reverse(worst.is_some_and(|(impact, _)| impact.destroys())),
+            Reverse(summary.ages.has_news()),
+            worst.is_none(),
+            worst,
+            self.is_quiet(),
+        )
+    }
+}

@@ -1,0 +1,182 @@
+//! What to do next, as commands that are ready to paste.
+
+use super::Report;
+use super::section::{Question, overwrites_a_value};
+use crate::gate::{FailOn, Verdict};
+use crate::stack::Commands;
+use crate::triage::{Decision, Reason, Row};
+
+/// How many failing rows get a `decide` command of their own.
+const DECIDE_COMMANDS: usize = 3;
+
+const SEE_THE_EDITS: &str = "see the edits that make the code match live";
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub purpose: &'static str,
+    pub commands: Vec<String>,
+}
+
+#[derive(Default)]
+struct Steps(Vec<Step>);
+
+impl Steps {
+    fn add(&mut self, purpose: &'static str, command: String) {
+        match self.0.iter_mut().find(|step| step.purpose == purpose) {
+            Some(step) => step.commands.push(command),
+            None => self.0.push(Step {
+                purpose,
+                commands: vec![command],
+            }),
+        }
+    }
+}
+
+pub fn of(report: &Report) -> Vec<Step> {
+    let mut steps = Steps::default();
+
+    match &report.verdict {
+        Some(verdict) => after_check(report, verdict, &mut steps),
+        None => after_triage(report, &mut steps),
+    }
+    steps.0
+}
+
+fn after_triage(report: &Report, steps: &mut Steps) {
+    use Reason::*;
+
+    let commands = &report.stack.commands;
+    let rows = &report.rows;
+
+    let is_in_the_code =
+        |row: &Row| matches!(row.reason, Overwrites | Omitted | Respelled | Differs);
+    if rows.iter().any(is_in_the_code) {
+        if report.has_config {
+            steps.add(SEE_THE_EDITS, commands.on_plan("fix"));
+        } else {
+            let purpose = "point each row at its line, given the stack's folder";
+            steps.add(purpose, commands.in_folder("DIR"));
+        }
+    }
+
+    let is_undecided = |row: &&Row| row.belongs_in_record() && row.decision().is_none();
+    let mut undecided = rows.iter().filter(is_undecided).peekable();
+    if undecided.peek().is_some() {
+        let lacks_its_line = |row: &Row| row.history.is_none_or(|history| history.has_changed);
+        if undecided.any(lacks_its_line) {
+            steps.add("write the rows into triage.tsv", commands.on_plan("record"));
+        }
+        steps.add(
+            "decide what to do about each",
+            commands.without_plan("decide"),
+        );
+    }
+}
+
+fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
+    let commands = &report.stack.commands;
+    let is_pull_request = report.question() == Question::PullRequest;
+    let failing: Vec<&Row> = failing_rows(report).collect();
+    let recordable = failing.iter().filter(|row| row.belongs_in_record()).count();
+    let fails_on = |kind| {
+        verdict
+            .failing_ignores
+            .iter()
+            .any(|entry| entry.kind == kind)
+    };
+
+    if failing.iter().any(|row| row.reason == Reason::StateStale) {
+        steps.add(
+            "if the edits that apply leaves alone were meant, refresh the state",
+            "terraform apply -refresh-only".to_owned(),
+        );
+    }
+
+    // In a pull request, `fix` would also offer to take back the change itself.
+    let is_fixable =
+        |row: &&Row| row.impact.changes_the_object() && !row.attribute.is_whole_resource();
+    if report.has_config && !is_pull_request && failing.iter().any(is_fixable) {
+        steps.add(SEE_THE_EDITS, commands.on_plan("fix"));
+    }
+
+    let has_other_count = matches!(
+        (verdict.ignores_found, verdict.ignores_recorded),
+        (Some(now), Some(recorded)) if now != recorded
+    );
+    if recordable > 0 || has_other_count || fails_on(FailOn::Ignores) || !verdict.stale.is_empty() {
+        let record = if is_pull_request {
+            "record --pull-request"
+        } else {
+            "record"
+        };
+        let purpose = "bring the record up to date, then commit it";
+        steps.add(purpose, commands.on_plan(record));
+    }
+
+    let offers = failing
+        .iter()
+        .filter_map(|row| Some((row, offer(row, is_pull_request)?)));
+    for (row, (purpose, decision)) in offers.take(DECIDE_COMMANDS) {
+        steps.add(purpose, decide_command(commands, row, decision));
+    }
+    if recordable > DECIDE_COMMANDS {
+        steps.add("or go through them all", commands.without_plan("decide"));
+    }
+
+    if fails_on(FailOn::Unowned) {
+        let purpose = "see the entries that need an `# owner:` comment";
+        steps.add(purpose, commands.without_plan("ignores"));
+    }
+    if needs_a_rule(report) {
+        steps.add("see every row", commands.on_plan(""));
+    }
+}
+
+fn failing_rows(report: &Report) -> impl Iterator<Item = &Row> {
+    let failing = report.judged_rows().filter(|(_, fails)| !fails.is_empty());
+    failing.map(|(row, _)| row)
+}
+
+/// Whether rows fail, and the record has a line for none of them.
+pub fn needs_a_rule(report: &Report) -> bool {
+    failing_rows(report).next().is_some() && !failing_rows(report).any(Row::belongs_in_record)
+}
+
+/// The decision that would let a failing row pass, and what to know before making it.
+fn offer(row: &Row, is_pull_request: bool) -> Option<(&'static str, Decision)> {
+    if !row.belongs_in_record() {
+        return None;
+    }
+
+    Some(match (is_pull_request, row.impact.destroys()) {
+        (true, true) => ("confirm that a resource may be lost", Decision::Accept),
+        (true, false) => ("confirm that apply may undo a live value", Decision::Revert),
+        (false, true) => return None,
+        _ if row.decision().is_some() => return None,
+        _ if overwrites_a_value(row) => (
+            "let a row pass the check; apply would still overwrite its live value",
+            Decision::Accept,
+        ),
+        _ => (
+            "let a row that is known and tolerated pass the check",
+            Decision::Accept,
+        ),
+    })
+}
+
+/// The command that puts this decision on the row.
+pub fn decide_command(commands: &Commands, row: &Row, decision: Decision) -> String {
+    let mut command = commands.with_arguments("decide", &[&row.address, &row.attribute]);
+
+    if row.attribute.is_whole_resource() {
+        command += &format!(" --filter reason:{}", row.reason);
+    }
+    command += &format!(" --as {decision}");
+    command += match decision {
+        Decision::Accept if row.hides() => " --note WHY --until YYYY-MM-DD",
+        Decision::Accept => " --note WHY",
+        Decision::Ignore => " --owner WHO",
+        Decision::Code | Decision::Revert => "",
+    };
+    command
+}
