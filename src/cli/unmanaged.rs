@@ -41,8 +41,8 @@ pub fn run(args: &UnmanagedArgs, places: &Places, out: &mut Output) -> Result<Ex
         format => objects::listing(&mut inventory).render(format, String::new),
     });
     if args.imports || args.format == Format::Tsv {
-        for note in objects::notes(&inventory) {
-            warn(&note);
+        for note in &inventory.notes {
+            warn(note);
         }
     }
 

@@ -9,131 +9,184 @@ use super::listing::{Listing, ListingItem};
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::model::text;
 use crate::unmanaged::adopt::{Adoptee, Fate};
-use crate::unmanaged::{Inventory, Object, ObjectStatus};
+use crate::unmanaged::{Inventory, Names, Object, ObjectStatus};
 
 /// How many objects of one status the table names.
 const NAMED: usize = 500;
 
 fn headline(inventory: &Inventory) -> String {
-    let counts = ObjectStatus::iter()
-        .map(|status| (status, inventory.count(status)))
-        .filter(|(status, count)| *count > 0 || *status == ObjectStatus::Unmanaged);
-    let counts: Vec<String> = counts
-        .map(|(status, count)| format!("{count} {status}"))
-        .collect();
-    format!(
-        "{}: {}.",
-        text::count(inventory.objects.len(), "live object"),
-        text::and_list(&counts)
-    )
+    let mut counts = Vec::new();
+    for status in ObjectStatus::iter().filter(|status| *status != ObjectStatus::Implied) {
+        let count = inventory.count(status);
+        if count > 0 || status == ObjectStatus::Unmanaged {
+            counts.push(format!("{count} {status}"));
+        }
+    }
+
+    let listed = inventory.objects.len() - inventory.count(ObjectStatus::Implied);
+    let listed = text::count(listed, "live object");
+    format!("{listed}: {}.", text::and_list(&counts))
 }
 
-pub fn notes(inventory: &Inventory) -> Vec<String> {
-    let rules = inventory.rules.iter().map(|(rule, count)| match count {
-        0 => format!("{rule} is unused: it matches nothing"),
-        _ => format!("{rule} covers {}", text::count(*count, "object")),
-    });
-    inventory.notes.iter().cloned().chain(rules).collect()
+fn share(percent: usize) -> String {
+    format!("{percent}% of the listed objects are managed, built-in ones aside")
 }
 
-/// The import block of each unmanaged object, in order, or why it has none.
-pub fn import_blocks(inventory: &mut Inventory) -> Vec<Result<String, &'static str>> {
-    let unmanaged = inventory
+/// The import block of an object that is in no state, or why it has none.
+fn import_block<'o>(object: &'o Object, names: &mut Names) -> Result<String, &'o str> {
+    // One that is withheld must not use up a name.
+    if object.import.is_none() {
+        return Err(object.why_withheld());
+    }
+    object.import_block(&names.address_for(object))
+}
+
+/// The import blocks as HCL, with a comment for each object that has none.
+pub fn imports(inventory: &mut Inventory) -> String {
+    let mut passages = Vec::new();
+
+    for object in inventory
         .objects
         .iter()
-        .take_while(|object| object.status == ObjectStatus::Unmanaged);
-    unmanaged
-        .map(|object| object.import_block(&inventory.names.address_for(object)))
-        .collect()
+        .filter(|object| object.wants_importing())
+    {
+        let passage = match import_block(object, &mut inventory.names) {
+            Ok(block) => comments_on(object) + &block,
+            Err(why) => {
+                let subject = if object.id.is_empty() {
+                    object.address.clone()
+                } else {
+                    format!("{} {}", object.kind, object.id)
+                };
+                comment(&format!("{}: {why}", subject.trim()))
+            }
+        };
+        passages.push(passage);
+    }
+    passages.join("\n")
 }
 
-pub fn imports(inventory: &mut Inventory) -> String {
-    let blocks = import_blocks(inventory).into_iter().zip(&inventory.objects);
-    let blocks = blocks.map(|(block, object)| {
-        block.unwrap_or_else(|why| {
-            format!(
-                "# {}: {why}\n",
-                text::one_line(format!("{} {}", object.kind, object.id).trim())
-            )
-        })
-    });
-    blocks.collect::<Vec<_>>().join("\n")
+fn comments_on(object: &Object) -> String {
+    let mut comments = String::new();
+
+    if let Some(home) = object.home.as_ref().filter(|home| !home.stack.is_empty()) {
+        comments += &comment(&format!("For the stack {}.", home.stack));
+    }
+    if object.status == ObjectStatus::Implied {
+        comments +=
+            &comment("Implied by its parent. Remove this block if the plan finds no such object.");
+    }
+    comments
+}
+
+fn comment(words: &str) -> String {
+    format!("# {}\n", text::one_line(words))
 }
 
 pub fn listing(inventory: &mut Inventory) -> Listing {
-    let mut imports = import_blocks(inventory).into_iter();
-    let items = inventory.objects.iter().map(|object| {
-        let cells = [
-            object.status.into(),
-            &*object.kind,
-            &object.id,
-            &object.name,
-            &object.address,
-            &object.note,
-        ]
-        .map(|cell| json!(cell))
-        .into();
-        let Some(import) = imports.next() else {
-            return ListingItem {
-                cells,
-                ..ListingItem::default()
-            };
-        };
-        let snippets = import
-            .iter()
-            .map(|block| ("import", block.clone()))
-            .chain([("rule", object.rule())])
-            .collect();
-        let details = [("import".to_owned(), json!(import.ok()))]
-            .into_iter()
-            .collect();
-        ListingItem {
-            cells,
-            problems: vec![format!("{} is in no state", object.id)],
-            place: None,
-            details,
-            snippets,
-        }
-    });
+    let objects = inventory.objects.iter();
+    let items = objects
+        .map(|object| item(object, &mut inventory.names))
+        .collect();
+    let totals = ObjectStatus::iter().map(|status| (status.into(), inventory.count(status)));
+    let facts = [(
+        "managed_percent".to_owned(),
+        json!(inventory.managed_percent),
+    )];
+
+    let mut headline = headline(inventory);
+    if let Some(percent) = inventory.managed_percent {
+        headline += &format!(" {}.", share(percent));
+    }
+
     Listing {
-        items: items.collect(),
-        headline: headline(inventory),
+        headline,
         noun: "objects",
         columns: vec!["status", "type", "id", "name", "address", "note"],
-        totals: ObjectStatus::iter()
-            .map(|status| (status.into(), inventory.count(status)))
-            .collect(),
-        facts: Default::default(),
-        notes: notes(inventory),
+        items,
+        totals: totals.collect(),
+        facts: facts.into_iter().collect(),
+        notes: inventory.notes.clone(),
     }
 }
 
+fn item(object: &Object, names: &mut Names) -> ListingItem {
+    let cells = [
+        object.status.into(),
+        &*object.kind,
+        &object.id,
+        &object.name,
+        &object.address,
+        &object.note,
+    ];
+    let mut item = ListingItem {
+        cells: cells.map(|cell| json!(cell)).into(),
+        ..ListingItem::default()
+    };
+    if !object.wants_importing() {
+        return item;
+    }
+
+    let block = import_block(object, names).ok();
+    item.problems.push(problem(object));
+    item.details.insert("import".to_owned(), json!(block));
+    item.details
+        .insert("has_code".to_owned(), json!(object.home.is_some()));
+    item.snippets.extend(block.map(|block| ("import", block)));
+    if object.status == ObjectStatus::Unmanaged {
+        item.snippets.push(("rule", object.rule()));
+    }
+    item
+}
+
+fn problem(object: &Object) -> String {
+    let mut problem = match object.status {
+        ObjectStatus::Implied => "A part that probably exists is in no state".to_owned(),
+        _ => format!("{} is in no state", object.id),
+    };
+    for line in remark(object).lines() {
+        problem += &format!("\n{line}");
+    }
+    problem
+}
+
+/// The address and the note, each on a line.
+fn remark(object: &Object) -> String {
+    let lines = [&*object.address, &object.note];
+    let lines: Vec<&str> = lines.into_iter().filter(|line| !line.is_empty()).collect();
+    lines.join("\n")
+}
+
 /// Objects under their type, each with a remark.
-fn by_type<'o>(objects: impl Iterator<Item = (&'o Object, String)>, terminal: Terminal) -> String {
-    let (mut out, mut kind) = (String::new(), None);
+pub(super) fn by_type<'o>(
+    objects: impl Iterator<Item = (&'o Object, String)>,
+    terminal: Terminal,
+) -> String {
+    let mut out = String::new();
+    let mut last_kind = None;
+
     for (object, remark) in objects {
-        if kind.replace(&object.kind) != Some(&object.kind) {
-            out += &terminal.wrapped(
-                BOLD,
-                "",
-                if object.kind.is_empty() {
-                    "(type not known)"
-                } else {
-                    &object.kind
-                },
-            );
+        if last_kind.replace(&object.kind) != Some(&object.kind) {
+            let kind = if object.kind.is_empty() {
+                "(type not known)"
+            } else {
+                &object.kind
+            };
+            out += &terminal.wrapped(BOLD, "", kind);
         }
-        let name = if object.id.ends_with(&*object.name) {
-            String::new()
+
+        let title = if object.id.is_empty() {
+            "(id not known)".to_owned()
+        } else if object.id.ends_with(&*object.name) {
+            object.id.to_string()
         } else {
-            format!(" ({})", object.name)
+            format!("{} ({})", object.id, object.name)
         };
-        out += &terminal.wrapped(PLAIN, "  ", &format!("{}{name}", object.id));
-        out.extend(
-            remark
-                .lines()
-                .map(|line| terminal.wrapped(DIM, "      ", line)),
-        );
+        out += &terminal.wrapped(PLAIN, "  ", &title);
+
+        for line in remark.lines() {
+            out += &terminal.wrapped(DIM, "      ", line);
+        }
     }
     out
 }
@@ -141,51 +194,51 @@ fn by_type<'o>(objects: impl Iterator<Item = (&'o Object, String)>, terminal: Te
 /// Built-in and managed objects are only counted, unless `lists_all`.
 pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> String {
     let is_clean = inventory.count(ObjectStatus::Unmanaged) == 0;
-    let mut out = terminal.wrapped(
-        if is_clean { GREEN.bold() } else { BOLD },
-        "",
-        &headline(inventory),
-    );
-    out.extend(
-        notes(inventory)
-            .iter()
-            .map(|note| terminal.wrapped(PLAIN, "· ", note)),
-    );
-    for objects in inventory
-        .objects
-        .chunk_by(|a, b| a.status == b.status)
-        .filter(|objects| lists_all || objects[0].status < ObjectStatus::BuiltIn)
-    {
-        let status = objects[0].status;
-        out += &terminal.heading(
-            if status == ObjectStatus::Unmanaged {
-                RED
-            } else {
-                PLAIN
-            },
-            &format!("{status} ({})", objects.len()),
-        );
-        out += &by_type(
-            objects
-                .iter()
-                .take(NAMED)
-                .map(|object| (object, [&*object.address, &object.note].concat())),
-            terminal,
-        );
-        out.extend((objects.len() > NAMED).then(|| {
-            terminal.wrapped(
-                DIM,
-                "",
-                &format!(
-                    "and {} more; --format tsv has them all",
-                    objects.len() - NAMED
-                ),
-            )
-        }));
+    let style = if is_clean { GREEN.bold() } else { BOLD };
+    let mut out = terminal.wrapped(style, "", &headline(inventory));
+
+    let share = inventory.managed_percent.map(share);
+    for note in share.iter().chain(&inventory.notes) {
+        out += &terminal.wrapped(PLAIN, "· ", note);
     }
+
+    for objects in inventory.objects.chunk_by(|a, b| a.status == b.status) {
+        if lists_all || objects[0].status < ObjectStatus::BuiltIn {
+            out += &section(objects, terminal);
+        }
+    }
+
     if !is_clean {
         out += &terminal.heading(PLAIN, "Next");
-        out += &terminal.wrapped(PLAIN, "", "Adopt them with `tftriage adopt`, print their import blocks with --imports, or acknowledge them with an [[unmanaged]] rule in tftriage.toml.");
+        out += &terminal.wrapped(
+            PLAIN,
+            "",
+            "Adopt them with `tftriage adopt`, print their import blocks with --imports, or \
+             acknowledge them with an [[unmanaged]] rule in tftriage.toml.",
+        );
+    }
+    out
+}
+
+/// The objects of one status, under a heading.
+fn section(objects: &[Object], terminal: Terminal) -> String {
+    let status = objects[0].status;
+    let style = match status {
+        ObjectStatus::Unmanaged => RED,
+        ObjectStatus::Implied => YELLOW,
+        _ => PLAIN,
+    };
+    let mut out = terminal.heading(style, &format!("{status} ({})", objects.len()));
+
+    let named = objects.iter().take(NAMED);
+    out += &by_type(named.map(|object| (object, remark(object))), terminal);
+
+    if objects.len() > NAMED {
+        let rest = format!(
+            "and {} more; --format tsv has them all",
+            objects.len() - NAMED
+        );
+        out += &terminal.wrapped(DIM, "", &rest);
     }
     out
 }

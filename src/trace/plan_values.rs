@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use super::goal::Key;
 use crate::model::path;
 use crate::model::{Raw, Value};
@@ -11,6 +13,8 @@ use crate::plan::{Action, Change, Mode, Plan};
 pub struct PlanValues<'a> {
     plan: &'a Plan<'a>,
     by_address: OnceLock<Vec<Entry>>,
+    /// By address, attributes that the plan leaves unknown and that are known from elsewhere.
+    learned: FxHashMap<String, Value<'a>>,
 }
 
 /// A position in one of the plan's sections.
@@ -23,8 +27,15 @@ enum Entry {
 
 impl<'a> PlanValues<'a> {
     pub fn new(plan: &'a Plan<'a>) -> PlanValues<'a> {
-        let by_address = OnceLock::new();
-        PlanValues { plan, by_address }
+        PlanValues::knowing(plan, FxHashMap::default())
+    }
+
+    pub fn knowing(plan: &'a Plan<'a>, learned: FxHashMap<String, Value<'a>>) -> PlanValues<'a> {
+        PlanValues {
+            plan,
+            by_address: OnceLock::new(),
+            learned,
+        }
     }
 
     fn address(&self, entry: Entry) -> &'a str {
@@ -83,7 +94,9 @@ impl<'a> PlanValues<'a> {
         };
 
         if unknown.get(name).may_mark() {
-            return Value::Unknown;
+            let learned = self.learned.get(address).map(|object| object.get(name));
+            let learned = learned.filter(|value| **value != Value::Absent);
+            return learned.map_or(Value::Unknown, Value::clone);
         }
         let mut members = object.members().into_iter();
         members

@@ -325,3 +325,277 @@ fn import_blocks_have_unique_names_and_guess_nothing() {
         .says("--select matches no unmanaged object");
     assert!(!stack.path("adopted.tf").exists());
 }
+
+const GROUP: &str = "/subscriptions/1/resourceGroups/shop/providers";
+
+#[test]
+fn an_id_that_is_a_resources_own_manages_and_a_borrowed_one_does_not() {
+    let arn = |rest: &str| format!("arn:aws:{rest}");
+    let [acl, cluster, novel, other_novel, key] = [
+        "wafv2:r:1:regional/webacl/edge/00",
+        "kafka:r:1:cluster/events/00",
+        "novel:r:1:widget/configured",
+        "novel:r:1:widget/owned",
+        "kms:r:1:key/k-1",
+    ]
+    .map(arn);
+    let state = [
+        held("aws_wafv2_web_acl.a", json!({"id": "00", "arn": acl})),
+        held(
+            "aws_msk_cluster_policy.a",
+            json!({"id": cluster, "cluster_arn": cluster}),
+        ),
+        held(
+            "aws_novel_widget_guard.a",
+            json!({"id": novel, "widget_arn": novel}),
+        ),
+        held(
+            "aws_novel_access_policy.a",
+            json!({"id": "x", "access_policy_arn": other_novel}),
+        ),
+        held(
+            "aws_kms_key_policy.a",
+            json!({"id": "k-1", "key_id": "k-1"}),
+        ),
+    ];
+
+    assert_eq!(
+        statuses(&state, [acl, cluster, novel, other_novel, key].join("\n")),
+        [
+            "unmanaged k-1",
+            "unmanaged events",
+            "unmanaged configured",
+            "managed edge",
+            "managed owned"
+        ]
+    );
+}
+
+#[test]
+fn a_relative_name_meets_only_its_own_service() {
+    let name = "projects/p/locations/l/instances/main";
+    let state = [held("google_redis_instance.a", json!({"id": name}))];
+    let listing =
+        ["file", "novel", "redis"].map(|service| format!("//{service}.googleapis.com/{name}\n"));
+
+    let stack = Stack::with(&state);
+    let ran = stack
+        .write("live", listing.concat())
+        .run("unmanaged live --plan plan.json --format tsv");
+    assert_eq!(
+        columns(&ran.rows(), "status type"),
+        [
+            "unmanaged",
+            "unmanaged google_filestore_instance",
+            "managed google_redis_instance"
+        ]
+    );
+}
+
+#[test]
+fn a_generic_resource_manages_and_an_unknown_type_only_withholds() {
+    let id = |name: &str| format!("{GROUP}/Microsoft.KeyVault/vaults/{name}");
+    let stack = Stack::with(&[
+        held("azapi_resource.a", json!({"id": id("a")})),
+        held(
+            "azapi_update_resource.b",
+            json!({"id": id("b"), "resource_id": id("b")}),
+        ),
+        held("azurerm_future_vault.c", json!({"id": id("c")})),
+    ]);
+    stack.write("live", ["a", "b", "c"].map(id).join("\n"));
+
+    let rows = stack
+        .run("unmanaged live --plan plan.json --format tsv")
+        .rows();
+    assert_eq!(
+        columns(&rows, "status name"),
+        ["unmanaged b", "unmanaged c", "managed a"]
+    );
+    stack
+        .run("unmanaged live --plan plan.json --imports")
+        .says("to = azurerm_key_vault.b")
+        .says("azurerm_future_vault.c has its id, and may manage it")
+        .hides("to = azurerm_key_vault.c");
+}
+
+#[test]
+fn a_machine_manages_its_own_disks_and_not_those_attached_by_hand() {
+    let volume = |id: &str, ends_with_it: bool| json!({"volume_id": id, "delete_on_termination": ends_with_it});
+    let instance = json!({
+        "id": "i-1",
+        "root_block_device": [volume("vol-root", false)],
+        "ebs_block_device": [volume("vol-launched", true), volume("vol-later", false)],
+    });
+    let listing =
+        ["root", "launched", "later"].map(|name| format!("arn:aws:ec2:r:1:volume/vol-{name}"));
+    assert_eq!(
+        statuses(&[held("aws_instance.a", instance)], listing.join("\n")),
+        [
+            "unmanaged vol-later",
+            "managed vol-launched",
+            "managed vol-root"
+        ]
+    );
+
+    let machine = format!("{GROUP}/Microsoft.Compute/virtualMachines/app");
+    let disk = |name: &str| format!("{GROUP}/Microsoft.Compute/disks/{name}");
+    let state = [held(
+        "azurerm_linux_virtual_machine.a",
+        json!({"id": machine, "os_disk": [{"id": disk("os")}]}),
+    )];
+    let listing = json!([{"id": machine}, {"id": disk("os"), "managedBy": machine}, {"id": disk("scratch"), "managedBy": machine}]);
+    assert_eq!(
+        statuses(&state, listing),
+        ["unmanaged scratch", "managed os", "managed app"]
+    );
+}
+
+#[test]
+fn what_aws_makes_by_itself_is_built_in() {
+    let state = [held(
+        "aws_vpc.a",
+        json!({"id": "vpc-1", "default_security_group_id": "sg-1"}),
+    )];
+    let tagged_default = json!([{"Key": "Name", "Value": "default"}]);
+    let listing = json!({"ResourceTagMappingList": [
+        {"ResourceARN": "arn:aws:kms:r:1:alias/aws/s3"},
+        {"ResourceARN": "arn:aws:kms:r:1:alias/billing"},
+        {"ResourceARN": "arn:aws:ec2:r:1:security-group/sg-1"},
+        {"ResourceARN": "arn:aws:ec2:r:1:security-group/sg-2", "Tags": tagged_default},
+    ]});
+
+    assert_eq!(
+        statuses(&state, listing),
+        [
+            "unmanaged alias/billing",
+            "unmanaged default",
+            "built-in alias/aws/s3",
+            "built-in sg-1"
+        ]
+    );
+}
+
+#[test]
+fn a_limit_is_followed_through_variables_and_never_assumed_high_enough() {
+    let results = |count: usize| {
+        let event = |kind: &str, about: Value| {
+            format!("{}\n", json!({"@level": "info", "type": kind, kind: about}))
+        };
+        let found = |id| {
+            event(
+                "list_resource_found",
+                json!({"address": "list.a.b", "resource_type": "a_b", "identity": {"id": id}}),
+            )
+        };
+        (0..count).map(found).collect::<String>()
+            + &event(
+                "list_complete",
+                json!({"address": "list.a.b", "total": count}),
+            )
+    };
+    let query = |limit: &str| {
+        format!(
+            "variable \"most\" {{\n  default = 3\n}}\nvariable \"open\" {{}}\n\
+             locals {{\n  most = var.most\n}}\nlist \"a\" \"b\" {{\n  limit = {limit}\n}}\n"
+        )
+    };
+    let stack = Stack::with(&[]);
+    let run = |count| {
+        stack
+            .write("live", results(count))
+            .run("unmanaged live --plan plan.json")
+    };
+
+    run(250).exits(1).says("no .tfquery.hcl file here");
+
+    stack.write("q.tfquery.hcl", query("local.most"));
+    run(2).exits(0);
+    run(3).exits(1).says("exactly its limit of 3");
+    run(4).exits(1).says("may be cut short");
+
+    stack.write("prod.tfvars", "most = 2\n");
+    run(2).exits(1).says("exactly its limit of 2");
+
+    for limit in ["var.open", "max(1, var.most)"] {
+        stack.write("q.tfquery.hcl", query(limit));
+        run(1).exits(1).says("cannot be worked out");
+    }
+}
+
+#[test]
+fn a_page_stripped_of_its_token_is_known_by_its_length() {
+    let group = |number| json!({"id": format!("/subscriptions/1/resourceGroups/g{number}"), "subscriptionId": "1"});
+    let stack = Stack::with(&[]);
+    let run = |listing: String| {
+        stack
+            .write("live", listing)
+            .run("unmanaged live --plan plan.json")
+    };
+
+    run(Value::from_iter((0..99).map(group)).to_string()).exits(0);
+    run(Value::from_iter((0..100).map(group)).to_string())
+        .exits(1)
+        .says("where az graph query stops");
+    run("arn:aws:s3:::a\nNEXTTOKEN\tabc\n".to_owned())
+        .exits(1)
+        .says("cut short");
+}
+
+#[test]
+fn the_managed_share_is_rounded_down_and_leaves_out_what_is_built_in() {
+    let stack = Stack::with(&[
+        held("x_y.a", json!({"id": "a"})),
+        held("x_y.b", json!({"id": "b"})),
+    ]);
+    stack.write("live", "a\nb\nc\narn:aws:kms:r:1:alias/aws/s3\n");
+
+    stack
+        .run("unmanaged live --plan plan.json")
+        .says("66% of the listed objects are managed");
+    let filtered =
+        stack.run("unmanaged live --plan plan.json --format json --filter status:managed");
+    assert_eq!(filtered.json()["managed_percent"], 66);
+}
+
+#[test]
+fn a_rule_with_the_listings_own_word_for_a_type_still_counts() {
+    let stack = Stack::with(&[]);
+    stack.write("live", "arn:aws:ssm:r:1:parameter/billing/region\n").write(
+        "tftriage.toml",
+        "[[unmanaged]]\ntype = \"ssm:parameter\"\nname = \"region\"\nreason = \"set by a job\"\n",
+    );
+
+    stack
+        .run("unmanaged live --plan plan.json --exit-code")
+        .exits(0)
+        .says("covers 1 object");
+}
+
+#[test]
+fn arns_get_their_types_and_import_ids() {
+    let arns = [
+        "codebuild:r:1:project/site",
+        "ec2:r:1:security-group-rule/sgr-1",
+        "eks:r:1:nodegroup/main/workers/00",
+        "events:r:1:rule/bus/nightly",
+        "glue:r:1:table/sales/orders",
+        "kms:r:1:alias/billing",
+        "logs:r:1:log-group:/aws/lambda/f:*",
+        "scheduler:r:1:schedule/default/nightly",
+        "secretsmanager:r:1:secret:billing/db-Ab12Cd",
+        "sns:r:1:alerts:0a1b",
+        "ssm:r:1:parameter/billing/region",
+        "ssm:r:1:parameter/plain",
+        "wafv2:r:1:regional/webacl/edge/00",
+    ];
+    let stack = Stack::with(&[]);
+    stack.write("live", arns.map(|arn| format!("arn:aws:{arn}\n")).concat());
+
+    insta::assert_snapshot!(
+        stack
+            .run("unmanaged live --plan plan.json --imports")
+            .exits(0)
+            .out
+    );
+}

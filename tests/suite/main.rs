@@ -19,6 +19,7 @@ mod histories;
 mod ignores;
 mod inputs;
 mod inventories;
+mod inventories_and_code;
 #[cfg(unix)]
 mod lab;
 mod labelled_secrets;
