@@ -5,8 +5,8 @@ use crate::hcl::native::embedded_expression;
 use crate::hcl::syntax::{self, Access, Block, Dialect, Expr, ExprKind, Span};
 use crate::model::path::{self, Segment};
 use crate::model::{Step, Value};
-use crate::provider::FREE_OBJECTS;
-use crate::provider::nesting::is_map;
+use crate::provider::nesting::shapes_along;
+use crate::provider::schema::{Schema, Shape};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -32,33 +32,42 @@ impl Target {
     }
 
     /// The entry that was meant, if this one reaches into a map with a dot, which ignores nothing.
-    pub fn with_brackets(&self) -> Option<Target> {
+    pub fn with_brackets(&self, resource: Schema) -> Option<Target> {
         let Target::Path(segments) = self else {
             return None;
         };
-        let [.., map, Segment::Name(key)] = &segments[..] else {
-            return None;
-        };
-        let is_free_object = segments[0]
-            .word()
-            .is_some_and(|root| FREE_OBJECTS.contains(&root));
-        if is_free_object || !is_map(map.word()?) {
-            return None;
-        }
 
-        let mut bracketed = segments[..segments.len() - 1].to_vec();
-        bracketed.push(Segment::Key(key.clone()));
-        Some(Target::Path(bracketed))
+        let mut meant = segments.clone();
+        for (segment, shape) in meant.iter_mut().zip(shapes_along(resource, segments)) {
+            if let (Segment::Name(key), Some(Shape::Map)) = (&segment, shape) {
+                *segment = Segment::Key(key.clone());
+            }
+        }
+        (meant != *segments).then_some(Target::Path(meant))
     }
 
-    pub fn covers(&self, path: &[Step]) -> bool {
-        match self {
-            Target::All => true,
-            Target::Path(segments) => {
-                path::starts_with(path, segments) && self.with_brackets().is_none()
-            }
-            Target::Rejected(_) => false,
+    pub fn covers(&self, resource: Schema, path: &[Step]) -> bool {
+        let segments = match self {
+            Target::All => return true,
+            Target::Rejected(_) => return false,
+            Target::Path(segments) => &segments[..],
+        };
+        if !path::starts_with(path, &segments[..1]) {
+            return false;
         }
+
+        for (index, shape) in shapes_along(resource, segments).into_iter().enumerate() {
+            match (shape, &segments[index]) {
+                (Some(Shape::Map), Segment::Name(_)) => return false,
+                // Terraform drops a final key before it follows the path, and puts it back only for a map.
+                (Some(Shape::Object), Segment::Key(_)) => {
+                    let is_last = index + 1 == segments.len();
+                    return is_last && path::starts_with(path, &segments[..index]);
+                }
+                _ => {}
+            }
+        }
+        path::starts_with(path, segments)
     }
 }
 

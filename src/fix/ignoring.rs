@@ -43,7 +43,8 @@ impl<'s> Ignored<'s> {
             let open = in_sight.get(&resource.span).map_or(&[][..], Vec::as_slice);
             let mut rows = Vec::new();
             for row in decided.iter().cloned() {
-                match would_hide(&row, open) {
+                let is_futile = row.is_read_only().then_some(Withheld::ReadOnly);
+                match is_futile.or_else(|| would_hide(&row, open)) {
                     Some(why) => proposal.remaining.push(WithheldRow {
                         row,
                         why,
@@ -92,14 +93,13 @@ fn rows_to_keep_in_sight<'r>(
 }
 
 fn would_hide(row: &Row, open: &[(&Row, Path)]) -> Option<Withheld> {
-    let entry = row.ignore_entry();
-    let covered = path::segments(&entry);
+    let entry = row.nesting.entry(&row.attribute);
     let (other, _) = open
         .iter()
-        .find(|(_, path)| path::starts_with(&path.0, &covered))?;
+        .find(|(_, path)| path::starts_with(&path.0, entry.reach()))?;
 
     Some(Withheld::WouldHide {
-        entry: entry.clone(),
+        entry: entry.spelling(),
         other: other.name(),
     })
 }

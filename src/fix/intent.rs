@@ -8,7 +8,7 @@ use crate::model::value::HIDDEN;
 use crate::model::{Path, Step, Value};
 use crate::provider::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
 use crate::triage::classify::RawRow;
-use crate::triage::{Class, Decision, Impact, Reason, Row};
+use crate::triage::{Class, Decision, Diagnosis, Impact, Reason, Row};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Intent {
@@ -46,6 +46,9 @@ pub fn intent(row: &Row, options: &Options) -> Result<Intent, Withheld> {
         (Some(Decision::Code), ..) => Ok(Intent::Code),
         (Some(Decision::Ignore), ..) => Ok(Intent::Ignore),
         (_, Some(decision), _) if decision != Decision::Code => Err(Withheld::Decided(decision)),
+        _ if row.diagnosis() == Some(Diagnosis::PlatformTag) => Err(Withheld::PlatformTag),
+        // Where it did not drift, someone may have typed the older version just now.
+        _ if row.diagnosis() == Some(Diagnosis::PlatformUpgrade) && row.drifted => Ok(Intent::Code),
         (.., Reason::Edited | Reason::AlsoDrifted) => Err(Withheld::ChangedByHand),
         (.., Reason::Differs) if !options.all => Err(Withheld::Typed),
         _ => Ok(Intent::Code),
@@ -85,6 +88,10 @@ pub fn correction<'a>(
     } else {
         raw.path.0.clone()
     };
+    if row.nesting.schema.at(&path).is_read_only() {
+        return Err(Withheld::ReadOnly);
+    }
+
     let live = value_to_write(raw, around).ok_or(Withheld::OneApply)?;
     Ok(Correction {
         row: number,
@@ -138,7 +145,10 @@ fn value_to_write<'a>(raw: &RawRow<'a>, around: Surroundings) -> Option<Value<'a
 /// What a person could write for a row that gets no edit. It is made from redacted values.
 pub fn by_hand(row: &Row) -> Option<String> {
     let path = row.attribute.path();
-    if path.0.is_empty() || row.reason == Reason::DefaultTags {
+    if path.0.is_empty() || row.reason == Reason::DefaultTags || row.is_read_only() {
+        return None;
+    }
+    if row.diagnosis() == Some(Diagnosis::PlatformTag) {
         return None;
     }
 
@@ -146,7 +156,7 @@ pub fn by_hand(row: &Row) -> Option<String> {
         Value::Absent | Value::Null if row.class() == Class::ProviderDefault => None,
         Value::Absent | Value::Null => Some(format!("take {} out", row.attribute)),
         live => {
-            let snippet = write::snippet(row.resource_type(), &path, live);
+            let snippet = write::snippet(&row.nesting, &path, live);
             Some(snippet.replace(&format!("\"{HIDDEN}\""), "<the live value>"))
         }
     }

@@ -143,9 +143,12 @@ impl<'s> Solver<'s> {
                     &values.planned
                 };
                 let target = Target::new(planned, &values.live, &open);
+                let resource_type = Address::parse(address).resource_type();
+                let schema = self.analysis.schemas.resource(resource_type);
                 subjects.push(Subject {
                     address,
                     target,
+                    schema: schema.if_it_fits(&values.live),
                     stays,
                 });
             }

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::spelling::Replacement;
 use crate::diff::{self, Difference, LeafKind, respelling};
-use crate::hcl::write;
 use crate::model::{Sides, Slot, Step, Value};
 
 /// A row's position among those that are to be fixed.
@@ -49,6 +48,8 @@ pub struct List {
     pub dropped: Vec<(RowNumber, Value<'static>)>,
     /// The row that asks for this order.
     pub order: Option<RowNumber>,
+    /// Whether it is planned as null, which an argument can be and blocks cannot.
+    pub is_null: bool,
 }
 
 pub struct Element {
@@ -106,23 +107,6 @@ impl Target {
                         .collect(),
                 )
             }
-        }
-    }
-
-    /// The element that is to be added for it: for a block, what a person would write of it.
-    pub fn new_element(&self, is_block: bool) -> Value<'static> {
-        match self.corrected_value() {
-            block @ Value::Map(_) if is_block => match write::as_written(&block) {
-                // A field such as `arn` is mostly the provider's, but not where it is all that a block has.
-                nothing if nothing.is_empty() => {
-                    let filled = block
-                        .filled_members()
-                        .filter(|(_, field)| field.as_str().is_some());
-                    Value::Map(filled.cloned().collect())
-                }
-                written => written,
-            },
-            other => other,
         }
     }
 }
@@ -225,8 +209,11 @@ impl Builder {
         corrections: &[&Correction],
         depth: usize,
     ) -> Shape {
+        let mut list = List {
+            is_null: *planned == Value::Null,
+            ..List::default()
+        };
         let planned = planned.elements();
-        let mut list = List::default();
         let mut order: Vec<usize> = (0..planned.len()).collect();
         let mut inside: Vec<Vec<&Correction>> = vec![Vec::new(); planned.len()];
         let mut added: BTreeMap<Option<u32>, Vec<&Correction>> = BTreeMap::new();

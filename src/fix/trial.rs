@@ -12,6 +12,7 @@ use super::neighbours::Neighbours;
 use super::target::{RowNumber, Target};
 use crate::model::Address;
 use crate::plan::Resource;
+use crate::provider::schema::Schema;
 use crate::trace::amendment::{Amendment, Amendments};
 use crate::trace::node::{PartialValue, Trace};
 use crate::trace::{Evaluator, PlanValues};
@@ -20,6 +21,7 @@ use crate::trace::{Evaluator, PlanValues};
 pub struct Subject<'s> {
     pub address: &'s str,
     pub target: Target,
+    pub schema: Schema,
     /// The row that asks for the instance to stay, where the plan destroys it.
     pub stays: Option<RowNumber>,
 }
@@ -100,6 +102,7 @@ impl<'s> Judge<'_, 's> {
             let Subject {
                 address,
                 target,
+                schema,
                 stays,
             } = &self.subjects[subject];
             let address = Address::parse(address);
@@ -115,7 +118,7 @@ impl<'s> Judge<'_, 's> {
                     missing.goals,
                 ));
             }
-            Some(Gaps::between(body, target, address.resource_type()))
+            Some(Gaps::between(body, target, *schema))
         });
         gaps.as_ref()
     }
@@ -223,9 +226,8 @@ impl<'s> Judge<'_, 's> {
 
         let values = Resource::new(change, None).whole();
         let target = Target::new(&values.planned, &values.live, &[]);
-        let gaps = |body: &Trace<'s>| {
-            Gaps::between(body.clone(), &target, Address::parse(name).resource_type())
-        };
+        let schema = Schema::of(Address::parse(name).resource_type()).if_it_fits(&values.live);
+        let gaps = |body: &Trace<'s>| Gaps::between(body.clone(), &target, schema);
         harm_between(name, &gaps(old), &gaps(new))
     }
 }

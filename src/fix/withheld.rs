@@ -18,6 +18,8 @@ pub enum Withheld {
     ChangedByHand,
     #[error("someone typed this value; --all overwrites it")]
     Typed,
+    #[error("the platform keeps this key itself; decide it `ignore`")]
+    PlatformTag,
 
     // The live value cannot go into the code.
     #[error("{0}")]
@@ -31,6 +33,8 @@ pub enum Withheld {
          resource's other rows or with one harmless apply"
     )]
     OneApply,
+    #[error("only the provider sets it, so the code can neither declare nor ignore it")]
+    ReadOnly,
 
     // No place in the code can be made to give it.
     #[error("its module is not installed; run terraform init")]

@@ -2,6 +2,7 @@
 //! It knows no plan.
 
 pub mod align;
+pub mod arguments;
 pub mod edit;
 mod json;
 mod json_body;

@@ -1,8 +1,9 @@
 //! Writing values as HCL. Text of several lines is indented from its own first line.
 
+use super::arguments::{as_argument, as_block, holds_blocks};
 use super::{align, literal};
-use crate::model::{Path, Value, text};
-use crate::provider::{BLOCKLESS_PROVIDERS, FREE_OBJECTS, READ_ONLY_FIELDS, REQUIRED_ZEROES};
+use crate::model::{Path, Step, Value, text};
+use crate::provider::nesting::Nesting;
 
 const INLINE_WIDTH: usize = 60;
 const DELIMITER: &str = "EOT";
@@ -171,38 +172,6 @@ pub fn indented(text: &str, indent: &str) -> String {
     out
 }
 
-/// Whether a list of objects under this top-level argument is written as blocks. No plan says.
-pub fn uses_blocks(resource_type: &str, root: &str) -> bool {
-    let is_blockless = BLOCKLESS_PROVIDERS
-        .iter()
-        .any(|prefix| resource_type.starts_with(prefix));
-    !is_blockless && !FREE_OBJECTS.contains(&root)
-}
-
-/// A live object without what a person would not write: empties, zeroes and the provider's own fields.
-pub fn as_written<'a>(object: &Value<'a>) -> Value<'a> {
-    let mut fields = Vec::new();
-
-    for (name, field) in object.filled_members() {
-        let is_unset = field.is_zero() && !REQUIRED_ZEROES.contains(&&**name);
-        if is_unset || READ_ONLY_FIELDS.contains(&&**name) {
-            continue;
-        }
-
-        let field = if holds_blocks(field) {
-            Value::List(field.elements().iter().map(as_written).collect())
-        } else {
-            field.clone()
-        };
-        fields.push((name.clone(), field));
-    }
-    Value::Map(fields)
-}
-
-pub fn holds_blocks(value: &Value) -> bool {
-    value.elements().first().is_some_and(Value::is_map)
-}
-
 /// `name` comes first, then the other arguments, then the nested blocks.
 pub fn block(kind: &str, object: &Value, layout: Layout) -> String {
     let mut fields: Vec<_> = object.members().iter().collect();
@@ -229,14 +198,26 @@ pub fn block(kind: &str, object: &Value, layout: Layout) -> String {
 }
 
 /// What to write for a live value at the end of `path`, wherever that is.
-pub fn snippet(resource_type: &str, path: &Path, live: &Value) -> String {
-    let is_element = path.0.last().is_some_and(|step| step.key().is_none());
-    let written = match live {
-        Value::Map(_) if is_element && uses_blocks(resource_type, path.root()) => {
-            block(path.last_key(), &as_written(live), Layout::Lines)
+pub fn snippet(nesting: &Nesting, path: &Path, live: &Value) -> String {
+    let about = nesting.schema.at(&path.0);
+    let list = match path.0.split_last() {
+        Some((Step::Index(_), list)) => Some(nesting.schema.at(list)),
+        _ => None,
+    };
+    let is_block = match list {
+        Some(list) if list.is_known() => list.takes_blocks(),
+        Some(_) => !nesting.is_in_argument,
+        None => about.is_block(),
+    };
+
+    let written = if is_block && live.is_map() {
+        block(path.last_key(), &as_block(live, about), Layout::Lines)
+    } else {
+        let argument = value(&as_argument(live, about), Layout::Lines);
+        match list {
+            Some(_) => argument,
+            None => member(path.last_key(), &argument, Layout::Lines),
         }
-        _ if is_element => value(live, Layout::Lines),
-        _ => member(path.last_key(), &value(live, Layout::Lines), Layout::Lines),
     };
 
     if !written.contains('\n') {

@@ -14,6 +14,7 @@ use crate::model::path::Segment;
 use crate::model::{Address, Path, Slot, Step, Value, text};
 use crate::plan::Change;
 use crate::provider::SHARED_MAPS;
+use crate::provider::schema::Schema;
 use crate::record::Record;
 use crate::secrets::{Redactor, SafeText};
 use crate::trace::{Evaluator, Locator, Presence, agrees};
@@ -51,6 +52,8 @@ pub struct AuditedEntry {
     /// The drift that it hides in a given plan.
     pub hides: Vec<Row>,
     target: Target,
+    /// That of its resource.
+    schema: Schema,
     takes_comments: bool,
 }
 
@@ -109,6 +112,7 @@ impl Audit {
                         AuditedEntry::new(config, format!("{prefix}{name}"), entry, &redactor);
                     ignore.findings.extend(finding(
                         &entry.target,
+                        ignore.schema,
                         !earlier.insert(loosely(&entry.target)),
                         &all,
                     ));
@@ -151,7 +155,11 @@ impl Audit {
         {
             let mut decided = recorded.get(&ignore.address).into_iter().flatten();
             let owner = decided
-                .find(|entry| ignore.target.covers(&entry.attribute.path().0))
+                .find(|entry| {
+                    ignore
+                        .target
+                        .covers(ignore.schema, &entry.attribute.path().0)
+                })
                 .map(|entry| &*entry.user.owner);
             // Where a comment is possible, the count's cell may only be what is left of a deleted one.
             let typed = counted
@@ -204,7 +212,7 @@ impl Audit {
         for ignore in &mut self.entries {
             let rows = hidden.get(&ignore.address).into_iter().flatten();
             ignore.hides = rows
-                .filter(|row| ignore.target.covers(&row.attribute.path().0))
+                .filter(|row| ignore.target.covers(ignore.schema, &row.attribute.path().0))
                 .cloned()
                 .collect();
             let narrower: Vec<String> = ignore.hides.iter().map(Row::ignore_entry).collect();
@@ -317,6 +325,7 @@ impl AuditedEntry {
         );
         AuditedEntry {
             stack: String::new(),
+            schema: Schema::of(Address::parse(&address).resource_type()),
             address,
             attribute: safe(&entry.target.spelling()),
             owner: config
@@ -358,6 +367,7 @@ fn loosely(target: &Target) -> String {
 
 fn finding(
     target: &Target,
+    schema: Schema,
     is_repeat: bool,
     siblings: &FxHashSet<String>,
 ) -> Option<(Finding, String)> {
@@ -379,7 +389,7 @@ fn finding(
     };
     let mut prefixes =
         (1..parts.len()).map(|length| loosely(&Target::Path(parts[..length].to_vec())));
-    if let Some(meant) = target.with_brackets() {
+    if let Some(meant) = target.with_brackets(schema) {
         Some((
             Finding::IgnoresNothing,
             format!(

@@ -1,9 +1,11 @@
 //! What is known of particular providers and their resource types, as data.
 
+pub mod counters;
 pub mod identity;
 pub mod nesting;
 pub mod objects;
 pub mod parts;
+pub mod platform;
 #[allow(dead_code, unused_imports, reason = "its users come next")]
 pub mod schema;
 pub mod spellings;
@@ -27,6 +29,7 @@ pub const MIRRORS: &[(&str, &[&str])] = &[
     ("effective_annotations", &["annotations"]),
     ("all_labels", &["labels"]),
     ("object", &["manifest"]),
+    ("yaml_body_parsed", &["yaml_body"]),
 ];
 
 /// Fields that tell the elements of a list or set apart, best first.
@@ -59,64 +62,6 @@ pub const NAMING_ARGUMENTS: &[&str] = &[
     "id",
 ];
 
-/// Counters and clocks that an API moves by itself.
-pub const COUNTERS: &[&str] = &[
-    "resource_version",
-    "resourceVersion",
-    "generation",
-    "metageneration",
-    "etag",
-    "fingerprint",
-    "label_fingerprint",
-    "metadata_fingerprint",
-    "tags_fingerprint",
-    "latest_restorable_time",
-    "earliest_restore_date",
-    "last_modified",
-    "last_modified_date",
-    "last_modified_time",
-    "last_updated",
-    "last_updated_date",
-    "last_updated_time",
-    "last_update_time",
-    "modified_on",
-    "modified_at",
-    "update_time",
-    "updated",
-    "updated_at",
-    "last_used_date",
-    "last_accessed_date",
-    "available_ip_address_count",
-];
-
-/// Types whose `etag` or `generation` stands for their content, so that a new one is an edit.
-pub const CONTENT_ADDRESSED_TYPES: &[&str] = &[
-    "aws_s3_object",
-    "aws_s3_bucket_object",
-    "google_storage_bucket_object",
-];
-
-/// Arguments that are maps, where `ignore_changes` needs `["key"]`. `*_tags` and the like count too.
-pub const MAPS: &[&str] = &[
-    "tags",
-    "tags_all",
-    "labels",
-    "annotations",
-    "app_settings",
-    "variables",
-    "data",
-    "binary_data",
-    "metadata",
-    "parameters",
-    "default_arguments",
-    "triggers",
-    "keepers",
-    "hard",
-    "limits",
-    "requests",
-    "node_selector",
-];
-
 /// Maps whose keys usually have different owners.
 pub const SHARED_MAPS: &[&str] = &[
     "tags",
@@ -127,86 +72,29 @@ pub const SHARED_MAPS: &[&str] = &[
     "variables",
 ];
 
-/// Arguments that take any object, where `ignore_changes` needs `.key` and nothing is a block.
-pub const FREE_OBJECTS: &[&str] = &["manifest", "object", "input", "triggers_replace", "body"];
+/// Nested fields that a provider is taken to set itself, where its schema is not known.
+pub const ASSIGNED_FIELDS: &[&str] = &["self_link", "uid"];
 
-/// Blocks that are lists nearly wherever they occur. Any other may be a set, which `ignore_changes` cannot index.
-pub const LIST_BLOCKS: &[&str] = &[
-    "metadata",
-    "spec",
-    "template",
-    "job_template",
-    "container",
-    "containers",
-    "init_container",
-    "resources",
-    "scaling_config",
-    "launch_template",
-    "root_block_device",
-    "metadata_options",
-    "default_action",
-    "default_cache_behavior",
-    "ordered_cache_behavior",
-    "versioning_configuration",
-    "compute_resources",
-    "site_config",
-    "application_stack",
-    "default_node_pool",
-    "os_disk",
-    "node_config",
-    "autoscaling",
-    "boot_disk",
-    "initialize_params",
-    "settings",
-];
-
-/// The same, for blocks that are lists in some types only.
-pub const LIST_BLOCKS_OF_TYPE: &[(&str, &str)] = &[
-    ("aws_lambda_function", "environment"),
-    ("aws_lambda_function", "vpc_config"),
-    ("aws_codebuild_project", "environment"),
-    ("aws_ecs_service", "network_configuration"),
-    ("aws_eks_cluster", "vpc_config"),
-    ("kubernetes_", "env"),
-    ("kubernetes_", "port"),
-    ("kubernetes_", "limit"),
-];
-
-/// Where a block of one of those names is a set after all.
-pub const SET_BLOCKS_OF_TYPE: &[(&str, &str)] = &[
-    ("aws_appmesh_route", "metadata"),
-    ("aws_arcregionswitch_plan", "resources"),
-    (
-        "aws_lightsail_container_service_deployment_version",
-        "container",
-    ),
-    ("aws_medialive_channel", "settings"),
-    ("aws_spot_fleet_request", "root_block_device"),
-    ("kubernetes_endpoints", "port"),
-];
-
-/// Type prefixes of providers that write nested objects as arguments, not as blocks.
-pub const BLOCKLESS_PROVIDERS: &[&str] = &["awscc_", "cloudflare_", "terraform_"];
-
-/// Nested fields that only the provider sets.
-pub const READ_ONLY_FIELDS: &[&str] = &[
-    "arn",
-    "uid",
-    "self_link",
-    "volume_id",
-    "resource_version",
-    "generation",
-];
-
-/// Nested fields that must be written even when they are zero or false.
-pub const REQUIRED_ZEROES: &[&str] = &[
+/// Fields whose zero is written out. No schema gives defaults, or says which fields of an object type are required.
+pub const TELLING_ZEROES: &[&str] = &[
+    "auto_delete",
+    "delete_on_termination",
+    "enabled",
+    "encrypted",
     "from_port",
     "to_port",
-    "enabled",
-    "min_size",
-    "desired_size",
-    "evaluate_target_health",
-    "encrypted",
+];
+
+/// What no edit turns from null into a value: an object has it from the day that it is made, or only the state has it.
+pub const INNATE_ATTRIBUTES: &[&str] = &[
+    "arn",
+    "bucket_region",
+    "create_time",
+    "creation_timestamp",
+    "deletion_policy",
+    "generated_id",
+    "region",
+    "self_link",
 ];
 
 /// Prefixes of flags that only steer the provider, and where `false` clears the row after an import.

@@ -1,70 +1,161 @@
-//! Whether an attribute is a list, a set or a map, which decides how a path into it is written.
+//! How a row's attribute is nested, which decides how `ignore_changes` can reach it.
+//!
+//! Terraform follows an entry step by step, in the live value and in the code's:
+//!
+//! ```text
+//! list     rule[0].port     only if both have that element
+//! set      rule             a set has no positions
+//! map      tags["Name"]     a dot ignores nothing
+//! object   timeouts.create  only if both have it; ["create"] ignores all of `timeouts`
+//! ```
 
-use super::{FREE_OBJECTS, LIST_BLOCKS, LIST_BLOCKS_OF_TYPE, MAPS, SET_BLOCKS_OF_TYPE};
+use super::SHARED_MAPS;
+use super::schema::{Schema, Shape};
 use crate::model::path::{self, Segment};
 use crate::model::text;
 
-pub fn is_map(name: &str) -> bool {
-    MAPS.iter().any(|map| {
+/// For how many steps of a path the plan and the code are heard.
+pub const SEEN_STEPS: usize = 12;
+
+/// What the plan and the code show of one step of a path.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Seen {
+    /// What the step leads into. It counts only where the schema does not say.
+    pub shape: Option<Shape>,
+    /// Whether live or planned lacks what it leads to, or has that at another position.
+    pub is_one_sided: bool,
+}
+
+/// All that is known of the way from a resource to one of its values.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Nesting {
+    /// That of the whole resource.
+    pub schema: Schema,
+    pub seen: [Seen; SEEN_STEPS],
+    /// Whether the plan or the code shows that the way leads through an argument, which has no blocks in it.
+    pub is_in_argument: bool,
+}
+
+/// An entry for `ignore_changes`.
+pub struct Entry<'p> {
+    segments: Vec<Segment<'p>>,
+    /// It ends in `["key"]`, and nothing says whether that is of a map or of an object.
+    may_hide_siblings: bool,
+}
+
+impl<'p> Entry<'p> {
+    pub fn spelling(&self) -> String {
+        path::spell(&self.segments)
+    }
+
+    /// The most that it may hide.
+    pub fn reach(&self) -> &[Segment<'p>] {
+        &self.segments[..self.segments.len() - usize::from(self.may_hide_siblings)]
+    }
+}
+
+impl Nesting {
+    /// What an entry that was once worked out shows.
+    pub fn of_entry(schema: Schema, entry: &str) -> Nesting {
+        let closed = Seen {
+            shape: Some(Shape::Set),
+            is_one_sided: true,
+        };
+        let mut seen = [closed; SEEN_STEPS];
+
+        for (seen, segment) in seen.iter_mut().zip(path::segments(entry)) {
+            seen.is_one_sided = false;
+            seen.shape = Some(match segment {
+                Segment::Name(_) => Shape::Object,
+                Segment::Key(_) => Shape::Map,
+                Segment::Index(_) | Segment::Added(_) => Shape::List,
+            });
+        }
+
+        Nesting {
+            schema,
+            seen,
+            is_in_argument: false,
+        }
+    }
+
+    /// The narrowest entry for a row's attribute that Terraform is sure to honour.
+    pub fn entry<'p>(&self, attribute: &'p str) -> Entry<'p> {
+        let written = path::segments(attribute);
+        let length = written.len();
+        let mut holder = self.schema;
+        let mut entry = Entry {
+            segments: Vec::new(),
+            may_hide_siblings: false,
+        };
+
+        for (index, segment) in written.into_iter().enumerate() {
+            let seen = self.seen.get(index).copied().unwrap_or_default();
+            let shape = match holder.shape() {
+                _ if index == 0 => Some(Shape::Object),
+                None | Some(Shape::Dynamic) => seen.shape,
+                known => known,
+            };
+            let is_on_both_sides = index == 0 || !seen.is_one_sided;
+
+            holder = match segment.word() {
+                Some(name) => holder.get(name),
+                None => holder.element(),
+            };
+
+            match (shape, segment) {
+                // An element that is the whole row comes or goes, and the others would shift.
+                (Some(Shape::List), position @ Segment::Index(_))
+                    if is_on_both_sides && index + 1 < length =>
+                {
+                    entry.segments.push(position);
+                }
+                (Some(Shape::Object), Segment::Name(name) | Segment::Key(name))
+                    if is_on_both_sides && text::is_identifier(&name) =>
+                {
+                    entry.segments.push(Segment::Name(name));
+                }
+                (_, Segment::Name(key) | Segment::Key(key))
+                    if index == 0 || matches!(shape, None | Some(Shape::Map)) =>
+                {
+                    entry.segments.push(Segment::Key(key));
+                    entry.may_hide_siblings = shape.is_none();
+                    if shape.is_none() || !is_on_both_sides {
+                        break;
+                    }
+                }
+                _ => break,
+            }
+        }
+        entry
+    }
+}
+
+/// Whether nearly every provider has a map by this name, such as `tags` or `default_tags`.
+pub fn is_named_like_a_map(name: &str) -> bool {
+    SHARED_MAPS.iter().any(|map| {
         name.strip_suffix(map)
             .is_some_and(|start| start.is_empty() || start.ends_with('_'))
     })
 }
 
-/// The narrowest entry for a row's attribute that Terraform is sure to honour.
-///
-/// A set cannot be indexed and a plan does not tell sets from lists, so the entry stops at any block
-/// that is not known to be a list, and at a list's element.
-pub fn suggestion(resource_type: &str, attribute: &str) -> String {
-    let written = path::segments(attribute);
-    let free = written
-        .first()
-        .and_then(Segment::word)
-        .is_some_and(|root| FREE_OBJECTS.contains(&root));
-    let is_list = |block: &str| {
-        let of_type =
-            |(prefix, name): &(&str, &str)| resource_type.starts_with(prefix) && *name == block;
-        let is_listed = LIST_BLOCKS.contains(&block) || LIST_BLOCKS_OF_TYPE.iter().any(of_type);
-        free || (is_listed && !SET_BLOCKS_OF_TYPE.iter().any(of_type))
-    };
-    let mut segments: Vec<Segment> = Vec::new();
-    for (index, segment) in written.iter().enumerate() {
-        let parent = segments.last().and_then(Segment::word);
-        segments.push(match (segment, parent) {
-            (Segment::Index(_), Some(block)) if is_list(block) && index + 1 < written.len() => {
-                segment.clone()
-            }
-            (Segment::Index(_) | Segment::Added(_), _) => break,
-            (Segment::Name(key) | Segment::Key(key), _)
-                if (free || parent.is_none()) && text::is_identifier(key) =>
-            {
-                Segment::Name(key.clone())
-            }
-            (Segment::Name(key) | Segment::Key(key), _) => Segment::Key(key.clone()),
-        });
-    }
-    path::spell(&segments)
-}
+/// For each segment of a written entry, the shape of what it leads into.
+pub fn shapes_along(schema: Schema, segments: &[Segment]) -> Vec<Option<Shape>> {
+    let mut shapes = Vec::with_capacity(segments.len());
+    let mut holder = schema;
 
-#[cfg(test)]
-mod tests {
-    use super::suggestion;
+    for (index, segment) in segments.iter().enumerate() {
+        // Deeper in an unknown provider's argument, `tags` may be part of a free-form object.
+        let is_likely_map = match &segments[..index] {
+            [name] | [.., Segment::Index(_), name] => name.word().is_some_and(is_named_like_a_map),
+            _ => false,
+        };
+        shapes.push(holder.shape().or(is_likely_map.then_some(Shape::Map)));
 
-    #[test]
-    fn a_suggestion_indexes_a_block_only_in_types_where_it_is_a_list() {
-        let attribute = "root_block_device[0].volume_size";
-        assert_eq!(suggestion("aws_instance", attribute), attribute);
-        assert_eq!(
-            suggestion("aws_spot_fleet_request", attribute),
-            "root_block_device"
-        );
-        assert_eq!(
-            suggestion("kubernetes_service_v1", "spec[0].port[0].name"),
-            "spec[0].port[0].name"
-        );
-        assert_eq!(
-            suggestion("kubernetes_endpoints_v1", "port[0].name"),
-            "port"
-        );
+        holder = match (segment.word(), holder.shape()) {
+            (None, _) | (_, Some(Shape::List)) => holder.element(),
+            (Some(name), _) => holder.get(name),
+        };
     }
+    shapes
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod events;
 mod process;
+mod schemas;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -268,8 +269,16 @@ impl Engine {
             Extent::Whole
         };
 
+        // The built-in schemas stand in for those that cannot be had.
+        let schemas = schemas::for_plan(&self.dir, &plans, || self.schemas());
+        let schemas = schemas.unwrap_or_else(|error| {
+            eprintln!("tftriage: going on with the built-in schemas: {error}");
+            Default::default()
+        });
+
         Inputs {
             plans,
+            schemas,
             at_best,
             refreshed: events.refreshed.take(),
             is_fresh: true,

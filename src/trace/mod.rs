@@ -33,6 +33,7 @@ mod survey;
 mod template;
 mod terragrunt;
 mod traversal;
+mod typing;
 mod variables;
 
 pub use evaluate::Evaluator;
@@ -42,3 +43,4 @@ pub use opened::{EditedFiles, Opened};
 pub use origin::{Origin, Traced};
 pub use plan_values::PlanValues;
 pub use template::holes_in;
+pub use typing::shapes_on;

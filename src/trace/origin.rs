@@ -11,9 +11,10 @@ use super::node::{Hop, Node, Provenance, Trace};
 use super::suggest::Context;
 use crate::config::Config;
 use crate::diff::{self, Difference};
+use crate::hcl::arguments::as_block;
 use crate::hcl::syntax::{Block, Ownership, Span};
-use crate::hcl::write;
 use crate::model::{Address, Sides, Step, Value, text};
+use crate::provider::schema::Schema;
 
 /// A place in the code. It holds names and no values.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -235,7 +236,7 @@ impl<'s> Wanted<'s> {
                 Step::Index(_) => {
                     let element = goal.applied_to(Value::Null);
                     let element = if element.is_map() {
-                        write::as_written(&element)
+                        as_block(&element, Schema::default())
                     } else {
                         element
                     };

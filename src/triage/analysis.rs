@@ -12,6 +12,7 @@ use crate::config::{Config, PlanConfig};
 use crate::model::{Value, text};
 use crate::parallel::{self, map_batches};
 use crate::plan::{Coverage, Extent, Mode, Plans, Resource};
+use crate::provider::schema::Schemas;
 use crate::secrets::{Redactor, SafeText};
 use crate::trace::PlanValues;
 
@@ -74,6 +75,7 @@ pub struct Analysis<'a> {
     pub(super) plan_config: &'a PlanConfig,
     /// tftriage made the plans just now, so they are of the code at hand.
     pub is_fresh: bool,
+    pub schemas: &'a Schemas,
     pub config: ConfigStatus,
     pub variables: Value<'a>,
     pub coverage: Coverage,

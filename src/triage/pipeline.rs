@@ -16,6 +16,7 @@ use crate::files::Input;
 use crate::model::{Address, text};
 use crate::parallel::{self, map_all, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
+use crate::provider::schema::Schemas;
 use crate::secrets::{Redactor, SecretRules, SecretSet, collect, guess};
 use crate::trace::PlanValues;
 
@@ -30,6 +31,7 @@ pub struct Inputs {
     /// tftriage made the plans just now, so they are of the code at hand.
     pub is_fresh: bool,
     pub environment: Option<Environment>,
+    pub schemas: Schemas,
 }
 
 /// Analyses a stack, and hands the result to `then` while the plans are still at hand.
@@ -67,6 +69,7 @@ pub fn analyse<T>(
             &variables,
             &plan_values,
             &upstream,
+            &inputs.schemas,
         )
     };
     let classify_all = || {
@@ -109,6 +112,7 @@ pub fn analyse<T>(
         plans: &plans,
         plan_config: &plan_config,
         is_fresh: inputs.is_fresh,
+        schemas: &inputs.schemas,
         config,
         variables,
         coverage,

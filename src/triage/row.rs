@@ -13,7 +13,7 @@ use super::reason::{Class, Impact, Reason};
 use super::subject::{Fingerprint, Subject};
 use crate::filter::{Field, Filterable};
 use crate::model::{Address, AttributePath, Sides, Value, text};
-use crate::provider::nesting;
+use crate::provider::nesting::Nesting;
 use crate::secrets::{Redacted, Redactor, SafeText};
 use crate::trace::Origin;
 
@@ -39,6 +39,7 @@ pub struct Row {
     pub causes: Vec<SafeText>,
     /// Where the planned value comes from, when the code was read.
     pub origin: Option<Box<Origin>>,
+    pub(crate) nesting: Nesting,
     pub(super) why: Explanation,
     pub(super) diagnosed: Option<Box<Diagnosed>>,
     /// Its hunks, where the values hide something. Two secrets look the same there, so the hunks
@@ -110,6 +111,7 @@ impl Row {
                 .map(|cause| redactor.address(cause))
                 .collect(),
             origin: raw.origin.clone(),
+            nesting: raw.nesting,
             why: Explanation::Evidence(raw.why.clone()),
             diagnosed: finding.map(|finding| Box::new(finding.redacted(redactor))),
             hunks_among_secrets,
@@ -230,7 +232,13 @@ impl Row {
 
     /// The narrowest `ignore_changes` entry that would cover it.
     pub(crate) fn ignore_entry(&self) -> String {
-        nesting::suggestion(self.resource_type(), &self.attribute)
+        self.nesting.entry(&self.attribute).spelling()
+    }
+
+    /// Whether only the provider sets it, so that it can be neither declared nor ignored.
+    pub(crate) fn is_read_only(&self) -> bool {
+        let about = self.nesting.schema.at(&self.attribute.path().0);
+        about.is_read_only()
     }
 
     pub(crate) fn key(&self) -> RowKey {

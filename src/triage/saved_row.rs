@@ -8,7 +8,9 @@ use super::excerpt::{Hunk, Weight};
 use super::row::{Explanation, Row};
 use crate::model::date::parse_date;
 use crate::model::value::HIDDEN;
-use crate::model::{AttributePath, Path, Raw, Sides, Value};
+use crate::model::{Address, AttributePath, Path, Raw, Sides, Value};
+use crate::provider::nesting::Nesting;
+use crate::provider::schema::Schema;
 use crate::secrets::{Redacted, Redactor};
 
 impl Row {
@@ -55,6 +57,9 @@ impl Row {
             })
         });
 
+        let schema = Schema::of(Address::parse(address).resource_type());
+        let entry = saved.get("ignore_changes").as_str().unwrap_or_default();
+
         Some(Row {
             impact: word(saved.get("impact"))?,
             reason: word(saved.get("reason"))?,
@@ -65,6 +70,7 @@ impl Row {
             guess: *saved.get("guess") == Value::Bool(true),
             causes: causes.map(|cause| redactor.address(cause)).collect(),
             origin: serde_json::from_str(json.get("origin").text()).ok()?,
+            nesting: Nesting::of_entry(schema, entry),
             why: Explanation::Whole(explanation),
             diagnosed,
             hunks_among_secrets,

@@ -1,8 +1,10 @@
 //! Making the engine's generated configuration into what a person would have written.
 
+use crate::hcl::arguments::{as_block, holds_blocks};
 use crate::hcl::syntax::{Attribute, Block};
 use crate::hcl::write::{self, Layout};
 use crate::model::{Raw, Value};
+use crate::provider::schema::Schema;
 use crate::provider::{MIRRORS, PROVIDER_LEVEL_ARGUMENTS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,15 +55,20 @@ impl Tidier<'_> {
             let constant = attribute.value.constant();
             // The older SDK takes these as blocks too, where fields can be left out instead of set to invalid empties.
             let takes_blocks = about.get("type").is_list()
-                && write::uses_blocks(self.resource_type, &attribute.name);
+                && Schema::of(self.resource_type)
+                    .get(&attribute.name)
+                    .takes_blocks();
             match constant
                 .as_ref()
-                .filter(|value| takes_blocks && write::holds_blocks(value))
+                .filter(|value| takes_blocks && holds_blocks(value))
             {
                 Some(list) => {
                     let written = list.elements().iter().map(|element| {
-                        write::block(&attribute.name, &write::as_written(element), Layout::Lines)
-                            + "\n"
+                        write::block(
+                            &attribute.name,
+                            &as_block(element, Schema::default()),
+                            Layout::Lines,
+                        ) + "\n"
                     });
                     blocks.extend(written.map(|block| write::indented(&block, indent)));
                 }

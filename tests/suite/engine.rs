@@ -16,6 +16,7 @@ echo "$*" >>calls
 for last; do :; done
 case $1 in
   show) cat "$last"; exit ;;
+  providers) cat schemas.json; exit ;;
   workspace) printf '* default\n  dev\n  prod\n'; exit ;;
 esac
 
@@ -369,4 +370,52 @@ fn the_engine_can_ask_on_the_terminal() {
     terminal.exp_string("code: ").unwrap();
     terminal.send_line("123456").unwrap();
     terminal.exp_string("Check passed").unwrap();
+}
+
+#[test]
+fn a_stacks_own_schemas_are_printed_once_and_change_no_row() {
+    let stack = with_engine("cat plan.json");
+    let disk = |size: u32| json!({"disk": [{"name": "a", "size": size}]});
+    let block = json!({"block_types": {"disk": {"nesting_mode": "list", "block": {"attributes": {
+        "size": {"type": "number", "computed": true},
+    }}}}});
+    let schemas = json!({"format_version": "1.0", "provider_schemas": {
+        "example.com/acme/acme": {"resource_schemas": {"acme_server": {"block": block}}},
+    }});
+    stack.write("schemas.json", schemas.to_string()).write(
+        ".terraform.lock.hcl",
+        "provider \"example.com/acme/acme\" {\n  version = \"1.0.0\"\n}\n",
+    );
+
+    let run = |line: &str| {
+        let mut command = command(&stack.path(""), line);
+        command
+            .env("TFTRIAGE_ENGINE", "./engine")
+            .env("XDG_CACHE_HOME", stack.path("cache"));
+        Ran::of(command.output().unwrap()).exits(0)
+    };
+    let entry = || run("--run --format json").json()["rows"][0]["ignore_changes"].clone();
+    let times_printed = || stack.read("calls").matches("providers schema").count();
+
+    stack.plan(&[resource("acme_server.x", disk(1), disk(1))]);
+    run("--run");
+    assert_eq!(times_printed(), 0);
+
+    stack.plan(&[resource("acme_server.x", disk(1), disk(2))]);
+    assert_eq!([entry(), entry()], ["disk[0].size", "disk[0].size"]);
+    assert_eq!(times_printed(), 1);
+    assert_eq!(
+        run("--run --format tsv").out,
+        run("plan.json --format tsv").out
+    );
+
+    for cached in stack.path("cache/tftriage/schemas").read_dir().unwrap() {
+        std::fs::write(cached.unwrap().path(), [1; 100]).unwrap();
+    }
+    assert_eq!(entry(), "disk[0].size");
+    assert_eq!(times_printed(), 2);
+
+    stack.edit(".terraform.lock.hcl", "1.0.0", "1.1.0");
+    stack.write("schemas.json", "");
+    run("--run").says("going on with the built-in schemas");
 }

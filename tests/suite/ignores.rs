@@ -280,10 +280,24 @@ fn a_dot_into_a_map_proves_nothing_ignored() {
 
 #[test]
 fn suggested_entries_are_spelled_as_terraform_honours_them() {
-    let at = |n: u32| json!({"tags": {"Name": n}, "ingress": [{"port": n}], "spec": [{"replicas": n}], "manifest": {"spec": {"n": n}}});
-    let rows = Stack::with(&[resource("a.b", at(1), at(2))])
-        .run("plan.json --format json")
-        .json();
+    let changed = |address: &str, at: fn(u32) -> serde_json::Value| resource(address, at(1), at(2));
+    let rows = Stack::with(&[
+        changed(
+            "aws_security_group.a",
+            |n| json!({"ingress": [{"to_port": n, "self": true}]}),
+        ),
+        changed(
+            "kubernetes_manifest.a",
+            |n| json!({"manifest": {"kind": "Pool", "spec": {"n": n, "on": true}}}),
+        ),
+        changed(
+            "kubernetes_stateful_set.a",
+            |n| json!({"spec": [{"replicas": n}]}),
+        ),
+        changed("unknown_type.a", |n| json!({"tags": {"Name": n}})),
+    ])
+    .run("plan.json --format json")
+    .json();
     let entries: Vec<&str> = rows["rows"]
         .as_array()
         .unwrap()

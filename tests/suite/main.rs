@@ -26,12 +26,14 @@ mod labelled_secrets;
 mod layout;
 mod merges;
 mod modules;
+mod nobodys_doing;
 mod origins;
 mod pull_requests;
 mod record;
 #[cfg(unix)]
 mod review;
 mod rules;
+mod schemas;
 mod secrets;
 mod secrets_in_code;
 mod secrets_in_old_records;

@@ -12,7 +12,7 @@ use crate::trace::goal::{Change, Goal, Insertion, Key};
 use crate::trace::node::{PartialValue, Provenance, Trace};
 use crate::trace::suggest::typed_like;
 
-impl<'s> Walk<'_, 's> {
+impl<'s> Walk<'s> {
     pub(super) fn list(
         &mut self,
         set: Option<&Trace<'s>>,
@@ -42,7 +42,7 @@ impl<'s> Walk<'_, 's> {
 
         let pairing = Pairing::of(written, list, self.syntax == Syntax::Document);
         let already_open = self.gaps.open.len();
-        let replaced = self.elements(node, written, list, &pairing);
+        let replaced = self.elements(set, node, written, list, &pairing);
 
         let dropped = pairing
             .dropped
@@ -74,9 +74,25 @@ impl<'s> Walk<'_, 's> {
         }
     }
 
+    /// A block that cannot repeat is an object in the plan, and is added like any other block.
+    pub(super) fn missing_single_block(&mut self, holder: &Trace<'s>, target: &Target) {
+        let request = self.request(&target.rows, || {
+            let body = self.syntax.new_element(self.schema, None, target);
+            Vec::from_iter(body.map(|body| {
+                Goal::here(Change::Insert(Insertion {
+                    element: Rc::new(body),
+                    before: None,
+                    is_alone: true,
+                }))
+            }))
+        });
+        self.add(Kind::Missing, 0, holder, target, request);
+    }
+
     /// Gives the positions of the dropped elements that a new one may take the place of.
     fn elements(
         &mut self,
+        set: Option<&Trace<'s>>,
         node: &Trace<'s>,
         written: &[Trace<'s>],
         list: &List,
@@ -95,7 +111,9 @@ impl<'s> Walk<'_, 's> {
             }
 
             let request = self.request(&target.rows, || {
-                let value = target.new_element(self.syntax == Syntax::Blocks);
+                let Some(value) = self.syntax.new_element(self.schema, set, target) else {
+                    return Vec::new();
+                };
                 let mut goals = Vec::new();
 
                 // Changing an element keeps its reference, but would put a literal in the wrong place.

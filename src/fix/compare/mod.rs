@@ -1,29 +1,32 @@
 //! Walking a resource's code and its target together, to find the gaps.
 
 mod lists;
+mod syntax;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use rustc_hash::FxHashMap;
 
+use self::syntax::Syntax;
 use super::gaps::{Gap, Gaps, Kind, Request};
 use super::spelling::spellings;
 use super::target::{Document, RowNumber, Shape, Target};
 use crate::diff::respelling;
-use crate::hcl::write;
+use crate::hcl::arguments;
 use crate::model::Value;
+use crate::provider::schema::Schema;
 use crate::trace::goal::{Change, Goal, Key};
 use crate::trace::node::{PartialValue, Provenance, Trace};
 use crate::trace::suggest::typed_like;
 use crate::trace::{agrees, holes_in};
 
 impl<'s> Gaps<'s> {
-    pub fn between(body: Trace<'s>, target: &Target, resource_type: &str) -> Gaps<'s> {
+    pub fn between(body: Trace<'s>, target: &Target, schema: Schema) -> Gaps<'s> {
         let mut walk = Walk {
-            resource_type,
+            schema,
             root: body.clone(),
             path: Vec::new(),
-            syntax: Syntax::Values,
+            syntax: Syntax::Blocks,
             gaps: Gaps {
                 body: body.clone(),
                 open: Vec::new(),
@@ -35,16 +38,9 @@ impl<'s> Gaps<'s> {
     }
 }
 
-/// How the part of the resource at hand is written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Syntax {
-    Blocks,
-    Values,
-    Document,
-}
-
-struct Walk<'t, 's> {
-    resource_type: &'t str,
+struct Walk<'s> {
+    /// That of the part at hand.
+    schema: Schema,
     root: Trace<'s>,
     /// The code's keys from the root.
     path: Vec<Key>,
@@ -56,7 +52,7 @@ fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
-impl<'s> Walk<'_, 's> {
+impl<'s> Walk<'s> {
     /// `written` is nothing if the code leaves the part out of `holder`.
     fn compare(&mut self, written: Option<&Trace<'s>>, holder: &Trace<'s>, target: &Target) {
         if let (Some(written), Some(_)) = (written, target.row) {
@@ -67,6 +63,10 @@ impl<'s> Walk<'_, 's> {
 
         let node = written.unwrap_or(holder);
         let set = written.filter(|written| !written.is_null());
+        if set.is_none() && self.is_providers_part_of_new_value(target) {
+            return;
+        }
+
         match &target.shape {
             Shape::Scalar { value, planned } => {
                 self.scalar(set, node, holder, target, value, planned.as_ref())
@@ -78,10 +78,38 @@ impl<'s> Walk<'_, 's> {
     }
 
     fn compare_child(&mut self, key: Key, parent: &Trace<'s>, target: &Target) {
-        let child = parent.child(&key);
+        self.descend(parent.child(&key), key.clone(), parent, target);
+    }
+
+    /// Compares the part under `key` of `holder`, which is `child` if the code has it.
+    fn descend(
+        &mut self,
+        child: Option<&Trace<'s>>,
+        key: Key,
+        holder: &Trace<'s>,
+        target: &Target,
+    ) {
+        let outer = (self.schema, self.syntax);
+        match &key {
+            Key::Name(name) => {
+                self.schema = self.schema.get(name);
+                self.syntax = self.syntax.of_member(self.schema, child, target);
+            }
+            Key::Index(_) => self.schema = self.schema.element(),
+        }
+
         self.path.push(key);
-        self.compare(child, parent, target);
+        self.compare(child, holder, target);
         self.path.pop();
+        (self.schema, self.syntax) = outer;
+    }
+
+    fn is_providers_part_of_new_value(&self, target: &Target) -> bool {
+        let Some(Key::Name(name)) = self.path.last() else {
+            return false;
+        };
+        let is_known = self.schema.is_known();
+        target.row.is_some() && is_known && arguments::is_providers_own(name, self.schema)
     }
 
     /// `detail` tells apart several gaps of one kind in one part.
@@ -185,7 +213,7 @@ impl<'s> Walk<'_, 's> {
         let Some(Key::Name(name)) = self.path.last() else {
             return value.is_empty();
         };
-        write::as_written(&Value::Map(vec![(name.to_string().into(), value.clone())])).is_empty()
+        arguments::is_left_out(name, value, self.schema)
     }
 
     /// A policy may have `"x"` where the code has `["x"]`.
@@ -209,8 +237,9 @@ impl<'s> Walk<'_, 's> {
             let root = std::mem::replace(&mut self.root, content.clone());
             let path = std::mem::take(&mut self.path);
             let syntax = std::mem::replace(&mut self.syntax, Syntax::Document);
+            let schema = std::mem::take(&mut self.schema);
             self.compare(Some(content), content, &document.content);
-            (self.root, self.path, self.syntax) = (root, path, syntax);
+            (self.root, self.path, self.syntax, self.schema) = (root, path, syntax, schema);
             return;
         }
 
@@ -257,31 +286,24 @@ impl<'s> Walk<'_, 's> {
         match set.map(|map| &map.shape) {
             Some(PartialValue::Map(_)) => {}
             // A block that cannot repeat is an object in the plan.
-            Some(PartialValue::List(blocks)) if blocks.len() == 1 && is_block(&blocks[0]) => {
+            Some(PartialValue::List(blocks))
+                if blocks.len() == 1 && (self.schema.is_block() || is_block(&blocks[0])) =>
+            {
                 return self.compare_child(Key::Index(0), node, target);
             }
             Some(PartialValue::OpenMap(_) | PartialValue::Opaque) => {
                 self.add(Kind::Unknown, unknown_parts(node), node, target, None);
             }
             Some(_) if !node.is_empty() => return self.of_another_shape(node, target),
+            None if self.schema.is_block() && !target.rows.is_empty() => {
+                return self.missing_single_block(node, target);
+            }
             _ => {}
         }
 
         for (name, member) in members {
             let key = Key::name(name);
-            if self.path.is_empty() && self.syntax != Syntax::Document {
-                let uses_blocks = write::uses_blocks(self.resource_type, name);
-                self.syntax = if uses_blocks {
-                    Syntax::Blocks
-                } else {
-                    Syntax::Values
-                };
-            }
-
-            let child = set.and_then(|map| map.child(&key));
-            self.path.push(key);
-            self.compare(child, node, member);
-            self.path.pop();
+            self.descend(set.and_then(|map| map.child(&key)), key, node, member);
         }
 
         for (name, extra) in set.and_then(|map| map.members()).into_iter().flatten() {
@@ -303,7 +325,10 @@ impl<'s> Walk<'_, 's> {
 
     fn of_another_shape(&mut self, node: &Trace<'s>, target: &Target) {
         let request = self.request(&target.rows, || match target.row {
-            Some(_) => vec![Goal::set(target.value())],
+            Some(_) => vec![Goal::set(arguments::as_argument(
+                &target.value(),
+                self.schema,
+            ))],
             None => Vec::new(),
         });
         self.add(Kind::Differs, 0, node, target, request);

@@ -44,15 +44,14 @@ pub struct Schemas {
 }
 
 impl Schemas {
-    /// Adds what [`compile::table`] made, and says whether it was whole.
+    /// Takes what [`compile::table`] made, unless it is cut short.
     ///
     /// The bytes stay until the program ends, so that a [`Schema`] is free to copy and borrows nothing.
-    pub fn add(&mut self, bytes: Vec<u8>) -> bool {
-        let Some(table) = Table::new(bytes.leak()) else {
-            return false;
-        };
-        self.own.push(Box::leak(Box::new(table)));
-        true
+    pub fn from_table(bytes: Vec<u8>) -> Option<Schemas> {
+        let table = Table::new(bytes.leak())?;
+        Some(Schemas {
+            own: vec![Box::leak(Box::new(table))],
+        })
     }
 
     pub fn resource(&self, resource_type: &str) -> Schema {
@@ -62,6 +61,15 @@ impl Schemas {
             }
         }
         Schema::of(resource_type)
+    }
+}
+
+impl<'s> FromIterator<&'s Schemas> for Schemas {
+    fn from_iter<I: IntoIterator<Item = &'s Schemas>>(parts: I) -> Schemas {
+        let tables = parts.into_iter().flat_map(|part| &part.own);
+        Schemas {
+            own: tables.copied().collect(),
+        }
     }
 }
 

@@ -91,8 +91,7 @@ fn own_table() -> Vec<u8> {
 
 #[test]
 fn a_stacks_own_schemas_come_before_the_built_in_ones() {
-    let mut schemas = Schemas::default();
-    assert!(schemas.add(own_table()));
+    let schemas = Schemas::from_table(own_table()).unwrap();
 
     let tags = |resource_type| schemas.resource(resource_type).get("tags").shape();
     assert_eq!(tags("aws_vpc"), Some(Shape::Set));
@@ -103,6 +102,6 @@ fn a_stacks_own_schemas_come_before_the_built_in_ones() {
 fn a_table_that_is_cut_short_is_refused() {
     let whole = own_table();
     for length in [0, 3, 10, whole.len() - 1] {
-        assert!(!Schemas::default().add(whole[..length].to_vec()));
+        assert!(Schemas::from_table(whole[..length].to_vec()).is_none());
     }
 }

@@ -116,7 +116,7 @@ fn row(report: &Report, row: &Row, fails: &[FailOn]) -> Json {
     {
         snippets.push((
             "fix",
-            write::snippet(row.resource_type(), &row.attribute.path(), &row.values.live),
+            write::snippet(&row.nesting, &row.attribute.path(), &row.values.live),
         ));
     }
     let fields = ROW_FIELDS.map(|field| row.word(field));

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use super::{Rank, Suggester, Suggestion, Suggestions, ranked, together};
 use crate::config::Module;
+use crate::hcl::arguments::holds_blocks;
 use crate::hcl::syntax::{Block, Span};
-use crate::hcl::write;
 use crate::model::{Address, Value};
 use crate::trace::amendment::{Amendment, Holder, Parameter, Site};
 use crate::trace::goal::{Change, Goal, Key};
@@ -79,7 +79,7 @@ impl<'s> Suggester<'_, 's> {
         match &goal.change {
             Change::Insert(new) if self.context.uses_blocks && new.element.is_map() => {
                 let fields = new.element.members();
-                let is_flat = fields.iter().all(|(_, field)| !write::holds_blocks(field));
+                let is_flat = fields.iter().all(|(_, field)| !holds_blocks(field));
                 if !goal.path.is_empty() || !new.is_alone || !is_flat || fields.is_empty() {
                     return None;
                 }

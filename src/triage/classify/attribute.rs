@@ -4,14 +4,16 @@ use std::cell::OnceCell;
 
 use super::declared::{Declared, Evidence, Witness, declared};
 use super::upstream::Causes;
-use super::{Classifier, RawRow};
+use super::{Classifier, RawRow, nesting};
+use crate::config::Module;
 use crate::config::lifecycle::IgnoreEntry;
 use crate::diff::respelling::{self, Respelling};
 use crate::diff::{Difference, Leaf, LeafKind};
 use crate::hcl::syntax::Block;
-use crate::model::{Address, Step, Value};
+use crate::model::{Address, Sides, Value};
 use crate::plan::{Action, Resource};
-use crate::provider::{CONTENT_ADDRESSED_TYPES, COUNTERS};
+use crate::provider::counters::moves_by_itself;
+use crate::provider::schema::Schema;
 use crate::trace::node::Trace;
 use crate::trace::{Evaluator, Locator, Origin, Presence, Traced};
 use crate::triage::{Impact, Reason};
@@ -21,7 +23,10 @@ pub struct Rules<'r, 's, 'a> {
     classifier: &'r Classifier<'s, 'a>,
     resource: &'r Resource<'a, 'a>,
     address: &'r Address<'r>,
-    planned: &'r Value<'a>,
+    /// The attributes that differ.
+    values: Sides<&'r Value<'a>>,
+    /// The stack's own, where it is at hand. It says how to write a row, and never what the row is.
+    own_schema: Schema,
 
     /// The resource's block and its `ignore_changes`, when the source has it.
     block: Option<(&'s Block, Vec<IgnoreEntry>)>,
@@ -34,7 +39,7 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         classifier: &'r Classifier<'s, 'a>,
         resource: &'r Resource<'a, 'a>,
         address: &'r Address<'r>,
-        planned: &'r Value<'a>,
+        values: Sides<&'r Value<'a>>,
     ) -> Self {
         let config = classifier.written.as_ref().map(|code| code.config);
         let block = config.and_then(|config| {
@@ -43,11 +48,14 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
                 .map(|block| (block, config.ignored_by(block)))
         });
 
+        let own_schema = classifier.schemas.resource(address.resource_type());
+
         Rules {
             classifier,
             resource,
             address,
-            planned,
+            values,
+            own_schema: own_schema.if_it_fits(values.live),
             block,
             body: OnceCell::new(),
             locator: Locator::default(),
@@ -56,7 +64,7 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
 
     fn evaluate(&self, code: &Evaluator<'s>) -> Option<Trace<'s>> {
         code.resource(self.address, &|name| {
-            *self.planned.get(name) != Value::Absent
+            *self.values.planned.get(name) != Value::Absent
         })
     }
 
@@ -76,33 +84,30 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
     fn locate(&mut self, leaf: &Leaf) -> Option<Evidence<'s>> {
         let (body, witness) = self.body.get_or_init(|| self.body()).as_ref()?;
         Some(Evidence {
-            located: self.locator.locate(body, self.planned, &leaf.path.0),
+            located: self.locator.locate(body, self.values.planned, &leaf.path.0),
             witness: *witness,
         })
     }
 
-    fn ignore_entry(&self, leaf: &Leaf) -> Option<&IgnoreEntry> {
-        let (_, entries) = self.block.as_ref()?;
-        entries
-            .iter()
-            .find(|entry| entry.target.covers(&leaf.path.0))
+    /// The module that declares the resource, when the source has it.
+    fn module(&self) -> Option<&'s Module> {
+        let block = self.address.block();
+        let prefix = block.strip_suffix(self.address.resource.name)?;
+        self.classifier.written.as_ref()?.config.module(prefix)
     }
 
-    fn is_counter(&self, leaf: &Leaf) -> bool {
-        // Under any other parent, such as `tags`, the same name is something that a person wrote.
-        let parents = leaf.path.0.iter().rev().skip(1).map(Step::key);
-
-        COUNTERS.contains(&leaf.path.last_key())
-            && matches!(
-                parents.take(3).collect::<Vec<_>>()[..],
-                [] | [None, Some("metadata")] | [Some("metadata"), Some("object")]
-            )
-            && !CONTENT_ADDRESSED_TYPES.contains(&self.address.resource_type())
+    fn ignore_entry(&self, leaf: &Leaf) -> Option<&IgnoreEntry> {
+        let (_, entries) = self.block.as_ref()?;
+        let schema = Schema::of(self.address.resource_type());
+        entries
+            .iter()
+            .find(|entry| entry.target.covers(schema, &leaf.path.0))
     }
 
     pub fn apply(&mut self, mut leaf: Leaf<'a>) -> RawRow<'a> {
         let has_drifted = leaf.drift == Difference::Real;
-        let is_noise = leaf.drift == Difference::Empties || (has_drifted && self.is_counter(&leaf));
+        let is_counter = has_drifted && moves_by_itself(self.address.resource_type(), &leaf.path.0);
+        let is_noise = leaf.drift == Difference::Empties || is_counter;
         let is_ignored = has_drifted && self.ignore_entry(&leaf).is_some();
 
         // A plan that did not look at live only seems to put these back.
@@ -128,13 +133,17 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
             _ if is_left_alone && is_noise => RawRow::whole(Impact::None, Reason::Noise),
             _ if is_left_alone && is_ignored => RawRow::whole(Impact::None, Reason::Ignored),
             _ if is_left_alone => left_alone_without_an_entry(&leaf, evidence),
-            _ => self.changed(&leaf, declared(evidence, &leaf, self.planned)),
+            _ => self.changed(&leaf, declared(evidence, &leaf, self.values.planned)),
         };
 
         let is_excused =
             (is_noise || is_ignored) && matches!(raw.impact, Impact::None | Impact::Effect);
         raw.drifted = has_drifted && !is_excused;
         raw.origin = self.origin(&leaf, raw.reason, evidence).map(Box::new);
+        raw.nesting =
+            nesting::observe(self.own_schema, &leaf.path.0, self.values, evidence, || {
+                self.module()
+            });
 
         RawRow {
             path: leaf.path,

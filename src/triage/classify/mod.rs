@@ -4,6 +4,8 @@
 
 mod attribute;
 mod declared;
+mod effects;
+mod nesting;
 mod replacement;
 mod upstream;
 mod whole;
@@ -20,6 +22,8 @@ use crate::config::{Config, PlanConfig};
 use crate::diff::{self, Difference, LeafKind};
 use crate::model::{Address, Path, Sides, Value};
 use crate::plan::{Action, Resource};
+use crate::provider::nesting::Nesting;
+use crate::provider::schema::Schemas;
 use crate::trace::{Evaluator, Origin, PlanValues};
 
 /// A classified difference, with its values as the plan has them.
@@ -43,6 +47,7 @@ pub struct RawRow<'a> {
     pub origin: Option<Box<Origin>>,
     /// Whether it lies in an attribute such as `tags_all`, which repeats another.
     pub in_mirror: bool,
+    pub nesting: Nesting,
     /// All of an object that is to be created or read, of which `values` has only the name.
     pub object: Option<Box<Value<'a>>>,
     /// Its real cause, where a diagnosis found one.
@@ -64,6 +69,7 @@ impl<'a> RawRow<'a> {
             causes: Vec::new(),
             origin: None,
             in_mirror: false,
+            nesting: Nesting::default(),
             object: None,
             finding: None,
         }
@@ -78,6 +84,14 @@ impl<'a> RawRow<'a> {
     #[allow(dead_code)]
     pub fn diagnosis(&self) -> Option<Diagnosis> {
         self.finding.as_ref().map(|finding| finding.diagnosis)
+    }
+
+    /// Takes its drift for nobody's doing, so that only what apply does about it can fail the gate.
+    pub fn excuse(&mut self) {
+        self.drifted = false;
+        if self.reason == Reason::StateStale {
+            self.reason = Reason::Noise;
+        }
     }
 
     /// Replaces the reason's general explanation with a particular one.
@@ -98,6 +112,7 @@ pub struct Classifier<'s, 'a> {
     /// Evaluates the plan's own `configuration`, which is always there but says less.
     from_plan: Evaluator<'s>,
     upstream: &'s Upstream<'a>,
+    schemas: &'s Schemas,
 }
 
 impl<'s, 'a> Classifier<'s, 'a> {
@@ -107,12 +122,14 @@ impl<'s, 'a> Classifier<'s, 'a> {
         variables: &'s Value<'s>,
         plan_values: &'s PlanValues<'s>,
         upstream: &'s Upstream<'a>,
+        schemas: &'s Schemas,
     ) -> Self {
         let written = config.map(|config| Evaluator::new(config, variables).with_plan(plan_values));
         Classifier {
             written,
             from_plan: Evaluator::new(&plan_config.0, variables),
             upstream,
+            schemas,
         }
     }
 
@@ -183,7 +200,7 @@ impl<'s, 'a> Classifier<'s, 'a> {
         }
 
         let leaves = diff::leaves(values.sides());
-        let mut rules = attribute::Rules::new(self, resource, address, values.sides().planned);
+        let mut rules = attribute::Rules::new(self, resource, address, values.sides());
         let mut rows = Vec::with_capacity(leaves.len());
         let mut suspects = Vec::new();
 
@@ -206,7 +223,11 @@ impl<'s, 'a> Classifier<'s, 'a> {
 
         if resource.action == Action::Replace {
             replacement::mark_forcing(resource.change, &mut rows, &suspects);
+
+            let survivors = || self.upstream.survivors();
+            effects::mark_own_blocks(address, values.sides().planned, &mut rows, survivors);
         }
+        effects::mark_read_only(address.resource_type(), &mut rows);
         rows
     }
 

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use super::effects::Survivors;
 use crate::model::Address;
 use crate::model::path::Segment;
 use crate::plan::{Action, Change, Plan};
@@ -26,6 +27,7 @@ pub struct Upstream<'a> {
     changing: OnceLock<ChangesByName<'a>>,
     /// The changing resources with an unknown value that `relevant_attributes` lists.
     relevant: OnceLock<Vec<&'a Change<'a>>>,
+    survivors: OnceLock<Survivors<'a>>,
 }
 
 /// The resources whose changes make a value unknown.
@@ -43,7 +45,12 @@ impl<'a> Upstream<'a> {
             plan,
             changing: OnceLock::new(),
             relevant: OnceLock::new(),
+            survivors: OnceLock::new(),
         }
+    }
+
+    pub(super) fn survivors(&self) -> &Survivors<'a> {
+        self.survivors.get_or_init(|| Survivors::of(self.plan))
     }
 
     /// Finds the changing resources that `value` refers to.

@@ -6,7 +6,11 @@
 //!
 //! A wrong diagnosis is worse than none, so each asks for evidence and is silent without it.
 
+mod counter;
 mod finding;
+mod platform_tag;
+mod platform_upgrade;
+mod provider_upgrade;
 mod two_names;
 
 pub use finding::{Diagnosed, Finding};
@@ -83,6 +87,10 @@ type Diagnose = for<'s, 'a> fn(&Context<'s, 'a>, &mut [ResourceRows<'a>]);
 const DIAGNOSES: &[Diagnose] = &[
     // One line for each file.
     two_names::diagnose,
+    provider_upgrade::diagnose,
+    platform_upgrade::diagnose,
+    platform_tag::diagnose,
+    counter::diagnose,
 ];
 
 /// Runs every diagnosis.

@@ -1,0 +1,26 @@
+//! A read-only counter or clock moved. Classification has called it noise, and this says which kind.
+
+use super::{Context, Diagnosis, Finding};
+use crate::model::Address;
+use crate::provider::counters::moves_by_itself;
+use crate::triage::Reason;
+use crate::triage::analysis::ResourceRows;
+
+pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    for found in by_resource {
+        for raw in &mut found.raw_rows {
+            // The other kind of noise is one empty for another.
+            let has_moved = raw.reason == Reason::Noise && !raw.values.live.is_empty();
+
+            if has_moved
+                && moves_by_itself(Address::parse(found.address).resource_type(), &raw.path.0)
+            {
+                raw.diagnose(Finding::new(
+                    Diagnosis::Counter,
+                    "a counter or clock that the API moves by itself",
+                    "nothing, or refresh the state",
+                ));
+            }
+        }
+    }
+}
