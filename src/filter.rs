@@ -1,4 +1,7 @@
 //! `--filter` terms. Terms on one field are alternatives; different fields must all match.
+//!
+//! The HTML page has the same filter in `render/html/script/filter.js`. Both are tested from
+//! `tests/browser/filter-cases.tsv`.
 
 use anyhow::{Result, bail, ensure};
 use strum::{Display, EnumString};
@@ -28,7 +31,7 @@ pub enum Field {
 }
 
 /// Where a bare word is looked for.
-const NAMING_FIELDS: [Field; 4] = [Field::Address, Field::Attribute, Field::Id, Field::Name];
+pub const NAMING_FIELDS: [Field; 4] = [Field::Address, Field::Attribute, Field::Id, Field::Name];
 
 /// Something that a command lists.
 pub trait Filterable {

@@ -14,7 +14,7 @@ use crate::files;
 use crate::gate::Exit;
 use crate::ignores::Audit;
 use crate::plan::Extent;
-use crate::render::{Format, ignores};
+use crate::render::{Format, html, ignores};
 use crate::report::RecordFiles;
 use crate::stack::{Location, RECORD_NAME};
 use crate::triage::{ConfigStatus, FOREIGN_PLAN};
@@ -43,20 +43,27 @@ pub fn run(args: &IgnoresArgs, places: &Places, out: &mut Output) -> Result<Exit
         jobs.all.retain(|job| folders.insert(job.stack.dir.clone()));
         of_stacks(&jobs, places)?
     };
-    audit.entries.retain(|entry| args.filter.keeps(entry, ""));
+    audit
+        .entries
+        .retain(|entry| args.filter.keeps(entry, &entry.stack));
+
+    let exit = if audit.problems.is_empty() {
+        Exit::Done
+    } else {
+        Exit::Failed
+    };
 
     let listing = ignores::listing(&audit, places.dir(), has_plan);
-    out.print(&listing.render(args.format, || ignores::table(&audit, out.terminal)));
+    out.print(&match args.format {
+        Format::Html => html::listings::ignores(&listing, &audit, &args.filter, exit),
+        format => listing.render(format, || ignores::table(&audit, out.terminal)),
+    });
     if args.format != Format::Table {
         for problem in &audit.problems {
             warn(problem);
         }
     }
-    Ok(if audit.problems.is_empty() {
-        Exit::Done
-    } else {
-        Exit::Failed
-    })
+    Ok(exit)
 }
 
 /// One audit of all the stacks, with their files named from `--dir`.

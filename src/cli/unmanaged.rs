@@ -11,7 +11,7 @@ use crate::gate::Exit;
 use crate::model::date::today;
 use crate::model::text;
 use crate::plan::Extent;
-use crate::render::{Format, objects};
+use crate::render::{Format, html, objects};
 use crate::unmanaged::{self, Inventory, Matcher, ObjectStatus};
 
 pub fn run(args: &UnmanagedArgs, places: &Places, out: &mut Output) -> Result<Exit> {
@@ -35,9 +35,19 @@ pub fn run(args: &UnmanagedArgs, places: &Places, out: &mut Output) -> Result<Ex
         ));
     }
 
+    let exit = if args.exit_code && unmanaged > 0 {
+        Exit::Found
+    } else {
+        Exit::Done
+    };
+
     out.print(&match args.format {
         _ if args.imports => objects::imports(&mut inventory),
         Format::Table => objects::table(&inventory, !args.filter.is_empty(), out.terminal),
+        Format::Html => {
+            let listing = objects::listing(&mut inventory);
+            html::listings::objects(&listing, &inventory.objects, exit)
+        }
         format => objects::listing(&mut inventory).render(format, String::new),
     });
     if args.imports || args.format == Format::Tsv {
@@ -46,11 +56,7 @@ pub fn run(args: &UnmanagedArgs, places: &Places, out: &mut Output) -> Result<Ex
         }
     }
 
-    Ok(if args.exit_code && unmanaged > 0 {
-        Exit::Found
-    } else {
-        Exit::Done
-    })
+    Ok(exit)
 }
 
 /// The listed objects, against the plans that `listings` names and those that `planned` make.

@@ -484,6 +484,7 @@ impl Filterable for AuditedEntry {
         Field::Attribute,
         Field::Type,
         Field::Module,
+        Field::Stack,
         Field::Owner,
         Field::File,
         Field::Finding,

@@ -69,7 +69,6 @@ pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
             ]
             .into_iter()
             .collect(),
-            snippets: Vec::new(),
         }
     };
     Listing {

@@ -28,8 +28,6 @@ pub struct ListingItem {
     pub place: Option<(String, usize)>,
     /// Further keys for JSON.
     pub details: Map<String, Json>,
-    /// What the page offers to copy, each with its button's label.
-    pub snippets: Vec<(&'static str, String)>,
 }
 
 impl ListingItem {
@@ -50,7 +48,7 @@ impl Listing {
             Format::Json => self.json(),
             Format::Markdown => self.markdown(),
             Format::Github => self.annotations(),
-            Format::Html => html::opening() + &html::listing(self) + &html::closing(),
+            Format::Html => html::listings::plain(self),
         }
     }
 

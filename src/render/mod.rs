@@ -2,7 +2,7 @@
 
 pub mod fixes;
 mod github;
-mod html;
+pub mod html;
 pub mod ignores;
 mod json;
 pub mod listing;
@@ -41,6 +41,8 @@ pub enum Rendered {
     },
     StackView(Box<StackView>),
     Annotations(Vec<github::Ranked>),
+    /// A stack's data for the page, and the view by which stacks are ranked at its end.
+    Page(String, Box<StackView>),
 }
 
 /// How reports are printed. Any thread can turn a report into a piece.
@@ -72,7 +74,10 @@ impl Style {
                 later: json::stack(&report),
             },
             Format::Github => Rendered::Annotations(github::annotations(&report)),
-            Format::Html => text(vec![html::stack(&report)]),
+            Format::Html => {
+                let (data, view) = html::stacks::stack(report);
+                return Rendered::Page(data, Box::new(view));
+            }
         };
 
         // The program is about to end, and freeing a large report takes as long as printing it.
@@ -121,6 +126,13 @@ impl<'o> Printer<'o> {
             Rendered::StackView(view) if self.style.several_stacks => self.estate.add(*view),
             Rendered::StackView(view) => self.print_lone_stack(view),
             Rendered::Annotations(annotations) => self.annotations.extend(annotations),
+            Rendered::Page(data, view) => {
+                self.print_piece(&data);
+                match self.style.several_stacks {
+                    true => self.estate.add(*view),
+                    false => self.estate.stacks.push(*view),
+                }
+            }
             Rendered::Text { now, later } => {
                 for text in now.iter().filter(|text| !text.is_empty()) {
                     self.print_piece(text);
@@ -151,7 +163,10 @@ impl<'o> Printer<'o> {
     }
 
     pub fn add_failure(&mut self, mut failure: Failure) {
-        if matches!(self.style.format, Format::Markdown | Format::Github) {
+        if matches!(
+            self.style.format,
+            Format::Markdown | Format::Github | Format::Html
+        ) {
             Checkout::here().leave_out_of_failure(&mut failure);
         }
 
@@ -160,7 +175,10 @@ impl<'o> Printer<'o> {
             Format::Github => self.annotations.push(github::failure(&failure)),
             Format::Json => self.later.push(json::failure(&failure)),
             Format::Tsv => self.print_piece(&tsv::failure(&failure, self.style)),
-            Format::Html => self.print_piece(&html::failure(&failure)),
+            Format::Html => {
+                self.print_piece(&html::stacks::failure(&failure));
+                self.estate.failures.push(failure);
+            }
         }
     }
 
@@ -174,7 +192,10 @@ impl<'o> Printer<'o> {
             Format::Markdown if is_estate => (self.out)(&markdown::estate(&self.estate)),
             Format::Github => (self.out)(&github::worst_first(self.annotations)),
             Format::Json => (self.out)(&json::closing(&self.later, exit, shard)),
-            Format::Html => (self.out)(&html::closing()),
+            Format::Html => {
+                (self.out)(&html::stacks::closing(&self.estate, self.style, exit));
+                std::mem::forget(self.estate);
+            }
             Format::Table | Format::Markdown | Format::Tsv => {}
         }
     }

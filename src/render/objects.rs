@@ -132,10 +132,6 @@ fn item(object: &Object, names: &mut Names) -> ListingItem {
     item.details.insert("import".to_owned(), json!(block));
     item.details
         .insert("has_code".to_owned(), json!(object.home.is_some()));
-    item.snippets.extend(block.map(|block| ("import", block)));
-    if object.status == ObjectStatus::Unmanaged {
-        item.snippets.push(("rule", object.rule()));
-    }
     item
 }
 

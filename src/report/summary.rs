@@ -4,9 +4,6 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-pub use super::row::decision_note;
-pub use super::steps::decide_command;
-
 use super::Report;
 use super::section::{Question, Section};
 use super::steps::{self, Step};

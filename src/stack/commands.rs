@@ -1,6 +1,7 @@
 //! Command lines for the next step, ready to paste.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use crate::files;
 use crate::model::{Pattern, text};
@@ -48,6 +49,63 @@ impl Commands {
         self.places.iter().any(|word| word == "--stack")
     }
 
+    /// The same commands for a reader who is somewhere else, and the top of their repository.
+    ///
+    /// Their paths are from that top, or absolute if there is none. Where the plans are not to be
+    /// had again, as from a pipe or a CI job, they make new ones.
+    pub fn for_any_folder(&self) -> (Commands, Option<PathBuf>) {
+        let value_of = |option: &str| {
+            let mut pairs = self.places.chunks(2);
+            pairs.find(|pair| pair[0] == option).map(|pair| &*pair[1])
+        };
+
+        let dir = resolved(Path::new(value_of("--dir").unwrap_or(".")));
+        let top = dir.ancestors().find_map(files::git::top_of);
+        let from_top = |path: &Path| {
+            let path = resolved(path);
+            let inside = top.as_ref().and_then(|top| path.strip_prefix(top).ok());
+            inside.unwrap_or(&path).to_owned()
+        };
+
+        let record_file = value_of("--record-file").map(|file| from_top(Path::new(file)));
+        let mut commands = Commands::in_places(&from_top(&dir), record_file.as_deref(), None);
+        if let Some(pattern) = value_of("--stack") {
+            commands
+                .places
+                .extend(["--stack", pattern].map(str::to_owned));
+        }
+
+        commands.plans = self.planning_again().plans;
+        if self.has_plans_at_hand() {
+            let word_for = |word: &String| match word.starts_with("--") {
+                true => word.clone(),
+                false => files::portable(&from_top(Path::new(word))),
+            };
+            let words = self.plans.iter().map(word_for);
+            commands.plans = words
+                .map(|word| if word.is_empty() { ".".into() } else { word })
+                .collect();
+        }
+        (commands, top)
+    }
+
+    fn has_plans_at_hand(&self) -> bool {
+        let is_saved = |word: &String| !word.starts_with("/dev/") && Path::new(word).exists();
+        let is_ci = ["CI", "TF_BUILD"]
+            .iter()
+            .any(|name| env::var_os(name).is_some());
+        self.plans.first().is_some_and(is_saved) && !is_ci
+    }
+
+    /// The same commands with `--run`, in place of any saved plans.
+    pub fn planning_again(&self) -> Commands {
+        let mut commands = self.clone();
+        if !self.plans.iter().any(|word| word == "--run") {
+            commands.plans = vec!["--run".to_owned()];
+        }
+        commands
+    }
+
     pub fn on_plan(&self, command: &str) -> String {
         let line = line(command, self.places.iter().chain(&self.plans));
         match self.plans.is_empty() {
@@ -89,6 +147,15 @@ impl Commands {
     pub fn with_arguments(&self, command: &str, arguments: &[&str]) -> String {
         let places = self.places.iter().map(String::as_str);
         line(command, places.chain(arguments.iter().copied()))
+    }
+}
+
+/// An absolute path with no links in it. Its last parts need not exist.
+fn resolved(path: &Path) -> PathBuf {
+    match (path.canonicalize(), path.file_name()) {
+        (Ok(real), _) => real,
+        (Err(_), Some(name)) => resolved(files::folder_of(path)).join(name),
+        (Err(_), None) => path.to_owned(),
     }
 }
 

@@ -324,16 +324,6 @@ impl Row {
         self.impact == Impact::Effect && !self.belongs_in_record() && !self.has_void_decision()
     }
 
-    /// The decision that most people make on such a row.
-    pub(crate) fn likely_decision(&self) -> Decision {
-        match self.reason {
-            Reason::Edited | Reason::Deleted => Decision::Revert,
-            Reason::Ignored => Decision::Ignore,
-            _ if self.impact.changes_the_object() => Decision::Code,
-            _ => Decision::Accept,
-        }
-    }
-
     /// A field that is one word, or one name.
     pub(crate) fn word(&self, field: Field) -> &str {
         let recorded = self.recorded.as_deref();

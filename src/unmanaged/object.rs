@@ -2,7 +2,7 @@
 
 use crate::filter::{Field, Filterable};
 use crate::hcl::write::{self, Layout};
-use crate::model::{Pattern, Value, text};
+use crate::model::{Value, text};
 use crate::secrets::SafeText;
 
 crate::model::words! {
@@ -90,17 +90,6 @@ impl Object {
             None => return Err(self.why_withheld()),
         };
         Ok(format!("import {{\n  {arguments}\n}}\n"))
-    }
-
-    /// A rule that would acknowledge it, and no other object.
-    pub fn rule(&self) -> String {
-        let quoted = |text: &str| Value::string(Pattern::only(text).to_string()).json();
-
-        format!(
-            "[[unmanaged]]\ntype = {}\nid = {}\nreason = \"WHY\"\n",
-            quoted(&self.kind),
-            quoted(&self.id)
-        )
     }
 }
 

@@ -28,6 +28,8 @@ mod merges;
 mod modules;
 mod nobodys_doing;
 mod origins;
+#[cfg(unix)]
+mod page;
 mod pull_requests;
 mod record;
 #[cfg(unix)]

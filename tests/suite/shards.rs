@@ -48,6 +48,8 @@ fn run_shards(estate: &Stack, count: usize, options: &str) {
 #[test]
 fn joined_shards_say_what_one_run_says_in_every_format() {
     let estate = estate();
+    // Outside a repository, the page's commands would have absolute paths.
+    estate.write(".git/HEAD", "");
     // One shard more than there are stacks, so that one is empty.
     run_shards(&estate, 4, "");
 
