@@ -6,7 +6,7 @@ use crate::ignores::baseline::Baseline;
 use crate::ignores::{Audit, AuditedEntry, Finding};
 use crate::model::words;
 use crate::plan::{Coverage, Extent};
-use crate::triage::{CauseGraph, Decision, Impact, Part, Row, excerpt};
+use crate::triage::{CauseGraph, Decision, Impact, Part, Row};
 
 words! {
     /// What `check` can fail on.
@@ -319,7 +319,7 @@ fn reset(row: &Row) -> Option<String> {
     if row.impact != Impact::Update || row.attribute.is_whole_resource() {
         return None;
     }
-    let cells = excerpt::cells(row.plain_values(), VALUE_WIDTH);
+    let cells = row.cells_within(VALUE_WIDTH);
     Some(format!(
         "{}, from {} to {}",
         row.name(),

@@ -152,6 +152,11 @@ pub fn by_hand(row: &Row) -> Option<String> {
         return None;
     }
 
+    // The code has a reference or a function there, which a literal should not replace.
+    if row.diagnosis() == Some(Diagnosis::TwoNames) && row.reason == Reason::Respelled {
+        return Some(row.next_move().to_owned());
+    }
+
     match &*row.values.live {
         Value::Absent | Value::Null if row.class() == Class::ProviderDefault => None,
         Value::Absent | Value::Null => Some(format!("take {} out", row.attribute)),

@@ -83,6 +83,33 @@ fn a_statement_is_named_with_its_effect_and_a_lone_value_is_a_list_of_one() {
 }
 
 #[test]
+fn a_lone_statement_is_named_too() {
+    let policy = |action: &str| {
+        json!({"Statement": {"Sid": "Read", "Effect": "Allow", "Action": action}}).to_string()
+    };
+
+    assert_eq!(
+        parts(&policy("s3:Get*"), &policy("s3:*")),
+        [r#"statement "Read" (Allow), Action: "s3:Get*" -> "s3:*""#]
+    );
+}
+
+#[test]
+fn in_a_script_commands_come_before_comments_and_spacing() {
+    assert_eq!(
+        parts(
+            "#!/bin/sh\nsetup\nserve\n",
+            "#!/bin/sh\n# first\n  setup\nserve\nreport\n"
+        ),
+        [
+            r#"new line 5: null -> "report""#,
+            r##"new line 2: null -> "# first""##,
+            r#"line 2: "setup" -> "  setup""#,
+        ]
+    );
+}
+
+#[test]
 fn yaml_differs_by_key_whatever_its_layout() {
     let live = "# pinned\nimage:\n  tag: '1.4'\n  pull: Always\nreplicas: 3\nrole: !Ref Admin\n";
     let planned = "role: !GetAtt Admin\nreplicas: 2\nimage: {pull: \"Always\", tag: \"1.4\"}\n";

@@ -66,7 +66,9 @@ impl Walk<'_> {
             .iter()
             .all(|value| value.is_map() || value.is_null_or_absent())
         {
+            self.search.trail.push_lone_element(key, values.live);
             self.compare_members(values);
+            self.search.trail.pop();
         } else if sides.iter().any(|value| value.is_list()) {
             self.compare_elements(values.map(as_list), key);
         } else if let Some(texts) = values.try_map(text_of) {

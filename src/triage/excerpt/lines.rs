@@ -4,10 +4,10 @@
 //! hunk. Lines are paired by their words, so that new indentation does not bury a new value:
 //!
 //! ```text
-//! state   live   planned        place     state      live       planned    weight
-//! a       a      ··a            line 4    (absent)   (absent)   d          change
-//! b       B      b              line 2    b          B          b          change
-//! c       c      c              line 1    a          a          ··a        spacing
+//! state   live   planned        place        state      live       planned    weight
+//! a       a      ··a            line 2       b          B          b          change
+//! b       B      b              new line 4   (absent)   (absent)   d          change
+//! c       c      c              line 1       a          a          ··a        spacing
 //!                d
 //! ```
 
@@ -32,7 +32,7 @@ pub fn compare(search: &mut Search, texts: Sides<&str>) {
     // Other line ends change every line in the same way, so one example stands for them all.
     let has_other_ends = !by_their_ends.is_empty();
     if let Some(example) = by_their_ends.first() {
-        search.trail.push_line(example.number);
+        search.trail.push_line(example.number, false);
         search.trail.push_remark(match by_their_ends.len() - 1 {
             0 => "its end".to_owned(),
             more => format!("its end (and {})", text::count(more, "other")),
@@ -46,7 +46,8 @@ pub fn compare(search: &mut Search, texts: Sides<&str>) {
         let values = line.values(has_other_ends);
         let weight = Weight::of(values.as_ref(), weigh_lines);
 
-        search.trail.push_line(line.number);
+        let is_new = line.texts.live.is_none() && line.texts.planned.is_some();
+        search.trail.push_line(line.number, is_new);
         search.add(values, weight);
         search.trail.pop();
     }
@@ -62,11 +63,16 @@ pub fn compare_comments(search: &mut Search, comments: Sides<&[&str]>) {
 }
 
 fn weigh_lines(a: &Value, b: &Value) -> Weight {
-    let a_words = a.as_str().unwrap_or_default().split_whitespace();
-    let b_words = b.as_str().unwrap_or_default().split_whitespace();
+    let a = a.as_str().unwrap_or_default().trim();
+    let b = b.as_str().unwrap_or_default().trim();
 
-    if a_words.eq(b_words) {
+    // The space keeps out `#!/bin/sh` and `#include`.
+    let says_nothing = |line: &str| line.is_empty() || line.starts_with("# ");
+
+    if a.split_whitespace().eq(b.split_whitespace()) {
         Weight::Spacing
+    } else if says_nothing(a) && says_nothing(b) {
+        Weight::Comment
     } else {
         Weight::Change
     }

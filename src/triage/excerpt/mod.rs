@@ -18,6 +18,8 @@ mod keys;
 mod lines;
 mod runs;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod trail;
 
 pub use cells::{CELL_WIDTH, cells, cells_of_hunks, common_ends};

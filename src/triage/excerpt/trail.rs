@@ -38,11 +38,15 @@ enum Crumb {
         is_xml: bool,
     },
     Element {
-        slot: Slot,
+        /// Nothing, if it stands alone in place of a list.
+        slot: Option<Slot>,
         called: Called,
     },
-    /// A line of a text, by its number.
-    Line(usize),
+    /// A line of a text, by its number in the live text unless it is new.
+    Line {
+        number: usize,
+        is_new: bool,
+    },
     /// A word for people, such as `decoded`, that is no step of a path.
     Remark(String),
 }
@@ -73,11 +77,30 @@ impl Trail {
         let slot = aligned.slot;
         let position = slot.live.or(slot.planned).or(aligned.state);
         let called = called(list, position.unwrap_or_default(), element);
-        self.0.push(Crumb::Element { slot, called });
+        self.0.push(Crumb::Element {
+            slot: Some(slot),
+            called,
+        });
     }
 
-    pub fn push_line(&mut self, number: usize) {
-        self.0.push(Crumb::Line(number));
+    /// Names a map that stands for a list of one, as a policy's only statement may.
+    pub fn push_lone_element(&mut self, key: &str, element: &Value) {
+        let list = ListKind {
+            key,
+            has_several: false,
+            is_xml: false,
+        };
+        let is_element = noun_for(&list, element).is_some_and(|noun| noun.qualifier.is_some());
+        let called = if is_element {
+            called(&list, 0, element)
+        } else {
+            Called::Nothing
+        };
+        self.0.push(Crumb::Element { slot: None, called });
+    }
+
+    pub fn push_line(&mut self, number: usize, is_new: bool) {
+        self.0.push(Crumb::Line { number, is_new });
     }
 
     pub fn push_remark(&mut self, remark: impl Into<String>) {
@@ -96,8 +119,8 @@ impl Trail {
         for crumb in &self.0 {
             match crumb {
                 Crumb::Key { key, .. } => steps.push(Step::Key(key.into())),
-                Crumb::Element { slot, .. } => steps.push(Step::Index(*slot)),
-                Crumb::Line(number) => line = format!(" line {number}"),
+                Crumb::Element { slot, .. } => steps.extend(slot.map(Step::Index)),
+                Crumb::Line { number, .. } => line = format!(" line {number}"),
                 Crumb::Remark(_) => {}
             }
         }
@@ -113,7 +136,11 @@ impl Trail {
                 Crumb::Key { key, is_xml: true } if key == OWN_TEXT => {}
                 Crumb::Key { key, is_xml } => place.add_key(key, *is_xml),
                 Crumb::Element { called, .. } => place.add_element(called),
-                Crumb::Line(number) => place.add_phrase(format!("line {number}")),
+                Crumb::Line {
+                    number,
+                    is_new: true,
+                } => place.add_phrase(format!("new line {number}")),
+                Crumb::Line { number, .. } => place.add_phrase(format!("line {number}")),
                 Crumb::Remark(remark) => place.add_phrase(remark.clone()),
             }
         }
