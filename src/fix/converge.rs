@@ -36,6 +36,7 @@ pub fn converge(
     mut options: Options,
     assess: &Assess,
 ) -> Result<Converged> {
+    options.is_confirmed = true;
     let (mut inputs, mut known_errors) = first;
     let (mut proposal, mut before) = assess(&inputs, &options)?;
     let mut fixed = Vec::new();

@@ -128,11 +128,13 @@ fn new_rows<'t>(before: &Triage, after: &'t Triage) -> Vec<&'t Row> {
 
         // A provider shows one kind of empty for another only beside some other change.
         let is_incidental = row.reason == Reason::Empty && !earlier.is_empty();
-        // An object that was to be destroyed had no rows for its attributes.
-        let was_destroyed = earlier.iter().any(|old| old.impact == Impact::Destroy);
+        // An object that was to be destroyed or created had no rows for its attributes.
+        let came_or_went = earlier
+            .iter()
+            .any(|old| matches!(old.impact, Impact::Destroy | Impact::Create));
         row.impact == Impact::Update
             && !is_incidental
-            && !was_destroyed
+            && !came_or_went
             && !earlier.iter().any(|old| overlap(old, row))
     };
     after

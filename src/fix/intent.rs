@@ -29,6 +29,11 @@ pub fn intent(row: &Row, options: &Options) -> Result<Intent, Withheld> {
     if let Some(why) = options.undone.get(&row.key()) {
         return Err(why.clone());
     }
+    if let Some(why) = row.diagnosis().and_then(Withheld::for_diagnosis)
+        && (row.decision() != Some(Decision::Ignore) || row.attribute.is_whole_resource())
+    {
+        return Err(why);
+    }
     if row.attribute.is_whole_resource() {
         let is_asked_for = match row.recorded.as_ref().and_then(|recorded| recorded.decision) {
             Some(_) => row.decision() == Some(Decision::Code),

@@ -2,7 +2,8 @@
 //!
 //! `intent` turns rows into corrections, and `target` the corrections into what each resource is to be. `gaps` compares the
 //! code with that. `search` tries the amendments that `trace` suggests for the gaps, and keeps those in which `trial`
-//! finds no harm. `editor` makes them edits, and `converge` has real plans confirm those.
+//! finds no harm. `editor` makes them edits, and `converge` has real plans confirm those. `moves` writes
+//! the `moved` blocks for objects that only have a new address.
 //!
 //! It reads raw values, as `freshness`, the audit and the matching of listings do. It alone writes them into files, and
 //! writes none that the redactor would hide.
@@ -18,6 +19,7 @@ mod ignoring;
 mod implied;
 mod intent;
 mod links;
+mod moves;
 mod neighbours;
 mod offers;
 mod pairing;
@@ -51,6 +53,8 @@ use crate::triage::RowKey;
 pub struct Options {
     /// Also overwrite values that someone typed.
     pub all: bool,
+    /// A real plan will confirm each edit.
+    pub is_confirmed: bool,
     /// Only these resources.
     pub only: Option<FxHashSet<String>>,
     /// Rows whose edit was tried and undone, each with the reason.

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::editor::Editor;
 use super::ignoring::Ignored;
 use super::intent::{Intent, Surroundings, by_hand, correction, intent, needs_attention};
+use super::moves::Moves;
 use super::neighbours::Neighbours;
 use super::proposal::{Fix, Proposal, WithheldRow};
 use super::search::Kept;
@@ -20,7 +21,7 @@ use crate::hcl::syntax::Span;
 use crate::model::Address;
 use crate::trace::PlanValues;
 use crate::trace::amendment::{Amendments, Site};
-use crate::triage::{Analysis, ConfigStatus, FOREIGN_PLAN, Impact, Reason, Row};
+use crate::triage::{Analysis, ConfigStatus, Diagnosis, FOREIGN_PLAN, Impact, Reason, Row};
 
 /// The rows that need attention, by what is to be done.
 #[derive(Default)]
@@ -30,6 +31,7 @@ struct Sorted<'s> {
     corrections: Vec<Corrections<'s>>,
     lists: WholeLists,
     ignored: Ignored<'s>,
+    moves: Moves<'s>,
     withheld: Vec<WithheldRow>,
 }
 
@@ -85,6 +87,10 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
             });
         }
         sorted.ignored.add_entries(&mut editor, rows, &mut proposal);
+        let (main, first_group) = (analysis.plans.main(), sorted.to_code.len());
+        sorted
+            .moves
+            .add_blocks(main, config, options, first_group, &mut proposal);
         proposal.read_files(config, editor.containers);
 
         let misfits = proposal.take_out_misfits();
@@ -163,12 +169,26 @@ fn sort<'s>(
             has_real_rows: open.iter().any(|(_, row)| row.reason != Reason::Empty),
         };
 
+        // Its rows compare two different objects.
+        let is_shifted = open
+            .iter()
+            .any(|(raw, _)| raw.diagnosis() == Some(Diagnosis::Shifted));
+
         let mut list = Vec::new();
         let mut stays = None;
         for (raw, mut row) in open {
             let recorded = decisions.get(&(&*row.address, &*row.attribute, row.reason));
             row.recorded = recorded.and_then(|recorded| (*recorded).clone());
             let part = ListPart::of(found.address, raw);
+
+            if is_shifted {
+                sorted.withhold(row, part, Withheld::Shifted);
+                continue;
+            }
+            if raw.diagnosis() == Some(Diagnosis::Renamed) {
+                sorted.moves.add(found, raw, row);
+                continue;
+            }
 
             match (intent(&row, options), block.clone()) {
                 (Ok(Intent::Keep), block) => {
@@ -226,7 +246,9 @@ fn withheld_row(row: Row, why: Withheld) -> WithheldRow {
         why,
         Withheld::OneApply | Withheld::Decided(_) | Withheld::AlreadyLive
     );
-    let by_hand = if is_advice_of_use {
+    let is_code_right =
+        why == Withheld::Shifted || row.diagnosis().and_then(Withheld::for_diagnosis).is_some();
+    let by_hand = if is_advice_of_use && !is_code_right {
         by_hand(&row)
     } else {
         None

@@ -4,7 +4,7 @@ use thiserror::Error;
 
 use crate::config::{Config, is_setting};
 use crate::hcl::syntax::{Ownership, Span};
-use crate::triage::{Decision, Impact, Reason};
+use crate::triage::{Decision, Diagnosis, Impact, Reason};
 
 /// Each reads as the end of a sentence that starts with "Because".
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -20,6 +20,49 @@ pub enum Withheld {
     Typed,
     #[error("the platform keeps this key itself; decide it `ignore`")]
     PlatformTag,
+
+    // Its diagnosis shows that the live value does not belong in the code.
+    #[error(
+        "the list behind a count shifted, and editing it would undo your change or drop the wrong \
+         element; use for_each, with moved blocks from the old indexes"
+    )]
+    Shifted,
+    #[error("apply would destroy an object that it imports at another address; do not apply")]
+    ImportedAndDestroyed,
+    #[error("another resource of the stack manages it too; keep the setting in one of the two")]
+    TwoOwners,
+    #[error(
+        "it comes from a function that gives another value on every run; decide it `ignore`, or take the function out"
+    )]
+    ChangesEveryRun,
+    #[error("it comes from a lookup of the latest; apply, pin the lookup, or decide it `ignore`")]
+    LatestLookup,
+    #[error(
+        "an import cannot read it, so the code is right to have it; apply once, or decide it `ignore`"
+    )]
+    NotImported,
+
+    // A `moved` block may be wrong.
+    #[error(
+        "it only looks renamed, since some arguments differ; decide it `code` if it is one object"
+    )]
+    UnsureMove,
+    #[error("its address has a key that may be a secret")]
+    SecretKey,
+    #[error(
+        "a moved or removed block names one of its addresses already; if that is new, plan again"
+    )]
+    MovedAlready,
+    #[error(
+        "its provider has several configurations, and the plan does not say which one made the old \
+         object; --run --write checks the moved block, and --all writes it unchecked"
+    )]
+    OtherProvider,
+    #[error(
+        "the folder has other environments, where the same keys may be other objects; --all writes \
+         the moved block"
+    )]
+    KeysOfOneEnvironment,
 
     // The live value cannot go into the code.
     #[error("{0}")]
@@ -129,6 +172,21 @@ pub enum Withheld {
     NewRow(String),
     #[error("{0} rounds were not enough; run fix again")]
     OutOfRounds(usize),
+}
+
+impl Withheld {
+    /// Why a row with this diagnosis must not be given its live value, if it must not.
+    pub(super) fn for_diagnosis(diagnosis: Diagnosis) -> Option<Withheld> {
+        match diagnosis {
+            Diagnosis::Shifted => Some(Withheld::Shifted),
+            Diagnosis::ImportedAndDestroyed => Some(Withheld::ImportedAndDestroyed),
+            Diagnosis::TwoOwners => Some(Withheld::TwoOwners),
+            Diagnosis::ChangesEveryRun => Some(Withheld::ChangesEveryRun),
+            Diagnosis::LatestLookup => Some(Withheld::LatestLookup),
+            Diagnosis::NotImported => Some(Withheld::NotImported),
+            _ => None,
+        }
+    }
 }
 
 /// Why the code at `span` may not be edited, if it may not.

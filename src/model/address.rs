@@ -86,6 +86,21 @@ impl<'a> Address<'a> {
         self.modules.last().map_or("", |module| module.address)
     }
 
+    /// Where two addresses differ only in their outer modules, the addresses of those modules.
+    ///
+    /// For `module.a.module.db.aws_vpc.x` and `module.b["eu"].module.db.aws_vpc.x`, they are
+    /// `module.a` and `module.b["eu"]`.
+    pub fn modules_that_differ(&self, other: &Address<'a>) -> Option<(&'a str, &'a str)> {
+        let is_same = |a: &Instance, b: &Instance| a.name == b.name && a.key == b.key;
+        if !is_same(&self.resource, &other.resource) {
+            return None;
+        }
+
+        let mut outwards = self.modules.iter().rev().zip(other.modules.iter().rev());
+        let (ours, theirs) = outwards.find(|(ours, theirs)| !is_same(ours, theirs))?;
+        Some((ours.address, theirs.address))
+    }
+
     /// The address of the block that declares the resource, which has no instance keys.
     pub fn block(&self) -> String {
         self.modules

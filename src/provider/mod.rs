@@ -2,9 +2,13 @@
 
 pub mod counters;
 pub mod identity;
+pub mod imports;
+pub mod lookups;
 pub mod nesting;
 pub mod objects;
+pub mod owners;
 pub mod parts;
+pub mod renames;
 pub mod platform;
 #[allow(dead_code, unused_imports, reason = "its users come next")]
 pub mod schema;

@@ -3,7 +3,7 @@
 use super::terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::fix::WithheldRow;
 use crate::model::text;
-use crate::triage::Row;
+use crate::triage::{Impact, Row};
 
 /// The most characters in a line of what to write by hand.
 const LINE_LENGTH: usize = 2000;
@@ -50,7 +50,9 @@ fn by_resource(fixed: &[Row], terminal: Terminal) -> String {
     for rows in fixed.chunk_by(|a, b| a.address == b.address) {
         out += &terminal.wrapped(BOLD, "", &rows[0].address);
         for row in rows {
-            let what = if row.attribute.is_whole_resource() {
+            let what = if row.impact == Impact::Create {
+                "(is moved here, and no longer created)"
+            } else if row.attribute.is_whole_resource() {
                 "(is no longer destroyed)"
             } else {
                 &row.attribute

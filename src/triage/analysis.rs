@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::bind::Binder;
 use super::classify::RawRow;
+use super::diagnose;
 use super::row::Row;
 use super::subject::{DataSources, Expressions, LiveObjects};
 use crate::config::{Config, PlanConfig};
@@ -188,7 +189,7 @@ impl Analysis<'_> {
             resources: addresses.len(),
             config: self.config.clone(),
             redactor: self.redactor.clone(),
-            remarks: self.failed_checks(),
+            remarks: [diagnose::notes(self), self.failed_checks()].concat(),
         }
     }
 

@@ -14,7 +14,7 @@ mod row;
 mod saved_row;
 pub mod subject;
 
-pub use analysis::{Analysis, ConfigStatus, FOREIGN_PLAN, Triage};
+pub use analysis::{Analysis, ConfigStatus, FOREIGN_PLAN, ResourceRows, Triage};
 pub use causes::CauseGraph;
 pub use decision::{Decision, History, RowDecision, Status, Void};
 pub use diagnose::Diagnosis;

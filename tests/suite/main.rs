@@ -3,6 +3,7 @@
 mod cases;
 mod data_files;
 mod decisions;
+mod diagnoses;
 mod docs;
 mod documents;
 #[cfg(unix)]

@@ -76,12 +76,10 @@ impl<'a> RawRow<'a> {
     }
 
     /// Gives it a diagnosis, unless it has one.
-    #[allow(dead_code)]
     pub fn diagnose(&mut self, finding: Finding<'a>) {
         self.finding.get_or_insert_with(|| Box::new(finding));
     }
 
-    #[allow(dead_code)]
     pub fn diagnosis(&self) -> Option<Diagnosis> {
         self.finding.as_ref().map(|finding| finding.diagnosis)
     }

@@ -27,6 +27,8 @@ pub struct Finding<'a> {
     next_move: &'static str,
     /// The other resources that have a part in it.
     pub others: Vec<Cow<'a, str>>,
+    /// Whether `fix` may act on it.
+    pub is_certain: bool,
     details: Vec<Detail<'a>>,
 }
 
@@ -36,7 +38,6 @@ enum Detail<'a> {
     Address(Cow<'a, str>),
 }
 
-#[allow(dead_code)]
 impl<'a> Finding<'a> {
     pub fn new(diagnosis: Diagnosis, explanation: &'static str, next_move: &'static str) -> Self {
         Finding {
@@ -44,6 +45,7 @@ impl<'a> Finding<'a> {
             explanation,
             next_move,
             others: Vec::new(),
+            is_certain: true,
             details: Vec::new(),
         }
     }

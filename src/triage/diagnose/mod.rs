@@ -6,19 +6,35 @@
 //!
 //! A wrong diagnosis is worse than none, so each asks for evidence and is silent without it.
 
+mod claims;
+mod every_run;
+mod finding;
+mod history;
+mod imported_and_destroyed;
+mod latest_lookup;
+mod not_imported;
+mod objects;
+mod renamed;
+mod shifted;
+mod twins;
 mod counter;
 mod finding;
 mod platform_tag;
 mod platform_upgrade;
 mod provider_upgrade;
 mod two_names;
+mod two_owners;
+mod unowned;
 
 pub use finding::{Diagnosed, Finding};
 
-use super::analysis::ResourceRows;
+use super::analysis::{Analysis, ResourceRows};
+use crate::config::lifecycle::Target;
 use crate::config::{Config, PlanConfig};
+use crate::hcl::syntax::Block;
+use crate::model::path::Segment;
 use crate::model::{Value, words};
-use crate::plan::Plans;
+use crate::plan::{Extent, Plans};
 use crate::trace::{Evaluator, PlanValues};
 
 words! {
@@ -56,7 +72,6 @@ words! {
 }
 
 /// What a diagnosis may look at, beside the rows.
-#[allow(dead_code)]
 pub struct Context<'s, 'a> {
     pub plans: &'a Plans<'a>,
     /// The source files, if they were found.
@@ -66,16 +81,16 @@ pub struct Context<'s, 'a> {
     pub plan_values: &'s PlanValues<'s>,
 }
 
-#[allow(dead_code)]
 impl<'s> Context<'s, '_> {
     /// An evaluator of the source files. It remembers what it works out, so make one for all rows.
     pub fn written(&self) -> Option<Evaluator<'s>> {
         Some(Evaluator::new(self.config?, self.variables).with_plan(self.plan_values))
     }
 
-    /// An evaluator of the plan's own `configuration`, which is always there but says less.
-    pub fn planned(&self) -> Evaluator<'s> {
-        Evaluator::new(&self.plan_config.0, self.variables)
+    /// The same or, without the source, one of the plan's own `configuration`, which says less.
+    pub fn best_code(&self) -> Evaluator<'s> {
+        self.written()
+            .unwrap_or_else(|| Evaluator::new(&self.plan_config.0, self.variables))
     }
 }
 
@@ -85,7 +100,14 @@ type Diagnose = for<'s, 'a> fn(&Context<'s, 'a>, &mut [ResourceRows<'a>]);
 
 /// A row keeps the first finding that it is given, so the surest and gravest come first.
 const DIAGNOSES: &[Diagnose] = &[
-    // One line for each file.
+    imported_and_destroyed::diagnose,
+    shifted::diagnose,
+    renamed::diagnose,
+    two_owners::diagnose,
+    twins::diagnose,
+    not_imported::diagnose,
+    every_run::diagnose,
+    latest_lookup::diagnose,
     two_names::diagnose,
     provider_upgrade::diagnose,
     platform_upgrade::diagnose,
@@ -98,4 +120,31 @@ pub fn all<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) 
     for diagnose in DIAGNOSES {
         diagnose(context, by_resource);
     }
+}
+
+/// What there is to say beside the rows.
+pub fn notes(analysis: &Analysis) -> Vec<String> {
+    let redactor = &analysis.redactor;
+    let mut notes = imported_and_destroyed::notes(&analysis.by_resource, redactor);
+
+    if analysis.coverage.extent == Extent::Whole {
+        notes.extend(unowned::notes(
+            analysis.plans.main(),
+            analysis.config.usable(),
+            redactor,
+        ));
+    }
+    notes
+}
+
+/// Whether `ignore_changes` covers a top-level attribute, or any part of it.
+fn is_partly_ignored(config: &Config, resource: &Block, attribute: &str) -> bool {
+    config
+        .ignored_by(resource)
+        .iter()
+        .any(|entry| match &entry.target {
+            Target::All => true,
+            Target::Path(segments) => segments.first().and_then(Segment::word) == Some(attribute),
+            Target::Rejected(_) => false,
+        })
 }

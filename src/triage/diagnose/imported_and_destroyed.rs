@@ -1,0 +1,157 @@
+//! One live object that the plan imports at one address and destroys at another.
+
+use rustc_hash::FxHashMap;
+
+use super::objects::{field, type_of};
+use super::{Context, Diagnosis, Finding};
+use crate::model::Value;
+use crate::plan::{Action, Mode};
+use crate::provider::identity::UNIQUE_ID_PREFIXES;
+use crate::provider::renames::{SCOPING_ATTRIBUTES, TYPE_VERSIONS};
+use crate::secrets::Redactor;
+use crate::triage::Reason;
+use crate::triage::analysis::ResourceRows;
+
+/// The most imports with one id that an object is compared with.
+const CANDIDATES: usize = 32;
+
+const NEXT_MOVE: &str =
+    "do not apply: replace the import block with moved { from = {0}, to = {1} }";
+const NEXT_MOVE_ACROSS_TYPES: &str =
+    "do not apply: add a removed block for {0}, with destroy = false";
+
+pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    let is_destroyed = |found: &ResourceRows| {
+        found.resource.is_some_and(|resource| {
+            matches!(resource.action, Action::Delete | Action::Replace)
+                && resource.change.mode == Mode::Managed
+        })
+    };
+    if !by_resource.iter().any(is_destroyed) {
+        return;
+    }
+
+    let mut imports: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (position, found) in by_resource.iter().enumerate() {
+        if is_imported(found)
+            && let Some(id) = id_of(found)
+        {
+            imports.entry(id).or_default().push(position);
+        }
+    }
+    if imports.is_empty() {
+        return;
+    }
+
+    for old in 0..by_resource.len() {
+        let destroyed = &by_resource[old];
+        if !is_destroyed(destroyed) || is_imported(destroyed) {
+            continue;
+        }
+        let same_id = id_of(destroyed).and_then(|id| imports.get(id));
+        let mut candidates = same_id.into_iter().flatten().take(CANDIDATES);
+
+        if let Some(&new) = candidates.find(|&&new| is_one_object(destroyed, &by_resource[new])) {
+            tie(by_resource, old, new);
+        }
+    }
+}
+
+/// This loses data, so it gets a note too, which no filter takes away.
+pub fn notes(by_resource: &[ResourceRows], redactor: &Redactor) -> Vec<String> {
+    let mut notes = Vec::new();
+    for found in by_resource {
+        if let Some(row) = found.raw_rows.first()
+            && let Some(finding) = &row.finding
+            && finding.diagnosis == Diagnosis::ImportedAndDestroyed
+            && row.reason == Reason::Import
+        {
+            let (new, old) = (
+                redactor.address(found.address),
+                redactor.address(&finding.others[0]),
+            );
+            notes.push(format!(
+                "DO NOT APPLY: the object that is imported as {new} is destroyed as {old}"
+            ));
+        }
+    }
+    notes
+}
+
+fn is_imported(found: &ResourceRows) -> bool {
+    found
+        .resource
+        .is_some_and(|resource| resource.change.uncommon().importing.is_some())
+}
+
+/// As JSON text.
+fn id_of<'a>(found: &ResourceRows<'a>) -> Option<&'a str> {
+    let id = found.resource?.change.before.value.get("id");
+    (!id.value().is_empty()).then(|| id.text())
+}
+
+fn is_one_object(old: &ResourceRows, new: &ResourceRows) -> bool {
+    let live = |found: &ResourceRows| {
+        found
+            .resource
+            .map(|resource| resource.change.before.value.value().into_owned())
+    };
+    let (Some(old_object), Some(new_object)) = (live(old), live(new)) else {
+        return false;
+    };
+    let both = |name: &str| [field(&old_object, name), field(&new_object, name)].map(Value::as_str);
+
+    let is_elsewhere = SCOPING_ATTRIBUTES.iter().any(|name| match both(name) {
+        [Some(old), Some(new)] => !old.is_empty() && !new.is_empty() && old != new,
+        _ => false,
+    });
+
+    // A bucket's policy has the bucket's id, so two types are one object only if more than the id says so.
+    let id = old_object.get("id").as_str().unwrap_or_default();
+    let is_named_alike = UNIQUE_ID_PREFIXES
+        .iter()
+        .any(|prefix| id.starts_with(prefix))
+        && matches!(both("name"), [Some(old), Some(new)] if old == new);
+
+    !is_elsewhere && (unversioned(old.address) == unversioned(new.address) || is_named_alike)
+}
+
+fn unversioned(address: &str) -> &str {
+    let name = type_of(address);
+    let mut versions = TYPE_VERSIONS.iter();
+    versions
+        .find_map(|version| name.strip_suffix(version))
+        .unwrap_or(name)
+}
+
+fn tie<'a>(by_resource: &mut [ResourceRows<'a>], old: usize, new: usize) {
+    let (from, to) = (by_resource[old].address, by_resource[new].address);
+    let next_move = if type_of(from) == type_of(to) {
+        NEXT_MOVE
+    } else {
+        NEXT_MOVE_ACROSS_TYPES
+    };
+    let finding = |explanation, other: &'a str| {
+        Finding::new(Diagnosis::ImportedAndDestroyed, explanation, next_move)
+            .with_others([other])
+            .with_address(from)
+            .with_address(to)
+    };
+
+    for row in &mut by_resource[old].raw_rows {
+        if row.impact.destroys() {
+            row.diagnose(finding(
+                "apply would DESTROY the very object that it imports as {others}",
+                to,
+            ));
+        }
+    }
+    for row in &mut by_resource[new].raw_rows {
+        if row.reason == Reason::Import {
+            row.diagnose(finding(
+                "apply would import this object, and DESTROY it as {others}",
+                from,
+            ));
+        }
+    }
+}

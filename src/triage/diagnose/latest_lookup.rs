@@ -1,0 +1,88 @@
+//! A value from a data source that asks for the latest of something, and has found a newer one.
+
+use rustc_hash::FxHashMap;
+
+use super::history::{Referent, diagnose_by_value, ingredients};
+use super::objects::scalars;
+use super::{Context, Diagnosis, Finding};
+use crate::model::{Address, Raw, Value};
+use crate::plan::{Mode, StateResource};
+use crate::provider::lookups::{LATEST_LOOKUPS, Sign};
+use crate::provider::owners::fit;
+use crate::trace::node::Node;
+use crate::triage::Reason;
+use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
+
+/// The answer of each lookup, by its address.
+type Lookups<'a> = FxHashMap<&'a str, Raw<'a>>;
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    let read = context.plans.main().prior_state.iter();
+    let lookups: Lookups = read
+        .filter(|source| source.mode == Mode::Data && asks_for_the_latest(context, source))
+        .map(|source| (&*source.address, source.values.value))
+        .collect();
+    if lookups.is_empty() {
+        return;
+    }
+
+    let is_candidate = |row: &RawRow| row.reason == Reason::Differs && !row.values.live.is_empty();
+    diagnose_by_value(context, by_resource, is_candidate, |row, value| {
+        judge(&lookups, row, value)
+    });
+}
+
+fn asks_for_the_latest(context: &Context, source: &StateResource) -> bool {
+    let address = Address::parse(&source.address);
+    let sets = |argument: &str| {
+        let body = context
+            .written()?
+            .resource(&address, &|name| name == argument)?;
+        Some(body.member(argument).is_some_and(|value| !value.is_null()))
+    };
+
+    let signs = LATEST_LOOKUPS.iter();
+    let mut signs = signs.filter(|(pattern, _)| fit(pattern, address.resource_type()).is_some());
+    signs.any(|(_, sign)| match sign {
+        Sign::Always => true,
+        Sign::Says(name, text) => {
+            let value = source.values.value.get(name).value();
+            value.scalar().is_some_and(|said| said.contains(text))
+        }
+        Sign::Sets(argument) => sets(argument) == Some(true),
+        Sign::Lacks(argument) => sets(argument) == Some(false),
+    })
+}
+
+fn judge<'a>(lookups: &Lookups<'a>, row: &RawRow, value: &Node) -> Option<Finding<'a>> {
+    for ingredient in ingredients(value, |_| true) {
+        let Some(Referent {
+            address,
+            attribute: Some(attribute),
+        }) = Referent::of(ingredient.node)
+        else {
+            continue;
+        };
+        let Some((&lookup, answer)) = lookups.get_key_value(&*address) else {
+            continue;
+        };
+
+        // The value may be made of more than the answer, and differ in the rest.
+        let answer = answer.get(&attribute).value();
+        let is_new = |text: &&str| has(&row.values.planned, text) && !has(&row.values.live, text);
+        if scalars(&answer).iter().any(is_new) {
+            let explanation = "{others} looks up the latest, and now finds another than live has";
+            let next_move =
+                "apply to take the new one; to stay, pin the lookup or add it to ignore_changes";
+            return Some(
+                Finding::new(Diagnosis::LatestLookup, explanation, next_move).with_others([lookup]),
+            );
+        }
+    }
+    None
+}
+
+fn has(value: &Value, text: &str) -> bool {
+    scalars(value).iter().any(|scalar| scalar.contains(text))
+}

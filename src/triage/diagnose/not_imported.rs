@@ -1,0 +1,134 @@
+//! A value that the code has and the state lacks, only because an import cannot read it.
+
+use std::cell::LazyCell;
+
+use super::objects::{field, type_of};
+use super::{Context, Diagnosis, Finding};
+use crate::model::{Path, Value};
+use crate::provider::imports::{
+    HELM_RELEASE, HELM_VALUES, PARTLY_READ_MAPS, UNREAD_ARGUMENTS, UNREAD_ENDINGS,
+};
+use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
+use crate::triage::{Impact, Reason};
+
+pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    for found in by_resource {
+        let Some(resource) = found
+            .resource
+            .filter(|_| found.raw_rows.iter().any(is_only_in_code))
+        else {
+            continue;
+        };
+        let resource_type = type_of(found.address);
+        let live = LazyCell::new(|| resource.whole().live);
+
+        // After `terraform import`, the plan does not say so, but the provider's own defaults are unset.
+        let is_importing = resource.change.uncommon().importing.is_some();
+        let lacks_default = |row: &RawRow| {
+            row.reason == Reason::Fills && !row.guess && row.values.live == Value::Null
+        };
+        let was_imported = is_importing
+            || found.raw_rows.iter().any(lacks_default)
+            || (resource_type == HELM_RELEASE && has_values_from_elsewhere(&live));
+
+        for row in found.raw_rows.iter_mut().filter(|row| is_only_in_code(row)) {
+            let is_written = row.reason == Reason::Differs || row.guess;
+            let is_unread = (was_imported && is_listed(resource_type, row))
+                || (is_importing && is_credential(row));
+
+            if is_written && is_unread {
+                row.diagnose(unread(row));
+            } else if resource_type.starts_with("google_")
+                && let Some(finding) = unread_label(row, &live)
+            {
+                row.diagnose(finding);
+            }
+        }
+    }
+}
+
+fn is_only_in_code(row: &RawRow) -> bool {
+    let values = &row.values;
+    matches!(row.impact, Impact::Update | Impact::Replace)
+        && values.live.is_empty()
+        && !row.drifted
+        && !values.planned.is_empty()
+        && *values.planned.plain() != Value::Unknown
+}
+
+fn is_listed(resource_type: &str, row: &RawRow) -> bool {
+    let mut listed = UNREAD_ARGUMENTS.iter();
+    listed.any(|(name, arguments)| *name == resource_type && arguments.contains(&row.path.root()))
+}
+
+/// An argument is there even when it is not set. A key of a map, such as a variable, is absent.
+fn is_credential(row: &RawRow) -> bool {
+    let name = row.path.last_key();
+    *row.values.live.plain() != Value::Absent
+        && row.values.planned.as_str().is_some()
+        && UNREAD_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether a release has values, though the state has none of the arguments that give them.
+fn has_values_from_elsewhere(release: &Value) -> bool {
+    let installed = field(release, "metadata.values").document();
+    installed.is_some_and(|values| !values.is_empty())
+        && HELM_VALUES.iter().all(|name| release.get(name).is_empty())
+}
+
+fn unread<'a>(row: &RawRow) -> Finding<'a> {
+    let (explanation, next_move) = if row.impact == Impact::Replace {
+        (
+            "an import cannot read it, and writing it again would replace the object",
+            "leave it in the code, and add it to ignore_changes",
+        )
+    } else {
+        (
+            "an import cannot read it, so apply would write the code's value over whatever is live",
+            "check that the code has the live value and apply once, or add it to ignore_changes",
+        )
+    };
+    Finding::new(Diagnosis::NotImported, explanation, next_move)
+}
+
+/// A label that the resource's `labels` lack, and its `effective_labels` have.
+fn unread_label<'a>(row: &RawRow, live: &Value) -> Option<Finding<'a>> {
+    let steps = &row.path.0;
+    let (position, all_name) = steps.iter().enumerate().find_map(|(position, step)| {
+        let (_, all_name) = PARTLY_READ_MAPS
+            .iter()
+            .find(|(name, _)| step.key() == Some(name))?;
+        Some((position, *all_name))
+    })?;
+    let all = Path::live_in(&steps[..position], live).get(all_name);
+
+    let planned = &row.values.planned;
+    let labels: Vec<(&Value, &Value)> = match steps.get(position + 1) {
+        Some(key) => vec![(all.get(key.key()?), planned)],
+        None => planned
+            .members()
+            .iter()
+            .map(|(key, value)| (all.get(key), value))
+            .collect(),
+    };
+    if labels.iter().all(|(live, _)| live.is_null_or_absent()) {
+        return None;
+    }
+
+    let (explanation, next_move) = if labels
+        .iter()
+        .all(|(live, planned)| live.eq_ignoring_marks(planned))
+    {
+        (
+            "live has this very value, as {0} shows, but an import does not copy it here",
+            "apply once, which changes only the state",
+        )
+    } else {
+        (
+            "an import does not fill this in, and {0} shows that live has another value",
+            "compare the code with {0}, then apply once",
+        )
+    };
+    Some(Finding::new(Diagnosis::NotImported, explanation, next_move).with_text(all_name))
+}

@@ -1,0 +1,138 @@
+//! An object that the plan destroys at one address and creates again at another, because the code
+//! renamed its block, changed its key, or moved it into or out of a module.
+//!
+//! `arrival` reads what is known of each object that is to be created, and `pairing` finds the
+//! destroyed one that it is.
+
+mod arrival;
+mod likeness;
+mod pairing;
+
+use rustc_hash::FxHashSet;
+
+use self::arrival::Arrival;
+use self::likeness::Likeness;
+use self::pairing::{Departure, Pair};
+use super::objects::{Objects, type_of};
+use super::{Context, Diagnosis, Finding};
+use crate::model::text;
+use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
+use crate::triage::{Impact, Reason};
+
+/// How many differing arguments an explanation names.
+const NAMED: usize = 3;
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    let destroyed = having(by_resource, is_destroy);
+    if destroyed.is_empty() {
+        return;
+    }
+    let types_of = |positions: &[usize]| -> FxHashSet<&str> {
+        positions
+            .iter()
+            .map(|&position| type_of(by_resource[position].address))
+            .collect()
+    };
+    let created = having(by_resource, is_create);
+    let types = &types_of(&destroyed) & &types_of(&created);
+    let of_shared_type = |position: &usize| types.contains(type_of(by_resource[*position].address));
+
+    let mut departures: Vec<Departure> = destroyed
+        .into_iter()
+        .filter(of_shared_type)
+        .filter_map(|position| Departure::of(position, &by_resource[position]))
+        .collect();
+    let code = context.best_code();
+    let arrivals: Vec<Arrival> = created
+        .into_iter()
+        .filter(of_shared_type)
+        .filter_map(|position| {
+            Arrival::of(position, &by_resource[position], &code, context.plan_values)
+        })
+        .collect();
+
+    departures.extend(bystanders(context, &arrivals));
+
+    for pair in pairing::pairs(&departures, &arrivals) {
+        let Some(old) = departures[pair.departure].position else {
+            continue;
+        };
+        let new = arrivals[pair.arrival].position;
+        let (from, to) = (by_resource[old].address, by_resource[new].address);
+
+        for (position, other) in [(old, to), (new, from)] {
+            let rows = by_resource[position].raw_rows.iter_mut();
+            for row in rows.filter(|row| is_destroy(row) || is_create(row)) {
+                row.diagnose(finding(&pair, is_destroy(row), from, to).with_others([other]));
+            }
+        }
+    }
+}
+
+/// The objects that stay, of the types that arrive without a name.
+fn bystanders<'a>(context: &Context<'_, 'a>, arrivals: &[Arrival]) -> Vec<Departure<'a>> {
+    let unnamed = arrivals.iter().filter(|arrival| !arrival.is_named);
+    let types: FxHashSet<&str> = unnamed
+        .map(|arrival| arrival.address.resource_type())
+        .collect();
+    if types.is_empty() {
+        return Vec::new();
+    }
+
+    let objects = Objects::of(context.plans.main());
+    let of_those_types = types.iter().flat_map(|name| objects.of_type(name));
+    of_those_types
+        .filter(|object| object.stays())
+        .map(Departure::bystander)
+        .collect()
+}
+
+fn having(by_resource: &[ResourceRows], is_wanted: fn(&RawRow) -> bool) -> Vec<usize> {
+    // The row of a resource that comes or goes is its last.
+    let has_it = |position: &usize| {
+        by_resource[*position]
+            .raw_rows
+            .last()
+            .is_some_and(is_wanted)
+    };
+    (0..by_resource.len()).filter(has_it).collect()
+}
+
+fn is_destroy(row: &RawRow) -> bool {
+    row.reason == Reason::NotInCode && row.impact == Impact::Destroy && row.finding.is_none()
+}
+
+fn is_create(row: &RawRow) -> bool {
+    row.reason == Reason::NotInState && row.finding.is_none()
+}
+
+fn finding<'a>(pair: &Pair, is_old: bool, from: &'a str, to: &'a str) -> Finding<'a> {
+    let (explanation, next_move, differing) = match &pair.likeness {
+        Likeness::Same => (
+            if is_old {
+                "only its address changed: apply would destroy it, and create it again as {others}"
+            } else {
+                "it is {others} at a new address: apply would destroy that, and create it again"
+            },
+            "add moved { from = {0}, to = {1} }, which tftriage fix writes",
+            &[][..],
+        ),
+        Likeness::SameName { differing } => (
+            if is_old {
+                "it is likely {others} now, which has its name but differs in {2}"
+            } else {
+                "it is likely {others} at a new address, which has its name but differs in {2}"
+            },
+            "if they are one object, add moved { from = {0}, to = {1} }",
+            &differing[..],
+        ),
+    };
+
+    let mut finding = Finding::new(Diagnosis::Renamed, explanation, next_move)
+        .with_address(from)
+        .with_address(to)
+        .with_text(text::some_of(differing, NAMED));
+    finding.is_certain = differing.is_empty();
+    finding
+}

@@ -1,0 +1,184 @@
+//! Instances of a `count` that take each other's values, because the list behind it changed.
+//!
+//! Take `birch` out of `["alder", "birch", "cedar", "damson"]`:
+//!
+//! ```text
+//! instance   live       planned
+//! app[1]     "birch"    "cedar"     gets what app[2] has
+//! app[2]     "cedar"    "damson"    gets what app[3] has
+//! app[3]     "damson"   destroyed
+//! ```
+//!
+//! Instances that differ only in one index are a *family*. In a family, a planned value that exactly
+//! one other instance gives up, at the same path, has shifted.
+
+use rustc_hash::FxHashMap;
+
+use super::{Context, Diagnosis, Finding};
+use crate::model::path::Segment;
+use crate::model::{Address, Path, Value};
+use crate::provider::NAMING_ARGUMENTS;
+use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
+use crate::triage::{Impact, Reason};
+
+/// The most paths at which a family's instances are compared.
+const MOST_PATHS: usize = 8;
+
+const NEXT_MOVE: &str =
+    "use for_each with a key for each element, and moved blocks from the old indexes";
+
+pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    // By the address before and after the index.
+    let mut families: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
+    for (position, found) in by_resource.iter().enumerate() {
+        let takes_part = |row: &RawRow| changes_a_value(row) || comes_or_goes(row);
+        if found.raw_rows.iter().any(takes_part)
+            && let Some(family) = around_index(found.address)
+        {
+            families.entry(family).or_default().push(position);
+        }
+    }
+
+    for members in families.values().filter(|members| members.len() > 1) {
+        let shifts = shifts_in(by_resource, members);
+
+        for &Shift { from, to } in &shifts {
+            let explanation =
+                "the list behind its count shifted, so this index gets what {others} has now";
+            let giver = by_resource[from].address;
+            tell(&mut by_resource[to], explanation, giver);
+        }
+        for &Shift { from, to } in &shifts {
+            let explanation =
+                "the list behind its count shifted, so what this index has goes to {others}";
+            let taker = by_resource[to].address;
+            tell(&mut by_resource[from], explanation, taker);
+        }
+    }
+}
+
+/// Positions among the resources.
+struct Shift {
+    from: usize,
+    to: usize,
+}
+
+/// What comes before and after the last index of an address.
+fn around_index(address: &str) -> Option<(&str, &str)> {
+    if !address.contains('[') {
+        return None;
+    }
+    let parsed = Address::parse(address);
+    let mut instances = parsed.modules.iter().chain([&parsed.resource]);
+    let counted = instances.rfind(|instance| matches!(instance.key, Some(Segment::Index(_))))?;
+
+    let (before, _) = counted.address.rsplit_once('[')?;
+    Some((before, &address[counted.address.len()..]))
+}
+
+fn changes_a_value(row: &RawRow) -> bool {
+    row.reason == Reason::Differs
+        && row.values.planned.scalar().is_some()
+        && row.values.live.scalar().is_some()
+}
+
+fn comes_or_goes(row: &RawRow) -> bool {
+    matches!(row.reason, Reason::NotInCode | Reason::NotInState)
+}
+
+fn shifts_in(by_resource: &[ResourceRows], members: &[usize]) -> Vec<Shift> {
+    let rows = || {
+        members
+            .iter()
+            .flat_map(|&member| &by_resource[member].raw_rows)
+    };
+    let is_resized = rows().any(comes_or_goes);
+
+    // With the count as it was, only a name shows a shift: sizes can go from S to M and from M to L.
+    let mut paths: Vec<&Path> = Vec::new();
+    for row in rows().filter(|row| changes_a_value(row)) {
+        let is_text = row.values.planned.as_str().is_some();
+        let is_name =
+            row.impact == Impact::Replace || NAMING_ARGUMENTS.contains(&row.path.last_key());
+        let is_flag = matches!(row.values.planned.plain(), Value::Bool(_));
+
+        let can_tell = (is_resized && !is_flag) || (is_text && is_name);
+        if can_tell && paths.len() < MOST_PATHS && !paths.contains(&&row.path) {
+            paths.push(&row.path);
+        }
+    }
+
+    let mut shifts = Vec::new();
+    for path in paths {
+        let changes: Vec<_> = members
+            .iter()
+            .map(|&member| change_at(&by_resource[member], path))
+            .collect();
+
+        let mut givers: FxHashMap<&str, Option<usize>> = FxHashMap::default();
+        for (&member, change) in members.iter().zip(&changes) {
+            if let Some(live) = &change.live {
+                givers
+                    .entry(live)
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(member));
+            }
+        }
+        for (&to, change) in members.iter().zip(&changes) {
+            if let Some(&Some(from)) = change
+                .planned
+                .as_deref()
+                .and_then(|planned| givers.get(planned))
+            {
+                shifts.push(Shift { from, to });
+            }
+        }
+    }
+    shifts
+}
+
+/// What an instance gives up at one path, and what it gets.
+#[derive(Default)]
+struct ValueChange {
+    live: Option<String>,
+    planned: Option<String>,
+}
+
+fn change_at(found: &ResourceRows, path: &Path) -> ValueChange {
+    let text = |value: &Value| {
+        value
+            .scalar()
+            .filter(|text| !text.is_empty())
+            .map(str::to_owned)
+    };
+
+    for row in &found.raw_rows {
+        if comes_or_goes(row)
+            && let Some(resource) = found.resource
+        {
+            let objects = resource.whole();
+            return ValueChange {
+                live: text(Path::live_in(&path.0, &objects.live)),
+                planned: text(Path::planned_in(&path.0, &objects.planned)),
+            };
+        }
+        if changes_a_value(row) && row.path == *path {
+            return ValueChange {
+                live: text(&row.values.live),
+                planned: text(&row.values.planned),
+            };
+        }
+    }
+    ValueChange::default()
+}
+
+fn tell<'a>(found: &mut ResourceRows<'a>, explanation: &'static str, other: &'a str) {
+    for row in &mut found.raw_rows {
+        if row.reason == Reason::Differs || comes_or_goes(row) {
+            row.diagnose(
+                Finding::new(Diagnosis::Shifted, explanation, NEXT_MOVE).with_others([other]),
+            );
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! A setting that one resource holds and another manages, as a security group holds the rule that a
+//! rule resource adds. `provider::owners` lists them, and calls the two a holder and a part.
+//!
+//! - If the holder's code has the setting too, the two fight: `two-owners`. One apply takes the part
+//!   away, and the next makes it again, so either may have the row.
+//! - If not, the holder only reports it: `mirror`. Its state is written before the part is made, so
+//!   the next refresh shows drift that no hand made.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::claims::{self, Claim, Role};
+use super::objects::{Object, Objects, type_of};
+use super::{Context, Diagnosis, Finding};
+use crate::diff::respelling;
+use crate::model::{Address, Value};
+use crate::provider::owners::{Form, SHARED_SETTINGS, SharedSetting, fit};
+use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
+use crate::triage::{Impact, Reason};
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    let attributes: FxHashSet<&str> = SHARED_SETTINGS
+        .iter()
+        .map(|shared| shared.attribute)
+        .collect();
+    let may_be_held = |row: &RawRow| is_real(row) && attributes.contains(attribute_of(row));
+    let is_of_interest = |row: &RawRow| may_be_held(row) || is_undone(row);
+
+    let mut resources = by_resource.iter();
+    if !resources.any(|found| found.raw_rows.iter().any(is_of_interest)) {
+        return;
+    }
+    let owners = Owners::new(context, by_resource);
+    if owners.settings.is_empty() {
+        return;
+    }
+
+    for found in by_resource {
+        let Some(resource) = found.resource else {
+            continue;
+        };
+        let values = OnceCell::new();
+        let values = || values.get_or_init(|| resource.whole());
+        let resource_type = type_of(found.address);
+
+        for row in &mut found.raw_rows {
+            if may_be_held(row) && owners.held_in(resource_type, row).next().is_some() {
+                owners.diagnose_holder(resource_type, &values().live, row);
+            }
+            if is_undone(row) {
+                owners.diagnose_part(context, resource_type, &|| &values().state, row);
+            }
+        }
+    }
+}
+
+fn is_real(row: &RawRow) -> bool {
+    !matches!(row.reason, Reason::Noise | Reason::Empty)
+        && (row.impact == Impact::None || row.impact.changes_the_object())
+        && *row.values.planned.plain() != Value::Unknown
+}
+
+/// Whether something took away what apply would put back.
+fn is_undone(row: &RawRow) -> bool {
+    matches!(row.reason, Reason::Deleted | Reason::Edited) && row.impact.changes_the_object()
+}
+
+/// A first refresh often finds `0` for the null that apply stored, which is nobody's edit.
+fn is_touched(row: &RawRow) -> bool {
+    let is_first_reading = row.values.state.is_null_or_absent() && row.values.live.is_zero();
+    (row.drifted && !is_first_reading) || matches!(row.reason, Reason::Ignored | Reason::Import)
+}
+
+fn attribute_of<'r>(row: &'r RawRow) -> &'r str {
+    match row.path.root() {
+        "tags_all" => "tags",
+        other => other,
+    }
+}
+
+/// The shared settings of which the plan has parts.
+struct Owners<'a> {
+    objects: Objects<'a>,
+    settings: Vec<Setting<'a>>,
+    /// The resources whose live values are not known to be what Terraform wrote.
+    touched: FxHashSet<&'a str>,
+}
+
+/// Each index is built when it is first needed.
+struct Setting<'a> {
+    shared: &'static SharedSetting,
+    /// By their link and by each of their claims.
+    parts: OnceCell<FxHashMap<(String, Claim), Object<'a>>>,
+    /// By their link. Nothing where two have the same, as roles of one name in two accounts do.
+    holders: OnceCell<FxHashMap<String, Option<&'a str>>>,
+}
+
+impl<'a> Owners<'a> {
+    fn new(context: &Context<'_, 'a>, by_resource: &[ResourceRows<'a>]) -> Owners<'a> {
+        let objects = Objects::of(context.plans.main());
+
+        let mut settings = Vec::new();
+        for shared in SHARED_SETTINGS {
+            if objects.of_type(shared.part).next().is_some() {
+                settings.push(Setting {
+                    shared,
+                    parts: OnceCell::new(),
+                    holders: OnceCell::new(),
+                });
+            }
+        }
+
+        let mut touched = FxHashSet::default();
+        if !settings.is_empty() {
+            let found = by_resource
+                .iter()
+                .filter(|found| found.raw_rows.iter().any(is_touched));
+            touched.extend(found.map(|found| found.address));
+        }
+
+        Owners {
+            objects,
+            settings,
+            touched,
+        }
+    }
+
+    fn held_in(&self, resource_type: &str, row: &RawRow) -> impl Iterator<Item = &Setting<'a>> {
+        self.settings.iter().filter(move |Setting { shared, .. }| {
+            shared.attribute == attribute_of(row)
+                && shared
+                    .holders
+                    .iter()
+                    .any(|holder| fit(holder, resource_type).is_some())
+        })
+    }
+
+    fn diagnose_holder(&self, resource_type: &str, live: &Value, row: &mut RawRow<'a>) {
+        let mut parts: Vec<&'a str> = Vec::new();
+        let mut claims: FxHashSet<Claim> = FxHashSet::default();
+        let mut owned: FxHashSet<Claim> = FxHashSet::default();
+        let mut is_mirror = true;
+
+        // Parts of several types can share one element, each with some of its claims.
+        for setting in self.held_in(resource_type, row) {
+            let shared = setting.shared;
+            let Some(link) = claims::link(shared, Role::Holder, resource_type, live) else {
+                continue;
+            };
+
+            for claim in claims::of_row(shared, live, row) {
+                claims.insert(claim.clone());
+                if let Some(part) = self.part(setting, &link, &claim) {
+                    is_mirror &= self.explains(shared, part, live, row);
+                    parts.push(part.address);
+                    owned.insert(claim);
+                }
+            }
+        }
+        if parts.is_empty() {
+            return;
+        }
+        parts.sort_unstable();
+        parts.dedup();
+
+        let is_all_theirs = owned.len() == claims.len();
+        if row.impact != Impact::None {
+            // A provider may only put a part's text in its own form.
+            if respelling::how(&row.values.live, &row.values.planned).is_some() {
+                return;
+            }
+            let explanation = if is_all_theirs {
+                "it belongs to {others}, and this resource's {0} undoes it at each apply"
+            } else {
+                "some of it belongs to {others}, which this resource's {0} undoes at each apply; \
+                 no resource has the rest"
+            };
+            row.diagnose(fight(explanation, parts, attribute_of(row).to_owned()));
+        } else if is_mirror && is_all_theirs {
+            if row.reason == Reason::StateStale {
+                row.reason = Reason::Noise;
+            }
+            row.drifted = false;
+
+            let explanation = "it only reports what {others} set; nobody edited it";
+            let finding = Finding::new(Diagnosis::Mirror, explanation, Reason::Noise.next_move());
+            row.diagnose(finding.with_others(parts));
+        }
+    }
+
+    /// Whether applying the part is all that it takes to get from the holder's state to its live value.
+    fn explains(&self, shared: &SharedSetting, part: Object, holder: &Value, row: &RawRow) -> bool {
+        if self.touched.contains(part.address) {
+            return false;
+        }
+        if shared.form.is_whole() {
+            return claims::is_same_setting(
+                shared.form,
+                holder.get(shared.attribute),
+                &part.live.value(),
+            );
+        }
+
+        // Nothing shows who took away what the state had.
+        row.values.state.is_empty() || row.values.state.is_zero()
+    }
+
+    fn diagnose_part<'v>(
+        &self,
+        context: &Context,
+        resource_type: &str,
+        state: &dyn Fn() -> &'v Value<'a>,
+        row: &mut RawRow<'a>,
+    ) where
+        'a: 'v,
+    {
+        for setting in &self.settings {
+            let shared = setting.shared;
+            // A holder takes an element away. It does not edit it.
+            let can_be_its_doing = row.reason == Reason::Deleted || shared.form.is_whole();
+
+            if can_be_its_doing
+                && fit(shared.part, resource_type).is_some()
+                && let Some(link) = claims::link(shared, Role::Part, resource_type, state())
+                && let Some(holder) = self.holder(setting, &link)
+                && writes(context, holder, shared)
+            {
+                let explanation =
+                    "{others} manages all of its own {0}, and so undoes this at each apply";
+                row.diagnose(fight(
+                    explanation,
+                    vec![holder],
+                    shared.attribute.to_owned(),
+                ));
+            }
+        }
+    }
+
+    fn part(&self, setting: &Setting<'a>, link: &str, claim: &Claim) -> Option<Object<'a>> {
+        let shared = setting.shared;
+        let parts = setting.parts.get_or_init(|| {
+            let mut parts = FxHashMap::default();
+            for part in self
+                .objects
+                .of_type(shared.part)
+                .filter(|part| part.stays())
+            {
+                let live = part.live.value();
+                let Some(link) = claims::link(shared, Role::Part, part.resource_type, &live) else {
+                    continue;
+                };
+                for claim in claims::of_part(shared, &live) {
+                    parts.entry((link.clone(), claim)).or_insert(*part);
+                }
+            }
+            parts
+        });
+
+        let part = parts.get(&(link.to_owned(), claim.clone()))?;
+        self.holder(setting, link).and(Some(*part))
+    }
+
+    fn holder(&self, setting: &Setting<'a>, link: &str) -> Option<&'a str> {
+        let shared = setting.shared;
+        let holders = setting.holders.get_or_init(|| {
+            let mut holders = FxHashMap::default();
+            for holder in shared
+                .holders
+                .iter()
+                .flat_map(|pattern| self.objects.of_type(pattern))
+            {
+                let live = holder.live.value();
+                let has_attribute = *live.get(shared.attribute) != Value::Absent;
+
+                if has_attribute
+                    && let Some(link) =
+                        claims::link(shared, Role::Holder, holder.resource_type, &live)
+                {
+                    let only = holders.entry(link).and_modify(|only| *only = None);
+                    only.or_insert(Some(holder.address));
+                }
+            }
+            holders
+        });
+        *holders.get(link)?
+    }
+}
+
+fn fight<'a>(explanation: &'static str, others: Vec<&'a str>, attribute: String) -> Finding<'a> {
+    let next_move = "keep {0} in one place: all inline, or all in resources of its own";
+    Finding::new(Diagnosis::TwoOwners, explanation, next_move)
+        .with_others(others)
+        .with_text(attribute)
+}
+
+/// Whether the source shows that applying the holder writes the whole attribute.
+fn writes(context: &Context, holder: &str, shared: &SharedSetting) -> bool {
+    let address = Address::parse(holder);
+    let (Some(config), Some(code)) = (context.config, context.written()) else {
+        return false;
+    };
+    let Some(block) = config.block(&address) else {
+        return false;
+    };
+    if super::is_partly_ignored(config, block, shared.attribute) {
+        return false;
+    }
+
+    // Tags that the code lacks are removed. A list that it leaves out is only read.
+    if matches!(shared.form, Form::Entry) {
+        return true;
+    }
+    let body = code.resource(&address, &|name| name == shared.attribute);
+    let written = body.as_ref().and_then(|body| body.member(shared.attribute));
+    written.is_some_and(|value| {
+        let is_argument = block.body.get(shared.attribute).is_some();
+        !value.is_null() && (is_argument || !value.is_empty())
+    })
+}

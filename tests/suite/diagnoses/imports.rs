@@ -1,0 +1,106 @@
+//! `not-imported`.
+
+use super::*;
+
+/// A stack whose code sets one argument, which the live object lacks.
+fn lacking(resource_type: &str, argument: &str, prepare: fn(Resource) -> Resource) -> Stack {
+    let change = resource(
+        &format!("{resource_type}.x"),
+        json!({argument: null}),
+        json!({argument: "app.zip"}),
+    );
+    let stack = Stack::with(&[prepare(change)]);
+    stack.write(
+        "main.tf",
+        format!("resource \"{resource_type}\" \"x\" {{\n  {argument} = \"app.zip\"\n}}\n"),
+    );
+    stack
+}
+
+#[test]
+fn an_argument_that_no_import_reads_stays_in_the_code() {
+    for (resource_type, argument) in [
+        ("ad_user", "initial_password"),
+        ("aws_lambda_function", "filename"),
+    ] {
+        let stack = lacking(resource_type, argument, imported);
+
+        assert_eq!(
+            diagnoses(&stack),
+            [format!("not-imported {resource_type}.x {argument}")]
+        );
+        fix_withholds(&stack, "an import cannot read it");
+    }
+}
+
+#[test]
+fn an_argument_that_is_readable_or_newly_added_is_not_blamed_on_an_import() {
+    has_no_diagnosis(&lacking("aws_lambda_function", "description", imported));
+    has_no_diagnosis(&lacking("ad_user", "password_policy", imported));
+    has_no_diagnosis(&lacking("ad_user", "initial_password", |change| change));
+}
+
+#[test]
+fn a_secret_variable_that_live_lacks_is_really_missing() {
+    let change = resource(
+        "a.b",
+        json!({"variables": {"a": "1"}}),
+        json!({"variables": {"a": "1", "db_password": "x"}}),
+    );
+    let stack = Stack::with(&[imported(change)]);
+    stack.write(
+        "main.tf",
+        "resource \"a\" \"b\" {\n  variables = { a = \"1\", db_password = \"x\" }\n}\n",
+    );
+
+    has_no_diagnosis(&stack);
+}
+
+fn topic_with_live_labels(live: Value) -> Stack {
+    let wanted = json!({"payer": "bakery"});
+    let stack = Stack::with(&[resource(
+        "google_pubsub_topic.t",
+        json!({"labels": {}, "effective_labels": live}),
+        json!({"labels": wanted, "effective_labels": wanted}),
+    )]);
+    stack.write(
+        "main.tf",
+        "resource \"google_pubsub_topic\" \"t\" {\n  labels = { payer = \"bakery\" }\n}\n",
+    );
+    stack
+}
+
+#[test]
+fn a_google_label_that_live_has_is_never_deleted() {
+    let same = topic_with_live_labels(json!({"payer": "bakery"}));
+    same.run("plan.json").says("live has this very value");
+    fix_withholds(&same, "an import cannot read it");
+
+    let other = topic_with_live_labels(json!({"payer": "mill"}));
+    other.run("plan.json").says("live has another value");
+    fix_withholds(&other, "an import cannot read it");
+
+    has_no_diagnosis(&topic_with_live_labels(json!({})));
+}
+
+#[test]
+fn helm_values_are_unread_only_if_the_release_has_some() {
+    let with_installed = |installed: &str| {
+        let release = |values: Value| json!({"values": values, "metadata": {"values": installed}});
+        let stack = Stack::with(&[resource(
+            "helm_release.r",
+            release(Value::Null),
+            release(json!(["replicas: 2"])),
+        )]);
+        stack.write(
+            "main.tf",
+            "resource \"helm_release\" \"r\" {\n  values = [\"replicas: 2\"]\n}\n",
+        );
+        stack
+    };
+
+    let imported_earlier = with_installed("{\"replicas\":2}");
+    assert!(diagnoses(&imported_earlier)[0].starts_with("not-imported helm_release.r values"));
+    fix_withholds(&imported_earlier, "an import cannot read it");
+    has_no_diagnosis(&with_installed("{}"));
+}
