@@ -8,8 +8,8 @@ pub mod nesting;
 pub mod objects;
 pub mod owners;
 pub mod parts;
-pub mod renames;
 pub mod platform;
+pub mod renames;
 #[allow(dead_code, unused_imports, reason = "its users come next")]
 pub mod schema;
 pub mod spellings;

@@ -250,3 +250,68 @@ fn a_failed_check_block_is_reported() {
     )
     .says("check.size failed: It is too small.");
 }
+
+const A_FILE_WITH_A_RANDOM_NAME: &str = r#"
+variable "name" {}
+
+resource "random_id" "suffix" {
+  byte_length = 4
+}
+
+resource "local_file" "motd" {
+  filename = "${var.name}.txt"
+  content  = "hello"
+}
+
+resource "local_file" "copy" {
+  filename = "${var.name}-${random_id.suffix.hex}.txt"
+  content  = local_file.motd.id
+}
+"#;
+
+#[test]
+#[ignore = "needs the lab"]
+fn fix_moves_all_that_a_refactoring_would_destroy() {
+    let earlier = r#"
+        module "shop" {
+          source = "./site"
+          name   = "shop"
+        }
+        module "region" {
+          source = "./site"
+          count  = 2
+          name   = ["eu", "us"][count.index]
+        }
+        resource "local_file" "host" {
+          count    = 2
+          filename = ["a", "b"][count.index]
+          content  = "up"
+        }
+        resource "local_file" "old" {
+          filename = "readme"
+          content  = "hello"
+        }
+    "#;
+    let later = earlier
+        .replace("module \"shop\"", "module \"store\"")
+        .replace("count  = 2", "for_each = toset([\"eu\", \"us\"])")
+        .replace("[\"eu\", \"us\"][count.index]", "each.key")
+        .replace("count    = 2", "for_each = toset([\"a\", \"b\"])")
+        .replace("[\"a\", \"b\"][count.index]", "each.key")
+        .replace("\"old\"", "\"new\"");
+    let files = [
+        ("site/main.tf", A_FILE_WITH_A_RANDOM_NAME),
+        ("main.tf", earlier),
+        ("later.txt", &later),
+    ];
+
+    in_lab(
+        &files,
+        "terraform init; terraform apply -auto-approve; cp later.txt main.tf; terraform init
+         exits 0 fix --run --write --engine terraform
+         cat main.tf; test $(grep -c 'moved {' main.tf) = 6
+         terraform plan -no-color",
+    )
+    .says("with 2 plans")
+    .says("Plan: 0 to add, 0 to change, 0 to destroy");
+}

@@ -49,8 +49,8 @@ fn judge<'a>(row: &RawRow, value: &Node) -> Option<Finding<'a>> {
         }
 
         let explanation = match ingredient.local {
-            Some(_) => "local.{1} calls {0}(), which gives another value on every run",
-            None => "it calls {0}(), which gives another value on every run",
+            Some(_) => "it comes from {0}() in local.{1}, which gives another value on every run",
+            None => "it comes from {0}(), which gives another value on every run",
         };
         let local = ingredient.local.map_or("", |local| local.name);
         let finding = Finding::new(Diagnosis::ChangesEveryRun, explanation, NEXT_MOVE);

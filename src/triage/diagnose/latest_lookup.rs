@@ -72,7 +72,7 @@ fn judge<'a>(lookups: &Lookups<'a>, row: &RawRow, value: &Node) -> Option<Findin
         let answer = answer.get(&attribute).value();
         let is_new = |text: &&str| has(&row.values.planned, text) && !has(&row.values.live, text);
         if scalars(&answer).iter().any(is_new) {
-            let explanation = "{others} looks up the latest, and now finds another than live has";
+            let explanation = "it comes from {others}, which looks up the latest and now finds another than live has";
             let next_move =
                 "apply to take the new one; to stay, pin the lookup or add it to ignore_changes";
             return Some(

@@ -7,6 +7,7 @@
 //! A wrong diagnosis is worse than none, so each asks for evidence and is silent without it.
 
 mod claims;
+mod counter;
 mod every_run;
 mod finding;
 mod history;
@@ -14,14 +15,12 @@ mod imported_and_destroyed;
 mod latest_lookup;
 mod not_imported;
 mod objects;
-mod renamed;
-mod shifted;
-mod twins;
-mod counter;
-mod finding;
 mod platform_tag;
 mod platform_upgrade;
 mod provider_upgrade;
+mod renamed;
+mod shifted;
+mod twins;
 mod two_names;
 mod two_owners;
 mod unowned;

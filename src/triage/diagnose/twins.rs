@@ -49,7 +49,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
             let rivals: Vec<&str> = rivals.map(|twin| twin.address).collect();
 
             if !rivals.is_empty() {
-                let explanation = "{others} writes the same setting of the same object, and the last to be applied wins";
+                let explanation = "the same setting of the same object is also written by {others}, and the last to be applied wins";
                 let finding = Finding::new(
                     Diagnosis::TwoOwners,
                     explanation,

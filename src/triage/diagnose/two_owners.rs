@@ -228,7 +228,7 @@ impl<'a> Owners<'a> {
                 && writes(context, holder, shared)
             {
                 let explanation =
-                    "{others} manages all of its own {0}, and so undoes this at each apply";
+                    "it is undone at each apply by {others}, which manages all of its own {0}";
                 row.diagnose(fight(
                     explanation,
                     vec![holder],

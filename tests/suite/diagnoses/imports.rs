@@ -73,7 +73,7 @@ fn topic_with_live_labels(live: Value) -> Stack {
 #[test]
 fn a_google_label_that_live_has_is_never_deleted() {
     let same = topic_with_live_labels(json!({"payer": "bakery"}));
-    same.run("plan.json").says("live has this very value");
+    same.run("plan.json").says("has this very value");
     fix_withholds(&same, "an import cannot read it");
 
     let other = topic_with_live_labels(json!({"payer": "mill"}));

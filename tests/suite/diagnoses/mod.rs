@@ -93,38 +93,29 @@ fn a_filter_takes_a_diagnosis_or_none() {
 }
 
 #[test]
-fn accepting_one_row_does_not_pass_the_row_that_its_diagnosis_names() {
-    let stack = renamed_table();
+fn an_acceptance_survives_a_diagnosis_and_does_not_pass_the_row_that_it_names() {
+    let first = resource("a.b[0]", json!({"name": "x"}), json!({"name": "y"}));
+    let second = resource("a.b[1]", json!({"name": "y"}), json!({"name": "x"}));
+    let stack = Stack::with(std::slice::from_ref(&first));
+    has_no_diagnosis(&stack);
     stack.run("record plan.json").exits(0);
     stack
-        .run("decide accept --filter '-address:a_table.new' --note meant")
+        .run("decide --as accept --filter name --note meant")
         .exits(0);
+
+    stack.plan(&[first, second]);
+    assert_eq!(
+        diagnoses(&stack),
+        ["shifted a.b[0] name: a.b[1]", "shifted a.b[1] name: a.b[0]"]
+    );
 
     let report = stack.run("check plan.json --format json").exits(2).json();
     let rows = report["rows"].as_array().unwrap().iter();
-    let failing: Vec<&Value> = rows
-        .filter(|row| row["fails"].is_array())
-        .map(|row| &row["address"])
-        .collect();
-    assert_eq!(failing, ["a_table.new"]);
-}
-
-#[test]
-fn a_decision_keeps_counting_when_its_row_gains_a_diagnosis() {
-    let stack = Stack::with(&[destroyed(
-        "a_table.old",
-        json!({"id": "orders", "name": "orders"}),
-    )]);
-    stack.run("record plan.json").exits(0);
-    stack
-        .run("decide accept --filter a_table.old --note meant")
-        .exits(0);
-
-    stack.write("plan.json", renamed_table().read("plan.json"));
-    let row = &json_rows(&stack)[0];
-    assert_eq!(row["diagnosis"], "renamed");
-    assert_eq!(row["record"]["decision"], "accept");
-    assert_eq!(row["record"]["lapse"], Value::Null);
+    let failing = rows.filter(|row| row["fails"].is_array());
+    assert_eq!(
+        Vec::from_iter(failing.map(|row| &row["address"])),
+        ["a.b[1]"]
+    );
 }
 
 #[test]

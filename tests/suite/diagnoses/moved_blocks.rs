@@ -168,7 +168,7 @@ fn an_object_that_only_has_the_same_name_is_moved_once_someone_decides_so() {
     fix_withholds(&stack, "only looks renamed");
 
     stack.run("record plan.json").exits(0);
-    stack.run("decide code --filter a_table.old").exits(0);
+    stack.run("decide --as code --filter a_table.old").exits(0);
     assert_eq!(
         added_to(&stack, "main.tf"),
         moved("a_table.old", "a_table.new")
@@ -183,7 +183,7 @@ fn a_destroy_that_was_accepted_is_left_alone() {
     );
     stack.run("record plan.json").exits(0);
     stack
-        .run("decide accept --filter a_table.old --note 'start afresh'")
+        .run("decide --as accept --filter a_table.old --note 'start afresh'")
         .exits(0);
 
     fix_withholds(&stack, "decided accept");

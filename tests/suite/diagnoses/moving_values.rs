@@ -23,11 +23,11 @@ fn the_function_and_the_local_that_calls_it_are_named() {
     );
 
     assert_eq!(diagnoses(&stack), ["changes-every-run a.b name"]);
-    stack.run("plan.json").says("local.day calls timestamp()");
+    stack.run("plan.json").says("timestamp() in local.day");
     fix_withholds(&stack, "on every run");
     with_unknown_name("uuid()", "")
         .run("plan.json")
-        .says("it calls uuid()");
+        .says("comes from uuid()");
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn deciding_to_ignore_a_lookup_still_adds_the_entry() {
     let stack = with_lookup("data.aws_ami.base.id", true, "ami-1", "ami-2");
     stack.run("record plan.json").exits(0);
     stack
-        .run("decide ignore --filter image --owner platform --note 'patched in place'")
+        .run("decide --as ignore --filter image --owner platform --note 'patched in place'")
         .exits(0);
     stack.run("fix plan.json --write").exits(0);
 
