@@ -298,3 +298,83 @@ pub fn fit<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
         None => (pattern == name).then_some(""),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::provider::imports::UNREAD_ARGUMENTS;
+    use crate::provider::schema::Schema;
+
+    /// What a name such as `tag.key` leads to, through blocks.
+    fn inside(schema: Schema, name: &str) -> Schema {
+        name.split('.')
+            .fold(schema, |parent, key| match parent.get(key) {
+                member if member.is_known() => member,
+                _ => parent.element().get(key),
+            })
+    }
+
+    /// The fields that a setting reads: of its holder, and of its part.
+    fn fields_of(shared: &SharedSetting) -> (Vec<String>, Vec<&'static str>) {
+        let mut of_holder = vec![shared.attribute.to_owned()];
+        let mut of_part = Vec::from_iter(shared.only_with.map(|(name, _)| name));
+        if let Link::Field((holder, part)) = shared.link {
+            of_holder.push(holder.to_owned());
+            of_part.push(part);
+        }
+
+        let mut pairs = Vec::new();
+        match shared.form {
+            Form::Values(name) | Form::Document(name) => of_part.push(name),
+            Form::Whole(names) | Form::Outline(names) => of_part.extend(names),
+            Form::Entry => of_part.extend(["key", "value"]),
+            Form::Grants => of_part.push("role"),
+            Form::Element(fields) => pairs.extend(fields),
+            // Only the older rule resource has `self`.
+            Form::Rule { fields, sources } => {
+                pairs.extend(
+                    fields
+                        .iter()
+                        .chain(sources)
+                        .filter(|(name, _)| *name != "self"),
+                );
+            }
+        }
+        for (holder, part) in pairs {
+            of_holder.push(format!("{}.{holder}", shared.attribute));
+            of_part.push(part);
+        }
+        (of_holder, of_part)
+    }
+
+    #[test]
+    fn every_listed_field_is_in_its_providers_schema() {
+        let mut missing = Vec::new();
+        let mut look_for = |pattern: &str, name: &str| {
+            let resource_type = pattern.replace("google_*", "google_project");
+            if !resource_type.contains('*') && !inside(Schema::of(&resource_type), name).is_known()
+            {
+                missing.push(format!("{resource_type} {name}"));
+            }
+        };
+
+        for shared in SHARED_SETTINGS {
+            let (of_holder, of_part) = fields_of(shared);
+            for name in of_holder {
+                look_for(shared.holders[0], &name);
+            }
+            for name in of_part {
+                look_for(shared.part, name);
+            }
+        }
+        for (resource_type, names) in SOLE_OWNERS.iter().chain(UNREAD_ARGUMENTS) {
+            if ["aws_", "azurerm_", "google_"]
+                .iter()
+                .any(|provider| resource_type.starts_with(provider))
+            {
+                names.iter().for_each(|name| look_for(resource_type, name));
+            }
+        }
+        assert_eq!(missing, [""; 0]);
+    }
+}

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Context, Finding};
 use crate::model::Address;
 use crate::parallel::map_batches;
+use crate::provider::schema::Schema;
 use crate::trace::node::{Hop, Node, Provenance};
 use crate::trace::{Evaluator, Locator, Presence};
 use crate::triage::analysis::ResourceRows;
@@ -63,6 +64,7 @@ fn findings<'a>(
     }
 
     let ignored = code.config.ignored_by(block);
+    let schema = Schema::of(address.resource_type());
     let planned = resource.whole().planned;
     let mut locator = Locator::default();
     let mut findings = Vec::new();
@@ -70,7 +72,9 @@ fn findings<'a>(
     for (position, row) in open {
         let located = locator.locate(&body, &planned, &row.path.0);
         let is_set = located.end != Presence::Missing && located.steps() > 0;
-        let is_ignored = ignored.iter().any(|entry| entry.target.covers(&row.path.0));
+        let is_ignored = ignored
+            .iter()
+            .any(|entry| entry.target.covers(schema, &row.path.0));
 
         if is_set
             && !is_ignored
