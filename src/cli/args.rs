@@ -301,7 +301,8 @@ pub struct DecideArgs {
     pub address: Option<String>,
     /// An attribute or a pattern; nothing means all of the address's rows
     pub attribute: Option<String>,
-    /// code: change the code. revert: apply. ignore: add ignore_changes. accept: tolerate it
+    /// code: change the code. revert: apply. ignore: add ignore_changes. accept: let it pass the
+    /// check, which does not protect the value from apply
     #[arg(long = "as", value_parser = word::<Decision>(), ignore_case = true)]
     pub decision: Option<Decision>,
     /// Why; accept needs one

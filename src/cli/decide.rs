@@ -10,8 +10,9 @@ use crate::gate::Exit;
 use crate::model::date::{has_expired, today};
 use crate::model::text;
 use crate::record::{Choice, Record, Selection, store};
+use crate::report::sentences;
 use crate::stack::Stack;
-use crate::triage::Decision;
+use crate::triage::{Decision, Impact};
 
 /// How many rows are named, of those that were decided and of those that were not.
 const NAMED: usize = 20;
@@ -101,6 +102,8 @@ struct Outcome {
     is_lacking: bool,
     /// Some decided row is a replacement or a destroy.
     has_loss: bool,
+    /// Apply would write over the live value of some decided row.
+    has_update: bool,
 }
 
 impl Outcome {
@@ -136,6 +139,7 @@ impl Outcome {
                 self.is_lacking = true;
             } else {
                 self.has_loss |= entry.destroys();
+                self.has_update |= entry.cells.impact == Some(Impact::Update);
                 self.decided.push(name);
             }
         }
@@ -164,6 +168,9 @@ impl Outcome {
                 "{rows} left as before:\n{}",
                 listed(&self.passed_over)
             ));
+        }
+        if self.has_update && choice.decision == Decision::Accept {
+            warn(sentences::ACCEPT_DOES_NOT_PROTECT);
         }
         if self.has_loss && choice.decision == Decision::Accept {
             warn("only check --pull-request lets an accepted replacement or destroy pass");

@@ -39,7 +39,7 @@ impl Section {
     pub fn title(self) -> &'static str {
         match self {
             Section::New => "New",
-            Section::Changed => "Changed since it was recorded",
+            Section::Changed => "Changed, or its decision no longer counts",
             Section::Expiring => "Decisions that expire within two weeks",
             Section::Danger => "Apply would replace or destroy",
             Section::ThisChange => "What this change does",

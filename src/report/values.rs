@@ -1,7 +1,8 @@
 //! Which of a row's values are worth showing, and how much of them.
 
 use crate::model::{Sides, Value};
-use crate::triage::{Impact, Reason, Row, excerpt};
+use crate::triage::excerpt::{self, Hunk, Weight};
+use crate::triage::{Impact, Reason, Row};
 
 /// Two values of a row, spelled and cut.
 pub struct Change {
@@ -70,6 +71,26 @@ pub struct Part {
     pub change: Change,
 }
 
+impl Part {
+    fn of(hunk: Hunk, row: &Row, width: usize) -> Part {
+        let values = hunk.values.as_ref();
+        let change = match hunk.weight {
+            Weight::Drift => Change::of_cells(excerpt::cells(values, width), true),
+            _ => Change::of(values, row, width),
+        };
+
+        let mut place = hunk.place;
+        place += match hunk.weight {
+            Weight::Order => " (order only)",
+            Weight::Spelling => " (spelling only)",
+            Weight::Comment => " (a comment)",
+            Weight::Spacing => " (spacing only)",
+            Weight::Change | Weight::Drift | Weight::Empty => "",
+        };
+        Part { place, change }
+    }
+}
+
 pub enum Values {
     /// The row is about a whole resource.
     Nothing,
@@ -97,10 +118,7 @@ impl Values {
         let all = hunks.len();
         let mut parts = Vec::new();
         for hunk in hunks.into_iter().take(most_parts.max(1)) {
-            parts.push(Part {
-                change: Change::of(hunk.values.as_ref(), row, width),
-                place: hunk.place,
-            });
+            parts.push(Part::of(hunk, row, width));
         }
         let more = all - parts.len();
         Values::Parts(parts, more)

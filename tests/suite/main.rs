@@ -45,3 +45,4 @@ mod stacks;
 mod support;
 mod terragrunt;
 mod two_names;
+mod views;

@@ -37,7 +37,7 @@ fn one_row_through_its_life() {
     step(3, "changed known", 2);
     stack
         .run("plan.json")
-        .says("Changed since it was recorded")
+        .says("its decision no longer counts")
         .says("was decided accept, but the values have changed since");
     step(1, "resolved known", 0);
     step(2, "reopened known", 2);

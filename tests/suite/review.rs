@@ -51,6 +51,8 @@ fn rows_and_groups_are_decided_by_single_keys_and_ctrl_c_loses_nothing() {
     press(&mut session, "[3/6]", "a");
     session.exp_string("note (").unwrap();
     session.send_line("fine as it is").unwrap();
+    session.exp_string("until (").unwrap();
+    session.send_line("").unwrap();
     press(&mut session, "[4/6]", "s");
     press(&mut session, "[5/6]", "o");
     press(&mut session, "[5/6]", "r");
@@ -64,6 +66,77 @@ fn rows_and_groups_are_decided_by_single_keys_and_ctrl_c_loses_nothing() {
     let mut session = in_terminal(&stack, &["decide"], "1");
     press(&mut session, "[1/2]", "q");
     session.exp_string("Decided 0 of 2 rows").unwrap();
+}
+
+#[test]
+fn undo_puts_the_record_back_byte_for_byte_even_after_the_last_row() {
+    let stack = Stack::with(&[sized("a.a", 2), sized("a.b", 3)]);
+    stack.run("record plan.json");
+    stack.run("decide a.a --as accept --note old");
+    stack
+        .plan(&[sized("a.a", 20), sized("a.b", 3)])
+        .run("record plan.json");
+    let before = stack.read("triage.tsv");
+
+    let mut session = in_terminal(&stack, &["decide"], "1");
+    press(&mut session, "[1/2]", "c");
+    press(&mut session, "[2/2]", "r");
+    press(&mut session, "the last row", "u");
+    press(&mut session, "[2/2]", "u");
+    press(&mut session, "[1/2]", "q");
+    session.exp_string("Decided 0 of 2 rows").unwrap();
+    assert_eq!(stack.read("triage.tsv"), before);
+}
+
+#[test]
+fn accepting_warns_asks_for_an_expiry_and_skips_what_a_rule_covers() {
+    let stack = Stack::with(&[sized("a.a", 2), sized("a.ruled", 3)]);
+    stack.write(
+        "tftriage.toml",
+        "[[accept]]\naddress = \"a.ruled\"\nreason = \"known\"\n",
+    );
+    stack.run("record plan.json").exits(0);
+
+    let mut session = in_terminal(&stack, &["decide"], "1");
+    session.exp_string("Skipping 1 row").unwrap();
+    press(&mut session, "[1/1]", "a");
+    session.exp_string("accept does not protect").unwrap();
+    for (prompt, answer) in [
+        ("note (", "sale"),
+        ("until (", "2001-01-01"),
+        ("has passed", "2999-01-01"),
+    ] {
+        session.exp_string(prompt).unwrap();
+        session.send_line(answer).unwrap();
+    }
+    session.exp_string("saved: accept on 1 row").unwrap();
+    assert_eq!(stack.recorded("decision until"), ["accept 2999-01-01", ""]);
+}
+
+#[test]
+fn a_line_of_code_is_shown_only_if_the_record_shows_all_that_is_on_it() {
+    let zones = |zone| json!({"tags": {"zone": zone, "door": "plum-heron"}});
+    let stack = Stack::with(&[
+        resource("a.a", json!({"tier": "gold"}), json!({"tier": "tin"})),
+        resource("a.b", zones("east"), zones("west")),
+    ]);
+    stack.write(
+        "main.tf",
+        r#"resource "a" "a" {
+  tier = "tin"
+}
+resource "a" "b" {
+  tags = { zone = "west", door = "plum-heron" }
+}
+"#,
+    );
+    stack.run("record plan.json").exits(0);
+
+    let mut session = in_terminal(&stack, &["decide"], "1");
+    press(&mut session, r#"tier = "tin""#, "s");
+    session.exp_string("main.tf:5").unwrap();
+    let rest = session.exp_string("[c]ode").unwrap();
+    assert_eq!(rest.trim(), "");
 }
 
 #[test]

@@ -45,6 +45,16 @@ impl<'t> Code<'t> {
             .any(|literal| is_secret(literal, redactor))
     }
 
+    /// The line of this number, if each literal on it is in `shown`, a value that a row shows whole.
+    pub fn line_if_safe(&self, number: usize, shown: &str, redactor: &Redactor) -> Option<&'t str> {
+        let is_shown = |literal: &Literal| telling_lines(literal).all(|line| shown.contains(line));
+        let masked = self.masked(redactor, is_shown);
+
+        let index = number.checked_sub(1)?;
+        let line = self.text.lines().nth(index)?;
+        (masked.lines().nth(index)? == line).then_some(line)
+    }
+
     fn spelling(&self, literal: &Literal) -> &'t str {
         &self.text[literal.span.clone()]
     }
