@@ -225,6 +225,9 @@ fn sentence(row: &Row, is_intended: bool) -> Cow<'_, str> {
     if is_intended && let Some(sentence) = sentences::of_intended_change(row) {
         return sentence.into();
     }
+    if row.impact == Impact::Effect && overwrites_a_value(row) {
+        return sentences::EDIT_LOST_TO_AN_UNKNOWN.into();
+    }
     sentences::of_reason(row.reason, row.impact).into()
 }
 

@@ -79,6 +79,8 @@ impl Section {
             (Impact::State, _) => Section::Bookkeeping,
             (Impact::None, _) => Section::LeftAlone,
             (_, Overwrites | Omitted | Edited | AlsoDrifted) => Section::Reset,
+            (_, Upstream) if row.drifted => Section::Reset,
+            (_, DefaultTags) if !row.values.live.is_empty() => Section::Reset,
             (_, Fills | Empty | DefaultTags) => Section::Defaults,
             (_, Upstream | Replaced | Recomputed) => Section::Unknown,
             _ => Section::Disagree,
@@ -122,6 +124,8 @@ impl Context {
         for row in rows {
             if row.impact.destroys() {
                 destroyed.insert(&row.address);
+            } else if destroyed.is_empty() {
+                break;
             } else if row.reason == Reason::Import && destroyed.contains(&row.address) {
                 doomed_imports.insert(row.address.clone());
             }
@@ -204,5 +208,9 @@ impl Context {
 
 /// Whether apply would write another value over the one that the row has live.
 pub(super) fn overwrites_a_value(row: &Row) -> bool {
-    row.impact == Impact::Update && !row.attribute.is_whole_resource()
+    match row.impact {
+        Impact::Update => !row.attribute.is_whole_resource(),
+        Impact::Effect => row.drifted && row.reason == Reason::Upstream,
+        _ => false,
+    }
 }

@@ -40,7 +40,7 @@ pub fn of_reason(reason: Reason, impact: Impact) -> &'static str {
         }
         Fills => "Neither the code nor the live resource has a value. Apply would set the default.",
         DefaultTags => "The provider's default tags differ from the live ones.",
-        Empty => "One kind of empty value stands for another. Nothing real changes.",
+        Empty => "The code sets no value, so one kind of empty value would replace another.",
 
         Upstream => "The value comes from something that changes, and is known only after apply.",
         Replaced => "The resource is replaced, so the value is known only after apply.",
@@ -107,6 +107,9 @@ pub fn of_intended_change(row: &Row) -> Option<&'static str> {
         _ => None,
     }
 }
+
+pub const EDIT_LOST_TO_AN_UNKNOWN: &str =
+    "Someone changed the value outside Terraform. Apply would write one that is not known yet.";
 
 pub const DESTROYED_IMPORT: &str =
     "THE OBJECT THAT IS BEING IMPORTED WOULD BE DESTROYED, with all that it holds.";

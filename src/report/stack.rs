@@ -66,6 +66,7 @@ impl StackView {
     pub fn is_quiet(&self) -> bool {
         self.summary.is_calm
             && self.topics.is_empty()
+            && !self.is_trimmed
             && self.warnings.is_empty()
             && self.summary.remarks.is_empty()
     }
@@ -91,7 +92,7 @@ impl StackView {
             let fails = failures.next().unwrap_or_default();
             let is_undone = matches!(
                 judged.context.section(&row),
-                Section::AlsoUndone | Section::AcceptedButUndone
+                Section::AlsoUndone | Section::AcceptedButUndone | Section::Expiring
             );
 
             if is_undone || row.impact.destroys() {

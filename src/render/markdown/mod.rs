@@ -184,6 +184,8 @@ fn priority_of(view: &StackView, topic: &Topic) -> usize {
     match topic.section {
         _ if destroys(view, topic) => priority::DESTROYS,
         Section::AlsoUndone => priority::UNDONE,
+        // After the news, and before all that is merely known.
+        Section::AcceptedButUndone => priority::SECTIONS + Section::Expiring as usize,
         section => priority::SECTIONS + section as usize,
     }
 }

@@ -18,7 +18,10 @@ const STACKED: usize = BELOW.len() + "  now ".len();
 const PARTS: usize = 8;
 
 /// Places end at this column at the latest, since the eye loses its line over a longer gap.
-const RIGHT_EDGE: usize = 100;
+const RIGHT_EDGE: usize = 120;
+
+/// The least room between a label, its values and its place.
+const GAP: usize = 2;
 
 /// What a row's place in its group leaves to be said beside it.
 #[derive(Default)]
@@ -56,7 +59,7 @@ impl RowLayout {
         let mut is_inline = false;
         if let Values::Whole(change) = &values {
             let shown = self.shown(change);
-            let start = column.max(ROW.len() + self.label_width) + 2;
+            let start = column.max(ROW.len() + self.label_width) + GAP;
             let end = start + shown.inline_width();
 
             is_inline = end <= self.terminal.width;
@@ -84,24 +87,25 @@ impl RowLayout {
 
     /// Ends a line with `place` at the right edge. If there is no room, it gives that back.
     fn end_line(&self, out: &mut String, place: Option<String>, column: usize) -> Option<String> {
-        let Some(text) = place.as_deref().map(text::one_line) else {
-            out.push('\n');
-            return None;
-        };
+        let left_over = place.filter(|place| !self.push_at_the_right(out, place, column));
+        out.push('\n');
+        left_over
+    }
 
-        let end = column + 2 + width(&text);
+    /// Whether there was room for it on a line that is `column` wide so far.
+    fn push_at_the_right(&self, out: &mut String, place: &str, column: usize) -> bool {
+        let place = text::one_line(place);
+        let end = column + GAP + width(&place);
         if end > self.terminal.width {
-            out.push('\n');
-            return place;
+            return false;
         }
 
         push_spaces(
             out,
-            2 + self.terminal.width.min(RIGHT_EDGE).saturating_sub(end),
+            GAP + self.terminal.width.min(RIGHT_EDGE).saturating_sub(end),
         );
-        self.terminal.push(out, DIM, &text);
-        out.push('\n');
-        None
+        self.terminal.push(out, DIM, &place);
+        true
     }
 
     fn shown<'c>(&self, change: &'c Change) -> Shown<'c> {
@@ -138,8 +142,9 @@ impl RowLayout {
             let shown = self.shown(&part.change);
             out.extend([BELOW, &part.place]);
 
-            if BELOW.len() + width(&part.place) + 2 + shown.inline_width() <= self.terminal.width {
-                out.push_str("  ");
+            if BELOW.len() + width(&part.place) + GAP + shown.inline_width() <= self.terminal.width
+            {
+                push_spaces(out, GAP);
                 shown.write_inline(out);
                 out.push('\n');
             } else {
@@ -157,14 +162,19 @@ impl RowLayout {
     /// The lines under a row: any place that had no room, its detail, and its decision.
     fn write_notes(&self, out: &mut String, row: &RowView, notes: &Notes, place: Option<String>) {
         let indent = if row.label().is_empty() { ROW } else { BELOW };
-        let detail = notes.has_detail.then(|| row.detail()).flatten();
 
-        let mut line = self.terminal.line_from(indent, 0);
-        for phrase in detail.as_deref().into_iter().chain(place.as_deref()) {
-            line.push_phrase(out, " · ", DIM, phrase);
+        if let Some(place) = place {
+            if self.push_at_the_right(out, &place, 0) {
+                out.push('\n');
+            } else {
+                self.terminal.push_wrapped(out, DIM, indent, &place);
+            }
         }
-        line.end(out);
-
+        if notes.has_detail
+            && let Some(detail) = row.detail()
+        {
+            self.terminal.push_wrapped(out, DIM, indent, &detail);
+        }
         if let Some(decision) = row.decision() {
             let is_void = row.row.has_void_decision();
             let style = if is_void { YELLOW.bold() } else { CYAN };
