@@ -7,6 +7,7 @@ use super::groups::{Judged, RowGroup, Topic};
 use super::section::Section;
 use super::summary::Summary;
 use crate::gate::Exit;
+use crate::model::text;
 use crate::trace::Origin;
 use crate::triage::Reason;
 
@@ -24,6 +25,8 @@ pub struct StackView {
     pub is_check: bool,
     /// Rows were left out, because worse stacks took the room.
     pub is_trimmed: bool,
+    /// How many rows were left out as noise.
+    noise: usize,
 }
 
 impl StackView {
@@ -41,6 +44,15 @@ impl StackView {
             context,
         };
 
+        let mut noise = 0;
+        let keeps_noise = report.filtered_out.is_some();
+        if !keeps_noise && !is_check {
+            // Apply leaves noise alone, so it is among the last rows.
+            let last = judged.rows.iter().rev();
+            let left_alone = last.take_while(|row| !row.is_pending());
+            noise = left_alone.filter(|row| row.reason == Reason::Noise).count();
+        }
+
         let commands = &report.stack.commands;
         StackView {
             command: commands.on_plan(if is_check { "check" } else { "" }),
@@ -49,10 +61,11 @@ impl StackView {
             exit,
             summary,
             warnings,
-            topics: judged.fold(report.filtered_out.is_some()),
+            topics: judged.fold(keeps_noise),
             judged,
             is_check,
             is_trimmed: false,
+            noise,
         }
     }
 
@@ -69,6 +82,13 @@ impl StackView {
             && !self.is_trimmed
             && self.warnings.is_empty()
             && self.summary.remarks.is_empty()
+    }
+
+    /// A closing line on the noise that was left out, unless the headline speaks of it.
+    pub fn noise(&self) -> Option<String> {
+        let rows = text::count(self.noise, "row");
+        (self.noise > 0 && !self.summary.is_calm)
+            .then(|| format!("Not shown: {rows} of noise, which --filter reason:noise lists."))
     }
 
     /// The place in the code of a row of this group. Shared rows have one only if it is everyone's.

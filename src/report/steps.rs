@@ -2,7 +2,8 @@
 
 use super::Report;
 use super::section::{Question, overwrites_a_value};
-use crate::gate::{FailOn, Verdict};
+use crate::gate::{Basis, FailOn, Verdict};
+use crate::model::text;
 use crate::stack::Commands;
 use crate::triage::{Decision, Reason, Row};
 
@@ -104,13 +105,16 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
         (Some(now), Some(recorded)) if now != recorded
     );
     if recordable > 0 || has_other_count || fails_on(FailOn::Ignores) || !verdict.stale.is_empty() {
-        let record = if is_pull_request {
-            "record --pull-request"
-        } else {
-            "record"
+        // Without the same base, `record` would take other rows for the pull request's own.
+        let record = match &verdict.pull_request {
+            Some(Basis::BaseCommit(id)) => {
+                format!("record --pull-request --base {}", text::shell_word(id))
+            }
+            Some(Basis::Record) => "record --pull-request".to_owned(),
+            None => "record".to_owned(),
         };
         let purpose = "bring the record up to date, then commit it";
-        steps.add(purpose, commands.on_plan(record));
+        steps.add(purpose, commands.on_plan(&record));
     }
 
     let offers = failing

@@ -41,6 +41,13 @@ pub fn lone_stack(view: &StackView) -> String {
     }
 
     let mut passages = stack(view, priority::OVERVIEW);
+    if let Some(noise) = view.noise() {
+        passages.push(Passage::text(
+            priority::STEPS,
+            "notes",
+            vec![prose(&noise) + "\n"],
+        ));
+    }
     passages.push(steps(view));
     format!("{MARKER}{}", page(passages))
 }

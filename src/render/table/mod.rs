@@ -31,6 +31,10 @@ pub fn stack(view: &StackView, terminal: Terminal, out: Out) {
     out(&opening(view, terminal));
     sections(view, terminal, out);
 
+    if let Some(noise) = view.noise() {
+        out(&format!("\n{}", terminal.wrapped(DIM, "", &noise)));
+    }
+
     let steps = &view.summary.steps;
     if !steps.is_empty() {
         out(&terminal.heading(PLAIN, "Next"));
