@@ -143,7 +143,31 @@ impl<'r> RowView<'r> {
 
     /// The decision on the row and what became of it: `decided accept; note: for the sale`.
     pub fn decision(&self) -> Option<String> {
-        decision_note(self.row)
+        let row = self.row;
+        let recorded = row.recorded.as_deref()?;
+
+        let mut words = match (recorded.decision, recorded.void_because) {
+            (Some(decision), Some(why)) => format!("was decided {decision}, but {why}"),
+            (Some(decision), None) => format!("decided {decision}"),
+            (None, _) => "undecided".to_owned(),
+        };
+        if let Some(until) = recorded.until {
+            words += &format!("; until {until}");
+        }
+        if !recorded.owner.is_empty() {
+            words += &format!("; owner: {}", recorded.owner);
+        }
+        if !recorded.note.is_empty() {
+            words += &format!("; note: {}", recorded.note);
+        }
+
+        let lacks_its_entry = recorded.decision == Some(Decision::Ignore)
+            && row.reason != Reason::Ignored
+            && !row.attribute.is_whole_resource();
+        if lacks_its_entry {
+            words += &format!("; add ignore_changes = [{}]", row.ignore_entry());
+        }
+        Some(words)
     }
 
     /// `fails pending and drift`
@@ -189,33 +213,6 @@ impl<'r> RowView<'r> {
             ),
         ))
     }
-}
-
-pub fn decision_note(row: &Row) -> Option<String> {
-    let recorded = row.recorded.as_deref()?;
-
-    let mut words = match (recorded.decision, recorded.void_because) {
-        (Some(decision), Some(why)) => format!("was decided {decision}, but {why}"),
-        (Some(decision), None) => format!("decided {decision}"),
-        (None, _) => "undecided".to_owned(),
-    };
-    if let Some(until) = recorded.until {
-        words += &format!("; until {until}");
-    }
-    if !recorded.owner.is_empty() {
-        words += &format!("; owner: {}", recorded.owner);
-    }
-    if !recorded.note.is_empty() {
-        words += &format!("; note: {}", recorded.note);
-    }
-
-    let lacks_its_entry = recorded.decision == Some(Decision::Ignore)
-        && row.reason != Reason::Ignored
-        && !row.attribute.is_whole_resource();
-    if lacks_its_entry {
-        words += &format!("; add ignore_changes = [{}]", row.ignore_entry());
-    }
-    Some(words)
 }
 
 fn sentence(row: &Row, is_intended: bool) -> Cow<'_, str> {

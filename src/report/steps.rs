@@ -169,7 +169,7 @@ fn offer(row: &Row, is_pull_request: bool) -> Option<(&'static str, Decision)> {
 }
 
 /// The command that puts this decision on the row.
-pub fn decide_command(commands: &Commands, row: &Row, decision: Decision) -> String {
+fn decide_command(commands: &Commands, row: &Row, decision: Decision) -> String {
     let mut command = commands.with_arguments("decide", &[&row.address, &row.attribute]);
 
     if row.attribute.is_whole_resource() {

@@ -164,8 +164,9 @@ impl RowLayout {
         let indent = if row.label().is_empty() { ROW } else { BELOW };
 
         if let Some(place) = place {
-            if self.push_at_the_right(out, &place, 0) {
-                out.push('\n');
+            let mut line = indent.to_owned();
+            if self.push_at_the_right(&mut line, &place, indent.len()) {
+                out.extend([&line, "\n"]);
             } else {
                 self.terminal.push_wrapped(out, DIM, indent, &place);
             }
