@@ -76,6 +76,17 @@ test("a row leads with a sentence, its class is a tag, and what differs is marke
   assert.deepEqual(await topic.locator("mark").allTextContents(), ["41", "14"]);
 });
 
+test("a row that fails the check is in sight, whatever its section", async () => {
+  const page = await testdata.open(["check", ...recorded("aws-ecs-checkout")]);
+  const leftAlone = page.locator(".section", { hasText: "and left alone" });
+  assert.match(await leftAlone.innerText(), /fails drift/);
+});
+
+test("of two long numbers, the digit that differs is marked", async () => {
+  const page = await testdata.open(recorded("core-lifecycle"));
+  assert.deepEqual(await page.locator(".item", { hasText: "input.snowflake" }).locator("mark").allTextContents(), ["2", "3"]);
+});
+
 test("with a record the new comes first, then the changed, the expiring and the known", async () => {
   const old = { address: "a.old", live: { id: "old" }, planned: null };
   const before = [resized("a.known", 2), resized("a.changed", 3), resized("a.expiring", 4), old];

@@ -85,12 +85,15 @@ fn fix(row: &Row) -> Option<Fix> {
         && row.diagnosis().is_none()
         && row.part_in_pull_request() != Some(triage::Part::ThisChange);
 
-    if !(row.impact.changes_the_object() && has_a_value && is_the_cause) {
+    // CDKTF's code is not HCL.
+    let origin = row.origin.as_deref();
+    let is_generated = origin.is_some_and(|origin| origin.construct.is_some());
+
+    if !(row.impact.changes_the_object() && has_a_value && is_the_cause) || is_generated {
         return None;
     }
 
     // An origin that is reached through variables is not where the attribute is written.
-    let origin = row.origin.as_deref();
     let origin = origin.filter(|origin| origin.through.is_empty() && origin.module.is_none());
     Some(Fix {
         code: write::snippet(&row.nesting, &row.attribute.path(), &row.values.live),

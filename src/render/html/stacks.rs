@@ -62,7 +62,7 @@ pub fn stack(mut report: Report) -> (String, StackView) {
         tone: tone(&view),
         owner: view.owner.as_deref(),
         notices: notices.collect(),
-        steps: steps(&view),
+        steps: steps(&view, &shell),
         shell: Some(shell),
         topics,
     });
@@ -168,14 +168,23 @@ fn shell(report: &Report, commands: &Commands, in_repository: bool) -> Shell {
 }
 
 /// The steps that can be pasted as they are. A row's own form takes the place of a sample decision.
-fn steps(view: &StackView) -> Vec<Step<'_>> {
+fn steps<'v>(view: &'v StackView, shell: &Shell) -> Vec<Step<'v>> {
     let mut steps = Vec::new();
+
     for step in &view.summary.steps {
-        let (purpose, command) = (step.purpose, &step.commands[0]);
+        let command = &step.commands[0];
         let has_a_blank = command.contains(" --as ") || command.contains(" --dir DIR");
-        if command.starts_with("tftriage") && !has_a_blank {
-            steps.push(Step { purpose, command });
+        if has_a_blank || !command.starts_with("tftriage") {
+            continue;
         }
+
+        // Its own purpose may lean on the samples that were left out.
+        let purpose = if *command == shell.decide {
+            "decide on the rows one by one, in a terminal"
+        } else {
+            step.purpose
+        };
+        steps.push(Step { purpose, command });
     }
     steps
 }
@@ -212,7 +221,7 @@ fn topics(view: &StackView) -> Vec<Topic<'_>> {
         let Some(item) = item else { continue };
         let row = judged.view(position);
 
-        let cause = (row.row.reason, row.sentence.clone());
+        let cause = (row.row.reason, row.sentence.clone(), row.fails);
         let index = *minor_topics.entry(cause).or_insert(topics.len());
         if index == topics.len() {
             topics.push(heading(row, MINOR_ROWS));
@@ -240,7 +249,11 @@ fn heading(view: RowView<'_>, section: Section) -> Topic<'_> {
     let tags = tags.into_iter().flatten();
 
     Topic {
-        section,
+        // What fails a check is never behind a click, unless it only follows from another row.
+        section: Section {
+            folded: section.folded && (view.fails.is_empty() || view.row.is_mere_effect()),
+            ..section
+        },
         alarm: view.alarm(),
         next: view.next_move.map(sentences::from_phrase),
         tags: tags.map(|(tone, text)| Tag { tone, text }).collect(),

@@ -131,7 +131,8 @@ function drawSection(items, page, isOpen) {
  */
 function drawSections(items, page, isFiltered) {
   return runsOf(items, (item) => item.topic.section.rank).map((own, index) => {
-    const { folded, aside } = own[0].topic.section;
+    const { aside } = own[0].topic.section;
+    const folded = own.every((item) => item.topic.section.folded);
     const leads = index === 0 && page.tone !== "good";
     return drawSection(own, page, !folded || (!aside && (isFiltered || leads)));
   });

@@ -4,6 +4,8 @@
 const VALUE_WIDTH = 160;
 /** How many unchanged characters stay on each side of a difference. */
 const CONTEXT = 30;
+/** A difference inside a word of up to this many characters marks the whole word. */
+const LONGEST_WORD = 12;
 /** How many parts of a document a row shows before it is asked for more. */
 const FIRST_PARTS = 3;
 
@@ -35,16 +37,27 @@ function commonEnds(texts) {
   let tail = 0;
   while (head + tail < shortest && texts.every((text) => text.at(-1 - tail) === first.at(-1 - tail))) tail++;
 
-  /** @param {string} letter */
-  const isInWord = (letter) => /[\p{L}\p{N}\ud800-\udfff]/u.test(letter);
-  for (let steps = 0; steps < 12 && head > 0 && isInWord(first[head - 1]); steps++) head--;
-  for (let steps = 0; steps < 12 && tail > 0 && isInWord(first[first.length - tail]); steps++) tail--;
+  head -= wordLength([...first.slice(Math.max(0, head - LONGEST_WORD - 1), head)].reverse());
+  tail -= wordLength([...first.slice(first.length - tail).slice(0, LONGEST_WORD + 1)]);
   return head + tail > 2 ? { head, tail } : { head: 0, tail: 0 };
 }
 
-/** @param {string} text */
-function isLiteralText(text) {
-  return /^['[{]/.test(text) && text.length > 2;
+/**
+ * How much of these letters is the rest of a word or an escape. A hash or a long number is no word,
+ * and marking all of it would hide the one digit that differs.
+ * @param {string[]} letters
+ */
+function wordLength(letters) {
+  const [word] = /^[\p{L}\p{N}\p{Surrogate}\\]*/u.exec(letters.join("")) ?? [""];
+  return word.length > LONGEST_WORD ? 0 : word.length;
+}
+
+/**
+ * Whether a value may have a part in common with another. A placeholder or a short number has not.
+ * @param {string} text
+ */
+function isComparable(text) {
+  return text.length > (/^['[{]/.test(text) ? 2 : LONGEST_WORD) && !text.startsWith("(");
 }
 
 /**
@@ -53,11 +66,11 @@ function isLiteralText(text) {
  */
 function drawChange(sides) {
   const shown = listSides(sides);
-  const comparable = shown.map(({ text }) => text).filter(isLiteralText);
+  const comparable = shown.map(({ text }) => text).filter(isComparable);
   const ends = comparable.length > 1 ? commonEnds(comparable) : { head: 0, tail: 0 };
 
   const drawn = shown.map(({ side, text }) => {
-    const { head, tail } = isLiteralText(text) ? ends : { head: 0, tail: 0 };
+    const { head, tail } = isComparable(text) ? ends : { head: 0, tail: 0 };
     let before = text.slice(0, head);
     let middle = text.slice(head, text.length - tail);
     let after = text.slice(text.length - tail);
