@@ -180,7 +180,7 @@ impl Withheld {
         match diagnosis {
             Diagnosis::Shifted => Some(Withheld::Shifted),
             Diagnosis::ImportedAndDestroyed => Some(Withheld::ImportedAndDestroyed),
-            Diagnosis::TwoOwners => Some(Withheld::TwoOwners),
+            Diagnosis::TwoOwners | Diagnosis::Mirror => Some(Withheld::TwoOwners),
             Diagnosis::ChangesEveryRun => Some(Withheld::ChangesEveryRun),
             Diagnosis::LatestLookup => Some(Withheld::LatestLookup),
             Diagnosis::NotImported => Some(Withheld::NotImported),

@@ -272,6 +272,11 @@ pub const SOLE_OWNERS: &[(&str, &[&str])] = &[
     ("google_*_iam_policy", &["id"]),
 ];
 
+/// The type that counts its attachments, the attribute in which it does, and the types that are one each.
+pub const COUNTING_POLICY: &str = "aws_iam_policy";
+pub const ATTACHMENT_COUNT: &str = "attachment_count";
+pub const COUNTED_ATTACHMENTS: &str = "aws_iam_*_policy_attachment";
+
 /// The attributes of a bucket that are worth a note where no resource manages them, each with the
 /// values that a bucket has when nobody chose any.
 pub const BUCKET_DEFAULTS: &[(&str, &[&str])] = &[

@@ -6,6 +6,7 @@
 //!
 //! A wrong diagnosis is worse than none, so each asks for evidence and is silent without it.
 
+mod attachments;
 mod claims;
 mod counter;
 mod every_run;
@@ -104,6 +105,7 @@ const DIAGNOSES: &[Diagnose] = &[
     renamed::diagnose,
     two_owners::diagnose,
     twins::diagnose,
+    attachments::diagnose,
     not_imported::diagnose,
     every_run::diagnose,
     latest_lookup::diagnose,

@@ -142,6 +142,7 @@ impl<'a> Owners<'a> {
         let mut claims: FxHashSet<Claim> = FxHashSet::default();
         let mut owned: FxHashSet<Claim> = FxHashSet::default();
         let mut is_mirror = true;
+        let mut is_whole = false;
 
         // Parts of several types can share one element, each with some of its claims.
         for setting in self.held_in(resource_type, row) {
@@ -154,6 +155,7 @@ impl<'a> Owners<'a> {
                 claims.insert(claim.clone());
                 if let Some(part) = self.part(setting, &link, &claim) {
                     is_mirror &= self.explains(shared, part, live, row);
+                    is_whole |= shared.form.is_whole();
                     parts.push(part.address);
                     owned.insert(claim);
                 }
@@ -168,7 +170,15 @@ impl<'a> Owners<'a> {
         let is_all_theirs = owned.len() == claims.len();
         if row.impact != Impact::None {
             // A provider may only put a part's text in its own form.
-            if respelling::how(&row.values.live, &row.values.planned).is_some() {
+            if is_whole && respelling::how(&row.values.live, &row.values.planned).is_some() {
+                let explanation =
+                    "it has what {others} set, and apply would only spell that another way";
+                let finding = Finding::new(
+                    Diagnosis::Mirror,
+                    explanation,
+                    "apply, and keep the setting out of this resource",
+                );
+                row.diagnose(finding.with_others(parts));
                 return;
             }
             let explanation = if is_all_theirs {

@@ -30,9 +30,14 @@ fn inline_settings_fight_the_resources_that_add_to_them() {
 #[test]
 fn what_an_apply_added_to_a_bare_resource_is_no_drift() {
     let stack = just_applied();
-    let holders = [".bare", "aws_s3_bucket.audit", "aws_sns_topic.alerts"];
+    let holders = [
+        ".bare",
+        "aws_iam_policy.read",
+        "aws_s3_bucket.audit",
+        "aws_sns_topic.alerts",
+    ];
 
-    assert_eq!(of_kind(&stack, "mirror").len(), 16);
+    assert_eq!(of_kind(&stack, "mirror").len(), 18);
     for row in json_rows(&stack) {
         let address = row["address"].as_str().unwrap();
         if holders.iter().any(|holder| address.ends_with(holder)) {
@@ -156,6 +161,27 @@ fn a_mirror_passes_the_gate_only_while_it_says_what_its_resource_wrote() {
         (2, 0)
     );
     assert_eq!(check(true, imported(part("Enabled"))), (2, 0));
+}
+
+#[test]
+fn a_policy_that_counts_more_attachments_than_the_stack_has_still_fails_the_gate() {
+    let policy = |count: u32| json!({"arn": "read", "attachment_count": count});
+    let with_count = |count| {
+        Stack::with(&[
+            unchanged("aws_iam_policy.read", policy(count)).state(policy(0)),
+            unchanged(
+                "aws_iam_role_policy_attachment.a",
+                json!({"role": "a", "policy_arn": "read"}),
+            ),
+            unchanged(
+                "aws_iam_role_policy_attachment.b",
+                json!({"role": "a", "policy_arn": "write"}),
+            ),
+        ])
+    };
+
+    with_count(1).run("check plan.json").exits(0);
+    with_count(2).run("check plan.json").exits(2);
 }
 
 #[test]
