@@ -89,7 +89,10 @@ impl<'r> RowView<'r> {
     /// What the evidence adds to the sentence: `only list order differs from live`.
     pub fn detail(&self) -> Option<Cow<'r, str>> {
         let row = self.row;
-        if row.diagnosis().is_some() || (self.is_intended && row.causes.is_empty()) {
+        if let Some(diagnosis) = row.diagnosis() {
+            return sentences::of_diagnosis(diagnosis).map(|_| row.explanation());
+        }
+        if self.is_intended && row.causes.is_empty() {
             return None;
         }
 
@@ -216,8 +219,11 @@ impl<'r> RowView<'r> {
 }
 
 fn sentence(row: &Row, is_intended: bool) -> Cow<'_, str> {
-    if row.diagnosis().is_some() {
-        return sentences::from_phrase(&row.explanation()).into();
+    if let Some(diagnosis) = row.diagnosis() {
+        return match sentences::of_diagnosis(diagnosis) {
+            Some(sentence) => sentence.into(),
+            None => sentences::from_phrase(&row.explanation()).into(),
+        };
     }
     if is_intended && let Some(sentence) = sentences::of_intended_change(row) {
         return sentence.into();

@@ -1,6 +1,24 @@
 //! What a row means, for a colleague who has not read the manual.
 
-use crate::triage::{Impact, Reason, Row};
+use crate::triage::{Diagnosis, Impact, Reason, Row};
+
+/// What all rows of a diagnosis have in common, where each names another resource. Their own
+/// explanations are then details, so that a hundred renames are one paragraph.
+pub fn of_diagnosis(diagnosis: Diagnosis) -> Option<&'static str> {
+    Some(match diagnosis {
+        Diagnosis::Renamed => {
+            "The code seems to have given the object a new address. Apply would destroy it at the \
+             old one and create it again."
+        }
+        Diagnosis::Shifted => {
+            "The list behind a count changed, so its instances would take each other's values."
+        }
+        Diagnosis::TwoOwners => {
+            "Two resources of the stack manage one setting, and each undoes the other."
+        }
+        _ => return None,
+    })
+}
 
 /// Why the row exists, and what apply does about it.
 pub fn of_reason(reason: Reason, impact: Impact) -> &'static str {

@@ -5,7 +5,7 @@ use super::section::{Question, overwrites_a_value};
 use crate::gate::{Basis, FailOn, Verdict};
 use crate::model::text;
 use crate::stack::Commands;
-use crate::triage::{Decision, Reason, Row};
+use crate::triage::{Decision, Diagnosis, Reason, Row};
 
 /// How many failing rows get a `decide` command of their own.
 const DECIDE_COMMANDS: usize = 3;
@@ -43,11 +43,27 @@ pub fn of(report: &Report) -> Vec<Step> {
     steps.0
 }
 
+fn offer_moved_blocks<'r>(
+    report: &Report,
+    mut rows: impl Iterator<Item = &'r Row>,
+    steps: &mut Steps,
+) {
+    if report.has_config && rows.any(|row| row.diagnosis() == Some(Diagnosis::Renamed)) {
+        let command = report.stack.commands.on_plan("fix");
+        steps.add(
+            "see the moved blocks that keep the renamed objects",
+            command,
+        );
+    }
+}
+
 fn after_triage(report: &Report, steps: &mut Steps) {
     use Reason::*;
 
     let commands = &report.stack.commands;
     let rows = &report.rows;
+
+    offer_moved_blocks(report, rows.iter(), steps);
 
     let is_in_the_code =
         |row: &Row| matches!(row.reason, Overwrites | Omitted | Respelled | Differs);
@@ -91,6 +107,10 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
             "if the edits that apply leaves alone were meant, refresh the state",
             "terraform apply -refresh-only".to_owned(),
         );
+    }
+
+    if !is_pull_request {
+        offer_moved_blocks(report, failing.iter().copied(), steps);
     }
 
     // In a pull request, `fix` would also offer to take back the change itself.

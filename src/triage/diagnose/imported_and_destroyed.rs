@@ -15,8 +15,7 @@ use crate::triage::analysis::ResourceRows;
 /// The most imports with one id that an object is compared with.
 const CANDIDATES: usize = 32;
 
-const NEXT_MOVE: &str =
-    "do not apply: replace the import block with moved { from = {0}, to = {1} }";
+const NEXT_MOVE: &str = "do not apply: replace the import block with a moved block from {0} to {1}";
 const NEXT_MOVE_ACROSS_TYPES: &str =
     "do not apply: add a removed block for {0}, with destroy = false";
 

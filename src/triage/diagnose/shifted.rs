@@ -44,14 +44,12 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
         let shifts = shifts_in(by_resource, members);
 
         for &Shift { from, to } in &shifts {
-            let explanation =
-                "the list behind its count shifted, so this index gets what {others} has now";
+            let explanation = "shifted: this index gets what {others} has now";
             let giver = by_resource[from].address;
             tell(&mut by_resource[to], explanation, giver);
         }
         for &Shift { from, to } in &shifts {
-            let explanation =
-                "the list behind its count shifted, so what this index has goes to {others}";
+            let explanation = "shifted: what this index has goes to {others}";
             let taker = by_resource[to].address;
             tell(&mut by_resource[from], explanation, taker);
         }

@@ -14,6 +14,19 @@ fn a_renamed_block_names_its_other_address() {
 }
 
 #[test]
+fn many_renames_are_explained_once_and_each_names_its_other_address() {
+    let mut changes = Vec::new();
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        changes.push(destroyed(&format!("x.old_{name}"), json!({"name": name})));
+        changes.push(created(&format!("x.new_{name}"), json!({"name": name})));
+    }
+    let ran = Stack::with(&changes).run("plan.json --filter impact:destroy");
+    let ran = ran.says("to x.new_a").says("to x.new_f");
+
+    assert_eq!(ran.out.matches("Next: add a moved block").count(), 1);
+}
+
+#[test]
 fn instances_are_paired_by_their_values_and_not_their_order() {
     let subnet = |range: &str| json!({"cidr_block": range, "vpc_id": "vpc-1"});
     let stack = Stack::with(&[

@@ -64,7 +64,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         for (position, other) in [(old, to), (new, from)] {
             let rows = by_resource[position].raw_rows.iter_mut();
             for row in rows.filter(|row| is_destroy(row) || is_create(row)) {
-                row.diagnose(finding(&pair, is_destroy(row), from, to).with_others([other]));
+                row.diagnose(finding(&pair, is_destroy(row)).with_others([other]));
             }
         }
     }
@@ -107,31 +107,29 @@ fn is_create(row: &RawRow) -> bool {
     row.reason == Reason::NotInState && row.finding.is_none()
 }
 
-fn finding<'a>(pair: &Pair, is_old: bool, from: &'a str, to: &'a str) -> Finding<'a> {
+fn finding<'a>(pair: &Pair, is_old: bool) -> Finding<'a> {
     let (explanation, next_move, differing) = match &pair.likeness {
         Likeness::Same => (
             if is_old {
-                "only its address changed: apply would destroy it, and create it again as {others}"
+                "only its address changed, to {others}"
             } else {
-                "it is {others} at a new address: apply would destroy that, and create it again"
+                "only its address changed, from {others}"
             },
-            "add moved { from = {0}, to = {1} }, which tftriage fix writes",
+            "add a moved block, which tftriage fix writes",
             &[][..],
         ),
         Likeness::SameName { differing } => (
             if is_old {
-                "it is likely {others} now, which has its name but differs in {2}"
+                "likely renamed to {others}, which has its name but differs in {0}"
             } else {
-                "it is likely {others} at a new address, which has its name but differs in {2}"
+                "likely renamed from {others}, which has its name but differs in {0}"
             },
-            "if they are one object, add moved { from = {0}, to = {1} }",
+            "if the two are one object, add a moved block",
             &differing[..],
         ),
     };
 
     let mut finding = Finding::new(Diagnosis::Renamed, explanation, next_move)
-        .with_address(from)
-        .with_address(to)
         .with_text(text::some_of(differing, NAMED));
     finding.is_certain = differing.is_empty();
     finding
