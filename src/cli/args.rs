@@ -180,6 +180,9 @@ pub struct TriageArgs {
     /// Keep only what matches, as in 'class:out-of-band type:aws_s3* -reason:noise'
     #[arg(long, value_name = "TERMS", allow_hyphen_values = true, default_value = "", value_parser = Filter::parse::<Row>, hide_default_value = true)]
     pub filter: Filter,
+    /// A listing of live objects, to show which creates exist already; it can be given several times
+    #[arg(long, value_name = "INVENTORY")]
+    pub listing: Vec<PathBuf>,
     #[command(flatten)]
     pub plan: PlanArgs,
 }

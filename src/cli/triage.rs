@@ -8,6 +8,7 @@ use super::output::Output;
 use super::reports;
 use crate::gate::Exit;
 use crate::report::Report;
+use crate::unmanaged;
 
 pub fn run(args: &TriageArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let jobs = Jobs::with_plans(
@@ -17,7 +18,12 @@ pub fn run(args: &TriageArgs, places: &Places, out: &mut Output) -> Result<Exit>
         Identity::Optional,
     )?;
 
+    let listed = unmanaged::read(&args.listing, places.dir())?;
+
     reports::print(&jobs, args.format, false, out, |job| {
-        job.analyse(|analysis| Report::triage(&job.stack, analysis, &args.filter))
+        job.analyse(|mut analysis| {
+            unmanaged::diagnose(&mut analysis, &listed);
+            Report::triage(&job.stack, analysis, &args.filter)
+        })
     })
 }

@@ -4,6 +4,7 @@
 //! create it. An [`Inventory`] holds the result, with the standing rules applied.
 
 pub mod adopt;
+mod diagnose;
 mod generated;
 mod inventory;
 mod key;
@@ -13,6 +14,7 @@ mod matching;
 mod names;
 mod object;
 
+pub use diagnose::diagnose;
 pub use inventory::Inventory;
 pub use listing::read;
 pub use matching::Matcher;

@@ -425,3 +425,32 @@ fn identities_and_the_other_clouds_find_their_code_too() {
         ["kubernetes_manifest.a <- apiVersion=x.io/v1,kind=Widget,namespace=a,name=w"]
     );
 }
+
+#[test]
+fn the_triage_says_of_a_create_that_a_listing_has_its_object() {
+    let bucket = |name: &str| {
+        created(
+            &format!("aws_s3_bucket.{name}"),
+            json!({"bucket": name}),
+            &[],
+        )
+    };
+    let policy = created("aws_s3_bucket_policy.logs", json!({"bucket": "logs"}), &[]);
+    let stack = Stack::with(&[bucket("fresh"), bucket("logs"), policy]);
+    stack.write("live", "arn:aws:s3:::logs");
+
+    let found =
+        stack.run("plan.json --listing live --filter diagnosis:exists-already --format tsv");
+    assert_eq!(
+        columns(&found.exits(0).rows(), "address"),
+        ["aws_s3_bucket.logs", "aws_s3_bucket_policy.logs"]
+    );
+    stack
+        .run("plan.json --listing live")
+        .says("it exists already as arn:aws:s3:::logs");
+    stack
+        .write("live", "")
+        .run("plan.json --listing live")
+        .exits(1)
+        .says("is empty");
+}

@@ -6,7 +6,6 @@ use super::create::Create;
 use super::homes::Claim;
 use super::implied::Implied;
 use super::owners::Tie;
-use crate::model::text;
 use crate::provider::objects::known::TAKING_OVER;
 use crate::secrets::{Redactor, SafeText};
 use crate::unmanaged::listed::Listed;
@@ -62,10 +61,10 @@ impl Judge<'_> {
                 self.settle(&mut object, claim);
             }
             (None, None, None) if !listed.possible_types.is_empty() => {
-                let types = text::and_list(&listed.possible_types);
+                let types = listed.possible_types.join(" or ");
                 withhold(
                     &mut object,
-                    format!("its id does not say which it is of {types}"),
+                    format!("its id does not say whether it is {types}"),
                 );
             }
             (None, None, None) => {}
@@ -166,8 +165,8 @@ impl Judge<'_> {
                 self.label(position)
             ),
             Claim::Unsettled(position) => format!(
-                "the plan would create {}, which may be this object: no name or Name tag that \
-                 both have tells",
+                "the plan would create {}, which may be this object: no name or Name tag \
+                 says whether it is",
                 self.label(position)
             ),
             Claim::PerhapsInside(position) => format!(
