@@ -447,7 +447,7 @@ fn the_triage_says_of_a_create_that_a_listing_has_its_object() {
     );
     stack
         .run("plan.json --listing live")
-        .says("it exists already as arn:aws:s3:::logs");
+        .says("exists already as arn:aws:s3:::logs");
     stack
         .write("live", "")
         .run("plan.json --listing live")

@@ -315,3 +315,15 @@ fn fix_moves_all_that_a_refactoring_would_destroy() {
     .says("with 2 plans")
     .says("Plan: 0 to add, 0 to change, 0 to destroy");
 }
+
+#[test]
+#[ignore = "needs the lab"]
+fn the_provider_still_takes_each_import_id_that_it_took() {
+    let lab = format!("{}/tests/lab", env!("CARGO_MANIFEST_DIR"));
+    let script = format!("{lab}/spellings/spellings.py");
+    let output = Command::new(format!("{lab}/lab"))
+        .args(["run", "--aws", "python", "-B", &script, BINARY])
+        .output();
+
+    Ran::of(output.unwrap()).exits(0);
+}

@@ -113,6 +113,7 @@ pub enum Hold {
 #[rustfmt::skip]
 pub const HOLDINGS: &[(&str, &str, &str, Hold)] = &[
     ("aws_db_instance", "master_user_secret.secret_arn", "aws_secretsmanager_secret", Hold::AsDefault),
+    ("aws_dynamodb_table", "replica.arn", "aws_dynamodb_table", Hold::IfDeclared),
     ("aws_efs_mount_target", "network_interface_id", "aws_network_interface", Hold::Always),
     ("aws_eks_cluster", "vpc_config.cluster_security_group_id", "aws_security_group", Hold::AsDefault),
     ("aws_eks_node_group", "resources.autoscaling_groups.name", "aws_autoscaling_group", Hold::AsDefault),

@@ -100,14 +100,16 @@ impl Directory {
         }
 
         for (id, held_family, tie) in held_ids(resource, code) {
-            for key in [key::of_id(&id), key::within(held_family, &id)] {
-                visit(&key, resource.scope, &|object| {
-                    let family = object.family.as_deref();
-                    family
-                        .is_none_or(|family| family == held_family)
-                        .then_some(tie)
-                });
-            }
+            let tie_to = |object: &Listed| {
+                let family = object.family.as_deref();
+                family
+                    .is_none_or(|family| family == held_family)
+                    .then_some(tie)
+            };
+
+            // A whole id may be in another region, as a table's replica is.
+            visit(&key::of_id(&id), &Scope::default(), &tie_to);
+            visit(&key::within(held_family, &id), resource.scope, &tie_to);
         }
         ties
     }
