@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::Digest;
 
+use super::search::Search;
 use super::spans::Spans;
 use crate::document::{self, escapes};
 use crate::model::json::offset_in;
@@ -34,8 +34,8 @@ struct Spelling {
     mark: Mark,
 }
 
-struct Search {
-    prefixes: AhoCorasick,
+struct Index {
+    prefixes: Search,
     /// For each prefix, the spellings that start with it, in the order of their texts.
     spellings: Vec<Vec<Spelling>>,
 }
@@ -43,7 +43,7 @@ struct Search {
 #[derive(Default)]
 pub struct Copies {
     secrets: FxHashMap<String, Mark>,
-    search: Option<Search>,
+    index: Option<Index>,
     digests: OnceLock<FxHashSet<Vec<u8>>>,
 }
 
@@ -60,7 +60,7 @@ impl Copies {
             }
         }
 
-        let search = (!by_prefix.is_empty()).then(|| {
+        let index = (!by_prefix.is_empty()).then(|| {
             let (prefixes, mut spellings): (Vec<_>, Vec<Vec<Spelling>>) =
                 by_prefix.into_iter().unzip();
             for alike in &mut spellings {
@@ -69,18 +69,14 @@ impl Copies {
                 alike.dedup_by(|later, earlier| later.text == earlier.text);
             }
 
-            let prefixes = AhoCorasick::builder()
-                .kind(Some(AhoCorasickKind::ContiguousNFA))
-                .build(prefixes)
-                .expect("the prefixes are short");
-            Search {
-                prefixes,
+            Index {
+                prefixes: Search::new(prefixes),
                 spellings,
             }
         });
         Copies {
             secrets,
-            search,
+            index,
             digests: OnceLock::new(),
         }
     }
@@ -104,23 +100,23 @@ impl Copies {
     }
 
     pub fn find(&self, text: &str, least: Mark, spans: &mut Spans) {
-        let Some(search) = &self.search else {
+        let Some(index) = &self.index else {
             return;
         };
         let mut covered = 0;
 
-        for found in search.prefixes.find_overlapping_iter(text) {
-            if found.end() <= covered && found.len() == PREFIX {
+        for (prefix, found) in index.prefixes.find(text) {
+            if found.end <= covered && found.len() == PREFIX {
                 continue;
             }
 
-            let alike = &search.spellings[found.pattern()];
-            let Some(spelling) = longest_start(&text.as_bytes()[found.start()..], alike, least)
+            let alike = &index.spellings[prefix];
+            let Some(spelling) = longest_start(&text.as_bytes()[found.start..], alike, least)
             else {
                 continue;
             };
 
-            let span = found.start()..found.start() + spelling.len();
+            let span = found.start..found.start + spelling.len();
             if span.len() >= UNMISTAKABLE || is_whole_word(text, &span) {
                 covered = covered.max(span.end);
                 spans.push(span);
@@ -130,7 +126,7 @@ impl Copies {
 
     /// Whether a copy is there under several layers of escapes, as in JSON that is quoted in a script.
     pub fn is_escaped_in(&self, text: &str, least: Mark) -> bool {
-        if self.search.is_none() {
+        if self.index.is_none() {
             return false;
         }
 

@@ -23,6 +23,7 @@ mod replaced;
 mod rules;
 mod safe_text;
 mod scan;
+mod search;
 mod secret_set;
 mod spans;
 mod spellings;

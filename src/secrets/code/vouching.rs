@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::Value;
 use crate::parallel::map_batches;
 use crate::plan::{Masked, Plan, apply_sensitive};
 use crate::secrets::copies::is_whole_word;
+use crate::secrets::search::Search;
 use crate::secrets::{Redactor, looks};
 
 /// Those of the `texts` that stand in a value or a key of a resource, where a row would show them.
@@ -18,15 +18,13 @@ pub fn shown_by<'t>(plan: &Plan, redactor: &Redactor, texts: &[&'t str]) -> FxHa
     }
 
     // Letters and digits are spelled alike in any JSON, so they tell which resources are worth parsing.
-    // Each word is given once, since an automaton takes quadratic time over patterns that repeat.
     let mut texts_by_word = FxHashMap::<&str, usize>::default();
     for text in texts {
         *texts_by_word.entry(longest_word(text)).or_default() += 1;
     }
     let words: Vec<&str> = texts_by_word.keys().copied().collect();
-    let (Ok(hints), Ok(search)) = (AhoCorasick::new(&words), AhoCorasick::new(texts)) else {
-        return FxHashSet::default();
-    };
+    let hints = Search::new(&words);
+    let search = Search::new(texts);
 
     let mut sides: Vec<Masked> = plan
         .changes
@@ -40,21 +38,21 @@ pub fn shown_by<'t>(plan: &Plan, redactor: &Redactor, texts: &[&'t str]) -> FxHa
         let mut missing = texts_by_word.clone();
 
         for side in batch {
-            let mut hinted = hints.find_overlapping_iter(side.value.text());
-            if hinted.any(|hint| missing[words[hint.pattern()]] > 0) {
-                each_text(&redactor.show(&marked(*side)), &mut |text| {
-                    let hits = search
-                        .find_overlapping_iter(text)
-                        .filter(|hit| stands_apart(text, hit.range()));
-                    for found in hits.map(|hit| texts[hit.pattern()]) {
-                        if shown.insert(found) {
-                            missing
-                                .entry(longest_word(found))
-                                .and_modify(|count| *count -= 1);
-                        }
-                    }
-                });
+            let mut hinted = hints.find(side.value.text());
+            if !hinted.any(|(word, _)| missing[words[word]] > 0) {
+                continue;
             }
+
+            each_text(&redactor.show(&marked(*side)), &mut |text| {
+                for (which, span) in search.find(text) {
+                    let found = texts[which];
+                    if stands_apart(text, span) && shown.insert(found) {
+                        missing
+                            .entry(longest_word(found))
+                            .and_modify(|count| *count -= 1);
+                    }
+                }
+            });
         }
         shown
     });

@@ -1,0 +1,22 @@
+//! Searching a text for many of the user's own texts at once.
+
+use std::ops::Range;
+
+use daachorse::DoubleArrayAhoCorasick;
+
+/// The `aho-corasick` crate serves for our own short lists, but takes quadratic time to build an
+/// automaton of many short patterns, such as 20,000 numbered names.
+pub struct Search(DoubleArrayAhoCorasick<u32>);
+
+impl Search {
+    pub fn new(patterns: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Search {
+        let automaton = DoubleArrayAhoCorasick::new(patterns);
+        Search(automaton.expect("the patterns are parts of an input within the size limit"))
+    }
+
+    /// Each place where a pattern stands, with that pattern's position in the list. Places may overlap.
+    pub fn find(&self, text: &str) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let hits = self.0.find_overlapping_iter(text);
+        hits.map(|hit| (hit.value() as usize, hit.start()..hit.end()))
+    }
+}
