@@ -3,8 +3,8 @@
 use super::Config;
 use crate::hcl::native::embedded_expression;
 use crate::hcl::syntax::{self, Access, Block, Dialect, Expr, ExprKind, Span};
+use crate::model::Value;
 use crate::model::path::{self, Segment};
-use crate::model::{Step, Value};
 use crate::provider::nesting::shapes_along;
 use crate::provider::schema::{Schema, Shape};
 
@@ -46,28 +46,26 @@ impl Target {
         (meant != *segments).then_some(Target::Path(meant))
     }
 
-    pub fn covers(&self, resource: Schema, path: &[Step]) -> bool {
+    /// The place that Terraform really ignores for this entry, if any. For `all` it is the empty path.
+    pub(super) fn reach(&self, resource: Schema) -> Option<&[Segment<'static>]> {
         let segments = match self {
-            Target::All => return true,
-            Target::Rejected(_) => return false,
+            Target::All => return Some(&[]),
+            Target::Rejected(_) => return None,
             Target::Path(segments) => &segments[..],
         };
-        if !path::starts_with(path, &segments[..1]) {
-            return false;
-        }
 
         for (index, shape) in shapes_along(resource, segments).into_iter().enumerate() {
             match (shape, &segments[index]) {
-                (Some(Shape::Map), Segment::Name(_)) => return false,
+                (Some(Shape::Map), Segment::Name(_)) => return None,
                 // Terraform drops a final key before it follows the path, and puts it back only for a map.
                 (Some(Shape::Object), Segment::Key(_)) => {
                     let is_last = index + 1 == segments.len();
-                    return is_last && path::starts_with(path, &segments[..index]);
+                    return is_last.then_some(&segments[..index]);
                 }
                 _ => {}
             }
         }
-        path::starts_with(path, segments)
+        Some(segments)
     }
 }
 

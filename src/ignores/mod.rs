@@ -2,5 +2,11 @@
 
 mod audit;
 pub mod baseline;
+mod entry;
+mod findings;
+mod hidden;
+mod owners;
 
-pub use audit::{Audit, AuditedEntry, Finding};
+pub use audit::Audit;
+pub use entry::AuditedEntry;
+pub use findings::Finding;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Map, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::github;
@@ -13,165 +13,196 @@ use crate::ignores::{Audit, AuditedEntry};
 use crate::model::text;
 use crate::triage::excerpt;
 
-fn headline(audit: &Audit) -> String {
-    let [(_, entries), (_, resources), (_, all), (_, unowned)] = audit.totals();
-    let (entries, resources) = (
-        text::count(entries, "ignore_changes entry"),
-        text::count(resources, "resource"),
-    );
-    let caveat = if audit.problems.is_empty() {
-        ""
-    } else {
-        " The count is incomplete."
-    };
-    format!("{entries} on {resources}: {all} `all`, {unowned} without an owner.{caveat}")
-}
+/// How many of the rows that an entry hides the table shows.
+const MOST_HIDDEN_ROWS: usize = 10;
+/// The columns left of a line of code or a value: the indent, a line number and a bar.
+const GUTTER: usize = 12;
+const INDENT: &str = "      ";
 
-fn hidden(ignore: &AuditedEntry) -> impl Iterator<Item = String> {
-    ignore
-        .hides
-        .iter()
-        .map(|row| (row, row.cells()))
-        .map(|(row, cells)| format!("{}: state {}, live {}", row.name(), cells.state, cells.live))
+fn headline(audit: &Audit) -> String {
+    let totals = audit.totals();
+    let entries = text::count(totals.entries, "ignore_changes entry");
+    let resources = text::count(totals.resources, "resource");
+
+    let mut headline = format!(
+        "{entries} on {resources}: {} `all`, {} without an owner.",
+        totals.all, totals.without_owner
+    );
+    if !audit.problems.is_empty() {
+        headline += " The count is incomplete.";
+    }
+    headline
 }
 
 /// With a plan, there is a further column for the drift that each entry hides.
 pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
     let has_stacks = audit.entries.iter().any(|entry| !entry.stack.is_empty());
-    let item = |ignore: &AuditedEntry| {
-        let mut cells = vec![
-            json!(ignore.address),
-            json!(ignore.attribute),
-            json!(ignore.owner),
-            json!(ignore.file),
-            json!(ignore.line),
-            json!(ignore.finding_names()),
-        ];
-        cells.extend(has_plan.then(|| json!(hidden(ignore).collect::<Vec<_>>().join("; "))));
+    let mut columns = vec!["address", "attribute", "owner", "file", "line", "finding"];
+    columns.extend(has_plan.then_some("hides"));
+    columns.extend(has_stacks.then_some("stack"));
+
+    let mut items = Vec::new();
+    for entry in &audit.entries {
+        let mut item = item(entry, dir);
+        if has_plan {
+            item.cells.push(json!(hidden_drift(entry)));
+        }
         if has_stacks {
-            cells.push(json!(ignore.stack));
+            item.cells.push(json!(entry.stack));
         }
-        let advice = ignore
-            .findings
-            .iter()
-            .map(|(finding, advice)| (finding.to_string(), json!(advice)));
-        ListingItem {
-            cells,
-            problems: ignore
-                .findings
-                .iter()
-                .map(|(finding, advice)| format!("{finding}: {advice}"))
-                .collect(),
-            place: Some(github::place(dir, &ignore.file, ignore.line)),
-            details: [
-                ("advice".to_owned(), advice.collect()),
-                ("excerpt".to_owned(), json!(ignore.excerpt.0)),
-            ]
-            .into_iter()
-            .collect(),
-        }
-    };
+        items.push(item);
+    }
+
+    let totals = audit.totals();
     Listing {
         headline: headline(audit),
         noun: "entries",
-        columns: ["address", "attribute", "owner", "file", "line", "finding"]
-            .into_iter()
-            .chain(has_plan.then_some("hides"))
-            .chain(has_stacks.then_some("stack"))
-            .collect(),
-        items: audit.entries.iter().map(item).collect(),
-        totals: audit.totals().into(),
-        facts: Default::default(),
+        columns,
+        items,
+        totals: vec![
+            ("entries", totals.entries),
+            ("resources", totals.resources),
+            ("all", totals.all),
+            ("without_owner", totals.without_owner),
+        ],
+        facts: Map::new(),
         notes: audit.problems.clone(),
     }
 }
 
+fn item(entry: &AuditedEntry, dir: &Path) -> ListingItem {
+    let mut problems = Vec::new();
+    let mut advice_by_finding = Map::new();
+    for (finding, advice) in &entry.findings {
+        problems.push(format!("{finding}: {advice}"));
+        advice_by_finding.insert(finding.to_string(), json!(advice));
+    }
+
+    ListingItem {
+        cells: vec![
+            json!(entry.address),
+            json!(entry.attribute),
+            json!(entry.owner),
+            json!(entry.file),
+            json!(entry.line),
+            json!(entry.finding_names()),
+        ],
+        problems,
+        place: Some(github::place(dir, &entry.file, entry.line)),
+        details: Map::from_iter([
+            ("advice".to_owned(), advice_by_finding.into()),
+            ("excerpt".to_owned(), json!(entry.excerpt.line)),
+        ]),
+    }
+}
+
+fn hidden_drift(entry: &AuditedEntry) -> String {
+    let mut rows = Vec::new();
+    for row in &entry.hides {
+        let cells = row.cells();
+        rows.push(format!(
+            "{}: state {}, live {}",
+            row.name(),
+            cells.state,
+            cells.live
+        ));
+    }
+    rows.join("; ")
+}
+
 pub fn table(audit: &Audit, terminal: Terminal) -> String {
     let mut out = terminal.wrapped(BOLD, "", &headline(audit));
-    out.extend(
-        audit
-            .problems
-            .iter()
-            .map(|problem| terminal.wrapped(YELLOW, "! ", problem)),
-    );
-    let width = audit
-        .entries
-        .iter()
-        .map(|ignore| ignore.attribute.width())
-        .filter(|width| *width <= terminal.width * 2 / 5)
-        .max()
-        .unwrap_or(0);
-    for entries in audit
-        .entries
-        .chunk_by(|a, b| a.stack == b.stack && a.address == b.address && a.file == b.file)
-    {
-        out += &format!(
-            "\n{}\n",
-            terminal.paint(BOLD, &text::one_line(&entries[0].address))
-        );
-        for ignore in entries {
-            let mut about = vec![format!("{}:{}", ignore.file, ignore.line)];
-            about.extend((!ignore.owner.is_empty()).then(|| format!("owner: {}", ignore.owner)));
-            if !ignore.stack.is_empty() {
-                about.push(format!("stack {}", ignore.stack));
+    for problem in &audit.problems {
+        out += &terminal.wrapped(YELLOW, "! ", problem);
+    }
+
+    // One very long attribute does not push all the others' places to the right.
+    let widths = audit.entries.iter().map(|entry| entry.attribute.width());
+    let usual_widths = widths.filter(|width| *width <= terminal.width * 2 / 5);
+    let attribute_width = usual_widths.max().unwrap_or(0);
+
+    let of_one_resource = |a: &AuditedEntry, b: &AuditedEntry| {
+        a.stack == b.stack && a.address == b.address && a.file == b.file
+    };
+    for entries in audit.entries.chunk_by(of_one_resource) {
+        let address = text::one_line(&entries[0].address);
+        out += &format!("\n{}\n", terminal.paint(BOLD, &address));
+
+        for entry in entries {
+            out += &heading(entry, attribute_width, terminal);
+            out += &hidden_rows(entry, terminal);
+
+            if !entry.findings.is_empty() {
+                out += &source_line(entry, terminal);
             }
-            let in_line = about.join(" · ");
-            out += &match ignore.attribute.width().max(width) + in_line.width() + 4
-                <= terminal.width
-            {
-                true => format!(
-                    "  {}{}  {}\n",
-                    ignore.attribute,
-                    padding(&ignore.attribute, width),
-                    terminal.paint(DIM, &text::one_line(&in_line))
-                ),
-                false => format!(
-                    "  {}\n{}",
-                    ignore.attribute,
-                    terminal.phrases(DIM, "      ", &about)
-                ),
-            };
-            for row in ignore.hides.iter().take(10) {
-                out += &terminal.wrapped(PLAIN, "      hides ", &row.name());
-                out += &change_of_cells(
-                    excerpt::cells(row.plain_values(), terminal.width - 12),
-                    true,
-                    "        ",
-                    terminal,
-                );
+            for (finding, advice) in &entry.findings {
+                out += &terminal.wrapped(YELLOW, INDENT, &format!("{finding}: {advice}"));
             }
-            out.extend(
-                (ignore.hides.len() > 10)
-                    .then(|| format!("      and {} more\n", ignore.hides.len() - 10)),
-            );
-            if !ignore.findings.is_empty() {
-                out += &source_line(ignore, terminal);
-            }
-            out.extend(ignore.findings.iter().map(|(finding, advice)| {
-                terminal.wrapped(YELLOW, "      ", &format!("{finding}: {advice}"))
-            }));
         }
     }
     out
 }
 
-fn source_line(ignore: &AuditedEntry, terminal: Terminal) -> String {
-    let ((line, entry), room) = (&ignore.excerpt, terminal.width - 12);
-    let start = if line[..entry.end].width() <= room {
+/// The attribute, with its place and owner beside it if they fit, and otherwise below.
+fn heading(entry: &AuditedEntry, attribute_width: usize, terminal: Terminal) -> String {
+    let mut about = vec![format!("{}:{}", entry.file, entry.line)];
+    if !entry.owner.is_empty() {
+        about.push(format!("owner: {}", entry.owner));
+    }
+    if !entry.stack.is_empty() {
+        about.push(format!("stack {}", entry.stack));
+    }
+
+    let attribute = &entry.attribute;
+    let start = format!("  {attribute}{}  ", padding(attribute, attribute_width));
+    let in_line = about.join(" · ");
+    if start.width() + in_line.width() > terminal.width {
+        return format!("  {attribute}\n{}", terminal.phrases(DIM, INDENT, &about));
+    }
+    format!(
+        "{start}{}\n",
+        terminal.paint(DIM, &text::one_line(&in_line))
+    )
+}
+
+fn hidden_rows(entry: &AuditedEntry, terminal: Terminal) -> String {
+    let mut out = String::new();
+
+    for row in entry.hides.iter().take(MOST_HIDDEN_ROWS) {
+        let cells = excerpt::cells(row.plain_values(), terminal.width - GUTTER);
+        out += &terminal.wrapped(PLAIN, "      hides ", &row.name());
+        out += &change_of_cells(cells, true, "        ", terminal);
+    }
+
+    if entry.hides.len() > MOST_HIDDEN_ROWS {
+        out += &format!(
+            "{INDENT}and {} more\n",
+            entry.hides.len() - MOST_HIDDEN_ROWS
+        );
+    }
+    out
+}
+
+/// The entry's line of code, with the entry underlined.
+fn source_line(entry: &AuditedEntry, terminal: Terminal) -> String {
+    let line = &entry.excerpt.line;
+    let span = entry.excerpt.entry.clone();
+    let room = terminal.width - GUTTER;
+
+    // What comes before the entry is left out if it would push the entry off the screen.
+    let start = if line[..span.end].width() <= room {
         0
     } else {
-        entry.start
+        span.start
     };
-    let (gutter, shown) = (
-        format!("{:>9} │", ignore.line),
-        text::truncate(&line[start..], room),
-    );
-    let marks = padding("", line[start..entry.start].width())
-        + &"^".repeat(line[entry.clone()].width().min(room));
+    let shown = text::truncate(&line[start..], room);
+    let lead = padding("", line[start..span.start].width());
+    let underline = lead + &"^".repeat(line[span].width().min(room));
+
     format!(
         "{} {shown}\n{} {}\n",
-        terminal.paint(DIM, &gutter),
+        terminal.paint(DIM, &format!("{:>9} │", entry.line)),
         terminal.paint(DIM, "          │"),
-        terminal.paint(YELLOW, &marks)
+        terminal.paint(YELLOW, &underline)
     )
 }

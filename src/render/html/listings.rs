@@ -95,7 +95,7 @@ fn ignore_entry(entry: &AuditedEntry) -> Listed<'_> {
         sentence: sentences::from_phrase(advice),
         tag: finding.into(),
     });
-    let (line, at) = &entry.excerpt;
+    let (line, at) = (&entry.excerpt.line, &entry.excerpt.entry);
     let code = [&line[..at.start], &line[at.clone()], &line[at.end..]];
 
     Listed {

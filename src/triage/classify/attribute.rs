@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::declared::{Declared, Evidence, Witness, declared};
 use super::upstream::Causes;
 use super::{Classifier, RawRow, nesting};
+use crate::config::IgnoreIndex;
 use crate::config::Module;
 use crate::config::lifecycle::IgnoreEntry;
 use crate::diff::respelling::{self, Respelling};
@@ -30,6 +31,7 @@ pub struct Rules<'r, 's, 'a> {
 
     /// The resource's block and its `ignore_changes`, when the source has it.
     block: Option<(&'s Block, Vec<IgnoreEntry>)>,
+    ignore_index: OnceCell<IgnoreIndex>,
     body: OnceCell<Option<(Trace<'s>, Witness)>>,
     locator: Locator<'s>,
 }
@@ -57,6 +59,7 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
             values,
             own_schema: own_schema.if_it_fits(values.live),
             block,
+            ignore_index: OnceCell::new(),
             body: OnceCell::new(),
             locator: Locator::default(),
         }
@@ -98,10 +101,11 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
 
     fn ignore_entry(&self, leaf: &Leaf) -> Option<&IgnoreEntry> {
         let (_, entries) = self.block.as_ref()?;
-        let schema = Schema::of(self.address.resource_type());
-        entries
-            .iter()
-            .find(|entry| entry.target.covers(schema, &leaf.path.0))
+        let index = self.ignore_index.get_or_init(|| {
+            let schema = Schema::of(self.address.resource_type());
+            IgnoreIndex::new(schema, entries.iter().map(|entry| &entry.target))
+        });
+        Some(&entries[*index.covering(&leaf.path.0).first()?])
     }
 
     pub fn apply(&mut self, mut leaf: Leaf<'a>) -> RawRow<'a> {

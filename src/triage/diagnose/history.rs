@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Context, Finding};
+use crate::config::IgnoreIndex;
 use crate::model::Address;
 use crate::parallel::map_batches;
 use crate::provider::schema::Schema;
@@ -65,6 +66,7 @@ fn findings<'a>(
 
     let ignored = code.config.ignored_by(block);
     let schema = Schema::of(address.resource_type());
+    let ignored = IgnoreIndex::new(schema, ignored.iter().map(|entry| &entry.target));
     let planned = resource.whole().planned;
     let mut locator = Locator::default();
     let mut findings = Vec::new();
@@ -72,9 +74,7 @@ fn findings<'a>(
     for (position, row) in open {
         let located = locator.locate(&body, &planned, &row.path.0);
         let is_set = located.end != Presence::Missing && located.steps() > 0;
-        let is_ignored = ignored
-            .iter()
-            .any(|entry| entry.target.covers(schema, &row.path.0));
+        let is_ignored = !ignored.covering(&row.path.0).is_empty();
 
         if is_set
             && !is_ignored
