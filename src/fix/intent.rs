@@ -3,7 +3,7 @@
 use super::Options;
 use super::target::{Correction, RowNumber};
 use super::withheld::Withheld;
-use crate::hcl::write;
+use crate::hcl::{arguments, write};
 use crate::model::value::HIDDEN;
 use crate::model::{Path, Step, Value};
 use crate::provider::{HARMFUL_EDITS, MIRRORS, WAITING_FLAGS};
@@ -93,8 +93,12 @@ pub fn correction<'a>(
     } else {
         raw.path.0.clone()
     };
-    if row.nesting.schema.at(&path).is_read_only() {
+    let about = row.nesting.schema.at(&path);
+    if about.is_read_only() {
         return Err(Withheld::ReadOnly);
+    }
+    if arguments::needs_write_only_field(live, about) {
+        return Err(Withheld::WriteOnly);
     }
 
     let live = value_to_write(raw, around).ok_or(Withheld::OneApply)?;

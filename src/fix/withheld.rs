@@ -78,6 +78,8 @@ pub enum Withheld {
     OneApply,
     #[error("only the provider sets it, so the code can neither declare nor ignore it")]
     ReadOnly,
+    #[error("it needs a write-only value, which no plan holds")]
+    WriteOnly,
 
     // No place in the code can be made to give it.
     #[error("its module is not installed; run terraform init")]

@@ -86,6 +86,18 @@ pub fn as_block_in_argument<'a>(object: &Value<'a>) -> Value<'a> {
     Value::Map(fields.collect())
 }
 
+/// Whether a live value lacks a field that the code must give, because the provider never keeps it.
+pub fn needs_write_only_field(value: &Value, schema: Schema) -> bool {
+    let mut elements = value.elements().iter();
+    let mut members = value.members().iter();
+
+    elements.any(|element| needs_write_only_field(element, schema.element()))
+        || members.any(|(name, member)| {
+            let about = schema.get(name);
+            (about.is_required() && about.is_write_only()) || needs_write_only_field(member, about)
+        })
+}
+
 /// Whether `write::block` would write a field as nested blocks.
 pub fn holds_blocks(value: &Value) -> bool {
     value.elements().first().is_some_and(Value::is_map)

@@ -10,7 +10,6 @@ pub mod owners;
 pub mod parts;
 pub mod platform;
 pub mod renames;
-#[allow(dead_code, unused_imports, reason = "its users come next")]
 pub mod schema;
 pub mod spellings;
 

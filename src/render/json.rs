@@ -88,7 +88,7 @@ impl<'r> JsonRow<'r> {
                 origin,
                 text: origin.to_string(),
             }),
-            ignore_changes: (!row.attribute.is_whole_resource()).then(|| row.ignore_entry()),
+            ignore_changes: row.can_be_ignored().then(|| row.ignore_entry()),
             record: row.recorded.as_deref().map(JsonDecision::of),
             history: row.history.map(|history| JsonHistory {
                 first_seen: history.first_seen.map(|day| day.to_string()),

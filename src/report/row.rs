@@ -166,7 +166,7 @@ impl<'r> RowView<'r> {
 
         let lacks_its_entry = recorded.decision == Some(Decision::Ignore)
             && row.reason != Reason::Ignored
-            && !row.attribute.is_whole_resource();
+            && row.can_be_ignored();
         if lacks_its_entry {
             words += &format!("; add ignore_changes = [{}]", row.ignore_entry());
         }

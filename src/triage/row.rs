@@ -235,6 +235,10 @@ impl Row {
         self.nesting.entry(&self.attribute).spelling()
     }
 
+    pub(crate) fn can_be_ignored(&self) -> bool {
+        !self.attribute.is_whole_resource() && !self.is_read_only()
+    }
+
     /// Whether only the provider sets it, so that it can be neither declared nor ignored.
     pub(crate) fn is_read_only(&self) -> bool {
         let about = self.nesting.schema.at(&self.attribute.path().0);

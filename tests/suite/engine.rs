@@ -375,9 +375,10 @@ fn the_engine_can_ask_on_the_terminal() {
 #[test]
 fn a_stacks_own_schemas_are_printed_once_and_change_no_row() {
     let stack = with_engine("cat plan.json");
-    let disk = |size: u32| json!({"disk": [{"name": "a", "size": size}]});
+    let disk = |size: u32| json!({"disk": [{"name": "a", "size": size, "used": size}]});
     let block = json!({"block_types": {"disk": {"nesting_mode": "list", "block": {"attributes": {
-        "size": {"type": "number", "computed": true},
+        "size": {"type": "number", "optional": true},
+        "used": {"type": "number", "computed": true},
     }}}}});
     let schemas = json!({"format_version": "1.0", "provider_schemas": {
         "example.com/acme/acme": {"resource_schemas": {"acme_server": {"block": block}}},

@@ -119,11 +119,24 @@ fn a_read_only_attribute_is_neither_declared_nor_ignored() {
     );
     stack.run("fix plan.json").says("only the provider sets it");
 
+    assert!(entries(&stack).is_empty());
+
     stack.run("record plan.json").exits(0);
     stack
         .run("decide aws_lambda_function.x version --as ignore --owner ci")
         .exits(0);
     stack.run("fix plan.json").says("only the provider sets it");
+}
+
+#[test]
+fn an_element_that_needs_a_write_only_value_is_withheld() {
+    let live = json!({"set_wo": [{"name": null, "value": null}]});
+    let stack = one("helm_release", "", live, json!({"set_wo": null}));
+
+    stack
+        .run("fix plan.json --write")
+        .says("a write-only value");
+    assert!(!stack.read("main.tf").contains("set_wo"));
 }
 
 #[test]

@@ -210,6 +210,7 @@ impl Schema {
         self.has(format::WRITE_ONLY)
     }
 
+    #[allow(dead_code, reason = "a plan marks the values that it has")]
     pub fn is_sensitive(self) -> bool {
         self.has(format::SENSITIVE)
     }
