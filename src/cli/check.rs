@@ -1,21 +1,16 @@
 //! `tftriage check`
 
-use std::sync::Arc;
-
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
 
 use super::args::{CheckArgs, Places};
 use super::jobs::{Identity, Jobs};
 use super::output::Output;
-use super::{join, reports};
-use crate::config::{Config, Flavour};
+use super::{code_alone, join, reports};
 use crate::gate::{Exit, Gate};
 use crate::model::text;
 use crate::render::Format;
 use crate::report::Report;
-use crate::stack::Stack;
-use crate::triage::ConfigStatus;
 
 pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let gate = Gate {
@@ -35,10 +30,7 @@ pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> 
     ensure_record_is_there(places)?;
 
     if gate.needs_no_plan() && plan.is_none() && !args.plan.more.names_a_plan() {
-        let jobs = Jobs::without_plans(places)?;
-        return reports::print(&jobs, args.format, true, out, |job| {
-            Report::check_without_plan(&job.stack, &code_of(&job.stack), &gate)
-        });
+        return code_alone::run(&gate, args.format, places, out);
     }
 
     let jobs = Jobs::with_plans(plan, &args.plan.more, places, Identity::Needed)?;
@@ -80,14 +72,6 @@ fn ensure_record_is_there(places: &Places) -> Result<()> {
         file.display()
     );
     Ok(())
-}
-
-fn code_of(stack: &Stack) -> ConfigStatus {
-    let config = Config::load_as_planned(&stack.dir, Flavour::Either, stack.environment.clone());
-    if config.is_empty() {
-        return ConfigStatus::Missing;
-    }
-    ConfigStatus::Found(Arc::new(config))
 }
 
 /// The worse of two reports in a row, with the failing rows that are not the same in both.

@@ -8,6 +8,7 @@ mod reports;
 
 mod adopt;
 mod check;
+mod code_alone;
 mod decide;
 mod fix;
 mod ignores;

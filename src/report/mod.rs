@@ -172,6 +172,30 @@ impl Report {
         Ok(report)
     }
 
+    /// A `check` of code that is in no stack. It has no baseline, so only an owner vouches for an entry.
+    pub fn check_outside_stacks(stack: &Stack, audit: Result<Audit, String>) -> Report {
+        let gate = Gate {
+            kinds: vec![FailOn::Unowned],
+            ..Gate::default()
+        };
+        let verdict = gate.judge(Evidence {
+            rows: &[],
+            coverage: None,
+            doubt: None,
+            audit: &audit,
+            baseline: None,
+            expects_baseline: false,
+            stale: Vec::new(),
+        });
+
+        Report {
+            has_config: true,
+            verdict: Some(verdict),
+            audit: audit.ok(),
+            ..Report::empty(stack)
+        }
+    }
+
     /// All the rows with what the team has said of them, and the code that they rest on.
     fn of_rows(
         stack: &Stack,

@@ -32,6 +32,7 @@ mod origins;
 #[cfg(unix)]
 mod page;
 mod pull_requests;
+mod recipes;
 mod record;
 #[cfg(unix)]
 mod review;
