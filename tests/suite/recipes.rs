@@ -191,7 +191,7 @@ fn a_terragrunt_unit_that_fails_hides_no_other() {
         sed -i 's/pool = 10/pool = 20/' live/prod/api/terragrunt.hcl
         check; summary_says 20; exits 1 grep 'record alone' "$HUB/summary.md"
 
-        sed -i 's/"value": "10"/"value": "80"/' live/prod/db/own.tfstate
+        sed -i 's/"value": *"10"/"value": "80"/g' live/prod/db/own.tfstate
         exits 1 check; summary_says 80
 
         echo 'inputs = {' >>live/prod/api/terragrunt.hcl
