@@ -144,6 +144,14 @@ impl<'s> BothCommits<'s> {
             true => AtBase::Differs,
             false => self.instance(earlier),
         };
+        // A destroy is the same at the base if the base lacks the instance too.
+        if rows.iter().any(|row| row.impact == Impact::Destroy) {
+            return for_all(match instance {
+                AtBase::Same => AtBase::Differs,
+                AtBase::Differs => AtBase::Same,
+                unknown => unknown,
+            });
+        }
         if instance == AtBase::Differs || rows.iter().any(|row| row.impact == Impact::Create) {
             return for_all(instance);
         }

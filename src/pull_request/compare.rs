@@ -49,6 +49,8 @@ struct Pairing {
     partners: Vec<Option<usize>>,
     /// The positions of the base's elements that have no partner.
     removed: Vec<usize>,
+    /// For each live element, which of the removed ones it is. It is worked out when a row needs it.
+    live: Option<Vec<Option<usize>>>,
 }
 
 /// Remembers its pairings, so that many rows in one list cost one. Use one for each resource.
@@ -158,9 +160,16 @@ impl<'c, 's> Comparer<'c, 's> {
             return AtBase::Unknown;
         }
 
-        let removed = &self.pairing(base, head).removed;
-        let removed = Vec::from_iter(removed.iter().map(|&position| &*elements[position]));
-        if let Some(element) = removed.iter().find(|element| agrees(element, dropped)) {
+        let pairing = self.pairing(base, head);
+        let removed = &pairing.removed;
+        let nodes = || removed.iter().map(|&position| &*elements[position]);
+        let matched = pairing
+            .live
+            .get_or_insert_with(|| match_elements(&Vec::from_iter(nodes()), &Vec::from_iter(live)));
+
+        let its_own = matched[position].map(|number| &*elements[removed[number]]);
+        if let Some(element) = its_own.or_else(|| nodes().find(|element| agrees(element, dropped)))
+        {
             return match element.is_known() {
                 true => AtBase::Differs,
                 false => AtBase::Unknown,
@@ -168,14 +177,13 @@ impl<'c, 's> Comparer<'c, 's> {
         }
 
         // One that is no live element either may be this one, as the provider spells it.
-        let matched = match_elements(&removed, &Vec::from_iter(live));
         match matched.iter().flatten().count() == removed.len() {
             true => AtBase::Same,
             false => AtBase::Unknown,
         }
     }
 
-    fn pairing(&mut self, base: &Trace<'s>, head: &Trace<'s>) -> &Pairing {
+    fn pairing(&mut self, base: &Trace<'s>, head: &Trace<'s>) -> &mut Pairing {
         self.pairings.entry(Rc::as_ptr(head)).or_insert_with(|| {
             let [base, head] = [base, head].map(|list| list.elements().unwrap_or_default());
             Pairing::of(base, head)
@@ -188,6 +196,7 @@ impl Pairing {
         let mut pairing = Pairing {
             partners: vec![None; head.len()],
             removed: (0..base.len()).collect(),
+            live: None,
         };
         pairing.pair_by(base, head, |element| Some(element.fingerprint()));
         pairing.pair_by(base, head, name_of);

@@ -134,12 +134,17 @@ impl PullRequest {
 
 /// Whether apply writes the row, and nothing so far shows that it was there before.
 fn seems_new(row: &Row) -> bool {
-    row.precedent.is_none() && row.impact.writes_to_the_object() && !row.impact.destroys()
+    row.precedent.is_none() && row.impact.writes_to_the_object()
 }
 
 fn mark_recorded(record: &Record, triage: &mut Triage, precedent: Precedent) {
     for position in record.rows_known(triage) {
-        triage.rows[position].precedent.get_or_insert(precedent);
+        let row = &mut triage.rows[position];
+
+        // A pull request records its own replacements and destroys, in order to accept them.
+        if !(row.impact.destroys() && precedent == Precedent::Recorded) {
+            row.precedent.get_or_insert(precedent);
+        }
     }
 }
 
@@ -165,6 +170,8 @@ fn mark_same_at_base(analysis: &Analysis, snapshot: &Snapshot, rows: &mut [Row])
         let of_resource = answers.get(&row.address);
         match of_resource.and_then(|answers| answers.get(&*row.attribute)) {
             Some(AtBase::Same) => row.precedent = Some(Precedent::SameAtBase),
+            // It fails whoever asked for it.
+            _ if row.impact.destroys() => {}
             Some(AtBase::Differs) => {}
             Some(AtBase::ThirdValue) => third_values.push(row.name()),
             Some(AtBase::Unknown) | None => unknown.push(row.name()),
@@ -205,8 +212,11 @@ fn ask_the_base(analysis: &Analysis, snapshot: &Snapshot) -> Result<Answers, Str
         vacated: &vacated,
         snapshot,
     };
-    let is_open =
-        |raw: &&RawRow| !raw.drifted && matches!(raw.impact, Impact::Update | Impact::Create);
+    let is_open = |raw: &&RawRow| {
+        let is_from_the_code =
+            !raw.path.0.is_empty() || matches!(raw.reason, Reason::NotInState | Reason::NotInCode);
+        !raw.drifted && raw.impact.changes_the_object() && is_from_the_code
+    };
 
     let batches = map_batches(&analysis.by_resource, |batch| {
         let commits = BothCommits::new(&setting);

@@ -1,6 +1,6 @@
 //! The record as a pull request uses it: to say what was there before, and to take a few rows more.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Record;
 use super::entry::Entry;
@@ -21,22 +21,21 @@ impl Record {
         let partners = matching::pair(&lines, &whereabouts, &fresh);
 
         let paired = FxHashSet::from_iter(partners.iter().flatten());
-        let mut unpaired: FxHashMap<&str, Vec<&Entry>> = FxHashMap::default();
+        let mut unpaired = Places::default();
         for (position, line) in lines.iter().enumerate() {
             if let Whereabouts::At(address) = &whereabouts[position]
                 && line.status != Status::Resolved
                 && !paired.contains(&position)
             {
-                unpaired.entry(address).or_default().push(line);
+                unpaired.add(address, &line.attribute);
             }
         }
 
         let mut known = Vec::new();
         for ((position, row), partner) in positions.into_iter().zip(&fresh).zip(&partners) {
-            let mut others = unpaired.get(&*row.address).into_iter().flatten();
             let is_known = match partner {
                 Some(line) => still_stands(&lines[*line], row),
-                None => others.any(|line| overlaps(line, row)),
+                None => unpaired.overlap(&row.address, &row.attribute),
             };
             if is_known {
                 known.push(position);
@@ -62,14 +61,34 @@ fn still_stands(line: &Entry, row: &Entry) -> bool {
     !was_applied
 }
 
-/// Whether one attribute holds the other, as when a pull request takes out all of a map in which a
-/// recorded key was.
-fn overlaps(line: &Entry, row: &Entry) -> bool {
-    let holds = |outer: &str, inner: &str| {
-        let rest = inner.strip_prefix(outer).filter(|_| !outer.is_empty());
-        rest.is_some_and(|rest| rest.starts_with(['.', '[']))
-    };
-    holds(&line.attribute, &row.attribute) || holds(&row.attribute, &line.attribute)
+/// The addresses and attributes of some lines.
+#[derive(Default)]
+struct Places<'l> {
+    own: FxHashSet<(&'l str, &'l str)>,
+    enclosing: FxHashSet<(&'l str, &'l str)>,
+}
+
+impl<'l> Places<'l> {
+    fn add(&mut self, address: &'l str, attribute: &'l str) {
+        self.own.insert((address, attribute));
+        self.enclosing
+            .extend(enclosing(attribute).map(|outer| (address, outer)));
+    }
+
+    /// Whether this attribute holds one of them or lies in one, as when a pull request takes out
+    /// all of a map in which a recorded key was.
+    fn overlap(&self, address: &str, attribute: &str) -> bool {
+        self.enclosing.contains(&(address, attribute))
+            || enclosing(attribute).any(|outer| self.own.contains(&(address, outer)))
+    }
+}
+
+/// `a` and `a[0]`, for `a[0].b`.
+fn enclosing(attribute: &str) -> impl Iterator<Item = &str> {
+    let ends = attribute
+        .match_indices(['.', '['])
+        .filter(|(end, _)| *end > 0);
+    ends.map(|(end, _)| &attribute[..end])
 }
 
 impl Reconciled {

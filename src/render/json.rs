@@ -8,7 +8,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::Style;
-use crate::gate::{Exit, FailOn, Verdict};
+use crate::gate::{Basis, Exit, FailOn, Verdict};
 use crate::model::{Sides, Value};
 use crate::parallel;
 use crate::report::saved::{ForJoining, SavedShard};
@@ -246,6 +246,8 @@ struct JsonVerdict<'r> {
     other_failures: &'r [String],
     ignores_recorded: Option<usize>,
     apply_would_reset: &'r [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base_commit: Option<&'r str>,
 }
 
 impl<'r> JsonVerdict<'r> {
@@ -258,6 +260,10 @@ impl<'r> JsonVerdict<'r> {
             other_failures: &summary.failures,
             ignores_recorded: verdict.ignores_recorded,
             apply_would_reset: &verdict.resets,
+            base_commit: match &verdict.pull_request {
+                Some(Basis::BaseCommit(id)) => Some(id),
+                _ => None,
+            },
         }
     }
 }

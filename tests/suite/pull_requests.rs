@@ -393,6 +393,14 @@ fn the_base_commit_shows_an_edit_that_nobody_recorded() {
     ];
     assert_eq!(against_main(&stack), expected);
     assert_eq!(untouched(), before);
+
+    let result = stack
+        .run(&format!("{CHECK} --base main --format json"))
+        .json();
+    assert_eq!(
+        result["stacks"][0]["check"]["base_commit"],
+        git(&stack, "rev-parse main")
+    );
     stack
         .run(&format!("{CHECK} --base main"))
         .says(&git(&stack, "rev-parse main")[..10]);
@@ -402,6 +410,30 @@ fn the_base_commit_shows_an_edit_that_nobody_recorded() {
     assert_eq!(stack.recorded("attribute"), ["size"]);
     stack.run("decide a.b size --as revert").exits(0);
     stack.run(&format!("{CHECK} --base main")).exits(0);
+}
+
+#[test]
+fn a_loss_says_whether_the_change_asked_for_it() {
+    let stack = repository(&[(
+        "main.tf",
+        &(code("size = 10") + "resource \"a\" \"old\" {}\n"),
+    )]);
+    let gone = |address| resource(address, json!({"size": 1}), json!(null));
+    stack.write("main.tf", code("size = 10"));
+    stack.plan(&[
+        size(80, 10).replaced(json!([["size"]])),
+        gone("a.old"),
+        gone("a.older"),
+    ]);
+
+    let expected = [
+        "a.b size destroys same-at-base fails",
+        "a.old destroys fails",
+        "a.older destroys same-at-base fails",
+    ];
+    assert_eq!(against_main(&stack), expected);
+    stack.run(RECORD).exits(0);
+    assert_eq!(against_main(&stack), expected);
 }
 
 #[test]

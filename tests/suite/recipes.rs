@@ -76,7 +76,7 @@ fn a_pull_request_keeps_one_comment() {
 
         # The comment's own commands settle it.
         mkdir "$HUB/own"; ln -s "$TT" "$HUB/own/tftriage"
-        grep -E '^tftriage (record|decide .* revert)' "$HUB/summary.md" >"$HUB/commands"
+        grep -E '^ *tftriage (record|decide .* revert)' "$HUB/summary.md" >"$HUB/commands"
         PATH=$HUB/own:$PATH bash -e "$HUB/commands"
         check
 
