@@ -18,11 +18,8 @@ use crate::ignores::Audit;
 use crate::parallel::map_all;
 use crate::render::Format;
 use crate::report::{RecordFiles, Report};
-use crate::stack::{Location, RECORD_NAME, Stack};
+use crate::stack::{Location, OTHER_CODE, RECORD_NAME, Stack};
 use crate::triage::ConfigStatus;
-
-/// What the report calls all the code that is in no stack.
-const OTHER_CODE: &str = "(other code)";
 
 pub fn run(gate: &Gate, format: Format, places: &Places, out: &mut Output) -> Result<Exit> {
     let mut jobs = Jobs::without_plans(places)?;

@@ -5,6 +5,7 @@ use super::section::{Question, overwrites_a_value};
 use crate::gate::{Basis, FailOn, Verdict};
 use crate::model::text;
 use crate::stack::Commands;
+use crate::stack::OTHER_CODE;
 use crate::triage::{Decision, Diagnosis, Reason, Row};
 
 /// How many failing rows get a `decide` command of their own.
@@ -149,7 +150,11 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
 
     if fails_on(FailOn::Unowned) {
         let purpose = "see the entries that need an `# owner:` comment";
-        steps.add(purpose, commands.without_plan("ignores"));
+        let command = match &*report.stack.name {
+            OTHER_CODE => "ignores --recursive",
+            _ => "ignores",
+        };
+        steps.add(purpose, commands.without_plan(command));
     }
     if needs_a_rule(report) {
         steps.add("see every row", commands.on_plan(""));

@@ -18,6 +18,9 @@ pub use shard::Shard;
 use crate::config::Environment;
 use settings::Settings;
 
+/// The name under which a report has all the code that is in no stack.
+pub const OTHER_CODE: &str = "(other code)";
+
 #[derive(Clone, Debug)]
 pub struct Stack {
     /// Empty for a single folder that nothing declares.

@@ -274,7 +274,10 @@ fn the_top_of_a_monorepo_has_its_stacks_their_modules_and_the_other_code() {
         top.write("modules/called/main.tf", "resource \"a\" \"b\" {}\n");
 
         top.write("modules/published/main.tf", ignoring(""));
-        top.run(check).exits(2).says("modules/published/main.tf:3");
+        top.run(check)
+            .exits(2)
+            .says("modules/published/main.tf:3")
+            .says("ignores --recursive");
         top.write("modules/published/main.tf", "resource {{{");
         top.run(check).exits(1).says("cannot parse");
         top.run(&format!("{check} --stack '*'")).exits(0);
