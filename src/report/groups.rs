@@ -11,10 +11,13 @@
 //!
 //! Noise is left out. Topics and groups hold the positions of rows, and never copies.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::row::{RowView, Severity};
 use super::section::{Context, Section};
+use super::sentences;
 use crate::gate::FailOn;
 use crate::model::text;
 use crate::parallel;
@@ -26,15 +29,55 @@ const SHARED: usize = 3;
 pub struct Topic {
     pub section: Section,
     severity: Severity,
-    /// Whether its rows all have the same detail, which is then said once.
-    pub shares_detail: bool,
+    shared: Shared,
     pub groups: Vec<RowGroup>,
+}
+
+/// What a topic's rows have in common, and is said only once. The words of a diagnosis may name
+/// another resource for each row.
+struct Shared {
+    sentence: bool,
+    detail: bool,
+    next_move: bool,
 }
 
 impl Topic {
     /// The position of a row that can speak for all of them.
     pub fn first_row(&self) -> usize {
         self.groups[0].rows[0]
+    }
+
+    /// What is said above its rows, given any one of them.
+    pub fn sentence(&self, row: &RowView) -> String {
+        match (row.row.diagnosis(), row.detail()) {
+            (Some(diagnosis), _) if !self.shared.sentence => {
+                sentences::of_diagnosis(diagnosis).to_owned()
+            }
+            (_, Some(detail)) if self.shared.detail => {
+                format!("{} {}", row.sentence, sentences::from_phrase(&detail))
+            }
+            _ => row.sentence.to_string(),
+        }
+    }
+
+    pub fn next_move<'r>(&self, row: &RowView<'r>) -> Option<&'r str> {
+        row.next_move.filter(|_| self.shared.next_move)
+    }
+
+    /// What is left to say under one of its rows.
+    pub fn notes<'r>(&self, row: &RowView<'r>) -> Vec<Cow<'r, str>> {
+        let mut notes = Vec::new();
+
+        if !self.shared.sentence {
+            notes.push(row.sentence.clone());
+        }
+        if !self.shared.detail {
+            notes.extend(row.detail());
+        }
+        if !self.shared.next_move {
+            notes.extend(row.next_move.map(|next| format!("Next: {next}.").into()));
+        }
+        notes
     }
 }
 
@@ -83,7 +126,6 @@ struct Placement {
     severity: Severity,
     cause: u64,
     likeness: u64,
-    has_detail: bool,
 }
 
 /// The rows of a report, with what is needed to make their views.
@@ -138,7 +180,6 @@ impl Judged {
             severity: view.severity(),
             cause: view.cause(),
             likeness: view.likeness(),
-            has_detail: view.detail().is_some(),
         }
     }
 
@@ -177,19 +218,24 @@ impl Judged {
         Topic {
             section: placements[0].section,
             severity: placements[0].severity,
-            shares_detail: self.share_detail(placements),
+            shared: self.shared(placements),
             groups,
         }
     }
 
-    fn share_detail(&self, placements: &[Placement]) -> bool {
-        if placements.len() < 2 || !placements.iter().all(|placement| placement.has_detail) {
-            return false;
-        }
+    fn shared(&self, placements: &[Placement]) -> Shared {
+        let first = self.view(placements[0].position);
+        let others = || placements[1..].iter().map(|at| self.view(at.position));
 
-        let detail = |placement: &Placement| self.view(placement.position).detail();
-        let first = detail(&placements[0]);
-        placements.iter().all(|other| detail(other) == first)
+        // Without a diagnosis, the sentence and the next move are what made them one topic.
+        let is_alike = first.row.diagnosis().is_none();
+        let detail = first.detail().filter(|_| placements.len() > 1);
+
+        Shared {
+            sentence: is_alike || others().all(|row| row.sentence == first.sentence),
+            detail: detail.is_some() && others().all(|row| row.detail() == detail),
+            next_move: is_alike || others().all(|row| row.next_move == first.next_move),
+        }
     }
 
     /// Counts each effect under the first group that shows its cause.

@@ -51,13 +51,20 @@ impl<'r> RowView<'r> {
             _ => false,
         };
 
+        let destroys_an_import = context.destroys_an_import(row);
+        let next_move = if destroys_an_import && row.diagnosis().is_none() {
+            Some("do not apply until the plan no longer replaces it")
+        } else {
+            next_move(row, is_intended)
+        };
+
         RowView {
             row,
             fails,
             section,
             sentence: sentence(row, is_intended),
-            next_move: next_move(row, is_intended),
-            destroys_an_import: context.destroys_an_import(row),
+            next_move,
+            destroys_an_import,
             is_intended,
             context,
         }
@@ -89,10 +96,7 @@ impl<'r> RowView<'r> {
     /// What the evidence adds to the sentence: `only list order differs from live`.
     pub fn detail(&self) -> Option<Cow<'r, str>> {
         let row = self.row;
-        if let Some(diagnosis) = row.diagnosis() {
-            return sentences::of_diagnosis(diagnosis).map(|_| row.explanation());
-        }
-        if self.is_intended && row.causes.is_empty() {
+        if row.diagnosis().is_some() || (self.is_intended && row.causes.is_empty()) {
             return None;
         }
 
@@ -190,14 +194,21 @@ impl<'r> RowView<'r> {
 
     /// A hash of all that a report says once for the rows of one cause.
     pub(super) fn cause(&self) -> u64 {
-        // All that a pull request means to update is one thing to its reader.
-        let reason = (!self.is_intended).then_some(self.row.reason);
+        let row = self.row;
+        let place = (
+            self.section,
+            row.impact,
+            self.destroys_an_import,
+            self.fails,
+        );
 
-        FxBuildHasher.hash_one((
-            (self.section, self.row.impact, reason),
-            (&self.sentence, self.next_move),
-            (self.destroys_an_import, self.fails),
-        ))
+        if let Some(diagnosis) = row.diagnosis() {
+            return FxBuildHasher.hash_one((place, diagnosis, row.class()));
+        }
+
+        // All that a pull request means to update is one thing to its reader.
+        let reason = (!self.is_intended).then_some(row.reason);
+        FxBuildHasher.hash_one((place, reason, &self.sentence, self.next_move))
     }
 
     /// A hash of what makes rows of different resources the same row.
@@ -206,8 +217,9 @@ impl<'r> RowView<'r> {
 
         // A whole resource's values only name it.
         let values = (!self.label().is_empty()).then_some(&row.values);
+        let diagnosis = row.diagnosis().map(|_| (&self.sentence, self.next_move));
         FxBuildHasher.hash_one((
-            (row.impact, row.reason, &row.attribute, values),
+            (row.impact, row.reason, &row.attribute, values, diagnosis),
             (
                 row.hunks_among_secrets(),
                 &row.recorded,
@@ -219,11 +231,8 @@ impl<'r> RowView<'r> {
 }
 
 fn sentence(row: &Row, is_intended: bool) -> Cow<'_, str> {
-    if let Some(diagnosis) = row.diagnosis() {
-        return match sentences::of_diagnosis(diagnosis) {
-            Some(sentence) => sentence.into(),
-            None => sentences::from_phrase(&row.explanation()).into(),
-        };
+    if row.diagnosis().is_some() {
+        return sentences::from_phrase(&row.explanation()).into();
     }
     if is_intended && let Some(sentence) = sentences::of_intended_change(row) {
         return sentence.into();

@@ -2,24 +2,6 @@
 
 use crate::triage::{Diagnosis, Impact, Reason, Row};
 
-/// What all rows of a diagnosis have in common, where each names another resource. Their own
-/// explanations are then details, so that a hundred renames are one paragraph.
-pub fn of_diagnosis(diagnosis: Diagnosis) -> Option<&'static str> {
-    Some(match diagnosis {
-        Diagnosis::Renamed => {
-            "The code seems to have given the object a new address. Apply would destroy it at the \
-             old one and create it again."
-        }
-        Diagnosis::Shifted => {
-            "The list behind a count changed, so its instances would take each other's values."
-        }
-        Diagnosis::TwoOwners => {
-            "Two resources of the stack manage one setting, and each undoes the other."
-        }
-        _ => return None,
-    })
-}
-
 /// Why the row exists, and what apply does about it.
 pub fn of_reason(reason: Reason, impact: Impact) -> &'static str {
     use Reason::*;
@@ -105,6 +87,28 @@ fn of_forced_replacement(reason: Reason) -> Option<&'static str> {
         Upstream => "The value comes from something that changes, and that forces a replacement.",
         _ => return None,
     })
+}
+
+/// For several rows with one diagnosis, each of which then has its own particulars.
+pub fn of_diagnosis(diagnosis: Diagnosis) -> &'static str {
+    use Diagnosis::*;
+
+    match diagnosis {
+        Renamed => "The code seems to have given these new addresses. Apply would recreate them.",
+        Shifted => "An element came or went in a list, and count moved all those after it.",
+        ImportedAndDestroyed => "Apply would DESTROY objects that it imports at other addresses.",
+        TwoOwners => "Two resources manage the same setting, and each undoes the other.",
+        Mirror => "These values only report what other resources of the stack manage.",
+        ChangesEveryRun => "These values come from a function that gives another on every run.",
+        LatestLookup => "These values come from a lookup of the latest, which has a new answer.",
+        NotImported => "An import does not put these values into the state.",
+        ProviderUpgrade => "A newer provider reports values that the older one did not.",
+        PlatformUpgrade => "The platform upgraded these versions by itself.",
+        PlatformTag => "The platform added tags or labels of its own.",
+        Counter => "These counters and clocks move by themselves.",
+        TwoNames => "The code and the API name the same things in two ways.",
+        ExistsAlready => "Apply would create objects that are there already.",
+    }
 }
 
 /// For a row that the author of a pull request meant, where [`of_reason`] would find fault with it.

@@ -39,7 +39,8 @@ pub fn prose(sentence: &str) -> String {
     let line = text::truncate(&line, LONGEST);
     let mut words = Vec::new();
 
-    for word in line.split_whitespace() {
+    for word in words_and_blocks(&line) {
+        let word = word.as_str();
         let bare = word.trim_end_matches(['.', ',', ':', ';']);
         let punctuation = &word[bare.len()..];
 
@@ -52,6 +53,22 @@ pub fn prose(sentence: &str) -> String {
         }
     }
     words.join(" ")
+}
+
+/// The words of a line, where a block such as `moved { from = a, to = b }` is one.
+fn words_and_blocks(line: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut is_in_block = false;
+
+    for word in line.split_whitespace() {
+        is_in_block |= word == "{";
+        match words.last_mut() {
+            Some(block) if is_in_block => block.extend([" ", word]),
+            _ => words.push(word.to_owned()),
+        }
+        is_in_block &= !word.starts_with('}');
+    }
+    words
 }
 
 /// A word or a number, such as `provider's` or `2027-01-04`. `GH-12` is neither, and would be a link.
@@ -71,6 +88,14 @@ fn is_plain(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::prose;
+
+    #[test]
+    fn a_block_is_one_span() {
+        assert_eq!(
+            prose("add moved { from = a.b, to = a.c }, then plan"),
+            "add `moved { from = a.b, to = a.c }`, then plan"
+        );
+    }
 
     #[test]
     fn prose_keeps_words_and_puts_all_else_in_code() {

@@ -2,10 +2,10 @@
 
 use super::page::{LIMIT, Passage, table_head, table_line};
 use super::text::{code, in_cell, prose, span};
+use crate::report::RowView;
 use crate::report::groups::{RowGroup, Topic};
 use crate::report::stack::StackView;
 use crate::report::values::{Change, Values};
-use crate::report::{RowView, sentences};
 use crate::triage::{Impact, Reason};
 
 const VALUE_WIDTH: usize = 120;
@@ -67,11 +67,8 @@ fn lead(row: &RowView, topic: &Topic) -> String {
         lead += &format!("> **{alarm}**\n\n");
     }
 
-    lead += &prose(&row.sentence);
-    if let Some(detail) = row.detail().filter(|_| topic.shares_detail) {
-        lead += &format!(" {}", prose(&sentences::from_phrase(&detail)));
-    }
-    if let Some(next_move) = row.next_move {
+    lead += &prose(&topic.sentence(row));
+    if let Some(next_move) = topic.next_move(row) {
         lead += &format!(" **Next:** {}.", prose(next_move));
     }
     if let Some(tag) = row.tag() {
@@ -91,9 +88,7 @@ fn group_lines(view: &StackView, topic: &Topic, group: &RowGroup) -> Vec<Cells> 
         let mut notes = Vec::new();
         notes.extend(view.origin(group, position).map(|at| code(&at.to_string())));
         notes.extend(row.since().map(|day| format!("since {day}")));
-        if let Some(detail) = row.detail().filter(|_| !topic.shares_detail) {
-            notes.push(in_cell(&prose(&detail)));
-        }
+        notes.extend(topic.notes(&row).iter().map(|note| in_cell(&prose(note))));
         notes.extend(row.decision().map(|decision| in_cell(&prose(&decision))));
         add_notes(&mut lines[first], notes);
     }

@@ -15,7 +15,7 @@ use crate::parallel;
 use crate::report::estate::{EstateView, FULL_STACKS};
 use crate::report::groups::{RowGroup, Topic};
 use crate::report::stack::StackView;
-use crate::report::{RowView, Section, sentences};
+use crate::report::{RowView, Section};
 use crate::triage::Impact;
 use rows::RowLayout;
 
@@ -148,7 +148,7 @@ fn write_entry(out: &mut String, view: &StackView, entry: &Entry, terminal: Term
         if !entry.opens_section {
             out.push('\n');
         }
-        write_lead(out, &first, topic.shares_detail, terminal);
+        write_lead(out, topic, &first, terminal);
     }
 
     let title = write_title(out, &first, group, terminal);
@@ -156,7 +156,7 @@ fn write_entry(out: &mut String, view: &StackView, entry: &Entry, terminal: Term
         let row = view.judged.view(position);
         let notes = rows::Notes {
             origin: view.origin(group, position),
-            has_detail: !topic.shares_detail,
+            words: topic.notes(&row),
         };
 
         if position == group.rows[0] && row.label().is_empty() {
@@ -178,7 +178,7 @@ fn write_entry(out: &mut String, view: &StackView, entry: &Entry, terminal: Term
 }
 
 /// What a topic's rows mean, and what to do about them.
-fn write_lead(out: &mut String, row: &RowView, with_detail: bool, terminal: Terminal) {
+fn write_lead(out: &mut String, topic: &Topic, row: &RowView, terminal: Terminal) {
     if let Some(alarm) = row.alarm() {
         terminal.push_wrapped(out, RED.bold(), "!! ", alarm);
     }
@@ -188,15 +188,9 @@ fn write_lead(out: &mut String, row: &RowView, with_detail: bool, terminal: Term
     } else {
         PLAIN
     };
-    match row.detail().filter(|_| with_detail) {
-        Some(detail) => {
-            let sentences = format!("{} {}", row.sentence, sentences::from_phrase(&detail));
-            terminal.push_wrapped(out, style, "", &sentences);
-        }
-        None => terminal.push_wrapped(out, style, "", &row.sentence),
-    }
+    terminal.push_wrapped(out, style, "", &topic.sentence(row));
 
-    let next_move = row.next_move.map(|next| format!("Next: {next}."));
+    let next_move = topic.next_move(row).map(|next| format!("Next: {next}."));
     let tags: Vec<String> = row.tag().into_iter().chain(row.failure()).collect();
     let tags = (!tags.is_empty()).then(|| format!("[{}]", tags.join(", ")));
 

@@ -1,5 +1,7 @@
 //! One row of the table: its attribute, its values and its notes, on one line where they fit.
 
+use std::borrow::Cow;
+
 use super::change::Shown;
 use crate::model::{Value, text};
 use crate::render::terminal::{CYAN, DIM, GREEN, RED, Terminal, YELLOW, push_spaces, width};
@@ -27,8 +29,7 @@ const GAP: usize = 2;
 #[derive(Default)]
 pub struct Notes<'n> {
     pub origin: Option<&'n Origin>,
-    /// Whether its detail is its own, rather than the topic's.
-    pub has_detail: bool,
+    pub words: Vec<Cow<'n, str>>,
 }
 
 #[derive(Clone, Copy)]
@@ -171,10 +172,8 @@ impl RowLayout {
                 self.terminal.push_wrapped(out, DIM, indent, &place);
             }
         }
-        if notes.has_detail
-            && let Some(detail) = row.detail()
-        {
-            self.terminal.push_wrapped(out, DIM, indent, &detail);
+        for words in &notes.words {
+            self.terminal.push_wrapped(out, DIM, indent, words);
         }
         if let Some(decision) = row.decision() {
             let is_void = row.row.has_void_decision();

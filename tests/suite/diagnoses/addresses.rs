@@ -178,6 +178,13 @@ fn a_shifted_count_is_named_and_its_list_is_never_edited() {
         ]
     );
     fix_withholds(&stack, "shifted");
+
+    // Rows with one diagnosis share a lead, and each keeps its own particulars.
+    stack
+        .run("plan.json")
+        .says("count moved all those after it")
+        .says("gets what a_repo.app[2] has")
+        .says("gets what a_repo.app[3] has");
 }
 
 #[test]
