@@ -236,6 +236,22 @@ pub fn value_at(text: &str, start: usize, extent: Extent) -> Option<Range<usize>
         .find(|scheme| rest.starts_with(scheme));
     let start = start + scheme.map_or(0, str::len);
 
-    let value = text[start..].split(ends).next().unwrap_or_default();
-    Some(start..start + value.trim_end().len())
+    let mut end = start;
+    loop {
+        end += text[end..].split(ends).next().unwrap_or_default().len();
+
+        // A backslash at the end of a line carries the value on to the next.
+        let after = &text[end..];
+        let next_line = after.strip_prefix("\r\n").or(after.strip_prefix('\n'));
+        match next_line {
+            Some(next_line) if text[start..end].ends_with('\\') => {
+                let goes_on = match extent {
+                    Extent::Line => next_line.trim_start_matches([' ', '\t']),
+                    _ => next_line,
+                };
+                end = text.len() - goes_on.len();
+            }
+            _ => return Some(start..start + text[start..end].trim_end().len()),
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Marking the values of a plan that their place gives away.
 
 use super::place::{MapPlace, Place};
-use super::words::{PAIR_NAMES, PAIR_VALUES};
+use super::words::{FILE_CONTENT, FILE_NAMES, PAIR_NAMES, PAIR_VALUES};
 use super::{commands, random};
 use crate::model::{Mark, Value};
 
@@ -131,10 +131,12 @@ pub(super) fn lift(value: &mut Value) {
     }
 }
 
-/// Whether a `value` is secret depends on the `name` beside it.
+/// Whether a `value` is secret depends on the `name` beside it, and a `content` on its `path`.
 pub fn companions(attribute: &str) -> &'static [&'static str] {
     if PAIR_VALUES.contains(&attribute) {
         PAIR_NAMES
+    } else if attribute == FILE_CONTENT {
+        FILE_NAMES
     } else {
         &[]
     }

@@ -5,7 +5,8 @@
 use super::looks;
 use super::names::Role;
 use super::words::{
-    CALLABLE_URLS, IDENTIFIER_HOSTS, PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS,
+    CALLABLE_URLS, FILE_CONTENT, FILE_NAMES, IDENTIFIER_HOSTS, PAIR_NAMES, PAIR_VALUES,
+    SECRET_OBJECT_FIELDS,
 };
 use crate::document;
 use crate::model::{Path, Step};
@@ -125,6 +126,7 @@ impl Place {
             own: self,
             pair_value: None,
             is_secret_object: false,
+            is_secret_file: false,
         };
         let mut pair_names = Vec::new();
         let mut has_value = false;
@@ -133,6 +135,10 @@ impl Place {
             match (key, text) {
                 ("kind", Some("Secret")) => map.is_secret_object = true,
                 ("remoteRef" | "objectName", _) => map.own.role = Role::Reference,
+                (_, Some(path)) if FILE_NAMES.contains(&key) => {
+                    let name = path.rsplit('/').next().unwrap_or(path);
+                    map.is_secret_file |= Role::of(name).is_secret();
+                }
                 (_, Some(name)) if is_pair_name(key) => pair_names.push(name),
                 _ => has_value |= PAIR_VALUES.contains(&key),
             }
@@ -218,17 +224,21 @@ pub struct MapPlace {
     /// For a name/value pair, the place that the name gives the value.
     pair_value: Option<Place>,
     is_secret_object: bool,
+    /// It describes a file with a name such as `db_password`.
+    is_secret_file: bool,
 }
 
 impl MapPlace {
     pub fn may_speak_for(key: &str) -> bool {
-        PAIR_VALUES.contains(&key) || SECRET_OBJECT_FIELDS.contains(&key)
+        PAIR_VALUES.contains(&key) || SECRET_OBJECT_FIELDS.contains(&key) || key == FILE_CONTENT
     }
 
     /// The place that a neighbour gives to this member, if one does.
     pub fn by_neighbour(&self, key: &str) -> Option<Place> {
         if self.is_secret_object && SECRET_OBJECT_FIELDS.contains(&key) {
             Some(Place::new(Role::Content, Setting::User))
+        } else if self.is_secret_file && key == FILE_CONTENT {
+            Some(Place::new(Role::Secret, Setting::User))
         } else if PAIR_VALUES.contains(&key) {
             self.pair_value
         } else {

@@ -80,13 +80,12 @@ pub static COLLECTIONS: Words =
 /// A key is a secret after one of these.
 pub static SECRET_KEYS: Words = Words::new(
     "api access secret private priv encryption encrypt decryption signing master license licence shared preshared auth
-     app application client account admin session subscription jwt hmac write integration gossip",
+     app application client account admin session subscription jwt hmac write integration gossip instrumentation",
 );
 
 /// A key is an identifier after one of these.
 pub static PUBLIC_KEYS: Words = Words::new(
-    "public pub publishable site encoded authorized host recv kms crypto object s3 cache state bucket idempotency
-     instrumentation",
+    "public pub publishable site encoded authorized host recv kms crypto object s3 cache state bucket idempotency",
 );
 
 /// A key is the name of a field after one of these.
@@ -169,6 +168,10 @@ pub const PAIR_VALUES: &[&str] = &[
     "values",
     crate::document::OWN_TEXT,
 ];
+
+/// The fields of a file that is to be written, as in cloud-init's `write_files`.
+pub const FILE_NAMES: &[&str] = &["destination", "filename", "path"];
+pub const FILE_CONTENT: &str = "content";
 
 /// The fields of a Kubernetes Secret that hold its content, in their own case.
 pub const SECRET_OBJECT_FIELDS: &[&str] = &["binary_data", "data", "stringData"];

@@ -610,3 +610,22 @@ fn what_a_secret_replaces_is_a_secret() {
     let rows = shown(&[rotated, holding(SECRET)]);
     assert!(!rows.contains("plum") && rows.contains("gone"), "{rows}");
 }
+
+#[test]
+fn a_secret_is_hidden_in_a_file_named_for_it_and_on_a_continued_line() {
+    let shapes: [fn(&str) -> Value; 4] = [
+        |word| json!({"x": format!("write_files:\n- path: /etc/app/db_password\n  content: {word}\n")}),
+        |word| json!({"filename": "out/api_token", "content": word}),
+        |word| json!({"x": format!("[db]\nhost = a\npassword = first\\\n  {word}\nport = 1\n")}),
+        |word| json!({"x": format!("run --password=first\\\n{word} -v\n")}),
+    ];
+    for shape in shapes {
+        let rows = shown(&[resource("a.b", shape("plumtree"), shape("peartree"))]);
+        let hides = rows.contains("(sensitive)") || rows.contains("Hidden");
+        assert!(hides && !rows.contains("tree"), "{rows}");
+    }
+
+    let notice = |word| json!({"filename": "/etc/motd", "content": word});
+    let rows = shown(&[resource("a.b", notice("plumtree"), notice("peartree"))]);
+    assert!(rows.contains("plumtree"), "{rows}");
+}
