@@ -68,6 +68,8 @@ mod fix;
 
 mod unmanaged;
 
+mod adopt;
+
 mod report;
 
 mod render;

@@ -6,11 +6,11 @@ use super::args::{AdoptArgs, MorePlans, Places};
 use super::jobs::{Identity, Jobs};
 use super::output::Output;
 use super::unmanaged::take_stock;
+use crate::adopt::{self, Adoptee, Adoption, Fate, Surroundings};
 use crate::gate::Exit;
 use crate::model::text;
-use crate::render::objects::AdoptionReport;
+use crate::render::adoption::AdoptionReport;
 use crate::unmanaged::Inventory;
-use crate::unmanaged::adopt::{self, Adoptee, Fate};
 
 pub fn run(args: &AdoptArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let running = MorePlans::running(&args.engine);
@@ -29,19 +29,37 @@ pub fn run(args: &AdoptArgs, places: &Places, out: &mut Output) -> Result<Exit> 
             Jobs::with_plans(None, &running, &places.with_every_stack(), Identity::Needed)?.all;
     }
 
-    let mut inventory = take_stock(&args.listings, &planned, &places.with_every_stack())?;
-    let mut adoptees = adopt::select(&mut inventory, &args.select);
+    let stack = target.as_ref().map(|job| &*job.stack.name);
+    let mut surroundings = Surroundings::default();
+    let mut inventory = take_stock(
+        &args.listings,
+        &planned,
+        &places.with_every_stack(),
+        |job, analysis| {
+            if let Some(stack) = stack {
+                surroundings.add_stack(analysis, analysis.is_fresh && job.stack.name == stack);
+            }
+        },
+    )?;
+
+    let mut adoptees = adopt::select(&mut inventory, &args.select, stack);
     let idle_because = why_idle(&adoptees, &inventory, args);
 
-    let mut file = None;
+    let mut adoption = Adoption::default();
     if let (Some(job), None) = (target, &idle_because) {
         let engine = args.engine.find(&job.stack)?;
-        file = adopt::adopt(&engine, &mut adoptees, &job.stack.settings.secrets)?;
+        adoption = adopt::adopt(
+            &engine,
+            &mut adoptees,
+            surroundings,
+            &job.stack.settings.secrets,
+        )?;
+        adoption.plans += planned.len();
     }
 
     let report = AdoptionReport {
         adoptees: &adoptees,
-        file: file.as_deref(),
+        adoption: &adoption,
         is_preview: !args.write,
         idle_because,
     };
@@ -50,7 +68,7 @@ pub fn run(args: &AdoptArgs, places: &Places, out: &mut Output) -> Result<Exit> 
             .listing()
             .render(args.format, || report.table(out.terminal)),
     );
-    Ok(if report.has_failures() {
+    Ok(if report.falls_short() {
         Exit::Failed
     } else {
         Exit::Done

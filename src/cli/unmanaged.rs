@@ -12,6 +12,7 @@ use crate::model::date::today;
 use crate::model::text;
 use crate::plan::Extent;
 use crate::render::{Format, html, objects};
+use crate::triage::Analysis;
 use crate::unmanaged::{self, Inventory, Matcher, ObjectStatus};
 
 pub fn run(args: &UnmanagedArgs, places: &Places, out: &mut Output) -> Result<Exit> {
@@ -20,7 +21,7 @@ pub fn run(args: &UnmanagedArgs, places: &Places, out: &mut Output) -> Result<Ex
     if args.run {
         planned = Jobs::with_plans(None, &running, places, Identity::Optional)?.all;
     }
-    let mut inventory = take_stock(&args.listings, &planned, places)?;
+    let mut inventory = take_stock(&args.listings, &planned, places, |_, _| ())?;
 
     // A filter narrows what is shown, and never the verdict.
     let unmanaged = inventory.count(ObjectStatus::Unmanaged);
@@ -60,7 +61,14 @@ pub fn run(args: &UnmanagedArgs, places: &Places, out: &mut Output) -> Result<Ex
 }
 
 /// The listed objects, against the plans that `listings` names and those that `planned` make.
-pub fn take_stock(listings: &Listings, planned: &[Job], places: &Places) -> Result<Inventory> {
+///
+/// `visit` sees each stack too, while its plan is at hand.
+pub fn take_stock(
+    listings: &Listings,
+    planned: &[Job],
+    places: &Places,
+    mut visit: impl FnMut(&Job, &Analysis),
+) -> Result<Inventory> {
     ensure!(
         places.shard.is_none(),
         "an object is unmanaged only if no stack has it, so this command takes no --shard"
@@ -75,24 +83,29 @@ pub fn take_stock(listings: &Listings, planned: &[Job], places: &Places) -> Resu
             if job.stack.name.is_empty() && listings.plan.len() > 1 {
                 job.stack.name = files::portable(plan);
             }
-            add_stack(&mut matcher, &job)?;
+            add_stack(&mut matcher, &job, &mut visit)?;
         }
     }
     for job in planned {
-        add_stack(&mut matcher, job)?;
+        add_stack(&mut matcher, job, &mut visit)?;
     }
 
     let (objects, names) = matcher.finish();
     Ok(Inventory::new(objects, names, &settings.unmanaged, today()))
 }
 
-fn add_stack(matcher: &mut Matcher, job: &Job) -> Result<()> {
+fn add_stack(
+    matcher: &mut Matcher,
+    job: &Job,
+    visit: &mut impl FnMut(&Job, &Analysis),
+) -> Result<()> {
     let added = job.analyse(|analysis| {
         ensure!(
             analysis.coverage.extent != Extent::Errored,
             "the plan errored, so it may lack imports. Mend it, and plan again."
         );
         matcher.add_stack(&job.stack.name, &analysis);
+        visit(job, &analysis);
         Ok(())
     });
     added.map_err(|error| anyhow!("{}", job.stack.named(&format!("{error:#}"))))

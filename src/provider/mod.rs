@@ -1,6 +1,8 @@
 //! What is known of particular providers and their resource types, as data.
 
+pub mod adoption;
 pub mod counters;
+pub mod discovery;
 pub mod identity;
 pub mod imports;
 pub mod lookups;
@@ -129,9 +131,6 @@ pub const HARMFUL_EDITS: &[HarmfulEdit] = &[
         why: UNSET_READS_FALSE,
     },
 ];
-
-/// Generated arguments that only repeat what the provider block says.
-pub const PROVIDER_LEVEL_ARGUMENTS: &[&str] = &["region"];
 
 /// Functions whose value is unknown in every plan, whatever they are given.
 pub const UNPREDICTABLE_FUNCTIONS: &[&str] = &["bcrypt", "timestamp", "uuid"];

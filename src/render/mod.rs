@@ -1,5 +1,6 @@
 //! One file a format. Renderers see only rows, which are already redacted, and never classify.
 
+pub mod adoption;
 pub mod fixes;
 mod github;
 pub mod html;

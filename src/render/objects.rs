@@ -1,6 +1,4 @@
-//! Live objects: which are unmanaged, and what came of adopting them.
-
-use std::path::Path;
+//! Live objects: which are unmanaged.
 
 use serde_json::json;
 use strum::IntoEnumIterator;
@@ -8,7 +6,6 @@ use strum::IntoEnumIterator;
 use super::listing::{Listing, ListingItem};
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::model::text;
-use crate::unmanaged::adopt::{Adoptee, Fate};
 use crate::unmanaged::{Inventory, Names, Object, ObjectStatus};
 
 /// How many objects of one status the table names.
@@ -237,145 +234,4 @@ fn section(objects: &[Object], terminal: Terminal) -> String {
         out += &terminal.wrapped(DIM, "", &rest);
     }
     out
-}
-
-/// The report of `adopt`.
-pub struct AdoptionReport<'a> {
-    pub adoptees: &'a [Adoptee],
-    pub file: Option<&'a Path>,
-    pub is_preview: bool,
-    /// Why there is nothing to adopt, if there is nothing.
-    pub idle_because: Option<String>,
-}
-
-impl AdoptionReport<'_> {
-    fn count(&self, fate: Fate) -> usize {
-        self.adoptees
-            .iter()
-            .filter(|adoptee| adoptee.fate == fate)
-            .count()
-    }
-
-    pub fn has_failures(&self) -> bool {
-        self.count(Fate::Failed) > 0
-    }
-
-    fn outcome(&self) -> &'static str {
-        match (self.has_failures(), self.count(Fate::Adopted)) {
-            (false, _) => "succeeded",
-            (true, 0) => "failed",
-            (true, _) => "partial",
-        }
-    }
-
-    fn totals(&self) -> Vec<(&'static str, usize)> {
-        let withheld = self.count(Fate::Withheld);
-        vec![
-            ("selected", self.adoptees.len() - withheld),
-            ("adopted", self.count(Fate::Adopted)),
-            ("failed", self.count(Fate::Failed)),
-            ("withheld", withheld),
-        ]
-    }
-
-    fn headline(&self) -> String {
-        let totals: Vec<String> = self
-            .totals()
-            .iter()
-            .map(|(name, count)| format!("{count} {name}"))
-            .collect();
-        match &self.idle_because {
-            Some(why) => format!("Nothing to adopt: {why}."),
-            None if self.is_preview => {
-                format!(
-                    "Preview: {} and {}. --write adopts them.",
-                    totals[0], totals[3]
-                )
-            }
-            None => format!("Outcome: {}. {}.", self.outcome(), text::and_list(&totals)),
-        }
-    }
-
-    pub fn listing(&self) -> Listing {
-        let items = self.adoptees.iter().map(|adoptee| ListingItem {
-            cells: [
-                &adoptee.fate.to_string(),
-                &adoptee.object.kind,
-                &*adoptee.object.id,
-                &adoptee.address,
-                &adoptee.why,
-            ]
-            .map(|cell| json!(cell))
-            .into(),
-            problems: Vec::from_iter((adoptee.fate == Fate::Failed).then(|| adoptee.why.clone())),
-            ..ListingItem::default()
-        });
-        let facts = [
-            ("outcome", json!(self.outcome())),
-            ("preview", json!(self.is_preview)),
-            ("file", json!(self.file)),
-            ("nothing_to_adopt", json!(self.idle_because)),
-        ];
-        Listing {
-            headline: self.headline(),
-            noun: "objects",
-            columns: vec!["status", "type", "id", "address", "reason"],
-            items: items.collect(),
-            totals: self.totals(),
-            facts: facts
-                .into_iter()
-                .map(|(key, value)| (key.to_owned(), value))
-                .collect(),
-            notes: Vec::new(),
-        }
-    }
-
-    pub fn table(&self, terminal: Terminal) -> String {
-        let mut out = terminal.wrapped(
-            if self.has_failures() {
-                RED.bold()
-            } else {
-                BOLD
-            },
-            "",
-            &self.headline(),
-        );
-        for (fate, style) in [
-            (Fate::Failed, RED),
-            (Fate::Withheld, YELLOW),
-            (Fate::Selected, PLAIN),
-            (Fate::Adopted, GREEN),
-        ]
-        .into_iter()
-        .filter(|(fate, _)| self.count(*fate) > 0)
-        {
-            let adoptees = self.adoptees.iter().filter(|adoptee| adoptee.fate == fate);
-            let remark = |adoptee: &Adoptee| {
-                if adoptee.why.is_empty() {
-                    format!("as {}", adoptee.address)
-                } else {
-                    adoptee.why.clone()
-                }
-            };
-            out += &terminal.heading(style, &format!("{fate} ({})", self.count(fate)));
-            out += &by_type(
-                adoptees.map(|adoptee| (&adoptee.object, remark(adoptee))),
-                terminal,
-            );
-        }
-        out.extend(self.file.map(|file| {
-            format!(
-                "\n{}",
-                terminal.wrapped(
-                    PLAIN,
-                    "",
-                    &format!(
-                        "Wrote {}. Review it; apply then only imports these objects.",
-                        crate::files::portable(file)
-                    )
-                )
-            )
-        }));
-        out
-    }
 }

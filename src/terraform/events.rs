@@ -98,6 +98,8 @@ pub struct Events {
     pub errors: Vec<RawDiagnostic>,
     /// The addresses that were read. Nothing, where a wrapper kept the stream to itself.
     pub refreshed: Option<FxHashSet<String>>,
+    /// The addresses whose read began and did not end, in order.
+    pub unfinished: Vec<String>,
     /// Terragrunt can add `-target` unseen, and only this warning tells of it in OpenTofu.
     pub is_targeted: bool,
 }
@@ -116,6 +118,11 @@ impl Events {
                         .refreshed
                         .get_or_insert_default()
                         .extend(address.map(str::to_owned));
+                    events.unfinished.extend(address.map(str::to_owned));
+                }
+                Some("refresh_complete") => {
+                    let address = event.get("hook").get("resource").get("addr").as_str();
+                    events.unfinished.retain(|begun| Some(&**begun) != address);
                 }
                 _ => events.add_diagnostic(event.get("diagnostic")),
             }
@@ -131,6 +138,31 @@ impl Events {
             self.is_targeted = true;
         }
     }
+}
+
+/// The errors in the output of `validate -json`, and its warnings of deprecated arguments.
+pub fn validation(output: &str) -> (Vec<RawDiagnostic>, Vec<RawDiagnostic>) {
+    // A wrapper may print its own lines around the JSON.
+    let json = output.find('{').zip(output.rfind('}'));
+    let json = json.and_then(|(start, end)| Raw::parse(output.get(start..=end)?));
+    let (mut errors, mut deprecations) = (Vec::new(), Vec::new());
+
+    for diagnostic in json
+        .unwrap_or_default()
+        .get("diagnostics")
+        .value()
+        .elements()
+    {
+        let raw = RawDiagnostic::of(diagnostic);
+        let summary = raw.summary.to_lowercase();
+
+        if diagnostic.get("severity").as_str() == Some("error") {
+            errors.push(raw);
+        } else if summary.contains("deprecated") && !summary.contains("value") {
+            deprecations.push(raw);
+        }
+    }
+    (errors, deprecations)
 }
 
 /// The errors in a stream that someone saved, such as that of `query -json`.

@@ -19,6 +19,7 @@ use crate::config::{Config, Environment, Flavour};
 use crate::files::{self, Input};
 use crate::model::text;
 use crate::plan::{Extent, PlanSet, Plans};
+use crate::provider::schema::Schemas;
 use crate::secrets::{Redactor, SecretRules};
 use crate::signals::SignalGuard;
 use crate::stack::Stack;
@@ -37,6 +38,8 @@ const SAVED_RUN: &str = "the plan ran in HCP Terraform, and stays there as a sav
 pub struct Run {
     pub inputs: Option<Inputs>,
     pub errors: Vec<Diagnostic>,
+    /// The addresses whose read began and did not end, in order. They are not fit to print.
+    pub unfinished: Vec<String>,
 }
 
 impl Run {
@@ -48,6 +51,12 @@ impl Run {
             .collect();
         errors.join("\n")
     }
+}
+
+/// What `validate` said.
+pub struct Validation {
+    pub errors: Vec<Diagnostic>,
+    pub deprecations: Vec<Diagnostic>,
 }
 
 /// The program that plans one stack.
@@ -224,7 +233,11 @@ impl Engine {
         }
 
         let errors = self.scrubbed(errors, inputs.as_ref(), &arguments);
-        Ok(Run { inputs, errors })
+        Ok(Run {
+            inputs,
+            errors,
+            unfinished: events.unfinished,
+        })
     }
 
     /// `show` needs the variables for OpenTofu's encryption and for variables in a module's source,
@@ -270,7 +283,7 @@ impl Engine {
         };
 
         // The built-in schemas stand in for those that cannot be had.
-        let schemas = schemas::for_plan(&self.dir, &plans, || self.schemas());
+        let schemas = schemas::for_plan(&self.dir, &plans, || self.print_schemas());
         let schemas = schemas.unwrap_or_else(|error| {
             eprintln!("tftriage: going on with the built-in schemas: {error}");
             Default::default()
@@ -320,8 +333,24 @@ impl Engine {
         Ok((inputs, run.errors))
     }
 
+    /// Checks the code against the providers, which asks no cloud.
+    pub fn validate(&self) -> Result<Validation> {
+        let output = self.run("validate", self.command(&["validate", "-json"]))?;
+        let (errors, deprecations) = events::validation(&String::from_utf8_lossy(&output.stdout));
+
+        let arguments = self.arguments(&[]);
+        Ok(Validation {
+            errors: self.scrubbed(errors, None, &arguments),
+            deprecations: self.scrubbed(deprecations, None, &arguments),
+        })
+    }
+
+    pub fn schemas(&self) -> Result<Schemas> {
+        schemas::for_stack(&self.dir, || self.print_schemas())
+    }
+
     /// The output of `providers schema -json`.
-    pub fn schemas(&self) -> Result<String> {
+    fn print_schemas(&self) -> Result<String> {
         let output = self.run(
             "providers schema",
             self.command(&["providers", "schema", "-json"]),

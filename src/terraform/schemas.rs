@@ -42,7 +42,17 @@ pub fn for_plan(
     if others.is_empty() || !changes_an_object_beyond(&built_in, plans) {
         return Ok(Schemas::default());
     }
+    load(&others, print)
+}
 
+/// The schemas of all the providers of the stack in `dir`.
+pub fn for_stack(dir: &Path, print: impl FnOnce() -> Result<String>) -> Result<Schemas> {
+    let mut others = locked_releases(dir);
+    others.retain(|release| !schema::is_built_in(&release.source, &release.version));
+    load(&others, print)
+}
+
+fn load(others: &[Release], print: impl FnOnce() -> Result<String>) -> Result<Schemas> {
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     let mut missing = Vec::new();
     for release in others.iter().filter(|one| !loaded.contains_key(one)) {

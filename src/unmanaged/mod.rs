@@ -3,9 +3,7 @@
 //! `listing` reads the objects. `matching` finds the resource that has each, or the code that would
 //! create it. An [`Inventory`] holds the result, with the standing rules applied.
 
-pub mod adopt;
 mod diagnose;
-mod generated;
 mod inventory;
 mod key;
 mod listed;
@@ -19,4 +17,4 @@ pub use inventory::Inventory;
 pub use listing::read;
 pub use matching::Matcher;
 pub use names::Names;
-pub use object::{Object, ObjectStatus};
+pub use object::{Import, Object, ObjectStatus};

@@ -20,6 +20,19 @@ pub enum Import {
     Identity(Value<'static>),
 }
 
+impl Import {
+    pub fn block(&self, address: &str) -> String {
+        let arguments = match self {
+            Import::Id(id) => format!("to = {address}\n  id = {}", text::hcl_string(id)),
+            Import::Identity(identity) => {
+                let identity = write::value(identity, Layout::OneLine);
+                format!("to       = {address}\n  identity = {identity}")
+            }
+        };
+        format!("import {{\n  {arguments}\n}}\n")
+    }
+}
+
 /// A resource instance that the code has already, and that the plan would create.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Home {
@@ -81,15 +94,10 @@ impl Object {
 
     /// An import block for it, or why there is none.
     pub fn import_block(&self, address: &str) -> Result<String, &str> {
-        let arguments = match &self.import {
-            Some(Import::Id(id)) => format!("to = {address}\n  id = {}", text::hcl_string(id)),
-            Some(Import::Identity(identity)) => {
-                let identity = write::value(identity, Layout::OneLine);
-                format!("to       = {address}\n  identity = {identity}")
-            }
-            None => return Err(self.why_withheld()),
-        };
-        Ok(format!("import {{\n  {arguments}\n}}\n"))
+        match &self.import {
+            Some(import) => Ok(import.block(address)),
+            None => Err(self.why_withheld()),
+        }
     }
 }
 

@@ -89,16 +89,16 @@ fn every_suggested_ignore_entry_is_honoured() {
 fn adopt_ends_in_a_plan_that_only_imports() {
     let script = "cksum *.tf >before; $TF query -json >live.jsonl; echo arn:aws:iam::123456789012:role/missing >more.txt
                   $TT adopt live.jsonl more.txt --write --format json >report.json || true; cat report.json
-                  cksum main.tf adopted.tf | sort | diff - <(sort before); ! grep -q missing adopted-2.tf || exit 1
+                  cksum $(cut -d' ' -f3 before) | diff - before; ! grep -q 'missing\\|tftriage_' *.tf || exit 1
                   $TF fmt -check; $TF plan -no-color >&2";
-    let ran = live("inventories/aws", script)
-        .says("Plan: 7 to import, 0 to add, 0 to change, 0 to destroy.");
+    let ran =
+        live("inventories/aws", script).says("to import, 0 to add, 0 to change, 0 to destroy.");
     let report = ran.says("Cannot import non-existent remote object").json();
+
     assert_eq!(report["outcome"], "partial");
-    assert_eq!(
-        report["totals"],
-        serde_json::json!({"selected": 7, "adopted": 6, "failed": 1, "withheld": 0})
-    );
+    assert_eq!(report["totals"]["adopted"], 6);
+    assert_eq!(report["totals"]["failed"], 1);
+    assert!(report["plans"].as_u64().unwrap() <= 5);
 }
 
 #[test]

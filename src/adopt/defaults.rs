@@ -1,0 +1,88 @@
+//! Which values only repeat a default.
+//!
+//! A provider's defaults are learned from `twins`. What the API chooses by itself is
+//! unknown in any plan, and comes from a table.
+
+use rustc_hash::FxHashMap;
+
+use super::fields;
+use crate::model::Value;
+use crate::provider::adoption::API_DEFAULTS;
+use crate::provider::schema::Schema;
+
+#[derive(Default)]
+pub struct Defaults {
+    /// By type and field.
+    learned: FxHashMap<(String, String), Value<'static>>,
+}
+
+impl Defaults {
+    /// Whether `value` is the default of a field of `object`. Nothing, if no default is known.
+    pub fn matches(&self, kind: &str, object: &Value, field: &str, value: &Value) -> Option<bool> {
+        let key = (kind.to_owned(), field.to_owned());
+        if let Some(default) = self.learned.get(&key) {
+            return Some(default == value);
+        }
+
+        // The older SDK stores 0 for a number that the API does not have.
+        if value.scalar() == Some("0") {
+            return None;
+        }
+
+        let (_, defaults) = API_DEFAULTS.iter().find(|(listed, _)| *listed == kind)?;
+        let (_, default) = defaults.iter().find(|(listed, _)| *listed == field)?;
+        let spelled = match (value.document(), value.scalar()) {
+            (Some(document), _) => document.json(),
+            (None, Some(text)) => text.to_owned(),
+            (None, None) => value.json(),
+        };
+        Some(filled(default, object) == spelled)
+    }
+
+    /// Whether a value says nothing that leaving it out would not.
+    pub fn says_nothing(
+        &self,
+        kind: &str,
+        object: &Value,
+        field: &str,
+        schema: Schema,
+        value: &Value,
+    ) -> bool {
+        if value.is_empty() || schema.is_read_only() {
+            return true;
+        }
+        if !schema.takes_blocks() || *value == Value::Hidden {
+            let is_default = self.matches(kind, object, field, value);
+            return is_default.unwrap_or(value.is_zero());
+        }
+
+        // A block without attributes, such as `allow {}`, speaks by being there.
+        fields::blocks(value).iter().all(|block| {
+            !block.members().is_empty()
+                && block.members().iter().all(|(name, member)| {
+                    let field = fields::child(field, name);
+                    self.says_nothing(kind, object, &field, schema.get(name), member)
+                })
+        })
+    }
+
+    pub fn learn(&mut self, kind: &str, field: &str, default: &Value) {
+        let key = (kind.to_owned(), field.to_owned());
+        self.learned
+            .insert(key, default.plain().clone().into_owned());
+    }
+}
+
+fn filled(template: &str, object: &Value) -> String {
+    let arn = object.get("arn").as_str().unwrap_or_default();
+    let mut text = template.replace("{account}", arn.split(':').nth(4).unwrap_or_default());
+
+    if text.contains('{') {
+        for (name, value) in object.members() {
+            if let Some(value) = value.as_str() {
+                text = text.replace(&format!("{{{name}}}"), value);
+            }
+        }
+    }
+    text
+}

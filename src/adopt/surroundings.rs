@@ -1,0 +1,85 @@
+//! What the account's stacks have already: resources to refer to, settings that have an owner, and names in use.
+
+use rustc_hash::FxHashSet;
+
+use crate::model::{Address, Value};
+use crate::plan::{Action, Change, Mode};
+use crate::triage::Analysis;
+
+#[derive(Default)]
+pub struct Surroundings {
+    pub(super) existing: Vec<Existing>,
+    /// The addresses, without keys, of the stack that gets the code.
+    pub(super) taken: FxHashSet<String>,
+}
+
+/// A resource that stays, or is to be created.
+pub struct Existing {
+    /// Safe to print.
+    pub address: String,
+    pub kind: String,
+    /// Its planned names and ids, which are only compared and never written.
+    pub values: Value<'static>,
+    /// It is in the root module that gets the code, and apply keeps the object.
+    pub is_referable: bool,
+    /// The arguments and blocks that its code sets.
+    pub written: Vec<String>,
+}
+
+impl Surroundings {
+    /// `is_target` says that the new code goes into this stack.
+    pub fn add_stack(&mut self, analysis: &Analysis, is_target: bool) {
+        let config = analysis.config.usable();
+
+        for change in &analysis.plans.main().changes {
+            let address = Address::parse(&change.address);
+            if is_target {
+                let moved_from = change.moved_from().map(Address::parse);
+                self.taken.insert(address.block());
+                self.taken.extend(moved_from.map(|old| old.block()));
+            }
+            if change.mode != Mode::Managed || change.after.value.is_null() {
+                continue;
+            }
+
+            let mut written = Vec::new();
+            if let Some(block) = config.and_then(|config| config.block(&address)) {
+                written.extend(block.body.attributes.iter().map(|set| set.name.clone()));
+                written.extend(block.body.blocks.iter().map(|set| set.fills().to_owned()));
+            }
+
+            let shown = analysis.redactor.address(&change.address);
+            self.existing.push(Existing {
+                address: shown.to_string(),
+                kind: address.resource_type().to_owned(),
+                values: planned_names(change),
+                is_referable: is_target
+                    && address.modules.is_empty()
+                    && matches!(change.action, Action::NoOp | Action::Update)
+                    && *shown == *change.address,
+                written,
+            });
+        }
+
+        // A block with no instances is in no plan.
+        if let Some(root) = config
+            .filter(|_| is_target)
+            .and_then(|config| config.module(""))
+        {
+            self.taken
+                .extend(root.managed().map(|(name, _)| name.clone()));
+        }
+    }
+}
+
+/// The attributes that can identify a resource, where they are not sensitive.
+fn planned_names(change: &Change) -> Value<'static> {
+    let masks = change.after.sensitive.value();
+    let members = change.after.value.members().into_iter();
+
+    let kept = members.filter(|(name, raw)| {
+        let is_plain = raw.text().starts_with('"') || raw.text() == "true";
+        (is_plain || name == "metadata") && *masks.get(name) != Value::Bool(true)
+    });
+    Value::map(kept.map(|(name, raw)| (name, raw.value())).collect()).into_owned()
+}
