@@ -44,7 +44,7 @@ pub enum Withheld {
 
     // A `moved` block may be wrong.
     #[error(
-        "it only looks renamed, since some arguments differ; decide it `code` if it is one object"
+        "it only looks renamed, and may be meant as a new object; decide it `code` if it is one object"
     )]
     UnsureMove,
     #[error("its address has a key that may be a secret")]

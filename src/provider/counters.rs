@@ -77,6 +77,50 @@ const CONTENT_TYPES: &[&str] = &["_blob", "_file", "_object", "_object_copy"];
 /// Google's `fingerprint` only guards against two writes at once. Elsewhere it is the digest of a key.
 const LOCKS_BY_FINGERPRINT: &str = "google_";
 
+/// The bookkeeping that moves only when someone writes this very object.
+const WRITE_MARKERS: &[&str] = &[
+    "generation",
+    "label_fingerprint",
+    "metadata_fingerprint",
+    "metageneration",
+    "tags_fingerprint",
+];
+
+/// The kinds of Kubernetes object whose status no controller keeps updating, so that their
+/// `resource_version` is such a marker too.
+const QUIET_KINDS: &[&str] = &[
+    "cluster_role",
+    "cluster_role_binding",
+    "config_map",
+    "csi_driver",
+    "default_service_account",
+    "ingress_class",
+    "limit_range",
+    "mutating_webhook_configuration",
+    "namespace",
+    "network_policy",
+    "priority_class",
+    "role",
+    "role_binding",
+    "runtime_class",
+    "secret",
+    "service_account",
+    "storage_class",
+    "validating_webhook_configuration",
+];
+
+/// Whether the attribute is bookkeeping that only a write to the object moves.
+pub fn marks_a_write(resource_type: &str, steps: &[Step]) -> bool {
+    let name = steps.last().and_then(Step::key).unwrap_or_default();
+    let is_quiet = || {
+        let kind = resource_type.strip_prefix("kubernetes_");
+        kind.is_some_and(|kind| QUIET_KINDS.contains(&kind.trim_end_matches("_v1")))
+    };
+
+    let is_marker = WRITE_MARKERS.contains(&name) || (name == "resource_version" && is_quiet());
+    is_marker && moves_by_itself(resource_type, steps)
+}
+
 pub fn moves_by_itself(resource_type: &str, steps: &[Step]) -> bool {
     let is_content = CONTENT_TYPES.iter().any(|end| resource_type.ends_with(end));
     !is_content

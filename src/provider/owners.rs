@@ -272,6 +272,23 @@ pub const SOLE_OWNERS: &[(&str, &[&str])] = &[
     ("google_*_iam_policy", &["id"]),
 ];
 
+/// Attributes that say where an object is. One name in two places is two objects.
+pub const PLACES: &[&str] = &[
+    PROJECT,
+    "region",
+    "zone",
+    "location",
+    "subscription_id",
+    "resource_group_name",
+    "namespace",
+];
+
+/// The place that leaves nothing to the provider's configuration.
+pub const PROJECT: &str = "project";
+
+/// What the ARN of a policy has that is the same in every account.
+pub const IN_EVERY_ACCOUNT: &str = ":iam::aws:";
+
 /// The type that counts its attachments, the attribute in which it does, and the types that are one each.
 pub const COUNTING_POLICY: &str = "aws_iam_policy";
 pub const ATTACHMENT_COUNT: &str = "attachment_count";

@@ -37,3 +37,41 @@ pub const ANONYMOUS_TYPES: &[&str] = &[
     "time_*",
     "tls_private_key",
 ];
+
+/// Types whose objects are secrets. Giving one a new address is how people rotate it.
+pub const CREDENTIAL_TYPES: &[&str] = &[
+    "*_access_key",
+    "*_account_key",
+    "*_api_key",
+    "*_apikeys_key",
+    "*_application_key",
+    "*_client_secret",
+    "*_credential",
+    "*_credentials",
+    "*_hmac_key",
+    "*_login_profile",
+    "*_password",
+    "*_private_key",
+    "*_secret_id",
+    "*_service_key",
+    "*_token",
+    "random_bytes",
+    "tls_*_cert",
+];
+
+/// Arguments that single an object out as a name does.
+pub const NAME_LIKE_ARGUMENTS: &[&str] =
+    &["cidr_block", "domain_name", "ipv6_cidr_block", "tags.Name"];
+
+/// Types whose objects are nothing but their arguments, so that two that are alike are one.
+pub const LINKING_TYPES: &[&str] = &[
+    "*_assignment",
+    "*_association",
+    "*_attachment",
+    "*_binding",
+    "*_member",
+    "*_membership",
+    "*_permission",
+    "*_route",
+    "*_rule",
+];

@@ -264,3 +264,53 @@ fn a_read_only_attribute_that_reveals_an_edit_fails() {
     let bucket = "google_storage_bucket";
     fails_as_an_edit(moved(bucket, "effective_labels", label("1"), label("2")));
 }
+
+fn kubernetes_object(resource_version: &str, generation: u32, owner: &str) -> Value {
+    let labels = json!({"owner": owner});
+    json!({"metadata": [{"resource_version": resource_version, "generation": generation, "labels": labels}]})
+}
+
+#[test]
+fn a_write_that_nothing_else_explains_fails() {
+    let written = |address, generation| {
+        let state = kubernetes_object("10", 1, "ana");
+        drifted(address, state, kubernetes_object("99", generation, "ana"))
+    };
+    let instance = "google_compute_instance";
+
+    for (edit, expected) in [
+        (written("kubernetes_secret_v1.x", 1), &["unseen-edit"][..]),
+        (written("kubernetes_namespace.x", 1), &["unseen-edit"]),
+        (
+            written("kubernetes_deployment_v1.x", 2),
+            &["unseen-edit", "counter"],
+        ),
+        (
+            moved(instance, "metadata_fingerprint", json!("a"), json!("b")),
+            &["unseen-edit"],
+        ),
+    ] {
+        let stack = Stack::with(&[edit]);
+        assert_eq!(diagnoses(&stack), expected);
+        stack.run("check plan.json").exits(2);
+    }
+
+    // Its controller updates a deployment's status all the time.
+    passes_as("counter", &[written("kubernetes_deployment_v1.x", 1)]);
+}
+
+#[test]
+fn a_marker_beside_the_edit_that_moved_it_is_noise() {
+    let stack = Stack::with(&[drifted(
+        "kubernetes_secret_v1.x",
+        kubernetes_object("10", 1, "ana"),
+        kubernetes_object("99", 1, "bo"),
+    )]);
+    assert_eq!(diagnoses(&stack), ["-", "counter"]);
+
+    stack.write(
+        "main.tf",
+        "resource \"kubernetes_secret_v1\" \"x\" {\n  lifecycle {\n    ignore_changes = [metadata[0].labels]\n  }\n}\n",
+    );
+    stack.run("check plan.json").exits(0);
+}

@@ -16,6 +16,7 @@ mod imported_and_destroyed;
 mod latest_lookup;
 mod not_imported;
 mod objects;
+mod places;
 mod platform_tag;
 mod platform_upgrade;
 mod provider_upgrade;
@@ -25,6 +26,7 @@ mod twins;
 mod two_names;
 mod two_owners;
 mod unowned;
+mod unseen_edit;
 
 pub use finding::{Diagnosed, Finding};
 
@@ -68,6 +70,8 @@ words! {
         TwoNames,
         /// An object that is to be created is there already.
         ExistsAlready,
+        /// A marker shows that the object was written, and no attribute shows what changed.
+        UnseenEdit,
     }
 }
 
@@ -113,6 +117,8 @@ const DIAGNOSES: &[Diagnose] = &[
     provider_upgrade::diagnose,
     platform_upgrade::diagnose,
     platform_tag::diagnose,
+    // It asks what the others have left unexplained.
+    unseen_edit::diagnose,
     counter::diagnose,
 ];
 

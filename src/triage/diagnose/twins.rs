@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::objects::{Object, Objects, type_of};
+use super::places::{Located, Places};
 use super::{Context, Diagnosis, Finding};
 use crate::model::Raw;
 use crate::plan::Action;
@@ -18,6 +19,7 @@ type Setting<'a> = (&'a str, Vec<&'a str>);
 
 pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
     let mut owners = None;
+    let places = Places::of(context);
 
     for found in by_resource {
         let Some(resource) = found
@@ -35,6 +37,24 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
             continue;
         };
 
+        let name = setting.1[0].trim_matches('"');
+        let own = Located {
+            address: found.address,
+            values: &change.before.value.value(),
+        };
+        let is_in_same_place = |twin: &&Object| {
+            let located = Located {
+                address: twin.address,
+                values: &twin.live.value(),
+            };
+            places.agree_on(name, own, located)
+        };
+        let twins: Vec<&Object> = twins
+            .iter()
+            .take(MOST_TWINS)
+            .filter(is_in_same_place)
+            .collect();
+
         for row in &mut found.raw_rows {
             if row.impact != Impact::Update || row.reason == Reason::Empty {
                 continue;
@@ -42,7 +62,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
 
             // Both read the same live value, and each would write another.
             let of = |object: Raw<'a>| object.get(row.path.root());
-            let rivals = twins.iter().take(MOST_TWINS).filter(|twin| {
+            let rivals = twins.iter().filter(|twin| {
                 of(twin.live) == of(change.before.value)
                     && of(twin.planned) != of(change.after.value)
             });

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::{self, Claim, Role};
 use super::objects::{Object, Objects, type_of};
+use super::places::{Located, Places};
 use super::{Context, Diagnosis, Finding};
 use crate::diff::respelling;
 use crate::model::{Address, Value};
@@ -19,6 +20,9 @@ use crate::provider::owners::{Form, SHARED_SETTINGS, SharedSetting, fit};
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
 use crate::triage::{Impact, Reason};
+
+/// The most objects of one name, each in a place of its own, that are told apart.
+const NAMESAKES: usize = 32;
 
 pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
     let attributes: FxHashSet<&str> = SHARED_SETTINGS
@@ -47,10 +51,14 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
 
         for row in &mut found.raw_rows {
             if may_be_held(row) && owners.held_in(resource_type, row).next().is_some() {
-                owners.diagnose_holder(resource_type, &values().live, row);
+                let holder = Located {
+                    address: found.address,
+                    values: &values().live,
+                };
+                owners.diagnose_holder(holder, row);
             }
             if is_undone(row) {
-                owners.diagnose_part(context, resource_type, &|| &values().state, row);
+                owners.diagnose_part(context, found.address, &|| &values().state, row);
             }
         }
     }
@@ -83,6 +91,7 @@ fn attribute_of<'r>(row: &'r RawRow) -> &'r str {
 /// The shared settings of which the plan has parts.
 struct Owners<'a> {
     objects: Objects<'a>,
+    places: Places<'a>,
     settings: Vec<Setting<'a>>,
     /// The resources whose live values are not known to be what Terraform wrote.
     touched: FxHashSet<&'a str>,
@@ -92,9 +101,9 @@ struct Owners<'a> {
 struct Setting<'a> {
     shared: &'static SharedSetting,
     /// By their link and by each of their claims.
-    parts: OnceCell<FxHashMap<(String, Claim), Object<'a>>>,
-    /// By their link. Nothing where two have the same, as roles of one name in two accounts do.
-    holders: OnceCell<FxHashMap<String, Option<&'a str>>>,
+    parts: OnceCell<FxHashMap<(String, Claim), Vec<Object<'a>>>>,
+    /// By their link, which roles of one name in two accounts share.
+    holders: OnceCell<FxHashMap<String, Vec<Object<'a>>>>,
 }
 
 impl<'a> Owners<'a> {
@@ -122,6 +131,7 @@ impl<'a> Owners<'a> {
 
         Owners {
             objects,
+            places: Places::of(context),
             settings,
             touched,
         }
@@ -137,7 +147,8 @@ impl<'a> Owners<'a> {
         })
     }
 
-    fn diagnose_holder(&self, resource_type: &str, live: &Value, row: &mut RawRow<'a>) {
+    fn diagnose_holder(&self, holder: Located, row: &mut RawRow<'a>) {
+        let (resource_type, live) = (type_of(holder.address), holder.values);
         let mut parts: Vec<&'a str> = Vec::new();
         let mut claims: FxHashSet<Claim> = FxHashSet::default();
         let mut owned: FxHashSet<Claim> = FxHashSet::default();
@@ -153,7 +164,7 @@ impl<'a> Owners<'a> {
 
             for claim in claims::of_row(shared, live, row) {
                 claims.insert(claim.clone());
-                if let Some(part) = self.part(setting, &link, &claim) {
+                if let Some(part) = self.part(setting, holder.address, &link, &claim) {
                     is_mirror &= self.explains(shared, part, live, row);
                     is_whole |= shared.form.is_whole();
                     parts.push(part.address);
@@ -220,12 +231,14 @@ impl<'a> Owners<'a> {
     fn diagnose_part<'v>(
         &self,
         context: &Context,
-        resource_type: &str,
+        address: &str,
         state: &dyn Fn() -> &'v Value<'a>,
         row: &mut RawRow<'a>,
     ) where
         'a: 'v,
     {
+        let resource_type = type_of(address);
+
         for setting in &self.settings {
             let shared = setting.shared;
             // A holder takes an element away. It does not edit it.
@@ -234,7 +247,14 @@ impl<'a> Owners<'a> {
             if can_be_its_doing
                 && fit(shared.part, resource_type).is_some()
                 && let Some(link) = claims::link(shared, Role::Part, resource_type, state())
-                && let Some(holder) = self.holder(setting, &link)
+                && let Some(holder) = self.holder(
+                    setting,
+                    &link,
+                    Located {
+                        address,
+                        values: state(),
+                    },
+                )
                 && writes(context, holder, shared)
             {
                 let explanation =
@@ -248,10 +268,16 @@ impl<'a> Owners<'a> {
         }
     }
 
-    fn part(&self, setting: &Setting<'a>, link: &str, claim: &Claim) -> Option<Object<'a>> {
+    fn part(
+        &self,
+        setting: &Setting<'a>,
+        holder: &str,
+        link: &str,
+        claim: &Claim,
+    ) -> Option<Object<'a>> {
         let shared = setting.shared;
         let parts = setting.parts.get_or_init(|| {
-            let mut parts = FxHashMap::default();
+            let mut parts: FxHashMap<_, Vec<Object>> = FxHashMap::default();
             for part in self
                 .objects
                 .of_type(shared.part)
@@ -262,20 +288,27 @@ impl<'a> Owners<'a> {
                     continue;
                 };
                 for claim in claims::of_part(shared, &live) {
-                    parts.entry((link.clone(), claim)).or_insert(*part);
+                    parts.entry((link.clone(), claim)).or_default().push(*part);
                 }
             }
             parts
         });
 
-        let part = parts.get(&(link.to_owned(), claim.clone()))?;
-        self.holder(setting, link).and(Some(*part))
+        let namesakes = parts.get(&(link.to_owned(), claim.clone()))?;
+        namesakes.iter().take(NAMESAKES).copied().find(|part| {
+            let located = Located {
+                address: part.address,
+                values: &part.live.value(),
+            };
+            self.holder(setting, link, located) == Some(holder)
+        })
     }
 
-    fn holder(&self, setting: &Setting<'a>, link: &str) -> Option<&'a str> {
+    /// The holder that a part belongs to, if only one can be meant.
+    fn holder(&self, setting: &Setting<'a>, link: &str, part: Located) -> Option<&'a str> {
         let shared = setting.shared;
         let holders = setting.holders.get_or_init(|| {
-            let mut holders = FxHashMap::default();
+            let mut holders: FxHashMap<_, Vec<Object>> = FxHashMap::default();
             for holder in shared
                 .holders
                 .iter()
@@ -288,13 +321,22 @@ impl<'a> Owners<'a> {
                     && let Some(link) =
                         claims::link(shared, Role::Holder, holder.resource_type, &live)
                 {
-                    let only = holders.entry(link).and_modify(|only| *only = None);
-                    only.or_insert(Some(holder.address));
+                    holders.entry(link).or_default().push(*holder);
                 }
             }
             holders
         });
-        *holders.get(link)?
+
+        let namesakes = holders.get(link).filter(|all| all.len() <= NAMESAKES)?;
+        let mut meant = namesakes.iter().filter(|holder| {
+            let located = Located {
+                address: holder.address,
+                values: &holder.live.value(),
+            };
+            self.places.agree_on(link, located, part)
+        });
+        let first = meant.next()?;
+        meant.next().is_none().then_some(first.address)
     }
 }
 

@@ -49,7 +49,7 @@ fn a_renamed_block_gets_one_below_it_with_the_line_ends_of_the_file() {
 
 #[test]
 fn instances_that_keep_their_keys_share_one_even_if_they_are_alike() {
-    let server = json!({"ami": "ami-1"});
+    let server = json!({"ami": "ami-1", "tags": {"Name": "web"}});
     let stack = moving(
         &[
             ("a.old[0]", "a.new[0]", server.clone()),
@@ -214,4 +214,76 @@ fn a_provider_with_several_configurations_needs_a_check_or_all() {
 
     assert_eq!(added_to(&stack, "main.tf"), "");
     stack.run("fix plan.json --all").says("+moved {");
+}
+
+#[test]
+fn a_credential_is_never_moved_unasked() {
+    let key = json!({"user": "ci", "name": "deploy"});
+    let code = "resource \"aws_iam_access_key\" \"new\" {}\n";
+
+    for old in ["aws_iam_access_key.leaked", "aws_iam_access_key.new[0]"] {
+        let stack = moving(&[(old, "aws_iam_access_key.new", key.clone())], code);
+        stack.run("plan.json").says("it is a credential");
+        fix_withholds(&stack, "only looks renamed");
+    }
+}
+
+#[test]
+fn an_unnamed_object_is_moved_only_if_its_block_is_the_same() {
+    let volume = |from: &str, to: &str| {
+        let stack = moving(
+            &[(from, to, json!({"type": "gp3", "size": 10}))],
+            MODULE_CALL,
+        );
+        stack.write("shop/main.tf", "resource \"a_disk\" \"data\" {}\n");
+        stack
+    };
+    let new = "module.new.a_disk.data";
+
+    assert_eq!(
+        added_to(&volume("a_disk.data", new), "main.tf"),
+        moved("a_disk.data", new)
+    );
+
+    for old in ["a_disk.scratch", "module.other.a_disk.data"] {
+        let stack = volume(old, new);
+        stack.run("plan.json").says("Likely renamed");
+        fix_withholds(&stack, "only looks renamed");
+    }
+}
+
+#[test]
+fn an_id_that_is_an_argument_is_as_good_as_a_name() {
+    let stack = Stack::with(&[
+        destroyed(
+            "a_table.old",
+            json!({"id": "shop/orders", "table_id": "orders"}),
+        ),
+        created("a_table.new", json!({"table_id": "orders"})),
+    ]);
+    stack.write("main.tf", NEW_BLOCK);
+
+    assert_eq!(
+        added_to(&stack, "main.tf"),
+        moved("a_table.old", "a_table.new")
+    );
+}
+
+#[test]
+fn what_belongs_to_a_likely_match_is_only_likely() {
+    let stack = Stack::with(&[
+        destroyed("a_server.old", json!({"id": "i-1", "image": "base"})),
+        destroyed("a_port.old", json!({"server": "i-1", "name": "http"})),
+        created("a_server.new", json!({"image": "base"}))
+            .change("after_unknown", json!({"id": true})),
+        created("a_port.new", json!({"name": "http"}))
+            .change("after_unknown", json!({"server": true})),
+    ]);
+    stack.write(
+        "main.tf",
+        "resource \"a_server\" \"new\" {}\nresource \"a_port\" \"new\" {\n  server = a_server.new.id\n}\n",
+    );
+
+    assert_eq!(diagnoses(&stack).len(), 4);
+    fix_withholds(&stack, "only looks renamed");
 }

@@ -307,3 +307,64 @@ fn a_setting_that_no_resource_manages_gets_a_note() {
     assert!(!notes(&[audit(true), part], "").contains("is set on"));
     assert!(!notes(&[audit(true)], "versioning {\nenabled = true\n}").contains("is set on"));
 }
+
+/// A resource whose `attribute` has gained an element since the state was written.
+fn gained(address: &str, mut object: Value, attribute: &str, element: Value) -> Resource {
+    object[attribute] = json!([]);
+    let state = object.clone();
+    object[attribute] = json!([element]);
+    unchanged(address, object).state(state)
+}
+
+#[test]
+fn a_grant_explains_only_the_dataset_of_its_own_project() {
+    let dataset = |project: &str| {
+        gained(
+            &format!("google_bigquery_dataset.{project}"),
+            json!({"dataset_id": "sales", "project": project}),
+            "access",
+            json!({"role": "OWNER", "domain": "example.com"}),
+        )
+    };
+    let grant = unchanged(
+        "google_bigquery_dataset_access.dev",
+        json!({"dataset_id": "sales", "project": "dev", "role": "OWNER", "domain": "example.com"}),
+    );
+
+    let elsewhere = Stack::with(&[dataset("prod"), grant.clone()]);
+    has_no_diagnosis(&elsewhere);
+    elsewhere.run("check plan.json").exits(2);
+
+    assert_eq!(
+        diagnoses(&Stack::with(&[dataset("prod"), dataset("dev"), grant])),
+        ["mirror google_bigquery_dataset.dev access[0]: google_bigquery_dataset_access.dev"]
+    );
+}
+
+#[test]
+fn an_attachment_explains_only_the_role_of_its_own_provider_configuration() {
+    let attached_by = |provider: &str| {
+        let admin = "arn:aws:iam::aws:policy/AdministratorAccess";
+        let attachment = "aws_iam_role_policy_attachment.a";
+        let stack = Stack::with(&[
+            gained(
+                "aws_iam_role.r",
+                json!({"name": "deploy"}),
+                "managed_policy_arns",
+                json!(admin),
+            ),
+            unchanged(attachment, json!({"role": "deploy", "policy_arn": admin})),
+        ]);
+        stack.amend(json!({"configuration": {
+            "provider_config": {"aws": {"name": "aws"}, "aws.dev": {"name": "aws", "alias": "dev"}},
+            "root_module": {"resources": [
+                {"address": "aws_iam_role.r", "provider_config_key": "aws"},
+                {"address": attachment, "provider_config_key": provider},
+            ]},
+        }}));
+        stack
+    };
+
+    assert_eq!(of_kind(&attached_by("aws"), "mirror").len(), 1);
+    has_no_diagnosis(&attached_by("aws.dev"));
+}

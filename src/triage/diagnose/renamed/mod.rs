@@ -2,15 +2,17 @@
 //! renamed its block, changed its key, or moved it into or out of a module.
 //!
 //! `arrival` reads what is known of each object that is to be created, and `pairing` finds the
-//! destroyed one that it is.
+//! destroyed one that it is. `certainty` says whether `fix` may act on that.
 
 mod arrival;
+mod certainty;
 mod likeness;
 mod pairing;
 
 use rustc_hash::FxHashSet;
 
 use self::arrival::Arrival;
+use self::certainty::Certainty;
 use self::likeness::Likeness;
 use self::pairing::{Departure, Pair};
 use super::objects::{Objects, type_of};
@@ -54,7 +56,10 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
 
     departures.extend(bystanders(context, &arrivals));
 
-    for pair in pairing::pairs(&departures, &arrivals) {
+    let pairs = pairing::pairs(&departures, &arrivals);
+    let certainties = certainty::of_pairs(&pairs, &departures, &arrivals);
+
+    for (pair, certainty) in pairs.iter().zip(certainties) {
         let Some(old) = departures[pair.departure].position else {
             continue;
         };
@@ -64,7 +69,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         for (position, other) in [(old, to), (new, from)] {
             let rows = by_resource[position].raw_rows.iter_mut();
             for row in rows.filter(|row| is_destroy(row) || is_create(row)) {
-                row.diagnose(finding(&pair, is_destroy(row)).with_others([other]));
+                row.diagnose(finding(pair, certainty, is_destroy(row)).with_others([other]));
             }
         }
     }
@@ -107,30 +112,35 @@ fn is_create(row: &RawRow) -> bool {
     row.reason == Reason::NotInState && row.finding.is_none()
 }
 
-fn finding<'a>(pair: &Pair, is_old: bool) -> Finding<'a> {
-    let (explanation, next_move, differing) = match &pair.likeness {
-        Likeness::Same => (
-            if is_old {
-                "only its address changed, to {others}"
-            } else {
-                "only its address changed, from {others}"
-            },
+fn finding<'a>(pair: &Pair, certainty: Certainty, is_old: bool) -> Finding<'a> {
+    const IF_ONE: &str = "if the two are one object, add a moved block";
+
+    let differing = match &pair.likeness {
+        Likeness::Same => &[][..],
+        Likeness::SameName { differing } => differing,
+    };
+    let (explanation, next_move) = match certainty {
+        Certainty::Certain => (
+            "only its address changed, {0} {others}",
             "add a moved block, which tftriage fix writes",
-            &[][..],
         ),
-        Likeness::SameName { differing } => (
-            if is_old {
-                "likely renamed to {others}, which has its name but differs in {0}"
-            } else {
-                "likely renamed from {others}, which has its name but differs in {0}"
-            },
-            "if the two are one object, add a moved block",
-            &differing[..],
+        Certainty::Credential => (
+            "rotated, or else renamed {0} {others}: it is a credential, so a new one may be meant",
+            "apply to rotate it; add a moved block only to keep the old secret",
+        ),
+        Certainty::Likely if differing.is_empty() => (
+            "likely renamed {0} {others}, which is alike, but nothing shows that the two are one object",
+            IF_ONE,
+        ),
+        Certainty::Likely => (
+            "likely renamed {0} {others}, which has its name but differs in {1}",
+            IF_ONE,
         ),
     };
 
     let mut finding = Finding::new(Diagnosis::Renamed, explanation, next_move)
+        .with_text(if is_old { "to" } else { "from" })
         .with_text(text::some_of(differing, NAMED));
-    finding.is_certain = differing.is_empty();
+    finding.is_certain = certainty == Certainty::Certain;
     finding
 }

@@ -24,7 +24,7 @@ use crate::triage::diagnose::history::Referent;
 use crate::triage::diagnose::objects::{Object, field, scalars};
 
 /// The longest chain of references that is followed.
-const ROUNDS: usize = 8;
+pub const ROUNDS: usize = 8;
 /// With more candidates than this, an object is too common to be recognised.
 const CANDIDATES: usize = 16;
 /// The most sets of identifying fields that the objects of one type are indexed by in one round.
@@ -35,8 +35,8 @@ const INDEXES: usize = 32;
 pub struct Departure<'a> {
     /// Among the resources. A bystander has none.
     pub position: Option<usize>,
-    address: Address<'a>,
-    live: Value<'a>,
+    pub address: Address<'a>,
+    pub live: Value<'a>,
 }
 
 impl<'a> Departure<'a> {
@@ -71,7 +71,7 @@ pub fn pairs(departures: &[Departure], arrivals: &[Arrival]) -> Vec<Pair> {
         pairs: Vec::new(),
         is_taken: vec![false; departures.len()],
         is_placed: vec![false; arrivals.len()],
-        certain: FxHashMap::default(),
+        exact: FxHashMap::default(),
     };
 
     for _ in 0..ROUNDS {
@@ -102,8 +102,8 @@ struct Pairing<'p> {
     pairs: Vec<Pair>,
     is_taken: Vec<bool>,
     is_placed: Vec<bool>,
-    /// The departure that each new address is known to be.
-    certain: FxHashMap<&'p str, &'p Departure<'p>>,
+    /// The departure that each new address matches exactly.
+    exact: FxHashMap<&'p str, &'p Departure<'p>>,
 }
 
 impl<'p> Pairing<'p> {
@@ -149,8 +149,7 @@ impl<'p> Pairing<'p> {
                 self.is_placed[pair.arrival] = true;
                 if is_exact_pass {
                     let address = self.arrivals[pair.arrival].address.resource.address;
-                    self.certain
-                        .insert(address, &self.departures[pair.departure]);
+                    self.exact.insert(address, &self.departures[pair.departure]);
                 }
                 self.pairs.push(pair);
             }
@@ -239,7 +238,7 @@ impl<'p> Pairing<'p> {
     /// What an argument's referents are once they have moved, if all of them are known to.
     fn old_values(&self, awaited: &Awaited) -> Option<Vec<&'p Value<'p>>> {
         let old_value = |Referent { address, attribute }: &Referent| {
-            Some(self.certain.get(&**address)?.live.get(attribute.as_ref()?))
+            Some(self.exact.get(&**address)?.live.get(attribute.as_ref()?))
         };
         let values: Vec<&Value> = awaited
             .referents

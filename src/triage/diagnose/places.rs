@@ -1,0 +1,126 @@
+//! Whether two resources that give one name mean one object.
+//!
+//! The dataset `sales` in project `prod` is not the `sales` in `dev`, and the role `deploy` of one
+//! provider configuration need not be that of another. An ARN or a generated id is one object anywhere.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use crate::model::{Address, Raw, Value};
+use crate::provider::identity::UNIQUE_ID_PREFIXES;
+use crate::provider::owners::{IN_EVERY_ACCOUNT, PLACES, PROJECT};
+
+/// An id such as `sg-0a1b2c3d` ends in at least this many hexadecimal digits.
+const DIGITS_OF_GENERATED_ID: usize = 8;
+
+/// A resource instance, with the values that say where it is.
+#[derive(Clone, Copy)]
+pub struct Located<'v> {
+    pub address: &'v str,
+    pub values: &'v Value<'v>,
+}
+
+pub struct Places<'a> {
+    configuration: Raw<'a>,
+    /// The provider configuration of each block. It is empty where no provider has several.
+    providers: OnceCell<FxHashMap<String, String>>,
+}
+
+impl<'a> Places<'a> {
+    pub fn of(context: &Context<'_, 'a>) -> Places<'a> {
+        Places {
+            configuration: context.plans.main().configuration,
+            providers: OnceCell::new(),
+        }
+    }
+
+    /// Whether `name` means the same object to both.
+    pub fn agree_on(&self, name: &str, one: Located, other: Located) -> bool {
+        if is_unique(name) {
+            return true;
+        }
+
+        let differs = |field: &&str| are_two(place(one.values, field), place(other.values, field));
+        if PLACES.iter().any(differs) || are_two(account(one.values), account(other.values)) {
+            return false;
+        }
+
+        let has_project = |located: Located| place(located.values, PROJECT).is_some();
+        (has_project(one) && has_project(other))
+            || self.provider(one.address) == self.provider(other.address)
+    }
+
+    fn provider(&self, address: &str) -> Option<&String> {
+        let providers = self.providers.get_or_init(|| {
+            let mut providers = FxHashMap::default();
+            if has_several_of_one_provider(self.configuration) {
+                add_providers(self.configuration.get("root_module"), "", &mut providers);
+            }
+            providers
+        });
+        providers.get(&Address::parse(address).block())
+    }
+}
+
+fn is_unique(name: &str) -> bool {
+    let is_generated = name.rsplit_once('-').is_some_and(|(_, digits)| {
+        digits.len() >= DIGITS_OF_GENERATED_ID
+            && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+            && digits.bytes().any(|digit| digit.is_ascii_alphabetic())
+    });
+    let is_full = UNIQUE_ID_PREFIXES
+        .iter()
+        .any(|start| name.starts_with(start));
+
+    is_generated || (is_full && !name.contains(IN_EVERY_ACCOUNT))
+}
+
+fn are_two(one: Option<&str>, other: Option<&str>) -> bool {
+    one.zip(other)
+        .is_some_and(|(one, other)| !one.eq_ignore_ascii_case(other))
+}
+
+/// Google has both `prod` and `projects/prod`.
+fn place<'v>(object: &'v Value, field: &str) -> Option<&'v str> {
+    let name = object.get(field).as_str()?.rsplit('/').next();
+    name.filter(|name| !name.is_empty())
+}
+
+fn account<'v>(object: &'v Value) -> Option<&'v str> {
+    let account = object.get("arn").as_str()?.split(':').nth(4);
+    account.filter(|account| !account.is_empty())
+}
+
+/// A further configuration has an alias, or is a module's own.
+fn has_several_of_one_provider(configuration: Raw) -> bool {
+    let providers = configuration.get("provider_config").members();
+    providers.iter().any(|(_, provider)| {
+        let has = |field: &str| !provider.get(field).value().is_empty();
+        has("alias") || (has("module_address") && has("expressions"))
+    })
+}
+
+fn add_providers(module: Raw, prefix: &str, providers: &mut FxHashMap<String, String>) {
+    for resource in module.get("resources").elements() {
+        let address = resource.get("address").value();
+        let key = resource.get("provider_config_key").value();
+
+        if let (Some(address), Some(key)) = (address.as_str(), key.as_str()) {
+            // `google-beta` is the same cloud as `google`.
+            providers.insert(
+                format!("{prefix}{address}"),
+                key.replace("google-beta", "google"),
+            );
+        }
+    }
+
+    for (name, call) in module.get("module_calls").members() {
+        add_providers(
+            call.get("module"),
+            &format!("{prefix}module.{name}."),
+            providers,
+        );
+    }
+}

@@ -1,0 +1,56 @@
+//! Someone wrote the object, and the provider does not report what they changed.
+//!
+//! ```text
+//! kubernetes_secret_v1   resource_version 199 to 201, and data.key   the marker is noise beside the edit
+//! kubernetes_secret_v1   resource_version 199 to 201 alone           the marker is all that shows of it
+//! ```
+
+use super::objects::type_of;
+use super::{Context, Diagnosis, Finding};
+use crate::provider::counters::marks_a_write;
+use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
+use crate::triage::{Impact, Reason};
+
+pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    for found in by_resource {
+        if found.raw_rows.iter().any(shows_a_write) {
+            continue;
+        }
+
+        for row in found.raw_rows.iter_mut().filter(|row| has_moved(row)) {
+            if !marks_a_write(type_of(found.address), &row.path.0) {
+                continue;
+            }
+
+            if row.reason == Reason::Noise {
+                row.reason = Reason::StateStale;
+            }
+            row.drifted = true;
+            row.diagnose(Finding::new(
+                Diagnosis::UnseenEdit,
+                "only a write moves this, so someone changed a part that the provider does not report",
+                "look at the live object or its audit log, then refresh the state",
+            ));
+        }
+    }
+}
+
+/// Whether the row accounts for a write, be it a person's, the platform's or the stack's own.
+fn shows_a_write(row: &RawRow) -> bool {
+    let is_excused_write = matches!(
+        row.diagnosis(),
+        Some(Diagnosis::Mirror | Diagnosis::PlatformTag | Diagnosis::PlatformUpgrade)
+    ) && row.reason == Reason::Noise;
+
+    row.drifted || row.reason == Reason::Ignored || is_excused_write
+}
+
+fn has_moved(row: &RawRow) -> bool {
+    let (state, live) = (&row.values.state, &row.values.live);
+
+    matches!(row.impact, Impact::None | Impact::Effect)
+        && !state.is_empty()
+        && !live.is_empty()
+        && state.scalar() != live.scalar()
+}
