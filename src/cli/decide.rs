@@ -38,7 +38,7 @@ pub fn run(args: &DecideArgs, places: &Places, out: &mut Output) -> Result<Exit>
         until: args.until,
     };
 
-    let mut outcome = Outcome::default();
+    let mut outcome = Tally::default();
     for stack in stacks_with_rows(&stacks, args, places)? {
         store::amend(&stack.location, |record| {
             outcome.decide(record, stack, args, &choice)
@@ -95,7 +95,7 @@ fn stacks_with_rows<'s>(
 
 /// The names of the rows that were decided, and of those that were not, each with the reason.
 #[derive(Default)]
-struct Outcome {
+struct Tally {
     decided: Vec<String>,
     passed_over: Vec<String>,
     /// Some row needs more than the choice has.
@@ -106,7 +106,7 @@ struct Outcome {
     has_update: bool,
 }
 
-impl Outcome {
+impl Tally {
     fn decide(
         &mut self,
         record: &mut Record,

@@ -216,7 +216,7 @@ fn until_done(args: &FixArgs, job: &Job, options: Options, out: &mut Output) -> 
             note_fixes(record, fixed.collect())
         })?;
 
-        let recorded = record::write(stack, &mut converged.last, record::Scope::Everything)?;
+        let recorded = record::write(stack, &mut converged.last, record::Portion::Everything)?;
         out.print(&format!("\n{}", recorded.account));
     }
     Ok(converged.last.coverage)

@@ -12,6 +12,9 @@ use crate::stack::{Stack, plan_folder};
 use crate::terraform::PlanArguments;
 use crate::triage::{Analysis, Inputs, analyse};
 
+pub const NOT_DECLARED: &str = "it has a record, and no [[stack]] declares it. Declare it, rename the \
+                            record to that of the stack that it belongs to, or remove it";
+
 pub enum PlanSource<'a> {
     Files {
         plans: PlanSet<PathBuf>,

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::args::Places;
+use super::job::NOT_DECLARED;
 use super::job::{Job, PlanSource};
-use super::jobs::{Jobs, NOT_DECLARED};
+use super::jobs::Jobs;
 use super::output::Output;
 use super::reports;
 use crate::files;

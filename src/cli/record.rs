@@ -36,9 +36,9 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
         .then(|| args.base.pull_request(places))
         .transpose()?;
     let scope = match (args.pull_request, args.prune) {
-        (true, _) => Scope::PullRequest,
-        (false, true) => Scope::Pruning,
-        (false, false) => Scope::Everything,
+        (true, _) => Portion::PullRequest,
+        (false, true) => Portion::Pruning,
+        (false, false) => Portion::Everything,
     };
 
     let work = |job: &Job| {
@@ -99,7 +99,7 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
 
 /// How much of a plan goes into the record.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
+pub enum Portion {
     Everything,
     /// Everything, and resolved lines are removed.
     Pruning,
@@ -115,7 +115,7 @@ pub struct Recorded {
 }
 
 /// Brings both of a stack's files up to date. One that would say the same is not touched.
-pub fn write(stack: &Stack, triage: &mut Triage, scope: Scope) -> Result<Recorded> {
+pub fn write(stack: &Stack, triage: &mut Triage, scope: Portion) -> Result<Recorded> {
     ensure!(
         !matches!(triage.config, ConfigStatus::Foreign),
         FOREIGN_PLAN
@@ -133,10 +133,10 @@ pub fn write(stack: &Stack, triage: &mut Triage, scope: Scope) -> Result<Recorde
 
     let old = record.content.clone().unwrap_or_default();
     let mut reconciled = record::apply(&old, &stack.settings.accept, triage, today());
-    if scope == Scope::PullRequest {
+    if scope == Portion::PullRequest {
         reconciled.keep_only(&old, |row| stops_a_pull_request(&triage.rows[row]));
     }
-    let prune = scope == Scope::Pruning;
+    let prune = scope == Portion::Pruning;
     if prune {
         if stack.is_declared && triage.coverage.is_complete() {
             reconciled.resolve_elsewhere();
@@ -200,10 +200,10 @@ struct OnDisk<T> {
     had_conflict: bool,
 }
 
-type Reader<T> = fn(&Path) -> Result<Option<T>>;
+type Load<T> = fn(&Path) -> Result<Option<T>>;
 
 impl<T: PartialEq> OnDisk<T> {
-    fn read(path: &Path, settle_conflict: Reader<T>, load: Reader<T>) -> Result<OnDisk<T>> {
+    fn read(path: &Path, settle_conflict: Load<T>, load: Load<T>) -> Result<OnDisk<T>> {
         let settled = settle_conflict(path)?;
         Ok(OnDisk {
             had_conflict: settled.is_some(),

@@ -5,24 +5,27 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lifecycle::Target;
+use super::lifecycle::IgnoreTarget;
 use crate::model::Step;
 use crate::model::path::{self, Segment};
 use crate::provider::schema::Schema;
 
 /// The entries of one resource, each known by its position in the list.
 pub struct IgnoreIndex {
-    by_last_word: FxHashMap<String, Vec<Reach>>,
+    by_last_word: FxHashMap<String, Vec<IndexedTarget>>,
 }
 
-struct Reach {
+struct IndexedTarget {
     position: usize,
     segments: Vec<Segment<'static>>,
 }
 
 impl IgnoreIndex {
-    pub fn new<'t>(resource: Schema, targets: impl Iterator<Item = &'t Target>) -> IgnoreIndex {
-        let mut by_last_word: FxHashMap<String, Vec<Reach>> = FxHashMap::default();
+    pub fn new<'t>(
+        resource: Schema,
+        targets: impl Iterator<Item = &'t IgnoreTarget>,
+    ) -> IgnoreIndex {
+        let mut by_last_word: FxHashMap<String, Vec<IndexedTarget>> = FxHashMap::default();
 
         for (position, target) in targets.enumerate() {
             let Some(segments) = target.reach(resource) else {
@@ -34,7 +37,7 @@ impl IgnoreIndex {
             let last_word = words.rfind(|word| word.parse::<u32>().is_err());
 
             let alike = by_last_word.entry(last_word.unwrap_or_default().to_owned());
-            alike.or_default().push(Reach {
+            alike.or_default().push(IndexedTarget {
                 position,
                 segments: segments.to_vec(),
             });

@@ -9,7 +9,7 @@ use crate::provider::nesting::shapes_along;
 use crate::provider::schema::{Schema, Shape};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
+pub enum IgnoreTarget {
     All,
     Path(Vec<Segment<'static>>),
     /// A form that Terraform refuses, as it is written.
@@ -19,21 +19,21 @@ pub enum Target {
 #[derive(Clone, Debug)]
 pub struct IgnoreEntry {
     pub span: Span,
-    pub target: Target,
+    pub target: IgnoreTarget,
 }
 
-impl Target {
+impl IgnoreTarget {
     pub fn spelling(&self) -> String {
         match self {
-            Target::All => "all".to_owned(),
-            Target::Path(segments) => path::spell(segments),
-            Target::Rejected(written) => written.clone(),
+            IgnoreTarget::All => "all".to_owned(),
+            IgnoreTarget::Path(segments) => path::spell(segments),
+            IgnoreTarget::Rejected(written) => written.clone(),
         }
     }
 
     /// The entry that was meant, if this one reaches into a map with a dot, which ignores nothing.
-    pub fn with_brackets(&self, resource: Schema) -> Option<Target> {
-        let Target::Path(segments) = self else {
+    pub fn with_brackets(&self, resource: Schema) -> Option<IgnoreTarget> {
+        let IgnoreTarget::Path(segments) = self else {
             return None;
         };
 
@@ -43,15 +43,15 @@ impl Target {
                 *segment = Segment::Key(key.clone());
             }
         }
-        (meant != *segments).then_some(Target::Path(meant))
+        (meant != *segments).then_some(IgnoreTarget::Path(meant))
     }
 
     /// The place that Terraform really ignores for this entry, if any. For `all` it is the empty path.
     pub(super) fn reach(&self, resource: Schema) -> Option<&[Segment<'static>]> {
         let segments = match self {
-            Target::All => return Some(&[]),
-            Target::Rejected(_) => return None,
-            Target::Path(segments) => &segments[..],
+            IgnoreTarget::All => return Some(&[]),
+            IgnoreTarget::Rejected(_) => return None,
+            IgnoreTarget::Path(segments) => &segments[..],
         };
 
         for (index, shape) in shapes_along(resource, segments).into_iter().enumerate() {
@@ -83,20 +83,20 @@ impl Config {
                 ExprKind::Variable(word) => word == "all",
                 _ => is_json && list.as_str() == Some("all"),
             };
-            return vec![self.entry(list, is_all.then_some(Target::All))];
+            return vec![self.entry(list, is_all.then_some(IgnoreTarget::All))];
         };
 
         let items = items.iter();
         items
-            .map(|item| self.entry(item, listed(item, is_json).map(Target::Path)))
+            .map(|item| self.entry(item, listed(item, is_json).map(IgnoreTarget::Path)))
             .collect()
     }
 
     /// Without a target, the entry is one that Terraform refuses.
-    fn entry(&self, written: &Expr, target: Option<Target>) -> IgnoreEntry {
+    fn entry(&self, written: &Expr, target: Option<IgnoreTarget>) -> IgnoreEntry {
         let target = target.unwrap_or_else(|| {
             let words: Vec<&str> = self.text(written.outer).split_whitespace().collect();
-            Target::Rejected(words.join(" "))
+            IgnoreTarget::Rejected(words.join(" "))
         });
         IgnoreEntry {
             span: written.outer,

@@ -24,7 +24,7 @@ pub struct GapId {
 }
 
 #[derive(Clone)]
-pub struct Entry<'s> {
+pub struct Attempt<'s> {
     pub candidate: Candidate<'s>,
     /// The gaps that it is meant to close.
     pub gaps: Vec<GapId>,
@@ -35,7 +35,7 @@ type Goals = FxHashMap<Option<Rc<str>>, Vec<(Goal, usize)>>;
 
 #[derive(Default)]
 pub struct Batch<'s> {
-    pub entries: Vec<Entry<'s>>,
+    pub entries: Vec<Attempt<'s>>,
     by_candidate: FxHashMap<Candidate<'s>, usize>,
     by_site: FxHashMap<Rc<Site<'s>>, Goals>,
     /// The amendments that write no value of their own, by the span of the value that they change or take out.
@@ -58,7 +58,7 @@ fn rewritten_span(site: &Site) -> Option<Span> {
 }
 
 impl<'s> Batch<'s> {
-    pub fn of(entries: impl IntoIterator<Item = Entry<'s>>) -> Batch<'s> {
+    pub fn of(entries: impl IntoIterator<Item = Attempt<'s>>) -> Batch<'s> {
         let mut batch = Batch::default();
         for entry in entries {
             batch.push(entry);
@@ -75,14 +75,14 @@ impl<'s> Batch<'s> {
         if let Some(&position) = self.by_candidate.get(candidate) {
             self.entries[position].gaps.push(gap);
         } else if !candidate.iter().any(|amendment| self.clashes(amendment)) {
-            self.push(Entry {
+            self.push(Attempt {
                 candidate: candidate.clone(),
                 gaps: vec![gap],
             });
         }
     }
 
-    fn push(&mut self, entry: Entry<'s>) {
+    fn push(&mut self, entry: Attempt<'s>) {
         let position = self.entries.len();
         for Amendment { site, goal } in &*entry.candidate {
             match rewritten_span(site) {

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::batch::{Batch, Candidate, Entry, GapId};
+use super::batch::{Attempt, Batch, Candidate, GapId};
 use super::gaps::Gap;
 use super::links::Links;
 use super::offers::{Offer, Offers, offers};
@@ -222,7 +222,7 @@ impl<'j, 's> Search<'j, 's> {
 
             let leaving = self.failures(&batch, &tried);
             if leaving.is_empty() {
-                for Entry { candidate, gaps } in batch.entries {
+                for Attempt { candidate, gaps } in batch.entries {
                     let subject = gaps[0].subject;
                     let rows = gaps.into_iter().flat_map(|gap| self.rows_of(gap)).collect();
                     self.kept.push(Kept {

@@ -12,7 +12,7 @@ use super::links::Links;
 use super::neighbours::Neighbours;
 use super::search::{Kept, Search};
 use super::target::{Correction, RowNumber, Target};
-use super::trial::{Judge, Subject, Version};
+use super::trial::{Judge, ResourceToFix, Version};
 use super::withheld::{Withheld, ownership_obstacle};
 use crate::config::{Config, Environment};
 use crate::model::{Address, Sides, Value};
@@ -122,7 +122,7 @@ impl<'s> Solver<'s> {
         }
     }
 
-    fn subjects(&self, corrections: &[Corrections<'s>]) -> Vec<Subject<'s>> {
+    fn subjects(&self, corrections: &[Corrections<'s>]) -> Vec<ResourceToFix<'s>> {
         let mut subjects = Vec::new();
         for Corrections {
             address,
@@ -145,7 +145,7 @@ impl<'s> Solver<'s> {
                 let target = Target::new(planned, &values.live, &open);
                 let resource_type = Address::parse(address).resource_type();
                 let schema = self.analysis.schemas.resource(resource_type);
-                subjects.push(Subject {
+                subjects.push(ResourceToFix {
                     address,
                     target,
                     schema: schema.if_it_fits(&values.live),

@@ -18,7 +18,7 @@ use crate::trace::node::{PartialValue, Trace};
 use crate::trace::{Evaluator, PlanValues};
 
 /// A resource instance that has rows to fix.
-pub struct Subject<'s> {
+pub struct ResourceToFix<'s> {
     pub address: &'s str,
     pub target: Target,
     pub schema: Schema,
@@ -66,7 +66,7 @@ pub struct Judge<'j, 's> {
     pub neighbours: &'s Neighbours<'s>,
     pub plan: &'s PlanValues<'s>,
     pub is_plan_whole: bool,
-    pub subjects: &'j [Subject<'s>],
+    pub subjects: &'j [ResourceToFix<'s>],
 }
 
 impl<'s> Judge<'_, 's> {
@@ -99,7 +99,7 @@ impl<'s> Judge<'_, 's> {
 
     pub fn gaps<'v>(&self, version: &'v Version<'s>, subject: usize) -> Option<&'v Gaps<'s>> {
         let gaps = version.gaps[subject].get_or_init(|| {
-            let Subject {
+            let ResourceToFix {
                 address,
                 target,
                 schema,

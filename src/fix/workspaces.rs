@@ -27,7 +27,7 @@ pub fn named_in_code<'s>(config: &'s Config, layers: Vec<Layer<'s>>) -> Option<B
     let evaluator = Evaluator::in_setting(config, setting);
     let survey = evaluator.survey(false);
 
-    let mut search = Search {
+    let mut search = WorkspaceSearch {
         config,
         seen: FxHashMap::default(),
         names: BTreeSet::new(),
@@ -39,13 +39,13 @@ pub fn named_in_code<'s>(config: &'s Config, layers: Vec<Layer<'s>>) -> Option<B
     is_read.then_some(search.names)
 }
 
-struct Search<'c> {
+struct WorkspaceSearch<'c> {
     config: &'c Config,
     seen: FxHashMap<*const (), bool>,
     names: BTreeSet<String>,
 }
 
-impl Search<'_> {
+impl WorkspaceSearch<'_> {
     /// Notes, on the way, what the workspace is compared with or looked up in.
     fn depends_on_workspace(&mut self, node: &Node) -> bool {
         let key = std::ptr::from_ref(node).cast();

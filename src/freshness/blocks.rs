@@ -27,7 +27,7 @@ const META_ARGUMENTS: &[&str] = &[
 
 /// Each in a few words, such as `it lacks aws_sqs_queue.jobs`.
 pub fn differences(planned: &Config, written: &Config) -> Vec<String> {
-    let mut comparison = Comparison {
+    let mut comparison = BlockComparison {
         written,
         differences: Vec::new(),
     };
@@ -45,7 +45,7 @@ pub fn differences(planned: &Config, written: &Config) -> Vec<String> {
     comparison.differences
 }
 
-struct Comparison<'c> {
+struct BlockComparison<'c> {
     written: &'c Config,
     differences: Vec<String>,
 }
@@ -69,7 +69,7 @@ fn blocks_of(module: &Module) -> FxHashMap<String, &Block> {
     blocks
 }
 
-impl Comparison<'_> {
+impl BlockComparison<'_> {
     fn modules(&mut self, prefix: &str, planned: &Module, written: &Module) {
         let planned_blocks = blocks_of(planned);
         let mut written_blocks = blocks_of(written);

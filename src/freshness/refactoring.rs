@@ -22,7 +22,7 @@ pub fn differences(plan: &Plan, config: &Config, redactor: &Redactor) -> Vec<Str
     }
 
     let imports = imports(config);
-    let mut comparison = Comparison {
+    let mut comparison = ActionComparison {
         config,
         created: BTreeSet::new(),
         existing: BTreeSet::new(),
@@ -104,13 +104,13 @@ impl<'c> Enclosing<'c> {
     }
 }
 
-struct Comparison<'c> {
+struct ActionComparison<'c> {
     config: &'c Config,
     created: BTreeSet<&'c str>,
     existing: BTreeSet<&'c str>,
 }
 
-impl<'c> Comparison<'c> {
+impl<'c> ActionComparison<'c> {
     fn other_fate(&self, change: &'c Change) -> Option<Difference> {
         let is_leaving = matches!(change.action, Action::Delete | Action::Forget);
         if !is_leaving && change.moved_from().is_none() {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::kept::Kept;
 use super::spelling::{is_another_scalar, is_unused_port};
 use crate::config::Config;
-use crate::config::lifecycle::{IgnoreEntry, Target};
+use crate::config::lifecycle::{IgnoreEntry, IgnoreTarget};
 use crate::hcl::syntax::Body;
 use crate::model::address::Instance;
 use crate::model::{Address, Value, path};
@@ -71,7 +71,7 @@ pub fn other_values(
             continue;
         };
 
-        let mut comparison = Comparison {
+        let mut comparison = ValueComparison {
             kept,
             calls: &address.modules,
             ignored: config.ignored_by(block),
@@ -92,7 +92,7 @@ pub fn other_values(
 
 /// The root module's outputs for which the code gives another value than was planned.
 pub fn other_outputs(plan: &Plan, kept: &Kept, evaluator: &Evaluator) -> Vec<String> {
-    let mut comparison = Comparison {
+    let mut comparison = ValueComparison {
         kept,
         calls: &[],
         ignored: Vec::new(),
@@ -115,7 +115,7 @@ pub fn other_outputs(plan: &Plan, kept: &Kept, evaluator: &Evaluator) -> Vec<Str
     differences
 }
 
-struct Comparison<'c> {
+struct ValueComparison<'c> {
     kept: &'c Kept<'c>,
     /// The module calls that lead to the resource.
     calls: &'c [Instance<'c>],
@@ -124,7 +124,7 @@ struct Comparison<'c> {
     keys: Vec<String>,
 }
 
-impl Comparison<'_> {
+impl ValueComparison<'_> {
     /// Where one argument or kind of block differs from its namesake in the planned `parent`, as in
     /// `spec.template.image`. The path ends at the argument, since the keys of a map may be secrets.
     fn differing_path(
@@ -238,7 +238,7 @@ impl Comparison<'_> {
     /// Whether `ignore_changes` may have put the live value in the place of the code's.
     fn is_ignored(&self) -> bool {
         self.ignored.iter().any(|entry| {
-            let Target::Path(segments) = &entry.target else {
+            let IgnoreTarget::Path(segments) = &entry.target else {
                 return true;
             };
             let words: Vec<&str> = segments

@@ -5,7 +5,7 @@ use std::ops::Range;
 use strum::VariantNames;
 
 use super::findings::{Advised, Finding};
-use crate::config::lifecycle::{IgnoreEntry, Target};
+use crate::config::lifecycle::{IgnoreEntry, IgnoreTarget};
 use crate::config::{Config, IgnoreIndex};
 use crate::filter::{Field, Filterable};
 use crate::hcl::syntax::{self, Dialect, File, Ownership, Span};
@@ -28,7 +28,7 @@ pub struct AuditedEntry {
     pub findings: Vec<Advised>,
     /// The drift that it hides in a given plan.
     pub hides: Vec<Row>,
-    pub(super) target: Target,
+    pub(super) target: IgnoreTarget,
     /// Whether the team can write a comment beside it, which JSON and downloaded code rule out.
     pub(super) takes_comments: bool,
 }

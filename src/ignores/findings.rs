@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::config::lifecycle::{IgnoreEntry, Target};
+use crate::config::lifecycle::{IgnoreEntry, IgnoreTarget};
 use crate::model::path::{self, Segment};
 use crate::provider::SHARED_MAPS;
 use crate::provider::schema::Schema;
@@ -48,14 +48,14 @@ impl ListJudge {
         }
     }
 
-    pub fn judge(&mut self, target: &Target) -> Option<Advised> {
+    pub fn judge(&mut self, target: &IgnoreTarget) -> Option<Advised> {
         let segments = match target {
-            Target::Path(segments) => segments,
-            Target::All => {
+            IgnoreTarget::Path(segments) => segments,
+            IgnoreTarget::All => {
                 let advice = "no change to this resource will ever show: list the attributes";
                 return Some(Finding::All.advising(advice));
             }
-            Target::Rejected(_) => {
+            IgnoreTarget::Rejected(_) => {
                 let advice = "Terraform refuses this form: write a bare attribute, or `ignore_changes = all`";
                 return Some(Finding::Rejected.advising(advice));
             }

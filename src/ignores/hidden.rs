@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::entry::{AuditedEntry, by_resource};
 use super::findings::{Advised, Finding};
 use crate::config::Config;
-use crate::config::lifecycle::Target;
+use crate::config::lifecycle::IgnoreTarget;
 use crate::model::path::Segment;
 use crate::model::{Address, Path, Slot, Step, Value, text};
 use crate::plan::Change;
@@ -101,9 +101,9 @@ fn may_be_idle(entry: &AuditedEntry) -> bool {
 }
 
 /// Judges an entry that hides no drift. It may still hide a difference that the state has absorbed.
-fn idleness(target: &Target, instances: &[Instance]) -> Option<Advised> {
+fn idleness(target: &IgnoreTarget, instances: &[Instance]) -> Option<Advised> {
     let steps: Vec<Step> = match target {
-        Target::Path(segments) => segments.iter().map(planned_step).collect(),
+        IgnoreTarget::Path(segments) => segments.iter().map(planned_step).collect(),
         _ => Vec::new(),
     };
     let mut is_proven = !steps.is_empty();

@@ -4,6 +4,7 @@
 //! wrong type, so that lookups can be chained. `equality` compares values and `spelling` prints them.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use super::Raw;
 
@@ -34,13 +35,30 @@ pub enum Value<'a> {
     Hidden,
 }
 
-/// Who says that a value is secret. Where both do, the later variant wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// Who says that a value is secret. Marks compare by strength, and where both apply the stronger stays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mark {
     /// Its name or its shape suggests so.
     Guess,
     /// Terraform treats it as sensitive.
     Terraform,
+}
+
+impl Ord for Mark {
+    fn cmp(&self, other: &Mark) -> Ordering {
+        // A `show` pattern can lift a guess, so a guess must never replace Terraform's own mark.
+        match (self, other) {
+            (Mark::Guess, Mark::Terraform) => Ordering::Less,
+            (Mark::Terraform, Mark::Guess) => Ordering::Greater,
+            (Mark::Guess, Mark::Guess) | (Mark::Terraform, Mark::Terraform) => Ordering::Equal,
+        }
+    }
+}
+
+impl PartialOrd for Mark {
+    fn partial_cmp(&self, other: &Mark) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// What is printed in place of a secret.

@@ -37,13 +37,13 @@ pub struct Nesting {
 }
 
 /// An entry for `ignore_changes`.
-pub struct Entry<'p> {
+pub struct SpelledEntry<'p> {
     segments: Vec<Segment<'p>>,
     /// It ends in `["key"]`, and nothing says whether that is of a map or of an object.
     may_hide_siblings: bool,
 }
 
-impl<'p> Entry<'p> {
+impl<'p> SpelledEntry<'p> {
     pub fn spelling(&self) -> String {
         path::spell(&self.segments)
     }
@@ -80,11 +80,11 @@ impl Nesting {
     }
 
     /// The narrowest entry for a row's attribute that Terraform is sure to honour.
-    pub fn entry<'p>(&self, attribute: &'p str) -> Entry<'p> {
+    pub fn entry<'p>(&self, attribute: &'p str) -> SpelledEntry<'p> {
         let written = path::segments(attribute);
         let length = written.len();
         let mut holder = self.schema;
-        let mut entry = Entry {
+        let mut entry = SpelledEntry {
             segments: Vec::new(),
             may_hide_siblings: false,
         };

@@ -6,7 +6,7 @@ pub struct SelfUpgrading {
     /// The attributes that hold a version, with `[]` for a position.
     pub versions: &'static [&'static str],
     pub switch: Switch,
-    pub reach: Reach,
+    pub reach: UpgradeLimit,
 }
 
 /// What shows that automatic upgrades are on.
@@ -21,7 +21,7 @@ pub enum Switch {
 
 /// How far an automatic upgrade goes.
 #[derive(Clone, Copy)]
-pub enum Reach {
+pub enum UpgradeLimit {
     /// From 15.4 to 15.7, or from 8.0.35 to 8.0.39, but not to 16.1 or 8.4.3.
     Patch,
     /// From 1.29.4 to 1.30.1 too.
@@ -34,7 +34,7 @@ pub const MINOR_UPGRADES: &str = "auto_minor_version_upgrade";
 /// The attribute by which a cluster and its instances name the cluster.
 pub const CLUSTER_NAME: &str = "cluster_identifier";
 
-/// The value of a switch that keeps upgrades to [`Reach::Patch`].
+/// The value of a switch that keeps upgrades to [`UpgradeLimit::Patch`].
 pub const PATCH_CHANNEL: &str = "patch";
 
 const fn engine(resource_type: &'static str, switch: Switch) -> SelfUpgrading {
@@ -46,7 +46,7 @@ const fn engine(resource_type: &'static str, switch: Switch) -> SelfUpgrading {
             "engine_patch_version",
         ],
         switch,
-        reach: Reach::Patch,
+        reach: UpgradeLimit::Patch,
     }
 }
 
@@ -69,7 +69,7 @@ pub const SELF_UPGRADING: &[SelfUpgrading] = &[
         resource_type: "aws_eks_cluster",
         versions: &["platform_version"],
         switch: Switch::Always,
-        reach: Reach::Any,
+        reach: UpgradeLimit::Any,
     },
     SelfUpgrading {
         resource_type: "azurerm_kubernetes_cluster",
@@ -79,25 +79,25 @@ pub const SELF_UPGRADING: &[SelfUpgrading] = &[
             "default_node_pool[].orchestrator_version",
         ],
         switch: Switch::Attribute(&["automatic_upgrade_channel", "automatic_channel_upgrade"]),
-        reach: Reach::Minor,
+        reach: UpgradeLimit::Minor,
     },
     SelfUpgrading {
         resource_type: "google_container_cluster",
         versions: &["master_version", "node_version", "node_pool[].version"],
         switch: Switch::Always,
-        reach: Reach::Minor,
+        reach: UpgradeLimit::Minor,
     },
     SelfUpgrading {
         resource_type: "google_container_node_pool",
         versions: &["version"],
         switch: Switch::Attribute(&["management[0].auto_upgrade"]),
-        reach: Reach::Minor,
+        reach: UpgradeLimit::Minor,
     },
     SelfUpgrading {
         resource_type: "google_sql_database_instance",
         versions: &["maintenance_version"],
         switch: Switch::Always,
-        reach: Reach::Minor,
+        reach: UpgradeLimit::Minor,
     },
 ];
 

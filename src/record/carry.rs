@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::cells::{self, Cells, Gap};
+use super::cells::{self, Cells, HiddenText};
 use super::entry::Entry;
 use crate::plan::Extent;
 use crate::secrets::Redactor;
@@ -147,11 +147,11 @@ fn fingerprint_if_same(old: &Entry, shown: &Cells, less_hidden: &[Cells]) -> Opt
     // Part of it was hidden then, and another part is now.
     let mut views = less_hidden.iter().chain([shown]);
     let is_same = if old.binding.is_none() {
-        views.any(|cells| old.cells.could_hide(cells, Gap::OneValue))
+        views.any(|cells| old.cells.could_hide(cells, HiddenText::OneValue))
     } else {
         let expression = |cells: &Cells| cells.expression.clone().unwrap_or_default();
-        views.any(|cells| old.cells.could_hide(cells, Gap::Anything))
-            && shown.could_hide(&old.cells, Gap::Anything)
+        views.any(|cells| old.cells.could_hide(cells, HiddenText::Anything))
+            && shown.could_hide(&old.cells, HiddenText::Anything)
             && expression(&old.cells).agrees_with(&expression(shown))
     };
     is_same.then(|| shown.fingerprint())

@@ -94,7 +94,7 @@ impl Cells {
     }
 
     /// Whether `other` could be these live and planned values, with text where these hide some.
-    pub fn could_hide(&self, other: &Cells, gap: Gap) -> bool {
+    pub fn could_hide(&self, other: &Cells, gap: HiddenText) -> bool {
         self.impact == other.impact
             && could_hide(&self.values.live, &other.values.live, gap)
             && could_hide(&self.values.planned, &other.values.planned, gap)
@@ -109,7 +109,8 @@ impl Cells {
             }
 
             let (ours, theirs) = (visible_part(ours), visible_part(theirs));
-            could_hide(ours, theirs, Gap::Anything) || could_hide(theirs, ours, Gap::Anything)
+            could_hide(ours, theirs, HiddenText::Anything)
+                || could_hide(theirs, ours, HiddenText::Anything)
         };
         self.impact == other.impact
             && alike(&self.values.live, &other.values.live)
@@ -152,24 +153,24 @@ fn token(cell: &str) -> &str {
 
 /// What a `(sensitive)` inside a longer text may stand for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Gap {
+pub enum HiddenText {
     Anything,
     /// One word, or one whole string of JSON. More could be a secret and something new beside it.
     OneValue,
 }
 
-impl Gap {
+impl HiddenText {
     /// `next` is what follows the gap.
     fn fits(self, filling: &str, next: &str) -> bool {
         let has_words = filling.contains(' ') || filling.contains("\\n");
         let ends_a_string =
             next.starts_with("\",") || next.starts_with("\"}") || next.starts_with("\"]");
-        self == Gap::Anything || (!filling.contains('"') && (!has_words || ends_a_string))
+        self == HiddenText::Anything || (!filling.contains('"') && (!has_words || ends_a_string))
     }
 }
 
 /// Whether `text` is `hiding` with something in the place of each `(sensitive)`.
-pub fn could_hide(hiding: &str, text: &str, gap: Gap) -> bool {
+pub fn could_hide(hiding: &str, text: &str, gap: HiddenText) -> bool {
     let (hiding, text) = (token(hiding), token(text));
     if hiding == HIDDEN {
         let no_values = [Value::Absent, Value::Null, Value::Unknown];

@@ -21,7 +21,7 @@ impl Record {
         let partners = matching::pair(&lines, &whereabouts, &fresh);
 
         let paired = FxHashSet::from_iter(partners.iter().flatten());
-        let mut unpaired = Places::default();
+        let mut unpaired = KnownPaths::default();
         for (position, line) in lines.iter().enumerate() {
             if let Whereabouts::At(address) = &whereabouts[position]
                 && line.status != Status::Resolved
@@ -63,12 +63,12 @@ fn still_stands(line: &Entry, row: &Entry) -> bool {
 
 /// The addresses and attributes of some lines.
 #[derive(Default)]
-struct Places<'l> {
+struct KnownPaths<'l> {
     own: FxHashSet<(&'l str, &'l str)>,
     enclosing: FxHashSet<(&'l str, &'l str)>,
 }
 
-impl<'l> Places<'l> {
+impl<'l> KnownPaths<'l> {
     fn add(&mut self, address: &'l str, attribute: &'l str) {
         self.own.insert((address, attribute));
         self.enclosing

@@ -6,11 +6,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::{Gap, could_hide};
-use super::entry::{Entry, EntryKey};
+use super::cells::{HiddenText, could_hide};
+use super::entry::Entry;
 use crate::model::path::without_positions;
 use crate::model::value::HIDDEN;
-use crate::triage::subject::LiveObjects;
+use crate::triage::subject::{Fingerprint, LiveObjects};
 use crate::triage::{Reason, Row, Status};
 
 /// What the plan says of the object that a line is about.
@@ -113,7 +113,7 @@ pub fn pair(lines: &[Entry], whereabouts: &[Whereabouts], fresh: &[Entry]) -> Ve
         Likeness::Position,
         Likeness::Element,
     ];
-    for format in [Format::Two, Format::One] {
+    for format in [RecordFormat::Two, RecordFormat::One] {
         for likeness in order {
             pairing.pair_by(likeness, format);
         }
@@ -124,7 +124,7 @@ pub fn pair(lines: &[Entry], whereabouts: &[Whereabouts], fresh: &[Entry]) -> Ve
 
 /// Lines of format 1 say nothing of their object or element, and so are paired apart.
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+enum RecordFormat {
     One,
     Two,
 }
@@ -139,14 +139,14 @@ struct Pairing<'p> {
 
 impl Pairing<'_> {
     /// Pairs what is left, where exactly one on each side is alike. A doubtful match is no match.
-    fn pair_by(&mut self, likeness: Likeness, format: Format) {
-        let mut lines: FxHashMap<EntryKey, Vec<usize>> = FxHashMap::default();
+    fn pair_by(&mut self, likeness: Likeness, format: RecordFormat) {
+        let mut lines: FxHashMap<PairingKey, Vec<usize>> = FxHashMap::default();
         for (position, line) in self.lines.iter().enumerate() {
-            let has_format = line.binding.is_some() == (format == Format::Two);
+            let has_format = line.binding.is_some() == (format == RecordFormat::Two);
             if let Whereabouts::At(address) = &self.whereabouts[position]
                 && has_format
                 && !self.is_taken[position]
-                && let Some(key) = key(line, address, likeness, format)
+                && let Some(key) = pairing_key(line, address, likeness, format)
             {
                 lines.entry(key).or_default().push(position);
             }
@@ -155,10 +155,10 @@ impl Pairing<'_> {
             return;
         }
 
-        let mut fresh: FxHashMap<EntryKey, Vec<usize>> = FxHashMap::default();
+        let mut fresh: FxHashMap<PairingKey, Vec<usize>> = FxHashMap::default();
         for (position, entry) in self.fresh.iter().enumerate() {
             if self.partners[position].is_none()
-                && let Some(key) = key(entry, &entry.address, likeness, format)
+                && let Some(key) = pairing_key(entry, &entry.address, likeness, format)
             {
                 fresh.entry(key).or_default().push(position);
             }
@@ -188,8 +188,8 @@ impl Pairing<'_> {
             let mut candidates = (0..self.fresh.len()).filter(|&candidate| {
                 let entry = &self.fresh[candidate];
                 self.partners[candidate].is_none()
-                    && could_hide(&line.address, &entry.address, Gap::Anything)
-                    && could_hide(&line.attribute, &entry.attribute, Gap::Anything)
+                    && could_hide(&line.address, &entry.address, HiddenText::Anything)
+                    && could_hide(&line.attribute, &entry.attribute, HiddenText::Anything)
                     && line.cells.looks_like(&entry.cells)
             });
             if let (Some(only), None) = (candidates.next(), candidates.next()) {
@@ -200,43 +200,71 @@ impl Pairing<'_> {
     }
 }
 
-/// What an entry at `address` is known by under one likeness. Nothing, where that does not apply.
-fn key(entry: &Entry, address: &str, likeness: Likeness, format: Format) -> Option<EntryKey> {
-    let mut key = entry.key();
-    let is_in_named_element = !key.element.is_empty();
+/// What a line and a fresh entry must have in common to be paired.
+#[derive(PartialEq, Eq, Hash)]
+struct PairingKey {
+    address: String,
+    attribute: String,
+    whole_resource: Option<Reason>,
+    /// Which object does not matter here: [`locate`] has found the line's own at this address.
+    has_object: bool,
+    element: String,
+    values: Option<Fingerprint>,
+}
 
-    // The object at the address is already known to be the line's, if it has one.
-    key.address = address.to_owned();
-    let has_object = format == Format::Two && !key.object.is_empty();
-    key.object = has_object.to_string();
-    if format == Format::One {
+/// The key of an entry whose object is at `address`. Nothing, if `likeness` cannot pair this entry.
+fn pairing_key(
+    entry: &Entry,
+    address: &str,
+    likeness: Likeness,
+    format: RecordFormat,
+) -> Option<PairingKey> {
+    let own = entry.key();
+    let mut key = PairingKey {
+        address: address.to_owned(),
+        attribute: own.attribute,
+        whole_resource: own.whole_resource,
+        has_object: !own.object.is_empty(),
+        element: own.element,
+        values: None,
+    };
+
+    let is_in_named_element = !key.element.is_empty();
+    if format == RecordFormat::One {
+        key.has_object = false;
         key.element.clear();
     }
 
     let compares_values = matches!(likeness, Likeness::PositionAndValues | Likeness::Values)
         || entry.cells.reason == Some(Reason::Deposed);
-    key.fingerprint = compares_values.then(|| {
-        let mut fingerprint = match format {
-            Format::One => entry.cells.as_in_format_1().fingerprint(),
-            Format::Two if entry.status == Status::Changed => entry.cells.fingerprint(),
-            Format::Two => entry.fingerprint.clone(),
-        };
-        fingerprint.of_code = None;
-        fingerprint
-    });
+    if compares_values {
+        key.values = Some(fingerprint_of_values(entry, format));
+    }
 
     let may_shift = match likeness {
         Likeness::PositionAndValues | Likeness::Position => return Some(key),
         // Format 1 cannot say that the element with the same values is the same element.
-        Likeness::Values if format == Format::One && is_in_named_element => false,
+        Likeness::Values if format == RecordFormat::One && is_in_named_element => false,
         Likeness::Values => {
             entry.status != Status::Resolved && entry.cells.reason != Some(Reason::Ignored)
         }
-        Likeness::Element => is_in_named_element && format == Format::Two,
+        Likeness::Element => is_in_named_element && format == RecordFormat::Two,
     };
     if !may_shift || !entry.attribute.has_position() {
         return None;
     }
+
     key.attribute = without_positions(&key.attribute);
     Some(key)
+}
+
+/// The fingerprint of the values that an entry shows now, without that of the code behind them.
+fn fingerprint_of_values(entry: &Entry, format: RecordFormat) -> Fingerprint {
+    let mut fingerprint = match format {
+        RecordFormat::One => entry.cells.as_in_format_1().fingerprint(),
+        RecordFormat::Two if entry.status == Status::Changed => entry.cells.fingerprint(),
+        RecordFormat::Two => entry.fingerprint.clone(),
+    };
+    fingerprint.of_code = None;
+    fingerprint
 }

@@ -40,11 +40,11 @@ pub struct Reconciled {
     pub elsewhere: FxHashSet<EntryKey>,
     pub dropped_elsewhere: usize,
     /// The lines of the rows that have a part in a pull request.
-    pub(super) continued: Vec<Candidate>,
+    pub(super) continued: Vec<RowLine>,
 }
 
 /// A row that has a line, or would get one.
-pub(super) struct Candidate {
+pub(super) struct RowLine {
     /// Its position among the rows.
     pub row: usize,
     /// The position of the line that it continues.
@@ -76,7 +76,7 @@ impl Record {
                 entry = carry_over(line, entry, &triage.rows[row], triage, today);
             }
             set_landmarks(&mut entry, line, &triage.objects);
-            candidates.push(Candidate { row, old, entry });
+            candidates.push(RowLine { row, old, entry });
         }
 
         for position in pin_effects(&mut candidates, &lines, &triage.rows, has_rule) {
@@ -94,7 +94,7 @@ impl Record {
             continued: Vec::new(),
         };
         let mut is_continued = vec![false; lines.len()];
-        for Candidate {
+        for RowLine {
             row: position,
             old,
             entry,
@@ -112,7 +112,7 @@ impl Record {
             row.recorded = entry.row_decision(today).map(Box::new);
             if row.part.is_some() {
                 read_for_a_pull_request(row);
-                reconciled.continued.push(Candidate {
+                reconciled.continued.push(RowLine {
                     row: position,
                     old,
                     entry: entry.clone(),
@@ -257,7 +257,7 @@ fn set_landmarks(entry: &mut Entry, old: Option<&Entry>, objects: &LiveObjects) 
 /// Gives each cause's line the expressions of its effects, and returns the positions of the effects
 /// that have another expression than when their cause was decided.
 fn pin_effects(
-    candidates: &mut [Candidate],
+    candidates: &mut [RowLine],
     lines: &[Entry],
     rows: &[Row],
     has_rule: &dyn Fn(&Row) -> bool,

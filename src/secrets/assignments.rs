@@ -15,7 +15,7 @@ const QUOTES: [&str; 5] = ["\"\"\"", "'''", "\\\"", "\"", "'"];
 
 /// Where a value without quotes ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub enum ValueEnd {
     /// It has the line to itself, and a password can hold anything.
     Line,
     /// Among other settings, as in `a=1&b=2`.
@@ -122,9 +122,9 @@ impl Finder<'_> {
                 place.is_secret(),
             ));
         } else if place.is_secret() && matches!(indent.trim(), "" | "-" | "#" | "export") {
-            value_at(text, start, Extent::Line)?
+            value_at(text, start, ValueEnd::Line)?
         } else {
-            value_at(text, start, Extent::Setting)?
+            value_at(text, start, ValueEnd::Setting)?
         };
 
         let value = &text[span.clone()];
@@ -204,7 +204,7 @@ fn block_length(value: &str, indent: usize) -> usize {
 }
 
 /// The value that starts at `start`, without its quotes. A list or a map is none.
-pub fn value_at(text: &str, start: usize, extent: Extent) -> Option<Range<usize>> {
+pub fn value_at(text: &str, start: usize, extent: ValueEnd) -> Option<Range<usize>> {
     // SQL has `N'…'`, and Python `b"…"`.
     let has_prefix = matches!(
         text.as_bytes()[start..],
@@ -226,9 +226,9 @@ pub fn value_at(text: &str, start: usize, extent: Extent) -> Option<Range<usize>
     }
 
     let ends: &[char] = match extent {
-        Extent::Line => &['\r', '\n'],
-        Extent::Setting => &['\r', '\n', ' ', '\t', '&', ';', ',', '}', '"', '\''],
-        Extent::Word => &['\r', '\n', ' ', '\t', ';', '"', '\''],
+        ValueEnd::Line => &['\r', '\n'],
+        ValueEnd::Setting => &['\r', '\n', ' ', '\t', '&', ';', ',', '}', '"', '\''],
+        ValueEnd::Word => &['\r', '\n', ' ', '\t', ';', '"', '\''],
     };
     // The word that says how to read a credential is not part of it.
     let scheme = ["Bearer ", "Basic ", "token ", "Token "]
@@ -246,7 +246,7 @@ pub fn value_at(text: &str, start: usize, extent: Extent) -> Option<Range<usize>
         match next_line {
             Some(next_line) if text[start..end].ends_with('\\') => {
                 let goes_on = match extent {
-                    Extent::Line => next_line.trim_start_matches([' ', '\t']),
+                    ValueEnd::Line => next_line.trim_start_matches([' ', '\t']),
                     _ => next_line,
                 };
                 end = text.len() - goes_on.len();

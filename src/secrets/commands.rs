@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::assignments::{Extent, value_at};
+use super::assignments::{ValueEnd, value_at};
 use super::looks::{self, could_be_secret};
 use super::names::{is_name_byte, split_off_name};
 use super::place::Place;
@@ -56,7 +56,7 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
             } else {
                 0
             };
-            if let Some(value) = value_at(text, start + option, Extent::Word) {
+            if let Some(value) = value_at(text, start + option, ValueEnd::Word) {
                 covered = value.end;
                 let password = password_in(&text[value.clone()], form);
                 spans.extend(password.map(|span| value.start + span.start..value.start + span.end));

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::Digest;
 
-use super::search::Search;
+use super::search::TextSearch;
 use super::spans::Spans;
 use crate::document::{self, escapes};
 use crate::model::json::offset_in;
@@ -35,7 +35,7 @@ struct Spelling {
 }
 
 struct Index {
-    prefixes: Search,
+    prefixes: TextSearch,
     /// For each prefix, the spellings that start with it, in the order of their texts.
     spellings: Vec<Vec<Spelling>>,
 }
@@ -70,7 +70,7 @@ impl Copies {
             }
 
             Index {
-                prefixes: Search::new(prefixes),
+                prefixes: TextSearch::new(prefixes),
                 spellings,
             }
         });

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::copies::{Copies, SHORTEST};
 use super::place::Place;
 use super::scan::{self, Guessing};
-use super::search::Search;
+use super::search::TextSearch;
 use super::secret_set::children;
 use super::words::{PUBLIC_ATTRIBUTES, STORES};
 use super::{guess, looks, names};
@@ -152,7 +152,7 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
     if texts.is_empty() {
         return Vec::new();
     }
-    let search = Search::new(texts);
+    let search = TextSearch::new(texts);
 
     let changes = plan
         .changes

@@ -6,12 +6,12 @@ use daachorse::DoubleArrayAhoCorasick;
 
 /// The `aho-corasick` crate serves for our own short lists, but takes quadratic time to build an
 /// automaton of many short patterns, such as 20,000 numbered names.
-pub struct Search(DoubleArrayAhoCorasick<u32>);
+pub struct TextSearch(DoubleArrayAhoCorasick<u32>);
 
-impl Search {
-    pub fn new(patterns: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Search {
+impl TextSearch {
+    pub fn new(patterns: impl IntoIterator<Item = impl AsRef<[u8]>>) -> TextSearch {
         let automaton = DoubleArrayAhoCorasick::new(patterns);
-        Search(automaton.expect("the patterns are parts of an input within the size limit"))
+        TextSearch(automaton.expect("the patterns are parts of an input within the size limit"))
     }
 
     /// Each place where a pattern stands, with that pattern's position in the list. Places may overlap.

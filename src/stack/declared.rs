@@ -12,7 +12,7 @@ use crate::model::Pattern;
 
 /// One stack that a declaration gives.
 #[derive(Clone, Debug)]
-pub struct Declared {
+pub struct DeclaredStack {
     pub name: String,
     /// What tells its record from those of the others in its folder.
     pub label: String,
@@ -30,7 +30,7 @@ pub struct Declared {
 /// | `app` | `prod` | `prod` |
 /// | `live/*` | | `live/api`, `live/db` |
 /// | `live/*` | `prod` | `live/api/prod`, `live/db/prod` |
-pub fn expand(declaration: &Declaration, home: &Path, top: &Path) -> Vec<Declared> {
+pub fn expand(declaration: &Declaration, home: &Path, top: &Path) -> Vec<DeclaredStack> {
     let is_pattern = declaration.dir.contains(['*', '?']);
     let folders = match is_pattern {
         true => folders_of_code(home, &declaration.dir),
@@ -47,7 +47,7 @@ pub fn expand(declaration: &Declaration, home: &Path, top: &Path) -> Vec<Declare
             None => path,
         };
 
-        stacks.push(Declared {
+        stacks.push(DeclaredStack {
             label: declaration.name.clone().unwrap_or_else(|| name.clone()),
             name,
             folder,
@@ -64,7 +64,11 @@ pub fn expand(declaration: &Declaration, home: &Path, top: &Path) -> Vec<Declare
 }
 
 /// A typo in `dir` must not take a stack out of the gate.
-pub fn ensure_found(declaration: &Declaration, stacks: &[Declared], home: &Path) -> Result<()> {
+pub fn ensure_found(
+    declaration: &Declaration,
+    stacks: &[DeclaredStack],
+    home: &Path,
+) -> Result<()> {
     ensure!(
         !stacks.is_empty() && stacks.iter().all(|stack| stack.folder.is_dir()),
         "{}: the [[stack]] with dir = {:?} names no folder of code. It is read from the folder of \
@@ -76,8 +80,8 @@ pub fn ensure_found(declaration: &Declaration, stacks: &[Declared], home: &Path)
 }
 
 /// Two stacks of one name would share their plan, their result and their decisions.
-pub fn ensure_distinct(stacks: &[Declared]) -> Result<()> {
-    let mut by_name: FxHashMap<String, &Declared> = FxHashMap::default();
+pub fn ensure_distinct(stacks: &[DeclaredStack]) -> Result<()> {
+    let mut by_name: FxHashMap<String, &DeclaredStack> = FxHashMap::default();
 
     for stack in stacks {
         let is_path =

@@ -1,14 +1,14 @@
 //! All the stacks under `--dir`: those that are declared, and those that only a record shows.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declared::{self, Declared, path_from};
+use super::declared::{self, DeclaredStack, path_from};
 use super::location::{Location, RECORD_NAME, with_label};
 use super::settings::{FILE_NAME, Settings};
+use super::settings_files::{SettingsFiles, Sharing};
 use super::{Commands, Stack};
 use crate::config::Environment;
 use crate::files::{self, git};
@@ -31,8 +31,7 @@ pub struct Estate {
     top: PathBuf,
     is_in_repository: bool,
     record_file: Option<PathBuf>,
-    /// The `tftriage.toml` of each folder that was looked in.
-    files: BTreeMap<PathBuf, Settings>,
+    settings: SettingsFiles,
 }
 
 impl Estate {
@@ -46,17 +45,20 @@ impl Estate {
             .canonicalize()
             .with_context(|| format!("cannot open {}", dir.display()))?;
         let repository = git::top_of(&folder);
+        let top = repository.clone().unwrap_or_else(|| folder.clone());
 
-        let mut estate = Estate {
+        // A mistake in the settings is reported at once, whatever the command.
+        let mut settings = SettingsFiles::new(dir, &folder, &top);
+        settings.in_force(&folder, Sharing::Alone)?;
+
+        Ok(Estate {
             dir: dir.to_owned(),
-            is_in_repository: repository.is_some(),
-            top: repository.unwrap_or_else(|| folder.clone()),
             folder,
+            top,
+            is_in_repository: repository.is_some(),
             record_file: record_file.map(Path::to_owned),
-            files: BTreeMap::new(),
-        };
-        estate.settings_of(&estate.folder.clone(), Sharing::Alone)?;
-        Ok(estate)
+            settings,
+        })
     }
 
     /// The stack that `--dir` itself is, when nothing declares it.
@@ -100,7 +102,7 @@ impl Estate {
     /// The declared stacks whose folder is `--dir` or under it, in the order of their names.
     pub fn declared_stacks(&mut self, reach: Reach) -> Result<Vec<Stack>> {
         let declarations = self.declarations(reach)?;
-        let mut by_folder: FxHashMap<&Path, Vec<&Declared>> = FxHashMap::default();
+        let mut by_folder: FxHashMap<&Path, Vec<&DeclaredStack>> = FxHashMap::default();
         for one in &declarations {
             by_folder.entry(&one.folder).or_default().push(one);
         }
@@ -147,15 +149,15 @@ impl Estate {
         Ok(elsewhere)
     }
 
-    fn declarations(&mut self, reach: Reach) -> Result<Vec<Declared>> {
+    fn declarations(&mut self, reach: Reach) -> Result<Vec<DeclaredStack>> {
         if reach == Reach::AboveAndBelow {
             for path in visible_files(&self.folder, |name| name == FILE_NAME)? {
-                self.read(files::folder_of(&path))?;
+                self.settings.read(files::folder_of(&path))?;
             }
         }
 
         let mut all = Vec::new();
-        for (home, settings) in &self.files {
+        for (home, settings) in self.settings.all_read() {
             for declaration in &settings.stacks {
                 let stacks = declared::expand(declaration, home, &self.top);
                 // A checkout of one part of the repository need not have the other parts.
@@ -170,10 +172,10 @@ impl Estate {
         Ok(all)
     }
 
-    /// `path` is its folder, from `--dir`.
+    /// The stack of one declaration. `path` leads from `--dir` to its folder, which `others` share.
     fn declared_stack(
         &mut self,
-        one: &Declared,
+        one: &DeclaredStack,
         path: &Path,
         others: Vec<Environment>,
     ) -> Result<Stack> {
@@ -255,7 +257,7 @@ impl Estate {
         Ok(stacks)
     }
 
-    /// The record of a stack that has this folder, from `--dir`, to itself.
+    /// Where a stack keeps its record if it has the folder at `path`, from `--dir`, to itself.
     fn record_path(&self, path: &Path) -> PathBuf {
         match &self.record_file {
             Some(file) => files::folder_of(file)
@@ -274,13 +276,13 @@ impl Estate {
             environment: None,
             other_environments: Vec::new(),
             is_declared: false,
-            settings: self.settings_of(&self.absolute(dir), sharing)?,
+            settings: self.settings.in_force(&self.absolute(dir), sharing)?,
             location: Location::at(dir.join(RECORD_NAME)),
             commands: Commands::default(),
         })
     }
 
-    /// A folder under `--dir` keeps its place there, even if it is a link or does not exist.
+    /// The absolute path of a folder. One under `--dir` keeps its place there, even if it is a link or does not exist.
     fn absolute(&self, dir: &Path) -> PathBuf {
         match dir.strip_prefix(&self.dir) {
             Ok(path) => PathBuf::from(files::portable(&self.folder.join(path))),
@@ -288,59 +290,10 @@ impl Estate {
         }
     }
 
-    /// The rules of every file from the top down to `folder`.
-    fn settings_of(&mut self, folder: &Path, sharing: Sharing) -> Result<Settings> {
-        let mut homes: Vec<PathBuf> = Vec::new();
-        let own_top = git::top_of(folder).unwrap_or_else(|| folder.to_owned());
-        for home in folder.ancestors().chain(self.folder.ancestors()) {
-            if (home.starts_with(&self.top) || home.starts_with(&own_top))
-                && !homes.iter().any(|seen| seen == home)
-            {
-                homes.push(home.to_owned());
-            }
-        }
-
-        let mut settings = Settings::default();
-        for home in homes.iter().rev() {
-            if home == folder {
-                settings.share_all();
-            }
-            settings.add(self.read(home)?);
-        }
-        if sharing == Sharing::WithOthers {
-            settings.share_all();
-        }
-        Ok(settings)
-    }
-
-    fn read(&mut self, home: &Path) -> Result<&Settings> {
-        if !self.files.contains_key(home) {
-            // A message names the file as the user would.
-            let spelled = match home.strip_prefix(&self.folder) {
-                Ok(path) => self.dir.join(path),
-                Err(_) => home.to_owned(),
-            };
-            self.files
-                .insert(home.to_owned(), Settings::of_folder(&spelled)?);
-        }
-        Ok(&self.files[home])
-    }
-
     /// Whether `--dir` is as high as any settings are, so that its stacks are all that they are for.
     pub fn is_at_the_top(&self) -> bool {
-        let mut above = self
-            .files
-            .iter()
-            .filter(|(home, _)| !home.starts_with(&self.folder));
-        above.all(|(_, settings)| settings.accept.is_empty() && settings.secrets.hide.is_empty())
+        !self.settings.has_rules_above_dir()
     }
-}
-
-/// Whether a stack has its folder to itself.
-#[derive(Clone, Copy, PartialEq)]
-enum Sharing {
-    Alone,
-    WithOthers,
 }
 
 /// Drops the `[[accept]]` rules that are for stacks of other names.

@@ -6,6 +6,7 @@ mod estate;
 mod location;
 pub mod plan_folder;
 pub mod settings;
+mod settings_files;
 mod shard;
 
 use std::path::PathBuf;

@@ -14,7 +14,7 @@ const META_ARGUMENTS: [&str; 5] = ["count", "for_each", "depends_on", "provider"
 
 /// The nested blocks of one kind.
 #[derive(Default)]
-struct Kind<'s> {
+struct BlocksOfOneKind<'s> {
     blocks: Vec<Trace<'s>>,
     dynamics: Vec<Dynamic<'s>>,
 }
@@ -45,7 +45,7 @@ impl<'s> Evaluator<'s> {
             ));
         }
 
-        let mut kinds: BTreeMap<Cow<str>, Kind> = BTreeMap::new();
+        let mut kinds: BTreeMap<Cow<str>, BlocksOfOneKind> = BTreeMap::new();
         for nested in block
             .body
             .blocks
@@ -86,7 +86,7 @@ impl<'s> Evaluator<'s> {
         )
     }
 
-    fn add_nested(&self, kind: &mut Kind<'s>, block: &'s Block, env: &Env<'s>) {
+    fn add_nested(&self, kind: &mut BlocksOfOneKind<'s>, block: &'s Block, env: &Env<'s>) {
         let content = block.body.blocks_named("content").next();
         let (Some(for_each), Some(content), "dynamic") =
             (block.body.get("for_each"), content, &*block.kind)

@@ -32,13 +32,13 @@ pub struct Caller<'s, V> {
 #[derive(Clone)]
 pub struct Env<'s, V> {
     pub scope: Rc<Scope<'s, V>>,
-    innermost: Option<Rc<Binding<'s, V>>>,
+    innermost: Option<Rc<BoundName<'s, V>>>,
 }
 
-struct Binding<'s, V> {
+struct BoundName<'s, V> {
     name: &'s str,
     value: V,
-    outer: Option<Rc<Binding<'s, V>>>,
+    outer: Option<Rc<BoundName<'s, V>>>,
 }
 
 impl<'s, V> Env<'s, V> {
@@ -53,7 +53,7 @@ impl<'s, V> Env<'s, V> {
         let outer = self.innermost.clone();
         Env {
             scope: self.scope.clone(),
-            innermost: Some(Rc::new(Binding { name, value, outer })),
+            innermost: Some(Rc::new(BoundName { name, value, outer })),
         }
     }
 

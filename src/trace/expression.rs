@@ -248,7 +248,7 @@ impl<'s> Evaluator<'s> {
         if let Some(key) = key.as_ref().filter(|key| key.text().is_none()) {
             gathered.undecided.push(key.clone());
         }
-        gathered.items.push(Item { source, key, value });
+        gathered.items.push(LoopResult { source, key, value });
     }
 
     /// The result of a `for` expression, and the source of each of its children.
@@ -303,19 +303,19 @@ impl<'s> Evaluator<'s> {
 /// What a `for` expression has yielded so far.
 #[derive(Default)]
 struct Gathered<'s> {
-    items: Vec<Item<'s>>,
+    items: Vec<LoopResult<'s>>,
     /// The values that keep the result from being known.
     undecided: Vec<Trace<'s>>,
     has_failed: bool,
 }
 
-struct Item<'s> {
+struct LoopResult<'s> {
     source: Key,
     key: Option<Trace<'s>>,
     value: Trace<'s>,
 }
 
-impl Item<'_> {
+impl LoopResult<'_> {
     fn name(&self) -> Cow<'static, str> {
         let name = self.key.as_ref().and_then(|key| key.text());
         name.unwrap_or_default().to_owned().into()

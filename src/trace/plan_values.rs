@@ -12,14 +12,14 @@ use crate::plan::{Action, Change, Mode, Plan};
 /// It sorts the addresses when it is first asked, so a plan that refers to nothing costs nothing.
 pub struct PlanValues<'a> {
     plan: &'a Plan<'a>,
-    by_address: OnceLock<Vec<Entry>>,
+    by_address: OnceLock<Vec<PlanPosition>>,
     /// By address, attributes that the plan leaves unknown and that are known from elsewhere.
     learned: FxHashMap<String, Value<'a>>,
 }
 
 /// A position in one of the plan's sections.
 #[derive(Clone, Copy)]
-enum Entry {
+enum PlanPosition {
     Change(usize),
     /// A data source that was read while planning is only in `prior_state`.
     Read(usize),
@@ -38,25 +38,25 @@ impl<'a> PlanValues<'a> {
         }
     }
 
-    fn address(&self, entry: Entry) -> &'a str {
+    fn address(&self, entry: PlanPosition) -> &'a str {
         match entry {
-            Entry::Change(position) => &self.plan.changes[position].address,
-            Entry::Read(position) => &self.plan.prior_state[position].address,
+            PlanPosition::Change(position) => &self.plan.changes[position].address,
+            PlanPosition::Read(position) => &self.plan.prior_state[position].address,
         }
     }
 
     /// The entries from this address on, in the order of their addresses.
-    fn entries_from(&self, address: &str) -> &[Entry] {
+    fn entries_from(&self, address: &str) -> &[PlanPosition] {
         let entries = self.by_address.get_or_init(|| {
             let mut entries = Vec::with_capacity(self.plan.changes.len());
             for (position, change) in self.plan.changes.iter().enumerate() {
                 if !matches!(change.action, Action::Delete | Action::Forget) {
-                    entries.push(Entry::Change(position));
+                    entries.push(PlanPosition::Change(position));
                 }
             }
             for (position, stored) in self.plan.prior_state.iter().enumerate() {
                 if stored.mode == Mode::Data {
-                    entries.push(Entry::Read(position));
+                    entries.push(PlanPosition::Read(position));
                 }
             }
 
@@ -67,7 +67,7 @@ impl<'a> PlanValues<'a> {
         &entries[entries.partition_point(|&entry| self.address(entry) < address)..]
     }
 
-    fn entry(&self, address: &str) -> Option<Entry> {
+    fn entry(&self, address: &str) -> Option<PlanPosition> {
         let first = *self.entries_from(address).first()?;
         (self.address(first) == address).then_some(first)
     }
@@ -75,8 +75,8 @@ impl<'a> PlanValues<'a> {
     /// The entry of an instance that exists after apply.
     pub fn change(&self, address: &str) -> Option<&'a Change<'a>> {
         match self.entry(address)? {
-            Entry::Change(position) => Some(&self.plan.changes[position]),
-            Entry::Read(_) => None,
+            PlanPosition::Change(position) => Some(&self.plan.changes[position]),
+            PlanPosition::Read(_) => None,
         }
     }
 
@@ -84,10 +84,10 @@ impl<'a> PlanValues<'a> {
     pub fn attribute(&self, address: &str, name: &str) -> Value<'a> {
         let (object, unknown) = match self.entry(address) {
             None => return Value::Absent,
-            Some(Entry::Read(position)) => {
+            Some(PlanPosition::Read(position)) => {
                 (self.plan.prior_state[position].values.value, Raw::default())
             }
-            Some(Entry::Change(position)) => {
+            Some(PlanPosition::Change(position)) => {
                 let change = &self.plan.changes[position];
                 (change.after.value, change.after_unknown)
             }

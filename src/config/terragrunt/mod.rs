@@ -33,7 +33,7 @@ pub(super) fn unit_file(dir: &Path) -> Option<PathBuf> {
 pub struct Unit {
     /// The files that are merged into it, its own among them.
     pub includes: Vec<PathBuf>,
-    pub source: Option<Written>,
+    pub source: Option<WrittenValue>,
     pub download_dir: Option<String>,
     /// By file name.
     pub generated: BTreeMap<String, Generated>,
@@ -45,14 +45,14 @@ pub struct Unit {
 
 /// A value, and where it is written, as in `terragrunt.hcl:3`.
 #[derive(Debug)]
-pub struct Written {
+pub struct WrittenValue {
     pub text: String,
     pub span: Span,
     pub place: String,
 }
 
 /// Where a unit's files are.
-pub struct Whereabouts {
+pub struct UnitFolders {
     pub folder: WorkingFolder,
     /// The top of a remote source, in the cache.
     pub download: Option<PathBuf>,
@@ -65,7 +65,7 @@ impl Unit {
         dir: &Path,
         real_dir: &Path,
         data_dir: String,
-    ) -> Result<Whereabouts, String> {
+    ) -> Result<UnitFolders, String> {
         let cache = Cache::of(real_dir, self.download_dir.as_deref());
 
         let mut folder = WorkingFolder {
@@ -81,7 +81,7 @@ impl Unit {
             if let Some(copy) = cache.initialised_copy(real_dir, "", &folder.data_dir) {
                 folder.initialised = copy;
             }
-            return Ok(Whereabouts { folder, download });
+            return Ok(UnitFolders { folder, download });
         };
         let place = &written.place;
 
@@ -107,6 +107,6 @@ impl Unit {
             }
         }
         folder.on_top = Some(dir.to_owned());
-        Ok(Whereabouts { folder, download })
+        Ok(UnitFolders { folder, download })
     }
 }

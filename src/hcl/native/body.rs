@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::lexer::{Kind, Pair, Token};
+use super::lexer::{Delimiters, Token, TokenKind};
 use super::parser::{Mistake, Newlines, Parsed, Parser};
 use crate::hcl::syntax::{Attribute, Block, Body, Expr};
 
@@ -10,17 +10,17 @@ const EXPECTED_ITEM: &str = "expected an argument or a block";
 
 impl Parser<'_> {
     /// Reads items until a token of this kind is next.
-    pub fn body(&mut self, end: Kind) -> Parsed<Body> {
+    pub fn body(&mut self, end: TokenKind) -> Parsed<Body> {
         let mut body = Body::default();
         let mut argument_names = FxHashSet::default();
 
         while self.peek().kind != end {
-            if self.peek().kind == Kind::Newline {
+            if self.peek().kind == TokenKind::Newline {
                 self.advance();
                 continue;
             }
 
-            let name = self.expect_kind(Kind::Name, EXPECTED_ITEM)?;
+            let name = self.expect_kind(TokenKind::Name, EXPECTED_ITEM)?;
             if !self.take("=") {
                 body.blocks.push(self.block(name)?);
                 continue;
@@ -60,7 +60,7 @@ impl Parser<'_> {
 
     fn expect_line_end(&mut self, cause: &'static str) -> Parsed<()> {
         match self.peek().kind {
-            Kind::Newline | Kind::End => Ok(()),
+            TokenKind::Newline | TokenKind::End => Ok(()),
             _ => Err(self.unexpected(cause)),
         }
     }
@@ -69,7 +69,7 @@ impl Parser<'_> {
         let labels = self.labels()?;
 
         self.descend()?;
-        let (body, braces) = self.enclosed(Pair::Braces, Self::block_body)?;
+        let (body, braces) = self.enclosed(Delimiters::Braces, Self::block_body)?;
         self.depth -= 1;
         self.expect_line_end("a block must end its line")?;
 
@@ -86,9 +86,9 @@ impl Parser<'_> {
         let mut labels = Vec::new();
         loop {
             match self.peek().kind {
-                Kind::Open(Pair::Braces) => return Ok(labels),
-                Kind::Name => labels.push(self.name()?.to_owned()),
-                Kind::Open(Pair::Quotes) => labels.push(self.quoted_label()?),
+                TokenKind::Open(Delimiters::Braces) => return Ok(labels),
+                TokenKind::Name => labels.push(self.name()?.to_owned()),
+                TokenKind::Open(Delimiters::Quotes) => labels.push(self.quoted_label()?),
                 _ if labels.is_empty() => {
                     return Err(self.unexpected("expected = for an argument, or { for a block"));
                 }
@@ -99,7 +99,7 @@ impl Parser<'_> {
 
     fn quoted_label(&mut self) -> Parsed<String> {
         let offset = self.peek().start;
-        let label = self.string(Pair::Quotes)?;
+        let label = self.string(Delimiters::Quotes)?;
         match label.as_str() {
             Some(text) => Ok(text.to_owned()),
             None => Err(Mistake {
@@ -111,11 +111,11 @@ impl Parser<'_> {
 
     fn block_body(&mut self) -> Parsed<Body> {
         self.newlines = Newlines::EndItems;
-        if self.peek().kind != Kind::Name {
-            if !self.sees_close(Pair::Braces) {
+        if self.peek().kind != TokenKind::Name {
+            if !self.sees_close(Delimiters::Braces) {
                 self.expect_line_end(EXPECTED_ITEM)?;
             }
-            return self.body(Kind::Close(Pair::Braces));
+            return self.body(TokenKind::Close(Delimiters::Braces));
         }
 
         const ONE_ARGUMENT: &str =
@@ -123,7 +123,7 @@ impl Parser<'_> {
         let name = self.advance();
         self.expect("=", ONE_ARGUMENT)?;
         let value = self.expression()?;
-        if !self.sees_close(Pair::Braces) {
+        if !self.sees_close(Delimiters::Braces) {
             return Err(self.unexpected(ONE_ARGUMENT));
         }
         Ok(Body {

@@ -1,6 +1,6 @@
 //! Expressions, from the loosest rule to the tightest.
 
-use super::lexer::{Kind, Pair, Token};
+use super::lexer::{Delimiters, Token, TokenKind};
 use super::parser::{Mistake, Newlines, Parsed, Parser};
 use crate::hcl::literal;
 use crate::hcl::syntax::{Access, BinaryOperator, Expr, ExprKind, For, UnaryOperator};
@@ -105,7 +105,7 @@ impl Parser<'_> {
 
     fn unary(&mut self, operator: UnaryOperator) -> Parsed<Expr> {
         let sign = self.advance();
-        let is_before_digits = self.peek().kind == Kind::Number;
+        let is_before_digits = self.peek().kind == TokenKind::Number;
         self.descend()?;
         let operand = self.operand()?;
         self.depth -= 1;
@@ -134,8 +134,8 @@ impl Parser<'_> {
                     self.dotted_access(&mut accesses)?
                 };
                 span = span.through(self.span(last, last));
-            } else if self.peek().kind == Kind::Open(Pair::Brackets) {
-                let (access, brackets) = self.enclosed(Pair::Brackets, Self::index)?;
+            } else if self.peek().kind == TokenKind::Open(Delimiters::Brackets) {
+                let (access, brackets) = self.enclosed(Delimiters::Brackets, Self::index)?;
                 accesses.push(access);
                 span = span.through(brackets);
             } else {
@@ -163,11 +163,11 @@ impl Parser<'_> {
     fn dotted_access(&mut self, accesses: &mut Vec<Access>) -> Parsed<Token> {
         let token = self.peek();
         let access = match token.kind {
-            Kind::Name => Access::Name(self.name()?.to_owned()),
-            Kind::Number if self.written(token).contains('.') => {
+            TokenKind::Name => Access::Name(self.name()?.to_owned()),
+            TokenKind::Number if self.written(token).contains('.') => {
                 return Err(self.unexpected("two indexes in a row need brackets, as in [0][1]"));
             }
-            Kind::Number => Access::Index(self.number()?),
+            TokenKind::Number => Access::Index(self.number()?),
             _ => return Err(self.unexpected("expected a name after the dot")),
         };
         accesses.push(access);
@@ -189,17 +189,19 @@ impl Parser<'_> {
 
     fn term(&mut self) -> Parsed<Expr> {
         match self.peek().kind {
-            Kind::Number => self.number(),
-            Kind::Name => self.named(),
-            Kind::Open(pair @ (Pair::Quotes | Pair::Heredoc)) => self.string(pair),
-            Kind::Open(Pair::Parentheses) => self.parenthesised(),
-            Kind::Open(pair @ (Pair::Brackets | Pair::Braces)) => self.collection(pair),
+            TokenKind::Number => self.number(),
+            TokenKind::Name => self.named(),
+            TokenKind::Open(pair @ (Delimiters::Quotes | Delimiters::Heredoc)) => self.string(pair),
+            TokenKind::Open(Delimiters::Parentheses) => self.parenthesised(),
+            TokenKind::Open(pair @ (Delimiters::Brackets | Delimiters::Braces)) => {
+                self.collection(pair)
+            }
             _ => Err(self.unexpected("expected a value")),
         }
     }
 
     fn parenthesised(&mut self) -> Parsed<Expr> {
-        let (inner, outer) = self.enclosed(Pair::Parentheses, Self::expression)?;
+        let (inner, outer) = self.enclosed(Delimiters::Parentheses, Self::expression)?;
         Ok(Expr { outer, ..inner })
     }
 
@@ -220,7 +222,7 @@ impl Parser<'_> {
     /// A keyword, a variable or a call.
     fn named(&mut self) -> Parsed<Expr> {
         let token = self.advance();
-        if self.sees("::") || self.peek().kind == Kind::Open(Pair::Parentheses) {
+        if self.sees("::") || self.peek().kind == TokenKind::Open(Delimiters::Parentheses) {
             return self.call(token);
         }
 
@@ -239,12 +241,12 @@ impl Parser<'_> {
             name.push_str("::");
             name.push_str(self.name()?);
         }
-        if self.peek().kind != Kind::Open(Pair::Parentheses) {
+        if self.peek().kind != TokenKind::Open(Delimiters::Parentheses) {
             return Err(self.unexpected("expected ( after the function's name"));
         }
 
-        let (kind, parentheses) = self.enclosed(Pair::Parentheses, |parser| {
-            let arguments = parser.comma_separated(Pair::Parentheses)?;
+        let (kind, parentheses) = self.enclosed(Delimiters::Parentheses, |parser| {
+            let arguments = parser.comma_separated(Delimiters::Parentheses)?;
             if parser.take("...") {
                 return Ok(ExprKind::ExpandedCall(name, arguments));
             }
@@ -256,7 +258,7 @@ impl Parser<'_> {
         ))
     }
 
-    fn comma_separated(&mut self, pair: Pair) -> Parsed<Vec<Expr>> {
+    fn comma_separated(&mut self, pair: Delimiters) -> Parsed<Vec<Expr>> {
         let mut items = Vec::new();
         while !self.sees_close(pair) {
             items.push(self.expression()?);
@@ -267,11 +269,11 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    fn collection(&mut self, pair: Pair) -> Parsed<Expr> {
+    fn collection(&mut self, pair: Delimiters) -> Parsed<Expr> {
         let (kind, span) = self.enclosed(pair, |parser| {
             if parser.take("for") {
                 parser.for_expression(pair)
-            } else if pair == Pair::Braces {
+            } else if pair == Delimiters::Braces {
                 parser.members()
             } else {
                 parser.comma_separated(pair).map(ExprKind::List)
@@ -284,8 +286,8 @@ impl Parser<'_> {
         self.newlines = Newlines::EndItems;
         let mut members = Vec::new();
 
-        while !self.sees_close(Pair::Braces) {
-            if self.peek().kind == Kind::Newline {
+        while !self.sees_close(Delimiters::Braces) {
+            if self.peek().kind == TokenKind::Newline {
                 self.advance();
                 continue;
             }
@@ -296,7 +298,7 @@ impl Parser<'_> {
             }
             members.push((key, self.expression()?));
 
-            if !self.take(",") && self.peek().kind != Kind::Newline {
+            if !self.take(",") && self.peek().kind != TokenKind::Newline {
                 break;
             }
         }
@@ -309,7 +311,7 @@ impl Parser<'_> {
         let after_first = self.next + 1;
 
         let mut key = self.expression()?;
-        if first.kind == Kind::Name && self.next == after_first {
+        if first.kind == TokenKind::Name && self.next == after_first {
             key.kind = ExprKind::Literal(literal::string(self.written(first).to_owned()));
         }
         Ok(key)
@@ -331,12 +333,12 @@ impl Parser<'_> {
         })
     }
 
-    fn for_expression(&mut self, pair: Pair) -> Parsed<ExprKind> {
+    fn for_expression(&mut self, pair: Delimiters) -> Parsed<ExprKind> {
         let header = self.for_header()?;
         self.expect(":", "expected : after the collection of a for")?;
 
         let mut key = None;
-        if pair == Pair::Braces {
+        if pair == Delimiters::Braces {
             key = Some(self.expression()?);
             self.expect("=>", "expected => between the key and the value")?;
         }

@@ -3,14 +3,14 @@
 use memchr::memmem;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Name,
     Number,
     Newline,
     /// An operator or a separator.
     Symbol,
-    Open(Pair),
-    Close(Pair),
+    Open(Delimiters),
+    Close(Delimiters),
     /// Literal text of a template, as it is written. It never goes past the end of a line.
     Text,
     Invalid(&'static str),
@@ -19,7 +19,7 @@ pub enum Kind {
 
 /// What comes as an opening and a closing token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pair {
+pub enum Delimiters {
     Braces,
     Brackets,
     Parentheses,
@@ -31,13 +31,13 @@ pub enum Pair {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: usize,
     pub end: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode<'t> {
+pub enum LexerMode<'t> {
     Code,
     /// Code inside a template, which the next unmatched `}` ends.
     Sequence,
@@ -55,7 +55,7 @@ const SYMBOLS: [&str; 22] = [
 ];
 
 /// The last token is `End`. Spaces and comments give none.
-pub fn tokens<'t>(text: &'t str, mode: Mode<'t>) -> Vec<Token> {
+pub fn tokens<'t>(text: &'t str, mode: LexerMode<'t>) -> Vec<Token> {
     let mut lexer = Lexer {
         text,
         at: text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len(),
@@ -66,24 +66,24 @@ pub fn tokens<'t>(text: &'t str, mode: Mode<'t>) -> Vec<Token> {
 
     while lexer.at < text.len() {
         match lexer.mode {
-            Mode::Code | Mode::Sequence => lexer.code(),
-            Mode::Quoted | Mode::Heredoc(_) | Mode::Bare => lexer.template(),
+            LexerMode::Code | LexerMode::Sequence => lexer.code(),
+            LexerMode::Quoted | LexerMode::Heredoc(_) | LexerMode::Bare => lexer.template(),
         }
     }
-    lexer.emit(Kind::End, 0);
+    lexer.emit(TokenKind::End, 0);
     lexer.tokens
 }
 
 struct Lexer<'t> {
     text: &'t str,
     at: usize,
-    mode: Mode<'t>,
-    outer_modes: Vec<Mode<'t>>,
+    mode: LexerMode<'t>,
+    outer_modes: Vec<LexerMode<'t>>,
     tokens: Vec<Token>,
 }
 
 impl<'t> Lexer<'t> {
-    fn emit(&mut self, kind: Kind, length: usize) {
+    fn emit(&mut self, kind: TokenKind, length: usize) {
         let start = self.at;
         self.at += length;
         self.tokens.push(Token {
@@ -93,40 +93,43 @@ impl<'t> Lexer<'t> {
         });
     }
 
-    fn open(&mut self, pair: Pair, length: usize, mode: Mode<'t>) {
-        self.emit(Kind::Open(pair), length);
+    fn open(&mut self, pair: Delimiters, length: usize, mode: LexerMode<'t>) {
+        self.emit(TokenKind::Open(pair), length);
         self.outer_modes.push(self.mode);
         self.mode = mode;
     }
 
-    fn close(&mut self, pair: Pair, length: usize) {
-        self.emit(Kind::Close(pair), length);
-        self.mode = self.outer_modes.pop().unwrap_or(Mode::Code);
+    fn close(&mut self, pair: Delimiters, length: usize) {
+        self.emit(TokenKind::Close(pair), length);
+        self.mode = self.outer_modes.pop().unwrap_or(LexerMode::Code);
     }
 
     fn code(&mut self) {
         let rest = &self.text[self.at..];
-        let is_in_sequence = self.mode == Mode::Sequence;
+        let is_in_sequence = self.mode == LexerMode::Sequence;
 
         match rest.as_bytes() {
             [b' ' | b'\t', ..] => self.at += 1,
-            [b'\n', ..] => self.emit(Kind::Newline, 1),
-            [b'\r', b'\n', ..] => self.emit(Kind::Newline, 2),
+            [b'\n', ..] => self.emit(TokenKind::Newline, 1),
+            [b'\r', b'\n', ..] => self.emit(TokenKind::Newline, 2),
             [b'#', ..] | [b'/', b'/', ..] => self.at += rest.find('\n').unwrap_or(rest.len()),
             [b'/', b'*', inside @ ..] => match memmem::find(inside, b"*/") {
                 Some(length) => self.at += length + "/**/".len(),
-                None => self.emit(Kind::Invalid("this comment has no closing */"), rest.len()),
+                None => self.emit(
+                    TokenKind::Invalid("this comment has no closing */"),
+                    rest.len(),
+                ),
             },
-            [b'0'..=b'9', ..] => self.emit(Kind::Number, number_length(rest)),
-            [b'"', ..] => self.open(Pair::Quotes, 1, Mode::Quoted),
-            [b'{', ..] => self.open(Pair::Braces, 1, Mode::Code),
-            [b'}', ..] if is_in_sequence => self.close(Pair::Sequence, 1),
-            [b'~', b'}', ..] if is_in_sequence => self.close(Pair::Sequence, 2),
-            [b'}', ..] => self.close(Pair::Braces, 1),
-            [b'[', ..] => self.emit(Kind::Open(Pair::Brackets), 1),
-            [b']', ..] => self.emit(Kind::Close(Pair::Brackets), 1),
-            [b'(', ..] => self.emit(Kind::Open(Pair::Parentheses), 1),
-            [b')', ..] => self.emit(Kind::Close(Pair::Parentheses), 1),
+            [b'0'..=b'9', ..] => self.emit(TokenKind::Number, number_length(rest)),
+            [b'"', ..] => self.open(Delimiters::Quotes, 1, LexerMode::Quoted),
+            [b'{', ..] => self.open(Delimiters::Braces, 1, LexerMode::Code),
+            [b'}', ..] if is_in_sequence => self.close(Delimiters::Sequence, 1),
+            [b'~', b'}', ..] if is_in_sequence => self.close(Delimiters::Sequence, 2),
+            [b'}', ..] => self.close(Delimiters::Braces, 1),
+            [b'[', ..] => self.emit(TokenKind::Open(Delimiters::Brackets), 1),
+            [b']', ..] => self.emit(TokenKind::Close(Delimiters::Brackets), 1),
+            [b'(', ..] => self.emit(TokenKind::Open(Delimiters::Parentheses), 1),
+            [b')', ..] => self.emit(TokenKind::Close(Delimiters::Parentheses), 1),
             [b'<', b'<', ..] => self.heredoc(rest),
             _ => self.name_or_symbol(rest),
         }
@@ -135,10 +138,10 @@ impl<'t> Lexer<'t> {
     fn name_or_symbol(&mut self, rest: &str) {
         let name = leading_name(rest);
         if !name.is_empty() {
-            return self.emit(Kind::Name, name.len());
+            return self.emit(TokenKind::Name, name.len());
         }
         if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
-            return self.emit(Kind::Symbol, symbol.len());
+            return self.emit(TokenKind::Symbol, symbol.len());
         }
 
         let cause = if rest.starts_with(['\'', '`', '“', '”']) {
@@ -146,7 +149,7 @@ impl<'t> Lexer<'t> {
         } else {
             "this character means nothing outside a string"
         };
-        self.emit(Kind::Invalid(cause), rest.ceil_char_boundary(1));
+        self.emit(TokenKind::Invalid(cause), rest.ceil_char_boundary(1));
     }
 
     fn heredoc(&mut self, rest: &'t str) {
@@ -156,10 +159,14 @@ impl<'t> Lexer<'t> {
 
         match newline_length(&rest[length..]) {
             Some(newline) if !delimiter.is_empty() => {
-                self.open(Pair::Heredoc, length + newline, Mode::Heredoc(delimiter));
+                self.open(
+                    Delimiters::Heredoc,
+                    length + newline,
+                    LexerMode::Heredoc(delimiter),
+                );
             }
             _ => self.emit(
-                Kind::Invalid("a heredoc starts with << and a name that ends the line"),
+                TokenKind::Invalid("a heredoc starts with << and a name that ends the line"),
                 length,
             ),
         }
@@ -167,32 +174,34 @@ impl<'t> Lexer<'t> {
 
     fn template(&mut self) {
         let rest = &self.text[self.at..];
-        if let Mode::Heredoc(delimiter) = self.mode
+        if let LexerMode::Heredoc(delimiter) = self.mode
             && self.text[..self.at].ends_with('\n')
             && let Some((line, _)) = rest.split_once('\n')
             && line.trim() == delimiter
         {
-            self.close(Pair::Heredoc, line.trim_end().len());
+            self.close(Delimiters::Heredoc, line.trim_end().len());
             self.at += line.len() - line.trim_end().len();
             return;
         }
 
-        let is_quoted = self.mode == Mode::Quoted;
+        let is_quoted = self.mode == LexerMode::Quoted;
         match rest.as_bytes() {
-            [b'$' | b'%', b'{', b'~', ..] => self.open(Pair::Sequence, 3, Mode::Sequence),
-            [b'$' | b'%', b'{', ..] => self.open(Pair::Sequence, 2, Mode::Sequence),
-            [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => self.emit(Kind::Text, 3),
+            [b'$' | b'%', b'{', b'~', ..] => {
+                self.open(Delimiters::Sequence, 3, LexerMode::Sequence)
+            }
+            [b'$' | b'%', b'{', ..] => self.open(Delimiters::Sequence, 2, LexerMode::Sequence),
+            [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => self.emit(TokenKind::Text, 3),
             // Terraform keeps this space with the sign, out of the reach of a strip marker below.
-            [b'$' | b'%', b' ' | b'\t', b'\n', ..] => self.emit(Kind::Text, 2),
-            [b'$' | b'%', ..] => self.emit(Kind::Text, 1),
-            [b'"', ..] if is_quoted => self.close(Pair::Quotes, 1),
+            [b'$' | b'%', b' ' | b'\t', b'\n', ..] => self.emit(TokenKind::Text, 2),
+            [b'$' | b'%', ..] => self.emit(TokenKind::Text, 1),
+            [b'"', ..] if is_quoted => self.close(Delimiters::Quotes, 1),
             [b'\r' | b'\n', ..] if is_quoted => {
                 self.emit(
-                    Kind::Invalid("a quoted string must close on its own line"),
+                    TokenKind::Invalid("a quoted string must close on its own line"),
                     1,
                 );
             }
-            _ if is_quoted => self.emit(Kind::Text, quoted_text_length(rest)),
+            _ if is_quoted => self.emit(TokenKind::Text, quoted_text_length(rest)),
             _ => self.line_text(rest),
         }
     }
@@ -201,10 +210,10 @@ impl<'t> Lexer<'t> {
         let length = rest.find(['$', '%', '\r', '\n']).unwrap_or(rest.len());
         match length + newline_length(&rest[length..]).unwrap_or(0) {
             0 => self.emit(
-                Kind::Invalid("a carriage return needs a line feed after it"),
+                TokenKind::Invalid("a carriage return needs a line feed after it"),
                 1,
             ),
-            length => self.emit(Kind::Text, length),
+            length => self.emit(TokenKind::Text, length),
         }
     }
 }

@@ -9,15 +9,15 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-use self::lexer::{Kind, Mode};
+use self::lexer::{LexerMode, TokenKind};
 use self::parser::{Newlines, Parser, Source};
 use self::template::Form;
 use crate::hcl::syntax::{Body, Expr, ExprKind, Span, SyntaxError};
 
 /// The body, and an error for each `Unreadable` in it.
 pub fn body(text: &str, file: u32) -> Result<(Body, Vec<SyntaxError>), SyntaxError> {
-    let mut parser = Parser::new(text, Mode::Code, Source::File(file));
-    match parser.body(Kind::End) {
+    let mut parser = Parser::new(text, LexerMode::Code, Source::File(file));
+    match parser.body(TokenKind::End) {
         Ok(body) => Ok((body, parser.unreadable)),
         Err(mistake) => {
             // A later mistake is often only an effect of the first.
@@ -29,7 +29,7 @@ pub fn body(text: &str, file: u32) -> Result<(Body, Vec<SyntaxError>), SyntaxErr
 
 /// A file that `templatefile` reads.
 pub fn template_file(text: &str, file: u32) -> Result<Expr, SyntaxError> {
-    let mut parser = Parser::new(text, Mode::Bare, Source::File(file));
+    let mut parser = Parser::new(text, LexerMode::Bare, Source::File(file));
     match parser.template(Form::Plain) {
         Ok(kind) => Ok(Expr::new(Span::of(file, 0..text.len()), kind)),
         Err(mistake) => Err(parser.error(mistake)),
@@ -38,16 +38,16 @@ pub fn template_file(text: &str, file: u32) -> Result<Expr, SyntaxError> {
 
 /// An expression that is written inside a string at `span`.
 pub fn embedded_expression(text: &str, span: Span) -> Option<Expr> {
-    let mut parser = Parser::new(text, Mode::Code, Source::String(span));
+    let mut parser = Parser::new(text, LexerMode::Code, Source::String(span));
     parser.newlines = Newlines::Ignored;
 
     let expr = parser.expression().ok()?;
-    (parser.peek().kind == Kind::End).then_some(expr)
+    (parser.peek().kind == TokenKind::End).then_some(expr)
 }
 
 /// The template that a JSON string at `span` holds.
 pub fn embedded_template(text: &str, span: Span) -> ExprKind {
-    let mut parser = Parser::new(text, Mode::Bare, Source::String(span));
+    let mut parser = Parser::new(text, LexerMode::Bare, Source::String(span));
     match parser.template(Form::Plain) {
         Ok(kind) => kind,
         Err(_) => ExprKind::Unreadable(parser.references(0, parser.tokens.len())),

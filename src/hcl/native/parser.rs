@@ -1,6 +1,6 @@
 //! The parser's place among the tokens, and the steps that every rule of the grammar takes.
 
-use super::lexer::{self, Kind, Mode, Pair, Token};
+use super::lexer::{self, Delimiters, LexerMode, Token, TokenKind};
 use crate::hcl::syntax::{NESTING_LIMIT, Span, SyntaxError, TOO_DEEP};
 
 /// A syntax error before its line is counted. The cause is a constant, so it can quote no secret.
@@ -43,7 +43,7 @@ pub struct Parser<'t> {
 }
 
 impl<'t> Parser<'t> {
-    pub fn new(text: &'t str, mode: Mode<'t>, source: Source) -> Parser<'t> {
+    pub fn new(text: &'t str, mode: LexerMode<'t>, source: Source) -> Parser<'t> {
         Parser {
             text,
             source,
@@ -57,7 +57,9 @@ impl<'t> Parser<'t> {
     }
 
     pub fn peek(&mut self) -> Token {
-        while self.newlines == Newlines::Ignored && self.tokens[self.next].kind == Kind::Newline {
+        while self.newlines == Newlines::Ignored
+            && self.tokens[self.next].kind == TokenKind::Newline
+        {
             self.next += 1;
         }
         self.tokens[self.next]
@@ -65,7 +67,7 @@ impl<'t> Parser<'t> {
 
     pub fn advance(&mut self) -> Token {
         let token = self.peek();
-        if token.kind != Kind::End {
+        if token.kind != TokenKind::End {
             self.next += 1;
         }
         token
@@ -78,11 +80,11 @@ impl<'t> Parser<'t> {
     /// Whether this symbol or keyword is next.
     pub fn sees(&mut self, word: &str) -> bool {
         let token = self.peek();
-        matches!(token.kind, Kind::Symbol | Kind::Name) && self.written(token) == word
+        matches!(token.kind, TokenKind::Symbol | TokenKind::Name) && self.written(token) == word
     }
 
-    pub fn sees_close(&mut self, pair: Pair) -> bool {
-        self.peek().kind == Kind::Close(pair)
+    pub fn sees_close(&mut self, pair: Delimiters) -> bool {
+        self.peek().kind == TokenKind::Close(pair)
     }
 
     /// Passes this symbol or keyword, if it is next.
@@ -102,7 +104,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    pub fn expect_kind(&mut self, kind: Kind, cause: &'static str) -> Parsed<Token> {
+    pub fn expect_kind(&mut self, kind: TokenKind, cause: &'static str) -> Parsed<Token> {
         if self.peek().kind == kind {
             Ok(self.advance())
         } else {
@@ -111,7 +113,7 @@ impl<'t> Parser<'t> {
     }
 
     pub fn name(&mut self) -> Parsed<&'t str> {
-        let token = self.expect_kind(Kind::Name, "expected a name")?;
+        let token = self.expect_kind(TokenKind::Name, "expected a name")?;
         Ok(self.written(token))
     }
 
@@ -119,7 +121,7 @@ impl<'t> Parser<'t> {
     pub fn unexpected(&mut self, cause: &'static str) -> Mistake {
         let token = self.peek();
         let cause = match token.kind {
-            Kind::Invalid(own_cause) => own_cause,
+            TokenKind::Invalid(own_cause) => own_cause,
             _ => cause,
         };
         Mistake {
@@ -163,14 +165,14 @@ impl<'t> Parser<'t> {
     /// Reads the opening token that is next, what `inside` reads, and the closing token.
     pub fn enclosed<T>(
         &mut self,
-        pair: Pair,
+        pair: Delimiters,
         inside: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<(T, Span)> {
         let open = self.advance();
         let outer_newlines = std::mem::replace(&mut self.newlines, Newlines::Ignored);
 
         let closed = inside(self).and_then(|content| {
-            let close = self.expect_kind(Kind::Close(pair), expected_close(pair))?;
+            let close = self.expect_kind(TokenKind::Close(pair), expected_close(pair))?;
             Ok((content, self.span(open, close)))
         });
         self.newlines = outer_newlines;
@@ -188,24 +190,24 @@ impl<'t> Parser<'t> {
     }
 }
 
-fn expected_close(pair: Pair) -> &'static str {
+fn expected_close(pair: Delimiters) -> &'static str {
     match pair {
-        Pair::Braces => "expected }, or a separator before the next item",
-        Pair::Brackets => "expected ], or a comma before the next element",
-        Pair::Parentheses => "expected ), or a comma before the next argument",
-        Pair::Quotes => "expected a closing quote",
-        Pair::Heredoc => "expected the heredoc's delimiter",
-        Pair::Sequence => "expected }; to write ${ or %{ as text, double the first character",
+        Delimiters::Braces => "expected }, or a separator before the next item",
+        Delimiters::Brackets => "expected ], or a comma before the next element",
+        Delimiters::Parentheses => "expected ), or a comma before the next argument",
+        Delimiters::Quotes => "expected a closing quote",
+        Delimiters::Heredoc => "expected the heredoc's delimiter",
+        Delimiters::Sequence => "expected }; to write ${ or %{ as text, double the first character",
     }
 }
 
-fn never_closed(pair: Pair) -> &'static str {
+fn never_closed(pair: Delimiters) -> &'static str {
     match pair {
-        Pair::Braces | Pair::Sequence => "this { is never closed",
-        Pair::Brackets => "this [ is never closed",
-        Pair::Parentheses => "this ( is never closed",
-        Pair::Quotes => "this string is never closed",
-        Pair::Heredoc => {
+        Delimiters::Braces | Delimiters::Sequence => "this { is never closed",
+        Delimiters::Brackets => "this [ is never closed",
+        Delimiters::Parentheses => "this ( is never closed",
+        Delimiters::Quotes => "this string is never closed",
+        Delimiters::Heredoc => {
             "this heredoc never ends; its delimiter needs a line of its own, and a line end"
         }
     }

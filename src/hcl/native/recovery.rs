@@ -1,6 +1,6 @@
 //! Passing over the value of an argument that does not parse, when its end is certain.
 
-use super::lexer::{Kind, Pair};
+use super::lexer::{Delimiters, TokenKind};
 use super::parser::{Mistake, Parsed, Parser};
 use crate::hcl::syntax::{Access, Expr, ExprKind};
 
@@ -32,16 +32,18 @@ impl Parser<'_> {
 
         for (index, token) in self.tokens.iter().enumerate().skip(first) {
             match token.kind {
-                Kind::Newline | Kind::End if open.is_empty() => return Some(index),
-                Kind::Open(Pair::Braces) if self.ends_block_header(index - 1) => return None,
-                Kind::Open(pair) => open.push(pair),
-                Kind::Close(pair) if open.pop() != Some(pair) => return None,
-                Kind::Symbol
-                    if self.written(*token) == "=" && open.last() != Some(&Pair::Braces) =>
+                TokenKind::Newline | TokenKind::End if open.is_empty() => return Some(index),
+                TokenKind::Open(Delimiters::Braces) if self.ends_block_header(index - 1) => {
+                    return None;
+                }
+                TokenKind::Open(pair) => open.push(pair),
+                TokenKind::Close(pair) if open.pop() != Some(pair) => return None,
+                TokenKind::Symbol
+                    if self.written(*token) == "=" && open.last() != Some(&Delimiters::Braces) =>
                 {
                     return None;
                 }
-                Kind::Invalid(_) if self.written(*token).contains('\n') => return None,
+                TokenKind::Invalid(_) if self.written(*token).contains('\n') => return None,
                 _ => {}
             }
         }
@@ -51,8 +53,8 @@ impl Parser<'_> {
     fn ends_block_header(&self, index: usize) -> bool {
         let token = self.tokens[index];
         match token.kind {
-            Kind::Name => !["in", "if"].contains(&self.written(token)),
-            kind => kind == Kind::Close(Pair::Quotes),
+            TokenKind::Name => !["in", "if"].contains(&self.written(token)),
+            kind => kind == TokenKind::Close(Delimiters::Quotes),
         }
     }
 
@@ -63,7 +65,7 @@ impl Parser<'_> {
 
         while let [root, after @ ..] = rest {
             rest = after;
-            if root.kind != Kind::Name {
+            if root.kind != TokenKind::Name {
                 continue;
             }
 
@@ -71,7 +73,7 @@ impl Parser<'_> {
             let mut last = root;
             while let [dot, name, after @ ..] = rest
                 && self.written(*dot) == "."
-                && name.kind == Kind::Name
+                && name.kind == TokenKind::Name
             {
                 names.push(Access::Name(self.written(*name).to_owned()));
                 last = name;

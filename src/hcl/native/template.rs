@@ -4,7 +4,7 @@
 //! a flat run of parts. Strip markers and indentation are applied to that, and then it is nested.
 
 use super::expression::ForHeader;
-use super::lexer::{Kind, Pair, Token};
+use super::lexer::{Delimiters, Token, TokenKind};
 use super::parser::{Mistake, Parsed, Parser};
 use crate::hcl::literal;
 use crate::hcl::syntax::{Expr, ExprKind, ForDirective, IfDirective, Piece};
@@ -19,7 +19,7 @@ pub enum Form {
     Indented,
 }
 
-enum Part {
+enum TemplatePart {
     Text(String),
     Hole(Expr),
     /// With its offset.
@@ -35,10 +35,10 @@ enum Directive {
 }
 
 impl Parser<'_> {
-    pub fn string(&mut self, pair: Pair) -> Parsed<Expr> {
+    pub fn string(&mut self, pair: Delimiters) -> Parsed<Expr> {
         let open = self.peek();
         let form = match pair {
-            Pair::Quotes => Form::Quoted,
+            Delimiters::Quotes => Form::Quoted,
             _ if self.written(open).starts_with("<<-") => Form::Indented,
             _ => Form::Plain,
         };
@@ -55,7 +55,7 @@ impl Parser<'_> {
     }
 
     /// A strip marker takes whitespace from the one token beside it, so from one line at most.
-    fn parts(&mut self, form: Form) -> Parsed<Vec<Part>> {
+    fn parts(&mut self, form: Form) -> Parsed<Vec<TemplatePart>> {
         let mut parts = Vec::new();
         let mut strips_next = false;
         let outer_depth = self.depth;
@@ -63,29 +63,29 @@ impl Parser<'_> {
         loop {
             let token = self.peek();
             match token.kind {
-                Kind::Text => {
+                TokenKind::Text => {
                     self.advance();
                     let text = self.unescaped(token, form)?;
-                    parts.push(Part::Text(if strips_next {
+                    parts.push(TemplatePart::Text(if strips_next {
                         text.trim_start().to_owned()
                     } else {
                         text
                     }));
                     strips_next = false;
                 }
-                Kind::Open(Pair::Sequence) => {
+                TokenKind::Open(Delimiters::Sequence) => {
                     if self.written(token).ends_with('~')
-                        && let Some(Part::Text(before)) = parts.last_mut()
+                        && let Some(TemplatePart::Text(before)) = parts.last_mut()
                     {
                         before.truncate(before.trim_end().len());
                     }
                     let (part, _) =
-                        self.enclosed(Pair::Sequence, |parser| parser.sequence(token))?;
+                        self.enclosed(Delimiters::Sequence, |parser| parser.sequence(token))?;
                     match part {
-                        Part::Directive(Directive::If(_) | Directive::For(_), _) => {
+                        TemplatePart::Directive(Directive::If(_) | Directive::For(_), _) => {
                             self.descend()?
                         }
-                        Part::Directive(Directive::EndIf | Directive::EndFor, _) => {
+                        TemplatePart::Directive(Directive::EndIf | Directive::EndFor, _) => {
                             self.depth = outer_depth.max(self.depth.saturating_sub(1));
                         }
                         _ => {}
@@ -93,17 +93,17 @@ impl Parser<'_> {
                     parts.push(part);
                     strips_next = self.written(self.tokens[self.next - 1]).starts_with('~');
                 }
-                Kind::Invalid(cause) => return Err(self.unexpected(cause)),
+                TokenKind::Invalid(cause) => return Err(self.unexpected(cause)),
                 _ => return Ok(parts),
             }
         }
     }
 
-    fn sequence(&mut self, open: Token) -> Parsed<Part> {
+    fn sequence(&mut self, open: Token) -> Parsed<TemplatePart> {
         if self.written(open).starts_with('$') {
-            return self.expression().map(Part::Hole);
+            return self.expression().map(TemplatePart::Hole);
         }
-        Ok(Part::Directive(self.directive()?, open.start))
+        Ok(TemplatePart::Directive(self.directive()?, open.start))
     }
 
     fn directive(&mut self) -> Parsed<Directive> {
@@ -168,13 +168,13 @@ fn escaped_letter(escape: &str) -> Option<(char, usize)> {
 
 /// Takes the least indentation of any line from every line. A blank line neither counts nor
 /// changes, and a line that starts with `${` or `%{` has none.
-fn remove_indentation(parts: &mut [Part]) {
+fn remove_indentation(parts: &mut [TemplatePart]) {
     let mut line_starts = Vec::new();
     let mut least = usize::MAX;
     let mut starts_line = true;
 
     for part in parts {
-        let Part::Text(text) = part else {
+        let TemplatePart::Text(text) = part else {
             if starts_line {
                 return;
             }
@@ -200,7 +200,7 @@ fn remove_indentation(parts: &mut [Part]) {
     }
 }
 
-fn kind_of(parts: Vec<Part>) -> Parsed<ExprKind> {
+fn kind_of(parts: Vec<TemplatePart>) -> Parsed<ExprKind> {
     let is_one_part = parts.len() == 1;
     let (mut pieces, stray) = nested(&mut parts.into_iter())?;
     if let Some((_, offset)) = stray {
@@ -224,24 +224,24 @@ fn kind_of(parts: Vec<Part>) -> Parsed<ExprKind> {
 /// The `else`, `endif` or `endfor` that ended a run of pieces, and its offset.
 type Ending = Option<(Directive, usize)>;
 
-fn nested(parts: &mut impl Iterator<Item = Part>) -> Parsed<(Vec<Piece>, Ending)> {
+fn nested(parts: &mut impl Iterator<Item = TemplatePart>) -> Parsed<(Vec<Piece>, Ending)> {
     let mut pieces = Vec::new();
 
     while let Some(part) = parts.next() {
         match part {
-            Part::Text(text) => match pieces.last_mut() {
+            TemplatePart::Text(text) => match pieces.last_mut() {
                 Some(Piece::Text(before)) => before.push_str(&text),
                 _ if text.is_empty() => {}
                 _ => pieces.push(Piece::Text(text)),
             },
-            Part::Hole(hole) => pieces.push(Piece::Hole(hole)),
-            Part::Directive(Directive::If(condition), offset) => {
+            TemplatePart::Hole(hole) => pieces.push(Piece::Hole(hole)),
+            TemplatePart::Directive(Directive::If(condition), offset) => {
                 pieces.push(if_piece(condition, offset, parts)?)
             }
-            Part::Directive(Directive::For(header), offset) => {
+            TemplatePart::Directive(Directive::For(header), offset) => {
                 pieces.push(for_piece(header, offset, parts)?)
             }
-            Part::Directive(ending, offset) => return Ok((pieces, Some((ending, offset)))),
+            TemplatePart::Directive(ending, offset) => return Ok((pieces, Some((ending, offset)))),
         }
     }
     Ok((pieces, None))
@@ -250,7 +250,7 @@ fn nested(parts: &mut impl Iterator<Item = Part>) -> Parsed<(Vec<Piece>, Ending)
 fn if_piece(
     condition: Expr,
     offset: usize,
-    parts: &mut impl Iterator<Item = Part>,
+    parts: &mut impl Iterator<Item = TemplatePart>,
 ) -> Parsed<Piece> {
     let (then, mut ending) = nested(parts)?;
     let mut otherwise = Vec::new();
@@ -274,7 +274,7 @@ fn if_piece(
 fn for_piece(
     header: ForHeader,
     offset: usize,
-    parts: &mut impl Iterator<Item = Part>,
+    parts: &mut impl Iterator<Item = TemplatePart>,
 ) -> Parsed<Piece> {
     let (body, ending) = nested(parts)?;
     if !matches!(ending, Some((Directive::EndFor, _))) {

@@ -104,12 +104,12 @@ pub struct Changes {
     pub removed: BTreeSet<usize>,
     /// New items, by the position that they go before.
     pub inserted: BTreeMap<usize, Vec<Item>>,
-    new_members: FxHashMap<String, Slot>,
+    new_members: FxHashMap<String, InsertedAt>,
 }
 
 /// Where an item is in `inserted`.
 #[derive(Clone, Copy)]
-struct Slot {
+struct InsertedAt {
     position: usize,
     index: usize,
 }
@@ -135,7 +135,7 @@ impl Changes {
         if let Item::Member(name, _) = item {
             self.new_members.insert(
                 name.clone(),
-                Slot {
+                InsertedAt {
                     position,
                     index: waiting.len(),
                 },

@@ -17,7 +17,7 @@ pub fn change(
 ) -> Result<()> {
     let Container { span, items, .. } = &changes.container;
     let spacing = Spacing::of(&changes.container, draft.text);
-    let mut gap = Gap {
+    let mut gap = BetweenItems {
         start: span.start + 1,
         follows_item: false,
         is_changed: false,
@@ -44,7 +44,7 @@ pub fn change(
             draft.replace(range, &spacing.fill(&gap, next.is_some()));
         }
         if let Some(next) = next {
-            gap = Gap {
+            gap = BetweenItems {
                 start: next.end,
                 follows_item: true,
                 is_changed: false,
@@ -73,7 +73,7 @@ fn has_comment(text: &str, start: usize, position: usize, changes: &Changes) -> 
     comment_start(&text[start..end]).is_some()
 }
 
-struct Gap {
+struct BetweenItems {
     start: usize,
     follows_item: bool,
     is_changed: bool,
@@ -115,7 +115,7 @@ impl Spacing {
         }
     }
 
-    fn fill(&self, gap: &Gap, precedes_item: bool) -> String {
+    fn fill(&self, gap: &BetweenItems, precedes_item: bool) -> String {
         let before = if gap.follows_item {
             &self.separator
         } else {

@@ -16,17 +16,17 @@ use crate::hcl::yaml::{next_token, write};
 use crate::model::Value;
 
 pub fn edit(draft: &mut Draft, root: &Expr, edits: &Gathered, long_text: LongText) -> Result<()> {
-    Editor {
+    YamlEditor {
         draft,
         edits,
         long_text,
     }
-    .visit(root, Place::Root)
+    .visit(root, NodePosition::Root)
 }
 
 /// What comes before a node.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum NodePosition {
     Root,
     /// With the span of the key.
     AfterColon(Span),
@@ -36,13 +36,13 @@ enum Place {
     Flow,
 }
 
-struct Editor<'e, 't> {
+struct YamlEditor<'e, 't> {
     draft: &'e mut Draft<'t>,
     edits: &'e Gathered,
     long_text: LongText,
 }
 
-impl<'t> Editor<'_, 't> {
+impl<'t> YamlEditor<'_, 't> {
     fn written(&self, span: Span) -> &'t str {
         &self.draft.text[span.range()]
     }
@@ -57,10 +57,10 @@ impl<'t> Editor<'_, 't> {
     }
 
     /// Children go first, so that lines added at the end of a child come before its parent's.
-    fn visit(&mut self, expr: &Expr, place: Place) -> Result<()> {
+    fn visit(&mut self, expr: &Expr, place: NodePosition) -> Result<()> {
         let is_alias = self.written(expr.outer).starts_with('*');
         if !is_alias {
-            self.visit_children(expr, place == Place::Flow || self.is_flow(expr))?;
+            self.visit_children(expr, place == NodePosition::Flow || self.is_flow(expr))?;
             if let Some(changes) = self.edits.changes.get(&expr.span) {
                 self.change(expr, place, changes)?;
             }
@@ -82,9 +82,9 @@ impl<'t> Editor<'_, 't> {
                     self.visit(
                         element,
                         if is_flow {
-                            Place::Flow
+                            NodePosition::Flow
                         } else {
-                            Place::AfterDash(dash)
+                            NodePosition::AfterDash(dash)
                         },
                     )?;
                     end = element.outer.end;
@@ -97,9 +97,9 @@ impl<'t> Editor<'_, 't> {
                         self.visit(
                             value,
                             if is_flow {
-                                Place::Flow
+                                NodePosition::Flow
                             } else {
-                                Place::AfterColon(key.outer)
+                                NodePosition::AfterColon(key.outer)
                             },
                         )?;
                         end = value.outer.end;
@@ -111,7 +111,7 @@ impl<'t> Editor<'_, 't> {
         Ok(())
     }
 
-    fn set(&mut self, span: Span, place: Place, value: &Value) {
+    fn set(&mut self, span: Span, place: NodePosition, value: &Value) {
         let old = self.written(span);
         let is_left_out = old == ":" || old == "-";
         let range = if is_left_out {
@@ -138,17 +138,19 @@ impl<'t> Editor<'_, 't> {
         }
 
         match place {
-            Place::Root => self.draft.replace(range, &style.block(value)),
-            Place::Flow => {
+            NodePosition::Root => self.draft.replace(range, &style.block(value)),
+            NodePosition::Flow => {
                 let space = if is_left_out { " " } else { "" };
                 self.draft
                     .replace(range, &format!("{space}{}", style.flow(value)));
             }
-            Place::AfterColon(key) => {
+            NodePosition::AfterColon(key) => {
                 let colon = next_token(self.draft.text, key.end);
                 self.set_after(colon, &self.margin(key.start), range, value, style);
             }
-            Place::AfterDash(dash) => self.set_after(dash, &self.margin(dash), range, value, style),
+            NodePosition::AfterDash(dash) => {
+                self.set_after(dash, &self.margin(dash), range, value, style)
+            }
         }
     }
 
@@ -196,7 +198,7 @@ impl<'t> Editor<'_, 't> {
         }
     }
 
-    fn change(&mut self, expr: &Expr, place: Place, changes: &Changes) -> Result<()> {
+    fn change(&mut self, expr: &Expr, place: NodePosition, changes: &Changes) -> Result<()> {
         let neighbour = expr
             .children()
             .into_iter()
@@ -216,7 +218,10 @@ impl<'t> Editor<'_, 't> {
                 Item::Block(..) | Item::Code(..) => String::new(),
             });
         }
-        ensure!(place != Place::Flow, "the mapping has no braces of its own");
+        ensure!(
+            place != NodePosition::Flow,
+            "the mapping has no braces of its own"
+        );
 
         let items = self.block_items(changes);
         let fills_it = items

@@ -53,7 +53,7 @@ fn content_start(text: &str, mut offset: usize) -> usize {
     offset
 }
 
-struct Step<'t> {
+struct SpannedEvent<'t> {
     event: Event<'t>,
     /// The end may take in spaces and comments after it.
     range: Range<usize>,
@@ -74,9 +74,9 @@ impl<'t> Reader<'t> {
         SyntaxError::at(self.text, offset, cause)
     }
 
-    fn step(&mut self) -> Read<Step<'t>> {
+    fn step(&mut self) -> Read<SpannedEvent<'t>> {
         match self.events.next_event() {
-            Some(Ok((event, span))) => Ok(Step {
+            Some(Ok((event, span))) => Ok(SpannedEvent {
                 event,
                 range: self.offsets.byte(span.start)..self.offsets.byte(span.end),
             }),
@@ -106,7 +106,7 @@ impl<'t> Reader<'t> {
     }
 
     /// `indicator` is where the node is, if nothing is written for it.
-    fn node(&mut self, step: Step<'t>, indicator: Range<usize>) -> Read<Expr> {
+    fn node(&mut self, step: SpannedEvent<'t>, indicator: Range<usize>) -> Read<Expr> {
         let start = step.range.start;
         self.depth += 1;
         if self.depth > NESTING_LIMIT {
@@ -323,7 +323,7 @@ impl<'t> Reader<'t> {
     }
 
     /// A key is read as any scalar is, and then made a string, so `on:` is the key `true`.
-    fn key(&mut self, step: Step<'t>) -> Read<Expr> {
+    fn key(&mut self, step: SpannedEvent<'t>) -> Read<Expr> {
         let start = step.range.start;
         let is_scalar = matches!(step.event, Event::Scalar(..));
         let key = self.node(step, start..start)?;

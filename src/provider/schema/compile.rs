@@ -1,6 +1,6 @@
 //! From the output of `providers schema -json` to a table.
 //!
-//! `examples/schema_table.rs` builds this file on its own, so it uses nothing of the crate but `format`.
+//! `rebuild.rs` builds this file on its own, so it uses nothing of the crate but `format`.
 
 use std::collections::BTreeMap;
 

@@ -6,7 +6,7 @@
 //! Schema::of("acme_widget").get("size")                                  nothing is known
 //! ```
 //!
-//! The answers come from a built-in table, which `scripts/schemas` makes, or from the stack's own
+//! The answers come from a built-in table, which `rebuild.sh` makes, or from the stack's own
 //! providers where [`Schemas`] has those. A row's reason and impact rest on the built-in table alone,
 //! so that a plan has the same rows and fingerprints wherever it is read.
 

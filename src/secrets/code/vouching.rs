@@ -8,7 +8,7 @@ use crate::model::Value;
 use crate::parallel::map_batches;
 use crate::plan::{Masked, Plan, apply_sensitive};
 use crate::secrets::copies::is_whole_word;
-use crate::secrets::search::Search;
+use crate::secrets::search::TextSearch;
 use crate::secrets::{Redactor, looks};
 
 /// Those of the `texts` that stand in a value or a key of a resource, where a row would show them.
@@ -23,8 +23,8 @@ pub fn shown_by<'t>(plan: &Plan, redactor: &Redactor, texts: &[&'t str]) -> FxHa
         *texts_by_word.entry(longest_word(text)).or_default() += 1;
     }
     let words: Vec<&str> = texts_by_word.keys().copied().collect();
-    let hints = Search::new(&words);
-    let search = Search::new(texts);
+    let hints = TextSearch::new(&words);
+    let search = TextSearch::new(texts);
 
     let mut sides: Vec<Masked> = plan
         .changes

@@ -24,7 +24,7 @@ struct Placeholders<'s> {
 }
 
 /// What an entry must be for a body to yield the wanted value. What the body does not use is absent.
-struct Entry<'s> {
+struct WantedEntry<'s> {
     key: Value<'static>,
     value: Value<'static>,
     /// For the parts of the body that do not come from the entry.
@@ -32,8 +32,8 @@ struct Entry<'s> {
 }
 
 impl<'s> Placeholders<'s> {
-    fn resolve(&self, suggestion: Suggestion<'s>) -> Entry<'s> {
-        let mut entry = Entry {
+    fn resolve(&self, suggestion: Suggestion<'s>) -> WantedEntry<'s> {
+        let mut entry = WantedEntry {
             key: Value::Absent,
             value: Value::Absent,
             elsewhere: Suggestion::nothing(),
@@ -182,7 +182,7 @@ impl<'s> Suggester<'_, 's> {
     fn new_entry(
         &mut self,
         collection: &Trace<'s>,
-        entry: &Entry<'s>,
+        entry: &WantedEntry<'s>,
         place: Insertion,
     ) -> Suggestions<'s> {
         let is_set = matches!(collection.shape, PartialValue::Set(_));
@@ -285,7 +285,7 @@ impl<'s> Suggester<'_, 's> {
         made: &Comprehension<'s>,
         key: Option<&Key>,
         wanted: &Value<'static>,
-    ) -> Entry<'s> {
+    ) -> WantedEntry<'s> {
         let placeholders = self.placeholders();
         let env = bind(
             made.parts,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::names::Reading;
 use crate::config::Config;
-use crate::config::terragrunt::{Context, Generated, MergeStrategy, Unit, Written};
+use crate::config::terragrunt::{Context, Generated, MergeStrategy, Unit, WrittenValue};
 use crate::files;
 use crate::hcl::syntax::{Block, Body, Span};
 use crate::model::Value;
@@ -69,10 +69,10 @@ impl<'s> Evaluator<'s> {
         Ok(readings)
     }
 
-    fn source(&self, readings: &[Reading<'s>]) -> Result<Option<Written>, String> {
+    fn source(&self, readings: &[Reading<'s>]) -> Result<Option<WrittenValue>, String> {
         if let Some(text) = self.config.env_var("TG_SOURCE") {
             let place = "TG_SOURCE".to_owned();
-            return Ok(Some(Written {
+            return Ok(Some(WrittenValue {
                 text,
                 span: Span::NOWHERE,
                 place,
@@ -90,7 +90,7 @@ impl<'s> Evaluator<'s> {
             return match source.text() {
                 _ if source.is_null() => continue,
                 Some("") => Ok(None),
-                Some(text) => Ok(Some(Written {
+                Some(text) => Ok(Some(WrittenValue {
                     text: text.to_owned(),
                     span: written.span,
                     place,

@@ -31,7 +31,7 @@ mod unseen_edit;
 pub use finding::{Diagnosed, Finding};
 
 use super::analysis::{Analysis, ResourceRows};
-use crate::config::lifecycle::Target;
+use crate::config::lifecycle::IgnoreTarget;
 use crate::config::{Config, PlanConfig};
 use crate::hcl::syntax::Block;
 use crate::model::path::Segment;
@@ -150,8 +150,10 @@ fn is_partly_ignored(config: &Config, resource: &Block, attribute: &str) -> bool
         .ignored_by(resource)
         .iter()
         .any(|entry| match &entry.target {
-            Target::All => true,
-            Target::Path(segments) => segments.first().and_then(Segment::word) == Some(attribute),
-            Target::Rejected(_) => false,
+            IgnoreTarget::All => true,
+            IgnoreTarget::Path(segments) => {
+                segments.first().and_then(Segment::word) == Some(attribute)
+            }
+            IgnoreTarget::Rejected(_) => false,
         })
 }

@@ -18,8 +18,8 @@ use super::{Context, Diagnosis, Finding};
 use crate::model::{Address, Path, Value, path};
 use crate::plan::Plan;
 use crate::provider::platform::{
-    CLUSTER_NAME, MINOR_UPGRADES, PATCH_CHANNEL, Reach, SELF_UPGRADING, SWITCHED_OFF,
-    SelfUpgrading, Switch,
+    CLUSTER_NAME, MINOR_UPGRADES, PATCH_CHANNEL, SELF_UPGRADING, SWITCHED_OFF, SelfUpgrading,
+    Switch, UpgradeLimit,
 };
 use crate::triage::Reason;
 use crate::triage::analysis::ResourceRows;
@@ -92,7 +92,7 @@ struct Clusters<'p> {
 
 impl<'p> Clusters<'p> {
     /// How far the platform upgrades this object, if it does.
-    fn reach(&self, kind: &SelfUpgrading, object: &Value) -> Option<Reach> {
+    fn reach(&self, kind: &SelfUpgrading, object: &Value) -> Option<UpgradeLimit> {
         match kind.switch {
             Switch::Always => Some(kind.reach),
             Switch::Attribute(names) => {
@@ -101,7 +101,7 @@ impl<'p> Clusters<'p> {
                     .find_map(|name| Path::live_in(&Path::parse(name).0, object).scalar())?;
 
                 match setting {
-                    PATCH_CHANNEL => Some(Reach::Patch),
+                    PATCH_CHANNEL => Some(UpgradeLimit::Patch),
                     _ => (!SWITCHED_OFF.contains(&setting)).then_some(kind.reach),
                 }
             }
@@ -137,16 +137,16 @@ impl<'p> Clusters<'p> {
 }
 
 /// Whether `new` is later than `old`, and within `reach` of it. `15` stands for any `15.x`, so none is later.
-fn is_upgrade(old: &Value, new: &Value, reach: Reach) -> bool {
+fn is_upgrade(old: &Value, new: &Value, reach: UpgradeLimit) -> bool {
     let (old, new) = (numbers_in(old), numbers_in(new));
     let Some(first_change) = old.iter().zip(&new).position(|(old, new)| old != new) else {
         return false;
     };
 
     let fixed = match reach {
-        Reach::Patch if old.len().max(new.len()) > 2 => 2,
-        Reach::Patch | Reach::Minor => 1,
-        Reach::Any => 0,
+        UpgradeLimit::Patch if old.len().max(new.len()) > 2 => 2,
+        UpgradeLimit::Patch | UpgradeLimit::Minor => 1,
+        UpgradeLimit::Any => 0,
     };
     first_change >= fixed && old[first_change] < new[first_change]
 }

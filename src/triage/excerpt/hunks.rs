@@ -65,7 +65,7 @@ impl Weight {
 }
 
 /// The hunks so far, and where the next one would be.
-pub(super) struct Search {
+pub(super) struct HunkSearch {
     pub trail: Trail,
     pub found: Vec<Hunk>,
     /// How many strings have been opened on the way.
@@ -74,7 +74,7 @@ pub(super) struct Search {
     pub budget: usize,
 }
 
-impl Search {
+impl HunkSearch {
     /// Adds a hunk at the end of the trail.
     pub fn add(&mut self, values: Sides<Value<'static>>, weight: Weight) {
         self.found.push(Hunk {

@@ -12,7 +12,7 @@
 
 use std::collections::BTreeSet;
 
-use super::hunks::{Search, Weight};
+use super::hunks::{HunkSearch, Weight};
 use super::trail::{self, ListKind};
 use crate::diff::alignment::{self, Alignment};
 use crate::diff::respelling::{self, Respelling};
@@ -20,10 +20,15 @@ use crate::document::{self, CHILD_ORDER};
 use crate::model::{Sides, Value};
 
 /// Adds the hunks of the strings that are found in a document.
-type OpenStrings = fn(&mut Search, Sides<&str>);
+type OpenStrings = fn(&mut HunkSearch, Sides<&str>);
 
 /// Adds the hunks of three documents to `search`.
-pub fn compare(search: &mut Search, roots: Sides<&Value>, is_xml: bool, open_strings: OpenStrings) {
+pub fn compare(
+    search: &mut HunkSearch,
+    roots: Sides<&Value>,
+    is_xml: bool,
+    open_strings: OpenStrings,
+) {
     let mut walk = Walk {
         search,
         is_xml,
@@ -48,7 +53,7 @@ pub fn weigh(a: &Value, b: &Value) -> Weight {
 }
 
 struct Walk<'s> {
-    search: &'s mut Search,
+    search: &'s mut HunkSearch,
     is_xml: bool,
     open_strings: OpenStrings,
 }

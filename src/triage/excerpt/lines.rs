@@ -13,12 +13,12 @@
 
 use std::collections::BTreeMap;
 
-use super::hunks::{Search, Weight};
+use super::hunks::{HunkSearch, Weight};
 use super::runs::{Run, changed_runs};
 use crate::model::{Sides, Value, text};
 
 /// Adds a hunk for each line that differs, if any of the texts has several.
-pub fn compare(search: &mut Search, texts: Sides<&str>) {
+pub fn compare(search: &mut HunkSearch, texts: Sides<&str>) {
     let lines = texts.map(|text| text.split_terminator('\n').collect::<Vec<_>>());
     if lines.each().iter().all(|lines| lines.len() < 2) {
         return;
@@ -54,7 +54,7 @@ pub fn compare(search: &mut Search, texts: Sides<&str>) {
 }
 
 /// Adds a hunk for each comment of three documents that differs.
-pub fn compare_comments(search: &mut Search, comments: Sides<&[&str]>) {
+pub fn compare_comments(search: &mut HunkSearch, comments: Sides<&[&str]>) {
     search.trail.push_remark("comment");
     for comment in differing_lines(comments) {
         search.add(comment.values(false), Weight::Comment);

@@ -4,7 +4,7 @@
 //! lines. A string inside a document is opened in turn, so that a change to the YAML in a JSON string
 //! is found by its key too.
 
-use super::hunks::{Hunk, Search, Weight};
+use super::hunks::{Hunk, HunkSearch, Weight};
 use super::keys::text_of;
 use super::trail::Trail;
 use super::{keys, lines};
@@ -24,7 +24,7 @@ pub fn hunks(values: Sides<&Value>) -> Vec<Hunk> {
         return Vec::new();
     };
 
-    let mut search = Search {
+    let mut search = HunkSearch {
         trail: Trail::default(),
         found: Vec::new(),
         depth: 0,
@@ -95,7 +95,7 @@ fn comparable_texts<'v>(values: Sides<&'v Value>) -> Option<Sides<&'v str>> {
 }
 
 /// Adds the hunks of three texts, if they have parts.
-fn in_texts(search: &mut Search, texts: Sides<&str>) {
+fn in_texts(search: &mut HunkSearch, texts: Sides<&str>) {
     if search.depth == NESTING {
         return;
     }
@@ -111,7 +111,7 @@ fn in_texts(search: &mut Search, texts: Sides<&str>) {
     search.depth -= 1;
 }
 
-fn in_bodies(search: &mut Search, bodies: Sides<String>) {
+fn in_bodies(search: &mut HunkSearch, bodies: Sides<String>) {
     if bodies.state == bodies.live && bodies.planned == bodies.live {
         return;
     }
@@ -128,7 +128,7 @@ fn in_bodies(search: &mut Search, bodies: Sides<String>) {
     search.trail.pop();
 }
 
-fn in_documents(search: &mut Search, texts: Sides<&str>, documents: Sides<Contents>) {
+fn in_documents(search: &mut HunkSearch, texts: Sides<&str>, documents: Sides<Contents>) {
     let formats = documents.each().map(|document| document.format);
     let is_json = formats.iter().all(|format| *format == Format::Json);
     let is_xml = formats.iter().all(|format| *format == Format::Xml);

@@ -129,7 +129,7 @@ impl Trail {
 
     /// The trail as a person would say it.
     pub fn place(&self) -> String {
-        let mut place = Place::default();
+        let mut place = PlaceInWords::default();
 
         for crumb in &self.0 {
             match crumb {
@@ -150,7 +150,7 @@ impl Trail {
 
 /// A place that is being put into words: phrases with commas between them.
 #[derive(Default)]
-struct Place {
+struct PlaceInWords {
     phrases: Vec<String>,
     /// The keys since the last phrase, which will make one together.
     keys: Vec<String>,
@@ -158,7 +158,7 @@ struct Place {
     follows_a_name: bool,
 }
 
-impl Place {
+impl PlaceInWords {
     fn add_key(&mut self, key: &str, is_xml: bool) {
         // The first key needs no brackets for its dots, as in a properties file's `pool.size`.
         let is_dotted_name = self.keys.is_empty() && key.split('.').all(text::is_bare_key);

@@ -100,7 +100,7 @@ struct Spelling {
 
 /// Where an expression stands, which decides what its names mean.
 #[derive(Clone, Copy)]
-struct Place<'p, 'c> {
+struct NameScope<'p, 'c> {
     /// `module.a.module.b.`, or nothing for the root module.
     prefix: &'p str,
     /// The block whose `for_each` or `count` it can refer to.
@@ -130,7 +130,7 @@ impl<'c> Reader<'c> {
                 .get(name)?
                 .body
                 .get("value")?;
-            let place = Place {
+            let place = NameScope {
                 prefix: "",
                 block: None,
             };
@@ -140,7 +140,7 @@ impl<'c> Reader<'c> {
 
         let address = Address::parse(address);
         let block_address = address.block();
-        let place = Place {
+        let place = NameScope {
             prefix: block_address.strip_suffix(address.resource.name)?,
             block: self.config.block(&address),
         };
@@ -157,7 +157,7 @@ impl<'c> Reader<'c> {
         Some(out)
     }
 
-    fn spell(&mut self, expr: &'c Expr, place: Place<'_, 'c>, out: &mut Spelling) {
+    fn spell(&mut self, expr: &'c Expr, place: NameScope<'_, 'c>, out: &mut Spelling) {
         let text = &mut out.text;
         let _ = match &expr.kind {
             ExprKind::Literal(value) => write!(text, "{}", value.json()),
@@ -198,9 +198,14 @@ impl<'c> Reader<'c> {
     }
 
     /// Adds what a reference stands for. Other resources have rows of their own.
-    fn follow(&mut self, names: &[&str], place: Place<'_, 'c>, out: &mut Spelling) -> Option<()> {
+    fn follow(
+        &mut self,
+        names: &[&str],
+        place: NameScope<'_, 'c>,
+        out: &mut Spelling,
+    ) -> Option<()> {
         let module = self.config.module(place.prefix)?;
-        let in_module = Place {
+        let in_module = NameScope {
             block: None,
             ..place
         };
@@ -219,7 +224,7 @@ impl<'c> Reader<'c> {
             ["var", name, ..] => {
                 let (prefix, call) = place.prefix.strip_suffix('.')?.rsplit_once("module.")?;
                 let call = self.config.module(prefix)?.calls.get(call)?;
-                let caller = Place {
+                let caller = NameScope {
                     prefix,
                     block: Some(call),
                 };
@@ -238,7 +243,7 @@ impl<'c> Reader<'c> {
             }
             ["module", call, ref rest @ ..] => {
                 let prefix = format!("{}module.{call}.", place.prefix);
-                let called = Place {
+                let called = NameScope {
                     prefix: &prefix,
                     block: None,
                 };
@@ -254,7 +259,7 @@ impl<'c> Reader<'c> {
         Some(())
     }
 
-    fn add_definition(&mut self, expr: &'c Expr, place: Place<'_, 'c>, out: &mut Spelling) {
+    fn add_definition(&mut self, expr: &'c Expr, place: NameScope<'_, 'c>, out: &mut Spelling) {
         let key = (place.prefix.to_owned(), std::ptr::from_ref(expr));
 
         if !self.definitions.contains_key(&key) && self.depth < DEPTH {

@@ -2,7 +2,7 @@
 # Makes the built-in table of provider schemas, src/provider/schema/built_in.bin, from the real providers.
 # It needs micromamba and Rust, and keeps its downloads in the user's cache folder.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../../.."
 programs=${XDG_CACHE_HOME:-$HOME/.cache}/tftriage-schemas
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -31,5 +31,5 @@ schemas_of "${current[@]}" >"$scratch/current.json"
 schemas_of "${earlier[@]}" >"$scratch/earlier.json"
 
 table=src/provider/schema/built_in
-cargo run -q --example schema_table -- "$scratch/current.json" "$scratch/earlier.json" "$table.bin"
+cargo run -q --example rebuild_schemas -- "$scratch/current.json" "$scratch/earlier.json" "$table.bin"
 printf 'hashicorp/%s\n' "${current[@]/=/ }" >"$table.txt"

@@ -1,11 +1,9 @@
-//! Writes the built-in table of schemas. `scripts/schemas` runs it.
+//! Writes the built-in table of schemas. It is a program of its own, which `rebuild.sh` runs.
 //!
 //! It takes the output of `providers schema -json` for the current providers, the same for their
 //! previous major releases, and the file to write.
 
-#[path = "../src/provider/schema/compile.rs"]
 mod compile;
-#[path = "../src/provider/schema/format.rs"]
 #[allow(dead_code, reason = "the library uses the rest")]
 mod format;
 
@@ -14,7 +12,7 @@ use anyhow::{Context, Result, bail};
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [current, earlier, table] = &arguments[..] else {
-        bail!("usage: schema_table CURRENT.json EARLIER.json TABLE");
+        bail!("usage: rebuild_schemas CURRENT.json EARLIER.json TABLE");
     };
 
     let bytes = compile::table(read(current)?.provider_schemas.values(), &read(earlier)?)?;

@@ -1,15 +1,29 @@
 //! Values as far as the code and the plan give them, each knowing how it came about.
+//!
+//! With `size = 2` in the module's call, `disk = var.size * 10` is these nodes, in outline:
+//!
+//! ```text
+//! 20   Binary(*)
+//! ├─ 2    Through(var.size)
+//! │       └─ 2   Input(size)
+//! │              └─ 2   Written, in the module's call
+//! └─ 10   Written, in the resource
+//! ```
+
+mod provenance;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::amendment::{Holder, Site};
+pub use provenance::{
+    Choice, Comprehension, Conditional, Dynamic, Hop, Provenance, Reference, Selection,
+};
+
 use super::env;
 use super::goal::Key;
-use crate::hcl::syntax::{BinaryOperator, Block, Expr, For, Span, UnaryOperator};
+use crate::hcl::syntax::Span;
 use crate::model::Value;
-use crate::model::path::Segment;
 
 /// The most values that one collection may hold. A larger one counts as not known.
 pub const MOST_VALUES: usize = 200_000;
@@ -24,6 +38,7 @@ pub struct Node<'s> {
     pub span: Span,
     pub shape: PartialValue<'s>,
     pub provenance: Provenance<'s>,
+    /// The length of the longest chain of values behind it.
     pub(super) depth: usize,
     pub(super) fingerprint: OnceCell<u64>,
 }
@@ -44,122 +59,6 @@ pub enum PartialValue<'s> {
     Invalid,
 }
 
-/// A value that is not wholly known must name here all that it depends on, or a change to it would go unseen.
-pub enum Provenance<'s> {
-    /// A literal, or a list or object that is written out.
-    Written(&'s Expr),
-    /// A list that is written out, and is an error because one of these elements is.
-    BrokenList(Vec<Trace<'s>>),
-    /// A block's body. One that a `dynamic` block yields has the element that it is for.
-    Body(&'s Block, Option<Trace<'s>>),
-    /// All the nested blocks of one kind.
-    Blocks(Vec<Dynamic<'s>>),
-    /// What a module call or a variable file gives for a variable. It is invalid if nothing.
-    Input {
-        holder: Holder<'s>,
-        name: &'s str,
-        given: Option<Trace<'s>>,
-    },
-    /// The part at this path of what an amendment writes.
-    Amended(Rc<Site<'s>>, Vec<Key>),
-
-    /// Another value, unchanged, that may have been reached by a name.
-    Through(Option<Hop<'s>>, Trace<'s>),
-    /// Another value in another type, with its optional attributes filled in.
-    Converted(Trace<'s>),
-    Selected(Selection<'s>),
-    Chosen(Choice<'s>),
-    Conditional(Box<Conditional<'s>>),
-
-    /// Interpolations, and the texts before, between and after them.
-    Template {
-        texts: Vec<String>,
-        holes: Vec<Trace<'s>>,
-    },
-    Unary(UnaryOperator, Trace<'s>),
-    Binary(BinaryOperator, [Trace<'s>; 2]),
-    Call(&'s str, Vec<Trace<'s>>),
-    /// A document as JSON text: the call of `jsonencode`, or none where a data source builds it.
-    Encoded(Option<&'s Expr>, Trace<'s>),
-    /// A part of a policy document, and the block or blocks that it is made from.
-    Policy(Trace<'s>),
-    Comprehension(Box<Comprehension<'s>>),
-    /// Made from these in some other way.
-    Derived(Vec<Trace<'s>>),
-
-    /// A resource or data source, or an attribute of one.
-    Refers(Reference),
-    /// `each.key` or `count.index`.
-    InstanceKey,
-    /// A root variable that no file sets.
-    Outside,
-    /// An element that does not exist yet.
-    Placeholder(usize),
-}
-
-/// A name such as `var.size`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Hop<'s> {
-    /// Where it is used.
-    pub span: Span,
-    pub root: &'s str,
-    pub name: &'s str,
-}
-
-pub struct Selection<'s> {
-    pub parent: Trace<'s>,
-    pub key: Key,
-    pub found: Option<Trace<'s>>,
-    /// Where the key came from, unless it is written in place.
-    pub computed_key: Option<Trace<'s>>,
-}
-
-/// The first of several values that is set, as by `try`, `coalesce` or a variable's default.
-pub struct Choice<'s> {
-    pub taken: Trace<'s>,
-    /// Those that would have won, best first.
-    pub passed_over: Vec<Trace<'s>>,
-    /// Whether the taken value is there for every user that sets none of the others.
-    pub is_fallback: bool,
-}
-
-pub struct Conditional<'s> {
-    pub condition: Trace<'s>,
-    /// The condition and the two results, as they are written.
-    pub parts: &'s [Expr; 3],
-    pub env: Env<'s>,
-    /// The result that was taken, or both if the condition is not known.
-    pub results: Vec<Trace<'s>>,
-}
-
-pub struct Comprehension<'s> {
-    pub parts: &'s For,
-    pub env: Env<'s>,
-    pub collection: Trace<'s>,
-    /// For each element or member of the result, the collection's key that gave it.
-    pub sources: Vec<Key>,
-    /// Where the result is not known, all that went into it.
-    pub undecided: Vec<Trace<'s>>,
-}
-
-pub struct Dynamic<'s> {
-    pub block: &'s Block,
-    pub content: &'s Block,
-    pub env: Env<'s>,
-    pub collection: Trace<'s>,
-    /// The content for any element, when the collection is not known.
-    pub pattern: Option<Trace<'s>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Reference {
-    /// Without the resource's own key. Module keys are there when they are known.
-    pub resource: String,
-    pub rest: Vec<Segment<'static>>,
-    /// Whether the block has `count` or `for_each`.
-    pub is_repeated: bool,
-}
-
 impl<'s> PartialValue<'s> {
     pub fn map(members: Members<'s>) -> PartialValue<'s> {
         PartialValue::Map(Rc::new(sorted(members)))
@@ -170,7 +69,7 @@ impl<'s> PartialValue<'s> {
     }
 }
 
-/// Of duplicate keys the last one counts.
+/// The members in the order of their keys. Of two with one key, the later one stays.
 pub fn sorted<'s, T>(mut members: Vec<(Cow<'s, str>, T)>) -> Vec<(Cow<'s, str>, T)> {
     if !members.is_sorted_by(|a, b| a.0 < b.0) {
         members.reverse();
@@ -178,75 +77,6 @@ pub fn sorted<'s, T>(mut members: Vec<(Cow<'s, str>, T)>) -> Vec<(Cow<'s, str>, 
         members.dedup_by(|later, first| later.0 == first.0);
     }
     members
-}
-
-impl<'s> Provenance<'s> {
-    /// The value that this one only hands on.
-    pub fn handed_on(&self) -> Option<&Trace<'s>> {
-        match self {
-            Provenance::Through(_, inner) | Provenance::Converted(inner) => Some(inner),
-            Provenance::Input { given, .. } => given.as_ref(),
-            Provenance::Selected(selection) => selection.found.as_ref(),
-            Provenance::Chosen(choice) => Some(&choice.taken),
-            Provenance::Conditional(conditional) => match &conditional.results[..] {
-                [taken] => Some(taken),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    /// Calls `each` with what the value is made from. A member that was found needs no more of its parent.
-    pub fn each_input<'n>(&'n self, mut each: impl FnMut(&'n Trace<'s>)) {
-        let mut all = |inputs: &'n [Trace<'s>]| {
-            for input in inputs {
-                each(input);
-            }
-        };
-        let one = std::slice::from_ref;
-
-        match self {
-            Provenance::Written(_)
-            | Provenance::Body(..)
-            | Provenance::Amended(..)
-            | Provenance::Refers(_)
-            | Provenance::InstanceKey
-            | Provenance::Outside
-            | Provenance::Placeholder(_) => {}
-            Provenance::Through(_, inner)
-            | Provenance::Converted(inner)
-            | Provenance::Unary(_, inner)
-            | Provenance::Encoded(_, inner)
-            | Provenance::Policy(inner) => all(one(inner)),
-            Provenance::BrokenList(inputs)
-            | Provenance::Template { holes: inputs, .. }
-            | Provenance::Call(_, inputs)
-            | Provenance::Derived(inputs) => all(inputs),
-            Provenance::Binary(_, operands) => all(operands),
-            Provenance::Input { given, .. } => all(given.as_slice()),
-            Provenance::Chosen(choice) => all(one(&choice.taken)),
-            Provenance::Comprehension(comprehension) => all(&comprehension.undecided),
-            Provenance::Conditional(conditional) => {
-                all(one(&conditional.condition));
-                all(&conditional.results);
-            }
-            Provenance::Selected(selection) => {
-                all(selection.computed_key.as_slice());
-                all(selection.found.as_slice());
-                if selection.found.is_none() && !selection.parent.is_known() {
-                    all(one(&selection.parent));
-                }
-            }
-            Provenance::Blocks(dynamics) => {
-                for dynamic in dynamics {
-                    if let Some(pattern) = &dynamic.pattern {
-                        all(one(pattern));
-                        all(one(&dynamic.collection));
-                    }
-                }
-            }
-        }
-    }
 }
 
 impl<'s> Node<'s> {
@@ -302,7 +132,7 @@ impl<'s> Node<'s> {
         self.scalar()?.scalar()
     }
 
-    /// Whether all of this level of it is known.
+    /// Whether it is a scalar, or a collection whose keys are all known. Its children need not be.
     pub fn is_known(&self) -> bool {
         !matches!(
             self.shape,

@@ -1,25 +1,29 @@
-//! The command line.
+//! The commands and their arguments. The doc comments here are the text of `--help`.
 
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+mod places;
+mod plans;
 
-use anyhow::{Result, ensure};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use jiff::civil::Date;
+use strum::VariantNames;
+
+pub use places::Places;
+pub use plans::{EngineChoice, MorePlans, PlanArgs};
 
 use crate::filter::Filter;
 use crate::gate::FailOn;
 use crate::ignores::AuditedEntry;
 use crate::model::Pattern;
 use crate::model::date::parse_date;
-use crate::model::text;
 use crate::pull_request::{BaseName, PullRequest};
 use crate::record::Entry;
 use crate::render::Format;
-use crate::stack::{Estate, Shard, Stack};
-use crate::terraform::Engine;
-use crate::triage::Decision;
-use crate::triage::Row;
+use crate::triage::{Decision, Row};
 use crate::unmanaged::Object;
 
 /// Says why each attribute in a Terraform or OpenTofu plan differs.
@@ -46,139 +50,20 @@ pub struct Cli {
     pub places: Places,
 }
 
-#[derive(Clone, Debug, Args)]
-#[command(next_help_heading = "Stacks")]
-pub struct Places {
-    /// The folder of one stack, or one above the stacks that tftriage.toml declares [default: .]
-    #[arg(long, global = true)]
-    pub dir: Option<PathBuf>,
-    /// Only the stacks whose name matches; it can be given several times
-    #[arg(long, global = true, value_name = "PATTERN")]
-    pub stack: Vec<Pattern>,
-    /// Only this share of the stacks, for one job of a CI matrix
-    #[arg(long, global = true, value_name = "I/N")]
-    pub shard: Option<Shard>,
-    /// How many stacks to work on at a time [default: the number of processors]
-    #[arg(long, global = true, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
-    /// Where the record lives, when not DIR/triage.tsv
-    #[arg(long, global = true, value_name = "FILE")]
-    pub record_file: Option<PathBuf>,
-}
-
-impl Places {
-    pub fn dir(&self) -> &Path {
-        self.dir.as_deref().unwrap_or(Path::new("."))
-    }
-
-    pub fn estate(&self) -> Result<Estate> {
-        Estate::open(self.dir(), self.record_file.as_deref())
-    }
-
-    pub fn with_every_stack(&self) -> Places {
-        Places {
-            stack: Vec::new(),
-            ..self.clone()
-        }
-    }
-
-    /// Keeps what `--stack` names. A pattern that names nothing is a typo, and must not pass a gate.
-    pub fn keep_named<T>(&self, all: &mut Vec<T>, stack_of: fn(&T) -> &Stack) -> Result<()> {
-        let mut names: Vec<&str> = all.iter().map(|one| &*stack_of(one).name).collect();
-        names.retain(|name| !name.is_empty());
-
-        for pattern in &self.stack {
-            ensure!(
-                !names.is_empty(),
-                "--stack {pattern} names no stack. Declare them with [[stack]] in tftriage.toml."
-            );
-            ensure!(
-                names.iter().any(|name| pattern.matches(name)),
-                "--stack {pattern} names no stack. Those under --dir are {}.",
-                text::some_of(&names, 8)
-            );
-        }
-
-        if !self.stack.is_empty() {
-            all.retain(|one| {
-                self.stack
-                    .iter()
-                    .any(|pattern| pattern.matches(&stack_of(one).name))
-            });
-        }
-        Ok(())
-    }
-}
-
-#[derive(Debug, Default, Args)]
-pub struct PlanArgs {
-    /// A plan's JSON, or a folder of them; `-` or nothing for standard input
-    #[arg(conflicts_with = "run")]
-    pub plan: Option<PathBuf>,
-    #[command(flatten)]
-    pub more: MorePlans,
-}
-
-#[derive(Debug, Default, Args)]
-#[command(next_help_heading = "Plans")]
-pub struct MorePlans {
-    /// The JSON of a plan made with -refresh=false
-    #[arg(long, value_name = "FILE", conflicts_with = "run")]
-    pub no_refresh_plan: Option<PathBuf>,
-    /// The JSON of a plan made with -refresh-only
-    #[arg(long, value_name = "FILE", conflicts_with = "run")]
-    pub refresh_only_plan: Option<PathBuf>,
-    /// Make each stack's plan by running Terraform, OpenTofu or Terragrunt
-    #[arg(long)]
-    pub run: bool,
-    /// With --run, make all three plans
-    #[arg(long, requires = "run")]
-    pub all_plans: bool,
-    /// With --run, keep the plans' JSON in this folder. It holds secrets
-    #[arg(long, value_name = "FOLDER", requires = "run")]
-    pub keep_json: Option<PathBuf>,
-    #[command(flatten)]
-    pub engine: EngineChoice,
-}
-
-impl MorePlans {
-    /// `--run` alone, for the commands that have no other way to name a plan.
-    pub fn running(engine: &EngineChoice) -> MorePlans {
-        MorePlans {
-            run: true,
-            engine: engine.clone(),
-            ..MorePlans::default()
-        }
-    }
-
-    pub fn names_a_plan(&self) -> bool {
-        self.run || self.no_refresh_plan.is_some() || self.refresh_only_plan.is_some()
-    }
-}
-
-#[derive(Clone, Debug, Default, Args)]
-pub struct EngineChoice {
-    /// terraform, tofu, terragrunt or a path [default: what DIR's files suggest]
-    #[arg(long, env = "TFTRIAGE_ENGINE", value_name = "PROGRAM")]
-    pub engine: Option<String>,
-    /// Further arguments for `plan`, such as -var-file=prod.tfvars
-    #[arg(last = true, value_name = "PLAN_ARGUMENTS")]
-    pub extra: Vec<String>,
-}
-
-impl EngineChoice {
-    pub fn find(&self, stack: &Stack) -> Result<Engine> {
-        Engine::find(self.engine.as_deref(), stack, &self.extra)
-    }
-}
-
 #[derive(Debug, Args)]
 pub struct TriageArgs {
     /// How to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
     /// Keep only what matches, as in 'class:out-of-band type:aws_s3* -reason:noise'
-    #[arg(long, value_name = "TERMS", allow_hyphen_values = true, default_value = "", value_parser = Filter::parse::<Row>, hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "TERMS",
+        allow_hyphen_values = true,
+        default_value = "",
+        value_parser = Filter::parse::<Row>,
+        hide_default_value = true
+    )]
     pub filter: Filter,
     /// A listing of live objects, to show which creates exist already; it can be given several times
     #[arg(long, value_name = "INVENTORY")]
@@ -270,33 +155,6 @@ impl BaseArgs {
     }
 }
 
-/// Parses what `--fail-on` takes. `undo` has no meaning without `--pull-request`, which brings it.
-fn fail_on() -> impl clap::builder::TypedValueParser<Value = FailOn> {
-    let words = <FailOn as strum::VariantNames>::VARIANTS.iter();
-    let words = words.filter(|word| word.parse() != Ok(FailOn::Undo));
-
-    clap::builder::TypedValueParser::try_map(
-        clap::builder::PossibleValuesParser::new(words),
-        |word| word.parse::<FailOn>(),
-    )
-}
-
-/// Parses one of an enum's words, and lists them in the help and in completions.
-fn word<T>() -> impl clap::builder::TypedValueParser<Value = T>
-where
-    T: strum::VariantNames
-        + std::str::FromStr<Err = strum::ParseError>
-        + Clone
-        + Send
-        + Sync
-        + 'static,
-{
-    clap::builder::TypedValueParser::try_map(
-        clap::builder::PossibleValuesParser::new(T::VARIANTS),
-        |word| word.parse::<T>(),
-    )
-}
-
 #[derive(Debug, Args)]
 pub struct DecideArgs {
     /// An address, or a pattern with * and ?
@@ -367,7 +225,14 @@ pub struct IgnoresArgs {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
     /// Keep only what matches, as in 'finding:no-owner'
-    #[arg(long, value_name = "TERMS", allow_hyphen_values = true, default_value = "", value_parser = Filter::parse::<AuditedEntry>, hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "TERMS",
+        allow_hyphen_values = true,
+        default_value = "",
+        value_parser = Filter::parse::<AuditedEntry>,
+        hide_default_value = true
+    )]
     pub filter: Filter,
     #[command(flatten)]
     pub more: MorePlans,
@@ -412,7 +277,14 @@ pub struct UnmanagedArgs {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
     /// Keep only what matches, as in 'status:unmanaged type:aws_iam*'
-    #[arg(long, value_name = "TERMS", allow_hyphen_values = true, default_value = "", value_parser = Filter::parse::<Object>, hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "TERMS",
+        allow_hyphen_values = true,
+        default_value = "",
+        value_parser = Filter::parse::<Object>,
+        hide_default_value = true
+    )]
     pub filter: Filter,
     #[command(flatten)]
     pub engine: EngineChoice,
@@ -436,4 +308,20 @@ pub struct AdoptArgs {
     pub format: Format,
     #[command(flatten)]
     pub engine: EngineChoice,
+}
+
+/// Parses what `--fail-on` takes. `undo` has no meaning without `--pull-request`, which brings it.
+fn fail_on() -> impl TypedValueParser<Value = FailOn> {
+    let words = FailOn::VARIANTS.iter();
+    let words = words.filter(|word| word.parse() != Ok(FailOn::Undo));
+
+    PossibleValuesParser::new(words).try_map(|word| word.parse::<FailOn>())
+}
+
+/// Parses one of an enum's words, and lists them in the help and in completions.
+fn word<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|word| word.parse::<T>())
 }
