@@ -34,12 +34,12 @@ use crate::unmanaged::Object;
     max_term_width = 100,
     after_help = "\
 Examples:
-  terraform show -json tfplan | tftriage     triage a plan
+  terraform show -json tfplan | tftriage     explain a plan
   tftriage --run --filter class:out-of-band  plan, and show only hand edits
-  tftriage plans --dir live                  triage every stack under plans/
-  tftriage check --run                       gate CI on zero diff, in every declared stack
+  tftriage plans --dir live                  explain every plan under plans/
+  tftriage check --run                       fail CI unless every plan is empty
 
-Exit codes: 0 done or clean, 2 a gate found something, 1 it could not do its job."
+Exit codes: 0 done or clean, 2 a check failed, 1 it could not do its job."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -65,8 +65,9 @@ pub struct TriageArgs {
         hide_default_value = true
     )]
     pub filter: Filter,
-    /// A listing of live objects, to show which creates exist already; it can be given several times
-    #[arg(long, value_name = "INVENTORY")]
+    /// A list of live objects, to show which of the plan's new objects exist already; it can be
+    /// given several times
+    #[arg(long, value_name = "LISTING")]
     pub listing: Vec<PathBuf>,
     #[command(flatten)]
     pub plan: PlanArgs,
@@ -74,16 +75,16 @@ pub struct TriageArgs {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Write triage.tsv and ignore-changes.tsv, or merge a plan into them
+    /// Write the plan's differences into triage.tsv, which keeps the team's decisions
     #[command(after_help = "Example:\n  terraform show -json tfplan | tftriage record")]
     Record(RecordArgs),
-    /// Put a decision on rows of the record; with no arguments, go through them in a terminal
+    /// Put a decision on rows of triage.tsv; with no arguments, ask about each
     #[command(after_help = "Examples:
   tftriage decide
   tftriage decide aws_ecs_service.api desired_count --as ignore --owner autoscaler
   tftriage decide --filter class:default --as code")]
     Decide(DecideArgs),
-    /// Exit 2 unless the plan has nothing in it but what was accepted
+    /// Fail, with exit code 2, on any difference that nobody accepted
     #[command(after_help = "Examples:
   tftriage check plan.json
   tftriage check --run --pull-request --base main
@@ -92,12 +93,12 @@ pub enum Command {
   tftriage check --run --shard 1/4 --format json > results/1.json
   tftriage check results --format markdown")]
     Check(CheckArgs),
-    /// Audit and count ignore_changes
+    /// List ignore_changes entries with their owners, their faults and what they hide
     #[command(
         after_help = "Examples:\n  tftriage ignores --plan plan.json\n  tftriage ignores --recursive --format tsv"
     )]
     Ignores(IgnoresArgs),
-    /// Print a diff that makes the code match the live objects
+    /// Edit the code to match the live objects; without --write, print the diff
     #[command(
         after_help = "Examples:\n  tftriage fix plan.json\n  tftriage fix --run --all --write"
     )]
@@ -122,7 +123,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct RecordArgs {
-    /// Remove resolved rows
+    /// Remove the rows that are gone from the plan
     #[arg(long, conflicts_with = "pull_request")]
     pub prune: bool,
     /// Add only the rows that check --pull-request fails on, so that they can be decided
@@ -139,7 +140,7 @@ pub struct BaseArgs {
     /// The branch or commit that the pull request goes into [default: what the CI system says]
     #[arg(long, value_name = "REF", requires = "pull_request")]
     pub base: Option<String>,
-    /// Rest on the record alone, even where the CI system names a base
+    /// Do not compare with the base commit, even where the CI system names one
     #[arg(long, requires = "pull_request", conflicts_with = "base")]
     pub no_base: bool,
 }
@@ -192,7 +193,7 @@ pub struct DecideArgs {
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {
-    /// What fails the gate [default: pending,drift, and ignores once ignore-changes.tsv exists]
+    /// What fails the check [default: pending,drift, and ignores once `record` has run]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = fail_on(), ignore_case = true)]
     pub fail_on: Vec<FailOn>,
     /// Pass what the change asks for; fail on what its apply would also undo, replace or destroy
@@ -200,10 +201,10 @@ pub struct CheckArgs {
     pub pull_request: bool,
     #[command(flatten)]
     pub base: BaseArgs,
-    /// Disregard acceptances
+    /// Fail on accepted rows too
     #[arg(long)]
     pub strict: bool,
-    /// With --run, plan twice, and name the rows that oscillate
+    /// With --run, plan twice, and name the rows that differ between the two
     #[arg(long, requires = "run")]
     pub twice: bool,
     /// How to print
@@ -240,7 +241,7 @@ pub struct IgnoresArgs {
 
 #[derive(Debug, Args)]
 pub struct FixArgs {
-    /// Also overwrite values that someone typed
+    /// Also change values that someone typed into the code
     #[arg(long)]
     pub all: bool,
     /// Edit the files; with --run, plan and edit until nothing fixable is left
@@ -252,8 +253,9 @@ pub struct FixArgs {
 
 #[derive(Debug, Args)]
 pub struct Listings {
-    /// Listings of live objects; `-` for standard input
-    #[arg(value_name = "INVENTORY", required = true)]
+    /// Lists of live objects, from `terraform query`, kubectl or a cloud's CLI; `-` for standard
+    /// input
+    #[arg(value_name = "LISTING", required = true)]
     pub inventories: Vec<PathBuf>,
     /// A plan's JSON or a folder of them; give it once for each stack of the account
     #[arg(long, num_args = 1..)]

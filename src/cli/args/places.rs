@@ -12,7 +12,8 @@ use crate::stack::{Estate, Shard, Stack};
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Stacks")]
 pub struct Places {
-    /// The folder of one stack, or one above the stacks that tftriage.toml declares [default: .]
+    /// The folder of code, or a folder above the stacks that tftriage.toml declares. A stack is
+    /// one folder in one environment [default: .]
     #[arg(long, global = true)]
     pub dir: Option<PathBuf>,
     /// Only the stacks whose name matches; it can be given several times
@@ -24,7 +25,7 @@ pub struct Places {
     /// How many stacks to work on at a time [default: the number of processors]
     #[arg(long, global = true, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// Where the record lives, when not DIR/triage.tsv
+    /// The file of decisions, when it is not DIR/triage.tsv
     #[arg(long, global = true, value_name = "FILE")]
     pub record_file: Option<PathBuf>,
 }

@@ -29,7 +29,7 @@ pub struct MorePlans {
     /// Make each stack's plan by running Terraform, OpenTofu or Terragrunt
     #[arg(long)]
     pub run: bool,
-    /// With --run, make all three plans
+    /// With --run, also plan with -refresh=false and with -refresh-only
     #[arg(long, requires = "run")]
     pub all_plans: bool,
     /// With --run, keep the plans' JSON in this folder. It holds secrets
@@ -56,7 +56,7 @@ impl MorePlans {
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct EngineChoice {
-    /// terraform, tofu, terragrunt or a path [default: what DIR's files suggest]
+    /// What makes the plans: terraform, tofu, terragrunt or a path [default: what DIR's files suggest]
     #[arg(long, env = "TFTRIAGE_ENGINE", value_name = "PROGRAM")]
     pub engine: Option<String>,
     /// Further arguments for `plan`, such as -var-file=prod.tfvars
