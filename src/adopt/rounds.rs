@@ -78,7 +78,7 @@ fn candidate(adoptee: &Adoptee, work: &Work) -> Result<Candidate> {
         .import
         .clone()
         .context("a selected object has no import id")?;
-    let kind = crate::model::Address::parse(&adoptee.address).resource_type();
+    let kind = crate::model::Address::type_of(&adoptee.address);
 
     let (schema, number) = (work.schemas.resource(kind), work.candidates.len());
     let mut candidate = Candidate::new(kind, schema, Source::Listed, import, number);

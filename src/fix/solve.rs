@@ -143,7 +143,7 @@ impl<'s> Solver<'s> {
                     &values.planned
                 };
                 let target = Target::new(planned, &values.live, &open);
-                let resource_type = Address::parse(address).resource_type();
+                let resource_type = Address::type_of(address);
                 let schema = self.analysis.schemas.resource(resource_type);
                 subjects.push(ResourceToFix {
                     address,

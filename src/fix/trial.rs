@@ -226,7 +226,7 @@ impl<'s> Judge<'_, 's> {
 
         let values = Resource::new(change, None).whole();
         let target = Target::new(&values.planned, &values.live, &[]);
-        let schema = Schema::of(Address::parse(name).resource_type()).if_it_fits(&values.live);
+        let schema = Schema::of(Address::type_of(name)).if_it_fits(&values.live);
         let gaps = |body: &Trace<'s>| Gaps::between(body.clone(), &target, schema);
         harm_between(name, &gaps(old), &gaps(new))
     }

@@ -129,7 +129,7 @@ fn entries_of(config: &Config, prefix: &str, module: &Module) -> Vec<AuditedEntr
             continue;
         }
 
-        let mut judge = ListJudge::new(Schema::of(Address::parse(name).resource_type()), &written);
+        let mut judge = ListJudge::new(Schema::of(Address::type_of(name)), &written);
         for entry in &written {
             let mut audited =
                 AuditedEntry::new(config, format!("{prefix}{name}"), entry, &redactor);

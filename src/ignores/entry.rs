@@ -83,7 +83,7 @@ pub(super) fn by_resource(
     let lists = entries.chunk_by_mut(|a, b| a.address == b.address);
 
     lists.map(|list| {
-        let schema = Schema::of(Address::parse(&list[0].address).resource_type());
+        let schema = Schema::of(Address::type_of(&list[0].address));
         let index = IgnoreIndex::new(schema, list.iter().map(|entry| &entry.target));
         (list, index)
     })
@@ -132,7 +132,7 @@ impl Filterable for AuditedEntry {
         match field {
             Field::Address => vec![&self.address],
             Field::Attribute => vec![&self.attribute],
-            Field::Type => vec![Address::parse(&self.address).resource_type()],
+            Field::Type => vec![Address::type_of(&self.address)],
             Field::Module => vec![Address::parse(&self.address).module()],
             Field::Owner => vec![&self.owner],
             Field::File => vec![&self.file],

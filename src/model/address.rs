@@ -76,6 +76,21 @@ impl<'a> Address<'a> {
         }
     }
 
+    /// The type of the resource at `text`, for when nothing else of the address is wanted.
+    pub fn type_of(text: &'a str) -> &'a str {
+        // A quoted key can hold anything, so only without one can the address be read from its end.
+        if text.ends_with("\"]") {
+            return Address::parse(text).resource_type();
+        }
+
+        let mut dots = memchr::memrchr_iter(b'.', text.as_bytes());
+        match (dots.next(), dots.next()) {
+            (Some(last), Some(before)) => &text[before + 1..last],
+            (Some(last), None) => &text[..last],
+            (None, _) => "",
+        }
+    }
+
     /// The resource's type, such as `aws_instance`.
     pub fn resource_type(&self) -> &'a str {
         self.resource.name.rsplit('.').nth(1).unwrap_or_default()
@@ -108,5 +123,25 @@ impl<'a> Address<'a> {
             .flat_map(|module| ["module.", module.name, "."])
             .chain([self.resource.name])
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Address;
+
+    #[test]
+    fn the_type_is_found_among_keys_that_look_like_addresses() {
+        for address in [
+            "aws_eip.nat",
+            "aws_eip.nat[10]",
+            "data.aws_eip.nat",
+            r#"aws_eip.nat["a.b"]"#,
+            r#"module.m["x.y"].aws_eip.nat[0]"#,
+            r#"module.m[0].module.n.aws_eip.nat["a\".b.c"]"#,
+        ] {
+            assert_eq!(Address::type_of(address), "aws_eip");
+            assert_eq!(Address::parse(address).resource_type(), "aws_eip");
+        }
     }
 }

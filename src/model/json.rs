@@ -98,13 +98,13 @@ impl<'a> Raw<'a> {
         elements
     }
 
-    /// An object's member, or null. Each call goes over the whole object.
+    /// An object's member, or null. Each call goes over the object as far as that member.
     pub fn get(self, key: &str) -> Raw<'a> {
-        self.members()
-            .into_iter()
-            .find(|(name, _)| name == key)
-            .map(|(_, raw)| raw)
-            .unwrap_or_default()
+        if !self.0.starts_with('{') {
+            return Raw::default();
+        }
+        let found = Reader::new(self.0).member(key);
+        found.expect("the text was validated").unwrap_or_default()
     }
 }
 
@@ -234,6 +234,17 @@ impl<'a> Reader<'a> {
             next = self.jiter.next_key()?.map(|key| reborrow(text, key));
         }
         Ok(())
+    }
+
+    /// Reads an object up to the end of its member `wanted`, and gives that.
+    fn member(&mut self, wanted: &str) -> JiterResult<Option<Raw<'a>>> {
+        let mut is_wanted = self.jiter.next_object()?.map(|key| key == wanted);
+
+        while is_wanted == Some(false) {
+            self.skip()?;
+            is_wanted = self.jiter.next_key()?.map(|key| key == wanted);
+        }
+        is_wanted.map(|_| self.raw()).transpose()
     }
 
     /// Validates the members that are left of an object, after one whose value has been read.

@@ -7,6 +7,7 @@
 //! makes a [`Resource`] of all that a stack's plans say about one address, and `coverage` says how much of
 //! the stack they speak for.
 
+mod by_type;
 mod change;
 mod checks;
 mod coverage;
@@ -22,6 +23,7 @@ mod state;
 mod tests;
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 pub use change::{Action, Change, Masked, Mode};
 pub use coverage::{ConfiguredBlock, Coverage, Extent};
@@ -64,6 +66,7 @@ pub struct Plan<'a> {
     /// The addresses of the actions that apply would invoke.
     pub invocations: Vec<Cow<'a, str>>,
     pub prior_state: Vec<StateResource<'a>>,
+    by_type: OnceLock<by_type::Positions>,
 }
 
 impl Plan<'_> {

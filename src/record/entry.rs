@@ -225,7 +225,7 @@ impl Entry {
             Field::Reason => self.cells.reason.map_or("", Into::into),
             Field::Address => &self.address,
             Field::Attribute => &self.attribute,
-            Field::Type => Address::parse(&self.address).resource_type(),
+            Field::Type => Address::type_of(&self.address),
             Field::Module => Address::parse(&self.address).module(),
             Field::Status => self.status.into(),
             Field::Decision => self.user.decision.map_or("none", Into::into),

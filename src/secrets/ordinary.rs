@@ -6,12 +6,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet;
 
 use super::copies::{Copies, SHORTEST};
 use super::place::Place;
 use super::scan::{self, Guessing};
-use super::search::TextSearch;
 use super::secret_set::children;
 use super::words::{PUBLIC_ATTRIBUTES, STORES};
 use super::{guess, looks, names};
@@ -152,7 +152,8 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
     if texts.is_empty() {
         return Vec::new();
     }
-    let search = TextSearch::new(texts);
+    // These are few and all of the plan is searched, where this automaton skips ahead and `TextSearch` does not.
+    let search = AhoCorasick::new(texts).expect("the texts are short");
 
     let changes = plan
         .changes
@@ -172,9 +173,9 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
 
         for (address, side) in batch {
             let mentions_one = |text: &str| {
-                search
-                    .find(text)
-                    .any(|(which, span)| wanted.contains(texts[which]) && may_be_a_name(text, span))
+                search.find_overlapping_iter(text).any(|hit| {
+                    wanted.contains(texts[hit.pattern()]) && may_be_a_name(text, hit.range())
+                })
             };
             if mentions_one(address) || mentions_one(side.value.text()) {
                 found.extend(

@@ -3,8 +3,7 @@
 use super::SecretSet;
 use super::words::SAME_VALUE;
 use crate::model::{Address, Value};
-use crate::parallel::map_all;
-use crate::plan::Plans;
+use crate::plan::{Change, Plans};
 
 impl SecretSet {
     /// Adds the `id` and `dec` of a `random_id` whose `hex` is a secret, and the like.
@@ -14,18 +13,25 @@ impl SecretSet {
         }
 
         for plan in plans.iter() {
-            for changes in [&plan.changes, &plan.drift] {
-                let spelled = map_all(changes, |change| spelling_attributes(&change.address));
-
-                for (change, attributes) in changes.iter().zip(spelled) {
-                    if let Some(attributes) = attributes {
-                        self.add_spellings(&change.before.value.value(), attributes);
-                        self.add_spellings(&change.after.value.value(), attributes);
+            for (resource_type, changes) in plan.changes_by_type() {
+                if let Some(attributes) = spelling_attributes(resource_type) {
+                    for change in changes {
+                        self.add_spellings_of(change, attributes);
                     }
+                }
+            }
+            for drift in &plan.drift {
+                if let Some(attributes) = spelling_attributes(Address::type_of(&drift.address)) {
+                    self.add_spellings_of(drift, attributes);
                 }
             }
         }
         self
+    }
+
+    fn add_spellings_of(&mut self, change: &Change, attributes: &[&str]) {
+        self.add_spellings(&change.before.value.value(), attributes);
+        self.add_spellings(&change.after.value.value(), attributes);
     }
 
     fn add_spellings(&mut self, object: &Value, attributes: &[&str]) {
@@ -43,10 +49,7 @@ impl SecretSet {
     }
 }
 
-fn spelling_attributes(address: &str) -> Option<&'static [&'static str]> {
-    // Few addresses are worth parsing.
-    let (_, attributes) = SAME_VALUE.iter().find(|(kind, _)| {
-        address.contains(kind) && Address::parse(address).resource_type() == *kind
-    })?;
+fn spelling_attributes(resource_type: &str) -> Option<&'static [&'static str]> {
+    let (_, attributes) = SAME_VALUE.iter().find(|(name, _)| *name == resource_type)?;
     Some(attributes)
 }

@@ -108,7 +108,7 @@ fn changes_an_object_beyond(releases: &[Release], plans: &PlanSet<Input>) -> boo
 
     plans.main().changes.iter().any(|change| {
         let is_covered = || {
-            let resource_type = Address::parse(&change.address).resource_type();
+            let resource_type = Address::type_of(&change.address);
             names.contains(&resource_type.split('_').next().unwrap_or_default())
         };
         matches!(change.action, Action::Update | Action::Replace) && !is_covered()

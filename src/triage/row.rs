@@ -227,7 +227,7 @@ impl Row {
     }
 
     pub(crate) fn resource_type(&self) -> &str {
-        Address::parse(&self.address).resource_type()
+        Address::type_of(&self.address)
     }
 
     /// The narrowest `ignore_changes` entry that would cover it.

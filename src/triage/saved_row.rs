@@ -57,7 +57,7 @@ impl Row {
             })
         });
 
-        let schema = Schema::of(Address::parse(address).resource_type());
+        let schema = Schema::of(Address::type_of(address));
         let entry = saved.get("ignore_changes").as_str().unwrap_or_default();
 
         Some(Row {

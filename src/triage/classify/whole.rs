@@ -18,7 +18,7 @@ pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<RawRow<'a>> {
         row.values.live = import_id(importing);
 
         // Some types, such as `random_password`, are imported by the secret itself.
-        if SECRET_ID_TYPES.contains(&Address::parse(&change.address).resource_type()) {
+        if SECRET_ID_TYPES.contains(&Address::type_of(&change.address)) {
             row.values.live.set_mark(Mark::Terraform);
         }
         rows.push(row);

@@ -12,9 +12,7 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
             // The other kind of noise is one empty for another.
             let has_moved = raw.reason == Reason::Noise && !raw.values.live.is_empty();
 
-            if has_moved
-                && moves_by_itself(Address::parse(found.address).resource_type(), &raw.path.0)
-            {
+            if has_moved && moves_by_itself(Address::type_of(found.address), &raw.path.0) {
                 raw.diagnose(Finding::new(
                     Diagnosis::Counter,
                     "a counter or clock that the API moves by itself",

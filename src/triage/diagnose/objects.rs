@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use crate::model::{Address, Raw, Value};
-use crate::parallel::map_all;
 use crate::plan::{Action, Mode, Plan};
 use crate::provider::owners::fit;
 
@@ -22,36 +21,40 @@ pub struct Objects<'a>(FxHashMap<&'a str, Vec<Object<'a>>>);
 
 impl<'a> Objects<'a> {
     pub fn of(plan: &'a Plan<'a>) -> Objects<'a> {
-        let mut all = map_all(&plan.changes, |change| {
-            let is_current = change.mode == Mode::Managed && !change.is_deposed();
-            is_current.then(|| Object {
+        let mut by_type: FxHashMap<&str, Vec<Object>> = FxHashMap::default();
+
+        for (resource_type, changes) in plan.changes_by_type() {
+            let current =
+                changes.filter(|change| change.mode == Mode::Managed && !change.is_deposed());
+            let objects = Vec::from_iter(current.map(|change| Object {
                 address: &change.address,
-                resource_type: type_of(&change.address),
+                resource_type,
                 action: change.action,
                 live: change.before.value,
                 planned: change.after.value,
-            })
-        });
-
-        // A refresh-only plan has no changes.
-        if all.iter().all(Option::is_none) {
-            all = map_all(&plan.prior_state, |stored| {
-                (stored.mode == Mode::Managed).then(|| Object {
-                    address: &stored.address,
-                    resource_type: type_of(&stored.address),
-                    action: Action::NoOp,
-                    live: stored.values.value,
-                    planned: stored.values.value,
-                })
-            });
+            }));
+            if !objects.is_empty() {
+                by_type.insert(resource_type, objects);
+            }
+        }
+        if !by_type.is_empty() {
+            return Objects(by_type);
         }
 
-        let mut by_type: FxHashMap<&str, Vec<Object>> = FxHashMap::default();
-        for object in all.into_iter().flatten() {
-            by_type
-                .entry(object.resource_type)
-                .or_default()
-                .push(object);
+        // A refresh-only plan has no changes.
+        for stored in plan
+            .prior_state
+            .iter()
+            .filter(|stored| stored.mode == Mode::Managed)
+        {
+            let resource_type = type_of(&stored.address);
+            by_type.entry(resource_type).or_default().push(Object {
+                address: &stored.address,
+                resource_type,
+                action: Action::NoOp,
+                live: stored.values.value,
+                planned: stored.values.value,
+            });
         }
         Objects(by_type)
     }
@@ -74,7 +77,7 @@ impl Object<'_> {
 }
 
 pub fn type_of(address: &str) -> &str {
-    Address::parse(address).resource_type()
+    Address::type_of(address)
 }
 
 /// A field of an object. In `metadata.name`, `metadata` may be an object or a single block.

@@ -46,8 +46,8 @@ fn is_platforms(address: &str, raw: &RawRow) -> bool {
         Some(start) => key.starts_with(start),
         None => key == pattern,
     };
-    let is_listed = PLATFORM_TAGS.iter().any(|(types, keys)| {
-        keys.iter().any(fits) && Address::parse(address).resource_type().starts_with(types)
-    });
+    let is_listed = PLATFORM_TAGS
+        .iter()
+        .any(|(types, keys)| keys.iter().any(fits) && Address::type_of(address).starts_with(types));
     is_listed && TAG_MAPS.iter().any(|end| map.ends_with(end))
 }

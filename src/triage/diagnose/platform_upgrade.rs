@@ -74,7 +74,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
 }
 
 fn kind_of(address: &str, attribute: &Path) -> Option<&'static SelfUpgrading> {
-    let resource_type = Address::parse(address).resource_type();
+    let resource_type = Address::type_of(address);
 
     SELF_UPGRADING.iter().find(|kind| {
         kind.resource_type == resource_type
@@ -119,7 +119,7 @@ impl<'p> Clusters<'p> {
         let mut upgrading = FxHashSet::default();
 
         for change in &self.plan.changes {
-            let own_type = Address::parse(&change.address).resource_type();
+            let own_type = Address::type_of(&change.address);
             let Some(cluster_type) = own_type.strip_suffix("_instance") else {
                 continue;
             };

@@ -381,7 +381,7 @@ impl<'a> Objects<'a> {
                 .collect();
 
             for object in &self.plan.prior_state {
-                let own_type = Address::parse(&object.address).resource_type();
+                let own_type = Address::type_of(&object.address);
                 let Some((_, attributes)) = NAME_HOLDERS.iter().find(|(name, _)| *name == own_type)
                 else {
                     continue;

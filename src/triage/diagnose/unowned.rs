@@ -17,11 +17,9 @@ const NAMED: usize = 2;
 
 /// One note for each type of resource that is missing. The plan must be of the whole stack.
 pub fn notes<'a>(plan: &'a Plan<'a>, config: Option<&Config>, redactor: &Redactor) -> Vec<String> {
-    let finder = memchr::memmem::Finder::new("aws_s3_bucket.");
     if !plan
-        .changes
-        .iter()
-        .any(|change| finder.find(change.address.as_bytes()).is_some())
+        .changes_by_type()
+        .any(|(name, _)| name == "aws_s3_bucket")
     {
         return Vec::new();
     }

@@ -255,11 +255,11 @@ impl LiveObjects {
         }
 
         // A bucket and its policy have one id, so the type must be the same too.
-        let resource_type = Address::parse(address).resource_type();
+        let resource_type = Address::type_of(address);
         let sharing = self.addresses.get(&object.fields.first()?.digest)?;
         let mut moved_to = sharing
             .iter()
-            .filter(|place| Address::parse(place).resource_type() == resource_type && is_at(place));
+            .filter(|place| Address::type_of(place) == resource_type && is_at(place));
         match (moved_to.next(), moved_to.next()) {
             (Some(only), None) => Some(only),
             _ => None,

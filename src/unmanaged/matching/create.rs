@@ -36,7 +36,7 @@ pub struct Create {
 
 impl Create {
     pub fn new(change: &Change, home: Home) -> Create {
-        let resource_type = Address::parse(&change.address).resource_type();
+        let resource_type = Address::type_of(&change.address);
         let attributes = Attributes::new(resource_type, change.after.value);
         let mut create = Create {
             address: change.address.to_string(),

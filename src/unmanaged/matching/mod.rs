@@ -110,7 +110,7 @@ impl Matcher {
         for (resource, evidence) in existing.iter().zip(evidence) {
             self.stored_parts.extend(evidence.part);
             if !evidence.account.is_empty() {
-                let provider = provider_of(Address::parse(resource.address).resource_type());
+                let provider = provider_of(Address::type_of(resource.address));
                 accounts.insert((provider.to_owned(), evidence.account));
             }
 
@@ -169,7 +169,7 @@ impl Matcher {
         for change in &analysis.plans.main().changes {
             if change.mode == Mode::Managed
                 && change.action == Action::Create
-                && self.could_be_listed(Address::parse(&change.address).resource_type())
+                && self.could_be_listed(Address::type_of(&change.address))
             {
                 let home = Home {
                     stack: stack.to_owned(),
