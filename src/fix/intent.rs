@@ -54,6 +54,9 @@ pub fn intent(row: &Row, options: &Options) -> Result<Intent, Withheld> {
         _ if row.diagnosis() == Some(Diagnosis::PlatformTag) => Err(Withheld::PlatformTag),
         // Where it did not drift, someone may have typed the older version just now.
         _ if row.diagnosis() == Some(Diagnosis::PlatformUpgrade) && row.drifted => Ok(Intent::Code),
+        _ if row.diagnosis() == Some(Diagnosis::Autoscaled) && row.drifted => {
+            Err(Withheld::Autoscaled)
+        }
         (.., Reason::Edited | Reason::AlsoDrifted) => Err(Withheld::ChangedByHand),
         (.., Reason::Differs) if !options.all => Err(Withheld::Typed),
         _ => Ok(Intent::Code),
@@ -88,6 +91,10 @@ pub fn correction<'a>(
         return Err(Withheld::Secret);
     }
 
+    if may_be_unreported(raw) {
+        return Err(Withheld::Unreported);
+    }
+
     let path = if raw.in_mirror {
         in_original(raw, around.planned).ok_or(Withheld::DefaultTags)?
     } else {
@@ -108,6 +115,14 @@ pub fn correction<'a>(
         kind: raw.kind,
         live,
     })
+}
+
+/// Whether the code sets a scalar that neither the state nor live has. That is no proof that the
+/// object lacks it, since an import leaves null whatever the API does not return.
+pub fn may_be_unreported(raw: &RawRow) -> bool {
+    raw.reason == Reason::Differs
+        && *raw.values.live.plain() == Value::Null
+        && raw.values.planned.scalar().is_some()
 }
 
 /// The path of a row in `tags_all` or the like, in the attribute that people write.
@@ -161,6 +176,10 @@ pub fn by_hand(row: &Row) -> Option<String> {
         return None;
     }
 
+    if row.diagnosis() == Some(Diagnosis::WrongArgument) {
+        return Some(row.next_move().to_owned());
+    }
+
     // The code has a reference or a function there, which a literal should not replace.
     if row.diagnosis() == Some(Diagnosis::TwoNames) && row.reason == Reason::Respelled {
         return Some(row.next_move().to_owned());
@@ -168,6 +187,8 @@ pub fn by_hand(row: &Row) -> Option<String> {
 
     match &*row.values.live {
         Value::Absent | Value::Null if row.class() == Class::ProviderDefault => None,
+        // The provider may only not report it.
+        Value::Null if !row.drifted && row.values.planned.scalar().is_some() => None,
         Value::Absent | Value::Null => Some(format!("take {} out", row.attribute)),
         live => {
             let snippet = write::snippet(&row.nesting, &path, live);

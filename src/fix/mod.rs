@@ -26,6 +26,7 @@ mod pairing;
 mod patch;
 mod proposal;
 mod propose;
+mod rivals;
 mod search;
 mod solve;
 mod spelling;

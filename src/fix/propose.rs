@@ -7,10 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;
 use super::ignoring::Ignored;
-use super::intent::{Intent, Surroundings, by_hand, correction, intent, needs_attention};
+use super::intent::{
+    Intent, Surroundings, by_hand, correction, intent, may_be_unreported, needs_attention,
+};
 use super::moves::Moves;
 use super::neighbours::Neighbours;
 use super::proposal::{Fix, Proposal, WithheldRow};
+use super::rivals::Rivals;
 use super::search::Kept;
 use super::solve::{Corrections, Solver};
 use super::whole_lists::{ListPart, WholeLists};
@@ -151,7 +154,7 @@ fn sort<'s>(
             .as_ref()
             .is_none_or(|only| only.contains(found.address));
         let all = found.raw_rows.iter().zip(found.rows(&analysis.redactor));
-        let open: Vec<_> = all.filter(|(_, row)| needs_attention(row)).collect();
+        let mut open: Vec<_> = all.filter(|(_, row)| needs_attention(row)).collect();
         if !is_chosen || open.is_empty() {
             continue;
         }
@@ -174,11 +177,19 @@ fn sort<'s>(
             .iter()
             .any(|(raw, _)| raw.diagnosis() == Some(Diagnosis::Shifted));
 
-        let mut list = Vec::new();
-        let mut stays = None;
-        for (raw, mut row) in open {
+        for (_, row) in &mut open {
             let recorded = decisions.get(&(&*row.address, &*row.attribute, row.reason));
             row.recorded = recorded.and_then(|recorded| (*recorded).clone());
+        }
+        let kept = open.iter().filter(|(raw, row)| {
+            raw.values.live.is_empty()
+                && (intent(row, options) != Ok(Intent::Code) || may_be_unreported(raw))
+        });
+        let rivals = Rivals::among(kept.map(|(raw, _)| *raw));
+
+        let mut list = Vec::new();
+        let mut stays = None;
+        for (raw, row) in open {
             let part = ListPart::of(found.address, raw);
 
             if is_shifted {
@@ -206,6 +217,9 @@ fn sort<'s>(
                 }
                 (Err(why), _) | (_, Err(why)) => sorted.withhold(row, part, why),
                 (Ok(Intent::Ignore), Ok(block)) => sorted.ignored.add(block, row),
+                (Ok(Intent::Code), Ok(_)) if rivals.exclude(raw) => {
+                    sorted.withhold(row, part, Withheld::Rival);
+                }
                 (Ok(Intent::Code), Ok(_)) => {
                     match correction(sorted.to_code.len(), raw, &row, around) {
                         Ok(correction) => {
@@ -244,11 +258,15 @@ fn why_no_block(config: &Config, address: &Address) -> Withheld {
 fn withheld_row(row: Row, why: Withheld) -> WithheldRow {
     let is_advice_of_use = !matches!(
         why,
-        Withheld::OneApply | Withheld::Decided(_) | Withheld::AlreadyLive
+        Withheld::OneApply
+            | Withheld::Decided(_)
+            | Withheld::AlreadyLive
+            | Withheld::Autoscaled
+            | Withheld::Rival
     );
     let is_code_right =
         why == Withheld::Shifted || row.diagnosis().and_then(Withheld::for_diagnosis).is_some();
-    let by_hand = if is_advice_of_use && !is_code_right {
+    let by_hand = if why == Withheld::WrongArgument || (is_advice_of_use && !is_code_right) {
         by_hand(&row)
     } else {
         None

@@ -20,6 +20,8 @@ pub enum Withheld {
     Typed,
     #[error("the platform keeps this key itself; decide it `ignore`")]
     PlatformTag,
+    #[error("the platform scales this value by itself; decide it `ignore`")]
+    Autoscaled,
 
     // Its diagnosis shows that the live value does not belong in the code.
     #[error(
@@ -38,9 +40,13 @@ pub enum Withheld {
     #[error("it comes from a lookup of the latest; apply, pin the lookup, or decide it `ignore`")]
     LatestLookup,
     #[error(
-        "an import cannot read it, so the code is right to have it; apply once, or decide it `ignore`"
+        "an import cannot read it, so the code is right to have it; decide it `ignore`, or apply once if that replaces nothing"
     )]
     NotImported,
+    #[error(
+        "the code has the right value in the wrong argument, and half of that edit would do harm"
+    )]
+    WrongArgument,
 
     // A `moved` block may be wrong.
     #[error(
@@ -78,6 +84,16 @@ pub enum Withheld {
     OneApply,
     #[error("only the provider sets it, so the code can neither declare nor ignore it")]
     ReadOnly,
+    #[error(
+        "the provider reports no value, which does not prove that the object has none; check the \
+         object, then apply once or decide it `ignore`"
+    )]
+    Unreported,
+    #[error(
+        "the code keeps a like argument that live lacks, and the two may exclude each other; settle \
+         both rows together"
+    )]
+    Rival,
     #[error("it needs a write-only value, which no plan holds")]
     WriteOnly,
 
@@ -185,6 +201,7 @@ impl Withheld {
             Diagnosis::TwoOwners | Diagnosis::Mirror => Some(Withheld::TwoOwners),
             Diagnosis::ChangesEveryRun => Some(Withheld::ChangesEveryRun),
             Diagnosis::LatestLookup => Some(Withheld::LatestLookup),
+            Diagnosis::WrongArgument => Some(Withheld::WrongArgument),
             Diagnosis::NotImported => Some(Withheld::NotImported),
             _ => None,
         }

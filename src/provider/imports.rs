@@ -3,13 +3,14 @@
 /// Arguments that an import leaves empty, by the type of their resource.
 #[rustfmt::skip]
 pub const UNREAD_ARGUMENTS: &[(&str, &[&str])] = &[
-    ("aws_db_instance", &["password", "snapshot_identifier", "final_snapshot_identifier"]),
-    ("aws_rds_cluster", &["master_password", "snapshot_identifier", "final_snapshot_identifier"]),
+    ("aws_db_instance", &["password", "manage_master_user_password", "snapshot_identifier", "final_snapshot_identifier"]),
+    ("aws_rds_cluster", &["master_password", "manage_master_user_password", "snapshot_identifier", "final_snapshot_identifier"]),
     ("aws_docdb_cluster", &["master_password", "snapshot_identifier", "final_snapshot_identifier"]),
     ("aws_redshift_cluster", &["master_password", "snapshot_identifier", "final_snapshot_identifier"]),
     ("aws_elasticache_replication_group", &["auth_token", "final_snapshot_identifier"]),
     ("aws_directory_service_directory", &["password"]),
     ("aws_acm_certificate", &["private_key", "certificate_body", "certificate_chain"]),
+    ("aws_cognito_user_pool_client", &["generate_secret"]),
     ("aws_key_pair", &["public_key"]),
     ("aws_iam_user_login_profile", &["pgp_key", "password_length"]),
     ("aws_lambda_function", &["filename", "s3_bucket", "s3_key", "s3_object_version", "source_code_hash"]),
@@ -51,3 +52,17 @@ pub const PARTLY_READ_MAPS: &[(&str, &str)] = &[
     ("terraform_labels", "effective_labels"),
     ("annotations", "effective_annotations"),
 ];
+
+/// Types whose import reads only the result, and takes the default for each argument.
+pub const GUESSING_TYPES: &[&str] = &["random_password", "random_string"];
+
+/// Whether a character is of the kind that one of those types' flags allows.
+pub fn is_allowed_by(flag: &str, character: char) -> Option<bool> {
+    match flag {
+        "lower" => Some(character.is_ascii_lowercase()),
+        "upper" => Some(character.is_ascii_uppercase()),
+        "number" | "numeric" => Some(character.is_ascii_digit()),
+        "special" => Some(!character.is_ascii_alphanumeric()),
+        _ => None,
+    }
+}

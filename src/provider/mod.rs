@@ -12,6 +12,7 @@ pub mod owners;
 pub mod parts;
 pub mod platform;
 pub mod renames;
+pub mod scaling;
 pub mod schema;
 pub mod spellings;
 

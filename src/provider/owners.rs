@@ -281,6 +281,7 @@ pub const PLACES: &[&str] = &[
     "subscription_id",
     "resource_group_name",
     "namespace",
+    "metadata.namespace",
 ];
 
 /// The place that leaves nothing to the provider's configuration.

@@ -145,6 +145,8 @@ pub const PLATFORM_TAGS: &[(&str, &[&str])] = &[
             "run.googleapis.com/urls",
         ],
     ),
+    // Many providers manage namespaces.
+    ("", &["kubernetes.io/metadata.name"]),
     (
         "kubernetes_",
         &[
@@ -152,7 +154,6 @@ pub const PLATFORM_TAGS: &[(&str, &[&str])] = &[
             "cloud.google.com/neg-status",
             "deployment.kubernetes.io/revision",
             "field.cattle.io/publicEndpoints",
-            "kubernetes.io/metadata.name",
             "lifecycle.cattle.io/*",
             "openshift.io/sa.scc.*",
             "pv.kubernetes.io/*",

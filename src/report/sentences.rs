@@ -96,6 +96,8 @@ pub fn of_diagnosis(diagnosis: Diagnosis) -> &'static str {
     match diagnosis {
         Renamed => "The code seems to have given these new addresses. Apply would recreate them.",
         UnseenEdit => "Someone wrote to these objects, and no attribute shows what changed.",
+        WrongArgument => "The code gives these values in other arguments than live has them in.",
+        Autoscaled => "The platform scales these values by itself. Apply would set them back.",
         Shifted => "An element came or went in a list, and count moved all those after it.",
         ImportedAndDestroyed => "Apply would DESTROY objects that it imports at other addresses.",
         TwoOwners => "Two resources manage the same setting, and each undoes the other.",

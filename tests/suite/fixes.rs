@@ -28,7 +28,7 @@ fn edits(before: &str, live: Value, planned: Value, after: &str) {
 fn arguments_come_and_go_with_comments_lined_up() {
     edits(
         "  a = 1 # one\n  b = 2 # two\n  gone = true",
-        json!({"a": 100, "b": 2, "longer": "x", "gone": null}),
+        json!({"a": 100, "b": 2, "longer": "x"}),
         json!({"a": 1, "b": 2, "longer": null, "gone": true}),
         "  a      = 100 # one\n  b      = 2   # two\n  longer = \"x\"",
     );

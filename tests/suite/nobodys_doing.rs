@@ -314,3 +314,82 @@ fn a_marker_beside_the_edit_that_moved_it_is_noise() {
     );
     stack.run("check plan.json").exits(0);
 }
+
+#[test]
+fn a_disk_that_may_grow_by_itself_points_to_ignore_changes() {
+    let resized = |size: u32, may_grow: bool| {
+        let database =
+            |size| json!({"settings": [{"disk_size": size, "disk_autoresize": may_grow}]});
+        let address = "google_sql_database_instance.x";
+        let stack =
+            Stack::with(&[resource(address, database(size), database(25)).state(database(25))]);
+        stack.write(
+            "main.tf",
+            "resource \"google_sql_database_instance\" \"x\" {\n  settings {\n    disk_size = 25\n  }\n}\n",
+        );
+        stack
+    };
+
+    let grown = resized(76, true);
+    assert_eq!(diagnoses(&grown), ["autoscaled"]);
+    grown.run("check plan.json").exits(2).says("ignore_changes");
+    grown
+        .run("fix plan.json --all")
+        .says("scales this value by itself");
+
+    assert_eq!(diagnoses(&resized(76, false)), ["-"]);
+    assert_eq!(diagnoses(&resized(10, true)), ["-"]);
+}
+
+#[test]
+fn a_count_is_autoscaled_only_by_its_own_scaler() {
+    let beside_a_target_for = |name: &str| {
+        let service = |count: u32| json!({"name": "api", "desired_count": count});
+        let target = json!({
+            "resource_id": format!("service/shop/{name}"),
+            "scalable_dimension": "ecs:service:DesiredCount",
+        });
+        diagnoses(&Stack::with(&[
+            resource("aws_ecs_service.x", service(7), service(2)).state(service(2)),
+            resource("aws_appautoscaling_target.x", target.clone(), target),
+        ]))
+    };
+
+    assert_eq!(beside_a_target_for("api"), ["autoscaled"]);
+    assert_eq!(beside_a_target_for("worker"), ["-"]);
+}
+
+#[test]
+fn a_first_reading_of_zero_passes_only_where_zero_means_unset() {
+    let with_max_age = |state: Value, live: Value| {
+        let rules = |age| json!([{"allowed_methods": ["GET"], "max_age_seconds": age}]);
+        moved(
+            "aws_s3_bucket_cors_configuration",
+            "cors_rule",
+            rules(state),
+            rules(live),
+        )
+    };
+
+    passes_as("-", &[with_max_age(json!(null), json!(0))]);
+    fails_as_an_edit(with_max_age(json!(null), json!(60)));
+    fails_as_an_edit(with_max_age(json!(60), json!(0)));
+
+    // The provider takes whatever is live for the first, and nothing is known of the second.
+    fails_as_an_edit(moved(
+        "aws_instance",
+        "monitoring",
+        json!(null),
+        json!(false),
+    ));
+    fails_as_an_edit(moved("acme_server", "encrypted", json!(null), json!(false)));
+}
+
+#[test]
+fn a_namespace_has_the_platforms_label_whatever_its_provider() {
+    let label = json!({"kubernetes.io/metadata.name": "shop"});
+    passes_as(
+        "platform-tag",
+        &[moved("rancher2_namespace", "labels", json!({}), label)],
+    );
+}

@@ -12,6 +12,10 @@ use crate::triage::classify::RawRow;
 const NEXT_MOVE: &str =
     "keep the value in a resource such as time_static or random_uuid, or add it to ignore_changes";
 
+/// Its salt is new each time, which neither of those resources helps with.
+const FOR_BCRYPT: &str =
+    "hash it once and pass the hash in, or use the bcrypt_hash of a random_password";
+
 pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
     // A plan's own configuration does not show calls.
     let Some(config) = context.config else {
@@ -40,7 +44,15 @@ fn judge<'a>(row: &RawRow, value: &Node) -> Option<Finding<'a>> {
     let is_unknown = row.values.planned.holds_unknown();
 
     // What the code is known to give does not rest on such a function, even if one is near it.
-    for ingredient in ingredients(value, |node| node.scalar().is_none()) {
+    let ingredients = ingredients(value, |node| node.scalar().is_none());
+    if ingredients
+        .iter()
+        .any(|ingredient| has_a_new_literal(row, ingredient.node))
+    {
+        return None;
+    }
+
+    for ingredient in ingredients {
         let Provenance::Call(function, _) = ingredient.node.provenance else {
             continue;
         };
@@ -53,7 +65,12 @@ fn judge<'a>(row: &RawRow, value: &Node) -> Option<Finding<'a>> {
             None => "it comes from {0}(), which gives another value on every run",
         };
         let local = ingredient.local.map_or("", |local| local.name);
-        let finding = Finding::new(Diagnosis::ChangesEveryRun, explanation, NEXT_MOVE);
+        let next_move = if function == "bcrypt" {
+            FOR_BCRYPT
+        } else {
+            NEXT_MOVE
+        };
+        let finding = Finding::new(Diagnosis::ChangesEveryRun, explanation, next_move);
         return Some(
             finding
                 .with_text(function.to_owned())
@@ -61,4 +78,30 @@ fn judge<'a>(row: &RawRow, value: &Node) -> Option<Finding<'a>> {
         );
     }
     None
+}
+
+/// Whether the planned value has fixed text from this expression that the live one lacks. With
+/// `"prod-${year}"` against `dev-2027`, what differs is an edit and not the clock.
+fn has_a_new_literal(row: &RawRow, expression: &Node) -> bool {
+    let (Some(live), Some(planned)) = (row.values.live.as_str(), row.values.planned.as_str())
+    else {
+        return false;
+    };
+
+    let mut literals: Vec<&str> = Vec::new();
+    if let Provenance::Template { texts, .. } = &expression.provenance {
+        literals.extend(texts.iter().map(String::as_str));
+    }
+    let mut inputs = Vec::from_iter(expression.children());
+    expression.provenance.each_input(|input| inputs.push(input));
+
+    for text in inputs.iter().filter_map(|input| input.scalar()?.as_str()) {
+        // Between the verbs of a format, such as `%s`, is fixed text too.
+        let mut pieces = text.split('%');
+        literals.extend(pieces.next());
+        literals.extend(pieces.filter_map(|piece| piece.get(1..)));
+    }
+    literals
+        .iter()
+        .any(|literal| planned.contains(literal) && !live.contains(literal))
 }

@@ -7,10 +7,12 @@
 //! A wrong diagnosis is worse than none, so each asks for evidence and is silent without it.
 
 mod attachments;
+mod autoscaled;
 mod claims;
 mod counter;
 mod every_run;
 mod finding;
+mod first_reading;
 mod history;
 mod imported_and_destroyed;
 mod latest_lookup;
@@ -27,6 +29,7 @@ mod two_names;
 mod two_owners;
 mod unowned;
 mod unseen_edit;
+mod wrong_argument;
 
 pub use finding::{Diagnosed, Finding};
 
@@ -72,6 +75,10 @@ words! {
         ExistsAlready,
         /// A marker shows that the object was written, and no attribute shows what changed.
         UnseenEdit,
+        /// The code gives a value in one argument, and live has it in another.
+        WrongArgument,
+        /// The platform scales the value by itself, as the stack lets it.
+        Autoscaled,
     }
 }
 
@@ -110,6 +117,7 @@ const DIAGNOSES: &[Diagnose] = &[
     two_owners::diagnose,
     twins::diagnose,
     attachments::diagnose,
+    wrong_argument::diagnose,
     not_imported::diagnose,
     every_run::diagnose,
     latest_lookup::diagnose,
@@ -117,6 +125,8 @@ const DIAGNOSES: &[Diagnose] = &[
     provider_upgrade::diagnose,
     platform_upgrade::diagnose,
     platform_tag::diagnose,
+    autoscaled::diagnose,
+    first_reading::excuse,
     // It asks what the others have left unexplained.
     unseen_edit::diagnose,
     counter::diagnose,

@@ -6,7 +6,8 @@ use super::objects::{field, type_of};
 use super::{Context, Diagnosis, Finding};
 use crate::model::{Path, Value};
 use crate::provider::imports::{
-    HELM_RELEASE, HELM_VALUES, PARTLY_READ_MAPS, UNREAD_ARGUMENTS, UNREAD_ENDINGS,
+    GUESSING_TYPES, HELM_RELEASE, HELM_VALUES, PARTLY_READ_MAPS, UNREAD_ARGUMENTS, UNREAD_ENDINGS,
+    is_allowed_by,
 };
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
@@ -14,6 +15,8 @@ use crate::triage::{Impact, Reason};
 
 pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
     for found in by_resource {
+        diagnose_guesses(found);
+
         let Some(resource) = found
             .resource
             .filter(|_| found.raw_rows.iter().any(is_only_in_code))
@@ -44,6 +47,38 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
             {
                 row.diagnose(finding);
             }
+        }
+    }
+}
+
+/// An import of a random string guesses its arguments. After `terraform import` the plan does not
+/// say so, but the state allows a kind of character that the string has none of.
+fn diagnose_guesses(found: &mut ResourceRows) {
+    let forces = |row: &&mut RawRow| row.impact == Impact::Replace && row.reason == Reason::Differs;
+    let Some(resource) = found.resource else {
+        return;
+    };
+
+    for row in found.raw_rows.iter_mut().filter(forces) {
+        if !GUESSING_TYPES.contains(&type_of(found.address)) {
+            return;
+        }
+        let name = row.path.root();
+        let result = resource.change.before.value.get("result").value();
+        let is_unused = |result: &str| {
+            result
+                .chars()
+                .all(|character| is_allowed_by(name, character) == Some(false))
+        };
+
+        let is_importing = resource.change.uncommon().importing.is_some();
+        let fits_the_code = row.values.planned.is_zero() && result.as_str().is_some_and(is_unused);
+        if (is_importing && name != "length") || fits_the_code {
+            row.diagnose(Finding::new(
+                Diagnosis::NotImported,
+                "an import only guesses this argument, and correcting it would make a new value",
+                "to keep the value, leave the argument in the code and add it to ignore_changes",
+            ));
         }
     }
 }

@@ -8,6 +8,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::Context;
+use super::objects;
 use crate::model::{Address, Raw, Value};
 use crate::provider::identity::UNIQUE_ID_PREFIXES;
 use crate::provider::owners::{IN_EVERY_ACCOUNT, PLACES, PROJECT};
@@ -84,7 +85,7 @@ fn are_two(one: Option<&str>, other: Option<&str>) -> bool {
 
 /// Google has both `prod` and `projects/prod`.
 fn place<'v>(object: &'v Value, field: &str) -> Option<&'v str> {
-    let name = object.get(field).as_str()?.rsplit('/').next();
+    let name = objects::field(object, field).as_str()?.rsplit('/').next();
     name.filter(|name| !name.is_empty())
 }
 

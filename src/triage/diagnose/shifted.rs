@@ -14,10 +14,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::history::ingredients;
 use super::{Context, Diagnosis, Finding};
 use crate::model::path::Segment;
 use crate::model::{Address, Path, Value};
 use crate::provider::NAMING_ARGUMENTS;
+use crate::trace::Evaluator;
+use crate::trace::node::{Node, Provenance};
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
 use crate::triage::{Impact, Reason};
@@ -28,7 +31,7 @@ const MOST_PATHS: usize = 8;
 const NEXT_MOVE: &str =
     "use for_each with a key for each element, and moved blocks from the old indexes";
 
-pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
     // By the address before and after the index.
     let mut families: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
     for (position, found) in by_resource.iter().enumerate() {
@@ -41,7 +44,7 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
     }
 
     for members in families.values().filter(|members| members.len() > 1) {
-        let shifts = shifts_in(by_resource, members);
+        let shifts = shifts_in(context, by_resource, members);
 
         for &Shift { from, to } in &shifts {
             let explanation = "shifted: this index gets what {others} has now";
@@ -85,7 +88,26 @@ fn comes_or_goes(row: &RawRow) -> bool {
     matches!(row.reason, Reason::NotInCode | Reason::NotInState)
 }
 
-fn shifts_in(by_resource: &[ResourceRows], members: &[usize]) -> Vec<Shift> {
+/// Whether the code works an argument out from the index with no list, as `count.index + 1` does.
+fn is_arithmetic(code: &Evaluator, address: &str, argument: &str) -> bool {
+    let body = code.resource(&Address::parse(address), &|name| name == argument);
+    let Some(value) = body.as_ref().and_then(|body| body.member(argument)) else {
+        return false;
+    };
+
+    let is_index = |node: &Node| matches!(node.provenance, Provenance::InstanceKey);
+    let picks_an_element = |node: &Node| match &node.provenance {
+        Provenance::Selected(selection) => selection.computed_key.is_some(),
+        Provenance::Call(function, _) => ["element", "lookup"].contains(function),
+        Provenance::Derived(_) | Provenance::Comprehension(_) => true,
+        _ => false,
+    };
+
+    let all = ingredients(value, |_| true);
+    all.iter().any(|one| is_index(one.node)) && !all.iter().any(|one| picks_an_element(one.node))
+}
+
+fn shifts_in(context: &Context, by_resource: &[ResourceRows], members: &[usize]) -> Vec<Shift> {
     let rows = || {
         members
             .iter()
@@ -123,6 +145,8 @@ fn shifts_in(by_resource: &[ResourceRows], members: &[usize]) -> Vec<Shift> {
                     .or_insert(Some(member));
             }
         }
+
+        let earlier = shifts.len();
         for (&to, change) in members.iter().zip(&changes) {
             if let Some(&Some(from)) = change
                 .planned
@@ -131,6 +155,13 @@ fn shifts_in(by_resource: &[ResourceRows], members: &[usize]) -> Vec<Shift> {
             {
                 shifts.push(Shift { from, to });
             }
+        }
+
+        if let Some(first) = shifts.get(earlier)
+            && let Some(code) = context.written()
+            && is_arithmetic(&code, by_resource[first.to].address, path.root())
+        {
+            shifts.truncate(earlier);
         }
     }
     shifts

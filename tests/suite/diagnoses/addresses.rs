@@ -279,3 +279,20 @@ fn an_import_of_another_object_with_that_id_is_harmless() {
         imported(unchanged("a_table.new", table("eu-west-1"))),
     ]));
 }
+
+#[test]
+fn values_that_are_worked_out_from_the_index_have_no_list_to_shift() {
+    let named = |expression: &str| {
+        let stack = Stack::with(&[repository(0, "r0", "r1"), repository(1, "r1", "r2")]);
+        let code =
+            format!("resource \"a_repo\" \"app\" {{\n  count = 2\n  name  = {expression}\n}}\n");
+        stack.write("main.tf", code);
+        stack
+    };
+
+    has_no_diagnosis(&named("\"r${count.index + 1}\""));
+    assert_eq!(
+        diagnoses(&named("element([\"r1\", \"r2\"], count.index)")).len(),
+        2
+    );
+}

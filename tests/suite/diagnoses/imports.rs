@@ -104,3 +104,40 @@ fn helm_values_are_unread_only_if_the_release_has_some() {
     fix_withholds(&imported_earlier, "an import cannot read it");
     has_no_diagnosis(&with_installed("{}"));
 }
+
+#[test]
+fn an_argument_that_the_provider_does_not_report_is_never_deleted() {
+    let unchanged: fn(Resource) -> Resource = |change| change;
+    for prepare in [imported, unchanged] {
+        let stack = lacking("a_client", "flavour", prepare);
+
+        fix_withholds(&stack, "does not prove");
+        stack.run("fix plan.json").hides("take flavour out");
+    }
+}
+
+#[test]
+fn a_guessed_argument_of_a_random_string_points_to_ignore_changes() {
+    let with_result = |result: &str| {
+        let live = json!({"special": true, "result": result});
+        let change = resource(
+            "random_string.x",
+            live,
+            json!({"special": false, "result": result}),
+        );
+        let stack = Stack::with(&[change.replaced(json!([["special"]]))]);
+        stack.write(
+            "main.tf",
+            "resource \"random_string\" \"x\" {\n  special = false\n}\n",
+        );
+        stack
+    };
+
+    let guessed = with_result("abcdAJ5HjUXTQph9");
+    assert_eq!(
+        diagnoses(&guessed),
+        ["not-imported random_string.x special"]
+    );
+    guessed.run("plan.json").says("ignore_changes");
+    has_no_diagnosis(&with_result("abcd#J5HjU?TQph9"));
+}

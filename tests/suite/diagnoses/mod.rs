@@ -1,6 +1,7 @@
 //! Each diagnosis with what must trigger it, look-alikes that must not, and what `fix` then does.
 
 mod addresses;
+mod arguments;
 mod imports;
 mod moved_blocks;
 mod moving_values;

@@ -120,3 +120,37 @@ fn a_fixed_lookup_or_a_change_beside_its_answer_is_not_blamed_on_it() {
     ));
     has_no_diagnosis(&with_lookup("\"ami-2\"", true, "ami-1", "ami-2"));
 }
+
+#[test]
+fn an_edited_literal_beside_the_clock_is_not_blamed_on_it() {
+    for expression in [
+        "\"prod-${formatdate(\"YYYY\", plantimestamp())}\"",
+        "format(\"prod-%s\", formatdate(\"YYYY\", plantimestamp()))",
+    ] {
+        let with_live = |live: &str| {
+            let stack = Stack::with(&[resource(
+                "a.b",
+                json!({"name": live}),
+                json!({"name": "prod-2027"}),
+            )]);
+            stack.write(
+                "main.tf",
+                format!("resource \"a\" \"b\" {{\n  name = {expression}\n}}\n"),
+            );
+            stack
+        };
+
+        has_no_diagnosis(&with_live("dev-2027"));
+        assert_eq!(
+            diagnoses(&with_live("prod-2026")),
+            ["changes-every-run a.b name"]
+        );
+    }
+}
+
+#[test]
+fn a_salted_hash_has_advice_of_its_own() {
+    with_unknown_name("bcrypt(\"x\")", "")
+        .run("plan.json")
+        .says("hash it once");
+}

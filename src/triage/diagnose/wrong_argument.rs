@@ -1,0 +1,118 @@
+//! The code gives a value in one argument, and the API reports it in the argument beside it.
+//!
+//! ```text
+//! attribute                 live       planned
+//! route[0].gateway_id       "vgw-1"    ""
+//! route[0].nat_gateway_id   ""         "vgw-1"
+//! ```
+//!
+//! Either row alone asks for an edit that does harm: a route with two targets, or with none.
+
+use rustc_hash::FxHashMap;
+
+use super::objects::type_of;
+use super::{Context, Diagnosis, Finding};
+use crate::model::{Path, Step, Value};
+use crate::provider::schema::Schema;
+use crate::triage::Reason;
+use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
+
+pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+    for found in by_resource {
+        let rows = &found.raw_rows;
+        if rows.len() < 2 || !rows.iter().any(|row| only_in_code(row).is_some()) {
+            continue;
+        }
+
+        let schema = Schema::of(type_of(found.address));
+        let mut held: FxHashMap<(String, &str), usize> = FxHashMap::default();
+        for (position, row) in rows.iter().enumerate() {
+            if let Some(values) = only_in_live(row, schema) {
+                for value in values {
+                    held.insert((parent_of(row), value), position);
+                }
+            }
+        }
+
+        let mut pairs = Vec::new();
+        for (given, row) in rows.iter().enumerate() {
+            let Some(values) = only_in_code(row) else {
+                continue;
+            };
+            let holder = |value| held.get(&(parent_of(row), value)).copied();
+
+            if let Some(reported) = holder(values[0])
+                && values.iter().all(|value| holder(value).is_some())
+                && argument_of(&rows[reported]) != argument_of(row)
+            {
+                pairs.push([given, reported]);
+            }
+        }
+
+        for pair in pairs {
+            let [given, reported] = pair.map(|row| argument_of(&found.raw_rows[row]).to_owned());
+            let finding = Finding::new(
+                Diagnosis::WrongArgument,
+                "the code gives this value as {0}, and live has it as {1}",
+                "write it as {1} in place of {0}",
+            );
+            let finding = finding.with_text(given).with_text(reported);
+
+            for row in pair {
+                found.raw_rows[row].diagnose(finding.clone());
+            }
+        }
+    }
+}
+
+fn only_in_code<'r>(row: &'r RawRow) -> Option<Vec<&'r str>> {
+    let is_declared = matches!(row.reason, Reason::Differs | Reason::Edited);
+    if !is_declared || !is_unset(row, &row.values.live) {
+        return None;
+    }
+    texts(&row.values.planned)
+}
+
+fn only_in_live<'r>(row: &'r RawRow, schema: Schema) -> Option<Vec<&'r str>> {
+    // A replacement makes unknown what the code could set and does not.
+    let is_left_to_provider = row.reason == Reason::Replaced
+        && row.path.root() != "id"
+        && schema.at(&row.path.0).is_optional();
+    let is_removed = row.impact.changes_the_object() && is_unset(row, &row.values.planned);
+
+    if !is_left_to_provider && !is_removed {
+        return None;
+    }
+    texts(&row.values.live)
+}
+
+/// An argument is there even when it is not set. What is absent is an element, or the key of a map.
+fn is_unset(row: &RawRow, side: &Value) -> bool {
+    let is_element = matches!(row.path.0.last(), Some(Step::Index(_)));
+    side.is_empty() && (is_element || *side.plain() != Value::Absent)
+}
+
+/// A string, or the strings of a list. Flags and numbers agree too easily to show anything.
+fn texts<'v>(value: &'v Value) -> Option<Vec<&'v str>> {
+    let values = match value.elements() {
+        [] => std::slice::from_ref(value),
+        elements => elements,
+    };
+    let text = |value: &'v Value| value.as_str().filter(|text| !text.is_empty());
+    values.iter().map(text).collect()
+}
+
+fn position_of_argument(row: &RawRow) -> usize {
+    let position = row.path.0.iter().rposition(|step| step.key().is_some());
+    position.unwrap_or_default()
+}
+
+fn argument_of<'r>(row: &'r RawRow) -> &'r str {
+    let step = row.path.0.get(position_of_argument(row));
+    step.and_then(Step::key).unwrap_or_default()
+}
+
+fn parent_of(row: &RawRow) -> String {
+    Path(row.path.0[..position_of_argument(row)].to_vec()).text()
+}
