@@ -4,7 +4,7 @@ use super::defaults::Defaults;
 use super::draft::{Choices, Draft, Drafter};
 use super::fields;
 use super::judge::Verdict;
-use super::references::Target;
+use super::references::Referent;
 use crate::model::{Value, text};
 use crate::provider::HARMFUL_EDITS;
 use crate::provider::discovery::Part;
@@ -178,8 +178,8 @@ impl Candidate {
         drafter.draft()
     }
 
-    pub fn target(&self) -> Target<'_> {
-        Target {
+    pub fn target(&self) -> Referent<'_> {
+        Referent {
             address: &self.address,
             kind: &self.kind,
             schema: self.schema,

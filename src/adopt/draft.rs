@@ -37,7 +37,7 @@ pub struct Choices {
 #[derive(Debug, Default, PartialEq)]
 pub struct Draft {
     pub body: Body,
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<Shortfall>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -55,7 +55,7 @@ pub struct Argument {
 
 /// A place where the code does not have the live value.
 #[derive(Debug, PartialEq)]
-pub struct Gap {
+pub struct Shortfall {
     /// As `ignore_changes` spells it.
     pub entry: String,
     pub cause: Cause,
@@ -74,7 +74,7 @@ pub enum Cause {
     Refused,
 }
 
-impl Gap {
+impl Shortfall {
     pub fn owner(&self, kind: &str) -> &'static str {
         let known = UNREADABLE
             .iter()
@@ -114,7 +114,7 @@ pub struct Drafter<'d> {
 
 /// Where in a resource the drafter is.
 #[derive(Default)]
-struct Place {
+struct DraftPlace {
     field: String,
     /// The narrowest `ignore_changes` entry that covers it.
     entry: String,
@@ -122,21 +122,21 @@ struct Place {
     is_in_set: bool,
 }
 
-impl Place {
-    fn member(&self, name: &str) -> Place {
-        Place {
+impl DraftPlace {
+    fn member(&self, name: &str) -> DraftPlace {
+        DraftPlace {
             field: fields::child(&self.field, name),
             entry: self.entry_or(fields::child(&self.entry, name)),
             is_in_set: self.is_in_set,
         }
     }
 
-    fn block(&self, schema: Schema, index: usize) -> Place {
+    fn block(&self, schema: Schema, index: usize) -> DraftPlace {
         let entry = match schema.shape() {
             Some(Shape::List) => self.entry_or(format!("{}[{index}]", self.entry)),
             _ => self.entry.clone(),
         };
-        Place {
+        DraftPlace {
             field: self.field.clone(),
             entry,
             is_in_set: self.is_in_set || schema.shape() == Some(Shape::Set),
@@ -154,7 +154,7 @@ impl Place {
 impl Drafter<'_> {
     pub fn draft(&self) -> Draft {
         let mut gaps = Vec::new();
-        let body = self.body(self.schema, self.live, &Place::default(), &mut gaps);
+        let body = self.body(self.schema, self.live, &DraftPlace::default(), &mut gaps);
 
         gaps.sort_by(|a, b| text::natural_order(&a.entry, &b.entry));
         gaps.dedup_by(|a, b| a.entry == b.entry);
@@ -165,8 +165,8 @@ impl Drafter<'_> {
         &self,
         schema: Schema,
         object: &Value<'static>,
-        parent: &Place,
-        gaps: &mut Vec<Gap>,
+        parent: &DraftPlace,
+        gaps: &mut Vec<Shortfall>,
     ) -> Body {
         let mut body = Body::default();
 
@@ -217,7 +217,7 @@ impl Drafter<'_> {
     }
 
     /// At the top of a resource, one optional block with nothing left in it is as good as none.
-    fn needs_empty_block(&self, about: Schema, value: &Value, place: &Place) -> bool {
+    fn needs_empty_block(&self, about: Schema, value: &Value, place: &DraftPlace) -> bool {
         about.is_required()
             || place.field.contains('.')
             || self.choices.written.contains(&place.field)
@@ -225,7 +225,7 @@ impl Drafter<'_> {
             || is_blank(value)
     }
 
-    fn is_ignored(&self, value: &Value, place: &Place, gaps: &mut Vec<Gap>) -> bool {
+    fn is_ignored(&self, value: &Value, place: &DraftPlace, gaps: &mut Vec<Shortfall>) -> bool {
         let is_ignored = self.choices.ignored.contains(&place.field);
         if is_ignored {
             let cause = if value.is_empty() {
@@ -238,7 +238,7 @@ impl Drafter<'_> {
         is_ignored
     }
 
-    fn is_wanted(&self, about: Schema, value: &Value, place: &Place) -> bool {
+    fn is_wanted(&self, about: Schema, value: &Value, place: &DraftPlace) -> bool {
         let field = &*place.field;
         if self.choices.refused.contains(field) || value.is_null_or_absent() {
             return false;
@@ -270,8 +270,8 @@ impl Drafter<'_> {
         &self,
         about: Schema,
         value: &Value<'static>,
-        place: &Place,
-        gaps: &mut Vec<Gap>,
+        place: &DraftPlace,
+        gaps: &mut Vec<Shortfall>,
     ) -> Option<Value<'static>> {
         let is_secret = *value == Value::Hidden;
         let is_never_read = value.is_empty() && lists(UNREAD_ARGUMENTS, self.kind, &place.field);
@@ -290,7 +290,7 @@ impl Drafter<'_> {
         }
 
         if is_secret {
-            gaps.push(Gap {
+            gaps.push(Shortfall {
                 is_ignored: !about.is_computed() || self.choices.ignored.contains(&place.field),
                 ..ignored(place.entry.clone(), Cause::Secret)
             });
@@ -320,16 +320,16 @@ impl Drafter<'_> {
     }
 }
 
-fn ignored(entry: String, cause: Cause) -> Gap {
-    Gap {
+fn ignored(entry: String, cause: Cause) -> Shortfall {
+    Shortfall {
         entry,
         cause,
         is_ignored: true,
     }
 }
 
-fn silent(place: &Place, cause: Cause) -> Gap {
-    Gap {
+fn silent(place: &DraftPlace, cause: Cause) -> Shortfall {
+    Shortfall {
         is_ignored: false,
         ..ignored(place.entry.clone(), cause)
     }
@@ -363,7 +363,7 @@ fn settable(schema: Schema, value: &Value<'static>) -> Value<'static> {
 }
 
 /// An entry can name one key of a map, so the other keys stay managed.
-fn take_out_secret_keys(map: &mut Value<'static>, place: &Place, gaps: &mut Vec<Gap>) {
+fn take_out_secret_keys(map: &mut Value<'static>, place: &DraftPlace, gaps: &mut Vec<Shortfall>) {
     let Value::Map(members) = map else { return };
 
     members.retain_mut(|(key, member)| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::draft::{Argument, Body, Cause, Draft, STAND_IN};
-use super::references::{Piece, References, Site, Target};
+use super::references::{Piece, References, Referent, Site};
 use crate::hcl::align;
 use crate::hcl::write::{self, Layout};
 use crate::model::{Value, text};
@@ -16,7 +16,7 @@ const SLOT: &str = "@@reference@@";
 const LABELS: [&str; 3] = ["tags", "labels", "annotations"];
 
 pub struct Printer<'p, 't> {
-    pub resource: Target<'p>,
+    pub resource: Referent<'p>,
     /// Nothing, for code that is to stand alone.
     pub references: Option<&'p mut References<'t>>,
     /// The fields to write to the letter.

@@ -21,7 +21,7 @@ use crate::provider::schema::Schema;
 
 /// A resource that code can refer to.
 #[derive(Clone, Copy)]
-pub struct Target<'t> {
+pub struct Referent<'t> {
     pub address: &'t str,
     pub kind: &'t str,
     pub schema: Schema,
@@ -44,13 +44,13 @@ pub enum Piece<'p> {
 /// Where a text is written.
 #[derive(Clone, Copy)]
 pub struct Site<'s> {
-    pub owner: Target<'s>,
+    pub owner: Referent<'s>,
     /// The argument or key whose whole value the text is, if that may name an object.
     pub argument: Option<&'s str>,
 }
 
 pub struct References<'t> {
-    targets: Vec<Target<'t>>,
+    targets: Vec<Referent<'t>>,
     by_id: FxHashMap<&'t str, Vec<Handle>>,
     by_name: FxHashMap<&'t str, Vec<Handle>>,
     /// The addresses that each address refers to so far.
@@ -58,7 +58,7 @@ pub struct References<'t> {
 }
 
 impl<'t> References<'t> {
-    pub fn new(targets: Vec<Target<'t>>) -> References<'t> {
+    pub fn new(targets: Vec<Referent<'t>>) -> References<'t> {
         let mut by_id: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
 
@@ -84,7 +84,7 @@ impl<'t> References<'t> {
     }
 
     /// The resource that a whole text stands for.
-    pub fn target(&self, site: Site, text: &str) -> Option<Target<'t>> {
+    pub fn target(&self, site: Site, text: &str) -> Option<Referent<'t>> {
         let handle = self.whole(site, text)?;
         Some(self.targets[handle.target])
     }
@@ -185,7 +185,7 @@ impl<'t> References<'t> {
 }
 
 /// The ids that were made for this very object. A policy's `id` is often that of what it is given.
-fn own_ids<'t>(target: &Target<'t>) -> Vec<(&'static str, &'t str)> {
+fn own_ids<'t>(target: &Referent<'t>) -> Vec<(&'static str, &'t str)> {
     let is_given = |id: &str| {
         target.values.members().iter().any(|(name, value)| {
             let about = target.schema.get(name);

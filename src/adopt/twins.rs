@@ -18,7 +18,7 @@ use super::defaults::Defaults;
 use super::fields;
 use super::print::Printer;
 use super::reading::Reading;
-use super::references::Target;
+use super::references::Referent;
 use crate::model::Value;
 use crate::provider::adoption::NAMES;
 
@@ -86,7 +86,7 @@ impl Twin {
         choices.refused.insert(self.field.clone());
 
         let mut printer = Printer {
-            resource: Target {
+            resource: Referent {
                 address: &self.address,
                 ..original.target()
             },

@@ -12,7 +12,7 @@ use super::names::{self, Addresses};
 use super::owners;
 use super::print::Printer;
 use super::reading::Reading;
-use super::references::{References, Site, Target};
+use super::references::{References, Referent, Site};
 use super::repair::{Complaint, Repairer};
 use super::surroundings::{Existing, Surroundings};
 use super::trial::{Owner, Trial};
@@ -121,7 +121,7 @@ impl Work {
             .existing
             .iter()
             .filter(|resource| resource.is_referable);
-        let existing = existing.map(|resource| Target {
+        let existing = existing.map(|resource| Referent {
             address: &resource.address,
             kind: &resource.kind,
             schema: self.schemas.resource(&resource.kind),

@@ -52,9 +52,11 @@ pub fn run(gate: &Gate, format: Format, places: &Places, out: &mut Output) -> Re
 
     reports::print(&jobs, format, true, out, |job| {
         let stack = &job.stack;
-        match outside.as_ref().filter(|_| stack.name == OTHER_CODE) {
-            Some(audit) => Ok(Report::check_outside_stacks(stack, audit.clone())),
-            None => Report::check_without_plan(stack, &configs[&stack.name], gate),
+        match &outside {
+            Some(audit) if stack.name == OTHER_CODE => {
+                Ok(Report::check_outside_stacks(stack, audit.clone()))
+            }
+            _ => Report::check_without_plan(stack, &configs[&stack.name], gate),
         }
     })
 }

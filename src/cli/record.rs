@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::args::{Places, RecordArgs};
 use super::job::Job;
@@ -15,6 +15,7 @@ use crate::ignores::baseline::Baseline;
 use crate::model::date::today;
 use crate::model::text;
 use crate::plan::Extent;
+use crate::pull_request::PullRequest;
 use crate::record::{self, ANOTHER_STATE, Event, Reconciled, Record, store};
 use crate::report::RecordFiles;
 use crate::stack::Stack;
@@ -31,55 +32,17 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
         Identity::Needed,
     )?;
 
-    let pull_request = args
-        .pull_request
-        .then(|| args.base.pull_request(places))
-        .transpose()?;
-    let scope = match (args.pull_request, args.prune) {
+    let mut pull_request = None;
+    if args.pull_request {
+        pull_request = Some(args.base.pull_request(places)?);
+    }
+    let portion = match (args.pull_request, args.prune) {
         (true, _) => Portion::PullRequest,
         (false, true) => Portion::Pruning,
         (false, false) => Portion::Everything,
     };
 
-    let work = |job: &Job| {
-        let mut notes = Vec::new();
-        let mut triage = job.analyse(|analysis| {
-            // An old plan would resolve rows that are still there, and tie decisions to the wrong code.
-            if let Some(doubt) = freshness::doubt(&analysis, &job.stack)
-                .filter(|_| analysis.config.usable().is_some())
-            {
-                anyhow::bail!("{doubt}. Nothing was recorded.");
-            }
-
-            let mut triage = analysis.triage_for_record();
-            if job.stack.is_declared && !analysis.is_fresh && !args.prune {
-                // A file in conflict is read, and reported on, further down.
-                let record = store::load(&job.stack.location.record).unwrap_or_default();
-                let is_another_stacks =
-                    record.is_some_and(|record| record.is_of_another_state(&triage.objects));
-                ensure!(!is_another_stacks, "{ANOTHER_STATE}. Nothing was recorded.");
-            }
-            if let Some(pull_request) = &pull_request {
-                let record = OnDisk::read(
-                    &job.stack.location.record,
-                    store::settle_conflict,
-                    store::load,
-                )?;
-                notes = pull_request.sort_rows(
-                    &job.stack,
-                    &analysis,
-                    record.content.as_ref(),
-                    &mut triage,
-                )?;
-            }
-            Ok(triage)
-        })?;
-
-        let mut recorded = write(&job.stack, &mut triage, scope)?;
-        recorded.warnings.extend(notes);
-        anyhow::Ok(recorded)
-    };
-
+    let work = |job: &Job| record_stack(job, pull_request.as_ref(), portion);
     let mut worst = Exit::Done;
     jobs.each(work, |job, written| {
         let recorded = written.unwrap_or_else(|error| Recorded {
@@ -95,6 +58,44 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
         worst = worst.max(recorded.exit);
     });
     Ok(worst)
+}
+
+fn record_stack(
+    job: &Job,
+    pull_request: Option<&PullRequest>,
+    portion: Portion,
+) -> Result<Recorded> {
+    let stack = &job.stack;
+    let mut notes = Vec::new();
+
+    let mut triage = job.analyse(|analysis| {
+        // An old plan would resolve rows that are still there, and tie decisions to the wrong code.
+        if analysis.config.usable().is_some()
+            && let Some(doubt) = freshness::doubt(&analysis, stack)
+        {
+            bail!("{doubt}. Nothing was recorded.");
+        }
+
+        let mut triage = analysis.triage_for_record();
+        if stack.is_declared && !analysis.is_fresh && portion != Portion::Pruning {
+            // A file in conflict is read, and reported on, further down.
+            let record = store::load(&stack.location.record).unwrap_or_default();
+            let is_another_stacks =
+                record.is_some_and(|record| record.is_of_another_state(&triage.objects));
+            ensure!(!is_another_stacks, "{ANOTHER_STATE}. Nothing was recorded.");
+        }
+
+        if let Some(pull_request) = pull_request {
+            let record = OnDisk::read(&stack.location.record, store::settle_conflict, store::load)?;
+            notes =
+                pull_request.sort_rows(stack, &analysis, record.content.as_ref(), &mut triage)?;
+        }
+        Ok(triage)
+    })?;
+
+    let mut recorded = write(stack, &mut triage, portion)?;
+    recorded.warnings.extend(notes);
+    Ok(recorded)
 }
 
 /// How much of a plan goes into the record.
@@ -115,7 +116,7 @@ pub struct Recorded {
 }
 
 /// Brings both of a stack's files up to date. One that would say the same is not touched.
-pub fn write(stack: &Stack, triage: &mut Triage, scope: Portion) -> Result<Recorded> {
+pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Recorded> {
     ensure!(
         !matches!(triage.config, ConfigStatus::Foreign),
         FOREIGN_PLAN
@@ -133,16 +134,18 @@ pub fn write(stack: &Stack, triage: &mut Triage, scope: Portion) -> Result<Recor
 
     let old = record.content.clone().unwrap_or_default();
     let mut reconciled = record::apply(&old, &stack.settings.accept, triage, today());
-    if scope == Portion::PullRequest {
+    if portion == Portion::PullRequest {
         reconciled.keep_only(&old, |row| stops_a_pull_request(&triage.rows[row]));
     }
-    let prune = scope == Portion::Pruning;
+
+    let prune = portion == Portion::Pruning;
     if prune {
         if stack.is_declared && triage.coverage.is_complete() {
             reconciled.resolve_elsewhere();
         }
         reconciled.prune();
     }
+
     let is_written = record.needs_writing(&reconciled.record);
     if is_written {
         store::save(&reconciled.record, &location.record)?;
@@ -161,11 +164,8 @@ pub fn write(stack: &Stack, triage: &mut Triage, scope: Portion) -> Result<Recor
     let files = RecordFiles::new(Some(reconciled.record), baseline.content.clone());
     match files.audit(&triage.config) {
         Ok(audit) => {
-            let updated = files
-                .baseline
-                .clone()
-                .unwrap_or_default()
-                .updated(audit.lines(), prune);
+            let old = files.baseline.clone().unwrap_or_default();
+            let updated = old.updated(audit.lines(), prune);
             if baseline.needs_writing(&updated) {
                 updated.save(&location.baseline)?;
             }
@@ -276,11 +276,11 @@ fn warnings(stack: &Stack, triage: &Triage, reconciled: &Reconciled) -> Vec<Stri
     if let Some(caveat) = triage.coverage.caveat() {
         warnings.push(format!("{caveat}; rows outside it were left as they were"));
     }
-    let advice = match stack.is_declared {
-        true => "If they are gone for good, --prune removes their lines",
-        false => {
-            "If they are another environment's, give each its own record with [[stack]] in tftriage.toml"
-        }
+
+    let advice = if stack.is_declared {
+        "If they are gone for good, --prune removes their lines"
+    } else {
+        "If they are another environment's, give each its own record with [[stack]] in tftriage.toml"
     };
     if !reconciled.elsewhere.is_empty() {
         let rows = text::count(reconciled.elsewhere.len(), "decided row");

@@ -41,7 +41,8 @@ impl Installed {
     }
 }
 
-/// Terraform writes a ref's punctuation with escapes, so only plain ones are compared.
+/// The `ref=` of a git source. One with punctuation gives nothing, because Terraform writes that
+/// with escapes and it could not be compared.
 fn git_ref(source: &str) -> Option<&str> {
     let (_, query) = source.split_once('?')?;
     let reference = query

@@ -92,7 +92,8 @@ impl Config {
             .collect()
     }
 
-    /// Without a target, the entry is one that Terraform refuses.
+    /// The entry that is written as `written`. One that has no `target` is one that Terraform
+    /// refuses.
     fn entry(&self, written: &Expr, target: Option<IgnoreTarget>) -> IgnoreEntry {
         let target = target.unwrap_or_else(|| {
             let words: Vec<&str> = self.text(written.outer).split_whitespace().collect();
@@ -140,7 +141,7 @@ fn listed(item: &Expr, is_json: bool) -> Option<Vec<Segment<'static>>> {
     (!is_refused).then_some(segments)
 }
 
-/// As in `rule.0.port`.
+/// Whether a quoted entry writes an index after a dot, as in `rule.0.port`.
 fn has_legacy_index(quoted: &str) -> bool {
     let mut segments = path::segments(quoted).into_iter();
     segments.any(|segment| matches!(segment, Segment::Name(name) if name.parse::<u32>().is_ok()))

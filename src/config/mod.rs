@@ -109,7 +109,7 @@ impl Config {
         calls.chain([self.block(address)])
     }
 
-    /// Nothing for the spans of a [`PlanConfig`], which has no files.
+    /// The file that a span is in. A [`PlanConfig`] has no files, so its spans give nothing.
     pub fn file(&self, span: Span) -> Option<&File> {
         self.files.get(span.file as usize)
     }
@@ -123,7 +123,7 @@ impl Config {
         Some(self.unit.as_ref()?.source.as_ref()?.span)
     }
 
-    /// As in `main.tf:18`.
+    /// A span's file and line, as in `main.tf:18`.
     pub fn place(&self, span: Span) -> String {
         let file = self.file(span);
         file.map(|file| file.place(span.start)).unwrap_or_default()

@@ -1,4 +1,8 @@
-//! YAML. Several documents in one text are a list.
+//! YAML in a planned value. Several documents in one text are a list.
+//!
+//! `hcl::yaml` reads YAML too, with the same parser, for another purpose. It must give just what
+//! `yamldecode` does, so it types scalars, expands aliases and refuses unknown tags. This reader takes
+//! whatever a provider may hold, such as `!Ref`, and keeps the comments, where a secret could be.
 
 use std::borrow::Cow;
 use std::ops::Range;

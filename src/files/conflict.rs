@@ -38,7 +38,7 @@ pub fn is_marker(line: &str) -> bool {
 }
 
 impl Conflict {
-    /// Nothing, where the file has no markers, or not as git writes them.
+    /// The sides of a file's merge conflict. A file without markers as git writes them has none.
     pub fn in_file(path: &Path) -> Result<Option<Conflict>> {
         let text = super::read_optional(path)?.unwrap_or_default();
         let Some(mut conflict) = Conflict::split(&text) else {

@@ -72,7 +72,8 @@ pub fn doubt(analysis: &Analysis, stack: &Stack) -> Option<String> {
     doubt_of_values(analysis, config, &main_configuration?, &evaluator, stack)
 }
 
-/// A plan with no `configuration` was not made by the engine, or was cut down since.
+/// Whether the plan kept its `configuration`. If not, the engine did not make it, or it was cut
+/// down since.
 fn has_configuration(plan: &Plan) -> bool {
     !plan.configuration.get("root_module").is_null()
 }

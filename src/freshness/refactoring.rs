@@ -219,7 +219,8 @@ impl<'c> ActionComparison<'c> {
         })
     }
 
-    /// Terraform moves nothing to a resource or module that already has an object.
+    /// Whether the resource or module at `destination` already has an object. Terraform moves
+    /// nothing to one that has.
     fn is_taken(&self, destination: &str) -> bool {
         self.existing
             .range(destination..)

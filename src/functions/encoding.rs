@@ -26,6 +26,7 @@ pub fn json_text(value: &Value) -> Result<String, Failure> {
 fn push_json(json: &mut String, value: &Value) -> Result<(), Failure> {
     match value {
         Value::String(text) => push_json_string(json, text)?,
+
         Value::List(elements) => {
             json.push('[');
             for (index, element) in elements.iter().enumerate() {
@@ -36,6 +37,7 @@ fn push_json(json: &mut String, value: &Value) -> Result<(), Failure> {
             }
             json.push(']');
         }
+
         Value::Map(members) => {
             json.push('{');
             for (index, (key, member)) in members.iter().enumerate() {

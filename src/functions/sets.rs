@@ -42,6 +42,7 @@ fn hashed_text(value: &Value) -> Result<String, Failure> {
             )?;
             value.write_json(&mut hashed);
         }
+
         Value::List(elements) => {
             hashed.push('[');
             for element in elements {
@@ -50,6 +51,7 @@ fn hashed_text(value: &Value) -> Result<String, Failure> {
             }
             hashed.push(']');
         }
+
         Value::Map(members) => {
             hashed.push('{');
             for (key, member) in members {

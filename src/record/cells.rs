@@ -47,7 +47,8 @@ impl Cells {
         self.values.each().iter().any(|cell| cell.contains(HIDDEN))
     }
 
-    /// It leaves the state out, so that a refresh voids no decision.
+    /// The digest that a decision on these cells is tied to. It leaves the state out, so that a
+    /// refresh voids no decision.
     pub fn fingerprint(&self) -> Fingerprint {
         // These two rows have no live value, and keep what tells them apart in the state's cell.
         let state = match self.reason {
@@ -94,10 +95,10 @@ impl Cells {
     }
 
     /// Whether `other` could be these live and planned values, with text where these hide some.
-    pub fn could_hide(&self, other: &Cells, gap: HiddenText) -> bool {
+    pub fn could_hide(&self, other: &Cells, hidden: HiddenText) -> bool {
         self.impact == other.impact
-            && could_hide(&self.values.live, &other.values.live, gap)
-            && could_hide(&self.values.planned, &other.values.planned, gap)
+            && could_hide(&self.values.live, &other.values.live, hidden)
+            && could_hide(&self.values.planned, &other.values.planned, hidden)
     }
 
     /// Whether the parts of the live and planned values that were not cut off are the same.
@@ -108,7 +109,8 @@ impl Cells {
                 return true;
             }
 
-            let (ours, theirs) = (visible_part(ours), visible_part(theirs));
+            let ours = visible_part(ours);
+            let theirs = visible_part(theirs);
             could_hide(ours, theirs, HiddenText::Anything)
                 || could_hide(theirs, ours, HiddenText::Anything)
         };
@@ -160,7 +162,7 @@ pub enum HiddenText {
 }
 
 impl HiddenText {
-    /// `next` is what follows the gap.
+    /// Whether `filling` could be what was hidden. `next` is the text that follows it.
     fn fits(self, filling: &str, next: &str) -> bool {
         let has_words = filling.contains(' ') || filling.contains("\\n");
         let ends_a_string =
@@ -170,8 +172,17 @@ impl HiddenText {
 }
 
 /// Whether `text` is `hiding` with something in the place of each `(sensitive)`.
-pub fn could_hide(hiding: &str, text: &str, gap: HiddenText) -> bool {
-    let (hiding, text) = (token(hiding), token(text));
+///
+/// ```text
+/// hiding   run --token (sensitive) --fast
+/// text     run --token plum --fast           yes
+///          run --token plum --debug --fast   only if the hidden text may be anything
+///          run --token plum --slow           no
+/// ```
+pub fn could_hide(hiding: &str, text: &str, hidden: HiddenText) -> bool {
+    let hiding = token(hiding);
+    let text = token(text);
+
     if hiding == HIDDEN {
         let no_values = [Value::Absent, Value::Null, Value::Unknown];
         return no_values.iter().all(|none| none.cell() != text);
@@ -186,10 +197,10 @@ pub fn could_hide(hiding: &str, text: &str, gap: HiddenText) -> bool {
     };
     for piece in pieces {
         match rest.split_once(piece) {
-            Some((filling, after)) if gap.fits(filling, piece) => rest = after,
+            Some((filling, after)) if hidden.fits(filling, piece) => rest = after,
             _ => return false,
         }
     }
     rest.strip_suffix(last)
-        .is_some_and(|filling| gap.fits(filling, last))
+        .is_some_and(|filling| hidden.fits(filling, last))
 }

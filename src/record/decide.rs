@@ -68,7 +68,8 @@ pub struct Selection {
 }
 
 impl Record {
-    /// `stack` is the name of the record's stack, for the filter.
+    /// The lines that `decide ADDRESS ATTRIBUTE --filter …` means. `stack` is the name of the
+    /// record's stack, which the filter can ask for.
     pub fn select(
         &self,
         address: &str,

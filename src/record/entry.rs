@@ -95,7 +95,7 @@ impl Entry {
         }
     }
 
-    /// For a message.
+    /// What a message calls the line, such as `aws_sqs_queue.jobs delay_seconds`.
     pub fn name(&self) -> String {
         let name = if self.attribute.is_whole_resource() {
             format!("{} ({})", self.address, self.word(Field::Reason))

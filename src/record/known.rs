@@ -83,7 +83,7 @@ impl<'l> KnownPaths<'l> {
     }
 }
 
-/// `a` and `a[0]`, for `a[0].b`.
+/// The attributes that hold this one. `a[0].b` is in `a` and in `a[0]`.
 fn enclosing(attribute: &str) -> impl Iterator<Item = &str> {
     let ends = attribute
         .match_indices(['.', '['])

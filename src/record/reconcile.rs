@@ -1,4 +1,14 @@
 //! Merging a triage into the record: what has happened to each line, and which lines are new.
+//!
+//! ```text
+//! line in the record      row in the plan    event
+//! none                    2 -> 1             new
+//! 2 -> 1, decided         2 -> 1             none
+//! 2 -> 1, decided         3 -> 1             changed: the decision no longer counts
+//! 2 -> 1, decided         none               resolved: the line stays, until --prune
+//! 2 -> 1, undecided       none               gone: the line is dropped
+//! resolved                2 -> 1             reopened
+//! ```
 
 use jiff::civil::Date;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -44,6 +54,7 @@ pub struct Reconciled {
 }
 
 /// A row that has a line, or would get one.
+#[derive(Clone)]
 pub(super) struct RowLine {
     /// Its position among the rows.
     pub row: usize,
@@ -62,6 +73,7 @@ impl Record {
         has_rule: &dyn Fn(&Row) -> bool,
         today: Date,
     ) -> Reconciled {
+        // First, which line is which row, and what each row's line now says.
         let lines = map_all(&self.entries, |line| {
             with_hidden_names(line, &triage.redactor)
         });
@@ -93,50 +105,40 @@ impl Record {
             dropped_elsewhere: 0,
             continued: Vec::new(),
         };
+
+        // Then the new record: the lines of the plan's rows, and after them those that no row continues.
         let mut is_continued = vec![false; lines.len()];
-        for RowLine {
-            row: position,
-            old,
-            entry,
-        } in candidates
-        {
-            let row = &mut triage.rows[position];
+        for candidate in candidates {
+            let row = &mut triage.rows[candidate.row];
+
             // What a person says of an effect goes before what follows from its cause.
-            if entry.user.decision.is_some() && !row.belongs_in_record() {
+            if candidate.entry.user.decision.is_some() && !row.belongs_in_record() {
                 row.set_standing_alone();
             }
-            if !row.belongs_in_record() && !entry.has_user_cells() {
+            if !row.belongs_in_record() && !candidate.entry.has_user_cells() {
                 continue;
             }
 
-            row.recorded = entry.row_decision(today).map(Box::new);
-            if row.part.is_some() {
-                read_for_a_pull_request(row);
-                reconciled.continued.push(RowLine {
-                    row: position,
-                    old,
-                    entry: entry.clone(),
-                });
-            }
-            if let Some(old) = old {
+            if let Some(old) = candidate.old {
                 is_continued[old] = true;
-                row.history = history(&self.entries[old], &entry);
             }
-            let event = event_of(old.map(|old| &self.entries[old]), &entry);
-            reconciled.note(event, &entry);
-            reconciled.record.entries.push(entry);
+            let stored = candidate.old.map(|old| &self.entries[old]);
+            reconciled.add(candidate, stored, row, today);
         }
 
         let in_plan: FxHashSet<_> = reconciled.record.entries.iter().map(Entry::key).collect();
         for (position, line) in lines.into_iter().enumerate() {
-            if !is_continued[position] {
-                // A file cannot hold one row twice, so a line whose place is taken has left the plan.
-                let whereabouts = match in_plan.contains(&line.key()) {
-                    true => &Whereabouts::Gone,
-                    false => &whereabouts[position],
-                };
-                reconciled.keep_or_drop(&self.entries[position], line, whereabouts, triage);
+            if is_continued[position] {
+                continue;
             }
+
+            // A file cannot hold one row twice, so a line whose place is taken has left the plan.
+            let whereabouts = if in_plan.contains(&line.key()) {
+                &Whereabouts::Gone
+            } else {
+                &whereabouts[position]
+            };
+            reconciled.keep_or_drop(&self.entries[position], line, whereabouts, triage);
         }
 
         reconciled.events.sort_by_key(|(event, _)| *event);
@@ -150,6 +152,22 @@ impl Reconciled {
         if let Some(event) = event {
             self.events.push((event, entry.name()));
         }
+    }
+
+    /// Adds the line of a row that is in the plan, and tells the row what it says.
+    fn add(&mut self, line: RowLine, stored: Option<&Entry>, row: &mut Row, today: Date) {
+        row.recorded = line.entry.row_decision(today).map(Box::new);
+        if let Some(stored) = stored {
+            row.history = history(stored, &line.entry);
+        }
+
+        if row.part.is_some() {
+            read_for_a_pull_request(row);
+            self.continued.push(line.clone());
+        }
+
+        self.note(event_of(stored, &line.entry), &line.entry);
+        self.record.entries.push(line.entry);
     }
 
     /// Settles a line that no row of the plan continues.
@@ -210,7 +228,10 @@ impl Reconciled {
     }
 }
 
-/// A pull request's gate lets an accepted loss pass. And a line on one of its own rows is history.
+/// Adjusts what the record says of a row for the gate of a pull request.
+///
+/// A line on a row that the pull request itself makes is about an earlier difference, and is
+/// dropped. And this gate, unlike the others, lets an accepted loss pass.
 fn read_for_a_pull_request(row: &mut Row) {
     if row.part == Some(Part::ThisChange) {
         row.recorded = None;
@@ -234,11 +255,17 @@ pub(super) fn fresh_entries(rows: &[Row], today: Date) -> (Vec<usize>, Vec<Entry
 
     // Should two rows ever share a key, the second gets no line, and so no decision.
     let mut keys = FxHashSet::default();
-    let numbered = entries.into_iter().enumerate();
-    numbered
-        .filter_map(|(position, entry)| Some((position, entry?)))
-        .filter(|(_, entry)| keys.insert(entry.key()))
-        .unzip()
+    let mut positions = Vec::new();
+    let mut fresh = Vec::new();
+    for (position, entry) in entries.into_iter().enumerate() {
+        if let Some(entry) = entry
+            && keys.insert(entry.key())
+        {
+            positions.push(position);
+            fresh.push(entry);
+        }
+    }
+    (positions, fresh)
 }
 
 /// Keeps a line's landmarks while enough of them stand, so that the file seldom changes for them.
@@ -256,6 +283,10 @@ fn set_landmarks(entry: &mut Entry, old: Option<&Entry>, objects: &LiveObjects) 
 
 /// Gives each cause's line the expressions of its effects, and returns the positions of the effects
 /// that have another expression than when their cause was decided.
+///
+/// Say a queue is to be replaced, and a policy that names its ARN is therefore unknown. A decision
+/// on the queue covers the policy. But if someone then edits the policy too, the plan looks just
+/// the same, so only the pinned expression shows that the policy needs a decision of its own.
 fn pin_effects(
     candidates: &mut [RowLine],
     lines: &[Entry],
@@ -268,8 +299,12 @@ fn pin_effects(
 
     for candidate in candidates {
         let row = &rows[candidate.row];
+        if !row.is_cause() {
+            continue;
+        }
+
         let is_decided = candidate.entry.user.decision.is_some();
-        let Some(binding) = candidate.entry.binding.as_mut().filter(|_| row.is_cause()) else {
+        let Some(binding) = &mut candidate.entry.binding else {
             continue;
         };
 
@@ -325,7 +360,8 @@ fn event_of(old: Option<&Entry>, entry: &Entry) -> Option<Event> {
     (!is_same).then_some(Event::Updated)
 }
 
-/// Nothing, for a row that had left the plan and so starts afresh.
+/// When a row was first seen, and whether it has changed since. One that had left the plan starts
+/// afresh, and has no history.
 fn history(old: &Entry, entry: &Entry) -> Option<History> {
     (old.status != Status::Resolved).then(|| History {
         first_seen: old.first_seen.or(old.user.decided_on),

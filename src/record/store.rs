@@ -9,7 +9,7 @@ use crate::files::conflict::Conflict;
 use crate::files::{self, tsv};
 use crate::stack::Location;
 
-/// Nothing, where there is no such file.
+/// Reads the record at `path`, if there is such a file.
 pub fn load(path: &Path) -> Result<Option<Record>> {
     let Some(text) = files::read_optional(path)? else {
         return Ok(None);

@@ -123,7 +123,8 @@ impl Commands {
         elsewhere.on_plan("")
     }
 
-    /// For a reader on another machine, who has the repository but neither these paths nor the plan.
+    /// The same commands for a reader on another machine, who has the repository but neither these
+    /// paths nor the plan.
     pub fn for_elsewhere(&self, relative: impl Fn(&str) -> String) -> Commands {
         let plans = if self.plans.iter().any(|word| word == "--run") {
             self.plans.iter().map(|word| relative(word)).collect()

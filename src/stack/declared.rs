@@ -63,7 +63,8 @@ pub fn expand(declaration: &Declaration, home: &Path, top: &Path) -> Vec<Declare
     stacks
 }
 
-/// A typo in `dir` must not take a stack out of the gate.
+/// Refuses a declaration that names no folder. Otherwise a typo in `dir` would take a stack out of
+/// the gate.
 pub fn ensure_found(
     declaration: &Declaration,
     stacks: &[DeclaredStack],
@@ -113,7 +114,8 @@ pub fn path_from(top: &Path, folder: &Path) -> String {
     }
 }
 
-/// `*` and `?` stay within one name, and `**` is any number of folders.
+/// The folders with code that match `pattern`, from `home`. `*` and `?` stay within one name, and
+/// `**` is any number of folders.
 fn folders_of_code(home: &Path, pattern: &str) -> Vec<PathBuf> {
     let mut folders = vec![home.to_owned()];
 

@@ -20,7 +20,8 @@ struct PlanOption {
 pub struct PlanArguments(Vec<PlanOption>);
 
 impl PlanArguments {
-    /// `given` come after those that the engine takes from `TF_CLI_ARGS`.
+    /// The options that a plan gets: first those that the engine takes from `TF_CLI_ARGS`, and then
+    /// `given`.
     pub fn new(environment: &Environment, given: &[&str]) -> PlanArguments {
         let mut words = Vec::new();
         for name in ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"] {
@@ -56,7 +57,7 @@ impl PlanArguments {
         self.0.iter().any(|option| option.name == name)
     }
 
-    /// Of several, the last one counts.
+    /// Whether an option such as `-refresh` is on, if it is given. Of several, the last one counts.
     fn flag(&self, name: &str) -> Option<bool> {
         let option = self.0.iter().rfind(|option| option.name == name)?;
         Some(

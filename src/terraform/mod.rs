@@ -3,7 +3,9 @@
 mod arguments;
 mod events;
 mod process;
+mod program;
 mod schemas;
+mod scrub;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -15,12 +17,12 @@ use tempfile::TempDir;
 pub use arguments::{PlanArguments, without_value};
 pub use events::{Diagnostic, errors_in};
 
-use crate::config::{Config, Environment, Flavour};
+use crate::config::Environment;
 use crate::files::{self, Input};
 use crate::model::text;
-use crate::plan::{Extent, PlanSet, Plans};
+use crate::plan::{Extent, PlanSet};
 use crate::provider::schema::Schemas;
-use crate::secrets::{Redactor, SecretRules};
+use crate::secrets::SecretRules;
 use crate::signals::SignalGuard;
 use crate::stack::Stack;
 use crate::triage::Inputs;
@@ -84,7 +86,7 @@ impl Engine {
             .collect();
         extra.extend(given.iter().cloned());
 
-        let program = find_program(choice, &stack.dir)?;
+        let program = program::find(choice, &stack.dir)?;
         let name = program
             .file_stem()
             .unwrap_or_default()
@@ -179,7 +181,8 @@ impl Engine {
         PlanArguments::new(&self.environment, &given)
     }
 
-    /// The saved plan and the diagnostics decide how it went.
+    /// Runs `plan`, and then `show` on what that saved. The saved plan and the diagnostics decide
+    /// how it went, and the exit code does not.
     pub fn plan(&self, options: &[&str]) -> Result<Run> {
         // Terragrunt plans every environment of a unit in one cache folder.
         let mut _turn = None;
@@ -240,8 +243,10 @@ impl Engine {
         })
     }
 
-    /// `show` needs the variables for OpenTofu's encryption and for variables in a module's source,
-    /// and older releases refuse them. So they are given only once it has failed without.
+    /// Runs `show -json` on a saved plan.
+    ///
+    /// It needs the variables for OpenTofu's encryption and for variables in a module's source, but
+    /// older releases refuse them. So they are given only once it has failed without.
     fn show(&self, saved: &Path, arguments: &PlanArguments) -> Result<Finished> {
         if is_remote_run(saved) {
             eprintln!("tftriage: {SAVED_RUN}");
@@ -367,82 +372,10 @@ impl Engine {
             )
         })
     }
-
-    /// The errors without the secrets of the variables, and of the plan if there is one.
-    fn scrubbed(
-        &self,
-        errors: Vec<RawDiagnostic>,
-        inputs: Option<&Inputs>,
-        arguments: &PlanArguments,
-    ) -> Vec<Diagnostic> {
-        if errors.is_empty() {
-            return Vec::new();
-        }
-
-        let inherited = std::env::vars_os().filter_map(|(name, value)| {
-            Some((name.into_string().ok()?, value.into_string().ok()?))
-        });
-        let mut variables = arguments.variables();
-        for (name, value) in inherited.chain(self.environment.env.clone()) {
-            if let Some(name) = name.strip_prefix("TF_VAR_") {
-                variables.push((name.to_owned(), value));
-            }
-        }
-
-        // A plan that cannot be read is reported by whoever uses it.
-        let texts = inputs.and_then(|inputs| inputs.plans.decode().ok());
-        let plans = texts.as_ref().and_then(|texts| Plans::read(texts).ok());
-        let config = Config::load_as_planned(
-            &self.dir,
-            Flavour::Either,
-            Some(self.environment_of(arguments)),
-        );
-
-        let redactor =
-            Redactor::for_engine(plans.as_ref(), &config, &variables, &self.secret_rules);
-        errors
-            .into_iter()
-            .map(|error| error.scrubbed(&redactor))
-            .collect()
-    }
 }
 
-/// With a `cloud` block, the saved file only points to a run.
+/// Whether the saved file only points to a run in HCP Terraform, as it does with a `cloud` block.
 fn is_remote_run(saved: &Path) -> bool {
     let is_small = saved.metadata().is_ok_and(|about| about.len() < 4096);
     is_small && std::fs::read_to_string(saved).is_ok_and(|text| text.contains("remote_plan_format"))
-}
-
-fn find_program(choice: Option<&str>, dir: &Path) -> Result<PathBuf> {
-    let names = match choice {
-        Some(name) => vec![name],
-        None => likely_engines(dir),
-    };
-
-    let program = names.iter().find_map(|name| which::which(name).ok());
-    program.with_context(|| {
-        format!(
-            "cannot find {} on PATH. Install it, or name it with --engine",
-            names.join(" or ")
-        )
-    })
-}
-
-fn likely_engines(dir: &Path) -> Vec<&'static str> {
-    if dir.join("terragrunt.hcl").exists() {
-        return vec!["terragrunt"];
-    }
-
-    let lock = files::read_optional(&dir.join(".terraform.lock.hcl"))
-        .ok()
-        .flatten();
-    let mut entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-    let is_tofu = lock.is_some_and(|lock| lock.contains("registry.opentofu.org"))
-        || entries.any(|entry| entry.file_name().to_string_lossy().contains(".tofu"));
-
-    if is_tofu {
-        vec!["tofu", "terraform"]
-    } else {
-        vec!["terraform", "tofu"]
-    }
 }

@@ -21,7 +21,7 @@ pub struct Finished {
     pub succeeded: bool,
 }
 
-/// `label` is what messages call it.
+/// Runs a command to its end, and collects its output. `label` is what messages call it.
 pub fn run(mut command: Command, label: &str) -> Result<Finished> {
     ensure!(!signals::is_interrupted(), "interrupted");
 

@@ -122,7 +122,8 @@ impl Release {
         Some(cache_folder()?.join("tftriage/schemas").join(name))
     }
 
-    /// A cached file is a table's SHA-256, and then the table.
+    /// The schemas from the cache, unless the file is missing or damaged. It holds a table's
+    /// SHA-256, and then the table.
     fn cached(&self) -> Option<Schemas> {
         let bytes = std::fs::read(self.cache_file()?).ok()?;
         let (digest, table) = bytes.split_at_checked(Sha256::output_size())?;

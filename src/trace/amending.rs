@@ -110,7 +110,8 @@ impl<'s> Evaluator<'s> {
         Some(self.amended_value(Span::NOWHERE, given))
     }
 
-    /// `kind` is given where the elements are blocks.
+    /// Reorders, adds and removes the elements of the list at `holder`, as the amendments ask.
+    /// Where the elements are blocks, `kind` is their kind.
     pub(super) fn amend_elements(
         &self,
         holder: Span,

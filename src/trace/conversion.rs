@@ -115,7 +115,8 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    /// Nothing if a required attribute is missing.
+    /// The members that `object` has under an `object({…})` type with these attributes. It gives
+    /// nothing if a required one is missing.
     fn attributes_of(
         &self,
         object: &Node<'s>,

@@ -37,7 +37,8 @@ impl<'s> Evaluator<'s> {
         (!scope.module.path.is_empty()).then(|| self.constant(&Value::string(path)))
     }
 
-    /// Nothing if the call reads no file, or one that cannot be found from here.
+    /// The value of a call that reads or decodes a file. It gives nothing for any other call, and
+    /// for a file that cannot be found from here.
     pub(super) fn reading_call(
         &self,
         span: Span,
@@ -109,7 +110,8 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    /// A path in the home folder is that of whoever ran the plan.
+    /// Where the file is that the code names by `path`. One under `~` is not looked for, since that
+    /// is the home of whoever ran the plan.
     fn locate(&self, scope: &Scope<'s>, path: &Node) -> Option<PathBuf> {
         let path = path.text()?;
         if path.starts_with('~') || self.config.files.is_empty() {
@@ -154,16 +156,20 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    /// A file that holds a JSON document, such as a policy, is edited value by value. Any other is one string.
+    /// The value of `file(path)`. A file that holds a JSON document, such as a policy, is edited
+    /// value by value. Any other is one string.
     fn file(&self, path: &Path, env: &Env<'s>) -> Option<Trace<'s>> {
-        let written = self.config.files.data(path, DataFormat::Text).ok();
-        let text = written.and_then(Expr::as_str).unwrap_or_default();
-        let is_document = text.trim_start().starts_with(['{', '['])
-            && self.config.files.data(path, DataFormat::Json).is_ok();
-
-        let Some(written) = written.filter(|_| is_document) else {
+        let Ok(written) = self.config.files.data(path, DataFormat::Text) else {
             return self.evaluated(path, DataFormat::Text, env);
         };
+
+        let text = written.as_str().unwrap_or_default();
+        let is_document = text.trim_start().starts_with(['{', '['])
+            && self.config.files.data(path, DataFormat::Json).is_ok();
+        if !is_document {
+            return self.evaluated(path, DataFormat::Text, env);
+        }
+
         let document = self.evaluated(path, DataFormat::Json, env)?;
 
         let shape = if self.is_edited(&Opened::Path(path.to_owned()), None) {
@@ -178,7 +184,8 @@ impl<'s> Evaluator<'s> {
         ))
     }
 
-    /// Nothing unless `text` is the whole of a file.
+    /// The value of `jsondecode` or `yamldecode`, with each part at its place in the file. That
+    /// works only if `text` is the whole of a file.
     fn decoded(&self, text: &Node<'s>, format: DataFormat, env: &Env<'s>) -> Option<Trace<'s>> {
         let file = self.config.file(text.definition().span)?;
         if file.dialect != Dialect::Data(DataFormat::Text) {

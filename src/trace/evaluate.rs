@@ -50,7 +50,7 @@ pub struct Evaluator<'s> {
 }
 
 impl<'s> Evaluator<'s> {
-    /// `variables` are the plan's.
+    /// An evaluator of the code as it was planned, with the plan's `variables`.
     pub fn new(config: &'s Config, variables: &'s Value<'s>) -> Evaluator<'s> {
         Evaluator::in_setting(config, Setting::Planned(variables))
     }

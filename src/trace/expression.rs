@@ -1,13 +1,11 @@
 //! Evaluating each kind of expression. The value of an expression has that expression's span.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use super::evaluate::Evaluator;
-use super::goal::Key;
-use super::node::{Comprehension, Conditional, Env, Node, PartialValue, Provenance, Trace, sorted};
+use super::node::{Conditional, Env, Node, PartialValue, Provenance, Trace};
 use crate::functions::{self, Failure, Outcome};
-use crate::hcl::syntax::{BinaryOperator, Dialect, Expr, ExprKind, For, Span, UnaryOperator};
+use crate::hcl::syntax::{BinaryOperator, Dialect, Expr, ExprKind, Span, UnaryOperator};
 use crate::model::Value;
 
 impl<'s> Evaluator<'s> {
@@ -23,6 +21,7 @@ impl<'s> Evaluator<'s> {
             ExprKind::Object(items) => self.object(expr, items, env),
             ExprKind::Template(pieces) => self.template(span, pieces, env),
             ExprKind::Interpolation(only) => self.through(span, None, self.eval(only, env)),
+
             ExprKind::Variable(_) => self.traversal(span, expr, &[], env),
             ExprKind::Traversal(base, accesses) => self.traversal(span, base, accesses, env),
             ExprKind::Call(name, arguments) => self.call(expr, name, arguments, env),
@@ -35,6 +34,7 @@ impl<'s> Evaluator<'s> {
             }
             ExprKind::Binary(operator, operands) => self.binary(span, *operator, operands, env),
             ExprKind::For(parts) => self.comprehension(span, parts, env),
+
             ExprKind::Opaque(inputs) | ExprKind::Unreadable(inputs) => {
                 self.derived(span, self.eval_all(inputs, env))
             }
@@ -52,6 +52,7 @@ impl<'s> Evaluator<'s> {
         Node::new(expr.span, shape, Provenance::Written(expr))
     }
 
+    /// The value of an expression of which a plan's `configuration` keeps only the references.
     fn references(&self, span: Span, references: Vec<Trace<'s>>) -> Trace<'s> {
         match &references[..] {
             // Most likely the variable alone, and so as good as not set.
@@ -80,6 +81,7 @@ impl<'s> Evaluator<'s> {
 
     fn object(&self, expr: &'s Expr, items: &'s [(Expr, Expr)], env: &Env<'s>) -> Trace<'s> {
         let mut members = Vec::with_capacity(items.len());
+        // The keys that are not known, and their values.
         let mut hidden = Vec::new();
 
         for (key, value) in items {
@@ -105,10 +107,7 @@ impl<'s> Evaluator<'s> {
             .map(|(_, member)| member)
             .find(|member| member.is_invalid());
         if let Some(failed) = failed
-            && self
-                .config
-                .file(expr.span)
-                .is_none_or(|file| file.dialect != Dialect::Json)
+            && !self.is_in_json_syntax(expr)
         {
             return Node::new(
                 expr.span,
@@ -130,6 +129,11 @@ impl<'s> Evaluator<'s> {
                 Provenance::Derived(hidden),
             )
         }
+    }
+
+    fn is_in_json_syntax(&self, expr: &Expr) -> bool {
+        let file = self.config.file(expr.span);
+        file.is_some_and(|file| file.dialect == Dialect::Json)
     }
 
     fn conditional(&self, span: Span, parts: &'s [Expr; 3], env: &Env<'s>) -> Trace<'s> {
@@ -183,151 +187,6 @@ impl<'s> Evaluator<'s> {
         let operands = operands.each_ref().map(|operand| self.eval(operand, env));
         let shape = self.shape_of_outcome(operate(operator, &operands[0], &operands[1]));
         Node::new(span, shape, Provenance::Binary(operator, operands))
-    }
-
-    fn comprehension(&self, span: Span, parts: &'s For, env: &Env<'s>) -> Trace<'s> {
-        let collection = self.eval(&parts.collection, env);
-        let mut gathered = Gathered::default();
-
-        if collection.is_invalid() || collection.scalar().is_some() {
-            gathered.has_failed = true;
-            gathered.undecided.push(collection.clone());
-        } else if collection.is_known() {
-            let kept = self.kept_keys(parts, &collection, env);
-            for source in kept.unwrap_or_else(|| collection.keys().collect()) {
-                let (key, value) = self.entry(&collection, source.clone());
-                self.gather(parts, &bind(parts, env, key, value), source, &mut gathered);
-            }
-        } else {
-            let any = self.derived(Span::NOWHERE, vec![collection.clone()]);
-            gathered.undecided.push(any.clone());
-            self.gather(
-                parts,
-                &bind(parts, env, any.clone(), any),
-                Key::Index(0),
-                &mut gathered,
-            );
-        }
-
-        let (shape, sources) = self.assemble(parts, &mut gathered);
-        let comprehension = Comprehension {
-            parts,
-            env: env.clone(),
-            collection,
-            sources,
-            undecided: gathered.undecided,
-        };
-        Node::new(
-            span,
-            shape,
-            Provenance::Comprehension(Box::new(comprehension)),
-        )
-    }
-
-    fn gather(&self, parts: &'s For, env: &Env<'s>, source: Key, gathered: &mut Gathered<'s>) {
-        let mut is_surely_kept = true;
-        if let Some(condition) = &parts.condition {
-            let condition = self.eval(condition, env);
-            match flag(&condition) {
-                Ok(true) => {}
-                Ok(false) => return,
-                Err(failure) => {
-                    is_surely_kept = false;
-                    gathered.has_failed |= failure == Failure::Invalid;
-                    gathered.undecided.push(condition);
-                }
-            }
-        }
-
-        let key = parts.key.as_ref().map(|key| self.eval(key, env));
-        let value = self.eval(&parts.value, env);
-        for part in key.iter().chain([&value]).filter(|part| part.is_invalid()) {
-            gathered.has_failed |= is_surely_kept;
-            gathered.undecided.push(part.clone());
-        }
-        if let Some(key) = key.as_ref().filter(|key| key.text().is_none()) {
-            gathered.undecided.push(key.clone());
-        }
-        gathered.items.push(LoopResult { source, key, value });
-    }
-
-    /// The result of a `for` expression, and the source of each of its children.
-    fn assemble(&self, parts: &For, gathered: &mut Gathered<'s>) -> (PartialValue<'s>, Vec<Key>) {
-        let items = std::mem::take(&mut gathered.items);
-
-        if !gathered.undecided.is_empty() {
-            for item in items {
-                gathered.undecided.extend(item.key);
-                gathered.undecided.push(item.value);
-            }
-            let shape = if gathered.has_failed {
-                PartialValue::Invalid
-            } else {
-                PartialValue::Opaque
-            };
-            return (shape, Vec::new());
-        }
-
-        if parts.key.is_none() {
-            let (sources, elements): (_, Vec<_>) = items
-                .into_iter()
-                .map(|item| (item.source, item.value))
-                .unzip();
-            return (PartialValue::List(elements.into()), sources);
-        }
-
-        if parts.groups {
-            let mut groups: BTreeMap<Cow<str>, Vec<Trace>> = BTreeMap::new();
-            for item in items {
-                groups.entry(item.name()).or_default().push(item.value);
-            }
-            let members = groups
-                .into_iter()
-                .map(|(name, group)| (name, self.assembled(PartialValue::List(group.into()))));
-            return (PartialValue::map(members.collect()), Vec::new());
-        }
-
-        let count = items.len();
-        let named = sorted(items.into_iter().map(|item| (item.name(), item)).collect());
-        if named.len() < count {
-            return (PartialValue::Invalid, Vec::new());
-        }
-        let (sources, members) = named
-            .into_iter()
-            .map(|(name, item)| (item.source, (name, item.value)))
-            .unzip();
-        (PartialValue::map(members), sources)
-    }
-}
-
-/// What a `for` expression has yielded so far.
-#[derive(Default)]
-struct Gathered<'s> {
-    items: Vec<LoopResult<'s>>,
-    /// The values that keep the result from being known.
-    undecided: Vec<Trace<'s>>,
-    has_failed: bool,
-}
-
-struct LoopResult<'s> {
-    source: Key,
-    key: Option<Trace<'s>>,
-    value: Trace<'s>,
-}
-
-impl LoopResult<'_> {
-    fn name(&self) -> Cow<'static, str> {
-        let name = self.key.as_ref().and_then(|key| key.text());
-        name.unwrap_or_default().to_owned().into()
-    }
-}
-
-/// The names that a `for` expression sees for one element.
-pub fn bind<'s>(parts: &'s For, env: &Env<'s>, key: Trace<'s>, value: Trace<'s>) -> Env<'s> {
-    let env = env.with(&parts.value_name, value);
-    match &parts.key_name {
-        Some(name) => env.with(name, key),
-        None => env,
     }
 }
 

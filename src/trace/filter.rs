@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::comprehension::bind;
 use super::evaluate::{Evaluator, FilterIndex};
-use super::expression::bind;
 use super::goal::Key;
 use super::node::{Env, Trace};
 use crate::hcl::syntax::{BinaryOperator, Expr, ExprKind, For};

@@ -54,7 +54,8 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    /// No key stands for the only instance of a block that is not repeated.
+    /// The keys of a block's instances, if they are sure. A block that is not repeated has one
+    /// instance, whose key is `None`.
     fn certain_keys(&self, scope: &Rc<Scope<'s>>, block: &'s Block) -> Option<Vec<Option<Key>>> {
         if block.lifecycle("enabled").is_some() {
             return None;

@@ -141,7 +141,8 @@ fn member<'s>(located: &mut Located<'s>, key: &str) -> Result<Trace<'s>, Presenc
     }
 }
 
-/// `ignore_changes` makes the plan disagree with the code, but not about an only element, or an element's name.
+/// Like [`match_elements`], but more lenient, because `ignore_changes` makes the plan disagree with
+/// the code. An only element is still the only one, and an element still has its name.
 fn match_for_rows(written: &[Trace], planned: &[Value]) -> Vec<Option<usize>> {
     if let ([_], [_]) = (written, planned) {
         return vec![Some(0)];
@@ -160,13 +161,24 @@ fn match_for_rows(written: &[Trace], planned: &[Value]) -> Vec<Option<usize>> {
 }
 
 /// For each value, the position of an element of the code that [`agrees`] with it.
+///
+/// Trying every pair would be quadratic. So the values are filed under each of their scalar fields,
+/// and an element is tried only against those that share its rarest field:
+///
+/// ```text
+/// code                          plan
+/// 0 {port = 443, kind = "tcp"}  0 {port: 22,  kind: "tcp"}    -> Some(1)
+/// 1 {port = 22,  kind = "tcp"}  1 {port: 443, kind: "tcp"}    -> Some(0)
+/// ```
+///
+/// Both values have `kind = "tcp"` and only one has `port = 443`, so element 0 needs one try.
 pub fn match_elements(written: &[&Node], values: &[&Value]) -> Vec<Option<usize>> {
-    if written.len() == values.len()
+    let is_in_order = written.len() == values.len()
         && written
             .iter()
             .zip(values)
-            .all(|(element, value)| agrees(element, value))
-    {
+            .all(|(element, value)| agrees(element, value));
+    if is_in_order {
         return (0..written.len()).map(Some).collect();
     }
 
@@ -230,11 +242,12 @@ fn match_the_rest(
     for &index in matched.iter().flatten() {
         is_taken[index] = true;
     }
-    for (index, element) in written
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| !is_taken[*index])
-    {
+
+    for (index, element) in written.iter().enumerate() {
+        if is_taken[index] {
+            continue;
+        }
+
         let mut fitting = free
             .iter()
             .filter(|&&position| matched[position].is_none() && fits(element, values[position]));
@@ -252,12 +265,14 @@ pub fn agrees(written: &Node, value: &Value) -> bool {
         (PartialValue::Scalar(scalar), value) => {
             scalar == value || respelling::how(scalar, value).is_some()
         }
+
         (PartialValue::Map(_) | PartialValue::OpenMap(_), Value::List(only)) => {
             only.len() == 1 && agrees(written, &only[0])
         }
         (PartialValue::Map(members) | PartialValue::OpenMap(members), value) => members
             .iter()
             .all(|(key, member)| agrees(member, value.get(key))),
+
         // A single block may be an object in the plan, and a policy's list of one may be its element.
         (
             PartialValue::List(elements) | PartialValue::Set(elements),

@@ -8,6 +8,7 @@ mod amending;
 pub mod amendment;
 mod ancestry;
 mod body;
+mod comprehension;
 mod conversion;
 mod data_files;
 mod earlier;

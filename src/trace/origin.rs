@@ -1,4 +1,12 @@
 //! Where in the code a row's planned value comes from, or where the missing argument belongs.
+//!
+//! The walk starts at the resource and goes on for as long as a value is only handed on:
+//!
+//! ```text
+//! main.tf:9        delay_seconds = local.delay
+//! locals.tf:2      delay = var.delay
+//! prod.tfvars:4    delay = 5           the origin, through var.delay and local.delay
+//! ```
 
 use std::fmt;
 use std::rc::Rc;
@@ -135,7 +143,7 @@ impl<'s> Evaluator<'s> {
         traced: Traced<'_, 's>,
     ) -> Option<Origin> {
         let config = self.config;
-        let mut walk = Walk {
+        let mut walk = OriginWalk {
             span: resource.span,
             hops: Vec::new(),
             missing_from: None,
@@ -144,6 +152,7 @@ impl<'s> Evaluator<'s> {
         };
         walk.follow(traced);
 
+        // A downloaded module cannot be edited, and a default is better overridden than changed.
         let is_downloaded = config.is_downloaded(walk.span);
         let wanted = walk
             .wanted
@@ -155,12 +164,11 @@ impl<'s> Evaluator<'s> {
         }
 
         let mut through = Vec::new();
-        for hop in walk
-            .hops
-            .iter()
-            .rev()
-            .filter(|hop| !config.is_downloaded(hop.span))
-        {
+        for hop in walk.hops.iter().rev() {
+            if config.is_downloaded(hop.span) {
+                continue;
+            }
+
             let name = format!("{}.{}", hop.root, hop.name);
             if !through.contains(&name) {
                 through.push(name);
@@ -258,7 +266,7 @@ impl<'s> Wanted<'s> {
     }
 }
 
-struct Walk<'s> {
+struct OriginWalk<'s> {
     span: Span,
     /// From the use to the definition.
     hops: Vec<Hop<'s>>,
@@ -268,7 +276,8 @@ struct Walk<'s> {
     is_in_download: bool,
 }
 
-impl<'s> Walk<'s> {
+impl<'s> OriginWalk<'s> {
+    /// Moves the walk on to where `node` is defined, and notes the names that lead there.
     fn pass(&mut self, node: &Node<'s>) {
         for hop in node.hops() {
             if !self.hops.contains(&hop) {
@@ -311,7 +320,8 @@ impl<'s> Walk<'s> {
         }
     }
 
-    /// Goes on into the one part of an expression that accounts for the difference.
+    /// Goes on into the one part of an expression that accounts for the difference: the `var.days`
+    /// of `var.days * 86400`, or the `var.env` of `"${var.env}-jobs"`.
     fn narrow(&mut self, node: &Node<'s>, values: Sides<&Value>) {
         if let Some(document) = node.document() {
             return self.enter_document(document, values);

@@ -83,7 +83,8 @@ fn repeats_a_sid(statements: &[Trace]) -> bool {
 }
 
 impl<'s> Evaluator<'s> {
-    /// `planned` is the provider's own text, where that still holds.
+    /// The `json` attribute of the policy document with this body. `planned` is the provider's own
+    /// text, where that still holds.
     pub(super) fn policy_text(&self, body: &Trace<'s>, planned: Option<&str>) -> Trace<'s> {
         let document = self
             .policy(body)

@@ -56,7 +56,8 @@ impl<'s> Evaluator<'s> {
         Some(scope)
     }
 
-    /// Without a key, a repeated module stands for any of its instances.
+    /// One instance of the module that `parent` calls by `name`. Without a key, a repeated module
+    /// stands for any of its instances.
     pub(super) fn child_scope(
         &self,
         parent: &Rc<Scope<'s>>,

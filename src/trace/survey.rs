@@ -20,7 +20,10 @@ pub struct Surveyed<'s> {
 }
 
 impl<'s> Evaluator<'s> {
-    /// Outputs follow an edit, so they count only where they fail. `is_plan_whole` says that the plan lists every instance.
+    /// Every value that an edit must not change unseen.
+    ///
+    /// Outputs are meant to follow an edit, so they count only where they fail. `is_plan_whole`
+    /// says that the plan lists every instance.
     pub fn survey(&self, is_plan_whole: bool) -> Vec<Surveyed<'s>> {
         self.survey_except(is_plan_whole, &|_| false)
     }
@@ -97,12 +100,11 @@ impl<'s> Survey<'_, 's> {
             }
         }
 
-        for block in scope
-            .module
-            .others
-            .iter()
-            .filter(|block| !INERT_BLOCKS.contains(&&*block.kind))
-        {
+        for block in &scope.module.others {
+            if INERT_BLOCKS.contains(&&*block.kind) {
+                continue;
+            }
+
             let name = format!(
                 "{prefix}{} at {}",
                 block.kind,
@@ -161,7 +163,8 @@ impl<'s> Survey<'_, 's> {
         keys
     }
 
-    /// A variable that has the wrong type or fails its validation breaks the plan, even if nothing uses it.
+    /// Adds the validity of a module's variables. One that has the wrong type or fails its
+    /// validation breaks the plan, even if nothing uses it.
     fn variables(&mut self, scope: &Rc<Scope<'s>>) {
         let evaluator = self.evaluator;
         let env = Env::of(scope);
@@ -182,7 +185,8 @@ impl<'s> Survey<'_, 's> {
         }
     }
 
-    /// An output that cannot be worked out or fails its precondition breaks the plan, even if nothing uses it.
+    /// Adds the validity of a module's outputs. One that cannot be worked out or fails its
+    /// precondition breaks the plan, even if nothing uses it.
     fn outputs(&mut self, scope: &Rc<Scope<'s>>) {
         let evaluator = self.evaluator;
         let env = Env::of(scope);

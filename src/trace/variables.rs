@@ -113,7 +113,10 @@ impl<'s> Evaluator<'s> {
         Node::new(Span::NOWHERE, shape, Provenance::Chosen(choice))
     }
 
-    /// An error if an amendment took the argument out. A plan's `configuration` may only have left it out.
+    /// The value of a required variable that its call does not give.
+    ///
+    /// It is an error if an amendment took the argument out. Otherwise it is only unknown, since a
+    /// plan's `configuration` may have left the argument out.
     fn required_and_missing(&self, input: &Trace<'s>, env: &Env<'s>) -> Trace<'s> {
         match (&input.provenance, &env.scope.caller) {
             (Provenance::Input { name, .. }, Some(caller))
@@ -129,7 +132,8 @@ impl<'s> Evaluator<'s> {
         Node::new(Span::NOWHERE, self.shape_of(value), Provenance::Outside)
     }
 
-    /// The plan has the value that was used, and the place that it came from must agree with it.
+    /// The value of a root variable. The plan has the value that was used, so a file counts as its
+    /// source only if it agrees with that.
     fn root_variable(&self, name: &'s str, declaration: &'s Block, env: &Env<'s>) -> Trace<'s> {
         let layered = self.layered(self.layers(), name, declaration, env);
         let used = self.used_value(name);
@@ -162,6 +166,7 @@ impl<'s> Evaluator<'s> {
         value.is_none_or(|value| is_outside(&value))
     }
 
+    /// The value that the strongest of `layers` gives a root variable, or else its default.
     fn layered(
         &self,
         layers: &[Layer<'s>],
@@ -169,6 +174,7 @@ impl<'s> Evaluator<'s> {
         declaration: &'s Block,
         env: &Env<'s>,
     ) -> Trace<'s> {
+        // The strongest goes first.
         let mut inputs = Vec::new();
         for (position, layer) in layers.iter().enumerate().rev() {
             match layer {
@@ -185,12 +191,14 @@ impl<'s> Evaluator<'s> {
                     inputs.push(self.outside(&Value::string(text.as_str())))
                 }
                 Layer::Outside(_) | Layer::Given(..) => {}
+
                 Layer::Unread => {
                     let weaker = self.layered(&layers[..position], name, declaration, env);
                     inputs.push(self.derived(Span::NOWHERE, vec![weaker]));
                 }
             }
         }
+
         self.first_given(inputs, declaration, env)
     }
 
@@ -220,16 +228,17 @@ impl<'s> Evaluator<'s> {
 
     /// Whether Terragrunt's `inputs` give the variable another value than the plan used.
     pub fn contradicts_inputs(&self, name: &str) -> bool {
-        let contradicts = || {
-            let root = self.root_scope()?;
-            let input = self.unit_input(
-                name,
-                root.module.variables.get(name)?,
-                self.used_value(name),
-            )?;
-            Some(is_given(&input) && !input.is_null() && !self.fits(name, &input, &Env::of(&root)))
+        let Some(root) = self.root_scope() else {
+            return false;
         };
-        contradicts() == Some(true)
+        let Some(declaration) = root.module.variables.get(name) else {
+            return false;
+        };
+        let Some(input) = self.unit_input(name, declaration, self.used_value(name)) else {
+            return false;
+        };
+
+        is_given(&input) && !input.is_null() && !self.fits(name, &input, &Env::of(&root))
     }
 
     /// The sources of root variables, weakest first.
@@ -262,8 +271,18 @@ impl<'s> Evaluator<'s> {
         Layer::Outside(names.filter(|name| is_set(self.config, name)).collect())
     }
 
-    /// Which `-var-file` did a saved plan have? It does not say. A file is taken for one if all of it agrees with
-    /// the plan, and it gives a value that nothing else does. Another environment's file seldom does both.
+    /// The variable files that a saved plan was probably made with. It does not name its
+    /// `-var-file`.
+    ///
+    /// A file is taken for one if all of it agrees with the plan, and it gives a value that nothing
+    /// else does. Another environment's file seldom does both. For a plan with `env = "prod"` and
+    /// `size = 10`:
+    ///
+    /// ```text
+    /// prod.tfvars      env = "prod", size = 10    taken
+    /// staging.tfvars   env = "stage", size = 10   does not agree
+    /// common.tfvars    size = 10                  agrees, but is not needed if that is the default
+    /// ```
     fn find_likely_layers(&self, loaded: &[Layer<'s>]) -> Vec<Layer<'s>> {
         let Some(root) = self.root_scope() else {
             return Vec::new();

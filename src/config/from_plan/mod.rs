@@ -16,12 +16,13 @@ use crate::provider::NAMING_ARGUMENTS;
 pub struct PlanConfig(pub Config);
 
 impl PlanConfig {
-    /// Only the resources that `wanted` names, by block address, get their arguments.
+    /// Reads a plan's `configuration`. To save time, only the resources whose block address is in
+    /// `wanted` get their arguments.
     pub fn read(configuration: Raw, wanted: &FxHashSet<String>) -> PlanConfig {
         PlanConfig::read_where(configuration, &|block| wanted.contains(block))
     }
 
-    /// With the arguments of every resource.
+    /// Reads a plan's `configuration`, with the arguments of every resource.
     pub fn read_whole(configuration: Raw) -> PlanConfig {
         PlanConfig::read_where(configuration, &|_| true)
     }

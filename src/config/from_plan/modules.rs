@@ -9,7 +9,8 @@ use crate::config::{Config, Module};
 use crate::model::Raw;
 use crate::model::json::Reader;
 
-/// Only the resources whose block address `is_wanted` get their arguments.
+/// Reads the root module and all that it calls. Only the resources whose block address `is_wanted`
+/// get their arguments.
 pub fn read(configuration: Raw, is_wanted: &dyn Fn(&str) -> bool) -> JiterResult<Config> {
     let mut modules = Modules {
         config: Config::default(),

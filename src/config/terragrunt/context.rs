@@ -81,7 +81,7 @@ impl Context {
         }
     }
 
-    /// Of the file that `read_terragrunt_config` reads.
+    /// The context of the file that `read_terragrunt_config(path)` reads from this one.
     pub fn reading(&self, path: &str) -> Context {
         let mut file = path_clean::clean(self.dir().join(path));
         if file.is_dir() {
@@ -99,7 +99,9 @@ impl Context {
         path_clean::clean(folder_of(&self.file).join(path))
     }
 
-    /// Nothing if the function is not one of these. `includes` is asked only when the answer needs them.
+    /// Calls one of Terragrunt's functions, or gives nothing if `name` is not one of those here.
+    ///
+    /// `includes` is called only when the answer needs the file's `include` blocks.
     pub fn call(
         &self,
         name: &str,
@@ -134,7 +136,10 @@ impl Context {
         })
     }
 
-    /// In an included file, that file's folder. In any other, that of its only include or of the one that is named.
+    /// The folder that `get_parent_terragrunt_dir(name)` and its like mean.
+    ///
+    /// In an included file, it is that file's own folder. In any other, it is the folder of the
+    /// only `include`, or of the one that is named.
     fn included_dir(
         &self,
         name: Option<&str>,

@@ -59,7 +59,8 @@ pub struct UnitFolders {
 }
 
 impl Unit {
-    /// `real_dir` is `dir` as Terragrunt knows it. An error is the message of a problem.
+    /// Finds the folders in which the unit at `dir` has its code and runs. `real_dir` is `dir` as
+    /// Terragrunt knows it. An error is a sentence for the user.
     pub(super) fn whereabouts(
         &self,
         dir: &Path,

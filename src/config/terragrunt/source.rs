@@ -75,7 +75,7 @@ fn expand(top: &str) -> Option<(String, &str)> {
     Some((url, parts.next().unwrap_or_default()))
 }
 
-/// As Go writes a query that it has parsed.
+/// A URL's query as Go writes it after parsing it: sorted by key, and escaped afresh.
 fn canonical_query(query: &str) -> String {
     let mut pairs: Vec<(&str, &str)> = query
         .split_terminator('&')

@@ -74,19 +74,20 @@ impl<'t> YamlEditor<'_, 't> {
     }
 
     fn visit_children(&mut self, expr: &Expr, is_flow: bool) -> Result<()> {
+        let position = |in_a_block| {
+            if is_flow {
+                NodePosition::Flow
+            } else {
+                in_a_block
+            }
+        };
         let mut end = expr.span.start;
+
         match &expr.kind {
             ExprKind::List(elements) => {
                 for element in elements {
                     let dash = next_token(self.draft.text, end);
-                    self.visit(
-                        element,
-                        if is_flow {
-                            NodePosition::Flow
-                        } else {
-                            NodePosition::AfterDash(dash)
-                        },
-                    )?;
+                    self.visit(element, position(NodePosition::AfterDash(dash)))?;
                     end = element.outer.end;
                 }
             }
@@ -94,14 +95,7 @@ impl<'t> YamlEditor<'_, 't> {
                 for (key, value) in members {
                     // A merged member is visited where it is written.
                     if (end..expr.span.end).contains(&key.outer.start) {
-                        self.visit(
-                            value,
-                            if is_flow {
-                                NodePosition::Flow
-                            } else {
-                                NodePosition::AfterColon(key.outer)
-                            },
-                        )?;
+                        self.visit(value, position(NodePosition::AfterColon(key.outer)))?;
                         end = value.outer.end;
                     }
                 }

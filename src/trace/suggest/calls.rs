@@ -73,7 +73,8 @@ impl<'s> Suggester<'_, 's> {
         suggestions
     }
 
-    /// A key is changed in the map that gives it, or in one that comes later. The last is the most specific.
+    /// Suggestions for the result of `merge`. A key is changed in the map that gives it, or in one
+    /// that comes later. The last is the most specific.
     fn merge(&mut self, node: &Trace<'s>, maps: &[Trace<'s>], goal: &Goal) -> Suggestions<'s> {
         let Some(key) = goal.path.first() else {
             return goal
@@ -288,7 +289,10 @@ impl<'s> Suggester<'_, 's> {
     }
 }
 
-/// `join("-", ["a", "c"])` gives `a-b-c` if `a` becomes `a-b`, but more likely the list lacks an element.
+/// Whether a guess puts more words into one element of a list, which is seldom meant.
+///
+/// `join("-", ["a", "c"])` gives `a-b-c` if `a` becomes `a-b`, but more likely the list lacks an
+/// element.
 fn adds_words_to_an_element(argument: &Node, guess: &Goal) -> bool {
     let words = |text: &str| text.split(|letter: char| !letter.is_alphanumeric()).count();
     let old = argument.descendant(&guess.path).and_then(Node::text);

@@ -140,7 +140,8 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
-    /// An operand that cannot be set, such as `var.x != null`, may follow from another amendment.
+    /// Suggestions that make both operands meet the goal. If only one can be set, it is set alone:
+    /// the other, such as `var.x != null`, may follow from another amendment.
     fn both(&mut self, operands: &[Trace<'s>; 2], goal: &Goal) -> Suggestions<'s> {
         let [left, right] = operands.each_ref().map(|operand| {
             if meets(operand, goal) {
@@ -174,7 +175,11 @@ impl<'s> Suggester<'_, 's> {
         suggestions
     }
 
-    /// A named operand is the setting, and a literal beside it only a unit, as in `var.days * 86400`.
+    /// Suggestions that make a sum, difference, product or quotient give `wanted`, by solving for
+    /// one operand.
+    ///
+    /// In `var.days * 86400` that is `var.days`: a name is the setting, and a literal beside it
+    /// only a unit.
     fn arithmetic(
         &mut self,
         operator: BinaryOperator,

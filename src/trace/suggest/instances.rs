@@ -15,7 +15,7 @@ pub struct MissingInstance<'s> {
 }
 
 impl<'s> Evaluator<'s> {
-    /// Nothing if the code has the instance, or may have it.
+    /// The instance at `address`, if `count` or `for_each` surely leaves it out.
     pub fn missing_instance(&self, address: &Address) -> Option<MissingInstance<'s>> {
         let scope = self.scope_of(address)?;
         let repetition = self.repetition(&scope, scope.module.resource(address.resource.name)?);

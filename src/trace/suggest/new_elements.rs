@@ -13,7 +13,7 @@ use crate::model::Value;
 use crate::provider::IDENTIFYING_FIELDS;
 use crate::trace::agrees;
 use crate::trace::amendment::Site;
-use crate::trace::expression::bind;
+use crate::trace::comprehension::bind;
 use crate::trace::goal::{Change, Goal, Insertion, Key};
 use crate::trace::node::{Comprehension, Dynamic, Node, PartialValue, Provenance, Trace};
 
@@ -105,7 +105,8 @@ impl<'s> Suggester<'_, 's> {
         Some(all)
     }
 
-    /// An amendment to a placeholder is best, as it can disturb nothing.
+    /// The best suggestion for a goal. One that amends only placeholders comes first, as it can
+    /// disturb nothing.
     fn best(&mut self, node: &Trace<'s>, goal: &Goal) -> Option<Suggestion<'s>> {
         let is_placeholder = |suggestion: &Suggestion| {
             suggestion

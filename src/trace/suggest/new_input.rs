@@ -18,7 +18,8 @@ use crate::trace::node::Node;
 const PLAIN_LABELS: [&str; 3] = ["this", "main", "default"];
 
 impl<'s> Suggester<'_, 's> {
-    /// `goal` is for the body of the resource at `address`.
+    /// Suggests giving a module a new input, so that the body of the resource at `address` meets
+    /// `goal`.
     pub(super) fn new_input(&mut self, address: &Address, goal: &Goal) -> Option<Suggestions<'s>> {
         let scope = self.evaluator.scope_of(address)?;
         let caller = scope.caller.as_ref()?;

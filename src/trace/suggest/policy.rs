@@ -9,7 +9,8 @@ use crate::trace::node::{Node, Trace};
 use crate::trace::policy::{ARGUMENTS, DEFAULT_EFFECT, INCLUDES, PRINCIPALS};
 
 impl<'s> Suggester<'_, 's> {
-    /// `node` is the list of statements, made from the data source's body, or one statement, made from its block.
+    /// Suggestions for a part of a policy document. `node` is the list of statements, made from the
+    /// data source's body, or one statement, made from its block.
     pub(super) fn policy(
         &mut self,
         node: &Node<'s>,
@@ -22,7 +23,8 @@ impl<'s> Suggester<'_, 's> {
         suggestions
     }
 
-    /// A statement can go in the data source's own body, or in a document that it includes.
+    /// Suggests where to add a statement: in the data source's own body, or in a document that it
+    /// includes.
     fn new_statement(&mut self, body: &Trace<'s>, new: &Insertion) -> Suggestions<'s> {
         let mut suggestions =
             self.reach(body, &new_block("statement", statement_block(&new.element)));

@@ -172,7 +172,7 @@ fn texts_around(values: &[String], wanted: &str) -> Option<Vec<String>> {
     Some(texts.into_iter().map(str::to_owned).collect())
 }
 
-/// `texts` has one more entry than `values`.
+/// A template's texts with `values` between them. So `texts` has one more entry than `values`.
 fn joined(texts: &[String], values: &[String]) -> String {
     let mut whole = texts[0].clone();
     for (value, text) in values.iter().zip(&texts[1..]) {

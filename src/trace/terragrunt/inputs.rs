@@ -11,7 +11,7 @@ use crate::trace::goal::Key;
 use crate::trace::node::{Node, PartialValue, Provenance, Trace};
 
 impl<'s> Evaluator<'s> {
-    /// Nothing if the stack is no unit.
+    /// The `inputs` of the stack's Terragrunt files, merged. A stack that is no unit has none.
     pub fn unit_inputs(&self) -> Option<Trace<'s>> {
         let reading = self
             .reading(&Context::of_unit(self.config.unit_file.as_ref()?))
@@ -110,7 +110,7 @@ impl<'s> Evaluator<'s> {
         self.merge(Span::NOWHERE, vec![weaker, stronger, in_both])
     }
 
-    /// Fills in what only a run can tell, such as a dependency's outputs, from the value that the plan used.
+    /// `value`, with its unknown parts filled in from the value that the plan `used`.
     ///
     /// `before` is the same value without the amendments. A part that they change stays unknown.
     fn completed(&self, value: &Trace<'s>, before: &Node<'s>, used: &Value) -> Trace<'s> {

@@ -18,7 +18,7 @@ pub struct Reading<'s> {
 }
 
 impl<'s> Evaluator<'s> {
-    /// An error says why the file cannot be read.
+    /// The file of `context`, ready to be evaluated, or why it cannot be read.
     pub(super) fn reading(&self, context: &Context) -> Result<Reading<'s>, &'s str> {
         let file = self.config.files.terragrunt(&context.file)?;
         self.opened
@@ -43,7 +43,8 @@ impl<'s> Evaluator<'s> {
         })
     }
 
-    /// An error is the `include` block whose path cannot be worked out.
+    /// The files that one file includes. An error is the `include` block whose path cannot be
+    /// worked out.
     pub(super) fn includes(&self, reading: &Reading<'s>) -> Result<Vec<Include>, &'s Block> {
         let mut includes = Vec::new();
 
@@ -144,7 +145,8 @@ impl<'s> Evaluator<'s> {
         })
     }
 
-    /// Nothing if the function is not Terragrunt's own, or its result cannot be told.
+    /// The value of a call of one of Terragrunt's own functions. It gives nothing for any other,
+    /// and where the result cannot be told.
     pub(in crate::trace) fn terragrunt_call(
         &self,
         span: Span,
@@ -161,6 +163,7 @@ impl<'s> Evaluator<'s> {
                     None => self.assembled(PartialValue::Invalid),
                 }
             }
+
             ("get_env", [variable, fallback @ ..]) => match self.config.env_var(variable.text()?) {
                 Some(value) => {
                     let given = self.outside(&Value::string(value));
@@ -168,6 +171,7 @@ impl<'s> Evaluator<'s> {
                 }
                 None => fallback.first()?.clone(),
             },
+
             _ => {
                 let texts: Option<Vec<&str>> =
                     arguments.iter().map(|argument| argument.text()).collect();

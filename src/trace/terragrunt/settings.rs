@@ -5,9 +5,8 @@ use crate::trace::evaluate::Evaluator;
 use crate::trace::node::Trace;
 
 impl<'s> Evaluator<'s> {
-    /// Each argument and block but `inputs`, with words for it. A local may also be part of the state's key.
-    ///
-    /// Nothing if the stack is no unit, or one of its files cannot be read.
+    /// All that a unit's files say besides `inputs`, each with words for it. It gives nothing if
+    /// the stack is no unit, or one of its files cannot be read.
     pub fn unit_settings(&self) -> Option<Vec<(String, Trace<'s>)>> {
         let unit = Context::of_unit(self.config.unit_file.as_ref()?);
 

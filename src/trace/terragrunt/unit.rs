@@ -15,7 +15,8 @@ use crate::trace::node::{Node, Provenance, Trace};
 /// The deepest that templates within templates are followed for their known parts.
 const NESTING: usize = 8;
 
-/// An error is the message of a problem.
+/// Evaluates a unit's files as far as is needed to find its code. An error is a sentence for the
+/// user.
 pub fn resolve(config: &Config, unit_file: &Path) -> Result<Unit, String> {
     let evaluator = Evaluator::new(config, &Value::Absent);
     let readings = evaluator.merged_files(&Context::of_unit(unit_file))?;
@@ -179,7 +180,7 @@ fn add_known_parts(text: &Node, parts: &mut Vec<String>, nesting: usize) {
     }
 }
 
-/// A block replaces an earlier one of the same label.
+/// The `extra_arguments` blocks that count. A block replaces an earlier one of the same label.
 fn extra_arguments<'r, 's>(readings: &'r [Reading<'s>]) -> Vec<(&'r Reading<'s>, &'s Block)> {
     let mut blocks: Vec<(&Reading, &Block)> = Vec::new();
 
