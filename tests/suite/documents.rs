@@ -295,7 +295,7 @@ fn a_change_only_in_a_secret_is_a_part_with_a_name() {
     );
     for format in FORMATS {
         let ran = changing(&live, &planned).run(&format!("plan.json --format {format}"));
-        ran.hides(old).hides(new).hides("sensitive~");
+        ran.exits(0).hides(old).hides(new).hides("sensitive~");
     }
 }
 
@@ -322,7 +322,8 @@ fn a_decoded_body_keeps_its_secrets() {
     );
     for format in FORMATS {
         let ran = changing(&live, &rotated).run(&format!("plan.json --format {format}"));
-        ran.hides("Zq81vXk2mPw4")
+        ran.exits(0)
+            .hides("Zq81vXk2mPw4")
             .hides("Hn57cRt9bLs3")
             .hides(&live[..40]);
     }

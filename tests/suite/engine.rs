@@ -162,7 +162,8 @@ fn the_loop_keeps_good_edits_and_undoes_the_others() {
         );
     stack
         .write("main.tf", "resource \"a\" \"b\" {}\n")
-        .run("record plan.json");
+        .run("record plan.json")
+        .exits(0);
     run(&stack, "fix --run --write")
         .exits(0)
         .says("Fixed 1 row")

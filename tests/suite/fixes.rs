@@ -200,9 +200,9 @@ fn typed_values_and_hand_edits_wait_for_all_or_a_decision() {
         .says("+ delay_seconds = 15")
         .hides("+  retention_in_days");
     assert_eq!(stack.read("main.tf"), code);
-    stack.run("record plan.json");
-    stack.run("decide '*log_group*' --as code");
-    stack.run("decide '*policy*' --as revert");
+    stack.run("record plan.json").exits(0);
+    stack.run("decide '*log_group*' --as code").exits(0);
+    stack.run("decide '*policy*' --as revert").exits(0);
     stack
         .run("fix plan.json --all")
         .says("+ retention_in_days = 365")
@@ -222,8 +222,11 @@ fn ignore_adds_an_entry_and_leaves_the_old_ones_their_owner() {
             "main.tf",
             wrapped("  lifecycle {\n    ignore_changes = [size] # scaling\n  }"),
         )
-        .run("record plan.json");
-    stack.run("decide a.b --as ignore --owner 'the scanner'");
+        .run("record plan.json")
+        .exits(0);
+    stack
+        .run("decide a.b --as ignore --owner 'the scanner'")
+        .exits(0);
     for _ in 0..2 {
         stack.run("fix plan.json --write").exits(0);
         assert_eq!(
@@ -317,7 +320,8 @@ fn an_ignore_entry_is_withheld_until_every_row_that_it_hides_is_decided_so() {
         let stack = Stack::with(&changes);
         stack
             .write("main.tf", wrapped("  n = 1"))
-            .run("record plan.json");
+            .run("record plan.json")
+            .exits(0);
         stack.run("decide '*' --as revert").exits(0);
         stack
             .run(&format!("decide {first} --as ignore --owner them"))

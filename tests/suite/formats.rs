@@ -13,7 +13,7 @@ fn hostile(format: &str) -> String {
         json!({"m": {HOSTILE: "old"}}),
         json!({"m": {HOSTILE: HOSTILE}}),
     )]);
-    stack.run("record plan.json");
+    stack.run("record plan.json").exits(0);
     stack.edit(
         "triage.tsv",
         "open\t\t\t\t",

@@ -41,7 +41,10 @@ fn settled(body: &str, expressions: Value, after: Value) -> Stack {
 
 #[track_caller]
 fn is_fresh(stack: &Stack) {
-    stack.run("check plan.json").hides("older");
+    stack
+        .run("check plan.json")
+        .gives_a_verdict()
+        .hides("older");
 }
 
 #[track_caller]

@@ -10,21 +10,33 @@ fn rule(address: &str, rest: &str) -> String {
 
 #[test]
 fn each_kind_fails_on_its_own_evidence() {
-    let stale = resource("a.b", json!({"x": 2}), json!({"x": 2})).state(json!({"x": 1}));
-    let cases = [
-        (sized("a.b", 2), [2, 0, 0, 2]),
-        (stale, [0, 2, 0, 2]),
-        (resource("a.b", json!({}), json!(null)), [2, 0, 2, 2]),
-        (sized("a.b", 1), [0; 4]),
-    ];
-    for (change, expected) in cases {
+    let failing_kinds = |change: Resource| {
         let stack = Stack::with(&[change]);
-        assert_eq!(
-            ["pending", "drift", "destroy", "undecided"]
-                .map(|kind| stack.run(&format!("check plan.json --fail-on {kind}")).code),
-            expected
-        );
-    }
+        let mut failing = Vec::new();
+        for kind in ["pending", "drift", "destroy", "undecided"] {
+            let ran = stack.run(&format!("check plan.json --fail-on {kind}"));
+            if ran.code != 0 {
+                ran.exits(2);
+                failing.push(kind);
+            }
+        }
+        failing
+    };
+
+    let updated = sized("a.b", 2);
+    assert_eq!(failing_kinds(updated), ["pending", "undecided"]);
+
+    let stale_in_the_state = unchanged("a.b", json!({"x": 2})).state(json!({"x": 1}));
+    assert_eq!(failing_kinds(stale_in_the_state), ["drift", "undecided"]);
+
+    let destroyed = resource("a.b", json!({}), json!(null));
+    assert_eq!(
+        failing_kinds(destroyed),
+        ["pending", "destroy", "undecided"]
+    );
+
+    let settled = sized("a.b", 1);
+    assert_eq!(failing_kinds(settled), [""; 0]);
 }
 
 #[test]
@@ -164,7 +176,8 @@ fn no_acceptance_covers_a_replacement_even_one_typed_by_hand() {
     let stack = Stack::with(&[sized("a.b", 2).replaced(json!([["size"]]))]);
     stack
         .write("tftriage.toml", rule("*", ""))
-        .run("record plan.json");
+        .run("record plan.json")
+        .exits(0);
     stack
         .edit("triage.tsv", "open\t\t\t\t", "open\taccept\t\t\tfine")
         .run("check plan.json")
@@ -191,8 +204,13 @@ fn until_includes_its_day_and_idle_rules_are_reported() {
         .run("check plan.json")
         .exits(2)
         .says("expired on 2001-02-03");
-    stack.write("tftriage.toml", "").run("record plan.json");
-    stack.run("decide a.b --as accept --note x --until 2001-02-03");
+    stack
+        .write("tftriage.toml", "")
+        .run("record plan.json")
+        .exits(0);
+    stack
+        .run("decide a.b --as accept --note x --until 2001-02-03")
+        .exits(0);
     stack.run("check plan.json").exits(2).says("it has expired");
 }
 
@@ -279,7 +297,8 @@ fn ignore_changes_does_not_carry_out_a_revert() {
     let stack = Stack::with(&edited(1));
     stack
         .write("main.tf", "resource \"a\" \"b\" {\n  n = 1\n}\n")
-        .run("record plan.json");
+        .run("record plan.json")
+        .exits(0);
     stack.run("decide a.b --as revert").exits(0);
     stack
         .edit(
@@ -313,7 +332,7 @@ fn a_code_decision_still_counts_once_it_is_carried_out() {
         [resource("a.b", json!({"n": live}), json!({"n": planned})).state(json!({"n": 1}))]
     };
     let stack = Stack::with(&edited(2, 1));
-    stack.run("record plan.json");
+    stack.run("record plan.json").exits(0);
     stack.run("decide a.b --as code").exits(0);
     for _ in 0..2 {
         stack

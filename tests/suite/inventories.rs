@@ -9,10 +9,6 @@ fn sorted(mut lines: Vec<String>) -> Vec<String> {
     lines
 }
 
-fn held(address: &str, values: Value) -> Resource {
-    resource(address, values.clone(), values)
-}
-
 fn statuses(state: &[Resource], listing: impl ToString) -> Vec<String> {
     let stack = Stack::with(state);
     columns(
@@ -85,8 +81,8 @@ fn azure_ids_ignore_case_and_no_others_do() {
         )
     };
     let state = [
-        held("azurerm_virtual_network.a", json!({"id": id("Hub")})),
-        held("x_thing.b", json!({"id": "Thing"})),
+        unchanged("azurerm_virtual_network.a", json!({"id": id("Hub")})),
+        unchanged("x_thing.b", json!({"id": "Thing"})),
     ];
     let items = json!([{"id": id("hub").to_lowercase()}, {"id": id("hub2").to_lowercase()}, {"id": id("aks"), "managedBy": "cluster"}]);
     for listing in [
@@ -112,11 +108,11 @@ fn azure_ids_ignore_case_and_no_others_do() {
 #[test]
 fn google_assets_meet_self_links() {
     let state = [
-        held(
+        unchanged(
             "google_compute_network.a",
             json!({"self_link": "https://www.googleapis.com/compute/v1/projects/p/global/networks/main"}),
         ),
-        held("google_storage_bucket.b", json!({"id": "logs"})),
+        unchanged("google_storage_bucket.b", json!({"id": "logs"})),
     ];
     let network = |project: &str, name: &str| json!({"assetType": "compute.googleapis.com/Network", "name": format!("//compute.googleapis.com/projects/{project}/global/networks/{name}")});
     let listing = json!([network("p", "main"), network("q", "main"), network("p", "default"), {"assetType": "storage.googleapis.com/Bucket", "name": "//storage.googleapis.com/logs"}]);
@@ -137,8 +133,8 @@ fn a_policy_on_an_object_or_a_namesake_elsewhere_does_not_manage_it() {
         format!("arn:aws:logs:{region}:1:log-group:app")
     });
     let state = [
-        held("aws_sns_topic_policy.p", json!({"id": topic, "arn": topic})),
-        held(
+        unchanged("aws_sns_topic_policy.p", json!({"id": topic, "arn": topic})),
+        unchanged(
             "aws_cloudwatch_log_group.g",
             json!({"id": "app", "arn": group("r")}),
         ),
@@ -160,11 +156,11 @@ fn a_hand_made_object_among_system_ones_is_unmanaged() {
         object("Widget", json!({"name": "w", "namespace": "a"})),
     ]});
     let state = [
-        held(
+        unchanged(
             "kubernetes_secret.s",
             json!({"metadata": [{"name": "twin", "namespace": "a", "uid": "this-cluster"}]}),
         ),
-        held(
+        unchanged(
             "kubernetes_manifest.w",
             json!({"manifest": object("Widget", json!({"name": "w", "namespace": "a"}))}),
         ),
@@ -267,11 +263,11 @@ fn rules_acknowledge_and_a_filter_changes_no_verdict() {
     stack
         .write(
             "plans/a/plan.json",
-            plan(&[held("x_y.a", json!({"id": "a"}))]).to_string(),
+            plan(&[unchanged("x_y.a", json!({"id": "a"}))]).to_string(),
         )
         .write(
             "plans/b/plan.json",
-            plan(&[held("x_y.b", json!({"id": "b"}))]).to_string(),
+            plan(&[unchanged("x_y.b", json!({"id": "b"}))]).to_string(),
         );
     stack
         .write("live", "a\nb\nbatch-1\nbatch-2\n")
@@ -300,7 +296,7 @@ fn rules_acknowledge_and_a_filter_changes_no_verdict() {
 
 #[test]
 fn import_blocks_have_unique_names_and_guess_nothing() {
-    let stack = Stack::with(&[held("aws_iam_role.ci", json!({"id": "other"}))]);
+    let stack = Stack::with(&[unchanged("aws_iam_role.ci", json!({"id": "other"}))]);
     let arns = [
         "iam::1:role/path/ci",
         "iam::1:role/CI",
@@ -340,20 +336,20 @@ fn an_id_that_is_a_resources_own_manages_and_a_borrowed_one_does_not() {
     ]
     .map(arn);
     let state = [
-        held("aws_wafv2_web_acl.a", json!({"id": "00", "arn": acl})),
-        held(
+        unchanged("aws_wafv2_web_acl.a", json!({"id": "00", "arn": acl})),
+        unchanged(
             "aws_msk_cluster_policy.a",
             json!({"id": cluster, "cluster_arn": cluster}),
         ),
-        held(
+        unchanged(
             "aws_novel_widget_guard.a",
             json!({"id": novel, "widget_arn": novel}),
         ),
-        held(
+        unchanged(
             "aws_novel_access_policy.a",
             json!({"id": "x", "access_policy_arn": other_novel}),
         ),
-        held(
+        unchanged(
             "aws_kms_key_policy.a",
             json!({"id": "k-1", "key_id": "k-1"}),
         ),
@@ -374,7 +370,7 @@ fn an_id_that_is_a_resources_own_manages_and_a_borrowed_one_does_not() {
 #[test]
 fn a_relative_name_meets_only_its_own_service() {
     let name = "projects/p/locations/l/instances/main";
-    let state = [held("google_redis_instance.a", json!({"id": name}))];
+    let state = [unchanged("google_redis_instance.a", json!({"id": name}))];
     let listing =
         ["file", "novel", "redis"].map(|service| format!("//{service}.googleapis.com/{name}\n"));
 
@@ -396,12 +392,12 @@ fn a_relative_name_meets_only_its_own_service() {
 fn a_generic_resource_manages_and_an_unknown_type_only_withholds() {
     let id = |name: &str| format!("{GROUP}/Microsoft.KeyVault/vaults/{name}");
     let stack = Stack::with(&[
-        held("azapi_resource.a", json!({"id": id("a")})),
-        held(
+        unchanged("azapi_resource.a", json!({"id": id("a")})),
+        unchanged(
             "azapi_update_resource.b",
             json!({"id": id("b"), "resource_id": id("b")}),
         ),
-        held("azurerm_future_vault.c", json!({"id": id("c")})),
+        unchanged("azurerm_future_vault.c", json!({"id": id("c")})),
     ]);
     stack.write("live", ["a", "b", "c"].map(id).join("\n"));
 
@@ -430,7 +426,7 @@ fn a_machine_manages_its_own_disks_and_not_those_attached_by_hand() {
     let listing =
         ["root", "launched", "later"].map(|name| format!("arn:aws:ec2:r:1:volume/vol-{name}"));
     assert_eq!(
-        statuses(&[held("aws_instance.a", instance)], listing.join("\n")),
+        statuses(&[unchanged("aws_instance.a", instance)], listing.join("\n")),
         [
             "unmanaged vol-later",
             "managed vol-launched",
@@ -440,7 +436,7 @@ fn a_machine_manages_its_own_disks_and_not_those_attached_by_hand() {
 
     let machine = format!("{GROUP}/Microsoft.Compute/virtualMachines/app");
     let disk = |name: &str| format!("{GROUP}/Microsoft.Compute/disks/{name}");
-    let state = [held(
+    let state = [unchanged(
         "azurerm_linux_virtual_machine.a",
         json!({"id": machine, "os_disk": [{"id": disk("os")}]}),
     )];
@@ -453,7 +449,7 @@ fn a_machine_manages_its_own_disks_and_not_those_attached_by_hand() {
 
 #[test]
 fn what_aws_makes_by_itself_is_built_in() {
-    let state = [held(
+    let state = [unchanged(
         "aws_vpc.a",
         json!({"id": "vpc-1", "default_security_group_id": "sg-1"}),
     )];
@@ -545,8 +541,8 @@ fn a_page_stripped_of_its_token_is_known_by_its_length() {
 #[test]
 fn the_managed_share_is_rounded_down_and_leaves_out_what_is_built_in() {
     let stack = Stack::with(&[
-        held("x_y.a", json!({"id": "a"})),
-        held("x_y.b", json!({"id": "b"})),
+        unchanged("x_y.a", json!({"id": "a"})),
+        unchanged("x_y.b", json!({"id": "b"})),
     ]);
     stack.write("live", "a\nb\nc\narn:aws:kms:r:1:alias/aws/s3\n");
 

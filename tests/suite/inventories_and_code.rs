@@ -10,10 +10,6 @@ fn created(address: &str, known: Value, unknown: &[&str]) -> Resource {
     resource(address, Value::Null, known).change("after_unknown", Value::from_iter(unknown))
 }
 
-fn held(address: &str, values: Value) -> Resource {
-    resource(address, values.clone(), values)
-}
-
 /// A listing of ARNs without their start, each with its Name tag if that is not empty.
 fn tagged(objects: &[(&str, &str)]) -> String {
     let items = objects.iter().map(|(arn, name)| {
@@ -85,7 +81,7 @@ fn a_named_object_goes_to_the_block_that_would_create_it() {
 #[test]
 fn a_namesake_in_another_region_or_account_is_another_object() {
     let changes = [
-        held(
+        unchanged(
             "aws_sqs_queue.old",
             json!({"arn": "arn:aws:sqs:east:1:old"}),
         ),
@@ -163,7 +159,7 @@ fn a_name_prefix_finds_only_the_name_that_was_made_from_it() {
 fn no_object_gets_a_second_owner() {
     let bucket = |address: &str| created(address, json!({"bucket": "logs"}), &[]);
     let policy = || created("aws_s3_bucket_policy.a", json!({"bucket": "logs"}), &[]);
-    let owner = held(
+    let owner = unchanged(
         "aws_s3_bucket.old",
         json!({"id": "logs", "arn": "arn:aws:s3:::logs"}),
     );
@@ -190,7 +186,7 @@ fn no_object_gets_a_second_owner() {
         .run("unmanaged live --plan plans --format tsv")
         .says("the plan would create it again, as a: aws_s3_bucket.new");
 
-    let stored_policy = held(
+    let stored_policy = unchanged(
         "aws_s3_bucket_policy.old",
         json!({"id": "logs", "bucket": "logs"}),
     );
@@ -332,7 +328,7 @@ fn parts_fail_no_gate_and_follow_an_acknowledged_parent() {
         )
     };
     let role =
-        held("aws_iam_role.ci", json!({"id": "ci"})).change("importing", json!({"id": "ci"}));
+        unchanged("aws_iam_role.ci", json!({"id": "ci"})).change("importing", json!({"id": "ci"}));
 
     let stack = Stack::with(&[role, attachment()]);
     stack.write("live", "arn:aws:iam::1:role/ci");

@@ -139,13 +139,16 @@ fn assert_mostly_right(file: &str, is_wrong: fn(&Sample) -> bool) {
     let mut wrong = 0;
 
     for line in text.lines() {
-        let samples = (0..FILLINGS).map(|seed| Sample::read(line, seed));
+        // A line without a placeholder is the same every time, so one try counts for all.
+        let fillings = if line.contains('‹') { FILLINGS } else { 1 };
+        let samples = (0..fillings).map(|seed| Sample::read(line, seed));
         let failed: Vec<Sample> = samples.filter(is_wrong).collect();
         if let Some(first) = failed.first() {
-            print!("{}/{FILLINGS} wrong: {}", failed.len(), first.shown());
+            print!("{}/{fillings} wrong: {}", failed.len(), first.shown());
         }
+
         tried += usize::from(FILLINGS);
-        wrong += failed.len();
+        wrong += failed.len() * usize::from(FILLINGS / fillings);
     }
 
     println!("{file}: {} of {tried} right", tried - wrong);

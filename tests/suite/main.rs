@@ -25,6 +25,7 @@ mod inventories_and_code;
 mod lab;
 mod labelled_secrets;
 mod layout;
+mod leaks;
 mod merges;
 mod modules;
 mod nobodys_doing;

@@ -176,10 +176,11 @@ fn an_instance_that_a_flag_switches_off_comes_back_only_with_all() {
     let destroyed = |x: u32| [resource("module.m.a.b[0]", json!({"x": x}), Value::Null)];
 
     let stack = calling(module, "  a = false\n", &destroyed(1));
-    stack.run("fix plan.json").hides("a = true");
+    stack.run("fix plan.json").exits(0).hides("a = true");
     stack.run("fix plan.json --all").says("+ a = true");
     calling(module, "  a = false\n", &destroyed(2))
         .run("fix plan.json --all")
+        .exits(0)
         .hides("a = true");
 }
 

@@ -65,7 +65,9 @@ fn parts(stack: &Stack, arguments: &str) -> Vec<String> {
     let describe = |row: &Value| {
         let keys = ["stack", "address", "attribute", "pull_request", "precedent"];
         let mut words = Vec::from_iter(keys.iter().filter_map(|key| row[key].as_str()));
-        words.extend(row["fails"].is_array().then_some("fails"));
+        if row["fails"].is_array() {
+            words.push("fails");
+        }
         words.retain(|word| !word.is_empty());
         words.join(" ")
     };
@@ -552,7 +554,7 @@ fn a_change_reaches_its_rows_through_files_modules_and_other_resources() {
         "module.m.a.b zone this-change",
     ];
     assert_eq!(parts(&stack, &check), expected);
-    stack.run(&check).hides("worked out");
+    stack.run(&check).exits(2).hides("worked out");
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn rows_and_groups_are_decided_by_single_keys_and_ctrl_c_loses_nothing() {
         sized("a.d[0]", 5),
         sized("a.d[1]", 5),
     ]);
-    stack.run("record plan.json");
+    stack.run("record plan.json").exits(0);
     let mut session = in_terminal(&stack, &["decide"], "1");
     press(&mut session, "[1/6]", "c");
     press(&mut session, "[3/6]", "a");
@@ -71,11 +71,12 @@ fn rows_and_groups_are_decided_by_single_keys_and_ctrl_c_loses_nothing() {
 #[test]
 fn undo_puts_the_record_back_byte_for_byte_even_after_the_last_row() {
     let stack = Stack::with(&[sized("a.a", 2), sized("a.b", 3)]);
-    stack.run("record plan.json");
-    stack.run("decide a.a --as accept --note old");
+    stack.run("record plan.json").exits(0);
+    stack.run("decide a.a --as accept --note old").exits(0);
     stack
         .plan(&[sized("a.a", 20), sized("a.b", 3)])
-        .run("record plan.json");
+        .run("record plan.json")
+        .exits(0);
     let before = stack.read("triage.tsv");
 
     let mut session = in_terminal(&stack, &["decide"], "1");
@@ -155,12 +156,10 @@ fn colour_follows_the_terminal_and_no_color() {
             .unwrap()
             .contains('\u{1b}')
     };
-    assert_eq!(
-        [
-            is_coloured(""),
-            is_coloured("1"),
-            stack.run("plan.json").out.contains('\u{1b}')
-        ],
-        [true, false, false]
-    );
+
+    assert!(is_coloured(""), "in a terminal");
+    assert!(!is_coloured("1"), "with NO_COLOR");
+
+    let piped = stack.run("plan.json").exits(0);
+    piped.hides("\u{1b}");
 }

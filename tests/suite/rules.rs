@@ -221,22 +221,20 @@ fn filter_terms_on_one_field_are_alternatives() {
         .rows()
         .len()
     };
+
+    assert_eq!(count("class:default"), 9);
+    assert_eq!(count("class:out-of-band"), 6);
+    assert_eq!(count("class:default class:out-of-band"), 9 + 6);
+
+    // Terms on two fields must both hold, a minus leaves rows out, and a bare word is searched for.
+    assert_eq!(count("class:out-of-band type:aws_ecs*"), 2);
     assert_eq!(
-        [
-            count("class:default"),
-            count("class:out-of-band"),
-            count("class:default class:out-of-band")
-        ],
-        [9, 6, 15]
+        count("-class:computed"),
+        count("") - count("class:computed")
     );
-    assert_eq!(
-        [
-            count("-class:computed"),
-            count("class:out-of-band type:aws_ecs*"),
-            count("threshold")
-        ],
-        [21, 2, 1]
-    );
+    assert_eq!(count("-class:computed"), 21);
+    assert_eq!(count("threshold"), 1);
+
     run_in(
         &testdata("cases/aws-ecs-checkout"),
         "plan.json --filter type:nothing",

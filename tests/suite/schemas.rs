@@ -214,7 +214,7 @@ fn a_dot_ignores_nothing_in_any_map_and_works_in_an_object() {
     let findings = |resource_type: &str, entry: &str| {
         let body = format!("  lifecycle {{\n    ignore_changes = [{entry}] # owner: ci\n  }}");
         let stack = one(resource_type, &body, json!({}), json!({}));
-        stack.run("ignores --format tsv").out
+        stack.run("ignores --format tsv").exits(0).says(entry).out
     };
 
     let policy = findings("aws_api_gateway_integration", "request_templates.json");

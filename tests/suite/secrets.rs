@@ -243,7 +243,7 @@ fn a_new_hide_rule_reaches_resolved_rows() {
         json!({"voucher": SECRET}),
         json!({"voucher": null}),
     )]);
-    stack.run("record plan.json");
+    stack.run("record plan.json").exits(0);
     stack.run("decide a.b --as revert --note kept").exits(0);
     stack
         .plan(&[resource(
@@ -251,7 +251,8 @@ fn a_new_hide_rule_reaches_resolved_rows() {
             json!({"voucher": null}),
             json!({"voucher": null}),
         )])
-        .run("record plan.json");
+        .run("record plan.json")
+        .exits(0);
     assert!(stack.read("triage.tsv").contains(SECRET));
     stack
         .write("tftriage.toml", "[secrets]\nhide = [\"*.voucher\"]\n")
@@ -272,7 +273,7 @@ fn the_table_names_a_secret_that_differs_beside_another_line() {
     table("made-up-4Rw8Kp")
         .says("password (sensitive)")
         .hides("made-up");
-    table(SECRET).hides("password");
+    table(SECRET).exits(0).hides("password");
 }
 
 /// What the one row of `{"x": text}` shows.
@@ -463,6 +464,7 @@ fn fix_writes_nothing_that_a_row_hides() {
     stack
         .write("main.tf", code)
         .run("fix plan.json --all --write")
+        .exits(0)
         .hides("Zq7mK2")
         .hides(SECRET)
         .says("secret");

@@ -41,7 +41,10 @@ fn run_shards(estate: &Stack, count: usize, options: &str) {
         let ran = estate.run(&format!(
             "check plans --shard {number}/{count} --format json {options}"
         ));
-        estate.write(&format!("results/{number}.json"), ran.hides("made-up").out);
+        estate.write(
+            &format!("results/{number}.json"),
+            ran.says("\"shard\"").hides("made-up").out,
+        );
     }
 }
 

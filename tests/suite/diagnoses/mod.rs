@@ -61,10 +61,6 @@ fn created(address: &str, planned: Value) -> Resource {
     resource(address, Value::Null, planned)
 }
 
-fn unchanged(address: &str, live: Value) -> Resource {
-    resource(address, live.clone(), live)
-}
-
 fn imported(resource: Resource) -> Resource {
     resource.change("importing", json!({"id": "orders"}))
 }
@@ -142,5 +138,5 @@ fn a_secret_in_the_other_address_is_hidden_in_every_format() {
             .hides("Xk29fjq0Zp");
     }
     fix_withholds(&stack, "may be a secret");
-    stack.run("fix plan.json").hides("Xk29fjq0Zp");
+    stack.run("fix plan.json").exits(0).hides("Xk29fjq0Zp");
 }

@@ -145,22 +145,33 @@ fn versioning(status: &str) -> Value {
 
 #[test]
 fn a_mirror_passes_the_gate_only_while_it_says_what_its_resource_wrote() {
-    let check = |is_versioned: bool, part: Resource| {
+    let passes_as_a_mirror = |is_versioned: bool, part: Resource| {
         let holder =
             unchanged("aws_s3_bucket.audit", bucket(is_versioned)).state(bucket(!is_versioned));
         let stack = Stack::with(&[holder, part]);
-        (stack.run("check plan.json").code, diagnoses(&stack).len())
+
+        let is_mirror = diagnoses(&stack).len() == 1;
+        if is_mirror {
+            stack.run("check plan.json").exits(0);
+        } else {
+            has_no_diagnosis(&stack);
+            stack.run("check plan.json").exits(2);
+        }
+        is_mirror
     };
     let part = |status| unchanged("aws_s3_bucket_versioning.audit", versioning(status));
 
-    assert_eq!(check(true, part("Enabled")), (0, 1));
-    assert_eq!(check(false, part("Suspended")), (0, 1));
-    assert_eq!(check(false, part("Enabled")), (2, 0));
-    assert_eq!(
-        check(false, part("Suspended").state(versioning("Enabled"))),
-        (2, 0)
-    );
-    assert_eq!(check(true, imported(part("Enabled"))), (2, 0));
+    assert!(passes_as_a_mirror(true, part("Enabled")));
+    assert!(passes_as_a_mirror(false, part("Suspended")));
+
+    let says_otherwise = part("Enabled");
+    assert!(!passes_as_a_mirror(false, says_otherwise));
+
+    let has_drifted_too = part("Suspended").state(versioning("Enabled"));
+    assert!(!passes_as_a_mirror(false, has_drifted_too));
+
+    let has_written_nothing_yet = imported(part("Enabled"));
+    assert!(!passes_as_a_mirror(true, has_written_nothing_yet));
 }
 
 #[test]
