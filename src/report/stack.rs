@@ -8,6 +8,7 @@ use super::section::Section;
 use super::summary::Summary;
 use crate::gate::Exit;
 use crate::model::text;
+use crate::stack::OTHER_CODE;
 use crate::trace::Origin;
 use crate::triage::Reason;
 
@@ -54,8 +55,14 @@ impl StackView {
         }
 
         let commands = &report.stack.commands;
+        let command = match &*report.stack.name {
+            // It is in no stack, so no plan shows it.
+            OTHER_CODE => commands.without_plan("ignores --recursive"),
+            _ => commands.on_plan(if is_check { "check" } else { "" }),
+        };
+
         StackView {
-            command: commands.on_plan(if is_check { "check" } else { "" }),
+            command,
             name: report.stack.name,
             owner: report.stack.owner,
             exit,
