@@ -101,10 +101,12 @@ fn the_examples_show_real_output() {
 
 #[test]
 fn every_reason_and_option_is_in_the_manual() {
-    let (classes, reference) = (page("docs/classes.md"), page("docs/reference.md"));
+    let classes = page("docs/classes.md");
+    let reference = page("docs/reference.md");
     for reason in tftriage::Reason::VARIANTS {
         assert!(classes.contains(&format!("`{reason}`")), "{reason}");
     }
+
     for command in [
         "",
         "record",

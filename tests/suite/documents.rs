@@ -199,7 +199,8 @@ fn base64_and_gzip_are_opened() {
     };
     let expected = [r#"decoded, file "/etc/motd", content, line 2: "staging" -> "production""#];
 
-    let (live, planned) = (config("staging"), config("production"));
+    let live = config("staging");
+    let planned = config("production");
     assert_eq!(
         parts(&BASE64.encode(&live), &BASE64.encode(&planned)),
         expected
@@ -283,11 +284,10 @@ fn a_cell_shows_what_apply_changes_though_the_state_parts_earlier() {
 
 #[test]
 fn a_change_only_in_a_secret_is_a_part_with_a_name() {
-    let (old, new) = ("Zq81vXk2mPw4", "Hn57cRt9bLs3");
-    let (live, planned) = (
-        containers("DB_PASSWORD", old),
-        containers("DB_PASSWORD", new),
-    );
+    let old = "Zq81vXk2mPw4";
+    let new = "Hn57cRt9bLs3";
+    let live = containers("DB_PASSWORD", old);
+    let planned = containers("DB_PASSWORD", new);
 
     assert_eq!(
         parts(&live, &planned),
@@ -306,7 +306,8 @@ fn a_decoded_body_keeps_its_secrets() {
             "#!/bin/sh\nexport DB_PASSWORD={password}\nserve --workers {workers}\n"
         ))
     };
-    let (live, planned) = (script("Zq81vXk2mPw4", 4), script("Zq81vXk2mPw4", 8));
+    let live = script("Zq81vXk2mPw4", 4);
+    let planned = script("Zq81vXk2mPw4", 8);
 
     assert_eq!(
         parts(&live, &planned),
@@ -339,7 +340,8 @@ fn some_bodies_stay_closed() {
         "it may hold the old password"
     );
 
-    let (word, other_word) = (BASE64.encode("opensesame"), BASE64.encode("abracadabra"));
+    let word = BASE64.encode("opensesame");
+    let other_word = BASE64.encode("abracadabra");
     assert_eq!(
         parts(&word, &other_word),
         [""; 0],

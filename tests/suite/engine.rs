@@ -74,6 +74,7 @@ fn one_plan_is_made_in_private_and_its_exit_code_is_not_believed() {
     )
     .exits(2)
     .hides("made-up");
+
     let calls = stack.read("calls");
     assert!(
         calls.starts_with("plan -json -input=false -var-file=x.tfvars -var=pw=made-up -out=")
@@ -164,6 +165,7 @@ fn the_loop_keeps_good_edits_and_undoes_the_others() {
         .write("main.tf", "resource \"a\" \"b\" {}\n")
         .run("record plan.json")
         .exits(0);
+
     run(&stack, "fix --run --write")
         .exits(0)
         .says("Fixed 1 row")

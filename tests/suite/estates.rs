@@ -41,6 +41,7 @@ fn each_stack_has_its_own_record() {
         ),
         ["us/app pending"]
     );
+
     estate
         .run("record plans --dir live --record-file records/triage.tsv")
         .exits(0);

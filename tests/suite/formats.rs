@@ -147,6 +147,6 @@ fn a_clean_plan_gets_one_calm_line() {
         ["No changes in 3 resources. Objects outside the state are in no plan."]
     );
     run_in(&testdata("inputs"), "target-tofu.json")
-        .hides("No changes")
-        .says("partial");
+        .says("partial")
+        .hides("No changes");
 }

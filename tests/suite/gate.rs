@@ -73,20 +73,22 @@ fn an_ignore_that_is_only_guessed_does_not_pass() {
 #[test]
 fn missing_evidence_is_no_verdict() {
     let case = testdata("cases/aws-converged-ops");
-    for (line, code) in [
-        ("--no-refresh-plan no-refresh.json", 1),
-        ("--no-refresh-plan no-refresh.json --fail-on pending", 0),
-        ("--refresh-only-plan refresh-only.json --fail-on destroy", 1),
-        ("--refresh-only-plan refresh-only.json --fail-on drift", 0),
-        (
-            "--no-refresh-plan no-refresh.json --refresh-only-plan refresh-only.json",
-            0,
-        ),
-        ("plan.json --fail-on ignores", 1),
-        ("../k8s-adopt-storefront/refresh-only.json", 1),
-    ] {
-        run_in(&case, &format!("check {line}")).exits(code);
-    }
+    let check = |arguments: &str| run_in(&case, &format!("check {arguments}"));
+
+    // A plan without a refresh cannot show drift.
+    check("--no-refresh-plan no-refresh.json").exits(1);
+    check("--no-refresh-plan no-refresh.json --fail-on pending").exits(0);
+
+    // A refresh alone cannot show what apply would do.
+    check("--refresh-only-plan refresh-only.json --fail-on destroy").exits(1);
+    check("--refresh-only-plan refresh-only.json --fail-on drift").exits(0);
+    check("../k8s-adopt-storefront/refresh-only.json").exits(1);
+
+    // The two together show both.
+    check("--no-refresh-plan no-refresh.json --refresh-only-plan refresh-only.json").exits(0);
+
+    // Without the code, no ignore_changes entry can be counted.
+    check("plan.json --fail-on ignores").exits(1);
 }
 
 #[test]
@@ -137,6 +139,7 @@ fn effects_pass_only_when_they_follow_from_accepted_rows_alone() {
             json!({"in": true, "out": true}),
         ),
     ]);
+
     stack.write(
         "main.tf",
         "resource \"a\" \"first\" {}\nresource \"a\" \"second\" { in = a.first.out }\n",
@@ -150,11 +153,13 @@ fn effects_pass_only_when_they_follow_from_accepted_rows_alone() {
             .len(),
         4
     );
+
     stack
         .write("tftriage.toml", rule("a.first", "attribute = \"?\""))
         .run("check plan.json")
         .exits(0);
     stack.run("check plan.json --strict").exits(2);
+
     stack.plan(&[
         changed(
             "a.first",
@@ -164,6 +169,7 @@ fn effects_pass_only_when_they_follow_from_accepted_rows_alone() {
         ),
         sized("a.second", 2),
     ]);
+
     stack
         .write("tftriage.toml", rule("a.second", ""))
         .run("check plan.json")
@@ -195,15 +201,18 @@ fn until_includes_its_day_and_idle_rules_are_reported() {
         "tftriage.toml",
         rule("a.*", &format!("until = {today}")) + &rule("b.*", ""),
     );
+
     stack
         .run("check plan.json")
         .exits(0)
         .says("b.* (known) is unused");
+
     stack
         .write("tftriage.toml", rule("a.*", "until = \"2001-02-03\""))
         .run("check plan.json")
         .exits(2)
         .says("expired on 2001-02-03");
+
     stack
         .write("tftriage.toml", "")
         .run("record plan.json")
@@ -211,6 +220,7 @@ fn until_includes_its_day_and_idle_rules_are_reported() {
     stack
         .run("decide a.b --as accept --note x --until 2001-02-03")
         .exits(0);
+
     stack.run("check plan.json").exits(2).says("it has expired");
 }
 
@@ -241,10 +251,12 @@ fn a_mistake_in_the_settings_is_an_error() {
 fn a_rising_ignore_count_fails_and_a_falling_one_suggests_record() {
     let stack = Stack::of_case("cases/aws-converged-ops");
     stack.run("record plan.json").exits(0).says("2 entries");
+
     stack
         .run("check --fail-on unowned")
         .exits(2)
         .says("main.tf:45");
+
     stack
         .edit("ignore-changes.tsv", "(total)\t2", "(total)\t99")
         .edit("main.tf", "[image_tag_mutability]", "[name]");
@@ -252,16 +264,19 @@ fn a_rising_ignore_count_fails_and_a_falling_one_suggests_record() {
         .run("check plan.json")
         .exits(2)
         .says("name on aws_ecr_repository.tools is not in ignore-changes.tsv");
+
     stack
         .edit("main.tf", "[name]", "[]")
         .run("check plan.json")
         .exits(0)
         .says("1 entry, down from 2")
         .says("tftriage record plan.json");
+
     stack
         .run("check plan.json --fail-on stale")
         .exits(2)
         .says("ignore-changes.tsv is stale");
+
     let before = stack.read("ignore-changes.tsv");
     stack
         .write("broken.tf", "{")
@@ -308,10 +323,12 @@ fn ignore_changes_does_not_carry_out_a_revert() {
         )
         .plan(&edited(2));
     stack.run("record plan.json").exits(0);
+
     stack
         .run("check plan.json")
         .exits(2)
         .says("ignore_changes now hides it");
+
     stack.run("decide a.b --as ignore --owner them").exits(0);
     stack.run("check plan.json").exits(0);
 }
@@ -334,6 +351,7 @@ fn a_code_decision_still_counts_once_it_is_carried_out() {
     let stack = Stack::with(&edited(2, 1));
     stack.run("record plan.json").exits(0);
     stack.run("decide a.b --as code").exits(0);
+
     for _ in 0..2 {
         stack
             .plan(&edited(2, 2))
@@ -345,6 +363,7 @@ fn a_code_decision_still_counts_once_it_is_carried_out() {
             .says("terraform apply -refresh-only");
         stack.run("record plan.json").exits(0);
     }
+
     stack
         .plan(&edited(3, 3))
         .run("check plan.json --fail-on undecided")

@@ -301,7 +301,8 @@ fn check(drawn: &Drawn) -> (usize, usize) {
 
 #[test]
 fn an_edit_gives_the_live_value_and_changes_no_other() {
-    let (differing, fixed) = (Cell::new(0), Cell::new(0));
+    let differing = Cell::new(0);
+    let fixed = Cell::new(0);
 
     let result = TestRunner::new(seeded(150)).run(&drawn(), |drawn| {
         let counts = check(&drawn);

@@ -74,9 +74,11 @@ fn every_native_form() {
             ],
         ),
     ];
+
     for (list, expected) in forms {
         assert_eq!(audit("main.tf", &block(list)), *expected, "{list}");
     }
+
     for list in [
         r#""all""#,
         "[all]",
@@ -104,6 +106,7 @@ fn every_json_form() {
         in_json(json!(["size", "tags[\"a.b\"]", "b[0]"])),
         ["size", "tags[\"a.b\"]", "b[0]"]
     );
+
     for list in [
         json!(["b.0"]),
         json!(["all"]),
@@ -116,6 +119,7 @@ fn every_json_form() {
             "{list}"
         );
     }
+
     let repeated = r#"[{"resource": [{"a": {"//": "note", "b": [{"lifecycle": [{"ignore_changes": ["x"]}]}]},
                                       "a": {"c": {"//": "note", "lifecycle": {"ignore_changes": ["y"]}}}}]}]"#;
     assert_eq!(audit("main.tf.json", repeated), ["x", "y"]);
@@ -183,6 +187,7 @@ fn a_tofu_file_replaces_its_twin_and_editors_leftovers_are_skipped() {
     ] {
         stack.write(name, block(list));
     }
+
     assert_eq!(listed(&stack, "", "attribute"), ["tofu"]);
     assert_eq!(
         listed(
@@ -205,6 +210,7 @@ fn a_module_counts_once_a_call_and_once_in_a_repository() {
         .run("ignores")
         .exits(1)
         .says("module.far is not installed");
+
     stack.write(
         ".terraform/modules/modules.json",
         json!({"Modules": [{"Key": "far", "Dir": ".terraform/modules/far"}]}).to_string(),
@@ -217,6 +223,7 @@ fn a_module_counts_once_a_call_and_once_in_a_repository() {
             "module.y.a.b m/main.tf"
         ]
     );
+
     stack.write(
         "cdktf.out/stacks/s/cdk.tf.json",
         r#"{"resource": {"a": {"b": {"lifecycle": {"ignore_changes": "all"}}}}}"#,
@@ -298,12 +305,14 @@ fn suggested_entries_are_spelled_as_terraform_honours_them() {
     ])
     .run("plan.json --format json")
     .json();
+
     let entries: Vec<&str> = rows["rows"]
         .as_array()
         .unwrap()
         .iter()
         .map(|row| row["ignore_changes"].as_str().unwrap())
         .collect();
+
     assert_eq!(
         entries,
         [

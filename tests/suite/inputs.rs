@@ -66,7 +66,8 @@ fn a_plan_that_is_cut_anywhere_is_never_clean() {
 
 #[test]
 fn an_error_or_a_second_plan_beside_the_plan_is_refused() {
-    let (stack, clean) = (Stack::new(), read(testdata("inputs/clean.json")));
+    let stack = Stack::new();
+    let clean = read(testdata("inputs/clean.json"));
     stack
         .write(
             "plan.json",

@@ -23,7 +23,8 @@ fn statuses(state: &[Resource], listing: impl ToString) -> Vec<String> {
 
 #[test]
 fn the_recorded_aws_listings_get_their_statuses() {
-    let (case, names) = (testdata("inventories/aws"), "type status address");
+    let case = testdata("inventories/aws");
+    let names = "type status address";
     let mut expected = table(&read(case.join("inventory-expected.tsv")));
     let rows = |listings: &str| {
         run_in(
@@ -33,6 +34,7 @@ fn the_recorded_aws_listings_get_their_statuses() {
         .exits(2)
         .rows()
     };
+
     assert_eq!(
         sorted(columns(&rows("query.jsonl"), "id type status address")),
         sorted(columns(&expected, "id type status address"))
@@ -41,6 +43,7 @@ fn the_recorded_aws_listings_get_their_statuses() {
         sorted(columns(&rows("query.jsonl get-resources.json"), names)),
         sorted(columns(&expected, names))
     );
+
     expected.retain(|object| object["in_get_resources"] == "yes");
     assert_eq!(
         sorted(columns(&rows("get-resources.json"), names)),
@@ -57,6 +60,7 @@ fn the_recorded_kubernetes_listing_gets_its_statuses() {
     )
     .exits(0)
     .rows();
+
     assert_eq!(
         columns(&rows[..2], "id"),
         [
@@ -80,11 +84,13 @@ fn azure_ids_ignore_case_and_no_others_do() {
             "/subscriptions/1/resourceGroups/RG/providers/Microsoft.Network/virtualNetworks/{name}"
         )
     };
+
     let state = [
         unchanged("azurerm_virtual_network.a", json!({"id": id("Hub")})),
         unchanged("x_thing.b", json!({"id": "Thing"})),
     ];
     let items = json!([{"id": id("hub").to_lowercase()}, {"id": id("hub2").to_lowercase()}, {"id": id("aks"), "managedBy": "cluster"}]);
+
     for listing in [
         json!({"count": 3, "data": items, "skip_token": null, "total_records": 3}),
         items.clone(),
@@ -98,6 +104,7 @@ fn azure_ids_ignore_case_and_no_others_do() {
         statuses(&state, "Thing\rthing\r\n\nThin\n"),
         ["unmanaged Thin", "unmanaged thing", "managed Thing"]
     );
+
     let imports = Stack::with(&state)
         .write("live", items.to_string())
         .run("unmanaged live --plan plan.json --imports");
@@ -129,9 +136,8 @@ fn google_assets_meet_self_links() {
 
 #[test]
 fn a_policy_on_an_object_or_a_namesake_elsewhere_does_not_manage_it() {
-    let (topic, group) = ("arn:aws:sns:r:1:alerts", |region: &str| {
-        format!("arn:aws:logs:{region}:1:log-group:app")
-    });
+    let topic = "arn:aws:sns:r:1:alerts";
+    let group = |region: &str| format!("arn:aws:logs:{region}:1:log-group:app");
     let state = [
         unchanged("aws_sns_topic_policy.p", json!({"id": topic, "arn": topic})),
         unchanged(
@@ -155,6 +161,7 @@ fn a_hand_made_object_among_system_ones_is_unmanaged() {
         object("Secret", json!({"name": "twin", "namespace": "a", "uid": "another-cluster"})),
         object("Widget", json!({"name": "w", "namespace": "a"})),
     ]});
+
     let state = [
         unchanged(
             "kubernetes_secret.s",
@@ -165,6 +172,7 @@ fn a_hand_made_object_among_system_ones_is_unmanaged() {
             json!({"manifest": object("Widget", json!({"name": "w", "namespace": "a"}))}),
         ),
     ];
+
     assert_eq!(
         statuses(&state, listing),
         [
@@ -178,10 +186,8 @@ fn a_hand_made_object_among_system_ones_is_unmanaged() {
 
 #[test]
 fn a_listing_that_is_empty_failed_or_cut_short_is_never_clean() {
-    let (query, arn) = (
-        read(testdata("inventories/aws/query.jsonl")),
-        json!([{"ResourceARN": "arn:aws:s3:::b", "Arn": "arn:aws:s3:::b"}]),
-    );
+    let query = read(testdata("inventories/aws/query.jsonl"));
+    let arn = json!([{"ResourceARN": "arn:aws:s3:::b", "Arn": "arn:aws:s3:::b"}]);
     let event = |kind: &str, about: Value| {
         format!("{}\n", json!({"@level": "info", "type": kind, kind: about}))
     };
@@ -191,11 +197,13 @@ fn a_listing_that_is_empty_failed_or_cut_short_is_never_clean() {
             json!({"address": "list.a.b", "resource_type": "a_b", "identity": {"id": index}}),
         )
     };
+
     let hundred = (0..100).map(found).collect::<String>()
         + &event(
             "list_complete",
             json!({"address": "list.a.b", "total": 100}),
         );
+
     let listings = [
         (String::new(), "empty"),
         ("[]".to_owned(), "empty"),
@@ -242,6 +250,7 @@ fn a_listing_that_is_empty_failed_or_cut_short_is_never_clean() {
         (hundred.clone(), "limit of 100"),
     ];
     let stack = Stack::with(&[]);
+
     for (listing, cause) in listings {
         stack
             .write("live", listing)
@@ -250,6 +259,7 @@ fn a_listing_that_is_empty_failed_or_cut_short_is_never_clean() {
             .says("live")
             .says(cause);
     }
+
     stack
         .write("live", hundred)
         .write("q.tfquery.hcl", "list \"a\" \"b\" {\n  limit = 500\n}\n")
@@ -269,11 +279,13 @@ fn rules_acknowledge_and_a_filter_changes_no_verdict() {
             "plans/b/plan.json",
             plan(&[unchanged("x_y.b", json!({"id": "b"}))]).to_string(),
         );
+
     stack
         .write("live", "a\nb\nbatch-1\nbatch-2\n")
         .run("unmanaged live --plan plans --exit-code --filter status:managed")
         .exits(2)
         .says("hides 2 unmanaged");
+
     stack.write("tftriage.toml", "[[unmanaged]]\nname = \"batch-*\"\nreason = \"nightly\"\n[[unmanaged]]\nid = \"old\"\nreason = \"gone\"\n");
     for format in FORMATS {
         stack
@@ -284,10 +296,12 @@ fn rules_acknowledge_and_a_filter_changes_no_verdict() {
             .says("(nightly) covers 2 objects")
             .says("(gone) is unused");
     }
+
     let report = stack
         .run("adopt live --plan plans --format json")
         .exits(0)
         .json();
+
     assert_eq!(
         (&report["totals"]["withheld"], &report["nothing_to_adopt"]),
         (&json!(2), &json!("every object that is left is withheld"))
@@ -304,6 +318,7 @@ fn import_blocks_have_unique_names_and_guess_nothing() {
         "sns:r:1:topic:subscription",
         "s3:::${x}",
     ];
+
     stack.write("live", arns.map(|arn| format!("arn:aws:{arn}\n")).concat());
     insta::assert_snapshot!(
         stack
@@ -311,10 +326,12 @@ fn import_blocks_have_unique_names_and_guess_nothing() {
             .exits(0)
             .out
     );
+
     stack
         .run("adopt live --plan plan.json --select 'aws_iam_*'")
         .exits(0)
         .says("Preview: 2 selected");
+
     stack
         .run("adopt live --plan plan.json --select nothing")
         .exits(0)

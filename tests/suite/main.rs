@@ -23,9 +23,7 @@ mod inventories;
 mod inventories_and_code;
 #[cfg(unix)]
 mod lab;
-mod labelled_secrets;
 mod layout;
-mod leaks;
 mod merges;
 mod modules;
 mod nobodys_doing;
@@ -40,8 +38,6 @@ mod review;
 mod rules;
 mod schemas;
 mod secrets;
-mod secrets_in_code;
-mod secrets_in_old_records;
 mod shards;
 mod stacks;
 mod support;

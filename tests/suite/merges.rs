@@ -202,10 +202,8 @@ fn a_conflict_in_the_baseline_keeps_what_either_side_typed() {
         ),
     );
     let file = |line: &str| format!("address\tattribute\towner\tfile\n{line}");
-    let (ours, theirs) = (
-        file("a.one\tx\tus\tmain.tf.json\n"),
-        file("a.two\tx\tthem\tmain.tf.json\n"),
-    );
+    let ours = file("a.one\tx\tus\tmain.tf.json\n");
+    let theirs = file("a.two\tx\tthem\tmain.tf.json\n");
     stack.write("ignore-changes.tsv", conflicted(&file(""), &ours, &theirs));
 
     stack.run("record plan.json").exits(0);

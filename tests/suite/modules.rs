@@ -46,18 +46,21 @@ fn an_input_that_was_looked_for_is_added() {
         values(),
         "  o = { m = 2, n = 1 }\n",
     );
+
     edits(
         "x = lookup(var.o, \"n\", 5)",
         "  b = 2\n",
         values(),
         "  b = 2\n  o = { n = 1 }\n",
     );
+
     edits(
         "x = coalesce(var.a, 5)",
         "  b = 2\n",
         values(),
         "  b = 2\n  a = 1\n",
     );
+
     edits(
         "x = var.a != null ? var.a : 5",
         "  b = 2\n",
@@ -68,31 +71,36 @@ fn an_input_that_was_looked_for_is_added() {
 
 #[test]
 fn functions_need_no_inverse_of_their_own() {
-    let (old, new) = ("  a = \"p\"\n", "  a = \"q\"\n");
+    let old = "  a = \"p\"\n";
+    let new = "  a = \"q\"\n";
     edits(
         "x = format(\"%s-x\", var.a)",
         old,
         [json!("p-x"), json!("q-x")],
         new,
     );
+
     edits(
         "x = trimsuffix(\"${var.a}.fifo\", \".fifo\")",
         old,
         [json!("p"), json!("q")],
         new,
     );
+
     edits(
         "x = compact(split(\",\", var.a))",
         old,
         [json!(["p"]), json!(["p", "q"])],
         "  a = \"p,q\"\n",
     );
+
     edits(
         "x = formatlist(\"id-%s\", var.a)",
         "  a = []\n",
         [json!([]), json!(["id-7"])],
         "  a = [\"7\"]\n",
     );
+
     edits(
         "x = md5(var.a)",
         old,
@@ -106,7 +114,8 @@ fn flags_and_elements_switch_blocks() {
     let block = |collection: &str, value: &str| {
         format!("dynamic \"x\" {{\nfor_each = {collection}\ncontent {{\nn = {value}\n}}\n}}")
     };
-    let (none, one) = (json!([]), json!([{"n": 3}]));
+    let none = json!([]);
+    let one = json!([{"n": 3}]);
 
     let flagged = block("var.a ? [1] : []", "3");
     edits(

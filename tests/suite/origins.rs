@@ -32,6 +32,7 @@ fn a_value_is_followed_to_its_literal() {
         origins(&orders, "attribute:path"),
         ["main.tf:34, not set in the resource"]
     );
+
     let tenants = Stack::of_case("cases/aws-modules-tenants");
     assert_eq!(
         origins(&tenants, "reason:also-drifted"),
@@ -41,6 +42,7 @@ fn a_value_is_followed_to_its_literal() {
         origins(&Stack::of_case("cases/aws-ecs-checkout"), "impact:replace"),
         ["main.tf:5, through var.image_tag"]
     );
+
     let generated = origins(&Stack::of_case("cases/cdktf-prod-data"), "impact:replace");
     assert!(
         generated[0].starts_with("construct prod-data/ingest/dead-letters (cdk.tf.json:"),
@@ -160,11 +162,13 @@ fn long_chains_and_cycles_end() {
         .map(|index| format!("l{index} = [local.l{0}, local.l{0}][0]\n", index - 1))
         .collect();
     stack.write("main.tf", format!("locals {{\nl0 = 2\n{chain}me = local.me\n}}\nresource \"a\" \"b\" {{\nx = local.l2999\ny = local.me\n}}\n"));
+
     assert_eq!(stack.rows("reason"), vec!["differs"; 1200]);
     stack
         .run("fix plan.json --all")
         .exits(0)
         .says("nothing that fix can edit");
+
     stack
         .write("main.tf", "module \"again\" { source = \"./\" }\n")
         .run("ignores")
@@ -179,6 +183,7 @@ fn what_terraform_accepts_is_parsed() {
         json!({"m": {"k": 1}}),
         json!({"m": {"k": 3}}),
     )]);
+
     stack.write(
         "main.tf",
         r#"resource "a" "b" {

@@ -57,6 +57,7 @@ fn a_counters_name_is_noise_only_where_the_api_keeps_it() {
         )
         .state(json!({"etag": "a"})),
     ]);
+
     assert_eq!(
         stack.rows("reason attribute"),
         [
@@ -142,10 +143,8 @@ fn a_long_value_is_cut_to_the_part_that_differs() {
     let text =
         |middle: &str| json!({"x": format!("{}{middle}{}", "é".repeat(400), "z".repeat(400))});
     let stack = Stack::with(&[resource("a.b", text("OLD"), text("NEW"))]);
-    let (live, planned) = (
-        stack.rows("live").remove(0),
-        stack.rows("planned").remove(0),
-    );
+    let live = stack.rows("live").remove(0);
+    let planned = stack.rows("planned").remove(0);
     assert!(
         live.contains("OLD") && planned.contains("NEW") && live.chars().count() <= 200,
         "{live}"

@@ -12,15 +12,18 @@ fn decide_asks_for_what_a_decision_needs() {
         json!({"password": "made-up-old"}),
         json!({"password": "made-up-new"}),
     );
+
     let stack = Stack::with(&[
         sized("a.b", 2),
         sized("a.doomed", 2).replaced(json!([["size"]])),
         hidden,
     ]);
+
     stack
         .run("decide a.b --as code")
         .exits(1)
         .says("tftriage record");
+
     stack.run("record plan.json").exits(0);
     for (line, lack) in [
         ("a.b --as accept", "needs a note"),

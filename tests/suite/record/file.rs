@@ -99,6 +99,7 @@ fn a_record_that_cannot_be_read_whole_is_left_untouched() {
         ),
     ];
     let stack = decided();
+
     for (text, cause) in broken {
         for line in [
             "record plan.json",

@@ -79,10 +79,12 @@ fn a_change_in_the_part_of_a_value_that_is_cut_off_counts() {
     let stack = Stack::with(&with("1"));
     stack.run("record plan.json").exits(0);
     stack.run("decide '*' --as accept --note known").exits(0);
+
     stack
         .plan(&with("2"))
         .run("record plan.json")
         .says("2 changed");
+
     stack.run("decide '*' --as accept").exits(0);
     stack.run("check plan.json").exits(0);
 }
@@ -156,10 +158,12 @@ fn a_decision_follows_a_shifted_index_unless_that_is_doubtful() {
         .plan(&with(&["keep", "too", "new", "extra"]))
         .run("record plan.json")
         .exits(0);
+
     assert_eq!(
         stack.recorded("attribute status note"),
         ["list[2] open", "list[3] open mine"]
     );
+
     stack
         .write("triage.tsv", before)
         .plan(&with(&["extra", "extra", "keep", "too"]))

@@ -1,0 +1,184 @@
+//! Secrets that nothing marks, known by their names and their looks, and what only resembles them.
+
+use super::*;
+
+#[test]
+fn names_and_shapes_give_secrets_away() {
+    let texts = [
+        "postgres://app:@@@db.example.com/app",
+        "{\"db\": {\"password\": \"@@\"}}",
+        "[{\"name\": \"STRIPE_KEY\", \"value\": \"@@\"}]",
+        "#!/bin/sh\nexport API_TOKEN=@@\n",
+        "Server=db;User=app;Password=@@;Timeout=5",
+        "run --db-password @@ --verbose",
+        "env:\n  - name: DB_PASSWORD\n    value: @@\n",
+        "apiVersion: v1\nkind: Secret\ndata:\n  x: @@\n",
+        "password: |\n  first\n  @@\nuser: app",
+        "-----BEGIN RSA PRIVATE KEY-----\n@@\n-----END RSA PRIVATE KEY-----",
+        "<password>@@</password>",
+        "https://example.com/file?sv=1&sig=@@",
+        "Authorization: Bearer @@",
+    ];
+
+    let structures = [
+        json!({"env": {"PGPASSWORD": SECRET}}),
+        json!({"settings": {"clientSecret": SECRET}}),
+        json!({"private_key_pem": SECRET}),
+        json!({"set": [{"name": "auth.rootPassword", "value": SECRET}]}),
+        json!({"name": "/app/api-token", "value": SECRET}),
+        json!({"args": ["--token", SECRET]}),
+        json!({"secrets": {"db": SECRET}}),
+        json!({"manifest": {"kind": "Secret", "stringData": {"x": SECRET}}}),
+    ];
+
+    for value in texts
+        .map(|text| json!({"x": text.replacen("@@", SECRET, 1)}))
+        .into_iter()
+        .chain(structures)
+    {
+        assert!(!shown(&[added(value.clone())]).contains(SECRET), "{value}");
+    }
+}
+
+#[test]
+fn what_only_sounds_secret_stays() {
+    for name in [
+        "kms_key_id",
+        "hash_key",
+        "secret_name",
+        "key",
+        "key_name",
+        "public_key",
+        "password_length",
+        "http_tokens",
+        "partitionKey",
+    ] {
+        assert!(
+            shown(&[added(json!({name: "plain-value"}))]).contains("plain-value"),
+            "{name}"
+        );
+    }
+    let harmless = json!({"a_token": "true", "b_token": 1, "secret": "arn:aws:secretsmanager:r:1:secret:app/db", "url": "https://example.com:8443/a@b"});
+    assert!(!shown(&[added(harmless), holding("true"), holding("1")]).contains("Hidden"));
+}
+
+#[test]
+fn only_the_secret_is_taken_out_of_a_text() {
+    let texts = [
+        "# é\nlanes: 2 # two\nsecrets:\n  payments: «plum tree»\n  'b': \"«x\\\"y-z»\" # note\nport: 80\n",
+        "\"data\":\r\n  \"a\": \"«cGx1bQ==»\"\r\n\"kind\": \"Secret\"\r\n\"metadata\":\r\n  \"name\": \"db\"\r\n",
+        "a: &shared «plumtree»\npassword: *shared\n",
+        "run: |\n  set -e\n  curl -u ci:«plumtree» https://example.com\nn: 1\n",
+        "n: 1\n# password: «plumtree»\nm: 2\n",
+        "{ \"z\": 1, \"script\": \"echo \\\"hi\\\"\\nexport API_TOKEN=«plumtree»\\nexit\" }",
+        "<a><password>«plum &amp; tree»</password><user>app</user></a>",
+        "[db]\nuser = app\npassword = «plum tree»\n",
+        "Server=db;Password='«plum;tree»';Timeout=5",
+        "get https://example.com/api/«Zq7mK2vR9xLp4TnW8cYb»/page?v=2&code=«abc123xyz», then stop",
+        "cat <<EOF\nsecrets:\n  a: «plumtree»\nEOF\nregister «Zq7mK2vR9xLp4TnW8cYb» now",
+        "kind: Secret\nname: {{ .Name }}\ndata:\n  «a: plumtree»\ntype: Opaque",
+    ];
+
+    for marked in texts {
+        let (before, rest) = marked.split_once('«').unwrap();
+        let mut expected = before.to_owned();
+        for piece in rest.split('«') {
+            expected += "(sensitive)";
+            expected += piece.split_once('»').unwrap().1;
+        }
+        assert_eq!(shown_text(&marked.replace(['«', '»'], "")), expected);
+    }
+}
+
+#[test]
+fn code_and_prose_that_only_speak_of_secrets_stay() {
+    let texts = [
+        "Password policy",
+        "Token validity",
+        "export PGPASSWORD=$DB_PASSWORD;\nAPI_KEY=$api_key SITE=eu sh install.sh",
+        "password = $${DB_PASSWORD}\nsecret = app-${environment}",
+        "$Token = Invoke-RestMethod -Uri $uri",
+        "printf \"API_TOKEN=%s\\n\" \"$API_TOKEN\"",
+        "TOKEN=$(gcloud auth print-access-token)",
+        "openssl req -newkey rsa:2048 -nodes",
+        "secrets:\n  db:\n    readers:\n      - user:ann1@example.com\n",
+    ];
+    for text in texts {
+        assert_eq!(shown_text(text), text);
+    }
+}
+
+#[test]
+fn json_with_a_hidden_number_is_still_json() {
+    assert_eq!(
+        shown_text(r#"{"a": "\"", "pin": 482913}"#),
+        r#"{"a": "\"", "pin": "(sensitive)"}"#
+    );
+}
+
+#[test]
+fn a_guess_does_not_spread_to_another_element() {
+    let password = ("DB_PASSWORD", "plumtree");
+    let both = variables(&[password, ("PORT", "8080")]);
+    let container =
+        json!({"container": [{"env": both["env"], "args": ["serve", "--token", "plumtree"]}]});
+
+    let rows = shown(&[resource("a.b", variables(&[password]), both)]);
+    assert!(rows.contains("8080"), "{rows}");
+
+    let rows = shown(&[resource("a.b", json!({"container": []}), container)]);
+    assert!(rows.contains("8080") && rows.contains("serve"), "{rows}");
+    assert!(!rows.contains("plumtree"), "{rows}");
+}
+
+#[test]
+fn a_guess_follows_an_element_that_is_renamed_or_loses_its_option() {
+    let renamed = resource(
+        "a.b",
+        variables(&[("A", "1"), ("DB_PASSWORD", "plumtree")]),
+        variables(&[("DB_WORD", "plumtree"), ("A", "1"), ("B", "2")]),
+    );
+    let positional = resource(
+        "a.c",
+        json!({"args": ["--token", "plumtree", "serve"]}),
+        json!({"args": ["serve", "peartree"]}),
+    );
+
+    let rows = shown(&[renamed, positional]);
+    assert!(
+        !rows.contains("plumtree") && !rows.contains("peartree"),
+        "{rows}"
+    );
+}
+
+#[test]
+fn a_made_up_password_needs_no_known_program() {
+    let hidden = [
+        ("frob init store Marigold77 --quiet", "Marigold77"),
+        ("frob connect marigold77", "marigold77"),
+        ("frob -x mar1g0ld", "mar1g0ld"),
+        ("frob -u ops --key2 marigold7", "marigold7"),
+        ("frob -u ops -p marigold", "marigold"),
+        ("frob account reset-password ops marigold", "marigold"),
+        ("ops:marigold7:1001", "marigold7"),
+        ("if (api_token == 'marigold') pass()", "marigold"),
+        (
+            r#"invalid value "a 1\nrequirepass marigold\nb 2""#,
+            "marigold",
+        ),
+    ];
+    for (text, password) in hidden {
+        let command = json!({"environment": {"RUN": text}});
+        assert!(!shown(&[added(command)]).contains(password), "{text}");
+    }
+
+    for text in [
+        "frob start worker12 marigold01 python311 aarch64",
+        "apt-get install marigold77",
+        "sudo -u ops frob marigold7",
+        "frob -u marigold7 -d marigold77",
+        "Ask the admin of marigold7 before you restart it",
+    ] {
+        assert_eq!(shown_text(text), text);
+    }
+}
