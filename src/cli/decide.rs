@@ -104,6 +104,8 @@ struct Tally {
     has_loss: bool,
     /// Apply would write over the live value of some decided row.
     has_update: bool,
+    /// Some decided row has a hidden value, and no date on which the decision ends.
+    is_unbounded: bool,
 }
 
 impl Tally {
@@ -140,6 +142,7 @@ impl Tally {
             } else {
                 self.has_loss |= entry.destroys();
                 self.has_update |= entry.cells.impact == Some(Impact::Update);
+                self.is_unbounded |= entry.is_blind() && entry.user.until.is_none();
                 self.decided.push(name);
             }
         }
@@ -174,6 +177,9 @@ impl Tally {
         }
         if self.has_loss && choice.decision == Decision::Accept {
             warn("only check --pull-request lets an accepted replacement or destroy pass");
+        }
+        if self.is_unbounded && choice.decision == Decision::Revert {
+            warn("check --pull-request lets a hidden value be undone only with --until");
         }
         if has_expired(choice.until, today()) {
             warn("that date has passed, so the decision does not count");

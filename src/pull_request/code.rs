@@ -6,12 +6,16 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::compare::{AtBase, Comparer, Counterpart, gives};
+use super::declaration::Declaration;
+use super::parts::Parts;
 use super::snapshot::Snapshot;
 use crate::config::{Config, Flavour};
 use crate::hcl::syntax::{Body, Expr};
 use crate::model::{Address, Path, Step, Value};
-use crate::plan::Resource;
-use crate::trace::node::{Node, Trace};
+use crate::plan::{Action, Resource};
+use crate::stack::Stack;
+use crate::trace::goal::Key;
+use crate::trace::node::{Node, Provenance, Trace};
 use crate::trace::{Evaluator, Locator, PlanValues, Presence};
 use crate::triage::classify::RawRow;
 use crate::triage::{Analysis, Impact};
@@ -19,25 +23,41 @@ use crate::triage::{Analysis, Impact};
 /// No provider's default is a longer text than this.
 const LONGEST_DEFAULT: usize = 64;
 
-/// The stack's code as the base commit has it, or why it cannot be had.
-pub fn load(analysis: &Analysis, head: &Config, snapshot: &Snapshot) -> Result<Config, String> {
-    // Code that git ignores is linked to the work tree, and would only be compared with itself.
-    let dir = snapshot.counterpart(&head.real_dir);
-    let Some(dir) = dir.filter(|dir| dir.canonicalize().is_ok_and(|real| real == *dir)) else {
-        return Err("it has no code in this stack's folder".to_owned());
+/// Why the base commit says nothing of a stack.
+pub enum NoBase {
+    /// The pull request brings the stack in, and its state is empty.
+    NewStack,
+    Because(&'static str),
+}
+
+/// The stack's code as the base commit has it and plans it.
+pub fn load(
+    stack: &Stack,
+    analysis: &Analysis,
+    head: &Config,
+    snapshot: &Snapshot,
+) -> Result<Config, NoBase> {
+    // A stack that has objects is older than its folder or its name, and they may have been edited.
+    let mut resources = analysis.by_resource.iter().filter_map(|rows| rows.resource);
+    let has_objects = resources.any(|one| !matches!(one.action, Action::Create | Action::Read));
+    let no_code = || match has_objects {
+        true => NoBase::Because("it has no code in this stack's folder"),
+        false => NoBase::NewStack,
     };
 
-    let mut environment = head.environment.clone();
-    for file in environment
-        .iter_mut()
-        .flat_map(|given| &mut given.var_files)
-    {
-        let today = head.real_dir.join(&file);
-        let is_in_the_stack = file.is_relative() && !file.starts_with("..");
-        if !is_in_the_stack {
-            *file = snapshot.counterpart(&today).unwrap_or(today);
-        }
+    // Code that git ignores is linked to the work tree, and would only be compared with itself.
+    let dir = snapshot.counterpart(&head.real_dir);
+    let dir = match dir.as_ref().map(|dir| (dir, dir.canonicalize())) {
+        Some((dir, Ok(real))) if real == *dir => real,
+        Some((_, Err(_))) => return Err(no_code()),
+        _ => return Err(NoBase::Because("it has no code in this stack's folder")),
+    };
+
+    let declaration = Declaration::at_base(stack, &dir);
+    if matches!(declaration, Declaration::Missing) && !has_objects {
+        return Err(NoBase::NewStack);
     }
+    let environment = declaration.environment(stack, head, snapshot);
     let flavour = match analysis.plans.main().is_surely_terraform() {
         true => Flavour::Terraform,
         false => Flavour::Either,
@@ -45,37 +65,66 @@ pub fn load(analysis: &Analysis, head: &Config, snapshot: &Snapshot) -> Result<C
 
     let base = Config::load_as_planned(&dir, flavour, environment);
     if base.is_empty() {
-        return Err("it has no code in this stack's folder".to_owned());
+        return Err(no_code());
     }
     if base.problems.iter().any(|problem| problem.spoils_the_rest) {
         // The message is left out, as it may quote code whose secrets nobody has looked for.
-        return Err("its code cannot be read with what is installed here".to_owned());
+        return Err(NoBase::Because(
+            "its code cannot be read with what is installed here",
+        ));
     }
     Ok(base)
 }
 
-/// The plan's variables, less those that may be from a variable file which has changed.
+/// The plan's variables, less those that the base may have given another value from outside its code.
 ///
-/// A saved plan does not name its files, so it can seem to have had such a value from outside.
+/// A saved plan does not name its files, so it can seem to have had a file's value from outside.
 pub fn variables_of_both<'a>(analysis: &Analysis<'a>, head: &Config, base: &Config) -> Value<'a> {
-    if head.knows_its_tfvars() {
-        return analysis.variables.clone();
-    }
+    let distant = (!head.knows_its_tfvars()).then(|| [head, base].map(Config::distant_tfvars));
 
-    let [now, before] = [head, base].map(|config| (config, config.distant_tfvars()));
     let mut variables = analysis.variables.members().to_vec();
     for (name, variable) in &mut variables {
-        if written_values(now.0, &now.1, name) != written_values(before.0, &before.1, name) {
-            *variable = Value::Map(vec![("value".into(), Value::Unknown)]);
-        }
+        let has_other_files = distant.as_ref().is_some_and(|[now, before]| {
+            written_values(head, now, name) != written_values(base, before, name)
+        });
+        let [now, before] = [head, base].map(|config| declared_value(config, name));
+
+        let value = if has_other_files {
+            Value::Unknown
+        } else if now != before {
+            before.cloned().map_or(Value::Unknown, Value::string)
+        } else {
+            continue;
+        };
+        *variable = Value::Map(vec![("value".into(), value)]);
     }
     Value::Map(variables)
+}
+
+/// What the `env` of the stack's declaration gives a variable.
+fn declared_value<'c>(config: &'c Config, variable: &str) -> Option<&'c String> {
+    let environment = config.environment.as_ref()?;
+    environment.env.get(&format!("TF_VAR_{variable}"))
 }
 
 fn written_values<'c>(config: &'c Config, distant: &[Body], variable: &str) -> Vec<&'c str> {
     let files = config.other_tfvars.iter().chain(distant);
     let given = files.filter_map(|file| file.get(variable));
     given.map(|value| config.text(value.span)).collect()
+}
+
+/// What the base commit's code says of one row.
+#[derive(Clone)]
+pub struct Answer {
+    pub whole: AtBase,
+    /// Nothing, where the base has no value to look into.
+    pub parts: Option<Parts>,
+}
+
+impl From<AtBase> for Answer {
+    fn from(whole: AtBase) -> Answer {
+        Answer { whole, parts: None }
+    }
 }
 
 /// The code of the base commit and of the pull request. Each thread needs its own.
@@ -131,11 +180,11 @@ impl<'s> BothCommits<'s> {
     }
 
     /// One answer for each of these rows, which are the resource's.
-    pub fn compare(&self, resource: &Resource, rows: &[&RawRow]) -> Vec<AtBase> {
+    pub fn compare(&self, resource: &Resource, rows: &[&RawRow]) -> Vec<Answer> {
         let change = resource.change;
         let address = Address::parse(&change.address);
         let earlier = change.moved_from().unwrap_or(&change.address);
-        let for_all = |answer| vec![answer; rows.len()];
+        let for_all = |answer: AtBase| vec![answer.into(); rows.len()];
 
         if self.has_another_module_source(&address) {
             return for_all(AtBase::Unknown);
@@ -171,7 +220,11 @@ impl<'s> BothCommits<'s> {
             locator: Locator::default(),
             comparer: Comparer::new(self.tops),
         };
-        rows.iter().map(|row| self.row(&mut bodies, row)).collect()
+        let answer = |row: &&RawRow| Answer {
+            whole: self.row(&mut bodies, row),
+            parts: self.parts(&mut bodies, row),
+        };
+        rows.iter().map(answer).collect()
     }
 
     /// Whether the base had an instance at this address too.
@@ -249,6 +302,58 @@ impl<'s> BothCommits<'s> {
         match answer {
             AtBase::Same => self.left_to_the_provider(bodies, row),
             answer => answer,
+        }
+    }
+
+    /// Looks inside the row, where both commits' code can be followed to it.
+    fn parts(&self, bodies: &mut Bodies<'_, 's>, row: &RawRow) -> Option<Parts> {
+        let steps = &row.path.0[..];
+        let located = bodies.locator.locate(&bodies.head, bodies.planned, steps);
+        let keys = located.keys.as_ref()?;
+        let base = match bodies.comparer.follow(&bodies.base, &bodies.head, keys) {
+            Counterpart::Found(base) => Some(base),
+            Counterpart::Unset => None,
+            Counterpart::NewElement | Counterpart::Unknown => return None,
+        };
+
+        let rest = steps[located.steps()..].iter();
+        let rest: Vec<Key> = rest
+            .map(|step| step.key().map(Key::name))
+            .collect::<Option<_>>()?;
+        let base = base.as_ref().and_then(|base| base.descendant(&rest));
+        let base = base.filter(|base| !base.is_null());
+        let head = Some(&**located.last()).filter(|head| rest.is_empty() && !head.is_null());
+
+        // Where the base sets nothing, what is live may be the provider's own. A map's keys are not.
+        let (live, planned) = (&row.values.live, &row.values.planned);
+        let is_left_to_the_provider =
+            head.is_none_or(|head| !live.is_empty() && head.members().is_none());
+        if base.is_none() && is_left_to_the_provider {
+            return None;
+        }
+
+        let mut parts = Parts::of(base, head, live, planned);
+        if live.holds_secret() || planned.holds_secret() {
+            self.keep_written_keys(&mut parts, head);
+        }
+        Some(parts)
+    }
+
+    /// The keys inside a secret may be secret too, but not those that the resource's block spells out.
+    fn keep_written_keys(&self, parts: &mut Parts, head: Option<&Node>) {
+        let written = match head.map(|head| &head.provenance) {
+            Some(Provenance::Written(expr) | Provenance::Encoded(Some(expr), _)) => {
+                self.head.config.text(expr.span)
+            }
+            _ => "",
+        };
+        let is_assigned = |key: &String| {
+            let mut after = written.split(key.as_str()).skip(1);
+            after.any(|rest| rest.trim_start_matches(['"', ' ']).starts_with('='))
+        };
+
+        for keys in &mut parts.undone {
+            keys.truncate(keys.iter().take_while(|key| is_assigned(key)).count());
         }
     }
 

@@ -248,7 +248,7 @@ fn name_of(element: &Trace) -> Option<u64> {
 }
 
 /// Whether it is not known, or may have more elements than are known.
-fn is_open(node: &Node) -> bool {
+pub fn is_open(node: &Node) -> bool {
     let has_unknown_blocks = match &node.provenance {
         Provenance::Blocks(dynamics) => dynamics.iter().any(|dynamic| dynamic.pattern.is_some()),
         _ => false,

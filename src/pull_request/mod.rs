@@ -13,6 +13,8 @@
 mod base;
 mod code;
 mod compare;
+mod declaration;
+mod parts;
 mod snapshot;
 
 use std::path::Path;
@@ -28,14 +30,15 @@ use crate::model::text;
 use crate::parallel::map_batches;
 use crate::plan::Action;
 use crate::record::{Record, store};
-use crate::secrets::SafeText;
+use crate::secrets::{Redactor, SafeText};
 use crate::stack::Stack;
 use crate::trace::PlanValues;
 use crate::triage::classify::RawRow;
 use crate::triage::{Analysis, CauseGraph, Impact, Part, Precedent, Reason, Row, Triage};
 use base::BaseCommit;
-use code::{BothCommits, Setting};
+use code::{Answer, BothCommits, NoBase, Setting};
 use compare::AtBase;
+use parts::Parts;
 use snapshot::Snapshot;
 
 /// How many rows a note names.
@@ -50,7 +53,7 @@ pub struct PullRequest {
 }
 
 /// The answers of the base commit's code, by address and attribute.
-type Answers = FxHashMap<SafeText, FxHashMap<SafeText, AtBase>>;
+type Answers = FxHashMap<SafeText, FxHashMap<SafeText, Vec<Answer>>>;
 
 impl PullRequest {
     /// A base that is named and cannot be had is an error, so that no check is silently weaker.
@@ -113,7 +116,7 @@ impl PullRequest {
         }
 
         let mut notes = Vec::new();
-        if triage.rows.iter().any(seems_new)
+        if triage.rows.iter().any(is_for_the_base)
             && let Some(snapshot) = self.snapshot()?
         {
             let path = snapshot.counterpart(&stack.location.record);
@@ -124,7 +127,7 @@ impl PullRequest {
                     "the base commit's record cannot be read, so only today's counts".to_owned(),
                 ),
             }
-            notes.extend(mark_same_at_base(analysis, snapshot, &mut triage.rows));
+            notes.extend(weigh_the_base(stack, analysis, snapshot, &mut triage.rows));
         }
 
         assign_parts(&mut triage.rows);
@@ -132,9 +135,9 @@ impl PullRequest {
     }
 }
 
-/// Whether apply writes the row, and nothing so far shows that it was there before.
-fn seems_new(row: &Row) -> bool {
-    row.precedent.is_none() && row.impact.writes_to_the_object()
+/// Whether apply writes the row, and the plan alone does not show that it was there before.
+fn is_for_the_base(row: &Row) -> bool {
+    !row.drifted && row.impact.writes_to_the_object()
 }
 
 fn mark_recorded(record: &Record, triage: &mut Triage, precedent: Precedent) {
@@ -149,16 +152,18 @@ fn mark_recorded(record: &Record, triage: &mut Triage, precedent: Precedent) {
 }
 
 /// Returns the notes on what the base's code could not settle.
-fn mark_same_at_base(analysis: &Analysis, snapshot: &Snapshot, rows: &mut [Row]) -> Vec<String> {
-    let mut open = Vec::from_iter(rows.iter_mut());
-    open.retain(|row| seems_new(row) && row.impact != Impact::Effect);
-    if open.is_empty() {
-        return Vec::new();
-    }
-
-    let answers = match ask_the_base(analysis, snapshot) {
+fn weigh_the_base(
+    stack: &Stack,
+    analysis: &Analysis,
+    snapshot: &Snapshot,
+    rows: &mut [Row],
+) -> Vec<String> {
+    let answers = match ask_the_base(stack, analysis, snapshot) {
         Ok(answers) => answers,
-        Err(why) => {
+        Err(NoBase::NewStack) => {
+            return vec!["this stack is new in the pull request, so it has no base".to_owned()];
+        }
+        Err(NoBase::Because(why)) => {
             return vec![format!(
                 "the base commit's code is no evidence here, since {why}. So this stack rests on the record alone"
             )];
@@ -166,15 +171,32 @@ fn mark_same_at_base(analysis: &Analysis, snapshot: &Snapshot, rows: &mut [Row])
     };
 
     let (mut unknown, mut third_values) = (Vec::new(), Vec::new());
-    for row in open {
+    for row in rows.iter_mut().filter(|row| is_for_the_base(row)) {
+        // Should two hidden keys give one attribute, the answer that fails the gate counts.
         let of_resource = answers.get(&row.address);
-        match of_resource.and_then(|answers| answers.get(&*row.attribute)) {
-            Some(AtBase::Same) => row.precedent = Some(Precedent::SameAtBase),
+        let answers = of_resource.and_then(|answers| answers.get(&*row.attribute));
+        let answers = answers.map_or(&[][..], Vec::as_slice);
+        let whole = answers.iter().map(|answer| answer.whole).min();
+        let parts = || answers.iter().filter_map(|answer| answer.parts.as_ref());
+
+        // An unknown value may well come out as it is live, so only its parts tell.
+        let is_effect = row.impact == Impact::Effect;
+        if whole == Some(AtBase::Same) && !is_effect {
+            row.precedent.get_or_insert(Precedent::SameAtBase);
+        } else if row.impact.destroys() {
             // It fails whoever asked for it.
-            _ if row.impact.destroys() => {}
-            Some(AtBase::Differs) => {}
-            Some(AtBase::ThirdValue) => third_values.push(row.name()),
-            Some(AtBase::Unknown) | None => unknown.push(row.name()),
+        } else if parts().any(|parts| !parts.undone.is_empty()) {
+            row.precedent.get_or_insert(Precedent::PartlyAtBase);
+            row.undone_parts = names_of(parts(), &analysis.redactor);
+        } else if !answers.is_empty() && answers.iter().all(starts_from_the_base) {
+            // Any line in the record is history: the code has caught up with it since.
+            row.precedent = None;
+        } else if row.precedent.is_some() {
+            // It fails by the record.
+        } else if whole == Some(AtBase::ThirdValue) || parts().any(|parts| parts.has_third_value) {
+            third_values.push(row.name());
+        } else if whole != Some(AtBase::Differs) && !is_effect {
+            unknown.push(row.name());
         }
     }
 
@@ -196,10 +218,33 @@ fn mark_same_at_base(analysis: &Analysis, snapshot: &Snapshot, rows: &mut [Row])
     notes
 }
 
-fn ask_the_base(analysis: &Analysis, snapshot: &Snapshot) -> Result<Answers, String> {
+fn starts_from_the_base(answer: &Answer) -> bool {
+    let parts = answer.parts.as_ref();
+    parts.is_some_and(Parts::are_all_the_changes_own)
+}
+
+/// The names of the parts that apply would undo, where they have any.
+fn names_of<'p>(all: impl Iterator<Item = &'p Parts>, redactor: &Redactor) -> Box<[SafeText]> {
+    let mut names = Vec::new();
+    for keys in all.flat_map(|parts| &parts.undone) {
+        if !keys.is_empty() {
+            names.push(redactor.scrub_to_one_line(&keys.join(".")));
+        }
+    }
+    names.dedup();
+    names.into()
+}
+
+fn ask_the_base(
+    stack: &Stack,
+    analysis: &Analysis,
+    snapshot: &Snapshot,
+) -> Result<Answers, NoBase> {
     let head = analysis.config.usable();
-    let head = head.ok_or("the stack's own code is not at hand in --dir")?;
-    let base = code::load(analysis, head, snapshot)?;
+    let head = head.ok_or(NoBase::Because(
+        "the stack's own code is not at hand in --dir",
+    ))?;
+    let base = code::load(stack, analysis, head, snapshot)?;
 
     let plan = analysis.plans.main();
     let vacated = FxHashSet::from_iter(plan.changes.iter().filter_map(|one| one.moved_from()));
@@ -215,7 +260,7 @@ fn ask_the_base(analysis: &Analysis, snapshot: &Snapshot) -> Result<Answers, Str
     let is_open = |raw: &&RawRow| {
         let is_from_the_code =
             !raw.path.0.is_empty() || matches!(raw.reason, Reason::NotInState | Reason::NotInCode);
-        !raw.drifted && raw.impact.changes_the_object() && is_from_the_code
+        !raw.drifted && raw.impact.writes_to_the_object() && is_from_the_code
     };
 
     let batches = map_batches(&analysis.by_resource, |batch| {
@@ -231,10 +276,8 @@ fn ask_the_base(analysis: &Analysis, snapshot: &Snapshot) -> Result<Answers, Str
             let address = analysis.redactor.address(one.address);
             let of_resource = answers.entry(address).or_default();
             for (raw, answer) in rows.iter().zip(commits.compare(resource, &rows)) {
-                // Should two hidden keys give one attribute, the answer that fails the gate counts.
                 let attribute = analysis.redactor.attribute(&raw.path);
-                let known = of_resource.entry(attribute).or_insert(answer);
-                *known = answer.min(*known);
+                of_resource.entry(attribute).or_default().push(answer);
             }
         }
         answers

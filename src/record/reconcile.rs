@@ -162,7 +162,7 @@ impl Reconciled {
         }
 
         if row.part.is_some() {
-            read_for_a_pull_request(row);
+            read_for_a_pull_request(row, &line.entry, today);
             self.continued.push(line.clone());
         }
 
@@ -231,13 +231,18 @@ impl Reconciled {
 /// Adjusts what the record says of a row for the gate of a pull request.
 ///
 /// A line on a row that the pull request itself makes is about an earlier difference, and is
-/// dropped. And this gate, unlike the others, lets an accepted loss pass.
-fn read_for_a_pull_request(row: &mut Row) {
+/// dropped. And this gate, unlike the others, lets an accepted loss pass, and a `revert` only
+/// for a time.
+fn read_for_a_pull_request(row: &mut Row, line: &Entry, today: Date) {
     if row.part == Some(Part::ThisChange) {
         row.recorded = None;
     }
     if let Some(recorded) = &mut row.recorded {
         recorded.void_because.take_if(|why| *why == Void::Destroys);
+
+        if row.part == Some(Part::AlsoUndone) && recorded.void_because.is_none() {
+            recorded.void_because = line.revert_is_void(today);
+        }
     }
 }
 

@@ -55,6 +55,8 @@ struct JsonRow<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     precedent: Option<&'static str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    undone_parts: &'r [SafeText],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     fails: &'r [FailOn],
 }
 
@@ -96,6 +98,7 @@ impl<'r> JsonRow<'r> {
             }),
             pull_request: row.part_in_pull_request().map(Into::into),
             precedent: row.precedent().map(Into::into),
+            undone_parts: &row.undone_parts,
             fails: view.fails,
         }
     }

@@ -100,6 +100,12 @@ impl<'r> RowView<'r> {
             return None;
         }
 
+        if !row.undone_parts.is_empty() {
+            let parts = text::some_of(&row.undone_parts, 3);
+            let why = "neither commit's code gives what is live";
+            return Some(format!("not from this change: {why} for {parts}").into());
+        }
+
         // Drift speaks for itself. Any other row needs a word on why it is not the pull request's.
         if let Some(precedent) = row.precedent().filter(|why| *why != Precedent::Drifted) {
             return Some(format!("not from this change: {}", precedent.meaning()).into());

@@ -205,6 +205,7 @@ fn decide_command(commands: &Commands, row: &Row, decision: Decision) -> String 
         Decision::Accept if row.hides() => " --note WHY --until YYYY-MM-DD",
         Decision::Accept => " --note WHY",
         Decision::Ignore => " --owner WHO",
+        Decision::Revert if row.hides() => " --until YYYY-MM-DD",
         Decision::Code | Decision::Revert => "",
     };
     command

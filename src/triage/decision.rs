@@ -76,4 +76,8 @@ pub enum Void {
     NeedsUntil,
     #[strum(to_string = "ignore needs an owner")]
     NeedsOwner,
+    #[strum(to_string = "in a pull request, reverting a hidden value needs an until date")]
+    RevertNeedsUntil,
+    #[strum(to_string = "in a pull request, a revert with no until date counts for a week")]
+    RevertIsOld,
 }

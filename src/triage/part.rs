@@ -25,6 +25,8 @@ words! {
         RecordedAtBase,
         /// The base commit's code gave the same planned value.
         SameAtBase,
+        /// Some part of the live value is not the base commit's, and the pull request does not change it.
+        PartlyAtBase,
     }
 }
 
@@ -36,6 +38,7 @@ impl Precedent {
             Precedent::Recorded => "the record already has it",
             Precedent::RecordedAtBase => "the base commit's record has it",
             Precedent::SameAtBase => "the base commit's code gives the same value",
+            Precedent::PartlyAtBase => "part of the live value is in neither commit's code",
         }
     }
 }

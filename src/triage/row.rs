@@ -53,6 +53,8 @@ pub struct Row {
     /// Both are nothing, unless the gate is that of a pull request.
     pub(crate) part: Option<Part>,
     pub(crate) precedent: Option<Precedent>,
+    /// The names of the parts of its value that are not the pull request's to change.
+    pub(crate) undone_parts: Box<[SafeText]>,
 }
 
 #[derive(Clone, Debug)]
@@ -120,6 +122,7 @@ impl Row {
             history: None,
             part: None,
             precedent: None,
+            undone_parts: Box::default(),
         }
     }
 

@@ -79,6 +79,9 @@ impl Row {
             history: history(saved.get("history")),
             part: word(saved.get("pull_request")),
             precedent: word(saved.get("precedent")),
+            undone_parts: addresses("undone_parts")
+                .map(|name| redactor.scrub_to_one_line(name))
+                .collect(),
         })
     }
 }

@@ -863,3 +863,274 @@ fn shards_of_a_pull_request_are_joined_with_all_their_parts() {
         .exits(1)
         .says("--pull-request");
 }
+
+/// Whether one text that the pull request changes from `before` to `now` passes over `live`.
+#[track_caller]
+fn text_passes(before: &str, now: &str, live: &str) -> bool {
+    let body = |text: &str| format!("text = {}", json!(text));
+    let rows = after_editing(
+        &body(before),
+        &body(now),
+        json!({"text": live}),
+        json!({"text": now}),
+    );
+
+    match &rows[..] {
+        [row] if row == "text new" => true,
+        [row] if row == "text also-undone partly-at-base fails" => false,
+        _ => panic!("{rows:?}"),
+    }
+}
+
+#[test]
+fn an_edit_inside_a_text_that_the_change_touches_is_not_the_changes() {
+    let shapes = [
+        r#"{"image": "IMAGE", "pool": POOL}"#,
+        r#"{"env": [{"name": "I", "value": "IMAGE"}, {"name": "P", "value": "POOL"}]}"#,
+        r#"{"inner": "{\"image\": \"IMAGE\", \"pool\": POOL}"}"#,
+        "image: IMAGE\npool: POOL\n",
+        "#!/bin/sh\npull IMAGE\nrun --pool POOL\n",
+        "--image=IMAGE --pool=POOL",
+    ];
+    for shape in shapes {
+        let text = |image, pool| shape.replace("IMAGE", image).replace("POOL", pool);
+        let before = text("a1", "10");
+
+        assert!(text_passes(&before, &text("a2", "10"), &before), "{shape}");
+        assert!(
+            !text_passes(&before, &text("a2", "10"), &text("a1", "80")),
+            "{shape}"
+        );
+        assert!(
+            text_passes(&before, &text("a2", "80"), &text("a1", "80")),
+            "{shape}"
+        );
+    }
+}
+
+#[test]
+fn a_statement_that_was_added_by_hand_is_not_the_changes() {
+    let allow = |actions| json!({"Effect": "Allow", "Action": actions, "Resource": "*"});
+    let deny = json!({"Effect": "Deny", "Action": "s3:*", "Resource": "payroll"});
+    let policy = |statements| json!({"Statement": statements}).to_string();
+
+    let before = policy(json!([allow(json!(["get"]))]));
+    let wider = policy(json!([allow(json!(["get", "put"]))]));
+    let longer = policy(
+        json!([allow(json!(["get"])), {"Effect": "Deny", "Action": "s3:*", "Resource": "logs"}]),
+    );
+    for now in [wider, longer] {
+        assert!(text_passes(
+            &before,
+            &now,
+            &policy(json!([allow(json!("get"))]))
+        ));
+        assert!(!text_passes(
+            &before,
+            &now,
+            &policy(json!([allow(json!("get")), deny]))
+        ));
+        assert!(!text_passes(
+            &before,
+            &now,
+            &policy(json!([allow(json!(["get", "list"]))]))
+        ));
+    }
+}
+
+#[test]
+fn an_edit_inside_a_value_that_becomes_unknown_is_not_the_changes() {
+    let cases = [
+        (
+            "{ pool = 10 }",
+            "{ pool = 10, q = a.q.id }",
+            r#"{"pool": POOL}"#,
+        ),
+        (
+            "{ pool = 10 }",
+            "merge({ pool = 10 }, a.q.tags)",
+            r#"{"pool": POOL}"#,
+        ),
+        (
+            "jsonencode({ pool = 10 })",
+            "jsonencode({ pool = 10, q = a.q.id })",
+            r#""{\"pool\": POOL}""#,
+        ),
+        (
+            r#""pool: 10\nq: x\n""#,
+            r#""pool: 10\nq: ${a.q.id}\n""#,
+            r#""pool: POOL\nq: x\n""#,
+        ),
+    ];
+    for (before, now, live) in cases {
+        let stack = repository(&[("main.tf", &code(&format!("data = {before}")))]);
+        stack.write(
+            "main.tf",
+            code(&format!("data = {now}")) + "resource \"a\" \"q\" {}\n",
+        );
+        let plan = |pool| {
+            let live: Value = serde_json::from_str(&live.replace("POOL", pool)).unwrap();
+            stack.plan(&[
+                resource("a.q", json!(null), json!({}))
+                    .change("after_unknown", json!({"id": true, "tags": true})),
+                resource("a.b", json!({"data": live}), json!({}))
+                    .change("after_unknown", json!({"data": true})),
+            ]);
+        };
+        let check = format!("{CHECK} --base main");
+
+        plan("10");
+        stack.run(&check).exits(0);
+        plan("80");
+        stack.run(&check).exits(2).says("live for pool");
+
+        stack.run(&format!("{RECORD} --base main")).exits(0);
+        stack.run(&check).exits(2);
+        stack.run("decide a.b data --as revert").exits(0);
+        stack.run(&check).exits(0);
+    }
+}
+
+fn secret(live: Value, planned: Value) -> Resource {
+    resource("a.b", json!({"data": live}), json!({"data": planned}))
+        .change("before_sensitive", json!({"data": true}))
+        .change("after_sensitive", json!({"data": true}))
+}
+
+#[test]
+fn an_edit_inside_a_secret_is_found_and_only_written_keys_are_named() {
+    let stack = repository(&[("main.tf", &code(r#"data = { login = "Orig-77aa1" }"#))]);
+    stack.write(
+        "main.tf",
+        code(r#"data = { login = "Orig-77aa1", host = "db" }"#),
+    );
+    let planned = json!({"login": "Orig-77aa1", "host": "db"});
+    let check = format!("{CHECK} --base main");
+
+    stack.plan(&[secret(json!({"login": "Orig-77aa1"}), planned.clone())]);
+    stack.run(&check).exits(0);
+
+    stack.plan(&[secret(
+        json!({"login": "Rotated-99zz2", "by-hand": "x"}),
+        planned,
+    )]);
+    for format in ["table", "json", "markdown", "html"] {
+        let ran = stack.run(&format!("{check} --format {format}"));
+        ran.exits(2)
+            .says("login")
+            .hides("99zz2")
+            .hides("77aa1")
+            .hides("by-hand");
+    }
+}
+
+#[test]
+fn a_revert_of_a_hidden_value_needs_a_date() {
+    let edited =
+        secret(json!("Typo-11bb"), json!("Orig-77aa1")).state(json!({"data": "Orig-77aa1"}));
+    let stack = Stack::with(&[edited]);
+    stack.run(RECORD).exits(0);
+
+    stack.run("decide a.b --as revert").exits(0).says("--until");
+    stack.run(CHECK).exits(2).says("--as revert --until");
+    stack
+        .run("decide a.b --as revert --until 2999-01-01")
+        .exits(0);
+    stack.run(CHECK).exits(0);
+}
+
+#[test]
+fn a_revert_lets_a_pull_request_pass_for_a_week() {
+    let stack = Stack::with(&[size(80, 10).state(json!({"size": 10}))]);
+    stack.run(RECORD).exits(0);
+    stack.run("decide a.b --as revert").exits(0);
+
+    let record = stack.read("triage.tsv");
+    let today: jiff::civil::Date = stack.recorded("decided_on")[0].parse().unwrap();
+    for (age, exit) in [(6, 0), (8, 2)] {
+        let day = today - jiff::Span::new().days(age);
+        stack.write(
+            "triage.tsv",
+            record.replace(&today.to_string(), &day.to_string()),
+        );
+        stack.run(CHECK).exits(exit);
+    }
+
+    stack.run(CHECK).says("counts for a week");
+    stack.run("decide a.b size --as revert").exits(0);
+    stack.run(CHECK).exits(0);
+}
+
+#[test]
+fn a_line_that_the_base_has_caught_up_with_is_history() {
+    let stack = Stack::with(&[size(80, 10).state(json!({"size": 10}))]);
+    stack
+        .write("main.tf", code("size = 10"))
+        .run("record plan.json")
+        .exits(0);
+    stack.run("decide a.b --as code").exits(0);
+    branch_off(stack.write("main.tf", code("size = 80")));
+    stack.write("main.tf", code("size = 90"));
+
+    assert_eq!(
+        against_main(stack.plan(&[size(80, 90)])),
+        ["a.b size this-change"]
+    );
+    assert_eq!(
+        against_main(stack.plan(&[size(70, 90)])),
+        ["a.b size also-undone recorded fails"]
+    );
+}
+
+#[test]
+fn the_base_is_read_with_its_own_declaration() {
+    let main = code("size = var.size\npool = 10") + "variable \"size\" { default = 1 }\n";
+    let small = "var_files = [\"small.tfvars\"]";
+    let large = "var_files = [\"large.tfvars\"]";
+    let by_env = |size| format!("env = {{ TF_VAR_size = \"{size}\" }}");
+
+    for (name, before, now) in [
+        ("p", "", large),
+        ("p", small, large),
+        ("old", small, large),
+        ("p", &by_env(1), &by_env(2)),
+    ] {
+        let stack = repository(&[
+            ("main.tf", &main),
+            ("small.tfvars", "size = 1\n"),
+            (
+                "tftriage.toml",
+                &format!("[[stack]]\nname = \"{name}\"\n{before}\n"),
+            ),
+        ]);
+        stack.write("large.tfvars", "size = 2\n");
+        stack.write("tftriage.toml", format!("[[stack]]\nname = \"p\"\n{now}\n"));
+        stack.plan(&[resource(
+            "a.b",
+            json!({"size": 1, "pool": 80}),
+            json!({"size": 2, "pool": 10}),
+        )]);
+        with_variables(&stack, json!({"size": 2}));
+
+        let expected = [
+            "a.b pool also-undone same-at-base fails",
+            "a.b size this-change",
+        ];
+        assert_eq!(against_main(&stack), expected, "{before} to {now}");
+    }
+}
+
+#[test]
+fn a_stack_that_the_change_declares_has_no_base() {
+    let dev = "[[stack]]\nname = \"dev\"\n";
+    let stack = repository(&[("main.tf", &code("size = 1")), ("tftriage.toml", dev)]);
+    stack.write(
+        "tftriage.toml",
+        format!("{dev}[[stack]]\nname = \"new\"\nworkspace = \"new\"\n"),
+    );
+    stack.plan(&[resource("a.b", json!(null), json!({"size": 1}))]);
+
+    let check = |name| stack.run(&format!("{CHECK} --base main --stack {name}"));
+    check("new").exits(0).says("new in the pull request");
+    check("dev").exits(2);
+}

@@ -1,0 +1,90 @@
+//! How the base commit plans a stack. A pull request can change that as it can change the code.
+
+use std::path::Path;
+
+use super::snapshot::Snapshot;
+use crate::config::{Config, Environment};
+use crate::stack::{Estate, Reach, Stack};
+
+/// What the base commit's `tftriage.toml` says of a stack.
+pub enum Declaration {
+    /// No more than today's does: neither declares it.
+    Unchanged,
+    Found(Environment),
+    /// Only the pull request declares it.
+    Missing,
+}
+
+impl Declaration {
+    /// `base_dir` is the stack's folder in the snapshot.
+    pub fn at_base(stack: &Stack, base_dir: &Path) -> Declaration {
+        let today = declared_in(&stack.dir);
+        if !today.iter().any(|other| other.name == stack.name) {
+            return Declaration::Unchanged;
+        }
+
+        let before = declared_in(base_dir);
+        let workspace = |stack: &Stack| stack.environment.as_ref()?.workspace.clone();
+        let is_its_old_name = |old: &&Stack| {
+            workspace(old) == workspace(stack) && today.iter().all(|now| now.name != old.name)
+        };
+        let old_names = Vec::from_iter(before.iter().filter(is_its_old_name));
+
+        let same_name = before.iter().find(|old| old.name == stack.name);
+        match (same_name, &old_names[..]) {
+            (Some(old), _) | (None, &[old]) => {
+                Declaration::Found(old.environment.clone().unwrap_or_default())
+            }
+            _ => Declaration::Missing,
+        }
+    }
+
+    /// Today's environment, with what the base declares in the place of what is declared today.
+    pub fn environment(
+        &self,
+        stack: &Stack,
+        head: &Config,
+        snapshot: &Snapshot,
+    ) -> Option<Environment> {
+        let mut environment = head.environment.clone();
+
+        let declared = stack.environment.clone().unwrap_or_default();
+        if let Declaration::Found(before) = self
+            && *before != declared
+        {
+            let environment = environment.get_or_insert_default();
+
+            let files = &mut environment.var_files;
+            let is_declared = |file: &_| declared.var_files.contains(file);
+            let place = files.iter().position(is_declared).unwrap_or(files.len());
+            files.retain(|file| !is_declared(file));
+            files.splice(place..place, before.var_files.iter().cloned());
+
+            let variables = &mut environment.env;
+            variables.retain(|name, _| !declared.env.contains_key(name));
+            variables.extend(before.env.clone());
+        }
+
+        // A file that the pull request adds gave the base nothing.
+        let mut environment = environment?;
+        environment.var_files.retain_mut(|file| {
+            let today = head.real_dir.join(&file);
+            let before = snapshot.counterpart(&today).unwrap_or(today);
+            let exists = before.exists();
+            if !file.is_relative() || file.starts_with("..") {
+                *file = before;
+            }
+            exists
+        });
+        Some(environment)
+    }
+}
+
+/// The stacks that are declared for this very folder.
+fn declared_in(dir: &Path) -> Vec<Stack> {
+    let all = Estate::open(dir, None).and_then(|mut estate| estate.declared_stacks(Reach::Above));
+
+    let mut stacks = all.unwrap_or_default();
+    stacks.retain(|stack| stack.dir.components().eq(dir.components()));
+    stacks
+}

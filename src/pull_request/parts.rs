@@ -1,0 +1,349 @@
+//! Looking inside one row, which can hold both the pull request's change and an older edit.
+//!
+//! A plan has one row for all of a document, a secret or a collection that is not known yet. So the
+//! base's value, the new one and the live one are opened, and gone through side by side:
+//!
+//! ```text
+//! base   {"image": "a1", "pool": 10, "zone": "a"}
+//! now    {"image": "a2", "pool": 10, "zone": "b"}
+//! live   {"image": "a1", "pool": 80, "zone": "c"}
+//! ```
+//!
+//! `image` is the change's own. Both commits agree on `pool`, so apply would undo the 80. And `zone`
+//! has a third value, which the change overwrites. All of this sees raw values, secrets among them.
+
+use rustc_hash::FxHashMap;
+
+use crate::diff::pairs;
+use crate::diff::respelling::{self, Respelling};
+use crate::document;
+use crate::model::Value;
+use crate::trace::node::{Node, PartialValue, Provenance};
+
+/// Stands in a text for an interpolation that is not known. Every format reads it as a plain word.
+const HOLE: &str = "tftriage_unknown_hole";
+
+/// A map that has this key may have others that are not listed.
+const OPEN: &str = "\0open";
+
+/// How many texts inside one another are opened.
+const DEEPEST: usize = 6;
+
+/// What was found in one row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parts {
+    /// The keys that lead to each part that apply would undo, as far as it has any.
+    pub undone: Vec<Vec<String>>,
+    /// The pull request changes some part whose live value is not the base's.
+    pub has_third_value: bool,
+    /// What the base gives for some part that apply changes cannot be worked out.
+    pub has_unknown: bool,
+    /// Some live list has the base's elements in another order, which may or may not matter.
+    is_reordered: bool,
+}
+
+impl Parts {
+    /// `base` and `head` are what the two commits' code gives, if it gives anything.
+    pub fn of(base: Option<&Node>, head: Option<&Node>, live: &Value, planned: &Value) -> Parts {
+        let now = match head {
+            Some(head) if planned.holds_unknown() => as_far_as_known(head),
+            _ => planned.clone(),
+        };
+
+        let mut walk = Walk::default();
+        walk.compare([&base.map(as_far_as_known).unwrap_or_default(), &now, live]);
+        walk.found.undone.dedup();
+        walk.found
+    }
+
+    /// Whether all that apply changes goes from the base's value to the pull request's.
+    pub fn are_all_the_changes_own(&self) -> bool {
+        *self == Parts::default()
+    }
+}
+
+/// What the code gives, with [`Value::Unknown`], [`HOLE`] or [`OPEN`] wherever that is not known.
+fn as_far_as_known(node: &Node) -> Value<'static> {
+    let provenance = &node.definition().provenance;
+
+    if let Some(members) = node.members() {
+        let mut known = Vec::new();
+        for (key, member) in members {
+            known.push((key.to_string().into(), as_far_as_known(member)));
+        }
+        // The provider fills in what a block leaves out.
+        if !node.is_known() || matches!(provenance, Provenance::Body(..)) {
+            known.push((OPEN.into(), Value::Unknown));
+        }
+        return Value::map(known);
+    }
+
+    match (&node.shape, provenance) {
+        (PartialValue::Scalar(scalar), _) => scalar.clone().into_owned(),
+        (PartialValue::List(elements) | PartialValue::Set(elements), _) => {
+            let mut known = Vec::from_iter(elements.iter().map(|one| as_far_as_known(one)));
+            if super::compare::is_open(node) {
+                known.push(Value::Unknown);
+            }
+            Value::List(known)
+        }
+        (PartialValue::Opaque, Provenance::Encoded(_, document)) => as_far_as_known(document),
+        (PartialValue::Opaque, Provenance::Template { texts, holes }) => {
+            let mut whole = String::new();
+            for (position, text) in texts.iter().enumerate() {
+                whole += text;
+                whole.extend(holes.get(position).map(|hole| hole.text().unwrap_or(HOLE)));
+            }
+            Value::string(whole)
+        }
+        _ => Value::Unknown,
+    }
+}
+
+/// The base's value, the new one and the live one.
+type Three<'v, 'a> = [&'v Value<'a>; 3];
+
+#[derive(Default)]
+struct Walk {
+    keys: Vec<String>,
+    depth: usize,
+    found: Parts,
+}
+
+impl Walk {
+    fn compare(&mut self, values: Three) {
+        let values = values.map(Value::plain);
+        let [base, now, live] = values;
+
+        if is_same(now, live) || is_same(base, live) {
+            return;
+        }
+        if *base == Value::Unknown {
+            self.found.has_unknown = true;
+            return;
+        }
+        // What was added or taken out by hand is one part, whatever it holds.
+        let is_whole = base.is_empty() || live.is_empty();
+        if is_whole && is_same(base, now) {
+            return self.undo();
+        }
+        if self.compare_inside(values) {
+            return;
+        }
+
+        if is_unknown(base) {
+            self.found.has_unknown = true;
+        } else if is_unknown(now) || is_same(base, now) {
+            // A value that is not known is no evidence that the change asks for another.
+            self.undo();
+        } else {
+            self.found.has_third_value = true;
+        }
+    }
+
+    fn undo(&mut self) {
+        self.found.undone.push(self.keys.clone());
+    }
+
+    /// Goes through the parts of the values, and says whether they have any.
+    fn compare_inside(&mut self, values: Three) -> bool {
+        if self.depth < DEEPEST {
+            self.depth += 1;
+            let is_opened = self.compare_documents(values) || self.compare_texts(values);
+            self.depth -= 1;
+            if is_opened {
+                return true;
+            }
+        }
+
+        let is_map_or_nothing =
+            |value: &&Value| value.is_map() || value.is_empty() || **value == Value::Unknown;
+        if values.iter().any(|value| value.is_list()) {
+            self.compare_lists(values.map(as_list));
+        } else if values.iter().any(|value| value.is_map()) && values.iter().all(is_map_or_nothing)
+        {
+            self.compare_maps(values);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn compare_documents(&mut self, values: Three) -> bool {
+        let texts = values.map(|value| value.as_str().filter(|text| !text.is_empty()));
+        let documents = texts.map(|text| document::contents(text?));
+        let is_read = |side: usize| documents[side].is_some() == texts[side].is_some();
+        if documents.iter().all(Option::is_none) || !(0..3).all(is_read) {
+            return false;
+        }
+
+        self.compare([0, 1, 2].map(|side| match &documents[side] {
+            Some(document) => &document.value,
+            None => values[side],
+        }));
+        self.compare_words(documents.each_ref().map(|document| match document {
+            Some(document) => document.comments.clone(),
+            None => Vec::new(),
+        }));
+        true
+    }
+
+    /// A script is taken by its lines, and a command line or an address by its words.
+    fn compare_texts(&mut self, values: Three) -> bool {
+        let [Some(base), Some(now), Some(live)] = values.map(Value::as_str) else {
+            return false;
+        };
+        let texts = [base, now, live];
+
+        if let [Some(base), Some(now), Some(live)] = texts.map(decoded) {
+            self.compare([&base, &now, &live]);
+            return true;
+        }
+
+        let separators: &[char] = match texts.iter().any(|text| text.trim().contains('\n')) {
+            true => &['\n', '\r'],
+            false => &[' ', '\n', ',', ';', '&', '?', '@'],
+        };
+        let words = texts.map(|text| {
+            let words = text.split(separators).filter(|word| !word.is_empty());
+            Vec::from_iter(words)
+        });
+        if words.iter().all(|words| words.len() < 2) {
+            return false;
+        }
+        self.compare_words(words);
+        true
+    }
+
+    fn compare_maps(&mut self, maps: Three) {
+        let members = maps.iter().flat_map(|map| map.members());
+        let mut keys = Vec::from_iter(members.map(|(key, _)| &**key).filter(|key| *key != OPEN));
+        keys.sort_unstable();
+        keys.dedup();
+
+        for key in keys {
+            self.keys.push(key.to_owned());
+            self.compare(maps.map(|map| match map.get(key) {
+                Value::Absent if *map == Value::Unknown => map,
+                Value::Absent => map.get(OPEN),
+                member => member,
+            }));
+            self.keys.pop();
+        }
+    }
+
+    fn compare_lists(&mut self, lists: [&[Value]; 3]) {
+        let is_word = |value: &Value| *value == Value::Unknown || value.scalar().is_some();
+        if lists.iter().all(|list| list.iter().all(is_word)) {
+            let words = lists.map(|list| list.iter().map(|word| word.scalar().unwrap_or(HOLE)));
+            return self.compare_words(words.map(Vec::from_iter));
+        }
+
+        let [base, now, live] = lists;
+        let (in_now, in_live) = (pairs(base, now), pairs(base, live));
+        self.found.is_reordered |= !in_live.iter().flatten().is_sorted();
+
+        let missing_now = stand_in(now);
+        for (position, element) in base.iter().enumerate() {
+            let now = in_now[position].map_or(missing_now, |at| &now[at as usize]);
+            let live = in_live[position].map_or(&Value::Absent, |at| &live[at as usize]);
+            self.compare([element, now, live]);
+        }
+
+        // A live element that the base lacks stays only if the pull request brings it in.
+        let (added, extra) = (unpaired(now, &in_now), unpaired(live, &in_live));
+        for (element, partner) in extra.iter().zip(pairs(&extra, &added)) {
+            let now = partner.map_or(&Value::Absent, |at| &added[at as usize]);
+            let before = (self.found.undone.len(), self.found.has_third_value);
+            self.compare([stand_in(base), now, element]);
+
+            // To be like an element that the change adds is not to be kept.
+            if self.found.undone.len() == before.0 && self.found.has_third_value != before.1 {
+                self.undo();
+            }
+        }
+    }
+
+    /// Words have no identity, so each is only counted in the three lists.
+    fn compare_words(&mut self, lists: [Vec<&str>; 3]) {
+        let mut counts: FxHashMap<&str, [usize; 3]> = FxHashMap::default();
+        for (side, words) in lists.iter().enumerate() {
+            for word in words.iter().filter(|word| !word.contains(HOLE)) {
+                counts.entry(word).or_default()[side] += 1;
+            }
+        }
+        let [base_holes, new_holes, _] = lists
+            .each_ref()
+            .map(|words| words.iter().filter(|word| word.contains(HOLE)).count());
+
+        let (mut restored, mut extra, mut gone_from_both, mut added) = (0, 0, 0, 0);
+        for &[base, now, live] in counts.values() {
+            restored += base.min(now).saturating_sub(live);
+            extra += live.saturating_sub(base.max(now));
+            gone_from_both += base.saturating_sub(now.max(live));
+            added += now.saturating_sub(base.max(live));
+        }
+
+        // Where the change rewrites a word that was rewritten live too, the live one is a third value.
+        let rewritten = gone_from_both.min(added);
+        let may_be_restored = gone_from_both > rewritten && new_holes > base_holes;
+        if restored > 0 || may_be_restored || (extra > rewritten && base_holes == 0) {
+            self.undo();
+        } else if extra > rewritten {
+            self.found.has_unknown = true;
+        } else if extra > 0 || rewritten > 0 {
+            self.found.has_third_value = true;
+        }
+
+        let [base, _, live] = lists.map(|mut words| {
+            words.retain(|word| counts.get(word).is_some_and(|count| count[0] == count[2]));
+            words
+        });
+        self.found.is_reordered |= base != live;
+    }
+}
+
+/// A policy may spell a list of one as its element, and a plan may do so with a single block.
+fn as_list<'v, 'a>(value: &'v Value<'a>) -> &'v [Value<'a>] {
+    if value.is_list() || value.is_empty() {
+        value.elements()
+    } else {
+        std::slice::from_ref(value)
+    }
+}
+
+/// What a list has in the place of an element that was not found in it.
+fn stand_in<'v, 'a>(list: &[Value]) -> &'v Value<'a> {
+    if list.contains(&Value::Unknown) {
+        &Value::Unknown
+    } else {
+        &Value::Absent
+    }
+}
+
+fn unpaired<'a>(list: &[Value<'a>], partners: &[Option<u32>]) -> Vec<Value<'a>> {
+    let mut left = Vec::from_iter(list.iter().map(Some));
+    for &position in partners.iter().flatten() {
+        left[position as usize] = None;
+    }
+    left.into_iter().flatten().cloned().collect()
+}
+
+/// The lines in a text of base64, such as an instance's user data.
+fn decoded(text: &str) -> Option<Value<'static>> {
+    let text = String::from_utf8(document::decode_base64(text)?).ok()?;
+    text.contains(['\n', '{']).then(|| Value::string(text))
+}
+
+fn is_unknown(value: &Value) -> bool {
+    value.any(&|part| match part {
+        Value::String(text) => text.contains(HOLE),
+        other => *other == Value::Unknown,
+    })
+}
+
+/// Letter case and order can be a hand edit that matters. Other spellings are the provider's.
+fn is_same(a: &Value, b: &Value) -> bool {
+    let is_harmless = |how| !matches!(how, Respelling::Case | Respelling::Order);
+    (a == b || respelling::how(a, b).is_some_and(is_harmless)) && !is_unknown(a) && !is_unknown(b)
+}
