@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ignores::baseline::Baseline;
 use crate::ignores::{Audit, AuditedEntry, Finding};
-use crate::model::words;
+use crate::model::{text, words};
 use crate::plan::{Coverage, Extent};
 use crate::triage::{CauseGraph, Decision, Impact, Part, Row};
 
@@ -92,6 +92,9 @@ pub struct Verdict {
     /// a part, whether it fails or not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pull_request: Option<Basis>,
+    /// The branch that the pull request goes into, if it has changed this stack's code since the base.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub behind: Option<String>,
 }
 
 /// What tells a pull request's own rows from those that were there before.
@@ -139,6 +142,31 @@ impl Verdict {
         } else {
             Exit::Found
         }
+    }
+
+    /// `command`, with the options that make it sort a pull request's rows as this verdict did.
+    pub fn with_its_base(&self, command: &str) -> String {
+        match &self.pull_request {
+            Some(Basis::BaseCommit(id)) => {
+                format!("{command} --pull-request --base {}", text::shell_word(id))
+            }
+            Some(Basis::Record) => format!("{command} --pull-request"),
+            None => command.to_owned(),
+        }
+    }
+
+    /// The `check` that asks for this verdict again.
+    pub fn command(&self) -> String {
+        let mut command = self.with_its_base("check");
+
+        if !self.gate.kinds.is_empty() {
+            let kinds: Vec<&str> = self.gate.kinds.iter().map(Into::into).collect();
+            command += &format!(" --fail-on {}", kinds.join(","));
+        }
+        if self.gate.strict {
+            command += " --strict";
+        }
+        command
     }
 
     /// Each kind that failed, and on how many things.

@@ -25,7 +25,7 @@ pub fn run(args: &DecideArgs, places: &Places, out: &mut Output) -> Result<Exit>
     }
 
     let Some(decision) = args.decision else {
-        return review::run(&stacks, &args.filter, out.terminal);
+        return review::run(&stacks, args, out.terminal);
     };
     ensure!(
         args.address.is_some() || !args.filter.is_empty(),

@@ -59,6 +59,10 @@ pub struct BaseCommit {
     /// The top of the work tree.
     pub top: PathBuf,
     pub id: String,
+    /// What git calls the branch that the pull request goes into.
+    pub branch: String,
+    /// The files that this branch has changed since, from the top.
+    pub newer_files: Vec<String>,
 }
 
 impl BaseCommit {
@@ -79,9 +83,17 @@ impl BaseCommit {
             == "true";
 
         let mut revisions = base.revisions.iter();
-        let tip = revisions.find_map(|revision| commit_of(&top, revision));
-        if let Some(id) = tip.as_ref().and_then(|tip| common_commit(&top, tip)) {
-            return Ok(BaseCommit { top, id });
+        let tip = revisions.find_map(|revision| Some((revision, commit_of(&top, revision)?)));
+        if let Some((revision, tip)) = &tip
+            && let Some(id) = common_commit(&top, tip)
+        {
+            let changes = ["diff-tree", "-z", "-r", "--name-only", &id, tip];
+            return Ok(BaseCommit {
+                newer_files: git::paths(&top, &changes).unwrap_or_default(),
+                branch: text::one_line(revision.trim_start_matches("refs/remotes/")).into_owned(),
+                top,
+                id,
+            });
         }
 
         if is_shallow {

@@ -25,7 +25,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use base::BaseName;
 
+use crate::config::Config;
 use crate::diff::respelling::{self, Respelling};
+use crate::files;
 use crate::model::text;
 use crate::parallel::map_batches;
 use crate::plan::Action;
@@ -66,6 +68,25 @@ impl PullRequest {
 
     pub fn base_id(&self) -> Option<&str> {
         self.base.as_ref().map(|base| &*base.id)
+    }
+
+    /// The branch that the pull request goes into, if it has gone on to change this code.
+    pub fn branch_ahead_of(&self, config: &Config) -> Option<&str> {
+        let base = self
+            .base
+            .as_ref()
+            .filter(|base| !base.newer_files.is_empty())?;
+
+        let real = |path: &Path| files::folder_of(path).canonicalize().ok();
+        let folders = FxHashSet::from_iter(config.files.iter().filter_map(|file| real(&file.path)));
+        let is_its_code = |file: &String| {
+            let path = base.top.join(file);
+            path.starts_with(&config.real_dir) || folders.contains(files::folder_of(&path))
+        };
+        base.newer_files
+            .iter()
+            .any(is_its_code)
+            .then_some(&base.branch)
     }
 
     fn snapshot(&self) -> Result<Option<&Snapshot>> {
@@ -288,6 +309,11 @@ fn ask_the_base(
 fn assign_parts(rows: &mut [Row]) {
     for row in rows.iter_mut() {
         row.part = own_part(row);
+
+        // Where to add an input is advice for a fix, and a change needs none.
+        if let (Some(Part::ThisChange), Some(origin)) = (row.part, &mut row.origin) {
+            origin.add = None;
+        }
 
         // It fails by itself, so it needs a line of its own to be decided on.
         if row.part == Some(Part::AlsoUndone) && !row.belongs_in_record() {

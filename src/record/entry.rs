@@ -205,7 +205,7 @@ impl Entry {
     /// Why its `revert` does not let a pull request undo the row.
     ///
     /// No plan shows that a revert was carried out and the edit made again, so only time can end it.
-    pub(super) fn revert_is_void(&self, today: Date) -> Option<Void> {
+    pub fn revert_is_void(&self, today: Date) -> Option<Void> {
         if self.user.decision != Some(Decision::Revert) || self.user.until.is_some() {
             return None;
         }

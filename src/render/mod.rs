@@ -14,7 +14,7 @@ pub mod terminal;
 mod tsv;
 
 use crate::gate::Exit;
-use crate::report::elsewhere::Checkout;
+use crate::report::elsewhere::{self, Checkout};
 use crate::report::estate::EstateView;
 use crate::report::saved::SavedShard;
 use crate::report::stack::StackView;
@@ -63,6 +63,9 @@ impl Style {
         };
         if matches!(self.format, Format::Markdown | Format::Github) {
             Checkout::here().leave_out_of(&mut report);
+        }
+        if self.format == Format::Markdown {
+            elsewhere::name_files_from_the_top(&mut report);
         }
 
         let rendered = match self.format {

@@ -59,3 +59,25 @@ impl Checkout {
         failure.message = self.relative(&failure.message);
     }
 }
+
+/// Names the report's files as the pull request's diff does, where the stack is in a repository.
+pub fn name_files_from_the_top(report: &mut Report) {
+    let Ok(dir) = report.stack.dir.canonicalize() else {
+        return;
+    };
+    let Some(folder) = git::top_of(&dir).and_then(|top| dir.strip_prefix(top).ok()) else {
+        return;
+    };
+    if folder.as_os_str().is_empty() {
+        return;
+    }
+
+    let rows = report.rows.iter_mut().chain(&mut report.passed);
+    let origins = rows.filter_map(|row| Some(&mut row.origin.as_mut()?.file));
+    let verdicts = report.verdict.iter_mut();
+    let entries = verdicts.flat_map(|verdict| &mut verdict.failing_ignores);
+
+    for file in origins.chain(entries.map(|entry| &mut entry.file)) {
+        *file = files::portable(&path_clean::clean(folder.join(&*file)));
+    }
+}

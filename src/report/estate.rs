@@ -149,6 +149,20 @@ impl EstateView {
         )
     }
 
+    /// The headline, and what the worst stack fails a check on.
+    pub fn headline_with_why(&self) -> String {
+        let worst = self.stacks.first().filter(|view| view.exit == Exit::Found);
+        match worst {
+            Some(view) => format!(
+                "{} In {}, {}.",
+                self.headline(),
+                view.name,
+                result_in_brief(view)
+            ),
+            None => self.headline(),
+        }
+    }
+
     /// One line for each stack of which there is something to say, worst first.
     pub fn lines(&self) -> Vec<Line<'_>> {
         let mut lines = Vec::new();

@@ -19,6 +19,7 @@ use anyhow::Result;
 pub use record_files::RecordFiles;
 pub use row::{RowView, Severity};
 pub use section::{Context, Question, Section};
+pub use steps::StepKind;
 
 use crate::filter::Filter;
 use crate::freshness;
@@ -144,6 +145,11 @@ impl Report {
         if let (Some(pull_request), Some(verdict)) = (pull_request, &mut report.verdict) {
             let base = pull_request.base_id().map(str::to_owned);
             verdict.pull_request = Some(base.map_or(Basis::Record, Basis::BaseCommit));
+
+            let ahead = config
+                .usable()
+                .and_then(|code| pull_request.branch_ahead_of(code));
+            verdict.behind = ahead.map(str::to_owned);
         }
         Ok(report)
     }
@@ -324,7 +330,12 @@ impl Report {
     /// What the views of its rows need to know of it. Make one for all of them.
     pub fn context(&self) -> Context {
         let rows = self.rows.iter().chain(&self.passed);
-        Context::new(self.question(), rows, today())
+        let mut context = Context::new(self.question(), rows, today());
+        context.is_behind = self
+            .verdict
+            .as_ref()
+            .is_some_and(|verdict| verdict.behind.is_some());
+        context
     }
 
     pub fn question(&self) -> Question {

@@ -54,6 +54,8 @@ impl<'r> RowView<'r> {
         let destroys_an_import = context.destroys_an_import(row);
         let next_move = if destroys_an_import && row.diagnosis().is_none() {
             Some("do not apply until the plan no longer replaces it")
+        } else if !fails.is_empty() && context.awaits_a_merge(row) {
+            Some("merge or rebase first, since this may be a newer change that the branch lacks")
         } else {
             next_move(row, is_intended)
         };
@@ -185,6 +187,11 @@ impl<'r> RowView<'r> {
 
     /// `fails pending and drift`
     pub fn failure(&self) -> Option<String> {
+        // No `--fail-on` has this word, so it would tell the reader nothing.
+        if self.fails == [FailOn::Undo] {
+            return Some("fails the check".to_owned());
+        }
+
         let kinds: Vec<&str> = self.fails.iter().map(Into::into).collect();
         (!kinds.is_empty()).then(|| format!("fails {}", text::and_list(&kinds)))
     }
@@ -265,6 +272,9 @@ fn next_move(row: &Row, is_intended: bool) -> Option<&str> {
         Some(Decision::Revert) if writes => "apply, as was decided",
         Some(Decision::Code) if writes => "change the code, as was decided",
         Some(Decision::Ignore) if writes => "add the ignore_changes entry, as was decided",
+        _ if part == Some(Part::AlsoUndone) && row.impact == Impact::Create => {
+            "take it out of the code if it should not exist, or decide revert to let apply create it"
+        }
         _ if part == Some(Part::AlsoUndone) => {
             "put the live value in the code to keep it, or decide revert to let apply undo it"
         }

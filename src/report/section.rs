@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
 use crate::secrets::SafeText;
-use crate::triage::{Decision, Diagnosis, Impact, Part, Reason, Row};
+use crate::triage::{Decision, Diagnosis, Impact, Part, Precedent, Reason, Row};
 
 /// A decision that ends within this many days is pointed out.
 const NOTICE_DAYS: i64 = 14;
@@ -105,6 +105,8 @@ pub enum Question {
 pub struct Context {
     pub question: Question,
     pub today: Date,
+    /// The pull request's branch lacks newer changes to this stack's code.
+    pub(super) is_behind: bool,
     /// The last day that counts as soon.
     horizon: Date,
     /// The resources that the plan both imports and replaces.
@@ -134,9 +136,19 @@ impl Context {
         Context {
             question,
             today,
+            is_behind: false,
             horizon: today.saturating_add(NOTICE_DAYS.days()),
             doomed_imports,
         }
+    }
+
+    /// Whether the row may only be a newer change of the base's, which a merge would bring in.
+    pub(super) fn awaits_a_merge(&self, row: &Row) -> bool {
+        let is_in_the_base = matches!(
+            row.precedent(),
+            Some(Precedent::SameAtBase | Precedent::PartlyAtBase)
+        );
+        self.is_behind && is_in_the_base
     }
 
     /// Whether apply would adopt a live object only to destroy it.

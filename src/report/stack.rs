@@ -6,7 +6,7 @@ use super::Report;
 use super::groups::{Judged, RowGroup, Topic};
 use super::section::Section;
 use super::summary::Summary;
-use crate::gate::Exit;
+use crate::gate::{Exit, Verdict};
 use crate::model::text;
 use crate::stack::OTHER_CODE;
 use crate::trace::Origin;
@@ -35,6 +35,7 @@ impl StackView {
         let is_check = report.verdict.is_some();
         let summary = Summary::of(&report);
         let exit = report.exit();
+        let check = report.verdict.as_ref().map(Verdict::command);
         let warnings = report.warnings().cloned().collect();
 
         let context = report.context();
@@ -58,7 +59,7 @@ impl StackView {
         let command = match &*report.stack.name {
             // It is in no stack, so no plan shows it.
             OTHER_CODE => commands.without_plan("ignores --recursive"),
-            _ => commands.on_plan(if is_check { "check" } else { "" }),
+            _ => commands.on_plan(&check.unwrap_or_default()),
         };
 
         StackView {

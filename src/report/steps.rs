@@ -2,7 +2,7 @@
 
 use super::Report;
 use super::section::{Question, overwrites_a_value};
-use crate::gate::{Basis, FailOn, Verdict};
+use crate::gate::{FailOn, Verdict};
 use crate::model::text;
 use crate::stack::Commands;
 use crate::stack::OTHER_CODE;
@@ -15,8 +15,21 @@ const SEE_THE_EDITS: &str = "see the edits that make the code match live";
 
 #[derive(Clone, Debug)]
 pub struct Step {
+    pub kind: StepKind,
     pub purpose: &'static str,
     pub commands: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepKind {
+    /// It can be pasted as it is.
+    Ready,
+    /// It goes through the rows in a terminal.
+    Review,
+    /// The reader has a blank to fill in, or a decision to weigh.
+    Sample,
+    /// It is git's or Terraform's, and depends on the folder that it is run in.
+    OtherProgram,
 }
 
 #[derive(Default)]
@@ -24,9 +37,14 @@ struct Steps(Vec<Step>);
 
 impl Steps {
     fn add(&mut self, purpose: &'static str, command: String) {
+        self.add_as(StepKind::Ready, purpose, command);
+    }
+
+    fn add_as(&mut self, kind: StepKind, purpose: &'static str, command: String) {
         match self.0.iter_mut().find(|step| step.purpose == purpose) {
             Some(step) => step.commands.push(command),
             None => self.0.push(Step {
+                kind,
                 purpose,
                 commands: vec![command],
             }),
@@ -73,7 +91,7 @@ fn after_triage(report: &Report, steps: &mut Steps) {
             steps.add(SEE_THE_EDITS, commands.on_plan("fix"));
         } else {
             let purpose = "point each row at its line, given the stack's folder";
-            steps.add(purpose, commands.in_folder("DIR"));
+            steps.add_as(StepKind::Sample, purpose, commands.in_folder("DIR"));
         }
     }
 
@@ -84,7 +102,8 @@ fn after_triage(report: &Report, steps: &mut Steps) {
         if undecided.any(lacks_its_line) {
             steps.add("write the rows into triage.tsv", commands.on_plan("record"));
         }
-        steps.add(
+        steps.add_as(
+            StepKind::Review,
             "decide what to do about each",
             commands.without_plan("decide"),
         );
@@ -92,6 +111,13 @@ fn after_triage(report: &Report, steps: &mut Steps) {
 }
 
 fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
+    // To decide now would be to agree to undo a colleague's change.
+    if let Some(branch) = branch_to_merge(report) {
+        let purpose = "bring the branch up to date, then plan and check again";
+        let command = format!("git merge {}", text::shell_word(branch));
+        return steps.add_as(StepKind::OtherProgram, purpose, command);
+    }
+
     let commands = &report.stack.commands;
     let is_pull_request = report.question() == Question::PullRequest;
     let failing: Vec<&Row> = failing_rows(report).collect();
@@ -104,7 +130,8 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
     };
 
     if failing.iter().any(|row| row.reason == Reason::StateStale) {
-        steps.add(
+        steps.add_as(
+            StepKind::OtherProgram,
             "if the edits that apply leaves alone were meant, refresh the state",
             "terraform apply -refresh-only".to_owned(),
         );
@@ -127,13 +154,7 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
     );
     if recordable > 0 || has_other_count || fails_on(FailOn::Ignores) || !verdict.stale.is_empty() {
         // Without the same base, `record` would take other rows for the pull request's own.
-        let record = match &verdict.pull_request {
-            Some(Basis::BaseCommit(id)) => {
-                format!("record --pull-request --base {}", text::shell_word(id))
-            }
-            Some(Basis::Record) => "record --pull-request".to_owned(),
-            None => "record".to_owned(),
-        };
+        let record = verdict.with_its_base("record");
         let purpose = "bring the record up to date, then commit it";
         steps.add(purpose, commands.on_plan(&record));
     }
@@ -142,10 +163,22 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
         .iter()
         .filter_map(|row| Some((row, offer(row, is_pull_request)?)));
     for (row, (purpose, decision)) in offers.take(DECIDE_COMMANDS) {
-        steps.add(purpose, decide_command(commands, row, decision));
+        steps.add_as(
+            StepKind::Sample,
+            purpose,
+            decide_command(commands, row, decision),
+        );
     }
     if recordable > DECIDE_COMMANDS {
-        steps.add("or go through them all", commands.without_plan("decide"));
+        let decide = match is_pull_request {
+            true => "decide --pull-request",
+            false => "decide",
+        };
+        steps.add_as(
+            StepKind::Review,
+            "or go through them all",
+            commands.without_plan(decide),
+        );
     }
 
     if fails_on(FailOn::Unowned) {
@@ -164,6 +197,15 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
 fn failing_rows(report: &Report) -> impl Iterator<Item = &Row> {
     let failing = report.judged_rows().filter(|(_, fails)| !fails.is_empty());
     failing.map(|(row, _)| row)
+}
+
+/// The branch that a pull request is behind, if that can be why it fails.
+pub fn branch_to_merge(report: &Report) -> Option<&str> {
+    let branch = report.verdict.as_ref()?.behind.as_deref()?;
+
+    let context = report.context();
+    let is_why = failing_rows(report).any(|row| context.awaits_a_merge(row));
+    is_why.then_some(branch)
 }
 
 /// Whether rows fail, and the record has a line for none of them.

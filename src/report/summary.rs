@@ -212,6 +212,11 @@ impl Summary {
         {
             self.remarks.push(basis.to_string());
         }
+        if let Some(branch) = steps::branch_to_merge(report) {
+            self.remarks.push(format!(
+                "This branch is behind {branch}, which has changed this stack since. Merge or rebase, and check again."
+            ));
+        }
         self.remarks.extend(count_of_ignores(verdict));
         if steps::needs_a_rule(report) {
             let remark = "an unknown value that follows from no other row can pass only by an \
@@ -308,14 +313,23 @@ fn apply_would(
 }
 
 fn headline_of_pass(verdict: &Verdict) -> String {
-    let kinds: Vec<&str> = verdict.kinds.iter().map(Into::into).collect();
-    let kinds = text::and_list(&kinds);
+    let found = verdict.kinds.iter().map(|kind| match kind {
+        FailOn::Pending => "nothing to apply",
+        FailOn::Drift => "no drift",
+        FailOn::Undo => "nothing undone",
+        FailOn::Ignores => "no new ignore_changes",
+        FailOn::Unowned => "no ignore_changes without an owner",
+        FailOn::Destroy => "nothing replaced or destroyed",
+        FailOn::Undecided => "nothing undecided",
+        FailOn::Stale => "no stale file",
+    });
+    let found = text::and_list(&Vec::from_iter(found));
 
     match verdict.accepted {
-        0 => format!("Check passed: {kinds}."),
+        0 => format!("Check passed: {found}."),
         count => {
             let accepted = text::count(count, "accepted row");
-            format!("Check passed: {kinds}, with {accepted}.")
+            format!("Check passed: {found}, apart from {accepted}.")
         }
     }
 }

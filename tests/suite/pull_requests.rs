@@ -1134,3 +1134,64 @@ fn a_stack_that_the_change_declares_has_no_base() {
     check("new").exits(0).says("new in the pull request");
     check("dev").exits(2);
 }
+
+#[test]
+fn a_branch_that_is_behind_in_this_stack_is_told_to_merge() {
+    let stack = repository(&[("app/main.tf", &code("size = 1"))]);
+    commit(stack.plan(&[size(2, 1)]));
+    let check_after_main_changes = |file| {
+        git(&stack, "switch --quiet main");
+        commit(stack.write(file, code("size = 2")));
+        git(&stack, "switch --quiet change");
+        stack.run(&format!("{CHECK} --base main --dir app"))
+    };
+
+    check_after_main_changes("other/main.tf")
+        .exits(2)
+        .says("--as revert")
+        .hides("behind");
+    check_after_main_changes("app/main.tf")
+        .exits(2)
+        .says("git merge main")
+        .hides("revert");
+}
+
+#[test]
+fn an_estates_advice_keeps_the_gate_and_names_files_from_the_top() {
+    let stack = repository(&[
+        ("tftriage.toml", "[[stack]]\ndir = \"live/*\"\n"),
+        ("live/a/main.tf", &code("size = 1")),
+        ("live/b/main.tf", &code("size = 1")),
+    ]);
+    let plan = stack.plan(&[size(2, 1)]).read("plan.json");
+    stack
+        .write("plans/live/a/plan.json", &plan)
+        .write("plans/live/b/plan.json", &plan);
+    let check = |format| {
+        stack.run(&format!(
+            "check plans --pull-request --base main --format {format}"
+        ))
+    };
+
+    let base = git(&stack, "rev-parse main");
+    check("table").says(&format!(
+        "tftriage check --pull-request --base {base} --stack live/a plans"
+    ));
+    check("markdown")
+        .says("live/b/main.tf:2")
+        .says("tftriage decide --stack live/b a.b size --as revert");
+    check("html")
+        .says("In live/a, check failed: apply would also undo 1 live value.")
+        .says(r#""barred":["accept"]"#);
+}
+
+#[test]
+fn an_object_that_is_gone_has_no_live_value_to_keep() {
+    let stack = repository(&[("main.tf", &code("size = 1"))]);
+    stack.plan(&[resource("a.b", json!(null), json!({"size": 1}))]);
+
+    let ran = stack.run(&format!("{CHECK} --base main"));
+    ran.exits(2)
+        .says("take it out of the code")
+        .hides("put the live value");
+}

@@ -163,3 +163,39 @@ fn colour_follows_the_terminal_and_no_color() {
     let piped = stack.run("plan.json").exits(0);
     piped.hides("\u{1b}");
 }
+
+#[test]
+fn for_a_pull_request_only_what_can_pass_is_offered() {
+    let edited = sized("a.edited", 80).state(json!({"size": 1}));
+    let gone = resource("a.old", json!({"size": 1}), json!(null));
+    let stack = Stack::with(&[edited, gone]);
+    stack.run("record plan.json --pull-request").exits(0);
+    stack
+        .run("decide a.edited --as accept --note sale")
+        .exits(0);
+
+    let mut session = in_terminal(&stack, &["decide", "--pull-request"], "1");
+    press(&mut session, "[c]ode  [i]gnore  [a]ccept", "s");
+    press(&mut session, "[r]evert  [i]gnore  [s]kip", "r");
+    press(&mut session, "the last row", "q");
+    session.exp_string("Decided 1 of 2 rows").unwrap();
+    assert_eq!(stack.recorded("decision"), ["revert", ""]);
+}
+
+#[test]
+fn the_losses_of_all_stacks_come_first() {
+    let stack = Stack::new();
+    stack.write(
+        "tftriage.toml",
+        "[[stack]]\nname = \"a\"\n[[stack]]\nname = \"z\"\n",
+    );
+    stack
+        .plan(&[sized("a.b", 2)])
+        .run("record plan.json --stack a")
+        .exits(0);
+    stack.plan(&[resource("a.old", json!({"size": 1}), json!(null))]);
+    stack.run("record plan.json --stack z").exits(0);
+
+    let mut session = in_terminal(&stack, &["decide"], "1");
+    press(&mut session, "[1/2] z: destroy", "q");
+}

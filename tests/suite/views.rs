@@ -95,7 +95,10 @@ fn a_row_is_counted_once_however_many_kinds_it_fails() {
 #[test]
 fn a_clean_comment_is_the_marker_and_one_line() {
     let out = run_in(&testdata("inputs"), "check clean.json --format markdown").out;
-    assert_eq!(out, "<!-- tftriage -->\nCheck passed: pending and drift.\n");
+    assert_eq!(
+        out,
+        "<!-- tftriage -->\nCheck passed: nothing to apply and no drift.\n"
+    );
 }
 
 #[test]

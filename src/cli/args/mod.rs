@@ -189,6 +189,10 @@ pub struct DecideArgs {
     /// Let a pattern replace decisions that still count
     #[arg(long, requires = "decision")]
     pub overwrite: bool,
+
+    /// In a terminal, ask about what fails a pull request, and offer only what can let it pass
+    #[arg(long, conflicts_with = "decision")]
+    pub pull_request: bool,
 }
 
 #[derive(Debug, Args)]

@@ -9,13 +9,14 @@ use std::io::IsTerminal;
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
-use crate::filter::Filter;
+use super::args::DecideArgs;
 use crate::gate::Exit;
 use crate::model::date::{has_expired, today};
 use crate::model::{Sides, text};
 use crate::record::{Choice, Entry, EntryKey, store};
 use crate::render::terminal::{BOLD, DIM, GREEN, Terminal, YELLOW};
 use crate::stack::Stack;
+use crate::triage::{Decision, Impact, Status};
 use code::Codes;
 use screen::{Answer, Screen};
 
@@ -32,7 +33,7 @@ struct Answered<'s> {
     saved: Vec<Entry>,
 }
 
-pub fn run(stacks: &[&Stack], filter: &Filter, terminal: Terminal) -> Result<Exit> {
+pub fn run(stacks: &[&Stack], args: &DecideArgs, terminal: Terminal) -> Result<Exit> {
     ensure!(
         std::io::stdin().is_terminal() && std::io::stdout().is_terminal(),
         "going through the rows needs a terminal. In a script, use: tftriage decide ADDRESS [ATTRIBUTE] --as DECISION"
@@ -42,15 +43,24 @@ pub fn run(stacks: &[&Stack], filter: &Filter, terminal: Terminal) -> Result<Exi
     let mut covered = 0;
     for stack in stacks {
         let mut entries = store::require(&stack.location)?.entries;
-        entries.retain(|entry| entry.awaits_decision(today()) && filter.keeps(entry, &stack.name));
+        entries.retain(|entry| args.filter.keeps(entry, &stack.name));
 
-        let all = entries.len();
-        entries.retain(|entry| !is_covered_by_a_rule(entry, stack));
-        covered += all - entries.len();
+        if args.pull_request {
+            entries.retain(may_stop_a_pull_request);
+        } else {
+            entries.retain(|entry| entry.awaits_decision(today()));
+            let all = entries.len();
+            entries.retain(|entry| !is_covered_by_a_rule(entry, stack));
+            covered += all - entries.len();
+        }
         waiting.extend(questions_of(stack, entries));
     }
 
-    let mut screen = Screen::new(terminal);
+    // Whoever quits half way has seen every loss, whichever stack it is in.
+    let questions = waiting.make_contiguous();
+    questions.sort_by_key(|question| !question.entries[0].destroys());
+
+    let mut screen = Screen::new(terminal, args.pull_request);
     if covered > 0 {
         let rows = text::count(covered, "row");
         screen.say(
@@ -72,6 +82,21 @@ pub fn run(stacks: &[&Stack], filter: &Filter, terminal: Terminal) -> Result<Exi
     };
     session.run()?;
     Ok(Exit::Done)
+}
+
+/// Whether apply would act on the line's row, and no decision lets it or says how the code will change.
+fn may_stop_a_pull_request(entry: &Entry) -> bool {
+    let writes = entry.cells.impact.is_some_and(Impact::writes_to_the_object);
+    if entry.status == Status::Resolved || !(writes || entry.destroys()) {
+        return false;
+    }
+
+    entry.awaits_decision(today())
+        || match entry.user.decision {
+            Some(Decision::Accept) => !entry.destroys(),
+            Some(Decision::Revert) => entry.destroys() || entry.revert_is_void(today()).is_some(),
+            _ => false,
+        }
 }
 
 /// As in `check`, a rule covers no destroy, nor a row whose own decision has lapsed.

@@ -49,13 +49,16 @@ pub enum Answer {
 pub struct Screen {
     term: Term,
     terminal: Terminal,
+    /// Only the decisions that can get a pull request through its gate are offered.
+    is_pull_request: bool,
 }
 
 impl Screen {
-    pub fn new(terminal: Terminal) -> Screen {
+    pub fn new(terminal: Terminal, is_pull_request: bool) -> Screen {
         Screen {
             term: Term::stdout(),
             terminal,
+            is_pull_request,
         }
     }
 
@@ -78,6 +81,11 @@ impl Screen {
         )?;
         for (key, meaning) in KEYS {
             self.say_after(&format!("  {key:<15}"), PLAIN, meaning)?;
+        }
+        if self.is_pull_request {
+            let rule = "A pull request passes with revert on a value and accept on a loss. With \
+                        code or ignore, it passes only once the code is changed.";
+            self.say(PLAIN, rule)?;
         }
         Ok(())
     }
@@ -157,16 +165,20 @@ impl Screen {
         let is_group = entries.len() > 1;
         let one_by_one = if is_group { "[o]ne by one  " } else { "" };
         let undo = if can_undo { "[u]ndo  " } else { "" };
+        let may_revert = !self.is_pull_request || !entries[0].destroys();
+        let may_accept = !self.is_pull_request || entries[0].destroys();
+        let revert = if may_revert { "[r]evert  " } else { "" };
+        let accept = if may_accept { "[a]ccept  " } else { "" };
         let keys =
-            format!("[c]ode  [r]evert  [i]gnore  [a]ccept  [s]kip  {one_by_one}{undo}[?]  [q]uit");
+            format!("[c]ode  {revert}[i]gnore  {accept}[s]kip  {one_by_one}{undo}[?]  [q]uit");
 
         loop {
             self.say(PLAIN, &keys)?;
             let decision = match self.term.read_key_raw()? {
                 Key::Char('c') => Decision::Code,
-                Key::Char('r') => Decision::Revert,
+                Key::Char('r') if may_revert => Decision::Revert,
                 Key::Char('i') => Decision::Ignore,
-                Key::Char('a') => Decision::Accept,
+                Key::Char('a') if may_accept => Decision::Accept,
                 Key::Char('s') => return Ok(Answer::Skip),
                 Key::Char('o') if is_group => return Ok(Answer::OneByOne),
                 Key::Char('u') if can_undo => return Ok(Answer::Undo),
@@ -178,7 +190,12 @@ impl Screen {
             };
 
             let choice = self.details(decision, &entries[0])?;
-            match entries[0].clone().decide(&choice, today()) {
+            let mut decided = entries[0].clone();
+            let mut result = decided.decide(&choice, today());
+            if self.is_pull_request && result.is_ok() {
+                result = decided.revert_is_void(today()).map_or(Ok(()), Err);
+            }
+            match result {
                 Ok(()) => return Ok(Answer::Choose(choice)),
                 Err(lack) => self.say(RED, &format!("not saved: {lack}"))?,
             }
@@ -201,6 +218,9 @@ impl Screen {
         };
 
         match decision {
+            Decision::Revert if self.is_pull_request && entry.is_blind() => {
+                choice.until = self.expiry(entry)?;
+            }
             Decision::Code | Decision::Revert => {}
             Decision::Ignore => choice.owner = self.line("owner (who or what changes it): ")?,
             Decision::Accept => {

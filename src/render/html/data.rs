@@ -225,6 +225,8 @@ pub struct Decidable {
     pub standing: Option<&'static str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub gated: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub barred: Vec<&'static str>,
 }

@@ -116,6 +116,12 @@ fn decidable(view: &RowView) -> Option<Decidable> {
     if row.impact.destroys() && !is_pull_request {
         barred.push(Decision::Accept.into());
     }
+    // These would be written down, and the pull request would fail as before.
+    match row.part_in_pull_request() {
+        Some(triage::Part::AlsoUndone) => barred.push(Decision::Accept.into()),
+        Some(triage::Part::Destroys) => barred.push(Decision::Revert.into()),
+        _ => {}
+    }
     if is_whole_resource {
         barred.push(Decision::Ignore.into());
     }
@@ -130,6 +136,7 @@ fn decidable(view: &RowView) -> Option<Decidable> {
         recorded: has_its_line && !row.has_void_decision(),
         standing: standing.and_then(|said| said.decision).map(Into::into),
         hidden: row.hides(),
+        gated: is_pull_request && !view.fails.is_empty(),
         barred,
     })
 }

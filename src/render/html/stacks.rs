@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 use super::data::{self, Card, Notice, Page, Schema, Section, Shell, Step, Tag, Tone, Topic};
 use super::{listings, rows};
 use crate::filter::Field;
-use crate::gate::{Basis, Exit};
+use crate::gate::Exit;
 use crate::parallel;
 use crate::render::Style;
 use crate::report::elsewhere::Checkout;
 use crate::report::estate::EstateView;
 use crate::report::stack::StackView;
-use crate::report::{self, Failure, Question, Report, RowView, sentences};
+use crate::report::{self, Failure, Question, Report, RowView, StepKind, sentences};
 use crate::stack::Commands;
 use crate::triage::{Impact, Row};
 
@@ -62,7 +62,7 @@ pub fn stack(mut report: Report) -> (String, StackView) {
         tone: tone(&view),
         owner: view.owner.as_deref(),
         notices: notices.collect(),
-        steps: steps(&view, &shell),
+        steps: steps(&view),
         shell: Some(shell),
         topics,
     });
@@ -84,7 +84,7 @@ pub fn closing(estate: &EstateView, style: Style, exit: Exit) -> String {
         [only] if !style.several_stacks => only.summary.headline.clone(),
         _ => {
             cards = cards_of(estate);
-            estate.headline()
+            estate.headline_with_why()
         }
     };
 
@@ -153,11 +153,9 @@ fn tone(view: &StackView) -> Tone {
 /// The commands that the forms build on.
 fn shell(report: &Report, commands: &Commands, in_repository: bool) -> Shell {
     let verdict = report.verdict.as_ref();
-    let record = match verdict.and_then(|verdict| verdict.pull_request.as_ref()) {
-        Some(Basis::BaseCommit(id)) => format!("record --pull-request --base {id}"),
-        Some(Basis::Record) => "record --pull-request".to_owned(),
-        None => "record".to_owned(),
-    };
+    let record = verdict.map_or("record".to_owned(), |verdict| {
+        verdict.with_its_base("record")
+    });
 
     Shell {
         in_repository,
@@ -168,22 +166,17 @@ fn shell(report: &Report, commands: &Commands, in_repository: bool) -> Shell {
 }
 
 /// The steps that can be pasted as they are. A row's own form takes the place of a sample decision.
-fn steps<'v>(view: &'v StackView, shell: &Shell) -> Vec<Step<'v>> {
+fn steps(view: &StackView) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
 
     for step in &view.summary.steps {
-        let command = &step.commands[0];
-        let has_a_blank = command.contains(" --as ") || command.contains(" --dir DIR");
-        if has_a_blank || !command.starts_with("tftriage") {
-            continue;
-        }
-
-        // Its own purpose may lean on the samples that were left out.
-        let purpose = if *command == shell.decide {
-            "decide on the rows one by one, in a terminal"
-        } else {
-            step.purpose
+        let purpose = match step.kind {
+            StepKind::Sample | StepKind::OtherProgram => continue,
+            // Its own purpose may lean on the samples that were left out.
+            StepKind::Review => "decide on the rows one by one, in a terminal",
+            StepKind::Ready => step.purpose,
         };
+        let command = &step.commands[0];
         steps.push(Step { purpose, command });
     }
     steps

@@ -7,6 +7,7 @@ mod topic;
 pub use page::{Passage, page};
 pub use text::code;
 
+use crate::gate::Exit;
 use crate::model::text::some_of;
 use crate::report::Section;
 use crate::report::estate::EstateView;
@@ -68,6 +69,14 @@ pub fn estate(estate: &EstateView) -> String {
             priority::HEADLINES
         };
         passages.extend(stack(view, priority));
+
+        // They must not crowd out the rows of the other stacks.
+        if view.exit != Exit::Done {
+            passages.push(Passage {
+                priority: priority::MORE_NOTES,
+                ..steps(view)
+            });
+        }
     }
     format!("{MARKER}{}", page(passages))
 }

@@ -118,7 +118,8 @@ function lackOf(choice, row) {
   if (!choice.decision) return "Choose a decision to get its command.";
   if (choice.decision === "ignore" && !choice.owner) return "Name the owner: who or what changes this value.";
   if (choice.decision === "accept" && !choice.note) return "Write a note that says why this is tolerated.";
-  if (choice.decision === "accept" && row.hidden && !choice.until) {
+  const letsItPass = choice.decision === "accept" || (choice.decision === "revert" && row.gated);
+  if (letsItPass && row.hidden && !choice.until) {
     return "Give an expiry. The value is hidden, so a change to it would not void the decision.";
   }
   if (row.standing && !choice.overwrite) return `It is already decided ${row.standing}. Tick the box to replace that.`;
@@ -179,6 +180,7 @@ function decideForm(shell, row) {
   return liveForm(
     update,
     make("fieldset", "", make("legend", "for-readers", "Decision"), ...options),
+    row.gated && make("p", "", "With code or ignore, the pull request passes only once the code is changed."),
     make(
       "div",
       "fields",

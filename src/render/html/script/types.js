@@ -96,6 +96,7 @@
  * @property {boolean} [recorded] The record has its line, with these values.
  * @property {string} [standing] The decision that counts now.
  * @property {boolean} [hidden] Accepting it takes an expiry.
+ * @property {boolean} [gated] It fails a pull request.
  * @property {string[]} [barred] The decisions that cannot be made on it.
  */
 
