@@ -70,7 +70,7 @@ pub fn select(
             .filter(|home| stack.is_some_and(|own| own != home.stack));
         let address = if object.status == ObjectStatus::Acknowledged {
             Err(format!("it is acknowledged: {}", object.note))
-        } else if object.import.is_none() {
+        } else if object.import.is_none() && object.import_to_read.is_none() {
             Err(object.why_withheld().to_owned())
         } else if let Some(home) = foreign_home {
             Err(format!(

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::fields;
 use crate::model::Value;
-use crate::provider::adoption::API_DEFAULTS;
+use crate::provider::adoption::{API_DEFAULTS, CHOSEN_ZEROES, SWITCHED_BLOCKS, lists};
 use crate::provider::schema::Schema;
 
 #[derive(Default)]
@@ -51,6 +51,17 @@ impl Defaults {
         if value.is_empty() || schema.is_read_only() {
             return true;
         }
+        let is_chosen = |&(listed, name, rival): &(&str, &str, &str)| {
+            listed == kind && name == field && object.get(rival).is_empty()
+        };
+        if CHOSEN_ZEROES.iter().any(is_chosen) {
+            return false;
+        }
+        if lists(SWITCHED_BLOCKS, kind, field) {
+            let mut blocks = fields::blocks(value).iter();
+            return blocks.all(|block| *block.get("enabled") == Value::Bool(false));
+        }
+
         if !schema.takes_blocks() || *value == Value::Hidden {
             let is_default = self.matches(kind, object, field, value);
             return is_default.unwrap_or(value.is_zero());

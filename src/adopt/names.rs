@@ -9,8 +9,8 @@ use crate::model::{Address, Value};
 const LONGEST: usize = 60;
 
 /// What people call an object: its name, its `Name` tag, or a short description.
-pub fn label(values: &Value) -> Option<String> {
-    if let Some((_, name)) = own_name(values) {
+pub fn label(kind: &str, values: &Value) -> Option<String> {
+    if let Some((_, name)) = own_name(kind, values) {
         let namespace = values.get("metadata").at(Some(0)).get("namespace");
         let name = name.trim_start_matches("alias/");
         let name = name.trim_start_matches("/aws/");

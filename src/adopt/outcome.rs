@@ -1,5 +1,7 @@
 //! What came of each listed object, and what its reviewer should know.
 
+use rustc_hash::FxHashMap;
+
 use super::adoptee::{Adoptee, Fate, Remark, Topic};
 use super::candidate::{Candidate, Dropped, MISSING, Source};
 use super::draft::Cause;
@@ -33,6 +35,24 @@ pub fn tell(work: &Work, adoptees: &mut [&mut Adoptee]) {
             adoptees[*parent],
             format!("{kind}: its import id would hold a secret"),
         );
+    }
+}
+
+/// A rule's ARN does not say its type, so the listed rule is withheld. It may come with its group all the same.
+pub fn tell_of_listed_parts(work: &Work, adoptees: &mut [Adoptee]) {
+    let parts = work.candidates.iter();
+    let parts = parts.filter(|part| matches!(part.source, Source::Part(..)) && part.has_code());
+    let by_arn: FxHashMap<&str, &Candidate> = parts
+        .filter_map(|part| Some((part.live.get("arn").as_str()?, part)))
+        .collect();
+
+    for adoptee in adoptees.iter_mut().filter(|one| one.fate == Fate::Withheld) {
+        if let Some(part) = by_arn.get(&*adoptee.object.id) {
+            adoptee.fate = Fate::Adopted;
+            adoptee.object.kind.clone_from(&part.kind);
+            adoptee.address.clone_from(&part.address);
+            adoptee.why.clear();
+        }
     }
 }
 

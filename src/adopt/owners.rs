@@ -9,7 +9,10 @@ use super::candidate::{Candidate, Dropped, Source};
 use super::surroundings::Existing;
 use crate::model::Value;
 use crate::provider::discovery::PARTS;
+use crate::provider::objects::family;
+use crate::provider::objects::known::{HOLDINGS, Hold, ID_ATTRIBUTES, texts_at};
 use crate::provider::owners::{Form, Link, SHARED_SETTINGS, SharedSetting, fit};
+use crate::unmanaged::key;
 
 /// One setting of one object: the holder's first type, its attribute, and the name that parts call it by.
 type Slot = (&'static str, &'static str, String);
@@ -45,6 +48,34 @@ fn drop_duplicates(candidates: &mut [Candidate], existing: &[Existing]) {
         if !is_new && matches!(candidate.source, Source::Part(..)) {
             candidate.dropped.get_or_insert(Dropped::Needless);
         }
+    }
+}
+
+/// An instance has its root volume, so that gets no resource of its own. No listing says which volume it is.
+///
+/// The reason names the holder, so this waits until new objects have their addresses.
+pub fn yield_to_holders(candidates: &mut [Candidate]) {
+    let mut reasons: FxHashMap<(&str, String), String> = FxHashMap::default();
+
+    for holder in candidates.iter().filter(|holder| holder.is_alive()) {
+        for &(_, path, held_family, hold) in HOLDINGS.iter().filter(|row| row.0 == holder.kind) {
+            let name = &holder.address;
+            let why = match hold {
+                Hold::Always => format!("it is a part of {name}, which manages it"),
+                Hold::AsDefault => format!("the platform makes it for {name}"),
+                Hold::IfDeclared | Hold::IfDeclaredOrLaunched => continue,
+            };
+            for id in texts_at(&holder.live, path) {
+                reasons.insert((held_family, key::of_id(&id)), why.clone());
+            }
+        }
+    }
+
+    for candidate in candidates.iter_mut().filter(|one| one.has_code()) {
+        let ids = ID_ATTRIBUTES.iter();
+        let mut ids = ids.filter_map(|name| candidate.live.get(name).as_str());
+        let why = ids.find_map(|id| reasons.get(&(family(&candidate.kind), key::of_id(id))));
+        candidate.dropped = why.cloned().map(Dropped::Withheld);
     }
 }
 

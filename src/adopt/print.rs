@@ -46,7 +46,9 @@ impl Printer<'_, '_> {
         let (mut short, mut long, mut last) = (Vec::new(), Vec::new(), Vec::new());
 
         for argument in &body.arguments {
-            let written = format!("{} = {}", argument.name, self.argument(argument));
+            let value = self.alias_zone(argument, body);
+            let value = value.unwrap_or_else(|| self.argument(argument));
+            let written = format!("{} = {value}", argument.name);
             if LABELS.contains(&&*argument.name) {
                 last.push(written);
             } else if written.contains('\n') {
@@ -87,6 +89,21 @@ impl Printer<'_, '_> {
             paragraphs.insert(0, format!("{why}\nprevent_destroy = true"));
         }
         Some(block("lifecycle", &paragraphs))
+    }
+
+    /// A `zone_id` beside the DNS name of a resource is that resource's.
+    fn alias_zone(&mut self, argument: &Argument, body: &Body) -> Option<String> {
+        if argument.name != "zone_id" || self.literal.contains(&argument.field) {
+            return None;
+        }
+        let name = body.arguments.iter().find(|other| other.name == "name")?;
+        let site = Site {
+            owner: self.resource,
+            argument: None,
+        };
+
+        let references = self.references.as_mut()?;
+        references.zone_of(site, name.value.as_str()?, argument.value.as_str()?)
     }
 
     fn argument(&mut self, argument: &Argument) -> String {

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::model::Value;
 use crate::model::value::HIDDEN;
 use crate::provider::adoption::{
-    ARN_CONTAINERS, HANDLES, NAMED_BY, NAMES, SCOPES, covers, unversioned,
+    ARN_CONTAINERS, HANDLES, NAMED_BY, NAMES, SCOPES, SHARED_ZONES, ZONE, covers, unversioned,
 };
 use crate::provider::schema::Schema;
 
@@ -70,7 +70,7 @@ impl<'t> References<'t> {
             for (attribute, id) in own_ids(target) {
                 by_id.entry(id).or_default().push(handle(attribute));
             }
-            if let Some((attribute, name)) = own_name(target.values) {
+            if let Some((attribute, name)) = own_name(target.kind, target.values) {
                 by_name.entry(name).or_default().push(handle(attribute));
             }
         }
@@ -113,6 +113,16 @@ impl<'t> References<'t> {
         pieces.push(Piece::Text(&text[copied..]));
         pieces.retain(|piece| *piece != Piece::Text(""));
         pieces
+    }
+
+    /// The zone of the resource that has this DNS name, as an alias record wants both.
+    pub fn zone_of(&mut self, site: Site, dns_name: &str, zone: &str) -> Option<String> {
+        let target = self.by_whole_id(dns_name, None)?.target;
+        let values = self.targets[target].values;
+
+        let mut attributes = SHARED_ZONES.iter();
+        let attribute = attributes.find(|name| values.get(name).as_str() == Some(zone))?;
+        self.refer(site.owner.address, Handle { target, attribute })
     }
 
     fn whole(&self, site: Site, text: &str) -> Option<Handle> {
@@ -197,20 +207,28 @@ fn own_ids<'t>(target: &Referent<'t>) -> Vec<(&'static str, &'t str)> {
 
     let ids = HANDLES.iter().filter_map(|&attribute| {
         let id = target.values.get(attribute).as_str()?;
-        (is_unique(id) && !is_given(id)).then_some((attribute, id))
+        let is_shared = SHARED_ZONES.contains(&attribute) && target.kind != ZONE;
+        (is_unique(id) && !is_given(id) && !is_shared).then_some((attribute, id))
     });
     ids.collect()
 }
 
-/// The attribute that has an object's name, and that name.
-pub fn own_name<'v>(values: &'v Value) -> Option<(&'static str, &'v str)> {
+/// The attribute that has an object's name, and that name. An instance's `key_name` is another object's.
+pub fn own_name<'v>(kind: &str, values: &'v Value) -> Option<(&'static str, &'v str)> {
+    let names_another = |argument: &str| {
+        NAMED_BY.iter().any(|(listed, name, named)| {
+            *name == argument && covers(listed, kind) && !covers(named, kind)
+        })
+    };
+
     let in_metadata = values.get("metadata").at(Some(0)).get("name");
-    let named = NAMES.iter().map(|&name| (name, values.get(name)));
+    let own = NAMES.iter().filter(|name| !names_another(name));
+    let named = own.map(|&name| (name, values.get(name)));
 
     named
         .chain([("metadata[0].name", in_metadata)])
         .filter_map(|(attribute, value)| Some((attribute, value.as_str()?)))
-        .find(|(_, name)| !name.is_empty() && !name.contains(HIDDEN))
+        .find(|(_, name)| !name.is_empty() && !name.starts_with("arn:") && !name.contains(HIDDEN))
 }
 
 /// Whether a text is too particular to be equal to another by chance.

@@ -68,15 +68,15 @@ pub fn adopt(
     drop(rounds);
 
     outcome::tell(&work, &mut selected);
+    outcome::tell_of_listed_parts(&work, adoptees);
     let files = output::save(&engine.dir, &work.candidates)?;
     Ok(Adoption { files, plans })
 }
 
 fn candidate(adoptee: &Adoptee, work: &Work) -> Result<Candidate> {
     let object = &adoptee.object;
-    let import = object
-        .import
-        .clone()
+    let import = (object.import.clone())
+        .or_else(|| object.import_to_read.clone())
         .context("a selected object has no import id")?;
     let kind = crate::model::Address::type_of(&adoptee.address);
 

@@ -1,7 +1,10 @@
 //! What the account's stacks have already: resources to refer to, settings that have an owner, and names in use.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
+use crate::config::PlanConfig;
 use crate::model::{Address, Value};
 use crate::plan::{Action, Change, Mode};
 use crate::triage::Analysis;
@@ -29,6 +32,9 @@ pub struct Existing {
 impl Surroundings {
     /// `is_target` says that the new code goes into this stack.
     pub fn add_stack(&mut self, analysis: &Analysis, is_target: bool) {
+        // Another stack's plan may come without its code, and still shows what each block sets.
+        let configuration = analysis.plans.main().configuration;
+        let as_planned = LazyCell::new(|| PlanConfig::read_whole(configuration).0);
         let config = analysis.config.usable();
 
         for change in &analysis.plans.main().changes {
@@ -43,7 +49,8 @@ impl Surroundings {
             }
 
             let mut written = Vec::new();
-            if let Some(block) = config.and_then(|config| config.block(&address)) {
+            let block = config.and_then(|config| config.block(&address));
+            if let Some(block) = block.or_else(|| as_planned.block(&address)) {
                 written.extend(block.body.attributes.iter().map(|set| set.name.clone()));
                 written.extend(block.body.blocks.iter().map(|set| set.fills().to_owned()));
             }

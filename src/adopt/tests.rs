@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
+use super::adoptee::{Adoptee, Fate};
 use super::candidate::{Candidate, Dropped, MISSING, Source};
 use super::judge::{Import as Planned, Verdict};
-use super::output;
 use super::reading::Reading;
 use super::surroundings::Surroundings;
 use super::trial::{FILE, Owner, Trial};
 use super::work::Work;
+use super::{outcome, output};
 use crate::files::Input;
 use crate::model::Raw;
 use crate::plan::{Action, PlanSet};
@@ -19,7 +20,7 @@ use crate::provider::schema::{Schema, Schemas};
 use crate::secrets::{Redactor, SecretRules};
 use crate::terraform::{Diagnostic, Run, Validation};
 use crate::triage::{Analysis, Inputs, analyse};
-use crate::unmanaged::Import;
+use crate::unmanaged::{Import, Object, ObjectStatus};
 
 /// Each live object's values, by its type and import id.
 type Account = BTreeMap<String, Json>;
@@ -626,4 +627,180 @@ fn every_part_is_a_type_with_the_arguments_that_its_entry_names() {
             );
         }
     }
+}
+
+#[test]
+fn an_instance_keeps_its_root_volume_and_brings_the_attachments_of_the_others() {
+    let (root, data, instance) = ("vol-00000001", "vol-00000002", "i-0a1b2c3d");
+    let code = adopted(
+        json!({
+            format!("aws_instance {instance}"): {
+                "id": instance,
+                "tags": {"Name": "web"},
+                "root_block_device": [{"volume_id": root, "volume_size": 8}],
+                "ebs_block_device": [{"volume_id": data, "device_name": "/dev/sdf"}],
+            },
+            format!("aws_ebs_volume {root}"): {"id": root, "size": 8},
+            format!("aws_ebs_volume {data}"): {"id": data, "size": 50, "tags": {"Name": "data"}},
+            format!("aws_volume_attachment /dev/sdf:{data}:{instance}"):
+                {"device_name": "/dev/sdf", "instance_id": instance, "volume_id": data},
+        }),
+        &[],
+    );
+
+    assert_eq!(
+        code.matches(r#"resource "aws_ebs_volume""#).count(),
+        1,
+        "{code}"
+    );
+    assert_has(
+        &code,
+        r#""web_data" { instance_id = aws_instance.web.id volume_id = aws_ebs_volume.data.id"#,
+    );
+}
+
+#[test]
+fn the_default_group_of_an_adopted_vpc_is_withheld() {
+    let (work, _) = first_read(json!({
+        "aws_security_group sg-0a1b2c3d": {"id": "sg-0a1b2c3d", "name": "default"},
+        "aws_vpc vpc-0a1b2c3d": {"default_security_group_id": "sg-0a1b2c3d", "tags": {"Name": "main"}},
+    }));
+
+    let why = "the platform makes it for aws_vpc.main".to_owned();
+    assert_eq!(work.candidates[0].dropped, Some(Dropped::Withheld(why)));
+}
+
+#[test]
+fn an_object_is_not_named_after_an_argument_that_names_another() {
+    let function = "arn:aws:lambda:eu-west-1:1:function:worker";
+    let code = adopted(
+        json!({
+            "aws_instance i": {"key_name": "deploy", "tags": {"Name": "web"}},
+            "aws_key_pair deploy": {"key_name": "deploy"},
+            "aws_lambda_function worker": {"function_name": "worker", "arn": function},
+            "aws_lambda_event_source_mapping m": {"function_name": function},
+        }),
+        &[],
+    );
+
+    assert_has(
+        &code,
+        r#""aws_instance" "web" { key_name = aws_key_pair.deploy.key_name"#,
+    );
+    assert_has(&code, r#""aws_lambda_event_source_mapping" "worker""#);
+}
+
+#[test]
+fn an_alias_takes_the_zone_of_the_balancer_that_it_points_at_and_of_no_other() {
+    let (zone, shared) = ("Z0123456789ABC", "Z35SXDOTRQ7X7K");
+    let host = |name: &str| format!("{name}.elb.amazonaws.com");
+    let record =
+        |name: &str| json!({"name": name, "alias": [{"name": host(name), "zone_id": shared}]});
+    let objects = json!({
+        format!("aws_route53_zone {zone}"): {"id": zone, "zone_id": zone, "name": "example.com"},
+        format!("data.aws_route53_records {zone}"):
+            {"resource_record_sets": [{"name": "ours", "type": "A"}, {"name": "theirs", "type": "A"}]},
+        format!("aws_route53_record {zone}_ours_A"): record("ours"),
+        format!("aws_route53_record {zone}_theirs_A"): json!({"fqdn": "theirs", "alias": record("theirs")["alias"]}),
+    });
+    let code = adopted(
+        objects,
+        &[(
+            "aws_lb.ours",
+            json!({"dns_name": host("ours"), "zone_id": shared}),
+        )],
+    );
+
+    assert_has(
+        &code,
+        "name = aws_lb.ours.dns_name zone_id = aws_lb.ours.zone_id",
+    );
+    assert_has(
+        &code,
+        &format!(r#"name = "{}" zone_id = "{shared}""#, host("theirs")),
+    );
+}
+
+#[test]
+fn a_chosen_zero_is_written_and_a_block_that_is_switched_off_is_not() {
+    let stickiness = |is_on: bool| json!([{"enabled": is_on, "type": "lb_cookie"}]);
+    let code = adopted(
+        json!({
+            "aws_cloudwatch_metric_alarm a": {"alarm_name": "a", "threshold": 0},
+            "aws_cloudwatch_metric_alarm b": {"alarm_name": "b", "threshold": 0, "threshold_metric_id": "band"},
+            "aws_lb_target_group off": {"name": "off", "stickiness": stickiness(false)},
+            "aws_lb_target_group on": {"name": "on", "stickiness": stickiness(true)},
+        }),
+        &[],
+    );
+
+    assert_has(&code, r#"{ alarm_name = "a" threshold = 0 }"#);
+    assert_has(
+        &code,
+        r#"{ alarm_name = "b" threshold_metric_id = "band" }"#,
+    );
+    assert_has(&code, r#"{ name = "off" }"#);
+    assert_has(&code, r#"{ name = "on" stickiness {"#);
+}
+
+#[test]
+fn of_two_errors_with_one_id_each_part_gets_its_own() {
+    let mut work = start(&account(json!({"aws_backup_vault orders": {}})), &[]);
+    let summaries = [
+        "reading Backup Vault Policy (orders)",
+        "reading Backup Vault Notifications (orders)",
+    ];
+    let errors = summaries.map(|summary| error(summary, "", ""));
+    let vault = json!({"address": "aws_backup_vault.tftriage_0", "mode": "managed", "values": {"name": "orders"}});
+
+    let trial = work.next_trial();
+    take(
+        &mut work,
+        &trial,
+        vec![vault],
+        Vec::new(),
+        &run_with(errors.into()),
+    );
+    for (part, summary) in work.candidates[1..].iter().zip(summaries) {
+        assert_has(&format!("{:?}", part.dropped), summary);
+    }
+}
+
+#[test]
+fn a_listed_rule_that_comes_with_its_group_is_reported_as_adopted() {
+    let account = recorded_account();
+    let mut work = start(&account, &[]);
+    finish(&mut work, &account);
+
+    let mut rules = work.candidates.iter().filter(|one| one.has_code());
+    let rule = rules
+        .find(|one| one.kind.ends_with("_ingress_rule"))
+        .unwrap();
+    let arn = Redactor::default().identifier(rule.live.get("arn").as_str().unwrap());
+    let mut adoptees = [Adoptee {
+        object: Object {
+            kind: "ec2:security-group-rule".to_owned(),
+            listed_kind: String::new(),
+            id: arn.clone(),
+            name: arn,
+            import: None,
+            import_to_read: None,
+            status: ObjectStatus::Unmanaged,
+            address: String::new(),
+            note: String::new(),
+            home: None,
+            part_of: None,
+        },
+        fate: Fate::Withheld,
+        address: String::new(),
+        why: "its type is not known".to_owned(),
+        parts: Vec::new(),
+        remarks: Vec::new(),
+    }];
+
+    outcome::tell_of_listed_parts(&work, &mut adoptees);
+    assert_eq!(
+        (adoptees[0].fate, &adoptees[0].address),
+        (Fate::Adopted, &rule.address)
+    );
 }

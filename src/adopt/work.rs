@@ -82,6 +82,7 @@ impl Work {
             .extend(&mut self.candidates, &self.schemas, &self.defaults);
 
         loop {
+            owners::yield_to_holders(&mut self.candidates);
             self.drop_orphans();
             owners::settle(&mut self.candidates, &self.existing);
             self.write_code();
@@ -293,9 +294,14 @@ impl Work {
                 && candidate.is_bare()
                 && !reading.has(&candidate.address)
             {
-                let own = unclaimed.iter().find(|error| match &candidate.import {
+                let own = unclaimed.iter().filter(|error| match &candidate.import {
                     Import::Id(id) => error.contains(id),
                     Import::Identity(_) => false,
+                });
+                // A vault's policy and its notifications have one id, so the type's words decide.
+                let own = own.min_by_key(|error| {
+                    let (error, words) = (error.to_lowercase(), candidate.kind.split('_'));
+                    words.filter(|word| !error.contains(word)).count()
                 });
                 let why = own.cloned().unwrap_or_else(|| unclaimed.join("\n"));
                 candidate.fail(format!("it could not be read. {why}").trim());
@@ -372,7 +378,8 @@ impl Work {
         // An object without a name of its own takes that of what it refers to, so that must have one first.
         let (named, others): (Vec<usize>, Vec<usize>) = new.iter().partition(|&&position| {
             let candidate = &self.candidates[position];
-            matches!(candidate.source, Source::Listed) && names::label(&candidate.live).is_some()
+            matches!(candidate.source, Source::Listed)
+                && names::label(&candidate.kind, &candidate.live).is_some()
         });
         let (parts, nameless): (Vec<usize>, Vec<usize>) = others
             .iter()
@@ -428,7 +435,7 @@ impl Work {
 
         let arguments = candidate.live.members().iter().map(|(name, _)| &**name);
         let mut required = arguments.filter(|name| candidate.schema.get(name).is_required());
-        names::label(&candidate.live).unwrap_or_else(|| {
+        names::label(&candidate.kind, &candidate.live).unwrap_or_else(|| {
             let borrowed = required
                 .rfind(|name| referred(name).is_some())
                 .and_then(referred);

@@ -105,6 +105,18 @@ impl Config {
         }
     }
 
+    /// Whether `ignore_changes` covers an attribute, or anything inside it.
+    pub fn ignores_any_of(&self, resource: &Block, attribute: &str) -> bool {
+        let entries = self.ignored_by(resource);
+        entries.iter().any(|entry| match &entry.target {
+            IgnoreTarget::All => true,
+            IgnoreTarget::Path(segments) => {
+                segments.first().and_then(Segment::word) == Some(attribute)
+            }
+            IgnoreTarget::Rejected(_) => false,
+        })
+    }
+
     /// The comment on an entry's line, less a leading `owner:`.
     pub fn comment_on(&self, entry: &IgnoreEntry) -> Option<&str> {
         let file = self.file(entry.span)?;

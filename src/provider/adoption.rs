@@ -44,6 +44,8 @@ pub const API_DEFAULTS: &[(&str, &[(&str, &str)])] = &[
         ("enclave_options.enabled", "false"),
         ("instance_initiated_shutdown_behavior", "stop"),
         ("maintenance_options.auto_recovery", "default"),
+        ("metadata_options.http_protocol_ipv6", "disabled"),
+        ("metadata_options.instance_metadata_tags", "disabled"),
         ("private_dns_name_options.hostname_type", "ip-name"),
         ("tenancy", "default"),
     ]),
@@ -58,6 +60,7 @@ pub const API_DEFAULTS: &[(&str, &[(&str, &str)])] = &[
     ("aws_cloudwatch_event_rule", &[("state", "ENABLED")]),
     ("aws_cloudwatch_log_group", &[("log_group_class", "STANDARD")]),
     ("aws_lb", &[("ip_address_type", "ipv4")]),
+    ("aws_lb_listener", &[("mutual_authentication.mode", "off"), ("tcp_idle_timeout_seconds", "350")]),
     ("aws_lb_target_group", &[
         ("ip_address_type", "ipv4"),
         ("load_balancing_algorithm_type", "round_robin"),
@@ -74,6 +77,17 @@ pub const API_DEFAULTS: &[(&str, &[(&str, &str)])] = &[
     ("aws_ssm_parameter", &[("data_type", "text"), ("key_id", "alias/aws/ssm"), ("tier", "Standard")]),
     ("aws_subnet", &[("private_dns_hostname_type_on_launch", "ip-name")]),
     ("aws_vpc_endpoint", &[("ip_address_type", "ipv4"), ("policy", ENDPOINT_POLICY)]),
+];
+
+/// Blocks that an API fills in even where they have `enabled = false`, and that then say nothing.
+pub const SWITCHED_BLOCKS: &[(&str, &[&str])] = &[("aws_lb_target_group", &["stickiness"])];
+
+/// Numbers whose 0 a reader must see, though the provider takes it for unset: the type, the
+/// field, and the argument that takes its place.
+#[rustfmt::skip]
+pub const CHOSEN_ZEROES: &[(&str, &str, &str)] = &[
+    ("aws_cloudwatch_metric_alarm", "threshold", "threshold_metric_id"),
+    ("aws_db_instance", "backup_retention_period", "replicate_source_db"),
 ];
 
 const ENDPOINT_POLICY: &str = r#"{"Statement":[{"Action":"*","Effect":"Allow","Principal":"*","Resource":"*"}],"Version":"2008-10-17"}"#;
@@ -128,6 +142,12 @@ pub const HANDLES: &[&str] = &[
     "stream_arn", "arn_suffix", "repository_url", "dns_name", "domain_name", "bucket_domain_name",
     "bucket_regional_domain_name", "default_network_acl_id", "default_route_table_id", "default_security_group_id",
 ];
+
+/// Attributes that have the zone of an object's DNS name. All of a region's balancers share one.
+pub const SHARED_ZONES: &[&str] = &["zone_id", "hosted_zone_id"];
+
+/// The type whose `zone_id` is its own.
+pub const ZONE: &str = "aws_route53_zone";
 
 /// Types whose ARN starts the ARNs of what is inside the object, with the sign that follows it.
 ///

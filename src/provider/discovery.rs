@@ -145,6 +145,12 @@ pub const PARTS: &[Part] = &[
         ..part("aws_route53_zone", "aws_route53_record", Ask(&RECORDS), &["zone_id", "fqdn", "type", "set_identifier"])
     },
 
+    Part {
+        ids: &["{.device_name}:{.volume_id}:{id}"],
+        label: &["volume_id"],
+        ..part("aws_instance", "aws_volume_attachment", Each("ebs_block_device"), &["instance_id", "volume_id"])
+    },
+
     part("aws_sqs_queue", "aws_sqs_queue_policy", When("policy"), &["queue_url"]),
     part("aws_sqs_queue", "aws_sqs_queue_redrive_allow_policy", When("redrive_allow_policy"), &["queue_url"]),
     part("aws_sns_topic", "aws_sns_topic_policy", When("policy"), &["arn"]),
@@ -178,7 +184,7 @@ pub const UNFOUND: &[(&str, &str)] = &[
     ("aws_cloudwatch_event_rule", "targets (aws_cloudwatch_event_target)"),
     ("aws_cloudwatch_log_group", "filters (aws_cloudwatch_log_metric_filter, aws_cloudwatch_log_subscription_filter)"),
     ("aws_cognito_user_pool", "clients and a domain (aws_cognito_user_pool_client, aws_cognito_user_pool_domain)"),
-    ("aws_ebs_volume", "an attachment (aws_volume_attachment)"),
+    ("aws_ebs_volume", "an attachment to an instance that is not adopted with it (aws_volume_attachment)"),
     ("aws_efs_file_system", "mount targets (aws_efs_mount_target)"),
     ("aws_iam_group", "policies and members (aws_iam_group_policy, aws_iam_group_policy_attachment, aws_iam_user_group_membership)"),
     ("aws_iam_user", "policies and keys (aws_iam_user_policy, aws_iam_user_policy_attachment, aws_iam_access_key)"),

@@ -218,9 +218,14 @@ fn remarks(title: &str, mut remarks: Vec<&Remark>, terminal: Terminal) -> String
     let mut out = terminal.heading(PLAIN, title);
 
     remarks.dedup();
+    let mut subject = String::new();
     for alike in remarks.chunk_by(|a, b| a.text == b.text) {
         let addresses: Vec<&str> = alike.iter().map(|remark| &*remark.address).collect();
-        out += &terminal.wrapped(PLAIN, "", &text::some_of(&addresses, 5));
+        let own_subject = text::some_of(&addresses, 5);
+        if own_subject != subject {
+            out += &terminal.wrapped(PLAIN, "", &own_subject);
+            subject = own_subject;
+        }
         for line in alike[0].text.lines() {
             out += &terminal.wrapped(DIM, "    ", line);
         }

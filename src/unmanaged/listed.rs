@@ -37,6 +37,8 @@ pub struct Listed {
     pub names: Vec<Clue>,
     /// What an object with a made-up id may be known by all the same, such as its Name tag.
     pub marks: Vec<Clue>,
+    /// For a part that its parent can hold inline, the other arguments that the listing gives.
+    pub arguments: Vec<Clue>,
 }
 
 impl Listed {
@@ -49,9 +51,21 @@ impl Listed {
         }
     }
 
+    /// Its type, and each that it may have.
+    pub fn types(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.kind).chain(self.possible_types.iter().copied())
+    }
+
+    pub fn argument(&self, name: &str) -> Option<&str> {
+        let mut known = self.names.iter().chain(&self.arguments);
+        let (_, value) = known.find(|(field, _)| field == name)?;
+        Some(value)
+    }
+
     /// Takes in what another listing says of the same object.
     pub fn absorb(&mut self, other: Listed) {
         self.built_in = self.built_in.take().or(other.built_in);
+        self.arguments.extend(other.arguments);
         self.keys.extend(other.keys);
         self.keys.sort();
         self.keys.dedup();

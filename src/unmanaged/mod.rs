@@ -5,7 +5,7 @@
 
 mod diagnose;
 mod inventory;
-mod key;
+pub mod key;
 mod listed;
 mod listing;
 mod matching;

@@ -67,6 +67,8 @@ pub struct Object {
     pub name: SafeText,
     /// Nothing, where it must not be imported or the spelling is not known. See [`Object::why_withheld`].
     pub import: Option<Import>,
+    /// In place of `import`, where only reading the object shows whether other code owns it.
+    pub import_to_read: Option<Import>,
     pub status: ObjectStatus,
     /// The resource that has it or would create it, after its stack's name.
     pub address: String,

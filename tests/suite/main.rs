@@ -21,6 +21,7 @@ mod ignores;
 mod inputs;
 mod inventories;
 mod inventories_and_code;
+mod inventories_inline;
 #[cfg(unix)]
 mod lab;
 mod layout;

@@ -1,5 +1,7 @@
 //! Short lists about listed objects: which types manage them, and which objects nobody made.
 
+use crate::model::Value;
+
 /// Kubernetes kinds of the core API groups. The import id is `namespace/name`, or the name.
 #[rustfmt::skip]
 pub const KUBERNETES_KINDS: &[(&str, &str)] = &[
@@ -138,6 +140,27 @@ pub const HOLDINGS: &[(&str, &str, &str, Hold)] = &[
     ("azurerm_windows_virtual_machine", "os_disk.id", "azurerm_managed_disk", Hold::Always),
     ("google_compute_instance", "boot_disk.source", "google_compute_disk", Hold::Always),
 ];
+
+/// The elements of a list, or any other value alone.
+pub fn each<'v, 'a>(value: &'v Value<'a>) -> &'v [Value<'a>] {
+    if value.is_list() {
+        return value.elements();
+    }
+    std::slice::from_ref(value)
+}
+
+/// The strings at a path such as `groups.name`, in every element of each list on the way.
+pub fn texts_at(value: &Value, path: &str) -> Vec<String> {
+    if path.is_empty() {
+        return value.as_str().map(str::to_owned).into_iter().collect();
+    }
+
+    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
+    let elements = each(value.get(name)).iter();
+    elements
+        .flat_map(|element| texts_at(element, rest))
+        .collect()
+}
 
 /// Arguments that say where an object is. A plan may leave them to the provider.
 pub const PLACE_ARGUMENTS: &[&str] = &["location", "project", "region", "subscription_id", "zone"];

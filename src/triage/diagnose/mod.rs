@@ -34,10 +34,7 @@ mod wrong_argument;
 pub use finding::{Diagnosed, Finding};
 
 use super::analysis::{Analysis, ResourceRows};
-use crate::config::lifecycle::IgnoreTarget;
 use crate::config::{Config, PlanConfig};
-use crate::hcl::syntax::Block;
-use crate::model::path::Segment;
 use crate::model::{Value, words};
 use crate::plan::{Extent, Plans};
 use crate::trace::{Evaluator, PlanValues};
@@ -152,18 +149,4 @@ pub fn notes(analysis: &Analysis) -> Vec<String> {
         ));
     }
     notes
-}
-
-/// Whether `ignore_changes` covers a top-level attribute, or any part of it.
-fn is_partly_ignored(config: &Config, resource: &Block, attribute: &str) -> bool {
-    config
-        .ignored_by(resource)
-        .iter()
-        .any(|entry| match &entry.target {
-            IgnoreTarget::All => true,
-            IgnoreTarget::Path(segments) => {
-                segments.first().and_then(Segment::word) == Some(attribute)
-            }
-            IgnoreTarget::Rejected(_) => false,
-        })
 }

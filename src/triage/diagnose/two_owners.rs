@@ -356,7 +356,7 @@ fn writes(context: &Context, holder: &str, shared: &SharedSetting) -> bool {
     let Some(block) = config.block(&address) else {
         return false;
     };
-    if super::is_partly_ignored(config, block, shared.attribute) {
+    if config.ignores_any_of(block, shared.attribute) {
         return false;
     }
 

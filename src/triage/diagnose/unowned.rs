@@ -135,6 +135,6 @@ fn is_left_out(config: &Config, bucket: &str, attribute: &str) -> bool {
                 .blocks
                 .iter()
                 .all(|nested| nested.fills() != attribute)
-            && !super::is_partly_ignored(config, block, attribute)
+            && !config.ignores_any_of(block, attribute)
     })
 }

@@ -7,6 +7,7 @@ use crate::provider::objects::known::{
 };
 use crate::provider::objects::shapes::{self, Arn, Recognised};
 use crate::provider::objects::{family, kubernetes_family};
+use crate::provider::owners::SHARED_SETTINGS;
 use crate::unmanaged::key;
 use crate::unmanaged::listed::{Listed, NAME_TAG, Scope, last_part};
 use crate::unmanaged::object::Import;
@@ -257,6 +258,15 @@ pub fn of_query_result(result: &Value) -> Option<Listed> {
     }
     let name_tag = built_in::tag(attributes.get("tags"), "Name").or(name_tag);
     let name_tag = name_tag.map(str::to_owned);
+
+    if SHARED_SETTINGS.iter().any(|setting| setting.part == kind) {
+        for (name, value) in attributes.members() {
+            if let Some(text) = value.scalar().filter(|text| !text.is_empty()) {
+                let argument = (name.to_string().into(), text.to_owned());
+                object.arguments.push(argument);
+            }
+        }
+    }
 
     object.marks = marks;
     add_name_tag(&mut object, name_tag.as_deref());

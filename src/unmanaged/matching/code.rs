@@ -4,7 +4,18 @@ use std::sync::OnceLock;
 
 use crate::config::{Config, PlanConfig};
 use crate::model::{Address, Raw};
+use crate::trace::Evaluator;
+use crate::trace::node::Provenance;
 use crate::triage::Analysis;
+
+/// Whether applying a resource writes one of its attributes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Writing {
+    No,
+    /// The code has it, but may work out to null, or to no blocks at all.
+    Perhaps,
+    Surely,
+}
 
 pub struct Code<'a> {
     written: Option<&'a Config>,
@@ -41,6 +52,45 @@ impl<'a> Code<'a> {
 
         let mut nested = block.body.blocks.iter();
         block.body.get(name).is_some() || nested.any(|nested| nested.fills() == name)
+    }
+
+    /// The code as it is written, or else as the plan has it.
+    pub fn best(&self) -> &Config {
+        self.written.unwrap_or_else(|| self.as_planned())
+    }
+
+    /// `evaluator` is one of the [best](Self::best) code.
+    pub fn writes(&self, evaluator: &Evaluator, address: &Address, name: &str) -> Writing {
+        if !self.declares(address, name) {
+            return Writing::No;
+        }
+        let Some(block) = evaluator.config.block(address) else {
+            return Writing::Perhaps;
+        };
+        if evaluator.config.ignores_any_of(block, name) {
+            return Writing::No;
+        }
+
+        let body = evaluator.resource(address, &|wanted| wanted == name);
+        let Some(value) = body.as_ref().and_then(|body| body.member(name)) else {
+            return Writing::Perhaps;
+        };
+
+        if let Provenance::Blocks(dynamics) = &value.provenance
+            && value.is_empty()
+            && dynamics.iter().any(|dynamic| dynamic.pattern.is_some())
+        {
+            return Writing::Perhaps;
+        }
+
+        // `ingress = []` removes every rule, and a dynamic block that makes none leaves them alone.
+        if value.is_null() || (value.is_empty() && block.body.get(name).is_none()) {
+            Writing::No
+        } else if value.is_known() || value.children().next().is_some() {
+            Writing::Surely
+        } else {
+            Writing::Perhaps
+        }
     }
 
     /// The configuration of a provider, if the stack has no more than one.

@@ -9,7 +9,7 @@ use super::create::Create;
 use super::pairing::{Bucket, Pairer, Pairing};
 use crate::provider::objects::known::{HOLDINGS, Hold};
 use crate::provider::objects::parts::Part;
-use crate::unmanaged::listed::Listed;
+use crate::unmanaged::listed::{Listed, Scope};
 
 /// What the code has to do with one object. Each holds places in the list of creates.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +93,34 @@ pub fn claims(creates: &[Create], pairer: &mut Pairer, objects: &[Listed]) -> Cl
     Claims {
         of_objects,
         is_listed,
+    }
+}
+
+/// Listed objects that are in no state and can hold others, as an instance does its root volume.
+pub struct LooseHolders(FxHashMap<&'static str, Vec<(Scope, String)>>);
+
+impl LooseHolders {
+    pub fn among<'o>(loose: impl Iterator<Item = &'o Listed>) -> LooseHolders {
+        let mut by_held_family: FxHashMap<_, Vec<_>> = FxHashMap::default();
+
+        for object in loose {
+            for kind in object.types() {
+                for family in held_families(kind) {
+                    let holders = by_held_family.entry(family).or_default();
+                    if !holders.iter().any(|(scope, _)| *scope == object.scope) {
+                        holders.push((object.scope.clone(), kind.to_owned()));
+                    }
+                }
+            }
+        }
+        LooseHolders(by_held_family)
+    }
+
+    /// The type of one that the object may be inside.
+    pub fn around(&self, object: &Listed) -> Option<&str> {
+        let mut holders = self.0.get(object.family.as_deref()?)?.iter();
+        let (_, kind) = holders.find(|(scope, _)| scope.allows(&object.scope))?;
+        Some(kind)
     }
 }
 

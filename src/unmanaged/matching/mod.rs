@@ -2,12 +2,14 @@
 //!
 //! As each stack is added, `owners` finds the objects that its state has, and the resources that it
 //! would create are kept. Once all are in, `homes` pairs those with the objects that no state has,
-//! `implied` adds their parts, and `verdict` says what follows for each.
+//! `implied` adds their parts, and `verdict` says what follows for each. `inline` knows the parts
+//! that their parents' blocks write.
 
 mod code;
 mod create;
 mod homes;
 mod implied;
+mod inline;
 mod owners;
 mod pairing;
 mod references;
@@ -17,11 +19,13 @@ mod verdict;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::code::Code;
 use self::create::{Arguments, Create};
+use self::homes::{Claim, LooseHolders};
 use self::implied::PartId;
+use self::inline::{Inline, InlineSettings};
 use self::owners::{Directory, Stored, Tie};
 use self::pairing::Pairer;
 use self::resource::Attributes;
@@ -31,6 +35,7 @@ use crate::plan::{Action, Mode, Plan};
 use crate::provider::objects::family;
 use crate::provider::objects::parts::Part;
 use crate::secrets::Redactor;
+use crate::trace::{Evaluator, PlanValues};
 use crate::triage::Analysis;
 use crate::unmanaged::listed::Listed;
 use crate::unmanaged::names::Names;
@@ -46,6 +51,9 @@ pub struct Matcher {
     owners: Vec<Option<Owner>>,
     stored_parts: FxHashSet<PartId>,
     creates: Vec<Create>,
+    inline: InlineSettings,
+    /// By their labels, the settings of the resources that are yet to be paired with an object.
+    inline_to_come: FxHashMap<String, Vec<Inline>>,
     names: Names,
     redactors: Vec<Arc<Redactor>>,
 }
@@ -54,6 +62,8 @@ pub struct Matcher {
 struct Existing<'a> {
     address: &'a str,
     values: Raw<'a>,
+    /// Null where the plan does not say.
+    planned: Raw<'a>,
     identity: Raw<'a>,
     is_importing: bool,
 }
@@ -79,6 +89,8 @@ impl Matcher {
             objects,
             stored_parts: FxHashSet::default(),
             creates: Vec::new(),
+            inline: InlineSettings::default(),
+            inline_to_come: FxHashMap::default(),
             names: Names::default(),
             redactors: vec![Arc::default()],
         }
@@ -89,6 +101,7 @@ impl Matcher {
 
         let accounts = self.add_owners(stack, analysis, &code);
         self.add_creates(stack, analysis, &code, &accounts);
+        self.add_inline(stack, analysis, &code);
         self.add_taken_names(analysis);
         self.redactors.push(analysis.redactor.clone());
     }
@@ -189,6 +202,54 @@ impl Matcher {
         self.creates.extend(creates);
     }
 
+    /// Keeps the settings that the stack's blocks write inline, where the listing has such parts.
+    fn add_inline(&mut self, stack: &str, analysis: &Analysis, code: &Code) {
+        let plan = analysis.plans.main();
+        let values = PlanValues::new(plan);
+        let evaluator = std::cell::LazyCell::new(|| {
+            Evaluator::new(code.best(), &analysis.variables).with_plan(&values)
+        });
+
+        let changes = plan.changes.iter();
+        let changes = changes.filter(|change| change.mode == Mode::Managed);
+        let created = changes.filter(|change| change.action == Action::Create);
+        let created = created.map(|change| Existing {
+            address: &change.address,
+            values: Raw::default(),
+            planned: change.after.value,
+            identity: Raw::default(),
+            is_importing: false,
+        });
+
+        for resource in existing(plan).into_iter().chain(created) {
+            let address = Address::parse(resource.address);
+            let is_listed = |family: &str| self.families.contains(family);
+
+            for setting in inline::settings_of(address.resource_type(), is_listed) {
+                let attributes = Attributes::new(address.resource_type(), resource.values);
+                let Some(mut inline) = Inline::new(
+                    setting,
+                    code.writes(&evaluator, &address, setting.attribute),
+                    resource.planned.get(setting.attribute).value(),
+                    object::label(stack, &analysis.redactor.address(resource.address)),
+                    attributes.scope(&resource.identity.value()),
+                ) else {
+                    continue;
+                };
+                inline.is_importing = resource.is_importing;
+
+                if let Some(name) = attributes.text(inline::naming_attribute(setting)) {
+                    self.inline.add(&name, inline);
+                } else {
+                    // No state has the parent, so none has its parts.
+                    inline.wanted = None;
+                    let to_come = self.inline_to_come.entry(inline.label.clone());
+                    to_come.or_default().push(inline);
+                }
+            }
+        }
+    }
+
     fn could_be_listed(&self, resource_type: &str) -> bool {
         self.families.contains(family(resource_type))
             || Part::of(resource_type).is_some_and(|part| self.families.contains(part.parent_type))
@@ -220,10 +281,22 @@ impl Matcher {
         }
     }
 
-    pub fn finish(self) -> (Vec<Object>, Names) {
+    pub fn finish(mut self) -> (Vec<Object>, Names) {
         let is_in_a_state = |index: usize| Owner::has(&self.owners[index]);
         let mut pairer = Pairer::new(&self.objects, &self.creates, &is_in_a_state);
         let claims = homes::claims(&self.creates, &mut pairer, &self.objects);
+
+        for (index, object) in self.objects.iter().enumerate() {
+            if let Some(Claim::Home(position)) = claims.of_objects.get(&index)
+                && let Some(name) = object.import_id()
+            {
+                let label = self.creates[*position].home.label();
+                for mut inline in self.inline_to_come.remove(&label).unwrap_or_default() {
+                    inline.scope = object.scope.clone();
+                    self.inline.add(name, inline);
+                }
+            }
+        }
 
         let creates = self.creates.iter().zip(&claims.is_listed);
         let unlisted = creates
@@ -235,8 +308,13 @@ impl Matcher {
         });
         let implied = implied::parts(unlisted, parents, &self.objects, &self.stored_parts);
 
+        let objects = self.objects.iter().zip(&self.owners);
+        let loose = objects.filter(|(object, owner)| owner.is_none() && object.built_in.is_none());
+
         let judge = verdict::Judge {
+            loose_holders: LooseHolders::among(loose.map(|(object, _)| object)),
             creates: &self.creates,
+            inline: &self.inline,
             redactors: &self.redactors,
         };
         let parts: Vec<Object> = implied
@@ -271,6 +349,7 @@ fn existing<'a>(plan: &'a Plan) -> Vec<Existing<'a>> {
         existing.push(Existing {
             address: &change.address,
             values: change.before.value,
+            planned: change.after.value,
             identity: change.identity,
             is_importing: change.uncommon().importing.is_some(),
         });
@@ -283,6 +362,7 @@ fn existing<'a>(plan: &'a Plan) -> Vec<Existing<'a>> {
             existing.push(Existing {
                 address: &stored.address,
                 values: stored.values.value,
+                planned: Raw::default(),
                 identity: stored.identity,
                 is_importing: false,
             });

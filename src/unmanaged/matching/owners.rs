@@ -11,7 +11,7 @@ use super::resource::Attributes;
 use crate::model::{Address, Value};
 use crate::provider::objects::known::{
     BORROWING_TYPES, GENERIC_TYPES, HOLDINGS, Hold, ID_ATTRIBUTES, NAME_ATTRIBUTES,
-    POLICY_ATTRIBUTE,
+    POLICY_ATTRIBUTE, each, texts_at,
 };
 use crate::provider::objects::parts::Part;
 use crate::provider::objects::{family, known_family};
@@ -252,25 +252,4 @@ fn held_ids(resource: &Stored, code: &Code) -> Vec<(String, &'static str, Tie)> 
         }
     }
     ids
-}
-
-/// The elements of a list, or any other value alone.
-fn each<'v, 'a>(value: &'v Value<'a>) -> &'v [Value<'a>] {
-    if value.is_list() {
-        return value.elements();
-    }
-    std::slice::from_ref(value)
-}
-
-/// The strings at a path such as `groups.name`, in every element of each list on the way.
-fn texts_at(value: &Value, path: &str) -> Vec<String> {
-    if path.is_empty() {
-        return value.as_str().map(str::to_owned).into_iter().collect();
-    }
-
-    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
-    let elements = each(value.get(name)).iter();
-    elements
-        .flat_map(|element| texts_at(element, rest))
-        .collect()
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::create::Create;
-use super::homes::Claim;
+use super::homes::{Claim, LooseHolders};
 use super::implied::Implied;
+use super::inline::{Inline, InlineSettings, Standing};
 use super::owners::Tie;
 use crate::provider::objects::known::TAKING_OVER;
 use crate::secrets::{Redactor, SafeText};
@@ -29,12 +30,16 @@ impl Owner {
 
 pub struct Judge<'m> {
     pub creates: &'m [Create],
+    pub loose_holders: LooseHolders,
+    pub inline: &'m InlineSettings,
     /// Each knows the secrets of one stack.
     pub redactors: &'m [Arc<Redactor>],
 }
 
 impl Judge<'_> {
     pub fn object(&self, listed: Listed, owner: Option<Owner>, claim: Option<&Claim>) -> Object {
+        let inline = self.inline.around(&listed);
+        let holder = self.loose_holders.around(&listed);
         let mut object = self.unmanaged(listed.kind, &listed.id, &listed.name, listed.import);
         object.listed_kind = listed.listed_kind;
 
@@ -67,7 +72,18 @@ impl Judge<'_> {
                     format!("its id does not say whether it is {types}"),
                 );
             }
-            (None, None, None) => {}
+            (None, None, None) => {
+                if let Some(holder) = holder {
+                    let why = format!(
+                        "it may be inside an unmanaged {holder}; `tftriage adopt` finds out"
+                    );
+                    withhold_until_read(&mut object, why);
+                }
+            }
+        }
+
+        if let Some((inline, standing)) = inline.filter(|_| object.wants_importing()) {
+            leave_to_parent(&mut object, inline, standing);
         }
 
         // An id can be a secret, as a password's is.
@@ -110,6 +126,7 @@ impl Judge<'_> {
             id: self.safe(id),
             name: self.safe(name),
             import,
+            import_to_read: None,
             status: ObjectStatus::Unmanaged,
             address: String::new(),
             note: String::new(),
@@ -203,7 +220,51 @@ fn move_in(object: &mut Object, create: &Create) {
     }
 }
 
+fn leave_to_parent(object: &mut Object, inline: &Inline, standing: Standing) {
+    let (parent, attribute) = (&inline.label, inline.setting.attribute);
+
+    match standing {
+        Standing::Written => {
+            object.status = match inline.is_importing {
+                true => ObjectStatus::Importing,
+                false => ObjectStatus::Managed,
+            };
+            object.note = match object.home.take() {
+                Some(home) => format!("the plan would create it again, as {}", home.label()),
+                None => format!("it is written inline, in {attribute}"),
+            };
+            object.address.clone_from(parent);
+        }
+        Standing::Lacking => withhold(
+            object,
+            format!("{parent} writes {attribute} inline and lacks it, so add it there"),
+        ),
+        Standing::Unsettled => withhold(
+            object,
+            format!("{parent} writes {attribute} inline, so it belongs in that block"),
+        ),
+        // Code that would create it says whose it is.
+        Standing::ParentUnknown if object.home.is_some() => {}
+        Standing::ParentUnknown => {
+            withhold_until_read(
+                object,
+                format!(
+                    "it may be written inline, as the {attribute} of {parent} is; \
+                     `terraform query` with `include_resource = true` says whose it is"
+                ),
+            );
+        }
+    }
+}
+
+fn withhold_until_read(object: &mut Object, why: String) {
+    let import = object.import.take();
+    withhold(object, why);
+    object.import_to_read = import;
+}
+
 fn withhold(object: &mut Object, why: String) {
     object.import = None;
+    object.import_to_read = None;
     object.note = why;
 }
