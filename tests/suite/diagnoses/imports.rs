@@ -112,7 +112,10 @@ fn an_argument_that_the_provider_does_not_report_is_never_deleted() {
         let stack = lacking("a_client", "flavour", prepare);
 
         fix_withholds(&stack, "does not prove");
-        stack.run("fix plan.json").hides("take flavour out");
+        stack
+            .run("fix plan.json")
+            .exits(0)
+            .hides("take flavour out");
     }
 }
 
