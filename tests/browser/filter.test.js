@@ -86,9 +86,9 @@ test("on ignore_changes entries, both filters give the table's answers and error
 });
 
 test("the filter reaches the noise and the effects that other formats only count", async () => {
-  const page = await testdata.open(["cases"]);
+  const page = await testdata.open(["cases", "--dir", "cases"]);
   for (const terms of ["reason:noise", "impact:effect stack:core-*", "file:main.tf -class:other type:*_secret*"]) {
-    const kept = table(testdata.run("cases", "--format", "tsv", "--filter", terms).stdout);
+    const kept = table(testdata.run("cases", "--dir", "cases", "--format", "tsv", "--filter", terms).stdout);
     await page.fill("#filter", terms);
     assert.match(await page.innerText("#shown"), new RegExp(`^${kept.length} of `), terms);
     assert.equal((await page.locator(".item:visible").count()) > 0, kept.length > 0, terms);

@@ -8,7 +8,7 @@ import { Folder, LAPTOP, PHONE, panel, plan, recorded, resized, testdata } from 
 
 const OBJECTS = ["unmanaged", "cases/k8s-onboard/inventory.json", "--plan", "cases/k8s-onboard/plan.json"];
 const IGNORES = ["ignores", "--dir", "cases/aws-converged-ops/config", "--plan", "cases/aws-converged-ops/plan.json"];
-const EVERY_KIND_OF_PAGE = [recorded("core-lifecycle"), ["check", ...recorded("k8s-workloads")], ["cases"], IGNORES, OBJECTS];
+const EVERY_KIND_OF_PAGE = [recorded("core-lifecycle"), ["check", ...recorded("k8s-workloads")], ["cases", "--dir", "cases"], IGNORES, OBJECTS];
 
 /** @param {Page} page */
 async function sectionTitles(page) {
@@ -153,11 +153,11 @@ test("a long line is cut to what differs, and JSON opens on many lines with its 
 });
 
 test("stacks are worst first, and the chosen one is marked", async () => {
-  const page = await testdata.open(["cases"]);
+  const page = await testdata.open(["cases", "--dir", "cases"]);
   await page.getByRole("button", { name: /other \d+ stacks/ }).click();
 
   const names = await page.locator(".stack strong").allTextContents();
-  const inTable = testdata.run("cases").stdout.split("\n").map((line) => line.split(" ")[0]);
+  const inTable = testdata.run("cases", "--dir", "cases").stdout.split("\n").map((line) => line.split(" ")[0]);
   assert.deepEqual(names.slice(0, -1), [...new Set(inTable.filter((word) => names.includes(word)))]);
   assert.deepEqual([names[0], names[1], names.at(-1)], ["k8s-prevent-destroy", "core-lifecycle", "aws-converged-ops"]);
 
