@@ -2,28 +2,29 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use regex::Regex;
+use serde_json::json;
 
 use crate::filter::Filter;
+use crate::hcl;
 use crate::hcl::syntax::Dialect;
 use crate::hcl::write::{self, Layout};
 use crate::model::path::{self, Segment};
 use crate::model::{Address, Path, Pattern, Step, Value, text};
 use crate::record::Record;
 use crate::secrets::Redactor;
+use crate::triage::Row;
 
+/// The same cases on every run, unless `PROPTEST_RNG_SEED` asks for others.
 pub fn seeded() -> Config {
-    let config = Config {
+    let mut config = Config {
         failure_persistence: None,
         ..Config::default()
     };
-    Config {
-        rng_seed: if config.rng_seed == RngSeed::Random {
-            RngSeed::Fixed(2027)
-        } else {
-            config.rng_seed
-        },
-        ..config
+    if config.rng_seed == RngSeed::Random {
+        config.rng_seed = RngSeed::Fixed(2027);
     }
+    config
 }
 
 /// Few keys and few scalars, so that elements often resemble each other.
@@ -42,6 +43,7 @@ pub fn value() -> impl Strategy<Value = Value<'static>> {
     })
 }
 
+/// Random text made of these pieces. They are what a parser looks for, so it gets further than in noise.
 fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat())
 }
@@ -146,10 +148,14 @@ proptest! {
     #[test]
     fn addresses_paths_and_filters_take_any_text(written in soup(PATHS)) {
         let address = Address::parse(&written);
-        prop_assert!(written.starts_with(address.unkeyed) && written.starts_with(address.module()));
+        prop_assert!(written.starts_with(address.unkeyed));
+        prop_assert!(written.starts_with(address.module()));
+
         prop_assert!(path::without_positions(&written).len() <= written.len());
-        prop_assert!(Filter::parse::<crate::triage::Row>(&written).is_ok() || written.contains(':'));
         prop_assert!(!Redactor::default().address(&written).contains('\n'));
+
+        // Only a term that names a field can be wrong.
+        prop_assert!(Filter::parse::<Row>(&written).is_ok() || written.contains(':'));
     }
 
     #[test]
@@ -162,9 +168,15 @@ proptest! {
     }
 
     #[test]
-    fn patterns_agree_with_regular_expressions(pattern in "[ab.*?\\[]{0,6}", candidate in "[ab.\\[]{0,6}") {
-        let expression = format!("^{}$", regex::escape(&pattern).replace("\\*", ".*").replace("\\?", "."));
-        prop_assert_eq!(Pattern::new(&pattern).matches(&candidate), regex::Regex::new(&expression).unwrap().is_match(&candidate));
+    fn patterns_agree_with_regular_expressions(
+        pattern in "[ab.*?\\[]{0,6}",
+        candidate in "[ab.\\[]{0,6}",
+    ) {
+        let translated = regex::escape(&pattern).replace("\\*", ".*").replace("\\?", ".");
+        let expression = Regex::new(&format!("^{translated}$")).unwrap();
+
+        let matches = Pattern::new(&pattern).matches(&candidate);
+        prop_assert_eq!(matches, expression.is_match(&candidate));
     }
 
     #[test]
@@ -182,37 +194,57 @@ proptest! {
 
     #[test]
     fn a_written_string_reads_back_the_same(written in soup(TEXTS)) {
-        let code = format!("x = {}\n", write::value(&Value::string(&written), Layout::LinesAndHeredocs));
-        let body = crate::hcl::parse(&code, Dialect::Native, false, 0).map_err(|error| TestCaseError::fail(format!("{code}: {error:?}")))?;
-        let read = body.get("x").and_then(|expr| expr.as_str());
-        prop_assert!(read == Some(&written) || (read.is_none() && code.contains("<<-")), "{}", code);
+        let spelled = write::value(&Value::string(&written), Layout::LinesAndHeredocs);
+        let code = format!("x = {spelled}\n");
+
+        let body = hcl::parse(&code, Dialect::Native, false, 0);
+        let body = body.unwrap_or_else(|error| panic!("{code}: {error:?}"));
+
+        match body.get("x").and_then(|expr| expr.as_str()) {
+            Some(read) => prop_assert_eq!(read, &written, "{}", code),
+            None => prop_assert!(code.contains("<<-"), "{}", code),
+        }
     }
 
     #[test]
     fn source_is_parsed_or_refused_with_a_place(written in soup(CODE)) {
-        for error in [Dialect::Native, Dialect::Json].into_iter().filter_map(|dialect| crate::hcl::parse(&written, dialect, false, 0).err()) {
-            prop_assert!((1..=written.lines().count() + 1).contains(&error.line));
+        let lines = 1..=written.lines().count() + 1;
+        for dialect in [Dialect::Native, Dialect::Json] {
+            if let Err(error) = hcl::parse(&written, dialect, false, 0) {
+                prop_assert!(lines.contains(&error.line));
+            }
         }
     }
 
     #[test]
     fn a_record_that_is_read_is_written_back_whole(rest in soup(SHEETS)) {
-        if let Ok(record) = Record::parse(&format!("address\tattribute\tdecision\tnote\n{rest}")) {
-            prop_assert_eq!(Record::parse(&record.text()).map_err(|fault| TestCaseError::fail(format!("{fault:?}")))?, record);
+        let written = format!("address\tattribute\tdecision\tnote\n{rest}");
+        if let Ok(record) = Record::parse(&written) {
+            prop_assert_eq!(Record::parse(&record.text()).unwrap(), record);
         }
     }
 
     #[test]
-    fn any_values_under_any_masks_give_a_pending_row(before in value(), after in value(), masks in prop::array::uniform3(value())) {
-        let [unknown, old, new] = masks.map(|mask| mask.json());
-        let change = format!(
-            r#""actions":["update"],"before":{},"after":{},"after_unknown":{unknown},"before_sensitive":{old},"after_sensitive":{new}"#,
-            before.json(),
-            after.json()
-        );
-        let plan = format!(r#"{{"resource_changes":[{{"address":"a.b","change":{{{change}}}}}]}}"#);
-        let triage = crate::triage(plan.into_bytes(), None).unwrap();
-        prop_assert!(triage.rows.iter().any(|row| row.is_pending()));
-        prop_assert!(triage.rows.iter().flat_map(|row| row.values.each()).all(|value| !value.holds_secret()));
+    fn any_values_under_any_masks_give_a_pending_row(
+        before in value(),
+        after in value(),
+        [unknown, before_sensitive, after_sensitive] in prop::array::uniform3(value()),
+    ) {
+        let parsed = |value: Value| value.json().parse::<serde_json::Value>().unwrap();
+        let change = json!({
+            "actions": ["update"],
+            "before": parsed(before),
+            "after": parsed(after),
+            "after_unknown": parsed(unknown),
+            "before_sensitive": parsed(before_sensitive),
+            "after_sensitive": parsed(after_sensitive),
+        });
+        let plan = json!({"resource_changes": [{"address": "a.b", "change": change}]});
+
+        let rows = crate::triage(plan.to_string().into_bytes(), None).unwrap().rows;
+        prop_assert!(rows.iter().any(|row| row.is_pending()));
+        for row in &rows {
+            prop_assert!(row.values.each().iter().all(|value| !value.holds_secret()));
+        }
     }
 }

@@ -11,6 +11,7 @@ use super::output::{Output, warn};
 use crate::files;
 use crate::freshness;
 use crate::gate::{Exit, stops_a_pull_request};
+use crate::ignores::Audit;
 use crate::ignores::baseline::Baseline;
 use crate::model::date::today;
 use crate::model::text;
@@ -164,33 +165,43 @@ pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Rec
     let files = RecordFiles::new(Some(reconciled.record), baseline.content.clone());
     match files.audit(&triage.config) {
         Ok(audit) => {
-            let old = files.baseline.clone().unwrap_or_default();
-            let updated = old.updated(audit.lines(), prune);
-            if baseline.needs_writing(&updated) {
-                updated.save(&location.baseline)?;
-            }
-
-            let entries = text::count(audit.entries.len(), "entry");
-            let before = files
-                .baseline
-                .map(|old| format!(", was {}", old.entries().count()));
-            recorded.account += &format!(
-                "{}: {entries}{}\n",
-                name(&location.baseline),
-                before.unwrap_or_default()
-            );
+            recorded.account += &write_baseline(&location.baseline, &baseline, &audit, prune)?
         }
         Err(why) => {
-            recorded.warnings.push(format!(
-                "{why}, so {} was not written",
-                name(&location.baseline)
-            ));
+            let file = name(&location.baseline);
+            recorded
+                .warnings
+                .push(format!("{why}, so {file} was not written"));
             if !matches!(triage.config, ConfigStatus::Missing) {
                 recorded.exit = Exit::Failed;
             }
         }
     }
     Ok(recorded)
+}
+
+/// Brings `ignore-changes.tsv` up to date, and gives a line that says how many entries it has.
+fn write_baseline(
+    path: &Path,
+    before: &OnDisk<Baseline>,
+    audit: &Audit,
+    prune: bool,
+) -> Result<String> {
+    let old = before.content.clone().unwrap_or_default();
+    let updated = old.updated(audit.lines(), prune);
+    if before.needs_writing(&updated) {
+        updated.save(path)?;
+    }
+
+    let mut line = format!(
+        "{}: {}",
+        name(path),
+        text::count(audit.entries.len(), "entry")
+    );
+    if let Some(old) = &before.content {
+        line += &format!(", was {}", old.entries().count());
+    }
+    Ok(line + "\n")
 }
 
 /// What a committed file says now.

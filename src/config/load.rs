@@ -20,7 +20,7 @@ const MOST_CALLS: usize = 100_000;
 
 /// One call of a module. The root module is the first.
 struct Call {
-    /// Of its resources' addresses, as in `module.a.`.
+    /// What its resources' addresses start with, as in `module.a.`.
     prefix: String,
     /// Its `path.module`.
     path: String,
@@ -123,7 +123,7 @@ impl Config {
         Ok(())
     }
 
-    /// Goes level by level, so that each level's files are parsed together.
+    /// Reads the root module and those that it calls. It goes level by level, so that each level's files are parsed together.
     fn read_modules(&mut self, flavour: Flavour) {
         let installed = installed_modules(&self.working.initialised.join(&self.working.data_dir));
         let mut positions: FxHashMap<String, usize> = FxHashMap::default();

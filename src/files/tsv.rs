@@ -1,4 +1,12 @@
 //! A table as editors, spreadsheets and git leave it. Columns are read by name.
+//!
+//! This is read as one row, and the title and the added column are there again when it is written:
+//!
+//! ```text
+//! Our drift
+//! Ticket;Decision;Address;Attribute
+//! OPS-1;accept;aws_sqs_queue.jobs;delay_seconds
+//! ```
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -82,7 +90,7 @@ impl WrittenRow {
 }
 
 impl Tsv {
-    /// The header is the first line that names all the `required` columns.
+    /// Reads the cells of `columns`. The header is the first line that names all the `required` columns.
     pub fn parse(text: &str, columns: &[&'static str], required: &[&str]) -> Result<Tsv, TsvError> {
         let mut text = Cow::from(text);
         if text.contains('\r') {
@@ -113,6 +121,7 @@ impl Tsv {
             .iter()
             .position(|row| is_header(row.cells.iter(), required));
         let header = written.remove(header_at.ok_or_else(no_header)?);
+
         let is_another_header =
             |row: &&WrittenRow| row.cells != header.cells && is_header(row.cells.iter(), required);
         if let Some(second) = written.iter().find(is_another_header) {
@@ -241,9 +250,10 @@ fn written_rows(text: &str, delimiter: char) -> Result<Vec<WrittenRow>, TsvError
 /// was written, and none holds what looks like further rows.
 fn is_quoted_soundly(mut written: &str, cells: &StringRecord, delimiter: char) -> bool {
     for cell in cells {
-        let spelled = match written.starts_with('"') {
-            true => Cow::from(quoted(cell)),
-            false => Cow::from(cell),
+        let spelled = if written.starts_with('"') {
+            Cow::from(quoted(cell))
+        } else {
+            Cow::from(cell)
         };
         let Some(rest) = written.strip_prefix(&*spelled) else {
             return false;

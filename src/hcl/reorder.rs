@@ -1,4 +1,13 @@
 //! Putting the items of a list, or some blocks, in another order. A comment must stay with the item that it is about.
+//!
+//! The items swap places, and the commas and line ends stay where they are:
+//!
+//! ```text
+//! cidrs = [                   cidrs = [
+//!   "10.0.0.0/8", # office      "0.0.0.0/0",  # public
+//!   "0.0.0.0/0",  # public      "10.0.0.0/8", # office
+//! ]                           ]
+//! ```
 
 use std::ops::Range;
 
@@ -24,7 +33,8 @@ pub fn edits(text: &str, items: &[Span]) -> Option<Vec<Edit>> {
         .map(|(&item, &place)| Move { item, place })
         .collect();
 
-    let (first, last) = (moves.first()?.place, moves.last()?.place);
+    let first = moves.first()?.place;
+    let last = moves.last()?.place;
     let stretch = places.iter().filter(|place| (first..=last).contains(place));
     if has_loose_comment(text, &stretch.copied().collect::<Vec<_>>()) {
         return None;
@@ -37,14 +47,12 @@ pub fn edits(text: &str, items: &[Span]) -> Option<Vec<Edit>> {
         let comment = line_ending(text, item).map_or("", |ending| &text[ending]);
         match line_ending(text, place) {
             Some(Range { start, end }) if text[start..end] != *comment => {
-                edits.push(rewrite(
-                    Span {
-                        start,
-                        end,
-                        ..place
-                    },
-                    comment,
-                ));
+                let ending = Span {
+                    start,
+                    end,
+                    ..place
+                };
+                edits.push(rewrite(ending, comment));
             }
             None if !comment.trim().is_empty() => return None,
             _ => {}

@@ -292,6 +292,7 @@ impl<'a> Reader<'a> {
             }
             peek @ (Peek::True | Peek::False) => Ok(Value::Bool(self.jiter.known_bool(peek)?)),
             Peek::String => Ok(Value::String(self.string()?)),
+
             Peek::Array => {
                 let mut elements = Vec::new();
                 self.array(|reader| {
@@ -300,6 +301,7 @@ impl<'a> Reader<'a> {
                 })?;
                 Ok(Value::List(elements))
             }
+
             Peek::Object => {
                 let mut members = Vec::new();
                 self.object(|reader, key| {

@@ -22,6 +22,7 @@ impl Value<'_> {
             Value::String(string) => text::push_quoted(out, string, '"'),
             Value::Unknown => text::push_quoted(out, UNKNOWN, '"'),
             Value::Secret(..) | Value::Hidden => text::push_quoted(out, HIDDEN, '"'),
+
             Value::List(elements) => {
                 out.push('[');
                 for (index, element) in elements.iter().enumerate() {
@@ -32,6 +33,7 @@ impl Value<'_> {
                 }
                 out.push(']');
             }
+
             Value::Map(members) => {
                 out.push('{');
                 for (index, (key, value)) in members.iter().enumerate() {

@@ -77,9 +77,12 @@ impl Commands {
 
         commands.plans = self.planning_again().plans;
         if self.has_plans_at_hand() {
-            let word_for = |word: &String| match word.starts_with("--") {
-                true => word.clone(),
-                false => files::portable(&from_top(Path::new(word))),
+            let word_for = |word: &String| {
+                if word.starts_with("--") {
+                    word.clone()
+                } else {
+                    files::portable(&from_top(Path::new(word)))
+                }
             };
             let words = self.plans.iter().map(word_for);
             commands.plans = words
@@ -108,9 +111,10 @@ impl Commands {
 
     pub fn on_plan(&self, command: &str) -> String {
         let line = line(command, self.places.iter().chain(&self.plans));
-        match self.plans.is_empty() {
-            true => format!("terraform show -json tfplan | {line}"),
-            false => line,
+        if self.plans.is_empty() {
+            format!("terraform show -json tfplan | {line}")
+        } else {
+            line
         }
     }
 

@@ -32,9 +32,10 @@ pub struct DeclaredStack {
 /// | `live/*` | `prod` | `live/api/prod`, `live/db/prod` |
 pub fn expand(declaration: &Declaration, home: &Path, top: &Path) -> Vec<DeclaredStack> {
     let is_pattern = declaration.dir.contains(['*', '?']);
-    let folders = match is_pattern {
-        true => folders_of_code(home, &declaration.dir),
-        false => vec![home.join(&declaration.dir)],
+    let folders = if is_pattern {
+        folders_of_code(home, &declaration.dir)
+    } else {
+        vec![home.join(&declaration.dir)]
     };
 
     let mut stacks = Vec::new();

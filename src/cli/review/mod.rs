@@ -118,9 +118,10 @@ fn questions_of(stack: &Stack, mut entries: Vec<Entry>) -> Vec<Question<'_>> {
     let mut positions = FxHashMap::default();
     for entry in entries {
         // A whole resource's values only name it. But each loss is a decision of its own.
-        let values = match entry.attribute.is_whole_resource() {
-            true => Sides::default(),
-            false => entry.cells.values.clone(),
+        let values = if entry.attribute.is_whole_resource() {
+            Sides::default()
+        } else {
+            entry.cells.values.clone()
         };
         let likeness = (
             (entry.cells.impact, entry.cells.reason, entry.status),

@@ -72,6 +72,7 @@ fn places<'e>(root: &'e Expr, edits: &[&Edit]) -> Result<FxHashMap<Span, &'e Exp
     Ok(places)
 }
 
+/// The value that `expr` is meant to have once the edits are made.
 fn value_after(expr: &Expr, edits: &Gathered) -> Result<Value<'static>> {
     if let Some(value) = edits.sets.get(&expr.outer).or(edits.sets.get(&expr.span)) {
         return Ok(as_read(value));
