@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ignores::baseline::Baseline;
-use crate::ignores::{Audit, AuditedEntry, Finding};
+use crate::ignores::{Audit, AuditedEntry, IgnoreFinding};
 use crate::model::{text, words};
 use crate::plan::{Coverage, Extent};
 use crate::triage::{CauseGraph, Decision, Impact, Part, Row};
@@ -362,7 +362,7 @@ fn failing_ignores(kind: FailOn, audit: &Audit, baseline: Option<&Baseline>) -> 
         FailOn::Unowned => audit
             .entries
             .iter()
-            .filter(|entry| entry.has(Finding::NoOwner))
+            .filter(|entry| entry.has(IgnoreFinding::NoOwner))
             .collect(),
         _ => Vec::new(),
     };

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::{Baseline, BaselineEntry};
 use super::entry::AuditedEntry;
-use super::findings::{Finding, ListJudge};
+use super::findings::{IgnoreFinding, ListJudge};
 use super::{hidden, owners};
 use crate::config::{Config, Module};
 use crate::model::{Address, text};
@@ -110,9 +110,11 @@ impl Audit {
         Totals {
             entries: self.entries.len(),
             resources: resources.len(),
-            all: entries().filter(|entry| entry.has(Finding::All)).count(),
+            all: entries()
+                .filter(|entry| entry.has(IgnoreFinding::All))
+                .count(),
             without_owner: entries()
-                .filter(|entry| entry.has(Finding::NoOwner))
+                .filter(|entry| entry.has(IgnoreFinding::NoOwner))
                 .count(),
         }
     }

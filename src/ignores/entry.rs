@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use strum::VariantNames;
 
-use super::findings::{Advised, Finding};
+use super::findings::{Advised, IgnoreFinding};
 use crate::config::lifecycle::{IgnoreEntry, IgnoreTarget};
 use crate::config::{Config, IgnoreIndex};
 use crate::filter::{Field, Filterable};
@@ -67,7 +67,7 @@ impl AuditedEntry {
         }
     }
 
-    pub fn has(&self, finding: Finding) -> bool {
+    pub fn has(&self, finding: IgnoreFinding) -> bool {
         self.findings.iter().any(|(own, _)| *own == finding)
     }
 
@@ -123,7 +123,7 @@ impl Filterable for AuditedEntry {
 
     fn choices(field: Field) -> Vec<&'static str> {
         match field {
-            Field::Finding => Finding::VARIANTS.to_vec(),
+            Field::Finding => IgnoreFinding::VARIANTS.to_vec(),
             _ => Vec::new(),
         }
     }

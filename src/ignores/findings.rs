@@ -9,18 +9,18 @@ use crate::provider::schema::Schema;
 
 crate::model::words! {
     /// What is wrong with an `ignore_changes` entry.
-    pub enum Finding { Rejected, IgnoresNothing, Duplicate, All, WholeMap, HidesNothing, NoOwner }
+    pub enum IgnoreFinding { Rejected, IgnoresNothing, Duplicate, All, WholeMap, HidesNothing, NoOwner }
 }
 
 /// A finding, with what to do about it.
-pub type Advised = (Finding, String);
+pub type Advised = (IgnoreFinding, String);
 
-impl Finding {
+impl IgnoreFinding {
     /// Whether the entry has no effect of its own, whatever the plan.
     pub(super) fn makes_the_entry_useless(self) -> bool {
         matches!(
             self,
-            Finding::Rejected | Finding::IgnoresNothing | Finding::Duplicate
+            IgnoreFinding::Rejected | IgnoreFinding::IgnoresNothing | IgnoreFinding::Duplicate
         )
     }
 
@@ -53,11 +53,11 @@ impl ListJudge {
             IgnoreTarget::Path(segments) => segments,
             IgnoreTarget::All => {
                 let advice = "no change to this resource will ever show: list the attributes";
-                return Some(Finding::All.advising(advice));
+                return Some(IgnoreFinding::All.advising(advice));
             }
             IgnoreTarget::Rejected(_) => {
                 let advice = "Terraform refuses this form: write a bare attribute, or `ignore_changes = all`";
-                return Some(Finding::Rejected.advising(advice));
+                return Some(IgnoreFinding::Rejected.advising(advice));
             }
         };
         let spelling = target.spelling();
@@ -68,17 +68,19 @@ impl ListJudge {
                 "a dot does not reach into a map: write {}",
                 meant.spelling()
             );
-            return Some(Finding::IgnoresNothing.advising(advice));
+            return Some(IgnoreFinding::IgnoresNothing.advising(advice));
         }
         if is_repeat {
-            return Some(Finding::Duplicate.advising("the list already has it: take one out"));
+            return Some(
+                IgnoreFinding::Duplicate.advising("the list already has it: take one out"),
+            );
         }
 
         for length in 1..segments.len() {
             let wider = without_quotes(&path::spell(&segments[..length]));
             if self.all.contains(&wider) {
                 let advice = format!("{wider} already covers it: take one out");
-                return Some(Finding::Duplicate.advising(advice));
+                return Some(IgnoreFinding::Duplicate.advising(advice));
             }
         }
 
@@ -88,7 +90,7 @@ impl ListJudge {
             let advice = format!(
                 "it hides every key, the code's own too: name the keys, as {spelling}[\"Key\"]"
             );
-            return Some(Finding::WholeMap.advising(advice));
+            return Some(IgnoreFinding::WholeMap.advising(advice));
         }
         None
     }

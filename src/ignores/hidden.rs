@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::entry::{AuditedEntry, by_resource};
-use super::findings::{Advised, Finding};
+use super::findings::{Advised, IgnoreFinding};
 use crate::config::Config;
 use crate::config::lifecycle::IgnoreTarget;
 use crate::model::path::Segment;
@@ -62,7 +62,7 @@ fn suggest_narrower(entry: &mut AuditedEntry) {
     }
 
     for (finding, advice) in &mut entry.findings {
-        if matches!(finding, Finding::WholeMap | Finding::All) {
+        if matches!(finding, IgnoreFinding::WholeMap | IgnoreFinding::All) {
             let narrower: BTreeSet<String> = entry.hides.iter().map(Row::ignore_entry).collect();
             let narrower = text::some_of(&Vec::from_iter(narrower), MOST_SUGGESTIONS);
             *advice += &format!("; today {narrower} would do");
@@ -113,7 +113,7 @@ fn idleness(target: &IgnoreTarget, instances: &[Instance]) -> Option<Advised> {
             && *attribute.planned_in(&instance.live) == Value::Absent
         {
             let advice = "the resource has no such attribute: check its spelling";
-            return Some(Finding::IgnoresNothing.advising(advice));
+            return Some(IgnoreFinding::IgnoresNothing.advising(advice));
         }
 
         let located = Locator::default().locate(instance.written.as_ref()?, &instance.live, &steps);
@@ -131,7 +131,7 @@ fn idleness(target: &IgnoreTarget, instances: &[Instance]) -> Option<Advised> {
         };
     }
 
-    Some(Finding::HidesNothing.advising(if is_proven {
+    Some(IgnoreFinding::HidesNothing.advising(if is_proven {
         "it hides nothing now, and could go"
     } else {
         "it hides no drift now, and could go: plan once without it to be sure"

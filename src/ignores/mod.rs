@@ -9,4 +9,4 @@ mod owners;
 
 pub use audit::Audit;
 pub use entry::AuditedEntry;
-pub use findings::Finding;
+pub use findings::IgnoreFinding;

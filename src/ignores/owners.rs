@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::baseline::Baseline;
 use super::entry::{AuditedEntry, by_resource};
-use super::findings::Finding;
+use super::findings::IgnoreFinding;
 use crate::model::{Address, text};
 use crate::record::Record;
 
@@ -23,7 +23,7 @@ pub fn fill(entries: &mut [AuditedEntry], record: Option<&Record>, count: Option
             "name one in ignore-changes.tsv"
         };
         let advice = format!("nothing says who changes it: {remedy}");
-        entry.findings.push(Finding::NoOwner.advising(advice));
+        entry.findings.push(IgnoreFinding::NoOwner.advising(advice));
     }
 }
 

@@ -4,18 +4,17 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn wrapped(body: &str) -> String {
-    format!("resource \"a\" \"b\" {{\n{body}\n}}\n")
-}
-
+/// Asserts that `fix` turns the body `before` into `after`, and that a second run changes nothing.
 #[track_caller]
 fn edits(before: &str, live: Value, planned: Value, after: &str) {
-    for newline in ["\n", "\r\n"]
-        .into_iter()
-        .filter(|newline| *newline == "\n" || !before.contains("<<"))
-    {
+    for newline in ["\n", "\r\n"] {
+        // A heredoc's line ends are part of its value.
+        if newline == "\r\n" && before.contains("<<") {
+            continue;
+        }
+
         let stack = Stack::with(&[resource("a.b", live.clone(), planned.clone())]);
-        let saved = |body: &str| format!("\u{feff}{}", wrapped(body).replace('\n', newline));
+        let saved = |body: &str| format!("\u{feff}{}", resource_a_b(body).replace('\n', newline));
         stack.write("main.tf", saved(before));
         for _ in 0..2 {
             let ran = stack.run("fix plan.json --all --write").exits(0);
@@ -36,28 +35,30 @@ fn arguments_come_and_go_with_comments_lined_up() {
 
 #[test]
 fn list_elements_keep_their_layout() {
-    let (live, planned) = (
-        json!({"l": ["new", "a", "c", "last"]}),
-        json!({"l": ["a", "b", "c"]}),
-    );
+    let live = json!({"l": ["new", "a", "c", "last"]});
+    let planned = json!({"l": ["a", "b", "c"]});
+
     edits(
         r#"  l = ["a", "b", "c"]"#,
         live.clone(),
         planned.clone(),
         r#"  l = ["new", "a", "c", "last"]"#,
     );
+
     edits(
         "  l = [\n    \"a\", # why\n    \"b\",\n    \"c\"\n  ]",
         live,
         planned,
         "  l = [\n    \"new\",\n    \"a\", # why\n    \"c\",\n    \"last\",\n  ]",
     );
+
     edits(
         r#"  l = ["b", "a"]"#,
         json!({"l": ["a", "b"]}),
         json!({"l": ["b", "a"]}),
         r#"  l = ["a", "b"]"#,
     );
+
     edits(
         r#"  l = ["a"]"#,
         json!({"l": []}),
@@ -86,12 +87,14 @@ fn blocks_are_added_in_the_live_order_and_removed() {
             .collect::<Vec<_>>()
             .join("\n")
     };
+
     edits(
         &blocks(&["A", "C", "D"]),
         env(&["A", "B", "C"]),
         env(&["A", "C", "D"]),
         &blocks(&["A", "B", "C"]),
     );
+
     edits(
         &blocks(&["B", "A"]),
         env(&["A", "B"]),
@@ -108,30 +111,35 @@ fn references_stay_references() {
         json!({"x": "arn:1/in/*"}),
         "  x = \"${c.d.arn}/out/*\"",
     );
+
     edits(
         "  x = c.d.arn",
         json!({"x": "arn:2"}),
         json!({"x": "arn:1"}),
         "  x = c.d.arn",
     );
+
     edits(
         "  x = file(\"f\")",
         json!({"x": "2"}),
         json!({"x": "1"}),
         "  x = file(\"f\")",
     );
+
     edits(
         "  x = 24 * 3600",
         json!({"x": 7200}),
         json!({"x": 86400}),
         "  x = 2 * 3600",
     );
+
     edits(
         "  m = c.d.tags",
         json!({"m": {"k": "v"}}),
         json!({"m": {}}),
         "  m = merge(c.d.tags, { k = \"v\" })",
     );
+
     edits(
         "  x = <<-EOT\n    host ${c.d.host}\n    port 80\n  EOT",
         json!({"x": "host h.example\nport 81\n"}),
@@ -154,8 +162,10 @@ fn a_shared_place_is_edited_only_when_all_its_users_agree() {
             .exits(0);
         stack.read("main.tf").contains("n = 2")
     };
+
     assert!(fixed(2, ""));
     assert!(!fixed(1, "") && !fixed(3, ""));
+
     for user in [
         "resource \"a\" \"d\" { count = local.n - 1 }",
         "provider \"p\" { retries = local.n }",
@@ -195,11 +205,13 @@ fn typed_values_and_hand_edits_wait_for_all_or_a_decision() {
         .says("+ path = \"/batch/\"")
         .hides("+  delay_seconds")
         .says("--all overwrites it");
+
     stack
         .run("fix plan.json --all")
         .says("+ delay_seconds = 15")
         .hides("+  retention_in_days");
     assert_eq!(stack.read("main.tf"), code);
+
     stack.run("record plan.json").exits(0);
     stack.run("decide '*log_group*' --as code").exits(0);
     stack.run("decide '*policy*' --as revert").exits(0);
@@ -217,21 +229,23 @@ fn ignore_adds_an_entry_and_leaves_the_old_ones_their_owner() {
         json!({"tags": {"K": "1"}}),
         json!({"tags": {"K": "2"}}),
     )]);
+
     stack
         .write(
             "main.tf",
-            wrapped("  lifecycle {\n    ignore_changes = [size] # scaling\n  }"),
+            resource_a_b("  lifecycle {\n    ignore_changes = [size] # scaling\n  }"),
         )
         .run("record plan.json")
         .exits(0);
     stack
         .run("decide a.b --as ignore --owner 'the scanner'")
         .exits(0);
+
     for _ in 0..2 {
         stack.run("fix plan.json --write").exits(0);
         assert_eq!(
             stack.read("main.tf"),
-            wrapped(
+            resource_a_b(
                 "  lifecycle {\n    ignore_changes = [\n      size,      # scaling\n      tags[\"K\"], # owner: the scanner\n    ]\n  }"
             )
         );
@@ -245,6 +259,7 @@ fn other_peoples_code_is_withheld_but_its_inputs_are_not() {
         .says("nothing that fix can edit")
         .says("on the construct prod-data/audit")
         .says("retention_in_days = 365");
+
     let stack = Stack::with(&[resource(
         "module.m.a.b",
         json!({"x": 2, "y": 2}),
@@ -259,19 +274,15 @@ fn other_peoples_code_is_withheld_but_its_inputs_are_not() {
         ".terraform/modules/modules.json",
         json!({"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}).to_string(),
     );
+
     stack
         .run("fix plan.json --all --write")
         .says("downloaded module");
     assert_eq!(
-        [
-            stack.read("main.tf"),
-            stack.read(".terraform/modules/m/main.tf")
-        ],
-        [
-            "module \"m\" {\n  source = \"far/m/aws\"\n  x      = 2\n}\n",
-            module
-        ]
+        stack.read("main.tf"),
+        "module \"m\" {\n  source = \"far/m/aws\"\n  x      = 2\n}\n"
     );
+    assert_eq!(stack.read(".terraform/modules/m/main.tf"), module);
 }
 
 #[test]
@@ -286,7 +297,8 @@ fn hand_written_json_is_edited_as_json() {
             "main.tf.json",
             "{\"resource\": {\"a\": {\"b\": {\n  \"x\": 1\n}}}}",
         )
-        .run("fix plan.json --all --write");
+        .run("fix plan.json --all --write")
+        .exits(0);
     assert_eq!(
         stack.read("main.tf.json"),
         "{\"resource\": {\"a\": {\"b\": {\n  \"x\": 2,\n  \"y\": \"new\"\n}}}}"
@@ -301,7 +313,7 @@ fn a_secret_on_a_realigned_line_stays_out_of_the_diff() {
         json!({"a_longer_name": null}),
     )]);
     stack
-        .write("main.tf", wrapped("  password = \"made-up-8Hq2\""))
+        .write("main.tf", resource_a_b("  password = \"made-up-8Hq2\""))
         .run("fix plan.json")
         .exits(0)
         .hides("made-up")
@@ -313,13 +325,14 @@ fn an_ignore_entry_is_withheld_until_every_row_that_it_hides_is_decided_so() {
     let instance = |address| resource(address, json!({"n": 2}), json!({"n": 1}));
     let rules = |ports: &[i32]| json!({"rule": Vec::from_iter(ports.iter().map(|port| json!({"name": format!("r{}", port / 10), "port": port})))});
     let in_a_set = vec![resource("a.b", rules(&[2, 22]), rules(&[1]))];
+
     for (changes, first) in [
         (vec![instance("a.b[0]"), instance("a.b[1]")], "a.b[0]"),
         (in_a_set, "a.b rule[0].port"),
     ] {
         let stack = Stack::with(&changes);
         stack
-            .write("main.tf", wrapped("  n = 1"))
+            .write("main.tf", resource_a_b("  n = 1"))
             .run("record plan.json")
             .exits(0);
         stack.run("decide '*' --as revert").exits(0);
@@ -342,10 +355,8 @@ fn an_ignore_entry_is_withheld_until_every_row_that_it_hides_is_decided_so() {
 
 #[test]
 fn an_empty_string_under_a_new_key_is_written() {
-    let (live, planned) = (
-        json!({"tags": {"A": "1", "E": ""}}),
-        json!({"tags": {"A": "1"}}),
-    );
+    let live = json!({"tags": {"A": "1", "E": ""}});
+    let planned = json!({"tags": {"A": "1"}});
     edits(
         "  tags = { A = \"1\" }",
         live,
@@ -362,7 +373,7 @@ fn a_saved_plan_points_only_at_a_variable_file_that_wholly_agrees_with_it() {
         "main.tf",
         format!(
             "variable \"env\" {{}}\nvariable \"n\" {{}}\n{}",
-            wrapped("  x = var.n")
+            resource_a_b("  x = var.n")
         ),
     );
     stack
@@ -403,7 +414,7 @@ fn an_edit_that_makes_an_output_or_a_condition_fail_is_withheld() {
         ),
         (&*postcondition, String::new(), "a postcondition of a.b"),
     ] {
-        let resource_block = wrapped(&format!("x = local.n\nlifecycle {{\n{lifecycle}\n}}"));
+        let resource_block = resource_a_b(&format!("x = local.n\nlifecycle {{\n{lifecycle}\n}}"));
         let code = format!("locals {{\n  n = 1\n}}\n{resource_block}{rest}");
         let fix = |live: u32| {
             let stack = Stack::with(&[resource("a.b", json!({"x": live}), json!({"x": 1}))]);
@@ -429,7 +440,8 @@ fn a_list_is_edited_whole_or_not_at_all() {
     );
 
     let unmovable = "  l = concat([\"a\"], [\"b\"])";
-    let (live, planned) = (json!({"l": ["b", "a", "c"]}), json!({"l": ["a", "b"]}));
+    let live = json!({"l": ["b", "a", "c"]});
+    let planned = json!({"l": ["a", "b"]});
     edits(unmovable, live, planned, unmovable);
 }
 
@@ -453,7 +465,8 @@ fn a_list_is_reordered_and_changed_in_one_edit() {
 #[test]
 fn comments_move_with_their_elements_or_the_order_stays() {
     let reverses = |before: &str, after: &str| {
-        let (live, planned) = (json!({"l": ["bb", "a"]}), json!({"l": ["a", "bb"]}));
+        let live = json!({"l": ["bb", "a"]});
+        let planned = json!({"l": ["a", "bb"]});
         edits(before, live, planned, after);
     };
     reverses(

@@ -157,7 +157,8 @@ fn a_cluster_upgrades_itself_if_its_own_instances_say_so() {
 
 #[test]
 fn a_downgrade_fails_and_fix_raises_the_version() {
-    let (old, new) = (database("15.4", true), database("15.7", true));
+    let old = database("15.4", true);
+    let new = database("15.7", true);
     let stack = Stack::with(&[resource("aws_db_instance.x", new, old.clone()).state(old)]);
     stack.write(
         "main.tf",

@@ -65,6 +65,11 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// The code of the resource `a.b`, with this body.
+pub fn resource_a_b(body: &str) -> String {
+    format!("resource \"a\" \"b\" {{\n{body}\n}}\n")
+}
+
 /// A file as git leaves it when all of it is in conflict.
 pub fn conflicted(base: &str, ours: &str, theirs: &str) -> String {
     format!("<<<<<<< HEAD\n{ours}||||||| base\n{base}=======\n{theirs}>>>>>>> other\n")

@@ -1,0 +1,352 @@
+//! What the base commit shows: which rows the change asks for, and which are older.
+
+use super::*;
+
+#[test]
+fn the_base_commit_shows_an_edit_that_nobody_recorded() {
+    let stack = repository(&[("main.tf", &resource_a_b("image = 1\nsize = 10"))]);
+    stack.edit("main.tf", "image = 1", "image = 2");
+    stack.plan(&[resource(
+        "a.b",
+        json!({"image": 1, "size": 80}),
+        json!({"image": 2, "size": 10}),
+    )]);
+    let untouched = || {
+        (
+            git(&stack, "--no-optional-locks status --short"),
+            std::fs::read(stack.path(".git/index")).unwrap(),
+        )
+    };
+    let before = untouched();
+
+    let expected = [
+        "a.b image this-change",
+        "a.b size also-undone same-at-base fails",
+    ];
+    assert_eq!(against_main(&stack), expected);
+    assert_eq!(untouched(), before);
+
+    let result = stack
+        .run(&format!("{CHECK} --base main --format json"))
+        .json();
+    assert_eq!(
+        result["stacks"][0]["check"]["base_commit"],
+        git(&stack, "rev-parse main")
+    );
+    stack
+        .run(&format!("{CHECK} --base main"))
+        .says(&git(&stack, "rev-parse main")[..10]);
+    stack.run(CHECK).exits(0);
+
+    stack.run(&format!("{RECORD} --base main")).exits(0);
+    assert_eq!(stack.recorded("attribute"), ["size"]);
+    stack.run("decide a.b size --as revert").exits(0);
+    stack.run(&format!("{CHECK} --base main")).exits(0);
+}
+
+#[test]
+fn a_loss_says_whether_the_change_asked_for_it() {
+    let stack = repository(&[(
+        "main.tf",
+        &(resource_a_b("size = 10") + "resource \"a\" \"old\" {}\n"),
+    )]);
+    let gone = |address| resource(address, json!({"size": 1}), json!(null));
+    stack.write("main.tf", resource_a_b("size = 10"));
+    stack.plan(&[
+        size(80, 10).replaced(json!([["size"]])),
+        gone("a.old"),
+        gone("a.older"),
+    ]);
+
+    let expected = [
+        "a.b size destroys same-at-base fails",
+        "a.old destroys fails",
+        "a.older destroys same-at-base fails",
+    ];
+    assert_eq!(against_main(&stack), expected);
+    stack.run(RECORD).exits(0);
+    assert_eq!(against_main(&stack), expected);
+}
+
+#[test]
+fn what_neither_commit_sets_is_older_and_what_one_takes_out_is_new() {
+    let rows = after_editing(
+        "legacy = true\ntags = { a = \"1\", b = \"2\" }",
+        "tags = { a = \"1\", c = \"3\" }",
+        json!({"legacy": true, "guard": true, "tags": {"a": "1", "b": "2", "hand": "x"}}),
+        json!({"legacy": null, "guard": false, "tags": {"a": "1", "c": "3"}}),
+    );
+    assert_eq!(
+        rows,
+        [
+            "guard older",
+            "legacy new",
+            "tags.b new",
+            "tags.c new",
+            "tags.hand older"
+        ]
+    );
+}
+
+#[test]
+fn elements_are_followed_wherever_they_have_moved() {
+    let blocks = |all: &[(&str, u32)]| {
+        let block = |(name, value): &(&str, u32)| {
+            format!("env {{\nname = \"{name}\"\nvalue = {value}\n}}\n")
+        };
+        all.iter().map(block).collect::<String>()
+    };
+    let object = |all: &[(&str, u32)]| json!({"env": Vec::from_iter(all.iter().map(|(name, value)| json!({"name": name, "value": value})))});
+    let before = [("A", 1), ("B", 2), ("OLD", 3), ("LOST", 4)];
+    let live = [("A", 80), ("B", 2), ("OLD", 3), ("HAND", 5)];
+    let now = [("NEW", 0), ("A", 1), ("B", 9), ("LOST", 4)];
+
+    let mut rows = after_editing(&blocks(&before), &blocks(&now), object(&live), object(&now));
+    rows.sort();
+    let expected = [
+        "env[+0] new",
+        "env[+1] older",
+        "env[0].value older",
+        "env[1].value new",
+        "env[2] new",
+        "env[3] older",
+    ];
+    assert_eq!(rows, expected);
+}
+
+#[test]
+fn a_block_that_the_change_adds_or_takes_out_is_its_own() {
+    let with = json!({"log": [{"days": 7}]});
+    let without = json!({"log": []});
+    let block = "log {\ndays = 7\n}";
+
+    assert_eq!(
+        after_editing(block, "", with.clone(), without.clone()),
+        ["log[0] new"]
+    );
+    assert_eq!(
+        after_editing("", block, without.clone(), with.clone()),
+        ["log[+0] new"]
+    );
+    assert_eq!(
+        after_editing("", "", with.clone(), without.clone()),
+        ["log[0] older"]
+    );
+    assert_eq!(
+        after_editing(block, block, without, with),
+        ["log[+0] older"]
+    );
+}
+
+#[test]
+fn to_rewrite_a_value_is_not_to_change_it() {
+    let rows = after_editing(
+        "size = 10\nmemory = \"1024Mi\"",
+        "size = 2 * 5\nmemory = \"1Gi\"",
+        json!({"size": 80, "memory": "4Gi"}),
+        json!({"size": 10, "memory": "1Gi"}),
+    );
+    assert_eq!(rows, ["memory older", "size older"]);
+}
+
+#[test]
+fn a_change_reaches_its_rows_through_files_modules_and_other_resources() {
+    let root = "variable \"size\" {}\n\
+                resource \"a\" \"first\" { size = var.size }\n\
+                module \"m\" {\n source = \"../module\"\n size = a.first.size\n}\n";
+    let module = format!(
+        "variable \"size\" {{}}\n{}",
+        resource_a_b(
+            "size = var.size\nzone = yamldecode(file(\"${path.module}/z.yaml\")).zone\npool = 10"
+        )
+    );
+    let stack = repository(&[
+        ("app/main.tf", root),
+        ("app/prod.tfvars", "size = 1\n"),
+        ("module/main.tf", &module),
+        ("module/z.yaml", "zone: a\n"),
+    ]);
+    stack
+        .write("app/prod.tfvars", "size = 2\n")
+        .write("module/z.yaml", "zone: b\n");
+    stack.plan(&[
+        resource("a.first", json!({"size": 1}), json!({"size": 2})),
+        resource(
+            "module.m.a.b",
+            json!({"size": 1, "zone": "a", "pool": 80}),
+            json!({"size": 2, "zone": "b", "pool": 10}),
+        ),
+    ]);
+    with_variables(&stack, json!({"size": 2}));
+
+    let check = format!("{CHECK} --base main --dir app");
+    let expected = [
+        "a.first size this-change",
+        "module.m.a.b pool also-undone same-at-base fails",
+        "module.m.a.b size this-change",
+        "module.m.a.b zone this-change",
+    ];
+    assert_eq!(parts(&stack, &check), expected);
+    stack.run(&check).exits(2).hides("worked out");
+}
+
+#[test]
+fn a_variable_file_that_no_commit_has_is_no_part_of_the_change() {
+    let stack = repository(&[(
+        "main.tf",
+        &(resource_a_b("size = var.size") + "variable \"size\" { default = 1 }\n"),
+    )]);
+    stack
+        .write("job.auto.tfvars", "size = 10\n")
+        .plan(&[size(80, 10)]);
+    with_variables(&stack, json!({"size": 10}));
+
+    assert_eq!(
+        against_main(&stack),
+        ["a.b size also-undone same-at-base fails"]
+    );
+}
+
+#[test]
+fn a_terragrunt_unit_is_read_with_the_base_commits_inputs() {
+    let module = format!(
+        "variable \"size\" {{}}\nvariable \"pool\" {{}}\n{}",
+        resource_a_b("size = var.size\npool = var.pool")
+    );
+    let unit = "include \"root\" { path = find_in_parent_folders(\"root.hcl\") }\n\
+                terraform { source = \"../../module\" }\ninputs = { pool = 10 }\n";
+    let stack = repository(&[
+        ("module/main.tf", &module),
+        ("live/root.hcl", "inputs = { size = 1 }\n"),
+        ("live/api/terragrunt.hcl", unit),
+    ]);
+    stack.write("live/root.hcl", "inputs = { size = 2 }\n");
+    stack.plan(&[resource(
+        "a.b",
+        json!({"size": "1", "pool": "80"}),
+        json!({"size": "2", "pool": "10"}),
+    )]);
+    with_variables(&stack, json!({"size": "2", "pool": "10"}));
+
+    let expected = [
+        "a.b pool also-undone same-at-base fails",
+        "a.b size this-change",
+    ];
+    assert_eq!(
+        parts(&stack, &format!("{CHECK} --base main --dir live/api")),
+        expected
+    );
+}
+
+#[test]
+fn a_moved_resource_is_compared_with_its_old_block() {
+    let stack = repository(&[("main.tf", "resource \"a\" \"old\" { size = 10 }\n")]);
+    stack.write(
+        "main.tf",
+        resource_a_b("size = 10") + "resource \"a\" \"old\" { size = 1 }\n",
+    );
+    let successor = resource("a.old", json!(null), json!({"size": 1}));
+    stack.plan(&[size(80, 10).entry("previous_address", "a.old"), successor]);
+
+    let expected = [
+        "a.old this-change",
+        "a.b size also-undone same-at-base fails",
+        "a.b this-change",
+    ];
+    assert_eq!(against_main(&stack), expected);
+}
+
+#[test]
+fn a_providers_default_tags_are_code_too() {
+    let with_team = |team: &str| {
+        format!(
+            "provider \"a\" {{\ndefault_tags {{\ntags = {{ team = \"{team}\", env = \"prod\" }}\n}}\n}}\n{}",
+            resource_a_b("")
+        )
+    };
+    let tags = |team, env| json!({"tags": {}, "tags_all": {"team": team, "env": env}});
+    let stack = repository(&[("main.tf", &with_team("red"))]);
+    stack.write("main.tf", with_team("blue"));
+    stack.plan(&[resource("a.b", tags("red", "test"), tags("blue", "prod"))]);
+
+    let expected = [
+        "a.b tags_all.env also-undone same-at-base fails",
+        "a.b tags_all.team this-change",
+    ];
+    assert_eq!(against_main(&stack), expected);
+}
+
+#[test]
+fn what_cannot_be_evaluated_is_no_evidence_and_is_named() {
+    let archive = "data \"archive_file\" \"z\" { source_dir = \"src\" }\n";
+    let stack = repository(&[(
+        "main.tf",
+        &(resource_a_b("hash = data.archive_file.z.output_md5") + archive),
+    )]);
+    stack.plan(&[resource(
+        "a.b",
+        json!({"hash": "one"}),
+        json!({"hash": "two"}),
+    )]);
+    let read =
+        json!({"address": "data.archive_file.z", "mode": "data", "values": {"output_md5": "two"}});
+    stack.amend(json!({"prior_state": {"values": {"root_module": {"resources": [read]}}}}));
+
+    let check = format!("{CHECK} --base main");
+    stack
+        .run(&check)
+        .exits(0)
+        .says("cannot be worked out for a.b hash");
+
+    let stack = repository(&[("main.tf", "resource {{{")]);
+    stack
+        .write("main.tf", resource_a_b("size = 10"))
+        .plan(&[size(80, 10)]);
+    stack.run(&check).exits(0).says("rests on the record alone");
+}
+
+#[test]
+fn todays_version_of_a_module_does_not_stand_for_the_bases() {
+    let call = |version: &str| {
+        format!("module \"m\" {{\nsource = \"acme/m/a\"\nversion = \"~> {version}\"\n}}\n")
+    };
+    let manifest = json!({"Modules": [{"Key": "m", "Source": "acme/m/a", "Version": "2.0.0", "Dir": ".terraform/modules/m"}]});
+    let stack = repository(&[
+        ("main.tf", &call("2.0")),
+        (".terraform/modules/modules.json", &manifest.to_string()),
+        (".terraform/modules/m/main.tf", &resource_a_b("size = 10")),
+    ]);
+    stack.plan(&[resource(
+        "module.m.a.b",
+        json!({"size": 80}),
+        json!({"size": 10}),
+    )]);
+    assert_eq!(
+        against_main(&stack),
+        ["module.m.a.b size also-undone same-at-base fails"]
+    );
+
+    stack.write("main.tf", call("2.0.0"));
+    stack
+        .run(&format!("{CHECK} --base main"))
+        .exits(0)
+        .says("cannot be worked out");
+}
+
+#[test]
+fn a_live_value_that_neither_commit_gives_is_pointed_out() {
+    let stack = repository(&[("main.tf", &resource_a_b("size = 10"))]);
+    stack.write("main.tf", resource_a_b("size = 20"));
+    let check = format!("{CHECK} --base main");
+
+    stack
+        .plan(&[size(80, 20)])
+        .run(&check)
+        .exits(0)
+        .says("may overwrite a hand edit: a.b size");
+    stack
+        .plan(&[size(10, 20)])
+        .run(&check)
+        .exits(0)
+        .hides("hand edit");
+}

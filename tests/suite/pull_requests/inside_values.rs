@@ -1,0 +1,160 @@
+//! An older edit inside a text, a document or a secret that the pull request changes too.
+
+use super::*;
+
+/// Whether one text that the pull request changes from `before` to `now` passes over `live`.
+#[track_caller]
+fn text_passes(before: &str, now: &str, live: &str) -> bool {
+    let body = |text: &str| format!("text = {}", json!(text));
+    let rows = after_editing(
+        &body(before),
+        &body(now),
+        json!({"text": live}),
+        json!({"text": now}),
+    );
+
+    match &rows[..] {
+        [row] if row == "text new" => true,
+        [row] if row == "text also-undone partly-at-base fails" => false,
+        _ => panic!("{rows:?}"),
+    }
+}
+
+#[test]
+fn an_edit_inside_a_text_that_the_change_touches_is_not_the_changes() {
+    let shapes = [
+        r#"{"image": "IMAGE", "pool": POOL}"#,
+        r#"{"env": [{"name": "I", "value": "IMAGE"}, {"name": "P", "value": "POOL"}]}"#,
+        r#"{"inner": "{\"image\": \"IMAGE\", \"pool\": POOL}"}"#,
+        "image: IMAGE\npool: POOL\n",
+        "#!/bin/sh\npull IMAGE\nrun --pool POOL\n",
+        "--image=IMAGE --pool=POOL",
+    ];
+    for shape in shapes {
+        let text = |image, pool| shape.replace("IMAGE", image).replace("POOL", pool);
+        let before = text("a1", "10");
+
+        assert!(text_passes(&before, &text("a2", "10"), &before), "{shape}");
+        assert!(
+            !text_passes(&before, &text("a2", "10"), &text("a1", "80")),
+            "{shape}"
+        );
+        assert!(
+            text_passes(&before, &text("a2", "80"), &text("a1", "80")),
+            "{shape}"
+        );
+    }
+}
+
+#[test]
+fn a_statement_that_was_added_by_hand_is_not_the_changes() {
+    let allow = |actions| json!({"Effect": "Allow", "Action": actions, "Resource": "*"});
+    let deny = json!({"Effect": "Deny", "Action": "s3:*", "Resource": "payroll"});
+    let policy = |statements| json!({"Statement": statements}).to_string();
+
+    let before = policy(json!([allow(json!(["get"]))]));
+    let wider = policy(json!([allow(json!(["get", "put"]))]));
+    let longer = policy(
+        json!([allow(json!(["get"])), {"Effect": "Deny", "Action": "s3:*", "Resource": "logs"}]),
+    );
+    for now in [wider, longer] {
+        assert!(text_passes(
+            &before,
+            &now,
+            &policy(json!([allow(json!("get"))]))
+        ));
+        assert!(!text_passes(
+            &before,
+            &now,
+            &policy(json!([allow(json!("get")), deny]))
+        ));
+        assert!(!text_passes(
+            &before,
+            &now,
+            &policy(json!([allow(json!(["get", "list"]))]))
+        ));
+    }
+}
+
+#[test]
+fn an_edit_inside_a_value_that_becomes_unknown_is_not_the_changes() {
+    let cases = [
+        (
+            "{ pool = 10 }",
+            "{ pool = 10, q = a.q.id }",
+            r#"{"pool": POOL}"#,
+        ),
+        (
+            "{ pool = 10 }",
+            "merge({ pool = 10 }, a.q.tags)",
+            r#"{"pool": POOL}"#,
+        ),
+        (
+            "jsonencode({ pool = 10 })",
+            "jsonencode({ pool = 10, q = a.q.id })",
+            r#""{\"pool\": POOL}""#,
+        ),
+        (
+            r#""pool: 10\nq: x\n""#,
+            r#""pool: 10\nq: ${a.q.id}\n""#,
+            r#""pool: POOL\nq: x\n""#,
+        ),
+    ];
+    for (before, now, live) in cases {
+        let stack = repository(&[("main.tf", &resource_a_b(&format!("data = {before}")))]);
+        stack.write(
+            "main.tf",
+            resource_a_b(&format!("data = {now}")) + "resource \"a\" \"q\" {}\n",
+        );
+        let plan = |pool| {
+            let live: Value = serde_json::from_str(&live.replace("POOL", pool)).unwrap();
+            stack.plan(&[
+                resource("a.q", json!(null), json!({}))
+                    .change("after_unknown", json!({"id": true, "tags": true})),
+                resource("a.b", json!({"data": live}), json!({}))
+                    .change("after_unknown", json!({"data": true})),
+            ]);
+        };
+        let check = format!("{CHECK} --base main");
+
+        plan("10");
+        stack.run(&check).exits(0);
+        plan("80");
+        stack.run(&check).exits(2).says("live for pool");
+
+        stack.run(&format!("{RECORD} --base main")).exits(0);
+        stack.run(&check).exits(2);
+        stack.run("decide a.b data --as revert").exits(0);
+        stack.run(&check).exits(0);
+    }
+}
+
+#[test]
+fn an_edit_inside_a_secret_is_found_and_only_written_keys_are_named() {
+    let stack = repository(&[(
+        "main.tf",
+        &resource_a_b(r#"data = { login = "Orig-77aa1" }"#),
+    )]);
+    stack.write(
+        "main.tf",
+        resource_a_b(r#"data = { login = "Orig-77aa1", host = "db" }"#),
+    );
+    let planned = json!({"login": "Orig-77aa1", "host": "db"});
+    let check = format!("{CHECK} --base main");
+
+    stack.plan(&[secret(json!({"login": "Orig-77aa1"}), planned.clone())]);
+    stack.run(&check).exits(0);
+
+    stack.plan(&[secret(
+        json!({"login": "Rotated-99zz2", "by-hand": "x"}),
+        planned,
+    )]);
+    for format in ["table", "json", "markdown", "html"] {
+        let ran = stack.run(&format!("{check} --format {format}"));
+        ran.exits(2)
+            .says("login")
+            .hides("99zz2")
+            .hides("77aa1")
+            .hides("by-hand");
+    }
+}
