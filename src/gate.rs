@@ -277,9 +277,10 @@ impl Gate {
         let mut kinds = self.kinds.clone();
 
         if kinds.is_empty() || self.pull_request {
-            kinds.extend(match self.pull_request {
-                true => [FailOn::Undo, FailOn::Destroy],
-                false => [FailOn::Pending, FailOn::Drift],
+            kinds.extend(if self.pull_request {
+                [FailOn::Undo, FailOn::Destroy]
+            } else {
+                [FailOn::Pending, FailOn::Drift]
             });
             if evidence.baseline.is_some() || evidence.expects_baseline {
                 kinds.push(FailOn::Ignores);

@@ -155,9 +155,10 @@ impl Candidate {
     }
 
     pub fn fail(&mut self, why: &str) {
-        let why = match self.is_read() {
-            true => why.to_owned(),
-            false => why.replace(&self.address, &self.listed_as),
+        let why = if self.is_read() {
+            why.to_owned()
+        } else {
+            why.replace(&self.address, &self.listed_as)
         };
         let why = text::truncate(&why, 600).into_owned();
         self.dropped.get_or_insert(Dropped::Failed(why));

@@ -11,7 +11,7 @@ use super::fields;
 use crate::hcl::write;
 use crate::model::value::HIDDEN;
 use crate::model::{Value, text};
-use crate::provider::discovery::{Finder, PARTS, Part, Search};
+use crate::provider::discovery::{Finder, HowToFind, PARTS, Part};
 use crate::provider::schema::Schemas;
 use crate::unmanaged::Import;
 
@@ -88,11 +88,11 @@ impl Discovery {
         let alone = std::slice::from_ref(&Value::Absent);
 
         let elements = match part.search {
-            Search::Import | Search::ImportUnlessDefault => alone,
-            Search::When(path) if has_setting(parent, path, defaults) => alone,
-            Search::When(_) => &[],
-            Search::Each(attribute) => values.get(attribute).elements(),
-            Search::Ask(finder) => self.ask(position, finder, values),
+            HowToFind::Import | HowToFind::ImportUnlessDefault => alone,
+            HowToFind::When(path) if has_setting(parent, path, defaults) => alone,
+            HowToFind::When(_) => &[],
+            HowToFind::Each(attribute) => values.get(attribute).elements(),
+            HowToFind::Ask(finder) => self.ask(position, finder, values),
         };
 
         let is_built_in = |element: &&Value| {
@@ -183,9 +183,9 @@ fn fill(template: &str, parent: &Value, element: &Value) -> Option<String> {
 /// Whether a part that was only guessed at may turn out not to exist.
 pub fn may_be_missing(part: &Part) -> bool {
     match part.search {
-        Search::Import | Search::ImportUnlessDefault => true,
-        Search::When(_) | Search::Each(_) => false,
-        Search::Ask(_) => PARTS
+        HowToFind::Import | HowToFind::ImportUnlessDefault => true,
+        HowToFind::When(_) | HowToFind::Each(_) => false,
+        HowToFind::Ask(_) => PARTS
             .iter()
             .any(|other| other.search == part.search && other.kind != part.kind),
     }
@@ -203,6 +203,6 @@ pub fn is_only_defaults(candidate: &Candidate, defaults: &Defaults) -> bool {
     };
 
     let mut members = candidate.live.members().iter();
-    part.search == Search::ImportUnlessDefault
+    part.search == HowToFind::ImportUnlessDefault
         && members.all(|(name, value)| says_nothing(name, value))
 }

@@ -198,9 +198,10 @@ impl Verdict {
             |difference: &&Difference| matches!(difference.kind, Kind::Value | Kind::Unread);
         let all = self.differences().iter();
 
-        match all.clone().any(|difference| is_sure(&difference)) {
-            true => all.filter(is_sure).collect(),
-            false => all.collect(),
+        if all.clone().any(|difference| is_sure(&difference)) {
+            all.filter(is_sure).collect()
+        } else {
+            all.collect()
         }
     }
 

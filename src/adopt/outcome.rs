@@ -8,7 +8,7 @@ use super::draft::Cause;
 use super::judge::Verdict;
 use super::work::Work;
 use crate::model::text;
-use crate::provider::discovery::{PARTS, Search, UNFOUND, UNREAD_SECRETS};
+use crate::provider::discovery::{HowToFind, PARTS, UNFOUND, UNREAD_SECRETS};
 use crate::unmanaged::ObjectStatus;
 
 /// The adoptees are in the order of the first candidates.
@@ -24,7 +24,7 @@ pub fn tell(work: &Work, adoptees: &mut [&mut Adoptee]) {
         if let Some(Err(why)) = &question.answer {
             let parts = PARTS
                 .iter()
-                .filter(|part| part.search == Search::Ask(question.finder));
+                .filter(|part| part.search == HowToFind::Ask(question.finder));
             let kinds: Vec<&str> = parts.map(|part| part.kind).collect();
             let text = format!("{} could not be listed: {why}", text::and_list(&kinds));
             note_unmanaged(adoptees[question.parent], text);
@@ -158,9 +158,10 @@ fn tell_of_code(work: &Work, candidate: &Candidate, adoptee: &mut Adoptee) {
                     "is refused by the provider as it is, or beside the other arguments"
                 }
             };
-            let kept = match gap.is_ignored {
-                true => "is in ignore_changes",
-                false => "keeps its live value",
+            let kept = if gap.is_ignored {
+                "is in ignore_changes"
+            } else {
+                "keeps its live value"
             };
             remarks.push((Topic::LeftOut, format!("{} {what}, and {kept}", gap.entry)));
         }

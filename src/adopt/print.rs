@@ -163,12 +163,13 @@ impl Printer<'_, '_> {
         let mut lines = Vec::new();
         for (key, member) in members {
             // People choose most keys, so `role = "admin"` in a map names no role. An API's have capitals.
-            let name = context
-                .name
-                .map(|_| match key.contains(char::is_uppercase) {
-                    true => &**key,
-                    false => "",
-                });
+            let name = context.name.map(|_| {
+                if key.contains(char::is_uppercase) {
+                    &**key
+                } else {
+                    ""
+                }
+            });
             let written = self.value(member, Context { name, ..context });
             lines.push(write::member(key, &written, Layout::Lines));
         }

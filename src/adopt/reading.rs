@@ -82,7 +82,11 @@ impl<'r> Reading<'r> {
 fn unmark_empties(value: &mut Value) {
     match value {
         Value::Secret(_, inner) if inner.is_empty() => *value = std::mem::take(inner),
-        Value::List(elements) => elements.iter_mut().for_each(unmark_empties),
+        Value::List(elements) => {
+            for element in elements {
+                unmark_empties(element);
+            }
+        }
         Value::Map(members) => {
             for (_, member) in members {
                 unmark_empties(member);

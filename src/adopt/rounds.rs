@@ -181,8 +181,13 @@ impl Rounds<'_> {
             .engine
             .scratch_file(&format!("generated-{}.tf", self.plans));
         let option = format!("-generate-config-out={}", generated.display());
-        let mut options = Vec::from_iter(trial.has_bare_imports.then_some(&*option));
-        options.extend(trial.is_serial.then_some("-parallelism=1"));
+        let mut options = Vec::new();
+        if trial.has_bare_imports {
+            options.push(&*option);
+        }
+        if trial.is_serial {
+            options.push("-parallelism=1");
+        }
         let mut run = self.engine.plan(&options)?;
 
         let texts = run

@@ -69,10 +69,7 @@ impl Surroundings {
         }
 
         // A block with no instances is in no plan.
-        if let Some(root) = config
-            .filter(|_| is_target)
-            .and_then(|config| config.module(""))
-        {
+        if is_target && let Some(root) = config.and_then(|config| config.module("")) {
             self.taken
                 .extend(root.managed().map(|(name, _)| name.clone()));
         }

@@ -141,9 +141,10 @@ impl Work {
                 references: Some(&mut references),
                 literal: &candidate.choices.literal,
             };
-            codes.push(match candidate.has_code() {
-                true => printer.print(&candidate.draft(&self.defaults)),
-                false => String::new(),
+            codes.push(if candidate.has_code() {
+                printer.print(&candidate.draft(&self.defaults))
+            } else {
+                String::new()
             });
         }
 

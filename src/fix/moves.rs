@@ -163,7 +163,11 @@ fn block_text(from: &str, to: &str) -> String {
 fn by_hand(row: &Row, why: &Withheld) -> Option<String> {
     let is_of_use = row.impact == Impact::Destroy
         && !matches!(why, Withheld::Decided(_) | Withheld::MovedAlready);
-    let to = row.related().first().filter(|_| is_of_use)?;
+    if !is_of_use {
+        return None;
+    }
+
+    let to = row.related().first()?;
     Some(block_text(&row.address, to))
 }
 
@@ -308,12 +312,9 @@ impl<'s> Writer<'s> {
     /// Whether the code still has the resource or module call, whatever its key.
     fn is_declared(&self, address: &str) -> bool {
         let parsed = Address::parse(address);
-        let Some((call, outer)) = parsed
-            .modules
-            .split_last()
-            .filter(|_| parsed.resource.name.is_empty())
-        else {
-            return self.config.block(&parsed).is_some();
+        let (call, outer) = match parsed.modules.split_last() {
+            Some(split) if parsed.resource.name.is_empty() => split,
+            _ => return self.config.block(&parsed).is_some(),
         };
 
         let prefix: String = outer

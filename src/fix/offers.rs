@@ -1,4 +1,13 @@
 //! The candidates for each open gap, in the order in which they are tried.
+//!
+//! An edit that several resources ask for comes first, since one edit is smaller than one for each.
+//! Say three queues have `delay = local.delay`, and 15 is live in all three:
+//!
+//! ```text
+//! candidate                        votes
+//! set local.delay to 15            3       tried first, and closes all three gaps
+//! any edit for one queue alone     1
+//! ```
 
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -41,44 +50,10 @@ pub struct Offers<'s> {
     pub list: Vec<Offer<'s>>,
 }
 
-/// An edit that several resources ask for comes first, since one edit is smaller than one for each.
+/// The offers for every open gap of `version`.
 pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -> Vec<Offers<'s>> {
-    let mut all = Vec::new();
-    for subject in 0..judge.subjects.len() {
-        let gaps = judge
-            .gaps(version, subject)
-            .map_or(&[][..], |gaps| &gaps.open);
-        for (position, gap) in gaps.iter().enumerate() {
-            if let Some(request) = &gap.request {
-                let list = suggested(
-                    version.evaluator(),
-                    judge.subjects[subject].address,
-                    request,
-                );
-                all.push(Offers {
-                    gap: GapId {
-                        subject,
-                        gap: position,
-                    },
-                    list,
-                });
-            }
-        }
-    }
-
-    let mut voters: FxHashMap<Candidate, FxHashSet<usize>> = FxHashMap::default();
-    let mut users: FxHashMap<Span, FxHashSet<usize>> = FxHashMap::default();
-    for offers in &all {
-        for offer in &offers.list {
-            voters
-                .entry(offer.candidate.clone())
-                .or_default()
-                .insert(offers.gap.subject);
-            if let Some(map) = offer.contested_map {
-                users.entry(map).or_default().insert(offers.gap.subject);
-            }
-        }
-    }
+    let mut all = unranked(judge, version);
+    let votes = Votes::count(&all);
 
     let config = version.evaluator().config;
     let mut linked: FxHashMap<u32, bool> = FxHashMap::default();
@@ -87,13 +62,15 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
             .entry(span.file)
             .or_insert_with(|| config.file(span).is_some_and(|file| links.is_linked(file)))
     };
+
     for offers in &mut all {
         let address = Address::parse(judge.subjects[offers.gap.subject].address);
+
         for offer in &mut offers.list {
-            let voters = &voters[&offer.candidate];
+            let voters = &votes.voters[&offer.candidate];
             offer
                 .contested_map
-                .take_if(|map| users[map].len() <= voters.len());
+                .take_if(|map| votes.users[map].len() <= voters.len());
 
             let mut spans = offer
                 .candidate
@@ -114,8 +91,68 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
             }
         }
 
-        offers.list.sort_by_cached_key(|offer| {
-            let votes = voters[&offer.candidate].len();
+        votes.put_best_first(&mut offers.list);
+        offers.list.truncate(CANDIDATES);
+    }
+    all
+}
+
+fn unranked<'s>(judge: &Judge<'_, 's>, version: &Version<'s>) -> Vec<Offers<'s>> {
+    let mut all = Vec::new();
+
+    for (subject, resource) in judge.subjects.iter().enumerate() {
+        let Some(gaps) = judge.gaps(version, subject) else {
+            continue;
+        };
+
+        for (position, gap) in gaps.open.iter().enumerate() {
+            if let Some(request) = &gap.request {
+                all.push(Offers {
+                    gap: GapId {
+                        subject,
+                        gap: position,
+                    },
+                    list: suggested(version.evaluator(), resource.address, request),
+                });
+            }
+        }
+    }
+    all
+}
+
+/// Which resources ask for what, each by its position among those to fix.
+#[derive(Default)]
+struct Votes<'s> {
+    voters: FxHashMap<Candidate<'s>, FxHashSet<usize>>,
+    /// For a map, the resources that would add any entry to it.
+    users: FxHashMap<Span, FxHashSet<usize>>,
+}
+
+impl<'s> Votes<'s> {
+    fn count(all: &[Offers<'s>]) -> Votes<'s> {
+        let mut votes = Votes::default();
+
+        for offers in all {
+            let subject = offers.gap.subject;
+            for offer in &offers.list {
+                votes
+                    .voters
+                    .entry(offer.candidate.clone())
+                    .or_default()
+                    .insert(subject);
+                if let Some(map) = offer.contested_map {
+                    votes.users.entry(map).or_default().insert(subject);
+                }
+            }
+        }
+        votes
+    }
+
+    fn put_best_first(&self, offers: &mut [Offer<'s>]) {
+        offers.sort_by_cached_key(|offer| {
+            let votes = self.voters[&offer.candidate].len();
+
+            // Between these three kinds of edit, the votes decide.
             let class = match offer.rank {
                 Rank::InPlace => Rank::NewInput,
                 Rank::Wrapped if votes > 1 => Rank::NewInput,
@@ -131,9 +168,7 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
                 offer.rank,
             )
         });
-        offers.list.truncate(CANDIDATES);
     }
-    all
 }
 
 /// Roughly how many lines a candidate writes: the order of magnitude of its values' length.

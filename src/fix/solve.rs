@@ -122,36 +122,36 @@ impl<'s> Solver<'s> {
         }
     }
 
+    /// The resources that still have a row to fix, each with its target.
     fn subjects(&self, corrections: &[Corrections<'s>]) -> Vec<ResourceToFix<'s>> {
+        let is_open = |row: &RowNumber| !self.withheld.contains_key(row);
         let mut subjects = Vec::new();
-        for Corrections {
-            address,
-            values,
-            list,
-            stays,
-        } in corrections
-        {
-            let open: Vec<&Correction> = list
-                .iter()
-                .filter(|correction| !self.withheld.contains_key(&correction.row))
-                .collect();
-            let stays = stays.filter(|row| !self.withheld.contains_key(row));
-            if !open.is_empty() || stays.is_some() {
-                let planned = if stays.is_some() {
-                    &values.live
-                } else {
-                    &values.planned
-                };
-                let target = Target::new(planned, &values.live, &open);
-                let resource_type = Address::type_of(address);
-                let schema = self.analysis.schemas.resource(resource_type);
-                subjects.push(ResourceToFix {
-                    address,
-                    target,
-                    schema: schema.if_it_fits(&values.live),
-                    stays,
-                });
+
+        for resource in corrections {
+            let open = Vec::from_iter(resource.list.iter().filter(|one| is_open(&one.row)));
+            let stays = resource.stays.filter(is_open);
+            if open.is_empty() && stays.is_none() {
+                continue;
             }
+
+            // An object that is to stay, and would be destroyed, has no planned value.
+            let live = &resource.values.live;
+            let planned = if stays.is_some() {
+                live
+            } else {
+                &resource.values.planned
+            };
+
+            let schema = self
+                .analysis
+                .schemas
+                .resource(Address::type_of(resource.address));
+            subjects.push(ResourceToFix {
+                address: resource.address,
+                target: Target::new(planned, live, &open),
+                schema: schema.if_it_fits(live),
+                stays,
+            });
         }
         subjects
     }

@@ -1,4 +1,10 @@
 //! What a resource is to be: the planned value, with the live one wherever a row asks for it.
+//!
+//! ```text
+//! planned   { delay = 5,  name = "a", tags = { Team = "x" } }
+//! live      { delay = 15, name = "b", tags = { Team = "x" } }
+//! target    { delay = 15, name = "a", tags = { Team = "x" } }    if only delay's row is to be fixed
+//! ```
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -82,30 +88,27 @@ impl Target {
         self.parts(&|part| !part.rows.is_empty())
     }
 
+    /// Its value, with only the members and elements that `counts` accepts.
     fn parts(&self, counts: &impl Fn(&Target) -> bool) -> Value<'static> {
         match &self.shape {
             Shape::Scalar { value, .. } => value.clone(),
             Shape::Document(document) => document.live.clone(),
+
             Shape::List(list) => {
-                let elements = list
-                    .elements
-                    .iter()
-                    .filter(|element| counts(&element.target));
-                Value::List(
-                    elements
-                        .map(|element| element.target.parts(counts))
-                        .collect(),
-                )
+                let targets = list.elements.iter().map(|element| &element.target);
+                let counted = targets.filter(|target| counts(target));
+                Value::List(counted.map(|target| target.parts(counts)).collect())
             }
+
             Shape::Map(members) => {
-                let members = members.iter().filter(|(_, member)| counts(member));
-                let values =
-                    members.map(|(name, member)| (name.clone().into(), member.parts(counts)));
-                Value::Map(
-                    values
-                        .filter(|(_, value)| *value != Value::Absent)
-                        .collect(),
-                )
+                let mut values = Vec::new();
+                for (name, member) in members.iter().filter(|(_, member)| counts(member)) {
+                    let value = member.parts(counts);
+                    if value != Value::Absent {
+                        values.push((name.clone().into(), value));
+                    }
+                }
+                Value::Map(values)
             }
         }
     }
@@ -280,7 +283,7 @@ impl Builder {
         }
     }
 
-    /// A row asks for all of `live`.
+    /// The target for a value of which `row` asks for all to be `live`.
     fn corrected(&mut self, row: RowNumber, live: &Value, planned: Option<&Value>) -> Target {
         self.target(Some(row), vec![row], |builder| match live {
             Value::Map(members) => {
@@ -289,6 +292,7 @@ impl Builder {
                     .map(|(key, member)| (key.to_string(), builder.corrected(row, member, None)));
                 Shape::Map(members.collect())
             }
+
             Value::List(elements) => {
                 let elements = elements.iter().map(|element| Element {
                     target: builder.corrected(row, element, None),
@@ -299,6 +303,7 @@ impl Builder {
                     ..List::default()
                 })
             }
+
             scalar => planned
                 .and_then(|planned| builder.document(row, scalar, planned))
                 .unwrap_or_else(|| Shape::Scalar {

@@ -105,8 +105,10 @@ impl<'s> Judge<'_, 's> {
                 schema,
                 stays,
             } = &self.subjects[subject];
+
             let address = Address::parse(address);
             let body = version.evaluator().resource(&address, &|_| true)?;
+
             if let Some(row) = stays
                 && let Some(missing) = version.evaluator().missing_instance(&address)
             {

@@ -8,7 +8,7 @@
 pub struct Part {
     pub parent: &'static str,
     pub kind: &'static str,
-    pub search: Search,
+    pub search: HowToFind,
     /// Templates of its import id. The first that can be filled counts.
     pub ids: &'static [&'static str],
     /// The arguments that say which part it is. The first names the parent.
@@ -20,7 +20,7 @@ pub struct Part {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Search {
+pub enum HowToFind {
     /// Import it. If that finds nothing, there is none.
     Import,
     /// The same, and one that has only default values is left alone.
@@ -45,7 +45,7 @@ pub struct Finder {
 const fn part(
     parent: &'static str,
     kind: &'static str,
-    search: Search,
+    search: HowToFind,
     key: &'static [&'static str],
 ) -> Part {
     Part {
@@ -59,7 +59,7 @@ const fn part(
     }
 }
 
-const fn of_bucket(kind: &'static str, search: Search) -> Part {
+const fn of_bucket(kind: &'static str, search: HowToFind) -> Part {
     part("aws_s3_bucket", kind, search, &["bucket"])
 }
 
@@ -90,7 +90,7 @@ const RECORDS: Finder = Finder {
     list: "resource_record_sets",
 };
 
-use Search::{Ask, Each, Import, ImportUnlessDefault, When};
+use HowToFind::{Ask, Each, Import, ImportUnlessDefault, When};
 
 #[rustfmt::skip]
 pub const PARTS: &[Part] = &[

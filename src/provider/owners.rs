@@ -395,7 +395,9 @@ mod tests {
                 .iter()
                 .any(|provider| resource_type.starts_with(provider))
             {
-                names.iter().for_each(|name| look_for(resource_type, name));
+                for name in names.iter() {
+                    look_for(resource_type, name);
+                }
             }
         }
         assert_eq!(missing, [""; 0]);

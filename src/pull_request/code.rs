@@ -40,9 +40,12 @@ pub fn load(
     // A stack that has objects is older than its folder or its name, and they may have been edited.
     let mut resources = analysis.by_resource.iter().filter_map(|rows| rows.resource);
     let has_objects = resources.any(|one| !matches!(one.action, Action::Create | Action::Read));
-    let no_code = || match has_objects {
-        true => NoBase::Because("it has no code in this stack's folder"),
-        false => NoBase::NewStack,
+    let no_code = || {
+        if has_objects {
+            NoBase::Because("it has no code in this stack's folder")
+        } else {
+            NoBase::NewStack
+        }
     };
 
     // Code that git ignores is linked to the work tree, and would only be compared with itself.
@@ -58,9 +61,10 @@ pub fn load(
         return Err(NoBase::NewStack);
     }
     let environment = declaration.environment(stack, head, snapshot);
-    let flavour = match analysis.plans.main().is_surely_terraform() {
-        true => Flavour::Terraform,
-        false => Flavour::Either,
+    let flavour = if analysis.plans.main().is_surely_terraform() {
+        Flavour::Terraform
+    } else {
+        Flavour::Either
     };
 
     let base = Config::load_as_planned(&dir, flavour, environment);
@@ -189,9 +193,10 @@ impl<'s> BothCommits<'s> {
         if self.has_another_module_source(&address) {
             return for_all(AtBase::Unknown);
         }
-        let instance = match self.vacated.contains(earlier) && change.moved_from().is_none() {
-            true => AtBase::Differs,
-            false => self.instance(earlier),
+        let instance = if self.vacated.contains(earlier) && change.moved_from().is_none() {
+            AtBase::Differs
+        } else {
+            self.instance(earlier)
         };
         // A destroy is the same at the base if the base lacks the instance too.
         if rows.iter().any(|row| row.impact == Impact::Destroy) {

@@ -170,16 +170,18 @@ impl<'c, 's> Comparer<'c, 's> {
         let its_own = matched[position].map(|number| &*elements[removed[number]]);
         if let Some(element) = its_own.or_else(|| nodes().find(|element| agrees(element, dropped)))
         {
-            return match element.is_known() {
-                true => AtBase::Differs,
-                false => AtBase::Unknown,
+            return if element.is_known() {
+                AtBase::Differs
+            } else {
+                AtBase::Unknown
             };
         }
 
         // One that is no live element either may be this one, as the provider spells it.
-        match matched.iter().flatten().count() == removed.len() {
-            true => AtBase::Same,
-            false => AtBase::Unknown,
+        if matched.iter().flatten().count() == removed.len() {
+            AtBase::Same
+        } else {
+            AtBase::Unknown
         }
     }
 

@@ -290,9 +290,12 @@ fn ask_the_base(
 
         for one in batch {
             let rows = Vec::from_iter(one.raw_rows.iter().filter(is_open));
-            let Some(resource) = one.resource.filter(|_| !rows.is_empty()) else {
+            let Some(resource) = one.resource else {
                 continue;
             };
+            if rows.is_empty() {
+                continue;
+            }
 
             let address = analysis.redactor.address(one.address);
             let of_resource = answers.entry(address).or_default();

@@ -143,7 +143,9 @@ fn of_stack(report: &Report) -> Vec<Ranked> {
     let mut annotations = Vec::new();
 
     let mut lines = vec![summary.headline.clone()];
-    if let Some(owner) = report.stack.owner.as_ref().filter(|_| !summary.is_calm) {
+    if !summary.is_calm
+        && let Some(owner) = &report.stack.owner
+    {
         lines.push(format!("Owner: {owner}"));
     }
     lines.extend(summary.remarks);
@@ -160,11 +162,13 @@ fn of_stack(report: &Report) -> Vec<Ranked> {
     let line = annotation(level, None, &title, &lines);
     annotations.push(Ranked { rank, line });
 
-    for warning in report.warnings().filter(|_| has_verdict) {
-        annotations.push(Ranked {
-            rank: Rank::Stack(Level::Warning),
-            line: annotation(Level::Warning, None, &title, &[warning]),
-        });
+    if has_verdict {
+        for warning in report.warnings() {
+            annotations.push(Ranked {
+                rank: Rank::Stack(Level::Warning),
+                line: annotation(Level::Warning, None, &title, &[warning]),
+            });
+        }
     }
 
     // The failures start with the `ignore_changes` entries, which are all that have a place.

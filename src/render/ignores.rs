@@ -38,8 +38,12 @@ fn headline(audit: &Audit) -> String {
 pub fn listing(audit: &Audit, dir: &Path, has_plan: bool) -> Listing {
     let has_stacks = audit.entries.iter().any(|entry| !entry.stack.is_empty());
     let mut columns = vec!["address", "attribute", "owner", "file", "line", "finding"];
-    columns.extend(has_plan.then_some("hides"));
-    columns.extend(has_stacks.then_some("stack"));
+    if has_plan {
+        columns.push("hides");
+    }
+    if has_stacks {
+        columns.push("stack");
+    }
 
     let mut items = Vec::new();
     for entry in &audit.entries {

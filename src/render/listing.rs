@@ -66,35 +66,34 @@ impl Listing {
             .collect()
     }
 
+    /// One object, with each item on a line of its own.
     fn json(&self) -> String {
-        let items = self.items.iter().map(|item| {
-            let cells = self
-                .columns
-                .iter()
-                .map(|column| (*column).to_owned())
-                .zip(item.cells.iter().cloned());
-            Json::Object(cells.chain(item.details.clone()).collect()).to_string()
-        });
-        let totals: Map<String, Json> = self
-            .totals
-            .iter()
-            .map(|(name, count)| ((*name).to_owned(), json!(count)))
-            .collect();
-        let mut head = Map::from_iter([(
+        let mut totals = Map::new();
+        for (name, count) in &self.totals {
+            totals.insert((*name).to_owned(), json!(count));
+        }
+
+        let mut head = Map::new();
+        head.insert(
             "format_version".to_owned(),
             json!(super::json::FORMAT_VERSION),
-        )]);
-        head.extend(self.facts.clone().into_iter().chain([
-            ("totals".to_owned(), json!(totals)),
-            ("notes".to_owned(), json!(self.notes)),
-        ]));
-        let head = Json::Object(head).to_string();
-        format!(
-            "{},\"{}\":[\n{}\n]}}\n",
-            &head[..head.len() - 1],
-            self.noun,
-            items.collect::<Vec<_>>().join(",\n")
-        )
+        );
+        head.extend(self.facts.clone());
+        head.insert("totals".to_owned(), json!(totals));
+        head.insert("notes".to_owned(), json!(self.notes));
+
+        let mut lines = Vec::new();
+        for item in &self.items {
+            let names = self.columns.iter().map(|column| (*column).to_owned());
+            let mut object = Map::from_iter(names.zip(item.cells.iter().cloned()));
+            object.extend(item.details.clone());
+            lines.push(Json::Object(object).to_string());
+        }
+
+        // The items go where the head's closing brace was.
+        let mut head = Json::Object(head).to_string();
+        head.pop();
+        format!("{head},\"{}\":[\n{}\n]}}\n", self.noun, lines.join(",\n"))
     }
 
     fn markdown(&self) -> String {

@@ -132,9 +132,10 @@ impl<'o> Printer<'o> {
             Rendered::Annotations(annotations) => self.annotations.extend(annotations),
             Rendered::Page(data, view) => {
                 self.print_piece(&data);
-                match self.style.several_stacks {
-                    true => self.estate.add(*view),
-                    false => self.estate.stacks.push(*view),
+                if self.style.several_stacks {
+                    self.estate.add(*view)
+                } else {
+                    self.estate.stacks.push(*view)
                 }
             }
             Rendered::Text { now, later } => {
@@ -212,7 +213,9 @@ pub fn notes(report: &Report) -> Vec<String> {
     if report.verdict.is_some() {
         let summary = Summary::of(report);
         notes.push(summary.headline.clone());
-        if let Some(owner) = report.stack.owner.as_ref().filter(|_| !summary.is_calm) {
+        if !summary.is_calm
+            && let Some(owner) = &report.stack.owner
+        {
             notes.push(format!("Owner: {owner}"));
         }
         notes.extend(summary.reset_lines());

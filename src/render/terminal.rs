@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{ContentArrangement, Table, presets};
+use comfy_table::{ColumnConstraint, ContentArrangement, Table, Width, presets};
 use unicode_width::UnicodeWidthStr;
 
 use crate::gate::Exit;
@@ -137,29 +137,29 @@ impl Terminal {
             .load_style(presets::NOTHING)
             .set_content_arrangement(ContentArrangement::Dynamic)
             .set_width(self.width as u16);
+
         table.set_header(header);
-        table.add_rows(rows.into_iter().map(|cells| {
-            cells
-                .iter()
-                .map(|cell| text::one_line(cell).into_owned())
-                .collect::<Vec<_>>()
-        }));
+        for cells in rows {
+            table.add_row(cells.iter().map(|cell| text::one_line(cell).into_owned()));
+        }
+
         for (index, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, 2));
             if index + 1 < header.len() {
-                column.set_constraint(comfy_table::ColumnConstraint::ContentWidth);
+                column.set_padding((0, 2));
+                column.set_constraint(ColumnConstraint::ContentWidth);
             } else {
-                column.set_padding((0, 0)).set_constraint(
-                    comfy_table::ColumnConstraint::LowerBoundary(comfy_table::Width::Fixed(24)),
-                );
+                column.set_padding((0, 0));
+                column.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(24)));
             }
         }
-        let lines = table.lines().enumerate();
-        lines
-            .map(|(index, line)| {
-                self.paint(if index == 0 { DIM } else { PLAIN }, line.trim_end()) + "\n"
-            })
-            .collect()
+
+        let mut out = String::new();
+        for (index, line) in table.lines().enumerate() {
+            let style = if index == 0 { DIM } else { PLAIN };
+            out += &self.paint(style, line.trim_end());
+            out.push('\n');
+        }
+        out
     }
 }
 

@@ -61,7 +61,11 @@ impl Topic {
     }
 
     pub fn next_move<'r>(&self, row: &RowView<'r>) -> Option<&'r str> {
-        row.next_move.filter(|_| self.shared.next_move)
+        if self.shared.next_move {
+            row.next_move
+        } else {
+            None
+        }
     }
 
     /// What is left to say under one of its rows.
@@ -229,11 +233,12 @@ impl Judged {
 
         // Without a diagnosis, the sentence and the next move are what made them one topic.
         let is_alike = first.row.diagnosis().is_none();
-        let detail = first.detail().filter(|_| placements.len() > 1);
+        let detail = first.detail();
+        let can_share_detail = detail.is_some() && placements.len() > 1;
 
         Shared {
             sentence: is_alike || others().all(|row| row.sentence == first.sentence),
-            detail: detail.is_some() && others().all(|row| row.detail() == detail),
+            detail: can_share_detail && others().all(|row| row.detail() == detail),
             next_move: is_alike || others().all(|row| row.next_move == first.next_move),
         }
     }

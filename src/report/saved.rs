@@ -31,10 +31,11 @@ pub struct ForJoining {
 impl ForJoining {
     /// Nothing for a report that has no verdict, or whose stack has no name to be joined by.
     pub fn of(report: &Report) -> Option<ForJoining> {
-        let verdict = report
-            .verdict
-            .as_ref()
-            .filter(|_| !report.stack.name.is_empty())?;
+        let verdict = report.verdict.as_ref()?;
+        if report.stack.name.is_empty() {
+            return None;
+        }
+
         Some(ForJoining {
             dir: files::portable(&report.stack.dir).into(),
             has_config: report.has_config,

@@ -203,7 +203,11 @@ impl Context {
 
     /// The section that a row has by its decision alone, if any.
     fn by_decision(&self, row: &Row) -> Option<Section> {
-        let decision = row.decision().filter(|_| !row.impact.destroys())?;
+        if row.impact.destroys() {
+            return None;
+        }
+
+        let decision = row.decision()?;
         let until = row.recorded.as_ref()?.until;
 
         if until.is_some_and(|until| until <= self.horizon) {

@@ -14,7 +14,7 @@ const DECIDE_COMMANDS: usize = 3;
 const SEE_THE_EDITS: &str = "see the edits that make the code match live";
 
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct NextStep {
     pub kind: StepKind,
     pub purpose: &'static str,
     pub commands: Vec<String>,
@@ -33,7 +33,7 @@ pub enum StepKind {
 }
 
 #[derive(Default)]
-struct Steps(Vec<Step>);
+struct Steps(Vec<NextStep>);
 
 impl Steps {
     fn add(&mut self, purpose: &'static str, command: String) {
@@ -43,7 +43,7 @@ impl Steps {
     fn add_as(&mut self, kind: StepKind, purpose: &'static str, command: String) {
         match self.0.iter_mut().find(|step| step.purpose == purpose) {
             Some(step) => step.commands.push(command),
-            None => self.0.push(Step {
+            None => self.0.push(NextStep {
                 kind,
                 purpose,
                 commands: vec![command],
@@ -52,7 +52,7 @@ impl Steps {
     }
 }
 
-pub fn of(report: &Report) -> Vec<Step> {
+pub fn of(report: &Report) -> Vec<NextStep> {
     let mut steps = Steps::default();
 
     match &report.verdict {

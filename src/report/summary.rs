@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Report;
 use super::section::{Question, Section};
-use super::steps::{self, Step};
+use super::steps::{self, NextStep};
 use crate::gate::{Exit, FailOn, Verdict};
 use crate::model::text;
 use crate::plan::Extent;
@@ -28,7 +28,7 @@ pub struct Summary {
     pub remarks: Vec<String>,
     /// The accepted values that apply would reset.
     resets: Vec<String>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<NextStep>,
 }
 
 /// How many differences are news to the record. All are zero for a stack that has none.
@@ -205,10 +205,8 @@ impl Summary {
         }
 
         // With no row to sort, nothing rests on the base, and a clean report stays one line.
-        if let Some(basis) = verdict
-            .pull_request
-            .as_ref()
-            .filter(|_| !report.rows.is_empty())
+        if !report.rows.is_empty()
+            && let Some(basis) = &verdict.pull_request
         {
             self.remarks.push(basis.to_string());
         }

@@ -163,9 +163,10 @@ fn load_config(
     let Some(dir) = dir else {
         return ConfigStatus::Missing;
     };
-    let flavour = match plan.is_surely_terraform() {
-        true => Flavour::Terraform,
-        false => Flavour::Either,
+    let flavour = if plan.is_surely_terraform() {
+        Flavour::Terraform
+    } else {
+        Flavour::Either
     };
 
     let config = Config::load_as_planned(dir, flavour, inputs.environment.clone());

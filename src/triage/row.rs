@@ -289,17 +289,19 @@ impl Row {
     /// The decision, while it counts.
     pub(crate) fn decision(&self) -> Option<Decision> {
         let recorded = self.recorded.as_ref()?;
-        recorded
-            .decision
-            .filter(|_| recorded.void_because.is_none())
+        if recorded.void_because.is_some() {
+            return None;
+        }
+        recorded.decision
     }
 
     /// The decision even if it has lapsed, unless it was about an earlier time in the plan.
     fn intention(&self) -> Option<Decision> {
         let recorded = self.recorded.as_ref()?;
-        recorded
-            .decision
-            .filter(|_| recorded.status != Status::Reopened)
+        if recorded.status == Status::Reopened {
+            return None;
+        }
+        recorded.decision
     }
 
     /// It was to be reverted or put in the code, and `ignore_changes` only took it out of sight.

@@ -173,6 +173,7 @@ impl Expr {
             | ExprKind::Opaque(items)
             | ExprKind::Unreadable(items)
             | ExprKind::References(items) => items.iter().collect(),
+
             ExprKind::Object(items) => items.iter().flat_map(|(key, value)| [key, value]).collect(),
             ExprKind::Template(pieces) => pieces.iter().flat_map(Piece::expressions).collect(),
             ExprKind::Traversal(base, accesses) => {
@@ -182,6 +183,7 @@ impl Expr {
                 });
                 indexes.chain([&**base]).collect()
             }
+
             ExprKind::Conditional(parts) => parts.iter().collect(),
             ExprKind::Binary(_, operands) => operands.iter().collect(),
             ExprKind::Unary(_, operand) | ExprKind::Interpolation(operand) => vec![operand],

@@ -125,7 +125,9 @@ pub fn value_lines(row: &RowView) -> Vec<Cells> {
                 let place = format!("{label}<br>{}", code(&part.place));
                 lines.push(change_line(place, &part.change));
             }
-            if let Some(last) = lines.last_mut().filter(|_| more > 0) {
+            if more > 0
+                && let Some(last) = lines.last_mut()
+            {
                 add_notes(last, [format!("and {more} more in this value")]);
             }
             lines

@@ -59,7 +59,9 @@ fn opening(view: &StackView, terminal: Terminal) -> String {
         terminal.wrapped(terminal::style_of(view.exit), "", &summary.headline)
     };
 
-    if let Some(owner) = view.owner.as_ref().filter(|_| !view.is_quiet()) {
+    if !view.is_quiet()
+        && let Some(owner) = &view.owner
+    {
         out += &terminal.wrapped(PLAIN, "Owner: ", owner);
     }
     for warning in &view.warnings {
@@ -75,7 +77,7 @@ fn opening(view: &StackView, terminal: Terminal) -> String {
 }
 
 /// A group, which is the unit of work for a thread.
-struct Entry<'v> {
+struct PlacedGroup<'v> {
     topic: &'v Topic,
     group: &'v RowGroup,
     layout: RowLayout,
@@ -94,7 +96,7 @@ fn sections(view: &StackView, terminal: Terminal, out: Out) {
             let layout = RowLayout::new(labels, terminal);
 
             for (index, group) in topic.groups.iter().enumerate() {
-                entries.push(Entry {
+                entries.push(PlacedGroup {
                     topic,
                     group,
                     layout,
@@ -140,8 +142,8 @@ fn heading(view: &StackView, section: Section, topics: &[Topic], terminal: Termi
     terminal.heading(style, &format!("{}{sides}", section.title()))
 }
 
-fn write_entry(out: &mut String, view: &StackView, entry: &Entry, terminal: Terminal) {
-    let Entry { topic, group, .. } = *entry;
+fn write_entry(out: &mut String, view: &StackView, entry: &PlacedGroup, terminal: Terminal) {
+    let PlacedGroup { topic, group, .. } = *entry;
     let first = view.judged.view(group.rows[0]);
 
     if entry.opens_topic {

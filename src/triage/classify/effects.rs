@@ -103,7 +103,10 @@ pub fn mark_own_blocks<'s, 'a: 's>(
             && row.impact == Impact::Update
             && row.kind == LeafKind::Element
             && row.values.live.is_map();
-        let Some((_, list)) = row.path.0.split_last().filter(|_| is_lost_block) else {
+        if !is_lost_block {
+            continue;
+        }
+        let Some((_, list)) = row.path.0.split_last() else {
             continue;
         };
 

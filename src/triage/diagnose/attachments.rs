@@ -16,10 +16,10 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         let Some(row) = found.raw_rows.iter_mut().find(|row| has_counted_up(row)) else {
             continue;
         };
-        let Some(resource) = found
-            .resource
-            .filter(|_| type_of(found.address) == COUNTING_POLICY)
-        else {
+        if type_of(found.address) != COUNTING_POLICY {
+            continue;
+        }
+        let Some(resource) = found.resource else {
             continue;
         };
 

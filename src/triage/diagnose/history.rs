@@ -50,7 +50,10 @@ fn findings<'a>(
         .enumerate()
         .filter(|(_, row)| is_open(row));
     let open: Vec<(usize, &RawRow)> = open.collect();
-    let Some(resource) = found.resource.filter(|_| !open.is_empty()) else {
+    if open.is_empty() {
+        return Vec::new();
+    }
+    let Some(resource) = found.resource else {
         return Vec::new();
     };
 

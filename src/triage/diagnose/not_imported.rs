@@ -17,12 +17,13 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
     for found in by_resource {
         diagnose_guesses(found);
 
-        let Some(resource) = found
-            .resource
-            .filter(|_| found.raw_rows.iter().any(is_only_in_code))
-        else {
+        let Some(resource) = found.resource else {
             continue;
         };
+        if !found.raw_rows.iter().any(is_only_in_code) {
+            continue;
+        }
+
         let resource_type = type_of(found.address);
         let live = LazyCell::new(|| resource.whole().live);
 

@@ -303,7 +303,9 @@ fn of_identity(kind: &str, identity: Value) -> Option<Listed> {
         object.keys.push(key::within(family(kind), &object.id));
 
         // An ARN or a queue's URL has the names that the code would have.
-        if let Some(arn) = Arn::parse(&object.id).filter(|_| only == "arn") {
+        if only == "arn"
+            && let Some(arn) = Arn::parse(&object.id)
+        {
             let by_arn = aws(&object.id, arn, &Value::Absent);
             if by_arn.family == object.family {
                 (object.names, object.scope) = (by_arn.names, by_arn.scope);

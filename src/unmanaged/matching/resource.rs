@@ -89,6 +89,7 @@ impl<'a> Attributes<'a> {
                     manifest.get("metadata"),
                 ))
             }
+
             "kubectl_manifest" => {
                 let fields = ["name", "namespace", "uid"].map(|name| (name.into(), self.get(name)));
                 let metadata = Value::map(fields.into());
@@ -98,6 +99,7 @@ impl<'a> Attributes<'a> {
                     &metadata,
                 ))
             }
+
             other if other.starts_with("kubernetes_") => {
                 let own_family = family(other);
                 let mut kinds = KUBERNETES_KINDS.iter();
