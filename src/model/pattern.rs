@@ -6,6 +6,7 @@
 
 use std::fmt;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
@@ -19,19 +20,17 @@ pub struct Pattern {
     /// The length of the text before the first wildcard. Every match starts with that text.
     literal_prefix: usize,
     /// The longest stretch that has no wildcard. Every match contains it.
-    longest_run: String,
+    longest_run: Box<Finder<'static>>,
     matcher: WildMatch,
 }
 
 impl From<String> for Pattern {
     fn from(text: String) -> Pattern {
+        let longest_run = text.split(['*', '?']).max_by_key(|run| run.len());
+
         Pattern {
             literal_prefix: text.find(['*', '?']).unwrap_or(text.len()),
-            longest_run: text
-                .split(['*', '?'])
-                .max_by_key(|run| run.len())
-                .unwrap_or_default()
-                .to_owned(),
+            longest_run: Box::new(Finder::new(longest_run.unwrap_or_default()).into_owned()),
             matcher: WildMatch::new(&text),
             text,
         }
@@ -63,8 +62,9 @@ impl Pattern {
         }
 
         // From here on a first `=` stands for itself, so a rule for names that start with one holds.
-        candidate.starts_with(&self.text[..self.literal_prefix])
-            && candidate.contains(&self.longest_run)
+        let prefix = &self.text[..self.literal_prefix];
+        (prefix.is_empty() || candidate.starts_with(prefix))
+            && self.longest_run.find(candidate.as_bytes()).is_some()
             && self.matcher.matches(candidate)
     }
 }

@@ -18,14 +18,22 @@ pub fn apply(
     triage: &mut Triage,
     today: Date,
 ) -> Reconciled {
-    let has_rule = |row: &Row| rule_for(row, rules, today).is_some();
+    let has_rule = |row: &Row| rule_for(row, &rules_naming(&row.address, rules), today).is_some();
     let reconciled = record.reconcile(triage, &has_rule, today);
     if rules.is_empty() {
         return reconciled;
     }
 
-    let covering = map_all(&triage.rows, |row| rule_for(row, rules, today));
-    for (row, rule) in triage.rows.iter_mut().zip(covering) {
+    let resources: Vec<&[Row]> = triage
+        .rows
+        .chunk_by(|a, b| a.address == b.address)
+        .collect();
+    let covering = map_all(&resources, |rows| {
+        let named = rules_naming(&rows[0].address, rules);
+        Vec::from_iter(rows.iter().map(|row| rule_for(row, &named, today)))
+    });
+
+    for (row, rule) in triage.rows.iter_mut().zip(covering.into_iter().flatten()) {
         // A person's decision is the more specific one, even when it no longer counts.
         let is_decided = row
             .recorded
@@ -54,11 +62,20 @@ pub fn used_rules(rules: &[AcceptRule], rows: &[Row]) -> Vec<bool> {
     map_all(rules, is_used)
 }
 
-fn rule_for<'r>(row: &Row, rules: &'r [AcceptRule], today: Date) -> Option<&'r AcceptRule> {
+/// The rules for one resource. Finding them once spares trying every rule on each of its rows.
+fn rules_naming<'r>(address: &str, rules: &'r [AcceptRule]) -> Vec<&'r AcceptRule> {
+    let rules = rules.iter();
+    rules.filter(|rule| rule.address.matches(address)).collect()
+}
+
+fn rule_for<'r>(row: &Row, rules: &[&'r AcceptRule], today: Date) -> Option<&'r AcceptRule> {
     if row.impact.destroys() {
         return None;
     }
 
-    let mut in_force = rules.iter().filter(|rule| !has_expired(rule.until, today));
+    let mut in_force = rules
+        .iter()
+        .copied()
+        .filter(|rule| !has_expired(rule.until, today));
     in_force.find(|rule| rule.matches(&row.address, &row.attribute))
 }
