@@ -18,6 +18,7 @@ mod review;
 mod triage;
 mod unmanaged;
 
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -45,7 +46,9 @@ fn run(out: &mut Output) -> Result<Exit> {
         Ok(matches) => matches,
         // clap's own code for a usage error is 2, which here means that a gate found something.
         Err(error) => {
-            let is_help = error.print().is_ok() && !error.use_stderr();
+            let failure = error.print().err();
+            let is_printed = failure.is_none_or(|failure| failure.kind() == ErrorKind::BrokenPipe);
+            let is_help = is_printed && !error.use_stderr();
             return Ok(if is_help { Exit::Done } else { Exit::Failed });
         }
     };

@@ -168,13 +168,14 @@ fn a_plan_in_the_wrong_option_is_refused() {
 
 #[test]
 fn a_closed_pipe_keeps_the_verdict() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let status = std::process::Command::new(BINARY)
-        .arg("check")
-        .arg(testdata("inputs/changes.json"))
-        .stdout(writer)
-        .status()
-        .unwrap();
-    assert_eq!(status.code(), Some(2));
+    let exit_code = |argument: &std::ffi::OsStr| {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = std::process::Command::new(BINARY);
+        command.arg("check").arg(argument).stdout(writer);
+        command.status().unwrap().code()
+    };
+
+    assert_eq!(exit_code(testdata("inputs/changes.json").as_ref()), Some(2));
+    assert_eq!(exit_code("--help".as_ref()), Some(0));
 }
