@@ -89,9 +89,15 @@ def readable(folder: Path, blocks: dict[str, str]) -> set[str]:
 
 def try_arns(folder: Path, tftriage: str) -> dict[str, str]:
     start(folder)
-    (folder / "live").write_text("\n".join(make_all()))
+    arns = make_all()
 
-    blocks = import_blocks(folder, tftriage)
+    # Beside an instance or a gateway that may hold them, these would get no import block.
+    held = [arn for arn in arns if re.match(r"arn:aws:ec2:.*:(volume|network-interface)/", arn)]
+    blocks: dict[str, str] = {}
+    for listing in (held, [arn for arn in arns if arn not in held]):
+        (folder / "live").write_text("\n".join(listing))
+        blocks |= import_blocks(folder, tftriage)
+
     return outcomes(list(blocks), readable(folder, blocks))
 
 
