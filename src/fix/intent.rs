@@ -66,6 +66,7 @@ pub fn intent(row: &Row, options: &Options) -> Result<Intent, Withheld> {
 /// What is known of the resource that a row belongs to.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'r> {
+    pub live: &'r Value<'r>,
     pub planned: &'r Value<'r>,
     /// Whether it has a row that is more than one kind of empty for another.
     pub has_real_rows: bool,
@@ -91,7 +92,7 @@ pub fn correction<'a>(
         return Err(Withheld::Secret);
     }
 
-    if may_be_unreported(raw) {
+    if may_be_unreported(raw) || empties_a_founding_list(raw, around.live) {
         return Err(Withheld::Unreported);
     }
 
@@ -123,6 +124,20 @@ pub fn may_be_unreported(raw: &RawRow) -> bool {
     raw.reason == Reason::Differs
         && *raw.values.live.plain() == Value::Null
         && raw.values.planned.scalar().is_some()
+}
+
+/// Whether the edit would empty a list that only counts when the object is made. The provider may not
+/// read it back, and the next plan cannot show what an empty one means: a Vault token without
+/// `policies` gets all of its parent's.
+fn empties_a_founding_list(raw: &RawRow, live: &Value) -> bool {
+    let [list @ .., Step::Index(_)] = &raw.path.0[..] else {
+        return false;
+    };
+
+    raw.impact == Impact::Replace
+        && !raw.drifted
+        && raw.values.planned.scalar().is_some()
+        && Path::live_in(list, live).is_empty()
 }
 
 /// The path of a row in `tags_all` or the like, in the attribute that people write.

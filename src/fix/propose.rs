@@ -168,6 +168,7 @@ fn sort<'s>(
             .map(|resource| resource.whole())
             .unwrap_or_default();
         let around = Surroundings {
+            live: &values.live,
             planned: &values.planned,
             has_real_rows: open.iter().any(|(_, row)| row.reason != Reason::Empty),
         };

@@ -86,6 +86,9 @@ const WRITE_MARKERS: &[&str] = &[
     "tags_fingerprint",
 ];
 
+/// A store of secrets gives each new content a new one of these.
+pub const CONTENT_VERSIONS: &[&str] = &["version", "version_id"];
+
 /// The kinds of Kubernetes object whose status no controller keeps updating, so that their
 /// `resource_version` is such a marker too.
 const QUIET_KINDS: &[&str] = &[

@@ -31,12 +31,15 @@ use crate::files;
 use crate::model::text;
 use crate::parallel::map_batches;
 use crate::plan::Action;
+use crate::provider::counters::CONTENT_VERSIONS;
 use crate::record::{Record, store};
 use crate::secrets::{Redactor, SafeText};
 use crate::stack::Stack;
 use crate::trace::PlanValues;
 use crate::triage::classify::RawRow;
-use crate::triage::{Analysis, CauseGraph, Impact, Part, Precedent, Reason, Row, Triage};
+use crate::triage::{
+    Analysis, CauseGraph, Diagnosis, Impact, Part, Precedent, Reason, Row, Triage,
+};
 use base::BaseCommit;
 use code::{Answer, BothCommits, NoBase, Setting};
 use compare::AtBase;
@@ -151,6 +154,7 @@ impl PullRequest {
             notes.extend(weigh_the_base(stack, analysis, snapshot, &mut triage.rows));
         }
 
+        mark_written_unseen(&mut triage.rows);
         assign_parts(&mut triage.rows);
         Ok(notes)
     }
@@ -168,6 +172,24 @@ fn mark_recorded(record: &Record, triage: &mut Triage, precedent: Precedent) {
         // A pull request records its own replacements and destroys, in order to accept them.
         if !(row.impact.destroys() && precedent == Precedent::Recorded) {
             row.precedent.get_or_insert(precedent);
+        }
+    }
+}
+
+/// Some providers never read a secret back, so a new version of its object is all that shows of a
+/// rotation. An apply that writes the secret would undo that.
+fn mark_written_unseen(rows: &mut [Row]) {
+    let shows_a_write = |row: &&Row| {
+        let is_version = || CONTENT_VERSIONS.contains(&row.attribute.path().last_key());
+        let is_marker = || row.diagnosis() == Some(Diagnosis::UnseenEdit) || is_version();
+        row.drifted && !row.impact.changes_the_object() && is_marker()
+    };
+    let markers = rows.iter().filter(shows_a_write);
+    let written = FxHashSet::from_iter(markers.map(|row| row.address.clone()));
+
+    for row in rows {
+        if row.impact == Impact::Update && written.contains(&row.address) && row.hides() {
+            row.precedent.get_or_insert(Precedent::WrittenUnseen);
         }
     }
 }

@@ -27,6 +27,8 @@ words! {
         SameAtBase,
         /// Some part of the live value is not the base commit's, and the pull request does not change it.
         PartlyAtBase,
+        /// The value is a secret, and its object has been written in a way that the provider does not show.
+        WrittenUnseen,
     }
 }
 
@@ -39,6 +41,9 @@ impl Precedent {
             Precedent::RecordedAtBase => "the base commit's record has it",
             Precedent::SameAtBase => "the base commit's code gives the same value",
             Precedent::PartlyAtBase => "part of the live value is in neither commit's code",
+            Precedent::WrittenUnseen => {
+                "someone has written the object since, and may have changed this secret"
+            }
         }
     }
 }

@@ -144,3 +144,22 @@ fn a_guessed_argument_of_a_random_string_points_to_ignore_changes() {
     guessed.run("plan.json").says("ignore_changes");
     has_no_diagnosis(&with_result("abcd#J5HjU?TQph9"));
 }
+
+#[test]
+fn a_list_that_forces_a_replacement_is_never_emptied() {
+    let token = |live_policies: Value| {
+        let change = resource(
+            "a.b",
+            json!({"policies": live_policies}),
+            json!({"policies": ["default", "read"]}),
+        );
+        let stack = Stack::with(&[change.replaced(json!([["policies"]]))]);
+        stack.write("main.tf", resource_a_b(r#"policies = ["default", "read"]"#));
+        stack
+    };
+
+    fix_withholds(&token(json!([])), "does not prove");
+
+    let shortened = token(json!(["read"])).run("fix --all plan.json");
+    shortened.exits(0).says(r#"policies = ["read"]"#);
+}

@@ -158,3 +158,30 @@ fn an_edit_inside_a_secret_is_found_and_only_written_keys_are_named() {
             .hides("by-hand");
     }
 }
+
+#[test]
+fn a_secret_is_not_rewritten_over_a_version_that_terraform_did_not_write() {
+    let stack = repository(&[("main.tf", &resource_a_b(r#"password = "Orig-77aa1""#))]);
+    stack.write("main.tf", resource_a_b(r#"password = "Next-88bb2""#));
+    let plan = |live_version: &str| {
+        let object = |password: &str, version: &str| json!({"password": password, "metadata": {"version": version}});
+        let change = resource(
+            "a.b",
+            object("Orig-77aa1", live_version),
+            object("Next-88bb2", live_version),
+        );
+        stack.plan(&[change.state(object("Orig-77aa1", "3"))]);
+    };
+
+    plan("3");
+    assert_eq!(against_main(&stack), ["a.b password this-change"]);
+
+    plan("4");
+    assert_eq!(
+        against_main(&stack),
+        [
+            "a.b password also-undone written-unseen fails",
+            "a.b metadata.version left-alone drifted"
+        ]
+    );
+}
