@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{Objects, type_of};
+use super::objects::Objects;
 use super::{Context, Diagnosis, Finding};
+use crate::model::Address;
 use crate::provider::owners::{ATTACHMENT_COUNT, COUNTED_ATTACHMENTS, COUNTING_POLICY};
 use crate::triage::Reason;
 use crate::triage::analysis::ResourceRows;
@@ -16,7 +17,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         let Some(row) = found.raw_rows.iter_mut().find(|row| has_counted_up(row)) else {
             continue;
         };
-        if type_of(found.address) != COUNTING_POLICY {
+        if Address::type_of(found.address) != COUNTING_POLICY {
             continue;
         }
         let Some(resource) = found.resource else {

@@ -6,10 +6,10 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{Object, Objects, field, type_of};
+use super::objects::{Object, Objects, field};
 use super::places::{Located, Places};
 use super::{Context, Diagnosis, Finding};
-use crate::model::{Value, path};
+use crate::model::{Address, Value, path};
 use crate::provider::owners::fit;
 use crate::provider::scaling::{SCALED, Scaler};
 use crate::triage::Reason;
@@ -32,7 +32,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         };
 
         for row in found.raw_rows.iter_mut().filter(|row| is_set_back(row)) {
-            let resource_type = type_of(found.address);
+            let resource_type = Address::type_of(found.address);
 
             for (entry, scaled) in SCALED.iter().enumerate() {
                 if fit(scaled.resource_type, resource_type).is_none()

@@ -4,8 +4,7 @@
 //! undo any value that the code lacks, so its leaving the zero alone shows that zero means unset.
 
 use super::Context;
-use super::objects::type_of;
-use crate::model::Value;
+use crate::model::{Address, Value};
 use crate::provider::schema::Schema;
 use crate::triage::Reason;
 use crate::triage::analysis::ResourceRows;
@@ -20,7 +19,7 @@ pub fn excuse<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
                 continue;
             }
 
-            let about = Schema::of(type_of(found.address)).at(&row.path.0);
+            let about = Schema::of(Address::type_of(found.address)).at(&row.path.0);
             if about.is_optional() && !about.is_computed() {
                 row.excuse();
                 row.why = "the provider reads an unset argument as zero; nobody edited it".into();

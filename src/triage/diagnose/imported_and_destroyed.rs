@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{field, type_of};
+use super::objects::field;
 use super::{Context, Diagnosis, Finding};
-use crate::model::Value;
+use crate::model::{Address, Value};
 use crate::plan::{Action, Mode};
 use crate::provider::identity::UNIQUE_ID_PREFIXES;
 use crate::provider::renames::{SCOPING_ATTRIBUTES, TYPE_VERSIONS};
@@ -116,7 +116,7 @@ fn is_one_object(old: &ResourceRows, new: &ResourceRows) -> bool {
 }
 
 fn unversioned(address: &str) -> &str {
-    let name = type_of(address);
+    let name = Address::type_of(address);
     let mut versions = TYPE_VERSIONS.iter();
     versions
         .find_map(|version| name.strip_suffix(version))
@@ -125,7 +125,7 @@ fn unversioned(address: &str) -> &str {
 
 fn tie<'a>(by_resource: &mut [ResourceRows<'a>], old: usize, new: usize) {
     let (from, to) = (by_resource[old].address, by_resource[new].address);
-    let next_move = if type_of(from) == type_of(to) {
+    let next_move = if Address::type_of(from) == Address::type_of(to) {
         NEXT_MOVE
     } else {
         NEXT_MOVE_ACROSS_TYPES

@@ -2,9 +2,9 @@
 
 use std::cell::LazyCell;
 
-use super::objects::{field, type_of};
+use super::objects::field;
 use super::{Context, Diagnosis, Finding};
-use crate::model::{Path, Value};
+use crate::model::{Address, Path, Value};
 use crate::provider::imports::{
     GUESSING_TYPES, HELM_RELEASE, HELM_VALUES, PARTLY_READ_MAPS, UNREAD_ARGUMENTS, UNREAD_ENDINGS,
     is_allowed_by,
@@ -24,7 +24,7 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
             continue;
         }
 
-        let resource_type = type_of(found.address);
+        let resource_type = Address::type_of(found.address);
         let live = LazyCell::new(|| resource.whole().live);
 
         // After `terraform import`, the plan does not say so, but the provider's own defaults are unset.
@@ -61,7 +61,7 @@ fn diagnose_guesses(found: &mut ResourceRows) {
     };
 
     for row in found.raw_rows.iter_mut().filter(forces) {
-        if !GUESSING_TYPES.contains(&type_of(found.address)) {
+        if !GUESSING_TYPES.contains(&Address::type_of(found.address)) {
             return;
         }
         let name = row.path.root();

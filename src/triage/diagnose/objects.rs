@@ -47,7 +47,7 @@ impl<'a> Objects<'a> {
             .iter()
             .filter(|stored| stored.mode == Mode::Managed)
         {
-            let resource_type = type_of(&stored.address);
+            let resource_type = Address::type_of(&stored.address);
             by_type.entry(resource_type).or_default().push(Object {
                 address: &stored.address,
                 resource_type,
@@ -74,10 +74,6 @@ impl Object<'_> {
     pub fn stays(&self) -> bool {
         !self.live.is_null() && !matches!(self.action, Action::Delete | Action::Forget)
     }
-}
-
-pub fn type_of(address: &str) -> &str {
-    Address::type_of(address)
 }
 
 /// A field of an object. In `metadata.name`, `metadata` may be an object or a single block.

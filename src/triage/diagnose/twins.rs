@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{Object, Objects, type_of};
+use super::objects::{Object, Objects};
 use super::places::{Located, Places};
 use super::{Context, Diagnosis, Finding};
-use crate::model::Raw;
+use crate::model::{Address, Raw};
 use crate::plan::Action;
 use crate::provider::owners::{SOLE_OWNERS, fit};
 use crate::triage::analysis::ResourceRows;
@@ -29,7 +29,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
             continue;
         };
         let change = resource.change;
-        let Some(setting) = setting_of(type_of(found.address), change.before.value) else {
+        let Some(setting) = setting_of(Address::type_of(found.address), change.before.value) else {
             continue;
         };
         let owners = owners.get_or_insert_with(|| by_setting(&Objects::of(context.plans.main())));

@@ -11,7 +11,7 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::{self, Claim, Role};
-use super::objects::{Object, Objects, type_of};
+use super::objects::{Object, Objects};
 use super::places::{Located, Places};
 use super::{Context, Diagnosis, Finding};
 use crate::diff::respelling;
@@ -47,7 +47,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         };
         let values = OnceCell::new();
         let values = || values.get_or_init(|| resource.whole());
-        let resource_type = type_of(found.address);
+        let resource_type = Address::type_of(found.address);
 
         for row in &mut found.raw_rows {
             if may_be_held(row) && owners.held_in(resource_type, row).next().is_some() {
@@ -148,7 +148,7 @@ impl<'a> Owners<'a> {
     }
 
     fn diagnose_holder(&self, holder: Located, row: &mut RawRow<'a>) {
-        let (resource_type, live) = (type_of(holder.address), holder.values);
+        let (resource_type, live) = (Address::type_of(holder.address), holder.values);
         let mut parts: Vec<&'a str> = Vec::new();
         let mut claims: FxHashSet<Claim> = FxHashSet::default();
         let mut owned: FxHashSet<Claim> = FxHashSet::default();
@@ -237,7 +237,7 @@ impl<'a> Owners<'a> {
     ) where
         'a: 'v,
     {
-        let resource_type = type_of(address);
+        let resource_type = Address::type_of(address);
 
         for setting in &self.settings {
             let shared = setting.shared;

@@ -5,8 +5,8 @@
 //! kubernetes_secret_v1   resource_version 199 to 201 alone           the marker is all that shows of it
 //! ```
 
-use super::objects::type_of;
 use super::{Context, Diagnosis, Finding};
+use crate::model::Address;
 use crate::provider::counters::marks_a_write;
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
@@ -19,7 +19,7 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
         }
 
         for row in found.raw_rows.iter_mut().filter(|row| has_moved(row)) {
-            if !marks_a_write(type_of(found.address), &row.path.0) {
+            if !marks_a_write(Address::type_of(found.address), &row.path.0) {
                 continue;
             }
 

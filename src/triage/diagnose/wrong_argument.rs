@@ -10,9 +10,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objects::type_of;
 use super::{Context, Diagnosis, Finding};
-use crate::model::{Path, Step, Value};
+use crate::model::{Address, Path, Step, Value};
 use crate::provider::schema::Schema;
 use crate::triage::Reason;
 use crate::triage::analysis::ResourceRows;
@@ -25,7 +24,7 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
             continue;
         }
 
-        let schema = Schema::of(type_of(found.address));
+        let schema = Schema::of(Address::type_of(found.address));
         let mut held: FxHashMap<(String, &str), usize> = FxHashMap::default();
         for (position, row) in rows.iter().enumerate() {
             if let Some(values) = only_in_live(row, schema) {

@@ -22,7 +22,7 @@ use crate::provider::owners::fit;
 use crate::provider::renames::{
     CREDENTIAL_TYPES, DESCRIPTIVE_ARGUMENTS, LINKING_TYPES, NAME_LIKE_ARGUMENTS, PLACING_ARGUMENTS,
 };
-use crate::triage::diagnose::objects::{field, type_of};
+use crate::triage::diagnose::objects::field;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Certainty {
@@ -138,6 +138,6 @@ fn rests_on(new: &Arrival, doubted: &FxHashSet<&str>) -> bool {
     let mut referents = new.awaited.iter().flat_map(|awaited| &awaited.referents);
     referents.any(|referent| {
         doubted.contains(&*referent.address)
-            && !(new.is_named && is_one_of(CREDENTIAL_TYPES, type_of(&referent.address)))
+            && !(new.is_named && is_one_of(CREDENTIAL_TYPES, Address::type_of(&referent.address)))
     })
 }

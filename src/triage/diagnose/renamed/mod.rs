@@ -15,8 +15,9 @@ use self::arrival::Arrival;
 use self::certainty::Certainty;
 use self::likeness::Likeness;
 use self::pairing::{Departure, Pair};
-use super::objects::{Objects, type_of};
+use super::objects::Objects;
 use super::{Context, Diagnosis, Finding};
+use crate::model::Address;
 use crate::model::text;
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
@@ -33,12 +34,13 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
     let types_of = |positions: &[usize]| -> FxHashSet<&str> {
         positions
             .iter()
-            .map(|&position| type_of(by_resource[position].address))
+            .map(|&position| Address::type_of(by_resource[position].address))
             .collect()
     };
     let created = having(by_resource, is_create);
     let types = &types_of(&destroyed) & &types_of(&created);
-    let of_shared_type = |position: &usize| types.contains(type_of(by_resource[*position].address));
+    let of_shared_type =
+        |position: &usize| types.contains(Address::type_of(by_resource[*position].address));
 
     let mut departures: Vec<Departure> = destroyed
         .into_iter()
