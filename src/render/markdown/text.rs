@@ -82,7 +82,10 @@ fn is_plain(word: &str) -> bool {
             .bytes()
             .all(|byte| byte.is_ascii_digit() || byte == b'-');
 
-    is_word || is_number
+    // By chance, a commit's id can be all digits or all letters.
+    let is_commit = word.len() >= 10 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+
+    (is_word || is_number) && !is_commit
 }
 
 #[cfg(test)]
@@ -95,6 +98,13 @@ mod tests {
             prose("add moved { from = a.b, to = a.c }, then plan"),
             "add `moved { from = a.b, to = a.c }`, then plan"
         );
+    }
+
+    #[test]
+    fn a_commit_is_code_whatever_its_characters() {
+        for commit in ["a61806cf18", "4061806718", "abcdefabcd"] {
+            assert_eq!(prose(&format!("on {commit}.")), format!("on `{commit}`."));
+        }
     }
 
     #[test]
