@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::filter::Filter;
 use crate::hcl;
-use crate::hcl::syntax::Dialect;
+use crate::hcl::syntax::Syntax;
 use crate::hcl::write::{self, Layout};
 use crate::model::path::{self, Segment};
 use crate::model::{Address, Path, Pattern, Step, Value, text};
@@ -197,7 +197,7 @@ proptest! {
         let spelled = write::value(&Value::string(&written), Layout::LinesAndHeredocs);
         let code = format!("x = {spelled}\n");
 
-        let body = hcl::parse(&code, Dialect::Native, false, 0);
+        let body = hcl::parse(&code, Syntax::Native);
         let body = body.unwrap_or_else(|error| panic!("{code}: {error:?}"));
 
         match body.get("x").and_then(|expr| expr.as_str()) {
@@ -209,8 +209,8 @@ proptest! {
     #[test]
     fn source_is_parsed_or_refused_with_a_place(written in soup(CODE)) {
         let lines = 1..=written.lines().count() + 1;
-        for dialect in [Dialect::Native, Dialect::Json] {
-            if let Err(error) = hcl::parse(&written, dialect, false, 0) {
+        for syntax in [Syntax::Native, Syntax::Json] {
+            if let Err(error) = hcl::parse(&written, syntax) {
                 prop_assert!(lines.contains(&error.line));
             }
         }

@@ -1,7 +1,7 @@
 //! The code that one plan tries, and which of its blocks an error is about.
 
 use super::fields;
-use crate::hcl::syntax::{Body, Dialect, line_around};
+use crate::hcl::syntax::{Body, Syntax, line_around};
 use crate::terraform::Diagnostic;
 
 /// The name of the file that holds it while the engine runs.
@@ -100,7 +100,7 @@ impl Section {
         let lines = self.code.split_inclusive('\n').take(line - self.first_line);
         let offset = lines.map(str::len).sum();
 
-        let body = crate::hcl::parse(&self.code, Dialect::Native, false, 0).ok()?;
+        let body = crate::hcl::parse(&self.code, Syntax::Native).ok()?;
         let resource = body.blocks_named("resource").next()?;
         self.field_at(&resource.body, offset)
     }

@@ -12,13 +12,13 @@ pub const MANIFEST: &str = "modules/modules.json";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct Manifest {
-    modules: Vec<Installed>,
+struct ModulesManifest {
+    modules: Vec<InstalledModule>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-pub struct Installed {
+pub struct InstalledModule {
     /// The names of the calls that lead to it, joined by dots.
     key: String,
     source: String,
@@ -27,7 +27,7 @@ pub struct Installed {
     pub dir: String,
 }
 
-impl Installed {
+impl InstalledModule {
     /// Whether the call pins another version or ref, so that this copy is not its code.
     pub fn is_outdated(&self, call: &Block) -> bool {
         let written = |name| call.body.get(name).and_then(Expr::as_str);
@@ -59,11 +59,12 @@ fn exact_version(constraint: &str) -> Option<&str> {
 }
 
 /// By address prefix. Without a manifest that can be read, nothing is installed.
-pub fn installed_modules(data_dir: &Path) -> FxHashMap<String, Installed> {
+pub fn installed_modules(data_dir: &Path) -> FxHashMap<String, InstalledModule> {
     let text = files::read_optional(&data_dir.join(MANIFEST))
         .ok()
         .flatten();
-    let manifest: Manifest = serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default();
+    let manifest: ModulesManifest =
+        serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default();
 
     let mut by_prefix = FxHashMap::default();
     for module in manifest.modules {

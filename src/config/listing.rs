@@ -5,23 +5,23 @@ use std::path::PathBuf;
 
 use super::Config;
 use super::store::FileStore;
-use super::terragrunt::Generated;
+use super::terragrunt::GeneratedFile;
 
-pub enum Listed<'c> {
+pub enum ListedFile<'c> {
     OnDisk(PathBuf),
     Generated {
-        block: &'c Generated,
+        block: &'c GeneratedFile,
         /// Where Terragrunt wrote it when it last ran.
         last_written: PathBuf,
     },
 }
 
-impl Listed<'_> {
+impl ListedFile<'_> {
     /// Adds the file to the store, and gives its number.
     pub fn read(&self, store: &FileStore, name: &str) -> Result<usize, String> {
         let (block, last_written) = match self {
-            Listed::OnDisk(path) => return store.read_hcl(path),
-            Listed::Generated {
+            ListedFile::OnDisk(path) => return store.read_hcl(path),
+            ListedFile::Generated {
                 block,
                 last_written,
             } => (block, last_written),
@@ -44,7 +44,7 @@ impl Listed<'_> {
 
 impl Config {
     /// By name. `path` is from the folder that the engine runs in.
-    pub(super) fn list(&self, path: &str) -> Result<BTreeMap<String, Listed<'_>>, String> {
+    pub(super) fn list(&self, path: &str) -> Result<BTreeMap<String, ListedFile<'_>>, String> {
         let on_disk = self.working.files_in(path).map_err(|error| {
             let folder = self.working.locate(path);
             format!("cannot read {}: {error}", folder.display())
@@ -52,7 +52,7 @@ impl Config {
 
         let mut listing = BTreeMap::new();
         for (name, path) in on_disk {
-            listing.insert(name, Listed::OnDisk(path));
+            listing.insert(name, ListedFile::OnDisk(path));
         }
 
         if let Some(unit) = &self.unit
@@ -64,7 +64,7 @@ impl Config {
                     let last_written = self.working.initialised.join(name);
                     listing.insert(
                         name.clone(),
-                        Listed::Generated {
+                        ListedFile::Generated {
                             block,
                             last_written,
                         },

@@ -8,10 +8,10 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::folder::{Flavour, WorkingFolder, code_among, is_override, stem};
-use super::installed::{Installed, installed_modules};
+use super::installed::{InstalledModule, installed_modules};
 use super::store::FileStore;
 use super::terragrunt::{Unit, unit_file};
-use super::{Config, Environment, Module, Problem};
+use super::{Config, Environment, LoadProblem, Module};
 use crate::files;
 use crate::hcl::syntax::{Block, Expr};
 
@@ -79,7 +79,7 @@ impl Config {
 
     /// Notes a problem that leaves nothing to rely on.
     pub fn spoil(&mut self, message: String) {
-        self.problems.push(Problem {
+        self.problems.push(LoadProblem {
             message,
             spoils_the_rest: true,
         });
@@ -87,7 +87,7 @@ impl Config {
 
     /// Notes a problem that costs one module or one value.
     pub(super) fn note(&mut self, message: String) {
-        self.problems.push(Problem {
+        self.problems.push(LoadProblem {
             message,
             spoils_the_rest: false,
         });
@@ -169,7 +169,11 @@ impl Config {
         self.working.folders(path).first()?.canonicalize().ok()
     }
 
-    fn calls_of(&mut self, caller: &Call, installed: &FxHashMap<String, Installed>) -> Vec<Call> {
+    fn calls_of(
+        &mut self,
+        caller: &Call,
+        installed: &FxHashMap<String, InstalledModule>,
+    ) -> Vec<Call> {
         let blocks = &self.modules[self.by_prefix[&caller.prefix]].calls;
         if blocks.is_empty() {
             return Vec::new();
@@ -206,7 +210,7 @@ impl Config {
         &self,
         call: &Block,
         caller_path: &str,
-        installed: Option<&Installed>,
+        installed: Option<&InstalledModule>,
         callers: &[PathBuf],
     ) -> Result<String, &'static str> {
         const NOT_INSTALLED: &str = "is not installed; run terraform init";
@@ -270,7 +274,7 @@ impl Config {
                 }
                 Err(message) => {
                     self.modules[position].is_partial = true;
-                    self.problems.push(Problem {
+                    self.problems.push(LoadProblem {
                         message,
                         spoils_the_rest: position == 0,
                     });

@@ -38,7 +38,7 @@ use terragrunt::Unit;
 
 /// Something that keeps part of the source from being read.
 #[derive(Clone, Debug)]
-pub struct Problem {
+pub struct LoadProblem {
     pub message: String,
     /// A called module that is missing or broken leaves the rest usable. A broken root module does not.
     pub spoils_the_rest: bool,
@@ -65,7 +65,7 @@ pub struct Config {
     pub unit_file: Option<PathBuf>,
     /// What that file comes to.
     unit: Option<Unit>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<LoadProblem>,
 }
 
 impl Config {

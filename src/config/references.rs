@@ -3,10 +3,10 @@
 use crate::hcl::syntax::{Access, Expr, ExprKind, Piece};
 
 /// The leading names of a reference: `["var", "tags"]` for `var.tags["Name"]`.
-pub type Names<'e> = Vec<&'e str>;
+pub type ReferenceNames<'e> = Vec<&'e str>;
 
 /// Every reference in `expr`, but for those to the names that its own `for` clauses bind.
-pub fn references(expr: &Expr) -> Vec<Names<'_>> {
+pub fn references(expr: &Expr) -> Vec<ReferenceNames<'_>> {
     let mut found = Vec::new();
     let mut bound: Vec<&str> = Vec::new();
     let mut waiting = vec![expr];
@@ -28,7 +28,7 @@ pub fn references(expr: &Expr) -> Vec<Names<'_>> {
 }
 
 /// The names of `expr`, if it is itself a reference.
-pub fn leading_names(expr: &Expr) -> Option<Names<'_>> {
+pub fn leading_names(expr: &Expr) -> Option<ReferenceNames<'_>> {
     let ExprKind::Traversal(base, accesses) = &expr.kind else {
         return None;
     };

@@ -84,7 +84,7 @@ impl<Key: std::hash::Hash + Eq, Tree> OnDemand<Key, Tree> {
 }
 
 /// A file of code or variables, and what is wrong with single values in it.
-pub struct Parsed {
+pub struct ParsedFile {
     pub body: Body,
     pub unreadable: Vec<String>,
 }
@@ -238,7 +238,10 @@ impl FileStore {
     }
 
     /// Parses the files that could be read, and passes on the errors of the rest.
-    pub(super) fn parse_all(&self, read: &[Result<usize, String>]) -> Vec<Result<Parsed, String>> {
+    pub(super) fn parse_all(
+        &self,
+        read: &[Result<usize, String>],
+    ) -> Vec<Result<ParsedFile, String>> {
         let parse = |read: &Result<usize, String>| self.parse(read.clone()?);
         let texts = read.iter().flatten().map(|&number| &self[number].text);
 
@@ -249,15 +252,14 @@ impl FileStore {
         }
     }
 
-    pub(super) fn parse(&self, number: usize) -> Result<Parsed, String> {
+    pub(super) fn parse(&self, number: usize) -> Result<ParsedFile, String> {
         let file = &self[number];
         let describe = |error| describe(file, error);
         let (body, errors) =
-            hcl::parse_partly(&file.text, file.dialect, file.is_tfvars, number as u32)
-                .map_err(describe)?;
+            hcl::parse_partly(&file.text, file.syntax(), number as u32).map_err(describe)?;
 
         let unreadable = errors.into_iter().map(describe).collect();
-        Ok(Parsed { body, unreadable })
+        Ok(ParsedFile { body, unreadable })
     }
 
     pub fn terragrunt(&self, path: &Path) -> Result<&TerragruntFile, &str> {

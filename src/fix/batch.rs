@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::hcl::syntax::Span;
+use crate::trace::Key;
 use crate::trace::amendment::{Amendment, Site};
-use crate::trace::goal::{Goal, Key};
+use crate::trace::goal::Goal;
 use crate::trace::node::{Provenance, Trace};
 
 /// The most values in one history that are searched for amendments.
@@ -128,7 +129,7 @@ impl<'s> Batch<'s> {
 
         for node in values
             .iter()
-            .flat_map(|value| value.ancestry().take(ANCESTORS))
+            .flat_map(|value| value.history().take(ANCESTORS))
         {
             positions.extend(self.by_span.get(&node.span).into_iter().flatten());
             if let Provenance::Amended(site, path) = &node.provenance {

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{Config, Environment};
 use crate::hcl::syntax::{Body, File};
-use crate::trace::{Evaluator, Layer, Setting};
+use crate::trace::{Evaluator, Layer, Scenario};
 
 pub struct OtherEnvironment<'s> {
     /// Words for it, to follow "in".
     pub name: String,
     /// The variable file that is its own, if it has one.
     pub file: Option<PathBuf>,
-    pub setting: Setting<'s>,
+    pub setting: Scenario<'s>,
 }
 
 /// Those that are declared, and one for each variable file nearby that neither they nor the plan use.
@@ -51,7 +51,7 @@ pub fn others<'s>(
                     file.map_or("an empty variable file", |file| &file.name)
                 ),
                 file: file.map(|file| PathBuf::from(&file.name)),
-                setting: Setting::Other {
+                setting: Scenario::Other {
                     layers: common.iter().cloned().chain(files).collect(),
                     workspace: None,
                 },
@@ -95,7 +95,7 @@ fn of_declared<'s>(
     OtherEnvironment {
         name,
         file: environment.var_files.last().cloned(),
-        setting: Setting::Other { layers, workspace },
+        setting: Scenario::Other { layers, workspace },
     }
 }
 

@@ -10,7 +10,7 @@ use super::environments::{self, OtherEnvironment, file_of, is_automatic, sets_va
 use super::workspaces;
 use crate::config::{Config, Environment};
 use crate::hcl::syntax::{Body, Expr};
-use crate::trace::{Evaluator, Layer, Opened, Setting};
+use crate::trace::{Evaluator, FileRead, Layer, Scenario};
 
 /// A name that no code knows. It is digits, so that `lower` and `upper` leave it as it is.
 const STRANGER: &str = "7305918264";
@@ -91,7 +91,7 @@ impl<'s> Finder<'_, 's> {
             all.push(OtherEnvironment {
                 name: format!("the environment of {}", file.name),
                 file: Some(PathBuf::from(&file.name)),
-                setting: Setting::Other {
+                setting: Scenario::Other {
                     layers,
                     workspace: None,
                 },
@@ -111,7 +111,7 @@ impl<'s> Finder<'_, 's> {
 
         // `dev.tfvars` goes with the workspace dev.
         for other in all.iter_mut() {
-            if let Setting::Other { workspace, .. } = &mut other.setting
+            if let Scenario::Other { workspace, .. } = &mut other.setting
                 && workspace.is_none()
                 && let Some(file) = &other.file
             {
@@ -119,7 +119,7 @@ impl<'s> Finder<'_, 's> {
             }
         }
         for other in all.iter() {
-            if let Setting::Other {
+            if let Scenario::Other {
                 workspace: Some(name),
                 ..
             } = &other.setting
@@ -161,7 +161,7 @@ impl<'s> Finder<'_, 's> {
             let selector = Selector::Variable(variable);
             for (value, file) in self.siblings(selector, &pattern) {
                 let is_known = all.iter().any(|other| {
-                    let evaluator = Evaluator::in_setting(self.config, other.setting.clone());
+                    let evaluator = Evaluator::in_scenario(self.config, other.setting.clone());
                     evaluator.root_text(variable).as_ref() == Some(&value)
                 });
                 if !is_known && !value.eq_ignore_ascii_case(&own) {
@@ -198,7 +198,7 @@ impl<'s> Finder<'_, 's> {
         let setting = self.setting(self.planned_layers(), selector, pattern);
         let mut siblings = BTreeMap::new();
 
-        for path in paths_opened_by(&Evaluator::in_setting(self.config, setting)) {
+        for path in paths_opened_by(&Evaluator::in_scenario(self.config, setting)) {
             for (name, file) in files_like(&path).unwrap_or_default() {
                 let is_shared = SHARED_NAMES.contains(&&*name)
                     && self.opened.iter().any(|read| is_same_file(read, &file));
@@ -227,7 +227,7 @@ impl<'s> Finder<'_, 's> {
     }
 
     /// A variable file of the plan is taken to be shared, unless something shows that it is the plan's own.
-    fn environment(&self, selector: Selector<'s>, own: Option<&str>, value: &str) -> Setting<'s> {
+    fn environment(&self, selector: Selector<'s>, own: Option<&str>, value: &str) -> Scenario<'s> {
         let is_own = |body: &Body| {
             let file = file_of(self.config, body);
             self.has_other_files
@@ -250,7 +250,7 @@ impl<'s> Finder<'_, 's> {
         mut layers: Vec<Layer<'s>>,
         selector: Selector<'s>,
         value: &str,
-    ) -> Setting<'s> {
+    ) -> Scenario<'s> {
         let workspace = match selector {
             Selector::Workspace => Some(value.to_owned()),
             Selector::Variable(name) => {
@@ -258,16 +258,16 @@ impl<'s> Finder<'_, 's> {
                 None
             }
         };
-        Setting::Other { layers, workspace }
+        Scenario::Other { layers, workspace }
     }
 }
 
 fn paths_opened_by(evaluator: &Evaluator) -> Vec<PathBuf> {
-    evaluator.survey(false);
+    evaluator.all_values(false);
 
     let mut paths = Vec::new();
-    for opened in evaluator.opened() {
-        if let Opened::Path(path) = opened {
+    for opened in evaluator.files_read() {
+        if let FileRead::Path(path) = opened {
             paths.push(path);
         }
     }

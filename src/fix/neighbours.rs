@@ -16,7 +16,7 @@ use crate::hcl::syntax::{Body, Dialect, Ownership};
 use crate::model::Value;
 use crate::trace::amendment::Amendments;
 use crate::trace::node::Trace;
-use crate::trace::{EditedFiles, Evaluator, Layer, Opened, Setting};
+use crate::trace::{EditedFiles, Evaluator, FileRead, Layer, Scenario};
 
 pub struct Neighbours<'c> {
     own: &'c Config,
@@ -37,13 +37,13 @@ struct Neighbour {
     glance: OnceCell<Glance>,
     config: OnceCell<Config>,
     /// All that its evaluation opens.
-    opened: OnceCell<Vec<Opened>>,
+    opened: OnceCell<Vec<FileRead>>,
 }
 
 /// What can be told of a folder without reading its modules.
 struct Glance {
     /// By its Terragrunt files.
-    opened: Vec<Opened>,
+    opened: Vec<FileRead>,
     /// A path from outside into the stack's folder must have that folder's name in it.
     may_lead_into_stack: bool,
     /// It is a unit whose own file or includes cannot be read.
@@ -146,12 +146,12 @@ impl Neighbour {
             let mut values = settings
                 .iter()
                 .flatten()
-                .flat_map(|(_, setting)| setting.ancestry());
+                .flat_map(|(_, setting)| setting.history());
             let is_named =
                 values.any(|value| value.text().is_some_and(|text| text.contains(&*name)));
 
             Glance {
-                opened: evaluator.opened(),
+                opened: evaluator.files_read(),
                 may_lead_into_stack: is_named
                     || self.dir.starts_with(&own.real_dir)
                     || config::mentions(&self.dir, &name),
@@ -168,7 +168,7 @@ impl Neighbour {
     }
 
     fn uses(&self, own: &Config, edits: &Edits) -> bool {
-        let is_edited = |opened: &[Opened]| {
+        let is_edited = |opened: &[FileRead]| {
             opened
                 .iter()
                 .any(|opened| edits.files.may_hold(opened, None))
@@ -190,17 +190,17 @@ impl Neighbour {
         })
     }
 
-    fn opened(&self, own: &Config) -> &[Opened] {
+    fn opened(&self, own: &Config) -> &[FileRead] {
         self.opened.get_or_init(|| {
             let config = self.config(own);
-            let mut opened: Vec<Opened> = config
+            let mut opened: Vec<FileRead> = config
                 .code_paths()
-                .map(|path| Opened::Path(path.to_owned()))
+                .map(|path| FileRead::Path(path.to_owned()))
                 .collect();
             for setting in settings(config) {
-                let evaluator = Evaluator::in_setting(config, setting);
+                let evaluator = Evaluator::in_scenario(config, setting);
                 values(&evaluator);
-                opened.extend(evaluator.opened());
+                opened.extend(evaluator.files_read());
             }
             opened
         })
@@ -217,14 +217,14 @@ impl Neighbour {
 
         let mut settings = settings(config);
         for body in variable_files {
-            settings.push(Setting::Other {
+            settings.push(Scenario::Other {
                 layers: vec![Layer::Unread, Layer::VariableFile(body)],
                 workspace: None,
             });
         }
 
         for setting in settings {
-            let before = Rc::new(Evaluator::in_setting(config, setting));
+            let before = Rc::new(Evaluator::in_scenario(config, setting));
             let after = before.amended(amendments.clone());
             let (old, new) = (values(&before), values(&after));
 
@@ -279,7 +279,7 @@ fn is_spoiled(config: &Config) -> bool {
 }
 
 /// The environments of a folder. Unless it is a unit, its variables may also be set in ways that are not at hand.
-fn settings(config: &Config) -> Vec<Setting<'_>> {
+fn settings(config: &Config) -> Vec<Scenario<'_>> {
     let evaluator = Evaluator::new(config, &Value::Absent);
     let others = environments::others(&evaluator, &[]).into_iter();
 
@@ -287,7 +287,7 @@ fn settings(config: &Config) -> Vec<Setting<'_>> {
     if config.unit_file.is_none() {
         layers.insert(0, Layer::Unread);
     }
-    let usual = Setting::Other {
+    let usual = Scenario::Other {
         layers,
         workspace: None,
     };
@@ -296,7 +296,7 @@ fn settings(config: &Config) -> Vec<Setting<'_>> {
 
 /// All that the folder gives to the world. Where a unit's module is not at hand, any of its inputs may matter.
 fn values<'s>(evaluator: &Evaluator<'s>) -> FxHashMap<String, Trace<'s>> {
-    let surveyed = evaluator.survey(false).into_iter();
+    let surveyed = evaluator.all_values(false).into_iter();
     let mut values: FxHashMap<_, _> = surveyed.map(|found| (found.name, found.value)).collect();
 
     if is_spoiled(evaluator.config) {

@@ -25,9 +25,9 @@ use crate::hcl::syntax::{Dialect, Span};
 use crate::model::Address;
 use crate::trace::Evaluator;
 use crate::trace::amendment::{Amendment, Holder, Site};
-use crate::trace::goal::{Change, Insertion};
+use crate::trace::goal::{Insertion, ValueChange};
 use crate::trace::node::Provenance;
-use crate::trace::suggest::{Context, Rank};
+use crate::trace::suggest::{Hints, Rank};
 
 /// The most candidates that are tried for one gap.
 const CANDIDATES: usize = 12;
@@ -174,8 +174,10 @@ impl<'s> Votes<'s> {
 /// Roughly how many lines a candidate writes: the order of magnitude of its values' length.
 fn size(candidate: &Candidate) -> u32 {
     let length = |amendment: &Amendment| match &amendment.goal.change {
-        Change::Set(value) | Change::Insert(Insertion { element: value, .. }) => value.json().len(),
-        Change::Remove | Change::Reorder(_) => 0,
+        ValueChange::Set(value) | ValueChange::Insert(Insertion { element: value, .. }) => {
+            value.json().len()
+        }
+        ValueChange::Remove | ValueChange::Reorder(_) => 0,
     };
     (candidate.iter().map(length).sum::<usize>() / LINE_LENGTH + 1).ilog2()
 }
@@ -187,7 +189,7 @@ fn suggested<'s>(
 ) -> Vec<Offer<'s>> {
     let address = Address::parse(address);
     let is_for_body = matches!(request.root.provenance, Provenance::Body(..));
-    let context = Context {
+    let context = Hints {
         uses_blocks: request.uses_blocks,
         planned_text: request.planned_text.as_deref(),
         entry: request.entry.as_deref(),

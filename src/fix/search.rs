@@ -19,8 +19,8 @@ use super::trial::{Harm, Judge, Version};
 use super::withheld::Withheld;
 use crate::model::Address;
 use crate::secrets::Redactor;
+use crate::trace::Key;
 use crate::trace::amendment::{Amendment, Site};
-use crate::trace::goal::Key;
 
 /// The most evaluations in one search.
 const TRIALS: usize = 400;

@@ -82,7 +82,7 @@ impl<'s> Judge<'_, 's> {
             _ => Rc::new(self.unamended.amended(all.clone())),
         }];
         for other in self.others {
-            let unamended = Rc::new(Evaluator::in_setting(
+            let unamended = Rc::new(Evaluator::in_scenario(
                 self.unamended.config,
                 other.setting.clone(),
             ));
@@ -210,7 +210,7 @@ impl<'s> Judge<'_, 's> {
             let survey = |(position, evaluator): (usize, &Rc<Evaluator<'s>>)| {
                 let has_gaps = |address: &str| position == 0 && subjects.contains(address);
                 let found = evaluator
-                    .survey_except(self.is_plan_whole, &has_gaps)
+                    .all_values_except(self.is_plan_whole, &has_gaps)
                     .into_iter();
                 found
                     .map(|surveyed| (surveyed.name, surveyed.value))

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::config::Config;
 use crate::trace::node::{Node, Provenance};
-use crate::trace::{Evaluator, Layer, Setting};
+use crate::trace::{Evaluator, Layer, Scenario};
 
 const REFERENCES: [&str; 2] = ["terraform.workspace", "tofu.workspace"];
 
@@ -20,12 +20,12 @@ pub fn named_in_code<'s>(config: &'s Config, layers: Vec<Layer<'s>>) -> Option<B
         return None;
     }
 
-    let setting = Setting::Other {
+    let setting = Scenario::Other {
         layers,
         workspace: None,
     };
-    let evaluator = Evaluator::in_setting(config, setting);
-    let survey = evaluator.survey(false);
+    let evaluator = Evaluator::in_scenario(config, setting);
+    let survey = evaluator.all_values(false);
 
     let mut search = WorkspaceSearch {
         config,

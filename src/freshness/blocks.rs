@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::{is_same_once_converted, is_same_value, type_text};
-use crate::config::references::{Names, references};
+use crate::config::references::{ReferenceNames, references};
 use crate::config::{Config, Module};
 use crate::hcl::syntax::{Block, Body, Dialect, Expr, ExprKind, Ownership};
 use crate::model::{Value, text};
@@ -276,9 +276,9 @@ fn has_template(value: &Value) -> bool {
 }
 
 /// Older releases keep only the start of a reference: `aws_vpc.main` for `aws_vpc.main.id`.
-fn have_same_references(planned: &[Names], written: &[Names]) -> bool {
-    let is_kept = |names: &Names| planned.iter().any(|start| names.starts_with(start));
-    let is_written = |start: &Names| {
+fn have_same_references(planned: &[ReferenceNames], written: &[ReferenceNames]) -> bool {
+    let is_kept = |names: &ReferenceNames| planned.iter().any(|start| names.starts_with(start));
+    let is_written = |start: &ReferenceNames| {
         written
             .iter()
             .any(|names| names.starts_with(start) || start.starts_with(names))

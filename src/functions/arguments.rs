@@ -6,7 +6,7 @@ use super::number::{Number, respell};
 use super::outcome::Failure;
 use crate::model::Value;
 
-pub type Member<'a> = (Cow<'a, str>, Value<'a>);
+pub type MapEntry<'a> = (Cow<'a, str>, Value<'a>);
 
 pub fn text<'v>(value: &'v Value) -> Result<Cow<'v, str>, Failure> {
     match value {
@@ -51,7 +51,7 @@ pub fn texts<'v>(value: &'v Value) -> Result<Vec<Cow<'v, str>>, Failure> {
     list(value)?.iter().map(text).collect()
 }
 
-pub fn map<'v, 'a>(value: &'v Value<'a>) -> Result<&'v [Member<'a>], Failure> {
+pub fn map<'v, 'a>(value: &'v Value<'a>) -> Result<&'v [MapEntry<'a>], Failure> {
     match value {
         Value::Map(members) => Ok(members),
         _ => Err(Failure::Invalid),

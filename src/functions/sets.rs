@@ -10,18 +10,18 @@ use crate::model::Value;
 
 /// Where an element comes in a set. All but null are of one kind.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+enum SortKey {
     Number(Number),
     Text(String),
     Null,
 }
 
-fn rank(element: &Value) -> Result<Rank, Failure> {
+fn sort_key(element: &Value) -> Result<SortKey, Failure> {
     Ok(match element {
-        Value::Null => Rank::Null,
-        Value::Number(_) => Rank::Number(number(element)?),
-        Value::List(_) | Value::Map(_) => Rank::Text(hashed_text(element)?),
-        other => Rank::Text(other.scalar().unwrap_or_default().to_owned()),
+        Value::Null => SortKey::Null,
+        Value::Number(_) => SortKey::Number(number(element)?),
+        Value::List(_) | Value::Map(_) => SortKey::Text(hashed_text(element)?),
+        other => SortKey::Text(other.scalar().unwrap_or_default().to_owned()),
     })
 }
 
@@ -69,7 +69,7 @@ fn hashed_text(value: &Value) -> Result<String, Failure> {
 fn set_of(elements: Vec<Value>) -> Outcome {
     let mut ranked = Vec::new();
     for element in elements {
-        ranked.push((rank(&element)?, element));
+        ranked.push((sort_key(&element)?, element));
     }
     ranked.sort_by(|a, b| a.0.cmp(&b.0));
     ranked.dedup_by(|a, b| a.0 == b.0);

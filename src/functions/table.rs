@@ -16,13 +16,13 @@ use super::strings::{of_one, part, test};
 use super::{cidr, collections, encoding, format, numeric, patterns, sets, strings, yaml};
 use crate::model::Value;
 
-type Body = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
+type Implementation = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
 
 const MANY: usize = usize::MAX;
 
 /// Each function's name, how many arguments it takes, and its body. Sorted by name.
 #[rustfmt::skip]
-pub(super) const FUNCTIONS: &[(&str, RangeInclusive<usize>, Body)] = &[
+pub(super) const FUNCTIONS: &[(&str, RangeInclusive<usize>, Implementation)] = &[
     ("abs", 1..=1, |args| exactly(args, BigRational::abs)),
     ("alltrue", 1..=1, collections::alltrue),
     ("anytrue", 1..=1, collections::anytrue),

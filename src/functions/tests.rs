@@ -2,7 +2,7 @@
 
 use super::table::FUNCTIONS;
 use super::{Failure, Outcome, binary, call, refuses_sets, returns_set, unary};
-use crate::hcl::syntax::{BinaryOperator, Dialect, Expr, ExprKind};
+use crate::hcl::syntax::{BinaryOperator, Expr, ExprKind, Syntax};
 use crate::model::{Mark, Raw, Value};
 
 fn answers() -> String {
@@ -11,7 +11,7 @@ fn answers() -> String {
 }
 
 fn parse(expression: &str) -> Expr {
-    let body = crate::hcl::parse(&format!("x = {expression}\n"), Dialect::Native, false, 0);
+    let body = crate::hcl::parse(&format!("x = {expression}\n"), Syntax::Native);
     body.unwrap().attributes.remove(0).value
 }
 

@@ -13,14 +13,14 @@
 
 use std::ops::Range;
 
-use super::syntax::{Body, Dialect, Expr, ExprKind, Span, comment_start, line_around};
+use super::syntax::{Body, Expr, ExprKind, Span, Syntax, comment_start, line_around};
 use super::{parse, replaced};
 
 type Cut = (Range<usize>, String);
 
 /// Nothing, if the text does not parse.
 pub fn all_aligned(text: &str) -> Option<String> {
-    let body = parse(text, Dialect::Native, false, 0).ok()?;
+    let body = parse(text, Syntax::Native).ok()?;
     Some(aligned(text, &body, std::slice::from_ref(&(0..text.len()))))
 }
 
@@ -31,9 +31,9 @@ pub fn aligned(text: &str, body: &Body, touched: &[Range<usize>]) -> String {
 
     let mut cuts = Vec::new();
     for group in groups {
-        let lines: Vec<Line> = group
+        let lines: Vec<ItemLine> = group
             .iter()
-            .filter_map(|item| Line::of(text, item))
+            .filter_map(|item| ItemLine::of(text, item))
             .collect();
         for run in lines.chunk_by(|above, below| above.next == below.start) {
             if meets(touched, run[0].start..run[run.len() - 1].next) {
@@ -55,7 +55,7 @@ fn meets(touched: &[Range<usize>], lines: Range<usize>) -> bool {
         .is_some_and(|range| range.start <= lines.end)
 }
 
-fn align_run(text: &str, run: &[Line], cuts: &mut Vec<Cut>) {
+fn align_run(text: &str, run: &[ItemLine], cuts: &mut Vec<Cut>) {
     let key_widths = run.iter().filter_map(|line| line.key_width(text));
     let equals_column = key_widths.max().unwrap_or(0) + 1;
 
@@ -81,25 +81,25 @@ fn align_run(text: &str, run: &[Line], cuts: &mut Vec<Cut>) {
 }
 
 /// An argument, a member of an object, or an element of a list.
-struct Item {
+struct ItemSpans {
     key: Option<Span>,
     value: Span,
 }
 
-impl Item {
-    fn new(key: Option<Span>, value: &Expr) -> Item {
-        Item {
+impl ItemSpans {
+    fn new(key: Option<Span>, value: &Expr) -> ItemSpans {
+        ItemSpans {
             key,
             value: value.outer,
         }
     }
 }
 
-fn collect_groups(body: &Body, groups: &mut Vec<Vec<Item>>) {
+fn collect_groups(body: &Body, groups: &mut Vec<Vec<ItemSpans>>) {
     let arguments = body
         .attributes
         .iter()
-        .map(|argument| Item::new(Some(argument.key), &argument.value));
+        .map(|argument| ItemSpans::new(Some(argument.key), &argument.value));
     groups.push(arguments.collect());
 
     let mut waiting: Vec<&Expr> = body
@@ -113,14 +113,14 @@ fn collect_groups(body: &Body, groups: &mut Vec<Vec<Item>>) {
                 groups.push(
                     members
                         .iter()
-                        .map(|(key, value)| Item::new(Some(key.outer), value))
+                        .map(|(key, value)| ItemSpans::new(Some(key.outer), value))
                         .collect(),
                 );
             }
             ExprKind::List(elements) => groups.push(
                 elements
                     .iter()
-                    .map(|element| Item::new(None, element))
+                    .map(|element| ItemSpans::new(None, element))
                     .collect(),
             ),
             ExprKind::Template(_) | ExprKind::Interpolation(_) => continue,
@@ -135,7 +135,7 @@ fn collect_groups(body: &Body, groups: &mut Vec<Vec<Item>>) {
 }
 
 /// An item that starts its line.
-struct Line {
+struct ItemLine {
     start: usize,
     /// Where the next line of the same run would start.
     next: usize,
@@ -145,8 +145,8 @@ struct Line {
     comment: Option<usize>,
 }
 
-impl Line {
-    fn of(text: &str, item: &Item) -> Option<Line> {
+impl ItemLine {
+    fn of(text: &str, item: &ItemSpans) -> Option<ItemLine> {
         let first = item.key.unwrap_or(item.value).start;
         let before = text[..first].trim_end_matches([' ', '\t']);
         if !before.is_empty() && !before.ends_with('\n') {
@@ -161,7 +161,7 @@ impl Line {
         let is_heredoc = text[value.range()].starts_with("<<");
         if value.end > line.end && !is_heredoc {
             let key_end = before_equals.as_ref()?.start;
-            return Some(Line {
+            return Some(ItemLine {
                 start: key_end,
                 next: key_end,
                 before_equals,
@@ -173,7 +173,7 @@ impl Line {
         let rest = text.get(value.end..line.end).unwrap_or_default();
         let comment = comment_start(rest).filter(|at| !rest[*at..].starts_with("/*"));
         let newline = text[value.end..].find('\n');
-        Some(Line {
+        Some(ItemLine {
             start: line.start,
             next: newline.map_or(text.len(), |newline| value.end + newline + 1),
             before_equals,

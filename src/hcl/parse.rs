@@ -1,50 +1,35 @@
 //! Choosing the front end for a file.
 
-use super::syntax::{Body, DataFormat, Dialect, Expr, ExprKind, Span, SyntaxError};
+use super::syntax::{Body, DataFormat, Expr, ExprKind, Span, Syntax, SyntaxError};
 use super::{json, json_body, literal, native, yaml};
 
-/// A file of code, or its first error. `is_tfvars` says that a JSON file holds plain values.
-pub fn parse(
-    text: &str,
-    dialect: Dialect,
-    is_tfvars: bool,
-    file: u32,
-) -> Result<Body, SyntaxError> {
-    let (body, unreadable) = parse_partly(text, dialect, is_tfvars, file)?;
+/// Parses code that is not one of the stack's files, and fails at its first mistake.
+pub fn parse(text: &str, syntax: Syntax) -> Result<Body, SyntaxError> {
+    let (body, unreadable) = parse_partly(text, syntax, 0)?;
     match unreadable.into_iter().next() {
         Some(error) => Err(error),
         None => Ok(body),
     }
 }
 
-/// The same, but a mistake within one argument's value makes only that value `Unreadable`, and
-/// comes back beside the body. No argument or block is ever left out.
+/// Parses the code of the file with this number.
+///
+/// A mistake within one argument's value makes only that value `Unreadable`, and comes back beside
+/// the body. No argument or block is ever left out.
 pub fn parse_partly(
     text: &str,
-    dialect: Dialect,
-    is_tfvars: bool,
+    syntax: Syntax,
     file: u32,
 ) -> Result<(Body, Vec<SyntaxError>), SyntaxError> {
-    match dialect {
-        Dialect::Native => native::body(text, file),
-        Dialect::Json => {
-            let root = json::parse(text, file)?;
-            let body = if is_tfvars {
-                json_body::variables(root)
-            } else {
-                json_body::code(root)
-            };
-            Ok((body, Vec::new()))
-        }
-        Dialect::Data(_) => Err(SyntaxError::at(
-            text,
-            0,
-            "a data file holds a value, not blocks",
-        )),
-    }
+    let body = match syntax {
+        Syntax::Native => return native::body(text, file),
+        Syntax::Json => json_body::code(json::parse(text, file)?),
+        Syntax::JsonVariables => json_body::variables(json::parse(text, file)?),
+    };
+    Ok((body, Vec::new()))
 }
 
-/// The one value that a data file holds.
+/// Parses the one value that a data file holds.
 pub fn parse_data(text: &str, format: DataFormat, file: u32) -> Result<Expr, SyntaxError> {
     match format {
         DataFormat::Json => json::parse(text, file),

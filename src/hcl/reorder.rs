@@ -16,7 +16,7 @@ use super::syntax::{Span, comment_start, line_around};
 
 /// An item that moves, and the span of the one whose place it takes.
 #[derive(Clone, Copy)]
-struct Move {
+struct MovedItem {
     item: Span,
     place: Span,
 }
@@ -26,11 +26,11 @@ struct Move {
 /// There are none if any other comment is among those that move: a heading may be about one item or about several.
 pub fn edits(text: &str, items: &[Span]) -> Option<Vec<Edit>> {
     let places = places(items);
-    let moves: Vec<Move> = items
+    let moves: Vec<MovedItem> = items
         .iter()
         .zip(&places)
         .filter(|(item, place)| item != place)
-        .map(|(&item, &place)| Move { item, place })
+        .map(|(&item, &place)| MovedItem { item, place })
         .collect();
 
     let first = moves.first()?.place;
@@ -41,7 +41,7 @@ pub fn edits(text: &str, items: &[Span]) -> Option<Vec<Edit>> {
     }
 
     let mut edits = Vec::new();
-    for Move { item, place } in moves {
+    for MovedItem { item, place } in moves {
         edits.push(rewrite(place, &text[item.range()]));
 
         let comment = line_ending(text, item).map_or("", |ending| &text[ending]);

@@ -14,7 +14,7 @@ use crate::hcl::syntax::{Body, Expr};
 use crate::model::{Address, Path, Step, Value};
 use crate::plan::{Action, Resource};
 use crate::stack::Stack;
-use crate::trace::goal::Key;
+use crate::trace::Key;
 use crate::trace::node::{Node, Provenance, Trace};
 use crate::trace::{Evaluator, Locator, PlanValues, Presence};
 use crate::triage::classify::RawRow;
@@ -175,7 +175,7 @@ impl<'s> BothCommits<'s> {
         let tops = [&setting.snapshot.top, &setting.snapshot.work_tree];
 
         BothCommits {
-            base: head.earlier(setting.base, setting.base_variables),
+            base: head.of_earlier_commit(setting.base, setting.base_variables),
             head,
             tops: tops.map(|top| top.to_str().unwrap_or("\0")),
             vacated: setting.vacated,

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::diff::respelling;
 use crate::model::Value;
 use crate::provider::IDENTIFYING_FIELDS;
-use crate::trace::goal::Key;
+use crate::trace::Key;
 use crate::trace::node::{Node, Provenance, Trace};
 use crate::trace::{agrees, match_elements};
 

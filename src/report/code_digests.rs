@@ -34,7 +34,7 @@ impl CodeDigests {
         let plan_values = PlanValues::new(analysis.plans.main());
         Evaluator::new(config, &analysis.variables)
             .with_plan(&plan_values)
-            .survey(true);
+            .all_values(true);
 
         let mut digests = CodeDigests {
             decisions: decisions(stack),

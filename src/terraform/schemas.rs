@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use crate::files::{self, Input};
 use crate::hcl::parse;
-use crate::hcl::syntax::Dialect;
+use crate::hcl::syntax::Syntax;
 use crate::model::Address;
 use crate::plan::{Action, PlanSet, Plans};
 use crate::provider::schema::compile::{self, Printed};
@@ -78,7 +78,7 @@ fn load(others: &[Release], print: impl FnOnce() -> Result<String>) -> Result<Sc
 fn locked_releases(dir: &Path) -> Vec<Release> {
     let text = files::read_optional(&dir.join(".terraform.lock.hcl"));
     let text = text.ok().flatten().unwrap_or_default();
-    let Ok(lock) = parse(&text, Dialect::Native, false, 0) else {
+    let Ok(lock) = parse(&text, Syntax::Native) else {
         return Vec::new();
     };
 

@@ -2,49 +2,11 @@
 
 use std::rc::Rc;
 
+use super::Key;
 use crate::model::Value;
-use crate::model::path::Segment;
-
-/// A member's name or an element's position.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Key {
-    Name(Rc<str>),
-    Index(usize),
-}
-
-impl Key {
-    pub fn name(name: &str) -> Key {
-        Key::Name(name.into())
-    }
-
-    /// The key of an instance. An address holds it with HCL's escapes still in place.
-    pub fn of_instance(segment: &Segment) -> Key {
-        match segment {
-            Segment::Index(index) | Segment::Added(index) => Key::Index(*index as usize),
-            Segment::Name(name) | Segment::Key(name) => {
-                Key::name(&name.replace("$${", "${").replace("%%{", "%{"))
-            }
-        }
-    }
-
-    /// As it is written between brackets.
-    pub fn segment(&self) -> Segment<'static> {
-        match self {
-            Key::Name(name) => Segment::Key(name.to_string().into()),
-            Key::Index(index) => Segment::Index(*index as u32),
-        }
-    }
-
-    pub fn value(&self) -> Value<'static> {
-        match self {
-            Key::Name(name) => Value::string(name.to_string()),
-            Key::Index(index) => Value::Number(index.to_string().into()),
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Change {
+pub enum ValueChange {
     Set(Rc<Value<'static>>),
     /// Take it out of the list, map or block that holds it.
     Remove,
@@ -67,17 +29,17 @@ pub struct Insertion {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Goal {
     pub path: Vec<Key>,
-    pub change: Change,
+    pub change: ValueChange,
 }
 
 impl Goal {
-    pub fn here(change: Change) -> Goal {
+    pub fn here(change: ValueChange) -> Goal {
         let path = Vec::new();
         Goal { path, change }
     }
 
     pub fn set(value: Value<'static>) -> Goal {
-        Goal::here(Change::Set(Rc::new(value)))
+        Goal::here(ValueChange::Set(Rc::new(value)))
     }
 
     /// The same goal, as the collection that holds the value at `path` sees it.
@@ -99,28 +61,30 @@ impl Goal {
     /// The new value, if the goal is to replace all of the old one.
     pub fn replacement(&self) -> Option<&Value<'static>> {
         match &self.change {
-            Change::Set(value) if self.path.is_empty() => Some(value),
+            ValueChange::Set(value) if self.path.is_empty() => Some(value),
             _ => None,
         }
     }
 
     /// Whether all of the value is to go, or to be null.
     pub fn clears(&self) -> bool {
-        let removes = self.path.is_empty() && self.change == Change::Remove;
+        let removes = self.path.is_empty() && self.change == ValueChange::Remove;
         removes || self.replacement() == Some(&Value::Null)
     }
 
     /// Whether the two can be applied to one value in either order.
     pub fn commutes_with(&self, other: &Goal) -> bool {
-        if self == other && matches!(self.change, Change::Set(_)) {
+        if self == other && matches!(self.change, ValueChange::Set(_)) {
             return true;
         }
 
         let parting = self.path.iter().zip(&other.path).find(|(a, b)| a != b);
         match (parting, &self.change, &other.change) {
             (Some((Key::Name(_), _)), ..) => true,
-            (Some(_), ours, theirs) => *ours != Change::Remove && *theirs != Change::Remove,
-            (None, Change::Insert(ours), Change::Insert(theirs)) => {
+            (Some(_), ours, theirs) => {
+                *ours != ValueChange::Remove && *theirs != ValueChange::Remove
+            }
+            (None, ValueChange::Insert(ours), ValueChange::Insert(theirs)) => {
                 self.path == other.path && ours.before.is_none() && theirs.before.is_none()
             }
             (None, ..) => false,
@@ -138,19 +102,19 @@ impl Goal {
     }
 }
 
-fn apply(path: &[Key], change: &Change, value: &mut Value<'static>) {
-    let removes_child = path.len() == 1 && *change == Change::Remove;
+fn apply(path: &[Key], change: &ValueChange, value: &mut Value<'static>) {
+    let removes_child = path.len() == 1 && *change == ValueChange::Remove;
 
     match (path.first(), change) {
-        (None, Change::Set(new)) => *value = (**new).clone(),
-        (None, Change::Remove) => *value = Value::Null,
-        (None, Change::Insert(insertion)) => {
+        (None, ValueChange::Set(new)) => *value = (**new).clone(),
+        (None, ValueChange::Remove) => *value = Value::Null,
+        (None, ValueChange::Insert(insertion)) => {
             let mut elements = take_elements(value);
             let position = insertion.before.unwrap_or(usize::MAX).min(elements.len());
             elements.insert(position, (*insertion.element).clone());
             *value = Value::List(elements);
         }
-        (None, Change::Reorder(order)) => {
+        (None, ValueChange::Reorder(order)) => {
             let reordered = order.iter().filter_map(|&old| value.elements().get(old));
             *value = Value::List(reordered.cloned().collect());
         }

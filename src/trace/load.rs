@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::terragrunt;
+use super::evaluate::terragrunt;
 use crate::config::{Config, Environment, Flavour};
 
 impl Config {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::goal::Key;
+use super::Key;
 use super::node::{Node, PartialValue, Provenance, Trace};
 use crate::diff::respelling;
 use crate::model::{Step, Value};

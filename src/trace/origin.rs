@@ -11,12 +11,13 @@
 use std::fmt;
 use std::rc::Rc;
 
+use super::Key;
 use super::amendment::{Holder, Site};
 use super::evaluate::Evaluator;
-use super::goal::{Change, Goal, Insertion, Key};
+use super::goal::{Goal, Insertion, ValueChange};
 use super::locate::{Located, Locator, Presence};
 use super::node::{Hop, Node, Provenance, Trace};
-use super::suggest::Context;
+use super::suggest::Hints;
 use crate::config::Config;
 use crate::diff::{self, Difference};
 use crate::hcl::arguments::as_block;
@@ -129,7 +130,7 @@ impl Config {
 
 /// One difference, and where its path leads in the code.
 #[derive(Clone, Copy)]
-pub struct Traced<'t, 's> {
+pub struct LocatedDifference<'t, 's> {
     pub located: &'t Located<'s>,
     pub path: &'t [Step<'t>],
     pub values: Sides<&'t Value<'t>>,
@@ -140,7 +141,7 @@ impl<'s> Evaluator<'s> {
         &self,
         address: &Address,
         resource: &Block,
-        traced: Traced<'_, 's>,
+        traced: LocatedDifference<'_, 's>,
     ) -> Option<Origin> {
         let config = self.config;
         let mut walk = OriginWalk {
@@ -183,7 +184,7 @@ impl<'s> Evaluator<'s> {
 
     /// The place in the user's files where an edit is most likely to give the live value.
     fn suggested_origin(&self, wanted: &Wanted<'s>, resource: &Block) -> Option<Origin> {
-        let suggestions = self.suggest(&wanted.root, &wanted.goal, Context::default());
+        let suggestions = self.suggest(&wanted.root, &wanted.goal, Hints::default());
         let site = &*suggestions.first()?.amendments.first()?.site;
         let mut origin = self.config.origin_at(site.span(), resource)?;
 
@@ -226,7 +227,7 @@ impl<'s> Wanted<'s> {
         live.json().to_lowercase().contains(&name.to_lowercase())
     }
 
-    fn of(traced: Traced<'_, 's>) -> Option<Wanted<'s>> {
+    fn of(traced: LocatedDifference<'_, 's>) -> Option<Wanted<'s>> {
         let live = traced.values.live;
         if live.holds_secret() {
             return None;
@@ -234,7 +235,7 @@ impl<'s> Wanted<'s> {
         let live = live.clone().into_owned();
 
         let mut goal = if live == Value::Absent {
-            Goal::here(Change::Remove)
+            Goal::here(ValueChange::Remove)
         } else {
             Goal::set(live)
         };
@@ -248,7 +249,7 @@ impl<'s> Wanted<'s> {
                     } else {
                         element
                     };
-                    Goal::here(Change::Insert(Insertion {
+                    Goal::here(ValueChange::Insert(Insertion {
                         element: Rc::new(element),
                         before: None,
                         is_alone: true,
@@ -293,7 +294,7 @@ impl<'s> OriginWalk<'s> {
         }
     }
 
-    fn follow(&mut self, traced: Traced<'_, 's>) {
+    fn follow(&mut self, traced: LocatedDifference<'_, 's>) {
         let located = traced.located;
         for node in &located.trail {
             self.pass(node);
@@ -363,7 +364,7 @@ impl<'s> OriginWalk<'s> {
         });
 
         if let Some(leaf) = leaves.iter().find(|leaf| leaf.change == Difference::Real) {
-            self.follow(Traced {
+            self.follow(LocatedDifference {
                 located: &Locator::default().locate(written, &planned, &leaf.path.0),
                 path: &leaf.path.0,
                 values: leaf.values.as_ref(),

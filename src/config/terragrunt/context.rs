@@ -18,7 +18,7 @@ const LISTS_WITH_PLAN: [&str; 4] = [
 
 /// One reading of one file. All paths are absolute.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Context {
+pub struct FileContext {
     pub file: PathBuf,
     /// The file that includes it, or else the file itself.
     pub child: PathBuf,
@@ -31,7 +31,7 @@ pub struct Context {
 pub struct Include {
     /// Empty if the block has no label.
     pub name: String,
-    pub context: Context,
+    pub context: FileContext,
     pub merge: MergeStrategy,
 }
 
@@ -56,9 +56,9 @@ fn way(from: &Path, to: &Path) -> Outcome<'static> {
     path_value(&pathdiff::diff_paths(to, from).ok_or(Failure::NotKnown)?)
 }
 
-impl Context {
-    pub fn of_unit(unit: &Path) -> Context {
-        Context {
+impl FileContext {
+    pub fn of_unit(unit: &Path) -> FileContext {
+        FileContext {
             file: unit.to_owned(),
             child: unit.to_owned(),
             unit: unit.to_owned(),
@@ -74,20 +74,20 @@ impl Context {
         self.file != self.child
     }
 
-    pub fn including(&self, path: &str) -> Context {
-        Context {
+    pub fn including(&self, path: &str) -> FileContext {
+        FileContext {
             file: path_clean::clean(self.dir().join(path)),
             ..self.clone()
         }
     }
 
     /// The context of the file that `read_terragrunt_config(path)` reads from this one.
-    pub fn reading(&self, path: &str) -> Context {
+    pub fn reading(&self, path: &str) -> FileContext {
         let mut file = path_clean::clean(self.dir().join(path));
         if file.is_dir() {
             file.push(UNIT_FILE);
         }
-        Context {
+        FileContext {
             child: file.clone(),
             file,
             unit: self.unit.clone(),

@@ -12,9 +12,9 @@ use super::Environment;
 use super::folder::WorkingFolder;
 use crate::hcl::syntax::Span;
 use cache::Cache;
-pub use context::{Context, Include, MergeStrategy};
-pub use generated::Generated;
-use source::Source;
+pub use context::{FileContext, Include, MergeStrategy};
+pub use generated::GeneratedFile;
+use source::UnitSource;
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 
@@ -36,7 +36,7 @@ pub struct Unit {
     pub source: Option<WrittenValue>,
     pub download_dir: Option<String>,
     /// By file name.
-    pub generated: BTreeMap<String, Generated>,
+    pub generated: BTreeMap<String, GeneratedFile>,
     /// What `extra_arguments` adds to a plan.
     pub extra: Environment,
     /// Some of `extra_arguments` could not be worked out, so there may be more.
@@ -86,8 +86,8 @@ impl Unit {
         };
         let place = &written.place;
 
-        match Source::parse(&written.text) {
-            Source::Local { top, subfolder } => {
+        match UnitSource::parse(&written.text) {
+            UnitSource::Local { top, subfolder } => {
                 let top = path_clean::clean(real_dir.join(top));
                 folder.code = top.join(&subfolder);
                 if !folder.code.is_dir() {
@@ -97,7 +97,7 @@ impl Unit {
                     folder.initialised = copy;
                 }
             }
-            Source::Remote(remote) => {
+            UnitSource::Remote(remote) => {
                 let top = cache.download_of(&remote).ok_or_else(|| {
                     format!("{place}: this source is not downloaded; run terragrunt init")
                 })?;

@@ -7,7 +7,7 @@ const GIT_HOSTS: [&str; 3] = ["github.com/", "gitlab.com/", "bitbucket.org/"];
 
 /// What is left of `//` is copied whole, and the engine runs in the subfolder to its right.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum UnitSource {
     Local { top: String, subfolder: String },
     Remote(Remote),
 }
@@ -21,10 +21,10 @@ pub struct Remote {
     pub query: String,
 }
 
-impl Source {
+impl UnitSource {
     /// `git@github.com:acme/modules.git//vpc?ref=v1` is the subfolder `vpc` of
     /// `git::ssh://git@github.com/acme/modules.git`, with the query `ref=v1`.
-    pub fn parse(written: &str) -> Source {
+    pub fn parse(written: &str) -> UnitSource {
         let (address, query) = written.split_once('?').unwrap_or((written, ""));
         let address = address.strip_prefix("file://").unwrap_or(address);
 
@@ -38,13 +38,13 @@ impl Source {
             Some(expanded) => expanded,
             None if after_scheme > 0 || top.contains("::") => (top.to_owned(), ""),
             None => {
-                return Source::Local {
+                return UnitSource::Local {
                     top: top.to_owned(),
                     subfolder: subfolder.trim_matches('/').to_owned(),
                 };
             }
         };
-        Source::Remote(Remote {
+        UnitSource::Remote(Remote {
             url,
             subfolder: format!("{inner}{subfolder}").trim_matches('/').to_owned(),
             query: canonical_query(query),
@@ -135,7 +135,7 @@ mod tests {
                 subfolder: subfolder.to_owned(),
                 query: query.to_owned(),
             };
-            assert_eq!(Source::parse(written), Source::Remote(remote));
+            assert_eq!(UnitSource::parse(written), UnitSource::Remote(remote));
         }
     }
 }

@@ -8,7 +8,8 @@ use super::{Syntax, Walk, hash};
 use crate::fix::gaps::{Gap, Kind};
 use crate::fix::pairing::Pairing;
 use crate::fix::target::{List, Target};
-use crate::trace::goal::{Change, Goal, Insertion, Key};
+use crate::trace::Key;
+use crate::trace::goal::{Goal, Insertion, ValueChange};
 use crate::trace::node::{PartialValue, Provenance, Trace};
 use crate::trace::suggest::typed_like;
 
@@ -55,7 +56,7 @@ impl<'s> Walk<'s> {
                 if replaced.contains(&index) {
                     return Vec::new();
                 }
-                vec![Goal::here(Change::Remove).under(&[Key::Index(index)])]
+                vec![Goal::here(ValueChange::Remove).under(&[Key::Index(index)])]
             });
             let fingerprint = written[index].fingerprint();
             let occurrence = occurrences.entry(fingerprint).or_default();
@@ -79,7 +80,7 @@ impl<'s> Walk<'s> {
         let request = self.request(&target.rows, || {
             let body = self.syntax.new_element(self.schema, None, target);
             Vec::from_iter(body.map(|body| {
-                Goal::here(Change::Insert(Insertion {
+                Goal::here(ValueChange::Insert(Insertion {
                     element: Rc::new(body),
                     before: None,
                     is_alone: true,
@@ -131,7 +132,7 @@ impl<'s> Walk<'s> {
                     );
                 }
 
-                goals.push(Goal::here(Change::Insert(Insertion {
+                goals.push(Goal::here(ValueChange::Insert(Insertion {
                     element: Rc::new(value),
                     before: (next_index < written.len()).then_some(next_index),
                     is_alone: list.elements.len() == 1,
@@ -178,7 +179,7 @@ impl<'s> Walk<'s> {
                 return Vec::new();
             }
             let count = node.children().count();
-            vec![Goal::here(Change::Reorder(among_all(&order, count)))]
+            vec![Goal::here(ValueChange::Reorder(among_all(&order, count)))]
         });
         if let Some(request) = &mut request {
             request.is_optional = self.syntax == Syntax::Document;

@@ -15,7 +15,8 @@ use crate::diff::respelling;
 use crate::hcl::arguments;
 use crate::model::Value;
 use crate::provider::schema::Schema;
-use crate::trace::goal::{Change, Goal, Key};
+use crate::trace::Key;
+use crate::trace::goal::{Goal, ValueChange};
 use crate::trace::node::{PartialValue, Provenance, Trace};
 use crate::trace::suggest::typed_like;
 use crate::trace::{agrees, holes_in};
@@ -311,7 +312,7 @@ impl<'s> Walk<'s> {
                 .binary_search_by(|(own, _)| (**own).cmp(name))
                 .is_ok();
             if !is_known && !extra.is_null() {
-                let remove = || vec![Goal::here(Change::Remove).under(&[Key::name(name)])];
+                let remove = || vec![Goal::here(ValueChange::Remove).under(&[Key::name(name)])];
                 self.add(
                     Kind::Extra,
                     hash(name),
@@ -369,7 +370,7 @@ fn scalar_goal(node: &Trace, value: &Value<'static>, planned: Option<&Value>) ->
         .is_some_and(|planned| std::mem::discriminant(planned) == std::mem::discriminant(value));
 
     match value {
-        Value::Absent => Goal::here(Change::Remove),
+        Value::Absent => Goal::here(ValueChange::Remove),
         _ if keeps_its_type => Goal::set(typed_like(node, value)),
         _ => Goal::set(value.clone()),
     }

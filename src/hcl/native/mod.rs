@@ -10,13 +10,13 @@ mod template;
 mod tests;
 
 use self::lexer::{LexerMode, TokenKind};
-use self::parser::{Newlines, Parser, Source};
-use self::template::Form;
+use self::parser::{Newlines, Parser, TextSource};
+use self::template::TemplateForm;
 use crate::hcl::syntax::{Body, Expr, ExprKind, Span, SyntaxError};
 
 /// The body, and an error for each `Unreadable` in it.
 pub fn body(text: &str, file: u32) -> Result<(Body, Vec<SyntaxError>), SyntaxError> {
-    let mut parser = Parser::new(text, LexerMode::Code, Source::File(file));
+    let mut parser = Parser::new(text, LexerMode::Code, TextSource::File(file));
     match parser.body(TokenKind::End) {
         Ok(body) => Ok((body, parser.unreadable)),
         Err(mistake) => {
@@ -29,8 +29,8 @@ pub fn body(text: &str, file: u32) -> Result<(Body, Vec<SyntaxError>), SyntaxErr
 
 /// A file that `templatefile` reads.
 pub fn template_file(text: &str, file: u32) -> Result<Expr, SyntaxError> {
-    let mut parser = Parser::new(text, LexerMode::Bare, Source::File(file));
-    match parser.template(Form::Plain) {
+    let mut parser = Parser::new(text, LexerMode::Bare, TextSource::File(file));
+    match parser.template(TemplateForm::Plain) {
         Ok(kind) => Ok(Expr::new(Span::of(file, 0..text.len()), kind)),
         Err(mistake) => Err(parser.error(mistake)),
     }
@@ -38,7 +38,7 @@ pub fn template_file(text: &str, file: u32) -> Result<Expr, SyntaxError> {
 
 /// An expression that is written inside a string at `span`.
 pub fn embedded_expression(text: &str, span: Span) -> Option<Expr> {
-    let mut parser = Parser::new(text, LexerMode::Code, Source::String(span));
+    let mut parser = Parser::new(text, LexerMode::Code, TextSource::String(span));
     parser.newlines = Newlines::Ignored;
 
     let expr = parser.expression().ok()?;
@@ -47,8 +47,8 @@ pub fn embedded_expression(text: &str, span: Span) -> Option<Expr> {
 
 /// The template that a JSON string at `span` holds.
 pub fn embedded_template(text: &str, span: Span) -> ExprKind {
-    let mut parser = Parser::new(text, LexerMode::Bare, Source::String(span));
-    match parser.template(Form::Plain) {
+    let mut parser = Parser::new(text, LexerMode::Bare, TextSource::String(span));
+    match parser.template(TemplateForm::Plain) {
         Ok(kind) => kind,
         Err(_) => ExprKind::Unreadable(parser.references(0, parser.tokens.len())),
     }

@@ -14,7 +14,7 @@ pub type Parsed<T> = Result<T, Mistake>;
 
 /// Where the text is.
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum TextSource {
     File(u32),
     /// Inside the string at this span, where escapes make exact positions unknown.
     String(Span),
@@ -29,7 +29,7 @@ pub enum Newlines {
 
 pub struct Parser<'t> {
     pub text: &'t str,
-    source: Source,
+    source: TextSource,
     pub tokens: Vec<Token>,
     /// The index of the next token.
     pub next: usize,
@@ -43,7 +43,7 @@ pub struct Parser<'t> {
 }
 
 impl<'t> Parser<'t> {
-    pub fn new(text: &'t str, mode: LexerMode<'t>, source: Source) -> Parser<'t> {
+    pub fn new(text: &'t str, mode: LexerMode<'t>, source: TextSource) -> Parser<'t> {
         Parser {
             text,
             source,
@@ -136,12 +136,12 @@ impl<'t> Parser<'t> {
 
     pub fn span(&self, first: Token, last: Token) -> Span {
         match self.source {
-            Source::File(file) => Span {
+            TextSource::File(file) => Span {
                 file,
                 start: first.start,
                 end: last.end,
             },
-            Source::String(string) => Span {
+            TextSource::String(string) => Span {
                 end: string.start,
                 ..string
             },

@@ -10,7 +10,7 @@ use crate::hcl::literal;
 use crate::hcl::syntax::{Expr, ExprKind, ForDirective, IfDirective, Piece};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum TemplateForm {
     /// With backslash escapes.
     Quoted,
     /// `<<EOT`, or a file.
@@ -38,24 +38,24 @@ impl Parser<'_> {
     pub fn string(&mut self, pair: Delimiters) -> Parsed<Expr> {
         let open = self.peek();
         let form = match pair {
-            Delimiters::Quotes => Form::Quoted,
-            _ if self.written(open).starts_with("<<-") => Form::Indented,
-            _ => Form::Plain,
+            Delimiters::Quotes => TemplateForm::Quoted,
+            _ if self.written(open).starts_with("<<-") => TemplateForm::Indented,
+            _ => TemplateForm::Plain,
         };
         let (kind, span) = self.enclosed(pair, |parser| parser.template(form))?;
         Ok(Expr::new(span, kind))
     }
 
-    pub fn template(&mut self, form: Form) -> Parsed<ExprKind> {
+    pub fn template(&mut self, form: TemplateForm) -> Parsed<ExprKind> {
         let mut parts = self.parts(form)?;
-        if form == Form::Indented {
+        if form == TemplateForm::Indented {
             remove_indentation(&mut parts);
         }
         kind_of(parts)
     }
 
     /// A strip marker takes whitespace from the one token beside it, so from one line at most.
-    fn parts(&mut self, form: Form) -> Parsed<Vec<TemplatePart>> {
+    fn parts(&mut self, form: TemplateForm) -> Parsed<Vec<TemplatePart>> {
         let mut parts = Vec::new();
         let mut strips_next = false;
         let outer_depth = self.depth;
@@ -124,14 +124,14 @@ impl Parser<'_> {
         Ok(directive)
     }
 
-    fn unescaped(&self, token: Token, form: Form) -> Parsed<String> {
+    fn unescaped(&self, token: Token, form: TemplateForm) -> Parsed<String> {
         let mut rest = self.written(token);
         if rest == "$${" || rest == "%%{" {
             return Ok(rest[1..].to_owned());
         }
 
         let mut text = String::with_capacity(rest.len());
-        while form == Form::Quoted
+        while form == TemplateForm::Quoted
             && let Some((plain, escape)) = rest.split_once('\\')
         {
             let (letter, length) = escaped_letter(escape).ok_or(Mistake {

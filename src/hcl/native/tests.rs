@@ -1,10 +1,8 @@
-use crate::hcl::syntax::{
-    Access, Body, Dialect, Expr, ExprKind, NESTING_LIMIT, Piece, SyntaxError,
-};
+use crate::hcl::syntax::{Access, Body, Expr, ExprKind, NESTING_LIMIT, Piece, Syntax, SyntaxError};
 use crate::hcl::{parse, parse_partly};
 
 fn body(text: &str) -> Result<Body, SyntaxError> {
-    parse(text, Dialect::Native, false, 0)
+    parse(text, Syntax::Native)
 }
 
 fn value(source: &str) -> Expr {
@@ -178,7 +176,7 @@ fn errors_have_a_place_and_quote_nothing() {
 #[test]
 fn a_mistake_costs_one_value_and_stays_visible() {
     let text = "r {\n  a = f(var.x\n local.y.z)\n  lifecycle {\n    ignore_changes = [a b]\n  }\n  c = 1\n}\n";
-    let (read, errors) = parse_partly(text, Dialect::Native, false, 0).unwrap();
+    let (read, errors) = parse_partly(text, Syntax::Native, 0).unwrap();
     let block = &read.blocks[0];
 
     assert_eq!(
@@ -206,10 +204,7 @@ fn a_mistake_that_could_hide_an_item_costs_the_file() {
         "a = [1\nb = 2\n",
         "a = 1 /*\nb = 2\n",
     ] {
-        assert!(
-            parse_partly(text, Dialect::Native, false, 0).is_err(),
-            "{text:?}"
-        );
+        assert!(parse_partly(text, Syntax::Native, 0).is_err(), "{text:?}");
     }
 }
 
@@ -253,7 +248,7 @@ fn only_a_dynamic_block_in_json_is_not_a_key() {
         "nested": {"dynamic": {"rule": {"for_each": "${var.x}", "content": {}}}},
         "broken": "${var.y"
     }}}}"#;
-    let read = parse(text, Dialect::Json, false, 0).unwrap();
+    let read = parse(text, Syntax::Json).unwrap();
     let argument = |name| shape(read.blocks[0].body.get(name).unwrap());
 
     assert_eq!(argument("map"), r#"{"dynamic" "no"}"#);

@@ -2,47 +2,47 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::draft::{Draft, continued};
-use super::gather::{Changes, Gathered};
+use super::by_place::{Changes, EditsByPlace};
 use super::in_line;
+use super::splicer::{Splicer, continued};
 use crate::hcl::edit::{Brackets, Container, Item};
 use crate::hcl::syntax::{Body, Dialect, File, Span};
 use crate::hcl::write::{self, Layout};
 use crate::hcl::{align, parse_partly};
 use crate::model::Value;
 
-pub fn apply(file: &File, edits: &Gathered) -> Result<String> {
-    let mut draft = Draft::new(&file.text);
+pub fn apply(file: &File, edits: &EditsByPlace) -> Result<String> {
+    let mut splicer = Splicer::new(&file.text);
     for rewrite in &edits.rewrites {
         if rewrite.verbatim {
-            draft
+            splicer
                 .cuts
                 .push((rewrite.span.range(), rewrite.text.clone()));
         } else {
-            let indent = draft.indent_at(rewrite.span.start);
-            draft.replace(rewrite.span.range(), &continued(&rewrite.text, indent));
+            let indent = splicer.indent_at(rewrite.span.start);
+            splicer.replace(rewrite.span.range(), &continued(&rewrite.text, indent));
         }
     }
     for (span, members) in &edits.merges {
-        merge(&mut draft, *span, members);
+        merge(&mut splicer, *span, members);
     }
 
     if file.dialect == Dialect::Native {
-        edit_native(&mut draft, edits)?;
+        edit_native(&mut splicer, edits)?;
     } else if file.is_tfvars {
-        edit_json(&mut draft, edits, Layout::JsonData)?;
+        edit_json(&mut splicer, edits, Layout::JsonData)?;
     } else {
-        edit_json(&mut draft, edits, Layout::Json)?;
+        edit_json(&mut splicer, edits, Layout::Json)?;
 
         // JSON reads a string as a template in some places and not in others.
-        let has_escapes = draft
+        let has_escapes = splicer
             .cuts
             .iter()
             .any(|(_, text)| text.contains("$${") || text.contains("%%{"));
         ensure!(!has_escapes, "the value would be read as a template");
     }
 
-    let (text, touched) = draft.finish()?;
+    let (text, touched) = splicer.finish()?;
     let body = parsed_again(file, &text)?;
     if file.dialect == Dialect::Native {
         return Ok(align::aligned(&text, &body, &touched));
@@ -52,7 +52,7 @@ pub fn apply(file: &File, edits: &Gathered) -> Result<String> {
 
 /// A value that could not be read before the edit does not stand in its way.
 fn parsed_again(file: &File, text: &str) -> Result<Body> {
-    let parsed = |text| parse_partly(text, file.dialect, file.is_tfvars, 0);
+    let parsed = |text| parse_partly(text, file.syntax(), 0);
     match parsed(text) {
         Ok((body, unreadable)) if unreadable.is_empty() => Ok(body),
         Ok((body, unreadable))
@@ -64,72 +64,72 @@ fn parsed_again(file: &File, text: &str) -> Result<Body> {
     }
 }
 
-pub fn edit_json(draft: &mut Draft, edits: &Gathered, layout: Layout) -> Result<()> {
+pub fn edit_json(splicer: &mut Splicer, edits: &EditsByPlace, layout: Layout) -> Result<()> {
     for (span, value) in &edits.sets {
-        draft.replace(span.range(), &write::value(value, layout));
+        splicer.replace(span.range(), &write::value(value, layout));
     }
     for changes in edits.changes.values() {
-        in_line::change(draft, changes, |item| written(item, layout))?;
+        in_line::change(splicer, changes, |item| written(item, layout))?;
     }
     Ok(())
 }
 
-fn edit_native(draft: &mut Draft, edits: &Gathered) -> Result<()> {
+fn edit_native(splicer: &mut Splicer, edits: &EditsByPlace) -> Result<()> {
     for (span, value) in &edits.sets {
-        set(draft, *span, value);
+        set(splicer, *span, value);
     }
 
     for changes in edits.changes.values() {
         let container = &changes.container;
-        let has_item_per_line = draft.starts_line(container.span.end - 1)
+        let has_item_per_line = splicer.starts_line(container.span.end - 1)
             && container
                 .items
                 .iter()
-                .all(|item| draft.starts_line(item.start));
+                .all(|item| splicer.starts_line(item.start));
 
         if has_item_per_line {
-            change_lines(draft, changes);
+            change_lines(splicer, changes);
         } else if container.brackets == Brackets::Body {
-            open_up(draft, changes);
+            open_up(splicer, changes);
         } else {
-            in_line::change(draft, changes, |item| written(item, Layout::OneLine))?;
+            in_line::change(splicer, changes, |item| written(item, Layout::OneLine))?;
         }
     }
     Ok(())
 }
 
 /// A heredoc takes on the file's line ends, which would change its value where those are CRLF.
-fn roomiest_layout(draft: &Draft) -> Layout {
-    if draft.is_crlf {
+fn roomiest_layout(splicer: &Splicer) -> Layout {
+    if splicer.is_crlf {
         Layout::Lines
     } else {
         Layout::LinesAndHeredocs
     }
 }
 
-fn set(draft: &mut Draft, span: Span, value: &Value) {
-    let has_own_lines = draft.after_on_line(span.end).trim().is_empty()
-        && !draft.before_on_line(span.start).contains(['{', '[', '(']);
-    let was_quoted = draft.text[span.range()].starts_with('"');
-    let has_line_end = draft.text[span.end..].contains('\n');
+fn set(splicer: &mut Splicer, span: Span, value: &Value) {
+    let has_own_lines = splicer.after_on_line(span.end).trim().is_empty()
+        && !splicer.before_on_line(span.start).contains(['{', '[', '(']);
+    let was_quoted = splicer.text[span.range()].starts_with('"');
+    let has_line_end = splicer.text[span.end..].contains('\n');
 
     let layout = if !has_own_lines {
         Layout::OneLine
     } else if was_quoted || !has_line_end {
         Layout::Lines
     } else {
-        roomiest_layout(draft)
+        roomiest_layout(splicer)
     };
-    let indent = draft.indent_at(span.start);
-    draft.replace(
+    let indent = splicer.indent_at(span.start);
+    splicer.replace(
         span.range(),
         &continued(&write::value(value, layout), indent),
     );
 }
 
 /// Gives a plain call of `merge` one more argument, and wraps anything else in one.
-fn merge(draft: &mut Draft, span: Span, members: &Value) {
-    let old = &draft.text[span.range()];
+fn merge(splicer: &mut Splicer, span: Span, members: &Value) {
+    let old = &splicer.text[span.range()];
     let arguments = old
         .strip_prefix("merge(")
         .and_then(|rest| rest.strip_suffix(')'));
@@ -139,10 +139,10 @@ fn merge(draft: &mut Draft, span: Span, members: &Value) {
 
     let ending = format!(", {})", write::value(members, Layout::OneLine));
     if takes_another {
-        draft.replace(span.end - 1..span.end, &ending);
+        splicer.replace(span.end - 1..span.end, &ending);
     } else {
-        draft.insert(span.start, "merge(");
-        draft.insert(span.end, &ending);
+        splicer.insert(span.start, "merge(");
+        splicer.insert(span.end, &ending);
     }
 }
 
@@ -155,16 +155,16 @@ fn written(item: &Item, layout: Layout) -> String {
     }
 }
 
-fn new_lines(draft: &Draft, container: &Container, items: &[&Item], indent: &str) -> String {
+fn new_lines(splicer: &Splicer, container: &Container, items: &[&Item], indent: &str) -> String {
     let has_commas = match (container.brackets, container.items.first()) {
         (Brackets::List, _) => true,
-        (Brackets::Object, Some(first)) => draft.text[first.end..].starts_with(','),
+        (Brackets::Object, Some(first)) => splicer.text[first.end..].starts_with(','),
         _ => false,
     };
     let layout = if has_commas {
         Layout::Lines
     } else {
-        roomiest_layout(draft)
+        roomiest_layout(splicer)
     };
 
     let mut lines = String::new();
@@ -183,44 +183,44 @@ fn new_lines(draft: &Draft, container: &Container, items: &[&Item], indent: &str
 }
 
 /// Where every item has its own lines, whole lines come and go.
-fn change_lines(draft: &mut Draft, changes: &Changes) {
+fn change_lines(splicer: &mut Splicer, changes: &Changes) {
     let container = &changes.container;
     let indent = match container.items.first() {
-        Some(first) => draft.indent_at(first.start).to_owned(),
-        None => format!("{}  ", draft.indent_at(container.span.end - 1)),
+        Some(first) => splicer.indent_at(first.start).to_owned(),
+        None => format!("{}  ", splicer.indent_at(container.span.end - 1)),
     };
 
     for &position in changes.inserted.keys() {
-        let mut lines = new_lines(draft, container, &changes.inserted_at(position), &indent);
+        let mut lines = new_lines(splicer, container, &changes.inserted_at(position), &indent);
         let Some(previous) = position.checked_sub(1) else {
-            draft.insert(draft.next_line(container.span.start), &lines);
+            splicer.insert(splicer.next_line(container.span.start), &lines);
             continue;
         };
 
         let previous_end = container.items[previous].end;
         let lacks_comma = container.brackets == Brackets::List
-            && !draft.text[previous_end..].trim_start().starts_with(',');
+            && !splicer.text[previous_end..].trim_start().starts_with(',');
         if lacks_comma && !changes.removed.contains(&previous) {
-            draft.insert(previous_end, ",");
+            splicer.insert(previous_end, ",");
         }
         if lines.trim_start().starts_with("lifecycle {") {
             lines.insert(0, '\n');
         }
-        draft.insert(draft.next_line(previous_end), &lines);
+        splicer.insert(splicer.next_line(previous_end), &lines);
     }
 
     for &position in &changes.removed {
         let item = container.items[position];
-        let line_start = item.start - draft.before_on_line(item.start).len();
-        draft.replace(line_start..draft.next_line(item.end), "");
+        let line_start = item.start - splicer.before_on_line(item.start).len();
+        splicer.replace(line_start..splicer.next_line(item.end), "");
     }
 }
 
 /// A block on one line can hold one argument at most.
-fn open_up(draft: &mut Draft, changes: &Changes) {
+fn open_up(splicer: &mut Splicer, changes: &Changes) {
     let container = &changes.container;
     let inside = container.span.start + 1..container.span.end - 1;
-    let outer_indent = draft.indent_at(container.span.start);
+    let outer_indent = splicer.indent_at(container.span.start);
     let indent = format!("{outer_indent}  ");
 
     let items: Vec<&Item> = changes
@@ -230,15 +230,15 @@ fn open_up(draft: &mut Draft, changes: &Changes) {
         .collect();
     let ending = format!(
         "\n{}{outer_indent}",
-        new_lines(draft, container, &items, &indent)
+        new_lines(splicer, container, &items, &indent)
     );
 
     match container.items.first() {
         Some(kept) if changes.removed.is_empty() => {
-            draft.replace(inside.start..kept.start, &format!("\n{indent}"));
-            draft.replace(kept.end..inside.end, &ending);
+            splicer.replace(inside.start..kept.start, &format!("\n{indent}"));
+            splicer.replace(kept.end..inside.end, &ending);
         }
-        _ if items.is_empty() => draft.replace(inside, ""),
-        _ => draft.replace(inside, &ending),
+        _ if items.is_empty() => splicer.replace(inside, ""),
+        _ => splicer.replace(inside, &ending),
     }
 }

@@ -5,8 +5,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::draft::Draft;
-use super::gather::{Changes, Gathered, NO_SUCH_PLACE};
+use super::by_place::{Changes, EditsByPlace, NO_SUCH_PLACE};
+use super::splicer::Splicer;
 use super::yaml::LongText;
 use super::{code, yaml};
 use crate::hcl::edit::{Anchor, Container, Edit, Item};
@@ -27,7 +27,7 @@ pub fn apply(text: &str, format: DataFormat, file: u32, edits: &[&Edit]) -> Resu
         .filter_map(|(span, expr)| Some((*span, Container::of_expr(expr)?)))
         .collect();
 
-    let edits = Gathered::of(edits, &containers)?;
+    let edits = EditsByPlace::of(edits, &containers)?;
     ensure!(
         edits.merges.is_empty() && edits.rewrites.is_empty(),
         VALUES_ONLY
@@ -37,15 +37,15 @@ pub fn apply(text: &str, format: DataFormat, file: u32, edits: &[&Edit]) -> Resu
 
     // A block scalar reads best, but it would swallow an indented comment below it.
     for long_text in [LongText::Block, LongText::Quoted] {
-        let mut draft = Draft::new(text);
+        let mut splicer = Splicer::new(text);
         match format {
-            DataFormat::Yaml => yaml::edit(&mut draft, &root, &edits, long_text)?,
-            _ => code::edit_json(&mut draft, &edits, Layout::JsonData)?,
+            DataFormat::Yaml => yaml::edit(&mut splicer, &root, &edits, long_text)?,
+            _ => code::edit_json(&mut splicer, &edits, Layout::JsonData)?,
         }
 
-        let (new_text, _) = draft.finish()?;
+        let (new_text, _) = splicer.finish()?;
         if let Ok(new_root) = parse_data(&new_text, format, file)
-            && value_after(&new_root, &Gathered::default())? == intended
+            && value_after(&new_root, &EditsByPlace::default())? == intended
         {
             return Ok(new_text);
         }
@@ -73,7 +73,7 @@ fn places<'e>(root: &'e Expr, edits: &[&Edit]) -> Result<FxHashMap<Span, &'e Exp
 }
 
 /// The value that `expr` is meant to have once the edits are made.
-fn value_after(expr: &Expr, edits: &Gathered) -> Result<Value<'static>> {
+fn value_after(expr: &Expr, edits: &EditsByPlace) -> Result<Value<'static>> {
     if let Some(value) = edits.sets.get(&expr.outer).or(edits.sets.get(&expr.span)) {
         return Ok(as_read(value));
     }
@@ -89,7 +89,7 @@ fn value_after(expr: &Expr, edits: &Gathered) -> Result<Value<'static>> {
 fn list_after(
     elements: &[Expr],
     changes: Option<&Changes>,
-    edits: &Gathered,
+    edits: &EditsByPlace,
 ) -> Result<Value<'static>> {
     let mut values = Vec::new();
 
@@ -115,7 +115,7 @@ fn list_after(
 fn map_after(
     members: &[(Expr, Expr)],
     changes: Option<&Changes>,
-    edits: &Gathered,
+    edits: &EditsByPlace,
 ) -> Result<Value<'static>> {
     let mut values = Vec::new();
     let mut written_names = FxHashSet::default();
@@ -165,7 +165,7 @@ fn as_read(value: &Value) -> Value<'static> {
 }
 
 /// Turns each `Set` into edits of only the parts that differ, so that the rest keeps its comments.
-fn narrowed(mut edits: Gathered, places: &FxHashMap<Span, &Expr>) -> Result<Gathered> {
+fn narrowed(mut edits: EditsByPlace, places: &FxHashMap<Span, &Expr>) -> Result<EditsByPlace> {
     for (span, value) in std::mem::take(&mut edits.sets) {
         let expr = places[&span];
         if span == expr.span {
@@ -177,7 +177,7 @@ fn narrowed(mut edits: Gathered, places: &FxHashMap<Span, &Expr>) -> Result<Gath
     Ok(edits)
 }
 
-fn narrow(expr: &Expr, value: &Value<'static>, edits: &mut Gathered) -> Result<()> {
+fn narrow(expr: &Expr, value: &Value<'static>, edits: &mut EditsByPlace) -> Result<()> {
     match (&expr.kind, value, Container::of_expr(expr)) {
         (ExprKind::List(old), Value::List(new), Some(container)) => {
             narrow_list(old, new, &container, edits)
@@ -195,7 +195,7 @@ fn holds(expr: &Expr, value: &Value) -> bool {
 }
 
 /// An alias is replaced, and what it names is left alone.
-fn narrow_part(part: &Expr, value: &Value<'static>, edits: &mut Gathered) -> Result<()> {
+fn narrow_part(part: &Expr, value: &Value<'static>, edits: &mut EditsByPlace) -> Result<()> {
     let is_alias = part.span.end < part.outer.start;
     if !is_alias {
         return narrow(part, value, edits);
@@ -212,7 +212,7 @@ fn narrow_list(
     old: &[Expr],
     new: &[Value<'static>],
     container: &Container,
-    edits: &mut Gathered,
+    edits: &mut EditsByPlace,
 ) -> Result<()> {
     let is_same = |(old, new): &(&Expr, &Value)| holds(old, new);
     let head = old.iter().zip(new).take_while(is_same).count();
@@ -247,7 +247,7 @@ fn narrow_map(
     old: &[(Expr, Expr)],
     new: &Value<'static>,
     container: &Container,
-    edits: &mut Gathered,
+    edits: &mut EditsByPlace,
 ) -> Result<()> {
     let mut settled = FxHashSet::default();
 

@@ -5,18 +5,18 @@
 
 use anyhow::{Result, ensure};
 
-use super::draft::Draft;
-use super::gather::Changes;
+use super::by_place::Changes;
+use super::splicer::Splicer;
 use crate::hcl::edit::{Brackets, Container, Item};
 use crate::hcl::syntax::comment_start;
 
 pub fn change(
-    draft: &mut Draft,
+    splicer: &mut Splicer,
     changes: &Changes,
     written: impl Fn(&Item) -> String,
 ) -> Result<()> {
     let Container { span, items, .. } = &changes.container;
-    let spacing = Spacing::of(&changes.container, draft.text);
+    let spacing = Spacing::of(&changes.container, splicer.text);
     let mut gap = BetweenItems {
         start: span.start + 1,
         follows_item: false,
@@ -38,10 +38,10 @@ pub fn change(
         if gap.is_changed {
             let range = gap.start..next.map_or(span.end - 1, |next| next.start);
             ensure!(
-                !has_comment(draft.text, gap.start, position, changes),
+                !has_comment(splicer.text, gap.start, position, changes),
                 "it would take a comment out"
             );
-            draft.replace(range, &spacing.fill(&gap, next.is_some()));
+            splicer.replace(range, &spacing.fill(&gap, next.is_some()));
         }
         if let Some(next) = next {
             gap = BetweenItems {

@@ -1,10 +1,10 @@
 //! Making edits by replacing byte ranges, so that comments, layout and line ends survive.
 
+mod by_place;
 mod code;
 mod data;
-mod draft;
-mod gather;
 mod in_line;
+mod splicer;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -13,7 +13,7 @@ mod yaml;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use self::gather::Gathered;
+use self::by_place::EditsByPlace;
 use crate::hcl::edit::{Container, Edit};
 use crate::hcl::syntax::{DataFormat, Dialect, File, Span};
 
@@ -31,7 +31,7 @@ pub fn apply(
     let id = first.span().file;
 
     match file.dialect {
-        Dialect::Native | Dialect::Json => code::apply(file, &Gathered::of(edits, containers)?),
+        Dialect::Native | Dialect::Json => code::apply(file, &EditsByPlace::of(edits, containers)?),
         Dialect::Data(format @ (DataFormat::Json | DataFormat::Yaml)) => {
             data::apply(&file.text, format, id, edits)
         }

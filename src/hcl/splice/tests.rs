@@ -4,7 +4,7 @@ use proptest::sample::{Index, select};
 use rustc_hash::FxHashMap;
 
 use crate::hcl::edit::{Anchor, Container, Edit, Item};
-use crate::hcl::syntax::{DataFormat, Dialect, Expr, ExprKind, File, Span};
+use crate::hcl::syntax::{DataFormat, Dialect, Expr, ExprKind, File, Span, Syntax};
 use crate::hcl::tests::invariants::data_file;
 use crate::hcl::{parse, parse_data};
 use crate::model::{Raw, Value};
@@ -417,7 +417,7 @@ proptest! {
         line_end in select(&["\n", "\r\n"][..]),
         steps in prop::collection::vec((any::<[Index; 8]>(), any_text(), any_value()), 1..5),
     ) {
-        let read = |text: &str| parse(text, Dialect::Native, false, 0).unwrap().attributes.remove(0).value;
+        let read = |text: &str| parse(text, Syntax::Native).unwrap().attributes.remove(0).value;
         let mut file = File { dialect: Dialect::Native, ..data_file(&HCL.replace('\n', line_end), DataFormat::Text) };
 
         for (choices, name, new) in steps {

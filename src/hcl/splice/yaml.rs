@@ -4,20 +4,25 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use super::draft::{Draft, continued};
-use super::gather::{Changes, Gathered};
+use super::by_place::{Changes, EditsByPlace};
 use super::in_line;
+use super::splicer::{Splicer, continued};
 use crate::hcl::edit::{Brackets, Item};
 use crate::hcl::syntax::{Expr, ExprKind, Span};
 use crate::hcl::write::indented;
 pub use crate::hcl::yaml::write::LongText;
-use crate::hcl::yaml::write::{Quotes, Style};
+use crate::hcl::yaml::write::{Quotes, YamlStyle};
 use crate::hcl::yaml::{next_token, write};
 use crate::model::Value;
 
-pub fn edit(draft: &mut Draft, root: &Expr, edits: &Gathered, long_text: LongText) -> Result<()> {
+pub fn edit(
+    splicer: &mut Splicer,
+    root: &Expr,
+    edits: &EditsByPlace,
+    long_text: LongText,
+) -> Result<()> {
     YamlEditor {
-        draft,
+        splicer,
         edits,
         long_text,
     }
@@ -37,14 +42,14 @@ enum NodePosition {
 }
 
 struct YamlEditor<'e, 't> {
-    draft: &'e mut Draft<'t>,
-    edits: &'e Gathered,
+    splicer: &'e mut Splicer<'t>,
+    edits: &'e EditsByPlace,
     long_text: LongText,
 }
 
 impl<'t> YamlEditor<'_, 't> {
     fn written(&self, span: Span) -> &'t str {
-        &self.draft.text[span.range()]
+        &self.splicer.text[span.range()]
     }
 
     fn is_flow(&self, expr: &Expr) -> bool {
@@ -53,7 +58,7 @@ impl<'t> YamlEditor<'_, 't> {
 
     /// Spaces as far as this offset's column.
     fn margin(&self, offset: usize) -> String {
-        " ".repeat(self.draft.before_on_line(offset).len())
+        " ".repeat(self.splicer.before_on_line(offset).len())
     }
 
     /// Children go first, so that lines added at the end of a child come before its parent's.
@@ -86,7 +91,7 @@ impl<'t> YamlEditor<'_, 't> {
         match &expr.kind {
             ExprKind::List(elements) => {
                 for element in elements {
-                    let dash = next_token(self.draft.text, end);
+                    let dash = next_token(self.splicer.text, end);
                     self.visit(element, position(NodePosition::AfterDash(dash)))?;
                     end = element.outer.end;
                 }
@@ -116,30 +121,30 @@ impl<'t> YamlEditor<'_, 't> {
 
         let is_block_scalar = old.starts_with(['|', '>']);
         let quotes = Quotes::of(old);
-        let ends_line = self.draft.after_on_line(span.end).trim().is_empty();
+        let ends_line = self.splicer.after_on_line(span.end).trim().is_empty();
         let long_text = if ends_line && quotes == Quotes::None {
             self.long_text
         } else {
             LongText::Quoted
         };
-        let style = Style { quotes, long_text };
+        let style = YamlStyle { quotes, long_text };
 
         if is_block_scalar
             && long_text == LongText::Block
             && let Some(refilled) = value.as_str().and_then(|text| write::refilled(old, text))
         {
-            return self.draft.replace(range, &refilled);
+            return self.splicer.replace(range, &refilled);
         }
 
         match place {
-            NodePosition::Root => self.draft.replace(range, &style.block(value)),
+            NodePosition::Root => self.splicer.replace(range, &style.block(value)),
             NodePosition::Flow => {
                 let space = if is_left_out { " " } else { "" };
-                self.draft
+                self.splicer
                     .replace(range, &format!("{space}{}", style.flow(value)));
             }
             NodePosition::AfterColon(key) => {
-                let colon = next_token(self.draft.text, key.end);
+                let colon = next_token(self.splicer.text, key.end);
                 self.set_after(colon, &self.margin(key.start), range, value, style);
             }
             NodePosition::AfterDash(dash) => {
@@ -155,12 +160,12 @@ impl<'t> YamlEditor<'_, 't> {
         margin: &str,
         old: Range<usize>,
         value: &Value,
-        style: Style,
+        style: YamlStyle,
     ) {
-        let text = self.draft.text;
+        let text = self.splicer.text;
         let whole = old.start.min(indicator + 1)..old.end;
         let gap = &text[whole.start..old.start];
-        let starts_line = self.draft.starts_line(old.start);
+        let starts_line = self.splicer.starts_line(old.start);
 
         if !gap.trim().is_empty() {
             // An anchor or a comment is in between, and stays. Dashes may be in their key's column, but no value may.
@@ -172,20 +177,20 @@ impl<'t> YamlEditor<'_, 't> {
             } else {
                 ""
             };
-            self.draft
+            self.splicer
                 .replace(old, &format!("{space}{}", style.flow(value)));
         } else if text[indicator..].starts_with(':') && write::takes_lines(value) {
             let lines = indented(&style.block(value), &format!("{margin}  "));
-            self.draft.replace(whole, "");
-            self.draft
-                .insert(self.draft.line_end(old.end), &format!("\n{lines}"));
+            self.splicer.replace(whole, "");
+            self.splicer
+                .insert(self.splicer.line_end(old.end), &format!("\n{lines}"));
         } else {
             let space = if gap.is_empty() || starts_line {
                 " "
             } else {
                 gap
             };
-            self.draft.replace(
+            self.splicer.replace(
                 whole,
                 &format!("{space}{}", continued(&style.after_dash(value), margin)),
             );
@@ -200,13 +205,13 @@ impl<'t> YamlEditor<'_, 't> {
         let quotes = neighbour.map_or(Quotes::None, |neighbour| {
             Quotes::of(self.written(neighbour.span))
         });
-        let style = Style {
+        let style = YamlStyle {
             quotes,
             long_text: self.long_text,
         };
 
         if self.is_flow(expr) {
-            return in_line::change(self.draft, changes, |item| match item {
+            return in_line::change(self.splicer, changes, |item| match item {
                 Item::Member(name, value) => style.flow_member(name, value),
                 Item::Element(value) => style.flow(value),
                 Item::Block(..) | Item::Code(..) => String::new(),
@@ -235,7 +240,7 @@ impl<'t> YamlEditor<'_, 't> {
             self.set(expr.span, place, &empty);
         } else {
             let lines = block_lines(changes.inserted.values().flatten(), style);
-            self.draft.replace(
+            self.splicer.replace(
                 expr.span.range(),
                 &continued(&lines, &self.margin(expr.span.start)),
             );
@@ -252,7 +257,7 @@ impl<'t> YamlEditor<'_, 't> {
         if container.brackets == Brackets::List {
             let mut end = container.span.start;
             for item in &mut items {
-                item.start = next_token(self.draft.text, end);
+                item.start = next_token(self.splicer.text, end);
                 end = item.end;
             }
         }
@@ -261,8 +266,8 @@ impl<'t> YamlEditor<'_, 't> {
 
     /// The first item may share its line with a dash, as in `- name: a`. So up to the first item that
     /// stays, an item comes or goes with the line end after it. Past that, with the one before it.
-    fn change_lines(&mut self, changes: &Changes, items: &[Range<usize>], style: Style) {
-        let text = self.draft.text;
+    fn change_lines(&mut self, changes: &Changes, items: &[Range<usize>], style: YamlStyle) {
+        let text = self.splicer.text;
         let span = changes.container.span;
         let margin = self.margin(span.start);
 
@@ -276,7 +281,7 @@ impl<'t> YamlEditor<'_, 't> {
         for (&position, new) in &changes.inserted {
             let lines = block_lines(new, style);
             if position <= first_kept && first_kept < items.len() {
-                self.draft.insert(
+                self.splicer.insert(
                     items[first_kept].start,
                     &format!("{}\n{margin}", continued(&lines, &margin)),
                 );
@@ -287,8 +292,8 @@ impl<'t> YamlEditor<'_, 't> {
                 } else {
                     items[position - 1].end
                 };
-                self.draft.insert(
-                    self.draft.line_end(end),
+                self.splicer.insert(
+                    self.splicer.line_end(end),
                     &format!("\n{}", indented(&lines, &margin)),
                 );
             }
@@ -296,23 +301,23 @@ impl<'t> YamlEditor<'_, 't> {
 
         for &position in &changes.removed {
             let item = &items[position];
-            let line_end = self.draft.line_end(item.end);
+            let line_end = self.splicer.line_end(item.end);
             if position < first_kept {
                 let next = text.len() - text[line_end..].trim_start().len();
-                self.draft.replace(item.start..next, "");
+                self.splicer.replace(item.start..next, "");
             } else {
                 let before = text[..item.start].trim_end_matches(' ');
                 let before = before
                     .strip_suffix('\n')
                     .unwrap_or(before)
                     .trim_end_matches('\r');
-                self.draft.replace(before.len()..line_end, "");
+                self.splicer.replace(before.len()..line_end, "");
             }
         }
     }
 }
 
-fn block_lines<'i>(items: impl IntoIterator<Item = &'i Item>, style: Style) -> String {
+fn block_lines<'i>(items: impl IntoIterator<Item = &'i Item>, style: YamlStyle) -> String {
     let lines = items.into_iter().map(|item| match item {
         Item::Member(name, value) => style.block_member(name, value),
         Item::Element(value) => style.block_element(value),

@@ -12,6 +12,16 @@ pub enum Dialect {
     Data(DataFormat),
 }
 
+/// How a text of blocks and arguments is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Native,
+    /// `.tf.json`, where keys name blocks and strings are templates.
+    Json,
+    /// `.tfvars.json`, where all is plain values.
+    JsonVariables,
+}
+
 /// Named for how the code reads the file, whatever its name ends in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DataFormat {
@@ -49,6 +59,15 @@ pub struct File {
 }
 
 impl File {
+    /// How to parse a file of code or variables.
+    pub fn syntax(&self) -> Syntax {
+        match self.dialect {
+            Dialect::Json if self.is_tfvars => Syntax::JsonVariables,
+            Dialect::Json => Syntax::Json,
+            Dialect::Native | Dialect::Data(_) => Syntax::Native,
+        }
+    }
+
     /// The line that holds this byte, from 1.
     pub fn line(&self, offset: usize) -> usize {
         let ends = self

@@ -2,7 +2,7 @@
 
 use crate::hcl::edit::{Anchor, Container, Edit, Item};
 use crate::hcl::syntax::{
-    Body, DataFormat, Dialect, Expr, ExprKind, File, Ownership, Span, SyntaxError,
+    Body, DataFormat, Dialect, Expr, ExprKind, File, Ownership, Span, Syntax, SyntaxError,
 };
 use crate::hcl::{align, parse, parse_data, parse_partly, splice};
 use crate::model::Value;
@@ -10,9 +10,9 @@ use crate::model::Value;
 pub fn check(text: &str) {
     let whole = Span::of(0, 0..text.len());
 
-    for dialect in [Dialect::Native, Dialect::Json] {
-        match parse_partly(text, dialect, false, 0) {
-            Ok((body, unreadable)) if dialect == Dialect::Native => {
+    for syntax in [Syntax::Native, Syntax::Json] {
+        match parse_partly(text, syntax, 0) {
+            Ok((body, unreadable)) if syntax == Syntax::Native => {
                 assert_eq!(check_body(text, &body, whole), unreadable.len());
             }
             Ok(_) => {}
@@ -81,7 +81,7 @@ fn check_body(text: &str, body: &Body, around: Span) -> usize {
 /// The text of each span, read alone, is the same expression.
 fn check_expr(text: &str, expr: &Expr) {
     let alone = format!("x = (\n{}\n)\n", &text[expr.span.range()]);
-    match parse(&alone, Dialect::Native, false, 0) {
+    match parse(&alone, Syntax::Native) {
         Ok(body) => {
             let again = &body.attributes[0].value;
             assert_eq!(again.span.range().len(), expr.span.range().len());

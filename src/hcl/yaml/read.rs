@@ -22,7 +22,7 @@ const SCALAR_TAGS: [&str; 7] = ["str", "binary", "bool", "int", "float", "null",
 type Read<T> = Result<T, SyntaxError>;
 
 pub fn parse(text: &str, file: u32) -> Read<Expr> {
-    let mut reader = Reader {
+    let mut reader = YamlReader {
         text,
         file,
         events: Parser::new_from_str(text),
@@ -59,7 +59,7 @@ struct SpannedEvent<'t> {
     range: Range<usize>,
 }
 
-struct Reader<'t> {
+struct YamlReader<'t> {
     text: &'t str,
     file: u32,
     events: Parser<'t, StrInput<'t>>,
@@ -69,7 +69,7 @@ struct Reader<'t> {
     depth: usize,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> YamlReader<'t> {
     fn error(&self, offset: usize, cause: &str) -> SyntaxError {
         SyntaxError::at(self.text, offset, cause)
     }

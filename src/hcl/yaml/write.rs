@@ -31,7 +31,7 @@ pub enum LongText {
 }
 
 #[derive(Clone, Copy)]
-pub struct Style {
+pub struct YamlStyle {
     pub quotes: Quotes,
     pub long_text: LongText,
 }
@@ -43,7 +43,7 @@ pub fn takes_lines(value: &Value) -> bool {
     !value.members().is_empty() || !value.elements().is_empty()
 }
 
-impl Style {
+impl YamlStyle {
     /// On one line, and fit to stand between brackets.
     pub fn flow(self, value: &Value) -> String {
         match value.plain() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::hcl;
-use crate::hcl::syntax::{Access, Block, Body, DataFormat, Dialect, Expr, ExprKind, Piece};
+use crate::hcl::syntax::{Access, Block, Body, DataFormat, Expr, ExprKind, Piece, Syntax};
 use crate::model::Value;
 use crate::secrets::place::Place;
 use crate::secrets::spans::{self, Spans};
@@ -46,7 +46,7 @@ impl Literals {
         };
 
         let is_read = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("tf" | "tofu" | "tfvars" | "hcl") => hcl::parse(text, Dialect::Native, false, 0)
+            Some("tf" | "tofu" | "tfvars" | "hcl") => hcl::parse(text, Syntax::Native)
                 .map(|body| found.add_body(&body, root))
                 .is_ok(),
             Some("json") => found.add_data(text, DataFormat::Json, root),

@@ -10,18 +10,20 @@
 //! └─ 10   Written, in the resource
 //! ```
 
+mod env;
+mod history;
 mod provenance;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+pub use env::{Caller, Env, Scope};
 pub use provenance::{
-    Choice, Comprehension, Conditional, Dynamic, Hop, Provenance, Reference, Selection,
+    ChosenValue, Comprehension, Conditional, Dynamic, Hop, Provenance, Reference, SelectedChild,
 };
 
-use super::env;
-use super::goal::Key;
+use super::Key;
 use crate::hcl::syntax::Span;
 use crate::model::Value;
 
@@ -30,8 +32,6 @@ pub const MOST_VALUES: usize = 200_000;
 
 pub type Trace<'s> = Rc<Node<'s>>;
 pub type Members<'s> = Vec<(Cow<'s, str>, Trace<'s>)>;
-pub type Env<'s> = env::Env<'s, Trace<'s>>;
-pub type Scope<'s> = env::Scope<'s, Trace<'s>>;
 
 pub struct Node<'s> {
     /// The expression or block that gave it.
@@ -40,7 +40,7 @@ pub struct Node<'s> {
     pub provenance: Provenance<'s>,
     /// The length of the longest chain of values behind it.
     pub(super) depth: usize,
-    pub(super) fingerprint: OnceCell<u64>,
+    fingerprint: OnceCell<u64>,
 }
 
 #[derive(Clone)]
@@ -112,7 +112,7 @@ impl<'s> Node<'s> {
         };
 
         let parent = parent.clone();
-        let selection = Selection {
+        let selection = SelectedChild {
             parent,
             key,
             found,

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::{Env, Trace};
 use crate::hcl::syntax::{BinaryOperator, Block, Expr, For, Span, UnaryOperator};
 use crate::model::path::Segment;
+use crate::trace::Key;
 use crate::trace::amendment::{Holder, Site};
-use crate::trace::goal::Key;
 
 /// The last step in the making of a value.
 ///
@@ -34,8 +34,8 @@ pub enum Provenance<'s> {
     Through(Option<Hop<'s>>, Trace<'s>),
     /// Another value in another type, with its optional attributes filled in.
     Converted(Trace<'s>),
-    Selected(Selection<'s>),
-    Chosen(Choice<'s>),
+    Selected(SelectedChild<'s>),
+    Chosen(ChosenValue<'s>),
     Conditional(Box<Conditional<'s>>),
 
     /// Interpolations, and the texts before, between and after them.
@@ -73,7 +73,7 @@ pub struct Hop<'s> {
     pub name: &'s str,
 }
 
-pub struct Selection<'s> {
+pub struct SelectedChild<'s> {
     pub parent: Trace<'s>,
     pub key: Key,
     pub found: Option<Trace<'s>>,
@@ -82,7 +82,7 @@ pub struct Selection<'s> {
 }
 
 /// The first of several values that is set, as by `try`, `coalesce` or a variable's default.
-pub struct Choice<'s> {
+pub struct ChosenValue<'s> {
     pub taken: Trace<'s>,
     /// Those that would have won, best first.
     pub passed_over: Vec<Trace<'s>>,

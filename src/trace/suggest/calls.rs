@@ -8,10 +8,11 @@ use std::rc::Rc;
 use super::{Rank, Suggester, Suggestions, gives, ranked, typed_like};
 use crate::functions;
 use crate::model::Value;
+use crate::trace::Key;
 use crate::trace::amendment::Site;
-use crate::trace::goal::{Change, Goal, Insertion, Key};
+use crate::trace::evaluate::traversal::SPLAT;
+use crate::trace::goal::{Goal, Insertion, ValueChange};
 use crate::trace::node::{Node, PartialValue, Provenance, Trace};
-use crate::trace::traversal::SPLAT;
 
 /// Functions that undo each other, where the main argument comes last.
 const INVERSES: [[&str; 2]; 3] = [
@@ -54,7 +55,7 @@ impl<'s> Suggester<'_, 's> {
                     before: None,
                     is_alone: false,
                 };
-                self.reach(values, &Goal::here(Change::Insert(new)))
+                self.reach(values, &Goal::here(ValueChange::Insert(new)))
             }
             (SPLAT, [value]) if goal.path.is_empty() && value.elements().is_none() => {
                 self.only_element(arguments, goal)
@@ -89,7 +90,7 @@ impl<'s> Suggester<'_, 's> {
             .unwrap_or_default();
 
         let override_goal = match node.child(key) {
-            _ if goal.change == Change::Remove && goal.path.len() == 1 => None,
+            _ if goal.change == ValueChange::Remove && goal.path.len() == 1 => None,
             Some(old) => self
                 .overriding(&goal.below(1), old)
                 .map(|whole| whole.under(&goal.path[..1])),
@@ -124,25 +125,27 @@ impl<'s> Suggester<'_, 's> {
         let mut suggestions = Vec::new();
         for part in parts.iter().rev().take(GUESSED_ELEMENTS) {
             match (&goal.change, &part.shape) {
-                (Change::Insert(_), PartialValue::Map(_)) if parts.len() == 1 => {
+                (ValueChange::Insert(_), PartialValue::Map(_)) if parts.len() == 1 => {
                     if let Some(only) = part.value_within(super::COPIED_VALUES) {
                         suggestions.extend(
                             self.reach(part, &Goal::set(goal.applied_to(Value::List(vec![only])))),
                         );
                     }
                 }
-                (Change::Insert(new), _) if new.is_alone && part.elements().is_none() => {
+                (ValueChange::Insert(new), _) if new.is_alone && part.elements().is_none() => {
                     suggestions.extend(self.only_element(std::slice::from_ref(part), goal));
                     suggestions.extend(self.reach(part, goal));
                 }
                 (_, PartialValue::Map(_)) => {}
                 _ if parts.len() == 1 => suggestions.extend(self.reach(part, goal)),
-                (Change::Insert(new), _) => suggestions.extend(self.reach(part, &at_the_end(new))),
+                (ValueChange::Insert(new), _) => {
+                    suggestions.extend(self.reach(part, &at_the_end(new)))
+                }
                 _ => {}
             }
         }
 
-        if let Change::Insert(new) = &goal.change {
+        if let ValueChange::Insert(new) = &goal.change {
             suggestions.extend(self.reach(lists, &at_the_end(new)));
         }
         suggestions
@@ -155,7 +158,7 @@ impl<'s> Suggester<'_, 's> {
         lists: &[Trace<'s>],
         goal: &Goal,
     ) -> Suggestions<'s> {
-        let Change::Insert(new) = &goal.change else {
+        let ValueChange::Insert(new) = &goal.change else {
             return match lists {
                 [only] if only.children().count() == node.children().count() => {
                     self.reach(only, goal)
@@ -188,7 +191,7 @@ impl<'s> Suggester<'_, 's> {
             let before = position_in(list);
             suggestions.extend(self.reach(
                 list,
-                &Goal::here(Change::Insert(Insertion {
+                &Goal::here(ValueChange::Insert(Insertion {
                     before,
                     ..new.clone()
                 })),
@@ -298,7 +301,7 @@ fn adds_words_to_an_element(argument: &Node, guess: &Goal) -> bool {
     let old = argument.descendant(&guess.path).and_then(Node::text);
 
     match (&guess.change, old) {
-        (Change::Set(new), Some(old)) if !guess.path.is_empty() => {
+        (ValueChange::Set(new), Some(old)) if !guess.path.is_empty() => {
             new.scalar().map(words) > Some(words(old))
         }
         _ => false,
@@ -306,7 +309,7 @@ fn adds_words_to_an_element(argument: &Node, guess: &Goal) -> bool {
 }
 
 fn at_the_end(new: &Insertion) -> Goal {
-    Goal::here(Change::Insert(Insertion {
+    Goal::here(ValueChange::Insert(Insertion {
         before: None,
         ..new.clone()
     }))

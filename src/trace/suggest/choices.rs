@@ -4,13 +4,14 @@ use super::{Rank, Suggester, Suggestions, meets, ranked, together, typed_like};
 use crate::functions;
 use crate::hcl::syntax::{BinaryOperator, UnaryOperator};
 use crate::model::Value;
+use crate::trace::Key;
 use crate::trace::amendment::Site;
-use crate::trace::expression::flag;
-use crate::trace::goal::{Change, Goal, Key};
-use crate::trace::node::{Choice, Conditional, Node, Provenance, Trace};
+use crate::trace::evaluate::expression::flag;
+use crate::trace::goal::{Goal, ValueChange};
+use crate::trace::node::{ChosenValue, Conditional, Node, Provenance, Trace};
 
 impl<'s> Suggester<'_, 's> {
-    pub(super) fn chosen(&mut self, choice: &Choice<'s>, goal: &Goal) -> Suggestions<'s> {
+    pub(super) fn chosen(&mut self, choice: &ChosenValue<'s>, goal: &Goal) -> Suggestions<'s> {
         let mut suggestions = self.reach(&choice.taken, goal);
         if choice.is_fallback {
             suggestions = ranked(suggestions, Rank::Fallback);
@@ -63,7 +64,7 @@ impl<'s> Suggester<'_, 's> {
             // A position means nothing in another list, and a literal there is some other case's value.
             let is_positional = matches!(goal.path.first(), Some(Key::Index(_)));
             if is_positional
-                || goal.change == Change::Remove
+                || goal.change == ValueChange::Remove
                 || (expr.is_constant() && now.is_some())
             {
                 continue;
@@ -73,7 +74,7 @@ impl<'s> Suggester<'_, 's> {
                 continue;
             }
 
-            // Setting `var.x` switches `var.x != null ? var.x : 5` by itself.
+            // Scenario `var.x` switches `var.x != null ? var.x : 5` by itself.
             let switched = together(&changed, &self.reach(&conditional.condition, &switch));
             if now.is_some() {
                 suggestions.extend(changed.into_iter().chain(switched));

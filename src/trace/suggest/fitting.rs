@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use crate::model::Value;
-use crate::trace::goal::{Change, Goal, Insertion, Key};
+use crate::trace::Key;
+use crate::trace::goal::{Goal, Insertion, ValueChange};
 use crate::trace::node::{Node, Trace};
 
 /// Whether the value is as the goal wants it.
@@ -13,12 +14,12 @@ pub(super) fn meets(node: &Node, goal: &Goal) -> bool {
     };
 
     match &goal.change {
-        Change::Set(value) => gives(part, value),
-        Change::Remove => part.is_empty(),
-        Change::Insert(new) => part
+        ValueChange::Set(value) => gives(part, value),
+        ValueChange::Remove => part.is_empty(),
+        ValueChange::Insert(new) => part
             .children()
             .any(|old| *new.element == Value::Absent || gives(old, &new.element)),
-        Change::Reorder(_) => false,
+        ValueChange::Reorder(_) => false,
     }
 }
 
@@ -65,8 +66,8 @@ pub(super) fn narrowed(node: &Node, goal: &Goal) -> Option<Goal> {
 
     match (old.len() - start - end, &new[start..new.len() - end]) {
         (1, [changed]) => Some(Goal::set(changed.clone()).under(&at)),
-        (1, []) => Some(Goal::here(Change::Remove).under(&at)),
-        (0, [added]) => Some(Goal::here(Change::Insert(Insertion {
+        (1, []) => Some(Goal::here(ValueChange::Remove).under(&at)),
+        (0, [added]) => Some(Goal::here(ValueChange::Insert(Insertion {
             element: Rc::new(added.clone()),
             before: (start < old.len()).then_some(start),
             is_alone: false,

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use crate::model::{Address, Value};
+use crate::trace::Key;
 use crate::trace::evaluate::Evaluator;
-use crate::trace::goal::{Change, Goal, Insertion, Key};
+use crate::trace::evaluate::scope::Repetition;
+use crate::trace::goal::{Goal, Insertion, ValueChange};
 use crate::trace::node::Trace;
-use crate::trace::scope::Repetition;
 
 /// The `count` or `for_each` of a resource that lacks an instance, and goals that would each give it that instance.
 pub struct MissingInstance<'s> {
@@ -39,7 +40,7 @@ impl<'s> Evaluator<'s> {
                     before: None,
                     is_alone: false,
                 };
-                (set, vec![Goal::here(Change::Insert(new))])
+                (set, vec![Goal::here(ValueChange::Insert(new))])
             }
             (Repetition::ForEach(map), Key::Name(name))
                 if map.is_known() && map.member(name).is_none() =>

@@ -17,10 +17,10 @@
 mod calls;
 mod choices;
 mod fitting;
+mod iam_policy;
 mod instances;
 mod new_elements;
 mod new_input;
-mod policy;
 mod text;
 mod written;
 
@@ -28,10 +28,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Key;
 use super::amendment::{Amendment, Site};
 use super::evaluate::Evaluator;
-use super::goal::{Change, Goal, Key};
-use super::node::{Node, PartialValue, Provenance, Selection, Trace};
+use super::goal::{Goal, ValueChange};
+use super::node::{Node, PartialValue, Provenance, SelectedChild, Trace};
 use crate::hcl::syntax::{Dialect, Span};
 use crate::model::{Address, Value};
 
@@ -94,7 +95,7 @@ type Suggestions<'s> = Vec<Suggestion<'s>>;
 
 /// What is known of the attribute that a goal is for.
 #[derive(Clone, Copy, Default)]
-pub struct Context<'c> {
+pub struct Hints<'c> {
     /// Whether a list of objects is written as blocks.
     pub uses_blocks: bool,
     /// The planned string, which tells what the interpolations that are not known hold.
@@ -107,11 +108,11 @@ pub struct Context<'c> {
 
 impl<'s> Evaluator<'s> {
     /// Amendments to the stack's own files that may make `value` meet the goal, best first.
-    pub fn suggest(&self, value: &Trace<'s>, goal: &Goal, context: Context) -> Vec<Suggestion<'s>> {
+    pub fn suggest(&self, value: &Trace<'s>, goal: &Goal, hints: Hints) -> Vec<Suggestion<'s>> {
         self.steps.set(0);
         let mut suggester = Suggester {
             evaluator: self,
-            context,
+            hints,
             steps: 0,
             depth: 0,
             placeholders: 0,
@@ -119,7 +120,7 @@ impl<'s> Evaluator<'s> {
         };
 
         let mut suggestions = suggester.reach(value, goal);
-        if let Some(address) = context.resource {
+        if let Some(address) = hints.resource {
             suggestions.extend(suggester.new_input(address, goal).unwrap_or_default());
         }
         suggestions.retain(|suggestion| !suggestion.amendments.is_empty());
@@ -130,7 +131,7 @@ impl<'s> Evaluator<'s> {
 
 struct Suggester<'e, 's> {
     evaluator: &'e Evaluator<'s>,
-    context: Context<'e>,
+    hints: Hints<'e>,
     steps: usize,
     depth: usize,
     placeholders: usize,
@@ -211,7 +212,7 @@ impl<'s> Suggester<'_, 's> {
     /// One amendment, if its site may be edited.
     fn amend(&self, site: Site<'s>, goal: Goal, rank: Rank) -> Suggestions<'s> {
         let has_no_value =
-            matches!(&goal.change, Change::Insert(new) if *new.element == Value::Absent);
+            matches!(&goal.change, ValueChange::Insert(new) if *new.element == Value::Absent);
         let is_editable = matches!(site, Site::Placeholder(_)) || self.is_own(site.span());
         if has_no_value || !is_editable {
             return Vec::new();
@@ -240,13 +241,13 @@ impl<'s> Suggester<'_, 's> {
         if goal.replacement().is_some() || default.is_empty() || !default.is_known() {
             return Some(goal.clone());
         }
-        if matches!(&goal.change, Change::Insert(new) if *new.element == Value::Absent) {
+        if matches!(&goal.change, ValueChange::Insert(new) if *new.element == Value::Absent) {
             return None;
         }
 
         // Where the only element is replaced, nothing of the default is left to repeat.
         let replaces_all = goal.path.len() == 1
-            && matches!(goal.change, Change::Set(_))
+            && matches!(goal.change, ValueChange::Set(_))
             && default.keys().eq(goal.path.iter().cloned());
         let rest = if replaces_all {
             Value::Null
@@ -269,7 +270,7 @@ impl<'s> Suggester<'_, 's> {
         };
 
         let may_be_secret =
-            self.evaluator.is_kept_out_of_code(node) || node.ancestry().any(is_from_elsewhere);
+            self.evaluator.is_kept_out_of_code(node) || node.history().any(is_from_elsewhere);
         (!may_be_secret).then_some(value)
     }
 
@@ -300,13 +301,13 @@ impl<'s> Suggester<'_, 's> {
     /// Adds a map's entry through `merge`, which leaves a shared map as it is.
     fn wrapped(&self, map: &Node<'s>, goal: &Goal) -> Suggestions<'s> {
         let is_the_entry =
-            matches!(&goal.path[..], [Key::Name(key)] if Some(&**key) == self.context.entry);
+            matches!(&goal.path[..], [Key::Name(key)] if Some(&**key) == self.hints.entry);
         let may_be_a_map =
             map.members().is_some() || map.is_null() || matches!(map.shape, PartialValue::Opaque);
 
         if is_the_entry
             && may_be_a_map
-            && matches!(goal.change, Change::Set(_))
+            && matches!(goal.change, ValueChange::Set(_))
             && self.is_native(map.span)
         {
             self.amend(Site::Merged(map.span), goal.clone(), Rank::Wrapped)
@@ -330,7 +331,7 @@ impl<'s> Suggester<'_, 's> {
         }
 
         match (inner.descendant(&goal.path), &goal.change) {
-            (Some(written), Change::Set(value)) => self.reach(
+            (Some(written), ValueChange::Set(value)) => self.reach(
                 inner,
                 &Goal::set(typed_like(written, value)).under(&goal.path),
             ),
@@ -338,8 +339,8 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
-    fn selected(&mut self, selection: &Selection<'s>, goal: &Goal) -> Suggestions<'s> {
-        let Selection {
+    fn selected(&mut self, selection: &SelectedChild<'s>, goal: &Goal) -> Suggestions<'s> {
+        let SelectedChild {
             parent,
             key,
             computed_key,
@@ -356,7 +357,7 @@ impl<'s> Suggester<'_, 's> {
         {
             let mut rows = parent.keys().zip(parent.children()).take(TABLE_ROWS);
             if let Some((other, _)) =
-                rows.find(|(_, row)| matches!(goal.change, Change::Set(_)) && meets(row, goal))
+                rows.find(|(_, row)| matches!(goal.change, ValueChange::Set(_)) && meets(row, goal))
             {
                 let changed = self.reach(computed_key, &Goal::set(other.value()));
                 suggestions.extend(ranked(changed, Rank::Fallback));

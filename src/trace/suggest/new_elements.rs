@@ -11,10 +11,11 @@ use super::{Rank, Suggester, Suggestion, Suggestions, gives, ranked, together};
 use crate::hcl::syntax::Span;
 use crate::model::Value;
 use crate::provider::IDENTIFYING_FIELDS;
+use crate::trace::Key;
 use crate::trace::agrees;
 use crate::trace::amendment::Site;
-use crate::trace::comprehension::bind;
-use crate::trace::goal::{Change, Goal, Insertion, Key};
+use crate::trace::evaluate::for_expression::bind;
+use crate::trace::goal::{Goal, Insertion, ValueChange};
 use crate::trace::node::{Comprehension, Dynamic, Node, PartialValue, Provenance, Trace};
 
 /// A key and a value that do not exist yet.
@@ -93,7 +94,7 @@ impl<'s> Suggester<'_, 's> {
                 &goal.change,
             ) {
                 (Some(best), ..) => all = all.and(&best),
-                (None, Some(part), Change::Set(value))
+                (None, Some(part), ValueChange::Set(value))
                     if matches!(part.provenance, Provenance::Written(_))
                         && !agrees(part, value) =>
                 {
@@ -136,8 +137,8 @@ impl<'s> Suggester<'_, 's> {
     ) -> Suggestions<'s> {
         let new = match (&goal.change, dynamics) {
             _ if !goal.path.is_empty() => return self.descend(node, goal),
-            (Change::Insert(new), _) => new,
-            (Change::Reorder(_), [only]) => return self.reach(&only.collection, goal),
+            (ValueChange::Insert(new), _) => new,
+            (ValueChange::Reorder(_), [only]) => return self.reach(&only.collection, goal),
             _ => return Vec::new(),
         };
 
@@ -206,7 +207,7 @@ impl<'s> Suggester<'_, 's> {
                 return Vec::new();
             }
             Some(key) => Goal::set(value.clone()).under(&[Key::name(&key)]),
-            None => Goal::here(Change::Insert(Insertion {
+            None => Goal::here(ValueChange::Insert(Insertion {
                 element: Rc::new(value.clone()),
                 ..place
             })),
@@ -237,7 +238,7 @@ impl<'s> Suggester<'_, 's> {
         let position = goal.path.first().and_then(|key| node.position_of(key));
 
         match (position, goal.path.first(), &goal.change) {
-            (Some(position), _, Change::Remove) if goal.path.len() == 1 => {
+            (Some(position), _, ValueChange::Remove) if goal.path.len() == 1 => {
                 match made.sources.get(position) {
                     Some(source) => self.reach(
                         &made.collection,
@@ -247,7 +248,7 @@ impl<'s> Suggester<'_, 's> {
                 }
             }
             (Some(_), ..) => self.descend(node, goal),
-            (None, _, Change::Remove) | (None, Some(Key::Index(_)), _) => Vec::new(),
+            (None, _, ValueChange::Remove) | (None, Some(Key::Index(_)), _) => Vec::new(),
             (None, Some(key), _) => {
                 let entry = self.entry_for(made, Some(key), &goal.below(1).applied_to(Value::Null));
                 let place = Insertion {
@@ -257,7 +258,7 @@ impl<'s> Suggester<'_, 's> {
                 };
                 self.new_entry(&made.collection, &entry, place)
             }
-            (None, None, Change::Insert(new)) => {
+            (None, None, ValueChange::Insert(new)) => {
                 let before = match new.before.and_then(|position| made.sources.get(position)) {
                     Some(Key::Index(source)) => Some(*source),
                     _ => None,
@@ -272,12 +273,14 @@ impl<'s> Suggester<'_, 's> {
                     },
                 )
             }
-            (None, None, Change::Reorder(_)) => self.reach(&made.collection, goal),
-            (None, None, Change::Set(wanted)) if wanted.is_list() => {
+            (None, None, ValueChange::Reorder(_)) => self.reach(&made.collection, goal),
+            (None, None, ValueChange::Set(wanted)) if wanted.is_list() => {
                 self.all_elements(made, wanted.elements())
             }
-            (None, None, Change::Set(wanted)) if wanted.is_map() => self.part_by_part(node, wanted),
-            (None, None, Change::Set(_)) => self.reach(&made.collection, goal),
+            (None, None, ValueChange::Set(wanted)) if wanted.is_map() => {
+                self.part_by_part(node, wanted)
+            }
+            (None, None, ValueChange::Set(_)) => self.reach(&made.collection, goal),
         }
     }
 
@@ -369,7 +372,7 @@ fn parts(
                     before: None,
                     is_alone: elements.len() == 1,
                 };
-                goals.push(Goal::here(Change::Insert(new)).under(path));
+                goals.push(Goal::here(ValueChange::Insert(new)).under(path));
             }
         }
         // A whole that cannot be taken apart was asked for already.

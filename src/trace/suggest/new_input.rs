@@ -10,8 +10,9 @@ use crate::config::Module;
 use crate::hcl::arguments::holds_blocks;
 use crate::hcl::syntax::{Block, Span};
 use crate::model::{Address, Value};
+use crate::trace::Key;
 use crate::trace::amendment::{Amendment, Holder, Parameter, Site};
-use crate::trace::goal::{Change, Goal, Key};
+use crate::trace::goal::{Goal, ValueChange};
 use crate::trace::node::Node;
 
 /// Labels that say nothing of a resource.
@@ -78,7 +79,7 @@ impl<'s> Suggester<'_, 's> {
     /// The goals for the parameter, which list a block's fields, and the goal for the input's value.
     fn fields_and_value(&self, goal: &Goal) -> Option<(Vec<Goal>, Goal)> {
         match &goal.change {
-            Change::Insert(new) if self.context.uses_blocks && new.element.is_map() => {
+            ValueChange::Insert(new) if self.hints.uses_blocks && new.element.is_map() => {
                 let fields = new.element.members();
                 let is_flat = fields.iter().all(|(_, field)| !holds_blocks(field));
                 if !goal.path.is_empty() || !new.is_alone || !is_flat || fields.is_empty() {
@@ -90,13 +91,13 @@ impl<'s> Suggester<'_, 's> {
                     .map(|(name, _)| Goal::set(Value::Null).under(&[Key::name(name)]));
                 Some((
                     listed.collect(),
-                    Goal::here(Change::Set(new.element.clone())),
+                    Goal::here(ValueChange::Set(new.element.clone())),
                 ))
             }
-            Change::Insert(_) | Change::Set(_) => {
+            ValueChange::Insert(_) | ValueChange::Set(_) => {
                 Some((vec![Goal::set(Value::Null)], goal.clone()))
             }
-            Change::Remove | Change::Reorder(_) => None,
+            ValueChange::Remove | ValueChange::Reorder(_) => None,
         }
     }
 }

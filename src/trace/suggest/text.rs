@@ -5,9 +5,9 @@ use crate::hcl::syntax::{Expr, Span};
 use crate::model::Value;
 use crate::model::text::between;
 use crate::trace::amendment::Site;
-use crate::trace::goal::{Change, Goal};
+use crate::trace::evaluate::template::holes_in;
+use crate::trace::goal::{Goal, ValueChange};
 use crate::trace::node::{Node, Trace};
-use crate::trace::template::holes_in;
 
 /// The most interpolations that are each tried as the one that differs.
 const HOLES: usize = 64;
@@ -24,7 +24,7 @@ impl<'s> Suggester<'_, 's> {
         let Some(wanted) = goal.replacement().and_then(Value::scalar) else {
             return Vec::new();
         };
-        let planned = node.text().or(self.context.planned_text);
+        let planned = node.text().or(self.hints.planned_text);
         let old = planned.and_then(|planned| holes_in(texts, holes, planned));
 
         let mut suggestions = Vec::new();
@@ -108,7 +108,7 @@ impl<'s> Suggester<'_, 's> {
             holes: holes.iter().map(|hole| hole.span).collect(),
             texts,
         };
-        self.amend(site, Goal::here(Change::Remove), Rank::InPlace)
+        self.amend(site, Goal::here(ValueChange::Remove), Rank::InPlace)
     }
 
     pub(super) fn encoded(

@@ -7,8 +7,9 @@ use crate::hcl::edit::Anchor;
 use crate::hcl::reorder;
 use crate::hcl::syntax::{Block, Expr, ExprKind, Span};
 use crate::model::Value;
+use crate::trace::Key;
 use crate::trace::amendment::{Holder, Site};
-use crate::trace::goal::{Change, Goal, Insertion, Key};
+use crate::trace::goal::{Goal, Insertion, ValueChange};
 use crate::trace::node::{Node, Provenance, Trace};
 
 impl<'s> Suggester<'_, 's> {
@@ -21,25 +22,27 @@ impl<'s> Suggester<'_, 's> {
         let holder = Holder::Collection(expr);
 
         match (&expr.kind, goal.path.first(), &goal.change) {
-            (_, None, Change::Remove) => Vec::new(),
-            (_, None, Change::Set(value)) if !expr.is_constant() => self.part_by_part(node, value),
-            (_, None, Change::Set(_)) => {
+            (_, None, ValueChange::Remove) => Vec::new(),
+            (_, None, ValueChange::Set(value)) if !expr.is_constant() => {
+                self.part_by_part(node, value)
+            }
+            (_, None, ValueChange::Set(_)) => {
                 self.amend(Site::Expression(expr.span), goal.clone(), Rank::InPlace)
             }
-            _ if node.is_null() && goal.change != Change::Remove => {
+            _ if node.is_null() && goal.change != ValueChange::Remove => {
                 self.amend(Site::Expression(expr.span), goal.clone(), Rank::InPlace)
             }
 
-            (ExprKind::List(_), None, Change::Insert(new)) => {
+            (ExprKind::List(_), None, ValueChange::Insert(new)) => {
                 let mut suggestions = self.only_element(node.elements().unwrap_or_default(), goal);
                 suggestions.extend(self.new_element(holder, None, node, new));
                 suggestions
             }
-            (ExprKind::List(_), None, Change::Reorder(order)) => {
+            (ExprKind::List(_), None, ValueChange::Reorder(order)) => {
                 self.reordered(holder, node, order)
             }
             // An element that was looked for just past the end.
-            (ExprKind::List(items), Some(Key::Index(index)), Change::Set(_))
+            (ExprKind::List(items), Some(Key::Index(index)), ValueChange::Set(_))
                 if *index == items.len() =>
             {
                 let new = Insertion {
@@ -58,12 +61,12 @@ impl<'s> Suggester<'_, 's> {
     /// Modules write `[var.x]` for "one block, if `x` is set". A new element there is a value for `x`.
     pub(super) fn only_element(&mut self, elements: &[Trace<'s>], goal: &Goal) -> Suggestions<'s> {
         match (elements, &goal.change) {
-            ([only], Change::Insert(new))
+            ([only], ValueChange::Insert(new))
                 if goal.path.is_empty() && (!only.is_known() || only.is_empty()) =>
             {
                 match *new.element {
                     Value::Absent => self.reach(only, &Goal::set(Value::Map(Vec::new()))),
-                    _ => self.reach(only, &Goal::here(Change::Set(new.element.clone()))),
+                    _ => self.reach(only, &Goal::here(ValueChange::Set(new.element.clone()))),
                 }
             }
             ([only], _) if goal.path.first() == Some(&Key::Index(0)) => {
@@ -83,7 +86,7 @@ impl<'s> Suggester<'_, 's> {
                 let is_argument = matches!(key, Key::Name(_))
                     && !matches!(child.provenance, Provenance::Blocks(_));
                 if own_goal.clears()
-                    && (is_argument || goal.change == Change::Remove)
+                    && (is_argument || goal.change == ValueChange::Remove)
                     && !is_repeated(holder, key)
                 {
                     suggestions = self.removed(holder, child);
@@ -91,7 +94,7 @@ impl<'s> Suggester<'_, 's> {
                 suggestions.extend(self.reach(child, &own_goal));
                 suggestions
             }
-            (None, Key::Name(name)) if goal.change != Change::Remove => {
+            (None, Key::Name(name)) if goal.change != ValueChange::Remove => {
                 let name = name.clone();
                 self.amend(Site::Member { holder, name }, own_goal, Rank::InPlace)
             }
@@ -117,7 +120,7 @@ impl<'s> Suggester<'_, 's> {
                 holder,
                 item: item.span,
             },
-            Goal::here(Change::Remove),
+            Goal::here(ValueChange::Remove),
             rank,
         )
     }
@@ -130,7 +133,7 @@ impl<'s> Suggester<'_, 's> {
         goal: &Goal,
     ) -> Suggestions<'s> {
         let Some(given) = given else {
-            if goal.change == Change::Remove {
+            if goal.change == ValueChange::Remove {
                 return Vec::new();
             }
             return self.amend(
@@ -164,7 +167,7 @@ impl<'s> Suggester<'_, 's> {
         let Some((Key::Name(name), below)) = goal.path.split_first() else {
             return match (&node.provenance, goal.clears()) {
                 (Provenance::Body(_, Some(element)), true) => {
-                    self.reach(element, &Goal::here(Change::Remove))
+                    self.reach(element, &Goal::here(ValueChange::Remove))
                 }
                 _ => Vec::new(),
             };
@@ -173,12 +176,12 @@ impl<'s> Suggester<'_, 's> {
         let child = node.member(name);
         let dynamics = match child.map(|child| &child.provenance) {
             Some(Provenance::Blocks(dynamics)) => &dynamics[..],
-            None if self.context.uses_blocks && self.is_native(block.span) => &[],
+            None if self.hints.uses_blocks && self.is_native(block.span) => &[],
             _ => return self.item(holder, node, goal),
         };
 
         match (child, below, &goal.change) {
-            (_, [], Change::Insert(new)) if new.element.is_map() => {
+            (_, [], ValueChange::Insert(new)) if new.element.is_map() => {
                 let mut suggestions = self.descend(node, goal);
 
                 // Beside a `dynamic` block, a module takes these blocks from its caller.
@@ -191,10 +194,10 @@ impl<'s> Suggester<'_, 's> {
                 }
                 suggestions
             }
-            (Some(blocks), [], Change::Reorder(order)) if dynamics.is_empty() => {
+            (Some(blocks), [], ValueChange::Reorder(order)) if dynamics.is_empty() => {
                 self.reordered(holder, blocks, order)
             }
-            (Some(blocks), [key], Change::Remove) => match blocks.child(key) {
+            (Some(blocks), [key], ValueChange::Remove) => match blocks.child(key) {
                 Some(nested) if matches!(nested.provenance, Provenance::Body(_, None)) => {
                     self.removed(holder, nested)
                 }
@@ -230,7 +233,7 @@ impl<'s> Suggester<'_, 's> {
         };
 
         let first_value = new.element.clone();
-        let goal = Goal::here(Change::Set(first_value.clone()));
+        let goal = Goal::here(ValueChange::Set(first_value.clone()));
         self.amend(
             Site::Element {
                 holder,
@@ -262,7 +265,7 @@ impl<'s> Suggester<'_, 's> {
         if can_move {
             self.amend(
                 Site::Reordered { holder, items },
-                Goal::here(Change::Remove),
+                Goal::here(ValueChange::Remove),
                 Rank::InPlace,
             )
         } else {

@@ -16,7 +16,7 @@ use crate::plan::{Action, Resource};
 use crate::provider::counters::moves_by_itself;
 use crate::provider::schema::Schema;
 use crate::trace::node::Trace;
-use crate::trace::{Evaluator, Locator, Origin, Presence, Traced};
+use crate::trace::{Evaluator, LocatedDifference, Locator, Origin, Presence};
 use crate::triage::{Impact, Reason};
 
 /// The rules, with what they know of one resource.
@@ -181,7 +181,7 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
                 .origin_in_resource(block.span, self.address, block);
         }
 
-        let traced = Traced {
+        let traced = LocatedDifference {
             located,
             path: &leaf.path.0,
             values: leaf.values.as_ref(),

@@ -61,7 +61,7 @@ impl<'a> Upstream<'a> {
         let mut only_changing = Vec::new();
         let mut is_cut_short = false;
 
-        for node in value.ancestry() {
+        for node in value.history() {
             let Provenance::Refers(reference) = &node.provenance else {
                 continue;
             };
@@ -96,7 +96,7 @@ impl<'a> Upstream<'a> {
     /// The plan's `relevant_attributes` list all that its pending changes refer to, so the cause is
     /// likely among them.
     pub fn likely_causes(&self, value: &Node, own: &Address) -> Option<Causes<'a>> {
-        let uses_local = value.ancestry().any(|node| matches!(node.provenance, Provenance::Through(Some(hop), _) if hop.root == "local"));
+        let uses_local = value.history().any(|node| matches!(node.provenance, Provenance::Through(Some(hop), _) if hop.root == "local"));
         if !uses_local {
             return None;
         }

@@ -66,7 +66,7 @@ pub fn file_digests(
 
     let mut numbers = BTreeSet::new();
     let mut digests = BTreeSet::new();
-    for part in value.iter().flat_map(|value| value.ancestry()) {
+    for part in value.iter().flat_map(|value| value.history()) {
         if let Some(file) = config.file(part.span)
             && matches!(file.dialect, Dialect::Data(_))
             && numbers.insert(part.span.file)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::config::references::leading_names;
 use crate::files;
-use crate::hcl::syntax::{Body, Dialect, Expr};
+use crate::hcl::syntax::{Body, Expr, Syntax};
 use crate::model::text;
 
 /// How many results a `list` block gives when it sets no `limit`.
@@ -30,15 +30,19 @@ impl Limits {
 
         for path in folders.iter().flat_map(|folder| files_in(folder)) {
             let name = path.to_string_lossy();
-            let (stem, dialect) = match name.strip_suffix(".json") {
-                Some(stem) => (stem, Dialect::Json),
-                None => (&*name, Dialect::Native),
+            let (stem, syntax) = match name.strip_suffix(".json") {
+                Some(stem) => (stem, Syntax::Json),
+                None => (&*name, Syntax::Native),
             };
 
             if name.ends_with(".tfquery.hcl") {
-                limits.add_query(parsed(&path, dialect, false));
+                limits.add_query(parsed(&path, syntax));
             } else if stem.ends_with(".tfvars") {
-                for given in parsed(&path, dialect, true).attributes {
+                let syntax = match syntax {
+                    Syntax::Json => Syntax::JsonVariables,
+                    native => native,
+                };
+                for given in parsed(&path, syntax).attributes {
                     limits.define(format!("var.{}", given.name), given.value);
                 }
             }
@@ -136,10 +140,10 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A file that cannot be read or parsed was not the one that was run.
-fn parsed(path: &Path, dialect: Dialect, is_tfvars: bool) -> Body {
+fn parsed(path: &Path, syntax: Syntax) -> Body {
     let text = files::read_optional(path)
         .ok()
         .flatten()
         .unwrap_or_default();
-    crate::hcl::parse(&text, dialect, is_tfvars, 0).unwrap_or_default()
+    crate::hcl::parse(&text, syntax).unwrap_or_default()
 }

@@ -18,7 +18,7 @@ mod provider;
 use serde_json::json;
 
 use hcl::syntax::{
-    Access, BinaryOperator, Body, DataFormat, Dialect, Expr, ExprKind, Piece, UnaryOperator,
+    Access, BinaryOperator, Body, DataFormat, Syntax, Expr, ExprKind, Piece, UnaryOperator,
 };
 use model::Value;
 use model::text::hcl_string;
@@ -37,7 +37,7 @@ fn main() -> anyhow::Result<()> {
             hcl::parse_data(&text, DataFormat::Yaml, 0)
                 .map(|root| pairs.extend(spelled(&root).map(|tree| [call, tree])))
         } else {
-            hcl::parse(&text, Dialect::Native, false, 0)
+            hcl::parse(&text, Syntax::Native)
                 .map(|body| collect(&text, &body, &mut pairs))
         };
 

@@ -1,8 +1,0 @@
-//! Terragrunt's files, evaluated as code. Each reading of a file has a scope of its own, as a module instance does.
-
-mod inputs;
-mod names;
-mod settings;
-mod unit;
-
-pub use unit::resolve;
