@@ -98,6 +98,7 @@ pub fn analyse<T>(
 
     let context = diagnose::Context {
         plans: &plans,
+        objects: diagnose::Objects::of(main),
         config: config.usable(),
         plan_config: &plan_config,
         variables: &variables,

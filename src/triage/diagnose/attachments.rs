@@ -2,24 +2,23 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objects::Objects;
 use super::{Context, Diagnosis, Finding};
-use crate::model::Address;
 use crate::provider::owners::{ATTACHMENT_COUNT, COUNTED_ATTACHMENTS, COUNTING_POLICY};
 use crate::triage::Reason;
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
+    resource_type == COUNTING_POLICY && has_counted_up(row)
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let mut attachments = None;
 
     for found in by_resource {
         let Some(row) = found.raw_rows.iter_mut().find(|row| has_counted_up(row)) else {
             continue;
         };
-        if Address::type_of(found.address) != COUNTING_POLICY {
-            continue;
-        }
         let Some(resource) = found.resource else {
             continue;
         };
@@ -55,14 +54,13 @@ fn has_counted_up(row: &RawRow) -> bool {
 
 /// The attachments that the state already had, by the JSON text of their policy's ARN.
 fn by_policy<'a>(context: &Context<'_, 'a>) -> FxHashMap<&'a str, Vec<&'a str>> {
-    let objects = Objects::of(context.plans.main());
     let mut attachments: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
 
-    for attachment in objects.of_type(COUNTED_ATTACHMENTS) {
+    for attachment in context.objects.staying(COUNTED_ATTACHMENTS) {
         let change = context.plan_values.change(attachment.address);
         let is_imported = change.is_some_and(|change| change.uncommon().importing.is_some());
 
-        if attachment.stays() && !is_imported {
+        if !is_imported {
             let policy = attachment.live.get("policy_arn").text();
             attachments
                 .entry(policy)

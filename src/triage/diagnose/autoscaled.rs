@@ -6,7 +6,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{Object, Objects, field};
+use super::objects::{Object, field};
 use super::places::{Located, Places};
 use super::{Context, Diagnosis, Finding};
 use crate::model::{Address, Value, path};
@@ -22,7 +22,14 @@ const NAMESAKES: usize = 32;
 /// The resources that scale others, by the position of their entry in [`SCALED`] and their target's name.
 type Scalers<'a> = FxHashMap<(usize, String), Vec<Object<'a>>>;
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
+    is_set_back(row)
+        && SCALED
+            .iter()
+            .any(|scaled| fit(scaled.resource_type, resource_type).is_some())
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let scalers = LazyCell::new(|| scalers(context));
     let places = Places::of(context);
 
@@ -112,7 +119,6 @@ fn by_other<'a>(
 }
 
 fn scalers<'a>(context: &Context<'_, 'a>) -> Scalers<'a> {
-    let objects = Objects::of(context.plans.main());
     let mut scalers = Scalers::default();
 
     for (entry, scaled) in SCALED.iter().enumerate() {
@@ -125,7 +131,7 @@ fn scalers<'a>(context: &Context<'_, 'a>) -> Scalers<'a> {
             continue;
         };
 
-        for scaler in objects.of_type(resource_type).filter(|one| one.stays()) {
+        for scaler in context.objects.staying(resource_type) {
             let live = scaler.live.value();
             let text = |name| field(&live, name).as_str().unwrap_or_default();
 
@@ -134,7 +140,7 @@ fn scalers<'a>(context: &Context<'_, 'a>) -> Scalers<'a> {
                 scalers
                     .entry((entry, name.to_owned()))
                     .or_default()
-                    .push(*scaler);
+                    .push(scaler);
             }
         }
     }

@@ -16,7 +16,11 @@ const NEXT_MOVE: &str =
 const FOR_BCRYPT: &str =
     "hash it once and pass the hash in, or use the bcrypt_hash of a random_password";
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    row.impact.writes_to_the_object()
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     // A plan's own configuration does not show calls.
     let Some(config) = context.config else {
         return;
@@ -29,10 +33,10 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         return;
     }
 
-    let is_candidate = |row: &RawRow| {
+    let may_move = |row: &RawRow| {
         row.impact.writes_to_the_object() && (has_plan_clock || row.values.planned.holds_unknown())
     };
-    diagnose_by_value(context, by_resource, is_candidate, judge);
+    diagnose_by_value(context, by_resource, may_move, judge);
 }
 
 fn calls(config: &Config, function: &str) -> bool {

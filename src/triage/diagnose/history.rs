@@ -17,7 +17,7 @@ use crate::triage::classify::RawRow;
 /// Rows that `ignore_changes` covers are passed over, since their values move nothing.
 pub fn diagnose_by_value<'a>(
     context: &Context<'_, 'a>,
-    by_resource: &mut [ResourceRows<'a>],
+    by_resource: &mut [&mut ResourceRows<'a>],
     is_candidate: impl Fn(&RawRow) -> bool + Sync,
     judge: impl Fn(&RawRow, &Node) -> Option<Finding<'a>> + Sync,
 ) {
@@ -26,8 +26,10 @@ pub fn diagnose_by_value<'a>(
 
     let batches = map_batches(by_resource, |batch| {
         let code = context.best_code();
-        let of_resource = |found| findings(&code, found, &is_open, &judge);
-        batch.iter().map(of_resource).collect::<Vec<_>>()
+        let found = batch
+            .iter()
+            .map(|found| findings(&code, found, &is_open, &judge));
+        found.collect::<Vec<_>>()
     });
 
     for (found, findings) in by_resource.iter_mut().zip(batches.into_iter().flatten()) {

@@ -11,6 +11,7 @@ use crate::provider::renames::{SCOPING_ATTRIBUTES, TYPE_VERSIONS};
 use crate::secrets::Redactor;
 use crate::triage::Reason;
 use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
 
 /// The most imports with one id that an object is compared with.
 const CANDIDATES: usize = 32;
@@ -19,14 +20,18 @@ const NEXT_MOVE: &str = "do not apply: replace the import block with a moved blo
 const NEXT_MOVE_ACROSS_TYPES: &str =
     "do not apply: add a removed block for {0}, with destroy = false";
 
-pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    row.impact.destroys() || row.reason == Reason::Import
+}
+
+pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let is_destroyed = |found: &ResourceRows| {
         found.resource.is_some_and(|resource| {
             matches!(resource.action, Action::Delete | Action::Replace)
                 && resource.change.mode == Mode::Managed
         })
     };
-    if !by_resource.iter().any(is_destroyed) {
+    if !by_resource.iter().any(|found| is_destroyed(found)) {
         return;
     }
 
@@ -50,7 +55,7 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
         let same_id = id_of(destroyed).and_then(|id| imports.get(id));
         let mut candidates = same_id.into_iter().flatten().take(CANDIDATES);
 
-        if let Some(&new) = candidates.find(|&&new| is_one_object(destroyed, &by_resource[new])) {
+        if let Some(&new) = candidates.find(|&&new| is_one_object(destroyed, by_resource[new])) {
             tie(by_resource, old, new);
         }
     }
@@ -123,7 +128,7 @@ fn unversioned(address: &str) -> &str {
         .unwrap_or(name)
 }
 
-fn tie<'a>(by_resource: &mut [ResourceRows<'a>], old: usize, new: usize) {
+fn tie<'a>(by_resource: &mut [&mut ResourceRows<'a>], old: usize, new: usize) {
     let (from, to) = (by_resource[old].address, by_resource[new].address);
     let next_move = if Address::type_of(from) == Address::type_of(to) {
         NEXT_MOVE

@@ -17,7 +17,11 @@ use crate::triage::classify::RawRow;
 /// The answer of each lookup, by its address.
 type Lookups<'a> = FxHashMap<&'a str, Raw<'a>>;
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    replaces_a_value(row)
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let read = context.plans.main().prior_state.iter();
     let lookups: Lookups = read
         .filter(|source| source.mode == Mode::Data && asks_for_the_latest(context, source))
@@ -27,10 +31,13 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         return;
     }
 
-    let is_candidate = |row: &RawRow| row.reason == Reason::Differs && !row.values.live.is_empty();
-    diagnose_by_value(context, by_resource, is_candidate, |row, value| {
+    diagnose_by_value(context, by_resource, replaces_a_value, |row, value| {
         judge(&lookups, row, value)
     });
+}
+
+fn replaces_a_value(row: &RawRow) -> bool {
+    row.reason == Reason::Differs && !row.values.live.is_empty()
 }
 
 fn asks_for_the_latest(context: &Context, source: &StateResource) -> bool {

@@ -32,10 +32,13 @@ mod unseen_edit;
 mod wrong_argument;
 
 pub use finding::{Diagnosed, Finding};
+pub use objects::Objects;
 
 use super::analysis::{Analysis, ResourceRows};
+use super::classify::RawRow;
 use crate::config::{Config, PlanConfig};
-use crate::model::{Value, words};
+use crate::model::{Address, Value, words};
+use crate::parallel;
 use crate::plan::{Extent, Plans};
 use crate::trace::{Evaluator, PlanValues};
 
@@ -82,6 +85,7 @@ words! {
 /// What a diagnosis may look at, beside the rows.
 pub struct Context<'s, 'a> {
     pub plans: &'a Plans<'a>,
+    pub objects: Objects<'a>,
     /// The source files, if they were found.
     pub config: Option<&'s Config>,
     pub plan_config: &'s PlanConfig,
@@ -102,38 +106,113 @@ impl<'s> Context<'s, '_> {
     }
 }
 
-/// One diagnosis. It gets the rows of the whole plan in address order, and gives its findings to
-/// them with [`RawRow::diagnose`](super::classify::RawRow::diagnose).
-type Diagnose = for<'s, 'a> fn(&Context<'s, 'a>, &mut [ResourceRows<'a>]);
+/// How one diagnosis is run.
+struct Diagnoser {
+    /// Whether a row of a resource of this type may have a part in the diagnosis. It is asked of
+    /// every row before any diagnosis runs, so it must be cheap, and must allow for what the
+    /// earlier diagnoses change.
+    is_candidate: IsCandidate,
+    diagnose: Diagnose,
+}
+
+type IsCandidate = fn(&str, &RawRow) -> bool;
+type AcrossResources = for<'s, 'a> fn(&Context<'s, 'a>, &mut [&mut ResourceRows<'a>]);
+
+/// Gives findings to rows, with [`RawRow::diagnose`].
+enum Diagnose {
+    /// It gets all the resources that have a candidate row, in address order.
+    Across(AcrossResources),
+    /// It gets one of them at a time, on any thread.
+    Alone(fn(&mut ResourceRows)),
+}
+
+const fn across(is_candidate: IsCandidate, diagnose: AcrossResources) -> Diagnoser {
+    Diagnoser {
+        is_candidate,
+        diagnose: Diagnose::Across(diagnose),
+    }
+}
+
+const fn alone(is_candidate: IsCandidate, diagnose: fn(&mut ResourceRows)) -> Diagnoser {
+    Diagnoser {
+        is_candidate,
+        diagnose: Diagnose::Alone(diagnose),
+    }
+}
 
 /// A row keeps the first finding that it is given, so the surest and gravest come first.
-const DIAGNOSES: &[Diagnose] = &[
-    imported_and_destroyed::diagnose,
-    shifted::diagnose,
-    renamed::diagnose,
-    two_owners::diagnose,
-    twins::diagnose,
-    attachments::diagnose,
-    wrong_argument::diagnose,
-    not_imported::diagnose,
-    every_run::diagnose,
-    latest_lookup::diagnose,
-    two_names::diagnose,
-    provider_upgrade::diagnose,
-    platform_upgrade::diagnose,
-    platform_tag::diagnose,
-    autoscaled::diagnose,
-    first_reading::excuse,
+#[rustfmt::skip]
+const DIAGNOSES: &[Diagnoser] = &[
+    across(imported_and_destroyed::is_candidate, imported_and_destroyed::diagnose),
+    across(shifted::is_candidate, shifted::diagnose),
+    across(renamed::is_candidate, renamed::diagnose),
+    across(two_owners::is_candidate, two_owners::diagnose),
+    across(twins::is_candidate, twins::diagnose),
+    across(attachments::is_candidate, attachments::diagnose),
+    alone(wrong_argument::is_candidate, wrong_argument::diagnose),
+    alone(not_imported::is_candidate, not_imported::diagnose),
+    across(every_run::is_candidate, every_run::diagnose),
+    across(latest_lookup::is_candidate, latest_lookup::diagnose),
+    across(two_names::is_candidate, two_names::diagnose),
+    across(provider_upgrade::is_candidate, provider_upgrade::diagnose),
+    across(platform_upgrade::is_candidate, platform_upgrade::diagnose),
+    alone(platform_tag::is_candidate, platform_tag::diagnose),
+    across(autoscaled::is_candidate, autoscaled::diagnose),
+    alone(first_reading::is_candidate, first_reading::excuse),
     // It asks what the others have left unexplained.
-    unseen_edit::diagnose,
-    counter::diagnose,
+    alone(unseen_edit::is_candidate, unseen_edit::diagnose),
+    alone(counter::is_candidate, counter::diagnose),
 ];
 
+/// Some of [`DIAGNOSES`], with one bit for each position there.
+type DiagnosisSet = u32;
+const _: () = assert!(DIAGNOSES.len() <= DiagnosisSet::BITS as usize);
+
 /// Runs every diagnosis.
+///
+/// Most rows get none, so the rows are read once, on all threads, to find each one's candidates.
 pub fn all<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
-    for diagnose in DIAGNOSES {
-        diagnose(context, by_resource);
+    let possible = parallel::map_all(by_resource, possible_diagnoses);
+    let possible_anywhere = possible.iter().fold(0, |all, set| all | set);
+
+    for (position, diagnoser) in DIAGNOSES.iter().enumerate() {
+        let bit = 1 << position;
+        if possible_anywhere & bit == 0 {
+            continue;
+        }
+
+        let mut candidates = Vec::new();
+        for (found, set) in by_resource.iter_mut().zip(&possible) {
+            if set & bit != 0 {
+                candidates.push(found);
+            }
+        }
+
+        match diagnoser.diagnose {
+            Diagnose::Across(diagnose) => diagnose(context, &mut candidates),
+            Diagnose::Alone(diagnose) => {
+                parallel::map_batches_mut(&mut candidates, |batch| {
+                    for found in batch {
+                        diagnose(found);
+                    }
+                });
+            }
+        }
     }
+}
+
+/// The diagnoses for which a resource has a candidate row.
+fn possible_diagnoses(found: &ResourceRows) -> DiagnosisSet {
+    let resource_type = Address::type_of(found.address);
+    let mut possible = 0;
+
+    for (position, diagnoser) in DIAGNOSES.iter().enumerate() {
+        let mut rows = found.raw_rows.iter();
+        if rows.any(|row| (diagnoser.is_candidate)(resource_type, row)) {
+            possible |= 1 << position;
+        }
+    }
+    possible
 }
 
 /// What there is to say beside the rows.

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use super::objects::field;
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, Finding};
 use crate::model::{Address, Path, Value};
 use crate::provider::imports::{
     GUESSING_TYPES, HELM_RELEASE, HELM_VALUES, PARTLY_READ_MAPS, UNREAD_ARGUMENTS, UNREAD_ENDINGS,
@@ -13,41 +13,42 @@ use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
 use crate::triage::{Impact, Reason};
 
-pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
-    for found in by_resource {
-        diagnose_guesses(found);
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    is_only_in_code(row) || (row.impact == Impact::Replace && row.reason == Reason::Differs)
+}
 
-        let Some(resource) = found.resource else {
-            continue;
-        };
-        if !found.raw_rows.iter().any(is_only_in_code) {
-            continue;
-        }
+pub fn diagnose(found: &mut ResourceRows) {
+    diagnose_guesses(found);
 
-        let resource_type = Address::type_of(found.address);
-        let live = LazyCell::new(|| resource.whole().live);
+    let Some(resource) = found.resource else {
+        return;
+    };
+    if !found.raw_rows.iter().any(is_only_in_code) {
+        return;
+    }
 
-        // After `terraform import`, the plan does not say so, but the provider's own defaults are unset.
-        let is_importing = resource.change.uncommon().importing.is_some();
-        let lacks_default = |row: &RawRow| {
-            row.reason == Reason::Fills && !row.guess && row.values.live == Value::Null
-        };
-        let was_imported = is_importing
-            || found.raw_rows.iter().any(lacks_default)
-            || (resource_type == HELM_RELEASE && has_values_from_elsewhere(&live));
+    let resource_type = Address::type_of(found.address);
+    let live = LazyCell::new(|| resource.whole().live);
 
-        for row in found.raw_rows.iter_mut().filter(|row| is_only_in_code(row)) {
-            let is_written = row.reason == Reason::Differs || row.guess;
-            let is_unread = (was_imported && is_listed(resource_type, row))
-                || (is_importing && is_credential(row));
+    // After `terraform import`, the plan does not say so, but the provider's own defaults are unset.
+    let is_importing = resource.change.uncommon().importing.is_some();
+    let lacks_default =
+        |row: &RawRow| row.reason == Reason::Fills && !row.guess && row.values.live == Value::Null;
+    let was_imported = is_importing
+        || found.raw_rows.iter().any(lacks_default)
+        || (resource_type == HELM_RELEASE && has_values_from_elsewhere(&live));
 
-            if is_written && is_unread {
-                row.diagnose(unread(row));
-            } else if resource_type.starts_with("google_")
-                && let Some(finding) = unread_label(row, &live)
-            {
-                row.diagnose(finding);
-            }
+    for row in found.raw_rows.iter_mut().filter(|row| is_only_in_code(row)) {
+        let is_written = row.reason == Reason::Differs || row.guess;
+        let is_unread =
+            (was_imported && is_listed(resource_type, row)) || (is_importing && is_credential(row));
+
+        if is_written && is_unread {
+            row.diagnose(unread(row));
+        } else if resource_type.starts_with("google_")
+            && let Some(finding) = unread_label(row, &live)
+        {
+            row.diagnose(finding);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The plan's live objects by type, those without rows included, and ways to read their fields.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use crate::model::{Address, Raw, Value};
-use crate::plan::{Action, Mode, Plan};
+use crate::plan::{Action, Change, Mode, Plan};
 use crate::provider::owners::fit;
 
 /// A resource instance that the stack manages.
@@ -17,61 +19,97 @@ pub struct Object<'a> {
     pub planned: Raw<'a>,
 }
 
-pub struct Objects<'a>(FxHashMap<&'a str, Vec<Object<'a>>>);
+/// The managed objects of a plan. Nothing is indexed until one is asked for.
+pub struct Objects<'a> {
+    plan: &'a Plan<'a>,
+    /// By type, the objects of a refresh-only plan, which has no changes to find them by.
+    stored: OnceLock<FxHashMap<&'a str, Vec<Object<'a>>>>,
+}
 
 impl<'a> Objects<'a> {
     pub fn of(plan: &'a Plan<'a>) -> Objects<'a> {
-        let mut by_type: FxHashMap<&str, Vec<Object>> = FxHashMap::default();
+        Objects {
+            plan,
+            stored: OnceLock::new(),
+        }
+    }
 
-        for (resource_type, changes) in plan.changes_by_type() {
-            let current =
-                changes.filter(|change| change.mode == Mode::Managed && !change.is_deposed());
-            let objects = Vec::from_iter(current.map(|change| Object {
-                address: &change.address,
-                resource_type,
-                action: change.action,
-                live: change.before.value,
-                planned: change.after.value,
-            }));
-            if !objects.is_empty() {
-                by_type.insert(resource_type, objects);
+    /// The objects whose type fits a pattern.
+    pub fn of_type(&self, pattern: &str) -> Vec<Object<'a>> {
+        let mut objects = Vec::new();
+
+        for (resource_type, changes) in self.plan.changes_by_type() {
+            if fit(pattern, resource_type).is_none() {
+                continue;
+            }
+            objects.extend(
+                changes
+                    .filter(|change| is_current(change))
+                    .map(|change| Object {
+                        address: &change.address,
+                        resource_type,
+                        action: change.action,
+                        live: change.before.value,
+                        planned: change.after.value,
+                    }),
+            );
+        }
+
+        for (resource_type, stored) in self.stored.get_or_init(|| stored_by_type(self.plan)) {
+            if fit(pattern, resource_type).is_some() {
+                objects.extend(stored);
             }
         }
-        if !by_type.is_empty() {
-            return Objects(by_type);
-        }
-
-        // A refresh-only plan has no changes.
-        for stored in plan
-            .prior_state
-            .iter()
-            .filter(|stored| stored.mode == Mode::Managed)
-        {
-            let resource_type = Address::type_of(&stored.address);
-            by_type.entry(resource_type).or_default().push(Object {
-                address: &stored.address,
-                resource_type,
-                action: Action::NoOp,
-                live: stored.values.value,
-                planned: stored.values.value,
-            });
-        }
-        Objects(by_type)
+        objects
     }
 
-    /// Those whose type fits a pattern.
-    pub fn of_type(&self, pattern: &str) -> impl Iterator<Item = &Object<'a>> {
-        let fitting = self
-            .0
-            .iter()
-            .filter(move |(name, _)| fit(pattern, name).is_some());
-        fitting.flat_map(|(_, objects)| objects)
+    /// The same, less those that are yet to be created or that apply takes out of the stack.
+    pub fn staying(&self, pattern: &str) -> Vec<Object<'a>> {
+        let mut objects = self.of_type(pattern);
+        objects.retain(Object::stays);
+        objects
     }
+
+    /// Whether any change is of a type that fits a pattern, or any object of a refresh-only plan.
+    pub fn has_type(&self, pattern: &str) -> bool {
+        let stored = self.stored.get_or_init(|| stored_by_type(self.plan));
+        let changed = self.plan.changes_by_type().map(|(name, _)| name);
+
+        let mut types = changed.chain(stored.keys().copied());
+        types.any(|name| fit(pattern, name).is_some())
+    }
+}
+
+fn is_current(change: &Change) -> bool {
+    change.mode == Mode::Managed && !change.is_deposed()
+}
+
+/// The managed objects of the prior state, if the plan has no changes that speak for them.
+fn stored_by_type<'a>(plan: &'a Plan<'a>) -> FxHashMap<&'a str, Vec<Object<'a>>> {
+    let mut by_type: FxHashMap<&str, Vec<Object>> = FxHashMap::default();
+    if plan.changes.iter().any(is_current) {
+        return by_type;
+    }
+
+    for stored in &plan.prior_state {
+        if stored.mode != Mode::Managed {
+            continue;
+        }
+        let resource_type = Address::type_of(&stored.address);
+        by_type.entry(resource_type).or_default().push(Object {
+            address: &stored.address,
+            resource_type,
+            action: Action::NoOp,
+            live: stored.values.value,
+            planned: stored.values.value,
+        });
+    }
+    by_type
 }
 
 impl Object<'_> {
     /// Whether it is there now, and the stack still manages it after apply.
-    pub fn stays(&self) -> bool {
+    fn stays(&self) -> bool {
         !self.live.is_null() && !matches!(self.action, Action::Delete | Action::Forget)
     }
 }

@@ -23,8 +23,13 @@ use crate::provider::platform::{
 };
 use crate::triage::Reason;
 use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
+    kind_of(resource_type, &row.path).is_some()
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let clusters = Clusters {
         plan: context.plans.main(),
         upgrading: OnceCell::new(),
@@ -32,11 +37,10 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
 
     for found in by_resource {
         for raw in &mut found.raw_rows {
-            if !raw.path.last_key().contains("version") {
-                continue;
-            }
-            let (Some(resource), Some(kind)) = (found.resource, kind_of(found.address, &raw.path))
-            else {
+            let (Some(resource), Some(kind)) = (
+                found.resource,
+                kind_of(Address::type_of(found.address), &raw.path),
+            ) else {
                 continue;
             };
 
@@ -73,8 +77,10 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
     }
 }
 
-fn kind_of(address: &str, attribute: &Path) -> Option<&'static SelfUpgrading> {
-    let resource_type = Address::type_of(address);
+fn kind_of(resource_type: &str, attribute: &Path) -> Option<&'static SelfUpgrading> {
+    if !attribute.last_key().contains("version") {
+        return None;
+    }
 
     SELF_UPGRADING.iter().find(|kind| {
         kind.resource_type == resource_type

@@ -23,7 +23,11 @@ use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
 use crate::triage::{Impact, Reason};
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    is_newly_reported(row) || is_newly_planned(row)
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let upgraded = upgraded_providers(by_resource);
     let code = OnceCell::new();
 
@@ -89,7 +93,7 @@ fn is_innate(raw: &RawRow, about: Schema) -> bool {
 }
 
 /// The providers that the plan itself shows to be newer than the state.
-fn upgraded_providers<'a>(by_resource: &[ResourceRows<'a>]) -> FxHashSet<&'a str> {
+fn upgraded_providers<'a>(by_resource: &[&mut ResourceRows<'a>]) -> FxHashSet<&'a str> {
     let mut upgraded = FxHashSet::default();
 
     for found in by_resource {

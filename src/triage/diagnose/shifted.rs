@@ -18,6 +18,7 @@ use super::history::ingredients;
 use super::{Context, Diagnosis, Finding};
 use crate::model::path::Segment;
 use crate::model::{Address, Path, Value};
+use crate::parallel;
 use crate::provider::NAMING_ARGUMENTS;
 use crate::trace::Evaluator;
 use crate::trace::node::{Node, Provenance};
@@ -31,32 +32,58 @@ const MOST_PATHS: usize = 8;
 const NEXT_MOVE: &str =
     "use for_each with a key for each element, and moved blocks from the old indexes";
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
-    // By the address before and after the index.
-    let mut families: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
-    for (position, found) in by_resource.iter().enumerate() {
-        let takes_part = |row: &RawRow| changes_a_value(row) || comes_or_goes(row);
-        if found.raw_rows.iter().any(takes_part)
-            && let Some(family) = around_index(found.address)
-        {
-            families.entry(family).or_default().push(position);
-        }
-    }
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    changes_a_value(row) || comes_or_goes(row)
+}
 
-    for members in families.values().filter(|members| members.len() > 1) {
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+    for members in families(by_resource).values() {
+        if members.len() < 2 {
+            continue;
+        }
         let shifts = shifts_in(context, by_resource, members);
 
         for &Shift { from, to } in &shifts {
             let explanation = "shifted: this index gets what {others} has now";
             let giver = by_resource[from].address;
-            tell(&mut by_resource[to], explanation, giver);
+            tell(by_resource[to], explanation, giver);
         }
         for &Shift { from, to } in &shifts {
             let explanation = "shifted: what this index has goes to {others}";
             let taker = by_resource[to].address;
-            tell(&mut by_resource[from], explanation, taker);
+            tell(by_resource[from], explanation, taker);
         }
     }
+}
+
+/// What comes before and after the last index in the addresses of a family.
+type FamilyName<'a> = (&'a str, &'a str);
+
+/// The positions of the instances of each family in which one comes, goes or takes another name.
+fn families<'a>(by_resource: &[&mut ResourceRows<'a>]) -> FxHashMap<FamilyName<'a>, Vec<usize>> {
+    let suspected = parallel::map_all(by_resource, |found| {
+        let mut rows = found.raw_rows.iter();
+        if !rows.any(|row| comes_or_goes(row) || changes_a_name(row)) {
+            return None;
+        }
+        around_index(found.address)
+    });
+
+    let mut families = FxHashMap::default();
+    for name in suspected.into_iter().flatten() {
+        families.insert(name, Vec::new());
+    }
+    if families.is_empty() {
+        return families;
+    }
+
+    let names = parallel::map_all(by_resource, |found| around_index(found.address));
+    for (position, name) in names.into_iter().enumerate() {
+        if let Some(members) = name.and_then(|name| families.get_mut(&name)) {
+            members.push(position);
+        }
+    }
+    families
 }
 
 /// Positions among the resources.
@@ -66,7 +93,7 @@ struct Shift {
 }
 
 /// What comes before and after the last index of an address.
-fn around_index(address: &str) -> Option<(&str, &str)> {
+fn around_index(address: &str) -> Option<FamilyName<'_>> {
     if !address.contains('[') {
         return None;
     }
@@ -82,6 +109,12 @@ fn changes_a_value(row: &RawRow) -> bool {
     row.reason == Reason::Differs
         && row.values.planned.scalar().is_some()
         && row.values.live.scalar().is_some()
+}
+
+fn changes_a_name(row: &RawRow) -> bool {
+    changes_a_value(row)
+        && row.values.planned.as_str().is_some()
+        && (row.impact == Impact::Replace || NAMING_ARGUMENTS.contains(&row.path.last_key()))
 }
 
 fn comes_or_goes(row: &RawRow) -> bool {
@@ -107,7 +140,11 @@ fn is_arithmetic(code: &Evaluator, address: &str, argument: &str) -> bool {
     all.iter().any(|one| is_index(one.node)) && !all.iter().any(|one| picks_an_element(one.node))
 }
 
-fn shifts_in(context: &Context, by_resource: &[ResourceRows], members: &[usize]) -> Vec<Shift> {
+fn shifts_in(
+    context: &Context,
+    by_resource: &[&mut ResourceRows],
+    members: &[usize],
+) -> Vec<Shift> {
     let rows = || {
         members
             .iter()
@@ -118,12 +155,9 @@ fn shifts_in(context: &Context, by_resource: &[ResourceRows], members: &[usize])
     // With the count as it was, only a name shows a shift: sizes can go from S to M and from M to L.
     let mut paths: Vec<&Path> = Vec::new();
     for row in rows().filter(|row| changes_a_value(row)) {
-        let is_text = row.values.planned.as_str().is_some();
-        let is_name =
-            row.impact == Impact::Replace || NAMING_ARGUMENTS.contains(&row.path.last_key());
         let is_flag = matches!(row.values.planned.plain(), Value::Bool(_));
 
-        let can_tell = (is_resized && !is_flag) || (is_text && is_name);
+        let can_tell = (is_resized && !is_flag) || changes_a_name(row);
         if can_tell && paths.len() < MOST_PATHS && !paths.contains(&&row.path) {
             paths.push(&row.path);
         }
@@ -133,7 +167,7 @@ fn shifts_in(context: &Context, by_resource: &[ResourceRows], members: &[usize])
     for path in paths {
         let changes: Vec<_> = members
             .iter()
-            .map(|&member| change_at(&by_resource[member], path))
+            .map(|&member| change_at(by_resource[member], path))
             .collect();
 
         let mut givers: FxHashMap<&str, Option<usize>> = FxHashMap::default();

@@ -9,6 +9,7 @@ use crate::model::{Address, Raw};
 use crate::plan::Action;
 use crate::provider::owners::{SOLE_OWNERS, fit};
 use crate::triage::analysis::ResourceRows;
+use crate::triage::classify::RawRow;
 use crate::triage::{Impact, Reason};
 
 /// The most twins that one resource is compared with.
@@ -17,7 +18,14 @@ const MOST_TWINS: usize = 8;
 /// A type, and the values that say whose setting a resource of it writes.
 type Setting<'a> = (&'a str, Vec<&'a str>);
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
+    row.impact == Impact::Update
+        && SOLE_OWNERS
+            .iter()
+            .any(|(pattern, _)| fit(pattern, resource_type).is_some())
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let mut owners = None;
     let places = Places::of(context);
 
@@ -32,7 +40,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         let Some(setting) = setting_of(Address::type_of(found.address), change.before.value) else {
             continue;
         };
-        let owners = owners.get_or_insert_with(|| by_setting(&Objects::of(context.plans.main())));
+        let owners = owners.get_or_insert_with(|| by_setting(&context.objects));
         let Some(twins) = owners.get(&setting).filter(|twins| twins.len() > 1) else {
             continue;
         };
@@ -84,9 +92,9 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
 fn by_setting<'a>(objects: &Objects<'a>) -> FxHashMap<Setting<'a>, Vec<Object<'a>>> {
     let mut owners: FxHashMap<Setting, Vec<Object>> = FxHashMap::default();
     for (pattern, _) in SOLE_OWNERS {
-        for object in objects.of_type(pattern).filter(|object| object.stays()) {
+        for object in objects.staying(pattern) {
             if let Some(setting) = setting_of(object.resource_type, object.live) {
-                owners.entry(setting).or_default().push(*object);
+                owners.entry(setting).or_default().push(object);
             }
         }
     }

@@ -26,7 +26,18 @@ use crate::triage::classify::RawRow;
 
 const USE_LIVE_SPELLING: &str = "write it as the API does";
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    match (text(&row.values.live), text(&row.values.planned)) {
+        (Some(live), Some(planned)) if is_open(row, LeafKind::Value) => {
+            let key = row.path.last_key();
+            names::pair(key, live, planned).is_some() || may_have_a_holder(key, live, planned)
+        }
+        (Some(_), None) => is_open(row, LeafKind::Element),
+        _ => false,
+    }
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let objects = Objects::of(context.plans.main());
 
     for resource_rows in by_resource {
@@ -40,10 +51,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
         };
 
         let rows = &mut resource_rows.raw_rows;
-        for row in rows
-            .iter_mut()
-            .filter(|row| is_candidate(row, LeafKind::Value))
-        {
+        for row in rows.iter_mut().filter(|row| is_open(row, LeafKind::Value)) {
             if let (Some(live), Some(planned)) = (text(&row.values.live), text(&row.values.planned))
                 && let Some(verdict) = judge.names(row, live, planned)
             {
@@ -60,7 +68,7 @@ fn in_lists<'a>(judge: &Judge<'_, 'a>, rows: &mut [RawRow<'a>]) {
     let mut coming = Vec::new();
 
     for (index, row) in rows.iter().enumerate() {
-        if !is_candidate(row, LeafKind::Element) {
+        if !is_open(row, LeafKind::Element) {
             continue;
         }
 
@@ -89,7 +97,7 @@ fn in_lists<'a>(judge: &Judge<'_, 'a>, rows: &mut [RawRow<'a>]) {
 }
 
 /// `edited` is among these because the state holds the code's spelling until the next refresh.
-fn is_candidate(row: &RawRow, kind: LeafKind) -> bool {
+fn is_open(row: &RawRow, kind: LeafKind) -> bool {
     row.kind == kind
         && matches!(
             row.reason,
@@ -273,8 +281,7 @@ impl<'a> Judge<'_, 'a> {
 
     /// An alias and its key, or a project's id and its number, have nothing in common to see.
     fn by_holder(&self, key: &str, live: &str, planned: &str) -> Option<Verdict<'a>> {
-        let is_alias = |name: &str| name.starts_with("alias/") || name.contains(":alias/");
-        if !is_alias(live) && !is_alias(planned) && !key.contains("project") {
+        if !may_have_a_holder(key, live, planned) {
             return None;
         }
 
@@ -308,6 +315,15 @@ impl<'a> Judge<'_, 'a> {
                 .get(attribute),
         )
     }
+}
+
+/// Whether the two may be an alias and its key, or a project's id and its number.
+fn may_have_a_holder(key: &str, live: &str, planned: &str) -> bool {
+    is_alias(live) || is_alias(planned) || key.contains("project")
+}
+
+fn is_alias(name: &str) -> bool {
+    name.starts_with("alias/") || name.contains(":alias/")
 }
 
 fn digest<'a>(live: &str, planned: &str) -> Verdict<'a> {

@@ -7,6 +7,7 @@
 //!   the next refresh shows drift that no hand made.
 
 use std::cell::OnceCell;
+use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,16 +25,13 @@ use crate::triage::{Impact, Reason};
 /// The most objects of one name, each in a place of its own, that are told apart.
 const NAMESAKES: usize = 32;
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
-    let attributes: FxHashSet<&str> = SHARED_SETTINGS
-        .iter()
-        .map(|shared| shared.attribute)
-        .collect();
-    let may_be_held = |row: &RawRow| is_real(row) && attributes.contains(attribute_of(row));
-    let is_of_interest = |row: &RawRow| may_be_held(row) || is_undone(row);
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    may_be_held(row) || is_undone(row) || is_touched(row)
+}
 
-    let mut resources = by_resource.iter();
-    if !resources.any(|found| found.raw_rows.iter().any(is_of_interest)) {
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+    let mut rows = by_resource.iter().flat_map(|found| &found.raw_rows);
+    if !rows.any(|row| may_be_held(row) || is_undone(row)) {
         return;
     }
     let owners = Owners::new(context, by_resource);
@@ -64,6 +62,18 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
     }
 }
 
+/// Whether the row is about an attribute that, on some type, another resource can manage.
+fn may_be_held(row: &RawRow) -> bool {
+    static ATTRIBUTES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        SHARED_SETTINGS
+            .iter()
+            .map(|shared| shared.attribute)
+            .collect()
+    });
+
+    is_real(row) && ATTRIBUTES.contains(attribute_of(row))
+}
+
 fn is_real(row: &RawRow) -> bool {
     !matches!(row.reason, Reason::Noise | Reason::Empty)
         && (row.impact == Impact::None || row.impact.changes_the_object())
@@ -89,8 +99,8 @@ fn attribute_of<'r>(row: &'r RawRow) -> &'r str {
 }
 
 /// The shared settings of which the plan has parts.
-struct Owners<'a> {
-    objects: Objects<'a>,
+struct Owners<'c, 'a> {
+    objects: &'c Objects<'a>,
     places: Places<'a>,
     settings: Vec<Setting<'a>>,
     /// The resources whose live values are not known to be what Terraform wrote.
@@ -106,13 +116,13 @@ struct Setting<'a> {
     holders: OnceCell<FxHashMap<String, Vec<Object<'a>>>>,
 }
 
-impl<'a> Owners<'a> {
-    fn new(context: &Context<'_, 'a>, by_resource: &[ResourceRows<'a>]) -> Owners<'a> {
-        let objects = Objects::of(context.plans.main());
+impl<'c, 'a> Owners<'c, 'a> {
+    fn new(context: &'c Context<'_, 'a>, by_resource: &[&mut ResourceRows<'a>]) -> Self {
+        let objects = &context.objects;
 
         let mut settings = Vec::new();
         for shared in SHARED_SETTINGS {
-            if objects.of_type(shared.part).next().is_some() {
+            if objects.has_type(shared.part) {
                 settings.push(Setting {
                     shared,
                     parts: OnceCell::new(),
@@ -278,17 +288,13 @@ impl<'a> Owners<'a> {
         let shared = setting.shared;
         let parts = setting.parts.get_or_init(|| {
             let mut parts: FxHashMap<_, Vec<Object>> = FxHashMap::default();
-            for part in self
-                .objects
-                .of_type(shared.part)
-                .filter(|part| part.stays())
-            {
+            for part in self.objects.staying(shared.part) {
                 let live = part.live.value();
                 let Some(link) = claims::link(shared, Role::Part, part.resource_type, &live) else {
                     continue;
                 };
                 for claim in claims::of_part(shared, &live) {
-                    parts.entry((link.clone(), claim)).or_default().push(*part);
+                    parts.entry((link.clone(), claim)).or_default().push(part);
                 }
             }
             parts
@@ -321,7 +327,7 @@ impl<'a> Owners<'a> {
                     && let Some(link) =
                         claims::link(shared, Role::Holder, holder.resource_type, &live)
                 {
-                    holders.entry(link).or_default().push(*holder);
+                    holders.entry(link).or_default().push(holder);
                 }
             }
             holders

@@ -17,15 +17,7 @@ const NAMED: usize = 2;
 
 /// One note for each type of resource that is missing. The plan must be of the whole stack.
 pub fn notes<'a>(plan: &'a Plan<'a>, config: Option<&Config>, redactor: &Redactor) -> Vec<String> {
-    if !plan
-        .changes_by_type()
-        .any(|(name, _)| name == "aws_s3_bucket")
-    {
-        return Vec::new();
-    }
-
-    let objects = Objects::of(plan);
-    let unowned = unowned_settings(&objects);
+    let unowned = unowned_settings(&Objects::of(plan));
     if unowned.is_empty() {
         return Vec::new();
     }
@@ -72,11 +64,8 @@ struct Unowned<'a> {
 }
 
 fn unowned_settings<'a>(objects: &Objects<'a>) -> Vec<Unowned<'a>> {
-    let buckets: Vec<&Object> = objects
-        .of_type(BUCKET)
-        .filter(|bucket| bucket.stays())
-        .collect();
-    let attributes = crate::parallel::map_all(&buckets, |bucket| chosen_settings(bucket));
+    let buckets = objects.staying(BUCKET);
+    let attributes = crate::parallel::map_all(&buckets, chosen_settings);
     let mut unowned = Vec::new();
 
     for shared in SHARED_SETTINGS
@@ -87,13 +76,14 @@ fn unowned_settings<'a>(objects: &Objects<'a>) -> Vec<Unowned<'a>> {
             .iter()
             .zip(&attributes)
             .filter(|(_, chosen)| chosen.contains(&shared.attribute));
-        let mut having: Vec<&Object> = having.map(|(bucket, _)| *bucket).collect();
+        let mut having: Vec<&Object> = having.map(|(bucket, _)| bucket).collect();
         if having.is_empty() {
             continue;
         }
 
         let sides = objects
             .of_type(shared.part)
+            .into_iter()
             .flat_map(|part| [part.live, part.planned]);
         let managed: FxHashSet<&str> = sides.map(|side| side.get("bucket").text()).collect();
         having.retain(|bucket| !managed.contains(bucket.live.get("bucket").text()));

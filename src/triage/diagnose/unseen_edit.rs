@@ -5,34 +5,36 @@
 //! kubernetes_secret_v1   resource_version 199 to 201 alone           the marker is all that shows of it
 //! ```
 
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, Finding};
 use crate::model::Address;
 use crate::provider::counters::marks_a_write;
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
 use crate::triage::{Impact, Reason};
 
-pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
-    for found in by_resource {
-        if found.raw_rows.iter().any(shows_a_write) {
+pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
+    has_moved(row) && marks_a_write(resource_type, &row.path.0)
+}
+
+pub fn diagnose(found: &mut ResourceRows) {
+    if found.raw_rows.iter().any(shows_a_write) {
+        return;
+    }
+
+    for row in found.raw_rows.iter_mut().filter(|row| has_moved(row)) {
+        if !marks_a_write(Address::type_of(found.address), &row.path.0) {
             continue;
         }
 
-        for row in found.raw_rows.iter_mut().filter(|row| has_moved(row)) {
-            if !marks_a_write(Address::type_of(found.address), &row.path.0) {
-                continue;
-            }
-
-            if row.reason == Reason::Noise {
-                row.reason = Reason::StateStale;
-            }
-            row.drifted = true;
-            row.diagnose(Finding::new(
-                Diagnosis::UnseenEdit,
-                "only a write moves this, so someone changed a part that the provider does not report",
-                "look at the live object or its audit log, then refresh the state",
-            ));
+        if row.reason == Reason::Noise {
+            row.reason = Reason::StateStale;
         }
+        row.drifted = true;
+        row.diagnose(Finding::new(
+            Diagnosis::UnseenEdit,
+            "only a write moves this, so someone changed a part that the provider does not report",
+            "look at the live object or its audit log, then refresh the state",
+        ));
     }
 }
 

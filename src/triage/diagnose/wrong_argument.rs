@@ -10,57 +10,59 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, Finding};
 use crate::model::{Address, Path, Step, Value};
 use crate::provider::schema::Schema;
 use crate::triage::Reason;
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
 
-pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
-    for found in by_resource {
-        let rows = &found.raw_rows;
-        if rows.len() < 2 || !rows.iter().any(|row| only_in_code(row).is_some()) {
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    only_in_code(row).is_some()
+}
+
+pub fn diagnose(found: &mut ResourceRows) {
+    let rows = &found.raw_rows;
+    if rows.len() < 2 {
+        return;
+    }
+
+    let schema = Schema::of(Address::type_of(found.address));
+    let mut held: FxHashMap<(String, &str), usize> = FxHashMap::default();
+    for (position, row) in rows.iter().enumerate() {
+        if let Some(values) = only_in_live(row, schema) {
+            for value in values {
+                held.insert((parent_of(row), value), position);
+            }
+        }
+    }
+
+    let mut pairs = Vec::new();
+    for (given, row) in rows.iter().enumerate() {
+        let Some(values) = only_in_code(row) else {
             continue;
+        };
+        let holder = |value| held.get(&(parent_of(row), value)).copied();
+
+        if let Some(reported) = holder(values[0])
+            && values.iter().all(|value| holder(value).is_some())
+            && argument_of(&rows[reported]) != argument_of(row)
+        {
+            pairs.push([given, reported]);
         }
+    }
 
-        let schema = Schema::of(Address::type_of(found.address));
-        let mut held: FxHashMap<(String, &str), usize> = FxHashMap::default();
-        for (position, row) in rows.iter().enumerate() {
-            if let Some(values) = only_in_live(row, schema) {
-                for value in values {
-                    held.insert((parent_of(row), value), position);
-                }
-            }
-        }
+    for pair in pairs {
+        let [given, reported] = pair.map(|row| argument_of(&found.raw_rows[row]).to_owned());
+        let finding = Finding::new(
+            Diagnosis::WrongArgument,
+            "the code gives this value as {0}, and live has it as {1}",
+            "write it as {1} in place of {0}",
+        );
+        let finding = finding.with_text(given).with_text(reported);
 
-        let mut pairs = Vec::new();
-        for (given, row) in rows.iter().enumerate() {
-            let Some(values) = only_in_code(row) else {
-                continue;
-            };
-            let holder = |value| held.get(&(parent_of(row), value)).copied();
-
-            if let Some(reported) = holder(values[0])
-                && values.iter().all(|value| holder(value).is_some())
-                && argument_of(&rows[reported]) != argument_of(row)
-            {
-                pairs.push([given, reported]);
-            }
-        }
-
-        for pair in pairs {
-            let [given, reported] = pair.map(|row| argument_of(&found.raw_rows[row]).to_owned());
-            let finding = Finding::new(
-                Diagnosis::WrongArgument,
-                "the code gives this value as {0}, and live has it as {1}",
-                "write it as {1} in place of {0}",
-            );
-            let finding = finding.with_text(given).with_text(reported);
-
-            for row in pair {
-                found.raw_rows[row].diagnose(finding.clone());
-            }
+        for row in pair {
+            found.raw_rows[row].diagnose(finding.clone());
         }
     }
 }

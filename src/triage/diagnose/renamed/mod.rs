@@ -15,7 +15,6 @@ use self::arrival::Arrival;
 use self::certainty::Certainty;
 use self::likeness::Likeness;
 use self::pairing::{Departure, Pair};
-use super::objects::Objects;
 use super::{Context, Diagnosis, Finding};
 use crate::model::Address;
 use crate::model::text;
@@ -26,7 +25,11 @@ use crate::triage::{Impact, Reason};
 /// How many differing arguments an explanation names.
 const NAMED: usize = 3;
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    is_destroy(row) || is_create(row)
+}
+
+pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let destroyed = having(by_resource, is_destroy);
     if destroyed.is_empty() {
         return;
@@ -45,14 +48,14 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'
     let mut departures: Vec<Departure> = destroyed
         .into_iter()
         .filter(of_shared_type)
-        .filter_map(|position| Departure::of(position, &by_resource[position]))
+        .filter_map(|position| Departure::of(position, by_resource[position]))
         .collect();
     let code = context.best_code();
     let arrivals: Vec<Arrival> = created
         .into_iter()
         .filter(of_shared_type)
         .filter_map(|position| {
-            Arrival::of(position, &by_resource[position], &code, context.plan_values)
+            Arrival::of(position, by_resource[position], &code, context.plan_values)
         })
         .collect();
 
@@ -87,15 +90,13 @@ fn bystanders<'a>(context: &Context<'_, 'a>, arrivals: &[Arrival]) -> Vec<Depart
         return Vec::new();
     }
 
-    let objects = Objects::of(context.plans.main());
-    let of_those_types = types.iter().flat_map(|name| objects.of_type(name));
-    of_those_types
-        .filter(|object| object.stays())
-        .map(Departure::bystander)
+    let staying = types.iter().flat_map(|name| context.objects.staying(name));
+    staying
+        .map(|object| Departure::bystander(&object))
         .collect()
 }
 
-fn having(by_resource: &[ResourceRows], is_wanted: fn(&RawRow) -> bool) -> Vec<usize> {
+fn having(by_resource: &[&mut ResourceRows], is_wanted: fn(&RawRow) -> bool) -> Vec<usize> {
     // The row of a resource that comes or goes is its last.
     let has_it = |position: &usize| {
         by_resource[*position]
