@@ -12,8 +12,10 @@
 //! Noise is left out. Topics and groups hold the positions of rows, and never copies.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::row::{RowView, Severity};
 use super::section::{Context, Section};
@@ -87,7 +89,8 @@ impl Topic {
 
 #[derive(Default)]
 pub struct RowGroup {
-    pub rows: Vec<usize>,
+    /// Most groups have a row or two, which take no allocation.
+    pub rows: SmallVec<[usize; 2]>,
     /// Whether they are one row on many resources, rather than the rows of one resource.
     pub is_shared: bool,
     /// How many of their own values become unknown or empty.
@@ -122,14 +125,23 @@ impl RowGroup {
     }
 }
 
-/// What is needed of a row's view in order to find its place.
+/// All that grouping needs of a row. It is worked out on all threads, so that the one thread that
+/// groups need not read the rows again.
 #[derive(Clone, Copy)]
-struct Placement {
+struct Placement<'r> {
     position: usize,
-    section: Section,
-    severity: Severity,
+    address: &'r str,
     cause: u64,
     likeness: u64,
+    /// A hash of its detail.
+    detail: u64,
+}
+
+/// The rows that are shown, and the positions of those that only follow from another row.
+#[derive(Default)]
+struct Sorted<'r> {
+    shown: Vec<Placement<'r>>,
+    effects: Vec<usize>,
 }
 
 /// The rows of a report, with what is needed to make their views.
@@ -148,26 +160,26 @@ impl Judged {
 
     /// The topics, in the order in which they are printed.
     pub fn fold(&self, keeps_noise: bool) -> Vec<Topic> {
+        let Sorted {
+            mut shown,
+            mut effects,
+        } = self.sort_out(keeps_noise);
+
         let mut root_causes = FxHashMap::default();
-        if self.rows.iter().any(Row::is_mere_effect) {
+        if !effects.is_empty() {
             root_causes = CauseGraph::of(&self.rows).root_causes();
+
+            // An effect whose cause has no row here cannot be counted under it.
+            let is_orphan = |at: &mut usize| !root_causes.contains_key(&*self.rows[*at].address);
+            shown.extend(
+                effects
+                    .extract_if(.., is_orphan)
+                    .map(|at| self.placement(at)),
+            );
+            shown.sort_by_key(|placement| placement.position);
         }
 
-        let mut shown = Vec::with_capacity(self.rows.len());
-        let mut effects = Vec::new();
-        for (position, row) in self.rows.iter().enumerate() {
-            if row.is_mere_effect() && root_causes.contains_key(&*row.address) {
-                effects.push(position);
-            } else if keeps_noise || row.reason != Reason::Noise {
-                shown.push(position);
-            }
-        }
-
-        let placements = parallel::map_all(&shown, |&position| self.placement(position));
-        let mut topics: Vec<Topic> = by_cause(placements)
-            .iter()
-            .map(|placements| self.topic(placements))
-            .collect();
+        let mut topics = parallel::map_all(&by_cause(shown), |placements| self.topic(placements));
         topics.sort_by_key(|topic| (topic.section, topic.severity));
 
         if !effects.is_empty() {
@@ -176,70 +188,63 @@ impl Judged {
         topics
     }
 
-    fn placement(&self, position: usize) -> Placement {
+    fn sort_out(&self, keeps_noise: bool) -> Sorted<'_> {
+        let positions = Vec::from_iter(0..self.rows.len());
+        let batches = parallel::map_batches(&positions, |positions| {
+            let mut sorted = Sorted::default();
+            for &position in positions {
+                let row = &self.rows[position];
+                if row.is_mere_effect() {
+                    sorted.effects.push(position);
+                } else if keeps_noise || row.reason != Reason::Noise {
+                    sorted.shown.push(self.placement(position));
+                }
+            }
+            sorted
+        });
+
+        let mut all = Sorted::default();
+        all.shown.reserve(self.rows.len());
+        for batch in batches {
+            all.shown.extend(batch.shown);
+            all.effects.extend(batch.effects);
+        }
+        all
+    }
+
+    fn placement(&self, position: usize) -> Placement<'_> {
         let view = self.view(position);
         Placement {
             position,
-            section: view.section,
-            severity: view.severity(),
+            address: &self.rows[position].address,
             cause: view.cause(),
             likeness: view.likeness(),
+            detail: FxBuildHasher.hash_one(view.detail()),
         }
     }
 
     fn topic(&self, placements: &[Placement]) -> Topic {
-        let mut sharing: FxHashMap<u64, usize> = FxHashMap::default();
-        sharing.reserve(placements.len());
-        for placement in placements {
-            *sharing.entry(placement.likeness).or_default() += 1;
-        }
-
-        // The rows of a topic have one impact, so those of one resource follow each other.
-        let mut groups: Vec<RowGroup> = Vec::new();
-        let mut shared_groups: FxHashMap<u64, usize> = FxHashMap::default();
-        let mut last_resource: Option<(&str, usize)> = None;
-
-        for placement in placements {
-            let address: &str = &self.rows[placement.position].address;
-            let is_shared = sharing[&placement.likeness] >= SHARED;
-
-            let index = match last_resource {
-                _ if is_shared => *shared_groups
-                    .entry(placement.likeness)
-                    .or_insert(groups.len()),
-                Some((last, index)) if last == address => index,
-                _ => last_resource.insert((address, groups.len())).1,
-            };
-            if index == groups.len() {
-                groups.push(RowGroup {
-                    is_shared,
-                    ..RowGroup::default()
-                });
-            }
-            groups[index].rows.push(placement.position);
-        }
-
+        let first = self.view(placements[0].position);
         Topic {
-            section: placements[0].section,
-            severity: placements[0].severity,
-            shared: self.shared(placements),
-            groups,
+            section: first.section,
+            severity: first.severity(),
+            shared: self.shared(&first, &placements[1..]),
+            groups: groups(placements),
         }
     }
 
-    fn shared(&self, placements: &[Placement]) -> Shared {
-        let first = self.view(placements[0].position);
-        let others = || placements[1..].iter().map(|at| self.view(at.position));
+    fn shared(&self, first: &RowView, others: &[Placement]) -> Shared {
+        let views = || others.iter().map(|other| self.view(other.position));
 
         // Without a diagnosis, the sentence and the next move are what made them one topic.
         let is_alike = first.row.diagnosis().is_none();
-        let detail = first.detail();
-        let can_share_detail = detail.is_some() && placements.len() > 1;
+        let can_share_detail = first.detail().is_some() && !others.is_empty();
+        let detail = FxBuildHasher.hash_one(first.detail());
 
         Shared {
-            sentence: is_alike || others().all(|row| row.sentence == first.sentence),
-            detail: can_share_detail && others().all(|row| row.detail() == detail),
-            next_move: is_alike || others().all(|row| row.next_move == first.next_move),
+            sentence: is_alike || views().all(|row| row.sentence == first.sentence),
+            detail: can_share_detail && others.iter().all(|other| other.detail == detail),
+            next_move: is_alike || views().all(|row| row.next_move == first.next_move),
         }
     }
 
@@ -287,17 +292,56 @@ impl Judged {
     }
 }
 
+/// Groups the rows of one topic: by likeness where enough are alike, and else by resource.
+fn groups(placements: &[Placement]) -> Vec<RowGroup> {
+    // Each row is known by the first that is like it, under which the alike are counted.
+    let mut first_of = FxHashMap::with_capacity_and_hasher(placements.len(), FxBuildHasher);
+    let mut firsts = Vec::with_capacity(placements.len());
+    let mut alike = vec![0; placements.len()];
+    for (index, placement) in placements.iter().enumerate() {
+        let first = *first_of.entry(placement.likeness).or_insert(index);
+        firsts.push(first);
+        alike[first] += 1;
+    }
+
+    // The rows of a topic have one impact, so those of one resource follow each other.
+    let mut groups: Vec<RowGroup> = Vec::new();
+    let mut shared_groups: FxHashMap<usize, usize> = FxHashMap::default();
+    let mut last_resource: Option<(&str, usize)> = None;
+
+    for (placement, first) in placements.iter().zip(firsts) {
+        let is_shared = alike[first] >= SHARED;
+
+        let index = match last_resource {
+            _ if is_shared => *shared_groups.entry(first).or_insert(groups.len()),
+            Some((address, index)) if address == placement.address => index,
+            _ => {
+                last_resource = Some((placement.address, groups.len()));
+                groups.len()
+            }
+        };
+        if index == groups.len() {
+            groups.push(RowGroup {
+                is_shared,
+                ..RowGroup::default()
+            });
+        }
+        groups[index].rows.push(placement.position);
+    }
+    groups
+}
+
 /// Deals the rows out by their cause, and keeps their order.
-fn by_cause(placements: Vec<Placement>) -> Vec<Vec<Placement>> {
+fn by_cause(placements: Vec<Placement<'_>>) -> Vec<Vec<Placement<'_>>> {
     let mut piles: Vec<Vec<Placement>> = Vec::new();
     let mut pile_of: FxHashMap<u64, usize> = FxHashMap::default();
 
-    for placement in placements {
-        let index = *pile_of.entry(placement.cause).or_insert(piles.len());
+    for run in placements.chunk_by(|a, b| a.cause == b.cause) {
+        let index = *pile_of.entry(run[0].cause).or_insert(piles.len());
         if index == piles.len() {
             piles.push(Vec::new());
         }
-        piles[index].push(placement);
+        piles[index].extend(run);
     }
     piles
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Report;
 use super::section::{Question, Section};
@@ -89,7 +89,7 @@ fn is_difference(row: &Row) -> bool {
 impl Summary {
     pub fn of(report: &Report) -> Summary {
         let mut summary = Summary {
-            resources: resources_by_impact(report.rows.iter().chain(&report.passed)),
+            resources: resources_by_impact(report),
             ages: Ages::of(report),
             steps: steps::of(report),
             ..Summary::default()
@@ -266,27 +266,54 @@ impl Summary {
     }
 }
 
-/// Rows are sorted worst first, so the first of a resource has its worst impact.
-fn resources_by_impact<'r>(rows: impl Iterator<Item = &'r Row>) -> BTreeMap<Impact, usize> {
-    let mut resources = BTreeMap::new();
-    let mut seen: FxHashSet<&str> = FxHashSet::default();
-    let mut last = std::ptr::null();
+/// Counts each resource under the worst impact of its rows.
+///
+/// Rows are sorted by impact and then by address, so only a resource with rows of several impacts
+/// needs looking up. In a large plan one impact has most rows, and those are never put in the map.
+fn resources_by_impact(report: &Report) -> BTreeMap<Impact, usize> {
+    let mut runs = Vec::new();
+    for rows in [&report.rows, &report.passed] {
+        runs.extend(rows.chunk_by(|a, b| a.impact == b.impact));
+    }
+    runs.sort_by_key(|run| run.len());
+    let longest = runs.pop().unwrap_or_default();
 
-    for row in rows.filter(|row| row.reason != Reason::Noise) {
-        // The rows of one resource mostly follow each other and share their address.
-        let is_next_resource = std::mem::replace(&mut last, row.address.as_ptr()) != last;
-        if !is_next_resource || !seen.insert(&row.address) {
-            continue;
+    let mut worst: FxHashMap<&str, Impact> = FxHashMap::default();
+    for row in runs.into_iter().flat_map(one_row_per_resource) {
+        let impact = worst.entry(&row.address).or_insert(row.impact);
+        *impact = row.impact.min(*impact);
+    }
+
+    let mut only_in_longest = 0;
+    for row in one_row_per_resource(longest) {
+        match worst.get_mut(&*row.address) {
+            Some(impact) => *impact = row.impact.min(*impact),
+            None => only_in_longest += 1,
         }
+    }
 
-        // An unknown value is still written by an update.
-        let impact = match row.impact {
-            Impact::Effect => Impact::Update,
-            impact => impact,
-        };
-        *resources.entry(impact).or_default() += 1;
+    let mut resources = BTreeMap::new();
+    for impact in worst.into_values() {
+        *resources.entry(counted_as(impact)).or_default() += 1;
+    }
+    if only_in_longest > 0 {
+        *resources.entry(counted_as(longest[0].impact)).or_default() += only_in_longest;
     }
     resources
+}
+
+/// The first row of each resource that is no noise, among rows that are in address order.
+fn one_row_per_resource(rows: &[Row]) -> impl Iterator<Item = &Row> {
+    let by_resource = rows.chunk_by(|a, b| a.address == b.address);
+    by_resource.filter_map(|rows| rows.iter().find(|row| row.reason != Reason::Noise))
+}
+
+/// An unknown value is still written by an update.
+fn counted_as(impact: Impact) -> Impact {
+    match impact {
+        Impact::Effect => Impact::Update,
+        impact => impact,
+    }
 }
 
 fn actions(resources: &BTreeMap<Impact, usize>, counts: fn(Impact) -> bool) -> Vec<String> {

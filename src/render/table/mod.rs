@@ -144,29 +144,30 @@ fn heading(view: &StackView, section: Section, topics: &[Topic], terminal: Termi
 
 fn write_entry(out: &mut String, view: &StackView, entry: &PlacedGroup, terminal: Terminal) {
     let PlacedGroup { topic, group, .. } = *entry;
-    let first = view.judged.view(group.rows[0]);
 
-    if entry.opens_topic {
-        if !entry.opens_section {
-            out.push('\n');
-        }
-        write_lead(out, topic, &first, terminal);
-    }
-
-    let title = write_title(out, &first, group, terminal);
-    for &position in group.shown() {
+    for (index, &position) in group.shown().iter().enumerate() {
         let row = view.judged.view(position);
         let notes = rows::Notes {
             origin: view.origin(group, position),
             words: topic.notes(&row),
         };
+        if index > 0 {
+            entry.layout.write_row(out, &row, &notes);
+            continue;
+        }
 
-        if position == group.rows[0] && row.label().is_empty() {
-            entry.layout.write_bare_row(out, &row, &notes, title);
-        } else {
-            if position == group.rows[0] {
+        if entry.opens_topic {
+            if !entry.opens_section {
                 out.push('\n');
             }
+            write_lead(out, topic, &row, terminal);
+        }
+
+        let title = write_title(out, &row, group, terminal);
+        if row.label().is_empty() {
+            entry.layout.write_bare_row(out, &row, &notes, title);
+        } else {
+            out.push('\n');
             entry.layout.write_row(out, &row, &notes);
         }
     }
