@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares the parser with Terraform on the files under a folder. See docs/parser.md."""
+"""Compares the parser with Terraform on the files under a folder. See docs/testing.md."""
 
 import argparse
 import base64
