@@ -8,28 +8,38 @@ use rustc_hash::FxHashSet;
 
 use super::Options;
 use super::faults::{self, Faults};
-use super::proposal::{Proposal, WithheldRow};
+use super::proposal::{Fix, Proposal, WithheldRow};
 use super::withheld::Withheld;
 use super::written::Written;
 use crate::terraform::{Diagnostic, Engine};
-use crate::triage::{Inputs, Row, RowKey, Triage};
+use crate::triage::{ConfigStatus, Inputs, RowKey, Triage};
 
 /// The most plans after the first, those that undo an edit included.
 const PLANS: usize = 20;
 
 pub struct Converged {
-    pub fixed: Vec<Row>,
+    pub fixed: Vec<Fix>,
     pub remaining: Vec<WithheldRow>,
     pub files: BTreeSet<PathBuf>,
     pub plans: usize,
-    /// Of the code as it now stands.
+    /// The code before the first edit.
+    pub first_config: ConfigStatus,
+    /// The triage of the code as it now stands.
     pub last: Triage,
 }
 
 /// Reads a plan against the files as they are now.
 pub type Assess<'a> = dyn Fn(&Inputs, &Options) -> Result<(Proposal, Triage)> + 'a;
 
-/// `first` is a plan of the code as it stands, with its errors.
+/// The plan of the code as it stands, and the edits to try next.
+struct Standing {
+    inputs: Inputs,
+    errors: Vec<Diagnostic>,
+    triage: Triage,
+    proposal: Proposal,
+}
+
+/// Edits until no fix is left to try. `first` is a plan of the code as it stands, with its errors.
 pub fn converge(
     engine: &Engine,
     first: (Inputs, Vec<Diagnostic>),
@@ -37,68 +47,121 @@ pub fn converge(
     assess: &Assess,
 ) -> Result<Converged> {
     options.is_confirmed = true;
-    let (mut inputs, mut known_errors) = first;
-    let (mut proposal, mut before) = assess(&inputs, &options)?;
+    let (inputs, errors) = first;
+    let mut now = Standing::of(inputs, errors, &options, assess)?;
+    let first_config = now.triage.config.clone();
     let mut fixed = Vec::new();
     let mut files = BTreeSet::new();
     let mut plans = 1;
 
-    while !proposal.fixes.is_empty() && plans <= PLANS {
-        let written = Written::write(proposal.rewrites()?)?;
-        let run = engine.plan(&[])?;
+    while !now.proposal.fixes.is_empty() && plans <= PLANS {
+        let written = Written::write(now.proposal.rewrites()?)?;
         plans += 1;
 
-        let new_errors = faults::new_errors(&run.errors, &known_errors);
-        let faults = match run.inputs {
-            Some(planned) if new_errors.is_empty() => {
-                let (next, after) = assess(&planned, &options)?;
-                let Some(faults) = faults::in_rows(&proposal.fixes, &before, &after) else {
-                    files.extend(written.keep().into_iter().map(|rewrite| rewrite.path));
-                    fixed.extend(proposal.fixes.into_iter().map(|fix| fix.row));
-                    inputs = planned;
-                    known_errors = run.errors;
-                    (proposal, before) = (next, after);
-                    continue;
-                };
-                faults
+        match now.plan_again(engine, &options, assess)? {
+            Ok(next) => {
+                files.extend(written.keep().into_iter().map(|rewrite| rewrite.path));
+                fixed.append(&mut now.proposal.fixes);
+                now = next;
             }
-            _ => faults::in_errors(&proposal.fixes, &new_errors),
-        };
-        drop(written);
-
-        match faults {
-            Faults::Of(culprits) => options.undone.extend(culprits),
-            Faults::Unplaced(why) if proposal.is_indivisible() => {
-                for fix in &proposal.fixes {
-                    options.undone.insert(fix.row.key(), why.clone());
-                }
-            }
-            Faults::Unplaced(_) => {
-                proposal.halve();
-                continue;
+            Err(faults) => {
+                drop(written);
+                now.narrow(faults, &mut options, assess)?;
             }
         }
-        (proposal, before) = assess(&inputs, &options)?;
     }
 
-    if !proposal.fixes.is_empty() {
+    if !now.proposal.fixes.is_empty() {
         // Halving may have cut the list short.
-        (proposal, before) = assess(&inputs, &options)?;
+        (now.proposal, now.triage) = assess(&now.inputs, &options)?;
     }
-    let mut remaining = proposal.remaining;
-    remaining.extend(proposal.fixes.into_iter().map(|fix| WithheldRow {
-        row: fix.row,
-        why: Withheld::OutOfRounds(PLANS),
-        by_hand: None,
-    }));
+    let remaining = rows_left(now.proposal, &mut fixed);
 
-    let mut listed: FxHashSet<RowKey> = remaining.iter().map(|left| left.row.key()).collect();
-    fixed.retain(|row| listed.insert(row.key()));
     Ok(Converged {
         fixed,
         remaining,
         files,
         plans,
-        last: before,
+        first_config,
+        last: now.triage,
     })
+}
+
+impl Standing {
+    fn of(
+        inputs: Inputs,
+        errors: Vec<Diagnostic>,
+        options: &Options,
+        assess: &Assess,
+    ) -> Result<Standing> {
+        let (proposal, triage) = assess(&inputs, options)?;
+        Ok(Standing {
+            inputs,
+            errors,
+            triage,
+            proposal,
+        })
+    }
+
+    /// Plans the code with the proposal's edits in it, and gives that plan or what the edits did wrong.
+    fn plan_again(
+        &self,
+        engine: &Engine,
+        options: &Options,
+        assess: &Assess,
+    ) -> Result<Result<Standing, Faults>> {
+        let fixes = &self.proposal.fixes;
+        let run = engine.plan(&[])?;
+
+        let new_errors = faults::new_errors(&run.errors, &self.errors);
+        let inputs = match run.inputs {
+            Some(inputs) if new_errors.is_empty() => inputs,
+            _ => return Ok(Err(faults::in_errors(fixes, &new_errors))),
+        };
+
+        let next = Standing::of(inputs, run.errors, options, assess)?;
+        Ok(match faults::in_rows(fixes, &self.triage, &next.triage) {
+            Some(faults) => Err(faults),
+            None => Ok(next),
+        })
+    }
+
+    /// Gives up the fixes that are to blame. If it is not known which they are, half are tried next.
+    fn narrow(&mut self, faults: Faults, options: &mut Options, assess: &Assess) -> Result<()> {
+        match faults {
+            Faults::Of(culprits) => options.undone.extend(culprits),
+            Faults::Unplaced(why) if self.proposal.is_indivisible() => {
+                for fix in &self.proposal.fixes {
+                    options.undone.insert(fix.row.key(), why.clone());
+                }
+            }
+            Faults::Unplaced(_) => {
+                self.proposal.halve();
+                return Ok(());
+            }
+        }
+
+        (self.proposal, self.triage) = assess(&self.inputs, options)?;
+        Ok(())
+    }
+}
+
+/// The rows that the last proposal leaves. No row is both among them and among the `fixed`.
+fn rows_left(last: Proposal, fixed: &mut Vec<Fix>) -> Vec<WithheldRow> {
+    let mut remaining = last.remaining;
+    for fix in last.fixes {
+        remaining.push(WithheldRow {
+            row: fix.row,
+            why: Withheld::OutOfRounds(PLANS),
+            by_hand: None,
+        });
+    }
+
+    // A hand edit stays in the plan once it is fixed, until the state is refreshed.
+    let fixed_keys: FxHashSet<RowKey> = fixed.iter().map(|fix| fix.row.key()).collect();
+    remaining.retain(|left| left.row.is_pending() || !fixed_keys.contains(&left.row.key()));
+
+    let mut listed: FxHashSet<RowKey> = remaining.iter().map(|left| left.row.key()).collect();
+    fixed.retain(|fix| listed.insert(fix.row.key()));
+    remaining
 }

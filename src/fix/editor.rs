@@ -18,7 +18,14 @@ pub struct Editor<'s> {
     pub containers: FxHashMap<Span, Container>,
 }
 
-impl Editor<'_> {
+impl<'s> Editor<'s> {
+    pub fn new(config: &'s Config) -> Editor<'s> {
+        Editor {
+            config,
+            containers: FxHashMap::default(),
+        }
+    }
+
     pub fn is_json(&self, span: Span) -> bool {
         self.config
             .file(span)

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::target::{RowNumber, Target};
 use crate::trace::goal::Goal;
-use crate::trace::node::Trace;
+use crate::trace::node::{Provenance, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -41,6 +41,19 @@ pub struct Gap<'s> {
     /// The code's value, or the nearest one that holds the place.
     pub node: Trace<'s>,
     pub request: Option<Request<'s>>,
+}
+
+impl Gap<'_> {
+    /// Whether a row asks for an argument that a block of the code leaves out, or sets to null.
+    pub fn is_unset_argument(&self) -> bool {
+        let holder = self.request.as_ref().and_then(|request| {
+            let (_, path) = request.goals.first()?.path.split_last()?;
+            request.root.descendant(path)
+        });
+
+        self.kind == Kind::Unset
+            && holder.is_some_and(|holder| matches!(holder.provenance, Provenance::Body(..)))
+    }
 }
 
 /// What rows ask of a gap.

@@ -1,16 +1,19 @@
 //! Editing the code until it gives the live values.
 //!
-//! `intent` turns rows into corrections, and `target` the corrections into what each resource is to be. `gaps` compares the
-//! code with that. `search` tries the amendments that `trace` suggests for the gaps, and keeps those in which `trial`
-//! finds no harm. `editor` makes them edits, and `converge` has real plans confirm those. `moves` writes
-//! the `moved` blocks for objects that only have a new address.
+//! `sort` puts each row with its `intent`. A row whose live value is to stay becomes a `correction`, and `target` makes
+//! of those what each resource is to be. `compare` finds the `gaps` between the code and that. `search` tries the
+//! amendments that `trace` suggests for the gaps, and keeps those in which `trial` finds no harm. `editor` makes them
+//! edits, and `converge` has real plans confirm those. `ignoring` writes `ignore_changes` entries, and `moves` writes
+//! `moved` blocks.
 //!
 //! It reads raw values, as `freshness`, the audit and the matching of listings do. It alone writes them into files, and
 //! writes none that the redactor would hide.
 
 mod batch;
+mod by_hand;
 mod compare;
 mod converge;
+mod correction;
 mod editor;
 mod environments;
 mod faults;
@@ -29,6 +32,7 @@ mod propose;
 mod rivals;
 mod search;
 mod solve;
+mod sort;
 mod spelling;
 mod target;
 mod trial;
@@ -37,11 +41,13 @@ mod withheld;
 mod workspaces;
 mod written;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::path::PathBuf;
 
-pub use converge::converge;
+use rustc_hash::FxHashMap;
+
+pub use converge::{Converged, converge};
 pub use patch::Patch;
-pub use proposal::{Proposal, WithheldRow};
+pub use proposal::{Fix, Proposal, WithheldRow};
 pub use propose::propose;
 pub use withheld::Withheld;
 pub use written::{Rewrite, Written};
@@ -56,8 +62,8 @@ pub struct Options {
     pub all: bool,
     /// A real plan will confirm each edit.
     pub is_confirmed: bool,
-    /// Only these resources.
-    pub only: Option<FxHashSet<String>>,
+    /// The stack's record. Those of its other environments lie beside it.
+    pub record: PathBuf,
     /// Rows whose edit was tried and undone, each with the reason.
     pub undone: FxHashMap<RowKey, Withheld>,
     /// The other declared stacks of the same folder, which an edit must leave as they are.

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::environments;
 use crate::config::{self, Config, Flavour, is_setting};
 use crate::files::folder_of;
-use crate::hcl::syntax::{Body, Dialect, Ownership};
+use crate::hcl::syntax::{Block, Body, Dialect, Ownership};
 use crate::model::Value;
 use crate::trace::amendment::Amendments;
 use crate::trace::node::Trace;
@@ -92,17 +92,37 @@ impl<'c> Neighbours<'c> {
         }
     }
 
+    fn all(&self) -> &[Neighbour] {
+        self.all.get_or_init(|| {
+            let folders = self.own.other_folders();
+            folders.into_iter().map(Neighbour::at).collect()
+        })
+    }
+
+    /// The name and the code of each folder that has this resource block, by calling its module.
+    pub fn with_block(&self, resource: &Block) -> Vec<(String, &Config)> {
+        let mut folders = Vec::new();
+        for neighbour in self.all() {
+            if !neighbour.glance(self.own).may_lead_into_stack {
+                continue;
+            }
+
+            let config = neighbour.config(self.own);
+            let mut blocks = config.modules().iter().flat_map(|module| &module.resources);
+            if blocks.any(|(_, block)| block.span == resource.span) {
+                folders.push((self.own.files.name(&neighbour.dir), config));
+            }
+        }
+        folders
+    }
+
     /// What the amendments change in the first folder that they disturb.
     pub fn disturbed_by(&'c self, amendments: &Rc<Amendments<'c>>) -> Vec<Disturbed<'c>> {
         let own = self.own;
         let edits = Edits::of(amendments, own);
-        let all = self
-            .all
-            .get_or_init(|| own.other_folders().into_iter().map(Neighbour::at).collect());
-
         let variable_files = edited_outside(own, amendments);
 
-        for neighbour in all {
+        for neighbour in self.all() {
             let may_be_given = !variable_files.is_empty();
             let disturbed = if neighbour.may_include_unseen(own, &edits)
                 || (may_be_given && is_spoiled(neighbour.config(own)))

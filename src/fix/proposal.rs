@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
+use super::by_hand;
+use super::target::RowNumber;
 use super::withheld::Withheld;
 use super::written::Rewrite;
 use crate::config::Config;
@@ -13,27 +15,78 @@ use crate::hcl::splice;
 use crate::hcl::syntax::{File, Span};
 use crate::triage::Row;
 
+/// A row, and the edits that clear it.
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub row: Row,
+    pub(super) kind: FixKind,
     /// Positions among the proposal's edits. There are none if another row's edit clears this one too.
     pub(super) edits: Vec<usize>,
-    /// The same for all the fixes of one list, which are made together.
-    pub(super) list: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum FixKind {
+    /// The code comes to give the live value.
+    Value {
+        number: RowNumber,
+        /// The first row of the list that this row is about, if it is about one.
+        list: Option<RowNumber>,
+    },
+    /// An `ignore_changes` entry, with a remark if that covers more than its rows.
+    Ignore { remark: Option<String> },
+    /// A `moved` block.
+    Move,
+}
+
+/// Fixes that are made together or not at all.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    List { first_row: RowNumber },
+    MovedBlock { edit: usize },
 }
 
 impl Fix {
-    fn shares_list_with(&self, other: &Fix) -> bool {
-        self.list.is_some() && self.list == other.list
+    /// What its edit does besides clearing the row, as a sentence.
+    pub fn remark(&self) -> Option<&str> {
+        match &self.kind {
+            FixKind::Ignore { remark } => remark.as_deref(),
+            FixKind::Value { .. } | FixKind::Move => None,
+        }
+    }
+
+    /// Whether it makes the code give the live value.
+    pub fn sets_a_value(&self) -> bool {
+        matches!(self.kind, FixKind::Value { .. })
+    }
+
+    fn group(&self) -> Option<Group> {
+        match self.kind {
+            FixKind::Value { list, .. } => list.map(|first_row| Group::List { first_row }),
+            FixKind::Ignore { .. } => None,
+            FixKind::Move => self.edits.first().map(|&edit| Group::MovedBlock { edit }),
+        }
+    }
+
+    fn goes_with(&self, other: &Fix) -> bool {
+        self.group().is_some() && self.group() == other.group()
     }
 }
 
+/// A row that gets no edit.
 #[derive(Clone, Debug)]
 pub struct WithheldRow {
     pub row: Row,
     pub why: Withheld,
     /// What to write, made from redacted values.
     pub by_hand: Option<String>,
+}
+
+impl WithheldRow {
+    /// The row with the usual hint: how to give it its live value by hand.
+    pub(super) fn new(row: Row, why: Withheld) -> WithheldRow {
+        let by_hand = by_hand::hint(&row, &why);
+        WithheldRow { row, why, by_hand }
+    }
 }
 
 #[derive(Default)]
@@ -46,11 +99,14 @@ pub struct Proposal {
     containers: FxHashMap<Span, Container>,
 }
 
-/// A fix whose edits cannot be written, with its position among the fixes and the reason.
-pub(super) type Misfit = (usize, Fix, Withheld);
+/// A fix whose edits cannot be written.
+pub(super) struct Misfit {
+    pub fix: Fix,
+    pub why: Withheld,
+}
 
 impl Proposal {
-    /// Gives their positions.
+    /// Adds edits, and gives their positions.
     pub(super) fn add_edits(&mut self, edits: Vec<Edit>) -> Vec<usize> {
         let first = self.edits.len();
         self.edits.extend(edits);
@@ -67,44 +123,43 @@ impl Proposal {
         }
     }
 
-    /// Edits that overlap or would not parse are found by halving.
+    /// Takes out the fixes whose edits overlap others or would not parse. They are found by halving.
     pub(super) fn take_out_misfits(&mut self) -> Vec<Misfit> {
         let all = std::mem::take(&mut self.fixes);
         let mut misfits = Vec::new();
-        self.take_what_fits(&all, 0, &mut misfits);
+        self.take_what_fits(&all, &mut misfits);
         misfits
     }
 
-    fn take_what_fits(&mut self, fixes: &[Fix], first_position: usize, misfits: &mut Vec<Misfit>) {
+    fn take_what_fits(&mut self, fixes: &[Fix], misfits: &mut Vec<Misfit>) {
         let fitting = self.fixes.len();
         self.fixes.extend_from_slice(fixes);
         let Err(error) = self.rewrites() else { return };
         self.fixes.truncate(fitting);
 
         if let [only] = fixes {
-            misfits.push((
-                first_position,
-                only.clone(),
-                Withheld::DoesNotFit(error.to_string()),
-            ));
+            misfits.push(Misfit {
+                fix: only.clone(),
+                why: Withheld::DoesNotFit(error.to_string()),
+            });
         } else {
             let (earlier, later) = fixes.split_at(fixes.len() / 2);
-            self.take_what_fits(earlier, first_position, misfits);
-            self.take_what_fits(later, first_position + earlier.len(), misfits);
+            self.take_what_fits(earlier, misfits);
+            self.take_what_fits(later, misfits);
         }
     }
 
-    /// Whether there is one fix, or only those of one list.
+    /// Whether there is one fix, or only those of one group.
     pub(super) fn is_indivisible(&self) -> bool {
         self.fixes
             .windows(2)
-            .all(|pair| pair[0].shares_list_with(&pair[1]))
+            .all(|pair| pair[0].goes_with(&pair[1]))
     }
 
-    /// Keeps the first half of the fixes, and those that need no other edits than theirs. It splits no list.
+    /// Keeps the first half of the fixes, and those that need no other edits than theirs. It splits no group.
     pub(super) fn halve(&mut self) {
-        self.fixes.sort_by_key(|fix| fix.list);
-        let groups: Vec<&[Fix]> = self.fixes.chunk_by(Fix::shares_list_with).collect();
+        self.fixes.sort_by_key(Fix::group);
+        let groups: Vec<&[Fix]> = self.fixes.chunk_by(Fix::goes_with).collect();
         let half = groups[..groups.len().div_ceil(2)]
             .iter()
             .map(|group| group.len())
@@ -116,7 +171,7 @@ impl Proposal {
             |fix: &Fix| !fix.edits.is_empty() && fix.edits.iter().all(|edit| made.contains(edit));
 
         if !later.iter().all(is_served) {
-            for group in later.chunk_by(Fix::shares_list_with) {
+            for group in later.chunk_by(Fix::goes_with) {
                 if group.iter().all(is_served) {
                     self.fixes.extend_from_slice(group);
                 }
@@ -132,6 +187,7 @@ impl Proposal {
             .collect()
     }
 
+    /// Each edited file, before and after.
     pub fn rewrites(&self) -> Result<Vec<Rewrite>> {
         let positions = self.edit_positions();
         let mut by_file: BTreeMap<u32, Vec<&Edit>> = BTreeMap::new();

@@ -1,118 +1,79 @@
 //! From a plan's rows to edits, and the reasons for the rows that get none.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::Options;
+use super::contains;
 use super::editor::Editor;
-use super::ignoring::Ignored;
-use super::intent::{
-    Intent, Surroundings, by_hand, correction, intent, may_be_unreported, needs_attention,
-};
-use super::moves::Moves;
+use super::ignoring::Reach;
+use super::links::Links;
 use super::neighbours::Neighbours;
-use super::proposal::{Fix, Proposal, WithheldRow};
-use super::rivals::Rivals;
+use super::proposal::{Fix, FixKind, Misfit, Proposal, WithheldRow};
 use super::search::Kept;
-use super::solve::{Corrections, Solver};
-use super::whole_lists::{ListPart, WholeLists};
-use super::withheld::Withheld;
-use super::{Options, contains};
+use super::solve::Solver;
+use super::sort::Work;
+use super::target::RowNumber;
 use crate::config::Config;
 use crate::hcl::syntax::Span;
-use crate::model::Address;
 use crate::trace::PlanValues;
 use crate::trace::amendment::{Amendments, Site};
-use crate::triage::{Analysis, ConfigStatus, Diagnosis, FOREIGN_PLAN, Impact, Reason, Row};
+use crate::triage::{Analysis, ConfigStatus, FOREIGN_PLAN, Row};
 
-/// The rows that need attention, by what is to be done.
-#[derive(Default)]
-struct Sorted<'s> {
-    /// Those that the code is to give the live value for. Corrections refer to them by position.
-    to_code: Vec<Row>,
-    corrections: Vec<Corrections<'s>>,
-    lists: WholeLists,
-    ignored: Ignored<'s>,
-    moves: Moves<'s>,
-    withheld: Vec<WithheldRow>,
-}
-
-impl Sorted<'_> {
-    fn withhold(&mut self, row: Row, part: Option<ListPart>, why: Withheld) {
-        if let Some(part) = part {
-            self.lists.add_withheld(part, &why);
-        }
-        self.withheld.push(withheld_row(row, why));
-    }
-}
-
-/// `rows` are the analysis's own, with what the record says of them.
+/// Finds the edits for a plan. `rows` are the analysis's own, with what the record says of them.
 pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<Proposal> {
     let config = editable_config(&analysis.config)?;
-    let sorted = sort(analysis, config, rows, options);
+    let work = Work::sort(analysis, config, rows, options);
+
     let plan = PlanValues::new(analysis.plans.main());
     let neighbours = Neighbours::of(config);
-    let mut solver = Solver::new(
+    let links = Links::around(&config.dir);
+    let declared = &options.other_environments;
+    let mut solver = Solver::new(analysis, config, &plan, declared, &neighbours, &links);
+    let reach = Reach {
         analysis,
         config,
-        &plan,
-        &options.other_environments,
-        &neighbours,
-    );
-
-    let first_rows = sorted.lists.first_rows();
+        rows,
+        record: &options.record,
+        environments: solver.other_environments(),
+        neighbours: &neighbours,
+        links: &links,
+        by_block: OnceCell::new(),
+    };
 
     // Amendments are shown to be harmless as a whole, so if one cannot be written, all are sought again.
     loop {
-        sorted.lists.withhold_the_rest(&mut solver.withheld);
-        let kept = solver.solve(&sorted.corrections);
-        if sorted.lists.withhold_the_rest(&mut solver.withheld) {
+        let kept = solve_whole_lists(&work, &mut solver);
+
+        let mut proposal = Proposal::default();
+        let mut editor = Editor::new(config);
+        add_value_fixes(&work, &solver, &kept, &mut editor, &mut proposal);
+        work.to_ignore
+            .add_entries(&reach, &mut editor, &mut proposal);
+        work.moves.add_blocks(
+            analysis.plans.main(),
+            config,
+            &links,
+            options,
+            &mut proposal,
+        );
+        proposal.read_files(config, editor.containers);
+
+        let withheld_before = solver.withheld.len();
+        withhold_misfits(&mut proposal, &mut solver);
+        if solver.withheld.len() > withheld_before {
             continue;
         }
 
-        let mut proposal = Proposal::default();
-        let mut editor = Editor {
-            config,
-            containers: FxHashMap::default(),
-        };
-
-        let edits_by_row = add_edits(&kept, &mut editor, &mut proposal);
-        let numbers: Vec<usize> = (0..sorted.to_code.len())
-            .filter(|row| !solver.withheld.contains_key(row))
-            .collect();
-        for number in &numbers {
-            let edits = edits_by_row.get(number).cloned().unwrap_or_default();
-            proposal.fixes.push(Fix {
-                row: sorted.to_code[*number].clone(),
-                edits,
-                list: first_rows.get(number).copied(),
-            });
+        proposal.remaining.extend(work.withheld);
+        for (number, why) in solver.withheld {
+            let row = work.to_code[number].clone();
+            proposal.remaining.push(WithheldRow::new(row, why));
         }
-        sorted.ignored.add_entries(&mut editor, rows, &mut proposal);
-        let (main, first_group) = (analysis.plans.main(), sorted.to_code.len());
-        sorted
-            .moves
-            .add_blocks(main, config, options, first_group, &mut proposal);
-        proposal.read_files(config, editor.containers);
-
-        let misfits = proposal.take_out_misfits();
-        let mut is_settled = true;
-        for (position, fix, why) in misfits {
-            match numbers.get(position) {
-                Some(&number) => is_settled &= solver.withheld.insert(number, why).is_some(),
-                None => proposal.remaining.push(withheld_row(fix.row, why)),
-            }
-        }
-
-        if is_settled {
-            proposal.remaining.extend(sorted.withheld);
-            let unsolved = solver.withheld.into_iter();
-            proposal.remaining.extend(
-                unsolved.map(|(number, why)| withheld_row(sorted.to_code[number].clone(), why)),
-            );
-            return Ok(proposal);
-        }
+        return Ok(proposal);
     }
 }
 
@@ -134,145 +95,52 @@ fn editable_config(status: &ConfigStatus) -> Result<&Config> {
     }
 }
 
-fn sort<'s>(
-    analysis: &'s Analysis,
-    config: &'s Config,
-    rows: &[Row],
-    options: &Options,
-) -> Sorted<'s> {
-    let decisions: FxHashMap<_, _> = rows
-        .iter()
-        .map(|row| ((&*row.address, &*row.attribute, row.reason), &row.recorded))
-        .collect();
-    let created = rows.iter().filter(|row| row.impact == Impact::Create);
-    let created_types: FxHashSet<&str> = created.map(Row::resource_type).collect();
-    let mut sorted = Sorted::default();
-
-    for found in &analysis.by_resource {
-        let is_chosen = options
-            .only
-            .as_ref()
-            .is_none_or(|only| only.contains(found.address));
-        let all = found.raw_rows.iter().zip(found.rows(&analysis.redactor));
-        let mut open: Vec<_> = all.filter(|(_, row)| needs_attention(row)).collect();
-        if !is_chosen || open.is_empty() {
-            continue;
+/// Solves again and again, until no list has one row withheld and another fixed.
+fn solve_whole_lists<'s>(work: &Work<'s>, solver: &mut Solver<'s>) -> Vec<Kept<'s>> {
+    work.lists.withhold_the_rest(&mut solver.withheld);
+    loop {
+        let kept = solver.solve(&work.corrections);
+        if !work.lists.withhold_the_rest(&mut solver.withheld) {
+            return kept;
         }
-
-        let address = Address::parse(found.address);
-        let block = config
-            .block(&address)
-            .ok_or_else(|| why_no_block(config, &address));
-        let values = found
-            .resource
-            .map(|resource| resource.whole())
-            .unwrap_or_default();
-        let around = Surroundings {
-            live: &values.live,
-            planned: &values.planned,
-            has_real_rows: open.iter().any(|(_, row)| row.reason != Reason::Empty),
-        };
-
-        // Its rows compare two different objects.
-        let is_shifted = open
-            .iter()
-            .any(|(raw, _)| raw.diagnosis() == Some(Diagnosis::Shifted));
-
-        for (_, row) in &mut open {
-            let recorded = decisions.get(&(&*row.address, &*row.attribute, row.reason));
-            row.recorded = recorded.and_then(|recorded| (*recorded).clone());
-        }
-        let kept = open.iter().filter(|(raw, row)| {
-            raw.values.live.is_empty()
-                && (intent(row, options) != Ok(Intent::Code) || may_be_unreported(raw))
-        });
-        let rivals = Rivals::among(kept.map(|(raw, _)| *raw));
-
-        let mut list = Vec::new();
-        let mut stays = None;
-        for (raw, row) in open {
-            let part = ListPart::of(found.address, raw);
-
-            if is_shifted {
-                sorted.withhold(row, part, Withheld::Shifted);
-                continue;
-            }
-            if raw.diagnosis() == Some(Diagnosis::Renamed) {
-                sorted.moves.add(found, raw, row);
-                continue;
-            }
-
-            match (intent(&row, options), block.clone()) {
-                (Ok(Intent::Keep), block) => {
-                    // Beside a new object of its type, it may have been renamed. A key may be a secret.
-                    if block.is_ok()
-                        && !created_types.contains(address.resource_type())
-                        && *row.address == *found.address
-                    {
-                        stays = Some(sorted.to_code.len());
-                        sorted.to_code.push(row);
-                    } else {
-                        let why = Withheld::WholeResource(row.reason);
-                        sorted.withheld.push(withheld_row(row, why));
-                    }
-                }
-                (Err(why), _) | (_, Err(why)) => sorted.withhold(row, part, why),
-                (Ok(Intent::Ignore), Ok(block)) => sorted.ignored.add(block, row),
-                (Ok(Intent::Code), Ok(_)) if rivals.exclude(raw) => {
-                    sorted.withhold(row, part, Withheld::Rival);
-                }
-                (Ok(Intent::Code), Ok(_)) => {
-                    match correction(sorted.to_code.len(), raw, &row, around) {
-                        Ok(correction) => {
-                            if let Some(part) = part {
-                                sorted.lists.add(correction.row, part);
-                            }
-                            list.push(correction);
-                            sorted.to_code.push(row);
-                        }
-                        Err(why) => sorted.withhold(row, part, why),
-                    }
-                }
-            }
-        }
-        sorted.corrections.push(Corrections {
-            address: found.address,
-            values,
-            list,
-            stays,
-        });
-    }
-    sorted
-}
-
-fn why_no_block(config: &Config, address: &Address) -> Withheld {
-    let block = address.block();
-    let prefix = &block[..block.len() - address.resource.name.len()];
-
-    if config.module(prefix).is_none() && !config.calls_to(address).is_empty() {
-        Withheld::ModuleNotInstalled
-    } else {
-        Withheld::NotInCode
     }
 }
 
-fn withheld_row(row: Row, why: Withheld) -> WithheldRow {
-    let is_advice_of_use = !matches!(
-        why,
-        Withheld::OneApply
-            | Withheld::Decided(_)
-            | Withheld::AlreadyLive
-            | Withheld::Autoscaled
-            | Withheld::Rival
-    );
-    let is_code_right =
-        why == Withheld::Shifted || row.diagnosis().and_then(Withheld::for_diagnosis).is_some();
-    let by_hand = if why == Withheld::WrongArgument || (is_advice_of_use && !is_code_right) {
-        by_hand(&row)
-    } else {
-        None
-    };
-    WithheldRow { row, why, by_hand }
+/// Adds a fix for each row whose live value the kept candidates give.
+fn add_value_fixes(
+    work: &Work,
+    solver: &Solver,
+    kept: &[Kept],
+    editor: &mut Editor,
+    proposal: &mut Proposal,
+) {
+    let mut edits_by_row = add_edits(kept, editor, proposal);
+    let first_rows = work.lists.first_rows();
+
+    for (number, row) in work.to_code.iter().enumerate() {
+        if !solver.withheld.contains_key(&number) {
+            let list = first_rows.get(&number).copied();
+            proposal.fixes.push(Fix {
+                row: row.clone(),
+                kind: FixKind::Value { number, list },
+                edits: edits_by_row.remove(&number).unwrap_or_default(),
+            });
+        }
+    }
+}
+
+fn withhold_misfits(proposal: &mut Proposal, solver: &mut Solver) {
+    for Misfit { fix, why } in proposal.take_out_misfits() {
+        if let FixKind::Value { number, .. } = fix.kind {
+            solver.withheld.insert(number, why);
+        } else {
+            proposal.remaining.push(WithheldRow {
+                row: fix.row,
+                why,
+                by_hand: None,
+            });
+        }
+    }
 }
 
 /// Adds the edits for the amendments, and gives the positions of each row's.
@@ -280,7 +148,7 @@ fn add_edits(
     kept: &[Kept],
     editor: &mut Editor,
     proposal: &mut Proposal,
-) -> FxHashMap<usize, Vec<usize>> {
+) -> FxHashMap<RowNumber, Vec<usize>> {
     let mut amendments = Amendments::default();
     for amendment in kept.iter().flat_map(|kept| &*kept.candidate) {
         amendments.add(amendment);
@@ -297,7 +165,7 @@ fn add_edits(
         }
     }
 
-    let mut by_row: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    let mut by_row: FxHashMap<RowNumber, Vec<usize>> = FxHashMap::default();
     for Kept {
         candidate, rows, ..
     } in kept

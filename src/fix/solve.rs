@@ -1,6 +1,6 @@
 //! From corrections to amendments. A row is fixed whole or not at all, so a search that leaves one half done is repeated.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,6 +31,20 @@ pub struct Corrections<'s> {
     pub list: Vec<Correction<'s>>,
     /// The row that asks for the instance to stay, where the plan destroys it.
     pub stays: Option<RowNumber>,
+    /// The rows in `list` that apply leaves alone.
+    pub state_stale: Vec<RowNumber>,
+}
+
+impl<'s> Corrections<'s> {
+    pub fn none(address: &'s str, values: Sides<Value<'s>>) -> Corrections<'s> {
+        Corrections {
+            address,
+            values,
+            list: Vec::new(),
+            stays: None,
+            state_stale: Vec::new(),
+        }
+    }
 }
 
 pub struct Solver<'s> {
@@ -39,7 +53,7 @@ pub struct Solver<'s> {
     evaluator: Rc<Evaluator<'s>>,
     others: Vec<OtherEnvironment<'s>>,
     neighbours: &'s Neighbours<'s>,
-    links: Links,
+    links: &'s Links,
     /// The rows that get no edit.
     pub withheld: BTreeMap<RowNumber, Withheld>,
 }
@@ -54,6 +68,7 @@ impl<'s> Solver<'s> {
         plan: &'s PlanValues<'s>,
         declared: &'s [Environment],
         neighbours: &'s Neighbours<'s>,
+        links: &'s Links,
     ) -> Self {
         let evaluator = Evaluator::new(config, &analysis.variables)
             .with_plan(plan)
@@ -64,9 +79,14 @@ impl<'s> Solver<'s> {
             others: implied::all_environments(&evaluator, declared),
             evaluator: Rc::new(evaluator),
             neighbours,
-            links: Links::around(&config.dir),
+            links,
             withheld: BTreeMap::new(),
         }
+    }
+
+    /// Words for each other environment of the stack's folder.
+    pub fn other_environments(&self) -> BTreeSet<String> {
+        self.others.iter().map(|other| other.name.clone()).collect()
     }
 
     /// Amendments that fix all the rows that are not withheld by the end.
@@ -84,9 +104,10 @@ impl<'s> Solver<'s> {
                 is_plan_whole: self.analysis.coverage.extent == Extent::Whole,
                 subjects: &subjects,
             };
-            let mut search = Search::new(&judge, &self.links, &self.analysis.redactor, &dead_ends);
+            let mut search = Search::new(&judge, self.links, &self.analysis.redactor, &dead_ends);
 
-            let hopeless = hopeless_rows(&judge, &search.version);
+            let mut hopeless = hopeless_rows(&judge, &search.version);
+            hopeless.extend(self.undeclarable_rows(corrections, &judge, &search.version));
             if !hopeless.is_empty() {
                 self.withheld.extend(hopeless);
                 continue;
@@ -120,6 +141,37 @@ impl<'s> Solver<'s> {
                     .extend(half_done.into_iter().map(|row| (row, Withheld::OnlyInPart)));
             }
         }
+    }
+
+    /// The `state-stale` rows that get no edit. One gets an edit only where a block that the code has
+    /// leaves its argument out: the plan agrees with live, so any other edit could only make it disagree.
+    fn undeclarable_rows(
+        &self,
+        corrections: &[Corrections<'s>],
+        judge: &Judge<'_, 's>,
+        version: &Version<'s>,
+    ) -> BTreeMap<RowNumber, Withheld> {
+        let mut rows = BTreeMap::new();
+        for &row in corrections.iter().flat_map(|one| &one.state_stale) {
+            if !self.withheld.contains_key(&row) {
+                rows.insert(row, Withheld::StateLags);
+            }
+        }
+
+        let mut declarable = FxHashSet::default();
+        for (_, row, gap) in requested(judge, version) {
+            let Some(why) = rows.get_mut(&row) else {
+                continue;
+            };
+            if gap.is_unset_argument() {
+                declarable.insert(row);
+            } else if matches!(gap.kind, Kind::Unset | Kind::Missing) {
+                *why = Withheld::PartOfUndeclared;
+            }
+        }
+
+        rows.retain(|row, why| !declarable.contains(row) || *why == Withheld::PartOfUndeclared);
+        rows
     }
 
     /// The resources that still have a row to fix, each with its target.
@@ -206,7 +258,7 @@ fn hopeless_rows<'s>(
             .filter(|row| !sound.contains(*row));
         hopeless.extend(idle.map(|&row| (row, Withheld::AlreadyLive)));
         if let Some(row) = subject.stays.filter(|row| !sound.contains(row)) {
-            hopeless.insert(row, Withheld::WholeResource(Reason::NotInCode));
+            hopeless.insert(row, Withheld::NotAnArgument(Reason::NotInCode));
         }
     }
     hopeless

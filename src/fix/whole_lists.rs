@@ -29,6 +29,11 @@ pub struct ListPart {
 
 impl ListPart {
     pub fn of(address: &str, raw: &RawRow) -> Option<ListPart> {
+        // What apply leaves alone is not a part of any edit to the list.
+        if !raw.impact.changes_the_object() {
+            return None;
+        }
+
         let (steps, is_essential) = match &raw.path.0[..] {
             steps if raw.kind == LeafKind::Order => (steps, true),
             [steps @ .., Step::Index(_)] => {
@@ -99,6 +104,6 @@ fn holds_back(part: &ListPart, why: &Withheld) -> bool {
     part.is_essential
         && !matches!(
             why,
-            Withheld::Decided(_) | Withheld::AlreadyLive | Withheld::OneApply
+            Withheld::Decided(_) | Withheld::Lapsed(_) | Withheld::AlreadyLive | Withheld::OneApply
         )
 }

@@ -4,16 +4,18 @@ use thiserror::Error;
 
 use crate::config::{Config, is_setting};
 use crate::hcl::syntax::{Ownership, Span};
-use crate::triage::{Decision, Diagnosis, Impact, Reason};
+use crate::triage::{Decision, Diagnosis, Impact, Reason, Void};
 
 /// Each reads as the end of a sentence that starts with "Because".
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 pub enum Withheld {
     // The row is not one for `fix` to settle.
     #[error("no edit to an argument clears it: {}", .0.next_move())]
-    WholeResource(Reason),
-    #[error("it was decided {0}")]
+    NotAnArgument(Reason),
+    #[error("it was decided {0}; decide it `code` if the live value is to stay")]
     Decided(Decision),
+    #[error("its decision does not count ({0}); decide it again")]
+    Lapsed(Void),
     #[error("it was changed by hand; decide it `code` to put it in the code")]
     ChangedByHand,
     #[error("someone typed this value; --all overwrites it")]
@@ -22,6 +24,35 @@ pub enum Withheld {
     PlatformTag,
     #[error("the platform scales this value by itself; decide it `ignore`")]
     Autoscaled,
+
+    // Apply leaves the live value alone.
+    #[error(
+        "apply leaves the live value as it is, and only the state lags; run terraform apply -refresh-only"
+    )]
+    StateLags,
+    #[error(
+        "only the provider sets it, so the code cannot declare it; run terraform apply -refresh-only"
+    )]
+    ReadOnlyDrift,
+    #[error(
+        "no schema says whether the code may set it; --run --write tries the edit, and terraform \
+         apply -refresh-only does without one"
+    )]
+    MayBeReadOnly,
+    #[error(
+        "it is part of a value that the code leaves to the provider, and declaring one part would \
+         make apply remove the rest; declare all of it, or run terraform apply -refresh-only"
+    )]
+    PartOfUndeclared,
+    #[error(
+        "it was decided revert, but apply leaves the live value as it is; put the old value in the \
+         code, or change the object back"
+    )]
+    NotReverted,
+    #[error("ignore_changes hides it; take the entry out, or decide it `ignore`")]
+    SweptAside,
+    #[error("ignore_changes hides it, as was decided")]
+    IgnoredAsDecided,
 
     // Its diagnosis shows that the live value does not belong in the code.
     #[error(
@@ -170,8 +201,16 @@ pub enum Withheld {
     UnknownReaders,
 
     // The `ignore_changes` entry cannot be added.
-    #[error("ignoring {entry} would also hide {other}, which is not decided ignore")]
+    #[error(
+        "ignoring {entry} would also hide {other}, which is not decided ignore; settle that row first"
+    )]
     WouldHide { entry: String, other: String },
+    #[error(
+        "an entry covers every instance of the resource, and this plan may lack some; plan the whole stack"
+    )]
+    InstancesNotPlanned,
+    #[error("an entry would also cover the stack of {0}, which cannot be read; mend that file")]
+    UnreadableRecord(String),
     #[error("ignore_changes has its entry already; plan again")]
     AlreadyIgnored,
     #[error("it already ignores everything")]
@@ -193,6 +232,26 @@ pub enum Withheld {
 }
 
 impl Withheld {
+    /// Whether a person could still do what `fix` did not, and put the live value in the code.
+    pub(super) fn leaves_an_edit_to_make(&self) -> bool {
+        !matches!(
+            self,
+            Withheld::NotAnArgument(_)
+                | Withheld::Decided(_)
+                | Withheld::Lapsed(_)
+                | Withheld::Autoscaled
+                | Withheld::StateLags
+                | Withheld::PartOfUndeclared
+                | Withheld::NotReverted
+                | Withheld::SweptAside
+                | Withheld::IgnoredAsDecided
+                | Withheld::Shifted
+                | Withheld::OneApply
+                | Withheld::Rival
+                | Withheld::AlreadyLive
+        )
+    }
+
     /// Why a row with this diagnosis must not be given its live value, if it must not.
     pub(super) fn for_diagnosis(diagnosis: Diagnosis) -> Option<Withheld> {
         match diagnosis {

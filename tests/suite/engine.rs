@@ -182,6 +182,75 @@ fn the_loop_keeps_good_edits_and_undoes_the_others() {
 }
 
 #[test]
+fn the_loop_records_nothing_of_a_branchs_own_changes() {
+    let stack =
+        with_engine("if grep -q extra main.tf; then cat after.json; else cat plan.json; fi");
+    let code =
+        |own: &str| format!("resource \"a\" \"b\" {{}}\nresource \"a\" \"c\" {{\n{own}\n}}\n");
+    let omitted = resource("a.b", json!({"extra": 1}), json!({}));
+
+    // The record has a resolved line for `a.c size`, from an earlier difference.
+    stack
+        .write("main.tf", code("size = 1"))
+        .plan(&[sized("a.c", 5)]);
+    stack.run("record plan.json").exits(0);
+    stack.run("decide a.c --as revert").exits(0);
+    stack
+        .plan(&[sized("a.c", 1)])
+        .run("record plan.json")
+        .exits(0);
+
+    let own = resource(
+        "a.c",
+        json!({"size": 1, "n": 1}),
+        json!({"size": 2, "n": 2}),
+    );
+    stack
+        .write(
+            "main.tf",
+            code("size = 2\nn = 2\nlifecycle { ignore_changes = [x] }"),
+        )
+        .plan(&[omitted, own.clone()])
+        .write("after.json", plan(&[own]).to_string());
+    run(&stack, "fix --run --write")
+        .exits(0)
+        .says("record would add 2 other rows");
+
+    assert_eq!(
+        stack.recorded("attribute status decision"),
+        ["extra resolved code", "size resolved revert"]
+    );
+    stack
+        .run("check after.json --pull-request")
+        .exits(2)
+        .says("Check failed: 1 ignore_changes entry.")
+        .hides("also undo");
+}
+
+#[test]
+fn the_loop_lists_the_ignore_entries_that_it_writes() {
+    let stack =
+        with_engine("if grep -q owner main.tf; then cat after.json; else cat plan.json; fi");
+    let ignored = unchanged("a.b", json!({"size": 2})).state(json!({"size": 1}));
+    stack
+        .write("main.tf", resource_a_b("  size = 1"))
+        .plan(&[sized("a.b", 2).state(json!({"size": 1}))])
+        .write("after.json", plan(&[ignored]).to_string());
+    stack.run("record plan.json").exits(0);
+    stack.run("decide a.b --as ignore --owner them").exits(0);
+
+    run(&stack, "fix --run --write")
+        .exits(0)
+        .says("Fixed (1)")
+        .says("ignore-changes.tsv: added 1 entry");
+    assert_eq!(
+        stack.recorded("reason status decision"),
+        ["ignored open ignore"]
+    );
+    stack.run("check after.json").exits(0);
+}
+
+#[test]
 fn an_edit_that_gives_another_resource_a_row_is_undone() {
     let stack = with_engine("if grep -q size main.tf; then cat after.json; else cat plan.json; fi");
     let code = "resource \"a\" \"b\" {}\nresource \"a\" \"c\" {}\n";

@@ -1,110 +1,26 @@
-//! Adding entries to a resource's `ignore_changes`, each with its owner in a comment.
+//! The edits that add entries to a resource's `ignore_changes`, each with its owner in a comment.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
-use super::editor::Editor;
-use super::intent::needs_attention;
-use super::proposal::{Fix, Proposal, WithheldRow};
-use super::withheld::{Withheld, ownership_obstacle};
 use crate::config::Config;
+use crate::fix::editor::Editor;
+use crate::fix::withheld::{Withheld, ownership_obstacle};
 use crate::hcl::edit::{Anchor, Edit, Item};
-use crate::hcl::syntax::{Block, Expr, ExprKind, Span, line_around};
+use crate::hcl::syntax::{Block, Expr, ExprKind, line_around};
 use crate::hcl::write::{self, Layout};
-use crate::model::{Address, Path, Value, path, text};
+use crate::model::{Value, text};
 use crate::trace::amendment::Holder;
-use crate::triage::{Decision, Row};
+use crate::triage::Row;
 
-/// Each resource block, with those of its rows that were decided `ignore`.
-#[derive(Default)]
-pub struct Ignored<'s>(BTreeMap<Span, (&'s Block, Vec<Row>)>);
-
-/// The owners of new entries, by the entries' spelling.
+/// The comments for new entries, by the entries' spelling.
 type Entries = BTreeMap<String, String>;
 
-impl<'s> Ignored<'s> {
-    pub fn add(&mut self, resource: &'s Block, row: Row) {
-        let (_, rows) = self
-            .0
-            .entry(resource.span)
-            .or_insert((resource, Vec::new()));
-        rows.push(row);
-    }
-
-    /// An entry covers every instance of its block, so it is withheld if it would hide another of `all_rows`.
-    pub fn add_entries(&self, editor: &mut Editor, all_rows: &[Row], proposal: &mut Proposal) {
-        if self.0.is_empty() {
-            return;
-        }
-        let in_sight = rows_to_keep_in_sight(editor.config, all_rows);
-
-        for (resource, decided) in self.0.values() {
-            let open = in_sight.get(&resource.span).map_or(&[][..], Vec::as_slice);
-            let mut rows = Vec::new();
-            for row in decided.iter().cloned() {
-                let is_futile = row.is_read_only().then_some(Withheld::ReadOnly);
-                match is_futile.or_else(|| would_hide(&row, open)) {
-                    Some(why) => proposal.remaining.push(WithheldRow {
-                        row,
-                        why,
-                        by_hand: None,
-                    }),
-                    None => rows.push(row),
-                }
-            }
-
-            match edits(editor, resource, &rows).map(|edits| proposal.add_edits(edits)) {
-                Ok(edits) => proposal.fixes.extend(rows.into_iter().map(|row| Fix {
-                    row,
-                    edits: edits.clone(),
-                    list: None,
-                })),
-                Err(why) => proposal
-                    .remaining
-                    .extend(rows.into_iter().map(|row| WithheldRow {
-                        why: why.clone(),
-                        by_hand: Some(format!("ignore_changes = [{}]", row.ignore_entry())),
-                        row,
-                    })),
-            }
-        }
-    }
-}
-
-/// By resource block, the rows that nobody decided to ignore.
-fn rows_to_keep_in_sight<'r>(
-    config: &Config,
-    rows: &'r [Row],
-) -> FxHashMap<Span, Vec<(&'r Row, Path<'r>)>> {
-    let mut by_block: FxHashMap<Span, Vec<_>> = FxHashMap::default();
-
-    for row in rows {
-        let is_open =
-            (needs_attention(row) || row.drifted) && row.decision() != Some(Decision::Ignore);
-        if is_open && let Some(block) = config.block(&Address::parse(&row.address)) {
-            by_block
-                .entry(block.span)
-                .or_default()
-                .push((row, row.attribute.path()));
-        }
-    }
-    by_block
-}
-
-fn would_hide(row: &Row, open: &[(&Row, Path)]) -> Option<Withheld> {
-    let entry = row.nesting.entry(&row.attribute);
-    let (other, _) = open
-        .iter()
-        .find(|(_, path)| path::starts_with(&path.0, entry.reach()))?;
-
-    Some(Withheld::WouldHide {
-        entry: entry.spelling(),
-        other: other.name(),
-    })
-}
-
-fn edits(editor: &mut Editor, resource: &Block, rows: &[Row]) -> Result<Vec<Edit>, Withheld> {
+/// The edits that make the resource ignore these rows.
+pub fn add_entries(
+    editor: &mut Editor,
+    resource: &Block,
+    rows: &[&Row],
+) -> Result<Vec<Edit>, Withheld> {
     let mut entries = Entries::new();
     for row in rows {
         let owner = row.recorded.as_ref().map_or("", |recorded| &recorded.owner);

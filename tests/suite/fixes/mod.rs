@@ -1,5 +1,9 @@
 //! `fix` on saved plans. `lab` proves against real engines that such edits reach zero.
 
+mod decided_rows;
+mod hints;
+mod ignoring;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -223,36 +227,6 @@ fn typed_values_and_hand_edits_wait_for_all_or_a_decision() {
 }
 
 #[test]
-fn ignore_adds_an_entry_and_leaves_the_old_ones_their_owner() {
-    let stack = Stack::with(&[resource(
-        "a.b",
-        json!({"tags": {"K": "1"}}),
-        json!({"tags": {"K": "2"}}),
-    )]);
-
-    stack
-        .write(
-            "main.tf",
-            resource_a_b("  lifecycle {\n    ignore_changes = [size] # scaling\n  }"),
-        )
-        .run("record plan.json")
-        .exits(0);
-    stack
-        .run("decide a.b --as ignore --owner 'the scanner'")
-        .exits(0);
-
-    for _ in 0..2 {
-        stack.run("fix plan.json --write").exits(0);
-        assert_eq!(
-            stack.read("main.tf"),
-            resource_a_b(
-                "  lifecycle {\n    ignore_changes = [\n      size,      # scaling\n      tags[\"K\"], # owner: the scanner\n    ]\n  }"
-            )
-        );
-    }
-}
-
-#[test]
 fn other_peoples_code_is_withheld_but_its_inputs_are_not() {
     Stack::of_case("cases/cdktf-prod-data")
         .run("fix plan.json --all")
@@ -318,39 +292,6 @@ fn a_secret_on_a_realigned_line_stays_out_of_the_diff() {
         .exits(0)
         .hides("made-up")
         .says("no patch");
-}
-
-#[test]
-fn an_ignore_entry_is_withheld_until_every_row_that_it_hides_is_decided_so() {
-    let instance = |address| resource(address, json!({"n": 2}), json!({"n": 1}));
-    let rules = |ports: &[i32]| json!({"rule": Vec::from_iter(ports.iter().map(|port| json!({"name": format!("r{}", port / 10), "port": port})))});
-    let in_a_set = vec![resource("a.b", rules(&[2, 22]), rules(&[1]))];
-
-    for (changes, first) in [
-        (vec![instance("a.b[0]"), instance("a.b[1]")], "a.b[0]"),
-        (in_a_set, "a.b rule[0].port"),
-    ] {
-        let stack = Stack::with(&changes);
-        stack
-            .write("main.tf", resource_a_b("  n = 1"))
-            .run("record plan.json")
-            .exits(0);
-        stack.run("decide '*' --as revert").exits(0);
-        stack
-            .run(&format!("decide {first} --as ignore --owner them"))
-            .exits(0);
-        stack
-            .run("fix plan.json")
-            .says("would also hide")
-            .hides("ignore_changes");
-        stack
-            .run("decide '*' --as ignore --owner them --overwrite")
-            .exits(0);
-        stack
-            .run("fix plan.json")
-            .says("ignore_changes")
-            .hides("Withheld");
-    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use super::links::Links;
-use super::proposal::{Fix, Proposal, WithheldRow};
+use super::proposal::{Fix, FixKind, Proposal, WithheldRow};
 use super::withheld::{Withheld, ownership_obstacle};
 use crate::config::{Config, Module};
 use crate::hcl::edit::Edit;
@@ -70,13 +70,13 @@ impl<'s> Moves<'s> {
         self.all[position].rows.push(row);
     }
 
-    /// `first_group` is a number that no list of the proposal's other fixes has, nor any above it.
+    /// Gives each move's rows a fix in the proposal, or withholds them there.
     pub fn add_blocks(
         &self,
         plan: &Plan,
         config: &Config,
+        links: &Links,
         options: &Options,
-        first_group: usize,
         proposal: &mut Proposal,
     ) {
         if self.all.is_empty() {
@@ -89,14 +89,14 @@ impl<'s> Moves<'s> {
             .iter()
             .zip(&obstacles)
             .filter(|(_, obstacle)| obstacle.is_none());
-        let mut writer = Writer::new(plan, config, options, wanted.map(|(one, _)| one));
+        let mut writer = Writer::new(plan, config, links, options, wanted.map(|(one, _)| one));
 
         for (one, obstacle) in self.all.iter().zip(obstacles) {
             match obstacle.map_or_else(|| writer.edit_for(one, proposal), Err) {
                 Ok(edit) => proposal.fixes.extend(one.rows.iter().map(|row| Fix {
                     row: row.clone(),
                     edits: vec![edit],
-                    list: Some(first_group + edit),
+                    kind: FixKind::Move,
                 })),
                 Err(why) => proposal
                     .remaining
@@ -198,7 +198,7 @@ struct Named<'s> {
 struct Writer<'s> {
     config: &'s Config,
     options: &'s Options,
-    links: Links,
+    links: &'s Links,
     /// The addresses that have an object now.
     occupied: BTreeSet<&'s str>,
     /// How many of the moves each wider block would make.
@@ -214,6 +214,7 @@ impl<'s> Writer<'s> {
     fn new(
         plan: &'s Plan,
         config: &'s Config,
+        links: &'s Links,
         options: &'s Options,
         moves: impl Iterator<Item = &'s Move<'s>>,
     ) -> Self {
@@ -233,7 +234,7 @@ impl<'s> Writer<'s> {
         Writer {
             config,
             options,
-            links: Links::around(&config.dir),
+            links,
             occupied: existing.map(|change| &*change.address).collect(),
             served,
             is_right: FxHashMap::default(),

@@ -1,27 +1,29 @@
 //! `tftriage fix`
 
+mod recording;
+
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 
-use anyhow::{Result, anyhow};
-use rustc_hash::{FxHashMap, FxHashSet};
+use anyhow::Result;
+use rustc_hash::FxHashSet;
 
+use self::recording::FirstLines;
 use super::args::{FixArgs, Places};
 use super::job::{Job, PlanSource};
 use super::jobs::{Identity, Jobs};
 use super::output::{Output, warn};
-use super::record;
-use crate::fix::{self, Options, Patch, Proposal, Written};
+use crate::fix::{self, Converged, Fix, Options, Patch, Proposal, Withheld, WithheldRow, Written};
 use crate::gate::Exit;
-use crate::model::date::today;
 use crate::model::text;
 use crate::plan::{Coverage, Extent};
-use crate::record::{Choice, Entry, EntryKey, Record, store};
+use crate::record::store;
 use crate::render::fixes;
-use crate::render::terminal::{BOLD, Terminal};
+use crate::render::terminal::{BOLD, Terminal, YELLOW};
 use crate::report::RecordFiles;
 use crate::stack::Stack;
-use crate::triage::{Analysis, Decision, Inputs, Row, RowKey, Triage};
+use crate::triage::{Analysis, Inputs, Reason, Row, RowKey, Triage};
 
 pub fn run(args: &FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let jobs = Jobs::with_plans(
@@ -61,10 +63,11 @@ pub fn run(args: &FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     Ok(worst)
 }
 
-/// Gives the coverage of the last plan.
+/// Fixes one stack, and gives the coverage of its last plan.
 fn fix_stack(args: &FixArgs, job: &Job, out: &mut Output) -> Result<Coverage> {
     let options = Options {
         all: args.all,
+        record: job.stack.location.record.clone(),
         other_environments: job.stack.other_environments.clone(),
         ..Options::default()
     };
@@ -75,7 +78,7 @@ fn fix_stack(args: &FixArgs, job: &Job, out: &mut Output) -> Result<Coverage> {
     job.analyse(|analysis| {
         let (proposal, _) = assess(&analysis, &job.stack, &options)?;
         if args.write {
-            write(proposal, out)?;
+            write(&proposal, out)?;
         } else {
             print_diff(&proposal, &analysis, out)?;
         }
@@ -127,14 +130,16 @@ fn print_diff(proposal: &Proposal, analysis: &Analysis, out: &mut Output) -> Res
         colour: out.terminal.colour && std::io::stderr().is_terminal(),
         ..out.terminal
     };
-    anstream::eprint!(
-        "\n{}",
-        fixes::account(&headline, &[], &proposal.remaining, terminal)
-    );
+    let outcome = Outcome {
+        headline,
+        fixes: &proposal.fixes,
+        remaining: &proposal.remaining,
+    };
+    anstream::eprint!("\n{}", outcome.after_diff(terminal));
     Ok(())
 }
 
-fn write(proposal: Proposal, out: &mut Output) -> Result<()> {
+fn write(proposal: &Proposal, out: &mut Output) -> Result<()> {
     let rewrites = Written::write(proposal.rewrites()?)?.keep();
 
     let mut headline = NOTHING_TO_EDIT.to_owned();
@@ -146,119 +151,112 @@ fn write(proposal: Proposal, out: &mut Output) -> Result<()> {
         );
     }
 
-    let fixed: Vec<Row> = proposal.fixes.into_iter().map(|fix| fix.row).collect();
-    out.print(&fixes::account(
-        &headline,
-        &fixed,
-        &proposal.remaining,
-        out.terminal,
-    ));
+    let outcome = Outcome {
+        headline,
+        fixes: &proposal.fixes,
+        remaining: &proposal.remaining,
+    };
+    out.print(&outcome.after_writing(out.terminal));
     Ok(())
 }
 
-/// Plans and edits until nothing fixable is left, and then brings the record up to date.
+/// Plans and edits until nothing fixable is left, and then notes that in the stack's files.
 fn until_done(args: &FixArgs, job: &Job, options: Options, out: &mut Output) -> Result<Coverage> {
     let stack = &job.stack;
     let has_record = stack.location.record.exists();
     let engine = args.plan.more.engine.find(stack)?;
 
-    // The line that each row had when it was first seen, since a fixed row is in no later plan.
-    let first_lines: RefCell<FxHashMap<RowKey, Entry>> = RefCell::default();
+    let first_lines = RefCell::new(FirstLines::default());
     let assess_plan = |inputs: &Inputs, options: &Options| {
         let (proposal, triage) =
             job.analyse_inputs(inputs, |analysis| assess(&analysis, stack, options))?;
-        for row in triage
-            .rows
-            .iter()
-            .filter(|row| has_record && row.belongs_in_record())
-        {
-            first_lines
-                .borrow_mut()
-                .entry(row.key())
-                .or_insert_with(|| Entry::of(row));
+        if has_record {
+            first_lines.borrow_mut().note(&triage);
         }
         Ok((proposal, triage))
     };
     let mut converged = fix::converge(&engine, engine.plan_or_fail(&[])?, options, &assess_plan)?;
 
-    let left = converged
-        .last
-        .rows
-        .iter()
-        .filter(|row| row.impact.writes_to_the_object());
-    let result = match left.count() {
-        0 => "No difference is left.".to_owned(),
-        left => format!(
-            "The plan still has {}, effects included.",
-            text::count(left, "row")
-        ),
+    let outcome = Outcome {
+        headline: headline_of_run(&converged),
+        fixes: &converged.fixed,
+        remaining: &converged.remaining,
     };
-    let headline = format!(
-        "Fixed {} in {}, with {}. {result}",
-        text::count(converged.fixed.len(), "row"),
-        text::count(converged.files.len(), "file"),
-        text::count(converged.plans, "plan"),
-    );
-    out.print(&fixes::account(
-        &headline,
-        &converged.fixed,
-        &converged.remaining,
-        out.terminal,
-    ));
+    out.print(&outcome.after_writing(out.terminal));
 
-    if has_record {
-        let mut first_lines = first_lines.take();
-        let fixed = converged
-            .fixed
-            .iter()
-            .filter_map(|row| first_lines.remove(&row.key()));
-        store::amend(&stack.location, |record| {
-            note_fixes(record, fixed.collect())
-        })?;
-
-        let recorded = record::write(stack, &mut converged.last, record::Portion::Everything)?;
-        out.print(&format!("\n{}", recorded.account));
+    if has_record && !converged.fixed.is_empty() {
+        let account = recording::note_fixes(stack, &mut converged, first_lines.take())?;
+        out.print(&format!("\n{account}"));
     }
     Ok(converged.last.coverage)
 }
 
-/// Gives the fixed rows the decision `code`, where nobody has decided them.
-fn note_fixes(record: &mut Record, fixed: Vec<Entry>) -> Result<()> {
-    // A line of format 1 has the key that the row would have without its object.
-    let keys_of = |entry: &Entry| {
-        let unbound = Entry {
-            binding: None,
-            ..entry.clone()
-        };
-        [entry.key(), unbound.key()]
+fn headline_of_run(converged: &Converged) -> String {
+    let rows = &converged.last.rows;
+    let mut headline = NOTHING_TO_EDIT.to_owned();
+    if !converged.fixed.is_empty() {
+        headline = format!(
+            "Fixed {} in {}, with {}.",
+            text::count(converged.fixed.len(), "row"),
+            text::count(converged.files.len(), "file"),
+            text::count(converged.plans, "plan"),
+        );
+    }
+
+    let left = rows.iter().filter(|row| row.impact.writes_to_the_object());
+    headline += &match left.count() {
+        0 => " No difference is left.".to_owned(),
+        left => format!(
+            " The plan still has {}, effects included.",
+            text::count(left, "row")
+        ),
     };
-    let recorded: FxHashSet<EntryKey> = record.entries.iter().map(Entry::key).collect();
-    let fixed_keys: FxHashSet<EntryKey> = fixed.iter().flat_map(keys_of).collect();
 
-    for mut entry in fixed {
-        if !keys_of(&entry).iter().any(|key| recorded.contains(key)) {
-            entry.first_seen = Some(today());
-            record.entries.push(entry);
-        }
+    let fixed: FxHashSet<RowKey> = converged.fixed.iter().map(|fix| fix.row.key()).collect();
+    let mut stale = rows.iter().filter(|row| row.reason == Reason::StateStale);
+    if stale.any(|row| fixed.contains(&row.key())) {
+        headline += " The state still has old values: run terraform apply -refresh-only.";
+    }
+    headline
+}
+
+/// What `fix` says of one stack.
+struct Outcome<'o> {
+    headline: String,
+    fixes: &'o [Fix],
+    remaining: &'o [WithheldRow],
+}
+
+impl Outcome<'_> {
+    /// The account that follows a diff, which shows the fixes itself.
+    fn after_diff(&self, terminal: Terminal) -> String {
+        self.text(&[], terminal)
     }
 
-    for entry in &mut record.entries {
-        if entry.user.decision.is_some() || !fixed_keys.contains(&entry.key()) {
-            continue;
-        }
-        let choice = Choice {
-            decision: Decision::Code,
-            note: entry
-                .user
-                .note
-                .is_empty()
-                .then(|| "tftriage fix put the live value in the code".to_owned()),
-            owner: None,
-            until: None,
-        };
-        entry
-            .decide(&choice, today())
-            .map_err(|lack| anyhow!("{lack}"))?;
+    fn after_writing(&self, terminal: Terminal) -> String {
+        let fixed = Vec::from_iter(self.fixes.iter().map(|fix| fix.row.clone()));
+        self.text(&fixed, terminal)
     }
-    Ok(())
+
+    fn text(&self, fixed: &[Row], terminal: Terminal) -> String {
+        // An ignored row stays in the plan for good, so those are only counted.
+        let (ignored, withheld): (Vec<_>, Vec<_>) = self
+            .remaining
+            .iter()
+            .cloned()
+            .partition(|left| left.why == Withheld::IgnoredAsDecided);
+
+        let mut headline = self.headline.clone();
+        if !ignored.is_empty() {
+            let rows = text::count(ignored.len(), "row");
+            headline += &format!(" ignore_changes already hides {rows}, as was decided.");
+        }
+
+        let mut account = fixes::account(&headline, fixed, &withheld, terminal);
+        for remark in BTreeSet::from_iter(self.fixes.iter().filter_map(Fix::remark)) {
+            account += "\n";
+            account += &terminal.wrapped(YELLOW, "", remark);
+        }
+        account
+    }
 }
