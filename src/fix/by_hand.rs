@@ -62,7 +62,7 @@ fn setting(row: &Row, why: &Withheld, live: &Value) -> String {
         !origin.through.is_empty() || origin.add.is_some() || origin.module.is_some()
     });
     if is_indirect {
-        format!("# the resource works its value out from that place, and must come to:\n{snippet}")
+        format!("# that place feeds the argument, which must come to:\n{snippet}")
     } else if *why == Withheld::GenericModule {
         format!("# this instance alone must come to:\n{snippet}")
     } else {

@@ -10,7 +10,7 @@ use crate::hcl::reorder;
 use crate::hcl::syntax::{Body, Dialect, Span, line_around};
 use crate::hcl::write::{self, Layout};
 use crate::model::{Value, text};
-use crate::trace::amendment::{Amended, Amendments, Holder, Parameter, Site};
+use crate::trace::amendment::{Amended, Amendments, Holder, OptionalAttribute, Parameter, Site};
 
 pub struct Editor<'s> {
     pub config: &'s Config,
@@ -106,11 +106,23 @@ impl<'s> Editor<'s> {
             },
             Site::Reordered { holder, items } => return self.reordering(*holder, items),
             Site::Parameter(parameter) => return self.parameter(parameter, &value),
-            Site::Forwarded { call, name } => {
-                self.code_in(*call, format!("{name} = try(each.value.{name}, null)"))
+            Site::Forwarded { holder, name } => {
+                let fallback = write::value(&value, Layout::OneLine);
+                self.member_in(
+                    *holder,
+                    name,
+                    &format!("try(each.value.{name}, {fallback})"),
+                )
+            }
+            Site::TypeAttribute { holder, name } => {
+                self.member_in(*holder, name, &optional(&OptionalAttribute::of(&value)))
             }
             Site::Placeholder(_) => return Vec::new(),
         }]
+    }
+
+    fn member_in(&mut self, holder: Holder, name: &str, code: &str) -> Edit {
+        self.code_in(holder, write::member(name, code, Layout::OneLine))
     }
 
     fn code_in(&mut self, block: Holder, code: String) -> Edit {
@@ -214,6 +226,16 @@ impl<'s> Editor<'s> {
         file.and_then(|file| reorder::edits(&file.text, items))
             .expect("only an order that can be written is suggested")
     }
+}
+
+fn optional(attribute: &OptionalAttribute) -> String {
+    let constraint = attribute.constraint;
+    if attribute.default.is_null_or_absent() {
+        return format!("optional({constraint})");
+    }
+
+    let default = write::value(attribute.default, Layout::OneLine);
+    format!("optional({constraint}, {default})")
 }
 
 /// A new element goes next to an old one, wherever that moves to.

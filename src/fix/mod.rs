@@ -53,7 +53,6 @@ pub use withheld::Withheld;
 pub use written::{Rewrite, Written};
 
 use crate::config::Environment;
-use crate::hcl::syntax::Span;
 use crate::triage::RowKey;
 
 #[derive(Clone, Debug, Default)]
@@ -68,8 +67,4 @@ pub struct Options {
     pub undone: FxHashMap<RowKey, Withheld>,
     /// The other declared stacks of the same folder, which an edit must leave as they are.
     pub other_environments: Vec<Environment>,
-}
-
-fn contains(outer: Span, inner: Span) -> bool {
-    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
 }

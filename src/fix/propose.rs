@@ -7,7 +7,6 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::contains;
 use super::editor::Editor;
 use super::ignoring::Reach;
 use super::links::Links;
@@ -197,7 +196,7 @@ fn overwritten_spans<'a, 's>(amendments: &'a Amendments<'s>) -> Vec<(Span, &'a S
             matches!(site, Site::Expression(_)),
         )
     });
-    spans.dedup_by(|(later, _), (earlier, _)| contains(*earlier, *later));
+    spans.dedup_by(|(later, _), (earlier, _)| earlier.contains(*later));
     spans
 }
 
@@ -209,5 +208,5 @@ fn is_overwritten<'s>(site: &Site<'s>, overwritten: &[(Span, &Site<'s>)]) -> boo
 
     overwritten[..later]
         .last()
-        .is_some_and(|(outer, by)| contains(*outer, span) && *by != site)
+        .is_some_and(|(outer, by)| outer.contains(span) && *by != site)
 }

@@ -422,7 +422,7 @@ impl<'j, 's> Search<'j, 's> {
             let is_inside = |amendment: &Amendment| {
                 config
                     .block(&address)
-                    .is_some_and(|block| super::contains(block.span, amendment.site.span()))
+                    .is_some_and(|block| block.span.contains(amendment.site.span()))
             };
             if !entry.candidate.iter().all(is_inside) {
                 self.harmful

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Key;
 use super::goal::Goal;
 use crate::hcl::edit::Anchor;
 use crate::hcl::syntax::{Block, Body, Expr, Span};
@@ -77,8 +78,11 @@ pub enum Site<'s> {
     },
     /// A resource takes an argument or a block from a new variable. For a block, the value's keys are its fields.
     Parameter(Parameter<'s>),
-    /// A call with `for_each` passes on an attribute of `each.value`, if it has it.
-    Forwarded { call: Holder<'s>, name: Rc<str> },
+    /// A new argument or key, inside a block with `for_each`, that is `try(each.value.NAME, FALLBACK)`.
+    /// The value is the fallback.
+    Forwarded { holder: Holder<'s>, name: Rc<str> },
+    /// A new `optional` attribute of an `object({…})` type. The value is an [`OptionalAttribute`].
+    TypeAttribute { holder: Holder<'s>, name: Rc<str> },
     /// No place in the code, but an element that is still being worked out.
     Placeholder(usize),
 }
@@ -92,6 +96,61 @@ pub struct Parameter<'s> {
     pub declared_after: Option<Span>,
 }
 
+/// `optional(number, 5)`, as the value of a [`Site::TypeAttribute`] holds it.
+pub struct OptionalAttribute<'v> {
+    pub constraint: &'v str,
+    pub default: &'v Value<'static>,
+}
+
+impl<'v> OptionalAttribute<'v> {
+    pub fn of(value: &'v Value<'static>) -> OptionalAttribute<'v> {
+        OptionalAttribute {
+            constraint: value.get("type").as_str().unwrap_or_default(),
+            default: value.get("default"),
+        }
+    }
+
+    /// The goal that gives the attribute the type of `value`, if that is a simple one.
+    pub fn goal_for_type_of(value: &Value) -> Option<Goal> {
+        Some(Goal::set(Value::string(simple_type(value)?)).under(&[Key::name("type")]))
+    }
+
+    pub fn goal_for_default(default: Value<'static>) -> Goal {
+        Goal::set(default).under(&[Key::name("default")])
+    }
+
+    /// Whether the value has the attribute's type, so that Terraform converts nothing.
+    pub fn admits(&self, value: &Value) -> bool {
+        match value {
+            Value::Null => true,
+            Value::List(elements) if elements.is_empty() => self.constraint.starts_with("list"),
+            Value::Map(members) if members.is_empty() => self.constraint.starts_with("map"),
+            _ => simple_type(value).is_some_and(|own| own == self.constraint),
+        }
+    }
+}
+
+/// The type of a scalar, or of a list or map whose scalars all have one type.
+fn simple_type(value: &Value) -> Option<String> {
+    fn primitive(value: &Value) -> Option<&'static str> {
+        match value {
+            Value::String(_) => Some("string"),
+            Value::Number(_) => Some("number"),
+            Value::Bool(_) => Some("bool"),
+            _ => None,
+        }
+    }
+
+    let (collection, children): (_, Vec<&Value>) = match value {
+        Value::List(elements) => ("list", elements.iter().collect()),
+        Value::Map(members) => ("map", members.iter().map(|(_, member)| member).collect()),
+        scalar => return primitive(scalar).map(str::to_owned),
+    };
+    let inner = primitive(children.first()?)?;
+    let is_uniform = children.iter().all(|child| primitive(child) == Some(inner));
+    is_uniform.then(|| format!("{collection}({inner})"))
+}
+
 impl Site<'_> {
     /// The expression or holder whose value it changes.
     pub fn span(&self) -> Span {
@@ -103,7 +162,8 @@ impl Site<'_> {
             | Site::Parameter(Parameter {
                 resource: holder, ..
             })
-            | Site::Forwarded { call: holder, .. }
+            | Site::Forwarded { holder, .. }
+            | Site::TypeAttribute { holder, .. }
             | Site::Element { holder, .. }
             | Site::Removed { holder, .. }
             | Site::Reordered { holder, .. } => holder.span(),

@@ -43,4 +43,9 @@ impl Span {
             ..self
         }
     }
+
+    /// Whether all of `inner` lies in it.
+    pub fn contains(self, inner: Span) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
 }

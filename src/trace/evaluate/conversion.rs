@@ -98,7 +98,10 @@ impl<'s> Evaluator<'s> {
             ),
             ("object", _, Some(_), ExprKind::Object(attributes)) => {
                 match self.attributes_of(value, attributes, env) {
-                    Some(members) => PartialValue::map(members),
+                    Some(mut members) => {
+                        members.extend(self.added_attributes(inner.span, value));
+                        PartialValue::map(members)
+                    }
                     None => PartialValue::Invalid,
                 }
             }

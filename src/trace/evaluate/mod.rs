@@ -159,7 +159,7 @@ impl<'s> Evaluator<'s> {
         if value.depth > HISTORY {
             self.give_up(expr.span)
         } else if self.amendments.touches(expr.span) {
-            self.amend_expression(expr, value)
+            self.amend_expression(expr, env, value)
         } else {
             value
         }

@@ -51,11 +51,7 @@ impl<'s> Evaluator<'s> {
                     .get(&Site::Removed { holder, item })
                     .is_none()
             });
-            let added = self.amendments.get(&Site::Member {
-                holder,
-                name: name.into(),
-            });
-            given = added.map(|added| self.amended_value(Span::NOWHERE, added));
+            given = self.added_input(holder, &name.into(), env);
         }
 
         let given = written.map(|expr| self.eval(expr, env)).or(given);

@@ -9,11 +9,16 @@ use crate::hcl::edit::Anchor;
 use crate::hcl::syntax::{Expr, Span};
 use crate::model::Value;
 use crate::trace::Key;
-use crate::trace::amendment::{Amended, Holder, Site};
-use crate::trace::node::{Env, Members, Node, PartialValue, Provenance, Trace};
+use crate::trace::amendment::{Amended, Holder, OptionalAttribute, Site};
+use crate::trace::node::{ChosenValue, Env, Members, Node, PartialValue, Provenance, Trace};
 
 impl<'s> Evaluator<'s> {
-    pub(super) fn amend_expression(&self, expr: &'s Expr, value: Trace<'s>) -> Trace<'s> {
+    pub(super) fn amend_expression(
+        &self,
+        expr: &'s Expr,
+        env: &Env<'s>,
+        value: Trace<'s>,
+    ) -> Trace<'s> {
         let span = expr.span;
         if let Some(replacement) = self.amendments.get(&Site::Expression(span)) {
             return self.amended_value(span, replacement);
@@ -32,6 +37,7 @@ impl<'s> Evaluator<'s> {
             (Provenance::Written(_), PartialValue::Map(members)) => {
                 let mut members = members.to_vec();
                 self.amend_members(span, &mut members);
+                members.extend(self.forwarded_members(span, env));
                 Node::new(span, PartialValue::map(members), Provenance::Written(expr))
             }
             (Provenance::Template { holes, .. }, _) => {
@@ -70,8 +76,88 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    /// Adds the arguments and blocks that a resource takes from new variables.
+    /// The new members of `holder` that come from `each.value`.
+    fn forwarded_members(&self, holder: Span, env: &Env<'s>) -> Members<'s> {
+        let mut members = Vec::new();
+        for amended in self.amendments.at(holder) {
+            if let Site::Forwarded { name, .. } = &*amended.site {
+                members.push((name.to_string().into(), self.forwarded(name, amended, env)));
+            }
+        }
+        members
+    }
+
+    /// What `try(each.value.NAME, FALLBACK)` gives.
+    fn forwarded(&self, name: &Rc<str>, fallback: &Amended<'s>, env: &Env<'s>) -> Trace<'s> {
+        let Some(entry) = env.bound("each").and_then(|each| each.member("value")) else {
+            return self.assembled(PartialValue::Invalid);
+        };
+        let given = self.select(entry, Key::Name(name.clone()), None);
+        if !given.is_invalid() {
+            return given;
+        }
+
+        let taken = self.amended_value(Span::NOWHERE, fallback);
+        let shape = taken.shape.clone();
+        let choice = ChosenValue {
+            taken,
+            passed_over: vec![given],
+            is_fallback: true,
+        };
+        Node::new(Span::NOWHERE, shape, Provenance::Chosen(choice))
+    }
+
+    /// The value that amendments give an input which a call or a variable file leaves out.
+    pub(super) fn added_input(
+        &self,
+        holder: Holder<'s>,
+        name: &Rc<str>,
+        env: &Env<'s>,
+    ) -> Option<Trace<'s>> {
+        let forwarded = Site::Forwarded {
+            holder,
+            name: name.clone(),
+        };
+        if let Some(fallback) = self.amendments.get(&forwarded) {
+            return Some(self.forwarded(name, fallback, env));
+        }
+
+        let member = Site::Member {
+            holder,
+            name: name.clone(),
+        };
+        let given = self.amendments.get(&member)?;
+        Some(self.amended_value(Span::NOWHERE, given))
+    }
+
+    /// The members that `object` has under the attributes which amendments add to its type.
+    pub(super) fn added_attributes(&self, attributes: Span, object: &Node<'s>) -> Members<'s> {
+        let mut members = Vec::new();
+        for amended in self.amendments.at(attributes) {
+            let Site::TypeAttribute { name, .. } = &*amended.site else {
+                continue;
+            };
+            let attribute = OptionalAttribute::of(&amended.value);
+
+            let mut value = match object.member(name) {
+                Some(given) if !given.is_null() => given.clone(),
+                _ if attribute.default.is_null_or_absent() => self.constant(&Value::Null),
+                _ => self.constant(attribute.default),
+            };
+            if !value.value().is_some_and(|value| attribute.admits(&value)) {
+                value = self.assembled(PartialValue::Invalid);
+            }
+            members.push((name.to_string().into(), value));
+        }
+        members
+    }
+
+    /// Adds the arguments and blocks that a block takes from `each.value` or from new variables.
     pub(super) fn add_parameters(&self, resource: Span, env: &Env<'s>, members: &mut Members<'s>) {
+        // An argument that is null is as good as none.
+        let forwarded = self.forwarded_members(resource, env).into_iter();
+        members.extend(forwarded.filter(|(_, value)| !value.is_null()));
+
         for amended in self.amendments.at(resource) {
             if let Site::Parameter(parameter) = &*amended.site
                 && let Some(value) = self.new_variable(&parameter.variable, env)
@@ -89,25 +175,8 @@ impl<'s> Evaluator<'s> {
 
     fn new_variable(&self, name: &Rc<str>, env: &Env<'s>) -> Option<Trace<'s>> {
         let caller = env.scope.caller.as_ref()?;
-        let call = Holder::Block(caller.call);
-
-        if self
-            .amendments
-            .get(&Site::Forwarded {
-                call,
-                name: name.clone(),
-            })
-            .is_some()
-        {
-            let entry = caller.env.bound("each")?.member("value")?;
-            let value = self.select(entry, Key::Name(name.clone()), None);
-            return (!value.is_invalid() && !value.is_null()).then_some(value);
-        }
-        let given = self.amendments.get(&Site::Member {
-            holder: call,
-            name: name.clone(),
-        })?;
-        Some(self.amended_value(Span::NOWHERE, given))
+        let value = self.added_input(Holder::Block(caller.call), name, &caller.env)?;
+        (!value.is_null()).then_some(value)
     }
 
     /// Reorders, adds and removes the elements of the list at `holder`, as the amendments ask.

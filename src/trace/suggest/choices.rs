@@ -204,15 +204,17 @@ impl<'s> Suggester<'_, 's> {
             _ => return Vec::new(),
         };
 
-        // Nobody means 1.0416 days.
-        let is_fraction = |value: Option<&str>| value.is_some_and(|digits| digits.contains('.'));
+        // Someone may mean 0.5 hours, but nobody means 1.0416 days.
+        let is_round = |value: &Value| {
+            let fraction = value.scalar().and_then(|digits| digits.split_once('.'));
+            fraction.is_none_or(|(_, decimals)| ["25", "5", "75"].contains(&decimals))
+        };
+        let was_fraction = operands[side].text().is_some_and(|text| text.contains('.'));
         match needed {
-            Ok(needed) if !is_fraction(needed.scalar()) || is_fraction(operands[side].text()) => {
-                self.reach(
-                    &operands[side],
-                    &Goal::set(typed_like(&operands[side], &needed)),
-                )
-            }
+            Ok(needed) if is_round(&needed) || was_fraction => self.reach(
+                &operands[side],
+                &Goal::set(typed_like(&operands[side], &needed)),
+            ),
             _ => Vec::new(),
         }
     }

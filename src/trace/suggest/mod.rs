@@ -21,6 +21,8 @@ mod iam_policy;
 mod instances;
 mod new_elements;
 mod new_input;
+mod object_types;
+mod per_instance;
 mod text;
 mod written;
 
@@ -61,7 +63,7 @@ pub enum Rank {
     Fallback,
     /// It wraps a reference in `merge`.
     Wrapped,
-    /// It gives a module of the user's own another variable.
+    /// It gives a module of the user's own another variable, or a `for_each` entry another key.
     NewVariable,
 }
 
@@ -102,7 +104,7 @@ pub struct Hints<'c> {
     pub planned_text: Option<&'c str>,
     /// The key, if the goal is to set one entry of a map such as `tags`.
     pub entry: Option<&'c str>,
-    /// The resource, if the goal is for its body and its module may get another variable.
+    /// The resource, if the goal is for its body and the code may get new variables and keys for it.
     pub resource: Option<&'c Address<'c>>,
 }
 
@@ -121,6 +123,8 @@ impl<'s> Evaluator<'s> {
 
         let mut suggestions = suggester.reach(value, goal);
         if let Some(address) = hints.resource {
+            let per_instance = suggester.per_instance(address, &suggestions);
+            suggestions.extend(per_instance);
             suggestions.extend(suggester.new_input(address, goal).unwrap_or_default());
         }
         suggestions.retain(|suggestion| !suggestion.amendments.is_empty());
@@ -294,6 +298,9 @@ impl<'s> Suggester<'_, 's> {
             }
         };
 
+        if let Some(attribute) = self.new_type_attribute(node, goal) {
+            suggestions = suggestions.iter().map(|one| one.and(&attribute)).collect();
+        }
         suggestions.extend(self.wrapped(node, goal));
         suggestions
     }
@@ -324,7 +331,9 @@ impl<'s> Suggester<'_, 's> {
                 && let Some(default) = node.descendant(path)
             {
                 return match self.overriding(&goal.below(steps), default) {
-                    Some(whole) => self.reach(inner, &whole.under(path)),
+                    Some(whole) => {
+                        self.reach(inner, &without_filled_nulls(whole, default).under(path))
+                    }
                     None => Vec::new(),
                 };
             }
@@ -365,6 +374,18 @@ impl<'s> Suggester<'_, 's> {
         }
         suggestions
     }
+}
+
+/// The goal for an object that overrides `default`, less the nulls that only its type put there.
+fn without_filled_nulls(goal: Goal, default: &Node) -> Goal {
+    let written = default.definition();
+    let (Some(Value::Map(members)), Some(_)) = (goal.replacement(), written.members()) else {
+        return goal;
+    };
+
+    let mut members = members.clone();
+    members.retain(|(name, member)| *member != Value::Null || written.member(name).is_some());
+    Goal::set(Value::Map(members))
 }
 
 fn ranked(mut suggestions: Suggestions, rank: Rank) -> Suggestions {

@@ -64,7 +64,7 @@ impl<'s> Suggester<'_, 's> {
             Some(each) => {
                 plumbing.amendments.push(Amendment {
                     site: Rc::new(Site::Forwarded {
-                        call,
+                        holder: call,
                         name: variable.clone(),
                     }),
                     goal: Goal::set(Value::Null),

@@ -17,7 +17,7 @@ fn a_hint_for_a_place_that_only_feeds_the_argument_says_so() {
         .write("main.tf", format!("locals {{\n  hours = 1\n}}\n{body}"))
         .run("fix plan.json")
         .says("by hand: main.tf:6 size = 2")
-        .says("by hand: main.tf:2, through local.hours # the resource works its value out from that place, and must come to: ttl = 1000");
+        .says("by hand: main.tf:2, through local.hours # that place feeds the argument, which must come to: ttl = 1000");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod decided_rows;
 mod hints;
 mod ignoring;
+mod per_instance;
 
 use serde_json::{Value, json};
 

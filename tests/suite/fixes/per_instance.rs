@@ -1,0 +1,175 @@
+//! A value for one instance of a block that `for_each` repeats.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const UNTYPED: &str = "any";
+const TYPED: &str = "map(object({ size = optional(number, 1) }))";
+
+fn teams(constraint: &str) -> String {
+    format!("variable \"teams\" {{\n  type = {constraint}\n}}\n")
+}
+
+/// Runs `fix` where only the instance `pay` of `module.team` has the `live` value for `x`.
+fn fixed(constraint: &str, call: &str, module: &str, planned: Value, live: Value) -> Stack {
+    let instance = |key: &str, live: &Value| {
+        let address = format!("module.team[\"{key}\"].a.b");
+        resource(&address, json!({"x": live}), json!({"x": planned}))
+    };
+    let call =
+        format!("module \"team\" {{\n  source = \"./m\"\n  for_each = var.teams\n{call}}}\n");
+
+    let stack = Stack::with(&[instance("pay", &live), instance("web", &planned)]);
+    stack
+        .write("main.tf", teams(constraint) + &call)
+        .write("terraform.tfvars", "teams = { pay = {}, web = {} }\n")
+        .write("m/main.tf", module);
+    stack.run("fix plan.json --all --write").exits(0);
+    stack
+}
+
+#[track_caller]
+fn has(stack: &Stack, file: &str, code: &str) {
+    let text = stack.read(file);
+    let on_one_line = Vec::from_iter(text.split_whitespace()).join(" ");
+    assert!(on_one_line.contains(code), "no `{code}` in:\n{text}");
+}
+
+#[test]
+fn a_new_input_gets_its_attribute_in_the_type_of_the_entries() {
+    for (live, written, constraint) in [
+        (json!(600), "600", "number"),
+        (json!(["a", "b"]), "[\"a\", \"b\"]", "list(string)"),
+        (
+            json!({"k": "v", "l": "w"}),
+            "{ k = \"v\", l = \"w\" }",
+            "map(string)",
+        ),
+    ] {
+        let stack = fixed(TYPED, "", &resource_a_b(""), Value::Null, live);
+
+        has(&stack, "m/main.tf", "x = var.x");
+        has(&stack, "main.tf", "x = try(each.value.x, null)");
+        has(
+            &stack,
+            "main.tf",
+            &format!("1), x = optional({constraint}) }}))"),
+        );
+        has(
+            &stack,
+            "terraform.tfvars",
+            &format!("pay = {{ x = {written} }}, web = {{}}"),
+        );
+    }
+}
+
+#[test]
+fn an_input_that_the_call_leaves_out_keeps_its_default_for_the_others() {
+    let module = format!(
+        "variable \"ttl\" {{ default = 60 }}\n{}",
+        resource_a_b("x = var.ttl")
+    );
+
+    for constraint in [UNTYPED, TYPED] {
+        let stack = fixed(constraint, "", &module, json!(60), json!(600));
+
+        has(&stack, "main.tf", "ttl = try(each.value.ttl, 60)");
+        has(&stack, "terraform.tfvars", "pay = { ttl = 600 }, web = {}");
+        assert_eq!(stack.read("m/main.tf"), module);
+        if constraint == TYPED {
+            has(&stack, "main.tf", "ttl = optional(number, 60)");
+        }
+    }
+}
+
+#[test]
+fn a_key_that_the_calls_object_leaves_out_is_passed_on() {
+    let module = format!(
+        "variable \"role\" {{ type = object({{ size = number, hours = optional(number) }}) }}\n{}",
+        resource_a_b("x = var.role.hours == null ? null : var.role.hours * 3600")
+    );
+    let call = "  role = { size = each.value.size }\n";
+    let stack = fixed(TYPED, call, &module, Value::Null, json!(1800));
+
+    has(
+        &stack,
+        "main.tf",
+        "each.value.size, hours = try(each.value.hours, null) }",
+    );
+    has(
+        &stack,
+        "terraform.tfvars",
+        "pay = { hours = 0.5 }, web = {}",
+    );
+}
+
+#[test]
+fn nothing_is_passed_on_where_null_would_change_the_others() {
+    let module = format!(
+        "variable \"o\" {{}}\n{}",
+        resource_a_b("x = try(var.o.ttl, 60)")
+    );
+    let stack = fixed(UNTYPED, "  o = { n = 1 }\n", &module, json!(60), json!(600));
+
+    has(&stack, "terraform.tfvars", "pay = {}, web = {}");
+    has(&stack, "main.tf", "o = { n = 1 }");
+}
+
+#[test]
+fn each_instance_of_a_resource_gets_its_own_value() {
+    let instance = |key: &str, live: Value| {
+        resource(
+            &format!("a.b[\"{key}\"]"),
+            json!({"x": live}),
+            json!({"x": null}),
+        )
+    };
+    let stack = Stack::with(&[
+        instance("ops", Value::Null),
+        instance("pay", json!(1)),
+        instance("web", json!(2)),
+    ]);
+    stack
+        .write(
+            "main.tf",
+            teams(TYPED) + &resource_a_b("  for_each = var.teams"),
+        )
+        .write(
+            "terraform.tfvars",
+            "teams = { ops = {}, pay = {}, web = {} }\n",
+        )
+        .run("fix plan.json --write")
+        .says("Fixed (2)");
+
+    has(
+        &stack,
+        "main.tf",
+        "for_each = var.teams x = try(each.value.x, null) }",
+    );
+    has(
+        &stack,
+        "terraform.tfvars",
+        "ops = {}, pay = { x = 1 }, web = { x = 2 }",
+    );
+}
+
+#[test]
+fn an_object_that_overrides_a_default_has_no_needless_nulls() {
+    let constraint =
+        "map(object({ o = optional(object({ n = optional(number), m = optional(number) }), {}) }))";
+    let module = format!("variable \"o\" {{}}\n{}", resource_a_b("x = var.o.n"));
+    let stack = fixed(
+        constraint,
+        "  o = each.value.o\n",
+        &module,
+        Value::Null,
+        json!(5),
+    );
+
+    has(
+        &stack,
+        "terraform.tfvars",
+        "pay = { o = { n = 5 } }, web = {}",
+    );
+}
