@@ -1,5 +1,6 @@
 //! The commands and their arguments. The doc comments here are the text of `--help`.
 
+mod filter;
 mod places;
 mod plans;
 
@@ -15,7 +16,6 @@ use strum::VariantNames;
 pub use places::Places;
 pub use plans::{EngineChoice, MorePlans, PlanArgs};
 
-use crate::filter::Filter;
 use crate::gate::FailOn;
 use crate::ignores::AuditedEntry;
 use crate::model::Pattern;
@@ -25,6 +25,7 @@ use crate::record::Entry;
 use crate::render::Format;
 use crate::triage::{Decision, Row};
 use crate::unmanaged::Object;
+use filter::FilterArg;
 
 /// Says why each attribute in a Terraform or OpenTofu plan differs.
 #[derive(Debug, Parser)]
@@ -55,16 +56,8 @@ pub struct TriageArgs {
     /// How to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Keep only what matches, as in 'class:out-of-band type:aws_s3* -reason:noise'
-    #[arg(
-        long,
-        value_name = "TERMS",
-        allow_hyphen_values = true,
-        default_value = "",
-        value_parser = Filter::parse::<Row>,
-        hide_default_value = true
-    )]
-    pub filter: Filter,
+    #[command(flatten)]
+    pub filter: FilterArg<Row>,
     /// A list of live objects, to show which of the plan's new objects exist already; it can be
     /// given several times
     #[arg(long, value_name = "LISTING")]
@@ -176,16 +169,8 @@ pub struct DecideArgs {
     /// The last day on which the decision counts
     #[arg(long, value_name = "YYYY-MM-DD", requires = "decision", value_parser = parse_date)]
     pub until: Option<Date>,
-    /// Only the rows that match, as in 'class:default'
-    #[arg(
-        long,
-        value_name = "TERMS",
-        allow_hyphen_values = true,
-        default_value = "",
-        value_parser = Filter::parse::<Entry>,
-        hide_default_value = true
-    )]
-    pub filter: Filter,
+    #[command(flatten)]
+    pub filter: FilterArg<Entry>,
     /// Let a pattern replace decisions that still count
     #[arg(long, requires = "decision")]
     pub overwrite: bool,
@@ -229,16 +214,8 @@ pub struct IgnoresArgs {
     /// How to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Keep only what matches, as in 'finding:no-owner'
-    #[arg(
-        long,
-        value_name = "TERMS",
-        allow_hyphen_values = true,
-        default_value = "",
-        value_parser = Filter::parse::<AuditedEntry>,
-        hide_default_value = true
-    )]
-    pub filter: Filter,
+    #[command(flatten)]
+    pub filter: FilterArg<AuditedEntry>,
     #[command(flatten)]
     pub more: MorePlans,
 }
@@ -282,16 +259,8 @@ pub struct UnmanagedArgs {
     /// How to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Keep only what matches, as in 'status:unmanaged type:aws_iam*'
-    #[arg(
-        long,
-        value_name = "TERMS",
-        allow_hyphen_values = true,
-        default_value = "",
-        value_parser = Filter::parse::<Object>,
-        hide_default_value = true
-    )]
-    pub filter: Filter,
+    #[command(flatten)]
+    pub filter: FilterArg<Object>,
     #[command(flatten)]
     pub engine: EngineChoice,
 }
