@@ -137,10 +137,10 @@ impl Verdict {
     pub fn exit(&self) -> Exit {
         if !self.blind_spots.is_empty() {
             Exit::Failed
-        } else if self.failed_kinds().is_empty() {
-            Exit::Done
-        } else {
+        } else if self.finds_something() {
             Exit::Found
+        } else {
+            Exit::Done
         }
     }
 
@@ -169,28 +169,48 @@ impl Verdict {
         command
     }
 
-    /// Each kind that failed, and on how many things.
-    pub fn failed_kinds(&self) -> Vec<(FailOn, usize)> {
+    /// Each kind that failed, and on how many things. `rows` are those that were judged.
+    ///
+    /// As in a report's headline, the effects of other rows are counted only where no other row fails.
+    pub fn failed_kinds(&self, rows: &[Row]) -> Vec<(FailOn, usize)> {
         let mut failed = Vec::new();
 
         for &kind in &self.kinds {
-            let rows = self.failures.iter().filter(|kinds| kinds.contains(&kind));
-            let entries = self
-                .failing_ignores
-                .iter()
-                .filter(|entry| entry.kind == kind);
-            let files = if kind == FailOn::Stale {
-                self.stale.len()
-            } else {
-                0
-            };
+            let mut differences = 0;
+            let mut effects = 0;
+            for (row, kinds) in rows.iter().zip(&self.failures) {
+                if !kinds.contains(&kind) {
+                    continue;
+                }
+                if row.is_mere_effect() {
+                    effects += 1;
+                } else {
+                    differences += 1;
+                }
+            }
 
-            let count = rows.count() + entries.count() + files;
+            let mut count = if differences > 0 {
+                differences
+            } else {
+                effects
+            };
+            let entries = self.failing_ignores.iter();
+            count += entries.filter(|entry| entry.kind == kind).count();
+            if kind == FailOn::Stale {
+                count += self.stale.len();
+            }
+
             if count > 0 {
                 failed.push((kind, count));
             }
         }
         failed
+    }
+
+    fn finds_something(&self) -> bool {
+        self.failures.iter().any(|kinds| !kinds.is_empty())
+            || !self.failing_ignores.is_empty()
+            || !self.stale.is_empty()
     }
 }
 

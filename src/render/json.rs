@@ -254,8 +254,8 @@ struct JsonVerdict<'r> {
 }
 
 impl<'r> JsonVerdict<'r> {
-    fn of(verdict: &'r Verdict, summary: &'r Summary) -> JsonVerdict<'r> {
-        let failed = verdict.failed_kinds().into_iter();
+    fn of(verdict: &'r Verdict, rows: &[Row], summary: &'r Summary) -> JsonVerdict<'r> {
+        let failed = verdict.failed_kinds(rows).into_iter();
         JsonVerdict {
             fail_on: &verdict.kinds,
             failed: failed.map(|(kind, count)| (kind.into(), count)).collect(),
@@ -295,7 +295,7 @@ pub fn stack(report: &Report) -> String {
         classes,
         ignores: report.audit.as_ref().map(|audit| audit.entries.len()),
         notes: report.warnings().collect(),
-        check: verdict.map(|verdict| JsonVerdict::of(verdict, &summary)),
+        check: verdict.map(|verdict| JsonVerdict::of(verdict, &report.rows, &summary)),
         passed: passed.iter().map(|view| JsonRow::of(view, None)).collect(),
         for_joining: ForJoining::of(report),
         next: summary

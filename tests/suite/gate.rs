@@ -369,3 +369,16 @@ fn a_code_decision_still_counts_once_it_is_carried_out() {
         .run("check plan.json --fail-on undecided")
         .exits(2);
 }
+
+#[test]
+fn the_json_counts_what_the_headline_counts() {
+    let with_an_effect = resource("a.b", json!({"size": 1, "version": 1}), json!({"size": 2}))
+        .change("after_unknown", json!({"version": true}));
+    let stack = Stack::with(&[with_an_effect]);
+
+    let result = stack.run("check plan.json --format json").exits(2).json();
+    let checked = &result["stacks"][0];
+    assert_eq!(result["rows"].as_array().unwrap().len(), 2);
+    assert_eq!(checked["headline"], "Check failed: 1 difference.");
+    assert_eq!(checked["check"]["failed"], json!({"pending": 1}));
+}
