@@ -16,7 +16,7 @@ use crate::model::{AttributePath, Sides, text};
 use crate::triage::Status;
 use crate::triage::subject::{Element, Fingerprint, ObjectId};
 
-pub const COLUMNS: [&str; 21] = [
+pub const COLUMNS: [&str; 22] = [
     "impact",
     "class",
     "reason",
@@ -38,10 +38,14 @@ pub const COLUMNS: [&str; 21] = [
     "landmarks",
     "expression",
     "effects",
+    "diagnosis",
 ];
 
 /// Format 1 had this many of the columns.
 pub const FORMAT_1_COLUMNS: usize = 15;
+
+/// The columns that a file of format 2 may lack, since no decision is tied to them.
+pub const OPTIONAL_COLUMNS: [&str; 1] = ["diagnosis"];
 
 pub fn read(row: &TsvRow) -> Result<Entry> {
     let cell = |name: &str| {
@@ -87,6 +91,8 @@ pub fn read(row: &TsvRow) -> Result<Entry> {
         status: word("status", cell("status"))?.unwrap_or(Status::Open),
         fingerprint: Fingerprint::parse(cell("fingerprint")),
         first_seen: date(cell("first_seen"))?,
+        // A newer release may have written one that this one does not know.
+        diagnosis: cell("diagnosis").parse().ok(),
         binding,
         user: UserCells {
             decision: word("decision", cell("decision"))?,
@@ -132,6 +138,7 @@ pub fn write(entry: &Entry) -> Vec<Cow<'_, str>> {
         joined(binding.iter().flat_map(|binding| &binding.landmarks)),
         joined(&entry.cells.expression),
         joined(binding.iter().flat_map(|binding| &binding.effects)),
+        joined(entry.diagnosis),
     ];
     cells.extend(user.added.iter().map(Cow::from));
     cells

@@ -11,7 +11,7 @@ use crate::model::date::has_expired;
 use crate::model::value::HIDDEN;
 use crate::model::{Address, AttributePath, text};
 use crate::triage::subject::{Element, Fingerprint, ObjectId};
-use crate::triage::{Decision, Impact, Reason, Row, RowDecision, Status, Void};
+use crate::triage::{Decision, Diagnosis, Impact, Reason, Row, RowDecision, Status, Void};
 
 /// For how many days a `revert` with no date of its own lets a pull request pass.
 const REVERT_DAYS: i64 = 7;
@@ -26,6 +26,8 @@ pub struct Entry {
     /// Of the cells that were decided on, or else of the present ones.
     pub fingerprint: Fingerprint,
     pub first_seen: Option<Date>,
+    /// It is there for `decide --filter`, and is no part of what was decided on.
+    pub diagnosis: Option<Diagnosis>,
     /// Nothing on a line of format 1, which is known by its address alone until it is recorded again.
     pub binding: Option<Binding>,
     pub user: UserCells,
@@ -90,6 +92,7 @@ impl Entry {
             cells,
             status: Status::Open,
             first_seen: None,
+            diagnosis: row.diagnosis(),
             binding: Some(Binding {
                 object: subject.object,
                 element: subject.element,
@@ -244,6 +247,7 @@ impl Entry {
             Field::Impact => self.cells.impact.map_or("", Into::into),
             Field::Class => self.cells.reason.map_or("", |reason| reason.class().into()),
             Field::Reason => self.cells.reason.map_or("", Into::into),
+            Field::Diagnosis => self.diagnosis.map_or("none", Into::into),
             Field::Address => &self.address,
             Field::Attribute => &self.attribute,
             Field::Type => Address::type_of(&self.address),
@@ -261,6 +265,7 @@ impl Filterable for Entry {
     const FIELDS: &[Field] = &[
         Field::Class,
         Field::Reason,
+        Field::Diagnosis,
         Field::Impact,
         Field::Type,
         Field::Address,

@@ -27,7 +27,7 @@ pub use rules::{apply, used_rules};
 use crate::files::tsv::{Extras, Tsv, TsvError};
 use crate::triage::Status;
 use crate::triage::subject::LiveObjects;
-use columns::{COLUMNS, FORMAT_1_COLUMNS};
+use columns::{COLUMNS, FORMAT_1_COLUMNS, OPTIONAL_COLUMNS};
 
 pub const ANOTHER_STATE: &str = "the plan holds none of the objects that the stack's record was made of, so it \
      is another stack's. Plan again. If the stack was rebuilt, run record --prune";
@@ -116,7 +116,7 @@ fn table_of(text: &str) -> Result<Tsv, TsvError> {
     let missing: Vec<&str> = new_columns
         .iter()
         .copied()
-        .filter(|column| table.missing.contains(column))
+        .filter(|column| table.missing.contains(column) && !OPTIONAL_COLUMNS.contains(column))
         .collect();
 
     match missing.len() {

@@ -53,3 +53,24 @@ fn a_pattern_replaces_no_decision_and_a_note_is_no_formula() {
     stack.run("decide '*' --as revert --overwrite").exits(0);
     assert_eq!(stack.recorded("decision"), ["revert"; 2]);
 }
+
+#[test]
+fn decide_filters_by_the_diagnosis_that_the_report_shows() {
+    let bucket = |generation: u32| json!({"metageneration": generation});
+    let written = unchanged("a.written", bucket(2)).state(bucket(1));
+    let stack = Stack::with(&[sized("a.plain", 2), written]);
+    stack.run("record plan.json").exits(0);
+
+    let filter = "--filter diagnosis:unseen-edit";
+    let shown = stack.run(&format!("plan.json {filter} --format tsv"));
+    assert_eq!(columns(&shown.rows(), "address"), ["a.written"]);
+
+    stack.run(&format!("decide {filter} --as code")).exits(0);
+    stack
+        .run("decide --filter diagnosis:none --as revert")
+        .exits(0);
+    assert_eq!(
+        stack.recorded("address decision"),
+        ["a.plain revert", "a.written code"]
+    );
+}
