@@ -37,13 +37,13 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
     if args.pull_request {
         pull_request = Some(args.base.pull_request(places)?);
     }
-    let portion = match (args.pull_request, args.prune) {
-        (true, _) => Portion::PullRequest,
-        (false, true) => Portion::Pruning,
-        (false, false) => Portion::Everything,
+    let portion = match &pull_request {
+        Some(pull_request) => Portion::PullRequest(pull_request),
+        None if args.prune => Portion::Pruning,
+        None => Portion::Everything,
     };
 
-    let work = |job: &Job| record_stack(job, pull_request.as_ref(), portion);
+    let work = |job: &Job| record_stack(job, portion);
     let mut worst = Exit::Done;
     jobs.each(work, |job, written| {
         let recorded = written.unwrap_or_else(|error| Recorded {
@@ -61,11 +61,7 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
     Ok(worst)
 }
 
-fn record_stack(
-    job: &Job,
-    pull_request: Option<&PullRequest>,
-    portion: Portion,
-) -> Result<Recorded> {
+fn record_stack(job: &Job, portion: Portion) -> Result<Recorded> {
     let stack = &job.stack;
     let mut notes = Vec::new();
 
@@ -78,7 +74,7 @@ fn record_stack(
         }
 
         let mut triage = analysis.triage_for_record();
-        if stack.is_declared && !analysis.is_fresh && portion != Portion::Pruning {
+        if stack.is_declared && !analysis.is_fresh && !portion.prunes() {
             // A file in conflict is read, and reported on, further down.
             let record = store::load(&stack.location.record).unwrap_or_default();
             let is_another_stacks =
@@ -86,7 +82,7 @@ fn record_stack(
             ensure!(!is_another_stacks, "{ANOTHER_STATE}. Nothing was recorded.");
         }
 
-        if let Some(pull_request) = pull_request {
+        if let Portion::PullRequest(pull_request) = portion {
             let record = OnDisk::read(&stack.location.record, store::settle_conflict, store::load)?;
             notes =
                 pull_request.sort_rows(stack, &analysis, record.content.as_ref(), &mut triage)?;
@@ -100,13 +96,19 @@ fn record_stack(
 }
 
 /// How much of a plan goes into the record.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Portion {
+#[derive(Clone, Copy)]
+pub enum Portion<'p> {
     Everything,
     /// Everything, and resolved lines are removed.
     Pruning,
     /// Only the rows that stop a pull request. No other line changes.
-    PullRequest,
+    PullRequest(&'p PullRequest),
+}
+
+impl Portion<'_> {
+    fn prunes(self) -> bool {
+        matches!(self, Portion::Pruning)
+    }
 }
 
 pub struct Recorded {
@@ -135,11 +137,12 @@ pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Rec
 
     let old = record.content.clone().unwrap_or_default();
     let mut reconciled = record::apply(&old, &stack.settings.accept, triage, today());
-    if portion == Portion::PullRequest {
-        reconciled.keep_only(&old, |row| stops_a_pull_request(&triage.rows[row]));
+    if let Portion::PullRequest(pull_request) = portion {
+        let is_wanted = |row: usize| stops_a_pull_request(&triage.rows[row]);
+        reconciled.keep_only(&old, pull_request.base_id(), is_wanted);
     }
 
-    let prune = portion == Portion::Pruning;
+    let prune = portion.prunes();
     if prune {
         if stack.is_declared && triage.coverage.is_complete() {
             reconciled.resolve_elsewhere();

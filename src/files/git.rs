@@ -32,6 +32,11 @@ pub fn merge_base_of(path: &Path) -> Option<String> {
     stage(1).or_else(|| stage(2).map(|_| String::new()))
 }
 
+/// The text that a commit has at `path`, which is from the `top` of the repository.
+pub fn file_at(top: &Path, commit: &str, path: &str) -> Option<String> {
+    output(top, &["cat-file", "blob", &format!("{commit}:{path}")])
+}
+
 fn output(folder: &Path, arguments: &[&str]) -> Option<String> {
     let input = Input::new("git's output", run(folder, arguments).ok()?);
     Some(input.text().ok()?.into_owned())

@@ -86,6 +86,17 @@ const WRITE_MARKERS: &[&str] = &[
     "tags_fingerprint",
 ];
 
+/// The bookkeeping that every write to an object moves on, and that never comes back to a value.
+pub const OBJECT_VERSIONS: &[&str] = &[
+    "last_modified",
+    "last_modified_time",
+    "metageneration",
+    "resourceVersion",
+    "resource_version",
+    "update_time",
+    "updated_at",
+];
+
 /// A store of secrets gives each new content a new one of these.
 pub const CONTENT_VERSIONS: &[&str] = &["version", "version_id"];
 

@@ -114,6 +114,31 @@ impl BaseCommit {
             ),
         }
     }
+
+    /// The last commit or merge on the base's own branch that changed one of these files.
+    ///
+    /// Nothing, where that is the first commit that the clone has, since it shows no change.
+    pub fn last_change_of(&self, paths: Vec<String>) -> Option<LastChange> {
+        if paths.is_empty() {
+            return None;
+        }
+
+        let pathspecs = Vec::from_iter(paths.iter().map(|path| format!(":(literal){path}")));
+        let mut arguments = vec!["rev-list", "-1", "--first-parent", &self.id, "--"];
+        arguments.extend(pathspecs.iter().map(String::as_str));
+
+        let id = git::line(&self.top, &arguments)
+            .ok()
+            .filter(|id| !id.is_empty())?;
+        let parent = commit_of(&self.top, &format!("{id}^"))?;
+        Some(LastChange { id, parent })
+    }
+}
+
+/// A commit that changed some files, and the one before it.
+pub struct LastChange {
+    pub id: String,
+    pub parent: String,
 }
 
 fn commit_of(top: &Path, revision: &str) -> Option<String> {

@@ -16,6 +16,7 @@ mod compare;
 mod declaration;
 mod parts;
 mod snapshot;
+mod stack_at_base;
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -32,7 +33,7 @@ use crate::model::text;
 use crate::parallel::map_batches;
 use crate::plan::Action;
 use crate::provider::counters::CONTENT_VERSIONS;
-use crate::record::{Record, store};
+use crate::record::Record;
 use crate::secrets::{Redactor, SafeText};
 use crate::stack::Stack;
 use crate::trace::PlanValues;
@@ -45,9 +46,12 @@ use code::{Answer, BothCommits, NoBase, Setting};
 use compare::AtBase;
 use parts::Parts;
 use snapshot::Snapshot;
+use stack_at_base::StackAtBase;
 
 /// How many rows a note names.
 const NAMED: usize = 3;
+
+const UNREADABLE_RECORD: &str = "the base commit's record cannot be read, so only today's counts";
 
 /// What all the stacks of one run share.
 #[derive(Default)]
@@ -139,19 +143,23 @@ impl PullRequest {
             mark_recorded(record, triage, Precedent::Recorded);
         }
 
+        let reverted = record.map_or(Vec::new(), |record| record.reverted_rows(triage));
+        let needs_the_base = !reverted.is_empty() || triage.rows.iter().any(is_for_the_base);
+
         let mut notes = Vec::new();
-        if triage.rows.iter().any(is_for_the_base)
-            && let Some(snapshot) = self.snapshot()?
-        {
-            let path = snapshot.counterpart(&stack.location.record);
-            match path.map_or(Ok(None), |path| store::load(&path)) {
-                Ok(Some(record)) => mark_recorded(&record, triage, Precedent::RecordedAtBase),
+        if needs_the_base && let (Some(commit), Some(snapshot)) = (&self.base, self.snapshot()?) {
+            let base = StackAtBase::new(stack, analysis, commit, snapshot);
+            match base.record() {
+                Ok(Some(record)) => {
+                    mark_recorded(&record, triage, Precedent::RecordedAtBase);
+                    base.mark_merged_reverts(&record, &reverted, &mut triage.rows);
+                }
                 Ok(None) => {}
-                Err(_) => notes.push(
-                    "the base commit's record cannot be read, so only today's counts".to_owned(),
-                ),
+                Err(_) => notes.push(UNREADABLE_RECORD.to_owned()),
             }
-            notes.extend(weigh_the_base(stack, analysis, snapshot, &mut triage.rows));
+            if triage.rows.iter().any(is_for_the_base) {
+                notes.extend(weigh_the_base(stack, analysis, snapshot, &mut triage.rows));
+            }
         }
 
         mark_written_unseen(&mut triage.rows);

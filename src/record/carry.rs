@@ -49,10 +49,18 @@ pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, triage: &Triage, tod
     fresh.status = match old.status {
         Status::Resolved | Status::Reopened => Status::Reopened,
         Status::Disputed => Status::Disputed,
+        _ if same.is_some() && old.is_used_up_revert(&fresh, row) => Status::Reopened,
         _ if same.is_some() => Status::Open,
         _ => Status::Changed,
     };
     fresh.fingerprint = same.unwrap_or_else(|| old.fingerprint.clone());
+
+    if fresh.status == Status::Open {
+        fresh.occasion.base_commit = old.occasion.base_commit.clone();
+        if fresh.occasion.state_version.is_empty() {
+            fresh.occasion.state_version = old.occasion.state_version.clone();
+        }
+    }
 
     // Format 1 asked no date for a secret in a new object or in the cut part of a value. Its own
     // fingerprint keeps that acceptance counting for as long as the values stay.

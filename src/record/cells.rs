@@ -140,7 +140,7 @@ fn visible_part(cell: &str) -> &str {
 }
 
 /// What a cell adds to a fingerprint.
-fn token(cell: &str) -> &str {
+pub fn token(cell: &str) -> &str {
     if let Some((_, digest)) = split_digest(cell) {
         return digest;
     }

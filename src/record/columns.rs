@@ -9,6 +9,7 @@ use strum::VariantNames;
 
 use super::cells::Cells;
 use super::entry::{Binding, Entry, UserCells};
+use super::reverts::Occasion;
 use crate::files::tsv::TsvRow;
 use crate::filter::Field;
 use crate::model::date::parse_date;
@@ -16,7 +17,7 @@ use crate::model::{AttributePath, Sides, text};
 use crate::triage::Status;
 use crate::triage::subject::{Element, Fingerprint, ObjectId};
 
-pub const COLUMNS: [&str; 22] = [
+pub const COLUMNS: [&str; 24] = [
     "impact",
     "class",
     "reason",
@@ -39,13 +40,15 @@ pub const COLUMNS: [&str; 22] = [
     "expression",
     "effects",
     "diagnosis",
+    "state_version",
+    "base_commit",
 ];
 
 /// Format 1 had this many of the columns.
 pub const FORMAT_1_COLUMNS: usize = 15;
 
 /// The columns that a file of format 2 may lack, since no decision is tied to them.
-pub const OPTIONAL_COLUMNS: [&str; 1] = ["diagnosis"];
+pub const OPTIONAL_COLUMNS: [&str; 3] = ["diagnosis", "state_version", "base_commit"];
 
 pub fn read(row: &TsvRow) -> Result<Entry> {
     let cell = |name: &str| {
@@ -93,6 +96,10 @@ pub fn read(row: &TsvRow) -> Result<Entry> {
         first_seen: date(cell("first_seen"))?,
         // A newer release may have written one that this one does not know.
         diagnosis: cell("diagnosis").parse().ok(),
+        occasion: Occasion {
+            state_version: cell("state_version").to_lowercase(),
+            base_commit: cell("base_commit").to_lowercase(),
+        },
         binding,
         user: UserCells {
             decision: word("decision", cell("decision"))?,
@@ -139,6 +146,8 @@ pub fn write(entry: &Entry) -> Vec<Cow<'_, str>> {
         joined(&entry.cells.expression),
         joined(binding.iter().flat_map(|binding| &binding.effects)),
         joined(entry.diagnosis),
+        (&entry.occasion.state_version).into(),
+        (&entry.occasion.base_commit).into(),
     ];
     cells.extend(user.added.iter().map(Cow::from));
     cells

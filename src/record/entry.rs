@@ -2,19 +2,16 @@
 
 use std::cmp::Ordering;
 
-use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::cells::{self, Cells};
+use super::reverts::Occasion;
 use crate::filter::{Field, Filterable};
 use crate::model::date::has_expired;
 use crate::model::value::HIDDEN;
 use crate::model::{Address, AttributePath, text};
 use crate::triage::subject::{Element, Fingerprint, ObjectId};
 use crate::triage::{Decision, Diagnosis, Impact, Reason, Row, RowDecision, Status, Void};
-
-/// For how many days a `revert` with no date of its own lets a pull request pass.
-const REVERT_DAYS: i64 = 7;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
@@ -28,6 +25,7 @@ pub struct Entry {
     pub first_seen: Option<Date>,
     /// It is there for `decide --filter`, and is no part of what was decided on.
     pub diagnosis: Option<Diagnosis>,
+    pub occasion: Occasion,
     /// Nothing on a line of format 1, which is known by its address alone until it is recorded again.
     pub binding: Option<Binding>,
     pub user: UserCells,
@@ -93,6 +91,7 @@ impl Entry {
             status: Status::Open,
             first_seen: None,
             diagnosis: row.diagnosis(),
+            occasion: Occasion::default(),
             binding: Some(Binding {
                 object: subject.object,
                 element: subject.element,
@@ -203,23 +202,6 @@ impl Entry {
             Decision::Ignore if user.owner.is_empty() => Some(Void::NeedsOwner),
             _ => None,
         }
-    }
-
-    /// Why its `revert` does not let a pull request undo the row.
-    ///
-    /// No plan shows that a revert was carried out and the edit made again, so only time can end it.
-    pub fn revert_is_void(&self, today: Date) -> Option<Void> {
-        if self.user.decision != Some(Decision::Revert) || self.user.until.is_some() {
-            return None;
-        }
-        if self.is_blind() {
-            return Some(Void::RevertNeedsUntil);
-        }
-
-        let decided_on = self.user.decided_on.or(self.first_seen);
-        let is_recent =
-            decided_on.is_some_and(|day| today <= day.saturating_add(REVERT_DAYS.days()));
-        (!is_recent).then_some(Void::RevertIsOld)
     }
 
     pub fn awaits_decision(&self, today: Date) -> bool {

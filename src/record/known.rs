@@ -4,23 +4,21 @@ use rustc_hash::FxHashSet;
 
 use super::Record;
 use super::entry::Entry;
-use super::matching::{self, Whereabouts};
-use super::reconcile::{Reconciled, fresh_entries, with_hidden_names};
+use super::matching::{Matching, RowLine, Whereabouts};
+use super::reconcile::Reconciled;
 use crate::model::date::today;
-use crate::parallel::map_all;
 use crate::triage::{Impact, Status, Triage};
 
 impl Record {
     /// The positions of the rows that some line speaks of.
     pub fn rows_known(&self, triage: &Triage) -> Vec<usize> {
-        let lines = map_all(&self.entries, |line| {
-            with_hidden_names(line, &triage.redactor)
-        });
-        let (positions, fresh) = fresh_entries(&triage.rows, today());
-        let whereabouts = matching::locate(&lines, &fresh, &triage.rows, &triage.objects);
-        let partners = matching::pair(&lines, &whereabouts, &fresh);
+        let Matching {
+            lines,
+            whereabouts,
+            rows,
+        } = Matching::of(&self.entries, triage, today());
 
-        let paired = FxHashSet::from_iter(partners.iter().flatten());
+        let paired: FxHashSet<usize> = rows.iter().filter_map(|row| row.old).collect();
         let mut unpaired = KnownPaths::default();
         for (position, line) in lines.iter().enumerate() {
             if let Whereabouts::At(address) = &whereabouts[position]
@@ -32,13 +30,13 @@ impl Record {
         }
 
         let mut known = Vec::new();
-        for ((position, row), partner) in positions.into_iter().zip(&fresh).zip(&partners) {
-            let is_known = match partner {
-                Some(line) => still_stands(&lines[*line], row),
-                None => unpaired.overlap(&row.address, &row.attribute),
+        for RowLine { row, old, entry } in &rows {
+            let is_known = match old {
+                Some(old) => still_stands(&lines[*old], entry),
+                None => unpaired.overlap(&entry.address, &entry.attribute),
             };
             if is_known {
-                known.push(position);
+                known.push(*row);
             }
         }
         known
@@ -93,14 +91,25 @@ fn enclosing(attribute: &str) -> impl Iterator<Item = &str> {
 
 impl Reconciled {
     /// Takes back all that has happened to the `old` record, but to the lines of the wanted rows.
-    pub fn keep_only(&mut self, old: &Record, is_wanted: impl Fn(usize) -> bool) {
+    /// Those are noted as recorded for the pull request with this base, where one is known.
+    pub fn keep_only(
+        &mut self,
+        old: &Record,
+        base_commit: Option<&str>,
+        is_wanted: impl Fn(usize) -> bool,
+    ) {
         let mut entries = Vec::new();
         let mut replaced = FxHashSet::default();
         let mut names = FxHashSet::default();
         for line in self.continued.iter().filter(|line| is_wanted(line.row)) {
             replaced.extend(line.old);
             names.insert(line.entry.name());
-            entries.push(line.entry.clone());
+
+            let mut entry = line.entry.clone();
+            if !entry.destroys() {
+                entry.occasion.base_commit = base_commit.unwrap_or_default().to_owned();
+            }
+            entries.push(entry);
         }
 
         let taken = FxHashSet::from_iter(entries.iter().map(Entry::key));

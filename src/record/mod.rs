@@ -12,6 +12,7 @@ mod known;
 mod matching;
 mod merge;
 mod reconcile;
+mod reverts;
 mod rules;
 pub mod store;
 
@@ -22,6 +23,7 @@ use rustc_hash::FxHashMap;
 pub use decide::{Choice, Selection};
 pub use entry::{Entry, EntryKey};
 pub use reconcile::{Event, Reconciled};
+pub use reverts::Reverts;
 pub use rules::{apply, used_rules};
 
 use crate::files::tsv::{Extras, Tsv, TsvError};

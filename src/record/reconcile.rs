@@ -17,9 +17,8 @@ use super::Record;
 use super::carry::carry_over;
 use super::cells::split_digest;
 use super::entry::{Binding, Entry, EntryKey};
-use super::matching::{self, Whereabouts};
-use crate::model::AttributePath;
-use crate::parallel::map_all;
+use super::matching::{Matching, RowLine, Whereabouts};
+use super::reverts::has_merged_revert;
 use crate::plan::Extent;
 use crate::secrets::Redactor;
 use crate::triage::subject::{Fingerprint, LiveObjects};
@@ -53,16 +52,6 @@ pub struct Reconciled {
     pub(super) continued: Vec<RowLine>,
 }
 
-/// A row that has a line, or would get one.
-#[derive(Clone)]
-pub(super) struct RowLine {
-    /// Its position among the rows.
-    pub row: usize,
-    /// The position of the line that it continues.
-    pub old: Option<usize>,
-    pub entry: Entry,
-}
-
 impl Record {
     /// Tells each row what the record says of it, and gives the record as it would be written.
     ///
@@ -74,21 +63,21 @@ impl Record {
         today: Date,
     ) -> Reconciled {
         // First, which line is which row, and what each row's line now says.
-        let lines = map_all(&self.entries, |line| {
-            with_hidden_names(line, &triage.redactor)
-        });
-        let (positions, fresh) = fresh_entries(&triage.rows, today);
-        let whereabouts = matching::locate(&lines, &fresh, &triage.rows, &triage.objects);
-        let partners = matching::pair(&lines, &whereabouts, &fresh);
+        let Matching {
+            lines,
+            whereabouts,
+            rows,
+        } = Matching::of(&self.entries, triage, today);
 
-        let mut candidates = Vec::with_capacity(fresh.len());
-        for ((row, mut entry), old) in positions.into_iter().zip(fresh).zip(partners) {
-            let line = old.map(|old| &lines[old]);
+        let mut candidates = Vec::with_capacity(rows.len());
+        for mut candidate in rows {
+            let line = candidate.old.map(|old| &lines[old]);
             if let Some(line) = line {
-                entry = carry_over(line, entry, &triage.rows[row], triage, today);
+                let row = &triage.rows[candidate.row];
+                candidate.entry = carry_over(line, candidate.entry, row, triage, today);
             }
-            set_landmarks(&mut entry, line, &triage.objects);
-            candidates.push(RowLine { row, old, entry });
+            set_landmarks(&mut candidate.entry, line, &triage.objects);
+            candidates.push(candidate);
         }
 
         for position in pin_effects(&mut candidates, &lines, &triage.rows, has_rule) {
@@ -237,40 +226,18 @@ fn read_for_a_pull_request(row: &mut Row, line: &Entry, today: Date) {
     if row.part == Some(Part::ThisChange) {
         row.recorded = None;
     }
+
+    let was_merged = has_merged_revert(row);
     if let Some(recorded) = &mut row.recorded {
+        if was_merged && recorded.void_because == Some(Void::Reopened) {
+            recorded.void_because = Some(Void::RevertWasMerged);
+        }
         recorded.void_because.take_if(|why| *why == Void::Destroys);
 
         if row.part == Some(Part::AlsoUndone) && recorded.void_because.is_none() {
             recorded.void_because = line.revert_is_void(today);
         }
     }
-}
-
-/// The lines that the rows would get, with the positions of those rows.
-///
-/// Effects that the code gives are among them, in case they turn out to need a line of their own.
-pub(super) fn fresh_entries(rows: &[Row], today: Date) -> (Vec<usize>, Vec<Entry>) {
-    let entries = map_all(rows, |row| {
-        let may_have_a_line = row.belongs_in_record() || row.expression().is_some();
-        may_have_a_line.then(|| Entry {
-            first_seen: Some(today),
-            ..Entry::of(row)
-        })
-    });
-
-    // Should two rows ever share a key, the second gets no line, and so no decision.
-    let mut keys = FxHashSet::default();
-    let mut positions = Vec::new();
-    let mut fresh = Vec::new();
-    for (position, entry) in entries.into_iter().enumerate() {
-        if let Some(entry) = entry
-            && keys.insert(entry.key())
-        {
-            positions.push(position);
-            fresh.push(entry);
-        }
-    }
-    (positions, fresh)
 }
 
 /// Keeps a line's landmarks while enough of them stand, so that the file seldom changes for them.
@@ -397,19 +364,6 @@ fn would_show(triage: &Triage, line: &Entry, address: &str) -> bool {
         Extent::Partial | Extent::Errored => is_covered,
         Extent::RefreshOnly => is_covered && line.cells.impact == Some(Impact::None),
     }
-}
-
-/// The line under the address and attribute that a row would have today, if more of those is hidden.
-pub(super) fn with_hidden_names(line: &Entry, redactor: &Redactor) -> Entry {
-    let mut line = line.clone();
-    line.address = redactor.address(&line.address).to_string();
-
-    let path = line.attribute.path();
-    let hidden = redactor.attribute(&path);
-    if *hidden != path.text() {
-        line.attribute = AttributePath::new(hidden.to_string());
-    }
-    line
 }
 
 /// Takes out of a line what has come to be hidden since it was written.

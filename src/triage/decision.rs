@@ -80,4 +80,6 @@ pub enum Void {
     RevertNeedsUntil,
     #[strum(to_string = "in a pull request, a revert with no until date counts for a week")]
     RevertIsOld,
+    #[strum(to_string = "an earlier merge was to carry that out; record and decide it again")]
+    RevertWasMerged,
 }

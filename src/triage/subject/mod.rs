@@ -29,6 +29,8 @@ pub struct Subject {
     pub expression: Option<Fingerprint>,
     /// An unknown value that is nobody's effect, such as `uuid()`. It needs its own decision.
     pub stands_alone: bool,
+    /// Its `revert` was merged with an earlier change than the pull request at hand.
+    pub has_merged_revert: bool,
     /// All of an object that is to be created or read, of which the row shows only the name.
     pub contents: Option<Contents>,
     /// Where the row hides something: the same row as it may have been recorded before that. The

@@ -3,6 +3,7 @@
 mod base_commit;
 mod in_ci;
 mod inside_values;
+mod reverts;
 
 use std::process::Command;
 
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 const CHECK: &str = "check plan.json --pull-request";
+const AGAINST_MAIN: &str = "check plan.json --pull-request --base main";
 const RECORD: &str = "record plan.json --pull-request";
 
 fn git(stack: &Stack, arguments: &str) -> String {
@@ -376,43 +378,6 @@ fn secret(live: Value, planned: Value) -> Resource {
     resource("a.b", json!({"data": live}), json!({"data": planned}))
         .change("before_sensitive", json!({"data": true}))
         .change("after_sensitive", json!({"data": true}))
-}
-
-#[test]
-fn a_revert_of_a_hidden_value_needs_a_date() {
-    let edited =
-        secret(json!("Typo-11bb"), json!("Orig-77aa1")).state(json!({"data": "Orig-77aa1"}));
-    let stack = Stack::with(&[edited]);
-    stack.run(RECORD).exits(0);
-
-    stack.run("decide a.b --as revert").exits(0).says("--until");
-    stack.run(CHECK).exits(2).says("--as revert --until");
-    stack
-        .run("decide a.b --as revert --until 2999-01-01")
-        .exits(0);
-    stack.run(CHECK).exits(0);
-}
-
-#[test]
-fn a_revert_lets_a_pull_request_pass_for_a_week() {
-    let stack = Stack::with(&[size(80, 10).state(json!({"size": 10}))]);
-    stack.run(RECORD).exits(0);
-    stack.run("decide a.b --as revert").exits(0);
-
-    let record = stack.read("triage.tsv");
-    let today: jiff::civil::Date = stack.recorded("decided_on")[0].parse().unwrap();
-    for (age, exit) in [(6, 0), (8, 2)] {
-        let day = today - jiff::Span::new().days(age);
-        stack.write(
-            "triage.tsv",
-            record.replace(&today.to_string(), &day.to_string()),
-        );
-        stack.run(CHECK).exits(exit);
-    }
-
-    stack.run(CHECK).says("counts for a week");
-    stack.run("decide a.b size --as revert").exits(0);
-    stack.run(CHECK).exits(0);
 }
 
 #[test]
