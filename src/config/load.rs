@@ -226,7 +226,7 @@ impl Config {
             )
         } else {
             let installed = installed.ok_or(NOT_INSTALLED)?;
-            if installed.is_outdated(call) {
+            if installed.is_outdated(call) && !self.takes_any_version {
                 return Err("is installed at another version; run terraform init");
             }
             (installed.dir.clone(), NOT_INSTALLED)

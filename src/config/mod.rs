@@ -66,6 +66,8 @@ pub struct Config {
     /// What that file comes to.
     unit: Option<Unit>,
     pub problems: Vec<LoadProblem>,
+    /// A downloaded module is read even where its call pins another version.
+    pub takes_any_version: bool,
 }
 
 impl Config {

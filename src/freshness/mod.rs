@@ -13,6 +13,8 @@ mod variables;
 
 use std::path::Path;
 
+pub use spelling::is_another_scalar;
+
 use crate::config::{Config, PlanConfig};
 use crate::model::{Value, text};
 use crate::plan::{Extent, Plan};

@@ -5,117 +5,22 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::base_code::BaseCode;
 use super::compare::{AtBase, Comparer, Counterpart, gives};
-use super::declaration::Declaration;
 use super::parts::Parts;
 use super::snapshot::Snapshot;
-use crate::config::{Config, Flavour};
-use crate::hcl::syntax::{Body, Expr};
-use crate::model::{Address, Path, Step, Value};
-use crate::plan::{Action, Resource};
-use crate::stack::Stack;
+use crate::config::Config;
+use crate::hcl::syntax::Ownership;
+use crate::model::{Address, Path, Sides, Step, Value};
+use crate::plan::Resource;
 use crate::trace::Key;
 use crate::trace::node::{Node, Provenance, Trace};
 use crate::trace::{Evaluator, Locator, PlanValues, Presence};
+use crate::triage::Impact;
 use crate::triage::classify::RawRow;
-use crate::triage::{Analysis, Impact};
 
 /// No provider's default is a longer text than this.
 const LONGEST_DEFAULT: usize = 64;
-
-/// Why the base commit says nothing of a stack.
-pub enum NoBase {
-    /// The pull request brings the stack in, and its state is empty.
-    NewStack,
-    Because(&'static str),
-}
-
-/// The stack's code as the base commit has it and plans it.
-pub fn load(
-    stack: &Stack,
-    analysis: &Analysis,
-    head: &Config,
-    snapshot: &Snapshot,
-) -> Result<Config, NoBase> {
-    // A stack that has objects is older than its folder or its name, and they may have been edited.
-    let mut resources = analysis.by_resource.iter().filter_map(|rows| rows.resource);
-    let has_objects = resources.any(|one| !matches!(one.action, Action::Create | Action::Read));
-    let no_code = || {
-        if has_objects {
-            NoBase::Because("it has no code in this stack's folder")
-        } else {
-            NoBase::NewStack
-        }
-    };
-
-    // Code that git ignores is linked to the work tree, and would only be compared with itself.
-    let dir = snapshot.counterpart(&head.real_dir);
-    let dir = match dir.as_ref().map(|dir| (dir, dir.canonicalize())) {
-        Some((dir, Ok(real))) if real == *dir => real,
-        Some((_, Err(_))) => return Err(no_code()),
-        _ => return Err(NoBase::Because("it has no code in this stack's folder")),
-    };
-
-    let declaration = Declaration::at_base(stack, &dir);
-    if matches!(declaration, Declaration::Missing) && !has_objects {
-        return Err(NoBase::NewStack);
-    }
-    let environment = declaration.environment(stack, head, snapshot);
-    let flavour = if analysis.plans.main().is_surely_terraform() {
-        Flavour::Terraform
-    } else {
-        Flavour::Either
-    };
-
-    let base = Config::load_as_planned(&dir, flavour, environment);
-    if base.is_empty() {
-        return Err(no_code());
-    }
-    if base.problems.iter().any(|problem| problem.spoils_the_rest) {
-        // The message is left out, as it may quote code whose secrets nobody has looked for.
-        return Err(NoBase::Because(
-            "its code cannot be read with what is installed here",
-        ));
-    }
-    Ok(base)
-}
-
-/// The plan's variables, less those that the base may have given another value from outside its code.
-///
-/// A saved plan does not name its files, so it can seem to have had a file's value from outside.
-pub fn variables_of_both<'a>(analysis: &Analysis<'a>, head: &Config, base: &Config) -> Value<'a> {
-    let distant = (!head.knows_its_tfvars()).then(|| [head, base].map(Config::distant_tfvars));
-
-    let mut variables = analysis.variables.members().to_vec();
-    for (name, variable) in &mut variables {
-        let has_other_files = distant.as_ref().is_some_and(|[now, before]| {
-            written_values(head, now, name) != written_values(base, before, name)
-        });
-        let [now, before] = [head, base].map(|config| declared_value(config, name));
-
-        let value = if has_other_files {
-            Value::Unknown
-        } else if now != before {
-            before.cloned().map_or(Value::Unknown, Value::string)
-        } else {
-            continue;
-        };
-        *variable = Value::Map(vec![("value".into(), value)]);
-    }
-    Value::Map(variables)
-}
-
-/// What the `env` of the stack's declaration gives a variable.
-fn declared_value<'c>(config: &'c Config, variable: &str) -> Option<&'c String> {
-    let environment = config.environment.as_ref()?;
-    environment.env.get(&format!("TF_VAR_{variable}"))
-}
-
-fn written_values<'c>(config: &'c Config, distant: &[Body], variable: &str) -> Vec<&'c str> {
-    let files = config.other_tfvars.iter().chain(distant);
-    let given = files.filter_map(|file| file.get(variable));
-    given.map(|value| config.text(value.span)).collect()
-}
 
 /// What the base commit's code says of one row.
 #[derive(Clone)]
@@ -135,6 +40,8 @@ impl From<AtBase> for Answer {
 pub struct BothCommits<'s> {
     base: Evaluator<'s>,
     head: Rc<Evaluator<'s>>,
+    upgraded_modules: &'s [String],
+    base_with_todays_modules: Option<Evaluator<'s>>,
     tops: [&'s str; 2],
     /// The addresses that `moved` blocks vacate.
     vacated: &'s FxHashSet<&'s str>,
@@ -159,7 +66,7 @@ struct Bodies<'b, 's> {
 
 /// What both commits are evaluated with.
 pub struct Setting<'s> {
-    pub base: &'s Config,
+    pub base: &'s BaseCode,
     pub head: &'s Config,
     pub base_variables: &'s Value<'s>,
     pub head_variables: &'s Value<'s>,
@@ -174,8 +81,12 @@ impl<'s> BothCommits<'s> {
         let head = Rc::new(head.with_plan(setting.plan_values));
         let tops = [&setting.snapshot.top, &setting.snapshot.work_tree];
 
+        let earlier = |config| head.of_earlier_commit(config, setting.base_variables);
+
         BothCommits {
-            base: head.of_earlier_commit(setting.base, setting.base_variables),
+            base: earlier(&setting.base.config),
+            base_with_todays_modules: setting.base.with_todays_modules.as_ref().map(earlier),
+            upgraded_modules: &setting.base.upgraded_modules,
             head,
             tops: tops.map(|top| top.to_str().unwrap_or("\0")),
             vacated: setting.vacated,
@@ -190,8 +101,8 @@ impl<'s> BothCommits<'s> {
         let earlier = change.moved_from().unwrap_or(&change.address);
         let for_all = |answer: AtBase| vec![answer.into(); rows.len()];
 
-        if self.has_another_module_source(&address) {
-            return for_all(AtBase::Unknown);
+        if self.is_in_upgraded_module(&address) {
+            return self.compare_inputs(resource, rows);
         }
         let instance = if self.vacated.contains(earlier) && change.moved_from().is_none() {
             AtBase::Differs
@@ -210,26 +121,82 @@ impl<'s> BothCommits<'s> {
             return for_all(instance);
         }
 
-        let (Some(base), Some(head)) = (
-            self.base.resource(&Address::parse(earlier), &|_| true),
-            self.head.resource(&address, &|_| true),
-        ) else {
-            return for_all(AtBase::Unknown);
-        };
         let whole = resource.whole();
-        let mut bodies = Bodies {
-            base,
-            head,
-            live: &whole.live,
-            planned: &whole.planned,
-            locator: Locator::default(),
-            comparer: Comparer::new(self.tops),
+        let Some(mut bodies) = self.bodies(&self.base, resource, &whole) else {
+            return for_all(AtBase::Unknown);
         };
         let answer = |row: &&RawRow| Answer {
             whole: self.row(&mut bodies, row),
             parts: self.parts(&mut bodies, row),
         };
         rows.iter().map(answer).collect()
+    }
+
+    /// The resource as `base` and the pull request's code have it. `whole` is what the plan has.
+    fn bodies<'b>(
+        &self,
+        base: &Evaluator<'s>,
+        resource: &Resource,
+        whole: &'b Sides<Value<'b>>,
+    ) -> Option<Bodies<'b, 's>> {
+        let change = resource.change;
+        let earlier = change.moved_from().unwrap_or(&change.address);
+
+        Some(Bodies {
+            base: base.resource(&Address::parse(earlier), &|_| true)?,
+            head: self
+                .head
+                .resource(&Address::parse(&change.address), &|_| true)?,
+            live: &whole.live,
+            planned: &whole.planned,
+            locator: Locator::default(),
+            comparer: Comparer::new(self.tops),
+        })
+    }
+
+    fn is_in_upgraded_module(&self, address: &Address) -> bool {
+        let mut prefixes = self.upgraded_modules.iter();
+        prefixes.any(|prefix| address.block().starts_with(prefix))
+    }
+
+    /// The answers for a resource in a module whose earlier version is not at hand.
+    ///
+    /// Today's version must not stand for it. But where the caller writes a value out, and the base's
+    /// caller wrote the same, the upgrade is not what asks for it.
+    fn compare_inputs(&self, resource: &Resource, rows: &[&RawRow]) -> Vec<Answer> {
+        let mut answers = vec![Answer::from(AtBase::Unknown); rows.len()];
+
+        let whole = resource.whole();
+        let base = self.base_with_todays_modules.as_ref();
+        let Some(mut bodies) = base.and_then(|base| self.bodies(base, resource, &whole)) else {
+            return answers;
+        };
+
+        for (row, answer) in rows.iter().zip(&mut answers) {
+            // The new version may be the first to hand an input on to an empty argument.
+            if !row.values.live.is_empty()
+                && self.is_written_by_the_caller(&mut bodies, row)
+                && self.row(&mut bodies, row) == AtBase::Same
+            {
+                answer.whole = AtBase::Same;
+            }
+        }
+        answers
+    }
+
+    fn is_written_by_the_caller(&self, bodies: &mut Bodies<'_, 's>, row: &RawRow) -> bool {
+        let located = bodies
+            .locator
+            .locate(&bodies.head, bodies.planned, &row.path.0);
+        let value = located.last().definition();
+        let Provenance::Written(expr) = &value.provenance else {
+            return false;
+        };
+
+        let file = self.head.config.file(expr.span);
+        located.end == Presence::Found
+            && value.text().is_some()
+            && file.is_some_and(|file| file.ownership != Ownership::Downloaded)
     }
 
     /// Whether the base had an instance at this address too.
@@ -253,26 +220,6 @@ impl<'s> BothCommits<'s> {
         } else {
             AtBase::Differs
         }
-    }
-
-    /// Only today's version of a downloaded module is installed, and it must not stand for the base's.
-    fn has_another_module_source(&self, address: &Address) -> bool {
-        let mut prefix = String::new();
-
-        for step in &address.modules {
-            let [before, now] = [self.base.config, self.head.config].map(|config| {
-                let call = config.module(&prefix)?.calls.get(step.name)?;
-                Some(["source", "version"].map(|name| call.body.get(name).and_then(Expr::as_str)))
-            });
-            if let Some([source, _]) = before
-                && !source.is_some_and(|source| source.starts_with('.'))
-                && before != now
-            {
-                return true;
-            }
-            prefix += &format!("module.{}.", step.name);
-        }
-        false
     }
 
     fn row(&self, bodies: &mut Bodies<'_, 's>, row: &RawRow) -> AtBase {
@@ -337,7 +284,7 @@ impl<'s> BothCommits<'s> {
             return None;
         }
 
-        let mut parts = Parts::of(base, head, live, planned);
+        let mut parts = Parts::of(base, head, row);
         if live.holds_secret() || planned.holds_secret() {
             self.keep_written_keys(&mut parts, head);
         }
@@ -357,7 +304,7 @@ impl<'s> BothCommits<'s> {
             after.any(|rest| rest.trim_start_matches(['"', ' ']).starts_with('='))
         };
 
-        for keys in &mut parts.undone {
+        for keys in parts.undone.iter_mut().chain(&mut parts.overwritten) {
             keys.truncate(keys.iter().take_while(|key| is_assigned(key)).count());
         }
     }
@@ -411,7 +358,7 @@ fn set_value<'s>(
             } else if gives(base, planned) {
                 AtBase::Same
             } else if gives(head, planned) {
-                AtBase::ThirdValue
+                AtBase::Differs
             } else {
                 answer
             }

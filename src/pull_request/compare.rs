@@ -29,8 +29,6 @@ pub enum AtBase {
     /// It cannot be worked out, which is evidence of nothing.
     Unknown,
     Differs,
-    /// It differs from the planned value, and from the live one too.
-    ThirdValue,
 }
 
 /// What the base has where the pull request's code has some value.

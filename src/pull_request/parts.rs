@@ -17,8 +17,10 @@ use rustc_hash::FxHashMap;
 use crate::diff::pairs;
 use crate::diff::respelling::{self, Respelling};
 use crate::document;
-use crate::model::Value;
+use crate::freshness::is_another_scalar;
+use crate::model::{Sides, Value};
 use crate::trace::node::{Node, PartialValue, Provenance};
+use crate::triage::classify::RawRow;
 
 /// Stands in a text for an interpolation that is not known. Every format reads it as a plain word.
 const HOLE: &str = "tftriage_unknown_hole";
@@ -34,7 +36,10 @@ const DEEPEST: usize = 6;
 pub struct Parts {
     /// The keys that lead to each part that apply would undo, as far as it has any.
     pub undone: Vec<Vec<String>>,
-    /// The pull request changes some part whose live value is not the base's.
+    /// The same for each part that the pull request changes, and whose live value is plainly
+    /// another than the base's.
+    pub overwritten: Vec<Vec<String>>,
+    /// The pull request changes some part whose live value is not the base's, at least as it is spelled.
     pub has_third_value: bool,
     /// What the base gives for some part that apply changes cannot be worked out.
     pub has_unknown: bool,
@@ -44,22 +49,42 @@ pub struct Parts {
 
 impl Parts {
     /// `base` and `head` are what the two commits' code gives, if it gives anything.
-    pub fn of(base: Option<&Node>, head: Option<&Node>, live: &Value, planned: &Value) -> Parts {
+    pub fn of(base: Option<&Node>, head: Option<&Node>, row: &RawRow) -> Parts {
+        let Sides { live, planned, .. } = &row.values;
         let now = match head {
             Some(head) if planned.holds_unknown() => as_far_as_known(head),
             _ => planned.clone(),
         };
 
-        let mut walk = Walk::default();
+        let mut walk = Walk {
+            argument: row.path.last_key().to_owned(),
+            ..Walk::default()
+        };
         walk.compare([&base.map(as_far_as_known).unwrap_or_default(), &now, live]);
-        walk.found.undone.dedup();
-        walk.found
+        let mut found = walk.found;
+        found.undone.dedup();
+        found.overwritten.dedup();
+
+        // A provider that rewrites the new value may have rewritten the base's too.
+        if !found.overwritten.is_empty() && head.is_some_and(|head| is_rewritten(head, &now)) {
+            found.overwritten.clear();
+        }
+        found
     }
 
     /// Whether all that apply changes goes from the base's value to the pull request's.
     pub fn are_all_the_changes_own(&self) -> bool {
         *self == Parts::default()
     }
+}
+
+/// Whether the provider plans something else than the code gives.
+fn is_rewritten(written: &Node, planned: &Value) -> bool {
+    let written = as_far_as_known(written);
+
+    let mut walk = Walk::default();
+    walk.compare([&written, &written, planned]);
+    !walk.found.undone.is_empty()
 }
 
 /// What the code gives, with [`Value::Unknown`], [`HOLE`] or [`OPEN`] wherever that is not known.
@@ -105,6 +130,8 @@ type Three<'v, 'a> = [&'v Value<'a>; 3];
 
 #[derive(Default)]
 struct Walk {
+    /// The name of the row's own attribute.
+    argument: String,
     keys: Vec<String>,
     depth: usize,
     found: Parts,
@@ -136,9 +163,16 @@ impl Walk {
         } else if is_unknown(now) || is_same(base, now) {
             // A value that is not known is no evidence that the change asks for another.
             self.undo();
+        } else if is_another_scalar(self.keys.last().unwrap_or(&self.argument), base, live) {
+            self.overwrite();
         } else {
             self.found.has_third_value = true;
         }
+    }
+
+    fn overwrite(&mut self) {
+        self.found.has_third_value = true;
+        self.found.overwritten.push(self.keys.clone());
     }
 
     fn undo(&mut self) {
@@ -254,11 +288,15 @@ impl Walk {
         let (added, extra) = (unpaired(now, &in_now), unpaired(live, &in_live));
         for (element, partner) in extra.iter().zip(pairs(&extra, &added)) {
             let now = partner.map_or(&Value::Absent, |at| &added[at as usize]);
-            let before = (self.found.undone.len(), self.found.has_third_value);
+            let undone_before = self.found.undone.len();
+            let had_third_value = std::mem::take(&mut self.found.has_third_value);
             self.compare([stand_in(base), now, element]);
 
             // To be like an element that the change adds is not to be kept.
-            if self.found.undone.len() == before.0 && self.found.has_third_value != before.1 {
+            let is_only_alike =
+                self.found.has_third_value && self.found.undone.len() == undone_before;
+            self.found.has_third_value |= had_third_value;
+            if is_only_alike {
                 self.undo();
             }
         }
@@ -291,6 +329,8 @@ impl Walk {
             self.undo();
         } else if extra > rewritten {
             self.found.has_unknown = true;
+        } else if extra > 0 && !may_be_respelled(&counts) {
+            self.overwrite();
         } else if extra > 0 || rewritten > 0 {
             self.found.has_third_value = true;
         }
@@ -301,6 +341,28 @@ impl Walk {
         });
         self.found.is_reordered |= base != live;
     }
+}
+
+/// Whether each word that only live has may be the provider's spelling of one of the base's that it
+/// lacks, as an ARN is of a name.
+fn may_be_respelled(counts: &FxHashMap<&str, [usize; 3]>) -> bool {
+    const MOST_WORDS: usize = 200;
+
+    let mut only_in_base = Vec::new();
+    let mut only_live = Vec::new();
+    for (word, &[base, now, live]) in counts {
+        if base > live {
+            only_in_base.push(Value::string(*word));
+        } else if live > base.max(now) {
+            only_live.push(Value::string(*word));
+        }
+    }
+
+    let has_a_spelling = |live: &Value| {
+        let mut written = only_in_base.iter();
+        written.any(|written| !is_another_scalar("", written, live))
+    };
+    only_live.len() <= MOST_WORDS && only_live.iter().all(has_a_spelling)
 }
 
 /// A policy may spell a list of one as its element, and a plan may do so with a single block.

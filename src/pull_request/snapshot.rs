@@ -12,7 +12,6 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
-use super::base::BaseCommit;
 use crate::config::is_tfvars;
 use crate::files::{self, git};
 
@@ -56,16 +55,17 @@ impl<'t> Tracked<'t> {
 }
 
 impl Snapshot {
-    pub fn of(base: &BaseCommit) -> Result<Snapshot> {
+    /// The files of `commit`, in the repository whose top is `work_tree`.
+    pub fn of(work_tree: &Path, commit: &str) -> Result<Snapshot> {
         let holder = files::private_folder().context("cannot make a temporary folder")?;
-        let name = base.top.file_name().unwrap_or("top".as_ref());
+        let name = work_tree.file_name().unwrap_or("top".as_ref());
         let snapshot = Snapshot {
             top: holder.path().canonicalize()?.join(name),
-            work_tree: base.top.clone(),
+            work_tree: work_tree.to_owned(),
             _holder: holder,
         };
 
-        let listing = git::paths(&base.top, &["ls-tree", "-z", "-r", &base.id])?;
+        let listing = git::paths(work_tree, &["ls-tree", "-z", "-r", commit])?;
         let tracked = Vec::from_iter(listing.iter().filter_map(|line| Tracked::parse(line)));
 
         // All the folders come first, so that nothing is ever written through a link.
@@ -77,7 +77,7 @@ impl Snapshot {
             fs::create_dir_all(snapshot.top.join(folder))?;
         }
 
-        snapshot.add_tracked(&tracked, &base.id)?;
+        snapshot.add_tracked(&tracked, commit)?;
         snapshot.add_untracked(&folders)?;
         Ok(snapshot)
     }

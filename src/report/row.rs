@@ -110,7 +110,7 @@ impl<'r> RowView<'r> {
 
         // Drift speaks for itself. Any other row needs a word on why it is not the pull request's.
         if let Some(precedent) = row.precedent().filter(|why| *why != Precedent::Drifted) {
-            return Some(format!("not from this change: {}", precedent.meaning()).into());
+            return Some(precedent.remark().into());
         }
 
         let explanation = match row.explanation() {

@@ -29,11 +29,16 @@ words! {
         PartlyAtBase,
         /// The value is a secret, and its object has been written in a way that the provider does not show.
         WrittenUnseen,
+        /// The pull request changes a value that is live as neither commit's code has it.
+        ThirdValue,
+        /// What the base commit's code gave cannot be worked out, and apply would undo an older
+        /// difference elsewhere in the object.
+        UnknownAtBase,
     }
 }
 
 impl Precedent {
-    /// Why the row is not the pull request's own, for a reader.
+    /// Why the row does not pass as the pull request's own, for a reader.
     pub fn meaning(self) -> &'static str {
         match self {
             Precedent::Drifted => "it was changed outside Terraform",
@@ -44,6 +49,19 @@ impl Precedent {
             Precedent::WrittenUnseen => {
                 "someone has written the object since, and may have changed this secret"
             }
+            Precedent::ThirdValue => "the live value is in neither commit's code",
+            Precedent::UnknownAtBase => {
+                "the object was edited, and the base commit's value cannot be worked out"
+            }
         }
+    }
+
+    /// The meaning, after a word on how sure it is.
+    pub(crate) fn remark(self) -> String {
+        let lead = match self {
+            Precedent::UnknownAtBase | Precedent::WrittenUnseen => "may not be from this change",
+            _ => "not from this change",
+        };
+        format!("{lead}: {}", self.meaning())
     }
 }

@@ -4,6 +4,7 @@ mod base_commit;
 mod in_ci;
 mod inside_values;
 mod reverts;
+mod unclear_bases;
 
 use std::process::Command;
 

@@ -1,0 +1,208 @@
+//! What the base commit's code shows of the rows that did not drift.
+//!
+//! ```text
+//! base's code   live   planned
+//! 10            10     20        the change's own
+//! 10            80     10        older: the base asked for 10 too
+//! 10            80     20        older: a third value, unless the code gave 80 until its last change
+//! not known     80     20        the change's own, unless the object has an older edit elsewhere
+//! ```
+
+use rustc_hash::FxHashSet;
+
+use super::answers::Answers;
+use super::base_code::NoBase;
+use super::code::Answer;
+use super::compare::AtBase;
+use super::parts::Parts;
+use super::sections::only_respells;
+use super::snapshot::Snapshot;
+use super::stack_at_base::StackAtBase;
+use crate::model::text;
+use crate::secrets::{Redactor, SafeText};
+use crate::triage::{Impact, Precedent, Row};
+
+/// How many rows a note names.
+const NAMED: usize = 3;
+
+/// Whether apply writes the row, and the plan alone does not show that it was there before.
+pub fn is_for_the_base(row: &Row) -> bool {
+    !row.drifted && row.impact.writes_to_the_object()
+}
+
+/// Gives a precedent to the rows that the base's code shows to be older, and returns the notes on
+/// what it could not settle.
+pub fn weigh(base: &StackAtBase, rows: &mut [Row]) -> Vec<String> {
+    let mut notes = Vec::new();
+
+    let answers = match Answers::ask(base.stack, base.analysis, base.snapshot) {
+        Ok(answers) => answers,
+        Err(why @ (NoBase::NewStack | NoBase::NotAtHand)) => return vec![why.note()],
+        Err(why @ (NoBase::NoCode | NoBase::Unreadable)) => {
+            notes.push(why.note());
+            Answers::default()
+        }
+    };
+    let has_code = notes.is_empty();
+
+    let redactor = &base.analysis.redactor;
+    let mut third_values = Vec::new();
+    let mut unsettled = Vec::new();
+    for (position, row) in rows.iter_mut().enumerate() {
+        if is_for_the_base(row) {
+            match weigh_row(row, answers.of(row), redactor) {
+                Weighed::Settled => {}
+                Weighed::ThirdValue => third_values.push(position),
+                Weighed::Unknown => unsettled.push(position),
+            }
+        }
+    }
+
+    notes.extend(mark_third_values(base, &answers, &third_values, rows));
+
+    let passing = mark_on_edited_objects(&unsettled, rows);
+    if has_code && !passing.is_empty() {
+        notes.push(format!(
+            "what the base commit's code gives cannot be worked out for {}, so there the check \
+             rests on drift and the record alone",
+            text::some_of(&passing, NAMED)
+        ));
+    }
+    notes
+}
+
+/// How far the base's answers settle a row.
+enum Weighed {
+    Settled,
+    /// The pull request changes a value that is live as the base does not have it.
+    ThirdValue,
+    Unknown,
+}
+
+/// Of several answers, the one that fails the gate counts.
+fn weigh_row(row: &mut Row, answers: &[Answer], redactor: &Redactor) -> Weighed {
+    let has_whole = |whole: AtBase| answers.iter().any(|answer| answer.whole == whole);
+
+    // An unknown value may well come out as it is live, so only its parts tell.
+    let is_effect = row.impact == Impact::Effect;
+    if has_whole(AtBase::Same) && !is_effect {
+        row.precedent.get_or_insert(Precedent::SameAtBase);
+        return Weighed::Settled;
+    }
+
+    // It fails whoever asked for it.
+    if row.impact.destroys() {
+        return Weighed::Settled;
+    }
+
+    if parts_of(answers).any(|parts| !parts.undone.is_empty()) {
+        row.precedent.get_or_insert(Precedent::PartlyAtBase);
+        row.undone_parts = names_of(parts_of(answers).flat_map(|parts| &parts.undone), redactor);
+        return Weighed::Settled;
+    }
+
+    // Any line in the record is history: the code has caught up with it since.
+    if start_from_live(answers) {
+        row.precedent = None;
+        return Weighed::Settled;
+    }
+
+    let is_unknown = !is_effect && (answers.is_empty() || has_whole(AtBase::Unknown));
+    if row.precedent.is_some() {
+        Weighed::Settled
+    } else if parts_of(answers).any(|parts| !parts.overwritten.is_empty()) {
+        Weighed::ThirdValue
+    } else if is_unknown || parts_of(answers).any(|parts| parts.has_third_value) {
+        Weighed::Unknown
+    } else {
+        Weighed::Settled
+    }
+}
+
+fn parts_of(answers: &[Answer]) -> impl Iterator<Item = &Parts> {
+    answers.iter().filter_map(|answer| answer.parts.as_ref())
+}
+
+/// Whether all that apply changes in the row is live as the commit that was asked has it.
+fn start_from_live(answers: &[Answer]) -> bool {
+    let starts_from_live = |answer: &Answer| {
+        let parts = answer.parts.as_ref();
+        parts.is_some_and(Parts::are_all_the_changes_own)
+    };
+    !answers.is_empty() && answers.iter().all(starts_from_live)
+}
+
+/// The names of some parts of a value, where they have any.
+fn names_of<'p>(
+    parts: impl Iterator<Item = &'p Vec<String>>,
+    redactor: &Redactor,
+) -> Box<[SafeText]> {
+    let mut names = Vec::new();
+    for keys in parts.filter(|keys| !keys.is_empty()) {
+        names.push(redactor.scrub_to_one_line(&keys.join(".")));
+    }
+    names.dedup();
+    names.into()
+}
+
+/// Marks the rows at these positions, but for those whose live value the code gave until its last
+/// change. That change is yet to be applied, and the pull request mends it. The note names those.
+fn mark_third_values(
+    base: &StackAtBase,
+    answers: &Answers,
+    positions: &[usize],
+    rows: &mut [Row],
+) -> Option<String> {
+    if positions.is_empty() {
+        return None;
+    }
+
+    let earlier = answers_before_the_last_change(base).unwrap_or_default();
+    let mut not_applied = Vec::new();
+    for &position in positions {
+        let row = &mut rows[position];
+        if start_from_live(earlier.of(row)) {
+            not_applied.push(row.name());
+            continue;
+        }
+
+        let overwritten = parts_of(answers.of(row)).flat_map(|parts| &parts.overwritten);
+        row.undone_parts = names_of(overwritten, &base.analysis.redactor);
+        row.precedent = Some(Precedent::ThirdValue);
+    }
+
+    if not_applied.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "what is live for {} is what the code gave before {:.10}, which seems not to be applied",
+        text::some_of(&not_applied, NAMED),
+        base.last_change()?.id
+    ))
+}
+
+fn answers_before_the_last_change(base: &StackAtBase) -> Option<Answers> {
+    let snapshot = Snapshot::of(&base.commit.top, &base.last_change()?.parent).ok()?;
+    Answers::ask(base.stack, base.analysis, &snapshot).ok()
+}
+
+/// Marks those of the `unsettled` rows that overwrite a value in an object that has an older edit,
+/// since the same hand may have changed that value too. It returns the names of the others.
+fn mark_on_edited_objects(unsettled: &[usize], rows: &mut [Row]) -> Vec<String> {
+    let overwrites = |row: &Row| row.impact == Impact::Update && !only_respells(row);
+    let older = rows
+        .iter()
+        .filter(|row| row.precedent.is_some() && overwrites(row));
+    let edited = FxHashSet::from_iter(older.map(|row| row.address.clone()));
+
+    let mut passing = Vec::new();
+    for &position in unsettled {
+        let row = &mut rows[position];
+        if edited.contains(&row.address) && overwrites(row) && !row.values.live.is_empty() {
+            row.precedent = Some(Precedent::UnknownAtBase);
+        } else {
+            passing.push(row.name());
+        }
+    }
+    passing
+}
