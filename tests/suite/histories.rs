@@ -2,9 +2,10 @@
 //!
 //! `PROPTEST_CASES=2000 cargo test --test suite histories` goes further.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use crate::support::*;
@@ -61,9 +62,17 @@ struct Decided {
     was_resolved: bool,
 }
 
+/// Where the two environments keep their decisions.
+#[derive(Clone, Copy, PartialEq)]
+enum Records {
+    /// They are declared stacks.
+    OneEach,
+    Shared,
+}
+
 struct World {
     repository: Stack,
-    is_declared: bool,
+    records: Records,
     code: [u32; RESOURCES],
     state: BTreeMap<Object, u32>,
     live: BTreeMap<Object, u32>,
@@ -71,6 +80,16 @@ struct World {
     recorded: BTreeMap<Object, Values>,
     decided: BTreeMap<Object, Decided>,
     notes: usize,
+    /// Most steps leave one environment as it was. The same files give the same verdict again.
+    checked: BTreeSet<Check>,
+}
+
+/// One run of the gate: all that it reads, and the rows that it must fail.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Check {
+    plans: Vec<String>,
+    records: [String; 2],
+    failing: Vec<String>,
 }
 
 fn objects_of(environment: &'static str) -> impl Iterator<Item = Object> {
@@ -82,20 +101,21 @@ fn objects_of(environment: &'static str) -> impl Iterator<Item = Object> {
 
 impl World {
     /// Every object starts with a hand edit, so that there is something to decide.
-    fn new(is_declared: bool) -> World {
+    fn new(records: Records) -> World {
         let all = || ENVIRONMENTS.into_iter().flat_map(objects_of);
         let mut world = World {
             repository: Stack::new(),
-            is_declared,
+            records,
             code: [1; RESOURCES],
             state: all().map(|object| (object, 1)).collect(),
             live: all().map(|object| (object, 2)).collect(),
             recorded: BTreeMap::new(),
             decided: BTreeMap::new(),
             notes: 0,
+            checked: BTreeSet::new(),
         };
 
-        if is_declared {
+        if records == Records::OneEach {
             world.repository.write(
                 "tftriage.toml",
                 "stack = [{ name = 'dev' }, { name = 'prod' }]",
@@ -108,13 +128,23 @@ impl World {
     }
 
     fn record_file(&self, environment: &str) -> String {
-        match self.is_declared {
-            true => format!("triage.{environment}.tsv"),
-            false => "triage.tsv".to_owned(),
+        match self.records {
+            Records::OneEach => format!("triage.{environment}.tsv"),
+            Records::Shared => "triage.tsv".to_owned(),
         }
     }
 
-    fn run(&self, environment: &'static str, line: &str) -> Ran {
+    fn read_records(&self) -> [String; 2] {
+        ENVIRONMENTS.map(|name| self.repository.read(&self.record_file(name)))
+    }
+
+    fn write_records(&self, texts: &[String; 2]) {
+        for (environment, text) in ENVIRONMENTS.iter().zip(texts) {
+            self.repository.write(&self.record_file(environment), text);
+        }
+    }
+
+    fn plan(&self, environment: &'static str) -> String {
         let mut changes = Vec::new();
         for object in objects_of(environment) {
             let values = |size| json!({"id": object.id(), "arn": format!("arn:{}", object.id()), "size": size});
@@ -125,15 +155,18 @@ impl World {
             );
             changes.push(change.state(values(self.state[&object])));
         }
+        plan(&changes).to_string()
+    }
 
-        let stack = if self.is_declared {
-            format!("--stack {environment}")
+    fn run(&self, environment: &'static str, line: &str) -> Ran {
+        self.repository.write("plan.json", self.plan(environment));
+
+        if self.records == Records::OneEach {
+            self.repository
+                .run(&format!("{line} --stack {environment}"))
         } else {
-            String::new()
-        };
-        self.repository
-            .plan(&changes)
-            .run(&format!("{line} {stack}"))
+            self.repository.run(line)
+        }
     }
 
     /// Nothing, where state, live and code agree.
@@ -192,25 +225,14 @@ impl World {
     }
 
     fn merge(&mut self, ours: &Saying, theirs: &Saying) {
-        let read = |world: &World| {
-            ENVIRONMENTS.map(|name| world.repository.read(&world.record_file(name)))
-        };
-        let write = |world: &World, texts: &[String; 2]| {
-            for (environment, text) in ENVIRONMENTS.iter().zip(texts) {
-                world
-                    .repository
-                    .write(&world.record_file(environment), text);
-            }
-        };
-
-        let base_files = read(self);
+        let base_files = self.read_records();
         let base = self.decided.clone();
         self.say(ours);
-        let our_files = read(self);
+        let our_files = self.read_records();
         let our_decisions = std::mem::replace(&mut self.decided, base.clone());
-        write(self, &base_files);
+        self.write_records(&base_files);
         self.say(theirs);
-        let their_files = read(self);
+        let their_files = self.read_records();
 
         let (Saying::Decide(object, _) | Saying::Withdraw(object)) = *ours;
         let we_changed_it = our_decisions.get(&object) != base.get(&object);
@@ -218,16 +240,14 @@ impl World {
         let is_contested = we_changed_it
             && they_changed_it
             && our_decisions.get(&object) != self.decided.get(&object);
-        write(
-            self,
-            &[0, 1].map(|at| conflicted(&base_files[at], &our_files[at], &their_files[at])),
-        );
+        let in_conflict = |at: usize| conflicted(&base_files[at], &our_files[at], &their_files[at]);
+        self.write_records(&[in_conflict(0), in_conflict(1)]);
 
         if is_contested {
             self.record(object.environment)
                 .exits(1)
                 .says("only a person can settle");
-            write(self, &their_files);
+            self.write_records(&their_files);
             return;
         }
         if we_changed_it {
@@ -261,35 +281,78 @@ impl World {
         }
     }
 
-    /// The gate fails exactly the rows that no standing acceptance covers, and every note is in its file.
-    fn assert_gate_agrees(&self, environment: &'static str) {
-        let mut expected = Vec::new();
-        for object in objects_of(environment) {
-            let decided = self.decided.get(&object);
-            let covers = |values| {
-                decided.is_some_and(|it| {
-                    it.decision == "accept" && it.on == values && !it.was_resolved
-                })
-            };
-            if self.row(object).is_some_and(|values| !covers(values)) {
-                expected.push(format!("a.r{}", object.resource));
+    /// Whether the object has a row that no standing acceptance covers.
+    fn should_fail(&self, object: Object) -> bool {
+        let Some(values) = self.row(object) else {
+            return false;
+        };
+        let covers = |decided: &Decided| {
+            decided.decision == "accept" && decided.on == values && !decided.was_resolved
+        };
+        !self.decided.get(&object).is_some_and(covers)
+    }
+
+    fn assert_notes_are_kept(&self) {
+        for (object, decided) in &self.decided {
+            let record = self.repository.read(&self.record_file(object.environment));
+            assert!(record.contains(&decided.note), "{object:?} in:\n{record}");
+        }
+    }
+
+    /// Declared stacks are checked in one run. With one record for both, each takes its own.
+    fn assert_gate_agrees(&mut self) {
+        if self.records == Records::OneEach {
+            return self.assert_check_agrees(&ENVIRONMENTS);
+        }
+        for environment in ENVIRONMENTS {
+            self.assert_check_agrees(&[environment]);
+        }
+    }
+
+    fn assert_check_agrees(&mut self, environments: &[&'static str]) {
+        let objects = environments.iter().copied().flat_map(objects_of);
+        let failing = objects.filter(|object| self.should_fail(*object));
+        let name = |object: Object| {
+            if self.records == Records::OneEach {
+                format!("{} a.r{}", object.environment, object.resource)
+            } else {
+                format!("a.r{}", object.resource)
             }
-            if let Some(decided) = decided {
-                assert!(
-                    self.repository
-                        .read(&self.record_file(environment))
-                        .contains(&decided.note)
-                );
-            }
+        };
+
+        let check = Check {
+            plans: environments.iter().map(|name| self.plan(name)).collect(),
+            records: self.read_records(),
+            failing: failing.map(name).collect(),
+        };
+        if !self.checked.insert(check.clone()) {
+            return;
         }
 
-        let ran = self.run(environment, "check plan.json --format tsv");
-        let mut failing = columns(
-            &ran.exits(if expected.is_empty() { 0 } else { 2 }).rows(),
-            "address",
-        );
-        failing.sort();
-        assert_eq!(failing, expected, "in {environment}");
+        for (environment, plan) in environments.iter().zip(&check.plans) {
+            self.repository
+                .write(&format!("plans/{environment}/plan.json"), plan);
+        }
+        let (plans, names) = if self.records == Records::OneEach {
+            ("plans".to_owned(), "stack address")
+        } else {
+            (format!("plans/{}/plan.json", environments[0]), "address")
+        };
+        let ran = self.repository.run(&format!("check {plans} --format tsv"));
+
+        let exit = if check.failing.is_empty() { 0 } else { 2 };
+        let mut failed = columns(&ran.exits(exit).rows(), names);
+        failed.sort();
+        assert_eq!(failed, check.failing, "in {environments:?}");
+    }
+
+    /// After each step, the gate fails exactly the rows that it should, and every note is in its file.
+    fn live_through(mut self, steps: &[Step]) {
+        for step in steps {
+            self.take(step);
+            self.assert_notes_are_kept();
+            self.assert_gate_agrees();
+        }
     }
 }
 
@@ -324,21 +387,25 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
+fn history() -> impl Strategy<Value = Vec<Step>> {
+    prop::collection::vec(step(), 4..16)
+}
+
+// Two tests, so that they run side by side. Each has histories of its own.
 proptest! {
-    #![proptest_config(seeded(20))]
+    #![proptest_config(seeded(10))]
 
     #[test]
-    fn the_gate_passes_what_was_accepted_and_nothing_else(
-        is_declared: bool,
-        steps in prop::collection::vec(step(), 4..16),
-    ) {
-        let mut world = World::new(is_declared);
+    fn with_a_record_each_the_gate_passes_what_was_accepted_and_nothing_else(steps in history()) {
+        World::new(Records::OneEach).live_through(&steps);
+    }
+}
 
-        for step in &steps {
-            world.take(step);
-            for environment in ENVIRONMENTS {
-                world.assert_gate_agrees(environment);
-            }
-        }
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2028), ..seeded(10) })]
+
+    #[test]
+    fn with_one_record_the_gate_passes_what_was_accepted_and_nothing_else(steps in history()) {
+        World::new(Records::Shared).live_through(&steps);
     }
 }
