@@ -245,7 +245,14 @@ impl Walk {
         if words.iter().all(|words| words.len() < 2) {
             return false;
         }
+
+        let overwritten_before = self.found.overwritten.len();
         self.compare_words(words);
+
+        // The provider may spell the whole with other words, as `westeurope` for `West Europe`.
+        if !is_another_scalar("", values[0], values[2]) {
+            self.found.overwritten.truncate(overwritten_before);
+        }
         true
     }
 
