@@ -8,8 +8,7 @@ use jiff::civil::Date;
 use strum::VariantNames;
 
 use super::cells::Cells;
-use super::entry::{Binding, Entry, UserCells};
-use super::reverts::Occasion;
+use super::entry::{Binding, Entry, Occasion, UserCells};
 use crate::files::tsv::TsvRow;
 use crate::filter::Field;
 use crate::model::date::parse_date;

@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 use jiff::civil::Date;
 
 use super::cells::{self, Cells};
-use super::reverts::Occasion;
 use crate::filter::{Field, Filterable};
 use crate::model::date::has_expired;
 use crate::model::value::HIDDEN;
@@ -41,6 +40,16 @@ pub struct Binding {
     pub element: Element,
     /// The expressions of the row's effects, as they were when it was decided.
     pub effects: Vec<Fingerprint>,
+}
+
+/// What tells one time that a row was in the plan from another with the same values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Occasion {
+    /// A digest of the version of the object that the state had. It is empty unless the row
+    /// drifted and the provider reports such a version.
+    pub state_version: String,
+    /// The base of the pull request that the line was recorded for, or else empty.
+    pub base_commit: String,
 }
 
 /// The cells that people fill in.

@@ -9,11 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{HiddenText, could_hide};
 use super::entry::Entry;
-use super::reverts::state_versions;
-use crate::model::AttributePath;
 use crate::model::path::without_positions;
 use crate::model::value::HIDDEN;
+use crate::model::{AttributePath, text};
 use crate::parallel::map_all;
+use crate::provider::counters::OBJECT_VERSIONS;
 use crate::secrets::Redactor;
 use crate::triage::subject::{Fingerprint, LiveObjects};
 use crate::triage::{Reason, Row, Status, Triage};
@@ -103,6 +103,20 @@ fn fresh_entries(rows: &[Row], today: Date) -> (Vec<usize>, Vec<Entry>) {
         }
     }
     (positions, fresh)
+}
+
+/// For each drifted resource whose provider reports a version, a digest of the one in the state.
+fn state_versions(rows: &[Row]) -> FxHashMap<&str, String> {
+    let mut versions = FxHashMap::default();
+
+    for row in rows.iter().filter(|row| row.reason == Reason::Noise) {
+        if OBJECT_VERSIONS.contains(&row.attribute.path().last_key())
+            && let Some(version) = row.values.state.scalar()
+        {
+            versions.insert(&*row.address, text::digest(version));
+        }
+    }
+    versions
 }
 
 /// What the plan says of the object that a line is about.

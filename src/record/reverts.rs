@@ -21,36 +21,10 @@ use super::cells::token;
 use super::entry::{Entry, EntryKey};
 use super::matching::Matching;
 use crate::model::date::today;
-use crate::model::text;
-use crate::provider::counters::OBJECT_VERSIONS;
-use crate::triage::{Decision, Reason, Row, Status, Triage, Void};
+use crate::triage::{Decision, Row, Status, Triage, Void};
 
 /// For how many days a `revert` with no date of its own lets a pull request pass.
 const REVERT_DAYS: i64 = 7;
-
-/// What tells one time that a row was in the plan from another with the same values.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Occasion {
-    /// A digest of the version of the object that the state had. It is empty unless the row
-    /// drifted and the provider reports such a version.
-    pub state_version: String,
-    /// The base of the pull request that the line was recorded for, or else empty.
-    pub base_commit: String,
-}
-
-/// For each drifted resource whose provider reports a version, a digest of the one in the state.
-pub(super) fn state_versions(rows: &[Row]) -> FxHashMap<&str, String> {
-    let mut versions = FxHashMap::default();
-
-    for row in rows.iter().filter(|row| row.reason == Reason::Noise) {
-        if OBJECT_VERSIONS.contains(&row.attribute.path().last_key())
-            && let Some(version) = row.values.state.scalar()
-        {
-            versions.insert(&*row.address, text::digest(version));
-        }
-    }
-    versions
-}
 
 impl Entry {
     fn is_open_revert(&self) -> bool {

@@ -54,7 +54,7 @@ fn a_title_added_columns_and_a_note_of_several_lines_are_kept() {
 
     let text = stack.read("triage.tsv");
     assert!(text.starts_with("Our drift\nimpact"), "{text}");
-    assert!(text.contains("effects\tTicket\n"), "{text}");
+    assert!(text.contains("base_commit\tTicket\n"), "{text}");
     assert!(text.contains("\"known\nand fine\""), "{text}");
     assert_eq!(text.matches("OPS-1").count(), 2);
     assert_eq!(text.matches("resolved").count(), 2);
