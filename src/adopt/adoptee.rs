@@ -3,10 +3,13 @@
 use crate::model::Pattern;
 use crate::unmanaged::{Inventory, Object, ObjectStatus};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+/// What came of a listed object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Fate {
+    /// It was tried, and no code was found that only imports it.
     Failed,
+    /// It must not be imported, or not by `adopt`.
     Withheld,
     /// It has code and an import block, and apply would also change it as the user's own code says.
     Drafted,
@@ -15,14 +18,37 @@ pub enum Fate {
     Adopted,
 }
 
+/// A listed object that `adopt` was asked for.
 pub struct Adoptee {
     pub object: Object,
     pub fate: Fate,
     pub address: String,
+    /// Why it failed, is withheld or is only drafted.
     pub why: String,
     /// The addresses of the parts that came with it.
     pub parts: Vec<String>,
     pub remarks: Vec<Remark>,
+}
+
+impl Adoptee {
+    pub(super) fn new(object: Object, fate: Fate) -> Adoptee {
+        Adoptee {
+            object,
+            fate,
+            address: String::new(),
+            why: String::new(),
+            parts: Vec::new(),
+            remarks: Vec::new(),
+        }
+    }
+
+    pub(super) fn remark(&mut self, topic: Topic, address: &str, text: String) {
+        self.remarks.push(Remark {
+            topic,
+            address: address.to_owned(),
+            text,
+        });
+    }
 }
 
 /// Something that the reviewer of an adopted object should know.
@@ -56,43 +82,49 @@ pub fn select(
     let mut adoptees = Vec::new();
 
     for object in &inventory.objects {
-        let whole = object.part_of.as_ref().unwrap_or(&object.id);
-        let names = [&*object.id, &object.name, &object.kind, whole];
-        let is_named = |pattern: &Pattern| names.iter().any(|name| pattern.matches(name));
         let is_outside = object.wants_importing() || object.status == ObjectStatus::Acknowledged;
-        if !is_outside || !(patterns.is_empty() || patterns.iter().any(is_named)) {
+        if !is_outside || !is_named(object, patterns) {
             continue;
         }
 
-        let foreign_home = object
-            .home
-            .as_ref()
-            .filter(|home| stack.is_some_and(|own| own != home.stack));
-        let address = if object.status == ObjectStatus::Acknowledged {
-            Err(format!("it is acknowledged: {}", object.note))
-        } else if object.import.is_none() && object.import_to_read.is_none() {
-            Err(object.why_withheld().to_owned())
-        } else if let Some(home) = foreign_home {
-            Err(format!(
-                "another stack has code for it, so adopt it there: {}",
-                home.label()
-            ))
-        } else {
-            Ok(inventory.names.address_for(object))
-        };
-
-        let (fate, address, why) = match address {
-            Ok(address) => (Fate::Selected, address, String::new()),
-            Err(why) => (Fate::Withheld, String::new(), why),
-        };
-        adoptees.push(Adoptee {
-            object: object.clone(),
-            fate,
-            address,
-            why,
-            parts: Vec::new(),
-            remarks: Vec::new(),
-        });
+        let mut adoptee = Adoptee::new(object.clone(), Fate::Selected);
+        match why_withheld(object, stack) {
+            Some(why) => {
+                adoptee.fate = Fate::Withheld;
+                adoptee.why = why;
+            }
+            None => adoptee.address = inventory.addresses.of(object),
+        }
+        adoptees.push(adoptee);
     }
     adoptees
+}
+
+/// Whether a pattern names the object or its parent. With no patterns, every object is named.
+fn is_named(object: &Object, patterns: &[Pattern]) -> bool {
+    let whole = object.part_of.as_ref().unwrap_or(&object.id);
+    let names = [&*object.id, &object.name, &object.kind, whole];
+
+    patterns.is_empty()
+        || patterns
+            .iter()
+            .any(|pattern| names.iter().any(|name| pattern.matches(name)))
+}
+
+fn why_withheld(object: &Object, stack: Option<&str>) -> Option<String> {
+    if object.status == ObjectStatus::Acknowledged {
+        return Some(format!("it is acknowledged: {}", object.note));
+    }
+    if object.import.is_none() && object.import_to_read.is_none() {
+        return Some(object.why_withheld().to_owned());
+    }
+
+    let home = object.home.as_ref()?;
+    let is_elsewhere = stack? != home.stack;
+    is_elsewhere.then(|| {
+        format!(
+            "another stack has code for it, so adopt it there: {}",
+            home.label()
+        )
+    })
 }

@@ -4,7 +4,7 @@
 //! objects that they name. The culprit is among those whose read had begun. The next plan imports
 //! only these suspects, one at a time, so that the last unfinished read is the culprit's.
 
-use super::candidate::Candidate;
+use super::candidate::ImportCandidate;
 use crate::terraform::Diagnostic;
 
 const SIGNS: [&str; 2] = ["Plugin did not respond", "Request cancelled"];
@@ -14,8 +14,8 @@ pub fn is_sign(error: &Diagnostic) -> bool {
 }
 
 /// Narrows the suspects down, given the reads that a crash left `unfinished`, in the order they began.
-pub fn investigate(candidates: &mut [Candidate], unfinished: &[String]) {
-    let was_one_at_a_time = candidates.iter().any(Candidate::is_suspect);
+pub fn investigate(candidates: &mut [ImportCandidate], unfinished: &[String]) {
+    let was_one_at_a_time = candidates.iter().any(ImportCandidate::is_suspect);
     let position_of = |address: &String| {
         let mut all = candidates.iter();
         all.position(|one| one.address == *address && one.is_alive() && !one.is_read())

@@ -17,8 +17,8 @@ pub struct Defaults {
 }
 
 impl Defaults {
-    /// Whether `value` is the default of a field of `object`. Nothing, if no default is known.
-    pub fn matches(&self, kind: &str, object: &Value, field: &str, value: &Value) -> Option<bool> {
+    /// Whether `value` is the default of a field of `object`, if a default is known.
+    fn matches(&self, kind: &str, object: &Value, field: &str, value: &Value) -> Option<bool> {
         let key = (kind.to_owned(), field.to_owned());
         if let Some(default) = self.learned.get(&key) {
             return Some(default == value);
@@ -39,7 +39,7 @@ impl Defaults {
         Some(filled(default, object) == spelled)
     }
 
-    /// Whether a value says nothing that leaving it out would not.
+    /// Whether leaving a field of `object` out of the code would give it this very value.
     pub fn says_nothing(
         &self,
         kind: &str,
@@ -84,6 +84,7 @@ impl Defaults {
     }
 }
 
+/// A default from the table, with the object's account and attributes in its holes.
 fn filled(template: &str, object: &Value) -> String {
     let arn = object.get("arn").as_str().unwrap_or_default();
     let mut text = template.replace("{account}", arn.split(':').nth(4).unwrap_or_default());

@@ -3,22 +3,26 @@
 //! A part whose id is its parent's is tried in the very plan that reads the parent. The others wait
 //! for the parent's values, or for a data source that lists them.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
-use super::candidate::{Candidate, Source};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::candidate::{CandidateSource, ImportCandidate, SCRATCH_PREFIX};
 use super::defaults::Defaults;
 use super::fields;
+use super::trial_plan::TrialPlan;
 use crate::hcl::write;
 use crate::model::value::HIDDEN;
 use crate::model::{Value, text};
-use crate::provider::discovery::{Finder, HowToFind, PARTS, Part};
+use crate::provider::discovery::{FindablePart, HowToFind, PARTS, PartFinder};
+use crate::provider::objects::template;
 use crate::provider::schema::Schemas;
 use crate::unmanaged::Import;
 
 /// A data source that is asked for one object's parts.
-pub struct Question {
+pub struct PartsQuery {
     pub parent: usize,
-    pub finder: &'static Finder,
+    pub finder: &'static PartFinder,
     pub address: String,
     pub code: String,
     /// What it lists, or why it could not.
@@ -27,26 +31,26 @@ pub struct Question {
 
 #[derive(Default)]
 pub struct Discovery {
-    pub questions: Vec<Question>,
-    /// By the parent's position and the data source, the question's position.
-    asked: rustc_hash::FxHashMap<(usize, &'static str), usize>,
+    pub queries: Vec<PartsQuery>,
+    /// By the parent's position and the data source, the query's position.
+    asked: FxHashMap<(usize, &'static str), usize>,
     /// The type and import id of each part so far.
     seen: FxHashSet<(&'static str, String)>,
-    /// Parts whose import id would hold a secret, by their parent's position.
-    pub unspeakable: FxHashSet<(usize, &'static str)>,
+    /// The parent's position and the type of each part whose import id would hold a secret.
+    pub with_secret_ids: BTreeSet<(usize, &'static str)>,
 }
 
 impl Discovery {
     /// Adds the parts that can be named by now.
     pub fn extend(
         &mut self,
-        candidates: &mut Vec<Candidate>,
+        candidates: &mut Vec<ImportCandidate>,
         schemas: &Schemas,
         defaults: &Defaults,
     ) {
         for position in 0..candidates.len() {
             let parent = &candidates[position];
-            if !parent.is_alive() || !matches!(parent.source, Source::Listed) {
+            if !parent.is_alive() || !matches!(parent.source, CandidateSource::Listed) {
                 continue;
             }
 
@@ -58,12 +62,12 @@ impl Discovery {
 
             for (part, id) in found {
                 if id.contains(HIDDEN) {
-                    self.unspeakable.insert((position, part.kind));
+                    self.with_secret_ids.insert((position, part.kind));
                 } else if self.seen.insert((part.kind, id.clone())) {
-                    candidates.push(Candidate::new(
+                    candidates.push(ImportCandidate::new(
                         part.kind,
                         schemas.resource(part.kind),
-                        Source::Part(position, part),
+                        CandidateSource::Part(position, part),
                         Import::Id(id),
                         candidates.len(),
                     ));
@@ -72,11 +76,21 @@ impl Discovery {
         }
     }
 
+    /// Keeps what the data sources of a plan list.
+    pub fn take_answers(&mut self, plan: &TrialPlan) {
+        for query in &mut self.queries {
+            if let Some(values) = plan.live(&query.address, &query.address) {
+                query.answer = Some(Ok(values.get(query.finder.list).clone()));
+            }
+        }
+    }
+
+    /// The import ids of one parent's parts of one kind, as far as they are known by now.
     fn ids(
         &mut self,
         position: usize,
-        parent: &Candidate,
-        part: &Part,
+        parent: &ImportCandidate,
+        part: &FindablePart,
         defaults: &Defaults,
     ) -> Vec<String> {
         let unread = values_before_reading(parent);
@@ -95,18 +109,22 @@ impl Discovery {
             HowToFind::Ask(finder) => self.ask(position, finder, values),
         };
 
-        let is_built_in = |element: &&Value| {
-            part.built_in.iter().any(|(a, b)| {
-                fill(a, values, element).is_some_and(|a| Some(a) == fill(b, values, element))
-            })
-        };
-        let own = elements.iter().filter(|element| !is_built_in(element));
-        own.filter_map(|element| part.ids.iter().find_map(|id| fill(id, values, element)))
-            .collect()
+        let mut ids = Vec::new();
+        for element in elements {
+            if !is_built_in(part, values, element) {
+                ids.extend(part.ids.iter().find_map(|id| fill(id, values, element)));
+            }
+        }
+        ids
     }
 
     /// What the finder lists, once a plan has asked it.
-    fn ask(&mut self, parent: usize, finder: &'static Finder, values: &Value) -> &[Value<'static>] {
+    fn ask(
+        &mut self,
+        parent: usize,
+        finder: &'static PartFinder,
+        values: &Value,
+    ) -> &[Value<'static>] {
         let Some(id) = values.get("id").as_str() else {
             return &[];
         };
@@ -115,29 +133,31 @@ impl Discovery {
             .asked
             .entry((parent, finder.source))
             .or_insert_with(|| {
-                let name = format!("tftriage_{parent}");
+                let name = format!("{SCRATCH_PREFIX}{parent}");
                 let body = finder.body.replace("ID", &text::hcl_string(id));
                 let body = write::indented(&body, "  ");
 
-                self.questions.push(Question {
+                self.queries.push(PartsQuery {
                     parent,
                     finder,
                     address: format!("data.{}.{name}", finder.source),
                     code: format!("data \"{}\" \"{name}\" {{\n{body}\n}}\n", finder.source),
                     answer: None,
                 });
-                self.questions.len() - 1
+                self.queries.len() - 1
             });
 
-        match &self.questions[position].answer {
+        match &self.queries[position].answer {
             Some(Ok(list)) => list.elements(),
             _ => &[],
         }
     }
 }
 
-/// The import id is nearly always the `id`. Where it is not, the parts are tried again with the real one.
-fn values_before_reading(parent: &Candidate) -> Value<'static> {
+/// What is assumed of a parent that no plan has read: that its import id is its `id`.
+///
+/// Where that turns out wrong, the parts are tried again with the real one.
+fn values_before_reading(parent: &ImportCandidate) -> Value<'static> {
     let id = match &parent.import {
         Import::Id(id) => Value::string(id.clone()),
         Import::Identity(identity) => identity.get("id").clone(),
@@ -145,7 +165,8 @@ fn values_before_reading(parent: &Candidate) -> Value<'static> {
     Value::map(vec![("id".into(), id)])
 }
 
-fn has_setting(parent: &Candidate, path: &str, defaults: &Defaults) -> bool {
+/// Whether a parent has more than the default at a path such as `grant.1`.
+fn has_setting(parent: &ImportCandidate, path: &str, defaults: &Defaults) -> bool {
     let value = path
         .split('.')
         .fold(&parent.live, |value, step| match step.parse() {
@@ -158,30 +179,33 @@ fn has_setting(parent: &Candidate, path: &str, defaults: &Defaults) -> bool {
     !defaults.says_nothing(&parent.kind, &parent.live, field, schema, value)
 }
 
-/// Nothing, if a value that the template needs is empty.
-fn fill(template: &str, parent: &Value, element: &Value) -> Option<String> {
-    let mut stretches = template.split('{');
-    let mut filled = stretches.next()?.to_owned();
+/// Whether an element stands for a part that the platform made, such as a zone's SOA record.
+fn is_built_in(part: &FindablePart, parent: &Value, element: &Value) -> bool {
+    part.built_in.iter().any(|(left, right)| {
+        let left = fill(left, parent, element);
+        left.is_some() && left == fill(right, parent, element)
+    })
+}
 
-    for stretch in stretches {
-        let (hole, after) = stretch.split_once('}')?;
+/// Fills in a template of a part, unless a value that it needs is empty.
+fn fill(text: &'static str, parent: &Value, element: &Value) -> Option<String> {
+    let filled = template::fill(text, |hole| {
         let value = match hole.strip_prefix('.') {
             Some("") => element,
             Some(member) => element.get(member),
             None => parent.get(hole),
         };
 
-        filled += match value {
-            Value::Hidden => HIDDEN,
-            _ => value.scalar().filter(|text| !text.is_empty())?,
-        };
-        filled += after;
-    }
-    Some(filled)
+        match value {
+            Value::Hidden => Ok(HIDDEN),
+            _ => value.scalar().filter(|text| !text.is_empty()).ok_or(()),
+        }
+    });
+    filled.ok()
 }
 
 /// Whether a part that was only guessed at may turn out not to exist.
-pub fn may_be_missing(part: &Part) -> bool {
+pub fn may_be_missing(part: &FindablePart) -> bool {
     match part.search {
         HowToFind::Import | HowToFind::ImportUnlessDefault => true,
         HowToFind::When(_) | HowToFind::Each(_) => false,
@@ -191,9 +215,9 @@ pub fn may_be_missing(part: &Part) -> bool {
     }
 }
 
-/// Whether a part that every such object has says nothing but whose it is.
-pub fn is_only_defaults(candidate: &Candidate, defaults: &Defaults) -> bool {
-    let Source::Part(_, part) = candidate.source else {
+/// Whether a candidate is a part that every such parent has, and has nothing but default values.
+pub fn is_only_defaults(candidate: &ImportCandidate, defaults: &Defaults) -> bool {
+    let CandidateSource::Part(_, part) = candidate.source else {
         return false;
     };
     let says_nothing = |name: &str, value: &Value| {

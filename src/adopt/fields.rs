@@ -15,6 +15,7 @@ pub fn child(parent: &str, name: &str) -> String {
     format!("{parent}.{name}")
 }
 
+/// The top-level attribute that a field is in.
 pub fn root(field: &str) -> &str {
     field.split('.').next().unwrap_or(field)
 }
@@ -45,7 +46,8 @@ fn collect<'v, 'a>(
     found: &mut BTreeMap<String, Vec<&'v Value<'a>>>,
 ) {
     for (name, value) in object.members() {
-        let (field, about) = (child(parent, name), schema.get(name));
+        let field = child(parent, name);
+        let about = schema.get(name);
         if about.takes_blocks() {
             for block in blocks(value) {
                 collect(about, block, &field, found);

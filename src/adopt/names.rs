@@ -1,12 +1,8 @@
 //! Names for new resources, from what people called the objects.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::references::own_name;
 use crate::model::value::HIDDEN;
 use crate::model::{Address, Value};
-
-const LONGEST: usize = 60;
 
 /// What people call an object: its name, its `Name` tag, or a short description.
 pub fn label(kind: &str, values: &Value) -> Option<String> {
@@ -28,7 +24,7 @@ pub fn label(kind: &str, values: &Value) -> Option<String> {
         .map(str::to_owned)
 }
 
-/// The last name in an address.
+/// The name of the resource at an address: `main` for `aws_vpc.main[0]`.
 pub fn of(address: &str) -> &str {
     let resource = Address::parse(address).resource.name;
     resource.rsplit('.').next().unwrap_or(resource)
@@ -55,7 +51,17 @@ pub fn joined(parent: &str, own: &str) -> String {
     format!("{parent}{own}")
 }
 
-/// In lower case. `ReadOnlyAccess` is three.
+/// A label as the name of a resource. One that starts with no letter gets the last word of its type in front.
+pub fn resource_name(kind: &str, label: &str) -> String {
+    let mut name = words(label).join("_");
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        let noun = kind.rsplit('_').next().unwrap_or(kind);
+        name = format!("{noun}_{name}");
+    }
+    name
+}
+
+/// A label's words, in lower case. `ReadOnlyAccess` has three.
 fn words(label: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut previous = ' ';
@@ -72,43 +78,4 @@ fn words(label: &str) -> Vec<String> {
         .filter(|word| !word.is_empty())
         .map(str::to_owned)
         .collect()
-}
-
-/// Hands out addresses that nothing else has.
-#[derive(Default)]
-pub struct Addresses {
-    taken: FxHashSet<String>,
-    /// The last number that each address got, so that many objects of one name do not count up from 2 each.
-    numbers: FxHashMap<String, usize>,
-}
-
-impl Addresses {
-    pub fn apart_from(taken: FxHashSet<String>) -> Addresses {
-        Addresses {
-            taken,
-            ..Addresses::default()
-        }
-    }
-
-    pub fn next(&mut self, kind: &str, label: &str) -> String {
-        let mut name = words(label).join("_");
-        if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-            let noun = kind.rsplit('_').next().unwrap_or(kind);
-            name = format!("{noun}_{name}");
-        }
-        name.truncate(LONGEST);
-
-        let base = format!("{kind}.{}", name.trim_end_matches('_'));
-        let number = self.numbers.entry(base.clone()).or_default();
-        loop {
-            *number += 1;
-            let address = match *number {
-                1 => base.clone(),
-                _ => format!("{base}_{number}"),
-            };
-            if self.taken.insert(address.clone()) {
-                return address;
-            }
-        }
-    }
 }

@@ -2,35 +2,35 @@
 
 use rustc_hash::FxHashMap;
 
-use super::adoptee::{Adoptee, Fate, Remark, Topic};
-use super::candidate::{Candidate, Dropped, MISSING, Source};
-use super::draft::Cause;
-use super::judge::Verdict;
+use super::adoptee::{Adoptee, Fate, Topic};
+use super::candidate::{CandidateSource, Dropped, ImportCandidate, MISSING};
+use super::draft::{Omission, OmissionCause};
+use super::effect::ApplyEffect;
 use super::work::Work;
 use crate::model::text;
 use crate::provider::discovery::{HowToFind, PARTS, UNFOUND, UNREAD_SECRETS};
 use crate::unmanaged::ObjectStatus;
 
-/// The adoptees are in the order of the first candidates.
+/// Gives each adoptee its fate, its parts and its remarks. The adoptees are in the order of the first candidates.
 pub fn tell(work: &Work, adoptees: &mut [&mut Adoptee]) {
     for (position, candidate) in work.candidates.iter().enumerate() {
         match candidate.source {
-            Source::Part(parent, _) => tell_of_part(work, candidate, adoptees[parent]),
+            CandidateSource::Part(parent, _) => tell_of_part(work, candidate, adoptees[parent]),
             _ => tell_of_object(work, candidate, adoptees[position]),
         }
     }
 
-    for question in &work.discovery.questions {
-        if let Some(Err(why)) = &question.answer {
+    for query in &work.discovery.queries {
+        if let Some(Err(why)) = &query.answer {
             let parts = PARTS
                 .iter()
-                .filter(|part| part.search == HowToFind::Ask(question.finder));
+                .filter(|part| part.search == HowToFind::Ask(query.finder));
             let kinds: Vec<&str> = parts.map(|part| part.kind).collect();
             let text = format!("{} could not be listed: {why}", text::and_list(&kinds));
-            note_unmanaged(adoptees[question.parent], text);
+            note_unmanaged(adoptees[query.parent], text);
         }
     }
-    for (parent, kind) in &work.discovery.unspeakable {
+    for (parent, kind) in &work.discovery.with_secret_ids {
         note_unmanaged(
             adoptees[*parent],
             format!("{kind}: its import id would hold a secret"),
@@ -38,11 +38,13 @@ pub fn tell(work: &Work, adoptees: &mut [&mut Adoptee]) {
     }
 }
 
+/// Marks as adopted each withheld object that came as another's part.
+///
 /// A rule's ARN does not say its type, so the listed rule is withheld. It may come with its group all the same.
 pub fn tell_of_listed_parts(work: &Work, adoptees: &mut [Adoptee]) {
     let parts = work.candidates.iter();
-    let parts = parts.filter(|part| matches!(part.source, Source::Part(..)) && part.has_code());
-    let by_arn: FxHashMap<&str, &Candidate> = parts
+    let parts = parts.filter(|part| part.parent().is_some() && part.has_code());
+    let by_arn: FxHashMap<&str, &ImportCandidate> = parts
         .filter_map(|part| Some((part.live.get("arn").as_str()?, part)))
         .collect();
 
@@ -58,15 +60,12 @@ pub fn tell_of_listed_parts(work: &Work, adoptees: &mut [Adoptee]) {
 
 fn note_unmanaged(adoptee: &mut Adoptee, text: String) {
     if matches!(adoptee.fate, Fate::Adopted | Fate::Drafted) {
-        adoptee.remarks.push(Remark {
-            topic: Topic::Unmanaged,
-            address: adoptee.address.clone(),
-            text,
-        });
+        let address = adoptee.address.clone();
+        adoptee.remark(Topic::Unmanaged, &address, text);
     }
 }
 
-fn tell_of_object(work: &Work, candidate: &Candidate, adoptee: &mut Adoptee) {
+fn tell_of_object(work: &Work, candidate: &ImportCandidate, adoptee: &mut Adoptee) {
     let is_only_implied = adoptee.object.status == ObjectStatus::Implied;
     (adoptee.fate, adoptee.why) = match &candidate.dropped {
         Some(Dropped::Failed(why)) if is_only_implied && why.contains(MISSING) => (
@@ -83,10 +82,13 @@ fn tell_of_object(work: &Work, candidate: &Candidate, adoptee: &mut Adoptee) {
 
     adoptee.address = candidate.address.clone();
     tell_of_code(work, candidate, adoptee);
-    if candidate.is_declared() {
-        return;
+    if !candidate.is_declared() {
+        tell_of_unfound_parts(candidate, adoptee);
     }
+}
 
+/// Names what may belong to an object, and that no plan can find or read.
+fn tell_of_unfound_parts(candidate: &ImportCandidate, adoptee: &mut Adoptee) {
     // Where no search finds the parts, only those that a listing or the code had are managed.
     if !PARTS.iter().any(|part| part.parent == candidate.kind) {
         for attribute in &candidate.choices.elsewhere {
@@ -99,11 +101,8 @@ fn tell_of_object(work: &Work, candidate: &Candidate, adoptee: &mut Adoptee) {
 
     let of_kind = |(kind, _): &&(&str, &str)| *kind == candidate.kind;
     if let Some((_, secret)) = UNREAD_SECRETS.iter().find(of_kind) {
-        adoptee.remarks.push(Remark {
-            topic: Topic::LeftOut,
-            address: candidate.address.clone(),
-            text: format!("{secret} is a secret that no import reads"),
-        });
+        let text = format!("{secret} is a secret that no import reads");
+        adoptee.remark(Topic::LeftOut, &candidate.address, text);
     }
     if let Some((_, parts)) = UNFOUND.iter().find(of_kind) {
         note_unmanaged(
@@ -113,7 +112,7 @@ fn tell_of_object(work: &Work, candidate: &Candidate, adoptee: &mut Adoptee) {
     }
 }
 
-fn tell_of_part(work: &Work, part: &Candidate, adoptee: &mut Adoptee) {
+fn tell_of_part(work: &Work, part: &ImportCandidate, adoptee: &mut Adoptee) {
     match &part.dropped {
         Some(Dropped::Needless) => {}
         Some(Dropped::Failed(why) | Dropped::Withheld(why)) => {
@@ -126,23 +125,24 @@ fn tell_of_part(work: &Work, part: &Candidate, adoptee: &mut Adoptee) {
     }
 }
 
-fn tell_of_code(work: &Work, candidate: &Candidate, adoptee: &mut Adoptee) {
-    let mut remarks = Vec::new();
+/// Says what apply would do besides importing, and what the code leaves out.
+fn tell_of_code(work: &Work, candidate: &ImportCandidate, adoptee: &mut Adoptee) {
+    let address = &candidate.address;
 
-    match candidate.verdict() {
-        Some(Verdict::Nothing) => {}
-        Some(Verdict::Harmless(settings)) if settings.is_empty() => {
-            remarks.push((Topic::HarmlessApply, "no value changes".to_owned()));
+    match candidate.effect() {
+        Some(ApplyEffect::Nothing) => {}
+        Some(ApplyEffect::Harmless(settings)) if settings.is_empty() => {
+            adoptee.remark(Topic::HarmlessApply, address, "no value changes".to_owned());
         }
-        Some(Verdict::Harmless(settings)) => {
-            remarks.push((Topic::HarmlessApply, text::and_list(settings)));
+        Some(ApplyEffect::Harmless(settings)) => {
+            adoptee.remark(Topic::HarmlessApply, address, text::and_list(settings));
         }
-        Some(Verdict::DefaultTags) => {
+        Some(ApplyEffect::DefaultTags) => {
             adoptee.fate = Fate::Drafted;
             adoptee.why = "apply would add the provider's default tags or labels".to_owned();
         }
         other => {
-            let harm = other.and_then(Verdict::harm).unwrap_or_default();
+            let harm = other.and_then(ApplyEffect::harm).unwrap_or_default();
             adoptee.fate = Fate::Drafted;
             adoptee.why =
                 format!("{harm}; `tftriage fix --run --all` can make the code say what is live");
@@ -150,28 +150,24 @@ fn tell_of_code(work: &Work, candidate: &Candidate, adoptee: &mut Adoptee) {
     }
 
     if candidate.has_code() {
-        for gap in candidate.draft(&work.defaults).gaps {
-            let what = match gap.cause {
-                Cause::Secret => "holds a secret",
-                Cause::Unread | Cause::StandIn => "cannot be read back",
-                Cause::Refused => {
-                    "is refused by the provider as it is, or beside the other arguments"
-                }
-            };
-            let kept = if gap.is_ignored {
-                "is in ignore_changes"
-            } else {
-                "keeps its live value"
-            };
-            remarks.push((Topic::LeftOut, format!("{} {what}, and {kept}", gap.entry)));
+        for omission in candidate.draft(&work.defaults).omissions {
+            adoptee.remark(Topic::LeftOut, address, describe(&omission));
         }
     }
+}
 
-    adoptee
-        .remarks
-        .extend(remarks.into_iter().map(|(topic, text)| Remark {
-            topic,
-            address: candidate.address.clone(),
-            text,
-        }));
+fn describe(omission: &Omission) -> String {
+    let what = match omission.cause {
+        OmissionCause::Secret => "holds a secret",
+        OmissionCause::Unread | OmissionCause::StandIn => "cannot be read back",
+        OmissionCause::Refused => {
+            "is refused by the provider as it is, or beside the other arguments"
+        }
+    };
+    let kept = if omission.is_ignored {
+        "is in ignore_changes"
+    } else {
+        "keeps its live value"
+    };
+    format!("{} {what}, and {kept}", omission.entry)
 }

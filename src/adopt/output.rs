@@ -6,68 +6,65 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::candidate::{Candidate, Source};
+use super::candidate::ImportCandidate;
 use crate::model::text;
-use crate::provider::adoption::SERVICES;
+use crate::provider::adoption::{FIRST_IN_FILE, SERVICES};
 
 const IMPORTS: &str = "imports";
 const IMPORTS_HEADER: &str = "# Once apply has imported these objects, this file can go.\n";
 
 /// The text of each file, by its name without an ending. The import blocks come first.
-pub fn texts(candidates: &[Candidate]) -> Vec<(&str, String)> {
-    let whole = |position: usize| match candidates[position].source {
-        Source::Part(parent, _) => parent,
-        _ => position,
-    };
-
-    // Each object is followed by its parts.
-    let mut order: Vec<usize> = (0..candidates.len())
-        .filter(|&position| candidates[position].is_alive())
-        .collect();
-    order.sort_by(|&a, &b| {
-        let (first, second) = (&candidates[whole(a)], &candidates[whole(b)]);
-        rank(&first.kind)
-            .cmp(&rank(&second.kind))
-            .then_with(|| text::natural_order(&first.address, &second.address))
-            .then(a.cmp(&b))
-    });
+pub fn texts(candidates: &[ImportCandidate]) -> Vec<(&str, String)> {
+    let order = reading_order(candidates);
+    if order.is_empty() {
+        return Vec::new();
+    }
 
     let mut imports = vec![IMPORTS_HEADER.to_owned()];
     let mut services: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for &position in &order {
+    for position in order {
         let candidate = &candidates[position];
         imports.push(candidate.import.block(&candidate.address));
 
         if candidate.has_code() {
-            let service = service(&candidates[whole(position)].kind);
+            let service = service(&whole(candidates, position).kind);
             services.entry(service).or_default().push(&candidate.code);
         }
     }
 
-    let mut texts = Vec::from_iter((!order.is_empty()).then(|| (IMPORTS, imports.join("\n"))));
-    texts.extend(
-        services
-            .into_iter()
-            .map(|(name, blocks)| (name, blocks.join("\n"))),
-    );
+    let mut texts = vec![(IMPORTS, imports.join("\n"))];
+    for (name, blocks) in services {
+        texts.push((name, blocks.join("\n")));
+    }
     texts
 }
 
-/// People read a network from the outside in.
-fn rank(kind: &str) -> usize {
-    const FIRST: [&str; 5] = [
-        "aws_vpc",
-        "aws_subnet",
-        "aws_kms_key",
-        "aws_iam_role",
-        "aws_sns_topic",
-    ];
-    FIRST
-        .iter()
-        .position(|first| *first == kind)
-        .unwrap_or(FIRST.len())
+/// The positions of the candidates that are kept. Each object is followed by its parts.
+fn reading_order(candidates: &[ImportCandidate]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..candidates.len()).collect();
+    order.retain(|&position| candidates[position].is_alive());
+
+    // The sort is stable, and a parent is a candidate before its parts are.
+    order.sort_by(|&a, &b| {
+        let first = whole(candidates, a);
+        let second = whole(candidates, b);
+        let by_rank = rank(&first.kind).cmp(&rank(&second.kind));
+        by_rank.then_with(|| text::natural_order(&first.address, &second.address))
+    });
+    order
 }
 
+/// The candidate at a position, or its parent if it is a part.
+fn whole(candidates: &[ImportCandidate], position: usize) -> &ImportCandidate {
+    &candidates[candidates[position].parent().unwrap_or(position)]
+}
+
+fn rank(kind: &str) -> usize {
+    let position = FIRST_IN_FILE.iter().position(|first| *first == kind);
+    position.unwrap_or(FIRST_IN_FILE.len())
+}
+
+/// The name of the file for a resource type.
 fn service(kind: &str) -> &str {
     let is_listed = |prefixes: &[&str]| prefixes.iter().any(|prefix| kind.starts_with(prefix));
 
@@ -78,7 +75,7 @@ fn service(kind: &str) -> &str {
 }
 
 /// Writes all the files or none.
-pub fn save(dir: &Path, candidates: &[Candidate]) -> Result<Vec<PathBuf>> {
+pub fn save(dir: &Path, candidates: &[ImportCandidate]) -> Result<Vec<PathBuf>> {
     let mut saved = Vec::new();
 
     for (name, text) in texts(candidates) {
@@ -107,7 +104,8 @@ fn free_path(dir: &Path, name: &str) -> PathBuf {
         paths.all(|path| path.symlink_metadata().is_err())
     };
 
-    let (mut stem, mut number) = (name.to_owned(), 1);
+    let mut stem = name.to_owned();
+    let mut number = 1;
     while !is_free(&stem) {
         number += 1;
         stem = format!("{name}-{number}");

@@ -5,68 +5,81 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::candidate::{Candidate, Dropped, Source};
-use super::surroundings::Existing;
+use super::candidate::{CandidateSource, Dropped, ImportCandidate};
+use super::existing::ExistingResource;
 use crate::model::Value;
 use crate::provider::discovery::PARTS;
 use crate::provider::objects::family;
-use crate::provider::objects::known::{HOLDINGS, Hold, ID_ATTRIBUTES, texts_at};
+use crate::provider::objects::holdings::{Hold, Holding, texts_at};
+use crate::provider::objects::known::ID_ATTRIBUTES;
 use crate::provider::owners::{Form, Link, SHARED_SETTINGS, SharedSetting, fit};
 use crate::unmanaged::key;
 
-/// One setting of one object: the holder's first type, its attribute, and the name that parts call it by.
-type Slot = (&'static str, &'static str, String);
+/// One setting of one object, such as the `ingress` of the group `sg-1`.
+#[derive(PartialEq, Eq, Hash)]
+struct ObjectSetting {
+    /// The first of the types that can hold it.
+    holder_type: &'static str,
+    attribute: &'static str,
+    /// What parts call the object.
+    holder_name: String,
+}
 
-pub fn settle(candidates: &mut [Candidate], existing: &[Existing]) {
+/// Drops the parts that have an owner already, and takes from each holder the settings that parts have.
+pub fn settle(candidates: &mut [ImportCandidate], existing: &[ExistingResource]) {
     drop_duplicates(candidates, existing);
     yield_to_existing_code(candidates, existing);
     move_settings_to_parts(candidates, existing);
 }
 
-/// A part that the code or the listing has already is not adopted again.
-fn drop_duplicates(candidates: &mut [Candidate], existing: &[Existing]) {
-    let key = |kind: &str, values: &Value| {
-        let part = PARTS.iter().find(|part| part.kind == kind)?;
-        let cells = part
-            .key
-            .iter()
-            .map(|name| values.get(name).as_str().unwrap_or_default());
-        Some((part.kind, cells.collect::<Vec<_>>().join("\n")))
-    };
-
-    let mut known: FxHashSet<_> = existing
+/// Drops each part that the code or the listing has already.
+fn drop_duplicates(candidates: &mut [ImportCandidate], existing: &[ExistingResource]) {
+    let mut known: FxHashSet<String> = existing
         .iter()
-        .filter_map(|resource| key(&resource.kind, &resource.values))
+        .filter_map(|resource| part_key(&resource.kind, &resource.values))
         .collect();
 
     // The listed objects come before all parts. One that failed would fail as a part too.
-    for candidate in candidates
-        .iter_mut()
-        .filter(|candidate| candidate.is_read())
-    {
-        let is_new = key(&candidate.kind, &candidate.live).is_none_or(|key| known.insert(key));
-        if !is_new && matches!(candidate.source, Source::Part(..)) {
-            candidate.dropped.get_or_insert(Dropped::Needless);
+    for candidate in candidates {
+        if candidate.is_read()
+            && let Some(key) = part_key(&candidate.kind, &candidate.live)
+        {
+            let is_new = known.insert(key);
+            if !is_new && candidate.parent().is_some() {
+                candidate.dropped.get_or_insert(Dropped::Needless);
+            }
         }
     }
 }
 
-/// An instance has its root volume, so that gets no resource of its own. No listing says which volume it is.
+/// A text that two resources share if they are the same part.
+fn part_key(kind: &str, values: &Value) -> Option<String> {
+    let part = PARTS.iter().find(|part| part.kind == kind)?;
+
+    let mut cells = vec![kind];
+    for name in part.key {
+        cells.push(values.get(name).as_str().unwrap_or_default());
+    }
+    Some(cells.join("\n"))
+}
+
+/// Withholds each object that is inside another candidate, as a root volume is in its instance.
 ///
-/// The reason names the holder, so this waits until new objects have their addresses.
-pub fn yield_to_holders(candidates: &mut [Candidate]) {
+/// No listing says which volume that is. The reason names the holder, so this waits until new
+/// objects have their addresses.
+pub fn yield_to_holders(candidates: &mut [ImportCandidate]) {
     let mut reasons: FxHashMap<(&str, String), String> = FxHashMap::default();
 
     for holder in candidates.iter().filter(|holder| holder.is_alive()) {
-        for &(_, path, held_family, hold) in HOLDINGS.iter().filter(|row| row.0 == holder.kind) {
+        for holding in Holding::of(&holder.kind) {
             let name = &holder.address;
-            let why = match hold {
+            let why = match holding.hold {
                 Hold::Always => format!("it is a part of {name}, which manages it"),
                 Hold::AsDefault => format!("the platform makes it for {name}"),
                 Hold::IfDeclared | Hold::IfDeclaredOrLaunched => continue,
             };
-            for id in texts_at(&holder.live, path) {
-                reasons.insert((held_family, key::of_id(&id)), why.clone());
+            for id in texts_at(&holder.live, holding.path) {
+                reasons.insert((holding.family, key::of_id(&id)), why.clone());
             }
         }
     }
@@ -79,74 +92,88 @@ pub fn yield_to_holders(candidates: &mut [Candidate]) {
     }
 }
 
-/// Single tags can have different owners, so they are no concern here.
+/// The settings that can have only one owner. Single tags can each have their own.
 fn settings() -> impl Iterator<Item = &'static SharedSetting> {
     SHARED_SETTINGS
         .iter()
         .filter(|setting| !matches!(setting.form, Form::Entry))
 }
 
-fn slot(setting: &SharedSetting, name: &str) -> Slot {
+fn slot(setting: &SharedSetting, name: &str) -> ObjectSetting {
     let name = match setting.link {
         Link::ParentId => name.to_lowercase(),
         _ => name.to_owned(),
     };
-    (setting.holders[0], setting.attribute, name)
+    ObjectSetting {
+        holder_type: setting.holders[0],
+        attribute: setting.attribute,
+        holder_name: name,
+    }
 }
 
 /// The settings that a resource can hold, each with the type of part that could take it.
-fn held(kind: &str, values: &Value) -> Vec<(Slot, &'static str)> {
-    let is_holder = |setting: &&SharedSetting| {
-        setting
+fn held(kind: &str, values: &Value) -> Vec<(ObjectSetting, &'static str)> {
+    let mut slots = Vec::new();
+
+    for setting in settings() {
+        let name = match setting.link {
+            Link::Field((own, _)) => values.get(own),
+            Link::ParentId => values.get("id"),
+            Link::AllBut(_) => continue,
+        };
+        if setting
             .holders
             .iter()
             .any(|holder| fit(holder, kind).is_some())
-    };
-
-    let slots = settings().filter(is_holder).filter_map(|setting| {
-        let name = match setting.link {
-            Link::Field((own, _)) => values.get(own).as_str()?,
-            Link::ParentId => values.get("id").as_str()?,
-            Link::AllBut(_) => return None,
-        };
-        Some((slot(setting, name), setting.part))
-    });
-    slots.collect()
+            && let Some(name) = name.as_str()
+        {
+            slots.push((slot(setting, name), setting.part));
+        }
+    }
+    slots
 }
 
 /// The settings that a resource is a part of.
-fn taken(kind: &str, values: &Value) -> Vec<Slot> {
-    let is_part = |setting: &&SharedSetting| {
-        setting.part == kind
-            && setting.only_with.is_none_or(|(field, wanted)| {
-                let value = values.get(field);
-                value
-                    .scalar()
-                    .filter(|_| !value.is_zero())
-                    .unwrap_or_default()
-                    == wanted
-            })
-    };
+fn taken(kind: &str, values: &Value) -> Vec<ObjectSetting> {
+    let mut slots = Vec::new();
 
-    let slots = settings().filter(is_part).filter_map(|setting| {
+    for setting in settings().filter(|setting| is_part_of(setting, kind, values)) {
         let name = match setting.link {
-            Link::Field((_, own)) => values.get(own).as_str()?,
-            Link::ParentId => values.get("id").as_str()?.rsplitn(3, '/').nth(2)?,
-            Link::AllBut(_) => return None,
+            Link::Field((_, own)) => values.get(own).as_str(),
+            Link::ParentId => values.get("id").as_str().and_then(key::azure_parent),
+            Link::AllBut(_) => None,
         };
-        Some(slot(setting, name))
-    });
-    slots.collect()
+        if let Some(name) = name {
+            slots.push(slot(setting, name));
+        }
+    }
+    slots
 }
 
-fn yield_to_existing_code(candidates: &mut [Candidate], existing: &[Existing]) {
-    let mut owners: FxHashMap<Slot, Vec<&Existing>> = FxHashMap::default();
+fn is_part_of(setting: &SharedSetting, kind: &str, values: &Value) -> bool {
+    if setting.part != kind {
+        return false;
+    }
+    let Some((field, wanted)) = setting.only_with else {
+        return true;
+    };
+
+    let value = values.get(field);
+    if value.is_zero() {
+        return wanted.is_empty();
+    }
+    value.scalar().unwrap_or_default() == wanted
+}
+
+/// Withholds each new part whose setting the existing code manages in another way.
+fn yield_to_existing_code(candidates: &mut [ImportCandidate], existing: &[ExistingResource]) {
+    let mut owners: FxHashMap<ObjectSetting, Vec<&ExistingResource>> = FxHashMap::default();
 
     for resource in existing {
         let held = held(&resource.kind, &resource.values)
             .into_iter()
             .map(|(slot, _)| slot);
-        let inline = held.filter(|slot| resource.written.iter().any(|name| name == slot.1));
+        let inline = held.filter(|slot| resource.written.iter().any(|name| name == slot.attribute));
 
         for slot in inline.chain(taken(&resource.kind, &resource.values)) {
             owners.entry(slot).or_default().push(resource);
@@ -163,7 +190,7 @@ fn yield_to_existing_code(candidates: &mut [Candidate], existing: &[Existing]) {
             if let Some(rival) = present.find(|owner| owner.kind != candidate.kind) {
                 let why = format!(
                     "{} manages {} already, so add it in that way",
-                    rival.address, slot.1
+                    rival.address, slot.attribute
                 );
                 candidate.dropped = Some(Dropped::Withheld(why));
             }
@@ -171,8 +198,9 @@ fn yield_to_existing_code(candidates: &mut [Candidate], existing: &[Existing]) {
     }
 }
 
-fn move_settings_to_parts(candidates: &mut [Candidate], existing: &[Existing]) {
-    let mut in_parts: FxHashSet<Slot> = FxHashSet::default();
+/// Keeps each new holder from writing the settings that parts have, whether new or old.
+fn move_settings_to_parts(candidates: &mut [ImportCandidate], existing: &[ExistingResource]) {
+    let mut in_parts: FxHashSet<ObjectSetting> = FxHashSet::default();
 
     for resource in existing {
         in_parts.extend(taken(&resource.kind, &resource.values));
@@ -181,7 +209,7 @@ fn move_settings_to_parts(candidates: &mut [Candidate], existing: &[Existing]) {
         in_parts.extend(taken(&candidate.kind, &candidate.live));
 
         // A part that is yet to be read is known by its parent alone.
-        if let Source::Part(parent, part) = candidate.source {
+        if let CandidateSource::Part(parent, part) = candidate.source {
             let held = held(part.parent, &candidates[parent].live).into_iter();
             in_parts.extend(
                 held.filter(|(_, kind)| *kind == part.kind)
@@ -193,6 +221,6 @@ fn move_settings_to_parts(candidates: &mut [Candidate], existing: &[Existing]) {
     for candidate in candidates {
         let held = held(&candidate.kind, &candidate.live).into_iter();
         let lost = held.filter(|(slot, _)| in_parts.contains(slot));
-        candidate.choices.elsewhere = lost.map(|(slot, _)| slot.1.to_owned()).collect();
+        candidate.choices.elsewhere = lost.map(|(slot, _)| slot.attribute.to_owned()).collect();
     }
 }

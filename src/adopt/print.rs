@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::draft::{Argument, Body, Cause, Draft, STAND_IN};
-use super::references::{Piece, References, Referent, Site};
+use super::draft::{DraftArgument, DraftBody, OmissionCause, ResourceDraft};
+use super::references::{Referable, References, TextPiece, TextSite};
+use super::writable::STAND_IN;
 use crate::hcl::align;
 use crate::hcl::write::{self, Layout};
 use crate::model::{Value, text};
@@ -15,24 +16,24 @@ const SLOT: &str = "@@reference@@";
 /// Arguments that describe an object, and so come last and depend on nothing.
 const LABELS: [&str; 3] = ["tags", "labels", "annotations"];
 
-pub struct Printer<'p, 't> {
-    pub resource: Referent<'p>,
-    /// Nothing, for code that is to stand alone.
+pub struct DraftPrinter<'p, 't> {
+    pub resource: Referable<'p>,
+    /// What the code may refer to. A twin refers to nothing.
     pub references: Option<&'p mut References<'t>>,
     /// The fields to write to the letter.
     pub literal: &'p BTreeSet<String>,
 }
 
-/// What a value is part of.
+/// Where a value stands, which decides whether it may become a reference.
 #[derive(Clone, Copy)]
-struct Context<'c> {
-    /// The argument or key that it belongs to. Nothing, inside a document.
+struct ValuePlace<'c> {
+    /// The argument or key that it belongs to. Inside a JSON document there is none.
     name: Option<&'c str>,
     may_refer: bool,
 }
 
-impl Printer<'_, '_> {
-    pub fn print(&mut self, draft: &Draft) -> String {
+impl DraftPrinter<'_, '_> {
+    pub fn print(&mut self, draft: &ResourceDraft) -> String {
         let mut paragraphs = self.paragraphs(&draft.body);
         paragraphs.extend(self.lifecycle(draft));
 
@@ -42,8 +43,10 @@ impl Printer<'_, '_> {
     }
 
     /// The one-line arguments together, and then each longer one and each block by itself.
-    fn paragraphs(&mut self, body: &Body) -> Vec<String> {
-        let (mut short, mut long, mut last) = (Vec::new(), Vec::new(), Vec::new());
+    fn paragraphs(&mut self, body: &DraftBody) -> Vec<String> {
+        let mut short = Vec::new();
+        let mut long = Vec::new();
+        let mut last = Vec::new();
 
         for argument in &body.arguments {
             let value = self.alias_zone(argument, body);
@@ -67,12 +70,16 @@ impl Printer<'_, '_> {
         paragraphs
     }
 
-    fn lifecycle(&self, draft: &Draft) -> Option<String> {
-        let ignored = draft.gaps.iter().filter(|gap| gap.is_ignored);
+    /// The `lifecycle` block, if the draft leaves anything to `ignore_changes`.
+    fn lifecycle(&self, draft: &ResourceDraft) -> Option<String> {
+        let ignored = draft
+            .omissions
+            .iter()
+            .filter(|omission| omission.is_ignored);
         let entries: String = ignored
-            .map(|gap| {
-                let owner = gap.owner(self.resource.kind);
-                format!("  {}, # owner: {owner}\n", gap.entry)
+            .map(|omission| {
+                let owner = omission.owner(self.resource.kind);
+                format!("  {}, # owner: {owner}\n", omission.entry)
             })
             .collect();
         if entries.is_empty() {
@@ -81,9 +88,9 @@ impl Printer<'_, '_> {
 
         let mut paragraphs = vec![format!("ignore_changes = [\n{entries}]")];
         if draft
-            .gaps
+            .omissions
             .iter()
-            .any(|gap| gap.is_ignored && gap.cause != Cause::Unread)
+            .any(|omission| omission.is_ignored && omission.cause != OmissionCause::Unread)
         {
             let why = "# This code lacks what it ignores, so it could not make the object again.";
             paragraphs.insert(0, format!("{why}\nprevent_destroy = true"));
@@ -91,13 +98,13 @@ impl Printer<'_, '_> {
         Some(block("lifecycle", &paragraphs))
     }
 
-    /// A `zone_id` beside the DNS name of a resource is that resource's.
-    fn alias_zone(&mut self, argument: &Argument, body: &Body) -> Option<String> {
+    /// A reference for a `zone_id` that stands beside the DNS name of a resource.
+    fn alias_zone(&mut self, argument: &DraftArgument, body: &DraftBody) -> Option<String> {
         if argument.name != "zone_id" || self.literal.contains(&argument.field) {
             return None;
         }
         let name = body.arguments.iter().find(|other| other.name == "name")?;
-        let site = Site {
+        let site = TextSite {
             owner: self.resource,
             argument: None,
         };
@@ -106,42 +113,42 @@ impl Printer<'_, '_> {
         references.zone_of(site, name.value.as_str()?, argument.value.as_str()?)
     }
 
-    fn argument(&mut self, argument: &Argument) -> String {
+    fn argument(&mut self, argument: &DraftArgument) -> String {
         let is_literal = self.literal.contains(&argument.field);
-        let context = Context {
+        let place = ValuePlace {
             name: Some(&argument.name),
             may_refer: !is_literal && !LABELS.contains(&&*argument.name),
         };
 
         let Some(text) = argument.value.as_str() else {
-            return self.value(&argument.value, context);
+            return self.value(&argument.value, place);
         };
         if !is_literal
             && let Some(document) = argument.value.document()
             && survives_encoding(&argument.name, text, &document)
         {
-            let inside = Context {
+            let inside = ValuePlace {
                 name: None,
-                ..context
+                ..place
             };
             return format!("jsonencode({})", self.value(&document, inside));
         }
-        self.string(text, context, Layout::LinesAndHeredocs)
+        self.string(text, place, Layout::LinesAndHeredocs)
     }
 
-    fn value(&mut self, value: &Value, context: Context) -> String {
+    fn value(&mut self, value: &Value, place: ValuePlace) -> String {
         match value {
-            Value::String(text) => self.string(text, context, Layout::Lines),
-            Value::List(elements) => self.list(elements, context),
-            Value::Map(_) => self.map(value, context),
+            Value::String(text) => self.string(text, place, Layout::Lines),
+            Value::List(elements) => self.list(elements, place),
+            Value::Map(_) => self.map(value, place),
             other => other.json(),
         }
     }
 
-    fn list(&mut self, elements: &[Value], context: Context) -> String {
+    fn list(&mut self, elements: &[Value], place: ValuePlace) -> String {
         let items: Vec<String> = elements
             .iter()
-            .map(|element| self.value(element, context))
+            .map(|element| self.value(element, place))
             .collect();
 
         let line = items.join(", ");
@@ -151,9 +158,9 @@ impl Printer<'_, '_> {
         format!("[\n{},\n]", write::indented(&items.join(",\n"), "  "))
     }
 
-    fn map(&mut self, map: &Value, context: Context) -> String {
+    fn map(&mut self, map: &Value, place: ValuePlace) -> String {
         let mut members: Vec<_> = map.members().iter().collect();
-        if context.name.is_none() {
+        if place.name.is_none() {
             members.sort_by_key(|(key, _)| {
                 let rank = POLICY_ORDER.iter().position(|known| known == key);
                 rank.unwrap_or(POLICY_ORDER.len())
@@ -163,14 +170,12 @@ impl Printer<'_, '_> {
         let mut lines = Vec::new();
         for (key, member) in members {
             // People choose most keys, so `role = "admin"` in a map names no role. An API's have capitals.
-            let name = context.name.map(|_| {
-                if key.contains(char::is_uppercase) {
-                    &**key
-                } else {
-                    ""
-                }
-            });
-            let written = self.value(member, Context { name, ..context });
+            let name = match place.name {
+                Some(_) if key.contains(char::is_uppercase) => Some(&**key),
+                Some(_) => Some(""),
+                None => None,
+            };
+            let written = self.value(member, ValuePlace { name, ..place });
             lines.push(write::member(key, &written, Layout::Lines));
         }
 
@@ -180,31 +185,32 @@ impl Printer<'_, '_> {
         format!("{{\n{}\n}}", write::indented(&lines.join("\n"), "  "))
     }
 
-    fn string(&mut self, text: &str, context: Context, layout: Layout) -> String {
-        let site = Site {
+    /// A quoted string or a heredoc, with references in place of the ids in it.
+    fn string(&mut self, text: &str, place: ValuePlace, layout: Layout) -> String {
+        let site = TextSite {
             owner: self.resource,
-            argument: context.name,
+            argument: place.name,
         };
         let pieces = match &mut self.references {
-            Some(references) if context.may_refer && !text.contains(SLOT) => {
+            Some(references) if place.may_refer && !text.contains(SLOT) => {
                 references.pieces(site, text)
             }
             _ => return quoted(text, layout),
         };
-        if let [Piece::Reference(reference)] = &pieces[..] {
+        if let [TextPiece::Reference(reference)] = &pieces[..] {
             return reference.clone();
         }
 
         let with_slots: String = pieces
             .iter()
             .map(|piece| match piece {
-                Piece::Text(text) => text,
-                Piece::Reference(_) => SLOT,
+                TextPiece::Text(text) => text,
+                TextPiece::Reference(_) => SLOT,
             })
             .collect();
         let mut written = quoted(&with_slots, layout);
         for piece in &pieces {
-            if let Piece::Reference(reference) = piece {
+            if let TextPiece::Reference(reference) = piece {
                 written = written.replacen(SLOT, &format!("${{{reference}}}"), 1);
             }
         }
@@ -220,6 +226,7 @@ fn block(header: &str, paragraphs: &[String]) -> String {
     format!("{header} {{\n{body}\n}}")
 }
 
+/// A string literal. One of several lines is a heredoc, if the layout allows.
 fn quoted(text: &str, layout: Layout) -> String {
     if layout == Layout::LinesAndHeredocs {
         if let Some(heredoc) = write::heredoc(text) {

@@ -21,7 +21,7 @@ use crate::provider::schema::Schema;
 
 /// A resource that code can refer to.
 #[derive(Clone, Copy)]
-pub struct Referent<'t> {
+pub struct Referable<'t> {
     pub address: &'t str,
     pub kind: &'t str,
     pub schema: Schema,
@@ -35,22 +35,23 @@ struct Handle {
     attribute: &'static str,
 }
 
+/// A stretch of a string: text to keep, or the reference that takes its place.
 #[derive(Debug, PartialEq)]
-pub enum Piece<'p> {
+pub enum TextPiece<'p> {
     Text(&'p str),
     Reference(String),
 }
 
 /// Where a text is written.
 #[derive(Clone, Copy)]
-pub struct Site<'s> {
-    pub owner: Referent<'s>,
+pub struct TextSite<'s> {
+    pub owner: Referable<'s>,
     /// The argument or key whose whole value the text is, if that may name an object.
     pub argument: Option<&'s str>,
 }
 
 pub struct References<'t> {
-    targets: Vec<Referent<'t>>,
+    targets: Vec<Referable<'t>>,
     by_id: FxHashMap<&'t str, Vec<Handle>>,
     by_name: FxHashMap<&'t str, Vec<Handle>>,
     /// The addresses that each address refers to so far.
@@ -58,7 +59,7 @@ pub struct References<'t> {
 }
 
 impl<'t> References<'t> {
-    pub fn new(targets: Vec<Referent<'t>>) -> References<'t> {
+    pub fn new(targets: Vec<Referable<'t>>) -> References<'t> {
         let mut by_id: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
 
@@ -84,39 +85,40 @@ impl<'t> References<'t> {
     }
 
     /// The resource that a whole text stands for.
-    pub fn target(&self, site: Site, text: &str) -> Option<Referent<'t>> {
+    pub fn target(&self, site: TextSite, text: &str) -> Option<Referable<'t>> {
         let handle = self.whole(site, text)?;
         Some(self.targets[handle.target])
     }
 
     /// A text, with a reference for each id in it unless that would close a cycle.
-    pub fn pieces<'p>(&mut self, site: Site, text: &'p str) -> Vec<Piece<'p>> {
+    pub fn pieces<'p>(&mut self, site: TextSite, text: &'p str) -> Vec<TextPiece<'p>> {
         if let Some(handle) = self.whole(site, text)
             && let Some(reference) = self.refer(site.owner.address, handle)
         {
-            return vec![Piece::Reference(reference)];
+            return vec![TextPiece::Reference(reference)];
         }
 
         let mut pieces = Vec::new();
-        let (mut copied, mut start) = (0, 0);
+        let mut copied = 0;
+        let mut start = 0;
         for word in text.split([' ', '\n', '\r', '\t', '"', '\'', ',', ';']) {
             if let Some((handle, length)) = self.at_start_of(word)
                 && let Some(reference) = self.refer(site.owner.address, handle)
             {
-                pieces.push(Piece::Text(&text[copied..start]));
-                pieces.push(Piece::Reference(reference));
+                pieces.push(TextPiece::Text(&text[copied..start]));
+                pieces.push(TextPiece::Reference(reference));
                 copied = start + length;
             }
             start += word.len() + 1;
         }
 
-        pieces.push(Piece::Text(&text[copied..]));
-        pieces.retain(|piece| *piece != Piece::Text(""));
+        pieces.push(TextPiece::Text(&text[copied..]));
+        pieces.retain(|piece| *piece != TextPiece::Text(""));
         pieces
     }
 
     /// The zone of the resource that has this DNS name, as an alias record wants both.
-    pub fn zone_of(&mut self, site: Site, dns_name: &str, zone: &str) -> Option<String> {
+    pub fn zone_of(&mut self, site: TextSite, dns_name: &str, zone: &str) -> Option<String> {
         let target = self.by_whole_id(dns_name, None)?.target;
         let values = self.targets[target].values;
 
@@ -125,19 +127,28 @@ impl<'t> References<'t> {
         self.refer(site.owner.address, Handle { target, attribute })
     }
 
-    fn whole(&self, site: Site, text: &str) -> Option<Handle> {
-        self.by_whole_id(text, site.argument).or_else(|| {
-            let argument = site.argument?;
-            let mut named = self.by_name.get(text)?.iter().filter(|handle| {
-                let target = &self.targets[handle.target];
-                names_type(site.owner.kind, argument, target.kind)
-                    && share_scope(site.owner.values, target.values)
-            });
-            named.next().filter(|_| named.next().is_none()).copied()
-        })
+    /// The attribute that a whole text is, as an id or as a name.
+    fn whole(&self, site: TextSite, text: &str) -> Option<Handle> {
+        self.by_whole_id(text, site.argument)
+            .or_else(|| self.by_whole_name(site, text))
     }
 
-    /// Nothing, where two resources claim the id.
+    /// The one resource of this name whose type the argument names.
+    fn by_whole_name(&self, site: TextSite, text: &str) -> Option<Handle> {
+        let argument = site.argument?;
+        let mut named = self.by_name.get(text)?.iter().filter(|handle| {
+            let target = &self.targets[handle.target];
+            names_type(site.owner.kind, argument, target.kind)
+                && share_scope(site.owner.values, target.values)
+        });
+
+        let only = *named.next()?;
+        named.next().is_none().then_some(only)
+    }
+
+    /// The attribute that has this id, unless two resources claim it.
+    ///
+    /// Of one resource's several, it is the one that the argument's name ends in.
     fn by_whole_id(&self, id: &str, argument: Option<&str>) -> Option<Handle> {
         let handles = self.by_id.get(id)?;
         let first = handles[0];
@@ -168,6 +179,7 @@ impl<'t> References<'t> {
         })
     }
 
+    /// Spells a reference and remembers it, unless it would close a cycle.
     fn refer(&mut self, from: &str, handle: Handle) -> Option<String> {
         let to = self.targets[handle.target].address;
         if self.leads(to, from) {
@@ -178,6 +190,7 @@ impl<'t> References<'t> {
         Some(format!("{to}.{}", handle.attribute))
     }
 
+    /// Whether the references so far lead from one address to another.
     fn leads(&self, from: &str, to: &str) -> bool {
         let mut seen = FxHashSet::default();
         let mut waiting = vec![from];
@@ -194,8 +207,10 @@ impl<'t> References<'t> {
     }
 }
 
-/// The ids that were made for this very object. A policy's `id` is often that of what it is given.
-fn own_ids<'t>(target: &Referent<'t>) -> Vec<(&'static str, &'t str)> {
+/// The ids that were made for this very object, each with its attribute.
+///
+/// An id that is also one of its arguments is another object's, as a policy's `id` often is.
+fn own_ids<'t>(target: &Referable<'t>) -> Vec<(&'static str, &'t str)> {
     let is_given = |id: &str| {
         target.values.members().iter().any(|(name, value)| {
             let about = target.schema.get(name);
@@ -263,12 +278,8 @@ fn names_type(owner: &str, argument: &str, target: &str) -> bool {
         return true;
     }
 
-    let (Some((provider, noun)), Some((own_provider, own_noun))) = (
-        unversioned(target).split_once('_'),
-        unversioned(owner).split_once('_'),
-    ) else {
-        return false;
-    };
+    let (provider, noun) = provider_and_noun(target);
+    let (own_provider, own_noun) = provider_and_noun(owner);
     let stem = ["_names", "_name", "_identifier", "_id", "s"]
         .iter()
         .find_map(|ending| argument.strip_suffix(ending))
@@ -280,6 +291,12 @@ fn names_type(owner: &str, argument: &str, target: &str) -> bool {
         && (noun == stem || (is_same_service && noun.ends_with(&format!("_{stem}"))))
 }
 
+/// `aws` and `eks_cluster`, for `aws_eks_cluster`.
+fn provider_and_noun(kind: &str) -> (&str, &str) {
+    unversioned(kind).split_once('_').unwrap_or((kind, ""))
+}
+
+/// Whether two resources may be in the same region, project, group and namespace.
 fn share_scope(a: &Value, b: &Value) -> bool {
     let agree = |a: &Value, b: &Value| a.is_empty() || b.is_empty() || a == b;
     let namespace = |values: &Value| {

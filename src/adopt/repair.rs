@@ -11,17 +11,60 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::draft::{Body, Choices};
+use super::draft::{Choices, DraftBody};
 use super::fields;
 use crate::model::Value;
-use crate::provider::adoption::UNREADABLE;
+use crate::provider::adoption::owner_of_unreadable;
 use crate::provider::schema::{Schema, Shape};
 
 /// One error about one resource.
-pub struct Complaint<'c> {
-    pub message: &'c str,
+pub struct Complaint {
+    pub message: String,
     /// The field on the line that it points at.
     pub pointed: Option<String>,
+}
+
+/// What a complaint says is wrong.
+enum ComplaintKind {
+    /// Arguments exclude each other.
+    TooMany,
+    /// One of the named arguments is needed.
+    NeedsOne,
+    /// The named arguments go together, or not at all.
+    NeedsAll,
+    /// Anything else, such as a value that is out of range.
+    Invalid,
+}
+
+const SAYS_TOO_MANY: &[&str] = &[
+    "conflict",
+    "only one of",
+    "attributes specified when",
+    "cannot be specified",
+];
+const SAYS_TOO_FEW: &[&str] = &[
+    "required",
+    "must be specified",
+    "must be set",
+    "insufficient",
+    "no attribute specified",
+];
+
+impl Complaint {
+    fn kind(&self) -> ComplaintKind {
+        let message = self.message.to_lowercase();
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
+
+        if says(SAYS_TOO_MANY) {
+            ComplaintKind::TooMany
+        } else if !says(SAYS_TOO_FEW) {
+            ComplaintKind::Invalid
+        } else if message.contains("all of") {
+            ComplaintKind::NeedsAll
+        } else {
+            ComplaintKind::NeedsOne
+        }
+    }
 }
 
 pub struct Repairer<'r> {
@@ -29,11 +72,16 @@ pub struct Repairer<'r> {
     schema: Schema,
     live: BTreeMap<String, Vec<&'r Value<'static>>>,
     /// The draft that the complaints are about.
-    body: &'r Body,
+    body: &'r DraftBody,
 }
 
 impl<'r> Repairer<'r> {
-    pub fn new(kind: &'r str, schema: Schema, live: &'r Value<'static>, body: &'r Body) -> Self {
+    pub fn new(
+        kind: &'r str,
+        schema: Schema,
+        live: &'r Value<'static>,
+        body: &'r DraftBody,
+    ) -> Self {
         Repairer {
             kind,
             schema,
@@ -44,40 +92,27 @@ impl<'r> Repairer<'r> {
 
     /// Makes the choice that answers a complaint, if there is one.
     pub fn repair(&self, complaint: &Complaint, choices: &mut Choices) {
-        let message = complaint.message.to_lowercase();
-        let says = |words: &[&str]| words.iter().any(|word| message.contains(word));
+        let kind = complaint.kind();
         let mut named = self.named_in(complaint);
-
-        let has_too_many = says(&[
-            "conflict",
-            "only one of",
-            "attributes specified when",
-            "cannot be specified",
-        ]);
-        let has_too_few = !has_too_many
-            && says(&[
-                "required",
-                "must be specified",
-                "must be set",
-                "insufficient",
-                "no attribute specified",
-            ]);
-
-        if has_too_few && self.write_more(&named, choices) {
+        if matches!(kind, ComplaintKind::NeedsOne | ComplaintKind::NeedsAll)
+            && self.write_more(&named, choices)
+        {
             return;
         }
-        if has_too_few && !says(&["all of"]) {
-            return self.stand_in(&named, choices);
-        }
 
-        if has_too_many {
-            // One that the provider computes can go without a difference, and the longer name is the rarer.
-            named.sort_by_key(|field| (!self.about(field).is_computed(), Reverse(field.len())));
-            named.extend(complaint.pointed.clone());
-        } else {
-            named.splice(0..0, complaint.pointed.clone());
+        match kind {
+            ComplaintKind::NeedsOne => self.stand_in(&named, choices),
+            ComplaintKind::TooMany => {
+                // One that the provider computes can go without a difference, and the longer name is the rarer.
+                named.sort_by_key(|field| (!self.about(field).is_computed(), Reverse(field.len())));
+                named.extend(complaint.pointed.clone());
+                self.leave_out(&named, choices);
+            }
+            ComplaintKind::NeedsAll | ComplaintKind::Invalid => {
+                named.splice(0..0, complaint.pointed.clone());
+                self.leave_out(&named, choices);
+            }
         }
-        self.leave_out(&named, choices);
     }
 
     fn about(&self, field: &str) -> Schema {
@@ -92,7 +127,7 @@ impl<'r> Repairer<'r> {
     /// The fields that a complaint names. They are looked for in the one block that has most of them,
     /// since an index's `hash_key` is not the table's.
     fn named_in(&self, complaint: &Complaint) -> Vec<String> {
-        let paths = paths_in(complaint.message);
+        let paths = paths_in(&complaint.message);
         let found_in = |scope: &str| -> Vec<String> {
             let all = paths.iter().map(|path| fields::child(scope, path));
             all.filter(|field| self.live.contains_key(field)).collect()
@@ -114,7 +149,8 @@ impl<'r> Repairer<'r> {
         best.unwrap_or_default()
     }
 
-    /// Writes the named fields that live has a value for, or the only one even if that is zero.
+    /// Writes the named fields that have a live value, or the only one even if that is zero.
+    /// Returns whether there were any.
     fn write_more(&self, named: &[String], choices: &mut Choices) -> bool {
         let is_only_one = named.iter().all(|field| *field == named[0]);
         let is_worth_writing = |value: &Value| match value {
@@ -136,42 +172,48 @@ impl<'r> Repairer<'r> {
         has_more
     }
 
+    /// Gives one of the named fields a stand-in: a secret, or else one that cannot be read back, or else the first.
     fn stand_in(&self, named: &[String], choices: &mut Choices) {
         if named.iter().any(|field| choices.stand_ins.contains(field)) {
             return;
         }
 
-        let is_secret = |field: &&String| self.live_has(field, |value| *value == Value::Hidden);
-        let is_known = |field: &&String| {
-            let mut known = UNREADABLE.iter();
-            known.any(|(kind, listed, _)| *kind == self.kind && listed == field)
-        };
-        let mut possible = named.iter().filter(|field| {
+        let mut possible = named.to_vec();
+        possible.retain(|field| {
             let about = self.about(field);
             about.shape() == Some(Shape::Scalar) && !about.is_write_only() && !self.body.has(field)
         });
 
-        let best = possible.clone().find(is_secret);
-        let best = best.or_else(|| possible.clone().find(is_known));
-        choices
-            .stand_ins
-            .extend(best.or_else(|| possible.next()).cloned());
+        let secret = possible
+            .iter()
+            .find(|field| self.live_has(field, |value| *value == Value::Hidden));
+        let unreadable = possible
+            .iter()
+            .find(|field| owner_of_unreadable(self.kind, field).is_some());
+        if let Some(field) = secret.or(unreadable).or(possible.first()) {
+            choices.stand_ins.insert(field.clone());
+        }
     }
 
-    /// Leaves out the first that can go. Where a plan asked for them all, `ignore_changes` takes one.
+    /// Leaves out the first of the named fields that can go. Where a plan asked for them all, `ignore_changes` takes one.
     fn leave_out(&self, named: &[String], choices: &mut Choices) {
+        let mut present = named.to_vec();
+        present.retain(|field| self.body.has(field));
+
+        // Each of two arguments in conflict has a complaint, and one answer serves both.
         let is_gone =
             |field: &String| choices.refused.contains(field) || choices.ignored.contains(field);
-        let mut present = named.iter().filter(|field| self.body.has(field));
-        if present.clone().any(is_gone) {
+        if present.iter().any(is_gone) {
             return;
         }
 
-        let is_optional = |field: &&String| !self.about(field).is_required();
-        let mut optional = present.clone().filter(is_optional);
-        if let Some(field) = optional.find(|field| !choices.written.contains(*field)) {
+        present.retain(|field| !self.about(field).is_required());
+        if let Some(field) = present
+            .iter()
+            .find(|field| !choices.written.contains(*field))
+        {
             choices.refused.insert(field.clone());
-        } else if let Some(field) = present.find(is_optional) {
+        } else if let Some(field) = present.first() {
             choices.ignored.insert(field.clone());
         }
     }

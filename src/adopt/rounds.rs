@@ -14,14 +14,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::adoptee::{Adoptee, Fate};
-use super::candidate::{Candidate, Source};
-use super::reading::Reading;
-use super::surroundings::Surroundings;
+use super::candidate::{CandidateSource, ImportCandidate};
+use super::existing::ExistingCode;
 use super::trial::{self, Trial};
+use super::trial_plan::TrialPlan;
 use super::work::Work;
-use super::{outcome, output};
+use super::{answers, next_trial, outcome, output};
 use crate::config::{Config, Flavour};
 use crate::files;
+use crate::model::Address;
 use crate::plan::Plans;
 use crate::secrets::{Redactor, SecretRules};
 use crate::terraform::Engine;
@@ -42,7 +43,7 @@ pub struct Adoption {
 pub fn adopt(
     engine: &Engine,
     adoptees: &mut [Adoptee],
-    surroundings: Surroundings,
+    existing: ExistingCode,
     rules: &SecretRules,
 ) -> Result<Adoption> {
     let mut selected: Vec<&mut Adoptee> = adoptees
@@ -50,7 +51,7 @@ pub fn adopt(
         .filter(|adoptee| adoptee.fate == Fate::Selected)
         .collect();
 
-    let mut work = Work::new(engine.schemas()?, surroundings);
+    let mut work = Work::new(engine.schemas()?, existing);
     for adoptee in &selected {
         let candidate = candidate(adoptee, &work)?;
         work.candidates.push(candidate);
@@ -73,22 +74,28 @@ pub fn adopt(
     Ok(Adoption { files, plans })
 }
 
-fn candidate(adoptee: &Adoptee, work: &Work) -> Result<Candidate> {
+fn candidate(adoptee: &Adoptee, work: &Work) -> Result<ImportCandidate> {
     let object = &adoptee.object;
     let import = (object.import.clone())
         .or_else(|| object.import_to_read.clone())
         .context("a selected object has no import id")?;
-    let kind = crate::model::Address::type_of(&adoptee.address);
+    let kind = Address::type_of(&adoptee.address);
 
-    let (schema, number) = (work.schemas.resource(kind), work.candidates.len());
-    let mut candidate = Candidate::new(kind, schema, Source::Listed, import, number);
+    let schema = work.schemas.resource(kind);
+    let mut candidate = ImportCandidate::new(
+        kind,
+        schema,
+        CandidateSource::Listed,
+        import,
+        work.candidates.len(),
+    );
     candidate.listed_as = adoptee.address.clone();
 
     if !schema.is_known() {
         candidate.fail("no provider of this stack has its type. Add one, and run init");
     }
     if object.home.is_some() {
-        candidate.source = Source::Declared;
+        candidate.source = CandidateSource::Declared;
         candidate.address = adoptee.address.clone();
     }
     Ok(candidate)
@@ -135,7 +142,7 @@ impl Rounds<'_> {
                 break;
             }
 
-            let trial = work.next_trial();
+            let trial = next_trial::for_plan(work);
             let text = trial.text();
             if text == last_text {
                 work.give_up(format!("the plan does not import it. {errors}").trim());
@@ -151,17 +158,18 @@ impl Rounds<'_> {
         Ok(())
     }
 
-    /// Validation asks no cloud, and one invalid block would cost all the others a plan.
+    /// Repairs the code until it is valid. That asks no cloud, and one invalid block would cost all the others a plan.
     fn validate(&self, work: &mut Work) -> Result<()> {
-        let has_code = work.candidates.iter().any(Candidate::has_code);
-        if !has_code || work.candidates.iter().any(Candidate::is_suspect) {
+        let has_code = work.candidates.iter().any(ImportCandidate::has_code);
+        if !has_code || work.candidates.iter().any(ImportCandidate::is_suspect) {
             return Ok(());
         }
 
         for _ in 0..MOST_VALIDATIONS {
-            let (trial, codes) = (work.trial(false), work.codes());
+            let trial = next_trial::for_validation(work);
+            let codes = work.codes();
             files::replace(&self.file.0, &trial.text())?;
-            work.take_validation(&trial, &self.engine.validate()?);
+            answers::take_validation(work, &trial, &self.engine.validate()?);
 
             // Twins only come and go, so their errors need no second look.
             if work.codes() == codes {
@@ -171,23 +179,12 @@ impl Rounds<'_> {
         Ok(())
     }
 
-    /// Returns the errors that are about nothing in the trial.
+    /// Plans a trial and takes in the answer. Returns the errors that are about nothing in the trial.
     fn plan(&mut self, work: &mut Work, trial: &Trial) -> Result<String> {
         self.plans += 1;
         files::replace(&self.file.0, &trial.text())?;
-
-        // The generated code may hold secrets, so it goes to the engine's private folder and stays there.
-        let generated = self
-            .engine
-            .scratch_file(&format!("generated-{}.tf", self.plans));
-        let option = format!("-generate-config-out={}", generated.display());
-        let mut options = Vec::new();
-        if trial.has_bare_imports {
-            options.push(&*option);
-        }
-        if trial.is_serial {
-            options.push("-parallelism=1");
-        }
+        let options = self.options_for(trial);
+        let options: Vec<&str> = options.iter().map(String::as_str).collect();
         let mut run = self.engine.plan(&options)?;
 
         let texts = run
@@ -197,14 +194,30 @@ impl Rounds<'_> {
             .transpose()?;
         let plans = texts.as_ref().map(Plans::read).transpose()?;
         let redactor = Redactor::for_engine(plans.as_ref(), &self.config, &[], self.rules);
-        let reading = plans
+        let plan = plans
             .as_ref()
-            .map(|plans| Reading::new(plans.main(), &redactor, self.rules));
+            .map(|plans| TrialPlan::new(plans.main(), &redactor, self.rules));
 
-        work.take_plan(trial, reading.as_ref(), &run);
+        answers::take_plan(work, trial, plan.as_ref(), &run);
 
         run.errors.retain(|error| trial.blame(error).is_none());
         let others: Vec<String> = run.errors.iter().map(ToString::to_string).collect();
         Ok(others.join("\n"))
+    }
+
+    fn options_for(&self, trial: &Trial) -> Vec<String> {
+        let mut options = Vec::new();
+
+        if trial.has_bare_imports {
+            // The generated code may hold secrets, so it goes to the engine's private folder and stays there.
+            let generated = self
+                .engine
+                .scratch_file(&format!("generated-{}.tf", self.plans));
+            options.push(format!("-generate-config-out={}", generated.display()));
+        }
+        if trial.is_serial {
+            options.push("-parallelism=1".to_owned());
+        }
+        options
     }
 }

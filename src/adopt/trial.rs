@@ -18,25 +18,32 @@ const GUARD: &str = r#"resource "terraform_data" "tftriage_guard" {
 }
 "#;
 
-/// Whose a block is, by its position among its kind.
+/// What a block of a trial is for, with its position in the list of such things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Owner {
+pub enum BlockOwner {
     Candidate(usize),
     Twin(usize),
-    Question(usize),
+    Query(usize),
     Guard,
 }
 
-struct Section {
-    owner: Owner,
+/// The block that an error is about.
+pub struct Blame {
+    pub owner: BlockOwner,
+    /// The field on the line that the error points at.
+    pub field: Option<String>,
+}
+
+struct TrialBlock {
+    owner: BlockOwner,
     first_line: usize,
     code: String,
 }
 
 #[derive(Default)]
 pub struct Trial {
-    sections: Vec<Section>,
-    by_address: rustc_hash::FxHashMap<String, Owner>,
+    blocks: Vec<TrialBlock>,
+    by_address: rustc_hash::FxHashMap<String, BlockOwner>,
     lines: usize,
     /// It imports objects that have no code, so the engine must be asked to generate some.
     pub has_bare_imports: bool,
@@ -45,12 +52,12 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn add(&mut self, owner: Owner, address: &str, code: String) {
+    pub fn add(&mut self, owner: BlockOwner, address: &str, code: String) {
         let first_line = self.lines + 1;
         self.lines += code.matches('\n').count();
 
         self.by_address.insert(address.to_owned(), owner);
-        self.sections.push(Section {
+        self.blocks.push(TrialBlock {
             owner,
             first_line,
             code,
@@ -59,30 +66,33 @@ impl Trial {
 
     pub fn add_guard(&mut self) {
         self.add(
-            Owner::Guard,
+            BlockOwner::Guard,
             "terraform_data.tftriage_guard",
             GUARD.to_owned(),
         );
     }
 
-    pub fn owners(&self) -> impl Iterator<Item = Owner> {
-        self.sections.iter().map(|section| section.owner)
+    pub fn owners(&self) -> impl Iterator<Item = BlockOwner> {
+        self.blocks.iter().map(|block| block.owner)
     }
 
     pub fn text(&self) -> String {
-        self.sections.iter().map(|section| &*section.code).collect()
+        self.blocks.iter().map(|block| &*block.code).collect()
     }
 
-    /// Whose an error is, and the field that it points at.
-    pub fn blame(&self, error: &Diagnostic) -> Option<(Owner, Option<String>)> {
+    /// The block that an error is about, if it is one of this trial.
+    pub fn blame(&self, error: &Diagnostic) -> Option<Blame> {
         if let Some((file, line)) = &error.place
             && file.ends_with(FILE)
         {
             let after = self
-                .sections
-                .partition_point(|section| section.first_line <= *line);
-            let section = &self.sections[after.checked_sub(1)?];
-            return Some((section.owner, section.field_on(*line)));
+                .blocks
+                .partition_point(|block| block.first_line <= *line);
+            let block = &self.blocks[after.checked_sub(1)?];
+            return Some(Blame {
+                owner: block.owner,
+                field: block.field_on(*line),
+            });
         }
 
         // An import that fails has its address only in the message.
@@ -91,11 +101,13 @@ impl Trial {
             .split([' ', '\n'])
             .map(|word| word.trim_matches(['"', ',', '.', ':']));
         let mut addresses = std::iter::once(&*error.address).chain(words);
-        addresses.find_map(|address| Some((*self.by_address.get(address)?, None)))
+        let owner = *addresses.find_map(|address| self.by_address.get(address))?;
+        Some(Blame { owner, field: None })
     }
 }
 
-impl Section {
+impl TrialBlock {
+    /// The field that is written on this line of the trial.
     fn field_on(&self, line: usize) -> Option<String> {
         let lines = self.code.split_inclusive('\n').take(line - self.first_line);
         let offset = lines.map(str::len).sum();

@@ -13,12 +13,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::candidate::Candidate;
+use super::candidate::{ImportCandidate, SCRATCH_PREFIX};
 use super::defaults::Defaults;
 use super::fields;
-use super::print::Printer;
-use super::reading::Reading;
-use super::references::Referent;
+use super::print::DraftPrinter;
+use super::references::Referable;
+use super::trial_plan::TrialPlan;
 use crate::model::Value;
 use crate::provider::adoption::NAMES;
 
@@ -40,7 +40,7 @@ pub struct Twins {
 
 impl Twins {
     /// Adds a twin for each argument of a candidate's code that could be a default.
-    pub fn add(&mut self, original: usize, candidate: &Candidate, defaults: &Defaults) {
+    pub fn add(&mut self, original: usize, candidate: &ImportCandidate, defaults: &Defaults) {
         let body = candidate.draft(defaults).body;
 
         for (field, values) in fields::of(candidate.schema, &candidate.live) {
@@ -53,7 +53,7 @@ impl Twins {
                 self.all.push(Twin {
                     original,
                     field,
-                    address: format!("{}.tftriage_twin_{}", candidate.kind, self.all.len()),
+                    address: format!("{}.{SCRATCH_PREFIX}twin_{}", candidate.kind, self.all.len()),
                     is_open: true,
                 });
             }
@@ -61,9 +61,14 @@ impl Twins {
     }
 
     /// Takes the defaults that a plan shows.
-    pub fn learn(&mut self, reading: &Reading, candidates: &[Candidate], defaults: &mut Defaults) {
+    pub fn learn(
+        &mut self,
+        plan: &TrialPlan,
+        candidates: &[ImportCandidate],
+        defaults: &mut Defaults,
+    ) {
         for twin in &mut self.all {
-            let Some(planned) = reading.created(&twin.address) else {
+            let Some(planned) = plan.created(&twin.address) else {
                 continue;
             };
             twin.is_open = false;
@@ -81,12 +86,13 @@ impl Twins {
 }
 
 impl Twin {
-    pub fn code(&self, original: &Candidate, defaults: &Defaults) -> String {
+    /// Its resource block: the original's without one field, and without references.
+    pub fn code(&self, original: &ImportCandidate, defaults: &Defaults) -> String {
         let mut choices = original.choices.clone();
         choices.refused.insert(self.field.clone());
 
-        let mut printer = Printer {
-            resource: Referent {
+        let mut printer = DraftPrinter {
+            resource: Referable {
                 address: &self.address,
                 ..original.target()
             },

@@ -1,4 +1,4 @@
-//! `tftriage adopt`
+//! `tftriage adopt`: code and import blocks for the listed objects that are in no state.
 
 use anyhow::Result;
 
@@ -6,7 +6,7 @@ use super::args::{AdoptArgs, MorePlans, Places};
 use super::jobs::{Identity, Jobs};
 use super::output::Output;
 use super::unmanaged::take_stock;
-use crate::adopt::{self, Adoptee, Adoption, Fate, Surroundings};
+use crate::adopt::{self, Adoptee, Adoption, ExistingCode, Fate};
 use crate::gate::Exit;
 use crate::model::text;
 use crate::render::adoption::AdoptionReport;
@@ -17,41 +17,37 @@ pub fn run(args: &AdoptArgs, places: &Places, out: &mut Output) -> Result<Exit> 
     let mut target = None;
     let mut planned = Vec::new();
 
+    if args.write {
+        let jobs = Jobs::with_plans(None, &running, places, Identity::Needed)?;
+        target = Some(jobs.single("adopt --write")?);
+    }
+
+    // `--stack` says where the code goes. What any other stack has must not be adopted again.
+    let everywhere = places.with_every_stack();
     if args.write || args.run || args.listings.plan.is_empty() {
-        if args.write {
-            target = Some(
-                Jobs::with_plans(None, &running, places, Identity::Needed)?
-                    .single("adopt --write")?,
-            );
-        }
-        // `--stack` says where the code goes. What any other stack has must not be adopted again.
-        planned =
-            Jobs::with_plans(None, &running, &places.with_every_stack(), Identity::Needed)?.all;
+        planned = Jobs::with_plans(None, &running, &everywhere, Identity::Needed)?.all;
     }
 
     let stack = target.as_ref().map(|job| &*job.stack.name);
-    let mut surroundings = Surroundings::default();
-    let mut inventory = take_stock(
-        &args.listings,
-        &planned,
-        &places.with_every_stack(),
-        |job, analysis| {
-            if let Some(stack) = stack {
-                surroundings.add_stack(analysis, analysis.is_fresh && job.stack.name == stack);
-            }
-        },
-    )?;
+    let mut existing = ExistingCode::default();
+    let mut inventory = take_stock(&args.listings, &planned, &everywhere, |job, analysis| {
+        if let Some(stack) = stack {
+            existing.add_stack(analysis, analysis.is_fresh && job.stack.name == stack);
+        }
+    })?;
 
     let mut adoptees = adopt::select(&mut inventory, &args.select, stack);
     let idle_because = why_idle(&adoptees, &inventory, args);
 
     let mut adoption = Adoption::default();
-    if let (Some(job), None) = (target, &idle_because) {
+    if idle_because.is_none()
+        && let Some(job) = target
+    {
         let engine = args.engine.find(&job.stack)?;
         adoption = adopt::adopt(
             &engine,
             &mut adoptees,
-            surroundings,
+            existing,
             &job.stack.settings.secrets,
         )?;
         adoption.plans += planned.len();

@@ -1,4 +1,4 @@
-//! `tftriage unmanaged`
+//! `tftriage unmanaged`: which of the listed objects are in no state.
 
 use anyhow::{Result, anyhow, ensure};
 
@@ -90,8 +90,13 @@ pub fn take_stock(
         add_stack(&mut matcher, job, &mut visit)?;
     }
 
-    let (objects, names) = matcher.finish();
-    Ok(Inventory::new(objects, names, &settings.unmanaged, today()))
+    let (objects, addresses) = matcher.finish();
+    Ok(Inventory::new(
+        objects,
+        addresses,
+        &settings.unmanaged,
+        today(),
+    ))
 }
 
 fn add_stack(

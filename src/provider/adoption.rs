@@ -122,10 +122,17 @@ pub const PROVIDER_ONLY: &[(&str, &[&str])] = &[
 
 /// Arguments that the provider needs and cannot read back, with who sets the real thing.
 #[rustfmt::skip]
-pub const UNREADABLE: &[(&str, &str, &str)] = &[
+const UNREADABLE: &[(&str, &str, &str)] = &[
     ("aws_lambda_function", "filename", "whoever deploys the function's code"),
     ("aws_lambda_layer_version", "filename", "whoever publishes the layer"),
 ];
+
+/// Who sets an argument, if it is one that the provider needs and cannot read back.
+pub fn owner_of_unreadable(kind: &str, field: &str) -> Option<&'static str> {
+    let mut known = UNREADABLE.iter();
+    let (.., owner) = known.find(|(listed, name, _)| *listed == kind && *name == field)?;
+    Some(owner)
+}
 
 /// Arguments that name an object, best first.
 #[rustfmt::skip]
@@ -186,7 +193,7 @@ pub const NAMED_BY: &[(&str, &str, &str)] = &[
     ("kubernetes_", "namespace", "kubernetes_namespace"),
 ];
 
-/// A name means the same object only where these agree.
+/// Attributes in which two resources must agree for a name in one to mean the other.
 pub const SCOPES: &[&str] = &["region", "project", "resource_group_name"];
 
 /// Whether an argument's JSON means the same however it is spaced and ordered.
@@ -226,6 +233,15 @@ pub const SERVICES: &[(&str, &[&str])] = &[
     ("rbac", &["kubernetes_cluster_role", "kubernetes_role", "kubernetes_service_account"]),
     ("config", &["kubernetes_config_map", "kubernetes_secret"]),
     ("workloads", &["kubernetes_cron_job", "kubernetes_daemon", "kubernetes_deployment", "kubernetes_job", "kubernetes_stateful_set"]),
+];
+
+/// The types that come first in their files, since people read from the outside in.
+pub const FIRST_IN_FILE: &[&str] = &[
+    "aws_vpc",
+    "aws_subnet",
+    "aws_kms_key",
+    "aws_iam_role",
+    "aws_sns_topic",
 ];
 
 /// A type without the `_v1` that Kubernetes' have.

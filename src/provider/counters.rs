@@ -6,7 +6,7 @@
 use super::schema::{Schema, Shape};
 use crate::model::Step;
 
-/// What counts writes or tells the time, under the same name in many providers.
+/// Attributes that count writes or tell the time, under the same name in many providers.
 const BOOKKEEPING: &[&str] = &[
     "available_ip_address_count",
     "earliest_restore_date",
@@ -35,7 +35,7 @@ const BOOKKEEPING: &[&str] = &[
     "updated_at",
 ];
 
-/// What moves with ordinary use. Each counts only where the provider says that it is read-only.
+/// Attributes that move with ordinary use. Each counts only where the provider says that it is read-only.
 const USAGE: &[&str] = &[
     "approximate_row_count",
     "archive_size_bytes",
@@ -97,7 +97,7 @@ pub const OBJECT_VERSIONS: &[&str] = &[
     "updated_at",
 ];
 
-/// A store of secrets gives each new content a new one of these.
+/// Attributes that a store of secrets changes with each new content.
 pub const CONTENT_VERSIONS: &[&str] = &["version", "version_id"];
 
 /// The kinds of Kubernetes object whose status no controller keeps updating, so that their
@@ -135,6 +135,7 @@ pub fn marks_a_write(resource_type: &str, steps: &[Step]) -> bool {
     is_marker && moves_by_itself(resource_type, steps)
 }
 
+/// Whether an attribute is a counter or a clock, which changes without any edit.
 pub fn moves_by_itself(resource_type: &str, steps: &[Step]) -> bool {
     let is_content = CONTENT_TYPES.iter().any(|end| resource_type.ends_with(end));
     !is_content

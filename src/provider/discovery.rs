@@ -5,7 +5,7 @@
 
 /// One kind of part of one resource type.
 #[derive(Debug)]
-pub struct Part {
+pub struct FindablePart {
     pub parent: &'static str,
     pub kind: &'static str,
     pub search: HowToFind,
@@ -30,12 +30,12 @@ pub enum HowToFind {
     /// There is one for each element of this attribute of the parent.
     Each(&'static str),
     /// There may be one for each element of what a data source lists.
-    Ask(&'static Finder),
+    Ask(&'static PartFinder),
 }
 
 /// A data source that lists parts.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Finder {
+pub struct PartFinder {
     pub source: &'static str,
     /// Its body, where `ID` stands for the parent's quoted id.
     pub body: &'static str,
@@ -47,8 +47,8 @@ const fn part(
     kind: &'static str,
     search: HowToFind,
     key: &'static [&'static str],
-) -> Part {
-    Part {
+) -> FindablePart {
+    FindablePart {
         parent,
         kind,
         search,
@@ -59,32 +59,32 @@ const fn part(
     }
 }
 
-const fn of_bucket(kind: &'static str, search: HowToFind) -> Part {
+const fn of_bucket(kind: &'static str, search: HowToFind) -> FindablePart {
     part("aws_s3_bucket", kind, search, &["bucket"])
 }
 
-const fn of_security_group(kind: &'static str) -> Part {
+const fn of_security_group(kind: &'static str) -> FindablePart {
     let key = &["security_group_id", "security_group_rule_id"];
-    Part {
+    FindablePart {
         ids: &["{.}"],
         label: &["ip_protocol", "from_port"],
         ..part("aws_security_group", kind, Ask(&RULES), key)
     }
 }
 
-const RULES: Finder = Finder {
+const RULES: PartFinder = PartFinder {
     source: "aws_vpc_security_group_rules",
     body: "filter {\n  name   = \"group-id\"\n  values = [ID]\n}",
     list: "ids",
 };
 
-const ASSOCIATIONS: Finder = Finder {
+const ASSOCIATIONS: PartFinder = PartFinder {
     source: "aws_route_table",
     body: "route_table_id = ID",
     list: "associations",
 };
 
-const RECORDS: Finder = Finder {
+const RECORDS: PartFinder = PartFinder {
     source: "aws_route53_records",
     body: "zone_id = ID",
     list: "resource_record_sets",
@@ -93,7 +93,7 @@ const RECORDS: Finder = Finder {
 use HowToFind::{Ask, Each, Import, ImportUnlessDefault, When};
 
 #[rustfmt::skip]
-pub const PARTS: &[Part] = &[
+pub const PARTS: &[FindablePart] = &[
     of_bucket("aws_s3_bucket_versioning", ImportUnlessDefault),
     of_bucket("aws_s3_bucket_server_side_encryption_configuration", ImportUnlessDefault),
     of_bucket("aws_s3_bucket_public_access_block", Import),
@@ -111,25 +111,25 @@ pub const PARTS: &[Part] = &[
     of_bucket("aws_s3_bucket_accelerate_configuration", When("acceleration_status")),
     of_bucket("aws_s3_bucket_request_payment_configuration", When("request_payer")),
 
-    Part {
+    FindablePart {
         ids: &["{name}/{.}"],
         label: &["policy_arn"],
         ..part("aws_iam_role", "aws_iam_role_policy_attachment", Each("managed_policy_arns"), &["role", "policy_arn"])
     },
-    Part {
+    FindablePart {
         ids: &["{name}:{.name}"],
         label: &["name"],
         ..part("aws_iam_role", "aws_iam_role_policy", Each("inline_policy"), &["role", "name"])
     },
 
-    Part {
+    FindablePart {
         ids: &["{id}_{.cidr_block}", "{id}_{.ipv6_cidr_block}", "{id}_{.destination_prefix_list_id}"],
         label: &["destination_cidr_block", "destination_ipv6_cidr_block"],
         ..part("aws_route_table", "aws_route", Each("route"), &[
             "route_table_id", "destination_cidr_block", "destination_ipv6_cidr_block", "destination_prefix_list_id",
         ])
     },
-    Part {
+    FindablePart {
         ids: &["{.subnet_id}/{id}", "{.gateway_id}/{id}"],
         label: &["subnet_id", "gateway_id"],
         ..part("aws_route_table", "aws_route_table_association", Ask(&ASSOCIATIONS), &["route_table_id", "subnet_id", "gateway_id"])
@@ -138,14 +138,14 @@ pub const PARTS: &[Part] = &[
     of_security_group("aws_vpc_security_group_ingress_rule"),
     of_security_group("aws_vpc_security_group_egress_rule"),
 
-    Part {
+    FindablePart {
         ids: &["{id}_{.name}_{.type}_{.set_identifier}", "{id}_{.name}_{.type}"],
         label: &["name", "type", "set_identifier"],
         built_in: &[("{.type}", "SOA"), ("{.type} {.name}", "NS {name}."), ("{.type} {.name}", "NS {name}")],
         ..part("aws_route53_zone", "aws_route53_record", Ask(&RECORDS), &["zone_id", "fqdn", "type", "set_identifier"])
     },
 
-    Part {
+    FindablePart {
         ids: &["{.device_name}:{.volume_id}:{id}"],
         label: &["volume_id"],
         ..part("aws_instance", "aws_volume_attachment", Each("ebs_block_device"), &["instance_id", "volume_id"])
@@ -168,9 +168,9 @@ pub const PARTS: &[Part] = &[
     part("aws_backup_vault", "aws_backup_vault_notifications", Import, &["backup_vault_name"]),
 ];
 
-impl Part {
-    const fn by(self, ids: &'static [&'static str]) -> Part {
-        Part { ids, ..self }
+impl FindablePart {
+    const fn by(self, ids: &'static [&'static str]) -> FindablePart {
+        FindablePart { ids, ..self }
     }
 }
 

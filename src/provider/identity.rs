@@ -22,7 +22,7 @@ pub const NAMES_OF_OBJECTS: &[(&str, &[&[&str]])] = &[
 /// The fields that no two objects share, even across accounts. `gid` is an id that was generated.
 pub const UNIQUE_FIELDS: &[&str] = &["gid", "self_link", "arn", "uid"];
 
-/// How the ids start that name their own project or account.
+/// Prefixes of the ids that name their own project or account.
 pub const UNIQUE_ID_PREFIXES: &[&str] = &["projects/", "/subscriptions/", "arn:"];
 
 /// Together these tell apart the elements that have no name, such as the rules of a firewall.
@@ -41,5 +41,5 @@ pub const DISTINGUISHING_FIELDS: &[&str] = &[
     "to_port",
 ];
 
-/// How the types start whose id is the very value that they make.
+/// The prefix of the types whose id is the very value that they make.
 pub const RANDOM_VALUE_TYPES: &str = "random_";

@@ -40,7 +40,7 @@ pub const HELM_RELEASE: &str = "helm_release";
 /// The arguments in which a release is given its values.
 pub const HELM_VALUES: &[&str] = &["values", "set", "set_list", "set_sensitive"];
 
-/// How the names of arguments end that hardly any API returns, whatever the provider.
+/// Endings of the arguments that hardly any API returns, whatever the provider.
 pub const UNREAD_ENDINGS: &[&str] = &["password", "passphrase", "private_key", "secret", "token"];
 
 /// Maps that Google's provider fills only with the keys that the state has, so an import leaves them

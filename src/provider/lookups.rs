@@ -11,7 +11,7 @@ pub enum Sign {
     Lacks(&'static str),
 }
 
-/// By type, where `*` stands for any text.
+/// Patterns of data source types, each with what shows that it asks for the latest. `*` stands for any text.
 #[rustfmt::skip]
 pub const LATEST_LOOKUPS: &[(&str, Sign)] = &[
     ("*", Sign::Says("most_recent", "true")),

@@ -38,6 +38,11 @@ pub const MIRRORS: &[(&str, &[&str])] = &[
     ("yaml_body_parsed", &["yaml_body"]),
 ];
 
+/// Whether an attribute is one of the [`MIRRORS`].
+pub fn is_mirror(attribute: &str) -> bool {
+    MIRRORS.iter().any(|(mirror, _)| *mirror == attribute)
+}
+
 /// Fields that tell the elements of a list or set apart, best first.
 pub const IDENTIFYING_FIELDS: &[&str] = &[
     "name",
@@ -91,7 +96,9 @@ pub const TELLING_ZEROES: &[&str] = &[
     "to_port",
 ];
 
-/// What no edit turns from null into a value: an object has it from the day that it is made, or only the state has it.
+/// Attributes that no edit can turn from null into a value.
+///
+/// An object has them from the day that it is made, or only the state has them.
 pub const INNATE_ATTRIBUTES: &[&str] = &[
     "arn",
     "bucket_region",
@@ -106,6 +113,7 @@ pub const INNATE_ATTRIBUTES: &[&str] = &[
 /// Prefixes of flags that only steer the provider, and where `false` clears the row after an import.
 pub const WAITING_FLAGS: &[&str] = &["wait_for_"];
 
+/// A live value that would clear a row if it were copied into the code, and do harm later.
 pub struct HarmfulEdit {
     pub type_prefix: &'static str,
     /// How the attribute's path ends.

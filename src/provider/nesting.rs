@@ -14,7 +14,7 @@ use super::schema::{Schema, Shape};
 use crate::model::path::{self, Segment};
 use crate::model::text;
 
-/// For how many steps of a path the plan and the code are heard.
+/// For how many steps of a path [`Nesting`] keeps what the plan and the code show.
 pub const SEEN_STEPS: usize = 12;
 
 /// What the plan and the code show of one step of a path.
@@ -29,7 +29,7 @@ pub struct Seen {
 /// All that is known of the way from a resource to one of its values.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Nesting {
-    /// That of the whole resource.
+    /// The schema of the whole resource.
     pub schema: Schema,
     pub seen: [Seen; SEEN_STEPS],
     /// Whether the plan or the code shows that the way leads through an argument, which has no blocks in it.
@@ -48,14 +48,14 @@ impl<'p> SpelledEntry<'p> {
         path::spell(&self.segments)
     }
 
-    /// The most that it may hide.
+    /// The path under which it may hide anything.
     pub fn reach(&self) -> &[Segment<'p>] {
         &self.segments[..self.segments.len() - usize::from(self.may_hide_siblings)]
     }
 }
 
 impl Nesting {
-    /// What an entry that was once worked out shows.
+    /// The nesting that a recorded entry shows, for when the plan is no longer at hand.
     pub fn of_entry(schema: Schema, entry: &str) -> Nesting {
         let closed = Seen {
             shape: Some(Shape::Set),

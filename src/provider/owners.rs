@@ -6,6 +6,7 @@
 /// A holder's field, and the part's field that has the same value. A dot leads into a block.
 pub type Pair = (&'static str, &'static str);
 
+/// An attribute of some holder types, and a type of part that can manage it too.
 pub struct SharedSetting {
     pub holders: &'static [&'static str],
     /// The holder's attribute.
@@ -284,10 +285,10 @@ pub const PLACES: &[&str] = &[
     "metadata.namespace",
 ];
 
-/// The place that leaves nothing to the provider's configuration.
+/// The one of the [`PLACES`] that says by itself where an object is, whichever provider configuration has it.
 pub const PROJECT: &str = "project";
 
-/// What the ARN of a policy has that is the same in every account.
+/// The text in the ARN of one of AWS's own policies, which is the same in every account.
 pub const IN_EVERY_ACCOUNT: &str = ":iam::aws:";
 
 /// The type that counts its attachments, the attribute in which it does, and the types that are one each.

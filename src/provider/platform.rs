@@ -104,7 +104,7 @@ pub const SELF_UPGRADING: &[SelfUpgrading] = &[
 /// The values of a switch that say that versions stay as they are.
 pub const SWITCHED_OFF: &[&str] = &["", "false", "no", "none", "node-image"];
 
-/// How the names end of the maps that hold tags.
+/// Endings of the names of the maps that hold tags.
 pub const TAG_MAPS: &[&str] = &["tags", "tags_all", "labels", "annotations"];
 
 /// The keys that only a platform writes, by how the resource type starts. A final `*` stands for any ending.

@@ -6,7 +6,7 @@ use strum::IntoEnumIterator;
 use super::listing::{Listing, ListingItem};
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::model::text;
-use crate::unmanaged::{Inventory, Names, Object, ObjectStatus};
+use crate::unmanaged::{Addresses, Inventory, Object, ObjectStatus};
 
 /// How many objects of one status the table names.
 const NAMED: usize = 500;
@@ -30,12 +30,12 @@ fn share(percent: usize) -> String {
 }
 
 /// The import block of an object that is in no state, or why it has none.
-fn import_block<'o>(object: &'o Object, names: &mut Names) -> Result<String, &'o str> {
+fn import_block<'o>(object: &'o Object, addresses: &mut Addresses) -> Result<String, &'o str> {
     // One that is withheld must not use up a name.
     if object.import.is_none() {
         return Err(object.why_withheld());
     }
-    object.import_block(&names.address_for(object))
+    object.import_block(&addresses.of(object))
 }
 
 /// The import blocks as HCL, with a comment for each object that has none.
@@ -47,7 +47,7 @@ pub fn imports(inventory: &mut Inventory) -> String {
         .iter()
         .filter(|object| object.wants_importing())
     {
-        let passage = match import_block(object, &mut inventory.names) {
+        let passage = match import_block(object, &mut inventory.addresses) {
             Ok(block) => comments_on(object) + &block,
             Err(why) => {
                 let subject = if object.id.is_empty() {
@@ -83,7 +83,7 @@ fn comment(words: &str) -> String {
 pub fn listing(inventory: &mut Inventory) -> Listing {
     let objects = inventory.objects.iter();
     let items = objects
-        .map(|object| item(object, &mut inventory.names))
+        .map(|object| item(object, &mut inventory.addresses))
         .collect();
     let totals = ObjectStatus::iter().map(|status| (status.into(), inventory.count(status)));
     let facts = [(
@@ -107,7 +107,7 @@ pub fn listing(inventory: &mut Inventory) -> Listing {
     }
 }
 
-fn item(object: &Object, names: &mut Names) -> ListingItem {
+fn item(object: &Object, addresses: &mut Addresses) -> ListingItem {
     let cells = [
         object.status.into(),
         &*object.kind,
@@ -124,7 +124,7 @@ fn item(object: &Object, names: &mut Names) -> ListingItem {
         return item;
     }
 
-    let block = import_block(object, names).ok();
+    let block = import_block(object, addresses).ok();
     item.problems.push(problem(object));
     item.details.insert("import".to_owned(), json!(block));
     item.details

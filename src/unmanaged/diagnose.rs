@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::listed::Listed;
+use super::listed::ListedObject;
 use super::matching::Matcher;
 use super::object::Object;
 use crate::plan::Action;
@@ -14,7 +14,7 @@ const NEXT_MOVE: &str =
     "import it; `tftriage unmanaged --imports`, given every stack's plan, prints the block";
 
 /// Tells each row that would create an object that the listing has it.
-pub fn diagnose(analysis: &mut Analysis, listed: &[Listed]) {
+pub fn diagnose(analysis: &mut Analysis, listed: &[ListedObject]) {
     let mut changes = analysis.plans.main().changes.iter();
     if listed.is_empty() || !changes.any(|change| change.action == Action::Create) {
         return;

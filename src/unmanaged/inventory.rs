@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
-use super::names::Names;
+use super::addresses::Addresses;
 use super::object::{Object, ObjectStatus};
 use crate::model::date::has_expired;
 use crate::model::{Pattern, text};
@@ -11,19 +11,20 @@ use crate::secrets::SafeText;
 use crate::stack::settings::UnmanagedRule;
 
 pub struct Inventory {
-    /// By status, then type, then id.
+    /// Sorted by status, then type, then id.
     pub objects: Vec<Object>,
-    pub names: Names,
+    pub addresses: Addresses,
     /// How many in a hundred of the listed objects are managed, rounded down. Built-in objects do
     /// not count, so there is no share where all are.
     pub managed_percent: Option<usize>,
+    /// What each rule covers.
     pub notes: Vec<String>,
 }
 
 impl Inventory {
     pub fn new(
         mut objects: Vec<Object>,
-        names: Names,
+        addresses: Addresses,
         rules: &[UnmanagedRule],
         today: Date,
     ) -> Inventory {
@@ -39,7 +40,7 @@ impl Inventory {
         Inventory {
             managed_percent: managed_percent(&objects),
             objects,
-            names,
+            addresses,
             notes: notes
                 .map(|(rule, count)| use_of(rule, count, today))
                 .collect(),
@@ -52,7 +53,7 @@ impl Inventory {
     }
 }
 
-/// Returns how many objects each rule covers.
+/// Marks the unmanaged objects that a rule covers as acknowledged. Returns how many each rule covers.
 fn acknowledge(objects: &mut [Object], rules: &[UnmanagedRule], today: Date) -> Vec<usize> {
     let mut covered = vec![0; rules.len()];
 
@@ -97,7 +98,7 @@ fn covers(rule: &UnmanagedRule, object: &Object) -> bool {
     has_listed_kind && (allows(&rule.name, &object.name) || allows(&rule.name, former_name))
 }
 
-/// What may stay outside any state stays there with its parts.
+/// Removes the implied parts of acknowledged objects, which stay outside any state with them.
 fn drop_parts_of_acknowledged(objects: &mut Vec<Object>) {
     let acknowledged: FxHashSet<SafeText> = objects
         .iter()
@@ -124,6 +125,7 @@ fn managed_percent(objects: &[Object]) -> Option<usize> {
     (100 * managed).checked_div(all)
 }
 
+/// The note that says how many objects a rule covers.
 fn use_of(rule: &UnmanagedRule, covered: usize, today: Date) -> String {
     let mut label = rule.label();
     if has_expired(rule.until, today) {

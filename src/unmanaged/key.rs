@@ -10,7 +10,12 @@ pub fn is_azure(id: &str) -> bool {
     start.is_some_and(|start| start.eq_ignore_ascii_case(START))
 }
 
-/// An id, ARN or self link. Only Azure's ids ignore letter case.
+/// The id of the object that an Azure object is inside, which is its own without the last two segments.
+pub fn azure_parent(id: &str) -> Option<&str> {
+    id.rsplitn(3, '/').nth(2)
+}
+
+/// The key for an id, ARN or self link. Only Azure's ids ignore letter case.
 pub fn of_id(id: &str) -> String {
     if is_azure(id) {
         return id.to_lowercase();
@@ -18,12 +23,12 @@ pub fn of_id(id: &str) -> String {
     relative_link(id).trim_end_matches(":*").to_owned()
 }
 
-/// An id that says something only together with its kind of object, as a name does.
+/// The key for an id that says something only together with its kind of object, as a name does.
 pub fn within(family: &str, id: &str) -> String {
     format!("{family}\n{}", of_id(id))
 }
 
-/// The values of these fields of a resource identity, if it has them all.
+/// The key for these fields of a resource identity, if it has them all.
 pub fn of_identity<Text: AsRef<str>>(
     family: &str,
     fields: &[impl AsRef<str>],
@@ -42,7 +47,7 @@ pub fn of_kubernetes(kind: &str, namespace: &str, name: &str) -> String {
     ["", kind, namespace, name].join("\n")
 }
 
-/// The fields of an identity that say which object it is. [`Scope`](super::listed::Scope) has the others.
+/// The fields of an identity that say which object it is. [`CloudScope`](super::listed::Scope) has the others.
 pub fn naming_fields(resource_type: &str, identity: &Value) -> Vec<String> {
     let scope_fields: &[&str] = if resource_type.starts_with("aws_") {
         &["account_id", "region"]

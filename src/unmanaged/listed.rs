@@ -11,7 +11,7 @@ pub const NAME_TAG: &str = "Name tag";
 pub type Clue = (Cow<'static, str>, String);
 
 #[derive(Clone, Debug, Default)]
-pub struct Listed {
+pub struct ListedObject {
     /// Terraform's type where that is known, and otherwise the listing's own word.
     pub kind: String,
     pub listed_kind: String,
@@ -25,11 +25,11 @@ pub struct Listed {
     /// Why nobody is expected to manage it.
     pub built_in: Option<String>,
 
-    /// What it can be found by in a state.
+    /// The keys under which a state may have it.
     pub keys: Vec<String>,
     /// The naming fields of its resource identity, if the listing gave one.
     pub identity_fields: Vec<String>,
-    pub scope: Scope,
+    pub scope: CloudScope,
     /// The Google service that has it, which its key does not say.
     pub service: String,
 
@@ -41,7 +41,7 @@ pub struct Listed {
     pub arguments: Vec<Clue>,
 }
 
-impl Listed {
+impl ListedObject {
     pub fn import_id(&self) -> Option<&str> {
         match &self.import {
             Some(Import::Id(id)) => Some(id),
@@ -56,6 +56,7 @@ impl Listed {
         std::iter::once(&*self.kind).chain(self.possible_types.iter().copied())
     }
 
+    /// The value that the listing gives for one of its arguments.
     pub fn argument(&self, name: &str) -> Option<&str> {
         let mut known = self.names.iter().chain(&self.arguments);
         let (_, value) = known.find(|(field, _)| field == name)?;
@@ -63,7 +64,7 @@ impl Listed {
     }
 
     /// Takes in what another listing says of the same object.
-    pub fn absorb(&mut self, other: Listed) {
+    pub fn absorb(&mut self, other: ListedObject) {
         self.built_in = self.built_in.take().or(other.built_in);
         self.arguments.extend(other.arguments);
         self.keys.extend(other.keys);
@@ -85,17 +86,18 @@ impl Listed {
     }
 }
 
-/// What a resource must not contradict to be an object. Each is empty where it is not known.
+/// Where an object is. A resource that is somewhere else is another object. Each field is empty if unknown.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scope {
+pub struct CloudScope {
     /// An AWS account or an Azure subscription.
     pub account: String,
     pub region: String,
     pub uid: String,
 }
 
-impl Scope {
-    pub fn allows(&self, other: &Scope) -> bool {
+impl CloudScope {
+    /// Whether the two agree in every field that both know.
+    pub fn allows(&self, other: &CloudScope) -> bool {
         let agree =
             |ours: &str, theirs: &str| ours.is_empty() || theirs.is_empty() || ours == theirs;
 

@@ -3,18 +3,19 @@
 //! `listing` reads the objects. `matching` finds the resource that has each, or the code that would
 //! create it. An [`Inventory`] holds the result, with the standing rules applied.
 
+mod addresses;
 mod diagnose;
 mod inventory;
 pub mod key;
 mod listed;
 mod listing;
 mod matching;
-mod names;
+
 mod object;
 
+pub use addresses::Addresses;
 pub use diagnose::diagnose;
 pub use inventory::Inventory;
 pub use listing::read;
 pub use matching::Matcher;
-pub use names::Names;
 pub use object::{Import, Object, ObjectStatus};

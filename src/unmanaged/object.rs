@@ -65,7 +65,7 @@ pub struct Object {
     pub id: SafeText,
     /// Its name, or else its Name tag, or else the last part of its id.
     pub name: SafeText,
-    /// Nothing, where it must not be imported or the spelling is not known. See [`Object::why_withheld`].
+    /// What imports it, unless it must not be imported or the spelling is not known. See [`Object::why_withheld`].
     pub import: Option<Import>,
     /// In place of `import`, where only reading the object shows whether other code owns it.
     pub import_to_read: Option<Import>,
@@ -81,6 +81,23 @@ pub struct Object {
 }
 
 impl Object {
+    /// An object that nothing is known to have.
+    pub fn unmanaged(kind: &str, id: SafeText, name: SafeText, import: Option<Import>) -> Object {
+        Object {
+            kind: kind.to_owned(),
+            listed_kind: String::new(),
+            id,
+            name,
+            import,
+            import_to_read: None,
+            status: ObjectStatus::Unmanaged,
+            address: String::new(),
+            note: String::new(),
+            home: None,
+            part_of: None,
+        }
+    }
+
     /// Whether it is in no state, and nothing says that it should stay so.
     pub fn wants_importing(&self) -> bool {
         matches!(self.status, ObjectStatus::Unmanaged | ObjectStatus::Implied)

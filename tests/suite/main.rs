@@ -20,8 +20,6 @@ mod histories;
 mod ignores;
 mod inputs;
 mod inventories;
-mod inventories_and_code;
-mod inventories_inline;
 #[cfg(unix)]
 mod lab;
 mod layout;

@@ -1,6 +1,4 @@
-//! Short lists about listed objects: which types manage them, and which objects nobody made.
-
-use crate::model::Value;
+//! Short lists about listed objects: which types manage them, and which attributes name them.
 
 /// Kubernetes kinds of the core API groups. The import id is `namespace/name`, or the name.
 #[rustfmt::skip]
@@ -75,10 +73,10 @@ pub const SAME_KIND: &[(&str, &[&str])] = &[
     ("kubernetes_service_account_v1", &["kubernetes_default_service_account"]),
 ];
 
-/// How the types start whose "create" takes over an object that the platform made.
+/// Prefixes of the types whose "create" takes over an object that the platform made.
 pub const TAKING_OVER: &[&str] = &["aws_default_", "kubernetes_default_"];
 
-/// How the types start that manage any kind of object whose id they have.
+/// Prefixes of the types that can manage any kind of object whose id they have.
 pub const GENERIC_TYPES: &[&str] = &["awscc_", "aws_cloudcontrolapi_resource", "azapi_resource"];
 
 /// Types whose `id` or `arn` is another object's, though their attributes do not show it.
@@ -99,71 +97,12 @@ pub const ID_ATTRIBUTES: &[&str] = &["id", "arn", "self_link", "uid"];
 /// The other attributes that may repeat a resource's own id.
 pub const NAME_ATTRIBUTES: &[&str] = &["name", "identifier", "unique_id", "url"];
 
-/// When an object whose id is inside a resource is that resource's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hold {
-    Always,
-    /// The provider also reads back those that others made, so the code must have such blocks.
-    IfDeclared,
-    /// The same, but a volume that ends with its instance came with it.
-    IfDeclaredOrLaunched,
-    /// The platform makes it for the resource, which does not configure it.
-    AsDefault,
-}
-
-/// A type, a path to ids inside it, the family of the objects with those ids, and when they are its own.
-#[rustfmt::skip]
-pub const HOLDINGS: &[(&str, &str, &str, Hold)] = &[
-    ("aws_db_instance", "master_user_secret.secret_arn", "aws_secretsmanager_secret", Hold::AsDefault),
-    ("aws_dynamodb_table", "replica.arn", "aws_dynamodb_table", Hold::IfDeclared),
-    ("aws_efs_mount_target", "network_interface_id", "aws_network_interface", Hold::Always),
-    ("aws_eks_cluster", "vpc_config.cluster_security_group_id", "aws_security_group", Hold::AsDefault),
-    ("aws_eks_node_group", "resources.autoscaling_groups.name", "aws_autoscaling_group", Hold::AsDefault),
-    ("aws_instance", "ebs_block_device.volume_id", "aws_ebs_volume", Hold::IfDeclaredOrLaunched),
-    ("aws_instance", "primary_network_interface_id", "aws_network_interface", Hold::Always),
-    ("aws_instance", "root_block_device.volume_id", "aws_ebs_volume", Hold::Always),
-    ("aws_nat_gateway", "network_interface_id", "aws_network_interface", Hold::Always),
-    ("aws_rds_cluster", "master_user_secret.secret_arn", "aws_secretsmanager_secret", Hold::AsDefault),
-    ("aws_security_group_rule", "security_group_rule_id", "aws_vpc_security_group_ingress_rule", Hold::Always),
-    ("aws_spot_instance_request", "root_block_device.volume_id", "aws_ebs_volume", Hold::Always),
-    ("aws_spot_instance_request", "spot_instance_id", "aws_instance", Hold::Always),
-    ("aws_vpc", "default_network_acl_id", "aws_network_acl", Hold::AsDefault),
-    ("aws_vpc", "default_route_table_id", "aws_route_table", Hold::AsDefault),
-    ("aws_vpc", "default_security_group_id", "aws_security_group", Hold::AsDefault),
-    ("aws_vpc_endpoint", "network_interface_ids", "aws_network_interface", Hold::Always),
-    ("azurerm_kubernetes_cluster", "node_resource_group_id", "azurerm_resource_group", Hold::AsDefault),
-    ("azurerm_linux_virtual_machine", "os_disk.id", "azurerm_managed_disk", Hold::Always),
-    ("azurerm_private_endpoint", "network_interface.id", "azurerm_network_interface", Hold::Always),
-    ("azurerm_virtual_machine", "storage_data_disk.managed_disk_id", "azurerm_managed_disk", Hold::IfDeclared),
-    ("azurerm_virtual_machine", "storage_os_disk.managed_disk_id", "azurerm_managed_disk", Hold::Always),
-    ("azurerm_virtual_network", "subnet.id", "azurerm_subnet", Hold::IfDeclared),
-    ("azurerm_windows_virtual_machine", "os_disk.id", "azurerm_managed_disk", Hold::Always),
-    ("google_compute_instance", "boot_disk.source", "google_compute_disk", Hold::Always),
-];
-
-/// The elements of a list, or any other value alone.
-pub fn each<'v, 'a>(value: &'v Value<'a>) -> &'v [Value<'a>] {
-    if value.is_list() {
-        return value.elements();
-    }
-    std::slice::from_ref(value)
-}
-
-/// The strings at a path such as `groups.name`, in every element of each list on the way.
-pub fn texts_at(value: &Value, path: &str) -> Vec<String> {
-    if path.is_empty() {
-        return value.as_str().map(str::to_owned).into_iter().collect();
-    }
-
-    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
-    let elements = each(value.get(name)).iter();
-    elements
-        .flat_map(|element| texts_at(element, rest))
-        .collect()
-}
-
 /// Arguments that say where an object is. A plan may leave them to the provider.
 pub const PLACE_ARGUMENTS: &[&str] = &["location", "project", "region", "subscription_id", "zone"];
+
+/// Arguments that a part shares with its parent, and that tell two parents of one name apart.
+pub const CONTAINER_ARGUMENTS: &[&str] =
+    &["event_bus_name", "project", "region", "resource_group_name"];
 
 /// The fields of an identity that the cloud makes up, so that no code can name the object.
 pub const GENERATED_IDS: &[&str] = &["arn", "association_id", "id", "uuid"];
@@ -189,105 +128,3 @@ pub const NAME_DEFAULTS: &[(&str, &str, &str)] = &[
 
 /// A type, and an argument that the code may shorten, as `www` for `www.example.com`.
 pub const SHORTENED_NAMES: &[(&str, &str)] = &[("aws_route53_record", "name")];
-
-/// Patterns of a type, and of the id or name of an object that the platform makes by itself.
-#[rustfmt::skip]
-pub const BUILT_IN: &[(&str, &str)] = &[
-    ("aws_athena_workgroup", "primary"),
-    ("aws_cloudwatch_event_bus", "default"),
-    ("aws_db_parameter_group", "default.*"),
-    ("aws_db_subnet_group", "default"),
-    ("aws_iam_role", "AWSReservedSSO_*"),
-    ("aws_iam_role", "AWSServiceRoleFor*"),
-    ("aws_security_group", "default"),
-    ("aws_kms_alias", "alias/aws/*"),
-    ("aws_iam_policy", "arn:*:iam::aws:policy/*"),
-    ("aws_iam_service_linked_role", "*"),
-    ("aws_apprunner_auto_scaling_configuration_version", "DefaultConfiguration"),
-    ("aws_athena_data_catalog", "AwsDataCatalog"),
-    ("aws_backup_vault", "Default"),
-    ("aws_codedeploy_deployment_config", "CodeDeployDefault.*"),
-    ("aws_db_option_group", "default:*"),
-    ("aws_ec2_managed_prefix_list", "arn:*:aws:prefix-list/*"),
-    ("aws_ecs_capacity_provider", "FARGATE"),
-    ("aws_ecs_capacity_provider", "FARGATE_SPOT"),
-    ("aws_elasticache_parameter_group", "default.*"),
-    ("aws_elasticache_subnet_group", "default"),
-    ("aws_elasticache_user", "default"),
-    ("aws_memorydb_acl", "open-access"),
-    ("aws_memorydb_parameter_group", "default.*"),
-    ("aws_memorydb_subnet_group", "default"),
-    ("aws_memorydb_user", "default"),
-    ("aws_rds_cluster_parameter_group", "default.*"),
-    ("aws_redshift_parameter_group", "default.*"),
-    ("aws_redshift_subnet_group", "default"),
-    ("aws_route53_resolver_rule", "rslvr-autodefined-*"),
-    ("aws_scheduler_schedule_group", "default"),
-    ("aws_secretsmanager_secret", "*!*"),
-    ("aws_ssm_document", "AWS-*"),
-    ("aws_xray_sampling_rule", "Default"),
-    ("rds:snapshot", "arn:*:snapshot:rds:*"),
-    ("rds:cluster-snapshot", "arn:*:cluster-snapshot:rds:*"),
-    ("route53resolver:autodefined-rule", "*"),
-    ("aws_xray_group", "Default"),
-    ("azurerm_mssql_database", "master"),
-    ("azurerm_resource_group", "NetworkWatcherRG"),
-    ("microsoft.network/networkwatchers", "*"),
-    ("google_compute_network", "default"),
-    ("google_compute_subnetwork", "default"),
-    ("google_compute_firewall", "default-allow-*"),
-    ("google_compute_route", "default-route-*"),
-    ("google_service_account", "*-compute@developer.gserviceaccount.com"),
-    ("google_logging_project_sink", "_Default"),
-    ("google_logging_project_sink", "_Required"),
-    ("logging.googleapis.com/Log*", "_Default"),
-    ("logging.googleapis.com/Log*", "_Required"),
-    ("kubernetes_namespace_v1", "default"),
-    ("kubernetes_namespace_v1", "kube-node-lease"),
-    ("kubernetes_namespace_v1", "kube-public"),
-    ("kubernetes_namespace_v1", "kube-system"),
-    ("kubernetes_cluster_role*", "system:*"),
-    ("kubernetes_*role*", "kubeadm:*"),
-    ("kubernetes_role*", "kube-*/system:*"),
-    ("kubernetes_config_map_v1", "kube-root-ca.crt"),
-    ("kubernetes_config_map_v1", "kube-public/cluster-info"),
-    ("kubernetes_config_map_v1", "kube-system/extension-apiserver-authentication"),
-    ("kubernetes_config_map_v1", "kube-system/kube-apiserver-legacy-service-account-token-tracking"),
-    ("kubernetes_*", "kube-system/coredns"),
-    ("kubernetes_*", "kube-system/kube-dns"),
-    ("kubernetes_*", "kube-system/kube-proxy"),
-    ("kubernetes_service_account_v1", "default"),
-    ("kubernetes_service_account_v1", "kube-system/*-controller"),
-    ("kubernetes_service_v1", "default/kubernetes"),
-    ("kubernetes_priority_class_v1", "system-*"),
-    ("Endpoints", "*"),
-    ("EndpointSlice", "default/kubernetes"),
-    ("Event", "*"),
-    ("Lease", "*"),
-    ("Node", "*"),
-];
-
-/// A tag or label, its value or `*`, and the controller that it shows to own the object.
-#[rustfmt::skip]
-pub const CONTROLLER_LABELS: &[(&str, &str, &str)] = &[
-    ("addonmanager.kubernetes.io/mode", "*", "the addon manager"),
-    ("app.kubernetes.io/managed-by", "Helm", "Helm"),
-    ("argocd.argoproj.io/instance", "*", "Argo CD"),
-    ("aws:autoscaling:groupName", "*", "an Auto Scaling group"),
-    ("aws:backup:source-resource", "*", "AWS Backup"),
-    ("aws:cloudformation:stack-name", "*", "CloudFormation"),
-    ("aws:dlm:lifecycle-policy-id", "*", "a lifecycle policy"),
-    ("aws:eks:cluster-name", "*", "EKS"),
-    ("eks.amazonaws.com/component", "*", "EKS"),
-    ("elbv2.k8s.aws/cluster", "*", "the load balancer controller"),
-    ("goog-gke-node", "*", "GKE"),
-    ("karpenter.sh/nodepool", "*", "Karpenter"),
-    ("kubernetes.io/bootstrapping", "rbac-defaults", "the API server"),
-    ("kubernetes.io/created-for/pvc/name", "*", "a volume provisioner"),
-    ("kustomize.toolkit.fluxcd.io/name", "*", "Flux"),
-    ("kubernetes.io-created-for-pvc-name", "*", "a volume provisioner"),
-    ("owner", "helm", "Helm"),
-];
-
-/// Attributes by which a listed object says that it is a default one.
-pub const DEFAULT_FLAGS: &[&str] = &["default", "is_default", "default_for_az"];

@@ -3,6 +3,8 @@
 //! The four `.txt` tables are read when a listing first needs them. `tests/lab/spellings.py` tries
 //! the AWS ones on the real provider.
 
+pub mod built_in;
+pub mod holdings;
 pub mod known;
 pub mod parts;
 pub mod shapes;

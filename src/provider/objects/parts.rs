@@ -14,15 +14,15 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-pub struct Part {
+pub struct PartType {
     pub parent_type: &'static str,
     pub parent_argument: &'static str,
     pub import_ids: Vec<&'static str>,
 }
 
-static PARTS: LazyLock<FxHashMap<&str, Part>> = LazyLock::new(|| {
+static PARTS: LazyLock<FxHashMap<&str, PartType>> = LazyLock::new(|| {
     let parts = super::rows(include_str!("parts.txt")).map(|row| {
-        let part = Part {
+        let part = PartType {
             parent_type: row[1],
             parent_argument: row[2],
             import_ids: row[3..].to_vec(),
@@ -32,8 +32,8 @@ static PARTS: LazyLock<FxHashMap<&str, Part>> = LazyLock::new(|| {
     parts.collect()
 });
 
-impl Part {
-    pub fn of(resource_type: &str) -> Option<&'static Part> {
+impl PartType {
+    pub fn of(resource_type: &str) -> Option<&'static PartType> {
         PARTS.get(resource_type)
     }
 

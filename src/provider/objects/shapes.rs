@@ -19,7 +19,8 @@ use rustc_hash::FxHashMap;
 
 use super::template::{self, Case, Holes};
 
-pub struct Shape {
+/// One line of a table: a form of id, and what such an id says.
+pub struct IdShape {
     service: &'static str,
     pattern: &'static str,
     types: &'static str,
@@ -29,25 +30,25 @@ pub struct Shape {
 
 /// What an id of a known shape says.
 pub struct Recognised {
-    pub shape: &'static Shape,
+    pub shape: &'static IdShape,
     pub import_id: String,
     /// The arguments that name the object, with its own name or id last among those of the shape.
     pub names: Vec<(&'static str, String)>,
 }
 
 /// The shapes of each service, by its name in lower case.
-type Table = FxHashMap<String, Vec<Shape>>;
+type ShapesByService = FxHashMap<String, Vec<IdShape>>;
 
-static AWS: LazyLock<Table> = LazyLock::new(|| table(include_str!("aws.txt")));
-static AZURE: LazyLock<Table> = LazyLock::new(|| table(include_str!("azure.txt")));
-static GOOGLE: LazyLock<Table> = LazyLock::new(|| table(include_str!("google.txt")));
+static AWS: LazyLock<ShapesByService> = LazyLock::new(|| table(include_str!("aws.txt")));
+static AZURE: LazyLock<ShapesByService> = LazyLock::new(|| table(include_str!("azure.txt")));
+static GOOGLE: LazyLock<ShapesByService> = LazyLock::new(|| table(include_str!("google.txt")));
 
-fn table(text: &'static str) -> Table {
-    let mut table = Table::default();
+fn table(text: &'static str) -> ShapesByService {
+    let mut table = ShapesByService::default();
 
     for row in super::rows(text) {
         let arguments = row[4..].iter().filter_map(|word| word.split_once('='));
-        let shape = Shape {
+        let shape = IdShape {
             service: row[0],
             pattern: row[1],
             types: row[2],
@@ -59,13 +60,13 @@ fn table(text: &'static str) -> Table {
     table
 }
 
-pub(super) fn all() -> impl Iterator<Item = &'static Shape> {
+pub(super) fn all() -> impl Iterator<Item = &'static IdShape> {
     [&AWS, &AZURE, &GOOGLE]
         .into_iter()
         .flat_map(|table| table.values().flatten())
 }
 
-impl Shape {
+impl IdShape {
     pub fn types(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.types.split('|')
     }
@@ -78,7 +79,7 @@ impl Shape {
         !self.types.contains('|')
     }
 
-    /// `around` has the holes that come from outside the shape.
+    /// What an id of this shape says, given its `holes` and those that come from `around` the shape.
     fn recognised(&'static self, holes: &Holes, around: &[(&str, &str)]) -> Option<Recognised> {
         let fill = |text| {
             let value_of = |name| {
@@ -107,12 +108,13 @@ impl Shape {
     }
 }
 
+/// The first of a service's shapes that a text fits, with what its holes take.
 fn first_fit<'t>(
-    table: &'static Table,
+    table: &'static ShapesByService,
     service: &str,
     text: &'t str,
     case: Case,
-) -> Option<(&'static Shape, Holes<'t>)> {
+) -> Option<(&'static IdShape, Holes<'t>)> {
     // No cloud allows such an id, and trying its every split would take long.
     const LONGEST_ID: usize = 2048;
     if text.len() > LONGEST_ID {
@@ -176,7 +178,7 @@ impl<'t> Arn<'t> {
 pub fn recognise_azure(id: &str) -> Option<Recognised> {
     const GROUP: &str = "/subscriptions/{_subscription}/resourceGroups/{name}";
     const RESOURCE: &str = "/subscriptions/{s}/resourceGroups/{group}/providers/{service}/{rest+}";
-    static RESOURCE_GROUP: Shape = Shape {
+    static RESOURCE_GROUP: IdShape = IdShape {
         service: "",
         pattern: GROUP,
         types: "azurerm_resource_group",
@@ -224,12 +226,12 @@ mod tests {
     use super::*;
 
     /// An id of this shape, in which each hole has its own name as its value.
-    fn example(shape: &Shape) -> String {
+    fn example(shape: &IdShape) -> String {
         let filled = template::fill(shape.pattern, |hole| Ok::<_, ()>(format!("x{hole}")));
         filled.unwrap()
     }
 
-    fn is_read_by(recognised: Option<Recognised>, shape: &Shape) -> bool {
+    fn is_read_by(recognised: Option<Recognised>, shape: &IdShape) -> bool {
         recognised.is_some_and(|recognised| recognised.shape.types == shape.types)
     }
 

@@ -22,18 +22,18 @@ pub struct Printed {
 #[derive(Deserialize)]
 pub struct Provider {
     #[serde(default)]
-    resource_schemas: BTreeMap<String, Resource>,
+    resource_schemas: BTreeMap<String, PrintedResource>,
 }
 
 #[derive(Deserialize)]
-struct Resource {
-    block: Block,
+struct PrintedResource {
+    block: PrintedBlock,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Block {
-    attributes: BTreeMap<String, Attribute>,
+struct PrintedBlock {
+    attributes: BTreeMap<String, PrintedAttribute>,
     block_types: BTreeMap<String, NestedBlock>,
     /// Only in an attribute's `nested_type`.
     nesting_mode: String,
@@ -43,15 +43,15 @@ struct Block {
 #[serde(default)]
 struct NestedBlock {
     nesting_mode: String,
-    block: Block,
+    block: PrintedBlock,
     min_items: u32,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Attribute {
+struct PrintedAttribute {
     r#type: Json,
-    nested_type: Option<Block>,
+    nested_type: Option<PrintedBlock>,
     required: bool,
     optional: bool,
     computed: bool,
@@ -59,12 +59,12 @@ struct Attribute {
     sensitive: bool,
 }
 
-impl Block {
+impl PrintedBlock {
     fn has(&self, name: &str) -> bool {
         self.attributes.contains_key(name) || self.block_types.contains_key(name)
     }
 
-    fn nested(&self, name: &str) -> Option<&Block> {
+    fn nested(&self, name: &str) -> Option<&PrintedBlock> {
         match self.block_types.get(name) {
             Some(nested) => Some(&nested.block),
             None => self.attributes.get(name)?.nested_type.as_ref(),
@@ -87,7 +87,7 @@ pub fn table<'p>(
     providers: impl IntoIterator<Item = &'p Provider>,
     earlier: &Printed,
 ) -> Result<Vec<u8>> {
-    let mut builder = Builder::default();
+    let mut builder = TableBuilder::default();
     let mut types = Vec::new();
 
     for provider in providers {
@@ -107,20 +107,24 @@ pub fn table<'p>(
 }
 
 /// The hash of a name, and the number of its description.
-type Member = (u32, u16);
+type TableMember = (u32, u16);
 
 #[derive(Default)]
-struct Builder {
-    members: Vec<Member>,
+struct TableBuilder {
+    members: Vec<TableMember>,
     descriptions: Vec<Description>,
-    known_objects: FxHashMap<Vec<Member>, u32>,
+    known_objects: FxHashMap<Vec<TableMember>, u32>,
     known_descriptions: FxHashMap<Description, u16>,
     /// Terraform takes blocks for a list of objects, except in a resource that has nested types.
     takes_blocks_for_arguments: bool,
 }
 
-impl Builder {
-    fn block(&mut self, block: &Block, earlier: Option<&Block>) -> Result<Description> {
+impl TableBuilder {
+    fn block(
+        &mut self,
+        block: &PrintedBlock,
+        earlier: Option<&PrintedBlock>,
+    ) -> Result<Description> {
         let mut described = Vec::new();
 
         for (name, attribute) in &block.attributes {
@@ -151,7 +155,11 @@ impl Builder {
         self.object(members)
     }
 
-    fn attribute(&mut self, attribute: &Attribute, earlier: Option<&Block>) -> Result<Description> {
+    fn attribute(
+        &mut self,
+        attribute: &PrintedAttribute,
+        earlier: Option<&PrintedBlock>,
+    ) -> Result<Description> {
         let mut description = match &attribute.nested_type {
             Some(nested) => {
                 let object = self.block(nested, earlier)?;
@@ -216,13 +224,13 @@ impl Builder {
         })
     }
 
-    fn object(&mut self, mut members: Vec<Member>) -> Result<Description> {
+    fn object(&mut self, mut members: Vec<TableMember>) -> Result<Description> {
         members.sort_unstable();
         members.dedup();
 
         // Two names with one hash cannot be told apart, so nothing is said of either.
         let same_hashes = members.chunk_by(|a, b| a.0 == b.0);
-        let members: Vec<Member> = same_hashes
+        let members: Vec<TableMember> = same_hashes
             .filter(|sharing| sharing.len() == 1)
             .map(|alone| alone[0])
             .collect();

@@ -127,7 +127,7 @@ impl Schema {
         steps.iter().fold(self, Schema::step)
     }
 
-    /// What is read-only, write-only, sensitive or recent is so in all its parts.
+    /// The schema of a part of this one. What is read-only, write-only, sensitive or recent is so in all its parts.
     fn child(self, description: Option<Description>) -> Schema {
         let (Some((table, parent)), Some(mut child)) = (self.0, description) else {
             return Schema::default();
@@ -210,7 +210,6 @@ impl Schema {
         self.has(format::WRITE_ONLY)
     }
 
-    #[allow(dead_code, reason = "a plan marks the values that it has")]
     pub fn is_sensitive(self) -> bool {
         self.has(format::SENSITIVE)
     }

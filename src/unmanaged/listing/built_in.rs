@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::model::{Pattern, Value};
-use crate::provider::objects::known::{BUILT_IN, CONTROLLER_LABELS};
+use crate::provider::objects::built_in::{BUILT_IN, CONTROLLER_LABELS};
 
 pub const BY_THE_PLATFORM: &str = "the platform makes it";
 

@@ -1,19 +1,18 @@
 //! One item of a listing: its type, its import id, and what a plan would know it by.
 
-use super::built_in::{self, BY_THE_PLATFORM};
+use super::built_in;
 use crate::model::{Raw, Value};
-use crate::provider::objects::known::{
-    DEFAULT_FLAGS, GENERATED_IDS, KUBERNETES_KINDS, TELLING_ARGUMENTS,
-};
+use crate::provider::objects::known::{GENERATED_IDS, KUBERNETES_KINDS};
+use crate::provider::objects::kubernetes_family;
 use crate::provider::objects::shapes::{self, Arn, Recognised};
-use crate::provider::objects::{family, kubernetes_family};
-use crate::provider::owners::SHARED_SETTINGS;
 use crate::unmanaged::key;
-use crate::unmanaged::listed::{Listed, NAME_TAG, Scope, last_part};
+use crate::unmanaged::listed::{CloudScope, ListedObject, NAME_TAG, last_part};
 use crate::unmanaged::object::Import;
 
-/// Nothing, if the item has no shape that is known. `list_kind` is the kind of a Kubernetes item that does not say.
-pub fn of_json(item: Raw, list_kind: &str) -> Option<Listed> {
+/// The object that an item stands for, if it has a known shape.
+///
+/// `list_kind` is the kind of a Kubernetes item that does not say its own.
+pub fn of_json(item: Raw, list_kind: &str) -> Option<ListedObject> {
     if item.text().starts_with('"') {
         return Some(of_id(item.value().as_str()?, &Value::Absent));
     }
@@ -45,7 +44,7 @@ pub fn of_json(item: Raw, list_kind: &str) -> Option<Listed> {
     Some(object)
 }
 
-/// Resource Explorer has the tags among its properties.
+/// An AWS item's tags. Resource Explorer has them among its properties.
 fn aws_tags<'v, 'a>(item: &'v Value<'a>) -> &'v Value<'a> {
     let mut properties = item.get("Properties").elements().iter();
 
@@ -55,7 +54,8 @@ fn aws_tags<'v, 'a>(item: &'v Value<'a>) -> &'v Value<'a> {
     }
 }
 
-pub fn of_id(id: &str, tags: &Value) -> Listed {
+/// The object that an ARN, an Azure id, a Google asset name or any other id stands for.
+pub fn of_id(id: &str, tags: &Value) -> ListedObject {
     if let Some(arn) = Arn::parse(id) {
         aws(id, arn, tags)
     } else if key::is_azure(id) {
@@ -67,15 +67,20 @@ pub fn of_id(id: &str, tags: &Value) -> Listed {
     }
 }
 
-/// What is the same for every cloud's ids.
-fn described(listed_kind: &str, id: &str, recognised: Option<Recognised>, tags: &Value) -> Listed {
-    let mut object = Listed {
+/// The object with this id, in all that is the same for every cloud.
+fn described(
+    listed_kind: &str,
+    id: &str,
+    recognised: Option<Recognised>,
+    tags: &Value,
+) -> ListedObject {
+    let mut object = ListedObject {
         kind: listed_kind.to_owned(),
         listed_kind: listed_kind.to_owned(),
         id: id.to_owned(),
         name: last_part(id.trim_end_matches(":*")).to_owned(),
         keys: vec![key::of_id(id)],
-        ..Listed::default()
+        ..ListedObject::default()
     };
 
     if let Some(recognised) = recognised {
@@ -106,7 +111,7 @@ fn described(listed_kind: &str, id: &str, recognised: Option<Recognised>, tags: 
 }
 
 /// Whether the cloud made up its id, so that no argument names it.
-fn is_nameless(object: &Listed) -> bool {
+pub fn is_nameless(object: &ListedObject) -> bool {
     let is_generated = |field: &str| GENERATED_IDS.contains(&field);
 
     match &object.names[..] {
@@ -116,14 +121,15 @@ fn is_nameless(object: &Listed) -> bool {
     }
 }
 
-fn add_name_tag(object: &mut Listed, name_tag: Option<&str>) {
+/// Names an object after its Name tag, if no argument names it.
+pub fn add_name_tag(object: &mut ListedObject, name_tag: Option<&str>) {
     if let Some(name) = name_tag.filter(|name| !name.is_empty() && is_nameless(object)) {
         object.name = name.to_owned();
         object.marks.push((NAME_TAG.into(), name.to_owned()));
     }
 }
 
-fn aws(id: &str, arn: Arn, tags: &Value) -> Listed {
+pub fn aws(id: &str, arn: Arn, tags: &Value) -> ListedObject {
     let first_word = arn.resource.split(['/', ':']).next().unwrap_or_default();
     let listed_kind = format!("{}:{first_word}", arn.service);
     let mut object = described(&listed_kind, id, arn.recognise(), tags);
@@ -132,26 +138,24 @@ fn aws(id: &str, arn: Arn, tags: &Value) -> Listed {
     if arn.service == "ec2" {
         object.keys.push(key::of_id(last_part(arn.resource)));
     }
-    object.scope = Scope {
+    object.scope = CloudScope {
         account: arn.account.to_owned(),
         region: arn.region.to_owned(),
-        ..Scope::default()
+        ..CloudScope::default()
     };
     object
 }
 
-fn azure(id: &str, tags: &Value) -> Listed {
+fn azure(id: &str, tags: &Value) -> ListedObject {
     let lower_case = id.to_lowercase();
 
     // In `…/providers/microsoft.sql/servers/a/databases/b`, every other word is a name.
     let listed_kind = match lower_case.rsplit_once("/providers/") {
         Some((_, rest)) => {
             let mut words = rest.split('/');
-            let service = words.next().into_iter();
-            service
-                .chain(words.step_by(2))
-                .collect::<Vec<_>>()
-                .join("/")
+            let mut kind_words = Vec::from_iter(words.next());
+            kind_words.extend(words.step_by(2));
+            kind_words.join("/")
         }
         None => "microsoft.resources/resourcegroups".to_owned(),
     };
@@ -166,7 +170,7 @@ fn google_halves(name: &str) -> Option<(&str, &str)> {
     name.strip_prefix("//")?.split_once(".googleapis.com/")
 }
 
-fn google(asset_type: &str, name: &str, labels: &Value) -> Listed {
+fn google(asset_type: &str, name: &str, labels: &Value) -> ListedObject {
     let (service, relative) = google_halves(name).unwrap_or(("", name));
     let recognised = shapes::recognise_google(service, relative);
     let mut object = described(asset_type, name, recognised, labels);
@@ -181,10 +185,11 @@ fn google(asset_type: &str, name: &str, labels: &Value) -> Listed {
     object
 }
 
-fn kubernetes(item: &Value, kind: &str) -> Option<Listed> {
+fn kubernetes(item: &Value, kind: &str) -> Option<ListedObject> {
     let metadata = item.get("metadata");
     let text = |field: &str| metadata.get(field).as_str().unwrap_or_default();
-    let (name, namespace) = (metadata.get("name").as_str()?, text("namespace"));
+    let name = metadata.get("name").as_str()?;
+    let namespace = text("namespace");
 
     let mut id = name.to_owned();
     let mut names = vec![("name".into(), name.to_owned())];
@@ -209,7 +214,7 @@ fn kubernetes(item: &Value, kind: &str) -> Option<Listed> {
         None => built_in::reason(resource_type, &id, name, metadata.get("labels")),
     };
 
-    Some(Listed {
+    Some(ListedObject {
         kind: resource_type.to_owned(),
         listed_kind: kind.to_owned(),
         family: Some(kubernetes_family(kind).to_owned().into()),
@@ -218,104 +223,11 @@ fn kubernetes(item: &Value, kind: &str) -> Option<Listed> {
         id,
         built_in,
         keys: vec![key::of_kubernetes(kind, namespace, name)],
-        scope: Scope {
+        scope: CloudScope {
             uid: text("uid").to_owned(),
-            ..Scope::default()
+            ..CloudScope::default()
         },
         names,
-        ..Listed::default()
+        ..ListedObject::default()
     })
-}
-
-/// A `list_resource_found` event of `terraform query`.
-pub fn of_query_result(result: &Value) -> Option<Listed> {
-    let kind = result.get("resource_type").as_str()?;
-    let identity = result.get("identity").without_empties();
-    let attributes = result.get("resource_object");
-
-    let mut object = of_identity(kind, identity)?;
-    let shown = result.get("display_name").as_str().unwrap_or(&object.id);
-    let name_tag = shown.strip_suffix(&format!(" ({})", object.id));
-    let name = name_tag.unwrap_or(shown).to_owned();
-
-    // With the id still after it, a Name tag cannot pass for a default object's name.
-    object.built_in = built_in::reason(kind, &object.id, shown, attributes.get("tags"));
-    let mut flags = DEFAULT_FLAGS.iter();
-    if flags.any(|flag| *attributes.get(flag) == Value::Bool(true)) {
-        object.built_in = Some(BY_THE_PLATFORM.to_owned());
-    }
-
-    let mut marks = Vec::new();
-    for argument in TELLING_ARGUMENTS.iter().filter(|_| is_nameless(&object)) {
-        let value = match attributes.get(argument).as_str() {
-            // A group that has no Name tag is shown by its own name.
-            None if (kind, *argument) == ("aws_security_group", "name") && name_tag.is_none() => {
-                result.get("display_name").as_str()
-            }
-            value => value,
-        };
-        marks.extend(value.map(|value| ((*argument).into(), value.to_owned())));
-    }
-    let name_tag = built_in::tag(attributes.get("tags"), "Name").or(name_tag);
-    let name_tag = name_tag.map(str::to_owned);
-
-    if SHARED_SETTINGS.iter().any(|setting| setting.part == kind) {
-        for (name, value) in attributes.members() {
-            if let Some(text) = value.scalar().filter(|text| !text.is_empty()) {
-                let argument = (name.to_string().into(), text.to_owned());
-                object.arguments.push(argument);
-            }
-        }
-    }
-
-    object.marks = marks;
-    add_name_tag(&mut object, name_tag.as_deref());
-    object.name = name;
-    Some(object)
-}
-
-fn of_identity(kind: &str, identity: Value) -> Option<Listed> {
-    let fields = key::naming_fields(kind, &identity);
-    let text = |field: &str| identity.get(field).scalar();
-    let values: Vec<&str> = fields.iter().filter_map(|field| text(field)).collect();
-    if values.is_empty() {
-        return None;
-    }
-
-    let names = fields.iter().zip(&values);
-    let mut object = Listed {
-        kind: kind.to_owned(),
-        listed_kind: kind.to_owned(),
-        family: Some(family(kind).to_owned().into()),
-        id: values.join("/"),
-        keys: vec![key::of_identity(family(kind), &fields, text)?],
-        names: names
-            .map(|(field, value)| (field.clone().into(), (*value).to_owned()))
-            .collect(),
-        ..Listed::default()
-    };
-    if kind.starts_with("aws_") {
-        object.scope.account = text("account_id").unwrap_or_default().to_owned();
-        object.scope.region = text("region").unwrap_or_default().to_owned();
-    }
-
-    if let [only] = &fields[..] {
-        object.keys.push(key::within(family(kind), &object.id));
-
-        // An ARN or a queue's URL has the names that the code would have.
-        if only == "arn"
-            && let Some(arn) = Arn::parse(&object.id)
-        {
-            let by_arn = aws(&object.id, arn, &Value::Absent);
-            if by_arn.family == object.family {
-                (object.names, object.scope) = (by_arn.names, by_arn.scope);
-            }
-        } else if only == "url" {
-            object.names = vec![("name".into(), last_part(&object.id).to_owned())];
-        }
-    }
-
-    object.identity_fields = fields;
-    object.import = Some(Import::Identity(identity.into_owned()));
-    Some(object)
 }

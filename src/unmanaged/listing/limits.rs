@@ -139,7 +139,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     entries.map(|entry| entry.path()).collect()
 }
 
-/// A file that cannot be read or parsed was not the one that was run.
+/// The body of a file. It is empty for one that cannot be read or parsed, which was not the one that was run.
 fn parsed(path: &Path, syntax: Syntax) -> Body {
     let text = files::read_optional(path)
         .ok()

@@ -5,6 +5,7 @@ mod item;
 mod limits;
 mod pages;
 mod query;
+mod query_result;
 
 use std::path::Path;
 
@@ -15,12 +16,14 @@ use crate::files::Input;
 use crate::model::json::Reader;
 use crate::model::{Raw, Value};
 use crate::unmanaged::key;
-use crate::unmanaged::listed::Listed;
+use crate::unmanaged::listed::ListedObject;
+
+const NOT_JSON: &str = "the listing is cut short or is not valid JSON. List the objects again";
 
 /// The objects of all listings, each once.
 ///
 /// The `.tfquery.hcl` files that were run are looked for in `dir`, and beside each listing.
-pub fn read(paths: &[impl AsRef<Path>], dir: &Path) -> Result<Vec<Listed>> {
+pub fn read(paths: &[impl AsRef<Path>], dir: &Path) -> Result<Vec<ListedObject>> {
     let mut distinct = Distinct::default();
 
     for path in paths {
@@ -41,7 +44,7 @@ pub fn read(paths: &[impl AsRef<Path>], dir: &Path) -> Result<Vec<Listed>> {
     Ok(distinct.objects)
 }
 
-fn parse(text: &str, folders: &[&Path]) -> Result<Vec<Listed>> {
+fn parse(text: &str, folders: &[&Path]) -> Result<Vec<ListedObject>> {
     let text = text.trim();
     if !text.starts_with(['{', '[']) {
         return plain_ids(text);
@@ -50,11 +53,7 @@ fn parse(text: &str, folders: &[&Path]) -> Result<Vec<Listed>> {
     let mut reader = Reader::new(text);
     let mut documents = Vec::new();
     while reader.position() < text.len() {
-        let document = reader.raw().ok();
-        documents
-            .push(document.context(
-                "the listing is cut short or is not valid JSON. List the objects again",
-            )?);
+        documents.push(reader.raw().ok().context(NOT_JSON)?);
     }
 
     if is_event(documents[0]) {
@@ -69,7 +68,8 @@ fn is_event(document: Raw) -> bool {
     document.text().len() < 4096 && !document.get("@level").is_null()
 }
 
-fn plain_ids(text: &str) -> Result<Vec<Listed>> {
+/// Reads a listing that has one id on each line.
+fn plain_ids(text: &str) -> Result<Vec<ListedObject>> {
     let mut objects = Vec::new();
 
     for (index, line) in text.lines().enumerate() {
@@ -99,7 +99,7 @@ fn plain_ids(text: &str) -> Result<Vec<Listed>> {
 /// Objects, of which each is kept once however many listings have it.
 #[derive(Default)]
 struct Distinct {
-    objects: Vec<Listed>,
+    objects: Vec<ListedObject>,
     /// The objects that have each spelling. Several do where they are in different regions or clusters.
     by_spelling: FxHashMap<(String, String), Vec<usize>>,
 }
@@ -108,7 +108,7 @@ impl Distinct {
     /// How many namesakes of an object are compared with it. Any number would take quadratic time.
     const NAMESAKES: usize = 64;
 
-    fn add(&mut self, object: Listed) {
+    fn add(&mut self, object: ListedObject) {
         let spellings = spellings(&object);
 
         let namesakes = spellings.iter().filter_map(|key| self.by_spelling.get(key));
@@ -128,7 +128,7 @@ impl Distinct {
 }
 
 /// What two listings of one object have in common: its kind, with its import id or with its names.
-fn spellings(object: &Listed) -> Vec<(String, String)> {
+fn spellings(object: &ListedObject) -> Vec<(String, String)> {
     let kind = object.family.as_deref().unwrap_or(&object.kind);
     let mut spellings = vec![key::of_id(object.import_id().unwrap_or(&object.id))];
 

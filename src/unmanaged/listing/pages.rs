@@ -1,11 +1,11 @@
 //! The JSON that the clouds' and Kubernetes' own tools print: one page of items, or several in a row.
 
 use anyhow::{Context, Result, ensure};
-use rayon::prelude::*;
 
 use super::item;
 use crate::model::{Raw, Value};
-use crate::unmanaged::listed::Listed;
+use crate::parallel;
+use crate::unmanaged::listed::ListedObject;
 
 pub const CUT_SHORT: &str = "the listing is cut short: it has a next-page token or a larger total. \
                              List every page, into one file";
@@ -54,11 +54,12 @@ pub fn is_next_page_key(key: &str) -> bool {
     known.any(|known| known.eq_ignore_ascii_case(key)) && !key.contains(char::is_lowercase)
 }
 
-pub fn objects(documents: &[Raw]) -> Result<Vec<Listed>> {
+/// The objects on these pages, unless one is an error or the last says that more follow.
+pub fn objects(documents: &[Raw]) -> Result<Vec<ListedObject>> {
     let mut objects = Vec::new();
 
     for (index, document) in documents.iter().enumerate() {
-        let page = Page::of(*document);
+        let page = ListingPage::of(*document);
         ensure!(
             !page.is_an_error(),
             "the listing is an error from the command that made it. List the objects again"
@@ -71,23 +72,23 @@ pub fn objects(documents: &[Raw]) -> Result<Vec<Listed>> {
         }
 
         let kind = page.kind_of_items();
-        let items = page.items.par_iter().with_min_len(512);
-        let read: Option<Vec<Listed>> = items.map(|raw| item::of_json(*raw, kind)).collect();
-        objects.extend(read.context(UNKNOWN_SHAPE)?);
+        for object in parallel::map_all(&page.items, |raw| item::of_json(*raw, kind)) {
+            objects.push(object.context(UNKNOWN_SHAPE)?);
+        }
     }
     Ok(objects)
 }
 
-struct Page<'a> {
+struct ListingPage<'a> {
     items: Vec<Raw<'a>>,
     /// All that is beside the items. It is absent for a bare array.
     about: Value<'a>,
 }
 
-impl<'a> Page<'a> {
-    fn of(document: Raw<'a>) -> Page<'a> {
+impl<'a> ListingPage<'a> {
+    fn of(document: Raw<'a>) -> ListingPage<'a> {
         if document.text().starts_with('[') {
-            return Page {
+            return ListingPage {
                 items: document.elements(),
                 about: Value::Absent,
             };
@@ -103,7 +104,7 @@ impl<'a> Page<'a> {
             }
         }
 
-        Page {
+        ListingPage {
             // `kubectl get` of one object prints it alone.
             items: items.unwrap_or_else(|| vec![document]),
             about: Value::map(about),
@@ -119,7 +120,7 @@ impl<'a> Page<'a> {
             || has("__type")
     }
 
-    /// `earlier` is how many items the pages before this one had.
+    /// Whether it has a next-page token, or a total above its own items and the `earlier` ones.
     fn says_more_follow(&self, earlier: usize) -> bool {
         let about = &self.about;
 
@@ -151,6 +152,8 @@ impl<'a> Page<'a> {
         has_token || has_larger_total || is_flagged
     }
 
+    /// Fails if a bare array has exactly as many items as its tool stops at.
+    ///
     /// `--query` can strip a page down to its items. Then only their number shows a limit.
     fn check_tool_limits(&self) -> Result<()> {
         let (Value::Absent, Some(first)) = (&self.about, self.items.first()) else {

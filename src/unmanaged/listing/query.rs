@@ -4,38 +4,41 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 
-use super::item;
 use super::limits::Limits;
-use crate::model::{Raw, Value, text};
-use crate::unmanaged::listed::Listed;
+use super::query_result;
+use crate::model::{Raw, text};
+use crate::parallel;
+use crate::unmanaged::listed::ListedObject;
 
 /// What came of one `list` block.
 #[derive(Default)]
-struct Progress {
+struct ListProgress {
     found: usize,
     /// How many results it says that it gave, if it got to its end.
     total: Option<usize>,
 }
 
+/// The objects that a query found, unless it failed or may be cut short.
+///
 /// `folders` may hold the `.tfquery.hcl` files that were run.
-pub fn objects(events: &[Raw], whole_text: &str, folders: &[&Path]) -> Result<Vec<Listed>> {
+pub fn objects(events: &[Raw], whole_text: &str, folders: &[&Path]) -> Result<Vec<ListedObject>> {
     if let Some(error) = crate::terraform::errors_in(whole_text).first() {
         let summary = text::one_line(&error.summary);
         bail!("the query failed: {summary}. Mend that, and run it again");
     }
 
-    let events = events.par_iter().with_min_len(512);
-    let events: Vec<Value> = events.map(|event| event.value()).collect();
-    let mut lists: BTreeMap<&str, Progress> = BTreeMap::new();
+    let events = parallel::map_all(events, |event| event.value());
+    let mut lists: BTreeMap<&str, ListProgress> = BTreeMap::new();
     let mut results = Vec::new();
 
     for event in &events {
         let kind = event.get("type").as_str().unwrap_or_default();
         let about = event.get(kind);
-        let (true, Some(address)) = (kind.starts_with("list_"), about.get("address").as_str())
-        else {
+        if !kind.starts_with("list_") {
+            continue;
+        }
+        let Some(address) = about.get("address").as_str() else {
             continue;
         };
 
@@ -49,12 +52,12 @@ pub fn objects(events: &[Raw], whole_text: &str, folders: &[&Path]) -> Result<Ve
     }
     check_whole(&lists, &Limits::read(folders))?;
 
-    let results = results.into_par_iter().with_min_len(512);
-    let objects: Option<Vec<Listed>> = results.map(item::of_query_result).collect();
+    let objects = parallel::map_all(&results, |result| query_result::object(result));
+    let objects: Option<Vec<ListedObject>> = objects.into_iter().collect();
     objects.context("a result has no resource type or identity")
 }
 
-fn check_whole(lists: &BTreeMap<&str, Progress>, limits: &Limits) -> Result<()> {
+fn check_whole(lists: &BTreeMap<&str, ListProgress>, limits: &Limits) -> Result<()> {
     ensure!(
         !lists.is_empty(),
         "these events are not those of `terraform query -json`, or the query has no list block"

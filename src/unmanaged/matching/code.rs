@@ -17,16 +17,16 @@ pub enum Writing {
     Surely,
 }
 
-pub struct Code<'a> {
+pub struct StackCode<'a> {
     written: Option<&'a Config>,
     configuration: Raw<'a>,
     /// Most listings never need it.
     from_plan: OnceLock<PlanConfig>,
 }
 
-impl<'a> Code<'a> {
-    pub fn of(analysis: &'a Analysis) -> Code<'a> {
-        Code {
+impl<'a> StackCode<'a> {
+    pub fn of(analysis: &'a Analysis) -> StackCode<'a> {
+        StackCode {
             written: analysis.config.usable(),
             configuration: analysis.plans.main().configuration,
             from_plan: OnceLock::new(),
@@ -37,7 +37,8 @@ impl<'a> Code<'a> {
         self.written
     }
 
-    /// It has the modules that are not installed here too, but only the references of each expression.
+    /// The plan's own `configuration`. It has the modules that are not installed here too, but only
+    /// the references of each expression.
     pub fn as_planned(&self) -> &Config {
         let read = || PlanConfig::read_whole(self.configuration);
         &self.from_plan.get_or_init(read).0
@@ -59,7 +60,7 @@ impl<'a> Code<'a> {
         self.written.unwrap_or_else(|| self.as_planned())
     }
 
-    /// `evaluator` is one of the [best](Self::best) code.
+    /// Whether apply writes an attribute of a resource. `evaluator` is one of the [best](Self::best) code.
     pub fn writes(&self, evaluator: &Evaluator, address: &Address, name: &str) -> Writing {
         if !self.declares(address, name) {
             return Writing::No;

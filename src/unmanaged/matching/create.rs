@@ -6,13 +6,13 @@ use super::resource::Attributes;
 use crate::model::{Address, Value};
 use crate::plan::Change;
 use crate::provider::objects::known::NAME_DEFAULTS;
-use crate::provider::objects::parts::Part;
+use crate::provider::objects::parts::PartType;
 use crate::provider::objects::{family, kubernetes_family, template};
-use crate::unmanaged::listed::{NAME_TAG, Scope};
+use crate::unmanaged::listed::{CloudScope, NAME_TAG};
 use crate::unmanaged::object::Home;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Argument {
+pub enum PlannedArgument {
     /// Empty for `null`.
     Known(String),
     /// The code leaves it out, and the provider will choose.
@@ -29,7 +29,7 @@ pub struct Create {
     pub resource_type: String,
     pub family: String,
     pub arguments: Arguments,
-    pub scope: Scope,
+    pub scope: CloudScope,
     /// For a type whose import id is not spelled as its family's is.
     pub import_id: Option<String>,
 }
@@ -58,18 +58,18 @@ impl Create {
                 ("namespace", manifest.namespace),
             ];
             for (field, value) in fields.into_iter().filter(|(_, value)| !value.is_empty()) {
-                create.arguments.set(field, Argument::Known(value));
+                create.arguments.set(field, PlannedArgument::Known(value));
             }
         }
 
         for (name, mask) in change.after_unknown.members() {
             if mask.may_mark() {
-                create.arguments.set(&name, Argument::Unknown);
+                create.arguments.set(&name, PlannedArgument::Unknown);
             }
         }
         for (name, mask) in change.after.sensitive.members() {
             if mask.may_mark() {
-                create.arguments.set(&name, Argument::Sensitive);
+                create.arguments.set(&name, PlannedArgument::Sensitive);
             }
         }
         create
@@ -86,16 +86,16 @@ impl Create {
         };
 
         match self.arguments.0.get(name)? {
-            Argument::Known(value) if value.is_empty() => default().or(Some("")),
-            Argument::Known(value) => Some(value),
-            Argument::Unset => default(),
-            Argument::Unknown | Argument::Sensitive => None,
+            PlannedArgument::Known(value) if value.is_empty() => default().or(Some("")),
+            PlannedArgument::Known(value) => Some(value),
+            PlannedArgument::Unset => default(),
+            PlannedArgument::Unknown | PlannedArgument::Sensitive => None,
         }
     }
 }
 
 /// A resource's top-level values as text, and its Name tag.
-pub struct Arguments(BTreeMap<String, Argument>);
+pub struct Arguments(BTreeMap<String, PlannedArgument>);
 
 /// Why an import id cannot be spelled, with the argument that is at fault.
 pub enum Unspelled {
@@ -111,15 +111,15 @@ impl Arguments {
         for (name, raw) in &attributes.members {
             let value = raw.value();
             if let Some(text) = as_text(&value) {
-                arguments.set(name, Argument::Known(text));
+                arguments.set(name, PlannedArgument::Known(text));
             } else if let ("tags" | "tags_all", Some(tag)) = (&**name, value.get("Name").as_str()) {
-                arguments.set(NAME_TAG, Argument::Known(tag.to_owned()));
+                arguments.set(NAME_TAG, PlannedArgument::Known(tag.to_owned()));
             }
         }
         arguments
     }
 
-    pub fn set(&mut self, name: &str, argument: Argument) {
+    pub fn set(&mut self, name: &str, argument: PlannedArgument) {
         self.0.insert(name.to_owned(), argument);
     }
 
@@ -127,17 +127,17 @@ impl Arguments {
         let unknown = self
             .0
             .iter()
-            .filter(|(_, argument)| **argument == Argument::Unknown);
+            .filter(|(_, argument)| **argument == PlannedArgument::Unknown);
         unknown.map(|(name, _)| name.clone()).collect()
     }
 
     /// The import id of a part with these arguments, whose parent has the import id `parent`.
-    pub fn import_id(&self, part: &Part, parent: &str) -> Result<String, Unspelled> {
+    pub fn import_id(&self, part: &PartType, parent: &str) -> Result<String, Unspelled> {
         let value_of = |name| match self.0.get(name) {
             _ if name == "parent" && !parent.is_empty() => Ok(parent),
-            Some(Argument::Known(value)) if !value.is_empty() => Ok(value.as_str()),
-            Some(Argument::Unknown) => Err(Unspelled::Unknown(name)),
-            Some(Argument::Sensitive) => Err(Unspelled::Sensitive(name)),
+            Some(PlannedArgument::Known(value)) if !value.is_empty() => Ok(value.as_str()),
+            Some(PlannedArgument::Unknown) => Err(Unspelled::Unknown(name)),
+            Some(PlannedArgument::Sensitive) => Err(Unspelled::Sensitive(name)),
             _ => Err(Unspelled::Unset(name)),
         };
 

@@ -6,14 +6,14 @@
 use rustc_hash::FxHashMap;
 
 use super::create::Create;
-use super::pairing::{Bucket, Pairer, Pairing};
-use crate::provider::objects::known::{HOLDINGS, Hold};
-use crate::provider::objects::parts::Part;
-use crate::unmanaged::listed::{Listed, Scope};
+use super::pairing::{Bucket, ObjectMatch, Pairer};
+use crate::provider::objects::holdings::{Hold, Holding};
+use crate::provider::objects::parts::PartType;
+use crate::unmanaged::listed::{CloudScope, ListedObject};
 
-/// What the code has to do with one object. Each holds places in the list of creates.
+/// What the code has to do with one object. The numbers are positions among the resources that would be created.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Claim {
+pub enum CodeClaim {
     /// This resource is the object.
     Home(usize),
     /// Both of these are, and perhaps more.
@@ -28,42 +28,43 @@ pub enum Claim {
 
 pub struct Claims {
     /// By the object's place in the listing.
-    pub of_objects: FxHashMap<usize, Claim>,
+    pub of_objects: FxHashMap<usize, CodeClaim>,
     /// For each create, whether the listing has its object, or several that it could be.
     pub is_listed: Vec<bool>,
 }
 
-pub fn claims(creates: &[Create], pairer: &mut Pairer, objects: &[Listed]) -> Claims {
+/// Pairs each resource that would be created with the listed objects.
+pub fn claims(creates: &[Create], pairer: &mut Pairer, objects: &[ListedObject]) -> Claims {
     let mut of_objects = FxHashMap::default();
     let mut is_listed = Vec::with_capacity(creates.len());
-    let mut doubts: FxHashMap<Bucket, Claim> = FxHashMap::default();
+    let mut doubts: FxHashMap<Bucket, CodeClaim> = FxHashMap::default();
     let mut holders: FxHashMap<&str, usize> = FxHashMap::default();
 
     for (position, create) in creates.iter().enumerate() {
         let pairing = pairer.pair(create);
-        is_listed.push(!matches!(pairing, Pairing::Unsettled(_)));
+        is_listed.push(!matches!(pairing, ObjectMatch::Unsettled(_)));
 
         // That a part is in no listing does not make it new.
-        let is_new = matches!(&pairing, Pairing::Unsettled(buckets) if buckets.is_empty());
-        if !is_new || Part::of(&create.resource_type).is_some() {
+        let is_new = matches!(&pairing, ObjectMatch::Unsettled(buckets) if buckets.is_empty());
+        if !is_new || PartType::of(&create.resource_type).is_some() {
             for family in held_families(&create.resource_type) {
                 holders.entry(family).or_insert(position);
             }
         }
 
         let (buckets, doubt) = match pairing {
-            Pairing::Is(index) => {
+            ObjectMatch::Is(index) => {
                 let claim = match of_objects.get(&index) {
-                    Some(&(Claim::Home(first) | Claim::Contested(first, _))) => {
-                        Claim::Contested(first, position)
+                    Some(&(CodeClaim::Home(first) | CodeClaim::Contested(first, _))) => {
+                        CodeClaim::Contested(first, position)
                     }
-                    _ => Claim::Home(position),
+                    _ => CodeClaim::Home(position),
                 };
                 of_objects.insert(index, claim);
                 continue;
             }
-            Pairing::LikeSeveral(buckets) => (buckets, Claim::OneOfSeveral(position)),
-            Pairing::Unsettled(buckets) => (buckets, Claim::Unsettled(position)),
+            ObjectMatch::LikeSeveral(buckets) => (buckets, CodeClaim::OneOfSeveral(position)),
+            ObjectMatch::Unsettled(buckets) => (buckets, CodeClaim::Unsettled(position)),
         };
         for bucket in buckets {
             doubts.entry(bucket).or_insert_with(|| doubt.clone());
@@ -71,7 +72,7 @@ pub fn claims(creates: &[Create], pairer: &mut Pairer, objects: &[Listed]) -> Cl
     }
 
     // In the order of the buckets, so that every run names the same resource.
-    let mut doubts: Vec<(Bucket, Claim)> = doubts.into_iter().collect();
+    let mut doubts: Vec<(Bucket, CodeClaim)> = doubts.into_iter().collect();
     doubts.sort_by_key(|(bucket, _)| *bucket);
     for (bucket, doubt) in doubts {
         for &index in pairer.objects_in(bucket) {
@@ -80,14 +81,12 @@ pub fn claims(creates: &[Create], pairer: &mut Pairer, objects: &[Listed]) -> Cl
     }
 
     for (index, object) in objects.iter().enumerate() {
-        if let Some(&holder) = object
-            .family
-            .as_deref()
-            .and_then(|family| holders.get(family))
+        if let Some(family) = object.family.as_deref()
+            && let Some(&holder) = holders.get(family)
         {
             of_objects
                 .entry(index)
-                .or_insert(Claim::PerhapsInside(holder));
+                .or_insert(CodeClaim::PerhapsInside(holder));
         }
     }
     Claims {
@@ -97,10 +96,10 @@ pub fn claims(creates: &[Create], pairer: &mut Pairer, objects: &[Listed]) -> Cl
 }
 
 /// Listed objects that are in no state and can hold others, as an instance does its root volume.
-pub struct LooseHolders(FxHashMap<&'static str, Vec<(Scope, String)>>);
+pub struct LooseHolders(FxHashMap<&'static str, Vec<(CloudScope, String)>>);
 
 impl LooseHolders {
-    pub fn among<'o>(loose: impl Iterator<Item = &'o Listed>) -> LooseHolders {
+    pub fn among<'o>(loose: impl Iterator<Item = &'o ListedObject>) -> LooseHolders {
         let mut by_held_family: FxHashMap<_, Vec<_>> = FxHashMap::default();
 
         for object in loose {
@@ -117,7 +116,7 @@ impl LooseHolders {
     }
 
     /// The type of one that the object may be inside.
-    pub fn around(&self, object: &Listed) -> Option<&str> {
+    pub fn around(&self, object: &ListedObject) -> Option<&str> {
         let mut holders = self.0.get(object.family.as_deref()?)?.iter();
         let (_, kind) = holders.find(|(scope, _)| scope.allows(&object.scope))?;
         Some(kind)
@@ -126,8 +125,7 @@ impl LooseHolders {
 
 /// The families of the objects that a resource of this type manages along with its own.
 pub fn held_families(resource_type: &str) -> impl Iterator<Item = &'static str> {
-    let holdings = HOLDINGS.iter();
-    holdings
-        .filter(move |(holder, .., hold)| *holder == resource_type && *hold == Hold::Always)
-        .map(|(_, _, family, _)| *family)
+    Holding::of(resource_type)
+        .filter(|holding| holding.hold == Hold::Always)
+        .map(|holding| holding.family)
 }

@@ -7,29 +7,32 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::create::{Create, Unspelled};
 use super::pairing::comparable;
-use crate::provider::objects::parts::Part;
-use crate::unmanaged::listed::Listed;
+use crate::provider::objects::known::CONTAINER_ARGUMENTS;
+use crate::provider::objects::parts::PartType;
+use crate::unmanaged::listed::ListedObject;
 
 pub struct Implied<'c> {
     pub create: &'c Create,
     /// The parent's place in the listing.
     pub parent: usize,
-    /// Or why it has none.
+    /// Its import id, or why it has none.
     pub import_id: Result<String, String>,
 }
 
 /// A part's type and import id.
 pub type PartId = (String, String);
 
-/// `parents` are the objects that no state has yet, and `stored` the parts that one has.
+/// Those of the `creates` that are parts of one of the `parents`, which are objects that no state has yet.
+///
+/// `stored` are the parts that a state has.
 pub fn parts<'c>(
     creates: impl Iterator<Item = &'c Create>,
     parents: impl Iterator<Item = usize>,
-    objects: &[Listed],
+    objects: &[ListedObject],
     stored: &FxHashSet<PartId>,
 ) -> Vec<Implied<'c>> {
-    let parts: Vec<(&Create, &Part)> = creates
-        .filter_map(|create| Some((create, Part::of(&create.resource_type)?)))
+    let parts: Vec<(&Create, &PartType)> = creates
+        .filter_map(|create| Some((create, PartType::of(&create.resource_type)?)))
         .collect();
     let families = parts.iter().map(|(_, part)| part.parent_type).collect();
     let parents = Parents::new(parents, objects, &families);
@@ -65,6 +68,7 @@ fn why_unspelled(unspelled: Unspelled) -> String {
     }
 }
 
+/// Takes the import id from each part that a state has, or that two resources would create.
 fn withhold_second_owners(implied: &mut [Implied], stored: &FxHashSet<PartId>) {
     let id_of = |part: &Implied| {
         let import_id = part.import_id.clone().ok()?;
@@ -92,7 +96,7 @@ fn withhold_second_owners(implied: &mut [Implied], stored: &FxHashSet<PartId>) {
 
 /// Listed objects, by their family and by each value with which an argument can name them.
 struct Parents<'o> {
-    objects: &'o [Listed],
+    objects: &'o [ListedObject],
     by_name: FxHashMap<(&'o str, String), Vec<usize>>,
 }
 
@@ -102,7 +106,7 @@ impl<'o> Parents<'o> {
 
     fn new(
         indexes: impl Iterator<Item = usize>,
-        objects: &'o [Listed],
+        objects: &'o [ListedObject],
         families: &FxHashSet<&str>,
     ) -> Parents<'o> {
         let mut by_name: FxHashMap<_, Vec<usize>> = FxHashMap::default();
@@ -135,7 +139,7 @@ impl<'o> Parents<'o> {
     }
 
     /// The one object that a part's argument names.
-    fn of(&self, create: &Create, part: &'o Part) -> Option<usize> {
+    fn of(&self, create: &Create, part: &'o PartType) -> Option<usize> {
         let family = part.parent_type;
         let name = spelling(family, create.known(part.parent_argument)?);
         let namesakes = self.by_name.get(&(family, name))?;
@@ -143,17 +147,9 @@ impl<'o> Parents<'o> {
             return None;
         }
 
-        // A name is not enough where the two are in different groups, projects or buses.
-        let agrees = |(field, value): &(std::borrow::Cow<str>, String)| {
-            let shared = ["event_bus_name", "project", "region", "resource_group_name"];
-            let own = create
-                .known(field)
-                .filter(|own| !own.is_empty() && shared.contains(&&**field));
-            own.is_none_or(|own| comparable(family, field, own) == comparable(family, field, value))
-        };
         let mut fitting = namesakes.iter().copied().filter(|&index| {
             let object = &self.objects[index];
-            object.scope.allows(&create.scope) && object.names.iter().all(agrees)
+            object.scope.allows(&create.scope) && is_in_same_container(create, object, family)
         });
 
         let only = fitting.next()?;
@@ -161,7 +157,21 @@ impl<'o> Parents<'o> {
     }
 }
 
-/// An ARN stays whole, since its end could be any object's name.
+/// Whether nothing puts a part and an object in different groups, projects or buses.
+fn is_in_same_container(create: &Create, object: &ListedObject, family: &str) -> bool {
+    for (field, value) in &object.names {
+        if CONTAINER_ARGUMENTS.contains(&&**field)
+            && let Some(own) = create.known(field)
+            && !own.is_empty()
+            && comparable(family, field, own) != comparable(family, field, value)
+        {
+            return false;
+        }
+    }
+    true
+}
+
+/// One spelling for a parent's name. An ARN stays whole, since its end could be any object's name.
 fn spelling(family: &str, name: &str) -> String {
     comparable(family, "arn", name)
 }

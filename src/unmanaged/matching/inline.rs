@@ -11,12 +11,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::Writing;
 use crate::model::Value;
 use crate::provider::objects::family;
 use crate::provider::owners::{Form, Link, Pair, SHARED_SETTINGS, SharedSetting};
 use crate::unmanaged::key;
-use crate::unmanaged::listed::{Listed, Scope};
+use crate::unmanaged::listed::{CloudScope, ListedObject};
 
 /// A setting that a resource's own block writes.
 #[derive(Clone)]
@@ -25,41 +24,22 @@ pub struct Inline {
     /// The resource's address, after its stack's name.
     pub label: String,
     pub is_importing: bool,
-    pub scope: Scope,
+    pub scope: CloudScope,
     /// What the code wants the attribute to be, if the plan surely shows that.
     pub wanted: Option<Value<'static>>,
 }
 
 /// How a listed part stands to an inline setting.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum InlineMatch {
+    /// The parent's block has it.
     Written,
+    /// The parent's block writes the setting without it.
     Lacking,
     /// It is a part of that resource, and nothing says whether the code has it.
     Unsettled,
     /// The listing does not say whose part it is.
     ParentUnknown,
-}
-
-impl Inline {
-    /// Nothing, where the code leaves the setting to others.
-    pub fn new(
-        setting: &'static SharedSetting,
-        writing: Writing,
-        planned: Value,
-        label: String,
-        scope: Scope,
-    ) -> Option<Inline> {
-        let is_shown = !planned.is_null_or_absent();
-
-        (writing != Writing::No).then(|| Inline {
-            setting,
-            label,
-            is_importing: false,
-            scope,
-            wanted: (writing == Writing::Surely && is_shown).then(|| planned.into_owned()),
-        })
-    }
 }
 
 /// The settings that a type can hold, and whose parts are of a family that `is_listed`.
@@ -92,9 +72,10 @@ pub struct InlineSettings {
 }
 
 impl InlineSettings {
-    /// `name` is what parts call the holder.
+    /// Files a setting under `name`, which is what parts call its holder.
     pub fn add(&mut self, name: &str, inline: Inline) {
-        let (part, position) = (inline.setting.part, self.all.len());
+        let part = inline.setting.part;
+        let position = self.all.len();
         let holder = self.by_holder.entry((part, key::of_id(name)));
         holder.or_default().push(position);
 
@@ -109,7 +90,7 @@ impl InlineSettings {
     }
 
     /// The setting that an object is, or may be, a part of.
-    pub fn around(&self, object: &Listed) -> Option<(&Inline, Standing)> {
+    pub fn around(&self, object: &ListedObject) -> Option<(&Inline, InlineMatch)> {
         let types = object.types();
         let samples = types.filter_map(|kind| self.samples.get(kind)).flatten();
 
@@ -119,7 +100,7 @@ impl InlineSettings {
                 continue;
             }
             let Some(name) = holder_name(setting, object) else {
-                return Some((sample, Standing::ParentUnknown));
+                return Some((sample, InlineMatch::ParentUnknown));
             };
 
             let namesakes = self.by_holder.get(&(setting.part, key::of_id(name)));
@@ -135,62 +116,72 @@ impl InlineSettings {
     }
 }
 
-fn is_part_of(setting: &SharedSetting, object: &Listed) -> bool {
+/// Whether an object of a setting's part type may belong to that very setting, as an egress rule does not to `ingress`.
+fn is_part_of(setting: &SharedSetting, object: &ListedObject) -> bool {
     setting.only_with.is_none_or(|(field, wanted)| {
         let value = object.argument(field);
         value.is_none_or(|value| value == wanted || (value, wanted) == ("false", ""))
     })
 }
 
-fn holder_name<'o>(setting: &SharedSetting, object: &'o Listed) -> Option<&'o str> {
+/// What a listed part calls its holder, if the listing says.
+fn holder_name<'o>(setting: &SharedSetting, object: &'o ListedObject) -> Option<&'o str> {
     match setting.link {
         Link::Field((_, own)) => object.argument(own),
-        Link::ParentId => object.id.rsplitn(3, '/').nth(2),
+        Link::ParentId => key::azure_parent(&object.id),
         Link::AllBut(_) => None,
     }
 }
 
-fn standing(inline: &Inline, holder: &str, object: &Listed) -> Standing {
-    let has_it = inline.wanted.as_ref().and_then(|wanted| {
-        let mut elements = wanted.elements().iter();
+fn standing(inline: &Inline, holder: &str, object: &ListedObject) -> InlineMatch {
+    let Some(wanted) = &inline.wanted else {
+        return InlineMatch::Unsettled;
+    };
 
-        match inline.setting.form {
-            Form::Values(field) => {
-                let own = object.argument(field)?;
-                Some(elements.any(|element| element.as_str() == Some(own)))
-            }
-            Form::Element(pairs) => {
-                let known = telling(pairs, object)?;
-                let is_same = |a: &str, b: &str| {
-                    a == b || (key::is_azure(holder) && a.eq_ignore_ascii_case(b))
-                };
-                Some(elements.any(|element| {
-                    known.iter().all(|(field, own)| {
-                        let written = element.get(field).scalar();
-                        written.is_some_and(|written| is_same(written, own))
-                    })
-                }))
-            }
-            Form::Rule { fields, sources } => {
-                let (fields, sources) = (known(fields, object)?, known(sources, object)?);
-                Some(elements.any(|rule| has_rule(rule, &fields, &sources, holder)))
-            }
-            form => form.is_whole().then(|| !wanted.is_empty()),
-        }
-    });
-
-    match has_it {
-        Some(true) => Standing::Written,
-        Some(false) => Standing::Lacking,
-        None => Standing::Unsettled,
+    match has_part(wanted, inline.setting.form, holder, object) {
+        Some(true) => InlineMatch::Written,
+        Some(false) => InlineMatch::Lacking,
+        None => InlineMatch::Unsettled,
     }
+}
+
+/// Whether the value that the code wants has a listed part, if the listing says enough to tell.
+fn has_part(wanted: &Value, form: Form, holder: &str, object: &ListedObject) -> Option<bool> {
+    let mut elements = wanted.elements().iter();
+
+    match form {
+        Form::Values(field) => {
+            let own = object.argument(field)?;
+            Some(elements.any(|element| element.as_str() == Some(own)))
+        }
+        Form::Element(pairs) => {
+            let fields = telling(pairs, object)?;
+            Some(elements.any(|element| has_fields(element, &fields, holder)))
+        }
+        Form::Rule { fields, sources } => {
+            let fields = known(fields, object)?;
+            let sources = known(sources, object)?;
+            Some(elements.any(|rule| has_rule(rule, &fields, &sources, holder)))
+        }
+        form => form.is_whole().then(|| !wanted.is_empty()),
+    }
+}
+
+/// Whether an inline element has all these values. Azure's ignore letter case.
+fn has_fields(element: &Value, fields: &[Known], holder: &str) -> bool {
+    fields
+        .iter()
+        .all(|(field, own)| match element.get(field).scalar() {
+            Some(written) if key::is_azure(holder) => written.eq_ignore_ascii_case(own),
+            written => written == Some(own),
+        })
 }
 
 /// A holder's field, and the value that the listed part has for it.
 type Known<'o> = (&'static str, &'o str);
 
-/// Nothing, if the listing has none of them.
-fn known<'o>(pairs: &[Pair], object: &'o Listed) -> Option<Vec<Known<'o>>> {
+/// The values that the listing gives for these fields, if it gives any.
+fn known<'o>(pairs: &[Pair], object: &'o ListedObject) -> Option<Vec<Known<'o>>> {
     let known: Vec<Known> = pairs
         .iter()
         .filter_map(|&(holder, part)| Some((holder, object.argument(part)?)))
@@ -199,13 +190,15 @@ fn known<'o>(pairs: &[Pair], object: &'o Listed) -> Option<Vec<Known<'o>>> {
 }
 
 /// The fields that say which element a part is. A route whose target has drifted is the same route.
-fn telling<'o>(pairs: &[Pair], object: &'o Listed) -> Option<Vec<Known<'o>>> {
+fn telling<'o>(pairs: &[Pair], object: &'o ListedObject) -> Option<Vec<Known<'o>>> {
     let mut naming = pairs.to_vec();
     naming.retain(|(_, part)| object.names.iter().any(|(field, _)| field == part));
 
     known(&naming, object).or_else(|| known(pairs, object))
 }
 
+/// Whether an inline rule covers a listed one.
+///
 /// An inline rule has many sources, and 0 for the ports that a listed one lacks or has as -1.
 fn has_rule(rule: &Value, fields: &[Known], sources: &[Known], group: &str) -> bool {
     let is_all_traffic = fields.contains(&("protocol", "-1"));

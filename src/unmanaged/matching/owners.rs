@@ -6,20 +6,20 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::Code;
-use super::resource::Attributes;
+use super::code::StackCode;
+use super::resource::{Attributes, KubernetesObject};
 use crate::model::{Address, Value};
+use crate::provider::objects::holdings::{Hold, Holding, each, texts_at};
 use crate::provider::objects::known::{
-    BORROWING_TYPES, GENERIC_TYPES, HOLDINGS, Hold, ID_ATTRIBUTES, NAME_ATTRIBUTES,
-    POLICY_ATTRIBUTE, each, texts_at,
+    BORROWING_TYPES, GENERIC_TYPES, ID_ATTRIBUTES, NAME_ATTRIBUTES, POLICY_ATTRIBUTE,
 };
-use crate::provider::objects::parts::Part;
+use crate::provider::objects::parts::PartType;
 use crate::provider::objects::{family, known_family};
 use crate::unmanaged::key;
-use crate::unmanaged::listed::{Listed, Scope};
+use crate::unmanaged::listed::{CloudScope, ListedObject};
 
 /// How a resource relates to an object. Where several resources do, the strongest tie counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tie {
     /// It has the object's id as its own, but is of a type that is not known to manage such objects.
     Perhaps,
@@ -30,6 +30,22 @@ pub enum Tie {
     Manages,
 }
 
+impl Tie {
+    /// Whether the object is in the state through this resource.
+    pub fn manages(self) -> bool {
+        matches!(self, Tie::Holds | Tie::Manages)
+    }
+
+    pub fn strength(self) -> u8 {
+        match self {
+            Tie::Perhaps => 1,
+            Tie::Default => 2,
+            Tie::Holds => 3,
+            Tie::Manages => 4,
+        }
+    }
+}
+
 /// The listed objects, by all that a state can know them by.
 pub struct Directory {
     by_key: FxHashMap<String, Vec<usize>>,
@@ -38,15 +54,16 @@ pub struct Directory {
 }
 
 /// A resource of the state.
-pub struct Stored<'r, 'a> {
+pub struct ParsedResource<'r, 'a> {
     pub address: &'r Address<'a>,
     pub attributes: &'r Attributes<'a>,
     pub identity: &'r Value<'a>,
-    pub scope: &'r Scope,
+    pub scope: &'r CloudScope,
 }
 
 impl Directory {
-    pub fn new(objects: &mut [Listed]) -> Directory {
+    /// Takes the objects' keys, which nothing else needs.
+    pub fn new(objects: &mut [ListedObject]) -> Directory {
         let mut by_key: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         let mut identities: FxHashMap<String, FxHashSet<_>> = FxHashMap::default();
 
@@ -65,57 +82,79 @@ impl Directory {
     }
 
     /// The objects that a resource has a tie to, by their places in `objects`.
-    pub fn ties(&self, objects: &[Listed], resource: &Stored, code: &Code) -> Vec<(usize, Tie)> {
+    pub fn ties(
+        &self,
+        objects: &[ListedObject],
+        resource: &ParsedResource,
+        code: &StackCode,
+    ) -> Vec<(usize, Tie)> {
         let attributes = resource.attributes;
         let own_family = family(attributes.resource_type);
         let mut ties = Vec::new();
 
-        let mut visit = |key: &str, scope: &Scope, tie_to: &dyn Fn(&Listed) -> Option<Tie>| {
-            for &index in self.by_key.get(key).into_iter().flatten() {
-                if objects[index].scope.allows(scope) {
-                    ties.extend(tie_to(&objects[index]).map(|tie| (index, tie)));
+        for id in own_ids(attributes) {
+            for index in self.find(objects, &key::of_id(&id), resource.scope) {
+                if let Some(tie) = tie_by_id(attributes, &id, &objects[index]) {
+                    ties.push((index, tie));
                 }
             }
-        };
-
-        for id in own_ids(attributes) {
-            visit(&key::of_id(&id), resource.scope, &|object| {
-                tie_by_id(attributes, &id, object)
-            });
         }
+
         for key in self.keys_within_family(resource) {
-            visit(&key, resource.scope, &|object| {
-                (object.family.as_deref() == Some(own_family)).then_some(Tie::Manages)
-            });
+            for index in self.find(objects, &key, resource.scope) {
+                if objects[index].family.as_deref() == Some(own_family) {
+                    ties.push((index, Tie::Manages));
+                }
+            }
         }
 
         if let Some(manifest) = attributes.manifest() {
-            let key = key::of_kubernetes(&manifest.kind, &manifest.namespace, &manifest.name);
-            let scope = Scope {
-                uid: manifest.uid,
-                ..Scope::default()
-            };
-            visit(&key, &scope, &|_| Some(Tie::Manages));
-            visit(&scope.uid, &scope, &|_| Some(Tie::Manages));
+            for index in self.find_in_cluster(objects, manifest) {
+                ties.push((index, Tie::Manages));
+            }
         }
 
-        for (id, held_family, tie) in held_ids(resource, code) {
-            let tie_to = |object: &Listed| {
-                let family = object.family.as_deref();
-                family
-                    .is_none_or(|family| family == held_family)
-                    .then_some(tie)
-            };
-
-            // A whole id may be in another region, as a table's replica is.
-            visit(&key::of_id(&id), &Scope::default(), &tie_to);
-            visit(&key::within(held_family, &id), resource.scope, &tie_to);
+        for held in held_ids(resource, code) {
+            for index in self.find_held(objects, &held, resource.scope) {
+                ties.push((index, held.tie));
+            }
         }
         ties
     }
 
+    /// The places of the objects that have this key and may be in this scope.
+    fn find(&self, objects: &[ListedObject], key: &str, scope: &CloudScope) -> Vec<usize> {
+        let mut indexes = self.by_key.get(key).cloned().unwrap_or_default();
+        indexes.retain(|&index| objects[index].scope.allows(scope));
+        indexes
+    }
+
+    fn find_in_cluster(&self, objects: &[ListedObject], manifest: KubernetesObject) -> Vec<usize> {
+        let key = key::of_kubernetes(&manifest.kind, &manifest.namespace, &manifest.name);
+        let scope = CloudScope {
+            uid: manifest.uid,
+            ..CloudScope::default()
+        };
+
+        let mut indexes = self.find(objects, &key, &scope);
+        indexes.extend(self.find(objects, &scope.uid, &scope));
+        indexes
+    }
+
+    fn find_held(&self, objects: &[ListedObject], held: &HeldId, scope: &CloudScope) -> Vec<usize> {
+        // A whole id may be in another region, as a table's replica is.
+        let mut indexes = self.find(objects, &key::of_id(&held.id), &CloudScope::default());
+        indexes.extend(self.find(objects, &key::within(held.family, &held.id), scope));
+
+        indexes.retain(|&index| {
+            let family = objects[index].family.as_deref();
+            family.is_none_or(|family| family == held.family)
+        });
+        indexes
+    }
+
     /// The keys that count only for objects of the resource's own family.
-    fn keys_within_family(&self, resource: &Stored) -> Vec<String> {
+    fn keys_within_family(&self, resource: &ParsedResource) -> Vec<String> {
         let attributes = resource.attributes;
         let own_family = family(attributes.resource_type);
         let mut keys = Vec::new();
@@ -168,7 +207,7 @@ fn is_named_after(attribute: &str, resource_type: &str) -> bool {
 }
 
 /// The tie of a resource that has `id` to an object that has it too.
-fn tie_by_id(attributes: &Attributes, id: &str, object: &Listed) -> Option<Tie> {
+fn tie_by_id(attributes: &Attributes, id: &str, object: &ListedObject) -> Option<Tie> {
     let resource_type = attributes.resource_type;
     let is_generic = GENERIC_TYPES
         .iter()
@@ -185,7 +224,7 @@ fn tie_by_id(attributes: &Attributes, id: &str, object: &Listed) -> Option<Tie> 
     }
 
     let is_something_else =
-        known_family(resource_type).is_some() || Part::of(resource_type).is_some();
+        known_family(resource_type).is_some() || PartType::of(resource_type).is_some();
     (!is_something_else).then_some(Tie::Perhaps)
 }
 
@@ -198,7 +237,7 @@ fn is_borrowed(attributes: &Attributes, id: &str) -> bool {
         return false;
     }
     if BORROWING_TYPES.contains(&resource_type)
-        || Part::of(resource_type).is_some_and(Part::shares_its_parents_id)
+        || PartType::of(resource_type).is_some_and(PartType::shares_its_parents_id)
     {
         return true;
     }
@@ -224,31 +263,37 @@ fn is_of_service(attributes: &Attributes, service: &str) -> bool {
     link.contains(service) || type_as_one_word.contains(service.trim_start_matches("cloud"))
 }
 
-/// The ids of other objects that are inside a resource, each with its family and its tie.
-fn held_ids(resource: &Stored, code: &Code) -> Vec<(String, &'static str, Tie)> {
+/// The id of another object that a resource has inside it.
+struct HeldId {
+    id: String,
+    family: &'static str,
+    tie: Tie,
+}
+
+fn held_ids(resource: &ParsedResource, code: &StackCode) -> Vec<HeldId> {
     let mut ids = Vec::new();
 
-    for &(resource_type, path, held_family, hold) in HOLDINGS {
-        if resource_type != resource.attributes.resource_type {
-            continue;
-        }
-        let (attribute, rest) = path.split_once('.').unwrap_or((path, ""));
+    for holding in Holding::of(resource.attributes.resource_type) {
+        let (attribute, rest) = holding.path.split_once('.').unwrap_or((holding.path, ""));
         let value = resource.attributes.get(attribute);
         let is_declared = || code.declares(resource.address, attribute);
 
         for element in each(&value) {
             let outlives_it = *element.get("delete_on_termination") == Value::Bool(false);
-            let tie = match hold {
+            let tie = match holding.hold {
                 Hold::AsDefault => Tie::Default,
                 Hold::IfDeclared if !is_declared() => continue,
                 Hold::IfDeclaredOrLaunched if outlives_it && !is_declared() => continue,
                 _ => Tie::Holds,
             };
-            ids.extend(
-                texts_at(element, rest)
-                    .into_iter()
-                    .map(|id| (id, held_family, tie)),
-            );
+
+            for id in texts_at(element, rest) {
+                ids.push(HeldId {
+                    id,
+                    family: holding.family,
+                    tie,
+                });
+            }
         }
     }
     ids

@@ -18,14 +18,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::create::Create;
 use crate::provider::objects::known::{PLACE_ARGUMENTS, PREFIXED_ARGUMENTS, SHORTENED_NAMES};
 use crate::unmanaged::key;
-use crate::unmanaged::listed::{Listed, last_part};
+use crate::unmanaged::listed::{ListedObject, last_part};
 
 /// The fields of a scope. No argument can be called these.
 const ACCOUNT: &str = "(account)";
 const REGION: &str = "(region)";
 
+/// What a field can show of an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Role {
+enum ClueRole {
     /// All of these together name the object.
     Name,
     /// It can only tell two objects apart.
@@ -34,8 +35,9 @@ enum Role {
     Mark,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Likeness {
+/// How much an object that does not contradict a resource has in common with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Resemblance {
     /// Nothing says that they differ.
     Possible,
     /// They share a mark, such as the Name tag.
@@ -47,7 +49,8 @@ enum Likeness {
 /// Objects that agree on the fields by which they were compared.
 pub type Bucket = usize;
 
-pub enum Pairing {
+/// Which listed objects one resource could be.
+pub enum ObjectMatch {
     /// The one object that it is.
     Is(usize),
     /// It is like each of the objects in these buckets.
@@ -56,30 +59,31 @@ pub enum Pairing {
     Unsettled(Vec<Bucket>),
 }
 
-type Fields<'o> = Vec<(&'o str, Role)>;
+type Fields<'o> = Vec<(&'o str, ClueRole)>;
 
-struct Group<'o> {
+/// The objects of one family of which the listing knows the same fields.
+struct ObjectGroup<'o> {
     fields: Fields<'o>,
     /// Each object, with its value for each field.
     members: Vec<(usize, Vec<String>)>,
     /// By the positions of the fields that are compared, and then by their values.
-    sortings: FxHashMap<(Likeness, Vec<usize>), FxHashMap<Vec<String>, Bucket>>,
+    sortings: FxHashMap<(Resemblance, Vec<usize>), FxHashMap<Vec<String>, Bucket>>,
 }
 
 pub struct Pairer<'o> {
-    groups: FxHashMap<&'o str, Vec<Group<'o>>>,
+    groups: FxHashMap<&'o str, Vec<ObjectGroup<'o>>>,
     buckets: Vec<Vec<usize>>,
     is_in_a_state: &'o dyn Fn(usize) -> bool,
 }
 
 impl<'o> Pairer<'o> {
     pub fn new(
-        objects: &'o [Listed],
+        objects: &'o [ListedObject],
         creates: &[Create],
         is_in_a_state: &'o dyn Fn(usize) -> bool,
     ) -> Pairer<'o> {
         let wanted: FxHashSet<&str> = creates.iter().map(|create| &*create.family).collect();
-        let mut groups: FxHashMap<&str, Vec<Group>> = FxHashMap::default();
+        let mut groups: FxHashMap<&str, Vec<ObjectGroup>> = FxHashMap::default();
 
         for (index, object) in objects.iter().enumerate() {
             let Some(family) = object
@@ -94,7 +98,7 @@ impl<'o> Pairer<'o> {
             let of_family = groups.entry(family).or_default();
             match of_family.iter_mut().find(|group| group.fields == fields) {
                 Some(group) => group.members.push((index, values)),
-                None => of_family.push(Group {
+                None => of_family.push(ObjectGroup {
                     fields,
                     members: vec![(index, values)],
                     sortings: FxHashMap::default(),
@@ -113,7 +117,7 @@ impl<'o> Pairer<'o> {
         &self.buckets[bucket]
     }
 
-    pub fn pair(&mut self, create: &Create) -> Pairing {
+    pub fn pair(&mut self, create: &Create) -> ObjectMatch {
         let mut found = self.compare(create, "");
 
         // `www` may be `www.example.com`, so a short name rules nothing out.
@@ -124,31 +128,37 @@ impl<'o> Pairer<'o> {
             found = self.compare(create, field);
         }
 
-        let best = found.iter().map(|(likeness, _)| *likeness).max();
-        found.retain(|(likeness, _)| Some(*likeness) == best);
-        let buckets: Vec<Bucket> = found.into_iter().map(|(_, bucket)| bucket).collect();
-
-        match buckets[..] {
-            _ if best <= Some(Likeness::Possible) => Pairing::Unsettled(buckets),
-            [only] if self.buckets[only].len() == 1 => Pairing::Is(self.buckets[only][0]),
-            _ => Pairing::LikeSeveral(buckets),
+        for resemblance in [Resemblance::Named, Resemblance::Alike] {
+            let buckets = buckets_with(&found, resemblance);
+            match buckets[..] {
+                [] => {}
+                [only] if self.buckets[only].len() == 1 => {
+                    return ObjectMatch::Is(self.buckets[only][0]);
+                }
+                _ => return ObjectMatch::LikeSeveral(buckets),
+            }
         }
+        ObjectMatch::Unsettled(buckets_with(&found, Resemblance::Possible))
     }
 
     /// From each group of its family, the objects that do not contradict it in any field but `skipped`.
-    fn compare(&mut self, create: &Create, skipped: &str) -> Vec<(Likeness, Bucket)> {
+    fn compare(&mut self, create: &Create, skipped: &str) -> Vec<(Resemblance, Bucket)> {
         let mut found = Vec::new();
 
         for group in self.groups.get_mut(&*create.family).into_iter().flatten() {
-            let (likeness, positions, values) = comparison(&group.fields, create, skipped);
+            let GroupComparison {
+                resemblance,
+                positions,
+                values,
+            } = comparison(&group.fields, create, skipped);
 
-            let sorting = group.sortings.entry((likeness, positions));
+            let sorting = group.sortings.entry((resemblance, positions));
             let sorting = sorting.or_insert_with_key(|(_, positions)| {
                 let mut sorting = FxHashMap::default();
 
                 for (index, values) in &group.members {
                     // A name can show that a create will collide. A tag on what has an owner shows nothing.
-                    if likeness != Likeness::Named && (self.is_in_a_state)(*index) {
+                    if resemblance != Resemblance::Named && (self.is_in_a_state)(*index) {
                         continue;
                     }
                     let values = positions.iter().map(|&at| values[at].clone()).collect();
@@ -160,31 +170,38 @@ impl<'o> Pairer<'o> {
                 }
                 sorting
             });
-            found.extend(sorting.get(&values).map(|&bucket| (likeness, bucket)));
+            found.extend(sorting.get(&values).map(|&bucket| (resemblance, bucket)));
         }
         found
     }
 }
 
+fn buckets_with(found: &[(Resemblance, Bucket)], wanted: Resemblance) -> Vec<Bucket> {
+    let with_it = found
+        .iter()
+        .filter(|(resemblance, _)| *resemblance == wanted);
+    with_it.map(|(_, bucket)| *bucket).collect()
+}
+
 /// The fields that a listing knows of an object, and their values.
-fn clues<'o>(object: &'o Listed, family: &str) -> (Fields<'o>, Vec<String>) {
-    let mut clues: Vec<(&str, Role, &str)> = Vec::new();
+fn clues<'o>(object: &'o ListedObject, family: &str) -> (Fields<'o>, Vec<String>) {
+    let mut clues: Vec<(&str, ClueRole, &str)> = Vec::new();
 
     for (field, value) in &object.names {
-        let is_place = PLACE_ARGUMENTS.contains(&&**field);
-        clues.push((
-            field,
-            if is_place { Role::Place } else { Role::Name },
-            value,
-        ));
+        let role = if PLACE_ARGUMENTS.contains(&&**field) {
+            ClueRole::Place
+        } else {
+            ClueRole::Name
+        };
+        clues.push((field, role, value));
     }
     for (field, value) in &object.marks {
-        clues.push((field, Role::Mark, value));
+        clues.push((field, ClueRole::Mark, value));
     }
     for (field, value) in object.names.iter().chain(&object.marks) {
         let mut prefixed = PREFIXED_ARGUMENTS.iter();
         if let Some((_, prefix_field)) = prefixed.find(|(argument, _)| argument == field) {
-            clues.push((prefix_field, Role::Mark, generated_prefix(value)));
+            clues.push((prefix_field, ClueRole::Mark, generated_prefix(value)));
         }
     }
     for (field, value) in [
@@ -192,7 +209,7 @@ fn clues<'o>(object: &'o Listed, family: &str) -> (Fields<'o>, Vec<String>) {
         (REGION, &object.scope.region),
     ] {
         if !value.is_empty() {
-            clues.push((field, Role::Place, value));
+            clues.push((field, ClueRole::Place, value));
         }
     }
 
@@ -213,13 +230,18 @@ fn generated_prefix(name: &str) -> &str {
     }
 }
 
-/// What agreeing would show, the positions of the fields to compare, and the resource's values for them.
-fn comparison(
-    fields: &Fields,
-    create: &Create,
-    skipped: &str,
-) -> (Likeness, Vec<usize>, Vec<String>) {
-    let value_of = |(field, role): (&str, Role)| {
+/// How one resource is compared with the objects of one group.
+struct GroupComparison {
+    /// What it would show if an object agreed.
+    resemblance: Resemblance,
+    /// The positions of the fields that both know.
+    positions: Vec<usize>,
+    /// The resource's values for those fields.
+    values: Vec<String>,
+}
+
+fn comparison(fields: &Fields, create: &Create, skipped: &str) -> GroupComparison {
+    let value_of = |(field, role): (&str, ClueRole)| {
         let value = match field {
             _ if field == skipped => return None,
             ACCOUNT => &create.scope.account,
@@ -227,19 +249,19 @@ fn comparison(
             _ => create.known(field)?,
         };
         // A name that is null is not this object's. Any other null says nothing.
-        (role == Role::Name || !value.is_empty()).then_some(value)
+        (role == ClueRole::Name || !value.is_empty()).then_some(value)
     };
 
     let mut names = fields
         .iter()
-        .filter(|(_, role)| *role == Role::Name)
+        .filter(|(_, role)| *role == ClueRole::Name)
         .peekable();
     let is_named = names.peek().is_some() && names.all(|name| value_of(*name).is_some());
 
-    let mut likeness = if is_named {
-        Likeness::Named
+    let mut resemblance = if is_named {
+        Resemblance::Named
     } else {
-        Likeness::Possible
+        Resemblance::Possible
     };
     let mut positions = Vec::new();
     let mut values = Vec::new();
@@ -248,17 +270,21 @@ fn comparison(
         let Some(value) = value_of((field, role)) else {
             continue;
         };
-        if role == Role::Mark {
+        if role == ClueRole::Mark {
             // Of an object that is known by name, another tag is only drift.
             if is_named {
                 continue;
             }
-            likeness = Likeness::Alike;
+            resemblance = Resemblance::Alike;
         }
         positions.push(position);
         values.push(comparable(&create.family, field, value));
     }
-    (likeness, positions, values)
+    GroupComparison {
+        resemblance,
+        positions,
+        values,
+    }
 }
 
 /// One spelling for all those of a value that name the same object.

@@ -6,14 +6,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::Code;
-use super::create::{Argument, Create};
-use super::pairing::{Pairer, Pairing};
+use super::code::StackCode;
+use super::create::{Arguments, Create, PlannedArgument};
+use super::pairing::{ObjectMatch, Pairer};
 use crate::model::{Address, Value};
 use crate::trace::node::{Node, Provenance};
 use crate::trace::{Evaluator, PlanValues};
 use crate::triage::Analysis;
-use crate::unmanaged::listed::Listed;
+use crate::unmanaged::listed::ListedObject;
 
 /// Few chains are longer than a balancer, its listener and that listener's rule.
 const ROUNDS: usize = 5;
@@ -21,12 +21,13 @@ const ROUNDS: usize = 5;
 /// By address, the attributes that resources will have once their objects are imported.
 type Learned = FxHashMap<String, Value<'static>>;
 
+/// Fills in those of the resources' unknown arguments that follow from the listed objects.
 pub fn resolve(
     creates: &mut [Create],
     pairer: &mut Pairer,
-    objects: &[Listed],
+    objects: &[ListedObject],
     analysis: &Analysis,
-    code: &Code,
+    code: &StackCode,
 ) {
     let mut known_before = None;
 
@@ -49,30 +50,42 @@ pub fn resolve(
             let address = Address::parse(&create.address);
             let wanted = |name: &str| unknown.iter().any(|unknown| unknown == name);
 
-            let of_code = written
+            if let Some(body) = written
                 .as_ref()
-                .and_then(|code| code.resource(&address, &wanted));
-            let is_written = of_code.is_some();
-            let Some(body) = of_code.or_else(|| as_planned.resource(&address, &wanted)) else {
-                continue;
-            };
-
-            for name in &unknown {
-                let argument = match body.member(name) {
-                    Some(value) => argument(value, is_written),
-                    None => Argument::Unset,
-                };
-                create.arguments.set(name, argument);
+                .and_then(|code| code.resource(&address, &wanted))
+            {
+                settle(&mut create.arguments, &unknown, &body, Node::text);
+            } else if let Some(body) = as_planned.resource(&address, &wanted) {
+                settle(&mut create.arguments, &unknown, &body, sole_reference);
             }
         }
     }
 }
 
+/// Gives the `unknown` arguments their values in an evaluated body, as far as `text_of` can tell them.
+fn settle<'n, 's>(
+    arguments: &mut Arguments,
+    unknown: &[String],
+    body: &'n Node<'s>,
+    text_of: fn(&'n Node<'s>) -> Option<&'n str>,
+) {
+    for name in unknown {
+        let argument = match body.member(name) {
+            Some(value) if !value.is_null() => match text_of(value) {
+                Some(text) => PlannedArgument::Known(text.to_owned()),
+                None => PlannedArgument::Unknown,
+            },
+            _ => PlannedArgument::Unset,
+        };
+        arguments.set(name, argument);
+    }
+}
+
 /// The attributes of the objects that one resource each is paired with.
-fn learn(creates: &[Create], pairer: &mut Pairer, objects: &[Listed]) -> Learned {
+fn learn(creates: &[Create], pairer: &mut Pairer, objects: &[ListedObject]) -> Learned {
     let mut claimants: FxHashMap<usize, Vec<&Create>> = FxHashMap::default();
     for create in creates {
-        if let Pairing::Is(index) = pairer.pair(create) {
+        if let ObjectMatch::Is(index) = pairer.pair(create) {
             claimants.entry(index).or_default().push(create);
         }
     }
@@ -86,7 +99,8 @@ fn learn(creates: &[Create], pairer: &mut Pairer, objects: &[Listed]) -> Learned
     learned
 }
 
-fn attributes(object: &Listed) -> Value<'static> {
+/// The attributes that a resource will have once it has imported this object.
+fn attributes(object: &ListedObject) -> Value<'static> {
     let mut attributes: FxHashMap<&str, &str> = FxHashMap::default();
 
     if let Some(id) = object.import_id() {
@@ -108,21 +122,9 @@ fn attributes(object: &Listed) -> Value<'static> {
     Value::map(members.collect())
 }
 
-fn argument(value: &Node, is_written: bool) -> Argument {
-    if value.is_null() {
-        return Argument::Unset;
-    }
-
-    let text = if is_written {
-        value.text()
-    } else {
-        sole_reference(value)
-    };
-    text.map_or(Argument::Unknown, |text| Argument::Known(text.to_owned()))
-}
-
-/// A plan keeps only what an expression refers to. One that refers to a single attribute of another
-/// resource is taken to be that attribute.
+/// The value of the one attribute that an expression refers to.
+///
+/// A plan keeps only an expression's references, so one with a single reference is taken to be that.
 fn sole_reference<'n>(value: &'n Node) -> Option<&'n str> {
     let definition = value.definition();
 

@@ -7,7 +7,7 @@ use crate::provider::objects::family;
 use crate::provider::objects::known::KUBERNETES_KINDS;
 use crate::provider::objects::shapes::Arn;
 use crate::unmanaged::key;
-use crate::unmanaged::listed::Scope;
+use crate::unmanaged::listed::CloudScope;
 
 pub struct Attributes<'a> {
     pub resource_type: &'a str,
@@ -15,7 +15,7 @@ pub struct Attributes<'a> {
 }
 
 /// What a resource of any of the Kubernetes providers says of its object.
-pub struct Manifest {
+pub struct KubernetesObject {
     pub api_version: String,
     pub kind: String,
     pub namespace: String,
@@ -46,17 +46,17 @@ impl<'a> Attributes<'a> {
     }
 
     /// Where its object is, as far as it says. `identity` is its resource identity.
-    pub fn scope(&self, identity: &Value) -> Scope {
+    pub fn scope(&self, identity: &Value) -> CloudScope {
         let id = self.text("id").unwrap_or_default();
         if key::is_azure(&id) {
             let subscription = id.split('/').nth(2).unwrap_or_default();
-            return Scope {
+            return CloudScope {
                 account: subscription.to_lowercase(),
-                ..Scope::default()
+                ..CloudScope::default()
             };
         }
         if !self.resource_type.starts_with("aws") {
-            return Scope::default();
+            return CloudScope::default();
         }
 
         let arn = self.text("arn").unwrap_or_default();
@@ -66,16 +66,17 @@ impl<'a> Attributes<'a> {
         // An ARN says where the object is, and the others only which provider read it.
         let known = |text: &str| (!text.is_empty()).then(|| text.to_owned());
         let region = known(region).or_else(|| of_identity("region"));
-        Scope {
+        CloudScope {
             account: known(account)
                 .or_else(|| of_identity("account_id"))
                 .unwrap_or_default(),
             region: region.or_else(|| self.text("region")).unwrap_or_default(),
-            ..Scope::default()
+            ..CloudScope::default()
         }
     }
 
-    pub fn manifest(&self) -> Option<Manifest> {
+    /// The Kubernetes object that it manages, if it is of such a type.
+    pub fn manifest(&self) -> Option<KubernetesObject> {
         match self.resource_type {
             "kubernetes_manifest" => {
                 let mut manifest = self.get("object");
@@ -83,7 +84,7 @@ impl<'a> Attributes<'a> {
                     manifest = self.get("manifest");
                 }
                 let kind = manifest.get("kind").as_str()?;
-                Some(Manifest::new(
+                Some(KubernetesObject::new(
                     manifest.get("apiVersion"),
                     kind,
                     manifest.get("metadata"),
@@ -93,7 +94,7 @@ impl<'a> Attributes<'a> {
             "kubectl_manifest" => {
                 let fields = ["name", "namespace", "uid"].map(|name| (name.into(), self.get(name)));
                 let metadata = Value::map(fields.into());
-                Some(Manifest::new(
+                Some(KubernetesObject::new(
                     &self.get("api_version"),
                     &self.text("kind")?,
                     &metadata,
@@ -104,7 +105,7 @@ impl<'a> Attributes<'a> {
                 let own_family = family(other);
                 let mut kinds = KUBERNETES_KINDS.iter();
                 let (kind, _) = kinds.find(|(_, known)| *known == own_family)?;
-                Some(Manifest::new(
+                Some(KubernetesObject::new(
                     &Value::Absent,
                     kind,
                     self.get("metadata").at(Some(0)),
@@ -115,11 +116,11 @@ impl<'a> Attributes<'a> {
     }
 }
 
-impl Manifest {
-    fn new(api_version: &Value, kind: &str, metadata: &Value) -> Manifest {
+impl KubernetesObject {
+    fn new(api_version: &Value, kind: &str, metadata: &Value) -> KubernetesObject {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
 
-        Manifest {
+        KubernetesObject {
             api_version: text(api_version),
             kind: kind.to_owned(),
             namespace: text(metadata.get("namespace")),
@@ -130,7 +131,7 @@ impl Manifest {
 
     /// The import id of the two types that take a whole manifest. The others' is the listing's.
     pub fn import_id(&self, resource_type: &str) -> Option<String> {
-        let Manifest {
+        let KubernetesObject {
             api_version,
             kind,
             namespace,

@@ -2,19 +2,14 @@
 
 use serde_json::{Value, json};
 
+use super::query_events;
 use crate::support::*;
 
 /// What `terraform query` says of objects, each with its type, its identity and its arguments.
 fn query(objects: &[(&str, Value, Value)]) -> String {
-    let event = |kind: &str, about: Value| {
-        format!("{}\n", json!({"@level": "info", "type": kind, kind: about}))
-    };
-    let found = objects.iter().map(|(kind, identity, arguments)| {
-        let about = json!({"address": "list.a.b", "resource_type": kind, "identity": identity, "resource_object": arguments});
-        event("list_resource_found", about)
-    });
-    let end = json!({"address": "list.a.b", "total": objects.len()});
-    found.collect::<String>() + &event("list_complete", end)
+    query_events(objects.iter().map(|(kind, identity, arguments)| {
+        json!({"resource_type": kind, "identity": identity, "resource_object": arguments})
+    }))
 }
 
 /// Each object's id, with `import`, `withheld` or the status of one that needs no import block.
@@ -53,10 +48,8 @@ const DEFAULT_ROUTE: &str = "route {\ncidr_block = \"0.0.0.0/0\"\n}";
 
 #[test]
 fn a_route_is_its_tables_where_the_block_has_it_and_is_never_imported_beside_the_block() {
-    let (default, by_hand) = (
-        json!({"cidr_block": "0.0.0.0/0"}),
-        json!({"cidr_block": "10.9.0.0/16"}),
-    );
+    let default = json!({"cidr_block": "0.0.0.0/0"});
+    let by_hand = json!({"cidr_block": "10.9.0.0/16"});
     let table = resource(
         "aws_route_table.main",
         json!({"id": "rtb-1", "route": [default, by_hand]}),

@@ -2,22 +2,21 @@
 
 use std::cell::LazyCell;
 
-use rustc_hash::FxHashSet;
-
 use crate::config::PlanConfig;
 use crate::model::{Address, Value};
 use crate::plan::{Action, Change, Mode};
 use crate::triage::Analysis;
+use crate::unmanaged::Addresses;
 
 #[derive(Default)]
-pub struct Surroundings {
-    pub(super) existing: Vec<Existing>,
-    /// The addresses, without keys, of the stack that gets the code.
-    pub(super) taken: FxHashSet<String>,
+pub struct ExistingCode {
+    pub(super) resources: Vec<ExistingResource>,
+    /// Knows the addresses of the stack that gets the code.
+    pub(super) addresses: Addresses,
 }
 
 /// A resource that stays, or is to be created.
-pub struct Existing {
+pub struct ExistingResource {
     /// Safe to print.
     pub address: String,
     pub kind: String,
@@ -29,8 +28,8 @@ pub struct Existing {
     pub written: Vec<String>,
 }
 
-impl Surroundings {
-    /// `is_target` says that the new code goes into this stack.
+impl ExistingCode {
+    /// Notes what a stack has. `is_target` says that the new code goes into this stack.
     pub fn add_stack(&mut self, analysis: &Analysis, is_target: bool) {
         // Another stack's plan may come without its code, and still shows what each block sets.
         let configuration = analysis.plans.main().configuration;
@@ -40,9 +39,10 @@ impl Surroundings {
         for change in &analysis.plans.main().changes {
             let address = Address::parse(&change.address);
             if is_target {
-                let moved_from = change.moved_from().map(Address::parse);
-                self.taken.insert(address.block());
-                self.taken.extend(moved_from.map(|old| old.block()));
+                self.addresses.reserve(&address.block());
+                if let Some(old) = change.moved_from() {
+                    self.addresses.reserve(&Address::parse(old).block());
+                }
             }
             if change.mode != Mode::Managed || change.after.value.is_null() {
                 continue;
@@ -56,7 +56,7 @@ impl Surroundings {
             }
 
             let shown = analysis.redactor.address(&change.address);
-            self.existing.push(Existing {
+            self.resources.push(ExistingResource {
                 address: shown.to_string(),
                 kind: address.resource_type().to_owned(),
                 values: planned_names(change),
@@ -68,10 +68,8 @@ impl Surroundings {
             });
         }
 
-        // A block with no instances is in no plan.
-        if is_target && let Some(root) = config.and_then(|config| config.module("")) {
-            self.taken
-                .extend(root.managed().map(|(name, _)| name.clone()));
+        if is_target && let Some(config) = config {
+            self.addresses.reserve_blocks_of(config);
         }
     }
 }

@@ -1,78 +1,91 @@
 //! What a plan says of one import: whether apply would only import, and what to change if not.
+//!
+//! The live and the planned values are compared field by field:
+//!
+//! ```text
+//! field                     live    planned   so
+//! recovery_window_in_days   null    30        harmless, since no API keeps it
+//! delay_seconds             0       5         a change; the next draft writes the 0
+//! runtime_mode              null    "auto"    a change; the next draft leaves it to ignore_changes
+//! ```
 
 use std::collections::BTreeSet;
 
-use super::draft::{Body, Choices};
+use super::draft::{Choices, DraftBody};
 use super::fields;
 use crate::model::{Value, text};
 use crate::plan::Action;
-use crate::provider::MIRRORS;
 use crate::provider::adoption::{PROVIDER_ONLY, is_compared_by_meaning, lists};
+use crate::provider::is_mirror;
 use crate::provider::schema::Schema;
 
 /// What apply would do besides importing. Every name in it comes from the schema.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum ApplyEffect {
     Nothing,
     /// It stores these settings, which only the provider knows. There are none if it only rewrites the state.
     Harmless(Vec<String>),
     /// It adds the tags or labels that the provider block gives every object.
     DefaultTags,
-    Changes(Vec<Difference>),
-    Replaces(Vec<Difference>),
+    Changes(Vec<FieldChange>),
+    Replaces(Vec<FieldChange>),
 }
 
+/// A field whose planned value is not the live one.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Difference {
+pub struct FieldChange {
     pub field: String,
-    kind: Kind,
+    kind: ChangeKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
+enum ChangeKind {
     /// The import read nothing, and the provider would send its default.
     Unread,
     /// The import read nothing, and the plan has `false` or `0`, which the provider takes for the same.
     Unset,
     /// Live is `false` or `0`, and the plan has nothing.
     LostZero,
+    /// The plan knows it only after apply.
     Unknown,
+    /// Both have a value, and they differ.
     Value,
 }
 
 /// One resource's entry in a plan that imports it.
-pub struct Import<'i> {
+pub struct PlannedImport<'i> {
     pub kind: &'i str,
     pub schema: Schema,
     pub action: Action,
     pub live: &'i Value<'i>,
     pub planned: &'i Value<'i>,
-    /// Nothing, where the user wrote the code.
-    pub body: Option<&'i Body>,
+    /// The draft that was planned. There is none where the user wrote the code.
+    pub body: Option<&'i DraftBody>,
 }
 
-impl Import<'_> {
-    pub fn verdict(&self) -> Verdict {
+impl PlannedImport<'_> {
+    pub fn effect(&self) -> ApplyEffect {
         if self.action == Action::NoOp {
-            return Verdict::Nothing;
+            return ApplyEffect::Nothing;
         }
 
-        let (mut settings, mut differences) = (Vec::new(), Vec::new());
+        let mut settings = Vec::new();
+        let mut differences = Vec::new();
         let mut adds_tags = false;
 
         for difference in differing_fields(self.schema, self.live, self.planned) {
             let field = &*difference.field;
-            let (live, planned) = (self.live.get(field), self.planned.get(field));
-            let is_mirror = MIRRORS.iter().any(|(mirror, _)| *mirror == field);
+            let live = self.live.get(field);
+            let planned = self.planned.get(field);
 
-            if difference.kind == Kind::Unset || lists(PROVIDER_ONLY, self.kind, field) {
+            if difference.kind == ChangeKind::Unset || lists(PROVIDER_ONLY, self.kind, field) {
                 settings.push(difference.field);
             } else if is_compared_by_meaning(field)
                 && live.document().is_some()
                 && live.document() == planned.document()
             {
                 settings.push(format!("{field} (the same JSON, spaced another way)"));
-            } else if is_mirror && only_adds(live, planned) {
+            } else if is_mirror(field) && only_adds(live, planned) {
                 adds_tags = true;
             } else {
                 differences.push(difference);
@@ -80,7 +93,7 @@ impl Import<'_> {
         }
 
         if self.action != Action::Update {
-            return Verdict::Replaces(differences);
+            return ApplyEffect::Replaces(differences);
         }
 
         // An update makes what the provider computes unknown. Without a known cause, that is the change,
@@ -92,30 +105,32 @@ impl Import<'_> {
         });
 
         if !differences.is_empty() {
-            Verdict::Changes(differences)
+            ApplyEffect::Changes(differences)
         } else if adds_tags {
-            Verdict::DefaultTags
+            ApplyEffect::DefaultTags
         } else {
-            Verdict::Harmless(settings)
+            ApplyEffect::Harmless(settings)
         }
     }
 
-    fn is_left_to_the_provider(&self, difference: &Difference) -> bool {
+    fn is_left_to_the_provider(&self, difference: &FieldChange) -> bool {
         let about = fields::schema_of(self.schema, &difference.field);
         let is_unwritten = self.body.is_some_and(|body| !body.has(&difference.field));
 
-        difference.kind == Kind::Unknown
+        difference.kind == ChangeKind::Unknown
             && (about.is_read_only() || (about.is_computed() && is_unwritten))
     }
 }
 
+/// Whether a planned map has all the entries of the live one.
 fn only_adds(live: &Value, planned: &Value) -> bool {
     let mut kept = live.members().iter();
     planned.is_map() && kept.all(|(key, value)| planned.get(key).eq_ignoring_marks(value))
 }
 
-fn differing_fields(schema: Schema, live: &Value, planned: &Value) -> Vec<Difference> {
-    let (live_fields, planned_fields) = (fields::of(schema, live), fields::of(schema, planned));
+fn differing_fields(schema: Schema, live: &Value, planned: &Value) -> Vec<FieldChange> {
+    let live_fields = fields::of(schema, live);
+    let planned_fields = fields::of(schema, planned);
     let all: BTreeSet<&String> = live_fields.keys().chain(planned_fields.keys()).collect();
     let mut differences = Vec::new();
 
@@ -127,23 +142,11 @@ fn differing_fields(schema: Schema, live: &Value, planned: &Value) -> Vec<Differ
             continue;
         }
 
-        let kind = if planned.iter().any(|value| *value.plain() == Value::Unknown) {
-            Kind::Unknown
-        } else if !live.is_empty()
-            && live.iter().all(|value| value.is_null_or_absent())
-            && planned.iter().all(|value| value.is_zero())
-        {
-            Kind::Unset
-        } else if live.iter().all(|value| is_unread(value)) {
-            Kind::Unread
-        } else if live.iter().all(|value| value.is_zero()) && summary(about, planned).is_empty() {
-            Kind::LostZero
-        } else {
-            Kind::Value
-        };
+        let kind = kind_of_change(about, live, planned);
+
         // A key that the schema lacks could be anything, so it is not named.
         let field = if about.is_known() { field } else { "" };
-        differences.push(Difference {
+        differences.push(FieldChange {
             field: field.to_owned(),
             kind,
         });
@@ -152,25 +155,45 @@ fn differing_fields(schema: Schema, live: &Value, planned: &Value) -> Vec<Differ
     // Values that only trade places between blocks leave each field as it was.
     for (name, value) in live.members() {
         let about = schema.get(name);
-        let is_noted = |noted: &Difference| fields::root(&noted.field) == name;
+        let is_noted = |noted: &FieldChange| fields::root(&noted.field) == name;
         if about.takes_blocks()
             && !differences.iter().any(is_noted)
             && fields::canonical(about, value) != fields::canonical(about, planned.get(name))
         {
-            differences.push(Difference {
+            differences.push(FieldChange {
                 field: name.to_string(),
-                kind: Kind::Value,
+                kind: ChangeKind::Value,
             });
         }
     }
     differences
 }
 
+/// How the values differ that a field has in all the blocks of its kind.
+fn kind_of_change(about: Schema, live: &[&Value], planned: &[&Value]) -> ChangeKind {
+    let is_live_null = !live.is_empty() && live.iter().all(|value| value.is_null_or_absent());
+
+    if planned.iter().any(|value| *value.plain() == Value::Unknown) {
+        ChangeKind::Unknown
+    } else if is_live_null && planned.iter().all(|value| value.is_zero()) {
+        ChangeKind::Unset
+    } else if live.iter().all(|value| is_unread(value)) {
+        ChangeKind::Unread
+    } else if live.iter().all(|value| value.is_zero()) && summary(about, planned).is_empty() {
+        ChangeKind::LostZero
+    } else {
+        ChangeKind::Value
+    }
+}
+
+/// An empty string was read, and any other empty value may not have been.
 fn is_unread(value: &Value) -> bool {
     value.is_empty() && value.as_str().is_none()
 }
 
-/// A field's values in any order. Of blocks only the number counts, as their fields speak for themselves.
+/// A field's values, spelled so that their order does not count.
+///
+/// Of blocks only the number counts, since their own fields are compared too.
 fn summary(about: Schema, values: &[&Value]) -> Vec<String> {
     let mut spelled: Vec<String> = values
         .iter()
@@ -184,18 +207,19 @@ fn summary(about: Schema, values: &[&Value]) -> Vec<String> {
     spelled
 }
 
-impl Verdict {
-    fn differences(&self) -> &[Difference] {
+impl ApplyEffect {
+    fn differences(&self) -> &[FieldChange] {
         match self {
-            Verdict::Changes(differences) | Verdict::Replaces(differences) => differences,
+            ApplyEffect::Changes(differences) | ApplyEffect::Replaces(differences) => differences,
             _ => &[],
         }
     }
 
     /// The differences that are no mere consequence of others.
-    fn causes(&self) -> Vec<&Difference> {
-        let is_sure =
-            |difference: &&Difference| matches!(difference.kind, Kind::Value | Kind::Unread);
+    fn causes(&self) -> Vec<&FieldChange> {
+        let is_sure = |difference: &&FieldChange| {
+            matches!(difference.kind, ChangeKind::Value | ChangeKind::Unread)
+        };
         let all = self.differences().iter();
 
         if all.clone().any(|difference| is_sure(&difference)) {
@@ -212,23 +236,24 @@ impl Verdict {
         let names = text::some_of(&names, 5);
 
         match self {
-            Verdict::Changes(_) | Verdict::Replaces(_) if names.is_empty() => {
+            ApplyEffect::Changes(_) | ApplyEffect::Replaces(_) if names.is_empty() => {
                 Some("apply would not leave it as it is".to_owned())
             }
-            Verdict::Changes(_) => Some(format!("apply would change {names}")),
-            Verdict::Replaces(_) => Some(format!("apply would replace it, and change {names}")),
+            ApplyEffect::Changes(_) => Some(format!("apply would change {names}")),
+            ApplyEffect::Replaces(_) => Some(format!("apply would replace it, and change {names}")),
             _ => None,
         }
     }
 
-    /// Makes the next choice for each field that differs. `alters` says whether choices give another draft.
+    /// Makes the next choice for each field that differs: write it, write it to the letter, or ignore it.
+    ///
+    /// `alters` says whether choices would give another draft than the one that was planned.
     pub fn mend(&self, schema: Schema, choices: &mut Choices, alters: impl Fn(&Choices) -> bool) {
-        for Difference { field, kind } in self.causes() {
-            let is_mirror = MIRRORS.iter().any(|(mirror, _)| mirror == field);
-            if is_mirror || fields::schema_of(schema, field).is_read_only() {
+        for FieldChange { field, kind } in self.causes() {
+            if is_mirror(field) || fields::schema_of(schema, field).is_read_only() {
                 continue;
             }
-            if *kind == Kind::Unread {
+            if *kind == ChangeKind::Unread {
                 choices.ignored.insert(field.clone());
                 continue;
             }

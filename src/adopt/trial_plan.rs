@@ -5,24 +5,28 @@
 
 use rustc_hash::FxHashMap;
 
-use super::draft::STAND_IN;
+use super::writable::STAND_IN;
 use crate::model::{Path, Sides, Value};
 use crate::plan::{Action, Change, Plan, Resource, StateResource, apply_sensitive};
 use crate::secrets::{Code, Redactor, SecretRules, guess};
 
-pub struct Reading<'r> {
+pub struct TrialPlan<'r> {
     states: FxHashMap<&'r str, &'r StateResource<'r>>,
     changes: FxHashMap<&'r str, &'r Change<'r>>,
     redactor: &'r Redactor,
     rules: &'r SecretRules,
 }
 
-impl<'r> Reading<'r> {
-    pub fn new(plan: &'r Plan<'r>, redactor: &'r Redactor, rules: &'r SecretRules) -> Reading<'r> {
+impl<'r> TrialPlan<'r> {
+    pub fn new(
+        plan: &'r Plan<'r>,
+        redactor: &'r Redactor,
+        rules: &'r SecretRules,
+    ) -> TrialPlan<'r> {
         let states = plan.prior_state.iter();
         let changes = plan.changes.iter().filter(|change| !change.is_deposed());
 
-        Reading {
+        TrialPlan {
             states: states.map(|state| (&*state.address, state)).collect(),
             changes: changes.map(|change| (&*change.address, change)).collect(),
             redactor,
@@ -30,6 +34,7 @@ impl<'r> Reading<'r> {
         }
     }
 
+    /// Whether the plan has read an object at this address.
     pub fn has(&self, address: &str) -> bool {
         self.states.contains_key(address)
     }
@@ -57,7 +62,9 @@ impl<'r> Reading<'r> {
         shown.is_map().then(|| (*shown).clone())
     }
 
-    /// A second look, at the finished code. It cannot follow `show` rules, so it gives way to them.
+    /// Whether finished code holds a secret after all.
+    ///
+    /// This look cannot tell what a `show` rule allows, so it is left out where there are any.
     pub fn finds_secret_in(&self, code: &str) -> bool {
         let code = code.replace(STAND_IN, "");
         self.rules.show.is_empty()
@@ -78,7 +85,7 @@ impl<'r> Reading<'r> {
     }
 }
 
-/// A sensitive argument that is not set is no secret.
+/// Takes the marks off empty values, since a sensitive argument that is not set is no secret.
 fn unmark_empties(value: &mut Value) {
     match value {
         Value::Secret(_, inner) if inner.is_empty() => *value = std::mem::take(inner),

@@ -3,32 +3,26 @@
 use std::sync::Arc;
 
 use super::create::Create;
-use super::homes::{Claim, LooseHolders};
+use super::homes::{CodeClaim, LooseHolders};
 use super::implied::Implied;
-use super::inline::{Inline, InlineSettings, Standing};
+use super::inline::{Inline, InlineMatch, InlineSettings};
 use super::owners::Tie;
 use crate::provider::objects::known::TAKING_OVER;
 use crate::secrets::{Redactor, SafeText};
-use crate::unmanaged::listed::Listed;
+use crate::unmanaged::listed::ListedObject;
 use crate::unmanaged::object::{Import, Object, ObjectStatus};
 
 /// The resource that has the strongest tie to an object.
 #[derive(Clone)]
-pub struct Owner {
+pub struct ObjectOwner {
     pub tie: Tie,
     /// Its address, after its stack's name.
     pub label: String,
     pub is_importing: bool,
 }
 
-impl Owner {
-    /// Whether the object is in a state, or about to be.
-    pub fn has(owner: &Option<Owner>) -> bool {
-        owner.as_ref().is_some_and(|owner| owner.tie >= Tie::Holds)
-    }
-}
-
-pub struct Judge<'m> {
+/// All that decides the status of an object, besides its own ties.
+pub struct StatusRules<'m> {
     pub creates: &'m [Create],
     pub loose_holders: LooseHolders,
     pub inline: &'m InlineSettings,
@@ -36,53 +30,45 @@ pub struct Judge<'m> {
     pub redactors: &'m [Arc<Redactor>],
 }
 
-impl Judge<'_> {
-    pub fn object(&self, listed: Listed, owner: Option<Owner>, claim: Option<&Claim>) -> Object {
-        let inline = self.inline.around(&listed);
-        let holder = self.loose_holders.around(&listed);
-        let mut object = self.unmanaged(listed.kind, &listed.id, &listed.name, listed.import);
-        object.listed_kind = listed.listed_kind;
+impl StatusRules<'_> {
+    /// A listed object with its status. `claim` is what the code that would be created has to do with it.
+    pub fn object(
+        &self,
+        listed: &ListedObject,
+        owner: Option<&ObjectOwner>,
+        claim: Option<&CodeClaim>,
+    ) -> Object {
+        let mut object = self.unmanaged(
+            &listed.kind,
+            &listed.id,
+            &listed.name,
+            listed.import.clone(),
+        );
+        object.listed_kind.clone_from(&listed.listed_kind);
 
-        match (owner, listed.built_in, claim) {
-            (Some(owner), ..) if owner.tie >= Tie::Holds => self.manage(&mut object, owner, claim),
-            (Some(owner), ..) if owner.tie == Tie::Default => {
+        match (owner, &listed.built_in) {
+            (Some(owner), _) if owner.tie.manages() => self.manage(&mut object, owner, claim),
+            (Some(owner), _) if owner.tie == Tie::Default => {
                 object.status = ObjectStatus::BuiltIn;
                 object.note = format!("the platform makes it for {}", owner.label);
             }
-            (_, Some(why), _) => {
+            (_, Some(why)) => {
                 object.status = ObjectStatus::BuiltIn;
-                object.note = why + &self.collision(claim, "; ").unwrap_or_default();
+                object.note = match self.collision(claim) {
+                    Some(collision) => format!("{why}; {collision}"),
+                    None => why.clone(),
+                };
             }
-            (Some(owner), ..) => {
+            (Some(owner), None) => {
                 let why = format!("{} has its id, and may manage it", owner.label);
                 withhold(&mut object, why);
             }
-            (None, None, Some(claim)) => {
-                if let (Claim::Home(position), [_, ..]) = (claim, &listed.possible_types[..]) {
-                    object
-                        .kind
-                        .clone_from(&self.creates[*position].resource_type);
-                }
-                self.settle(&mut object, claim);
-            }
-            (None, None, None) if !listed.possible_types.is_empty() => {
-                let types = listed.possible_types.join(" or ");
-                withhold(
-                    &mut object,
-                    format!("its id does not say whether it is {types}"),
-                );
-            }
-            (None, None, None) => {
-                if let Some(holder) = holder {
-                    let why = format!(
-                        "it may be inside an unmanaged {holder}; `tftriage adopt` finds out"
-                    );
-                    withhold_until_read(&mut object, why);
-                }
-            }
+            (None, None) => self.place_ownerless(&mut object, listed, claim),
         }
 
-        if let Some((inline, standing)) = inline.filter(|_| object.wants_importing()) {
+        if object.wants_importing()
+            && let Some((inline, standing)) = self.inline.around(listed)
+        {
             leave_to_parent(&mut object, inline, standing);
         }
 
@@ -93,12 +79,38 @@ impl Judge<'_> {
         object
     }
 
-    pub fn part(&self, part: Implied, parent: &Listed) -> Object {
+    /// Decides whether an object that no resource has may be imported, and to where.
+    fn place_ownerless(
+        &self,
+        object: &mut Object,
+        listed: &ListedObject,
+        claim: Option<&CodeClaim>,
+    ) {
+        let has_one_type = listed.possible_types.is_empty();
+
+        if let Some(claim) = claim {
+            if !has_one_type && let CodeClaim::Home(position) = claim {
+                object
+                    .kind
+                    .clone_from(&self.creates[*position].resource_type);
+            }
+            self.settle(object, claim);
+        } else if !has_one_type {
+            let types = listed.possible_types.join(" or ");
+            withhold(object, format!("its id does not say whether it is {types}"));
+        } else if let Some(holder) = self.loose_holders.around(listed) {
+            let why = format!("it may be inside an unmanaged {holder}; `tftriage adopt` finds out");
+            withhold_until_read(object, why);
+        }
+    }
+
+    /// An implied part as an object.
+    pub fn part(&self, part: Implied, parent: &ListedObject) -> Object {
         let id = part.import_id.as_deref().unwrap_or_default();
         let import = Some(Import::Id(id.to_owned()));
         let parent_name = self.safe(&parent.name);
 
-        let mut object = self.unmanaged(part.create.resource_type.clone(), id, id, import);
+        let mut object = self.unmanaged(&part.create.resource_type, id, id, import);
         object.status = ObjectStatus::Implied;
         object.part_of = Some(self.safe(&parent.id));
         move_in(&mut object, part.create);
@@ -119,20 +131,8 @@ impl Judge<'_> {
         object
     }
 
-    fn unmanaged(&self, kind: String, id: &str, name: &str, import: Option<Import>) -> Object {
-        Object {
-            kind,
-            listed_kind: String::new(),
-            id: self.safe(id),
-            name: self.safe(name),
-            import,
-            import_to_read: None,
-            status: ObjectStatus::Unmanaged,
-            address: String::new(),
-            note: String::new(),
-            home: None,
-            part_of: None,
-        }
+    fn unmanaged(&self, kind: &str, id: &str, name: &str, import: Option<Import>) -> Object {
+        Object::unmanaged(kind, self.safe(id), self.safe(name), import)
     }
 
     /// The text without any stack's secrets.
@@ -148,45 +148,46 @@ impl Judge<'_> {
         self.creates[position].home.label()
     }
 
-    fn manage(&self, object: &mut Object, owner: Owner, claim: Option<&Claim>) {
+    fn manage(&self, object: &mut Object, owner: &ObjectOwner, claim: Option<&CodeClaim>) {
         object.status = if owner.is_importing {
             ObjectStatus::Importing
         } else {
             ObjectStatus::Managed
         };
-        object.address = owner.label;
-        object.note = self.collision(claim, "").unwrap_or_default();
+        object.address.clone_from(&owner.label);
+        object.note = self.collision(claim).unwrap_or_default();
     }
 
-    /// Says that a plan would create an object which has an owner already.
-    fn collision(&self, claim: Option<&Claim>, lead: &str) -> Option<String> {
-        let (Claim::Home(position) | Claim::Contested(position, _)) = claim? else {
+    /// The note for an object that has an owner already, if a plan would create it too.
+    fn collision(&self, claim: Option<&CodeClaim>) -> Option<String> {
+        let (CodeClaim::Home(position) | CodeClaim::Contested(position, _)) = claim? else {
             return None;
         };
         Some(format!(
-            "{lead}the plan would create it again, as {}",
+            "the plan would create it again, as {}",
             self.label(*position)
         ))
     }
 
-    fn settle(&self, object: &mut Object, claim: &Claim) {
+    /// Imports an object to the resource that would create it, or withholds it if that is in doubt.
+    fn settle(&self, object: &mut Object, claim: &CodeClaim) {
         let why = match *claim {
-            Claim::Home(position) => return move_in(object, &self.creates[position]),
-            Claim::Contested(first, second) => format!(
+            CodeClaim::Home(position) => return move_in(object, &self.creates[position]),
+            CodeClaim::Contested(first, second) => format!(
                 "both {} and {} would create it",
                 self.label(first),
                 self.label(second)
             ),
-            Claim::OneOfSeveral(position) => format!(
+            CodeClaim::OneOfSeveral(position) => format!(
                 "the plan would create {}, which is like this object and like another",
                 self.label(position)
             ),
-            Claim::Unsettled(position) => format!(
+            CodeClaim::Unsettled(position) => format!(
                 "the plan would create {}, which may be this object: no name or Name tag \
                  says whether it is",
                 self.label(position)
             ),
-            Claim::PerhapsInside(position) => format!(
+            CodeClaim::PerhapsInside(position) => format!(
                 "it may belong to {}, which is to be imported first",
                 self.label(position)
             ),
@@ -220,14 +221,17 @@ fn move_in(object: &mut Object, create: &Create) {
     }
 }
 
-fn leave_to_parent(object: &mut Object, inline: &Inline, standing: Standing) {
-    let (parent, attribute) = (&inline.label, inline.setting.attribute);
+/// Keeps a part from being imported beside a parent whose own block writes that setting.
+fn leave_to_parent(object: &mut Object, inline: &Inline, standing: InlineMatch) {
+    let parent = &inline.label;
+    let attribute = inline.setting.attribute;
 
     match standing {
-        Standing::Written => {
-            object.status = match inline.is_importing {
-                true => ObjectStatus::Importing,
-                false => ObjectStatus::Managed,
+        InlineMatch::Written => {
+            object.status = if inline.is_importing {
+                ObjectStatus::Importing
+            } else {
+                ObjectStatus::Managed
             };
             object.note = match object.home.take() {
                 Some(home) => format!("the plan would create it again, as {}", home.label()),
@@ -235,17 +239,17 @@ fn leave_to_parent(object: &mut Object, inline: &Inline, standing: Standing) {
             };
             object.address.clone_from(parent);
         }
-        Standing::Lacking => withhold(
+        InlineMatch::Lacking => withhold(
             object,
             format!("{parent} writes {attribute} inline and lacks it, so add it there"),
         ),
-        Standing::Unsettled => withhold(
+        InlineMatch::Unsettled => withhold(
             object,
             format!("{parent} writes {attribute} inline, so it belongs in that block"),
         ),
         // Code that would create it says whose it is.
-        Standing::ParentUnknown if object.home.is_some() => {}
-        Standing::ParentUnknown => {
+        InlineMatch::ParentUnknown if object.home.is_some() => {}
+        InlineMatch::ParentUnknown => {
             withhold_until_read(
                 object,
                 format!(
@@ -257,6 +261,7 @@ fn leave_to_parent(object: &mut Object, inline: &Inline, standing: Standing) {
     }
 }
 
+/// Withholds an object, but lets `adopt` read it and so find out whose it is.
 fn withhold_until_read(object: &mut Object, why: String) {
     let import = object.import.take();
     withhold(object, why);

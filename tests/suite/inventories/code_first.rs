@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::query_events;
 use crate::support::*;
 
 /// A resource that the plan would create. `unknown` has the arguments that are known only after apply.
@@ -367,13 +368,9 @@ fn a_sensitive_argument_is_in_no_import_id() {
 
 #[test]
 fn identities_and_the_other_clouds_find_their_code_too() {
-    let event = |kind: &str, about: Value| {
-        format!("{}\n", json!({"@level": "info", "type": kind, kind: about}))
-    };
-    let query = event(
-        "list_resource_found",
-        json!({"address": "list.a.b", "resource_type": "aws_security_group", "display_name": "web", "identity": {"id": "sg-1"}}),
-    ) + &event("list_complete", json!({"address": "list.a.b", "total": 1}));
+    let query = query_events([
+        json!({"resource_type": "aws_security_group", "display_name": "web", "identity": {"id": "sg-1"}}),
+    ]);
     assert_eq!(
         imports(
             &[created(
