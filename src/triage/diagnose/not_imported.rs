@@ -1,49 +1,56 @@
 //! A value that the code has and the state lacks, only because an import cannot read it.
+//!
+//! The object must have been imported, and one of these must hold of the argument:
+//!
+//! ```text
+//! vault_kv_secret_v2    data_json          it is null, and the provider calls it sensitive
+//! aws_key_pair          public_key         it is null, and no object can lack it
+//! ad_user               initial_password   its name says that it is a credential
+//! aws_lambda_function   filename           `provider::imports` lists it
+//! ```
 
 use std::cell::LazyCell;
 
 use super::objects::field;
 use super::{Diagnosis, Finding};
 use crate::model::{Address, Path, Value};
+use crate::plan::Resource;
 use crate::provider::imports::{
     GUESSING_TYPES, HELM_RELEASE, HELM_VALUES, PARTLY_READ_MAPS, UNREAD_ARGUMENTS, UNREAD_ENDINGS,
     is_allowed_by,
 };
+use crate::provider::schema::Schema;
 use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
 use crate::triage::{Impact, Reason};
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {
-    is_only_in_code(row) || (row.impact == Impact::Replace && row.reason == Reason::Differs)
+    is_only_in_code(row) || forces_a_replacement(row)
 }
 
 pub fn diagnose(found: &mut ResourceRows) {
-    diagnose_guesses(found);
-
     let Some(resource) = found.resource else {
         return;
     };
+    let resource_type = Address::type_of(found.address);
+
+    if GUESSING_TYPES.contains(&resource_type) {
+        diagnose_guesses(resource, &mut found.raw_rows);
+    }
     if !found.raw_rows.iter().any(is_only_in_code) {
         return;
     }
 
-    let resource_type = Address::type_of(found.address);
+    // After `terraform import`, the plan does not say so, but the state shows traces of it.
     let live = LazyCell::new(|| resource.whole().live);
-
-    // After `terraform import`, the plan does not say so, but the provider's own defaults are unset.
-    let is_importing = resource.change.uncommon().importing.is_some();
-    let lacks_default =
-        |row: &RawRow| row.reason == Reason::Fills && !row.guess && row.values.live == Value::Null;
-    let was_imported = is_importing
-        || found.raw_rows.iter().any(lacks_default)
+    let was_imported = is_importing(resource)
+        || found.raw_rows.iter().any(lacks_its_default)
         || (resource_type == HELM_RELEASE && has_values_from_elsewhere(&live));
 
     for row in found.raw_rows.iter_mut().filter(|row| is_only_in_code(row)) {
         let is_written = row.reason == Reason::Differs || row.guess;
-        let is_unread =
-            (was_imported && is_listed(resource_type, row)) || (is_importing && is_credential(row));
 
-        if is_written && is_unread {
+        if was_imported && is_written && is_unreadable(resource, resource_type, row) {
             row.diagnose(unread(row));
         } else if resource_type.starts_with("google_")
             && let Some(finding) = unread_label(row, &live)
@@ -53,18 +60,42 @@ pub fn diagnose(found: &mut ResourceRows) {
     }
 }
 
+fn is_importing(resource: &Resource) -> bool {
+    resource.change.uncommon().importing.is_some()
+}
+
+/// Whether the state lacks a default that the provider would have stored had it made the object.
+fn lacks_its_default(row: &RawRow) -> bool {
+    row.reason == Reason::Fills && !row.guess && row.values.live == Value::Null
+}
+
+/// Whether anything shows that an import cannot read the argument that a row is about.
+fn is_unreadable(resource: &Resource, resource_type: &str, row: &RawRow) -> bool {
+    if is_listed(resource_type, row) || (is_importing(resource) && is_credential(row)) {
+        return true;
+    }
+
+    // An argument that was read and is not set is mostly an empty string. Null was never written.
+    let is_never_read =
+        *row.values.live.plain() == Value::Null && row.values.planned.scalar().is_some();
+    is_never_read
+        && (is_sensitive_to_the_provider(resource, &row.path)
+            || Schema::of(resource_type).at(&row.path.0).is_required())
+}
+
+/// Whether the plan marks an imported value, or something that holds it, as sensitive.
+///
+/// No code has had a part in that value, so the mark is from the provider's schema. A mark on the
+/// planned value alone may be from a sensitive variable, and says nothing of the argument.
+fn is_sensitive_to_the_provider(resource: &Resource, path: &Path) -> bool {
+    let mask = resource.change.before.sensitive.value();
+    (1..=path.0.len()).any(|length| *Path::live_in(&path.0[..length], &mask) == Value::Bool(true))
+}
+
 /// An import of a random string guesses its arguments. After `terraform import` the plan does not
 /// say so, but the state allows a kind of character that the string has none of.
-fn diagnose_guesses(found: &mut ResourceRows) {
-    let forces = |row: &&mut RawRow| row.impact == Impact::Replace && row.reason == Reason::Differs;
-    let Some(resource) = found.resource else {
-        return;
-    };
-
-    for row in found.raw_rows.iter_mut().filter(forces) {
-        if !GUESSING_TYPES.contains(&Address::type_of(found.address)) {
-            return;
-        }
+fn diagnose_guesses(resource: &Resource, rows: &mut [RawRow]) {
+    for row in rows.iter_mut().filter(|row| forces_a_replacement(row)) {
         let name = row.path.root();
         let result = resource.change.before.value.get("result").value();
         let is_unused = |result: &str| {
@@ -73,9 +104,8 @@ fn diagnose_guesses(found: &mut ResourceRows) {
                 .all(|character| is_allowed_by(name, character) == Some(false))
         };
 
-        let is_importing = resource.change.uncommon().importing.is_some();
         let fits_the_code = row.values.planned.is_zero() && result.as_str().is_some_and(is_unused);
-        if (is_importing && name != "length") || fits_the_code {
+        if (is_importing(resource) && name != "length") || fits_the_code {
             row.diagnose(Finding::new(
                 Diagnosis::NotImported,
                 "an import only guesses this argument, and correcting it would make a new value",
@@ -83,6 +113,10 @@ fn diagnose_guesses(found: &mut ResourceRows) {
             ));
         }
     }
+}
+
+fn forces_a_replacement(row: &RawRow) -> bool {
+    row.impact == Impact::Replace && row.reason == Reason::Differs
 }
 
 fn is_only_in_code(row: &RawRow) -> bool {

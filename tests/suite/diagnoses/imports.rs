@@ -40,6 +40,50 @@ fn an_argument_that_is_readable_or_newly_added_is_not_blamed_on_an_import() {
     has_no_diagnosis(&lacking("ad_user", "initial_password", |change| change));
 }
 
+/// The marks that Terraform gives an argument which its provider's schema calls sensitive.
+fn with_sensitive_payload(change: Resource) -> Resource {
+    change
+        .change("before_sensitive", json!({"payload": true}))
+        .change("after_sensitive", json!({"payload": true}))
+}
+
+#[test]
+fn an_argument_that_any_provider_calls_sensitive_is_unread_after_an_import() {
+    let stack = lacking("a_store", "payload", |change| {
+        imported(with_sensitive_payload(change))
+    });
+
+    assert_eq!(diagnoses(&stack), ["not-imported a_store.x payload"]);
+    fix_withholds(&stack, "an import cannot read it");
+    stack
+        .run("fix plan.json --all")
+        .exits(0)
+        .hides("take payload out")
+        .hides("take it from the live object");
+}
+
+#[test]
+fn a_sensitive_argument_that_is_new_or_only_fed_a_secret_is_not_blamed_on_an_import() {
+    has_no_diagnosis(&lacking("a_store", "payload", with_sensitive_payload));
+    has_no_diagnosis(&lacking("a_store", "payload", |change| {
+        imported(change.change("after_sensitive", json!({"payload": true})))
+    }));
+
+    let read_as_empty = resource("a.b", json!({"payload": ""}), json!({"payload": "app.zip"}));
+    let stack = Stack::with(&[imported(with_sensitive_payload(read_as_empty))]);
+    stack.write("main.tf", resource_a_b(r#"payload = "app.zip""#));
+    has_no_diagnosis(&stack);
+}
+
+#[test]
+fn a_required_argument_that_an_import_leaves_null_is_unread() {
+    assert_eq!(
+        diagnoses(&lacking("aws_cloudfront_function", "code", imported)),
+        ["not-imported aws_cloudfront_function.x code"]
+    );
+    has_no_diagnosis(&lacking("aws_cloudfront_function", "comment", imported));
+}
+
 #[test]
 fn a_secret_variable_that_live_lacks_is_really_missing() {
     let change = resource(
