@@ -289,8 +289,14 @@ fn restores(leaf: &Leaf) -> bool {
         return leaf.restores;
     }
 
-    let state = &leaf.values.state;
-    match respelling::how(state, &leaf.values.planned) {
+    // Providers store an unset number or flag as null or as zero, and plan it as either.
+    let Sides { state, planned, .. } = &leaf.values;
+    let is_unset = |value: &Value| value.is_zero() || *value.plain() == Value::Null;
+    if is_unset(state) && is_unset(planned) {
+        return true;
+    }
+
+    match respelling::how(state, planned) {
         // APIs sort the lists of a document, but elsewhere these two are as likely a change of the code.
         Some(Respelling::Case | Respelling::Order) => state.document().is_some(),
         other => other.is_some(),

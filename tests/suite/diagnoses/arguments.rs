@@ -60,3 +60,26 @@ fn another_target_is_added_only_if_the_old_one_goes() {
     let code = stack.read("main.tf");
     assert!(code.contains("igw-2") && !code.contains("vgw-1"), "{code}");
 }
+
+/// The reason of the row for a `limit` that someone set to 3, in a block that leaves it out.
+fn reason_after_an_edit(state: Value, planned: Value) -> Vec<String> {
+    let edited = resource("a.b", json!({"limit": 3}), json!({"limit": planned}));
+    let stack = Stack::with(&[edited.state(json!({"limit": state}))]);
+    stack.write("main.tf", resource_a_b(""));
+    stack.rows("reason")
+}
+
+#[test]
+fn a_hand_edit_of_an_unset_argument_is_an_edit_however_unset_is_spelled() {
+    assert_eq!(reason_after_an_edit(json!(0), Value::Null), ["edited"]);
+    assert_eq!(reason_after_an_edit(Value::Null, json!(0)), ["edited"]);
+}
+
+#[test]
+fn a_hand_edit_of_a_value_that_the_code_has_dropped_or_changed_has_also_drifted() {
+    assert_eq!(
+        reason_after_an_edit(json!(2), Value::Null),
+        ["also-drifted"]
+    );
+    assert_eq!(reason_after_an_edit(json!(0), json!(5)), ["also-drifted"]);
+}
