@@ -15,6 +15,9 @@ pub const DESCRIPTIVE_ARGUMENTS: &[&str] = &[
 /// Arguments that say where an object is. Most objects of a stack share them, so they single none out.
 pub const PLACING_ARGUMENTS: &[&str] = &["location", "project", "region", "zone"];
 
+/// How the names of arguments end that say which other object an object belongs to.
+pub const PARENT_ENDINGS: &[&str] = &["_arn", "_id", "_identifier", "_name", "_url"];
+
 /// Attributes in which two objects that have the same id can still differ.
 pub const SCOPING_ATTRIBUTES: &[&str] = &["arn", "metadata.uid", "project", "region", "self_link"];
 

@@ -88,6 +88,77 @@ fn objects_that_only_resemble_each_other_are_not_renamed() {
     ]));
 }
 
+/// A mount whose id is its `path`, renamed, with some planned arguments changed.
+fn renamed_mount(changed: Value) -> Stack {
+    let mut planned = json!({
+        "path": "keys", "engine": "transit", "description": "old", "lease": 60,
+        "namespace": "team", "cluster_id": "c-1",
+    });
+    let mut live = planned.clone();
+    live["id"] = json!("keys");
+    for (name, value) in changed.as_object().unwrap() {
+        planned[name] = value.clone();
+    }
+
+    let stack = Stack::with(&[
+        destroyed("a_mount.old", live),
+        created("a_mount.new", planned),
+    ]);
+    stack.write("main.tf", "resource \"a_mount\" \"new\" {}\n");
+    stack
+}
+
+#[test]
+fn an_argument_that_is_the_id_names_an_object_whose_description_changes_too() {
+    let stack = renamed_mount(json!({"description": "new"}));
+
+    stack
+        .run("plan.json")
+        .says("to a_mount.new, and the code also changes its description");
+    stack
+        .run("fix plan.json")
+        .exits(0)
+        .says("from = a_mount.old");
+}
+
+#[test]
+fn a_rename_with_another_setting_changed_is_named_and_gets_no_moved_block() {
+    for (argument, value) in [("lease", json!(90)), ("engine", json!("kv"))] {
+        let stack = renamed_mount(json!({argument: value}));
+
+        stack.run("plan.json").says(&format!(
+            "Likely renamed to a_mount.new, which has its name but differs in {argument}."
+        ));
+        stack.run("fix plan.json --all --write").exits(0);
+        assert!(!stack.read("main.tf").contains("moved"));
+    }
+}
+
+#[test]
+fn another_id_or_the_same_id_in_another_place_is_no_rename() {
+    has_no_diagnosis(&renamed_mount(json!({"path": "keys-2"})));
+    has_no_diagnosis(&renamed_mount(json!({"namespace": "other"})));
+    has_no_diagnosis(&renamed_mount(json!({"namespace": null})));
+    has_no_diagnosis(&renamed_mount(json!({"cluster_id": "c-2"})));
+}
+
+#[test]
+fn an_argument_that_ends_the_id_names_an_object_only_beside_the_same_strings() {
+    let with_planned = |backend: &str| {
+        let live = json!({"id": "auth/a/role/web", "backend": "a", "role": "web", "ttl": 60});
+        Stack::with(&[
+            destroyed("a_role.old", live),
+            created(
+                "a_role.new",
+                json!({"backend": backend, "role": "web", "ttl": 90}),
+            ),
+        ])
+    };
+
+    with_planned("a").run("plan.json").says("differs in ttl");
+    has_no_diagnosis(&with_planned("b"));
+}
+
 #[test]
 fn an_object_with_a_chosen_name_is_not_one_whose_name_is_made_up() {
     let with_live_name = |name: &str| {

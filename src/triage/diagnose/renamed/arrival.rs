@@ -3,6 +3,7 @@
 //! Where a bucket and its policy are both renamed, the new policy's `bucket` is unknown. It is the
 //! old policy only if the new bucket is the old bucket, so such an argument is kept as a reference.
 
+use super::naming::IdArguments;
 use crate::model::path::Segment;
 use crate::model::{Address, Value};
 use crate::provider::NAMING_ARGUMENTS;
@@ -50,6 +51,7 @@ impl<'a> Arrival<'a> {
         found: &ResourceRows<'a>,
         code: &Evaluator,
         plan: &PlanValues,
+        id_arguments: &IdArguments,
     ) -> Option<Arrival<'a>> {
         let address = Address::parse(found.address);
         let planned = found.resource?.whole().planned;
@@ -64,7 +66,9 @@ impl<'a> Arrival<'a> {
             }
         }
 
-        let mut names = NAMING_ARGUMENTS.iter().chain(&NESTED_NAMES);
+        let in_the_id = id_arguments.of_type(address.resource_type());
+        let well_known = NAMING_ARGUMENTS.iter().chain(&NESTED_NAMES).copied();
+        let mut names = well_known.chain(in_the_id.iter().map(String::as_str));
         let is_named = names.any(|name| {
             field(&planned, name)
                 .as_str()

@@ -14,14 +14,12 @@
 use rustc_hash::FxHashSet;
 
 use super::arrival::Arrival;
-use super::likeness::Likeness;
+use super::naming::ends_the_id;
 use super::pairing::{Departure, Pair, ROUNDS};
 use crate::model::path::Segment;
 use crate::model::{Address, Value};
 use crate::provider::owners::fit;
-use crate::provider::renames::{
-    CREDENTIAL_TYPES, DESCRIPTIVE_ARGUMENTS, LINKING_TYPES, NAME_LIKE_ARGUMENTS, PLACING_ARGUMENTS,
-};
+use crate::provider::renames::{CREDENTIAL_TYPES, LINKING_TYPES, NAME_LIKE_ARGUMENTS};
 use crate::triage::diagnose::objects::field;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +33,7 @@ pub enum Certainty {
 /// The certainty of each pair, in their order.
 pub fn of_pairs(pairs: &[Pair], departures: &[Departure], arrivals: &[Arrival]) -> Vec<Certainty> {
     let ends = |pair: &Pair| (&departures[pair.departure], &arrivals[pair.arrival]);
-    let is_same = |pair: &Pair| matches!(pair.likeness, Likeness::Same);
+    let is_same = |pair: &Pair| pair.likeness.is_exact;
 
     let mut moved_modules = FxHashSet::default();
     for (old, new) in pairs.iter().filter(|pair| is_same(pair)).map(ends) {
@@ -97,25 +95,12 @@ fn has_a_name(new: &Arrival) -> bool {
 /// Whether it only links other objects, or its id ends in one of its arguments, as a bucket
 /// policy's is the name of its bucket.
 fn is_made_of_its_arguments(new: &Arrival, live: &Value) -> bool {
-    let id = live.get("id").as_str().unwrap_or_default();
-    let ends_the_id = |name: &str| {
-        let text = live.get(name).as_str().filter(|text| !text.is_empty());
-        let start = text.and_then(|text| id.strip_suffix(text));
-
-        start.is_some_and(|start| start.is_empty() || start.ends_with(['/', ':', ',', '|']))
-            && !PLACING_ARGUMENTS.contains(&name)
-            && !DESCRIPTIVE_ARGUMENTS.contains(&name)
-    };
+    let fields = new.identifying_fields();
+    let known = fields.iter().map(|(name, _)| *name);
+    let mut arguments = known.chain(new.awaited.iter().map(|awaited| &*awaited.argument));
 
     is_one_of(LINKING_TYPES, new.address.resource_type())
-        || new
-            .identifying_fields()
-            .iter()
-            .any(|(name, _)| ends_the_id(name))
-        || new
-            .awaited
-            .iter()
-            .any(|awaited| ends_the_id(&awaited.argument))
+        || arguments.any(|name| ends_the_id(live, name))
 }
 
 /// Whether the block only has a new key, or went into or out of a module.

@@ -1,35 +1,69 @@
-//! Whether an object that is to be created could be a live one.
+//! How far an object that is to be created is like a live one.
 
 use crate::diff::respelling::{self, Respelling};
 use crate::model::Value;
+use crate::provider::MIRRORS;
+use crate::provider::owners::PLACES;
 use crate::provider::renames::DESCRIPTIVE_ARGUMENTS;
 
 /// The longest list whose elements are also tried in another order.
 const REORDERED: usize = 32;
 
-pub enum Likeness {
-    /// Every argument that is known has the live value. A named object may be described otherwise.
-    Same,
-    SameName {
-        differing: Vec<String>,
-    },
+pub struct Likeness {
+    /// The arguments whose planned value is known, and is not the live one.
+    pub differing: Vec<String>,
+    /// Whether none differs, but for those that only describe a named object, such as its tags.
+    pub is_exact: bool,
 }
 
-/// The two must be known to have the same identifying fields.
-pub fn likeness(planned: &Value, live: &Value, is_named: bool) -> Option<Likeness> {
-    let mut differing = Vec::new();
-    for (name, value) in planned.members() {
-        // Without a name, a tag may be all that tells two servers apart.
-        let may_differ = is_named && DESCRIPTIVE_ARGUMENTS.contains(&&**name);
-        if !may_differ && !agrees(value, live.get(name)) {
-            differing.push(name.to_string());
+impl Likeness {
+    /// Compares the two. Nothing, where they cannot be one object: they are in two places, or they
+    /// differ and have no name to show that they are one all the same.
+    pub fn of(planned: &Value, live: &Value, is_named: bool) -> Option<Likeness> {
+        if PLACES
+            .iter()
+            .any(|name| are_two_places(planned.get(name), live.get(name)))
+        {
+            return None;
         }
-    }
 
-    if differing.is_empty() {
-        return Some(Likeness::Same);
+        let mut differing: Vec<&str> = Vec::new();
+        for (name, value) in planned.members() {
+            if !agrees(value, live.get(name)) {
+                differing.push(name);
+            }
+        }
+
+        // Without a name, a tag may be all that tells two servers apart.
+        if !is_named && !differing.is_empty() {
+            return None;
+        }
+
+        let worth_naming = differing
+            .iter()
+            .filter(|name| !repeats_one_of(name, &differing));
+        Some(Likeness {
+            differing: worth_naming.map(ToString::to_string).collect(),
+            is_exact: differing
+                .iter()
+                .all(|name| DESCRIPTIVE_ARGUMENTS.contains(name)),
+        })
     }
-    is_named.then_some(Likeness::SameName { differing })
+}
+
+/// A planned null is a place too, such as the root namespace. One that is left to the provider is unknown.
+fn are_two_places(planned: &Value, live: &Value) -> bool {
+    match (planned.plain(), live.as_str()) {
+        (Value::Null, Some(live)) => !live.is_empty(),
+        (_, Some(_)) => !agrees(planned, live),
+        (_, None) => planned.as_str().is_some_and(|place| !place.is_empty()),
+    }
+}
+
+/// Whether an attribute is a copy of one of the others, as `tags_all` is of `tags`.
+fn repeats_one_of(name: &str, others: &[&str]) -> bool {
+    let mirror = MIRRORS.iter().find(|(mirror, _)| *mirror == name);
+    mirror.is_some_and(|(_, originals)| originals.iter().any(|original| others.contains(original)))
 }
 
 /// Whether nothing that is planned contradicts the live value, which also has the API's defaults.

@@ -7,13 +7,14 @@
 mod arrival;
 mod certainty;
 mod likeness;
+mod naming;
 mod pairing;
 
 use rustc_hash::FxHashSet;
 
 use self::arrival::Arrival;
 use self::certainty::Certainty;
-use self::likeness::Likeness;
+use self::naming::IdArguments;
 use self::pairing::{Departure, Pair};
 use super::{Context, Diagnosis, Finding};
 use crate::model::Address;
@@ -50,18 +51,25 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceR
         .filter(of_shared_type)
         .filter_map(|position| Departure::of(position, by_resource[position]))
         .collect();
+    let id_arguments = IdArguments::of(&departures);
     let code = context.best_code();
     let arrivals: Vec<Arrival> = created
         .into_iter()
         .filter(of_shared_type)
         .filter_map(|position| {
-            Arrival::of(position, by_resource[position], &code, context.plan_values)
+            Arrival::of(
+                position,
+                by_resource[position],
+                &code,
+                context.plan_values,
+                &id_arguments,
+            )
         })
         .collect();
 
     departures.extend(bystanders(context, &arrivals));
 
-    let pairs = pairing::pairs(&departures, &arrivals);
+    let pairs = pairing::pairs(&departures, &arrivals, &id_arguments);
     let certainties = certainty::of_pairs(&pairs, &departures, &arrivals);
 
     for (pair, certainty) in pairs.iter().zip(certainties) {
@@ -117,15 +125,16 @@ fn is_create(row: &RawRow) -> bool {
 
 fn finding<'a>(pair: &Pair, certainty: Certainty, is_old: bool) -> Finding<'a> {
     const IF_ONE: &str = "if the two are one object, add a moved block";
+    const WRITE_IT: &str = "add a moved block, which tftriage fix writes";
 
-    let differing = match &pair.likeness {
-        Likeness::Same => &[][..],
-        Likeness::SameName { differing } => differing,
-    };
+    let differing = &pair.likeness.differing;
     let (explanation, next_move) = match certainty {
+        Certainty::Certain if differing.is_empty() => {
+            ("only its address changed, {0} {others}", WRITE_IT)
+        }
         Certainty::Certain => (
-            "only its address changed, {0} {others}",
-            "add a moved block, which tftriage fix writes",
+            "its address changed, {0} {others}, and the code also changes its {1}",
+            WRITE_IT,
         ),
         Certainty::Credential => (
             "rotated, or else renamed {0} {others}: it is a credential, so a new one may be meant",

@@ -10,15 +10,20 @@
 //! module.a.aws_subnet.this      module.b.aws_subnet.this      its values, once `vpc_id` is the old VPC's
 //! ```
 //!
+//! What is then left is paired by its id, where an argument is all of that, however else it differs.
+//!
 //! Candidates are looked up by the fields that they must share, so the work grows with the number
 //! of objects and not with the number of pairs.
 
 use rustc_hash::FxHashMap;
 
 use super::arrival::{Arrival, Awaited};
-use super::likeness::{Likeness, likeness};
+use super::likeness::Likeness;
+use super::naming::IdArguments;
 use crate::model::path::Segment;
 use crate::model::{Address, Value};
+use crate::provider::NAMING_ARGUMENTS;
+use crate::provider::renames::PARENT_ENDINGS;
 use crate::triage::analysis::ResourceRows;
 use crate::triage::diagnose::history::Referent;
 use crate::triage::diagnose::objects::{Object, field, scalars};
@@ -64,7 +69,11 @@ pub struct Pair {
     pub likeness: Likeness,
 }
 
-pub fn pairs(departures: &[Departure], arrivals: &[Arrival]) -> Vec<Pair> {
+pub fn pairs(
+    departures: &[Departure],
+    arrivals: &[Arrival],
+    id_arguments: &IdArguments,
+) -> Vec<Pair> {
     let mut pairing = Pairing {
         departures,
         arrivals,
@@ -83,6 +92,8 @@ pub fn pairs(departures: &[Departure], arrivals: &[Arrival]) -> Vec<Pair> {
             break;
         }
     }
+
+    pairing.keep_the_unrivalled(pairing.by_id(id_arguments));
     pairing.pairs
 }
 
@@ -126,7 +137,7 @@ impl<'p> Pairing<'p> {
         for is_exact_pass in [true, false] {
             candidates
                 .retain(|pair| !self.is_taken[pair.departure] && !self.is_placed[pair.arrival]);
-            let is_exact = |pair: &Pair| matches!(pair.likeness, Likeness::Same);
+            let is_exact = |pair: &Pair| pair.likeness.is_exact;
 
             let mut of_departure = vec![0_usize; self.departures.len()];
             let mut of_arrival = vec![0_usize; self.arrivals.len()];
@@ -270,18 +281,52 @@ impl<'p> Pairing<'p> {
         Some(Pair {
             departure,
             arrival: number,
-            likeness: likeness(&arrival.planned, live, arrival.is_named)?,
+            likeness: Likeness::of(&arrival.planned, live, arrival.is_named)?,
         })
+    }
+
+    /// Pairs what differs in other strings too, but would get the id that an old object has.
+    fn by_id(&self, id_arguments: &IdArguments) -> Vec<Pair> {
+        let mut by_id: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
+        for (number, old) in self.free_departures() {
+            if let Some(id) = old.live.get("id").as_str() {
+                by_id
+                    .entry((old.address.resource_type(), id))
+                    .or_default()
+                    .push(number);
+            }
+        }
+
+        let mut candidates = Vec::new();
+        for (number, arrival) in self.free_arrivals() {
+            let resource_type = arrival.address.resource_type();
+
+            // If several attributes have the id, there is no telling which is its source, so all must.
+            let names = id_arguments.of_type(resource_type).iter();
+            let mut ids =
+                Vec::from_iter(names.filter_map(|name| arrival.planned.get(name).as_str()));
+            ids.dedup();
+            let [id] = ids[..] else {
+                continue;
+            };
+
+            let namesakes = by_id.get(&(resource_type, id));
+            for &departure in namesakes
+                .filter(|all| all.len() <= CANDIDATES)
+                .into_iter()
+                .flatten()
+            {
+                let pair = self.pair(departure, number);
+                candidates.extend(pair.filter(|pair| is_edited_in_place(&pair.likeness)));
+            }
+        }
+        candidates
     }
 
     /// Pairs what has the same address inside a module that other pairs show to be renamed.
     fn by_module(&self) -> Vec<Pair> {
         let mut old_modules: FxHashMap<&str, Option<&str>> = FxHashMap::default();
-        for pair in self
-            .pairs
-            .iter()
-            .filter(|pair| matches!(pair.likeness, Likeness::Same))
-        {
+        for pair in self.pairs.iter().filter(|pair| pair.likeness.is_exact) {
             let (old, new) = (
                 &self.departures[pair.departure].address,
                 &self.arrivals[pair.arrival].address,
@@ -311,9 +356,20 @@ impl<'p> Pairing<'p> {
                 let pair = free
                     .get(&*old_address)
                     .and_then(|&departure| self.pair(departure, number));
-                candidates.extend(pair.filter(|pair| matches!(pair.likeness, Likeness::Same)));
+                candidates.extend(pair.filter(|pair| pair.likeness.is_exact));
             }
         }
         candidates
     }
+}
+
+/// Whether two objects with one id differ, and in nothing that says what they belong to. The key
+/// `index.html` is the id of an object in each of two buckets.
+///
+/// Two that do not differ were passed over for a reason, such as a reference to a new object.
+fn is_edited_in_place(likeness: &Likeness) -> bool {
+    let names_a_parent = |name: &String| {
+        NAMING_ARGUMENTS.contains(&&**name) || PARENT_ENDINGS.iter().any(|end| name.ends_with(end))
+    };
+    !likeness.is_exact && !likeness.differing.iter().any(names_a_parent)
 }
