@@ -2,6 +2,7 @@
 
 use super::Options;
 use super::withheld::Withheld;
+use crate::model::Value;
 use crate::triage::{Decision, Diagnosis, Impact, Reason, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +35,24 @@ pub fn last_decision(row: &Row) -> Option<Decision> {
     row.recorded.as_ref()?.decision
 }
 
+/// Whether `fix` would look for an edit to an attribute, as far as its row alone shows.
+pub fn would_try(row: &Row, options: &Options) -> bool {
+    // What live has as null mostly cannot be written, or may only be unreported.
+    let is_unset = *row.values.live == Value::Null && !row.drifted;
+    let has_a_value_to_write = !row.hides() && !is_unset && row.reason != Reason::Empty;
+
+    concerns_fix(row)
+        && match intent(row, options) {
+            Ok(Intent::Code) => has_a_value_to_write,
+            Ok(Intent::Ignore) => true,
+            Ok(Intent::KeepInstance) | Err(_) => false,
+        }
+}
+
 pub fn intent(row: &Row, options: &Options) -> Result<Intent, Withheld> {
-    if let Some(why) = options.undone.get(&row.key()) {
+    if !options.undone.is_empty()
+        && let Some(why) = options.undone.get(&row.key())
+    {
         return Err(why.clone());
     }
 

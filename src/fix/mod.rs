@@ -46,6 +46,7 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 
 pub use converge::{Converged, converge};
+pub use intent::would_try;
 pub use patch::Patch;
 pub use proposal::{Fix, Proposal, WithheldRow};
 pub use propose::propose;

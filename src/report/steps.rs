@@ -2,6 +2,7 @@
 
 use super::Report;
 use super::section::{Question, overwrites_a_value};
+use crate::fix;
 use crate::gate::{FailOn, Verdict};
 use crate::model::text;
 use crate::stack::Commands;
@@ -10,8 +11,6 @@ use crate::triage::{Decision, Diagnosis, Reason, Row};
 
 /// How many failing rows get a `decide` command of their own.
 const DECIDE_COMMANDS: usize = 3;
-
-const SEE_THE_EDITS: &str = "see the edits that make the code match live";
 
 #[derive(Clone, Debug)]
 pub struct NextStep {
@@ -67,12 +66,44 @@ fn offer_moved_blocks<'r>(
     mut rows: impl Iterator<Item = &'r Row>,
     steps: &mut Steps,
 ) {
-    if report.has_config && rows.any(|row| row.diagnosis() == Some(Diagnosis::Renamed)) {
+    if report.has_config && rows.any(gets_a_moved_block) {
         let command = report.stack.commands.on_plan("fix");
         steps.add(
             "see the moved blocks that keep the renamed objects",
             command,
         );
+    }
+}
+
+fn gets_a_moved_block(row: &Row) -> bool {
+    row.diagnosis() == Some(Diagnosis::Renamed)
+        && match row.decision() {
+            Some(decision) => decision == Decision::Code,
+            None => row.has_a_certain_diagnosis(),
+        }
+}
+
+/// Offers the mildest `fix` that has something to try on these rows, if any has.
+fn offer_edits<'r>(
+    report: &Report,
+    rows: impl Iterator<Item = &'r Row> + Clone,
+    steps: &mut Steps,
+) {
+    let commands = &report.stack.commands;
+    let with_all = fix::Options {
+        all: true,
+        ..fix::Options::default()
+    };
+    let tries_any = |options: &fix::Options| rows.clone().any(|row| fix::would_try(row, options));
+
+    if tries_any(&fix::Options::default()) {
+        steps.add(
+            "see the edits that make the code match live",
+            commands.on_plan("fix"),
+        );
+    } else if tries_any(&with_all) {
+        let purpose = "see the edits that put the live values over those in the code";
+        steps.add(purpose, commands.on_plan("fix --all"));
     }
 }
 
@@ -86,13 +117,11 @@ fn after_triage(report: &Report, steps: &mut Steps) {
 
     let is_in_the_code =
         |row: &Row| matches!(row.reason, Overwrites | Omitted | Respelled | Differs);
-    if rows.iter().any(is_in_the_code) {
-        if report.has_config {
-            steps.add(SEE_THE_EDITS, commands.on_plan("fix"));
-        } else {
-            let purpose = "point each row at its line, given the stack's folder";
-            steps.add_as(StepKind::Sample, purpose, commands.in_folder("DIR"));
-        }
+    if report.has_config {
+        offer_edits(report, rows.iter(), steps);
+    } else if rows.iter().any(is_in_the_code) {
+        let purpose = "point each row at its line, given the stack's folder";
+        steps.add_as(StepKind::Sample, purpose, commands.in_folder("DIR"));
     }
 
     let is_undecided = |row: &&Row| row.belongs_in_record() && row.decision().is_none();
@@ -142,10 +171,8 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
     }
 
     // In a pull request, `fix` would also offer to take back the change itself.
-    let is_fixable =
-        |row: &&Row| row.impact.changes_the_object() && !row.attribute.is_whole_resource();
-    if report.has_config && !is_pull_request && failing.iter().any(is_fixable) {
-        steps.add(SEE_THE_EDITS, commands.on_plan("fix"));
+    if report.has_config && !is_pull_request {
+        offer_edits(report, failing.iter().copied(), steps);
     }
 
     let has_other_count = matches!(

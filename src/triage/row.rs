@@ -136,6 +136,13 @@ impl Row {
         self.diagnosed.as_ref().map(|found| found.diagnosis)
     }
 
+    /// Whether it has a diagnosis that `fix` may act on unasked.
+    pub(crate) fn has_a_certain_diagnosis(&self) -> bool {
+        self.diagnosed
+            .as_ref()
+            .is_some_and(|found| found.is_certain)
+    }
+
     /// The other resources that its diagnosis names. Unlike its `causes`, they do not settle it.
     pub fn related(&self) -> &[SafeText] {
         self.diagnosed.as_ref().map_or(&[], |found| &found.others)

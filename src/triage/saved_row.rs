@@ -54,6 +54,8 @@ impl Row {
                 others: addresses("related")
                     .map(|other| redactor.address(other))
                     .collect(),
+                // A saved result does not say. `fix` works it out again from the plan.
+                is_certain: true,
             })
         });
 

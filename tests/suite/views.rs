@@ -174,3 +174,46 @@ fn a_pull_requests_own_change_is_apart_from_what_it_would_undo() {
         );
     }
 }
+
+/// The `fix` commands among the next steps, after the triage and after `check`.
+#[track_caller]
+fn assert_offers(stack: &Stack, expected: &[&str]) {
+    for (command, code) in [("plan.json", 0), ("check plan.json", 2)] {
+        let out = stack.run(command).exits(code).out;
+        let offered = out.lines().filter(|line| line.starts_with("tftriage fix"));
+        assert_eq!(Vec::from_iter(offered), expected, "{out}");
+    }
+}
+
+#[test]
+fn next_offers_fix_all_where_plain_fix_would_do_nothing() {
+    let stack = Stack::with(&[sized("a.b", 2)]);
+    stack.write("main.tf", resource_a_b("size = 1"));
+    assert_offers(&stack, &["tftriage fix --all plan.json"]);
+    stack.run("fix --all plan.json").exits(0).says("size = 2");
+
+    stack.run("record plan.json").exits(0);
+    stack.run("decide a.b --as code").exits(0);
+    assert_offers(&stack, &["tftriage fix plan.json"]);
+}
+
+#[test]
+fn next_offers_plain_fix_for_a_value_that_nobody_typed() {
+    let stack = Stack::with(&[sized("a.b", 2)]);
+    stack.write("main.tf", resource_a_b(""));
+    assert_offers(&stack, &["tftriage fix plan.json"]);
+}
+
+#[test]
+fn next_offers_no_fix_where_none_would_do_anything() {
+    let edited = Stack::with(&[sized("a.b", 2).state(json!({"size": 1}))]);
+    edited.write("main.tf", resource_a_b("size = 1"));
+    assert_offers(&edited, &[]);
+
+    let only_likely_renamed = Stack::with(&[
+        resource("a.old", json!({"name": "x", "size": 2}), json!(null)),
+        resource("a.b", json!(null), json!({"name": "x", "size": 1})),
+    ]);
+    only_likely_renamed.write("main.tf", resource_a_b(""));
+    assert_offers(&only_likely_renamed, &[]);
+}

@@ -83,6 +83,7 @@ impl<'a> Finding<'a> {
             explanation: fill(self.explanation, &others, &details),
             next_move: fill(self.next_move, &others, &details),
             others,
+            is_certain: self.is_certain,
         }
     }
 }
@@ -94,6 +95,7 @@ pub struct Diagnosed {
     pub(in crate::triage) explanation: Cow<'static, str>,
     pub(in crate::triage) next_move: Cow<'static, str>,
     pub(in crate::triage) others: Vec<SafeText>,
+    pub(in crate::triage) is_certain: bool,
 }
 
 /// Fills the gaps of a sentence. Braces around anything else stay as they are.
