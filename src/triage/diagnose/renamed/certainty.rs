@@ -14,8 +14,9 @@
 use rustc_hash::FxHashSet;
 
 use super::arrival::Arrival;
+use super::departure::Departure;
 use super::naming::ends_the_id;
-use super::pairing::{Departure, Pair, ROUNDS};
+use super::pairing::{Pair, ROUNDS};
 use crate::model::path::Segment;
 use crate::model::{Address, Value};
 use crate::provider::owners::fit;

@@ -6,6 +6,7 @@
 
 mod arrival;
 mod certainty;
+mod departure;
 mod likeness;
 mod naming;
 mod pairing;
@@ -14,8 +15,9 @@ use rustc_hash::FxHashSet;
 
 use self::arrival::Arrival;
 use self::certainty::Certainty;
+use self::departure::Departure;
 use self::naming::IdArguments;
-use self::pairing::{Departure, Pair};
+use self::pairing::Pair;
 use super::{Context, Diagnosis, Finding};
 use crate::model::Address;
 use crate::model::text;

@@ -9,7 +9,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::pairing::Departure;
+use super::departure::Departure;
 use crate::model::Value;
 use crate::provider::renames::{DESCRIPTIVE_ARGUMENTS, PLACING_ARGUMENTS};
 

@@ -18,15 +18,15 @@
 use rustc_hash::FxHashMap;
 
 use super::arrival::{Arrival, Awaited};
+use super::departure::Departure;
 use super::likeness::Likeness;
 use super::naming::IdArguments;
 use crate::model::path::Segment;
 use crate::model::{Address, Value};
 use crate::provider::NAMING_ARGUMENTS;
 use crate::provider::renames::PARENT_ENDINGS;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::diagnose::history::Referent;
-use crate::triage::diagnose::objects::{Object, field, scalars};
+use crate::triage::diagnose::objects::{field, scalars};
 
 /// The longest chain of references that is followed.
 pub const ROUNDS: usize = 8;
@@ -34,33 +34,6 @@ pub const ROUNDS: usize = 8;
 const CANDIDATES: usize = 16;
 /// The most sets of identifying fields that the objects of one type are indexed by in one round.
 const INDEXES: usize = 32;
-
-/// An object that the plan would destroy, or a bystander: one that stays, and so shows that values
-/// like its own single nothing out.
-pub struct Departure<'a> {
-    /// Among the resources. A bystander has none.
-    pub position: Option<usize>,
-    pub address: Address<'a>,
-    pub live: Value<'a>,
-}
-
-impl<'a> Departure<'a> {
-    pub fn of(position: usize, found: &ResourceRows<'a>) -> Option<Departure<'a>> {
-        Some(Departure {
-            position: Some(position),
-            address: Address::parse(found.address),
-            live: found.resource?.whole().live,
-        })
-    }
-
-    pub fn bystander(object: &Object<'a>) -> Departure<'a> {
-        Departure {
-            position: None,
-            address: Address::parse(object.address),
-            live: object.live.value(),
-        }
-    }
-}
 
 /// Positions among the departures and the arrivals.
 pub struct Pair {
