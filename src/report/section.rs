@@ -165,6 +165,9 @@ impl Context {
             Some(Part::Destroys) => Section::Danger,
             Some(Part::AlsoUndone) => Section::AlsoUndone,
             Some(Part::ThisChange) => Section::ThisChange,
+            // Not all that passes as older was changed outside Terraform.
+            Some(Part::LeftAlone) if row.impact == Impact::State => Section::Bookkeeping,
+            Some(Part::LeftAlone) if row.is_pending() && !row.drifted => Section::Known,
             Some(Part::LeftAlone) => Section::LeftAlone,
             None if self.question == Question::News && has_an_age => self.by_age(row),
             None => self.by_decision(row).unwrap_or(Section::by_effect(row)),

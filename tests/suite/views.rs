@@ -217,3 +217,18 @@ fn next_offers_no_fix_where_none_would_do_anything() {
     only_likely_renamed.write("main.tf", resource_a_b(""));
     assert_offers(&only_likely_renamed, &[]);
 }
+
+#[test]
+fn a_pull_request_says_changed_outside_terraform_only_of_drift() {
+    let check = |change: Resource| {
+        let stack = Stack::with(&[change]);
+        stack.run("record plan.json").exits(0);
+        stack.run("check plan.json --pull-request").exits(0)
+    };
+    let object = || unchanged("a.b", json!({"size": 1}));
+
+    check(object().entry("previous_address", "a.old"))
+        .says("Bookkeeping")
+        .hides("outside Terraform");
+    check(object().state(json!({"size": 2}))).says("Changed outside Terraform");
+}
