@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::Options;
 use super::faults::{self, Faults};
-use super::proposal::{Fix, Proposal, WithheldRow};
+use super::proposal::{Proposal, RowFix, WithheldRow};
 use super::withheld::Withheld;
 use super::written::Written;
 use crate::terraform::{Diagnostic, Engine};
@@ -18,7 +18,7 @@ use crate::triage::{ConfigStatus, Inputs, RowKey, Triage};
 const PLANS: usize = 20;
 
 pub struct Converged {
-    pub fixed: Vec<Fix>,
+    pub fixed: Vec<RowFix>,
     pub remaining: Vec<WithheldRow>,
     pub files: BTreeSet<PathBuf>,
     pub plans: usize,
@@ -32,7 +32,7 @@ pub struct Converged {
 pub type Assess<'a> = dyn Fn(&Inputs, &Options) -> Result<(Proposal, Triage)> + 'a;
 
 /// The plan of the code as it stands, and the edits to try next.
-struct Standing {
+struct PlannedRound {
     inputs: Inputs,
     errors: Vec<Diagnostic>,
     triage: Triage,
@@ -48,7 +48,7 @@ pub fn converge(
 ) -> Result<Converged> {
     options.is_confirmed = true;
     let (inputs, errors) = first;
-    let mut now = Standing::of(inputs, errors, &options, assess)?;
+    let mut now = PlannedRound::of(inputs, errors, &options, assess)?;
     let first_config = now.triage.config.clone();
     let mut fixed = Vec::new();
     let mut files = BTreeSet::new();
@@ -87,15 +87,15 @@ pub fn converge(
     })
 }
 
-impl Standing {
+impl PlannedRound {
     fn of(
         inputs: Inputs,
         errors: Vec<Diagnostic>,
         options: &Options,
         assess: &Assess,
-    ) -> Result<Standing> {
+    ) -> Result<PlannedRound> {
         let (proposal, triage) = assess(&inputs, options)?;
-        Ok(Standing {
+        Ok(PlannedRound {
             inputs,
             errors,
             triage,
@@ -109,7 +109,7 @@ impl Standing {
         engine: &Engine,
         options: &Options,
         assess: &Assess,
-    ) -> Result<Result<Standing, Faults>> {
+    ) -> Result<Result<PlannedRound, Faults>> {
         let fixes = &self.proposal.fixes;
         let run = engine.plan(&[])?;
 
@@ -119,7 +119,7 @@ impl Standing {
             _ => return Ok(Err(faults::in_errors(fixes, &new_errors))),
         };
 
-        let next = Standing::of(inputs, run.errors, options, assess)?;
+        let next = PlannedRound::of(inputs, run.errors, options, assess)?;
         Ok(match faults::in_rows(fixes, &self.triage, &next.triage) {
             Some(faults) => Err(faults),
             None => Ok(next),
@@ -147,7 +147,7 @@ impl Standing {
 }
 
 /// The rows that the last proposal leaves. No row is both among them and among the `fixed`.
-fn rows_left(last: Proposal, fixed: &mut Vec<Fix>) -> Vec<WithheldRow> {
+fn rows_left(last: Proposal, fixed: &mut Vec<RowFix>) -> Vec<WithheldRow> {
     let mut remaining = last.remaining;
     for fix in last.fixes {
         remaining.push(WithheldRow {

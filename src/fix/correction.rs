@@ -135,7 +135,8 @@ fn in_original<'a>(raw: &RawRow<'a>, planned: &Value) -> Option<Vec<Step<'a>>> {
 
 /// The value that clears the row. Nothing, where only an apply does.
 fn value_to_write<'a>(raw: &RawRow<'a>, resource: ResourceValues) -> Option<Value<'a>> {
-    let (live, planned) = (&raw.values.live, &raw.values.planned);
+    let live = &raw.values.live;
+    let planned = &raw.values.planned;
     let is_waiting_flag = WAITING_FLAGS
         .iter()
         .any(|flag| raw.path.last_key().starts_with(flag));

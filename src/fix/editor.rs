@@ -12,9 +12,10 @@ use crate::hcl::write::{self, Layout};
 use crate::model::{Value, text};
 use crate::trace::amendment::{Amended, Amendments, Holder, OptionalAttribute, Parameter, Site};
 
+/// Makes edits, and remembers the blocks and collections that they go into.
 pub struct Editor<'s> {
     pub config: &'s Config,
-    /// Those that the edits so far refer to.
+    /// The blocks and collections that the edits so far refer to, by their span.
     pub containers: FxHashMap<Span, Container>,
 }
 
@@ -60,6 +61,7 @@ impl<'s> Editor<'s> {
         }
     }
 
+    /// The edits that write one amended site. `all` says where its neighbours move to.
     pub fn edits(&mut self, amended: &Amended, all: &Amendments) -> Vec<Edit> {
         let value = amended.value.clone();
 
@@ -133,7 +135,7 @@ impl<'s> Editor<'s> {
         }
     }
 
-    /// The keys of `fields` are those of a block. An argument has none.
+    /// Makes a resource use a new variable, and declares that. `fields` is a map if it is to fill a block.
     fn parameter(&mut self, parameter: &Parameter, fields: &Value) -> Vec<Edit> {
         let Parameter {
             argument, variable, ..
@@ -160,7 +162,7 @@ impl<'s> Editor<'s> {
         ]
     }
 
-    /// A heredoc stays one, if it can.
+    /// Replaces an expression with a value. A heredoc stays one, if it can.
     fn replacement(&self, span: Span, value: Value<'static>) -> Edit {
         let is_code = self
             .config
@@ -178,26 +180,34 @@ impl<'s> Editor<'s> {
         }
     }
 
+    /// Gives a template other texts around its interpolations.
     fn template(&self, span: Span, holes: &[Span], texts: &[String]) -> Edit {
-        let spelled = |escape: fn(&str) -> String| {
-            let mut whole = escape(&texts[0]);
-            for (hole, text) in holes.iter().zip(&texts[1..]) {
-                whole += &format!("${{{}}}{}", self.config.text(*hole), escape(text));
-            }
-            whole
+        let body = self.template_text(holes, texts, text::hcl_template);
+        let text = match refilled_heredoc(self.config.text(span), &body) {
+            Some(heredoc) => heredoc,
+            None => format!(
+                "\"{}\"",
+                self.template_text(holes, texts, escaped_for_quotes)
+            ),
         };
-        let unquoted = |text: &str| {
-            let quoted = text::hcl_string(text);
-            quoted[1..quoted.len() - 1].to_owned()
-        };
-
-        let heredoc = refilled_heredoc(self.config.text(span), &spelled(text::hcl_template));
-        let text = heredoc.unwrap_or_else(|| format!("\"{}\"", spelled(unquoted)));
         Edit::Rewrite {
             span,
             text,
             verbatim: true,
         }
+    }
+
+    fn template_text(
+        &self,
+        holes: &[Span],
+        texts: &[String],
+        escape: fn(&str) -> String,
+    ) -> String {
+        let mut whole = escape(&texts[0]);
+        for (hole, text) in holes.iter().zip(&texts[1..]) {
+            whole += &format!("${{{}}}{}", self.config.text(*hole), escape(text));
+        }
+        whole
     }
 
     /// Adds lines after the one where `previous` ends.
@@ -228,6 +238,11 @@ impl<'s> Editor<'s> {
     }
 }
 
+fn escaped_for_quotes(text: &str) -> String {
+    let quoted = text::hcl_string(text);
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
 fn optional(attribute: &OptionalAttribute) -> String {
     let constraint = attribute.constraint;
     if attribute.default.is_null_or_absent() {
@@ -238,7 +253,7 @@ fn optional(attribute: &OptionalAttribute) -> String {
     format!("optional({constraint}, {default})")
 }
 
-/// A new element goes next to an old one, wherever that moves to.
+/// The anchor of a new element, which stays next to its old neighbour wherever that moves to.
 fn after_reordering(anchor: Anchor, holder: Holder, all: &Amendments) -> Anchor {
     let moved = |span: Span| {
         let place = all

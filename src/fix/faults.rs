@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::proposal::Fix;
+use super::proposal::RowFix;
 use super::withheld::Withheld;
 use crate::model::{Address, path, text};
 use crate::terraform::Diagnostic;
@@ -18,7 +18,7 @@ pub enum Faults {
     Unplaced(Withheld),
 }
 
-/// Lines move, so an error is known by what it says.
+/// The errors that are not among the `known` ones. Lines move, so an error is known by what it says.
 pub fn new_errors<'e>(errors: &'e [Diagnostic], known: &[Diagnostic]) -> Vec<&'e Diagnostic> {
     let is_known = |error: &Diagnostic| {
         known
@@ -28,43 +28,54 @@ pub fn new_errors<'e>(errors: &'e [Diagnostic], known: &[Diagnostic]) -> Vec<&'e
     errors.iter().filter(|error| !is_known(error)).collect()
 }
 
-/// An error is laid to the only edit for its resource, or else its module, or to the only one for an argument that it names.
-pub fn in_errors(fixes: &[Fix], errors: &[&Diagnostic]) -> Faults {
-    let broke = |error: &Diagnostic| {
-        Withheld::BrokeThePlan(text::truncate(&error.to_string(), ERROR_LENGTH).into_owned())
-    };
+/// Which fixes are to blame for a plan that failed with these errors.
+pub fn in_errors(fixes: &[RowFix], errors: &[&Diagnostic]) -> Faults {
     let mut culprits = Vec::new();
-
     for error in errors {
-        let said = format!("{} {}", error.summary, error.detail);
-        let words: Vec<&str> = said
-            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-            .collect();
-
-        let mut suspects: Vec<&Row> = fixes.iter().map(|fix| &fix.row).collect();
-        if suspects.iter().any(|row| row.address == error.address) {
-            suspects.retain(|row| row.address == error.address);
-        } else if !error.address.is_empty() {
-            let module = Address::parse(&error.address).module();
-            suspects.retain(|row| Address::parse(&row.address).module() == module);
-        }
-        if suspects.len() > 1 {
-            suspects.retain(|row| words.contains(&row.attribute.path().last_key()));
-        }
-        if let [only] = suspects[..] {
-            culprits.push((only.key(), broke(error)));
+        if let Some(row) = culprit_of(error, fixes) {
+            culprits.push((row.key(), broke_the_plan(error)));
         }
     }
+    if !culprits.is_empty() {
+        return Faults::Of(culprits);
+    }
 
-    match errors.first() {
-        _ if !culprits.is_empty() => Faults::Of(culprits),
-        Some(first) => Faults::Unplaced(broke(first)),
-        None => Faults::Unplaced(Withheld::BrokeThePlan("no plan was saved".to_owned())),
+    Faults::Unplaced(match errors.first() {
+        Some(first) => broke_the_plan(first),
+        None => Withheld::BrokeThePlan("no plan was saved".to_owned()),
+    })
+}
+
+/// The only fixed row of the error's resource, or else of its module. Of several, the only one whose
+/// argument the error names.
+fn culprit_of<'f>(error: &Diagnostic, fixes: &'f [RowFix]) -> Option<&'f Row> {
+    let mut suspects: Vec<&Row> = fixes.iter().map(|fix| &fix.row).collect();
+    if suspects.iter().any(|row| row.address == error.address) {
+        suspects.retain(|row| row.address == error.address);
+    } else if !error.address.is_empty() {
+        let module = Address::parse(&error.address).module();
+        suspects.retain(|row| Address::parse(&row.address).module() == module);
+    }
+
+    if suspects.len() > 1 {
+        let said = format!("{} {}", error.summary, error.detail);
+        let words = said.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let words = Vec::from_iter(words);
+        suspects.retain(|row| words.contains(&row.attribute.path().last_key()));
+    }
+
+    match suspects[..] {
+        [only] => Some(only),
+        _ => None,
     }
 }
 
-/// Each edit must clear its row, and none may give any resource a new one.
-pub fn in_rows(fixes: &[Fix], before: &Triage, after: &Triage) -> Option<Faults> {
+fn broke_the_plan(error: &Diagnostic) -> Withheld {
+    Withheld::BrokeThePlan(text::truncate(&error.to_string(), ERROR_LENGTH).into_owned())
+}
+
+/// What is wrong with the plan `after` the fixes, if anything. Each must clear its row, and none may give any resource a new one.
+pub fn in_rows(fixes: &[RowFix], before: &Triage, after: &Triage) -> Option<Faults> {
     let pending = after
         .rows
         .iter()
@@ -72,7 +83,7 @@ pub fn in_rows(fixes: &[Fix], before: &Triage, after: &Triage) -> Option<Faults>
     let left: FxHashMap<RowKey, &Row> = pending.map(|row| (row.key(), row)).collect();
 
     let mut culprits = Vec::new();
-    for Fix { row, .. } in fixes {
+    for RowFix { row, .. } in fixes {
         if left
             .get(&row.key())
             .is_some_and(|again| is_unfixed(row, again))
@@ -99,6 +110,7 @@ pub fn in_rows(fixes: &[Fix], before: &Triage, after: &Triage) -> Option<Faults>
     }
 }
 
+/// Whether a row that has the same key in the next plan shows that its edit failed.
 fn is_unfixed(row: &Row, again: &Row) -> bool {
     // `[+0]` is whichever element comes next.
     let is_another =
@@ -112,45 +124,53 @@ fn is_unfixed(row: &Row, again: &Row) -> bool {
     !is_another && !is_harmless && !is_nearer && again.reason != Reason::Upstream
 }
 
-/// Positions shift, and an element that was added may still differ in a field, so a row is new only if the resource had
-/// none for that attribute, for a part of it, or for what holds it.
+/// The rows of resources that the plan did not have before.
 fn new_rows<'t>(before: &Triage, after: &'t Triage) -> Vec<&'t Row> {
     let mut old: FxHashMap<&str, Vec<&Row>> = FxHashMap::default();
     for row in before.rows.iter().filter(|row| row.is_pending()) {
         old.entry(&row.address).or_default().push(row);
     }
 
-    let is_new = |row: &&Row| {
+    let mut new = Vec::new();
+    for row in &after.rows {
         let earlier = old.get(&*row.address).map_or(&[][..], Vec::as_slice);
-        if row.impact.creates_or_destroys() {
-            return earlier.iter().all(|old| old.impact != row.impact);
+        if !row.address.starts_with("output.") && is_new(row, earlier) {
+            new.push(row);
         }
-
-        // A provider shows one kind of empty for another only beside some other change.
-        let is_incidental = row.reason == Reason::Empty && !earlier.is_empty();
-        // An object that was to be destroyed or created had no rows for its attributes.
-        let came_or_went = earlier
-            .iter()
-            .any(|old| matches!(old.impact, Impact::Destroy | Impact::Create));
-        row.impact == Impact::Update
-            && !is_incidental
-            && !came_or_went
-            && !earlier.iter().any(|old| overlap(old, row))
-    };
-    after
-        .rows
-        .iter()
-        .filter(|row| !row.address.starts_with("output."))
-        .filter(is_new)
-        .collect()
+    }
+    new
 }
 
+/// Whether a row is new beside the `earlier` rows of its resource.
+///
+/// Positions shift, and an element that was added may still differ in a field. So a row is new only if
+/// the resource had none for that attribute, for a part of it, or for what holds it.
+fn is_new(row: &Row, earlier: &[&Row]) -> bool {
+    if row.impact.creates_or_destroys() {
+        return earlier.iter().all(|old| old.impact != row.impact);
+    }
+
+    // A provider shows one kind of empty for another only beside some other change.
+    let is_incidental = row.reason == Reason::Empty && !earlier.is_empty();
+    // An object that was to be destroyed or created had no rows for its attributes.
+    let came_or_went = earlier
+        .iter()
+        .any(|old| matches!(old.impact, Impact::Destroy | Impact::Create));
+
+    row.impact == Impact::Update
+        && !is_incidental
+        && !came_or_went
+        && !earlier.iter().any(|old| overlap(old, row))
+}
+
+/// Whether one row's attribute is the other's or lies in it, whatever the positions in lists.
 fn overlap(a: &Row, b: &Row) -> bool {
     if a.attribute.is_whole_resource() || b.attribute.is_whole_resource() {
         return a.reason == b.reason;
     }
 
-    let (a, b) = (path::segments(&a.attribute), path::segments(&b.attribute));
+    let a = path::segments(&a.attribute);
+    let b = path::segments(&b.attribute);
     a.iter().zip(&b).all(|(a, b)| a.word() == b.word())
 }
 

@@ -13,17 +13,17 @@ use crate::trace::goal::Goal;
 use crate::trace::node::{Provenance, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum GapKind {
+    /// The code leaves a scalar out, or has null for it.
     Unset,
+    /// The code gives another value.
     Differs,
     /// A list lacks an element.
     Missing,
     /// The code has a key or an element that the target has not.
     Extra,
-    /// `is_rearranged` says that rows add to the list or take from it, so that its order may not hold.
-    Order {
-        is_rearranged: bool,
-    },
+    /// A list is in another order. `is_rearranged` says that rows add to the list or take from it, so that its order may not hold.
+    Order { is_rearranged: bool },
     /// The code gives a collection, or some of it, in a way that is not known.
     Unknown,
     /// `count` or `for_each` leaves the resource out.
@@ -31,12 +31,12 @@ pub enum Kind {
 }
 
 pub struct Gap<'s> {
-    pub kind: Kind,
+    pub kind: GapKind,
     /// The numbers of the target's part.
     pub numbers: Range<usize>,
-    /// The same for as long as the gap is open.
+    /// A hash that stays the same for as long as the gap is open.
     pub place: u64,
-    /// The same for as long as the code gives the same wrong value.
+    /// A hash that stays the same for as long as the code gives the same wrong value.
     pub state: u64,
     /// The code's value, or the nearest one that holds the place.
     pub node: Trace<'s>,
@@ -51,7 +51,7 @@ impl Gap<'_> {
             request.root.descendant(path)
         });
 
-        self.kind == Kind::Unset
+        self.kind == GapKind::Unset
             && holder.is_some_and(|holder| matches!(holder.provenance, Provenance::Body(..)))
     }
 }
@@ -69,7 +69,9 @@ pub struct Request<'s> {
     pub is_stale: bool,
     /// Whether it has no goals yet, because its list is to be put in order first.
     pub awaits_order: bool,
+    /// Whether a list of objects is written as blocks here.
     pub uses_blocks: bool,
+    /// The planned string, which tells what the interpolations that are not known hold.
     pub planned_text: Option<String>,
     /// The key, if this is one entry of a map such as `tags`.
     pub entry: Option<Rc<str>>,
@@ -91,6 +93,7 @@ impl<'s> Request<'s> {
     }
 }
 
+/// The gaps of one resource instance.
 pub struct Gaps<'s> {
     pub body: Trace<'s>,
     pub open: Vec<Gap<'s>>,
@@ -99,6 +102,20 @@ pub struct Gaps<'s> {
 }
 
 impl<'s> Gaps<'s> {
+    pub fn none(body: Trace<'s>) -> Gaps<'s> {
+        Gaps {
+            body,
+            open: Vec::new(),
+            given: FxHashMap::default(),
+        }
+    }
+
+    /// Moves the gaps out, and leaves none.
+    pub fn take(&mut self) -> Gaps<'s> {
+        let none = Gaps::none(self.body.clone());
+        std::mem::replace(self, none)
+    }
+
     /// The one gap of an instance that the code no longer has.
     pub fn of_missing_instance(
         body: Trace<'s>,
@@ -108,7 +125,7 @@ impl<'s> Gaps<'s> {
         goals: Vec<Goal>,
     ) -> Gaps<'s> {
         let gap = Gap {
-            kind: Kind::NoInstance,
+            kind: GapKind::NoInstance,
             numbers: target.numbers.clone(),
             place: 0,
             state: 0,
@@ -116,9 +133,8 @@ impl<'s> Gaps<'s> {
             request: Some(Request::new(vec![row], repetition, goals)),
         };
         Gaps {
-            body,
             open: vec![gap],
-            given: FxHashMap::default(),
+            ..Gaps::none(body)
         }
     }
 }

@@ -2,14 +2,14 @@
 //!
 //! `sort` puts each row with its `intent`. A row whose live value is to stay becomes a `correction`, and `target` makes
 //! of those what each resource is to be. `compare` finds the `gaps` between the code and that. `search` tries the
-//! amendments that `trace` suggests for the gaps, and keeps those in which `trial` finds no harm. `editor` makes them
+//! amendments that `trace` suggests for the gaps, and keeps those in which `trial` finds no `harm`, in any of
+//! the `environments`. `editor` makes them
 //! edits, and `converge` has real plans confirm those. `ignoring` writes `ignore_changes` entries, and `moves` writes
 //! `moved` blocks.
 //!
 //! It reads raw values, as `freshness`, the audit and the matching of listings do. It alone writes them into files, and
 //! writes none that the redactor would hide.
 
-mod batch;
 mod by_hand;
 mod compare;
 mod converge;
@@ -18,14 +18,10 @@ mod editor;
 mod environments;
 mod faults;
 mod gaps;
+mod harm;
 mod ignoring;
-mod implied;
 mod intent;
-mod links;
 mod moves;
-mod neighbours;
-mod offers;
-mod pairing;
 mod patch;
 mod proposal;
 mod propose;
@@ -36,9 +32,9 @@ mod sort;
 mod spelling;
 mod target;
 mod trial;
+mod unsolved;
 mod whole_lists;
 mod withheld;
-mod workspaces;
 mod written;
 
 use std::path::PathBuf;
@@ -47,8 +43,8 @@ use rustc_hash::FxHashMap;
 
 pub use converge::{Converged, converge};
 pub use intent::would_try;
-pub use patch::Patch;
-pub use proposal::{Fix, Proposal, WithheldRow};
+pub use patch::{Patch, SafeDiff};
+pub use proposal::{Proposal, RowFix, WithheldRow};
 pub use propose::propose;
 pub use withheld::Withheld;
 pub use written::{Rewrite, Written};
@@ -56,6 +52,7 @@ pub use written::{Rewrite, Written};
 use crate::config::Environment;
 use crate::triage::RowKey;
 
+/// What `fix` is asked to do, and what its earlier rounds have found.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Also overwrite values that someone typed.

@@ -14,17 +14,35 @@ use crate::triage::Analysis;
 const CONTEXT: usize = 3;
 
 /// What keeping secrets out has done to a diff.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Patch {
     Ordinary,
+    /// A hunk has no context, so `git apply` needs `--unidiff-zero`.
     WithoutContext,
     /// A changed line may hold a secret, so the diff is only for reading.
     Redacted,
 }
 
+impl Patch {
+    /// What a diff is that has a part of each kind.
+    fn and(self, other: Patch) -> Patch {
+        match (self, other) {
+            (Patch::Redacted, _) | (_, Patch::Redacted) => Patch::Redacted,
+            (Patch::WithoutContext, _) | (_, Patch::WithoutContext) => Patch::WithoutContext,
+            (Patch::Ordinary, Patch::Ordinary) => Patch::Ordinary,
+        }
+    }
+}
+
+/// A unified diff that is safe to print.
+pub struct SafeDiff {
+    pub text: String,
+    pub patch: Patch,
+}
+
 impl Rewrite {
-    /// A unified diff for each of the `rewrites`.
-    pub fn diffs(rewrites: &[Rewrite], analysis: &Analysis) -> Vec<(String, Patch)> {
+    /// One diff of all the `rewrites`.
+    pub fn diff_of_all(rewrites: &[Rewrite], analysis: &Analysis) -> SafeDiff {
         let mut exact_diffs = Vec::new();
         let mut edits = Vec::new();
         for rewrite in rewrites {
@@ -38,28 +56,28 @@ impl Rewrite {
         }
 
         let shown = Shown::new(&edits, analysis.plans.main(), &analysis.redactor);
-        let mut diffs = Vec::new();
+        let mut all = SafeDiff {
+            text: String::new(),
+            patch: Patch::Ordinary,
+        };
         for ((rewrite, exact), edit) in rewrites.iter().zip(&exact_diffs).zip(&edits) {
             let (safe_old, safe_new) = edit.masked(&shown, &analysis.redactor);
-            diffs.push(rewrite.diff(exact, &safe_old, &safe_new));
+            let diff = rewrite.diff(exact, &safe_old, &safe_new);
+            all.text += &diff.text;
+            all.patch = all.patch.and(diff.patch);
         }
-        diffs
+        all
     }
 
-    /// Each hunk's context shrinks until all of it is safe, so that it still applies.
-    fn diff<'t>(
-        &self,
-        exact: &TextDiff<'t, 't, str>,
-        safe_old: &str,
-        safe_new: &str,
-    ) -> (String, Patch) {
+    /// The diff of one file. Each hunk's context shrinks until all of it is safe, so that it still applies.
+    fn diff<'t>(&self, exact: &TextDiff<'t, 't, str>, safe_old: &str, safe_new: &str) -> SafeDiff {
         let name = files::portable(&self.path);
         let name = name.trim_start_matches('/');
         let mut diff = format!("--- a/{name}\n+++ b/{name}\n");
         let mut patch = Patch::Ordinary;
 
-        let old_lines = Lines::new(&self.old, safe_old);
-        let new_lines = Lines::new(&self.new, safe_new);
+        let old_lines = SafeLines::new(&self.old, safe_old);
+        let new_lines = SafeLines::new(&self.new, safe_new);
         let is_safe =
             |op: &DiffOp| old_lines.are_safe(op.old_range()) && new_lines.are_safe(op.new_range());
 
@@ -71,12 +89,7 @@ impl Rewrite {
                 .into_iter()
                 .find(|(_, hunks)| hunks.iter().flatten().all(is_safe))
             else {
-                let masked = TextDiff::from_lines(safe_old, safe_new);
-                let mut masked = masked.unified_diff();
-                masked
-                    .context_radius(CONTEXT)
-                    .header(&format!("a/{name}"), &format!("b/{name}"));
-                return (masked.to_string(), Patch::Redacted);
+                return masked_diff(name, safe_old, safe_new);
             };
 
             if context == 0 {
@@ -86,7 +99,20 @@ impl Rewrite {
                 diff += &UnifiedDiffHunk::new(hunk, exact, true).to_string();
             }
         }
-        (diff, patch)
+        SafeDiff { text: diff, patch }
+    }
+}
+
+/// The diff between the two texts with their secrets hidden, which is only for reading.
+fn masked_diff(name: &str, safe_old: &str, safe_new: &str) -> SafeDiff {
+    let text = TextDiff::from_lines(safe_old, safe_new)
+        .unified_diff()
+        .context_radius(CONTEXT)
+        .header(&format!("a/{name}"), &format!("b/{name}"))
+        .to_string();
+    SafeDiff {
+        text,
+        patch: Patch::Redacted,
     }
 }
 
@@ -103,11 +129,11 @@ fn old_bytes(old: &str, groups: &[Vec<DiffOp>]) -> Vec<Range<usize>> {
 }
 
 /// For each line of a file, whether masking left it as it was.
-struct Lines(Vec<bool>);
+struct SafeLines(Vec<bool>);
 
-impl Lines {
-    fn new(exact: &str, masked: &str) -> Lines {
-        Lines(
+impl SafeLines {
+    fn new(exact: &str, masked: &str) -> SafeLines {
+        SafeLines(
             exact
                 .tokenize_lines()
                 .into_iter()

@@ -17,7 +17,7 @@ use crate::triage::Row;
 
 /// A row, and the edits that clear it.
 #[derive(Clone, Debug)]
-pub struct Fix {
+pub struct RowFix {
     pub row: Row,
     pub(super) kind: FixKind,
     /// Positions among the proposal's edits. There are none if another row's edit clears this one too.
@@ -40,12 +40,12 @@ pub(super) enum FixKind {
 
 /// Fixes that are made together or not at all.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group {
+enum FixGroup {
     List { first_row: RowNumber },
     MovedBlock { edit: usize },
 }
 
-impl Fix {
+impl RowFix {
     /// What its edit does besides clearing the row, as a sentence.
     pub fn remark(&self) -> Option<&str> {
         match &self.kind {
@@ -59,15 +59,18 @@ impl Fix {
         matches!(self.kind, FixKind::Value { .. })
     }
 
-    fn group(&self) -> Option<Group> {
+    fn group(&self) -> Option<FixGroup> {
         match self.kind {
-            FixKind::Value { list, .. } => list.map(|first_row| Group::List { first_row }),
+            FixKind::Value { list, .. } => list.map(|first_row| FixGroup::List { first_row }),
             FixKind::Ignore { .. } => None,
-            FixKind::Move => self.edits.first().map(|&edit| Group::MovedBlock { edit }),
+            FixKind::Move => self
+                .edits
+                .first()
+                .map(|&edit| FixGroup::MovedBlock { edit }),
         }
     }
 
-    fn goes_with(&self, other: &Fix) -> bool {
+    fn goes_with(&self, other: &RowFix) -> bool {
         self.group().is_some() && self.group() == other.group()
     }
 }
@@ -89,9 +92,10 @@ impl WithheldRow {
     }
 }
 
+/// All that `fix` would do about one plan.
 #[derive(Default)]
 pub struct Proposal {
-    pub fixes: Vec<Fix>,
+    pub fixes: Vec<RowFix>,
     pub remaining: Vec<WithheldRow>,
     edits: Vec<Edit>,
     /// The files as they were read, by their number in the configuration.
@@ -101,7 +105,7 @@ pub struct Proposal {
 
 /// A fix whose edits cannot be written.
 pub(super) struct Misfit {
-    pub fix: Fix,
+    pub fix: RowFix,
     pub why: Withheld,
 }
 
@@ -131,7 +135,7 @@ impl Proposal {
         misfits
     }
 
-    fn take_what_fits(&mut self, fixes: &[Fix], misfits: &mut Vec<Misfit>) {
+    fn take_what_fits(&mut self, fixes: &[RowFix], misfits: &mut Vec<Misfit>) {
         let fitting = self.fixes.len();
         self.fixes.extend_from_slice(fixes);
         let Err(error) = self.rewrites() else { return };
@@ -158,8 +162,8 @@ impl Proposal {
 
     /// Keeps the first half of the fixes, and those that need no other edits than theirs. It splits no group.
     pub(super) fn halve(&mut self) {
-        self.fixes.sort_by_key(Fix::group);
-        let groups: Vec<&[Fix]> = self.fixes.chunk_by(Fix::goes_with).collect();
+        self.fixes.sort_by_key(RowFix::group);
+        let groups: Vec<&[RowFix]> = self.fixes.chunk_by(RowFix::goes_with).collect();
         let half = groups[..groups.len().div_ceil(2)]
             .iter()
             .map(|group| group.len())
@@ -167,11 +171,12 @@ impl Proposal {
 
         let later = self.fixes.split_off(half);
         let made = self.edit_positions();
-        let is_served =
-            |fix: &Fix| !fix.edits.is_empty() && fix.edits.iter().all(|edit| made.contains(edit));
+        let is_served = |fix: &RowFix| {
+            !fix.edits.is_empty() && fix.edits.iter().all(|edit| made.contains(edit))
+        };
 
         if !later.iter().all(is_served) {
-            for group in later.chunk_by(Fix::goes_with) {
+            for group in later.chunk_by(RowFix::goes_with) {
                 if group.iter().all(is_served) {
                     self.fixes.extend_from_slice(group);
                 }

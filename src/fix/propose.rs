@@ -8,13 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::Options;
 use super::editor::Editor;
-use super::ignoring::Reach;
-use super::links::Links;
-use super::neighbours::Neighbours;
-use super::proposal::{Fix, FixKind, Misfit, Proposal, WithheldRow};
-use super::search::Kept;
+use super::environments::{Links, Neighbours};
+use super::ignoring::EntryReach;
+use super::proposal::{FixKind, Misfit, Proposal, RowFix, WithheldRow};
+use super::search::KeptCandidate;
 use super::solve::Solver;
-use super::sort::Work;
+use super::sort::SortedRows;
 use super::target::RowNumber;
 use crate::config::Config;
 use crate::hcl::syntax::Span;
@@ -25,14 +24,14 @@ use crate::triage::{Analysis, ConfigStatus, FOREIGN_PLAN, Row};
 /// Finds the edits for a plan. `rows` are the analysis's own, with what the record says of them.
 pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<Proposal> {
     let config = editable_config(&analysis.config)?;
-    let work = Work::sort(analysis, config, rows, options);
+    let work = SortedRows::sort(analysis, config, rows, options);
 
     let plan = PlanValues::new(analysis.plans.main());
     let neighbours = Neighbours::of(config);
     let links = Links::around(&config.dir);
     let declared = &options.other_environments;
     let mut solver = Solver::new(analysis, config, &plan, declared, &neighbours, &links);
-    let reach = Reach {
+    let reach = EntryReach {
         analysis,
         config,
         rows,
@@ -95,7 +94,7 @@ fn editable_config(status: &ConfigStatus) -> Result<&Config> {
 }
 
 /// Solves again and again, until no list has one row withheld and another fixed.
-fn solve_whole_lists<'s>(work: &Work<'s>, solver: &mut Solver<'s>) -> Vec<Kept<'s>> {
+fn solve_whole_lists<'s>(work: &SortedRows<'s>, solver: &mut Solver<'s>) -> Vec<KeptCandidate<'s>> {
     work.lists.withhold_the_rest(&mut solver.withheld);
     loop {
         let kept = solver.solve(&work.corrections);
@@ -107,9 +106,9 @@ fn solve_whole_lists<'s>(work: &Work<'s>, solver: &mut Solver<'s>) -> Vec<Kept<'
 
 /// Adds a fix for each row whose live value the kept candidates give.
 fn add_value_fixes(
-    work: &Work,
+    work: &SortedRows,
     solver: &Solver,
-    kept: &[Kept],
+    kept: &[KeptCandidate],
     editor: &mut Editor,
     proposal: &mut Proposal,
 ) {
@@ -119,7 +118,7 @@ fn add_value_fixes(
     for (number, row) in work.to_code.iter().enumerate() {
         if !solver.withheld.contains_key(&number) {
             let list = first_rows.get(&number).copied();
-            proposal.fixes.push(Fix {
+            proposal.fixes.push(RowFix {
                 row: row.clone(),
                 kind: FixKind::Value { number, list },
                 edits: edits_by_row.remove(&number).unwrap_or_default(),
@@ -144,7 +143,7 @@ fn withhold_misfits(proposal: &mut Proposal, solver: &mut Solver) {
 
 /// Adds the edits for the amendments, and gives the positions of each row's.
 fn add_edits(
-    kept: &[Kept],
+    kept: &[KeptCandidate],
     editor: &mut Editor,
     proposal: &mut Proposal,
 ) -> FxHashMap<RowNumber, Vec<usize>> {
@@ -165,7 +164,7 @@ fn add_edits(
     }
 
     let mut by_row: FxHashMap<RowNumber, Vec<usize>> = FxHashMap::default();
-    for Kept {
+    for KeptCandidate {
         candidate, rows, ..
     } in kept
     {
@@ -200,7 +199,7 @@ fn overwritten_spans<'a, 's>(amendments: &'a Amendments<'s>) -> Vec<(Span, &'a S
     spans
 }
 
-/// An amendment inside what another overwrites has no effect, and its edit would overlap the other's.
+/// Whether a site lies in what another overwrites. It then has no effect, and its edit would overlap the other's.
 fn is_overwritten<'s>(site: &Site<'s>, overwritten: &[(Span, &Site<'s>)]) -> bool {
     let span = site.span();
     let later = overwritten

@@ -9,28 +9,34 @@ use rustc_hash::FxHashSet;
 use crate::model::{Path, Step, Value};
 use crate::triage::classify::RawRow;
 
-/// The path of a block, and the last word of an argument's name.
-type Role = (String, String);
+/// What rivals have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct ArgumentKind {
+    block: String,
+    last_word: String,
+}
 
 /// The arguments of one resource that stay in the code, though live lacks them.
-pub struct Rivals(FxHashSet<Role>);
+pub struct Rivals(FxHashSet<ArgumentKind>);
 
 impl Rivals {
-    /// `kept` are the rows that get no edit.
+    /// Those among the `kept` rows, which get no edit.
     pub fn among<'r>(kept: impl Iterator<Item = &'r RawRow<'r>>) -> Rivals {
-        let only_in_code = kept.filter_map(|raw| role(raw, &raw.values.planned, &raw.values.live));
+        let only_in_code =
+            kept.filter_map(|raw| kind_of(raw, &raw.values.planned, &raw.values.live));
         Rivals(only_in_code.collect())
     }
 
+    /// Whether the row would add an argument beside one of its rivals.
     pub fn exclude(&self, raw: &RawRow) -> bool {
         !self.0.is_empty()
-            && role(raw, &raw.values.live, &raw.values.planned)
-                .is_some_and(|role| self.0.contains(&role))
+            && kind_of(raw, &raw.values.live, &raw.values.planned)
+                .is_some_and(|kind| self.0.contains(&kind))
     }
 }
 
-/// Nothing, unless one side has a string for the argument and the other leaves it unset.
-fn role(raw: &RawRow, set: &Value, unset: &Value) -> Option<Role> {
+/// The kind of a row's argument, if one side has a string for it and the other leaves it unset.
+fn kind_of(raw: &RawRow, set: &Value, unset: &Value) -> Option<ArgumentKind> {
     let [block @ .., Step::Key(name)] = &raw.path.0[..] else {
         return None;
     };
@@ -40,5 +46,8 @@ fn role(raw: &RawRow, set: &Value, unset: &Value) -> Option<Role> {
     }
 
     let (_, last_word) = name.rsplit_once('_')?;
-    Some((Path(block.to_vec()).text(), last_word.to_owned()))
+    Some(ArgumentKind {
+        block: Path(block.to_vec()).text(),
+        last_word: last_word.to_owned(),
+    })
 }

@@ -1,6 +1,6 @@
 //! Sorting a plan's rows by what `fix` is to do about each.
 //!
-//! Every row that apply acts on, and every row that has a decision, ends in exactly one part of [`Work`].
+//! Every row that apply acts on, and every row that has a decision, ends in exactly one part of [`SortedRows`].
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +23,7 @@ use crate::triage::{Analysis, Diagnosis, Impact, Reason, ResourceRows, Row};
 
 /// The rows that concern `fix`, by what is to be done.
 #[derive(Default)]
-pub struct Work<'s> {
+pub struct SortedRows<'s> {
     /// The rows whose live value the code is to give. A [`RowNumber`] is a position here.
     pub to_code: Vec<Row>,
     pub corrections: Vec<Corrections<'s>>,
@@ -33,20 +33,20 @@ pub struct Work<'s> {
     pub withheld: Vec<WithheldRow>,
 }
 
-impl<'s> Work<'s> {
+impl<'s> SortedRows<'s> {
     /// Sorts the analysis's rows. `recorded` are the same rows, with their decisions.
     pub fn sort(
         analysis: &'s Analysis,
         config: &'s Config,
         recorded: &[Row],
         options: &Options,
-    ) -> Work<'s> {
+    ) -> SortedRows<'s> {
         let created = recorded.iter().filter(|row| row.impact == Impact::Create);
         let mut sorter = Sorter {
             config,
             options,
             created_types: created.map(Row::resource_type).collect(),
-            work: Work::default(),
+            work: SortedRows::default(),
         };
 
         let mut decisions = FxHashMap::default();
@@ -100,7 +100,7 @@ struct Sorter<'r, 's> {
     options: &'r Options,
     /// The types of the resources that the plan creates.
     created_types: FxHashSet<&'r str>,
-    work: Work<'s>,
+    work: SortedRows<'s>,
 }
 
 impl<'s> Sorter<'_, 's> {

@@ -4,26 +4,27 @@ use crate::diff::Leaf;
 use crate::model::Value;
 
 /// One scalar of a document for another, both as JSON.
-pub struct Replacement {
+pub struct ScalarReplacement {
     /// The key that it is the value of, as JSON.
     key: String,
     old: String,
     new: String,
 }
 
-impl Replacement {
-    pub fn of(leaf: &Leaf) -> Option<Replacement> {
-        let (old, new) = (&leaf.values.planned, &leaf.values.live);
+impl ScalarReplacement {
+    pub fn of(leaf: &Leaf) -> Option<ScalarReplacement> {
+        let old = &leaf.values.planned;
+        let new = &leaf.values.live;
         old.scalar().and(new.scalar())?;
 
-        Some(Replacement {
+        Some(ScalarReplacement {
             key: Value::string(leaf.path.last_key()).json(),
             old: old.json(),
             new: new.json(),
         })
     }
 
-    /// Nothing unless there is no doubt where in the text the old scalar is.
+    /// The text with this replacement made, if there is no doubt where in it the old scalar is.
     pub fn made_in(&self, text: &str) -> Option<String> {
         let is_whole = |start: &usize| {
             let is_part_of_word = |letter: char| letter.is_alphanumeric() || letter == '.';
@@ -51,7 +52,7 @@ impl Replacement {
 /// Texts for the document `live` in place of `written`, best first. `replacements` are all that differs, if only scalars do.
 ///
 /// An API that gives a document back on one line has normalised it, and takes the author's layout for the same.
-pub fn spellings(live: &str, written: &str, replacements: &[Replacement]) -> Vec<String> {
+pub fn spellings(live: &str, written: &str, replacements: &[ScalarReplacement]) -> Vec<String> {
     let is_normalised = !live.trim_end().contains('\n') && written.contains('\n');
     let replaced = replacements
         .iter()

@@ -6,18 +6,18 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::environments::OtherEnvironment;
-use super::gaps::{Gap, Gaps, Kind};
-use super::neighbours::Neighbours;
+use super::environments::{Neighbours, OtherEnvironment};
+use super::gaps::Gaps;
+use super::harm::Harm;
 use super::target::{RowNumber, Target};
 use crate::model::Address;
 use crate::plan::Resource;
 use crate::provider::schema::Schema;
 use crate::trace::amendment::{Amendment, Amendments};
-use crate::trace::node::{PartialValue, Trace};
+use crate::trace::node::Trace;
 use crate::trace::{Evaluator, PlanValues};
 
-/// A resource instance that has rows to fix.
+/// A resource instance that has rows to fix. Its position among those is called its *subject* number.
 pub struct ResourceToFix<'s> {
     pub address: &'s str,
     pub target: Target,
@@ -26,25 +26,15 @@ pub struct ResourceToFix<'s> {
     pub stays: Option<RowNumber>,
 }
 
-/// A value that changed and should not have.
-pub struct Harm<'s> {
-    /// An address, or words for what else it is part of.
-    pub what: String,
-    /// The other environment that it is in.
-    pub environment: Option<String>,
-    pub subject: Option<usize>,
-    /// The values that changed.
-    pub changed: Vec<Trace<'s>>,
-    /// What holds them, before and after.
-    pub wholes: Vec<Trace<'s>>,
-}
+/// The value of every resource, provider and the like in one environment.
+type ValuesByName<'s> = FxHashMap<String, Trace<'s>>;
 
 /// The code with some amendments.
 pub struct Version<'s> {
     /// That of the planned environment, and then one for each of the others.
     evaluators: Vec<Rc<Evaluator<'s>>>,
     amendments: Rc<Amendments<'s>>,
-    surveys: OnceCell<Vec<FxHashMap<String, Trace<'s>>>>,
+    values: OnceCell<Vec<ValuesByName<'s>>>,
     /// For each subject, once they are asked for. There are none if its code is not at hand.
     gaps: Vec<OnceCell<Option<Gaps<'s>>>>,
 }
@@ -60,7 +50,8 @@ impl<'s> Version<'s> {
     }
 }
 
-pub struct Judge<'j, 's> {
+/// Evaluates the code with amendments, and says what harm they do.
+pub struct HarmJudge<'j, 's> {
     pub unamended: &'j Rc<Evaluator<'s>>,
     pub others: &'j [OtherEnvironment<'s>],
     pub neighbours: &'s Neighbours<'s>,
@@ -69,7 +60,8 @@ pub struct Judge<'j, 's> {
     pub subjects: &'j [ResourceToFix<'s>],
 }
 
-impl<'s> Judge<'_, 's> {
+impl<'s> HarmJudge<'_, 's> {
+    /// The code with these amendments, in every environment.
     pub fn version(&self, amendments: &[&Amendment<'s>]) -> Version<'s> {
         let mut all = Amendments::default();
         for amendment in amendments {
@@ -84,7 +76,7 @@ impl<'s> Judge<'_, 's> {
         for other in self.others {
             let unamended = Rc::new(Evaluator::in_scenario(
                 self.unamended.config,
-                other.setting.clone(),
+                other.scenario.clone(),
             ));
             evaluators.push(Rc::new(unamended.amended(all.clone())));
         }
@@ -92,11 +84,12 @@ impl<'s> Judge<'_, 's> {
         Version {
             evaluators,
             amendments: all,
-            surveys: OnceCell::new(),
+            values: OnceCell::new(),
             gaps: self.subjects.iter().map(|_| OnceCell::new()).collect(),
         }
     }
 
+    /// Where a version of the code falls short of a subject's target. Nothing, if its code is not at hand.
     pub fn gaps<'v>(&self, version: &'v Version<'s>, subject: usize) -> Option<&'v Gaps<'s>> {
         let gaps = version.gaps[subject].get_or_init(|| {
             let ResourceToFix {
@@ -131,7 +124,7 @@ impl<'s> Judge<'_, 's> {
         after: &Version<'s>,
         subject: usize,
     ) -> Option<Harm<'s>> {
-        let harm = harm_between(
+        let harm = Harm::between(
             self.subjects[subject].address,
             self.gaps(before, subject)?,
             self.gaps(after, subject)?,
@@ -159,176 +152,101 @@ impl<'s> Judge<'_, 's> {
             .filter_map(|subject| self.harm_to_subject(before, after, subject))
             .collect();
 
-        let returning = self
-            .subjects
-            .iter()
-            .filter(|subject| subject.stays.is_some());
-        let returning: FxHashSet<&str> = returning.map(|subject| subject.address).collect();
+        let planned_before = &self.values(before)[0];
+        let planned_after = &self.values(after)[0];
+        harms.extend(self.harms_to_bystanders(planned_before, planned_after));
 
-        let surveys = self.surveys(before).iter().zip(self.surveys(after));
-        for (position, (old, new)) in surveys.enumerate() {
-            let environment = position
-                .checked_sub(1)
-                .map(|other| &self.others[other].name);
-            let mut names: Vec<&String> = old
-                .keys()
-                .chain(new.keys().filter(|name| !old.contains_key(*name)))
-                .collect();
-            names.sort();
-
-            for name in names {
-                let harm = match (old.get(name), new.get(name), environment) {
-                    (Some(old), Some(new), _) if old.fingerprint() == new.fingerprint() => None,
-
-                    (None, Some(_), None) if returning.contains(&**name) => None,
-                    (Some(old), Some(new), None) => self.harm_to_bystander(name, old, new),
-                    (old, new, _) => Some(any_change(name, old, new)),
-                };
-                harms.extend(harm.map(|harm| Harm {
-                    environment: environment.cloned(),
-                    ..harm
-                }));
+        let others = self.values(before).iter().zip(self.values(after)).skip(1);
+        for (environment, (old, new)) in self.others.iter().zip(others) {
+            for name in changed_names(old, new) {
+                harms.push(Harm {
+                    environment: Some(environment.name.clone()),
+                    ..Harm::of_any_change(name, old.get(name), new.get(name))
+                });
             }
         }
 
         for other in self.neighbours.disturbed_by(&after.amendments) {
             harms.push(Harm {
                 environment: Some(other.folder),
-                ..any_change(&other.name, other.old.as_ref(), other.new.as_ref())
+                ..Harm::of_any_change(&other.name, other.old.as_ref(), other.new.as_ref())
             });
         }
         harms
     }
 
-    fn surveys<'v>(&self, version: &'v Version<'s>) -> &'v [FxHashMap<String, Trace<'s>>] {
-        version.surveys.get_or_init(|| {
+    /// All the values of each environment, the planned one first.
+    fn values<'v>(&self, version: &'v Version<'s>) -> &'v [ValuesByName<'s>] {
+        version.values.get_or_init(|| {
+            // The subjects of the planned environment are compared by their gaps.
             let subjects: FxHashSet<&str> = self
                 .subjects
                 .iter()
                 .map(|subject| subject.address)
                 .collect();
-            let survey = |(position, evaluator): (usize, &Rc<Evaluator<'s>>)| {
+
+            let mut all = Vec::new();
+            for (position, evaluator) in version.evaluators.iter().enumerate() {
                 let has_gaps = |address: &str| position == 0 && subjects.contains(address);
-                let found = evaluator
-                    .all_values_except(self.is_plan_whole, &has_gaps)
-                    .into_iter();
-                found
-                    .map(|surveyed| (surveyed.name, surveyed.value))
-                    .collect()
-            };
-            version.evaluators.iter().enumerate().map(survey).collect()
+                let values = evaluator.all_values_except(self.is_plan_whole, &has_gaps);
+                all.push(
+                    values
+                        .into_iter()
+                        .map(|named| (named.name, named.value))
+                        .collect(),
+                );
+            }
+            all
         })
     }
 
-    /// A resource with no rows to fix may come to declare what is planned for it anyway, and no more.
+    /// The harm, in the planned environment, to all that has no rows to fix.
+    fn harms_to_bystanders(&self, old: &ValuesByName<'s>, new: &ValuesByName<'s>) -> Vec<Harm<'s>> {
+        let returning = self
+            .subjects
+            .iter()
+            .filter(|subject| subject.stays.is_some());
+        let returning: FxHashSet<&str> = returning.map(|subject| subject.address).collect();
+
+        let mut harms = Vec::new();
+        for name in changed_names(old, new) {
+            match (old.get(name), new.get(name)) {
+                (None, Some(_)) if returning.contains(name) => {}
+                (Some(old), Some(new)) => harms.extend(self.harm_to_bystander(name, old, new)),
+                (old, new) => harms.push(Harm::of_any_change(name, old, new)),
+            }
+        }
+        harms
+    }
+
+    /// The harm to a resource with no rows to fix. It may come to declare what is planned for it anyway, and no more.
     fn harm_to_bystander(&self, name: &str, old: &Trace<'s>, new: &Trace<'s>) -> Option<Harm<'s>> {
         let Some(change) = self.plan.change(name) else {
-            return Some(any_change(name, Some(old), Some(new)));
+            return Some(Harm::of_any_change(name, Some(old), Some(new)));
         };
 
         let values = Resource::new(change, None).whole();
         let target = Target::new(&values.planned, &values.live, &[]);
         let schema = Schema::of(Address::type_of(name)).if_it_fits(&values.live);
         let gaps = |body: &Trace<'s>| Gaps::between(body.clone(), &target, schema);
-        harm_between(name, &gaps(old), &gaps(new))
+        Harm::between(name, &gaps(old), &gaps(new))
     }
 }
 
-/// A gap that is new, or has another wrong value, is harm, unless it is a step on the way to what a row asks for.
-fn harm_between<'s>(address: &str, before: &Gaps<'s>, after: &Gaps<'s>) -> Option<Harm<'s>> {
-    let states =
-        |gaps: &Gaps| -> FxHashSet<u64> { gaps.open.iter().map(|gap| gap.state).collect() };
-    let (old_states, new_states) = (states(before), states(after));
-    let new_places: FxHashSet<u64> = after.open.iter().map(|gap| gap.place).collect();
-
-    let closed: Vec<&Gap> = before
-        .open
-        .iter()
-        .filter(|gap| gap.request.is_some() && !new_places.contains(&gap.place))
-        .collect();
-    let advanced_rows: FxHashSet<_> = closed
-        .iter()
-        .flat_map(|gap| &gap.request)
-        .flat_map(|request| &request.rows)
-        .collect();
-    let is_in_new_element = |gap: &Gap| {
-        closed
-            .iter()
-            .any(|old| old.kind == Kind::Missing && old.numbers.contains(&gap.numbers.start))
-    };
-
-    // An instance that comes back must give its live values as far as it gives any.
-    let is_back = closed.iter().any(|gap| gap.kind == Kind::NoInstance);
-
-    let is_a_step = |gap: &Gap| match (&gap.request, gap.kind) {
-        (
-            _,
-            Kind::Order {
-                is_rearranged: true,
-            },
-        ) => true,
-        _ if gap.node.is_invalid() => false,
-        (_, kind) if is_back => {
-            kind != Kind::Differs || matches!(gap.node.shape, PartialValue::Opaque)
+/// The names of the values that have changed, come or gone, in order.
+fn changed_names<'v>(old: &'v ValuesByName, new: &'v ValuesByName) -> Vec<&'v str> {
+    let mut names = Vec::new();
+    for (name, value) in old {
+        if new
+            .get(name)
+            .is_none_or(|now| now.fingerprint() != value.fingerprint())
+        {
+            names.push(name.as_str());
         }
-        (Some(request), _) => request.rows.iter().all(|row| advanced_rows.contains(row)),
-        (None, Kind::Unset | Kind::Missing) => is_in_new_element(gap),
-        (None, _) => false,
-    };
-    let opened = after
-        .open
-        .iter()
-        .filter(|gap| !old_states.contains(&gap.state) && !is_a_step(gap));
-
-    // The plan does not show an argument such as `timeouts`, so one that goes would open no gap.
-    let is_lost = |gap: &&Gap| {
-        gap.kind == Kind::Extra && gap.request.is_none() && !new_states.contains(&gap.state)
-    };
-    let harmed: Vec<&Gap> = opened.chain(before.open.iter().filter(is_lost)).collect();
-    if harmed.is_empty() {
-        return None;
     }
 
-    let has_own_value = |gap: &&Gap| !matches!(gap.kind, Kind::Unset | Kind::Missing);
-    Some(Harm {
-        what: address.to_owned(),
-        environment: None,
-        subject: None,
-        changed: harmed
-            .into_iter()
-            .filter(has_own_value)
-            .map(|gap| gap.node.clone())
-            .collect(),
-        wholes: vec![before.body.clone(), after.body.clone()],
-    })
-}
-
-fn any_change<'s>(name: &str, old: Option<&Trace<'s>>, new: Option<&Trace<'s>>) -> Harm<'s> {
-    let mut changed = Vec::new();
-    if let Some(new) = new {
-        changed_parts(old, new, &mut changed);
-    }
-
-    Harm {
-        what: name.to_owned(),
-        environment: None,
-        subject: None,
-        changed,
-        wholes: old.into_iter().chain(new).cloned().collect(),
-    }
-}
-
-fn changed_parts<'s>(old: Option<&Trace<'s>>, new: &Trace<'s>, changed: &mut Vec<Trace<'s>>) {
-    if old.is_some_and(|old| old.fingerprint() == new.fingerprint()) {
-        return;
-    }
-
-    match old {
-        Some(old) if new.is_known() && new.scalar().is_none() => {
-            for (key, child) in new.keys().zip(new.children()) {
-                changed_parts(old.child(&key), child, changed);
-            }
-        }
-        _ => changed.push(new.clone()),
-    }
+    let added = new.keys().filter(|name| !old.contains_key(*name));
+    names.extend(added.map(String::as_str));
+    names.sort_unstable();
+    names
 }

@@ -99,7 +99,7 @@ impl WholeLists {
     }
 }
 
-/// A row that needs no edit, or that someone decided against, leaves the list as it is meant to be.
+/// Whether withholding this row withholds the rest of its list. One that needs no edit, or that someone decided against, leaves the list as it is meant to be.
 fn holds_back(part: &ListPart, why: &Withheld) -> bool {
     part.is_essential
         && !matches!(

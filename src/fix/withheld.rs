@@ -6,7 +6,7 @@ use crate::config::{Config, is_setting};
 use crate::hcl::syntax::{Ownership, Span};
 use crate::triage::{Decision, Diagnosis, Impact, Reason, Void};
 
-/// Each reads as the end of a sentence that starts with "Because".
+/// Why a row gets no edit. Each reads as the end of a sentence that starts with "Because".
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 pub enum Withheld {
     // The row is not one for `fix` to settle.

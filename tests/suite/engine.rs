@@ -214,7 +214,7 @@ fn the_loop_records_nothing_of_a_branchs_own_changes() {
         .write("after.json", plan(&[own]).to_string());
     run(&stack, "fix --run --write")
         .exits(0)
-        .says("record would add 2 other rows");
+        .says("it does not have 2 other rows of the plan");
 
     assert_eq!(
         stack.recorded("attribute status decision"),

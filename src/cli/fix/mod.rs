@@ -1,4 +1,4 @@
-//! `tftriage fix`
+//! `tftriage fix`: printing the edits, writing them, or writing and planning until none is left.
 
 mod recording;
 
@@ -14,7 +14,10 @@ use super::args::{FixArgs, Places};
 use super::job::{Job, PlanSource};
 use super::jobs::{Identity, Jobs};
 use super::output::{Output, warn};
-use crate::fix::{self, Converged, Fix, Options, Patch, Proposal, Withheld, WithheldRow, Written};
+use crate::fix::{
+    self, Converged, Options, Patch, Proposal, Rewrite, RowFix, SafeDiff, Withheld, WithheldRow,
+    Written,
+};
 use crate::gate::Exit;
 use crate::model::text;
 use crate::plan::{Coverage, Extent};
@@ -86,6 +89,7 @@ fn fix_stack(args: &FixArgs, job: &Job, out: &mut Output) -> Result<Coverage> {
     })
 }
 
+/// The edits for a plan, and its rows with their decisions.
 fn assess(analysis: &Analysis, stack: &Stack, options: &Options) -> Result<(Proposal, Triage)> {
     let mut triage = analysis.triage_for_record();
     RecordFiles::new(store::load(&stack.location.record)?, None).apply(stack, &mut triage);
@@ -95,15 +99,13 @@ fn assess(analysis: &Analysis, stack: &Stack, options: &Options) -> Result<(Prop
 
 const NOTHING_TO_EDIT: &str = "There is nothing that fix can edit.";
 
-/// Standard output gets the diff alone, so that it can go to `git apply`.
+/// Prints the edits as a diff. Standard output gets that alone, so that it can go to `git apply`.
 fn print_diff(proposal: &Proposal, analysis: &Analysis, out: &mut Output) -> Result<()> {
     let rewrites = proposal.rewrites()?;
-    let mut diff = String::new();
-    let mut least_usable = Patch::Ordinary;
-    for (text, patch) in fix::Rewrite::diffs(&rewrites, analysis) {
-        diff += &text;
-        least_usable = least_usable.max(patch);
-    }
+    let SafeDiff {
+        text: mut diff,
+        patch,
+    } = Rewrite::diff_of_all(&rewrites, analysis);
 
     let mut headline = NOTHING_TO_EDIT.to_owned();
     if !rewrites.is_empty() {
@@ -113,7 +115,7 @@ fn print_diff(proposal: &Proposal, analysis: &Analysis, out: &mut Output) -> Res
             "This diff fixes {rows} in {files}. --write applies it, and --run --write also checks it."
         );
     }
-    headline += match least_usable {
+    headline += match patch {
         Patch::Ordinary => "",
         Patch::WithoutContext => {
             " Its context leaves secrets out, so git apply needs --unidiff-zero."
@@ -130,12 +132,12 @@ fn print_diff(proposal: &Proposal, analysis: &Analysis, out: &mut Output) -> Res
         colour: out.terminal.colour && std::io::stderr().is_terminal(),
         ..out.terminal
     };
-    let outcome = Outcome {
+    let account = FixAccount {
         headline,
         fixes: &proposal.fixes,
         remaining: &proposal.remaining,
     };
-    anstream::eprint!("\n{}", outcome.after_diff(terminal));
+    anstream::eprint!("\n{}", account.after_diff(terminal));
     Ok(())
 }
 
@@ -151,12 +153,12 @@ fn write(proposal: &Proposal, out: &mut Output) -> Result<()> {
         );
     }
 
-    let outcome = Outcome {
+    let account = FixAccount {
         headline,
         fixes: &proposal.fixes,
         remaining: &proposal.remaining,
     };
-    out.print(&outcome.after_writing(out.terminal));
+    out.print(&account.after_writing(out.terminal));
     Ok(())
 }
 
@@ -177,12 +179,12 @@ fn until_done(args: &FixArgs, job: &Job, options: Options, out: &mut Output) -> 
     };
     let mut converged = fix::converge(&engine, engine.plan_or_fail(&[])?, options, &assess_plan)?;
 
-    let outcome = Outcome {
+    let account = FixAccount {
         headline: headline_of_run(&converged),
         fixes: &converged.fixed,
         remaining: &converged.remaining,
     };
-    out.print(&outcome.after_writing(out.terminal));
+    out.print(&account.after_writing(out.terminal));
 
     if has_record && !converged.fixed.is_empty() {
         let account = recording::note_fixes(stack, &mut converged, first_lines.take())?;
@@ -221,13 +223,13 @@ fn headline_of_run(converged: &Converged) -> String {
 }
 
 /// What `fix` says of one stack.
-struct Outcome<'o> {
+struct FixAccount<'o> {
     headline: String,
-    fixes: &'o [Fix],
+    fixes: &'o [RowFix],
     remaining: &'o [WithheldRow],
 }
 
-impl Outcome<'_> {
+impl FixAccount<'_> {
     /// The account that follows a diff, which shows the fixes itself.
     fn after_diff(&self, terminal: Terminal) -> String {
         self.text(&[], terminal)
@@ -253,7 +255,7 @@ impl Outcome<'_> {
         }
 
         let mut account = fixes::account(&headline, fixed, &withheld, terminal);
-        for remark in BTreeSet::from_iter(self.fixes.iter().filter_map(Fix::remark)) {
+        for remark in BTreeSet::from_iter(self.fixes.iter().filter_map(RowFix::remark)) {
             account += "\n";
             account += &terminal.wrapped(YELLOW, "", remark);
         }

@@ -56,7 +56,7 @@ pub fn note_fixes(
         let mut line = format!("{}: {state}", name(&location.record));
         if left_out > 0 {
             let rows = text::count(left_out, "other row");
-            line += &format!("; tftriage record would add {rows}");
+            line += &format!("; it does not have {rows} of the plan");
         }
         Ok(line + "\n")
     })?;

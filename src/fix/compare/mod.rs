@@ -1,80 +1,98 @@
 //! Walking a resource's code and its target together, to find the gaps.
+//!
+//! ```text
+//! code      { delay = 5,  tags = { A = "1" } }
+//! target    { delay = 15, tags = { A = "1", B = "2" }, arn = "…" }
+//! gaps      delay differs, tags.B is unset, arn is unset
+//! ```
+//!
+//! Rows ask for the first two, so those get goals. Nobody asks for `arn`.
 
+mod documents;
 mod lists;
+mod pairing;
+mod scalars;
 mod syntax;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use rustc_hash::FxHashMap;
-
-use self::syntax::Syntax;
-use super::gaps::{Gap, Gaps, Kind, Request};
-use super::spelling::spellings;
-use super::target::{Document, RowNumber, Shape, Target};
-use crate::diff::respelling;
+use self::syntax::WrittenAs;
+use super::gaps::{Gap, GapKind, Gaps, Request};
+use super::target::{RowNumber, Target, TargetShape};
 use crate::hcl::arguments;
-use crate::model::Value;
 use crate::provider::schema::Schema;
 use crate::trace::Key;
 use crate::trace::goal::{Goal, ValueChange};
 use crate::trace::node::{PartialValue, Provenance, Trace};
-use crate::trace::suggest::typed_like;
-use crate::trace::{agrees, holes_in};
 
 impl<'s> Gaps<'s> {
+    /// The gaps between a resource's evaluated body and its target.
     pub fn between(body: Trace<'s>, target: &Target, schema: Schema) -> Gaps<'s> {
-        let mut walk = Walk {
+        let mut walk = GapWalk {
             schema,
             root: body.clone(),
             path: Vec::new(),
-            syntax: Syntax::Blocks,
-            gaps: Gaps {
-                body: body.clone(),
-                open: Vec::new(),
-                given: FxHashMap::default(),
-            },
+            syntax: WrittenAs::Blocks,
+            gaps: Gaps::none(body.clone()),
         };
         walk.compare(Some(&body), &body, target);
         walk.gaps
     }
 }
 
-struct Walk<'s> {
-    /// That of the part at hand.
+struct GapWalk<'s> {
+    /// The schema of the part at hand.
     schema: Schema,
+    /// The resource's body, or the document in it that the walk has entered.
     root: Trace<'s>,
     /// The code's keys from the root.
     path: Vec<Key>,
-    syntax: Syntax,
+    syntax: WrittenAs,
     gaps: Gaps<'s>,
+}
+
+/// What the code has for one part of the target.
+#[derive(Clone, Copy)]
+struct CodePart<'p, 's> {
+    /// Its value, unless that is left out or null.
+    set: Option<&'p Trace<'s>>,
+    /// Its value, or the `holder` where it is left out.
+    node: &'p Trace<'s>,
+    /// The block, map or list that has it, or would.
+    holder: &'p Trace<'s>,
 }
 
 fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
-impl<'s> Walk<'s> {
-    /// `written` is nothing if the code leaves the part out of `holder`.
+impl<'s> GapWalk<'s> {
+    /// Compares one part with its target. `written` is nothing if the code leaves the part out of `holder`.
     fn compare(&mut self, written: Option<&Trace<'s>>, holder: &Trace<'s>, target: &Target) {
-        if let (Some(written), Some(_)) = (written, target.row) {
+        if let Some(written) = written
+            && target.row.is_some()
+        {
             self.gaps
                 .given
                 .insert(target.numbers.start, written.clone());
         }
 
-        let node = written.unwrap_or(holder);
-        let set = written.filter(|written| !written.is_null());
-        if set.is_none() && self.is_providers_part_of_new_value(target) {
+        let part = CodePart {
+            set: written.filter(|written| !written.is_null()),
+            node: written.unwrap_or(holder),
+            holder,
+        };
+        if part.set.is_none() && self.is_providers_part_of_new_value(target) {
             return;
         }
 
         match &target.shape {
-            Shape::Scalar { value, planned } => {
-                self.scalar(set, node, holder, target, value, planned.as_ref())
+            TargetShape::Scalar { value, planned } => {
+                self.scalar(part, target, value, planned.as_ref())
             }
-            Shape::Document(document) => self.document(set, node, target, document),
-            Shape::Map(members) => self.map(set, node, target, members),
-            Shape::List(list) => self.list(set, node, target, list),
+            TargetShape::Document(document) => self.document(part, target, document),
+            TargetShape::Map(members) => self.map(part, target, members),
+            TargetShape::List(list) => self.list(part, target, list),
         }
     }
 
@@ -90,7 +108,8 @@ impl<'s> Walk<'s> {
         holder: &Trace<'s>,
         target: &Target,
     ) {
-        let outer = (self.schema, self.syntax);
+        let outer_schema = self.schema;
+        let outer_syntax = self.syntax;
         match &key {
             Key::Name(name) => {
                 self.schema = self.schema.get(name);
@@ -102,9 +121,11 @@ impl<'s> Walk<'s> {
         self.path.push(key);
         self.compare(child, holder, target);
         self.path.pop();
-        (self.schema, self.syntax) = outer;
+        self.schema = outer_schema;
+        self.syntax = outer_syntax;
     }
 
+    /// Whether the part is one that the provider fills in, inside a value that a row adds.
     fn is_providers_part_of_new_value(&self, target: &Target) -> bool {
         let Some(Key::Name(name)) = self.path.last() else {
             return false;
@@ -113,22 +134,23 @@ impl<'s> Walk<'s> {
         target.row.is_some() && is_known && arguments::is_providers_own(name, self.schema)
     }
 
-    /// `detail` tells apart several gaps of one kind in one part.
+    /// Adds a gap. `detail` tells apart several gaps of one kind in one part.
     fn add(
         &mut self,
-        kind: Kind,
+        kind: GapKind,
         detail: u64,
         node: &Trace<'s>,
         target: &Target,
         request: Option<Request<'s>>,
     ) {
-        let kind_of_place = if kind == Kind::Unset {
-            Kind::Differs
+        let kind_of_place = if kind == GapKind::Unset {
+            GapKind::Differs
         } else {
             kind
         };
         let place = hash((target.numbers.start, kind_of_place, detail));
-        let wrong_value = matches!(kind, Kind::Differs | Kind::Extra).then(|| node.fingerprint());
+        let wrong_value =
+            matches!(kind, GapKind::Differs | GapKind::Extra).then(|| node.fingerprint());
 
         self.gaps.open.push(Gap {
             kind,
@@ -140,7 +162,7 @@ impl<'s> Walk<'s> {
         });
     }
 
-    /// Nothing if no row asks.
+    /// The request of these rows, whose `goals` are for the part at hand. Nothing, if no row asks.
     fn request(
         &self,
         rows: &[RowNumber],
@@ -152,138 +174,13 @@ impl<'s> Walk<'s> {
 
         let goals = goals().iter().map(|goal| goal.under(&self.path)).collect();
         Some(Request {
-            uses_blocks: self.syntax == Syntax::Blocks,
+            uses_blocks: self.syntax == WrittenAs::Blocks,
             ..Request::new(rows.to_vec(), self.root.clone(), goals)
         })
     }
 
-    fn scalar(
-        &mut self,
-        set: Option<&Trace<'s>>,
-        node: &Trace<'s>,
-        holder: &Trace<'s>,
-        target: &Target,
-        value: &Value<'static>,
-        planned: Option<&Value<'static>>,
-    ) {
-        let is_in_new_block =
-            target.row.is_some() && planned.is_none() && self.syntax == Syntax::Blocks;
-        let is_met = match set {
-            // An argument that is there and null can be set, whatever its name.
-            None if is_in_new_block && node.is_null() && value.as_str().is_some() => {
-                value.is_empty()
-            }
-            None if is_in_new_block => self.is_left_out_of_blocks(value),
-            None => value.is_null_or_absent(),
-            Some(_) if value.is_null_or_absent() && target.row.is_some() => {
-                node.is_empty() || (is_in_new_block && node.scalar().is_some_and(Value::is_zero))
-            }
-            Some(_)
-                if self.syntax == Syntax::Document
-                    && node.elements().is_some()
-                    && value.scalar().is_some() =>
-            {
-                return self.list_for_one(node, target, value);
-            }
-            Some(_) => gives(node, value, planned),
-        };
-        if is_met {
-            return;
-        }
-
-        let mut request = self.request(&target.rows, || vec![scalar_goal(node, value, planned)]);
-        if let Some(request) = &mut request {
-            request.is_optional = is_in_new_block && (set.is_none() || !node.is_known());
-            request.is_stale =
-                set.is_some() && planned.is_some_and(|planned| !agrees(node, planned));
-            request.planned_text = planned.and_then(Value::as_str).map(str::to_owned);
-
-            if let (Some(Key::Name(key)), false) = (self.path.last(), is_block(holder)) {
-                request.entry = Some(key.clone());
-            }
-        }
-        let kind = if set.is_some() {
-            Kind::Differs
-        } else {
-            Kind::Unset
-        };
-        self.add(kind, 0, node, target, request);
-    }
-
-    fn is_left_out_of_blocks(&self, value: &Value<'static>) -> bool {
-        let Some(Key::Name(name)) = self.path.last() else {
-            return value.is_empty();
-        };
-        arguments::is_left_out(name, value, self.schema)
-    }
-
-    /// A policy may have `"x"` where the code has `["x"]`.
-    fn list_for_one(&mut self, list: &Trace<'s>, target: &Target, value: &Value<'static>) {
-        if !matches!(list.elements(), Some([only]) if gives(only, value, None)) {
-            let request = self.request(&target.rows, || {
-                vec![Goal::set(Value::List(vec![value.clone()]))]
-            });
-            self.add(Kind::Differs, 0, list, target, request);
-        }
-    }
-
-    fn document(
-        &mut self,
-        set: Option<&Trace<'s>>,
-        node: &Trace<'s>,
-        target: &Target,
-        document: &Document,
-    ) {
-        if let Some(content) = set.and_then(|text| text.document()) {
-            let root = std::mem::replace(&mut self.root, content.clone());
-            let path = std::mem::take(&mut self.path);
-            let syntax = std::mem::replace(&mut self.syntax, Syntax::Document);
-            let schema = std::mem::take(&mut self.schema);
-            self.compare(Some(content), content, &document.content);
-            (self.root, self.path, self.syntax, self.schema) = (root, path, syntax, schema);
-            return;
-        }
-
-        let text = set.and_then(|text| text.scalar());
-        let is_same_document =
-            text.is_some_and(|text| respelling::how(text, &document.live).is_some());
-        if is_same_document || gives(node, &document.live, Some(&document.planned)) {
-            return;
-        }
-
-        // In a template, each difference may be in another interpolation, or in the text that all instances share.
-        let written = text.and_then(Value::as_str).unwrap_or_default();
-        let mut steps = Vec::new();
-        if let Provenance::Template { .. } = node.definition().provenance {
-            let numbered = document.replacements.iter().zip(1..);
-            steps.extend(
-                numbered.filter_map(|(one, number)| Some((number, vec![one.made_in(written)?]))),
-            );
-        }
-        let whole = spellings(
-            document.live.as_str().unwrap_or_default(),
-            written,
-            &document.replacements,
-        );
-        steps.push((0, whole));
-
-        for (number, texts) in steps {
-            let goals = texts.into_iter().map(|text| Goal::set(Value::string(text)));
-            let mut request = self.request(&target.rows, || goals.collect());
-            if let Some(request) = &mut request {
-                request.planned_text = document.planned.as_str().map(str::to_owned);
-            }
-            self.add(Kind::Differs, number, node, target, request);
-        }
-    }
-
-    fn map(
-        &mut self,
-        set: Option<&Trace<'s>>,
-        node: &Trace<'s>,
-        target: &Target,
-        members: &[(String, Target)],
-    ) {
+    fn map(&mut self, part: CodePart<'_, 's>, target: &Target, members: &[(String, Target)]) {
+        let CodePart { set, node, .. } = part;
         match set.map(|map| &map.shape) {
             Some(PartialValue::Map(_)) => {}
             // A block that cannot repeat is an object in the plan.
@@ -293,7 +190,7 @@ impl<'s> Walk<'s> {
                 return self.compare_child(Key::Index(0), node, target);
             }
             Some(PartialValue::OpenMap(_) | PartialValue::Opaque) => {
-                self.add(Kind::Unknown, unknown_parts(node), node, target, None);
+                self.add(GapKind::Unknown, unknown_parts(node), node, target, None);
             }
             Some(_) if !node.is_empty() => return self.of_another_shape(node, target),
             None if self.schema.is_block() && !target.rows.is_empty() => {
@@ -307,23 +204,29 @@ impl<'s> Walk<'s> {
             self.descend(set.and_then(|map| map.child(&key)), key, node, member);
         }
 
-        for (name, extra) in set.and_then(|map| map.members()).into_iter().flatten() {
-            let is_known = members
-                .binary_search_by(|(own, _)| (**own).cmp(name))
-                .is_ok();
-            if !is_known && !extra.is_null() {
-                let remove = || vec![Goal::here(ValueChange::Remove).under(&[Key::name(name)])];
-                self.add(
-                    Kind::Extra,
-                    hash(name),
-                    extra,
-                    target,
-                    self.request(target.row.as_slice(), remove),
-                );
-            }
+        if let Some(map) = set {
+            self.extra_members(map, target, members);
         }
     }
 
+    /// Adds a gap for each member that the code's map has and the target has not.
+    fn extra_members(&mut self, map: &Trace<'s>, target: &Target, members: &[(String, Target)]) {
+        for (name, extra) in map.members().into_iter().flatten() {
+            let is_in_target = members
+                .binary_search_by(|(own, _)| (**own).cmp(name))
+                .is_ok();
+            if is_in_target || extra.is_null() {
+                continue;
+            }
+
+            let request = self.request(target.row.as_slice(), || {
+                vec![Goal::here(ValueChange::Remove).under(&[Key::name(name)])]
+            });
+            self.add(GapKind::Extra, hash(name), extra, target, request);
+        }
+    }
+
+    /// Adds the gap of a value that is not the collection which the target is, or is not known to be.
     fn of_another_shape(&mut self, node: &Trace<'s>, target: &Target) {
         let request = self.request(&target.rows, || match target.row {
             Some(_) => vec![Goal::set(arguments::as_argument(
@@ -332,48 +235,12 @@ impl<'s> Walk<'s> {
             ))],
             None => Vec::new(),
         });
-        self.add(Kind::Differs, 0, node, target, request);
+        self.add(GapKind::Differs, 0, node, target, request);
     }
 }
 
 fn is_block(node: &Trace) -> bool {
     matches!(node.provenance, Provenance::Body(..))
-}
-
-/// Whether the code gives this scalar. `planned` is there if a row asks for it.
-fn gives(node: &Trace, value: &Value, planned: Option<&Value>) -> bool {
-    match (&node.shape, &node.definition().provenance) {
-        // Terraform converts between the types of scalars, unless the type is all that differs.
-        (PartialValue::Scalar(own), _)
-            if planned.is_some_and(|planned| planned.scalar() == value.scalar()) =>
-        {
-            own == value
-        }
-        (PartialValue::Scalar(own), _) if own.scalar() == value.scalar() => true,
-        // The provider spells a policy document in its own way.
-        (PartialValue::Scalar(own), Provenance::Encoded(None, _)) => {
-            respelling::how(own, value).is_some()
-        }
-        // The interpolations have not changed, so the texts around them have, and now fit only the live value.
-        (PartialValue::Opaque, Provenance::Template { texts, holes }) => {
-            let fits = |text: Option<&str>| {
-                text.is_some_and(|text| holes_in(texts, holes, text).is_some())
-            };
-            fits(value.as_str()) && planned.is_some_and(|planned| !fits(planned.as_str()))
-        }
-        _ => false,
-    }
-}
-
-fn scalar_goal(node: &Trace, value: &Value<'static>, planned: Option<&Value>) -> Goal {
-    let keeps_its_type = planned
-        .is_some_and(|planned| std::mem::discriminant(planned) == std::mem::discriminant(value));
-
-    match value {
-        Value::Absent => Goal::here(ValueChange::Remove),
-        _ if keeps_its_type => Goal::set(typed_like(node, value)),
-        _ => Goal::set(value.clone()),
-    }
 }
 
 /// A fingerprint of what keeps a map from being known, which `merge` with a known map leaves as it is.

@@ -1,6 +1,6 @@
 //! Whether a part of a resource is written as blocks or as a value.
 
-use crate::fix::target::{Shape, Target};
+use crate::fix::target::{Target, TargetShape};
 use crate::hcl::arguments;
 use crate::model::Value;
 use crate::provider::schema::Schema;
@@ -8,34 +8,34 @@ use crate::trace::node::{Provenance, Trace};
 
 /// How the part of the resource at hand is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
+pub enum WrittenAs {
     /// As blocks, or as a plain argument of a block, which may be left out.
     Blocks,
     Values,
     Document,
 }
 
-impl Syntax {
-    /// That of a member, which the code has as `written`. Without a schema, the code or the plan shows it.
-    pub fn of_member(self, about: Schema, written: Option<&Trace>, target: &Target) -> Syntax {
-        if self != Syntax::Blocks {
+impl WrittenAs {
+    /// The syntax of a member, which the code has as `written`. Without a schema, the code or the plan shows it.
+    pub fn of_member(self, about: Schema, written: Option<&Trace>, target: &Target) -> WrittenAs {
+        if self != WrittenAs::Blocks {
             return self;
         }
 
         let is_blocks = match (&target.shape, written) {
-            (Shape::Scalar { .. } | Shape::Document(_), _) => true,
+            (TargetShape::Scalar { .. } | TargetShape::Document(_), _) => true,
             _ if about.is_known() => about.takes_blocks(),
             (_, Some(written)) if is_written_as_blocks(written) => true,
             // JSON may write a single block without its array.
-            (Shape::List(_), Some(written)) => written.members().is_some(),
-            (Shape::List(list), None) => !list.is_null,
-            (Shape::Map(_), _) => false,
+            (TargetShape::List(_), Some(written)) => written.members().is_some(),
+            (TargetShape::List(list), None) => !list.is_null,
+            (TargetShape::Map(_), _) => false,
         };
 
         if is_blocks {
-            Syntax::Blocks
+            WrittenAs::Blocks
         } else {
-            Syntax::Values
+            WrittenAs::Values
         }
     }
 
@@ -47,7 +47,7 @@ impl Syntax {
         element: &Target,
     ) -> Option<Value<'static>> {
         let value = element.corrected_value();
-        if self != Syntax::Blocks || !value.is_map() {
+        if self != WrittenAs::Blocks || !value.is_map() {
             return Some(arguments::as_argument(&value, list.element()));
         }
 

@@ -9,10 +9,10 @@ mod reach;
 
 use std::collections::BTreeMap;
 
-pub use reach::Reach;
+pub use reach::EntryReach;
 
 use super::editor::Editor;
-use super::proposal::{Fix, FixKind, Proposal, WithheldRow};
+use super::proposal::{FixKind, Proposal, RowFix, WithheldRow};
 use super::withheld::Withheld;
 use crate::hcl::syntax::{Block, Span};
 use crate::triage::Row;
@@ -36,7 +36,7 @@ impl<'s> RowsToIgnore<'s> {
     }
 
     /// Gives each row a fix in the proposal, or withholds it there.
-    pub fn add_entries(&self, reach: &Reach, editor: &mut Editor, proposal: &mut Proposal) {
+    pub fn add_entries(&self, reach: &EntryReach, editor: &mut Editor, proposal: &mut Proposal) {
         for block in self.0.values() {
             block.add_entries(reach, editor, proposal);
         }
@@ -44,7 +44,7 @@ impl<'s> RowsToIgnore<'s> {
 }
 
 impl BlockRows<'_> {
-    fn add_entries(&self, reach: &Reach, editor: &mut Editor, proposal: &mut Proposal) {
+    fn add_entries(&self, reach: &EntryReach, editor: &mut Editor, proposal: &mut Proposal) {
         let users = reach.users_of(self.resource);
 
         let mut rows = Vec::new();
@@ -69,7 +69,7 @@ impl BlockRows<'_> {
                 let edits = proposal.add_edits(edits);
                 let remarks = users.also_covered(&rows);
                 for row in rows {
-                    proposal.fixes.push(Fix {
+                    proposal.fixes.push(RowFix {
                         row: row.clone(),
                         kind: FixKind::Ignore {
                             remark: remarks.get(&row.ignore_entry()).cloned(),

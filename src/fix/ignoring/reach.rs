@@ -19,9 +19,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Config;
 use crate::files;
+use crate::fix::environments::{Links, Neighbours};
 use crate::fix::intent::needs_attention;
-use crate::fix::links::Links;
-use crate::fix::neighbours::Neighbours;
 use crate::fix::withheld::Withheld;
 use crate::hcl::syntax::{Block, Span};
 use crate::model::date::today;
@@ -34,7 +33,7 @@ use crate::triage::{Analysis, Decision, Diagnosis, Reason, Row, Status};
 const NAMED: usize = 5;
 
 /// All that may share a resource block with a row.
-pub struct Reach<'r> {
+pub struct EntryReach<'r> {
     pub analysis: &'r Analysis<'r>,
     pub config: &'r Config,
     /// The plan's rows, with their decisions.
@@ -53,12 +52,12 @@ pub struct Reach<'r> {
 pub struct InPlan {
     /// The addresses of its instances, safe to print.
     instances: Vec<String>,
-    open_rows: Vec<OpenRow>,
+    open_rows: Vec<UnignoredRow>,
 }
 
 /// A row that nobody has decided to ignore.
 #[derive(Clone)]
-struct OpenRow {
+struct UnignoredRow {
     name: String,
     attribute: model::AttributePath,
 }
@@ -70,12 +69,12 @@ pub struct BlockUsers {
     /// Words for the other environments and folders.
     elsewhere: Vec<String>,
     /// Those of this plan, and those in the records of the other environments and folders.
-    open_rows: Vec<OpenRow>,
+    open_rows: Vec<UnignoredRow>,
     /// Why not all of them can be seen, if so.
     blind_spot: Option<Withheld>,
 }
 
-impl Reach<'_> {
+impl EntryReach<'_> {
     pub fn users_of(&self, resource: &Block) -> BlockUsers {
         let by_block = self.by_block.get_or_init(|| self.plan_by_block());
         let in_plan = by_block.get(&resource.span).cloned().unwrap_or_default();
@@ -128,7 +127,7 @@ impl Reach<'_> {
         for row in self.rows.iter().filter(|row| must_stay_in_sight(row)) {
             if let Some(block) = block_of(&row.address) {
                 let open_rows = &mut by_block.entry(block.span).or_default().open_rows;
-                open_rows.push(OpenRow {
+                open_rows.push(UnignoredRow {
                     name: row.name(),
                     attribute: model::AttributePath::new(row.attribute.to_string()),
                 });
@@ -149,7 +148,7 @@ impl Reach<'_> {
             let block = config.block(&Address::parse(&line.address));
             if is_open(line) && block.is_some_and(|block| block.span == resource.span) {
                 let name = self.analysis.redactor.scrub_to_one_line(&line.name());
-                users.open_rows.push(OpenRow {
+                users.open_rows.push(UnignoredRow {
                     name: format!("{name} in {file}"),
                     attribute: line.attribute.clone(),
                 });

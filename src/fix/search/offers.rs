@@ -14,13 +14,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::batch::{Candidate, GapId};
-use super::gaps::Request;
-use super::links::Links;
-use super::trial::{Judge, Version};
-use super::withheld::Withheld;
+use super::batch::{EditCandidate, GapId};
 use crate::config::Config;
 use crate::files;
+use crate::fix::environments::Links;
+use crate::fix::gaps::Request;
+use crate::fix::trial::{HarmJudge, Version};
+use crate::fix::withheld::Withheld;
 use crate::hcl::syntax::{Dialect, Span};
 use crate::model::Address;
 use crate::trace::Evaluator;
@@ -31,10 +31,12 @@ use crate::trace::suggest::{Hints, Rank};
 
 /// The most candidates that are tried for one gap.
 const CANDIDATES: usize = 12;
+/// The characters that count as one line of an edit.
 const LINE_LENGTH: usize = 80;
 
+/// A candidate for one gap.
 pub struct Offer<'s> {
-    pub candidate: Candidate<'s>,
+    pub candidate: EditCandidate<'s>,
     /// The map that it adds an entry to, if some resources that use that map do not ask for the entry.
     pub contested_map: Option<Span>,
     /// Why it may not be made, whatever it does.
@@ -51,44 +53,21 @@ pub struct Offers<'s> {
 }
 
 /// The offers for every open gap of `version`.
-pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -> Vec<Offers<'s>> {
+pub fn offers<'s>(
+    judge: &HarmJudge<'_, 's>,
+    version: &Version<'s>,
+    links: &Links,
+) -> Vec<Offers<'s>> {
     let mut all = unranked(judge, version);
     let votes = Votes::count(&all);
 
-    let config = version.evaluator().config;
-    let mut linked: FxHashMap<u32, bool> = FxHashMap::default();
-    let mut is_linked = |span: Span| {
-        *linked
-            .entry(span.file)
-            .or_insert_with(|| config.file(span).is_some_and(|file| links.is_linked(file)))
-    };
-
     for offers in &mut all {
-        let address = Address::parse(judge.subjects[offers.gap.subject].address);
-
         for offer in &mut offers.list {
             let voters = &votes.voters[&offer.candidate];
             offer
                 .contested_map
                 .take_if(|map| votes.users[map].len() <= voters.len());
-
-            let mut spans = offer
-                .candidate
-                .iter()
-                .map(|amendment| amendment.site.span());
-            if spans.clone().any(&mut is_linked) {
-                offer.obstacle = Some(Withheld::Linked);
-            } else if offer.rank != Rank::NewVariable
-                && let Some(instance) =
-                    spans.find_map(|span| generic_instance(config, &address, span))
-            {
-                let is_inside =
-                    |&voter: &usize| judge.subjects[voter].address.starts_with(instance);
-                offer.obstacle = voters
-                    .iter()
-                    .all(is_inside)
-                    .then_some(Withheld::GenericModule);
-            }
+            offer.obstacle = obstacle(judge, links, offer, offers.gap, voters);
         }
 
         votes.put_best_first(&mut offers.list);
@@ -97,7 +76,40 @@ pub fn offers<'s>(judge: &Judge<'_, 's>, version: &Version<'s>, links: &Links) -
     all
 }
 
-fn unranked<'s>(judge: &Judge<'_, 's>, version: &Version<'s>) -> Vec<Offers<'s>> {
+/// Why an offer may not be made, whatever it does. `voters` are the subjects that ask for it.
+fn obstacle(
+    judge: &HarmJudge,
+    links: &Links,
+    offer: &Offer,
+    gap: GapId,
+    voters: &FxHashSet<usize>,
+) -> Option<Withheld> {
+    let config = judge.unamended.config;
+    let spans = offer
+        .candidate
+        .iter()
+        .map(|amendment| amendment.site.span());
+    if spans
+        .clone()
+        .filter_map(|span| config.file(span))
+        .any(|file| links.is_linked(file))
+    {
+        return Some(Withheld::Linked);
+    }
+    if offer.rank == Rank::NewVariable {
+        return None;
+    }
+
+    let address = Address::parse(judge.subjects[gap.subject].address);
+    let instance = spans
+        .clone()
+        .find_map(|span| generic_instance(config, &address, span))?;
+    let mut addresses = voters.iter().map(|&voter| judge.subjects[voter].address);
+    let is_for_one_instance = addresses.all(|address| address.starts_with(instance));
+    is_for_one_instance.then_some(Withheld::GenericModule)
+}
+
+fn unranked<'s>(judge: &HarmJudge<'_, 's>, version: &Version<'s>) -> Vec<Offers<'s>> {
     let mut all = Vec::new();
 
     for (subject, resource) in judge.subjects.iter().enumerate() {
@@ -123,7 +135,7 @@ fn unranked<'s>(judge: &Judge<'_, 's>, version: &Version<'s>) -> Vec<Offers<'s>>
 /// Which resources ask for what, each by its position among those to fix.
 #[derive(Default)]
 struct Votes<'s> {
-    voters: FxHashMap<Candidate<'s>, FxHashSet<usize>>,
+    voters: FxHashMap<EditCandidate<'s>, FxHashSet<usize>>,
     /// For a map, the resources that would add any entry to it.
     users: FxHashMap<Span, FxHashSet<usize>>,
 }
@@ -172,7 +184,7 @@ impl<'s> Votes<'s> {
 }
 
 /// Roughly how many lines a candidate writes: the order of magnitude of its values' length.
-fn size(candidate: &Candidate) -> u32 {
+fn size(candidate: &EditCandidate) -> u32 {
     let length = |amendment: &Amendment| match &amendment.goal.change {
         ValueChange::Set(value) | ValueChange::Insert(Insertion { element: value, .. }) => {
             value.json().len()
@@ -182,6 +194,7 @@ fn size(candidate: &Candidate) -> u32 {
     (candidate.iter().map(length).sum::<usize>() / LINE_LENGTH + 1).ilog2()
 }
 
+/// The offers that `trace` suggests for a request of the resource at `address`.
 fn suggested<'s>(
     evaluator: &Evaluator<'s>,
     address: &str,
@@ -189,7 +202,7 @@ fn suggested<'s>(
 ) -> Vec<Offer<'s>> {
     let address = Address::parse(address);
     let is_for_body = matches!(request.root.provenance, Provenance::Body(..));
-    let context = Hints {
+    let hints = Hints {
         uses_blocks: request.uses_blocks,
         planned_text: request.planned_text.as_deref(),
         entry: request.entry.as_deref(),
@@ -198,7 +211,7 @@ fn suggested<'s>(
 
     let mut offers = Vec::new();
     for (position, goal) in request.goals.iter().enumerate() {
-        for suggestion in evaluator.suggest(&request.root, goal, context) {
+        for suggestion in evaluator.suggest(&request.root, goal, hints) {
             let first = &suggestion.amendments[0];
             let contested_map = match &*first.site {
                 Site::Member {

@@ -1,6 +1,15 @@
 //! Which element of the code stands for which element of a target list, also after some are amended.
+//!
+//! An element is known by what was planned for it, or else by what it is to be, or else by likeness:
+//!
+//! ```text
+//! code                      planned                   target                    paired by
+//! { name = "a", n = 1 }     { name = "a", n = 1 }     { name = "a", n = 2 }     the planned value
+//! { name = "b", n = 4 }     { name = "b", n = 3 }     { name = "b", n = 4 }     the target: it is amended
+//! { name = "c", n = 6 }     none                      { name = "c", n = 7 }     likeness: it is half amended
+//! ```
 
-use super::target::List;
+use crate::fix::target::TargetList;
 use crate::model::Value;
 use crate::trace::match_elements;
 use crate::trace::node::{Node, Trace};
@@ -10,7 +19,7 @@ const COMPARED: usize = 64;
 /// Any two statements of a policy have an effect and a principal in common, so it takes more to be the same one.
 const SURE_LIKENESS: usize = 3;
 
-pub struct Pairing {
+pub struct ElementPairs {
     /// For each of the target's elements, the position of the code's.
     pub kept: Vec<Option<usize>>,
     /// The same for each planned element that is to go.
@@ -19,43 +28,48 @@ pub struct Pairing {
     pub others: Vec<usize>,
 }
 
-impl Pairing {
-    /// An element is known by what was planned for it, or else by what it is to be, or else by likeness.
-    ///
-    /// Rows have paired a resource's own elements. In a document, one that is to go and a new one may be the same.
-    pub fn of(written: &[Trace], list: &List, is_in_document: bool) -> Pairing {
+impl ElementPairs {
+    /// Pairs a list of the resource itself. Its rows have already said which planned elements go.
+    pub fn in_resource(written: &[Trace], list: &TargetList) -> ElementPairs {
+        let mut planned = planned_values(list);
+        planned.extend(list.dropped.iter().map(|(_, value)| Some(value)));
+        ElementPairs::of(written, list, &planned, None)
+    }
+
+    /// Pairs a list in a document, where an element that is to go and a new one may be the same.
+    pub fn in_document(written: &[Trace], list: &TargetList) -> ElementPairs {
+        ElementPairs::of(written, list, &planned_values(list), Some(SURE_LIKENESS))
+    }
+
+    /// An element that is as alike as `sure_likeness` to one that is to stay is paired with it, and
+    /// not with one that is to go.
+    fn of(
+        written: &[Trace],
+        list: &TargetList,
+        planned: &[Option<&Value>],
+        sure_likeness: Option<usize>,
+    ) -> ElementPairs {
+        // Until the end, `kept` has the dropped elements too, after the others.
         let count = list.elements.len();
-        let mut pairing = Pairing {
+        let mut pairing = ElementPairs {
             kept: vec![None; count + list.dropped.len()],
             dropped: Vec::new(),
             others: (0..written.len()).collect(),
         };
-
-        let mut planned: Vec<_> = list
-            .elements
-            .iter()
-            .map(|element| element.planned.as_ref())
-            .collect();
-        if !is_in_document {
-            planned.extend(list.dropped.iter().map(|(_, value)| Some(value)));
-        }
-        pairing.match_exactly(written, &planned);
+        pairing.match_exactly(written, planned);
 
         if !pairing.others.is_empty() {
-            let mut values: Vec<Value> = list
-                .elements
-                .iter()
-                .map(|element| element.target.value())
-                .collect();
-            pairing.match_exactly(written, &values.iter().map(Some).collect::<Vec<_>>());
-            if is_in_document {
-                pairing.match_by_likeness(written, &values, &planned, SURE_LIKENESS);
+            let targets = list.elements.iter().map(|element| element.target.value());
+            let mut values = Vec::from_iter(targets);
+            pairing.match_exactly(written, &Vec::from_iter(values.iter().map(Some)));
+            if let Some(least) = sure_likeness {
+                pairing.match_by_likeness(written, &values, planned, least);
             }
 
             values.extend(list.dropped.iter().map(|(_, value)| value.clone()));
-            pairing.match_exactly(written, &values.iter().map(Some).collect::<Vec<_>>());
-            pairing.match_by_likeness(written, &values, &planned, 1);
-            pairing.match_the_last(&values, &planned);
+            pairing.match_exactly(written, &Vec::from_iter(values.iter().map(Some)));
+            pairing.match_by_likeness(written, &values, planned, 1);
+            pairing.match_the_last(&values, planned);
         }
 
         pairing.dropped = pairing.kept.split_off(count);
@@ -82,6 +96,7 @@ impl Pairing {
         self.others = others.into_iter().flatten().collect();
     }
 
+    /// Those of the first `count` positions that have no partner yet.
     fn free(&self, count: usize) -> Vec<usize> {
         (0..count)
             .filter(|&position| self.kept[position].is_none())
@@ -98,6 +113,7 @@ impl Pairing {
         }
     }
 
+    /// Pairs the most alike first, as long as they have at least `least` scalars in common.
     fn match_by_likeness(
         &mut self,
         written: &[Trace],
@@ -135,6 +151,11 @@ impl Pairing {
             }
         }
     }
+}
+
+fn planned_values(list: &TargetList) -> Vec<Option<&Value<'_>>> {
+    let elements = list.elements.iter();
+    elements.map(|element| element.planned.as_ref()).collect()
 }
 
 /// How many scalars the two have in common.

@@ -1,7 +1,9 @@
 //! Files that several folders share through symbolic links. An edit to one would reach code that is not evaluated.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 use crate::config::is_setting;
 use crate::hcl::syntax::{File, Ownership};
@@ -16,6 +18,8 @@ pub struct Links {
     dir: PathBuf,
     /// What the links in and beside that folder lead to.
     targets: OnceCell<Vec<PathBuf>>,
+    /// The answers so far, by the file's path.
+    answers: RefCell<FxHashMap<PathBuf, bool>>,
 }
 
 impl Links {
@@ -28,11 +32,24 @@ impl Links {
         Links {
             dir: dir.canonicalize().unwrap_or_else(|_| dir.to_owned()),
             targets: OnceCell::new(),
+            answers: RefCell::default(),
         }
     }
 
     /// Whether the file is reached through a link, or a link nearby leads to it or to its folder.
     pub fn is_linked(&self, file: &File) -> bool {
+        if let Some(&known) = self.answers.borrow().get(&file.path) {
+            return known;
+        }
+
+        let is_linked = self.has_link(file);
+        self.answers
+            .borrow_mut()
+            .insert(file.path.clone(), is_linked);
+        is_linked
+    }
+
+    fn has_link(&self, file: &File) -> bool {
         // Whoever reads a file of settings, by whatever name, is evaluated too.
         if file.ownership == Ownership::Shared && is_setting(file) {
             return false;
@@ -40,14 +57,12 @@ impl Links {
         let Ok(real) = file.path.canonicalize() else {
             return false;
         };
-        let is_outside = !real.starts_with(&self.dir);
+        if !real.starts_with(&self.dir) {
+            return true;
+        }
 
-        is_outside
-            || self
-                .targets
-                .get_or_init(|| self.find_targets())
-                .iter()
-                .any(|target| real.starts_with(target))
+        let targets = self.targets.get_or_init(|| self.find_targets());
+        targets.iter().any(|target| real.starts_with(target))
     }
 
     fn find_targets(&self) -> Vec<PathBuf> {

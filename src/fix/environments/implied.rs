@@ -3,17 +3,19 @@
 //! One is the planned environment with another workspace, with another value of a variable that picks a file, or
 //! with a variable file from elsewhere in the repository.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::environments::{self, OtherEnvironment, file_of, is_automatic, sets_variables};
+use super::variable_files::{
+    OtherEnvironment, declared_and_nearby, file_of, is_automatic, is_same_file, sets_variables,
+};
 use super::workspaces;
 use crate::config::{Config, Environment};
 use crate::hcl::syntax::{Body, Expr};
 use crate::trace::{Evaluator, FileRead, Layer, Scenario};
 
 /// A name that no code knows. It is digits, so that `lower` and `upper` leave it as it is.
-const STRANGER: &str = "7305918264";
+const UNKNOWN_NAME: &str = "7305918264";
 
 /// A file of such a name that the plan reads too is what the environments share, and not one of them.
 const SHARED_NAMES: [&str; 5] = ["base", "common", "defaults", "global", "shared"];
@@ -25,19 +27,19 @@ enum Selector<'s> {
     Variable(&'s str),
 }
 
-/// All the other environments: those of [`environments::others`], and then those that the code implies.
+/// All the other environments: those of [`declared_and_nearby`], and then those that the code implies.
 pub fn all_environments<'s>(
     planned: &Evaluator<'s>,
     declared: &'s [Environment],
 ) -> Vec<OtherEnvironment<'s>> {
-    let mut all = environments::others(planned, declared);
+    let mut all = declared_and_nearby(planned, declared);
 
     // A unit's environments are the other units.
     if planned.config.unit_file.is_some() {
         return all;
     }
 
-    let finder = Finder {
+    let finder = EnvironmentFinder {
         planned,
         config: planned.config,
         opened: paths_opened_by(planned),
@@ -49,7 +51,7 @@ pub fn all_environments<'s>(
     all
 }
 
-struct Finder<'f, 's> {
+struct EnvironmentFinder<'f, 's> {
     planned: &'f Evaluator<'s>,
     config: &'s Config,
     /// What the planned environment reads.
@@ -58,7 +60,9 @@ struct Finder<'f, 's> {
     has_other_files: bool,
 }
 
-impl<'s> Finder<'_, 's> {
+impl<'s> EnvironmentFinder<'_, 's> {
+    /// Adds an environment for each variable file elsewhere in the repository that looks like one.
+    ///
     /// A saved plan does not name `../envs/dev.tfvars`. But it has a value that no file nearby gives, and
     /// `../envs/prod.tfvars` gives that variable another.
     fn add_distant_files(&self, all: &mut Vec<OtherEnvironment<'s>>) {
@@ -71,14 +75,10 @@ impl<'s> Finder<'_, 's> {
         }
 
         for body in self.config.distant_tfvars() {
-            let differs = |name: &&String| {
-                let planned = self.planned.root_text(name);
-                body.get(name).is_some_and(|written| {
-                    let text = written.literal().and_then(|value| value.scalar());
-                    text.is_none() || text != planned.as_deref()
-                })
-            };
-            if !sets_variables(self.config, &body) || !unexplained.iter().any(differs) {
+            let mut names = unexplained.iter();
+            if !sets_variables(self.config, &body)
+                || !names.any(|name| self.gives_another(&body, name))
+            {
                 continue;
             }
             let Some(file) = file_of(self.config, &body) else {
@@ -88,50 +88,36 @@ impl<'s> Finder<'_, 's> {
             let given = variables.iter().filter(|name| body.get(name).is_some());
             let mut layers = self.planned.layers().to_vec();
             layers.push(Layer::Outside(given.map(|name| name.as_str()).collect()));
-            all.push(OtherEnvironment {
-                name: format!("the environment of {}", file.name),
-                file: Some(PathBuf::from(&file.name)),
-                setting: Scenario::Other {
-                    layers,
-                    workspace: None,
-                },
-            });
+            all.push(OtherEnvironment::of_file(Some(file), layers));
         }
     }
 
+    /// Whether a variable file sets the variable, and may give it another value than the plan has.
+    fn gives_another(&self, body: &Body, variable: &str) -> bool {
+        let Some(written) = body.get(variable) else {
+            return false;
+        };
+        let text = written.literal().and_then(|value| value.scalar());
+        text.is_none() || text != self.planned.root_text(variable).as_deref()
+    }
+
+    /// Adds the workspaces that the code tells apart, if any value depends on the workspace.
     fn add_workspaces(&self, all: &mut Vec<OtherEnvironment<'s>>) {
         let layers = self.planned_layers();
         let Some(mut names) = workspaces::named_in_code(self.config, layers) else {
             return;
         };
-        names.extend(self.siblings(Selector::Workspace, STRANGER).into_keys());
+        names.extend(self.siblings(Selector::Workspace, UNKNOWN_NAME).into_keys());
 
         let own = self.config.workspace();
         names.retain(|name| Some(name) != own.as_ref());
 
-        // `dev.tfvars` goes with the workspace dev.
-        for other in all.iter_mut() {
-            if let Scenario::Other { workspace, .. } = &mut other.setting
-                && workspace.is_none()
-                && let Some(file) = &other.file
-            {
-                *workspace = names.iter().find(|name| is_named(file, name)).cloned();
-            }
-        }
-        for other in all.iter() {
-            if let Scenario::Other {
-                workspace: Some(name),
-                ..
-            } = &other.setting
-            {
-                names.remove(name);
-            }
-        }
+        assign_workspaces(all, &mut names);
 
         // Whoever declares the stack's workspace is taken to declare those that the code does not name.
         let environment = self.config.environment.as_ref();
         if environment.is_none_or(|given| given.workspace.is_none()) {
-            names.insert(STRANGER.to_owned());
+            names.insert(UNKNOWN_NAME.to_owned());
         }
 
         // A name is only a guess, and may be any text of the code, so it is not shown.
@@ -139,11 +125,12 @@ impl<'s> Finder<'_, 's> {
             all.push(OtherEnvironment {
                 name: "other workspaces, as the code reads terraform.workspace".to_owned(),
                 file: None,
-                setting: self.environment(Selector::Workspace, own.as_deref(), &name),
+                scenario: self.environment(Selector::Workspace, own.as_deref(), &name),
             });
         }
     }
 
+    /// Adds an environment for each file that a path such as `"config/${var.env}.yaml"` could name.
     fn add_file_choices(&self, all: &mut Vec<OtherEnvironment<'s>>) {
         let Some(root) = self.config.module("") else {
             return;
@@ -161,21 +148,21 @@ impl<'s> Finder<'_, 's> {
             let selector = Selector::Variable(variable);
             for (value, file) in self.siblings(selector, &pattern) {
                 let is_known = all.iter().any(|other| {
-                    let evaluator = Evaluator::in_scenario(self.config, other.setting.clone());
+                    let evaluator = Evaluator::in_scenario(self.config, other.scenario.clone());
                     evaluator.root_text(variable).as_ref() == Some(&value)
                 });
                 if !is_known && !value.eq_ignore_ascii_case(&own) {
                     all.push(OtherEnvironment {
                         name: format!("the environment of {}", self.config.files.name(&file)),
                         file: None,
-                        setting: self.environment(selector, Some(&own), &value),
+                        scenario: self.environment(selector, Some(&own), &value),
                     });
                 }
             }
         }
     }
 
-    /// A variable's value with the stranger for the name in it, if that name is in the path of a file that is read.
+    /// The variable's value with [`UNKNOWN_NAME`] in place of its name part, if a file that is read has that name in its path.
     ///
     /// A value that is itself a path, and is left at its default, only says where a file is.
     fn pattern_of(&self, value: &str, default: Option<&str>) -> Option<String> {
@@ -189,21 +176,23 @@ impl<'s> Finder<'_, 's> {
             return None;
         }
         let (before, after) = value.rsplit_once(name)?;
-        Some(format!("{before}{STRANGER}{after}"))
+        Some(format!("{before}{UNKNOWN_NAME}{after}"))
     }
 
-    /// Which values of the selector lead to files that exist? The code is given a name that it does not know, and
+    /// The values of the selector that lead to files which exist, each with one such file.
+    ///
+    /// The code is given a name that it does not know, and
     /// the paths that it then reads are patterns: `config/7305918264.yaml` finds `config/prod.yaml`, and so `prod`.
     fn siblings(&self, selector: Selector<'s>, pattern: &str) -> BTreeMap<String, PathBuf> {
-        let setting = self.setting(self.planned_layers(), selector, pattern);
+        let scenario = self.scenario(self.planned_layers(), selector, pattern);
         let mut siblings = BTreeMap::new();
 
-        for path in paths_opened_by(&Evaluator::in_scenario(self.config, setting)) {
+        for path in paths_opened_by(&Evaluator::in_scenario(self.config, scenario)) {
             for (name, file) in files_like(&path).unwrap_or_default() {
                 let is_shared = SHARED_NAMES.contains(&&*name)
                     && self.opened.iter().any(|read| is_same_file(read, &file));
                 if !is_shared {
-                    let value = pattern.replace(STRANGER, &name);
+                    let value = pattern.replace(UNKNOWN_NAME, &name);
                     siblings.entry(value).or_insert(file);
                 }
             }
@@ -226,6 +215,8 @@ impl<'s> Finder<'_, 's> {
         layers
     }
 
+    /// The planned environment with `value` for the selector, in place of its `own`.
+    ///
     /// A variable file of the plan is taken to be shared, unless something shows that it is the plan's own.
     fn environment(&self, selector: Selector<'s>, own: Option<&str>, value: &str) -> Scenario<'s> {
         let is_own = |body: &Body| {
@@ -242,10 +233,10 @@ impl<'s> Finder<'_, 's> {
             Layer::VariableFile(body) => is_automatic(self.config, body) || !is_own(body),
             _ => true,
         });
-        self.setting(layers, selector, value)
+        self.scenario(layers, selector, value)
     }
 
-    fn setting(
+    fn scenario(
         &self,
         mut layers: Vec<Layer<'s>>,
         selector: Selector<'s>,
@@ -262,6 +253,23 @@ impl<'s> Finder<'_, 's> {
     }
 }
 
+/// Gives `dev.tfvars` the workspace dev, and takes out of `names` each that an environment now has.
+fn assign_workspaces(all: &mut [OtherEnvironment], names: &mut BTreeSet<String>) {
+    let mut assigned = Vec::new();
+    for other in all {
+        let Scenario::Other { workspace, .. } = &mut other.scenario else {
+            continue;
+        };
+        if workspace.is_none()
+            && let Some(file) = &other.file
+        {
+            *workspace = names.iter().find(|name| is_named(file, name)).cloned();
+        }
+        assigned.extend(workspace.clone());
+    }
+    names.retain(|name| !assigned.contains(name));
+}
+
 fn paths_opened_by(evaluator: &Evaluator) -> Vec<PathBuf> {
     evaluator.all_values(false);
 
@@ -275,11 +283,11 @@ fn paths_opened_by(evaluator: &Evaluator) -> Vec<PathBuf> {
     paths
 }
 
-/// The files that have some name where `pattern` has the stranger, each with that name.
+/// The files that have some name where `pattern` has [`UNKNOWN_NAME`], each with that name.
 fn files_like(pattern: &Path) -> Option<Vec<(String, PathBuf)>> {
-    let has_stranger = |path: &&Path| path.to_string_lossy().contains(STRANGER);
-    let first = pattern.ancestors().filter(has_stranger).last()?;
-    let (before, after) = first.file_name()?.to_str()?.split_once(STRANGER)?;
+    let has_unknown_name = |path: &&Path| path.to_string_lossy().contains(UNKNOWN_NAME);
+    let first = pattern.ancestors().filter(has_unknown_name).last()?;
+    let (before, after) = first.file_name()?.to_str()?.split_once(UNKNOWN_NAME)?;
 
     let mut files = Vec::new();
     for entry in crate::files::folder_of(first).read_dir().ok()?.flatten() {
@@ -289,7 +297,7 @@ fn files_like(pattern: &Path) -> Option<Vec<(String, PathBuf)>> {
             continue;
         };
 
-        let file = PathBuf::from(pattern.to_str()?.replace(STRANGER, name));
+        let file = PathBuf::from(pattern.to_str()?.replace(UNKNOWN_NAME, name));
         if !entry.starts_with('.') && file.exists() {
             files.push((name.to_owned(), file));
         }
@@ -297,13 +305,8 @@ fn files_like(pattern: &Path) -> Option<Vec<(String, PathBuf)>> {
     Some(files)
 }
 
-/// As `envs/dev.tfvars` and `envs/dev/app.tfvars` are for dev.
+/// Whether the path has `name` as a whole part, as `envs/dev.tfvars` and `envs/dev/app.tfvars` have dev.
 fn is_named(file: &Path, name: &str) -> bool {
     let path = file.to_string_lossy();
     !name.is_empty() && path.split(['/', '\\', '.']).any(|part| part == name)
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    let real = one.canonicalize();
-    real.is_ok_and(|real| other.canonicalize().is_ok_and(|other| other == real))
 }

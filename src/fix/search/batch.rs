@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::fix::gaps::Gap;
+use crate::fix::trial::{HarmJudge, Version};
 use crate::hcl::syntax::Span;
 use crate::trace::Key;
 use crate::trace::amendment::{Amendment, Site};
@@ -15,7 +17,7 @@ use crate::trace::node::{Provenance, Trace};
 const ANCESTORS: usize = 4_000;
 
 /// Amendments that are made together or not at all.
-pub type Candidate<'s> = Rc<Vec<Amendment<'s>>>;
+pub type EditCandidate<'s> = Rc<Vec<Amendment<'s>>>;
 
 /// One gap of one subject, by their positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,20 +26,28 @@ pub struct GapId {
     pub gap: usize,
 }
 
-#[derive(Clone)]
+impl GapId {
+    /// The gap itself, in the version of the code that it was found in.
+    pub fn find<'v, 's>(self, judge: &HarmJudge<'_, 's>, version: &'v Version<'s>) -> &'v Gap<'s> {
+        let gaps = judge.gaps(version, self.subject);
+        &gaps.expect("a subject with a gap has code").open[self.gap]
+    }
+}
+
+/// A candidate in a batch.
 pub struct Attempt<'s> {
-    pub candidate: Candidate<'s>,
+    pub candidate: EditCandidate<'s>,
     /// The gaps that it is meant to close.
     pub gaps: Vec<GapId>,
 }
 
-/// The goals at one site with their entries' positions, by the key that they are under, if any.
+/// The goals at one site with their attempts' positions, by the key that they are under, if any.
 type Goals = FxHashMap<Option<Rc<str>>, Vec<(Goal, usize)>>;
 
 #[derive(Default)]
-pub struct Batch<'s> {
-    pub entries: Vec<Attempt<'s>>,
-    by_candidate: FxHashMap<Candidate<'s>, usize>,
+pub struct TrialBatch<'s> {
+    pub attempts: Vec<Attempt<'s>>,
+    by_candidate: FxHashMap<EditCandidate<'s>, usize>,
     by_site: FxHashMap<Rc<Site<'s>>, Goals>,
     /// The amendments that write no value of their own, by the span of the value that they change or take out.
     by_span: FxHashMap<Span, Vec<usize>>,
@@ -50,6 +60,7 @@ fn first_name(path: &[Key]) -> Option<Rc<str>> {
     }
 }
 
+/// The value that a site changes or takes out, if it writes none of its own.
 fn rewritten_span(site: &Site) -> Option<Span> {
     match site {
         Site::Texts { .. } | Site::Reordered { .. } => Some(site.span()),
@@ -58,23 +69,26 @@ fn rewritten_span(site: &Site) -> Option<Span> {
     }
 }
 
-impl<'s> Batch<'s> {
-    pub fn of(entries: impl IntoIterator<Item = Attempt<'s>>) -> Batch<'s> {
-        let mut batch = Batch::default();
-        for entry in entries {
-            batch.push(entry);
+impl<'s> TrialBatch<'s> {
+    /// The batch less the attempts at these positions.
+    pub fn without(self, leaving: &BTreeSet<usize>) -> TrialBatch<'s> {
+        let mut batch = TrialBatch::default();
+        for (position, attempt) in self.attempts.into_iter().enumerate() {
+            if !leaving.contains(&position) {
+                batch.push(attempt);
+            }
         }
         batch
     }
 
-    pub fn holds(&self, candidate: &Candidate<'s>) -> bool {
+    pub fn holds(&self, candidate: &EditCandidate<'s>) -> bool {
         self.by_candidate.contains_key(candidate)
     }
 
-    /// A candidate that clashes with one in the batch is left for a later batch.
-    pub fn offer(&mut self, candidate: &Candidate<'s>, gap: GapId) {
+    /// Adds a candidate for a gap. One that clashes with another in the batch is left for a later batch.
+    pub fn offer(&mut self, candidate: &EditCandidate<'s>, gap: GapId) {
         if let Some(&position) = self.by_candidate.get(candidate) {
-            self.entries[position].gaps.push(gap);
+            self.attempts[position].gaps.push(gap);
         } else if !candidate.iter().any(|amendment| self.clashes(amendment)) {
             self.push(Attempt {
                 candidate: candidate.clone(),
@@ -83,9 +97,9 @@ impl<'s> Batch<'s> {
         }
     }
 
-    fn push(&mut self, entry: Attempt<'s>) {
-        let position = self.entries.len();
-        for Amendment { site, goal } in &*entry.candidate {
+    fn push(&mut self, attempt: Attempt<'s>) {
+        let position = self.attempts.len();
+        for Amendment { site, goal } in &*attempt.candidate {
             match rewritten_span(site) {
                 Some(span) => self.by_span.entry(span).or_default().push(position),
                 None => {
@@ -97,8 +111,9 @@ impl<'s> Batch<'s> {
                 }
             }
         }
-        self.by_candidate.insert(entry.candidate.clone(), position);
-        self.entries.push(entry);
+        self.by_candidate
+            .insert(attempt.candidate.clone(), position);
+        self.attempts.push(attempt);
     }
 
     fn clashes(&self, amendment: &Amendment<'s>) -> bool {
@@ -123,7 +138,7 @@ impl<'s> Batch<'s> {
         lists.into_iter().flatten()
     }
 
-    /// The positions of the entries that show in the history of these values.
+    /// The positions of the attempts that show in the history of these values.
     pub fn behind(&self, values: &[Trace<'s>]) -> BTreeSet<usize> {
         let mut positions = BTreeSet::new();
 

@@ -1,4 +1,4 @@
-//! The other environments of a stack's code, which an edit must leave as they are.
+//! The other environments of a stack's code that are declared, or that a variable file stands for.
 
 use std::path::{Path, PathBuf};
 
@@ -6,20 +6,23 @@ use crate::config::{Config, Environment};
 use crate::hcl::syntax::{Body, File};
 use crate::trace::{Evaluator, Layer, Scenario};
 
+/// One way of running the stack's code, other than the plan's.
 pub struct OtherEnvironment<'s> {
     /// Words for it, to follow "in".
     pub name: String,
     /// The variable file that is its own, if it has one.
     pub file: Option<PathBuf>,
-    pub setting: Scenario<'s>,
+    pub scenario: Scenario<'s>,
 }
 
-/// Those that are declared, and one for each variable file nearby that neither they nor the plan use.
-pub fn others<'s>(
+/// The declared environments, and one for each variable file nearby that neither they nor the plan use.
+pub fn declared_and_nearby<'s>(
     planned: &Evaluator<'s>,
     declared: &'s [Environment],
 ) -> Vec<OtherEnvironment<'s>> {
     let config = planned.config;
+
+    // Every environment has the automatic files. Those that the plan was given by name may be its own.
     let mut common = Vec::new();
     let mut named = Vec::new();
     for layer in planned.layers() {
@@ -30,35 +33,41 @@ pub fn others<'s>(
         }
     }
 
-    let mut environments: Vec<_> = declared
-        .iter()
-        .map(|environment| of_declared(config, environment, &common))
-        .collect();
+    let mut environments = Vec::new();
+    for environment in declared {
+        environments.push(of_declared(config, environment, &common));
+    }
     for body in &config.other_tfvars {
-        let file = file_of(config, body);
-        let mut declared_files = declared
-            .iter()
-            .flat_map(|environment| &environment.var_files);
-        let is_declared =
-            file.is_some_and(|file| declared_files.any(|path| is_at(config, file, path)));
         let is_used = named.iter().any(|used| std::ptr::eq(*used, body));
-
-        if !is_declared && !is_used && sets_variables(config, body) {
-            let files = instead_of_its_rival(body, &named).map(Layer::VariableFile);
-            environments.push(OtherEnvironment {
-                name: format!(
-                    "the environment of {}",
-                    file.map_or("an empty variable file", |file| &file.name)
-                ),
-                file: file.map(|file| PathBuf::from(&file.name)),
-                setting: Scenario::Other {
-                    layers: common.iter().cloned().chain(files).collect(),
-                    workspace: None,
-                },
-            });
+        if !is_used && !is_declared(config, body, declared) && sets_variables(config, body) {
+            let mut layers = common.clone();
+            layers.extend(instead_of_its_rival(body, &named).map(Layer::VariableFile));
+            environments.push(OtherEnvironment::of_file(file_of(config, body), layers));
         }
     }
     environments
+}
+
+impl<'s> OtherEnvironment<'s> {
+    /// The environment that a variable file stands for. An empty one has no `file`.
+    pub fn of_file(file: Option<&File>, layers: Vec<Layer<'s>>) -> OtherEnvironment<'s> {
+        let name = file.map_or("an empty variable file", |file| &file.name);
+        OtherEnvironment {
+            name: format!("the environment of {name}"),
+            file: file.map(|file| PathBuf::from(&file.name)),
+            scenario: Scenario::Other {
+                layers,
+                workspace: None,
+            },
+        }
+    }
+}
+
+fn is_declared(config: &Config, body: &Body, declared: &[Environment]) -> bool {
+    let mut paths = declared
+        .iter()
+        .flat_map(|environment| &environment.var_files);
+    paths.any(|path| is_at(config, body, path))
 }
 
 fn of_declared<'s>(
@@ -75,9 +84,7 @@ fn of_declared<'s>(
 
     for path in &environment.var_files {
         let mut bodies = config.loaded_tfvars.iter().chain(&config.other_tfvars);
-        match bodies
-            .find(|body| file_of(config, body).is_some_and(|file| is_at(config, file, path)))
-        {
+        match bodies.find(|body| is_at(config, body, path)) {
             Some(body) => layers.push(Layer::VariableFile(body)),
             None => layers.push(Layer::Unread),
         }
@@ -95,11 +102,11 @@ fn of_declared<'s>(
     OtherEnvironment {
         name,
         file: environment.var_files.last().cloned(),
-        setting: Scenario::Other { layers, workspace },
+        scenario: Scenario::Other { layers, workspace },
     }
 }
 
-/// Which of the plan's files does another one stand in for? The one that sets most of the same variables.
+/// The plan's `named` files, with `body` in place of the one that sets most of the same variables.
 ///
 /// After `-var-file=common.tfvars -var-file=prod.tfvars`, dev is taken to be `common.tfvars` and `dev.tfvars`.
 fn instead_of_its_rival<'s>(body: &'s Body, named: &[&'s Body]) -> impl Iterator<Item = &'s Body> {
@@ -117,7 +124,7 @@ fn instead_of_its_rival<'s>(body: &'s Body, named: &[&'s Body]) -> impl Iterator
     files.into_iter().chain([body])
 }
 
-/// A backend's settings are often in a `.tfvars` file too, and most are no variables.
+/// Whether at least half of what a file sets are variables. A backend's settings are often in a `.tfvars` file too.
 pub fn sets_variables(config: &Config, body: &Body) -> bool {
     let is_variable = |name: &str| {
         config
@@ -131,10 +138,12 @@ pub fn sets_variables(config: &Config, body: &Body) -> bool {
     variables.count() * 2 >= body.attributes.len()
 }
 
+/// The file that a body of variables is in. An empty body does not say.
 pub fn file_of<'s>(config: &'s Config, body: &Body) -> Option<&'s File> {
     config.file(body.attributes.first()?.key)
 }
 
+/// Whether the engine loads the variable file without being told to.
 pub fn is_automatic(config: &Config, body: &Body) -> bool {
     file_of(config, body).is_none_or(|file| {
         let name = file.name.trim_end_matches(".json");
@@ -142,7 +151,12 @@ pub fn is_automatic(config: &Config, body: &Body) -> bool {
     })
 }
 
-fn is_at(config: &Config, file: &File, path: &Path) -> bool {
-    let place = config.dir.join(path).canonicalize();
-    place.is_ok_and(|place| file.path.canonicalize().is_ok_and(|own| own == place))
+/// Whether the variable file is the one at `path`, from the stack's folder.
+fn is_at(config: &Config, body: &Body, path: &Path) -> bool {
+    file_of(config, body).is_some_and(|file| is_same_file(&file.path, &config.dir.join(path)))
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let real = one.canonicalize();
+    real.is_ok_and(|real| other.canonicalize().is_ok_and(|other| other == real))
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::environments;
+use super::variable_files::declared_and_nearby;
 use crate::config::{self, Config, Flavour, is_setting};
 use crate::files::folder_of;
 use crate::hcl::syntax::{Block, Body, Dialect, Ownership};
@@ -34,33 +34,33 @@ pub struct Disturbed<'s> {
 
 struct Neighbour {
     dir: PathBuf,
-    glance: OnceCell<Glance>,
+    outline: OnceCell<FolderOutline>,
     config: OnceCell<Config>,
-    /// All that its evaluation opens.
+    /// All the files that its evaluation reads.
     opened: OnceCell<Vec<FileRead>>,
 }
 
 /// What can be told of a folder without reading its modules.
-struct Glance {
-    /// By its Terragrunt files.
+struct FolderOutline {
+    /// The files that its Terragrunt files read.
     opened: Vec<FileRead>,
-    /// A path from outside into the stack's folder must have that folder's name in it.
+    /// It lies in the stack's folder or names it, as any path from outside into that folder must.
     may_lead_into_stack: bool,
     /// It is a unit whose own file or includes cannot be read.
-    is_obscure: bool,
+    is_unreadable_unit: bool,
 }
 
 /// Which files amendments are in, and of which kinds.
-struct Edits {
+struct EditedKinds {
     files: EditedFiles,
     folders_of_settings: BTreeSet<PathBuf>,
     reach_data: bool,
     reach_code: bool,
 }
 
-impl Edits {
-    fn of(amendments: &Amendments, own: &Config) -> Edits {
-        let mut edits = Edits {
+impl EditedKinds {
+    fn of(amendments: &Amendments, own: &Config) -> EditedKinds {
+        let mut edits = EditedKinds {
             files: EditedFiles::of(amendments, own),
             folders_of_settings: BTreeSet::new(),
             reach_data: false,
@@ -103,7 +103,7 @@ impl<'c> Neighbours<'c> {
     pub fn with_block(&self, resource: &Block) -> Vec<(String, &Config)> {
         let mut folders = Vec::new();
         for neighbour in self.all() {
-            if !neighbour.glance(self.own).may_lead_into_stack {
+            if !neighbour.outline(self.own).may_lead_into_stack {
                 continue;
             }
 
@@ -119,11 +119,11 @@ impl<'c> Neighbours<'c> {
     /// What the amendments change in the first folder that they disturb.
     pub fn disturbed_by(&'c self, amendments: &Rc<Amendments<'c>>) -> Vec<Disturbed<'c>> {
         let own = self.own;
-        let edits = Edits::of(amendments, own);
+        let edits = EditedKinds::of(amendments, own);
         let variable_files = edited_outside(own, amendments);
+        let may_be_given = !variable_files.is_empty();
 
         for neighbour in self.all() {
-            let may_be_given = !variable_files.is_empty();
             let disturbed = if neighbour.may_include_unseen(own, &edits)
                 || (may_be_given && is_spoiled(neighbour.config(own)))
             {
@@ -145,14 +145,14 @@ impl Neighbour {
     fn at(dir: PathBuf) -> Neighbour {
         Neighbour {
             dir,
-            glance: OnceCell::new(),
+            outline: OnceCell::new(),
             config: OnceCell::new(),
             opened: OnceCell::new(),
         }
     }
 
-    fn glance(&self, own: &Config) -> &Glance {
-        self.glance.get_or_init(|| {
+    fn outline(&self, own: &Config) -> &FolderOutline {
+        self.outline.get_or_init(|| {
             let config = own.beside(&self.dir);
             let evaluator = Evaluator::new(&config, &Value::Absent);
             let settings = evaluator.unit_settings();
@@ -170,24 +170,25 @@ impl Neighbour {
             let is_named =
                 values.any(|value| value.text().is_some_and(|text| text.contains(&*name)));
 
-            Glance {
+            FolderOutline {
                 opened: evaluator.files_read(),
                 may_lead_into_stack: is_named
                     || self.dir.starts_with(&own.real_dir)
                     || config::mentions(&self.dir, &name),
-                is_obscure: config.unit_file.is_some() && settings.is_none(),
+                is_unreadable_unit: config.unit_file.is_some() && settings.is_none(),
             }
         })
     }
 
-    /// Units find their settings in the folders above them.
-    fn may_include_unseen(&self, own: &Config, edits: &Edits) -> bool {
+    /// Whether it is a unit that cannot be read, below an edited file of settings that it may include.
+    fn may_include_unseen(&self, own: &Config, edits: &EditedKinds) -> bool {
         let mut above = self.dir.ancestors();
         above.any(|folder| edits.folders_of_settings.contains(folder))
-            && self.glance(own).is_obscure
+            && self.outline(own).is_unreadable_unit
     }
 
-    fn uses(&self, own: &Config, edits: &Edits) -> bool {
+    /// Whether it reads an edited file.
+    fn uses(&self, own: &Config, edits: &EditedKinds) -> bool {
         let is_edited = |opened: &[FileRead]| {
             opened
                 .iter()
@@ -196,8 +197,8 @@ impl Neighbour {
 
         // A module may build the path of a data file in any way.
         let may_use = edits.reach_data || {
-            let glance = self.glance(own);
-            is_edited(&glance.opened) || (edits.reach_code && glance.may_lead_into_stack)
+            let outline = self.outline(own);
+            is_edited(&outline.opened) || (edits.reach_code && outline.may_lead_into_stack)
         };
         may_use && is_edited(self.opened(own))
     }
@@ -217,8 +218,8 @@ impl Neighbour {
                 .code_paths()
                 .map(|path| FileRead::Path(path.to_owned()))
                 .collect();
-            for setting in settings(config) {
-                let evaluator = Evaluator::in_scenario(config, setting);
+            for scenario in scenarios(config) {
+                let evaluator = Evaluator::in_scenario(config, scenario);
                 values(&evaluator);
                 opened.extend(evaluator.files_read());
             }
@@ -226,6 +227,7 @@ impl Neighbour {
         })
     }
 
+    /// The values of the folder that the amendments change, in any of its environments.
     fn compare<'s>(
         &'s self,
         own: &Config,
@@ -235,21 +237,23 @@ impl Neighbour {
         let config = self.config(own);
         let mut disturbed = Vec::new();
 
-        let mut settings = settings(config);
+        let mut scenarios = scenarios(config);
         for body in variable_files {
-            settings.push(Scenario::Other {
+            scenarios.push(Scenario::Other {
                 layers: vec![Layer::Unread, Layer::VariableFile(body)],
                 workspace: None,
             });
         }
 
-        for setting in settings {
-            let before = Rc::new(Evaluator::in_scenario(config, setting));
+        for scenario in scenarios {
+            let before = Rc::new(Evaluator::in_scenario(config, scenario));
             let after = before.amended(amendments.clone());
-            let (old, new) = (values(&before), values(&after));
+            let old = values(&before);
+            let new = values(&after);
 
             for name in BTreeSet::from_iter(old.keys().chain(new.keys())) {
-                let (old, new) = (old.get(name), new.get(name));
+                let old = old.get(name);
+                let new = new.get(name);
                 if old.map(|old| old.fingerprint()) != new.map(|new| new.fingerprint()) {
                     disturbed.push(self.disturbed(own, name, old, new));
                 }
@@ -299,9 +303,9 @@ fn is_spoiled(config: &Config) -> bool {
 }
 
 /// The environments of a folder. Unless it is a unit, its variables may also be set in ways that are not at hand.
-fn settings(config: &Config) -> Vec<Scenario<'_>> {
+fn scenarios(config: &Config) -> Vec<Scenario<'_>> {
     let evaluator = Evaluator::new(config, &Value::Absent);
-    let others = environments::others(&evaluator, &[]).into_iter();
+    let others = declared_and_nearby(&evaluator, &[]).into_iter();
 
     let mut layers = evaluator.layers().to_vec();
     if config.unit_file.is_none() {
@@ -311,7 +315,7 @@ fn settings(config: &Config) -> Vec<Scenario<'_>> {
         layers,
         workspace: None,
     };
-    others.map(|other| other.setting).chain([usual]).collect()
+    others.map(|other| other.scenario).chain([usual]).collect()
 }
 
 /// All that the folder gives to the world. Where a unit's module is not at hand, any of its inputs may matter.

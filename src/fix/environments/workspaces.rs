@@ -20,11 +20,11 @@ pub fn named_in_code<'s>(config: &'s Config, layers: Vec<Layer<'s>>) -> Option<B
         return None;
     }
 
-    let setting = Scenario::Other {
+    let scenario = Scenario::Other {
         layers,
         workspace: None,
     };
-    let evaluator = Evaluator::in_scenario(config, setting);
+    let evaluator = Evaluator::in_scenario(config, scenario);
     let survey = evaluator.all_values(false);
 
     let mut search = WorkspaceSearch {
