@@ -96,14 +96,17 @@ fn obstacle(
     {
         return Some(Withheld::Linked);
     }
-    if offer.rank == Rank::NewVariable {
-        return None;
-    }
 
+    // A new variable's value is its first amendment. The others only pass it on, for every instance alike.
+    let with_values = match offer.rank {
+        Rank::NewVariable => 1,
+        _ => offer.candidate.len(),
+    };
     let address = Address::parse(judge.subjects[gap.subject].address);
     let instance = spans
-        .clone()
+        .take(with_values)
         .find_map(|span| generic_instance(config, &address, span))?;
+
     let mut addresses = voters.iter().map(|&voter| judge.subjects[voter].address);
     let is_for_one_instance = addresses.all(|address| address.starts_with(instance));
     is_for_one_instance.then_some(Withheld::GenericModule)

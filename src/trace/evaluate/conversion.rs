@@ -77,6 +77,11 @@ impl<'s> Evaluator<'s> {
 
         let convert = |child: &Trace<'s>| self.converted(child, inner, env);
         let shape = match (constructor, value.elements(), value.members(), &inner.kind) {
+            ("list" | "set" | "map", _, _, ExprKind::Variable(name))
+                if name == "any" && has_no_common_type(value) =>
+            {
+                PartialValue::Invalid
+            }
             ("list" | "set", Some(elements), ..) => {
                 PartialValue::List(elements.iter().map(convert).collect())
             }
@@ -141,6 +146,24 @@ impl<'s> Evaluator<'s> {
         }
         Some(members)
     }
+}
+
+/// Whether a collection's objects surely cannot be brought to one type, as `map(any)` needs.
+///
+/// Objects with different keys can only all become maps, and no map holds both a scalar and a collection.
+fn has_no_common_type(collection: &Node) -> bool {
+    let is_object = |child: &&Trace| matches!(child.shape, PartialValue::Map(_));
+    let objects = Vec::from_iter(collection.children().filter(is_object));
+    if objects
+        .windows(2)
+        .all(|pair| pair[0].keys().eq(pair[1].keys()))
+    {
+        return false;
+    }
+
+    let values = || objects.iter().flat_map(|object| object.children());
+    values().any(|value| value.text().is_some())
+        && values().any(|value| value.is_known() && value.scalar().is_none())
 }
 
 fn fallback(default: Trace) -> Trace {

@@ -11,8 +11,8 @@ fn teams(constraint: &str) -> String {
     format!("variable \"teams\" {{\n  type = {constraint}\n}}\n")
 }
 
-/// Runs `fix` where only the instance `pay` of `module.team` has the `live` value for `x`.
-fn fixed(constraint: &str, call: &str, module: &str, planned: Value, live: Value) -> Stack {
+/// A stack in which only the instance `pay` of `module.team` has the `live` value for `x`.
+fn calling(constraint: &str, call: &str, module: &str, planned: Value, live: Value) -> Stack {
     let instance = |key: &str, live: &Value| {
         let address = format!("module.team[\"{key}\"].a.b");
         resource(&address, json!({"x": live}), json!({"x": planned}))
@@ -25,6 +25,12 @@ fn fixed(constraint: &str, call: &str, module: &str, planned: Value, live: Value
         .write("main.tf", teams(constraint) + &call)
         .write("terraform.tfvars", "teams = { pay = {}, web = {} }\n")
         .write("m/main.tf", module);
+    stack
+}
+
+/// The same stack after `fix`.
+fn fixed(constraint: &str, call: &str, module: &str, planned: Value, live: Value) -> Stack {
+    let stack = calling(constraint, call, module, planned, live);
     stack.run("fix plan.json --all --write").exits(0);
     stack
 }
@@ -172,4 +178,62 @@ fn an_object_that_overrides_a_default_has_no_needless_nulls() {
         "terraform.tfvars",
         "pay = { o = { n = 5 } }, web = {}",
     );
+}
+
+#[test]
+fn no_key_is_added_that_would_leave_the_entries_without_a_common_type() {
+    let module = format!(
+        "variable \"ttl\" {{ default = 60 }}\n{}",
+        resource_a_b("x = var.ttl")
+    );
+    let fix_with_entries = |entry: &str| {
+        let stack = calling("map(any)", "", &module, json!(60), json!(600));
+        stack
+            .write(
+                "terraform.tfvars",
+                format!("teams = {{ pay = {entry}, web = {entry} }}\n"),
+            )
+            .run("fix plan.json --all")
+    };
+
+    fix_with_entries("{ size = 1 }").says("size = 1, ttl = 600");
+    fix_with_entries("{ zones = [\"a\"] }")
+        .says("Withheld")
+        .hides("+++");
+}
+
+#[test]
+fn an_entry_inside_a_repeated_module_gets_no_value_of_one_of_its_instances() {
+    let instance = |key: &str, live: Value| {
+        let address = format!("module.team[\"pay\"].a.b[\"{key}\"]");
+        resource(&address, json!({"x": live}), json!({"x": null}))
+    };
+    let module = resource_a_b("  for_each = { r = {}, w = {} }");
+
+    let stack = Stack::with(&[instance("r", json!(1)), instance("w", Value::Null)]);
+    stack
+        .write(
+            "main.tf",
+            "module \"team\" {\n  source = \"./m\"\n  for_each = { pay = {} }\n}\n",
+        )
+        .write("m/main.tf", &module)
+        .run("fix plan.json --write")
+        .says("Withheld");
+    assert_eq!(stack.read("m/main.tf"), module);
+}
+
+#[test]
+fn another_environments_entries_need_no_new_key() {
+    let module = format!(
+        "variable \"ttl\" {{ default = 60 }}\n{}",
+        resource_a_b("x = var.ttl")
+    );
+    let stack = calling(TYPED, "", &module, json!(60), json!(600));
+
+    stack
+        .amend(json!({"variables": {"teams": {"value": {"pay": {}, "web": {}}}}}))
+        .write("dev.tfvars", "teams = { ops = { size = 2 } }\n")
+        .run("fix plan.json --all")
+        .says("+++ b/terraform.tfvars")
+        .hides("dev.tfvars");
 }
