@@ -10,7 +10,7 @@ use crate::files;
 /// No more files and folders than this are looked at.
 const MOST_ENTRIES: usize = 100_000;
 
-/// Their paths from the folder, sorted. Several folders are laid on top of one another.
+/// The files that match `pattern` in any of `folders`, each by its path from its folder, sorted.
 pub fn matching(folders: &[PathBuf], pattern: &str) -> Result<Vec<String>, String> {
     let pattern = pattern.trim_start_matches("./");
     if pattern.starts_with('/') || pattern.split('/').any(|part| part == "..") {

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 
 use crate::files;
 
-/// Which files count: OpenTofu reads `.tofu` files too, and prefers them.
+/// Which files are code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavour {
+    /// `.tf` files alone.
     Terraform,
+    /// `.tofu` files too, each in place of the `.tf` file of its name, as OpenTofu reads them.
     Either,
 }
 
@@ -31,24 +33,8 @@ pub fn is_override(name: &str) -> bool {
 
 /// Those of a folder's files that the engine reads, in its order: override files come last.
 pub fn code_among<T>(mut by_name: BTreeMap<String, T>, flavour: Flavour) -> Vec<(String, T)> {
-    let is_code = |name: &str| {
-        let Some(stem) = stem(name) else {
-            return false;
-        };
-        let ending = &name[stem.len()..];
-        let is_tofu = ending.starts_with(".tofu");
-        match flavour {
-            Flavour::Terraform => !is_tofu,
-            Flavour::Either => {
-                is_tofu || !by_name.contains_key(&format!("{stem}{}", ending.replace("tf", "tofu")))
-            }
-        }
-    };
-    let mut names: Vec<String> = by_name
-        .keys()
-        .filter(|name| is_code(name))
-        .cloned()
-        .collect();
+    let mut names: Vec<String> = by_name.keys().cloned().collect();
+    names.retain(|name| is_read(name, &by_name, flavour));
     names.sort_by_key(|name| is_override(name));
 
     let names = names.iter();
@@ -57,6 +43,20 @@ pub fn code_among<T>(mut by_name: BTreeMap<String, T>, flavour: Flavour) -> Vec<
         .collect()
 }
 
+fn is_read<T>(name: &str, folder: &BTreeMap<String, T>, flavour: Flavour) -> bool {
+    let Some(stem) = stem(name) else {
+        return false;
+    };
+    let ending = &name[stem.len()..];
+    if ending.starts_with(".tofu") {
+        return flavour == Flavour::Either;
+    }
+
+    let tofu_name = format!("{stem}{}", ending.replace("tf", "tofu"));
+    flavour == Flavour::Terraform || !folder.contains_key(&tofu_name)
+}
+
+/// The paths of the files in a folder, by name.
 pub fn files_in(dir: &Path) -> io::Result<BTreeMap<String, PathBuf>> {
     let mut by_name = BTreeMap::new();
     for entry in fs::read_dir(dir)? {
@@ -89,7 +89,7 @@ pub fn mentions(dir: &Path, word: &str) -> bool {
 pub struct WorkingFolder {
     /// Where the root module's code is.
     pub code: PathBuf,
-    /// The folder of a Terragrunt unit that has a `source`.
+    /// The folder of a Terragrunt unit that has a `source`, whose files are copied on top of `code`.
     pub on_top: Option<PathBuf>,
     /// Where `init` ran, which is where it installed modules.
     pub initialised: PathBuf,
@@ -100,6 +100,21 @@ pub struct WorkingFolder {
 }
 
 impl WorkingFolder {
+    /// The engine runs in `dir` itself.
+    pub fn in_place(dir: &Path, data_dir: String) -> WorkingFolder {
+        WorkingFolder {
+            code: dir.to_owned(),
+            initialised: dir.to_owned(),
+            data_dir,
+            ..WorkingFolder::default()
+        }
+    }
+
+    /// The path of `.terraform`.
+    pub fn data_path(&self) -> PathBuf {
+        self.initialised.join(&self.data_dir)
+    }
+
     /// Where a path that the code names may be, weakest first.
     fn layers(&self, path: &str) -> Vec<PathBuf> {
         let plain = PathBuf::from(files::portable(Path::new(path)));
@@ -131,6 +146,7 @@ impl WorkingFolder {
         layers
     }
 
+    /// The files that the engine finds in the folder at this path, by name.
     pub fn files_in(&self, path: &str) -> io::Result<BTreeMap<String, PathBuf>> {
         let mut by_name = BTreeMap::new();
         for folder in self.folders(path) {

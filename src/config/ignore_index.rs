@@ -28,7 +28,7 @@ impl IgnoreIndex {
         let mut by_last_word: FxHashMap<String, Vec<IndexedTarget>> = FxHashMap::default();
 
         for (position, target) in targets.enumerate() {
-            let Some(segments) = target.reach(resource) else {
+            let Some(segments) = target.ignored_path(resource) else {
                 continue;
             };
 
@@ -51,8 +51,8 @@ impl IgnoreIndex {
 
         // `all` has no word, and is filed under the empty one.
         for word in path.iter().filter_map(Step::key).chain([""]) {
-            for reach in self.by_last_word.get(word).into_iter().flatten() {
-                if path::starts_with(path, &reach.segments) {
+            for target in self.by_last_word.get(word).into_iter().flatten() {
+                if path::starts_with(path, &target.segments) {
                     positions.push(reach.position);
                 }
             }

@@ -23,22 +23,23 @@ pub struct InstalledModule {
     key: String,
     source: String,
     version: Option<String>,
-    /// From the folder where `init` ran.
+    /// Its folder, from the one where `init` ran.
     pub dir: String,
 }
 
 impl InstalledModule {
     /// Whether the call pins another version or ref, so that this copy is not its code.
     pub fn is_outdated(&self, call: &Block) -> bool {
-        let written = |name| call.body.get(name).and_then(Expr::as_str);
-        let differ = |a: Option<&str>, b: Option<&str>| a.zip(b).is_some_and(|(a, b)| a != b);
+        let source = call.body.get("source").and_then(Expr::as_str);
+        let version = call.body.get("version").and_then(Expr::as_str);
 
-        differ(written("source").and_then(git_ref), git_ref(&self.source))
-            || differ(
-                written("version").and_then(exact_version),
-                self.version.as_deref(),
-            )
+        surely_differ(source.and_then(git_ref), git_ref(&self.source))
+            || surely_differ(version.and_then(exact_version), self.version.as_deref())
     }
+}
+
+fn surely_differ(pinned: Option<&str>, installed: Option<&str>) -> bool {
+    pinned.is_some() && installed.is_some() && pinned != installed
 }
 
 /// The `ref=` of a git source. One with punctuation gives nothing, because Terraform writes that
@@ -51,6 +52,7 @@ fn git_ref(source: &str) -> Option<&str> {
     (!reference.contains(['%', '/', '+'])).then_some(reference)
 }
 
+/// The one version that a constraint such as `= 1.2.3` allows, if there is only one.
 fn exact_version(constraint: &str) -> Option<&str> {
     let version = constraint.trim_start_matches(['=', ' ', 'v']).trim_end();
     let parts: Vec<&str> = version.split('.').collect();
@@ -58,7 +60,7 @@ fn exact_version(constraint: &str) -> Option<&str> {
     is_exact.then_some(version)
 }
 
-/// By address prefix. Without a manifest that can be read, nothing is installed.
+/// The installed modules, by address prefix. Without a manifest that can be read, there are none.
 pub fn installed_modules(data_dir: &Path) -> FxHashMap<String, InstalledModule> {
     let text = files::read_optional(&data_dir.join(MANIFEST))
         .ok()
@@ -69,10 +71,8 @@ pub fn installed_modules(data_dir: &Path) -> FxHashMap<String, InstalledModule> 
     let mut by_prefix = FxHashMap::default();
     for module in manifest.modules {
         let calls = module.key.split('.');
-        by_prefix.insert(
-            calls.map(|name| format!("module.{name}.")).collect(),
-            module,
-        );
+        let prefix = calls.map(|name| format!("module.{name}.")).collect();
+        by_prefix.insert(prefix, module);
     }
     by_prefix
 }

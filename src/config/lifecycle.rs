@@ -8,6 +8,7 @@ use crate::model::path::{self, Segment};
 use crate::provider::nesting::shapes_along;
 use crate::provider::schema::{Schema, Shape};
 
+/// What one entry of `ignore_changes` names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum IgnoreTarget {
     All,
@@ -23,6 +24,7 @@ pub struct IgnoreEntry {
 }
 
 impl IgnoreTarget {
+    /// The entry as a person would write it.
     pub fn spelling(&self) -> String {
         match self {
             IgnoreTarget::All => "all".to_owned(),
@@ -31,7 +33,8 @@ impl IgnoreTarget {
         }
     }
 
-    /// The entry that was meant, if this one reaches into a map with a dot, which ignores nothing.
+    /// The entry that was meant, if this one reaches into a map with a dot: `tags.Name` ignores
+    /// nothing, and `tags["Name"]` is meant.
     pub fn with_brackets(&self, resource: Schema) -> Option<IgnoreTarget> {
         let IgnoreTarget::Path(segments) = self else {
             return None;
@@ -47,7 +50,7 @@ impl IgnoreTarget {
     }
 
     /// The place that Terraform really ignores for this entry, if any. For `all` it is the empty path.
-    pub(super) fn reach(&self, resource: Schema) -> Option<&[Segment<'static>]> {
+    pub(super) fn ignored_path(&self, resource: Schema) -> Option<&[Segment<'static>]> {
         let segments = match self {
             IgnoreTarget::All => return Some(&[]),
             IgnoreTarget::Rejected(_) => return None,
@@ -70,6 +73,7 @@ impl IgnoreTarget {
 }
 
 impl Config {
+    /// The entries of a resource's `ignore_changes`.
     pub fn ignored_by(&self, resource: &Block) -> Vec<IgnoreEntry> {
         let Some(list) = resource.lifecycle("ignore_changes") else {
             return Vec::new();
@@ -86,10 +90,12 @@ impl Config {
             return vec![self.entry(list, is_all.then_some(IgnoreTarget::All))];
         };
 
-        let items = items.iter();
-        items
-            .map(|item| self.entry(item, listed(item, is_json).map(IgnoreTarget::Path)))
-            .collect()
+        let mut entries = Vec::new();
+        for item in items {
+            let target = path_of_item(item, is_json).map(IgnoreTarget::Path);
+            entries.push(self.entry(item, target));
+        }
+        entries
     }
 
     /// The entry that is written as `written`. One that has no `target` is one that Terraform
@@ -140,11 +146,12 @@ impl Config {
 }
 
 /// The path that one item of the list names, if Terraform accepts it.
-fn listed(item: &Expr, is_json: bool) -> Option<Vec<Segment<'static>>> {
+fn path_of_item(item: &Expr, is_json: bool) -> Option<Vec<Segment<'static>>> {
     let segments = match item.as_str() {
         Some(quoted) if is_json && has_legacy_index(quoted) => return None,
-        Some(quoted) => traversal(&embedded_expression(quoted, item.span)?)?,
-        None if item.outer == item.span => traversal(item)?,
+        Some(quoted) => segments_of(&embedded_expression(quoted, item.span)?)?,
+        None if item.outer == item.span => segments_of(item)?,
+        // It is in parentheses.
         None => return None,
     };
 
@@ -159,11 +166,11 @@ fn has_legacy_index(quoted: &str) -> bool {
     segments.any(|segment| matches!(segment, Segment::Name(name) if name.parse::<u32>().is_ok()))
 }
 
-fn traversal(expr: &Expr) -> Option<Vec<Segment<'static>>> {
+fn segments_of(expr: &Expr) -> Option<Vec<Segment<'static>>> {
     match &expr.kind {
         ExprKind::Variable(name) => Some(vec![Segment::Name(name.clone().into())]),
         ExprKind::Traversal(base, accesses) => {
-            let mut segments = traversal(base)?;
+            let mut segments = segments_of(base)?;
             for access in accesses {
                 segments.push(segment(access)?);
             }

@@ -28,11 +28,10 @@ impl ListedFile<'_> {
         };
 
         let number = store.add_generated(name, &block.text(last_written));
-        if !block.is_known()
-            && !store
-                .parse(number)
-                .is_ok_and(|parsed| parsed.unreadable.is_empty())
-        {
+        
+        // Placeholders stand for what is not known, and may not fit where they are.
+        let parses = || store.parse(number).is_ok_and(|parsed| parsed.unreadable.is_empty());
+        if !block.is_known() && !parses() {
             let place = &block.place;
             return Err(format!(
                 "{place}: cannot work out what this generates; run terragrunt init"
@@ -43,7 +42,7 @@ impl ListedFile<'_> {
 }
 
 impl Config {
-    /// By name. `path` is from the folder that the engine runs in.
+    /// The files in a folder, by name. `path` is from the folder that the engine runs in.
     pub(super) fn list(&self, path: &str) -> Result<BTreeMap<String, ListedFile<'_>>, String> {
         let on_disk = self.working.files_in(path).map_err(|error| {
             let folder = self.working.locate(path);
@@ -62,13 +61,8 @@ impl Config {
                 let is_skipped = block.yields_to_existing && listing.contains_key(name);
                 if !is_skipped && !name.contains('/') {
                     let last_written = self.working.initialised.join(name);
-                    listing.insert(
-                        name.clone(),
-                        ListedFile::Generated {
-                            block,
-                            last_written,
-                        },
-                    );
+                    let file = ListedFile::Generated { block, last_written };
+listing.insert(name.clone(), file);
                 }
             }
         }

@@ -1,5 +1,14 @@
 //! The configuration as it is written: the files of a root module and of the modules that it calls.
+//!
+//! Nothing is evaluated here. A [`Config`] holds parsed blocks, and comes from one of two places:
+//!
+//! - the stack's folder. `load` finds the folder that the engine runs in (`folder`, `terragrunt`),
+//!   `calls` follows the module calls from there, and `tfvars` reads the variable files;
+//! - the plan's own `configuration`, which keeps less, but is always at hand (`from_plan`).
+//!
+//! Every file that is read goes into one `store`, and a [`Span`] names its file by its number there.
 
+mod calls;
 mod environment;
 mod fileset;
 mod folder;
@@ -11,6 +20,7 @@ mod listing;
 mod load;
 mod module;
 pub mod references;
+mod other_tfvars;
 mod repository;
 mod sensitive;
 mod store;
@@ -36,9 +46,10 @@ use folder::WorkingFolder;
 use store::FileStore;
 use terragrunt::Unit;
 
-/// Something that keeps part of the source from being read.
+/// Something that keeps part of the code from being read.
 #[derive(Clone, Debug)]
 pub struct LoadProblem {
+    /// A sentence for the user.
     pub message: String,
     /// A called module that is missing or broken leaves the rest usable. A broken root module does not.
     pub spoils_the_rest: bool,
@@ -47,8 +58,9 @@ pub struct LoadProblem {
 /// A root module and the modules that it calls.
 #[derive(Debug, Default)]
 pub struct Config {
+    /// The stack's folder, as it was given.
     pub dir: PathBuf,
-    /// The same, absolute and without links.
+    /// The stack's folder, absolute and without links.
     pub real_dir: PathBuf,
     pub files: Arc<FileStore>,
     pub working: WorkingFolder,
@@ -59,11 +71,12 @@ pub struct Config {
     pub loaded_tfvars: Vec<Body>,
     /// The other variable files nearby.
     pub other_tfvars: Vec<Body>,
-    /// Known when tftriage made the plan itself, or when the stack is declared.
+    /// The options that the plan was made with. They are known when tftriage made the plan itself,
+    /// or when the stack is declared.
     pub environment: Option<Environment>,
     /// The stack's `terragrunt.hcl`, if it has one, by an absolute path.
     pub unit_file: Option<PathBuf>,
-    /// What that file comes to.
+    /// What `unit_file` says, once it is evaluated.
     unit: Option<Unit>,
     pub problems: Vec<LoadProblem>,
     /// A downloaded module is read even where its call pins another version.
@@ -76,6 +89,7 @@ impl Config {
         self.problems.is_empty() && self.modules.iter().all(|module| module.files.is_empty())
     }
 
+    /// The module whose addresses start with `prefix`, which is empty for the root.
     pub fn module(&self, prefix: &str) -> Option<&Module> {
         let position = self.by_prefix.get(prefix)?;
         Some(&self.modules[*position])
@@ -100,15 +114,28 @@ impl Config {
         self.module(prefix)?.resource(address.resource.name)
     }
 
-    /// The module calls that lead to a resource, and then its own block.
-    fn enclosing(&self, address: &Address) -> impl Iterator<Item = Option<&Block>> {
+    /// The module calls that lead to a resource, outermost first, as far as they were read.
+    pub fn calls_to(&self, address: &Address) -> Vec<&Block> {
+        let mut calls = Vec::new();
         let mut prefix = String::new();
-        let calls = address.modules.iter().map(move |call| {
-            let block = self.module(&prefix)?.calls.get(call.name);
-            prefix += &format!("module.{}.", call.name);
-            block
-        });
-        calls.chain([self.block(address)])
+
+        for instance in &address.modules {
+            let caller = self.module(&prefix);
+            let Some(call) = caller.and_then(|caller| caller.calls.get(instance.name)) else {
+                break;
+            };
+            calls.push(call);
+            prefix += &format!("module.{}.", instance.name);
+        }
+        calls
+    }
+
+    /// Whether a resource's block, and each module call that leads to it, was read and passes `test`.
+    fn all_enclosing(&self, address: &Address, test: impl Fn(&Block) -> bool) -> bool {
+        let calls = self.calls_to(address);
+        calls.len() == address.modules.len()
+            && calls.into_iter().all(&test)
+            && self.block(address).is_some_and(test)
     }
 
     /// The file that a span is in. A [`PlanConfig`] has no files, so its spans give nothing.

@@ -8,13 +8,16 @@ use crate::hcl::syntax::{Block, Body, Expr, ExprKind};
 pub struct Module {
     /// Its `path.module`: the way to it from the folder that the engine runs in.
     pub path: String,
-    /// By their numbers.
+    /// The numbers of its files in the store.
     pub(super) files: Vec<usize>,
     /// One of its files could not be read.
     pub(super) is_partial: bool,
-    /// By `type.name` or `data.type.name`. A folder of examples can repeat a name, and every block counts.
+    /// Its resources and data sources, by `type.name` or `data.type.name`. A folder of examples can
+    /// repeat a name, and every block counts.
     pub resources: Vec<(String, Block)>,
+    /// Where in `resources` each name first comes.
     first_of_name: FxHashMap<String, usize>,
+    /// Its `module` blocks.
     pub calls: FxHashMap<String, Block>,
     pub variables: FxHashMap<String, Block>,
     pub outputs: FxHashMap<String, Block>,
@@ -31,26 +34,32 @@ impl Module {
         }
     }
 
+    /// The resource or data source that is called `type.name` or `data.type.name`.
     pub fn resource(&self, name: &str) -> Option<&Block> {
         self.first_of_name
             .get(name)
             .map(|&index| &self.resources[index].1)
     }
 
+    /// Its resources, without the data sources.
     pub fn managed(&self) -> impl Iterator<Item = &(String, Block)> {
         self.resources
             .iter()
             .filter(|(_, block)| block.kind == "resource")
     }
 
-    pub(super) fn add(&mut self, block: Block, is_override: bool) {
-        let name = block.labels.join(".");
+    pub(super) fn add(&mut self, block: Block) {
+        if let Some(name) = resource_name(&block) {
+            let position = self.resources.len();
+            self.first_of_name.entry(name.clone()).or_insert(position);
+            self.resources.push((name, block));
+            return;
+        }
+
         match &*block.kind {
-            "resource" => self.add_resource(name, block, is_override),
-            "data" => self.add_resource(format!("data.{name}"), block, is_override),
-            "module" => add_or_merge(&mut self.calls, name, block),
-            "variable" => add_or_merge(&mut self.variables, name, block),
-            "output" => add_or_merge(&mut self.outputs, name, block),
+            "module" => add_or_merge(&mut self.calls, block),
+            "variable" => add_or_merge(&mut self.variables, block),
+            "output" => add_or_merge(&mut self.outputs, block),
             "locals" => {
                 for local in block.body.attributes {
                     self.locals.insert(local.name, local.value);
@@ -60,18 +69,26 @@ impl Module {
         }
     }
 
-    fn add_resource(&mut self, name: String, block: Block, is_override: bool) {
-        if is_override && let Some(&position) = self.first_of_name.get(&name) {
-            return merge(&mut self.resources[position].1.body, block.body);
+    /// Adds a block of an override file, which is merged into the block of the same name.
+    pub(super) fn add_override(&mut self, block: Block) {
+        match resource_name(&block).and_then(|name| self.first_of_name.get(&name)) {
+            Some(&position) => merge(&mut self.resources[position].1.body, block.body),
+            None => self.add(block),
         }
+    }
 
-        let position = self.resources.len();
-        self.first_of_name.entry(name.clone()).or_insert(position);
-        self.resources.push((name, block));
+}
+
+fn resource_name(block: &Block) -> Option<String> {
+    match &*block.kind {
+        "resource" => Some(block.labels.join(".")),
+        "data" => Some(format!("data.{}", block.labels.join("."))),
+        _ => None,
     }
 }
 
-fn add_or_merge(by_name: &mut FxHashMap<String, Block>, name: String, block: Block) {
+fn add_or_merge(by_name: &mut FxHashMap<String, Block>, block: Block) {
+    let name = block.labels.join(".");
     if let Some(base) = by_name.get_mut(&name) {
         merge(&mut base.body, block.body);
     } else {
@@ -79,7 +96,8 @@ fn add_or_merge(by_name: &mut FxHashMap<String, Block>, name: String, block: Blo
     }
 }
 
-/// Arguments replace arguments, blocks replace all blocks of their kind, and `lifecycle` merges.
+/// Applies an override as Terraform does: an argument replaces the one of its name, blocks replace
+/// all blocks of their kind, and `lifecycle` is merged argument by argument.
 fn merge(base: &mut Body, overriding: Body) {
     for attribute in overriding.attributes {
         if attribute.name == "ignore_changes" && keeps_its_ignores(base, &attribute.value) {
@@ -89,14 +107,8 @@ fn merge(base: &mut Body, overriding: Body) {
         base.attributes.push(attribute);
     }
 
-    let is_replaced = |old: &Block| {
-        overriding
-            .blocks
-            .iter()
-            .any(|new| new.fills() == old.fills())
-    };
-    base.blocks
-        .retain(|old| old.kind == "lifecycle" || !is_replaced(old));
+    let replaced: Vec<&str> = overriding.blocks.iter().map(Block::fills).collect();
+    base.blocks.retain(|old| old.kind == "lifecycle" || !replaced.contains(&old.fills()));
 
     for block in overriding.blocks {
         let lifecycle = base.blocks.iter_mut().find(|old| old.kind == "lifecycle");
@@ -107,7 +119,7 @@ fn merge(base: &mut Body, overriding: Body) {
     }
 }
 
-/// Can an override take back `ignore_changes`? Not with an empty list, and never if it was `all`.
+/// Whether an override leaves `ignore_changes` as it is. An empty list does, and nothing undoes `all`.
 fn keeps_its_ignores(lifecycle: &Body, overriding: &Expr) -> bool {
     let is_empty = matches!(&overriding.kind, ExprKind::List(entries) if entries.is_empty());
     let was_all = lifecycle.get("ignore_changes").is_some_and(|old| {

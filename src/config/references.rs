@@ -27,7 +27,7 @@ pub fn references(expr: &Expr) -> Vec<ReferenceNames<'_>> {
     found
 }
 
-/// The names of `expr`, if it is itself a reference.
+/// The leading names of `expr`, if it is itself a reference.
 pub fn leading_names(expr: &Expr) -> Option<ReferenceNames<'_>> {
     let ExprKind::Traversal(base, accesses) = &expr.kind else {
         return None;
@@ -44,6 +44,7 @@ pub fn leading_names(expr: &Expr) -> Option<ReferenceNames<'_>> {
     Some(names)
 }
 
+/// Adds the names that a template's `for` directives bind.
 fn bind_directives<'e>(pieces: &'e [Piece], bound: &mut Vec<&'e str>) {
     for piece in pieces {
         match piece {

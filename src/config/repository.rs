@@ -9,7 +9,8 @@ use super::terragrunt::{UNIT_FILE, unit_file};
 use crate::files::{self, git::top_of};
 use crate::hcl::syntax::{Dialect, File, Ownership};
 
-/// Whether it is a data file, a variable file or one of Terragrunt's.
+/// Whether a file holds settings and no module's code: a data file, a variable file or one of
+/// Terragrunt's.
 pub fn is_setting(file: &File) -> bool {
     matches!(file.dialect, Dialect::Data(_)) || file.is_tfvars || file.name.ends_with(".hcl")
 }
@@ -23,10 +24,11 @@ impl Config {
         folders.filter_map(|folder| folder.canonicalize().ok())
     }
 
-    /// May `fix` edit this file, provided that the edit changes nothing for any other folder?
+    /// Whether `fix` may edit this file, provided that the edit changes nothing for any other folder.
     ///
-    /// Outside the stack's folder, only settings may be edited. A module there, and the files
-    /// in it, may have callers in other repositories. Without a repository there is no telling who else reads a file.
+    /// Outside the stack's folder, only settings may be edited. A module there, and the files in it,
+    /// may have callers in other repositories. Without a repository there is no telling who else
+    /// reads a file.
     pub fn may_edit(&self, file: &File) -> bool {
         if file.ownership != Ownership::Shared {
             return file.ownership == Ownership::Own;
@@ -40,20 +42,17 @@ impl Config {
         real.starts_with(top) && !self.module_folders().any(|folder| real.starts_with(folder))
     }
 
-    /// The other units and folders of code in the repository, or else below the stack. Its own modules and includes are
-    /// part of the stack.
+    /// The other units and folders of code in the repository, or else below the stack. The stack's
+    /// own modules and includes are not among them.
     pub fn other_folders(&self) -> BTreeSet<PathBuf> {
         let top = top_of(&self.real_dir);
+        let includes = self.unit.as_ref().map_or(&[][..], |unit| &unit.includes);
+
         let mut folders = BTreeSet::new();
         for path in files::walk(top.as_ref().unwrap_or(&self.real_dir), false).flatten() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if stem(&name).is_some()
-                || (name == UNIT_FILE
-                    && !self
-                        .unit
-                        .as_ref()
-                        .is_some_and(|unit| unit.includes.contains(&path)))
-            {
+            let is_other_unit = name == UNIT_FILE && !includes.contains(&path);
+            if stem(&name).is_some() || is_other_unit {
                 folders.insert(files::folder_of(&path).to_owned());
             }
         }
@@ -67,7 +66,8 @@ impl Config {
         folders
     }
 
-    /// The unread configuration of another folder. A file that both read has one number, so a span means the same in both.
+    /// The unread configuration of another folder. It shares this one's store, so a span means the
+    /// same in both.
     pub fn beside(&self, dir: &Path) -> Config {
         self.files.start_sharing();
         Config {

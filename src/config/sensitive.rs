@@ -5,32 +5,41 @@ use crate::hcl::syntax::{Body, Expr, ExprKind};
 use crate::model::Value;
 
 impl Config {
-    /// The literals that the code gives to sensitive variables.
+    /// The literals that the code gives to sensitive variables, at any depth of lists and objects.
     pub fn sensitive_literals(&self) -> Vec<&Value<'static>> {
-        let mut given: Vec<&Expr> = Vec::new();
-        for (prefix, module) in self.calls() {
-            for (name, variable) in &module.variables {
-                if variable.is_sensitive() {
-                    let setters = self.setters(prefix).into_iter();
-                    given.extend(setters.filter_map(|body| body.get(name)));
-                    given.extend(variable.body.get("default"));
-                    if prefix.is_empty() {
-                        given.extend(self.inputs_named(name));
-                    }
-                }
-            }
-        }
-
+        let mut waiting = self.given_to_sensitive_variables();
         let mut literals = Vec::new();
-        while let Some(expr) = given.pop() {
+
+        while let Some(expr) = waiting.pop() {
             match &expr.kind {
                 ExprKind::Literal(value) => literals.push(value),
-                ExprKind::Object(items) => given.extend(items.iter().map(|(_, value)| value)),
-                ExprKind::List(items) => given.extend(items),
+                ExprKind::Object(items) => waiting.extend(items.iter().map(|(_, value)| value)),
+                ExprKind::List(items) => waiting.extend(items),
                 _ => {}
             }
         }
         literals
+    }
+
+    fn given_to_sensitive_variables(&self) -> Vec<&Expr> {
+        let mut given = Vec::new();
+
+        for (prefix, module) in self.calls() {
+            for (name, variable) in &module.variables {
+                if !variable.is_sensitive() {
+                    continue;
+                }
+
+                for body in self.setters(prefix) {
+                    given.extend(body.get(name));
+                }
+                given.extend(variable.body.get("default"));
+                if prefix.is_empty() {
+                    given.extend(self.inputs_named(name));
+                }
+            }
+        }
+        given
     }
 
     /// What sets a module's variables: its call, or the variable files.

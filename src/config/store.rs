@@ -27,7 +27,7 @@ const LARGEST_DATA_FILE: u64 = 16 * files::MIB;
 pub struct FileStore {
     /// The stack's folder, as it was given.
     dir: PathBuf,
-    /// The same, absolute and without links.
+    /// The stack's folder, absolute and without links.
     real_dir: PathBuf,
     downloads: Vec<Download>,
     files: AppendOnlyVec<File>,
@@ -43,8 +43,16 @@ pub struct FileStore {
 pub struct TerragruntFile {
     /// All but its `locals` blocks.
     pub body: Body,
-    /// A module that has only those.
+    /// Its `locals` blocks, as a module that has nothing else.
     pub locals: Module,
+}
+
+/// What a file is read as.
+#[derive(Clone, Copy)]
+enum Contents {
+    Code,
+    Variables,
+    Data(DataFormat),
 }
 
 /// A folder of downloaded code. Its real name may differ between checkouts, so it gets another.
@@ -83,7 +91,7 @@ impl<Key: std::hash::Hash + Eq, Tree> OnDemand<Key, Tree> {
     }
 }
 
-/// A file of code or variables, and what is wrong with single values in it.
+/// A file of code or variables, with a message for each value in it that does not parse.
 pub struct ParsedFile {
     pub body: Body,
     pub unreadable: Vec<String>,
@@ -110,7 +118,7 @@ impl FileStore {
         (number < self.files.len()).then(|| &self.files[number])
     }
 
-    /// Those that have been read so far.
+    /// The files that have been read so far.
     pub fn iter(&self) -> impl Iterator<Item = &File> {
         self.files.iter()
     }
@@ -119,7 +127,8 @@ impl FileStore {
         self.files.len() == 0
     }
 
-    /// From now on, a file of code that has been read keeps its number when it is read again.
+    /// Prepares for other folders to read into the store: from now on, a file of code that has been
+    /// read keeps its number when it is read again.
     pub(super) fn start_sharing(&self) {
         self.shared.get_or_init(|| {
             let mut numbers = FxHashMap::default();
@@ -145,7 +154,8 @@ impl FileStore {
         pathdiff::diff_paths(path, &self.real_dir).unwrap_or_else(|| path.to_owned())
     }
 
-    /// Says that the files under `folder` are downloaded, and what to call it. The first that fits a file counts.
+    /// Marks the files under `folder` as downloaded, and gives the folder the `name` that reports
+    /// use. Of several that hold a file, the first counts.
     pub(super) fn add_download(&mut self, folder: &Path, name: &'static str) {
         let real_name = files::portable(&self.relative(folder)) + "/";
         self.downloads.push(Download { real_name, name });
@@ -190,7 +200,11 @@ impl FileStore {
     }
 
     /// Reads a file, and gives its number.
-    fn read(&self, path: &Path, dialect: Dialect, is_tfvars: bool) -> Result<usize, String> {
+    fn read(&self, path: &Path, contents: Contents) -> Result<usize, String> {
+        let dialect = match contents {
+            Contents::Code | Contents::Variables => dialect_of(path),
+            Contents::Data(format) => Dialect::Data(format),
+        };
         if let Some(shared) = self.shared.get()
             && !matches!(dialect, Dialect::Data(_))
             && let Some(number) = path.canonicalize().ok().and_then(|real| shared.get(&real))
@@ -208,7 +222,7 @@ impl FileStore {
             name,
             text: text.into_owned(),
             has_bom: input.bytes().starts_with("\u{feff}".as_bytes()),
-            is_tfvars,
+            is_tfvars: matches!(contents, Contents::Variables),
             dialect,
             line_ends: Default::default(),
         }))
@@ -216,11 +230,12 @@ impl FileStore {
 
     /// Reads code or variables, as the file's name says.
     pub(super) fn read_hcl(&self, path: &Path) -> Result<usize, String> {
-        self.read(path, dialect_of(path), is_tfvars(path))
+        if is_tfvars(path) { self.read(path, Contents::Variables) } else { self.read(path, Contents::Code) }
     }
 
+    /// Reads variables, whatever the file is called.
     pub(super) fn read_tfvars(&self, path: &Path) -> Result<usize, String> {
-        self.read(path, dialect_of(path), true)
+        self.read(path, Contents::Variables)
     }
 
     /// Adds the code that a `generate` block writes.
@@ -254,14 +269,14 @@ impl FileStore {
 
     pub(super) fn parse(&self, number: usize) -> Result<ParsedFile, String> {
         let file = &self[number];
-        let describe = |error| describe(file, error);
-        let (body, errors) =
-            hcl::parse_partly(&file.text, file.syntax(), number as u32).map_err(describe)?;
+        let (body, errors) = hcl::parse_partly(&file.text, file.syntax(), number as u32)
+            .map_err(|error| describe(file, error))?;
 
-        let unreadable = errors.into_iter().map(describe).collect();
+        let unreadable = errors.into_iter().map(|error| describe(file, error)).collect();
         Ok(ParsedFile { body, unreadable })
     }
 
+    /// One of Terragrunt's files, which is read when it is first asked for.
     pub fn terragrunt(&self, path: &Path) -> Result<&TerragruntFile, &str> {
         self.terragrunt.get(path_clean::clean(path), || {
             self.ensure_ordinary(path)?;
@@ -275,13 +290,13 @@ impl FileStore {
             let mut body = self.parse(self.read_hcl(path)?)?.body;
             let mut locals = Module::default();
             for block in body.blocks.extract_if(.., |block| block.kind == "locals") {
-                locals.add(block, false);
+                locals.add(block);
             }
             Ok(TerragruntFile { body, locals })
         })
     }
 
-    /// Those that have been read so far.
+    /// Terragrunt's files that have been read so far.
     pub(super) fn terragrunt_files(&self) -> impl Iterator<Item = &TerragruntFile> {
         self.terragrunt.trees.iter().flatten()
     }
@@ -291,7 +306,7 @@ impl FileStore {
         let key = PathBuf::from(files::portable(&self.relative(path)));
         self.data.get((key, format), || {
             self.ensure_ordinary(path)?;
-            let number = self.read(path, Dialect::Data(format), false)?;
+            let number = self.read(path, Contents::Data(format))?;
             let file = &self[number];
             hcl::parse_data(&file.text, format, number as u32)
                 .map_err(|error| describe(file, error))
@@ -305,7 +320,8 @@ impl FileStore {
             .get(key, || fileset::matching(&folders, pattern))
     }
 
-    /// The code may name any path, and reading a device or a pipe might never end.
+    /// Refuses all but a plain file of a sane size. The code may name any path, and reading a device
+    /// or a pipe might never end.
     fn ensure_ordinary(&self, path: &Path) -> Result<(), String> {
         let name = self.name(path);
         match path.metadata() {

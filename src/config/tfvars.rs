@@ -1,16 +1,24 @@
-//! Variable files, and the other ways in which a root module's variables are set.
+//! The variable files that a plan used, and the other ways in which a root module's variables are set.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::folder::has_code;
-use super::store::is_tfvars;
-use super::{Config, Environment};
-use crate::files::{self, git::top_of};
-use crate::hcl::syntax::Body;
+use rustc_hash::FxHashSet;
 
-/// How many folders down other environments' files are looked for.
-const NEARBY_DEPTH: usize = 3;
+use super::listing::ListedFile;
+use super::{Config, Environment};
+use crate::files;
+
+
+/// The files that have been read, by their real paths.
+#[derive(Default)]
+struct SeenFiles(FxHashSet<PathBuf>);
+
+impl SeenFiles {
+    /// Notes a file, and says whether it is new.
+    fn insert(&mut self, path: &Path) -> bool {
+        self.0.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+    }
+}
 
 fn without_json(name: &str) -> &str {
     name.strip_suffix(".json").unwrap_or(name)
@@ -25,7 +33,7 @@ impl Config {
 
     /// An environment variable, as the engine gets it.
     pub fn env_var(&self, name: &str) -> Option<String> {
-        // Terragrunt sets its own last.
+        // Terragrunt's `env_vars` come first here, and win: it sets them on top of the rest.
         let mut set = self.environments().filter_map(|given| given.env.get(name));
         set.next().cloned().or_else(|| std::env::var(name).ok())
     }
@@ -44,8 +52,7 @@ impl Config {
             return None;
         }
 
-        let data_dir = self.working.initialised.join(&self.working.data_dir);
-        let selected = files::read_optional(&data_dir.join("environment")).ok()?;
+        let selected = files::read_optional(&self.working.data_path().join("environment")).ok()?;
         let name = selected.as_deref().unwrap_or_default().trim();
         Some(if name.is_empty() { "default" } else { name }.to_owned())
     }
@@ -72,71 +79,17 @@ impl Config {
         self.environment.is_some() && !unit.is_some_and(|unit| unit.has_unknown_arguments)
     }
 
-    /// The variable files around the stack's folder in its repository. A saved plan may have been given any.
-    pub fn distant_tfvars(&self) -> Vec<Body> {
-        let Some(top) = top_of(&self.real_dir) else {
-            return Vec::new();
-        };
-        let above = self.real_dir.ancestors();
-        let above = above.take_while(|folder| folder.starts_with(&top));
-        let mut paths: BTreeSet<PathBuf> = above.flat_map(nearby_tfvars).collect();
-        paths.retain(|path| !path.starts_with(&self.real_dir));
 
-        let read = Vec::from_iter(paths.iter().map(|path| self.files.read_tfvars(path)));
-        let parsed = self.files.parse_all(&read).into_iter().flatten();
-        parsed.map(|parsed| parsed.body).collect()
-    }
-
+    /// Fills in `loaded_tfvars` and `other_tfvars`.
     pub(super) fn read_tfvars(&mut self) {
-        let mut listing = self.list(".").unwrap_or_default();
-        listing.retain(|name, _| {
-            without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
-        });
-        let mut automatic: Vec<_> = listing.into_iter().collect();
-        automatic.sort_by_key(|(name, _)| without_json(name) != "terraform.tfvars");
-
         let named: Vec<PathBuf> = self
             .environments()
             .flat_map(|given| &given.var_files)
             .map(|file| self.working.locate(&file.to_string_lossy()))
             .collect();
 
-        // A file that is given twice counts where it is strongest.
-        let mut seen = Vec::new();
-        let mut is_new = |path: &Path| {
-            let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-            let is_new = !seen.contains(&real);
-            seen.push(real);
-            is_new
-        };
-
-        let mut loaded = Vec::new();
-        for path in named.iter().rev() {
-            if is_new(path) {
-                loaded.push(self.files.read_tfvars(path));
-            }
-        }
-        for (name, listed) in automatic.iter().rev() {
-            if is_new(&self.working.locate(name)) {
-                loaded.push(listed.read(&self.files, name));
-            }
-        }
-        loaded.reverse();
-
-        let mut nearby = nearby_tfvars(&self.dir);
-        if self.unit_file.is_none() {
-            for path in &named {
-                nearby.extend(siblings_of(path, &self.real_dir));
-            }
-        }
-
-        let mut others = Vec::new();
-        for path in nearby {
-            if is_new(&path) {
-                others.push(self.files.read_tfvars(&path));
-            }
-        }
-
+        let mut seen = SeenFiles::default();
+        let loaded = self.read_loaded_tfvars(&named, &mut seen);
         for parsed in self.files.parse_all(&loaded) {
             match parsed {
                 Ok(parsed) => {
@@ -149,64 +102,41 @@ impl Config {
             }
         }
 
-        // One that cannot be read is no problem: Terraform does not read it either, unless it is asked to.
-        let others = self.files.parse_all(&others).into_iter().flatten();
-        self.other_tfvars = others.map(|parsed| parsed.body).collect();
-    }
-}
-
-/// The files that other environments would be given in place of this one.
-///
-/// `envs/dev.tfvars` has `envs/prod.tfvars`. `envs/dev/app.tfvars` also has `envs/prod/app.tfvars`.
-fn siblings_of(given: &Path, stack: &Path) -> Vec<PathBuf> {
-    let folder = files::folder_of(given);
-    let mut siblings = entries_of(folder);
-    siblings.retain(|path| is_tfvars(path));
-
-    // A folder that holds the stack is not one environment's.
-    let Ok(real) = folder.canonicalize() else {
-        return siblings;
-    };
-    if stack.starts_with(&real) {
-        return siblings;
+        let mut others = self.nearby_tfvars(&named);
+        others.retain(|path| seen.insert(path));
+        self.other_tfvars = self.readable_tfvars(&others);
     }
 
-    let name_of = |path: &Path| {
-        let name = path.file_name().unwrap_or_default();
-        name.to_string_lossy().into_owned()
-    };
-    let name = name_of(given);
-    for other in entries_of(files::folder_of(folder)) {
-        let renamed = name.replace(&name_of(&real), &name_of(&other));
-        for path in [other.join(&name), other.join(renamed)] {
-            if path.is_file() && !has_code(&other) {
-                siblings.push(path);
+    /// Reads the files that the engine loads by itself and the `named` ones, and gives their numbers,
+    /// weakest first.
+    fn read_loaded_tfvars(&self, named: &[PathBuf], seen: &mut SeenFiles) -> Vec<Result<usize, String>> {
+        // A file that is given twice counts where it is strongest, so the strongest are read first.
+        let mut loaded = Vec::new();
+        for path in named.iter().rev() {
+            if seen.insert(path) {
+                loaded.push(self.files.read_tfvars(path));
             }
         }
-    }
-    siblings
-}
-
-fn entries_of(folder: &Path) -> Vec<PathBuf> {
-    let walk = walkdir::WalkDir::new(folder).min_depth(1).max_depth(1);
-    let entries = walk.sort_by_file_name().into_iter().flatten();
-    entries.map(walkdir::DirEntry::into_path).collect()
-}
-
-/// The variable files in and below a stack's folder, but for those of other modules.
-fn nearby_tfvars(dir: &Path) -> Vec<PathBuf> {
-    let walk = walkdir::WalkDir::new(dir).max_depth(NEARBY_DEPTH);
-    let visible = walk.sort_by_file_name().into_iter().filter_entry(|entry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    });
-
-    let mut paths = Vec::new();
-    for entry in visible.flatten() {
-        if is_tfvars(entry.path())
-            && (entry.depth() == 1 || !has_code(files::folder_of(entry.path())))
-        {
-            paths.push(entry.into_path());
+        for (name, listed) in self.automatic_tfvars().iter().rev() {
+            if seen.insert(&self.working.locate(name)) {
+                loaded.push(listed.read(&self.files, name));
+            }
         }
+
+        loaded.reverse();
+        loaded
     }
-    paths
+
+    /// `terraform.tfvars`, and then each `*.auto.tfvars`, which is the engine's order.
+    fn automatic_tfvars(&self) -> Vec<(String, ListedFile<'_>)> {
+        let mut files = Vec::from_iter(self.list(".").unwrap_or_default());
+        files.retain(|(name, _)| {
+            without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
+        });
+        files.sort_by_key(|(name, _)| without_json(name) != "terraform.tfvars");
+        files
+    }
 }
+
+
+

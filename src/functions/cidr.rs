@@ -49,7 +49,7 @@ fn subnet_at(network: IpNet, offset: u128, prefix_length: u8) -> Outcome<'static
     Ok(string(format!("{first}/{prefix_length}")))
 }
 
-/// A negative number counts from the end.
+/// The address of a host by its number. A negative one counts from the end.
 pub fn cidrhost<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let network = network(&arguments[0])?;
     let host = number(&arguments[1])?.to_i64().ok_or(Failure::NotKnown)?;
@@ -80,7 +80,7 @@ pub fn cidrsubnet<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     subnet_at(network, offset.ok_or(Failure::Invalid)?, prefix_length)
 }
 
-/// Each subnet starts at the first free address that is a multiple of its size.
+/// Consecutive subnets. Each starts at the first free address that is a multiple of its size.
 pub fn cidrsubnets<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let network = network(&arguments[0])?;
     known_if(network.prefix_len() > 0)?;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::arguments::{count, flag, list, map, text, texts, whole};
 use super::convert::{equals, have_one_type, unify};
-use super::outcome::{Failure, Outcome, Size, integer, known_if, require, string};
+use super::outcome::{Failure, Outcome, ResultSize, integer, known_if, require, string};
 use super::strings;
 use crate::model::Value;
 
@@ -123,7 +123,7 @@ pub fn distinct<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     Ok(Value::List(elements))
 }
 
-/// The index wraps around.
+/// The element at an index, which wraps around.
 pub fn element<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let elements = list(&arguments[0])?;
     let index = whole(&arguments[1])?;
@@ -227,7 +227,7 @@ pub fn sort<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
 
 pub fn transpose<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let mut transposed: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-    let mut size = Size::default();
+    let mut size = ResultSize::default();
 
     for (key, names) in map(&arguments[0])? {
         let key = Value::String(key.clone());

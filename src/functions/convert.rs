@@ -99,7 +99,7 @@ fn same_shape(a: &Value, b: &Value) -> bool {
     a.elements().len() == b.elements().len() && keys_of_a.eq(keys_of_b)
 }
 
-/// With every number in Terraform's spelling, so that equal numbers have equal text.
+/// The value with every number in Terraform's spelling, so that equal numbers have equal text.
 pub fn respell_numbers<'a>(value: &Value<'a>) -> Outcome<'a> {
     match value {
         Value::Number(_) => Ok(Value::Number(text(value)?.into_owned().into())),

@@ -7,7 +7,7 @@ use sha2::Digest;
 
 use super::arguments::text;
 use super::convert::respell_numbers;
-use super::outcome::{Failure, Outcome, Size, known_if, require, string};
+use super::outcome::{Failure, Outcome, ResultSize, known_if, require, string};
 use crate::model::{Raw, Value};
 
 const ESCAPED_IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC
@@ -97,7 +97,7 @@ pub fn csvdecode<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     require(!names.is_empty() && names.len() == header.len())?;
 
     let mut rows = Vec::new();
-    let mut size = Size::default();
+    let mut size = ResultSize::default();
     for record in reader.records() {
         let record = record.map_err(|_| Failure::Invalid)?;
         let keys = header.iter().map(|name| name.to_owned().into());

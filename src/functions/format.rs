@@ -5,7 +5,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::arguments::{flag, number, text};
 use super::encoding::json_text;
-use super::outcome::{Failure, MOST_BYTES, Outcome, Size, known_if, require, string};
+use super::number::Number;
+use super::outcome::{Failure, MOST_BYTES, Outcome, ResultSize, known_if, require, string};
 use super::strings::length;
 use crate::model::Value;
 
@@ -80,6 +81,7 @@ impl<'f> Verb<'f> {
         }
     }
 
+    /// What `%v` writes.
     fn default_form(&self, value: &Value) -> Result<String, Failure> {
         match value {
             _ if self.flags.contains('#') => json_text(value),
@@ -118,31 +120,8 @@ impl<'f> Verb<'f> {
         known_if(!self.flags.contains('#'))?;
         known_if(!(self.flags.contains('-') && self.flags.contains('0')))?;
 
-        let digits = if self.letter == 'f' {
-            let places = self.precision.unwrap_or(6);
-            known_if(places <= MOST_PLACES)?;
-            number.with_places(places as i64).abs().to_plain_string()
-        } else {
-            let magnitude = number.whole().ok_or(Failure::Invalid)?.abs();
-            known_if(self.precision.is_none())?;
-            match self.letter {
-                'b' => format!("{magnitude:b}"),
-                'o' => format!("{magnitude:o}"),
-                'x' => format!("{magnitude:x}"),
-                'X' => format!("{magnitude:X}"),
-                _ => magnitude.to_string(),
-            }
-        };
-
-        let sign = if number.exact().is_negative() {
-            "-"
-        } else if self.flags.contains('+') {
-            "+"
-        } else if self.flags.contains(' ') {
-            " "
-        } else {
-            ""
-        };
+        let digits = self.digits(&number)?;
+        let sign = self.sign(&number);
 
         // Zeros go between the sign and the digits.
         if self.flags.contains('0') {
@@ -151,8 +130,39 @@ impl<'f> Verb<'f> {
         }
         Ok(self.pad(format!("{sign}{digits}")))
     }
+
+    fn digits(&self, number: &Number) -> Result<String, Failure> {
+        if self.letter == 'f' {
+            let places = self.precision.unwrap_or(6);
+            known_if(places <= MOST_PLACES)?;
+            return Ok(number.with_places(places as i64).abs().to_plain_string());
+        }
+
+        let magnitude = number.whole().ok_or(Failure::Invalid)?.abs();
+        known_if(self.precision.is_none())?;
+        Ok(match self.letter {
+            'b' => format!("{magnitude:b}"),
+            'o' => format!("{magnitude:o}"),
+            'x' => format!("{magnitude:x}"),
+            'X' => format!("{magnitude:X}"),
+            _ => magnitude.to_string(),
+        })
+    }
+
+    fn sign(&self, number: &Number) -> &'static str {
+        if number.exact().is_negative() {
+            "-"
+        } else if self.flags.contains('+') {
+            "+"
+        } else if self.flags.contains(' ') {
+            " "
+        } else {
+            ""
+        }
+    }
 }
 
+/// The format with each verb replaced by its value: `%s-%03d` with `"a"` and `7` gives `a-007`.
 fn fill(format: &str, values: &[&Value]) -> Outcome<'static> {
     let mut filled = String::new();
     let mut rest = format;
@@ -186,7 +196,7 @@ pub fn format<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     fill(&text(&arguments[0])?, &values)
 }
 
-/// Lists go element by element, and any other argument is repeated.
+/// `format` once for each element of the lists among the arguments. Any other argument is repeated.
 pub fn formatlist<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let format = text(&arguments[0])?;
     let columns = &arguments[1..];
@@ -197,7 +207,7 @@ pub fn formatlist<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     require(lengths.all(|length| length == rows))?;
 
     let mut results = Vec::new();
-    let mut size = Size::default();
+    let mut size = ResultSize::default();
     for row in 0..rows {
         let values: Vec<&Value> = columns
             .iter()

@@ -1,5 +1,9 @@
 //! Terraform's pure functions, operators and conversions, on plain values.
 //!
+//! `table` lists every function, with the file that has it. Each reads its arguments through
+//! `arguments`, and says with `require` what Terraform refuses and with `known_if` what is not
+//! followed here.
+//!
 //! A [`Value`] has no type: a list, a set and a tuple look alike, as do a map and an object. Where
 //! Terraform's answer depends on which it is, the answer here is [`Failure::NotKnown`]. A set is a
 //! list in the order that Terraform iterates it.
@@ -10,6 +14,7 @@ mod collections;
 mod convert;
 mod encoding;
 mod format;
+mod go_regex;
 mod number;
 mod numeric;
 mod operators;
@@ -27,4 +32,4 @@ pub use convert::{Primitive, convert};
 pub use encoding::urlencode;
 pub use operators::{binary, unary};
 pub use outcome::{Failure, Outcome};
-pub use table::{call, refuses_sets, returns_set};
+pub use table::{call, refuses_sets, returns_set, short_name};

@@ -75,7 +75,8 @@ impl Number {
             return Number(exact);
         }
 
-        let mut magnitude = exact.numer().bits() as i64 - exact.denom().bits() as i64;
+        // It is rounded to a multiple of the value of its last bit.
+let mut magnitude = exact.numer().bits() as i64 - exact.denom().bits() as i64;
         if exact.abs() >= power(2, magnitude) {
             magnitude += 1;
         }
@@ -100,11 +101,12 @@ impl Number {
         self.whole()?.to_i64()
     }
 
-    /// Rounded to so many places after the point.
+    /// The number rounded to so many places after the point.
     pub fn with_places(&self, places: i64) -> BigDecimal {
         BigDecimal::new(round_half_even(&(&self.0 * power(10, places))), places)
     }
 
+    /// The shortest decimal that reads back as this number.
     pub fn text(&self) -> String {
         if let Some(whole) = self.whole()
             && whole.bits() as i64 <= PRECISION_BITS
@@ -118,7 +120,8 @@ impl Number {
             return self.with_places(places).to_plain_string();
         }
 
-        let digits_before_point =
+        // Any other is found by bisection on the number of places.
+let digits_before_point =
             self.0.numer().to_string().len() as i64 - self.0.denom().to_string().len() as i64;
         let first = -digits_before_point - 1;
         let candidates: Vec<i64> = (first..=first + PRECISION_DIGITS + 2).collect();

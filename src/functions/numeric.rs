@@ -1,5 +1,7 @@
 //! Functions on numbers.
 
+use std::cmp::Ordering;
+
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::num_traits::{Signed, Zero};
 use num_rational::BigRational;
@@ -41,7 +43,7 @@ pub fn sum<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     Ok(total.ok_or(Failure::Invalid)?.value())
 }
 
-/// Terraform works this out in 64-bit floating point, so only small whole results are certain.
+/// A power. Terraform works it out in 64-bit floating point, so only small whole results are certain.
 pub fn pow<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let base = number(&arguments[0])?.to_i64();
     let exponent = number(&arguments[1])?.to_i64();
@@ -71,7 +73,8 @@ pub fn range<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     if bounds.len() == 1 {
         bounds.insert(0, Number::nearest(BigRational::zero()));
     }
-    let (start, end) = (&bounds[0], &bounds[1]);
+    let start = &bounds[0];
+let end = &bounds[1];
 
     let step = match bounds.get(2) {
         Some(step) => step.clone(),
@@ -84,7 +87,8 @@ pub fn range<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
 
     let mut elements = Vec::new();
     let mut next = start.clone();
-    while if descends { next > *end } else { next < *end } {
+    let before_end = if descends { Ordering::Greater } else { Ordering::Less };
+    while next.cmp(end) == before_end {
         require(elements.len() < LONGEST_RANGE)?;
         elements.push(next.value());
         next = Number::nearest(next.exact() + step.exact());

@@ -14,7 +14,7 @@ pub fn unary<'a>(operator: UnaryOperator, operand: &Value<'a>) -> Outcome<'a> {
     })
 }
 
-/// `false && x` is false and `true || x` is true, even where `x` is unknown.
+/// Applies an operator. `false && x` is false and `true || x` is true, even where `x` is unknown.
 pub fn binary<'a>(operator: BinaryOperator, left: &Value<'a>, right: &Value<'a>) -> Outcome<'a> {
     let deciding = match operator {
         BinaryOperator::And => Some(Value::Bool(false)),
@@ -40,12 +40,9 @@ fn on_known<'a>(operator: BinaryOperator, left: &Value, right: &Value) -> Outcom
         BinaryOperator::And | BinaryOperator::Or => {
             // A null operand is an error or is skipped, depending on the engine's version.
             known_if(*left != Value::Null && *right != Value::Null)?;
-            let flags = [flag(left)?, flag(right)?];
-            if operator == BinaryOperator::And {
-                !flags.contains(&false)
-            } else {
-                flags.contains(&true)
-            }
+            let left = flag(left)?;
+let right = flag(right)?;
+            if operator == BinaryOperator::And { left && right } else { left || right }
         }
         BinaryOperator::Less => number(left)? < number(right)?,
         BinaryOperator::LessEq => number(left)? <= number(right)?,
@@ -57,7 +54,8 @@ fn on_known<'a>(operator: BinaryOperator, left: &Value, right: &Value) -> Outcom
 }
 
 fn arithmetic<'a>(operator: BinaryOperator, left: &Number, right: &Number) -> Outcome<'a> {
-    let (a, b) = (left.exact(), right.exact());
+    let a = left.exact();
+let b = right.exact();
     let exact = match operator {
         BinaryOperator::Plus => a + b,
         BinaryOperator::Minus => a - b,

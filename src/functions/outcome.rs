@@ -1,8 +1,7 @@
 //! What a function gives, and the limits on its size.
 
-use unicode_normalization::UnicodeNormalization;
-
-use crate::model::Value;
+pub use crate::hcl::literal::string;
+use crate::model::{Mark, Value};
 
 /// The most values that a result may hold, at any depth.
 pub const MOST_VALUES: usize = 200_000;
@@ -21,7 +20,7 @@ pub enum Failure {
 
 pub type Outcome<'a> = Result<Value<'a>, Failure>;
 
-/// Terraform raises an error unless the condition holds.
+/// Fails as Terraform does, unless the condition holds.
 pub fn require(condition: bool) -> Result<(), Failure> {
     if condition {
         Ok(())
@@ -30,7 +29,7 @@ pub fn require(condition: bool) -> Result<(), Failure> {
     }
 }
 
-/// The answer can be told only if the condition holds.
+/// Gives up on the answer, unless the condition holds.
 pub fn known_if(condition: bool) -> Result<(), Failure> {
     if condition {
         Ok(())
@@ -39,14 +38,6 @@ pub fn known_if(condition: bool) -> Result<(), Failure> {
     }
 }
 
-/// A string as Terraform keeps every one: in Unicode's composed form.
-pub fn string(text: impl Into<String>) -> Value<'static> {
-    let text = text.into();
-    if text.is_ascii() {
-        return Value::string(text);
-    }
-    Value::string(text.nfc().collect::<String>())
-}
 
 pub fn integer(number: impl Into<i128>) -> Value<'static> {
     Value::Number(number.into().to_string().into())
@@ -54,12 +45,12 @@ pub fn integer(number: impl Into<i128>) -> Value<'static> {
 
 /// How much of the limits a result has used so far.
 #[derive(Default)]
-pub struct Size {
+pub struct ResultSize {
     values: usize,
     bytes: usize,
 }
 
-impl Size {
+impl ResultSize {
     pub fn add(&mut self, value: &Value) -> Result<(), Failure> {
         self.values += 1;
         self.bytes += value.scalar().map_or(0, str::len);
@@ -87,13 +78,13 @@ pub fn apply<'a>(
     let result = if arguments.iter().any(Value::holds_secret) {
         let unmarked: Vec<Value> = arguments.iter().map(without_marks).collect();
         let mut result = body(&unmarked)?;
-        result.set_mark(crate::model::Mark::Terraform);
+        result.set_mark(Mark::Terraform);
         result
     } else {
         body(arguments)?
     };
 
-    Size::default().add(&result)?;
+    ResultSize::default().add(&result)?;
     Ok(result)
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::arguments::{list, number};
 use super::convert::unify;
 use super::number::Number;
-use super::outcome::{Failure, Outcome, Size, known_if};
+use super::outcome::{Failure, Outcome, ResultSize, known_if};
 use crate::model::Value;
 
 /// Where an element comes in a set. All but null are of one kind.
@@ -25,7 +25,7 @@ fn sort_key(element: &Value) -> Result<SortKey, Failure> {
     })
 }
 
-/// Terraform orders collections by the text that it hashes: `{a = [1, true]}` is `{"a":[1;T;];}`.
+/// The text by which Terraform orders the collections in a set: `{a = [1, true]}` is `{"a":[1;T;];}`.
 fn hashed_text(value: &Value) -> Result<String, Failure> {
     let mut hashed = String::new();
     match value {
@@ -103,26 +103,29 @@ pub fn setunion<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     set_of(unify_all(arguments)?.concat())
 }
 
-/// The elements of the first set that are in all of the others, or in none.
-fn filter<'a>(arguments: &[Value<'a>], keeps_shared: bool) -> Outcome<'a> {
+/// The elements of the first set that `keeps` accepts beside each of the others.
+fn filter<'a>(
+    arguments: &[Value<'a>],
+    keeps: fn(&FxHashSet<&Value<'a>>, &Value<'a>) -> bool,
+) -> Outcome<'a> {
     let mut sets = unify_all(arguments)?;
     let mut kept = sets.remove(0);
     for other in &sets {
-        let other: FxHashSet<&Value> = other.iter().collect();
-        kept.retain(|element| other.contains(element) == keeps_shared);
+        let other = other.iter().collect();
+        kept.retain(|element| keeps(&other, element));
     }
     set_of(kept)
 }
 
 pub fn setintersection<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
-    filter(arguments, true)
+    filter(arguments, |other, element| other.contains(element))
 }
 
 pub fn setsubtract<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
-    filter(arguments, false)
+    filter(arguments, |other, element| !other.contains(element))
 }
 
-/// In the order of the arguments, as when all are lists.
+/// Every combination, in the order of the arguments, as when all are lists.
 pub fn setproduct<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let mut factors = Vec::new();
     for argument in arguments {
@@ -132,7 +135,7 @@ pub fn setproduct<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let mut product = vec![Value::List(Vec::new())];
     for factor in factors {
         let mut longer = Vec::new();
-        let mut size = Size::default();
+        let mut size = ResultSize::default();
         for start in &product {
             for last in &factor {
                 let combination = [start.elements(), std::slice::from_ref(last)].concat();

@@ -21,12 +21,14 @@ pub fn part<'a>(
     Ok(string(selected.unwrap_or(&subject)))
 }
 
+/// Whether the first argument and the second pass a test.
 pub fn test<'a>(arguments: &[Value], holds: fn(&str, &str) -> bool) -> Outcome<'a> {
-    let (subject, sought) = (text(&arguments[0])?, text(&arguments[1])?);
+    let subject = text(&arguments[0])?;
+let sought = text(&arguments[1])?;
     Ok(Value::Bool(holds(&subject, &sought)))
 }
 
-/// Go maps one letter to one letter, so it differs from Rust where the result is longer, as for `ß`.
+/// The one letter that a letter maps to. Go maps no letter to several, so it differs from Rust for `ß`.
 fn one_letter(mut mapped: impl ExactSizeIterator<Item = char>) -> Result<char, Failure> {
     known_if(mapped.len() == 1)?;
     mapped.next().ok_or(Failure::NotKnown)
@@ -48,7 +50,7 @@ pub fn upper<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     Ok(string(letters.collect::<Result<String, _>>()?))
 }
 
-/// An underscore or a digit does not end a word: `title("a_b-c")` is `"A_b-C"`.
+/// Capitalises each word. An underscore or a digit does not end one: `title("a_b-c")` is `"A_b-C"`.
 pub fn title<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let subject = text(&arguments[0])?;
     known_if(subject.is_ascii())?;
@@ -90,7 +92,8 @@ pub fn substr<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
 }
 
 pub fn split<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
-    let (separator, subject) = (text(&arguments[0])?, text(&arguments[1])?);
+    let separator = text(&arguments[0])?;
+let subject = text(&arguments[1])?;
 
     let parts: Vec<Value> = if separator.is_empty() {
         subject.chars().take(MOST_VALUES).map(string).collect()

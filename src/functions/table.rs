@@ -110,25 +110,25 @@ pub(super) const FUNCTIONS: &[(&str, RangeInclusive<usize>, Implementation)] = &
     ("zipmap", 2..=2, collections::zipmap),
 ];
 
-/// Every built-in function also has a name in this namespace.
-fn short(name: &str) -> &str {
+/// A function's name without `core::`, a namespace in which every built-in function also is.
+pub fn short_name(name: &str) -> &str {
     name.strip_prefix("core::").unwrap_or(name)
 }
 
-/// What Terraform gives for this call. A function that is not in the table, or an argument that is not wholly known, gives
-/// [`Failure::NotKnown`].
+/// What Terraform gives for this call. A function that is not in the table, or an argument that is
+/// not wholly known, gives [`Failure::NotKnown`].
 pub fn call<'a>(name: &str, arguments: &[Value<'a>]) -> Outcome<'a> {
-    let found = FUNCTIONS.binary_search_by_key(&short(name), |function| function.0);
+    let found = FUNCTIONS.binary_search_by_key(&short_name(name), |function| function.0);
     let (_, arity, body) = &FUNCTIONS[found.map_err(|_| Failure::NotKnown)?];
 
     require(arity.contains(&arguments.len()))?;
     apply(arguments, body)
 }
 
-/// Whether the result is a set. That of `setproduct` is one only if an argument is, and must then go through `toset` to get a
-/// set's order.
+/// Whether the result is a set. That of `setproduct` is one only if an argument is, and must then go
+/// through `toset` to get a set's order.
 pub fn returns_set(name: &str, is_given_a_set: bool) -> bool {
-    match short(name) {
+    match short_name(name) {
         "toset" | "setunion" | "setintersection" | "setsubtract" => true,
         "setproduct" => is_given_a_set,
         _ => false,
@@ -137,5 +137,5 @@ pub fn returns_set(name: &str, is_given_a_set: bool) -> bool {
 
 /// Whether a set among the arguments is an error, which [`call`] cannot see.
 pub fn refuses_sets(name: &str) -> bool {
-    ["coalescelist", "concat", "element", "index", "slice"].contains(&short(name))
+    ["coalescelist", "concat", "element", "index", "slice"].contains(&short_name(name))
 }

@@ -13,18 +13,17 @@
 
 use std::ops::Range;
 
-use super::syntax::{Body, Expr, ExprKind, Span, Syntax, comment_start, line_around};
-use super::{parse, replaced};
+use super::syntax::{Body, Expr, ExprKind, Span, Syntax, comment_start, line_around, next_line, starts_line};
+use super::parse;
+use super::ranges::{Cut, replaced};
 
-type Cut = (Range<usize>, String);
-
-/// Nothing, if the text does not parse.
+/// The text with every run lined up, if it parses.
 pub fn all_aligned(text: &str) -> Option<String> {
     let body = parse(text, Syntax::Native).ok()?;
     Some(aligned(text, &body, std::slice::from_ref(&(0..text.len()))))
 }
 
-/// `touched` is in order.
+/// The text with the runs lined up that meet one of the `touched` ranges, which are in order.
 pub fn aligned(text: &str, body: &Body, touched: &[Range<usize>]) -> String {
     let mut groups = Vec::new();
     collect_groups(body, &mut groups);
@@ -95,34 +94,27 @@ impl ItemSpans {
     }
 }
 
+/// Adds the items of each body, object and list in `body`, as a group of their own.
 fn collect_groups(body: &Body, groups: &mut Vec<Vec<ItemSpans>>) {
-    let arguments = body
-        .attributes
-        .iter()
-        .map(|argument| ItemSpans::new(Some(argument.key), &argument.value));
-    groups.push(arguments.collect());
+    let mut arguments = Vec::new();
+    let mut waiting = Vec::new();
+    for argument in &body.attributes {
+        arguments.push(ItemSpans::new(Some(argument.key), &argument.value));
+        waiting.push(&argument.value);
+    }
+    groups.push(arguments);
 
-    let mut waiting: Vec<&Expr> = body
-        .attributes
-        .iter()
-        .map(|argument| &argument.value)
-        .collect();
     while let Some(expr) = waiting.pop() {
         match &expr.kind {
             ExprKind::Object(members) => {
-                groups.push(
-                    members
-                        .iter()
-                        .map(|(key, value)| ItemSpans::new(Some(key.outer), value))
-                        .collect(),
-                );
+                let items = members.iter().map(|(key, value)| ItemSpans::new(Some(key.outer), value));
+                groups.push(items.collect());
             }
-            ExprKind::List(elements) => groups.push(
-                elements
-                    .iter()
-                    .map(|element| ItemSpans::new(None, element))
-                    .collect(),
-            ),
+            ExprKind::List(elements) => {
+                let items = elements.iter().map(|element| ItemSpans::new(None, element));
+                groups.push(items.collect());
+            }
+            // Spaces inside a string are left alone.
             ExprKind::Template(_) | ExprKind::Interpolation(_) => continue,
             _ => {}
         }
@@ -148,8 +140,7 @@ struct ItemLine {
 impl ItemLine {
     fn of(text: &str, item: &ItemSpans) -> Option<ItemLine> {
         let first = item.key.unwrap_or(item.value).start;
-        let before = text[..first].trim_end_matches([' ', '\t']);
-        if !before.is_empty() && !before.ends_with('\n') {
+        if !starts_line(text, first) {
             return None;
         }
 
@@ -172,10 +163,10 @@ impl ItemLine {
 
         let rest = text.get(value.end..line.end).unwrap_or_default();
         let comment = comment_start(rest).filter(|at| !rest[*at..].starts_with("/*"));
-        let newline = text[value.end..].find('\n');
+        
         Some(ItemLine {
             start: line.start,
-            next: newline.map_or(text.len(), |newline| value.end + newline + 1),
+            next: next_line(text, value.end),
             before_equals,
             code_end: comment.map_or(line.end, |at| value.end + rest[..at].trim_end().len()),
             comment: comment.map(|at| value.end + at),
@@ -187,7 +178,7 @@ impl ItemLine {
         Some(text[self.start..gap.start].chars().count())
     }
 
-    /// Once its `=` is in that column.
+    /// How wide the line's code is once its `=` is in that column.
     fn code_width(&self, text: &str, equals_column: usize) -> usize {
         match &self.before_equals {
             Some(gap) => equals_column + text[gap.end..self.code_end].chars().count(),

@@ -1,4 +1,7 @@
-//! What a person would write of a live value, so that the provider takes it.
+//! Turning a live value into what a person would write for it, and the provider would take.
+//!
+//! A live `{ id = "r-1", port = 80, note = "", retry = { times = 3 } }` is the block
+//! `{ port = 80, retry { times = 3 } }`: the provider sets `id`, and an empty `note` says nothing.
 
 use crate::model::Value;
 use crate::provider::schema::{Schema, Shape};
@@ -51,12 +54,8 @@ pub fn is_providers_own(name: &str, about: Schema) -> bool {
 pub fn as_argument<'a>(value: &Value<'a>, schema: Schema) -> Value<'a> {
     match value {
         Value::List(elements) => {
-            let elements = elements.iter();
-            Value::List(
-                elements
-                    .map(|element| as_argument(element, schema.element()))
-                    .collect(),
-            )
+            let written = elements.iter().map(|element| as_argument(element, schema.element()));
+            Value::List(written.collect())
         }
         Value::Map(members) => {
             let mut kept = Vec::new();
@@ -75,7 +74,7 @@ pub fn as_argument<'a>(value: &Value<'a>, schema: Schema) -> Value<'a> {
     }
 }
 
-/// An element of an argument that could have been blocks, as in `route = [{ … }]`.
+/// A live object as an element of an argument that could have been blocks, as in `route = [{ … }]`.
 ///
 /// It needs every field. The provider reads an unset one as `""`, and would refuse that as a value.
 pub fn as_block_in_argument<'a>(object: &Value<'a>) -> Value<'a> {

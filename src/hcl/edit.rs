@@ -5,13 +5,16 @@ use crate::model::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Edit {
+    /// Replaces an expression with a value.
+    ///
     /// In YAML, an alias's `span` is that of its anchor, and its `outer` is the alias alone. In a
     /// template file, the span may be any stretch of its text.
     Set {
         span: Span,
         value: Value<'static>,
     },
-    /// Source text. In code it is indented from the line that the span starts on, unless it is `verbatim`.
+    /// Replaces a span with source text. In code that is indented from the line that the span starts
+    /// on, unless it is `verbatim`.
     Rewrite {
         span: Span,
         text: String,
@@ -22,11 +25,13 @@ pub enum Edit {
         span: Span,
         members: Value<'static>,
     },
+    /// Adds an item to the [`Container`] at `into`.
     Insert {
         into: Span,
         at: Anchor,
         item: Item,
     },
+    /// Takes the item that holds the span `item` out of the [`Container`] at `from`.
     Remove {
         from: Span,
         item: Span,
@@ -34,6 +39,7 @@ pub enum Edit {
 }
 
 impl Edit {
+    /// The span of what it replaces, or of the container that it changes.
     pub fn span(&self) -> Span {
         let (Edit::Set { span, .. }
         | Edit::Rewrite { span, .. }
@@ -44,6 +50,7 @@ impl Edit {
     }
 }
 
+/// Where among a container's items a new one goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Anchor {
     /// After the leading arguments for an argument, and last for anything else.
@@ -53,10 +60,13 @@ pub enum Anchor {
     After(Span),
 }
 
+/// Something new for a container.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Item {
+    /// An argument of a block, or a member of an object.
     Member(String, Value<'static>),
     Element(Value<'static>),
+    /// A block's kind and its body.
     Block(String, Value<'static>),
     /// Source text, and a comment for the end of its line.
     Code(String, Option<String>),
@@ -69,12 +79,12 @@ pub enum Brackets {
     List,
 }
 
-/// Something with items between brackets.
+/// A block's body, an object or a list: something with items between brackets.
 #[derive(Clone, Debug)]
 pub struct Container {
     pub brackets: Brackets,
     pub span: Span,
-    /// In the order of the file.
+    /// The span of each item, in the order of the file.
     pub items: Vec<Span>,
     /// How many of the first items are arguments.
     pub leading_arguments: usize,
@@ -107,10 +117,10 @@ impl Container {
 
     pub fn of_expr(expr: &Expr) -> Option<Container> {
         let (brackets, items) = match &expr.kind {
-            ExprKind::List(elements) => (
-                Brackets::List,
-                elements.iter().map(|element| element.outer).collect(),
-            ),
+            ExprKind::List(elements) => {
+let spans = elements.iter().map(|element| element.outer);
+(Brackets::List, spans.collect())
+}
             ExprKind::Object(members) => (Brackets::Object, written_members(members, expr.span)),
             _ => return None,
         };
@@ -129,7 +139,7 @@ impl Container {
         self.items[position].holds(span).then_some(position)
     }
 
-    /// Nothing, for a member that YAML's `<<` brought in.
+    /// The position of the member with this key. One that YAML's `<<` brought in has none.
     pub fn position_of_key(&self, key: &Expr) -> Option<usize> {
         self.items
             .binary_search_by_key(&key.outer.start, |item| item.start)
@@ -137,7 +147,8 @@ impl Container {
     }
 }
 
-/// Leaves out what YAML's `<<` brought in, which is written somewhere above.
+/// The spans of an object's members, but for those that YAML's `<<` brought in, which are written
+/// somewhere above.
 fn written_members(members: &[(Expr, Expr)], object: Span) -> Vec<Span> {
     let mut items = Vec::new();
     let mut end = object.start;

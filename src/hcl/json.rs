@@ -46,10 +46,9 @@ impl JsonFile<'_> {
             let number = literal::number(scalar.text());
             ExprKind::Literal(number.unwrap_or_else(|| Value::into_owned(scalar.value())))
         };
-        Ok(Expr::new(
-            Span::of(self.file, start..reader.position()),
-            kind,
-        ))
+        
+let span = Span::of(self.file, start..reader.position());
+        Ok(Expr::new(span, kind))
     }
 
     fn object(&self, reader: &mut Reader) -> JiterResult<ExprKind> {
@@ -63,10 +62,8 @@ impl JsonFile<'_> {
             let end = previous_end + passed.rfind('"').unwrap_or(0) + 1;
             let name = ExprKind::Literal(literal::string(name.into_owned()));
 
-            members.push((
-                Expr::new(Span::of(self.file, start..end), name),
-                self.expr(reader)?,
-            ));
+            let key = Expr::new(Span::of(self.file, start..end), name);
+            members.push((key, self.expr(reader)?));
             previous_end = reader.position();
             Ok(())
         })?;

@@ -7,7 +7,7 @@ use super::syntax::{Attribute, Block, Body, Expr, ExprKind};
 /// A key that Terraform passes over in a body.
 const COMMENT: &str = "//";
 
-/// Variable files hold plain values, and no blocks or templates.
+/// The body of a variable file, which holds plain values, and no blocks or templates.
 pub fn variables(root: Expr) -> Body {
     let mut body = Body::default();
     for (key, value) in members(root) {
@@ -20,6 +20,7 @@ pub fn variables(root: Expr) -> Body {
     body
 }
 
+/// The body of a file of code. Each key at its top is a kind of block.
 pub fn code(root: Expr) -> Body {
     let mut body = Body::default();
     for (key, content) in objects(root).into_iter().flat_map(members) {
@@ -37,7 +38,8 @@ fn label_count(kind: &str) -> usize {
     }
 }
 
-/// Which other keys are blocks, only the provider's schema says. They are read as arguments.
+/// Whether a key in a block of the kind `parent` is surely a block. Of other keys only the provider's
+/// schema could say, and they are read as arguments.
 fn is_block(parent: &str, name: &str) -> bool {
     matches!(
         (parent, name),
@@ -51,6 +53,7 @@ fn name_of(key: &Expr) -> String {
     key.as_str().unwrap_or_default().to_owned()
 }
 
+/// The object, or the objects of an array.
 fn objects(expr: Expr) -> Vec<Expr> {
     let mut all = match expr.kind {
         ExprKind::List(elements) => elements,
@@ -67,7 +70,8 @@ fn members(object: Expr) -> Vec<(Expr, Expr)> {
     }
 }
 
-/// Each label that is still missing is one more level of keys.
+/// The blocks of one kind in `content`. Each label that is still missing is one more level of keys, so
+/// `{"aws_vpc": {"main": {…}}}` under `resource` is `resource "aws_vpc" "main" {…}`.
 fn blocks(kind: &str, labels: Vec<String>, content: Expr) -> Vec<Block> {
     let mut found = Vec::new();
 

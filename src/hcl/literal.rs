@@ -4,11 +4,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Value;
 
-/// Past this, an exponent is kept, so that `1e999999999` does not fill the memory.
+/// The largest exponent that is written out in digits, so that `1e999999999` does not fill the memory.
 const LARGEST_SHIFT: u32 = 400;
 
-/// Terraform composes every string (NFC), so `e` and an accent are the one letter `é` in a plan.
-pub fn string(text: String) -> Value<'static> {
+/// A string in Unicode's composed form (NFC). Terraform keeps every string so, which makes `e` and
+/// an accent the one letter `é` in a plan.
+pub fn string(text: impl Into<String>) -> Value<'static> {
+    let text = text.into();
     if text.is_ascii() {
         return Value::string(text);
     }
@@ -28,18 +30,13 @@ pub fn number(written: &str) -> Option<Value<'static>> {
     }
 
     let sign = if written.starts_with('-') { "-" } else { "" };
+    let point = whole.len() as isize;
     let spelled = if digits.bytes().all(|digit| digit == b'0') {
         format!("{sign}0")
     } else if exponent.unsigned_abs() > LARGEST_SHIFT {
-        format!(
-            "{sign}{}e{exponent}",
-            with_point(&digits, whole.len() as isize)
-        )
+        format!("{sign}{}e{exponent}", with_point(&digits, point))
     } else {
-        format!(
-            "{sign}{}",
-            with_point(&digits, whole.len() as isize + exponent as isize)
-        )
+        format!("{sign}{}", with_point(&digits, point + exponent as isize))
     };
     Some(Value::Number(spelled.into()))
 }

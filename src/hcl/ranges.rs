@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-/// `text` with the cuts made, and where their replacements ended up.
-pub fn replaced(
-    text: &str,
-    mut cuts: Vec<(Range<usize>, String)>,
-) -> Result<(String, Vec<Range<usize>>)> {
+/// A range of a text, and what takes its place.
+pub type Cut = (Range<usize>, String);
+
+/// `text` with the cuts made, and where their replacements ended up. Cuts at one offset keep their
+/// order.
+pub fn replaced(text: &str, mut cuts: Vec<Cut>) -> Result<(String, Vec<Range<usize>>)> {
     cuts.sort_by_key(|(range, _)| (range.start, range.end));
 
     let mut out = String::with_capacity(text.len());

@@ -67,6 +67,7 @@ pub fn new_place(items: &[Span], span: Span) -> Option<Span> {
     Some(places(items)[position])
 }
 
+/// The spans of the items in the order of the file.
 fn places(items: &[Span]) -> Vec<Span> {
     let mut places = items.to_vec();
     places.sort();

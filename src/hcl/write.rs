@@ -8,11 +8,14 @@ use crate::provider::nesting::Nesting;
 const INLINE_WIDTH: usize = 60;
 const DELIMITER: &str = "EOT";
 
+/// How much room a value has, and in which syntax.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
+    /// All on one line, however long.
     OneLine,
     Lines,
-    /// Only where a newline may follow, in a file whose line ends are LF: a heredoc keeps the file's own.
+    /// As `Lines`, with a heredoc for a string of several lines. That needs a line end after the value,
+    /// and a file whose line ends are LF, since a heredoc keeps the file's own.
     LinesAndHeredocs,
     /// In a `.tf.json` file, where a string is a template.
     Json,
@@ -25,7 +28,7 @@ impl Layout {
         matches!(self, Layout::Json | Layout::JsonData)
     }
 
-    /// For a value that a comma or a bracket may follow.
+    /// The layout for a value inside this one, which a comma or a bracket may follow.
     pub fn nested(self) -> Layout {
         match self {
             Layout::LinesAndHeredocs => Layout::Lines,
@@ -58,6 +61,7 @@ fn quoted(text: &str, layout: Layout) -> String {
     }
 }
 
+/// An argument or a member, whose value is already `written`.
 pub fn member(name: &str, written: &str, layout: Layout) -> String {
     let separator = if layout.is_json() { ":" } else { " =" };
     format!("{}{separator} {written}", key(name, layout))
@@ -68,20 +72,18 @@ pub fn value(value: &Value, layout: Layout) -> String {
         Value::String(text) => string(text, layout),
         Value::Map(members) if !members.is_empty() => match one_line(value, layout) {
             Some(line) => format!("{{ {line} }}"),
-            None => format!(
-                "{{\n{}\n}}",
-                indented(&items(value, layout.nested()).join("\n"), "  ")
-            ),
+            None => format!("{{\n{}\n}}", indented_items(value, layout, "\n")),
         },
         Value::List(_) => match one_line(value, layout) {
             Some(line) => format!("[{line}]"),
-            None => format!(
-                "[\n{},\n]",
-                indented(&items(value, layout.nested()).join(",\n"), "  ")
-            ),
+            None => format!("[\n{},\n]", indented_items(value, layout, ",\n")),
         },
         other => other.json(),
     }
+}
+
+fn indented_items(collection: &Value, layout: Layout, separator: &str) -> String {
+    indented(&items(collection, layout.nested()).join(separator), "  ")
 }
 
 /// The members of a map, or the elements of a list.
@@ -102,6 +104,7 @@ fn one_line(collection: &Value, layout: Layout) -> Option<String> {
     (layout == layout.on_one_line() || line.len() <= INLINE_WIDTH).then_some(line)
 }
 
+/// A string as a call of `jsonencode`, a heredoc or in quotes, whichever reads best and gives it exactly.
 fn string(text: &str, layout: Layout) -> String {
     if !layout.is_json()
         && let Some(document) = Value::string(text).document()
@@ -136,7 +139,7 @@ fn is_encoding_of(text: &str, document: &Value) -> bool {
     !document.is_empty() && text == encoded && !document.any(&would_be_respelled)
 }
 
-/// Nothing, if an indented heredoc would not give the text back exactly.
+/// The text as an indented heredoc, if that would give it back exactly.
 pub fn heredoc(text: &str) -> Option<String> {
     let lines: Vec<&str> = text.lines().filter(|line| !line.is_empty()).collect();
     let has_controls =
@@ -160,7 +163,7 @@ pub fn heredoc(text: &str) -> Option<String> {
     Some(format!("<<-{DELIMITER}\n{content}{DELIMITER}"))
 }
 
-/// Empty lines stay empty.
+/// `text` with each line indented. Empty lines stay empty.
 pub fn indented(text: &str, indent: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
@@ -172,7 +175,8 @@ pub fn indented(text: &str, indent: &str) -> String {
     out
 }
 
-/// `name` comes first, then the other arguments, then the nested blocks.
+/// An object as a block of this kind. `name` comes first, then the other arguments, then the nested
+/// blocks.
 pub fn block(kind: &str, object: &Value, layout: Layout) -> String {
     let mut fields: Vec<_> = object.members().iter().collect();
     fields.sort_by_key(|(name, field)| (holds_blocks(field), name != "name"));
@@ -180,12 +184,7 @@ pub fn block(kind: &str, object: &Value, layout: Layout) -> String {
     let mut items = Vec::new();
     for (name, field) in fields {
         if holds_blocks(field) {
-            items.extend(
-                field
-                    .elements()
-                    .iter()
-                    .map(|nested| block(name, nested, layout)),
-            );
+            for nested in field.elements() { items.push(block(name, nested, layout)); }
         } else {
             items.push(member(name, &value(field, layout), layout));
         }
@@ -197,7 +196,7 @@ pub fn block(kind: &str, object: &Value, layout: Layout) -> String {
     format!("{kind} {{\n{}\n}}", indented(&items.join("\n"), "  "))
 }
 
-/// What to write for a live value at the end of `path`, wherever that is.
+/// The code that gives a live value at the end of `path`: an argument, an element or a block.
 pub fn snippet(nesting: &Nesting, path: &Path, live: &Value) -> String {
     let about = nesting.schema.at(&path.0);
     let list = match path.0.split_last() {

@@ -111,16 +111,6 @@ impl Config {
         })
     }
 
-    /// The module calls that lead to a resource, outermost first.
-    pub fn calls_to(&self, address: &Address) -> Vec<&Block> {
-        let mut prefix = String::new();
-        let calls = address.modules.iter().map_while(|instance| {
-            let call = self.module(&prefix)?.calls.get(instance.name);
-            prefix += &format!("module.{}.", instance.name);
-            call
-        });
-        calls.collect()
-    }
 
     fn is_downloaded(&self, span: Span) -> bool {
         self.file(span)

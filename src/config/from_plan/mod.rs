@@ -41,10 +41,7 @@ impl PlanConfig {
                 let address = format!("{prefix}{name}");
                 let parsed = Address::parse(&address);
 
-                let has_instances = self
-                    .0
-                    .enclosing(&parsed)
-                    .all(|block| block.is_some_and(surely_has_instances));
+                let has_instances = self.0.all_enclosing(&parsed, surely_has_instances);
                 let always_enabled = written.is_some_and(|code| is_always_enabled(code, &parsed));
 
                 blocks.push(ConfiguredBlock {
@@ -63,6 +60,7 @@ impl PlanConfig {
             return true;
         };
 
+        // At least half of the blocks must be in both.
         let planned_names = block_names(planned);
         let written_names = block_names(written);
         let shared = planned_names.intersection(&written_names).count();
@@ -98,7 +96,7 @@ impl PlanConfig {
 
 /// Whether a block is not repeated, or is repeated by a constant that is not zero or empty.
 fn surely_has_instances(block: &Block) -> bool {
-    let Some(repetition) = block.body.get("count").or(block.body.get("for_each")) else {
+    let Some(repetition) = block.repetition() else {
         return true;
     };
 
@@ -108,8 +106,7 @@ fn surely_has_instances(block: &Block) -> bool {
 
 /// Whether neither the resource nor a module call around it has OpenTofu's `lifecycle.enabled`.
 fn is_always_enabled(code: &Config, address: &Address) -> bool {
-    let mut enclosing = code.enclosing(address);
-    enclosing.all(|block| block.is_some_and(|block| block.lifecycle("enabled").is_none()))
+    code.all_enclosing(address, |block| block.lifecycle("enabled").is_none())
 }
 
 /// Compares the first naming argument that both blocks give as a constant, if there is one.

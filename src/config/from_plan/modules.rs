@@ -12,7 +12,7 @@ use crate::model::json::Reader;
 /// Reads the root module and all that it calls. Only the resources whose block address `is_wanted`
 /// get their arguments.
 pub fn read(configuration: Raw, is_wanted: &dyn Fn(&str) -> bool) -> JiterResult<Config> {
-    let mut modules = Modules {
+    let mut modules = ModuleReader {
         config: Config::default(),
         is_wanted,
     };
@@ -24,12 +24,12 @@ pub fn read(configuration: Raw, is_wanted: &dyn Fn(&str) -> bool) -> JiterResult
     Ok(modules.config)
 }
 
-struct Modules<'w> {
+struct ModuleReader<'w> {
     config: Config,
     is_wanted: &'w dyn Fn(&str) -> bool,
 }
 
-impl Modules<'_> {
+impl ModuleReader<'_> {
     /// Adds a module and those that it calls. `prefix` starts its addresses, as in `module.a.`.
     fn add(&mut self, reader: &mut Reader, prefix: &str) -> JiterResult<()> {
         let mut module = Module::default();
@@ -79,7 +79,7 @@ impl Modules<'_> {
             Some(name) => ("data", name),
             None => ("resource", &*address),
         };
-        module.add(block(kind, name, arguments(&fields)), false);
+        module.add(block(kind, name, arguments(&fields)));
         Ok(())
     }
 
@@ -99,7 +99,7 @@ impl Modules<'_> {
             Ok(())
         })?;
 
-        caller.add(block("module", name, arguments(&fields)), false);
+        caller.add(block("module", name, arguments(&fields)));
         Ok(())
     }
 }
@@ -107,7 +107,7 @@ impl Modules<'_> {
 fn add_named_blocks(reader: &mut Reader, kind: &str, module: &mut Module) -> JiterResult<()> {
     reader.object(|reader, name| {
         let fields = reader.raw()?.members();
-        module.add(block(kind, &name, arguments(&fields)), false);
+        module.add(block(kind, &name, arguments(&fields)));
         Ok(())
     })
 }

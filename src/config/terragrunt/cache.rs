@@ -7,16 +7,17 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use sha1::{Digest, Sha1};
 
-use super::source::Remote;
+use super::source::RemoteSource;
 use crate::config::folder::files_in;
 use crate::config::installed::MANIFEST;
 
-/// It holds the digest of the query that the source was downloaded with.
+/// The file that holds the digest of the query that the source was downloaded with.
 const VERSION_FILE: &str = ".terragrunt-source-version";
 
-/// It lists the files that were copied from the unit's folder, by their whole paths.
+/// The file that lists what was copied from the unit's folder, by whole paths.
 const COPY_LIST: &str = ".terragrunt-module-manifest";
 
+/// One unit's part of the cache.
 pub struct Cache {
     /// The folders that hold the unit's sources, the likeliest first.
     homes: Vec<PathBuf>,
@@ -48,7 +49,7 @@ impl Cache {
     }
 
     /// The download of this very source and ref.
-    pub fn download_of(&self, remote: &Remote) -> Option<PathBuf> {
+    pub fn download_of(&self, remote: &RemoteSource) -> Option<PathBuf> {
         let version = digest(&remote.query);
         let mut downloads = self.homes.iter().map(|home| home.join(digest(&remote.url)));
 

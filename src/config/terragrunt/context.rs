@@ -16,7 +16,10 @@ const LISTS_WITH_PLAN: [&str; 4] = [
     "get_terraform_commands_that_need_parallelism",
 ];
 
-/// One reading of one file. All paths are absolute.
+/// One of Terragrunt's files, and on whose behalf it is read. All paths are absolute.
+///
+/// When `live/app/terragrunt.hcl` includes `root.hcl`, `get_terragrunt_dir()` in `root.hcl` is
+/// `live/app`. So one file has other values for each file that includes it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FileContext {
     pub file: PathBuf,
@@ -52,7 +55,7 @@ fn path_value(path: &Path) -> Outcome<'static> {
     }))
 }
 
-fn way(from: &Path, to: &Path) -> Outcome<'static> {
+fn relative_path(from: &Path, to: &Path) -> Outcome<'static> {
     path_value(&pathdiff::diff_paths(to, from).ok_or(Failure::NotKnown)?)
 }
 
@@ -74,6 +77,7 @@ impl FileContext {
         self.file != self.child
     }
 
+    /// The context of the file that an `include` with this path reads from this one.
     pub fn including(&self, path: &str) -> FileContext {
         FileContext {
             file: path_clean::clean(self.dir().join(path)),
@@ -117,13 +121,13 @@ impl FileContext {
             ("get_parent_terragrunt_dir", _) => {
                 included_dir().and_then(|parent| path_value(&parent))
             }
-            ("path_relative_to_include", _) => included_dir().and_then(|parent| way(&parent, dir)),
+            ("path_relative_to_include", _) => included_dir().and_then(|parent| relative_path(&parent, dir)),
             ("path_relative_from_include", _) => {
-                included_dir().and_then(|parent| way(dir, &parent))
+                included_dir().and_then(|parent| relative_path(dir, &parent))
             }
             ("get_repo_root", []) => self.repository().and_then(|top| path_value(&top)),
-            ("get_path_from_repo_root", []) => self.repository().and_then(|top| way(&top, dir)),
-            ("get_path_to_repo_root", []) => self.repository().and_then(|top| way(dir, &top)),
+            ("get_path_from_repo_root", []) => self.repository().and_then(|top| relative_path(&top, dir)),
+            ("get_path_to_repo_root", []) => self.repository().and_then(|top| relative_path(dir, &top)),
             ("find_in_parent_folders", []) => self.find_above(UNIT_FILE, None),
             ("find_in_parent_folders", [name]) => self.find_above(name, None),
             ("find_in_parent_folders", [name, fallback]) => self.find_above(name, Some(fallback)),

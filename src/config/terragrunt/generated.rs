@@ -15,9 +15,9 @@ const PLACEHOLDER: &str = "terraform.unknown";
 pub struct GeneratedFile {
     /// The contents, cut at each piece that only a run can tell, such as a dependency's output.
     pub known_parts: Vec<String>,
-    /// Of the block, as in `root.hcl:3`.
+    /// Where the block is, as in `root.hcl:3`.
     pub place: String,
-    /// `if_exists = "skip"`
+    /// Whether it has `if_exists = "skip"`.
     pub yields_to_existing: bool,
 }
 
@@ -26,7 +26,8 @@ impl GeneratedFile {
         self.known_parts.len() == 1
     }
 
-    /// The pieces that are not known come from the file as it was last written, if the rest of that is still the same.
+    /// The file's text. The pieces that are not known come from the file as it was last written, if
+    /// the rest of that is still the same.
     pub fn text(&self, last_written: &Path) -> String {
         if !self.is_known()
             && let Ok(Some(written)) = files::read_optional(last_written)
@@ -42,7 +43,8 @@ impl GeneratedFile {
         self.with_placeholders()
     }
 
-    /// `region = "‹›-1"` and `ids = ‹›` give `region = "${terraform.unknown}-1"` and `ids = terraform.unknown`.
+    /// The text with a placeholder for each piece that is not known. `region = "‹›-1"` gives
+    /// `region = "${terraform.unknown}-1"`, and `ids = ‹›` gives `ids = terraform.unknown`.
     fn with_placeholders(&self) -> String {
         let mut text = self.known_parts[0].clone();
 

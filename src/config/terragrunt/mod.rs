@@ -1,4 +1,6 @@
 //! A Terragrunt unit: what its files say, and where that puts its code.
+//!
+//! The files themselves are evaluated in `trace::evaluate::terragrunt`, which fills in a [`Unit`].
 
 mod cache;
 mod context;
@@ -33,9 +35,10 @@ pub(super) fn unit_file(dir: &Path) -> Option<PathBuf> {
 pub struct Unit {
     /// The files that are merged into it, its own among them.
     pub includes: Vec<PathBuf>,
+    /// The `source` of its `terraform` block.
     pub source: Option<WrittenValue>,
     pub download_dir: Option<String>,
-    /// By file name.
+    /// What its `generate` blocks write, by file name.
     pub generated: BTreeMap<String, GeneratedFile>,
     /// What `extra_arguments` adds to a plan.
     pub extra: Environment,
@@ -61,7 +64,7 @@ pub struct UnitFolders {
 impl Unit {
     /// Finds the folders in which the unit at `dir` has its code and runs. `real_dir` is `dir` as
     /// Terragrunt knows it. An error is a sentence for the user.
-    pub(super) fn whereabouts(
+    pub(super) fn find_folders(
         &self,
         dir: &Path,
         real_dir: &Path,
@@ -69,12 +72,7 @@ impl Unit {
     ) -> Result<UnitFolders, String> {
         let cache = Cache::of(real_dir, self.download_dir.as_deref());
 
-        let mut folder = WorkingFolder {
-            code: dir.to_owned(),
-            initialised: dir.to_owned(),
-            data_dir,
-            ..WorkingFolder::default()
-        };
+        let mut folder = WorkingFolder::in_place(dir, data_dir);
         let mut download = None;
 
         let Some(written) = &self.source else {

@@ -5,24 +5,25 @@ use crate::functions;
 /// Hosts whose repositories may be named without a scheme, as in `github.com/acme/modules`.
 const GIT_HOSTS: [&str; 3] = ["github.com/", "gitlab.com/", "bitbucket.org/"];
 
-/// What is left of `//` is copied whole, and the engine runs in the subfolder to its right.
+/// Where a unit's code comes from. What is left of `//` is copied whole, and the engine runs in the
+/// subfolder to its right.
 #[derive(Debug, PartialEq, Eq)]
 pub enum UnitSource {
     Local { top: String, subfolder: String },
-    Remote(Remote),
+    Remote(RemoteSource),
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Remote {
-    /// In full, without the subfolder or the query. It may hold a password, so it is never printed.
+pub struct RemoteSource {
+    /// The whole URL, less the subfolder and the query. It may hold a password, so it is never printed.
     pub url: String,
     pub subfolder: String,
-    /// Sorted and escaped. It holds the ref or the version.
+    /// The query, sorted and escaped. It holds the ref or the version.
     pub query: String,
 }
 
 impl UnitSource {
-    /// `git@github.com:acme/modules.git//vpc?ref=v1` is the subfolder `vpc` of
+    /// Reads a `source`. `git@github.com:acme/modules.git//vpc?ref=v1` is the subfolder `vpc` of
     /// `git::ssh://git@github.com/acme/modules.git`, with the query `ref=v1`.
     pub fn parse(written: &str) -> UnitSource {
         let (address, query) = written.split_once('?').unwrap_or((written, ""));
@@ -44,7 +45,7 @@ impl UnitSource {
                 };
             }
         };
-        UnitSource::Remote(Remote {
+        UnitSource::Remote(RemoteSource {
             url,
             subfolder: format!("{inner}{subfolder}").trim_matches('/').to_owned(),
             query: canonical_query(query),
@@ -130,7 +131,7 @@ mod tests {
                 "version=1.0",
             ),
         ] {
-            let remote = Remote {
+            let remote = RemoteSource {
                 url: url.to_owned(),
                 subfolder: subfolder.to_owned(),
                 query: query.to_owned(),

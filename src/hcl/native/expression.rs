@@ -1,12 +1,12 @@
 //! Expressions, from the loosest rule to the tightest.
 
 use super::lexer::{Delimiters, Token, TokenKind};
-use super::parser::{Mistake, Newlines, Parsed, Parser};
+use super::parser::{Mistake, Parsed, Parser};
 use crate::hcl::literal;
-use crate::hcl::syntax::{Access, BinaryOperator, Expr, ExprKind, For, UnaryOperator};
+use crate::hcl::syntax::{Access, BinaryOperator, Expr, ExprKind, UnaryOperator};
 use crate::model::Value;
 
-/// An operator, and how tightly it binds.
+/// The operator that a symbol stands for, and how tightly it binds.
 fn binary_operator(symbol: &str) -> Option<(BinaryOperator, u8)> {
     Some(match symbol {
         "||" => (BinaryOperator::Or, 1),
@@ -26,12 +26,6 @@ fn binary_operator(symbol: &str) -> Option<(BinaryOperator, u8)> {
     })
 }
 
-/// `key_name, value_name in collection`
-pub struct ForHeader {
-    pub key_name: Option<String>,
-    pub value_name: String,
-    pub collection: Expr,
-}
 
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
@@ -50,10 +44,8 @@ impl Parser<'_> {
         let otherwise = self.expression()?;
 
         let span = condition.outer.through(otherwise.outer);
-        Ok(Expr::new(
-            span,
-            ExprKind::Conditional(Box::new([condition, then, otherwise])),
-        ))
+        let parts = Box::new([condition, then, otherwise]);
+        Ok(Expr::new(span, ExprKind::Conditional(parts)))
     }
 
     /// Reads operands, joined by operators that bind more tightly than `floor`.
@@ -86,10 +78,8 @@ impl Parser<'_> {
         // Each operator of a chain pushes all that came before it one level down.
         self.reach(self.deepest + 1)?;
         let span = left.outer.through(right.outer);
-        Ok(Expr::new(
-            span,
-            ExprKind::Binary(operator, Box::new([left, right])),
-        ))
+        let operands = Box::new([left, right]);
+        Ok(Expr::new(span, ExprKind::Binary(operator, operands)))
     }
 
     fn operand(&mut self) -> Parsed<Expr> {
@@ -111,6 +101,7 @@ impl Parser<'_> {
         self.depth -= 1;
 
         let span = self.span(sign, sign).through(operand.outer);
+        // `-5` is one literal, so that an edit replaces the sign with the digits.
         let kind = match (operator, operand.literal()) {
             (UnaryOperator::Neg, Some(Value::Number(digits)))
                 if is_before_digits && digits != "0" =>
@@ -146,10 +137,8 @@ impl Parser<'_> {
         if accesses.is_empty() {
             return Ok(base);
         }
-        Ok(Expr::new(
-            span,
-            ExprKind::Traversal(Box::new(base), accesses),
-        ))
+        let kind = ExprKind::Traversal(Box::new(base), accesses);
+        Ok(Expr::new(span, kind))
     }
 
     fn index(&mut self) -> Parsed<Access> {
@@ -207,19 +196,14 @@ impl Parser<'_> {
 
     fn number(&mut self) -> Parsed<Expr> {
         let token = self.advance();
-        match literal::number(self.written(token)) {
-            Some(number) => Ok(Expr::new(
-                self.span(token, token),
-                ExprKind::Literal(number),
-            )),
-            None => Err(Mistake {
-                offset: token.start,
-                cause: "this is not a number",
-            }),
-        }
+        let number = literal::number(self.written(token)).ok_or(Mistake {
+            offset: token.start,
+            cause: "this is not a number",
+        })?;
+        Ok(Expr::new(self.span(token, token), ExprKind::Literal(number)))
     }
 
-    /// A keyword, a variable or a call.
+    /// Reads what starts with a name: a keyword, a variable or a call.
     fn named(&mut self) -> Parsed<Expr> {
         let token = self.advance();
         if self.sees("::") || self.peek().kind == TokenKind::Open(Delimiters::Parentheses) {
@@ -252,112 +236,14 @@ impl Parser<'_> {
             }
             Ok(ExprKind::Call(name, arguments))
         })?;
-        Ok(Expr::new(
-            self.span(first, first).through(parentheses),
-            kind,
-        ))
-    }
-
-    fn comma_separated(&mut self, pair: Delimiters) -> Parsed<Vec<Expr>> {
-        let mut items = Vec::new();
-        while !self.sees_close(pair) {
-            items.push(self.expression()?);
-            if !self.take(",") {
-                break;
-            }
-        }
-        Ok(items)
-    }
-
-    fn collection(&mut self, pair: Delimiters) -> Parsed<Expr> {
-        let (kind, span) = self.enclosed(pair, |parser| {
-            if parser.take("for") {
-                parser.for_expression(pair)
-            } else if pair == Delimiters::Braces {
-                parser.members()
-            } else {
-                parser.comma_separated(pair).map(ExprKind::List)
-            }
-        })?;
+        
+let span = self.span(first, first).through(parentheses);
         Ok(Expr::new(span, kind))
     }
 
-    fn members(&mut self) -> Parsed<ExprKind> {
-        self.newlines = Newlines::EndItems;
-        let mut members = Vec::new();
 
-        while !self.sees_close(Delimiters::Braces) {
-            if self.peek().kind == TokenKind::Newline {
-                self.advance();
-                continue;
-            }
 
-            let key = self.key()?;
-            if !self.take(":") {
-                self.expect("=", "expected = after the key")?;
-            }
-            members.push((key, self.expression()?));
 
-            if !self.take(",") && self.peek().kind != TokenKind::Newline {
-                break;
-            }
-        }
-        Ok(ExprKind::Object(members))
-    }
 
-    /// A name alone stands for itself, even `null`.
-    fn key(&mut self) -> Parsed<Expr> {
-        let first = self.peek();
-        let after_first = self.next + 1;
 
-        let mut key = self.expression()?;
-        if first.kind == TokenKind::Name && self.next == after_first {
-            key.kind = ExprKind::Literal(literal::string(self.written(first).to_owned()));
-        }
-        Ok(key)
-    }
-
-    pub fn for_header(&mut self) -> Parsed<ForHeader> {
-        let mut key_name = None;
-        let mut value_name = self.name()?.to_owned();
-        if self.take(",") {
-            key_name = Some(value_name);
-            value_name = self.name()?.to_owned();
-        }
-
-        self.expect("in", "expected in after the names of a for")?;
-        Ok(ForHeader {
-            key_name,
-            value_name,
-            collection: self.expression()?,
-        })
-    }
-
-    fn for_expression(&mut self, pair: Delimiters) -> Parsed<ExprKind> {
-        let header = self.for_header()?;
-        self.expect(":", "expected : after the collection of a for")?;
-
-        let mut key = None;
-        if pair == Delimiters::Braces {
-            key = Some(self.expression()?);
-            self.expect("=>", "expected => between the key and the value")?;
-        }
-        let value = self.expression()?;
-        let groups = key.is_some() && self.take("...");
-        let condition = if self.take("if") {
-            Some(self.expression()?)
-        } else {
-            None
-        };
-
-        Ok(ExprKind::For(Box::new(For {
-            key_name: header.key_name,
-            value_name: header.value_name,
-            collection: header.collection,
-            key,
-            value,
-            condition,
-            groups,
-        })))
-    }
 }

@@ -36,25 +36,26 @@ pub struct Token {
     pub end: usize,
 }
 
+/// What the lexer is in the middle of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LexerMode<'t> {
     Code,
     /// Code inside a template, which the next unmatched `}` ends.
     Sequence,
     Quoted,
-    /// With its delimiter.
+    /// A heredoc, which a line with this delimiter ends.
     Heredoc(&'t str),
     /// A template that is the whole text.
     Bare,
 }
 
-/// Those that start with another come first.
+/// The operators and separators. One that starts with another comes before it.
 const SYMBOLS: [&str; 22] = [
     "...", "==", "!=", "<=", ">=", "&&", "||", "::", "=>", "=", ".", ",", ":", "?", "!", "<", ">",
     "+", "-", "*", "/", "%",
 ];
 
-/// The last token is `End`. Spaces and comments give none.
+/// The tokens of a text, of which the last is `End`. Spaces and comments give none.
 pub fn tokens<'t>(text: &'t str, mode: LexerMode<'t>) -> Vec<Token> {
     let mut lexer = Lexer {
         text,
@@ -226,7 +227,7 @@ fn newline_length(text: &str) -> Option<usize> {
     }
 }
 
-/// Empty, if the text starts with anything else.
+/// The name that a text starts with, which is empty if it starts with anything else.
 fn leading_name(text: &str) -> &str {
     if !text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first)) {
         return "";
@@ -235,7 +236,8 @@ fn leading_name(text: &str) -> &str {
     &text[..end.unwrap_or(text.len())]
 }
 
-/// As in Terraform, `1.2.3` is one token, and so an error. Dots at the end are left, for `a.0.b`.
+/// The length of the number that a text starts with. As in Terraform, `1.2.3` is one token, and so
+/// an error. Dots at the end are left, for `a.0.b`.
 fn number_length(text: &str) -> usize {
     let mut length = 0;
     loop {

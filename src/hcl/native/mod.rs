@@ -1,6 +1,10 @@
 //! Native HCL: a lexer, and a recursive-descent parser that builds the common tree.
+//!
+//! `parser` has the steps that every rule takes. The rules are in `body`, `expression`, `collection`
+//! and `template`, and `recovery` reads on after a value that does not parse.
 
 mod body;
+mod collection;
 mod expression;
 mod lexer;
 mod parser;
@@ -14,7 +18,7 @@ use self::parser::{Newlines, Parser, TextSource};
 use self::template::TemplateForm;
 use crate::hcl::syntax::{Body, Expr, ExprKind, Span, SyntaxError};
 
-/// The body, and an error for each `Unreadable` in it.
+/// Parses a file of code. It gives the body, and an error for each `Unreadable` in it.
 pub fn body(text: &str, file: u32) -> Result<(Body, Vec<SyntaxError>), SyntaxError> {
     let mut parser = Parser::new(text, LexerMode::Code, TextSource::File(file));
     match parser.body(TokenKind::End) {
@@ -27,7 +31,7 @@ pub fn body(text: &str, file: u32) -> Result<(Body, Vec<SyntaxError>), SyntaxErr
     }
 }
 
-/// A file that `templatefile` reads.
+/// Parses a file that `templatefile` reads.
 pub fn template_file(text: &str, file: u32) -> Result<Expr, SyntaxError> {
     let mut parser = Parser::new(text, LexerMode::Bare, TextSource::File(file));
     match parser.template(TemplateForm::Plain) {

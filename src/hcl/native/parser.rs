@@ -20,9 +20,10 @@ pub enum TextSource {
     String(Span),
 }
 
+/// What a line end means where the parser is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Newlines {
-    /// In a body or an object.
+    /// A line end ends an item, as in a body or an object.
     EndItems,
     Ignored,
 }
@@ -38,7 +39,7 @@ pub struct Parser<'t> {
     pub depth: usize,
     /// The deepest level that the current expression has reached.
     pub deepest: usize,
-    /// One for each expression that was passed over.
+    /// The error of each value that was passed over.
     pub unreadable: Vec<SyntaxError>,
 }
 
@@ -148,6 +149,7 @@ impl<'t> Parser<'t> {
         }
     }
 
+    /// Opens one more level of the tree. The caller closes it by lowering `depth`.
     pub fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
         self.reach(self.depth)

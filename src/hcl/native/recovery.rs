@@ -4,7 +4,7 @@ use super::lexer::{Delimiters, TokenKind};
 use super::parser::{Mistake, Parsed, Parser};
 use crate::hcl::syntax::{Access, Expr, ExprKind};
 
-/// A file with more is not worth reading on.
+/// The most values that are passed over. A file with more is not worth reading on.
 const MOST_UNREADABLE: usize = 20;
 
 impl Parser<'_> {
@@ -25,8 +25,10 @@ impl Parser<'_> {
         ))
     }
 
-    /// The first line end outside all brackets. Nothing, if they do not pair up, or if what they
-    /// hold looks like an argument or a block, which would be lost.
+    /// The index of the token that ends the value: the first line end outside all brackets.
+    ///
+    /// There is none if the brackets do not pair up, or if what they hold looks like an argument or a
+    /// block, which would be lost.
     fn end_of_value(&self, first: usize) -> Option<usize> {
         let mut open = Vec::new();
 
@@ -83,10 +85,8 @@ impl Parser<'_> {
             if !names.is_empty() {
                 let variable = ExprKind::Variable(self.written(*root).to_owned());
                 let base = Box::new(Expr::new(self.span(*root, *root), variable));
-                references.push(Expr::new(
-                    self.span(*root, *last),
-                    ExprKind::Traversal(base, names),
-                ));
+                let span = self.span(*root, *last);
+                references.push(Expr::new(span, ExprKind::Traversal(base, names)));
             }
         }
         references

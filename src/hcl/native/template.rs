@@ -1,9 +1,15 @@
 //! Quoted strings, heredocs and template files.
 //!
 //! Whitespace goes line by line and takes no notice of directives, so a template is first read as
-//! a flat run of parts. Strip markers and indentation are applied to that, and then it is nested.
+//! a flat run of parts. Strip markers and indentation are applied to that, and then it is nested:
+//!
+//! ```text
+//! written   a %{~ if b }c${d}%{ endif }
+//! flat      "a", If(b), "c", d, EndIf
+//! nested    "a", If(b, then: "c", d)
+//! ```
 
-use super::expression::ForHeader;
+use super::collection::ForHeader;
 use super::lexer::{Delimiters, Token, TokenKind};
 use super::parser::{Mistake, Parsed, Parser};
 use crate::hcl::literal;
@@ -22,7 +28,7 @@ pub enum TemplateForm {
 enum TemplatePart {
     Text(String),
     Hole(Expr),
-    /// With its offset.
+    /// A directive and its offset.
     Directive(Directive, usize),
 }
 
@@ -54,7 +60,8 @@ impl Parser<'_> {
         kind_of(parts)
     }
 
-    /// A strip marker takes whitespace from the one token beside it, so from one line at most.
+    /// Reads the flat run of parts. A strip marker takes whitespace from the one token beside it, so
+    /// from one line at most.
     fn parts(&mut self, form: TemplateForm) -> Parsed<Vec<TemplatePart>> {
         let mut parts = Vec::new();
         let mut strips_next = false;
@@ -65,12 +72,11 @@ impl Parser<'_> {
             match token.kind {
                 TokenKind::Text => {
                     self.advance();
-                    let text = self.unescaped(token, form)?;
-                    parts.push(TemplatePart::Text(if strips_next {
-                        text.trim_start().to_owned()
-                    } else {
-                        text
-                    }));
+                    let mut text = self.unescaped(token, form)?;
+                    if strips_next {
+                        text = text.trim_start().to_owned();
+                    }
+                    parts.push(TemplatePart::Text(text));
                     strips_next = false;
                 }
                 TokenKind::Open(Delimiters::Sequence) => {
@@ -79,24 +85,31 @@ impl Parser<'_> {
                     {
                         before.truncate(before.trim_end().len());
                     }
+
                     let (part, _) =
                         self.enclosed(Delimiters::Sequence, |parser| parser.sequence(token))?;
-                    match part {
-                        TemplatePart::Directive(Directive::If(_) | Directive::For(_), _) => {
-                            self.descend()?
-                        }
-                        TemplatePart::Directive(Directive::EndIf | Directive::EndFor, _) => {
-                            self.depth = outer_depth.max(self.depth.saturating_sub(1));
-                        }
-                        _ => {}
-                    }
+                    self.count_nesting(&part, outer_depth)?;
                     parts.push(part);
-                    strips_next = self.written(self.tokens[self.next - 1]).starts_with('~');
+
+                    let closing = self.tokens[self.next - 1];
+                    strips_next = self.written(closing).starts_with('~');
                 }
                 TokenKind::Invalid(cause) => return Err(self.unexpected(cause)),
                 _ => return Ok(parts),
             }
         }
+    }
+
+    /// Counts the levels that directives open and close, since the flat run is nested by recursion.
+    fn count_nesting(&mut self, part: &TemplatePart, outer_depth: usize) -> Parsed<()> {
+        match part {
+            TemplatePart::Directive(Directive::If(_) | Directive::For(_), _) => self.descend()?,
+            TemplatePart::Directive(Directive::EndIf | Directive::EndFor, _) => {
+                self.depth = outer_depth.max(self.depth.saturating_sub(1));
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn sequence(&mut self, open: Token) -> Parsed<TemplatePart> {
@@ -184,11 +197,8 @@ fn remove_indentation(parts: &mut [TemplatePart]) {
         let ends_line = text.ends_with('\n');
         let is_blank = ends_line && text.trim().is_empty();
         if starts_line && !is_blank {
-            least = least.min(
-                text.chars()
-                    .take_while(|letter| letter.is_whitespace())
-                    .count(),
-            );
+            let indentation = text.chars().take_while(|letter| letter.is_whitespace());
+            least = least.min(indentation.count());
             line_starts.push(text);
         }
         starts_line = ends_line;
@@ -200,6 +210,7 @@ fn remove_indentation(parts: &mut [TemplatePart]) {
     }
 }
 
+/// Nests the parts, and gives the simplest expression that they make.
 fn kind_of(parts: Vec<TemplatePart>) -> Parsed<ExprKind> {
     let is_one_part = parts.len() == 1;
     let (mut pieces, stray) = nested(&mut parts.into_iter())?;
@@ -224,6 +235,7 @@ fn kind_of(parts: Vec<TemplatePart>) -> Parsed<ExprKind> {
 /// The `else`, `endif` or `endfor` that ended a run of pieces, and its offset.
 type Ending = Option<(Directive, usize)>;
 
+/// Takes parts up to the directive that ends their run, or to the last.
 fn nested(parts: &mut impl Iterator<Item = TemplatePart>) -> Parsed<(Vec<Piece>, Ending)> {
     let mut pieces = Vec::new();
 

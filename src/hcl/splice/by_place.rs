@@ -16,10 +16,11 @@ pub struct EditsByPlace {
     pub sets: BTreeMap<Span, Value<'static>>,
     pub merges: BTreeMap<Span, Value<'static>>,
     pub rewrites: Vec<Replacement>,
-    /// By the span of the container.
+    /// What comes and goes in each container, by its span.
     pub changes: BTreeMap<Span, Changes>,
 }
 
+/// An [`Edit::Rewrite`].
 #[derive(Clone)]
 pub struct Replacement {
     pub span: Span,
@@ -29,7 +30,7 @@ pub struct Replacement {
 
 impl EditsByPlace {
     pub fn of(edits: &[&Edit], containers: &FxHashMap<Span, Container>) -> Result<EditsByPlace> {
-        let mut gathered = EditsByPlace::default();
+        let mut by_place = EditsByPlace::default();
         let mut seen = FxHashSet::default();
 
         for edit in edits {
@@ -39,28 +40,28 @@ impl EditsByPlace {
             let container = || containers.get(&edit.span()).context(NO_SUCH_PLACE);
 
             match edit {
-                Edit::Set { span, value } => gathered.set(*span, value)?,
+                Edit::Set { span, value } => by_place.set(*span, value)?,
                 Edit::Merge { span, members } => {
-                    combine(gathered.merges.entry(*span).or_default(), members)?
+                    combine(by_place.merges.entry(*span).or_default(), members)?
                 }
                 Edit::Rewrite {
                     span,
                     text,
                     verbatim,
                 } => {
-                    gathered.rewrites.push(Replacement {
+                    by_place.rewrites.push(Replacement {
                         span: *span,
                         text: text.clone(),
                         verbatim: *verbatim,
                     });
                 }
                 Edit::Insert { at, item, .. } => {
-                    gathered.changes_in(container()?).insert(*at, item)?
+                    by_place.changes_in(container()?).insert(*at, item)?
                 }
-                Edit::Remove { item, .. } => gathered.changes_in(container()?).remove(*item)?,
+                Edit::Remove { item, .. } => by_place.changes_in(container()?).remove(*item)?,
             }
         }
-        Ok(gathered)
+        Ok(by_place)
     }
 
     pub fn set(&mut self, span: Span, value: &Value<'static>) -> Result<()> {
@@ -79,7 +80,7 @@ impl EditsByPlace {
     }
 }
 
-/// Several rows can each bring a part of one new value.
+/// Adds `part` to `whole`, since several rows can each bring a part of one new value.
 fn combine(whole: &mut Value<'static>, part: &Value<'static>) -> Result<()> {
     match (&mut *whole, part) {
         (Value::Absent, _) => *whole = part.clone(),
@@ -122,6 +123,7 @@ impl Changes {
     }
 
     pub fn insert(&mut self, anchor: Anchor, item: &Item) -> Result<()> {
+        // Two new members of one name are one.
         if let Item::Member(name, part) = item
             && let Some(slot) = self.new_members.get(name)
             && let Item::Member(_, whole) =
@@ -133,13 +135,8 @@ impl Changes {
         let position = self.position_for(anchor, item);
         let waiting = self.inserted.entry(position).or_default();
         if let Item::Member(name, _) = item {
-            self.new_members.insert(
-                name.clone(),
-                InsertedAt {
-                    position,
-                    index: waiting.len(),
-                },
-            );
+            let index = waiting.len();
+            self.new_members.insert(name.clone(), InsertedAt { position, index });
         }
         waiting.push(item.clone());
         Ok(())

@@ -2,55 +2,56 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::by_place::{Changes, EditsByPlace};
+use super::by_place::{Changes, EditsByPlace, Replacement};
 use super::in_line;
 use super::splicer::{Splicer, continued};
 use crate::hcl::edit::{Brackets, Container, Item};
-use crate::hcl::syntax::{Body, Dialect, File, Span};
+use crate::hcl::syntax::{Body, File, Span, Syntax};
 use crate::hcl::write::{self, Layout};
 use crate::hcl::{align, parse_partly};
 use crate::model::Value;
 
 pub fn apply(file: &File, edits: &EditsByPlace) -> Result<String> {
     let mut splicer = Splicer::new(&file.text);
-    for rewrite in &edits.rewrites {
-        if rewrite.verbatim {
-            splicer
-                .cuts
-                .push((rewrite.span.range(), rewrite.text.clone()));
-        } else {
-            let indent = splicer.indent_at(rewrite.span.start);
-            splicer.replace(rewrite.span.range(), &continued(&rewrite.text, indent));
-        }
+    for replacement in &edits.rewrites {
+        rewrite(&mut splicer, replacement);
     }
     for (span, members) in &edits.merges {
         merge(&mut splicer, *span, members);
     }
 
-    if file.dialect == Dialect::Native {
-        edit_native(&mut splicer, edits)?;
-    } else if file.is_tfvars {
-        edit_json(&mut splicer, edits, Layout::JsonData)?;
-    } else {
-        edit_json(&mut splicer, edits, Layout::Json)?;
+    match file.syntax() {
+        Syntax::Native => edit_native(&mut splicer, edits)?,
+        Syntax::JsonVariables => edit_json(&mut splicer, edits, Layout::JsonData)?,
+        Syntax::Json => {
+            edit_json(&mut splicer, edits, Layout::Json)?;
 
-        // JSON reads a string as a template in some places and not in others.
-        let has_escapes = splicer
-            .cuts
-            .iter()
-            .any(|(_, text)| text.contains("$${") || text.contains("%%{"));
-        ensure!(!has_escapes, "the value would be read as a template");
+            // JSON reads a string as a template in some places and not in others.
+            let mut cuts = splicer.cuts.iter();
+            let has_escapes = cuts.any(|(_, text)| text.contains("$${") || text.contains("%%{"));
+            ensure!(!has_escapes, "the value would be read as a template");
+        }
     }
 
     let (text, touched) = splicer.finish()?;
     let body = parsed_again(file, &text)?;
-    if file.dialect == Dialect::Native {
+    if file.syntax() == Syntax::Native {
         return Ok(align::aligned(&text, &body, &touched));
     }
     Ok(text)
 }
 
-/// A value that could not be read before the edit does not stand in its way.
+fn rewrite(splicer: &mut Splicer, replacement: &Replacement) {
+    let Replacement { span, text, verbatim } = replacement;
+    if *verbatim {
+        splicer.cuts.push((span.range(), text.clone()));
+    } else {
+        let indent = splicer.indent_at(span.start);
+        splicer.replace(span.range(), &continued(text, indent));
+    }
+}
+
+/// Parses the edited text. A value that could not be read before the edit does not stand in its way.
 fn parsed_again(file: &File, text: &str) -> Result<Body> {
     let parsed = |text| parse_partly(text, file.syntax(), 0);
     match parsed(text) {
@@ -98,7 +99,8 @@ fn edit_native(splicer: &mut Splicer, edits: &EditsByPlace) -> Result<()> {
     Ok(())
 }
 
-/// A heredoc takes on the file's line ends, which would change its value where those are CRLF.
+/// The layout for a value that has lines of its own. A heredoc takes on the file's line ends, which
+/// would change its value where those are CRLF.
 fn roomiest_layout(splicer: &Splicer) -> Layout {
     if splicer.is_crlf {
         Layout::Lines
@@ -121,10 +123,8 @@ fn set(splicer: &mut Splicer, span: Span, value: &Value) {
         roomiest_layout(splicer)
     };
     let indent = splicer.indent_at(span.start);
-    splicer.replace(
-        span.range(),
-        &continued(&write::value(value, layout), indent),
-    );
+    let text = continued(&write::value(value, layout), indent);
+    splicer.replace(span.range(), &text);
 }
 
 /// Gives a plain call of `merge` one more argument, and wraps anything else in one.
@@ -155,6 +155,7 @@ fn written(item: &Item, layout: Layout) -> String {
     }
 }
 
+/// The lines of new items, with commas if their neighbours have them.
 fn new_lines(splicer: &Splicer, container: &Container, items: &[&Item], indent: &str) -> String {
     let has_commas = match (container.brackets, container.items.first()) {
         (Brackets::List, _) => true,
@@ -182,7 +183,7 @@ fn new_lines(splicer: &Splicer, container: &Container, items: &[&Item], indent: 
     write::indented(&lines, indent)
 }
 
-/// Where every item has its own lines, whole lines come and go.
+/// Changes a container in which every item has its own lines, so whole lines come and go.
 fn change_lines(splicer: &mut Splicer, changes: &Changes) {
     let container = &changes.container;
     let indent = match container.items.first() {
@@ -216,7 +217,7 @@ fn change_lines(splicer: &mut Splicer, changes: &Changes) {
     }
 }
 
-/// A block on one line can hold one argument at most.
+/// Spreads a block that is on one line over several, since on one it can hold one argument at most.
 fn open_up(splicer: &mut Splicer, changes: &Changes) {
     let container = &changes.container;
     let inside = container.span.start + 1..container.span.end - 1;
@@ -228,10 +229,8 @@ fn open_up(splicer: &mut Splicer, changes: &Changes) {
         .keys()
         .flat_map(|&position| changes.inserted_at(position))
         .collect();
-    let ending = format!(
-        "\n{}{outer_indent}",
-        new_lines(splicer, container, &items, &indent)
-    );
+    let lines = new_lines(splicer, container, &items, &indent);
+    let ending = format!("\n{lines}{outer_indent}");
 
     match container.items.first() {
         Some(kept) if changes.removed.is_empty() => {

@@ -8,8 +8,9 @@ use anyhow::{Result, ensure};
 use super::by_place::Changes;
 use super::splicer::Splicer;
 use crate::hcl::edit::{Brackets, Container, Item};
-use crate::hcl::syntax::comment_start;
+use crate::hcl::syntax::{Span, comment_start};
 
+/// Makes the changes. `written` spells a new item in the file's syntax.
 pub fn change(
     splicer: &mut Splicer,
     changes: &Changes,
@@ -17,12 +18,7 @@ pub fn change(
 ) -> Result<()> {
     let Container { span, items, .. } = &changes.container;
     let spacing = Spacing::of(&changes.container, splicer.text);
-    let mut gap = BetweenItems {
-        start: span.start + 1,
-        follows_item: false,
-        is_changed: false,
-        added: Vec::new(),
-    };
+    let mut gap = BetweenItems::after_bracket(*span);
 
     for position in 0..=items.len() {
         for item in changes.inserted_at(position) {
@@ -44,12 +40,7 @@ pub fn change(
             splicer.replace(range, &spacing.fill(&gap, next.is_some()));
         }
         if let Some(next) = next {
-            gap = BetweenItems {
-                start: next.end,
-                follows_item: true,
-                is_changed: false,
-                added: Vec::new(),
-            };
+            gap = BetweenItems::after_item(*next);
         }
     }
     Ok(())
@@ -60,11 +51,8 @@ fn has_comment(text: &str, start: usize, position: usize, changes: &Changes) -> 
     let Container { span, items, .. } = &changes.container;
     let mut end = items.get(position).map_or(span.end - 1, |next| next.start);
 
-    for removed in items[..position]
-        .iter()
-        .rev()
-        .take_while(|item| item.start >= start)
-    {
+    let earlier = items[..position].iter().rev();
+    for removed in earlier.take_while(|item| item.start >= start) {
         if comment_start(&text[removed.end..end]).is_some() {
             return true;
         }
@@ -73,11 +61,30 @@ fn has_comment(text: &str, start: usize, position: usize, changes: &Changes) -> 
     comment_start(&text[start..end]).is_some()
 }
 
+/// The stretch between two items that stay, or between one and a bracket, and what goes there.
+#[derive(Default)]
 struct BetweenItems {
     start: usize,
     follows_item: bool,
     is_changed: bool,
     added: Vec<String>,
+}
+
+impl BetweenItems {
+    fn after_bracket(container: Span) -> BetweenItems {
+        BetweenItems {
+            start: container.start + 1,
+            ..BetweenItems::default()
+        }
+    }
+
+    fn after_item(item: Span) -> BetweenItems {
+        BetweenItems {
+            start: item.end,
+            follows_item: true,
+            ..BetweenItems::default()
+        }
+    }
 }
 
 /// What a container has after its opening bracket, between its items, and before its closing bracket.

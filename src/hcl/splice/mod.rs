@@ -1,14 +1,21 @@
 //! Making edits by replacing byte ranges, so that comments, layout and line ends survive.
+//!
+//! `by_place` sorts the edits, and the editor for the kind of file (`code`, `data_file` or
+//! `template`) turns them into cuts of the text, which a `Splicer` collects. The new text is parsed
+//! before it is given back.
 
 mod by_place;
 mod code;
-mod data;
+mod data_file;
 mod in_line;
+mod intended;
+mod narrow;
 mod splicer;
 mod template;
 #[cfg(test)]
 mod tests;
 mod yaml;
+mod yaml_lines;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -33,7 +40,7 @@ pub fn apply(
     match file.dialect {
         Dialect::Native | Dialect::Json => code::apply(file, &EditsByPlace::of(edits, containers)?),
         Dialect::Data(format @ (DataFormat::Json | DataFormat::Yaml)) => {
-            data::apply(&file.text, format, id, edits)
+            data_file::apply(&file.text, format, id, edits)
         }
         Dialect::Data(DataFormat::Template) => template::apply(&file.text, id, edits),
         Dialect::Data(DataFormat::Text) => template::apply_to_plain_text(&file.text, edits),

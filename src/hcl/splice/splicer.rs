@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use crate::hcl::syntax::line_around;
-use crate::hcl::{replaced, write};
+use crate::hcl::ranges::{Cut, replaced};
+use crate::hcl::syntax::{self, line_around};
+use crate::hcl::write;
 
 pub struct Splicer<'t> {
     pub text: &'t str,
     pub is_crlf: bool,
-    pub cuts: Vec<(Range<usize>, String)>,
+    pub cuts: Vec<Cut>,
 }
 
 impl<'t> Splicer<'t> {
@@ -22,13 +23,13 @@ impl<'t> Splicer<'t> {
         }
     }
 
-    /// The new text gets the file's own line ends.
+    /// Replaces a range with text, which gets the file's own line ends.
     pub fn replace(&mut self, range: Range<usize>, new: &str) {
         let line_end = if self.is_crlf { "\r\n" } else { "\n" };
         self.cuts.push((range, new.replace('\n', line_end)));
     }
 
-    /// Insertions at one offset keep their order.
+    /// Inserts text. Insertions at one offset keep their order.
     pub fn insert(&mut self, offset: usize, new: &str) {
         self.replace(offset..offset, new);
     }
@@ -43,19 +44,23 @@ impl<'t> Splicer<'t> {
         before.rsplit_once('\n').map_or(before, |(_, line)| line)
     }
 
-    /// Without the line end.
+    /// The rest of the line, without its line end.
     pub fn after_on_line(&self, offset: usize) -> &'t str {
         self.text[offset..].lines().next().unwrap_or_default()
     }
 
     pub fn starts_line(&self, offset: usize) -> bool {
-        let before = self.text[..offset].trim_end_matches([' ', '\t']);
-        before.is_empty() || before.ends_with('\n')
+        syntax::starts_line(self.text, offset)
     }
 
     pub fn indent_at(&self, offset: usize) -> &'t str {
         let line = &self.text[line_around(self.text, offset)];
         &line[..line.len() - line.trim_start().len()]
+    }
+
+    /// Spaces as far as this offset's column.
+    pub fn margin(&self, offset: usize) -> String {
+        " ".repeat(self.before_on_line(offset).len())
     }
 
     /// Where the line's own text ends.
@@ -64,12 +69,11 @@ impl<'t> Splicer<'t> {
     }
 
     pub fn next_line(&self, offset: usize) -> usize {
-        let newline = self.text[offset..].find('\n');
-        newline.map_or(self.text.len(), |newline| offset + newline + 1)
+        syntax::next_line(self.text, offset)
     }
 }
 
-/// `text` for a place in a line that has this indentation.
+/// `text` with all lines but the first indented, for a place in a line that has this indentation.
 pub fn continued(text: &str, indent: &str) -> String {
     match text.split_once('\n') {
         Some((first, rest)) => format!("{first}\n{}", write::indented(rest, indent)),

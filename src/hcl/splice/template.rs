@@ -1,12 +1,10 @@
 //! Edits in files that `templatefile` or `file` reads. Their text is the value, so it goes in as it is.
 
-use std::ops::Range;
-
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::hcl::edit::Edit;
 use crate::hcl::native::template_file;
-use crate::hcl::replaced;
+use crate::hcl::ranges::{Cut, replaced};
 use crate::hcl::syntax::{Expr, ExprKind, Piece};
 use crate::hcl::write::{self, Layout};
 use crate::model::text::hcl_template;
@@ -30,15 +28,24 @@ pub fn apply_to_plain_text(text: &str, edits: &[&Edit]) -> Result<String> {
     Ok(replaced(text, cuts)?.0)
 }
 
+/// Edits a template.
+///
 /// New text can join with what is beside it: `$` before `{`, or a space after `~}`. So the template
-/// is also read with a stand-in for each new text, and the two readings must agree.
+/// is also read with a stand-in for each new text, and the two readings must agree. To put `5$` in
+/// place of `OLD`:
+///
+/// ```text
+/// before           OLD${path}
+/// with a stand-in  ‹›${path}     so it is to give 5$ and then the path
+/// after            5$${path}     which gives the text 5${path}, and is refused
+/// ```
 pub fn apply(text: &str, file: u32, edits: &[&Edit]) -> Result<String> {
     let root = template_file(text, file)
         .ok()
         .context("the file does not parse")?;
     let expressions = root.children();
 
-    let mut cuts: Vec<(Range<usize>, String)> = Vec::new();
+    let mut cuts: Vec<Cut> = Vec::new();
     let mut stand_ins = Vec::new();
     let mut values = Vec::new();
     for edit in in_order(edits) {
@@ -83,6 +90,7 @@ fn in_order<'e>(edits: &[&'e Edit]) -> Vec<&'e Edit> {
     edits
 }
 
+/// The source for an edit inside an interpolation or a directive.
 fn code_for(edit: &Edit) -> Result<String> {
     match edit {
         Edit::Set { value, .. } => Ok(write::value(value, Layout::OneLine)),
@@ -91,7 +99,8 @@ fn code_for(edit: &Edit) -> Result<String> {
     }
 }
 
-/// A `Set` brings text. A `Rewrite` brings template source, which may keep expressions but add none.
+/// The template source for an edit of the text `old`. A `Set` brings plain text. A `Rewrite` brings
+/// source, which may keep expressions but add none.
 fn template_for(edit: &Edit, old: &str) -> Result<String> {
     match edit {
         Edit::Set { value, .. } => Ok(hcl_template(value.scalar().context(TEXT_ONLY)?)),

@@ -5,13 +5,12 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use super::by_place::{Changes, EditsByPlace};
-use super::in_line;
+use super::{in_line, yaml_lines};
 use super::splicer::{Splicer, continued};
 use crate::hcl::edit::{Brackets, Item};
 use crate::hcl::syntax::{Expr, ExprKind, Span};
 use crate::hcl::write::indented;
-pub use crate::hcl::yaml::write::LongText;
-use crate::hcl::yaml::write::{Quotes, YamlStyle};
+use crate::hcl::yaml::write::{LongText, Quotes, YamlStyle};
 use crate::hcl::yaml::{next_token, write};
 use crate::model::Value;
 
@@ -33,9 +32,9 @@ pub fn edit(
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum NodePosition {
     Root,
-    /// With the span of the key.
+    /// The colon of the key at this span.
     AfterColon(Span),
-    /// With the offset of the dash.
+    /// The dash at this offset.
     AfterDash(usize),
     /// Between brackets.
     Flow,
@@ -56,12 +55,9 @@ impl<'t> YamlEditor<'_, 't> {
         self.written(expr.span).starts_with(['[', '{'])
     }
 
-    /// Spaces as far as this offset's column.
-    fn margin(&self, offset: usize) -> String {
-        " ".repeat(self.splicer.before_on_line(offset).len())
-    }
 
-    /// Children go first, so that lines added at the end of a child come before its parent's.
+    /// Makes the edits at and below a node. Children go first, so that lines added at the end of a
+    /// child come before its parent's.
     fn visit(&mut self, expr: &Expr, place: NodePosition) -> Result<()> {
         let is_alias = self.written(expr.outer).starts_with('*');
         if !is_alias {
@@ -112,7 +108,9 @@ impl<'t> YamlEditor<'_, 't> {
 
     fn set(&mut self, span: Span, place: NodePosition, value: &Value) {
         let old = self.written(span);
-        let is_left_out = old == ":" || old == "-";
+        
+// A value that is left out has the span of the `:` or `-` before it.
+let is_left_out = old == ":" || old == "-";
         let range = if is_left_out {
             span.end..span.end
         } else {
@@ -145,10 +143,10 @@ impl<'t> YamlEditor<'_, 't> {
             }
             NodePosition::AfterColon(key) => {
                 let colon = next_token(self.splicer.text, key.end);
-                self.set_after(colon, &self.margin(key.start), range, value, style);
+                self.set_after(colon, &self.splicer.margin(key.start), range, value, style);
             }
             NodePosition::AfterDash(dash) => {
-                self.set_after(dash, &self.margin(dash), range, value, style)
+                self.set_after(dash, &self.splicer.margin(dash), range, value, style)
             }
         }
     }
@@ -169,7 +167,7 @@ impl<'t> YamlEditor<'_, 't> {
 
         if !gap.trim().is_empty() {
             // An anchor or a comment is in between, and stays. Dashes may be in their key's column, but no value may.
-            let is_at_margin = starts_line && self.margin(old.start) == margin;
+            let is_at_margin = starts_line && self.splicer.margin(old.start) == margin;
             let space = if is_at_margin {
                 "  "
             } else if old.is_empty() {
@@ -180,7 +178,8 @@ impl<'t> YamlEditor<'_, 't> {
             self.splicer
                 .replace(old, &format!("{space}{}", style.flow(value)));
         } else if text[indicator..].starts_with(':') && write::takes_lines(value) {
-            let lines = indented(&style.block(value), &format!("{margin}  "));
+            // A collection goes on the lines below its key.
+let lines = indented(&style.block(value), &format!("{margin}  "));
             self.splicer.replace(whole, "");
             self.splicer
                 .insert(self.splicer.line_end(old.end), &format!("\n{lines}"));
@@ -190,15 +189,15 @@ impl<'t> YamlEditor<'_, 't> {
             } else {
                 gap
             };
-            self.splicer.replace(
-                whole,
-                &format!("{space}{}", continued(&style.after_dash(value), margin)),
-            );
+            let written = continued(&style.after_dash(value), margin);
+self.splicer.replace(whole, &format!("{space}{written}"));
         }
     }
 
+    /// Adds and removes the items of a sequence or a mapping.
     fn change(&mut self, expr: &Expr, place: NodePosition, changes: &Changes) -> Result<()> {
-        let neighbour = expr
+        // New strings get the quotes of the last one that is there.
+let neighbour = expr
             .children()
             .into_iter()
             .rfind(|child| child.as_str().is_some());
@@ -222,14 +221,15 @@ impl<'t> YamlEditor<'_, 't> {
             "the mapping has no braces of its own"
         );
 
-        let items = self.block_items(changes);
-        let fills_it = items
+        let items = yaml_lines::items(self.splicer.text, &changes.container);
+        // A `<<` is no item, so a mapping that has one is never emptied.
+let fills_it = items
             .first()
             .is_some_and(|first| first.start == expr.span.start)
             && items.last().is_some_and(|last| last.end == expr.span.end);
 
         if !fills_it || changes.removed.len() < items.len() {
-            self.change_lines(changes, &items, style);
+            yaml_lines::change(self.splicer, changes, &items, style);
         } else if changes.inserted.is_empty() {
             let is_list = changes.container.brackets == Brackets::List;
             let empty = if is_list {
@@ -239,89 +239,13 @@ impl<'t> YamlEditor<'_, 't> {
             };
             self.set(expr.span, place, &empty);
         } else {
-            let lines = block_lines(changes.inserted.values().flatten(), style);
-            self.splicer.replace(
-                expr.span.range(),
-                &continued(&lines, &self.margin(expr.span.start)),
-            );
+            let lines = yaml_lines::written(changes.inserted.values().flatten(), style);
+            let margin = self.splicer.margin(expr.span.start);
+self.splicer.replace(expr.span.range(), &continued(&lines, &margin));
         }
         Ok(())
     }
 
-    /// Each item, from its dash if it has one.
-    fn block_items(&self, changes: &Changes) -> Vec<Range<usize>> {
-        let container = &changes.container;
-        let mut items: Vec<Range<usize>> =
-            container.items.iter().map(|item| item.range()).collect();
 
-        if container.brackets == Brackets::List {
-            let mut end = container.span.start;
-            for item in &mut items {
-                item.start = next_token(self.splicer.text, end);
-                end = item.end;
-            }
-        }
-        items
-    }
-
-    /// The first item may share its line with a dash, as in `- name: a`. So up to the first item that
-    /// stays, an item comes or goes with the line end after it. Past that, with the one before it.
-    fn change_lines(&mut self, changes: &Changes, items: &[Range<usize>], style: YamlStyle) {
-        let text = self.splicer.text;
-        let span = changes.container.span;
-        let margin = self.margin(span.start);
-
-        let mut first_kept = 0;
-        if items.first().is_some_and(|first| first.start == span.start) {
-            while changes.removed.contains(&first_kept) {
-                first_kept += 1;
-            }
-        }
-
-        for (&position, new) in &changes.inserted {
-            let lines = block_lines(new, style);
-            if position <= first_kept && first_kept < items.len() {
-                self.splicer.insert(
-                    items[first_kept].start,
-                    &format!("{}\n{margin}", continued(&lines, &margin)),
-                );
-            } else {
-                // At the very end, it comes after any `<<`, which would override it.
-                let end = if position == items.len() || first_kept == items.len() {
-                    span.end
-                } else {
-                    items[position - 1].end
-                };
-                self.splicer.insert(
-                    self.splicer.line_end(end),
-                    &format!("\n{}", indented(&lines, &margin)),
-                );
-            }
-        }
-
-        for &position in &changes.removed {
-            let item = &items[position];
-            let line_end = self.splicer.line_end(item.end);
-            if position < first_kept {
-                let next = text.len() - text[line_end..].trim_start().len();
-                self.splicer.replace(item.start..next, "");
-            } else {
-                let before = text[..item.start].trim_end_matches(' ');
-                let before = before
-                    .strip_suffix('\n')
-                    .unwrap_or(before)
-                    .trim_end_matches('\r');
-                self.splicer.replace(before.len()..line_end, "");
-            }
-        }
-    }
 }
 
-fn block_lines<'i>(items: impl IntoIterator<Item = &'i Item>, style: YamlStyle) -> String {
-    let lines = items.into_iter().map(|item| match item {
-        Item::Member(name, value) => style.block_member(name, value),
-        Item::Element(value) => style.block_element(value),
-        Item::Block(..) | Item::Code(..) => String::new(),
-    });
-    lines.collect::<Vec<_>>().join("\n")
-}

@@ -11,6 +11,7 @@ pub struct Body {
 }
 
 impl Body {
+    /// The value of the argument of this name.
     pub fn get(&self, name: &str) -> Option<&Expr> {
         self.attributes
             .iter()
@@ -47,7 +48,7 @@ pub struct Block {
 }
 
 impl Block {
-    /// The name of the attribute that it adds an element to.
+    /// The attribute that it adds an element to: `rule`, for both `rule {…}` and `dynamic "rule" {…}`.
     pub fn fills(&self) -> &str {
         match self.labels.first() {
             Some(label) if self.kind == "dynamic" => label,
@@ -64,16 +65,23 @@ impl Block {
             .as_str()
     }
 
-    /// Anything but a plain `false` counts, so that a flag which cannot be read leaks nothing.
+    /// Whether a variable or output is marked `sensitive`. Anything but a plain `false` counts, so
+    /// that a flag which cannot be read leaks nothing.
     pub fn is_sensitive(&self) -> bool {
         let flag = self.body.get("sensitive");
         flag.is_some_and(|flag| flag.literal().and_then(Value::scalar) != Some("false"))
     }
 
+    /// An argument of its `lifecycle` block.
     pub fn lifecycle(&self, argument: &str) -> Option<&Expr> {
         self.body
             .blocks_named("lifecycle")
             .find_map(|lifecycle| lifecycle.body.get(argument))
+    }
+
+    /// Its `count` or `for_each`.
+    pub fn repetition(&self) -> Option<&Expr> {
+        self.body.get("count").or(self.body.get("for_each"))
     }
 
     /// The name by which the content of a `dynamic` block refers to the current element.

@@ -4,7 +4,8 @@
 pub const NESTING_LIMIT: usize = 200;
 pub const TOO_DEEP: &str = "this nests more than 200 levels deep";
 
-/// The line and the column, in characters, count from 1. The cause quotes no value.
+/// A mistake in a text. The line and the column, in characters, count from 1. The cause quotes no
+/// value, which might be a secret.
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
     pub line: usize,

@@ -6,33 +6,36 @@ use crate::model::Value;
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub span: Span,
-    /// With any parentheses around it.
+    /// The span with any parentheses around it. In YAML, with its anchor and tag.
     pub outer: Span,
     pub kind: ExprKind,
 }
 
 #[derive(Clone, Debug)]
 pub enum ExprKind {
-    /// A template of text alone is one too. A number is spelled as a plan would: `1.50e2` is `150`.
+    /// A scalar, or a template of text alone. A number is spelled as a plan would: `1.50e2` is `150`.
     Literal(Value<'static>),
     List(Vec<Expr>),
-    /// A bare name as a key is a literal string. Of equal keys, the last counts.
+    /// Keys and values. A bare name as a key is a literal string. Of equal keys, the last counts.
     Object(Vec<(Expr, Expr)>),
-    /// Always a string. Escapes, strip markers and a heredoc's indentation are already applied.
+    /// A string with interpolations or directives. Escapes, strip markers and a heredoc's indentation
+    /// are already applied.
     Template(Vec<Piece>),
     /// `"${x}"`, with nothing around it, is `x` itself and need not be a string.
     Interpolation(Box<Expr>),
+    /// A name alone, such as the `var` of `var.size`.
     Variable(String),
     Traversal(Box<Expr>, Vec<Access>),
-    /// The name is in full, as in `provider::aws::arn_parse`.
+    /// A function's whole name, as in `provider::aws::arn_parse`, and its arguments.
     Call(String, Vec<Expr>),
     /// `f(a, b...)`: each element of the last argument is an argument of its own.
     ExpandedCall(String, Vec<Expr>),
+    /// The condition, the result if it holds, and the result if not.
     Conditional(Box<[Expr; 3]>),
     Unary(UnaryOperator, Box<Expr>),
     Binary(BinaryOperator, Box<[Expr; 2]>),
     For(Box<For>),
-    /// Something that is not followed, made from these.
+    /// A value that cannot be worked out, and the expressions that it depends on.
     Opaque(Vec<Expr>),
     /// Text that does not parse, and all in it that looks like a reference. Its value may be anything.
     Unreadable(Vec<Expr>),
@@ -63,9 +66,11 @@ pub enum BinaryOperator {
     Mod,
 }
 
+/// One part of a template.
 #[derive(Clone, Debug)]
 pub enum Piece {
     Text(String),
+    /// An interpolation: `${…}`.
     Hole(Expr),
     If(Box<IfDirective>),
     For(Box<ForDirective>),
@@ -109,6 +114,7 @@ impl Piece {
     }
 }
 
+/// One step of a traversal.
 #[derive(Clone, Debug)]
 pub enum Access {
     Name(String),
@@ -121,6 +127,7 @@ pub enum Access {
     AttributeSplat(usize),
 }
 
+/// `[for key_name, value_name in collection : value if condition]`, or with braces and `key => value`.
 #[derive(Clone, Debug)]
 pub struct For {
     pub key_name: Option<String>,
@@ -129,6 +136,7 @@ pub struct For {
     pub key: Option<Expr>,
     pub value: Expr,
     pub condition: Option<Expr>,
+    /// Whether `...` follows the value, which gathers the values of one key in a list.
     pub groups: bool,
 }
 
@@ -164,6 +172,7 @@ impl Expr {
             .map(|(_, value)| value)
     }
 
+    /// The expressions directly inside it.
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
             ExprKind::Literal(_) | ExprKind::Variable(_) => Vec::new(),

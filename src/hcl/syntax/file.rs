@@ -22,7 +22,7 @@ pub enum Syntax {
     JsonVariables,
 }
 
-/// Named for how the code reads the file, whatever its name ends in.
+/// The format of a data file. It goes by how the code reads the file, whatever its name ends in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DataFormat {
     /// `jsondecode(file(…))`
@@ -48,13 +48,14 @@ pub enum Ownership {
 #[derive(Clone, Debug)]
 pub struct File {
     pub path: PathBuf,
-    /// Relative to the stack's folder.
+    /// What reports call it: its path from the stack's folder.
     pub name: String,
     pub text: String,
     pub has_bom: bool,
     pub is_tfvars: bool,
     pub dialect: Dialect,
     pub ownership: Ownership,
+    /// The offset of each line end, found when a line's number is first asked for.
     pub line_ends: OnceLock<Vec<usize>>,
 }
 
@@ -76,6 +77,7 @@ impl File {
         ends.partition_point(|&end| end < offset) + 1
     }
 
+    /// The file and the line of a byte, as in `main.tf:18`.
     pub fn place(&self, offset: usize) -> String {
         format!("{}:{}", self.name, self.line(offset))
     }
@@ -88,6 +90,18 @@ pub fn line_around(text: &str, offset: usize) -> Range<usize> {
         .find('\n')
         .map_or(text.len(), |newline| offset + newline);
     start..start + text[start..end].trim_end_matches('\r').len()
+}
+
+/// Where the line after the one with this byte starts.
+pub fn next_line(text: &str, offset: usize) -> usize {
+    let newline = text[offset..].find('\n');
+    newline.map_or(text.len(), |newline| offset + newline + 1)
+}
+
+/// Whether only indentation comes before this byte on its line.
+pub fn starts_line(text: &str, offset: usize) -> bool {
+    let before = text[..offset].trim_end_matches([' ', '\t']);
+    before.is_empty() || before.ends_with('\n')
 }
 
 /// Where the comment on a line of native HCL starts.

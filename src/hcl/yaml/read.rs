@@ -17,6 +17,9 @@ use crate::model::Value;
 /// The most that anchors and aliases may copy, since ten lines of them can stand for a billion values.
 const MOST_COPIED_BYTES: usize = 64 << 20;
 
+/// What the parser gives as the anchor of a node that has none.
+const NO_ANCHOR: usize = 0;
+
 const SCALAR_TAGS: [&str; 7] = ["str", "binary", "bool", "int", "float", "null", "timestamp"];
 
 type Read<T> = Result<T, SyntaxError>;
@@ -53,6 +56,7 @@ fn content_start(text: &str, mut offset: usize) -> usize {
     offset
 }
 
+/// One event of the YAML parser, and its bytes.
 struct SpannedEvent<'t> {
     event: Event<'t>,
     /// The end may take in spaces and comments after it.
@@ -74,7 +78,7 @@ impl<'t> YamlReader<'t> {
         SyntaxError::at(self.text, offset, cause)
     }
 
-    fn step(&mut self) -> Read<SpannedEvent<'t>> {
+    fn next_event(&mut self) -> Read<SpannedEvent<'t>> {
         match self.events.next_event() {
             Some(Ok((event, span))) => Ok(SpannedEvent {
                 event,
@@ -86,16 +90,16 @@ impl<'t> YamlReader<'t> {
     }
 
     fn document(&mut self) -> Read<Expr> {
-        let _stream_start = self.step()?;
-        if self.step()?.event == Event::StreamEnd {
+        let _stream_start = self.next_event()?;
+        if self.next_event()?.event == Event::StreamEnd {
             return Err(self.error(0, "there is no YAML document"));
         }
 
-        let first = self.step()?;
+        let first = self.next_event()?;
         let root = self.node(first, 0..0)?;
 
-        let _document_end = self.step()?;
-        let after = self.step()?;
+        let _document_end = self.next_event()?;
+        let after = self.next_event()?;
         if after.event != Event::StreamEnd {
             return Err(self.error(
                 after.range.start,
@@ -105,42 +109,41 @@ impl<'t> YamlReader<'t> {
         Ok(root)
     }
 
-    /// `indicator` is where the node is, if nothing is written for it.
-    fn node(&mut self, step: SpannedEvent<'t>, indicator: Range<usize>) -> Read<Expr> {
-        let start = step.range.start;
+    /// Reads the node that starts with the event `next`. `indicator` is the `:` or `-` before it, which
+    /// serves as its span if nothing is written for it.
+    fn node(&mut self, next: SpannedEvent<'t>, indicator: Range<usize>) -> Read<Expr> {
+        let start = next.range.start;
         self.depth += 1;
         if self.depth > NESTING_LIMIT {
             return Err(self.error(start, TOO_DEEP));
         }
 
-        let (expr, anchor) = match step.event {
-            Event::Alias(anchor) => (self.alias(anchor, step.range)?, 0),
+        let (expr, anchor) = match next.event {
+            Event::Alias(anchor) => (self.alias(anchor, next.range)?, NO_ANCHOR),
             Event::Scalar(text, style, anchor, tag) => {
                 let tag = self.tag(tag.as_deref(), &SCALAR_TAGS, start)?;
                 let is_left_out =
-                    text.is_empty() && style == ScalarStyle::Plain && anchor == 0 && tag.is_none();
+                    text.is_empty() && style == ScalarStyle::Plain && anchor == NO_ANCHOR && tag.is_none();
                 let expr = if is_left_out {
-                    Expr::new(
-                        Span::of(self.file, indicator),
-                        ExprKind::Literal(Value::Null),
-                    )
+                    let span = Span::of(self.file, indicator);
+Expr::new(span, ExprKind::Literal(Value::Null))
                 } else {
-                    self.scalar(&text, style, tag, step.range)?
+                    self.scalar(&text, style, tag, next.range)?
                 };
                 (expr, anchor)
             }
             Event::SequenceStart(anchor, tag) => {
                 self.tag(tag.as_deref(), &["seq"], start)?;
-                (self.sequence(step.range, indicator)?, anchor)
+                (self.sequence(next.range, indicator)?, anchor)
             }
             Event::MappingStart(anchor, tag) => {
                 self.tag(tag.as_deref(), &["map"], start)?;
-                (self.mapping(step.range)?, anchor)
+                (self.mapping(next.range)?, anchor)
             }
             _ => return Err(self.error(start, "expected a value")),
         };
 
-        if anchor != 0 {
+        if anchor != NO_ANCHOR {
             self.count_copy(&expr, start)?;
             self.anchors.insert(anchor, expr.clone());
         }
@@ -148,6 +151,7 @@ impl<'t> YamlReader<'t> {
         Ok(expr)
     }
 
+    /// The name of a node's tag, which must be one of the `known`.
     fn tag(
         &self,
         tag: Option<&Tag>,
@@ -177,6 +181,7 @@ impl<'t> YamlReader<'t> {
         })
     }
 
+    /// Counts what an anchor or an alias copies against the limits on size and depth.
     fn count_copy(&mut self, copy: &Expr, offset: usize) -> Read<()> {
         let mut waiting = vec![(copy, self.depth)];
         while let Some((expr, depth)) = waiting.pop() {
@@ -261,17 +266,13 @@ impl<'t> YamlReader<'t> {
         let mut elements = Vec::new();
         let mut end = start;
         loop {
-            let step = self.step()?;
-            if step.event == Event::SequenceEnd {
-                end = if is_flow {
-                    self.closing(']', end.max(start + 1))
-                } else {
-                    end
-                };
+            let next = self.next_event()?;
+            if next.event == Event::SequenceEnd {
+                if is_flow { end = self.closing(']', end.max(start + 1)); }
                 return Ok(self.expr(opening.start, start..end, ExprKind::List(elements)));
             }
 
-            let element = self.node(step, self.indicator('-', end))?;
+            let element = self.node(next, self.indicator('-', end))?;
             end = end.max(element.outer.end);
             elements.push(element);
         }
@@ -295,23 +296,16 @@ impl<'t> YamlReader<'t> {
         let mut members = Vec::new();
         let mut end = start;
         loop {
-            let step = self.step()?;
-            if step.event == Event::MappingEnd {
-                end = if is_flow {
-                    self.closing('}', end.max(start + 1))
-                } else {
-                    end
-                };
-                return Ok(self.expr(
-                    opening.start,
-                    start..end,
-                    ExprKind::Object(last_of_each(members)),
-                ));
+            let next = self.next_event()?;
+            if next.event == Event::MappingEnd {
+                if is_flow { end = self.closing('}', end.max(start + 1)); }
+let kind = ExprKind::Object(last_of_each(members));
+return Ok(self.expr(opening.start, start..end, kind));
             }
 
-            let key = self.key(step)?;
-            let step = self.step()?;
-            let value = self.node(step, self.indicator(':', key.outer.end))?;
+            let key = self.key(next)?;
+            let next = self.next_event()?;
+            let value = self.node(next, self.indicator(':', key.outer.end))?;
             end = end.max(value.outer.end);
 
             if key.as_str() == Some("<<") {
@@ -322,11 +316,11 @@ impl<'t> YamlReader<'t> {
         }
     }
 
-    /// A key is read as any scalar is, and then made a string, so `on:` is the key `true`.
-    fn key(&mut self, step: SpannedEvent<'t>) -> Read<Expr> {
-        let start = step.range.start;
-        let is_scalar = matches!(step.event, Event::Scalar(..));
-        let key = self.node(step, start..start)?;
+    /// Reads a key. It is read as any scalar is, and then made a string, so `on:` is the key `true`.
+    fn key(&mut self, next: SpannedEvent<'t>) -> Read<Expr> {
+        let start = next.range.start;
+        let is_scalar = matches!(next.event, Event::Scalar(..));
+        let key = self.node(next, start..start)?;
 
         match key.literal().and_then(Value::scalar) {
             Some(name) if is_scalar => Ok(Expr {
@@ -337,7 +331,7 @@ impl<'t> YamlReader<'t> {
         }
     }
 
-    /// Unlike in YAML's own rule, merged members override the ones above them.
+    /// Adds the members that `<<` brings. Unlike in YAML's own rule, they override the ones above them.
     fn merge(&self, value: Expr, members: &mut Vec<(Expr, Expr)>) -> Read<()> {
         let offset = value.outer.start;
         let mappings = match value.kind {

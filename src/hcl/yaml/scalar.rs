@@ -19,13 +19,13 @@ const INFINITY: [&str; 3] = [".inf", ".Inf", ".INF"];
 const NOT_A_NUMBER: [&str; 3] = [".nan", ".NaN", ".NAN"];
 
 static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
-    let date = "([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})";
-    let time = "([0-9]{1,2}):([0-9]{1,2}):([0-9]{1,2})(?:[.,][0-9]+)?";
-    let zone = "Z|[-+][0-9]{2}:[0-9]{2}";
-    Regex::new(&format!("^{date}(?:([Tt]| +){time}({zone})?)?$")).expect("the pattern is valid")
+    let date = "(?<year>[0-9]{4})-(?<month>[0-9]{1,2})-(?<day>[0-9]{1,2})";
+    let time = "(?<hour>[0-9]{1,2}):(?<minute>[0-9]{1,2}):(?<second>[0-9]{1,2})(?:[.,][0-9]+)?";
+    let zone = "(?<zone>Z|[-+][0-9]{2}:[0-9]{2})";
+    Regex::new(&format!("^{date}(?:(?:(?<t>[Tt])| +){time}{zone}?)?$")).expect("the pattern is valid")
 });
 
-/// `tag` is the name after `!!`. The error is a cause.
+/// What a scalar stands for, or why Terraform refuses it. `tag` is the name after `!!`.
 pub fn resolve(text: &str, is_quoted: bool, tag: Option<&str>) -> Result<ExprKind, &'static str> {
     let string = || ExprKind::Literal(literal::string(text.to_owned()));
     if is_quoted || matches!(tag, Some("str" | "binary")) {
@@ -77,36 +77,31 @@ fn number(text: &str) -> Option<Value<'static>> {
     Some(Value::Number(number.to_string().into()))
 }
 
-/// A date becomes a string in RFC 3339: `2024-1-5` is `2024-01-05T00:00:00Z`.
+/// A date as the string in RFC 3339 that it becomes: `2024-1-5` is `2024-01-05T00:00:00Z`.
 fn timestamp(text: &str) -> Option<Value<'static>> {
     if text.as_bytes().get(4) != Some(&b'-') {
         return None;
     }
     let parts = TIMESTAMP.captures(text)?;
 
-    let has_t = parts
-        .get(4)
-        .is_some_and(|separator| !separator.as_str().starts_with(' '));
-    let zone = match parts.get(8).map(|zone| zone.as_str()) {
-        zone if zone.is_some() != has_t => return None,
+    // A time after a `T` needs a zone, and one after a space may not have one.
+    let zone = parts.name("zone").map(|zone| zone.as_str());
+    if zone.is_some() != parts.name("t").is_some() {
+        return None;
+    }
+    let zone = match zone {
         None | Some("+00:00" | "-00:00") => "Z",
         Some(zone) => zone,
     };
 
-    let field = |group: usize| {
-        parts
-            .get(group)
-            .map_or("0", |digits| digits.as_str())
-            .parse()
-            .ok()
-    };
+    let field = |name| parts.name(name).map_or(Some(0), |digits| digits.as_str().parse().ok());
     let moment = jiff::civil::DateTime::new(
-        parts[1].parse().ok()?,
-        field(2)?,
-        field(3)?,
-        field(5)?,
-        field(6)?,
-        field(7)?,
+        parts["year"].parse().ok()?,
+        field("month")?,
+        field("day")?,
+        field("hour")?,
+        field("minute")?,
+        field("second")?,
         0,
     );
     Some(Value::string(format!("{}{zone}", moment.ok()?)))

@@ -39,12 +39,13 @@ pub struct YamlStyle {
 /// Punctuation that means something between brackets, and nothing elsewhere within a string.
 const FLOW_PUNCTUATION: [char; 7] = [',', '[', ']', '{', '}', ':', '?'];
 
+/// Whether a value is a collection with something in it, and so has lines of its own in block style.
 pub fn takes_lines(value: &Value) -> bool {
     !value.members().is_empty() || !value.elements().is_empty()
 }
 
 impl YamlStyle {
-    /// On one line, and fit to stand between brackets.
+    /// The value on one line, fit to stand between brackets.
     pub fn flow(self, value: &Value) -> String {
         match value.plain() {
             Value::String(text) => flow_string(text, self.quotes),
@@ -68,6 +69,7 @@ impl YamlStyle {
         format!("{}: {}", flow_string(name, Quotes::None), self.flow(value))
     }
 
+    /// The value with a line for each item, and no brackets.
     pub fn block(self, value: &Value) -> String {
         if let Some(text) = value.as_str() {
             return self.block_string(text);
@@ -99,7 +101,7 @@ impl YamlStyle {
         format!("- {}", self.after_dash(value))
     }
 
-    /// Later lines are indented from the dash.
+    /// The value as it follows a dash. Its later lines are indented from that.
     pub fn after_dash(self, value: &Value) -> String {
         if takes_lines(value) {
             return indented(&self.block(value), "  ").trim_start().to_owned();
@@ -135,7 +137,7 @@ pub fn refilled(old: &str, text: &str) -> Option<String> {
     })
 }
 
-/// Nothing, if it would not give the text back exactly.
+/// The text as a block scalar, if that would give it back exactly.
 fn block_scalar(text: &str, comment: &str, indent: &str) -> Option<String> {
     let (content, header) = text
         .strip_suffix('\n')
