@@ -53,7 +53,7 @@ impl IgnoreIndex {
         for word in path.iter().filter_map(Step::key).chain([""]) {
             for target in self.by_last_word.get(word).into_iter().flatten() {
                 if path::starts_with(path, &target.segments) {
-                    positions.push(reach.position);
+                    positions.push(target.position);
                 }
             }
         }

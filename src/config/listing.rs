@@ -28,9 +28,13 @@ impl ListedFile<'_> {
         };
 
         let number = store.add_generated(name, &block.text(last_written));
-        
+
         // Placeholders stand for what is not known, and may not fit where they are.
-        let parses = || store.parse(number).is_ok_and(|parsed| parsed.unreadable.is_empty());
+        let parses = || {
+            store
+                .parse(number)
+                .is_ok_and(|parsed| parsed.unreadable.is_empty())
+        };
         if !block.is_known() && !parses() {
             let place = &block.place;
             return Err(format!(
@@ -61,8 +65,11 @@ impl Config {
                 let is_skipped = block.yields_to_existing && listing.contains_key(name);
                 if !is_skipped && !name.contains('/') {
                     let last_written = self.working.initialised.join(name);
-                    let file = ListedFile::Generated { block, last_written };
-listing.insert(name.clone(), file);
+                    let file = ListedFile::Generated {
+                        block,
+                        last_written,
+                    };
+                    listing.insert(name.clone(), file);
                 }
             }
         }

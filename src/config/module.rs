@@ -76,7 +76,6 @@ impl Module {
             None => self.add(block),
         }
     }
-
 }
 
 fn resource_name(block: &Block) -> Option<String> {
@@ -108,7 +107,8 @@ fn merge(base: &mut Body, overriding: Body) {
     }
 
     let replaced: Vec<&str> = overriding.blocks.iter().map(Block::fills).collect();
-    base.blocks.retain(|old| old.kind == "lifecycle" || !replaced.contains(&old.fills()));
+    base.blocks
+        .retain(|old| old.kind == "lifecycle" || !replaced.contains(&old.fills()));
 
     for block in overriding.blocks {
         let lifecycle = base.blocks.iter_mut().find(|old| old.kind == "lifecycle");

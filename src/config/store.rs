@@ -230,7 +230,11 @@ impl FileStore {
 
     /// Reads code or variables, as the file's name says.
     pub(super) fn read_hcl(&self, path: &Path) -> Result<usize, String> {
-        if is_tfvars(path) { self.read(path, Contents::Variables) } else { self.read(path, Contents::Code) }
+        if is_tfvars(path) {
+            self.read(path, Contents::Variables)
+        } else {
+            self.read(path, Contents::Code)
+        }
     }
 
     /// Reads variables, whatever the file is called.
@@ -272,7 +276,10 @@ impl FileStore {
         let (body, errors) = hcl::parse_partly(&file.text, file.syntax(), number as u32)
             .map_err(|error| describe(file, error))?;
 
-        let unreadable = errors.into_iter().map(|error| describe(file, error)).collect();
+        let unreadable = errors
+            .into_iter()
+            .map(|error| describe(file, error))
+            .collect();
         Ok(ParsedFile { body, unreadable })
     }
 

@@ -8,7 +8,6 @@ use super::listing::ListedFile;
 use super::{Config, Environment};
 use crate::files;
 
-
 /// The files that have been read, by their real paths.
 #[derive(Default)]
 struct SeenFiles(FxHashSet<PathBuf>);
@@ -16,7 +15,8 @@ struct SeenFiles(FxHashSet<PathBuf>);
 impl SeenFiles {
     /// Notes a file, and says whether it is new.
     fn insert(&mut self, path: &Path) -> bool {
-        self.0.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+        self.0
+            .insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
     }
 }
 
@@ -79,7 +79,6 @@ impl Config {
         self.environment.is_some() && !unit.is_some_and(|unit| unit.has_unknown_arguments)
     }
 
-
     /// Fills in `loaded_tfvars` and `other_tfvars`.
     pub(super) fn read_tfvars(&mut self) {
         let named: Vec<PathBuf> = self
@@ -109,7 +108,11 @@ impl Config {
 
     /// Reads the files that the engine loads by itself and the `named` ones, and gives their numbers,
     /// weakest first.
-    fn read_loaded_tfvars(&self, named: &[PathBuf], seen: &mut SeenFiles) -> Vec<Result<usize, String>> {
+    fn read_loaded_tfvars(
+        &self,
+        named: &[PathBuf],
+        seen: &mut SeenFiles,
+    ) -> Vec<Result<usize, String>> {
         // A file that is given twice counts where it is strongest, so the strongest are read first.
         let mut loaded = Vec::new();
         for path in named.iter().rev() {
@@ -137,6 +140,3 @@ impl Config {
         files
     }
 }
-
-
-

@@ -195,7 +195,7 @@ fn overwritten_spans<'a, 's>(amendments: &'a Amendments<'s>) -> Vec<(Span, &'a S
             matches!(site, Site::Expression(_)),
         )
     });
-    spans.dedup_by(|(later, _), (earlier, _)| earlier.contains(*later));
+    spans.dedup_by(|(later, _), (earlier, _)| earlier.holds(*later));
     spans
 }
 
@@ -207,5 +207,5 @@ fn is_overwritten<'s>(site: &Site<'s>, overwritten: &[(Span, &Site<'s>)]) -> boo
 
     overwritten[..later]
         .last()
-        .is_some_and(|(outer, by)| outer.contains(span) && *by != site)
+        .is_some_and(|(outer, by)| outer.holds(span) && *by != site)
 }

@@ -76,7 +76,7 @@ impl Number {
         }
 
         // It is rounded to a multiple of the value of its last bit.
-let mut magnitude = exact.numer().bits() as i64 - exact.denom().bits() as i64;
+        let mut magnitude = exact.numer().bits() as i64 - exact.denom().bits() as i64;
         if exact.abs() >= power(2, magnitude) {
             magnitude += 1;
         }
@@ -121,7 +121,7 @@ let mut magnitude = exact.numer().bits() as i64 - exact.denom().bits() as i64;
         }
 
         // Any other is found by bisection on the number of places.
-let digits_before_point =
+        let digits_before_point =
             self.0.numer().to_string().len() as i64 - self.0.denom().to_string().len() as i64;
         let first = -digits_before_point - 1;
         let candidates: Vec<i64> = (first..=first + PRECISION_DIGITS + 2).collect();

@@ -74,7 +74,7 @@ pub fn range<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
         bounds.insert(0, Number::nearest(BigRational::zero()));
     }
     let start = &bounds[0];
-let end = &bounds[1];
+    let end = &bounds[1];
 
     let step = match bounds.get(2) {
         Some(step) => step.clone(),
@@ -87,7 +87,11 @@ let end = &bounds[1];
 
     let mut elements = Vec::new();
     let mut next = start.clone();
-    let before_end = if descends { Ordering::Greater } else { Ordering::Less };
+    let before_end = if descends {
+        Ordering::Greater
+    } else {
+        Ordering::Less
+    };
     while next.cmp(end) == before_end {
         require(elements.len() < LONGEST_RANGE)?;
         elements.push(next.value());

@@ -41,8 +41,12 @@ fn on_known<'a>(operator: BinaryOperator, left: &Value, right: &Value) -> Outcom
             // A null operand is an error or is skipped, depending on the engine's version.
             known_if(*left != Value::Null && *right != Value::Null)?;
             let left = flag(left)?;
-let right = flag(right)?;
-            if operator == BinaryOperator::And { left && right } else { left || right }
+            let right = flag(right)?;
+            if operator == BinaryOperator::And {
+                left && right
+            } else {
+                left || right
+            }
         }
         BinaryOperator::Less => number(left)? < number(right)?,
         BinaryOperator::LessEq => number(left)? <= number(right)?,
@@ -55,7 +59,7 @@ let right = flag(right)?;
 
 fn arithmetic<'a>(operator: BinaryOperator, left: &Number, right: &Number) -> Outcome<'a> {
     let a = left.exact();
-let b = right.exact();
+    let b = right.exact();
     let exact = match operator {
         BinaryOperator::Plus => a + b,
         BinaryOperator::Minus => a - b,

@@ -38,7 +38,6 @@ pub fn known_if(condition: bool) -> Result<(), Failure> {
     }
 }
 
-
 pub fn integer(number: impl Into<i128>) -> Value<'static> {
     Value::Number(number.into().to_string().into())
 }

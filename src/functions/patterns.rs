@@ -10,12 +10,6 @@ use super::outcome::{Failure, MOST_BYTES, Outcome, ResultSize, known_if, require
 use super::strings::replace_text;
 use crate::model::Value;
 
-
-
-
-
-
-
 /// A pattern whose groups are all named or all unnamed, as `regex` and `regexall` demand.
 fn with_uniform_groups(pattern: &Value) -> Result<Rc<Regex>, Failure> {
     let regex = compile(&text(pattern)?)?;

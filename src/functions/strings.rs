@@ -24,7 +24,7 @@ pub fn part<'a>(
 /// Whether the first argument and the second pass a test.
 pub fn test<'a>(arguments: &[Value], holds: fn(&str, &str) -> bool) -> Outcome<'a> {
     let subject = text(&arguments[0])?;
-let sought = text(&arguments[1])?;
+    let sought = text(&arguments[1])?;
     Ok(Value::Bool(holds(&subject, &sought)))
 }
 
@@ -93,7 +93,7 @@ pub fn substr<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
 
 pub fn split<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let separator = text(&arguments[0])?;
-let subject = text(&arguments[1])?;
+    let subject = text(&arguments[1])?;
 
     let parts: Vec<Value> = if separator.is_empty() {
         subject.chars().take(MOST_VALUES).map(string).collect()

@@ -13,9 +13,11 @@
 
 use std::ops::Range;
 
-use super::syntax::{Body, Expr, ExprKind, Span, Syntax, comment_start, line_around, next_line, starts_line};
 use super::parse;
 use super::ranges::{Cut, replaced};
+use super::syntax::{
+    Body, Expr, ExprKind, Span, Syntax, comment_start, line_around, next_line, starts_line,
+};
 
 /// The text with every run lined up, if it parses.
 pub fn all_aligned(text: &str) -> Option<String> {
@@ -107,7 +109,9 @@ fn collect_groups(body: &Body, groups: &mut Vec<Vec<ItemSpans>>) {
     while let Some(expr) = waiting.pop() {
         match &expr.kind {
             ExprKind::Object(members) => {
-                let items = members.iter().map(|(key, value)| ItemSpans::new(Some(key.outer), value));
+                let items = members
+                    .iter()
+                    .map(|(key, value)| ItemSpans::new(Some(key.outer), value));
                 groups.push(items.collect());
             }
             ExprKind::List(elements) => {
@@ -163,7 +167,7 @@ impl ItemLine {
 
         let rest = text.get(value.end..line.end).unwrap_or_default();
         let comment = comment_start(rest).filter(|at| !rest[*at..].starts_with("/*"));
-        
+
         Some(ItemLine {
             start: line.start,
             next: next_line(text, value.end),

@@ -54,7 +54,9 @@ pub fn is_providers_own(name: &str, about: Schema) -> bool {
 pub fn as_argument<'a>(value: &Value<'a>, schema: Schema) -> Value<'a> {
     match value {
         Value::List(elements) => {
-            let written = elements.iter().map(|element| as_argument(element, schema.element()));
+            let written = elements
+                .iter()
+                .map(|element| as_argument(element, schema.element()));
             Value::List(written.collect())
         }
         Value::Map(members) => {

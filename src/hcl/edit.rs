@@ -9,10 +9,7 @@ pub enum Edit {
     ///
     /// In YAML, an alias's `span` is that of its anchor, and its `outer` is the alias alone. In a
     /// template file, the span may be any stretch of its text.
-    Set {
-        span: Span,
-        value: Value<'static>,
-    },
+    Set { span: Span, value: Value<'static> },
     /// Replaces a span with source text. In code that is indented from the line that the span starts
     /// on, unless it is `verbatim`.
     Rewrite {
@@ -21,21 +18,11 @@ pub enum Edit {
         verbatim: bool,
     },
     /// Wraps a map in `merge`, to add to it or override it.
-    Merge {
-        span: Span,
-        members: Value<'static>,
-    },
+    Merge { span: Span, members: Value<'static> },
     /// Adds an item to the [`Container`] at `into`.
-    Insert {
-        into: Span,
-        at: Anchor,
-        item: Item,
-    },
+    Insert { into: Span, at: Anchor, item: Item },
     /// Takes the item that holds the span `item` out of the [`Container`] at `from`.
-    Remove {
-        from: Span,
-        item: Span,
-    },
+    Remove { from: Span, item: Span },
 }
 
 impl Edit {
@@ -118,9 +105,9 @@ impl Container {
     pub fn of_expr(expr: &Expr) -> Option<Container> {
         let (brackets, items) = match &expr.kind {
             ExprKind::List(elements) => {
-let spans = elements.iter().map(|element| element.outer);
-(Brackets::List, spans.collect())
-}
+                let spans = elements.iter().map(|element| element.outer);
+                (Brackets::List, spans.collect())
+            }
             ExprKind::Object(members) => (Brackets::Object, written_members(members, expr.span)),
             _ => return None,
         };

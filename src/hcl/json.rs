@@ -46,8 +46,8 @@ impl JsonFile<'_> {
             let number = literal::number(scalar.text());
             ExprKind::Literal(number.unwrap_or_else(|| Value::into_owned(scalar.value())))
         };
-        
-let span = Span::of(self.file, start..reader.position());
+
+        let span = Span::of(self.file, start..reader.position());
         Ok(Expr::new(span, kind))
     }
 

@@ -27,4 +27,3 @@ pub mod write;
 mod yaml;
 
 pub use parse::{parse, parse_data, parse_partly};
-

@@ -184,7 +184,9 @@ pub fn block(kind: &str, object: &Value, layout: Layout) -> String {
     let mut items = Vec::new();
     for (name, field) in fields {
         if holds_blocks(field) {
-            for nested in field.elements() { items.push(block(name, nested, layout)); }
+            for nested in field.elements() {
+                items.push(block(name, nested, layout));
+            }
         } else {
             items.push(member(name, &value(field, layout), layout));
         }

@@ -1,4 +1,14 @@
-//! Edits that exist only in memory, so that the code can be evaluated as if they were made.
+//! An amendment is an edit that exists only in memory, so that the code can be evaluated as if it
+//! were made. `fix` turns those that prove harmless into edits of the text.
+//!
+//! It has a [`Site`], which says where the edit goes, and a goal, which gives the value to write
+//! there. Several rows can build one value:
+//!
+//! ```text
+//! site                             goal               written
+//! Member `tags` of module "app"    team: Set("web")
+//! Member `tags` of module "app"    env: Set("prod")   tags = { env = "prod", team = "web" }
+//! ```
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -11,7 +21,7 @@ use crate::hcl::edit::Anchor;
 use crate::hcl::syntax::{Block, Body, Expr, Span};
 use crate::model::Value;
 
-/// Something in the code that has items.
+/// Something in the code that items can be added to or taken from. It is known by its span.
 #[derive(Clone, Copy, Debug)]
 pub enum Holder<'s> {
     Block(&'s Block),
@@ -47,7 +57,8 @@ impl Hash for Holder<'_> {
     }
 }
 
-/// Where an edit goes, and of which kind it is.
+/// Where an edit goes, and of which kind it is. `Texts`, `Removed` and `Reordered` say all that there
+/// is to say, so their goals are not read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Site<'s> {
     /// An expression gives way to a value.
@@ -83,10 +94,11 @@ pub enum Site<'s> {
     Forwarded { holder: Holder<'s>, name: Rc<str> },
     /// A new `optional` attribute of an `object({…})` type. The value is an [`OptionalAttribute`].
     TypeAttribute { holder: Holder<'s>, name: Rc<str> },
-    /// No place in the code, but an element that is still being worked out.
+    /// No place in the code, but a part of a new element that `suggest` is still working out.
     Placeholder(usize),
 }
 
+/// An argument that a module's resource gains, and the new variable that gives it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter<'s> {
     pub resource: Holder<'s>,
@@ -179,7 +191,7 @@ pub struct Amendment<'s> {
     pub goal: Goal,
 }
 
-/// A site and all that is written there.
+/// A site, and the value that all its amendments together write there.
 #[derive(Debug)]
 pub struct Amended<'s> {
     pub site: Rc<Site<'s>>,
@@ -189,8 +201,9 @@ pub struct Amended<'s> {
 /// Amendments, in the form in which an evaluator looks them up.
 #[derive(Debug, Default)]
 pub struct Amendments<'s> {
-    /// In the order in which they were first amended.
+    /// The sites, in the order in which they were first amended.
     sites: Vec<Amended<'s>>,
+    /// Positions in `sites`.
     by_site: FxHashMap<Rc<Site<'s>>, usize>,
     by_span: FxHashMap<Span, Vec<usize>>,
     files: FxHashSet<u32>,
@@ -223,10 +236,12 @@ impl<'s> Amendments<'s> {
         self.files.iter().copied()
     }
 
+    /// Whether the expression or holder at this span is amended.
     pub fn touches(&self, span: Span) -> bool {
         !self.sites.is_empty() && self.by_span.contains_key(&span)
     }
 
+    /// The amendments of the expression or holder at this span.
     pub fn at(&self, span: Span) -> impl Iterator<Item = &Amended<'s>> {
         let positions = self.by_span.get(&span).into_iter().flatten();
         positions.map(|&position| &self.sites[position])

@@ -27,7 +27,7 @@ impl Key {
         }
     }
 
-    /// As it is written between brackets.
+    /// The key as it is written between brackets.
     pub fn segment(&self) -> Segment<'static> {
         match self {
             Key::Name(name) => Segment::Key(name.to_string().into()),

@@ -1,4 +1,5 @@
-//! Loading a stack's code. It is here because where a Terragrunt unit's code is takes evaluating.
+//! Loading a stack's code. This is not in `config` because Terragrunt's files must be evaluated to
+//! find a unit's code.
 
 use std::path::Path;
 

@@ -24,7 +24,7 @@ pub fn shapes_on(trail: &[Trace], steps: &[Step], module: &Module) -> Vec<Shape>
     for (node, step) in trail.iter().zip(steps) {
         let shape = match declared.or_else(|| variable_type(node, module)) {
             Some(constraint) => {
-                let Some((shape, inner)) = entered(constraint, step) else {
+                let Some((shape, inner)) = step_into(constraint, step) else {
                     break;
                 };
                 declared = Some(inner);
@@ -54,14 +54,14 @@ fn variable_type<'m>(node: &Node, module: &'m Module) -> Option<&'m Expr> {
 }
 
 /// A constraint's shape, and the constraint on what `step` leads to.
-fn entered<'e>(constraint: &'e Expr, step: &Step) -> Option<(Shape, &'e Expr)> {
+fn step_into<'e>(constraint: &'e Expr, step: &Step) -> Option<(Shape, &'e Expr)> {
     let ExprKind::Call(constructor, arguments) = &constraint.kind else {
         return None;
     };
     let inner = arguments.first()?;
 
     match (constructor.as_str(), &inner.kind) {
-        ("optional", _) => entered(inner, step),
+        ("optional", _) => step_into(inner, step),
         ("map", _) => Some((Shape::Map, inner)),
         ("list", _) => Some((Shape::List, inner)),
         ("set", _) => Some((Shape::Set, inner)),

@@ -121,13 +121,19 @@ impl FileContext {
             ("get_parent_terragrunt_dir", _) => {
                 included_dir().and_then(|parent| path_value(&parent))
             }
-            ("path_relative_to_include", _) => included_dir().and_then(|parent| relative_path(&parent, dir)),
+            ("path_relative_to_include", _) => {
+                included_dir().and_then(|parent| relative_path(&parent, dir))
+            }
             ("path_relative_from_include", _) => {
                 included_dir().and_then(|parent| relative_path(dir, &parent))
             }
             ("get_repo_root", []) => self.repository().and_then(|top| path_value(&top)),
-            ("get_path_from_repo_root", []) => self.repository().and_then(|top| relative_path(&top, dir)),
-            ("get_path_to_repo_root", []) => self.repository().and_then(|top| relative_path(dir, &top)),
+            ("get_path_from_repo_root", []) => {
+                self.repository().and_then(|top| relative_path(&top, dir))
+            }
+            ("get_path_to_repo_root", []) => {
+                self.repository().and_then(|top| relative_path(dir, &top))
+            }
             ("find_in_parent_folders", []) => self.find_above(UNIT_FILE, None),
             ("find_in_parent_folders", [name]) => self.find_above(name, None),
             ("find_in_parent_folders", [name, fallback]) => self.find_above(name, Some(fallback)),

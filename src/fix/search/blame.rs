@@ -221,7 +221,7 @@ impl<'s> BatchTrial<'_, 's> {
                 .iter()
                 .map(|amendment| amendment.site.span());
 
-            if !block.is_some_and(|block| spans.all(|span| block.span.contains(span))) {
+            if !block.is_some_and(|block| spans.all(|span| block.span.holds(span))) {
                 self.refusals.refuse(&attempt.candidate, Withheld::TooDeep);
                 leaving.insert(position);
             }

@@ -26,7 +26,6 @@ fn binary_operator(symbol: &str) -> Option<(BinaryOperator, u8)> {
     })
 }
 
-
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
         self.descend()?;
@@ -200,7 +199,10 @@ impl Parser<'_> {
             offset: token.start,
             cause: "this is not a number",
         })?;
-        Ok(Expr::new(self.span(token, token), ExprKind::Literal(number)))
+        Ok(Expr::new(
+            self.span(token, token),
+            ExprKind::Literal(number),
+        ))
     }
 
     /// Reads what starts with a name: a keyword, a variable or a call.
@@ -236,14 +238,8 @@ impl Parser<'_> {
             }
             Ok(ExprKind::Call(name, arguments))
         })?;
-        
-let span = self.span(first, first).through(parentheses);
+
+        let span = self.span(first, first).through(parentheses);
         Ok(Expr::new(span, kind))
     }
-
-
-
-
-
-
 }

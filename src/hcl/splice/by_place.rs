@@ -136,7 +136,8 @@ impl Changes {
         let waiting = self.inserted.entry(position).or_default();
         if let Item::Member(name, _) = item {
             let index = waiting.len();
-            self.new_members.insert(name.clone(), InsertedAt { position, index });
+            self.new_members
+                .insert(name.clone(), InsertedAt { position, index });
         }
         waiting.push(item.clone());
         Ok(())

@@ -42,7 +42,11 @@ pub fn apply(file: &File, edits: &EditsByPlace) -> Result<String> {
 }
 
 fn rewrite(splicer: &mut Splicer, replacement: &Replacement) {
-    let Replacement { span, text, verbatim } = replacement;
+    let Replacement {
+        span,
+        text,
+        verbatim,
+    } = replacement;
     if *verbatim {
         splicer.cuts.push((span.range(), text.clone()));
     } else {

@@ -16,7 +16,6 @@ use crate::hcl::syntax::{DataFormat, Expr, Span};
 use crate::hcl::write::Layout;
 use crate::hcl::yaml::write::LongText;
 
-
 pub fn apply(text: &str, format: DataFormat, file: u32, edits: &[&Edit]) -> Result<String> {
     let root = parse_data(text, format, file)
         .ok()
@@ -71,13 +70,3 @@ fn places<'e>(root: &'e Expr, edits: &[&Edit]) -> Result<FxHashMap<Span, &'e Exp
     ensure!(wanted.is_empty(), NO_SUCH_PLACE);
     Ok(places)
 }
-
-
-
-
-
-
-
-
-
-

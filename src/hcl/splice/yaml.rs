@@ -5,8 +5,8 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use super::by_place::{Changes, EditsByPlace};
-use super::{in_line, yaml_lines};
 use super::splicer::{Splicer, continued};
+use super::{in_line, yaml_lines};
 use crate::hcl::edit::{Brackets, Item};
 use crate::hcl::syntax::{Expr, ExprKind, Span};
 use crate::hcl::write::indented;
@@ -54,7 +54,6 @@ impl<'t> YamlEditor<'_, 't> {
     fn is_flow(&self, expr: &Expr) -> bool {
         self.written(expr.span).starts_with(['[', '{'])
     }
-
 
     /// Makes the edits at and below a node. Children go first, so that lines added at the end of a
     /// child come before its parent's.
@@ -108,9 +107,9 @@ impl<'t> YamlEditor<'_, 't> {
 
     fn set(&mut self, span: Span, place: NodePosition, value: &Value) {
         let old = self.written(span);
-        
-// A value that is left out has the span of the `:` or `-` before it.
-let is_left_out = old == ":" || old == "-";
+
+        // A value that is left out has the span of the `:` or `-` before it.
+        let is_left_out = old == ":" || old == "-";
         let range = if is_left_out {
             span.end..span.end
         } else {
@@ -179,7 +178,7 @@ let is_left_out = old == ":" || old == "-";
                 .replace(old, &format!("{space}{}", style.flow(value)));
         } else if text[indicator..].starts_with(':') && write::takes_lines(value) {
             // A collection goes on the lines below its key.
-let lines = indented(&style.block(value), &format!("{margin}  "));
+            let lines = indented(&style.block(value), &format!("{margin}  "));
             self.splicer.replace(whole, "");
             self.splicer
                 .insert(self.splicer.line_end(old.end), &format!("\n{lines}"));
@@ -190,14 +189,14 @@ let lines = indented(&style.block(value), &format!("{margin}  "));
                 gap
             };
             let written = continued(&style.after_dash(value), margin);
-self.splicer.replace(whole, &format!("{space}{written}"));
+            self.splicer.replace(whole, &format!("{space}{written}"));
         }
     }
 
     /// Adds and removes the items of a sequence or a mapping.
     fn change(&mut self, expr: &Expr, place: NodePosition, changes: &Changes) -> Result<()> {
         // New strings get the quotes of the last one that is there.
-let neighbour = expr
+        let neighbour = expr
             .children()
             .into_iter()
             .rfind(|child| child.as_str().is_some());
@@ -223,7 +222,7 @@ let neighbour = expr
 
         let items = yaml_lines::items(self.splicer.text, &changes.container);
         // A `<<` is no item, so a mapping that has one is never emptied.
-let fills_it = items
+        let fills_it = items
             .first()
             .is_some_and(|first| first.start == expr.span.start)
             && items.last().is_some_and(|last| last.end == expr.span.end);
@@ -241,11 +240,9 @@ let fills_it = items
         } else {
             let lines = yaml_lines::written(changes.inserted.values().flatten(), style);
             let margin = self.splicer.margin(expr.span.start);
-self.splicer.replace(expr.span.range(), &continued(&lines, &margin));
+            self.splicer
+                .replace(expr.span.range(), &continued(&lines, &margin));
         }
         Ok(())
     }
-
-
 }
-

@@ -11,5 +11,8 @@ pub use error::{NESTING_LIMIT, SyntaxError, TOO_DEEP};
 pub use expr::{
     Access, BinaryOperator, Expr, ExprKind, For, ForDirective, IfDirective, Piece, UnaryOperator,
 };
-pub use file::{DataFormat, Dialect, File, Ownership, Syntax, comment_start, line_around, next_line, starts_line};
+pub use file::{
+    DataFormat, Dialect, File, Ownership, Syntax, comment_start, line_around, next_line,
+    starts_line,
+};
 pub use span::Span;

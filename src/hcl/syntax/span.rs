@@ -36,6 +36,7 @@ impl Span {
         self.start < self.end
     }
 
+    /// Whether all of `inner` lies in it.
     pub fn holds(self, inner: Span) -> bool {
         self.file == inner.file && self.start <= inner.start && inner.end <= self.end
     }
@@ -46,10 +47,5 @@ impl Span {
             end: last.end,
             ..self
         }
-    }
-
-    /// Whether all of `inner` lies in it.
-    pub fn contains(self, inner: Span) -> bool {
-        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
     }
 }

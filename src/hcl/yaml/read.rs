@@ -122,11 +122,13 @@ impl<'t> YamlReader<'t> {
             Event::Alias(anchor) => (self.alias(anchor, next.range)?, NO_ANCHOR),
             Event::Scalar(text, style, anchor, tag) => {
                 let tag = self.tag(tag.as_deref(), &SCALAR_TAGS, start)?;
-                let is_left_out =
-                    text.is_empty() && style == ScalarStyle::Plain && anchor == NO_ANCHOR && tag.is_none();
+                let is_left_out = text.is_empty()
+                    && style == ScalarStyle::Plain
+                    && anchor == NO_ANCHOR
+                    && tag.is_none();
                 let expr = if is_left_out {
                     let span = Span::of(self.file, indicator);
-Expr::new(span, ExprKind::Literal(Value::Null))
+                    Expr::new(span, ExprKind::Literal(Value::Null))
                 } else {
                     self.scalar(&text, style, tag, next.range)?
                 };
@@ -268,7 +270,9 @@ Expr::new(span, ExprKind::Literal(Value::Null))
         loop {
             let next = self.next_event()?;
             if next.event == Event::SequenceEnd {
-                if is_flow { end = self.closing(']', end.max(start + 1)); }
+                if is_flow {
+                    end = self.closing(']', end.max(start + 1));
+                }
                 return Ok(self.expr(opening.start, start..end, ExprKind::List(elements)));
             }
 
@@ -298,9 +302,11 @@ Expr::new(span, ExprKind::Literal(Value::Null))
         loop {
             let next = self.next_event()?;
             if next.event == Event::MappingEnd {
-                if is_flow { end = self.closing('}', end.max(start + 1)); }
-let kind = ExprKind::Object(last_of_each(members));
-return Ok(self.expr(opening.start, start..end, kind));
+                if is_flow {
+                    end = self.closing('}', end.max(start + 1));
+                }
+                let kind = ExprKind::Object(last_of_each(members));
+                return Ok(self.expr(opening.start, start..end, kind));
             }
 
             let key = self.key(next)?;

@@ -22,7 +22,8 @@ static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
     let date = "(?<year>[0-9]{4})-(?<month>[0-9]{1,2})-(?<day>[0-9]{1,2})";
     let time = "(?<hour>[0-9]{1,2}):(?<minute>[0-9]{1,2}):(?<second>[0-9]{1,2})(?:[.,][0-9]+)?";
     let zone = "(?<zone>Z|[-+][0-9]{2}:[0-9]{2})";
-    Regex::new(&format!("^{date}(?:(?:(?<t>[Tt])| +){time}{zone}?)?$")).expect("the pattern is valid")
+    Regex::new(&format!("^{date}(?:(?:(?<t>[Tt])| +){time}{zone}?)?$"))
+        .expect("the pattern is valid")
 });
 
 /// What a scalar stands for, or why Terraform refuses it. `tag` is the name after `!!`.
@@ -94,7 +95,11 @@ fn timestamp(text: &str) -> Option<Value<'static>> {
         Some(zone) => zone,
     };
 
-    let field = |name| parts.name(name).map_or(Some(0), |digits| digits.as_str().parse().ok());
+    let field = |name| {
+        parts
+            .name(name)
+            .map_or(Some(0), |digits| digits.as_str().parse().ok())
+    };
     let moment = jiff::civil::DateTime::new(
         parts["year"].parse().ok()?,
         field("month")?,

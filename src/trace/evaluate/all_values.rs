@@ -1,4 +1,13 @@
-//! Everything that the code gives to the world, so that two versions of the code can be compared.
+//! Listing every value that the code gives, so that two variants of the code can be compared.
+//!
+//! An edit is harmless if the list is the same with it, but for the values that it is meant to change:
+//!
+//! ```text
+//! module.app.aws_sqs_queue.jobs["a"]     the instance's body
+//! provider at main.tf:1                  the block's body
+//! the instances of aws_s3_bucket.logs    its `for_each`, where the keys are not known
+//! the validity of module.app.var.size    an error, listed only while its validation fails
+//! ```
 
 use std::rc::Rc;
 
@@ -7,12 +16,12 @@ use super::iam_policy;
 use super::scope::{Repetition, suffix};
 use crate::hcl::syntax::{Block, Span};
 use crate::trace::Key;
-use crate::trace::node::{Env, Node, PartialValue, Provenance, Scope, Trace};
+use crate::trace::node::{Env, Node, Scope, Trace};
 
 /// Blocks that evaluate nothing which an edit could change.
 const INERT_BLOCKS: [&str; 3] = ["terraform", "moved", "removed"];
 
-/// The body of a resource instance, data source or provider, or something else that must not change unseen.
+/// The body of a resource instance, data source or provider, or another value that must not change unseen.
 pub struct NamedValue<'s> {
     /// An instance's address. For anything else, words for it.
     pub name: String,
@@ -28,25 +37,25 @@ impl<'s> Evaluator<'s> {
         self.all_values_except(is_plan_whole, &|_| false)
     }
 
-    /// The instances for which `is_compared` holds are compared in another way, and only listed here.
+    /// The same, but an instance whose address `is_compared` in another way is listed without its body.
     pub fn all_values_except(
         &self,
         is_plan_whole: bool,
         is_compared: &dyn Fn(&str) -> bool,
     ) -> Vec<NamedValue<'s>> {
-        let mut survey = Collector {
+        let mut collector = Collector {
             evaluator: self,
             is_plan_whole,
             is_compared,
             found: Vec::new(),
         };
         if let Some(root) = self.root_scope() {
-            survey.module(&root);
+            collector.module(&root);
         }
         for (name, value) in self.unit_settings().unwrap_or_default() {
-            survey.add(name, value);
+            collector.add(name, value);
         }
-        survey.found
+        collector.found
     }
 }
 
@@ -63,85 +72,82 @@ impl<'s> Collector<'_, 's> {
     }
 
     fn module(&mut self, scope: &Rc<Scope<'s>>) {
-        let evaluator = self.evaluator;
-        let prefix = &scope.prefix;
         self.variables(scope);
         self.outputs(scope);
+        self.resources(scope);
+        self.calls(scope);
+        self.other_blocks(scope);
+    }
 
+    fn resources(&mut self, scope: &Rc<Scope<'s>>) {
         for (name, block) in &scope.module.resources {
             // With a plan, a change to a policy document shows in the resources that use it.
-            if iam_policy::is_document_block(name) && evaluator.plan.is_some() {
+            if iam_policy::is_document_block(name) && self.evaluator.plan.is_some() {
                 continue;
             }
-            let address = format!("{prefix}{name}");
+
+            let address = format!("{}{name}", scope.prefix);
             for key in self.keys(scope, block, &address) {
-                self.block(
-                    scope,
-                    block,
-                    key.as_ref(),
-                    format!("{address}{}", suffix(key.as_ref())),
-                );
+                self.instance(scope, block, &address, key.as_ref());
                 self.postconditions(scope, name, block, key.as_ref());
             }
         }
+    }
 
+    fn calls(&mut self, scope: &Rc<Scope<'s>>) {
         for (name, call) in &scope.module.calls {
-            let address = format!("{prefix}module.{name}");
+            let address = format!("{}module.{name}", scope.prefix);
             for key in self.keys(scope, call, &address) {
-                match evaluator.child_scope(scope, name, key.as_ref()) {
+                match self.evaluator.child_scope(scope, name, key.as_ref()) {
                     Some(instance) => self.module(&instance),
-                    None => self.block(
-                        scope,
-                        call,
-                        key.as_ref(),
-                        format!("{address}{}", suffix(key.as_ref())),
-                    ),
+                    // The arguments stand for a module that could not be read.
+                    None => self.instance(scope, call, &address, key.as_ref()),
                 }
             }
         }
+    }
 
+    fn other_blocks(&mut self, scope: &Rc<Scope<'s>>) {
         for block in &scope.module.others {
             if INERT_BLOCKS.contains(&&*block.kind) {
                 continue;
             }
 
-            let name = format!(
-                "{prefix}{} at {}",
-                block.kind,
-                evaluator.config.place(block.span)
-            );
+            let place = self.evaluator.config.place(block.span);
+            let name = format!("{}{} at {place}", scope.prefix, block.kind);
             for key in self.keys(scope, block, &name) {
-                self.block(
-                    scope,
-                    block,
-                    key.as_ref(),
-                    format!("{name}{}", suffix(key.as_ref())),
-                );
+                self.instance(scope, block, &name, key.as_ref());
             }
         }
     }
 
-    fn block(&mut self, scope: &Rc<Scope<'s>>, block: &'s Block, key: Option<&Key>, name: String) {
+    /// Adds one instance of the block at `address`, and its preconditions.
+    fn instance(
+        &mut self,
+        scope: &Rc<Scope<'s>>,
+        block: &'s Block,
+        address: &str,
+        key: Option<&Key>,
+    ) {
+        let name = format!("{address}{}", suffix(key));
         let evaluator = self.evaluator;
-        evaluator.steps.set(0);
+        evaluator.reset_steps();
 
-        let env = evaluator.instance(scope, block, key);
+        let env = evaluator.instance_env(scope, block, key);
         let is_value =
             |argument: &str| block.kind != "import" || !matches!(argument, "for_each" | "to");
         let body = if (self.is_compared)(&name) {
-            evaluator.unknown(Span::NOWHERE)
+            Node::unknown(Span::NOWHERE)
         } else {
-            evaluator.body(block, &env, &is_value, None)
+            evaluator.body_where(block, &env, &is_value)
         };
         self.add(name.clone(), body);
 
         let preconditions = lifecycle_blocks(block, "precondition");
         self.conditions(preconditions, &env, || format!("a precondition of {name}"));
         if let Some(enabled) = block.lifecycle("enabled") {
-            self.add(
-                format!("whether {name} is enabled"),
-                evaluator.eval(enabled, &env),
-            );
+            let enabled = evaluator.eval(enabled, &env);
+            self.add(format!("whether {name} is enabled"), enabled);
         }
     }
 
@@ -170,6 +176,7 @@ impl<'s> Collector<'_, 's> {
         let env = Env::of(scope);
 
         for (name, declaration) in &scope.module.variables {
+            // No edit can break a variable that its call leaves at the default.
             if let Some(caller) = &scope.caller
                 && caller.call.body.get(name).is_none()
                 && !evaluator.amendments.touches(caller.call.braces)
@@ -192,7 +199,7 @@ impl<'s> Collector<'_, 's> {
         let env = Env::of(scope);
 
         for (name, block) in &scope.module.outputs {
-            evaluator.steps.set(0);
+            evaluator.reset_steps();
             let describe = |what: &str| format!("{what} of {}output.{name}", scope.prefix);
 
             let value = evaluator.output(scope, name);
@@ -219,9 +226,11 @@ impl<'s> Collector<'_, 's> {
         let evaluator = self.evaluator;
         let mut instance = evaluator.referred(scope, name);
         if let Some(key) = key {
-            instance = evaluator.select(&instance, key.clone(), None);
+            instance = evaluator.select(&instance, key.clone());
         }
-        let env = evaluator.instance(scope, block, key).with("self", instance);
+        let env = evaluator
+            .instance_env(scope, block, key)
+            .with("self", instance);
         self.conditions(postconditions, &env, || {
             format!("a postcondition of {}{name}{}", scope.prefix, suffix(key))
         });
@@ -240,8 +249,7 @@ impl<'s> Collector<'_, 's> {
 
         for condition in conditions {
             if condition.text() == Some("false") || condition.is_invalid() {
-                let provenance = Provenance::Derived(vec![condition]);
-                let error = Node::new(Span::NOWHERE, PartialValue::Invalid, provenance);
+                let error = Node::invalid(Span::NOWHERE, vec![condition]);
                 return self.add(describe(), error);
             }
         }

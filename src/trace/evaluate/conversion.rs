@@ -1,15 +1,20 @@
 //! Converting a value to a variable's type.
+//!
+//! For `object({ port = number, tls = optional(bool, true) })`, the value `{ port = "80", x = 1 }`
+//! becomes `{ port = 80, tls = true }`. A part that does not change stays the same node, and one that
+//! does remembers what it was.
 
 use std::rc::Rc;
 
 use super::Evaluator;
-use crate::functions::{self, Failure, Primitive};
+use super::functions::set_of;
+use crate::functions::Primitive;
 use crate::hcl::syntax::{Expr, ExprKind, Span};
 use crate::model::Value;
-use crate::trace::node::{ChosenValue, Env, Members, Node, PartialValue, Provenance, Trace};
+use crate::trace::node::{ChosenValue, Env, Node, PartialValue, Provenance, Trace};
 
 impl<'s> Evaluator<'s> {
-    /// `value` as a variable of this type receives it. It is the same node if nothing changes.
+    /// `value` as a variable of this type receives it.
     pub(super) fn converted(
         &self,
         value: &Trace<'s>,
@@ -17,134 +22,130 @@ impl<'s> Evaluator<'s> {
         env: &Env<'s>,
     ) -> Trace<'s> {
         match &constraint.kind {
-            ExprKind::Variable(name) => self.to_named_type(value, name),
+            ExprKind::Variable(name) => to_named_type(value, name),
             // JSON syntax, and Terraform before 0.12, quote the type.
-            ExprKind::Literal(Value::String(name)) => self.to_named_type(value, name),
-            ExprKind::Call(constructor, arguments) if !arguments.is_empty() => {
-                self.to_constructed_type(value, constructor, arguments, env)
-            }
-            _ => value.clone(),
-        }
-    }
-
-    fn to_named_type(&self, value: &Trace<'s>, name: &str) -> Trace<'s> {
-        match name {
-            "string" => self.to_primitive(value, Primitive::String),
-            "number" => self.to_primitive(value, Primitive::Number),
-            "bool" => self.to_primitive(value, Primitive::Bool),
-            _ => value.clone(),
-        }
-    }
-
-    pub(super) fn to_primitive(&self, value: &Trace<'s>, primitive: Primitive) -> Trace<'s> {
-        let shape = match (&value.shape, primitive) {
-            (
-                PartialValue::Opaque | PartialValue::Invalid | PartialValue::Scalar(Value::Null),
-                _,
-            )
-            | (PartialValue::Scalar(Value::String(_)), Primitive::String)
-            | (PartialValue::Scalar(Value::Number(_)), Primitive::Number)
-            | (PartialValue::Scalar(Value::Bool(_)), Primitive::Bool) => return value.clone(),
-            (PartialValue::Scalar(scalar), _) => match functions::convert(scalar, primitive) {
-                Ok(converted) => PartialValue::Scalar(converted),
-                Err(Failure::Invalid) => PartialValue::Invalid,
-                Err(Failure::NotKnown) => PartialValue::Opaque,
+            ExprKind::Literal(Value::String(name)) => to_named_type(value, name),
+            ExprKind::Call(constructor, arguments) => match (&**constructor, &arguments[..]) {
+                ("optional", [inner, default, ..]) if value.is_null() => {
+                    self.converted(&fallback(self.eval(default, env)), inner, env)
+                }
+                ("optional", [inner, ..]) => self.converted(value, inner, env),
+                (_, [inner, ..]) if value.is_known() && !value.is_null() => {
+                    self.to_collection_type(value, constructor, inner, env)
+                }
+                _ => value.clone(),
             },
-            _ => PartialValue::Invalid,
-        };
-        reshaped(value, shape)
+            _ => value.clone(),
+        }
     }
 
-    fn to_constructed_type(
+    /// `value` as the type `constructor(inner)`, such as `list(string)`.
+    fn to_collection_type(
         &self,
         value: &Trace<'s>,
         constructor: &str,
-        arguments: &'s [Expr],
+        inner: &'s Expr,
         env: &Env<'s>,
     ) -> Trace<'s> {
-        let inner = &arguments[0];
-        if constructor == "optional" {
-            return match arguments.get(1) {
-                Some(default) if value.is_null() => {
-                    self.converted(&fallback(self.eval(default, env)), inner, env)
-                }
-                _ => self.converted(value, inner, env),
-            };
-        }
-        if value.is_null() || !value.is_known() {
-            return value.clone();
-        }
-
-        let convert = |child: &Trace<'s>| self.converted(child, inner, env);
-        let shape = match (constructor, value.elements(), value.members(), &inner.kind) {
-            ("list" | "set" | "map", _, _, ExprKind::Variable(name))
+        let shape = match (constructor, &inner.kind) {
+            ("list" | "set" | "map", ExprKind::Variable(name))
                 if name == "any" && has_no_common_type(value) =>
             {
-                PartialValue::Invalid
+                None
             }
-            ("list" | "set", Some(elements), ..) => {
-                PartialValue::List(elements.iter().map(convert).collect())
+            ("list" | "set", _) => self.to_list(value, inner, env),
+            ("map", _) => self.to_map(value, inner, env),
+            ("tuple", ExprKind::List(types)) => self.to_tuple(value, types, env),
+            ("object", ExprKind::Object(attributes)) => {
+                self.to_object(value, inner.span, attributes, env)
             }
-            ("tuple", Some(elements), _, ExprKind::List(types))
-                if types.len() == elements.len() =>
-            {
-                let typed = elements.iter().zip(types);
-                PartialValue::List(
-                    typed
-                        .map(|(element, own)| self.converted(element, own, env))
-                        .collect(),
-                )
-            }
-            ("map", _, Some(members), _) => PartialValue::map(
-                members
-                    .iter()
-                    .map(|(key, child)| (key.clone(), convert(child)))
-                    .collect(),
-            ),
-            ("object", _, Some(_), ExprKind::Object(attributes)) => {
-                match self.attributes_of(value, attributes, env) {
-                    Some(mut members) => {
-                        members.extend(self.added_attributes(inner.span, value));
-                        PartialValue::map(members)
-                    }
-                    None => PartialValue::Invalid,
-                }
-            }
-            _ => PartialValue::Invalid,
+            _ => None,
         };
 
-        let converted = reshaped(value, shape);
+        let converted = Node::converted(value, shape.unwrap_or(PartialValue::Invalid));
         if converted.children().any(|child| child.is_invalid()) {
-            reshaped(value, PartialValue::Invalid)
+            Node::converted(value, PartialValue::Invalid)
         } else if constructor == "set" {
-            self.set_of(Span::NOWHERE, converted)
+            set_of(Span::NOWHERE, converted)
         } else {
             converted
         }
     }
 
-    /// The members that `object` has under an `object({…})` type with these attributes. It gives
-    /// nothing if a required one is missing.
-    fn attributes_of(
+    fn to_list(
         &self,
-        object: &Node<'s>,
+        value: &Node<'s>,
+        element_type: &'s Expr,
+        env: &Env<'s>,
+    ) -> Option<PartialValue<'s>> {
+        let elements = value.elements()?.iter();
+        let converted = elements.map(|element| self.converted(element, element_type, env));
+        Some(PartialValue::List(converted.collect()))
+    }
+
+    fn to_map(
+        &self,
+        value: &Node<'s>,
+        member_type: &'s Expr,
+        env: &Env<'s>,
+    ) -> Option<PartialValue<'s>> {
+        let members = value.members()?.iter();
+        let converted =
+            members.map(|(key, member)| (key.clone(), self.converted(member, member_type, env)));
+        Some(PartialValue::map(converted.collect()))
+    }
+
+    fn to_tuple(
+        &self,
+        value: &Node<'s>,
+        types: &'s [Expr],
+        env: &Env<'s>,
+    ) -> Option<PartialValue<'s>> {
+        let elements = value.elements()?;
+        if elements.len() != types.len() {
+            return None;
+        }
+
+        let typed = elements.iter().zip(types);
+        let converted: Rc<[Trace]> = typed
+            .map(|(element, own)| self.converted(element, own, env))
+            .collect();
+        Some(PartialValue::List(converted))
+    }
+
+    /// `value` with just these `attributes`, which are written at `braces`. It gives nothing if a
+    /// required one is missing.
+    fn to_object(
+        &self,
+        value: &Node<'s>,
+        braces: Span,
         attributes: &'s [(Expr, Expr)],
         env: &Env<'s>,
-    ) -> Option<Members<'s>> {
-        let null = self.constant(&Value::Null);
+    ) -> Option<PartialValue<'s>> {
+        value.members()?;
+        let null = Node::constant(&Value::Null);
         let mut members = Vec::with_capacity(attributes.len());
 
         for (name, constraint) in attributes {
             let name = name.as_str()?;
-            let is_optional = matches!(&constraint.kind, ExprKind::Call(constructor, _) if constructor == "optional");
-            let given = match object.member(name) {
+            let given = match value.member(name) {
                 Some(given) => given,
-                None if is_optional => &null,
+                None if is_optional(constraint) => &null,
                 None => return None,
             };
             members.push((name.into(), self.converted(given, constraint, env)));
         }
-        Some(members)
+        members.extend(self.added_attributes(braces, value));
+        Some(PartialValue::map(members))
+    }
+}
+
+fn to_named_type<'s>(value: &Trace<'s>, name: &str) -> Trace<'s> {
+    match name {
+        "string" => Node::to_primitive(value, Primitive::String),
+        "number" => Node::to_primitive(value, Primitive::Number),
+        "bool" => Node::to_primitive(value, Primitive::Bool),
+        _ => value.clone(),
     }
 }
 
@@ -166,6 +167,11 @@ fn has_no_common_type(collection: &Node) -> bool {
         && values().any(|value| value.is_known() && value.scalar().is_none())
 }
 
+fn is_optional(constraint: &Expr) -> bool {
+    matches!(&constraint.kind, ExprKind::Call(constructor, _) if constructor == "optional")
+}
+
+/// The default of an optional attribute, marked as one that every caller shares.
 fn fallback(default: Trace) -> Trace {
     let shape = default.shape.clone();
     let choice = ChosenValue {
@@ -174,22 +180,4 @@ fn fallback(default: Trace) -> Trace {
         is_fallback: true,
     };
     Node::new(Span::NOWHERE, shape, Provenance::Chosen(choice))
-}
-
-pub(super) fn reshaped<'s>(value: &Trace<'s>, shape: PartialValue<'s>) -> Trace<'s> {
-    let is_same = match (&value.shape, &shape) {
-        (PartialValue::List(old), PartialValue::List(new)) => {
-            old.iter().zip(&**new).all(|(a, b)| Rc::ptr_eq(a, b))
-        }
-        (PartialValue::Map(old), PartialValue::Map(new)) => {
-            old.len() == new.len() && old.iter().zip(&**new).all(|(a, b)| Rc::ptr_eq(&a.1, &b.1))
-        }
-        _ => false,
-    };
-
-    if is_same {
-        value.clone()
-    } else {
-        Node::new(Span::NOWHERE, shape, Provenance::Converted(value.clone()))
-    }
 }

@@ -1,4 +1,7 @@
-//! Functions that read files. A file's value is evaluated as code is, so each part of it has a place and can be edited.
+//! Functions that read files.
+//!
+//! A file is parsed and evaluated as code is, so each part of its value has a place and can be
+//! edited. In `yamldecode(file("queues.yaml")).jobs.delay`, the value leads to its line in the YAML.
 
 use std::path::{Path, PathBuf};
 
@@ -6,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Evaluator;
 use super::files_read::{EditedFiles, FileRead};
+use super::functions::json_of;
 use crate::hcl::syntax::{DataFormat, Dialect, Expr, ExprKind, Span};
 use crate::model::Value;
 use crate::trace::Key;
@@ -34,12 +38,12 @@ impl<'s> Evaluator<'s> {
             _ => return None,
         };
         // A plan's own `configuration` has no folders.
-        (!scope.module.path.is_empty()).then(|| self.constant(&Value::string(path)))
+        (!scope.module.path.is_empty()).then(|| Node::constant(&Value::string(path)))
     }
 
     /// The value of a call that reads or decodes a file. It gives nothing for any other call, and
     /// for a file that cannot be found from here.
-    pub(super) fn reading_call(
+    pub(super) fn file_call(
         &self,
         span: Span,
         name: &'s str,
@@ -51,10 +55,8 @@ impl<'s> Evaluator<'s> {
             ("yamldecode", [text]) => self.decoded(text, DataFormat::Yaml, env)?,
             ("fileexists", [path]) => {
                 let path = self.locate(&env.scope, path)?;
-                self.files_read
-                    .borrow_mut()
-                    .insert(FileRead::Path(path.clone()));
-                self.constant(&Value::Bool(path.is_file()))
+                self.note_read(FileRead::Path(path.clone()));
+                Node::constant(&Value::Bool(path.is_file()))
             }
             ("fileset", [folder, pattern]) => self.fileset(&env.scope, folder, pattern.text()?)?,
             (_, [path, rest @ ..]) if READERS.contains(&name) => {
@@ -67,14 +69,15 @@ impl<'s> Evaluator<'s> {
         let value = match value.shape {
             PartialValue::Opaque => {
                 let inputs = [arguments, std::slice::from_ref(&value)].concat();
-                self.derived(value.span, inputs)
+                Node::derived(value.span, inputs)
             }
             _ => value,
         };
-        Some(self.through(span, None, value))
+        Some(Node::through(span, None, value))
     }
 
-    /// Is any of this value from a file or the environment? People keep secrets there, so it is never copied into code.
+    /// Whether any of this value is from a file or the environment. People keep secrets there, so it
+    /// is never copied into code.
     pub(in crate::trace) fn is_kept_out_of_code(&self, value: &Node<'s>) -> bool {
         value.history().any(|part| {
             let file = self.config.file(part.span);
@@ -88,6 +91,11 @@ impl<'s> Evaluator<'s> {
         self.files_read.borrow().iter().cloned().collect()
     }
 
+    pub(super) fn note_read(&self, read: FileRead) {
+        self.files_read.borrow_mut().insert(read);
+    }
+
+    /// The value of one of the [`READERS`]. `rest` are its arguments after the path.
     fn contents(
         &self,
         function: &str,
@@ -95,20 +103,20 @@ impl<'s> Evaluator<'s> {
         rest: &[Trace<'s>],
         env: &Env<'s>,
     ) -> Option<Trace<'s>> {
-        let opened = match self.locate(&env.scope, path) {
+        let read = match self.locate(&env.scope, path) {
             Some(path) => FileRead::Path(path),
             None => FileRead::Ending(known_ending(path)?.to_owned()),
         };
-        self.files_read.borrow_mut().insert(opened.clone());
+        self.note_read(read.clone());
 
-        match (function, &opened, rest) {
+        match (function, &read, rest) {
             ("file", FileRead::Path(path), []) => self.file(path, env),
             ("templatefile", FileRead::Path(path), [variables]) => {
                 self.template_file(path, variables, env)
             }
             _ => self
-                .is_edited(&opened, None)
-                .then(|| self.edited(Span::NOWHERE)),
+                .is_edited(&read, None)
+                .then(|| changed_unknown(Span::NOWHERE)),
         }
     }
 
@@ -125,65 +133,63 @@ impl<'s> Evaluator<'s> {
         })
     }
 
-    /// The file's tree in this format, or else the value to give in place of evaluating it.
-    fn tree(&self, path: &Path, format: DataFormat) -> Result<&'s Expr, Option<Trace<'s>>> {
-        match self.config.files.data(path, format) {
-            Ok(tree) if self.is_edited(&FileRead::Path(path.to_owned()), Some(tree.span.file)) => {
-                Err(Some(self.edited(tree.span)))
-            }
-            Ok(tree) => Ok(tree),
-            Err(_) if !path.exists() => Err(Some(self.assembled(PartialValue::Invalid))),
-            Err(_) => Err(None),
+    /// Reads a file in this format, and gives what `evaluate` makes of its tree. A file that is not
+    /// there is an error, and one that cannot be read gives nothing.
+    fn with_tree(
+        &self,
+        path: &Path,
+        format: DataFormat,
+        evaluate: impl FnOnce(&'s Expr) -> Trace<'s>,
+    ) -> Option<Trace<'s>> {
+        let tree = match self.config.files.data(path, format) {
+            Ok(tree) => tree,
+            Err(_) if !path.exists() => return Some(Node::assembled(PartialValue::Invalid)),
+            Err(_) => return None,
+        };
+
+        if self.is_edited(&FileRead::Path(path.to_owned()), Some(tree.span.file)) {
+            return Some(changed_unknown(tree.span));
         }
+        Some(evaluate(tree))
     }
 
-    /// Is this file amended where it is read in another way, or by another name? Such amendments do not show in the
-    /// tree `read_as`, so its value must not pass for unchanged.
-    fn is_edited(&self, opened: &FileRead, read_as: Option<u32>) -> bool {
+    /// Whether this file is amended where it is read in another way, or by another name. Such
+    /// amendments do not show in the tree of the file numbered `read_as`, so its value must not pass
+    /// for unchanged.
+    fn is_edited(&self, read: &FileRead, read_as: Option<u32>) -> bool {
         let edited = self
             .edited_files
             .get_or_init(|| EditedFiles::of(&self.amendments, self.config));
-        edited.may_hold(opened, read_as)
+        edited.may_hold(read, read_as)
     }
 
-    /// A value that is not known, and is not what it was.
-    fn edited(&self, span: Span) -> Trace<'s> {
-        self.derived(span, vec![self.constant(&Value::string("edited"))])
-    }
-
-    fn evaluated(&self, path: &Path, format: DataFormat, env: &Env<'s>) -> Option<Trace<'s>> {
-        match self.tree(path, format) {
-            Ok(tree) => Some(self.remembered(&env.scope, tree, || self.eval(tree, env))),
-            Err(instead) => instead,
-        }
+    fn evaluate_file(&self, path: &Path, format: DataFormat, env: &Env<'s>) -> Option<Trace<'s>> {
+        self.with_tree(path, format, |tree| self.eval_once(tree, env))
     }
 
     /// The value of `file(path)`. A file that holds a JSON document, such as a policy, is edited
     /// value by value. Any other is one string.
     fn file(&self, path: &Path, env: &Env<'s>) -> Option<Trace<'s>> {
         let Ok(written) = self.config.files.data(path, DataFormat::Text) else {
-            return self.evaluated(path, DataFormat::Text, env);
+            return self.evaluate_file(path, DataFormat::Text, env);
         };
 
         let text = written.as_str().unwrap_or_default();
         let is_document = text.trim_start().starts_with(['{', '['])
             && self.config.files.data(path, DataFormat::Json).is_ok();
         if !is_document {
-            return self.evaluated(path, DataFormat::Text, env);
+            return self.evaluate_file(path, DataFormat::Text, env);
         }
 
-        let document = self.evaluated(path, DataFormat::Json, env)?;
+        let document = self.evaluate_file(path, DataFormat::Json, env)?;
 
         let shape = if self.is_edited(&FileRead::Path(path.to_owned()), None) {
-            self.pure_result("jsonencode", std::slice::from_ref(&document))
+            json_of(&document)
         } else {
             PartialValue::Scalar(Value::string(text))
         };
-        Some(Node::new(
-            written.span,
-            shape,
-            Provenance::Encoded(None, document),
-        ))
+        let provenance = Provenance::Encoded(None, document);
+        Some(Node::new(written.span, shape, provenance))
     }
 
     /// The value of `jsondecode` or `yamldecode`, with each part at its place in the file. That
@@ -193,7 +199,7 @@ impl<'s> Evaluator<'s> {
         if file.dialect != Dialect::Data(DataFormat::Text) {
             return None;
         }
-        self.evaluated(&file.path, format, env)
+        self.evaluate_file(&file.path, format, env)
     }
 
     fn template_file(
@@ -202,23 +208,20 @@ impl<'s> Evaluator<'s> {
         variables: &Trace<'s>,
         env: &Env<'s>,
     ) -> Option<Trace<'s>> {
-        let template = match self.tree(path, DataFormat::Template) {
-            Ok(template) => template,
-            Err(instead) => return instead,
-        };
-
-        // A template sees only the variables that it is given.
-        let mut inner = Env::of(&env.scope);
-        for name in names_in(template) {
-            inner = inner.with(name, self.select(variables, Key::name(name), None));
-        }
-        Some(self.eval(template, &inner))
+        self.with_tree(path, DataFormat::Template, |template| {
+            // A template sees only the variables that it is given.
+            let mut inner = Env::of(&env.scope);
+            for name in names_in(template) {
+                inner = inner.with(name, self.select(variables, Key::name(name)));
+            }
+            self.eval(template, &inner)
+        })
     }
 
     fn fileset(&self, scope: &Scope<'s>, folder: &Node, pattern: &str) -> Option<Trace<'s>> {
         let located = self.locate(scope, folder)?;
-        let opened = FileRead::Path(located.clone());
-        self.files_read.borrow_mut().insert(opened);
+        let read = FileRead::Path(located.clone());
+        self.note_read(read);
 
         let folders = match scope.terragrunt {
             Some(_) => vec![located],
@@ -226,9 +229,14 @@ impl<'s> Evaluator<'s> {
         };
 
         let names = self.config.files.matching(folders, pattern).ok()?.iter();
-        let names = names.map(|name| self.constant(&Value::string(&**name)));
-        Some(self.assembled(PartialValue::Set(names.collect())))
+        let names = names.map(|name| Node::constant(&Value::string(&**name)));
+        Some(Node::assembled(PartialValue::Set(names.collect())))
     }
+}
+
+/// A value that is not known, and whose fingerprint is not that of the unedited file's.
+fn changed_unknown<'s>(span: Span) -> Trace<'s> {
+    Node::derived(span, vec![Node::constant(&Value::string("edited"))])
 }
 
 /// What follows the last interpolation and the last `..` of a path that is not known.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::config::Config;
 use crate::trace::amendment::Amendments;
 
+/// A file or folder that the code looked at.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FileRead {
     Path(PathBuf),
@@ -29,13 +30,14 @@ impl EditedFiles {
         EditedFiles(by_path)
     }
 
-    /// Whether the opened file may be one of them, by whatever name or link. The one numbered `except` does not count.
-    pub fn may_hold(&self, opened: &FileRead, except: Option<u32>) -> bool {
+    /// Whether the file that was read may be an amended one, by whatever name or link. The one
+    /// numbered `except` does not count.
+    pub fn may_hold(&self, read: &FileRead, except: Option<u32>) -> bool {
         if self.0.is_empty() {
             return false;
         }
 
-        match opened {
+        match read {
             FileRead::Path(path) => {
                 let numbers = path.canonicalize().ok().and_then(|real| self.0.get(&real));
                 numbers

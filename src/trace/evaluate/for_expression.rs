@@ -14,65 +14,73 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::Evaluator;
-use super::expression::flag;
+use super::expression::truth_of;
 use crate::functions::Failure;
 use crate::hcl::syntax::{For, Span};
 use crate::trace::Key;
-use crate::trace::node::{Comprehension, Env, Node, PartialValue, Provenance, Trace, sorted};
+use crate::trace::node::{
+    Comprehension, Entry, Env, Node, PartialValue, Provenance, Trace, sorted,
+};
+
+/// What the rounds of a `for` expression have given so far.
+#[derive(Default)]
+struct Rounds<'s> {
+    kept: Vec<Round<'s>>,
+    /// The values that keep the result from being known.
+    undecided: Vec<Trace<'s>>,
+    has_failed: bool,
+}
+
+/// What one element gave.
+struct Round<'s> {
+    source: Key,
+    key: Option<Trace<'s>>,
+    value: Trace<'s>,
+}
 
 impl<'s> Evaluator<'s> {
-    pub(super) fn comprehension(&self, span: Span, parts: &'s For, env: &Env<'s>) -> Trace<'s> {
+    pub(super) fn for_expression(&self, span: Span, parts: &'s For, env: &Env<'s>) -> Trace<'s> {
         let collection = self.eval(&parts.collection, env);
-        let mut yielded = Yielded::default();
+        let mut rounds = Rounds::default();
 
         if collection.is_invalid() || collection.scalar().is_some() {
-            yielded.has_failed = true;
-            yielded.undecided.push(collection.clone());
+            rounds.has_failed = true;
+            rounds.undecided.push(collection.clone());
         } else if collection.is_known() {
-            let kept = self.kept_keys(parts, &collection, env);
+            let kept = self.keys_by_index(parts, &collection, env);
             for source in kept.unwrap_or_else(|| collection.keys().collect()) {
-                let (key, value) = self.entry(&collection, source.clone());
-                self.gather(parts, &bind(parts, env, key, value), source, &mut yielded);
+                let entry = Entry::of(&collection, source.clone());
+                self.run_round(parts, &bind(parts, env, entry), source, &mut rounds);
             }
         } else {
-            // The body is still evaluated once, to learn what the unknown result depends on.
-            let any = self.derived(Span::NOWHERE, vec![collection.clone()]);
-            yielded.undecided.push(any.clone());
-            self.gather(
-                parts,
-                &bind(parts, env, any.clone(), any),
-                Key::Index(0),
-                &mut yielded,
-            );
+            let any = Entry::any_of(&collection);
+            rounds.undecided.push(any.value.clone());
+            self.run_round(parts, &bind(parts, env, any), Key::Index(0), &mut rounds);
         }
 
-        let (shape, sources) = self.assemble(parts, &mut yielded);
-        let comprehension = Comprehension {
+        let (shape, sources) = rounds.take_result(parts);
+        let comprehension = Box::new(Comprehension {
             parts,
             env: env.clone(),
             collection,
             sources,
-            undecided: yielded.undecided,
-        };
-        Node::new(
-            span,
-            shape,
-            Provenance::Comprehension(Box::new(comprehension)),
-        )
+            undecided: rounds.undecided,
+        });
+        Node::new(span, shape, Provenance::Comprehension(comprehension))
     }
 
-    /// Evaluates the body for the element at `source`, whose names `env` has, and adds what it yields.
-    fn gather(&self, parts: &'s For, env: &Env<'s>, source: Key, yielded: &mut Yielded<'s>) {
+    /// Evaluates the condition and the body for the element at `source`, whose names `env` has.
+    fn run_round(&self, parts: &'s For, env: &Env<'s>, source: Key, rounds: &mut Rounds<'s>) {
         let mut is_surely_kept = true;
         if let Some(condition) = &parts.condition {
             let condition = self.eval(condition, env);
-            match flag(&condition) {
+            match truth_of(&condition) {
                 Ok(true) => {}
                 Ok(false) => return,
                 Err(failure) => {
                     is_surely_kept = false;
-                    yielded.has_failed |= failure == Failure::Invalid;
-                    yielded.undecided.push(condition);
+                    rounds.has_failed |= failure == Failure::Invalid;
+                    rounds.undecided.push(condition);
                 }
             }
         }
@@ -81,29 +89,32 @@ impl<'s> Evaluator<'s> {
         let value = self.eval(&parts.value, env);
         for part in key.iter().chain([&value]) {
             if part.is_invalid() {
-                yielded.has_failed |= is_surely_kept;
-                yielded.undecided.push(part.clone());
+                rounds.has_failed |= is_surely_kept;
+                rounds.undecided.push(part.clone());
             }
         }
 
         if let Some(key) = &key
             && key.text().is_none()
         {
-            yielded.undecided.push(key.clone());
+            rounds.undecided.push(key.clone());
         }
-        yielded.items.push(LoopResult { source, key, value });
+        rounds.kept.push(Round { source, key, value });
     }
+}
 
-    /// The result of a `for` expression, and the source of each of its children.
-    fn assemble(&self, parts: &For, yielded: &mut Yielded<'s>) -> (PartialValue<'s>, Vec<Key>) {
-        let items = std::mem::take(&mut yielded.items);
+impl<'s> Rounds<'s> {
+    /// The result, and the source of each of its children. If it is not known, all that the rounds
+    /// gave joins `undecided`.
+    fn take_result(&mut self, parts: &For) -> (PartialValue<'s>, Vec<Key>) {
+        let kept = std::mem::take(&mut self.kept);
 
-        if !yielded.undecided.is_empty() {
-            for item in items {
-                yielded.undecided.extend(item.key);
-                yielded.undecided.push(item.value);
+        if !self.undecided.is_empty() {
+            for round in kept {
+                self.undecided.extend(round.key);
+                self.undecided.push(round.value);
             }
-            let shape = if yielded.has_failed {
+            let shape = if self.has_failed {
                 PartialValue::Invalid
             } else {
                 PartialValue::Opaque
@@ -112,65 +123,64 @@ impl<'s> Evaluator<'s> {
         }
 
         if parts.key.is_none() {
-            let (sources, elements): (_, Vec<_>) = items
-                .into_iter()
-                .map(|item| (item.source, item.value))
-                .unzip();
-            return (PartialValue::List(elements.into()), sources);
+            as_list(kept)
+        } else if parts.groups {
+            (as_groups(kept), Vec::new())
+        } else {
+            as_map(kept)
         }
-
-        if parts.groups {
-            let mut groups: BTreeMap<Cow<str>, Vec<Trace>> = BTreeMap::new();
-            for item in items {
-                groups.entry(item.name()).or_default().push(item.value);
-            }
-            let members = groups
-                .into_iter()
-                .map(|(name, group)| (name, self.assembled(PartialValue::List(group.into()))));
-            return (PartialValue::map(members.collect()), Vec::new());
-        }
-
-        // Without `...`, two results with one key are an error.
-        let count = items.len();
-        let named = sorted(items.into_iter().map(|item| (item.name(), item)).collect());
-        if named.len() < count {
-            return (PartialValue::Invalid, Vec::new());
-        }
-        let (sources, members) = named
-            .into_iter()
-            .map(|(name, item)| (item.source, (name, item.value)))
-            .unzip();
-        (PartialValue::map(members), sources)
     }
 }
 
-/// What a `for` expression has yielded so far.
-#[derive(Default)]
-struct Yielded<'s> {
-    items: Vec<LoopResult<'s>>,
-    /// The values that keep the result from being known.
-    undecided: Vec<Trace<'s>>,
-    has_failed: bool,
-}
-
-struct LoopResult<'s> {
-    source: Key,
-    key: Option<Trace<'s>>,
-    value: Trace<'s>,
-}
-
-impl LoopResult<'_> {
+impl Round<'_> {
     fn name(&self) -> Cow<'static, str> {
         let name = self.key.as_ref().and_then(|key| key.text());
         name.unwrap_or_default().to_owned().into()
     }
 }
 
-/// The names that a `for` expression sees for one element.
-pub fn bind<'s>(parts: &'s For, env: &Env<'s>, key: Trace<'s>, value: Trace<'s>) -> Env<'s> {
-    let env = env.with(&parts.value_name, value);
-    match &parts.key_name {
-        Some(name) => env.with(name, key),
-        None => env,
+fn as_list(rounds: Vec<Round>) -> (PartialValue, Vec<Key>) {
+    let (sources, elements): (_, Vec<_>) = rounds
+        .into_iter()
+        .map(|round| (round.source, round.value))
+        .unzip();
+    (PartialValue::List(elements.into()), sources)
+}
+
+fn as_groups(rounds: Vec<Round>) -> PartialValue {
+    let mut groups: BTreeMap<Cow<str>, Vec<Trace>> = BTreeMap::new();
+    for round in rounds {
+        groups.entry(round.name()).or_default().push(round.value);
     }
+
+    let members = groups
+        .into_iter()
+        .map(|(name, group)| (name, Node::assembled(PartialValue::List(group.into()))));
+    PartialValue::map(members.collect())
+}
+
+fn as_map(rounds: Vec<Round>) -> (PartialValue, Vec<Key>) {
+    let count = rounds.len();
+    let named = sorted(
+        rounds
+            .into_iter()
+            .map(|round| (round.name(), round))
+            .collect(),
+    );
+
+    // Without `...`, two results with one key are an error.
+    if named.len() < count {
+        return (PartialValue::Invalid, Vec::new());
+    }
+
+    let (sources, members) = named
+        .into_iter()
+        .map(|(name, round)| (round.source, (name, round.value)))
+        .unzip();
+    (PartialValue::map(members), sources)
+}
+
+/// The names that a `for` expression sees for one entry.
+pub fn bind<'s>(parts: &'s For, env: &Env<'s>, entry: Entry<'s>) -> Env<'s> {
+    entry.bind(env, parts.key_name.as_deref(), &parts.value_name)
 }

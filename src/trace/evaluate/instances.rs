@@ -17,6 +17,7 @@ pub struct Instances {
 }
 
 impl<'s> Evaluator<'s> {
+    /// The instances of every managed resource, in every module instance.
     pub fn all_instances(&self) -> Instances {
         let mut instances = Instances::default();
         if let Some(root) = self.root_scope() {
@@ -33,9 +34,8 @@ impl<'s> Evaluator<'s> {
                 continue;
             };
             for key in keys {
-                instances
-                    .certain
-                    .push(format!("{address}{}", suffix(key.as_ref())));
+                let instance = format!("{address}{}", suffix(key.as_ref()));
+                instances.certain.push(instance);
             }
         }
 
@@ -61,7 +61,7 @@ impl<'s> Evaluator<'s> {
             return None;
         }
 
-        self.steps.set(0);
+        self.reset_steps();
         let repetition = self.repetition(scope, block);
         if matches!(repetition, Repetition::Count(_) | Repetition::ForEach(_)) {
             return Some(repetition.keys()?.into_iter().map(Some).collect());

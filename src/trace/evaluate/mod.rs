@@ -1,4 +1,24 @@
 //! Evaluating the code as far as it goes without providers, and keeping track of how.
+//!
+//! Evaluation is on demand. Asked for the `delay` of `module.app["a"].aws_sqs_queue.jobs`, the
+//! [`Evaluator`] makes that one module instance, evaluates that one argument, and follows only the
+//! names that it meets. Each variable, local and output is evaluated once for each module instance.
+//! It never fails: what cannot be told is unknown, and what Terraform would refuse is invalid.
+//!
+//! | to evaluate | see |
+//! |---|---|
+//! | a resource, with its nested and `dynamic` blocks | `block` |
+//! | an expression | `expression`, then `template`, `for_expression`, `functions` or `traversal` |
+//! | `local.x`, `module.x.y`, `each` and `count` | `scope` |
+//! | `var.x` | `variables`, `root_variables` and `conversion` |
+//! | `aws_vpc.main.id` | `resource_attributes`, which asks `plan_values`; `iam_policy` |
+//! | `file(…)` and its like | `data_files` |
+//! | `terragrunt.hcl` | `terragrunt` |
+//!
+//! An evaluator can also stand for a variant of the code: one with amendments (`with_amendments`), or
+//! an earlier commit (`earlier_commit`). It then has the evaluator of the planned code as its
+//! *baseline*, and takes a value from the plan only where the two agree on what goes into it.
+//! `all_values` lists what there is to compare between the two.
 
 mod all_values;
 mod block;
@@ -14,6 +34,7 @@ pub(super) mod iam_policy;
 mod instances;
 pub(super) mod plan_values;
 mod resource_attributes;
+mod root_variables;
 pub(super) mod scenario;
 pub(super) mod scope;
 pub(super) mod template;
@@ -21,6 +42,7 @@ pub(super) mod terragrunt;
 pub(super) mod traversal;
 mod variables;
 mod with_amendments;
+mod with_new_inputs;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -32,42 +54,42 @@ use crate::hcl::syntax::{Expr, Span};
 use crate::model::{Address, Value};
 use crate::trace::Key;
 use crate::trace::amendment::Amendments;
-use crate::trace::node::{Env, Hop, Node, PartialValue, Provenance, Reference, Scope, Trace};
+use crate::trace::node::{Env, Node, Reference, Scope, Trace};
 use files_read::{EditedFiles, FileRead};
+use for_index::ForIndexes;
 use plan_values::PlanValues;
 use scenario::{Layer, Scenario};
 
 /// Expressions and definitions that nest deeper are not followed, which keeps the stack small.
-const NESTING: usize = 200;
+const MOST_NESTING: usize = 200;
 /// Nor is a value that has a longer history than this.
-const HISTORY: usize = 800;
+const LONGEST_HISTORY: usize = 800;
 /// The most expressions evaluated for one resource.
-const STEPS: usize = 5_000_000;
-
-/// A collection's keys, by the string that a `for` expression's condition compares for each.
-pub(super) type FilterIndex = FxHashMap<String, Vec<Key>>;
-/// By what is compared and the collection's fingerprint. There is no index where some are no strings.
-type Filters = FxHashMap<(Span, u64), Option<Rc<FilterIndex>>>;
+const MOST_STEPS: usize = 5_000_000;
 
 pub struct Evaluator<'s> {
     pub config: &'s Config,
-    pub(super) scenario: Scenario<'s>,
-    pub(super) plan: Option<&'s PlanValues<'s>>,
-    pub(super) amendments: Rc<Amendments<'s>>,
-    /// The evaluator of the same code without the amendments.
-    pub(super) unamended: Option<Rc<Evaluator<'s>>>,
+    scenario: Scenario<'s>,
+    plan: Option<&'s PlanValues<'s>>,
+    amendments: Rc<Amendments<'s>>,
+    /// The evaluator of the code that this one is a variant of.
+    baseline: Option<Rc<Evaluator<'s>>>,
     /// Whether a policy document is worked out from its code even where the plan puts off reading it.
-    pub(super) reads_ahead: bool,
+    reads_ahead: bool,
 
-    pub(super) scopes: RefCell<FxHashMap<String, Rc<Scope<'s>>>>,
-    pub(super) attributes: RefCell<FxHashMap<Reference, Trace<'s>>>,
-    pub(super) filters: RefCell<Filters>,
-    pub(super) layers: OnceCell<Vec<Layer<'s>>>,
-    pub(super) likely_layers: OnceCell<Vec<Layer<'s>>>,
-    pub(super) files_read: RefCell<FxHashSet<FileRead>>,
-    pub(super) edited_files: OnceCell<EditedFiles>,
+    // What has been worked out so far.
+    /// The module instances, by their addresses.
+    scopes: RefCell<FxHashMap<String, Rc<Scope<'s>>>>,
+    attributes: RefCell<FxHashMap<Reference, Trace<'s>>>,
+    for_indexes: RefCell<ForIndexes>,
+    layers: OnceCell<Vec<Layer<'s>>>,
+    likely_layers: OnceCell<Vec<Layer<'s>>>,
+    files_read: RefCell<FxHashSet<FileRead>>,
+    edited_files: OnceCell<EditedFiles>,
+
+    // How much of the limits is used.
     nesting: Cell<usize>,
-    pub(in crate::trace) steps: Cell<usize>,
+    steps: Cell<usize>,
     gave_up: Cell<bool>,
 }
 
@@ -83,11 +105,11 @@ impl<'s> Evaluator<'s> {
             scenario,
             plan: None,
             amendments: Rc::default(),
-            unamended: None,
+            baseline: None,
             reads_ahead: false,
             scopes: RefCell::default(),
             attributes: RefCell::default(),
-            filters: RefCell::default(),
+            for_indexes: RefCell::default(),
             layers: OnceCell::new(),
             likely_layers: OnceCell::new(),
             files_read: RefCell::default(),
@@ -104,6 +126,7 @@ impl<'s> Evaluator<'s> {
         self
     }
 
+    /// Works out policy documents from their code, even where the plan puts off reading them.
     pub fn reading_ahead(mut self) -> Evaluator<'s> {
         self.reads_ahead = true;
         self
@@ -115,21 +138,22 @@ impl<'s> Evaluator<'s> {
         amended.plan = self.plan;
         amended.reads_ahead = self.reads_ahead;
         amended.amendments = amendments;
-        amended.unamended = Some(self.clone());
+        amended.baseline = Some(self.clone());
         amended
     }
 
     /// The body of one resource instance, with only the arguments and blocks that `wanted` accepts.
     pub fn resource(&self, address: &Address, wanted: &dyn Fn(&str) -> bool) -> Option<Trace<'s>> {
+        // A resource that an expression refers to counts toward the steps of the one that has it.
         if self.nesting.get() == 0 {
-            self.steps.set(0);
+            self.reset_steps();
         }
 
         let scope = self.scope_of(address)?;
         let block = scope.module.resource(address.resource.name)?;
         let key = address.resource.key.as_ref().map(Key::of_instance);
-        let env = self.instance(&scope, block, key.as_ref());
-        Some(self.body(block, &env, wanted, None))
+        let env = self.instance_env(&scope, block, key.as_ref());
+        Some(self.body_where(block, &env, wanted))
     }
 
     pub fn root_output(&self, name: &str) -> Option<Trace<'s>> {
@@ -141,14 +165,25 @@ impl<'s> Evaluator<'s> {
         self.gave_up.get()
     }
 
-    pub(super) fn give_up(&self, span: Span) -> Trace<'s> {
+    fn give_up(&self, span: Span) -> Trace<'s> {
         self.gave_up.set(true);
-        self.unknown(span)
+        Node::unknown(span)
     }
 
+    /// Starts the count toward [`MOST_STEPS`] afresh.
+    pub(super) fn reset_steps(&self) {
+        self.steps.set(0);
+    }
+
+    /// The baseline, or this evaluator if it is no variant.
+    fn baseline_or_self(&self) -> &Evaluator<'s> {
+        self.baseline.as_deref().unwrap_or(self)
+    }
+
+    /// The value of an expression, with any amendments to it. Every expression goes through here.
     pub(in crate::trace) fn eval(&self, expr: &'s Expr, env: &Env<'s>) -> Trace<'s> {
         self.steps.set(self.steps.get() + 1);
-        if self.nesting.get() > NESTING || self.steps.get() > STEPS {
+        if self.nesting.get() > MOST_NESTING || self.steps.get() > MOST_STEPS {
             return self.give_up(expr.span);
         }
 
@@ -156,54 +191,12 @@ impl<'s> Evaluator<'s> {
         let value = self.expression(expr, env);
         self.nesting.set(self.nesting.get() - 1);
 
-        if value.depth > HISTORY {
+        if value.depth > LONGEST_HISTORY {
             self.give_up(expr.span)
         } else if self.amendments.touches(expr.span) {
             self.amend_expression(expr, env, value)
         } else {
             value
-        }
-    }
-
-    pub(super) fn unknown(&self, span: Span) -> Trace<'s> {
-        self.derived(span, Vec::new())
-    }
-
-    /// A value that is not known, and depends on these.
-    pub(super) fn derived(&self, span: Span, inputs: Vec<Trace<'s>>) -> Trace<'s> {
-        Node::new(span, PartialValue::Opaque, Provenance::Derived(inputs))
-    }
-
-    pub(super) fn through(&self, span: Span, hop: Option<Hop<'s>>, inner: Trace<'s>) -> Trace<'s> {
-        Node::new(span, inner.shape.clone(), Provenance::Through(hop, inner))
-    }
-
-    /// A value that has no place in the code.
-    pub(in crate::trace) fn constant(&self, value: &Value) -> Trace<'s> {
-        self.assembled(self.shape_of(value))
-    }
-
-    /// A collection that has no place in the code, though its children may.
-    pub(super) fn assembled(&self, shape: PartialValue<'s>) -> Trace<'s> {
-        Node::new(Span::NOWHERE, shape, Provenance::Derived(Vec::new()))
-    }
-
-    pub(super) fn shape_of(&self, value: &Value) -> PartialValue<'s> {
-        match value.plain() {
-            Value::List(elements) => PartialValue::List(
-                elements
-                    .iter()
-                    .map(|element| self.constant(element))
-                    .collect(),
-            ),
-            Value::Map(members) => {
-                let members = members
-                    .iter()
-                    .map(|(key, member)| (key.to_string().into(), self.constant(member)));
-                PartialValue::map(members.collect())
-            }
-            Value::Absent | Value::Unknown | Value::Hidden => PartialValue::Opaque,
-            scalar => PartialValue::Scalar(scalar.clone().into_owned()),
         }
     }
 }

@@ -9,7 +9,8 @@ use crate::model::{Raw, Value};
 use crate::plan::{Action, Change, Mode, Plan};
 use crate::trace::Key;
 
-/// It sorts the addresses when it is first asked, so a plan that refers to nothing costs nothing.
+/// The plan's values, by address. It sorts the addresses when it is first asked, so code that refers
+/// to no resource costs nothing.
 pub struct PlanValues<'a> {
     plan: &'a Plan<'a>,
     by_address: OnceLock<Vec<PlanPosition>>,
@@ -30,6 +31,7 @@ impl<'a> PlanValues<'a> {
         PlanValues::knowing(plan, FxHashMap::default())
     }
 
+    /// The same, with values for attributes that the plan leaves unknown, in an object for each address.
     pub fn knowing(plan: &'a Plan<'a>, learned: FxHashMap<String, Value<'a>>) -> PlanValues<'a> {
         PlanValues {
             plan,
@@ -104,7 +106,7 @@ impl<'a> PlanValues<'a> {
             .map_or(Value::Absent, |(_, raw)| raw.value())
     }
 
-    /// The keys of the instances of a resource or module call, whose address without a key is given.
+    /// The keys that the plan has for a resource or module call, which is given by its address without a key.
     pub fn instance_keys(&self, unkeyed: &str) -> Vec<Key> {
         let start = format!("{unkeyed}[");
         let addresses = self

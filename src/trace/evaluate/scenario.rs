@@ -1,9 +1,9 @@
-//! Where root variables get their values.
+//! Which environment of the code is evaluated, and so where its root variables get their values.
 
 use crate::hcl::syntax::Body;
 use crate::model::Value;
 
-/// Which environment of the code is evaluated.
+/// One environment of the code.
 #[derive(Clone)]
 pub enum Scenario<'s> {
     /// The one that was planned, with the plan's `variables`.

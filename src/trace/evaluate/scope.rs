@@ -1,15 +1,13 @@
 //! Instances of modules and resources, and the locals and outputs of each module instance.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Evaluator;
-use crate::hcl::syntax::{Block, Span};
+use crate::hcl::syntax::{Block, Expr, Span};
 use crate::model::Address;
 use crate::trace::Key;
-use crate::trace::node::Caller;
-use crate::trace::node::{Env, MOST_VALUES, Node, PartialValue, Provenance, Scope, Trace};
+use crate::trace::node::{Caller, Env, MOST_VALUES, Node, PartialValue, Provenance, Scope, Trace};
 
 /// What makes the instances of a block.
 pub enum Repetition<'s> {
@@ -18,7 +16,7 @@ pub enum Repetition<'s> {
     ForEach(Trace<'s>),
 }
 
-impl Repetition<'_> {
+impl<'s> Repetition<'s> {
     /// The keys of a repeated block's instances, if they are known.
     pub fn keys(&self) -> Option<Vec<Key>> {
         match self {
@@ -27,23 +25,35 @@ impl Repetition<'_> {
                 let count: usize = count.text()?.parse().ok()?;
                 (count <= MOST_VALUES).then(|| (0..count).map(Key::Index).collect())
             }
-            Repetition::ForEach(collection) => match collection.elements() {
-                Some(elements) => elements
-                    .iter()
-                    .map(|element| element.text().map(Key::name))
-                    .collect(),
-                None if collection.is_known() => {
-                    collection.members().map(|_| collection.keys().collect())
+            Repetition::ForEach(collection) => match &collection.shape {
+                PartialValue::List(elements) | PartialValue::Set(elements) => {
+                    let names = elements.iter().map(|element| element.text().map(Key::name));
+                    names.collect()
                 }
-                None => None,
+                PartialValue::Map(_) => Some(collection.keys().collect()),
+                _ => None,
             },
         }
+    }
+
+    /// The repeated block as the list or map of its instances, if their keys are known.
+    pub fn instances(&self, instance: impl Fn(&Key) -> Trace<'s>) -> Option<Trace<'s>> {
+        let keys = self.keys()?;
+
+        let shape = if let Repetition::Count(_) = self {
+            PartialValue::List(keys.iter().map(instance).collect())
+        } else {
+            let name = |key: &Key| key.value().scalar().unwrap_or_default().to_owned().into();
+            PartialValue::map(keys.iter().map(|key| (name(key), instance(key))).collect())
+        };
+        Some(Node::assembled(shape))
     }
 }
 
 impl<'s> Evaluator<'s> {
     pub(super) fn root_scope(&self) -> Option<Rc<Scope<'s>>> {
-        self.scope(String::new(), || Some((String::new(), None)))
+        self.known_scope("")
+            .or_else(|| self.add_scope(String::new(), String::new(), None))
     }
 
     /// The scope of the module instance that holds this resource.
@@ -66,24 +76,26 @@ impl<'s> Evaluator<'s> {
     ) -> Option<Rc<Scope<'s>>> {
         let prefix = format!("{}module.{name}{}.", parent.prefix, suffix(key));
 
-        self.scope(prefix, || {
-            let call = parent.module.calls.get(name)?;
-            let env = self.instance(parent, call, key);
-            let block_prefix = format!("{}module.{name}.", parent.block_prefix);
-            Some((block_prefix, Some(Caller { call, env })))
-        })
-    }
-
-    fn scope(
-        &self,
-        prefix: String,
-        describe: impl FnOnce() -> Option<(String, Option<Caller<'s>>)>,
-    ) -> Option<Rc<Scope<'s>>> {
-        if let Some(scope) = self.scopes.borrow().get(&prefix) {
-            return Some(scope.clone());
+        if let Some(scope) = self.known_scope(&prefix) {
+            return Some(scope);
         }
 
-        let (block_prefix, caller) = describe()?;
+        let call = parent.module.calls.get(name)?;
+        let env = self.instance_env(parent, call, key);
+        let block_prefix = format!("{}module.{name}.", parent.block_prefix);
+        self.add_scope(prefix, block_prefix, Some(Caller { call, env }))
+    }
+
+    fn known_scope(&self, prefix: &str) -> Option<Rc<Scope<'s>>> {
+        self.scopes.borrow().get(prefix).cloned()
+    }
+
+    fn add_scope(
+        &self,
+        prefix: String,
+        block_prefix: String,
+        caller: Option<Caller<'s>>,
+    ) -> Option<Rc<Scope<'s>>> {
         let scope = Rc::new(Scope {
             module: self.config.module(&block_prefix)?,
             block_prefix,
@@ -92,13 +104,10 @@ impl<'s> Evaluator<'s> {
             terragrunt: None,
             known: RefCell::default(),
         });
-        Some(
-            self.scopes
-                .borrow_mut()
-                .entry(prefix)
-                .or_insert(scope)
-                .clone(),
-        )
+
+        // Evaluating the call's `for_each` may have made this scope already.
+        let mut scopes = self.scopes.borrow_mut();
+        Some(scopes.entry(prefix).or_insert(scope).clone())
     }
 
     pub(in crate::trace) fn repetition(
@@ -106,7 +115,7 @@ impl<'s> Evaluator<'s> {
         scope: &Rc<Scope<'s>>,
         block: &'s Block,
     ) -> Repetition<'s> {
-        let value = |expr| self.remembered(scope, expr, || self.eval(expr, &Env::of(scope)));
+        let value = |expr| self.eval_once(expr, &Env::of(scope));
 
         match (block.body.get("for_each"), block.body.get("count")) {
             (Some(for_each), _) => Repetition::ForEach(value(for_each)),
@@ -115,8 +124,9 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    /// The names that one instance of a resource or module call sees.
-    pub(super) fn instance(
+    /// The names that one instance of a resource or module call sees, with `each` or `count`. Without
+    /// a key, it is any instance.
+    pub(super) fn instance_env(
         &self,
         scope: &Rc<Scope<'s>>,
         block: &'s Block,
@@ -128,41 +138,20 @@ impl<'s> Evaluator<'s> {
         });
         let own_key = Node::new(Span::NOWHERE, shape, Provenance::InstanceKey);
         if block.body.get("for_each").is_none() {
-            return env.with("count", self.record([("index", own_key)]));
+            return env.with("count", Node::record([("index", own_key)]));
         }
 
         let value = match (self.repetition(scope, block), key) {
             (Repetition::ForEach(map), Some(key)) if map.elements().is_none() => {
-                self.select(&map, key.clone(), None)
+                self.select(&map, key.clone())
             }
             (Repetition::ForEach(collection), None) => {
-                self.derived(Span::NOWHERE, vec![collection])
+                Node::derived(Span::NOWHERE, vec![collection])
             }
+            // The elements of a set are their own keys.
             _ => own_key.clone(),
         };
-        env.with("each", self.record([("key", own_key), ("value", value)]))
-    }
-
-    pub(super) fn record<const N: usize>(&self, members: [(&'s str, Trace<'s>); N]) -> Trace<'s> {
-        let members = members.map(|(name, value)| (Cow::Borrowed(name), value));
-        self.assembled(PartialValue::map(members.into()))
-    }
-
-    /// A repeated block as the list or map of its instances, if their keys are known.
-    pub(super) fn instances(
-        &self,
-        repetition: &Repetition<'s>,
-        instance: impl Fn(&Key) -> Trace<'s>,
-    ) -> Option<Trace<'s>> {
-        let keys = repetition.keys()?;
-
-        let shape = if let Repetition::Count(_) = repetition {
-            PartialValue::List(keys.iter().map(instance).collect())
-        } else {
-            let name = |key: &Key| key.value().scalar().unwrap_or_default().to_owned().into();
-            PartialValue::map(keys.iter().map(|key| (name(key), instance(key))).collect())
-        };
-        Some(self.assembled(shape))
+        env.with("each", Node::record([("key", own_key), ("value", value)]))
     }
 
     /// Evaluates a definition once for each scope. A definition that needs itself is not known.
@@ -180,20 +169,25 @@ impl<'s> Evaluator<'s> {
         scope
             .known
             .borrow_mut()
-            .insert(key, self.unknown(Span::NOWHERE));
+            .insert(key, Node::unknown(Span::NOWHERE));
         let value = evaluate();
         scope.known.borrow_mut().insert(key, value.clone());
         value
     }
 
+    /// The value of an expression that sees no names but its scope's, and so has only one there.
+    pub(super) fn eval_once(&self, expr: &'s Expr, env: &Env<'s>) -> Trace<'s> {
+        self.remembered(&env.scope, expr, || self.eval(expr, env))
+    }
+
     pub(super) fn local(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Trace<'s>> {
         let expr = scope.module.locals.get(name)?;
-        Some(self.remembered(scope, expr, || self.eval(expr, &Env::of(scope))))
+        Some(self.eval_once(expr, &Env::of(scope)))
     }
 
     pub(super) fn output(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Trace<'s>> {
         let expr = scope.module.outputs.get(name)?.body.get("value")?;
-        Some(self.remembered(scope, expr, || self.eval(expr, &Env::of(scope))))
+        Some(self.eval_once(expr, &Env::of(scope)))
     }
 }
 

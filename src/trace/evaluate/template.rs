@@ -1,16 +1,20 @@
-//! Evaluating templates. Directives are unrolled, which leaves texts and interpolations in turn.
+//! Evaluating templates.
+//!
+//! A template's node keeps its *texts* and the values in its *holes*, which come in turn.
+//! `"${var.env}-jobs"` has the texts `""` and `"-jobs"`, and one hole. A directive is one hole, whose
+//! value is a template of its own.
 
 use super::Evaluator;
-use super::expression::flag;
+use super::expression::truth_of;
 use crate::hcl::syntax::{ForDirective, IfDirective, Piece, Span};
 use crate::model::Value;
 use crate::model::text::between;
-use crate::trace::node::{Env, Node, PartialValue, Provenance, Trace};
+use crate::trace::node::{Entry, Env, Node, PartialValue, Provenance, Trace};
 
 /// Strings that grow longer than this count as not known.
-const TEXT_LENGTH: usize = 1 << 20;
+const LONGEST_TEXT: usize = 1 << 20;
 
-/// There is always one more text than there are holes.
+/// A template's texts and holes so far. There is always one more text than there are holes.
 struct Unrolled<'s> {
     texts: Vec<String>,
     holes: Vec<Trace<'s>>,
@@ -34,27 +38,7 @@ impl<'s> Evaluator<'s> {
     pub(super) fn template(&self, span: Span, pieces: &'s [Piece], env: &Env<'s>) -> Trace<'s> {
         let mut unrolled = Unrolled::new();
         self.unroll(pieces, env, &mut unrolled);
-        self.interpolated(span, unrolled.texts, unrolled.holes)
-    }
-
-    pub(super) fn interpolated(
-        &self,
-        span: Span,
-        texts: Vec<String>,
-        holes: Vec<Trace<'s>>,
-    ) -> Trace<'s> {
-        let has_no_text =
-            |hole: &Trace| !matches!(hole.shape, PartialValue::Opaque) && hole.text().is_none();
-
-        let shape = if holes.iter().any(has_no_text) {
-            PartialValue::Invalid
-        } else {
-            match joined(&texts, &holes) {
-                Some(text) => PartialValue::Scalar(Value::string(text)),
-                None => PartialValue::Opaque,
-            }
-        };
-        Node::new(span, shape, Provenance::Template { texts, holes })
+        interpolated(span, unrolled.texts, unrolled.holes)
     }
 
     fn unroll(&self, pieces: &'s [Piece], env: &Env<'s>, unrolled: &mut Unrolled<'s>) {
@@ -72,43 +56,52 @@ impl<'s> Evaluator<'s> {
         let condition = self.eval(&directive.condition, env);
         let branch = |pieces| self.template(Span::NOWHERE, pieces, env);
 
-        match flag(&condition) {
+        match truth_of(&condition) {
             Ok(true) => branch(&directive.then),
             Ok(false) => branch(&directive.otherwise),
-            Err(_) => self.derived(
-                Span::NOWHERE,
-                vec![
-                    condition,
-                    branch(&directive.then),
-                    branch(&directive.otherwise),
-                ],
-            ),
+            Err(_) => {
+                let then = branch(&directive.then);
+                let otherwise = branch(&directive.otherwise);
+                Node::derived(Span::NOWHERE, vec![condition, then, otherwise])
+            }
         }
     }
 
     fn for_directive(&self, directive: &'s ForDirective, env: &Env<'s>) -> Trace<'s> {
         let collection = self.eval(&directive.collection, env);
-        let mut unrolled = Unrolled::new();
-        let mut repeat = |key, value| {
-            let mut env = env.with(&directive.value_name, value);
-            if let Some(name) = &directive.key_name {
-                env = env.with(name, key);
-            }
-            self.unroll(&directive.body, &env, &mut unrolled);
+        let bind = |entry: Entry<'s>| {
+            entry.bind(env, directive.key_name.as_deref(), &directive.value_name)
         };
 
+        let mut unrolled = Unrolled::new();
         if collection.is_known() {
             for key in collection.keys() {
-                let (key, value) = self.entry(&collection, key);
-                repeat(key, value);
+                let env = bind(Entry::of(&collection, key));
+                self.unroll(&directive.body, &env, &mut unrolled);
             }
         } else {
-            let any = self.derived(Span::NOWHERE, vec![collection]);
-            repeat(any.clone(), any.clone());
-            unrolled.add_hole(any);
+            // The last hole keeps the text unknown, even if the body is text alone.
+            let any = Entry::any_of(&collection);
+            self.unroll(&directive.body, &bind(any.clone()), &mut unrolled);
+            unrolled.add_hole(any.value);
         }
-        self.interpolated(Span::NOWHERE, unrolled.texts, unrolled.holes)
+        interpolated(Span::NOWHERE, unrolled.texts, unrolled.holes)
     }
+}
+
+/// The value of a template with these texts and holes.
+pub(super) fn interpolated(span: Span, texts: Vec<String>, holes: Vec<Trace>) -> Trace {
+    let has_no_text = |hole: &Trace| !hole.is_opaque() && hole.text().is_none();
+
+    let shape = if holes.iter().any(has_no_text) {
+        PartialValue::Invalid
+    } else {
+        match joined(&texts, &holes) {
+            Some(text) => PartialValue::Scalar(Value::string(text)),
+            None => PartialValue::Opaque,
+        }
+    };
+    Node::new(span, shape, Provenance::Template { texts, holes })
 }
 
 fn joined(texts: &[String], holes: &[Trace]) -> Option<String> {
@@ -116,14 +109,17 @@ fn joined(texts: &[String], holes: &[Trace]) -> Option<String> {
     for (hole, text) in holes.iter().zip(&texts[1..]) {
         whole.push_str(hole.text()?);
         whole.push_str(text);
-        if whole.len() > TEXT_LENGTH {
+        if whole.len() > LONGEST_TEXT {
             return None;
         }
     }
     Some(whole)
 }
 
-/// What each hole holds if the template gives `subject`. Holes that are known must hold their own value.
+/// What each hole holds if the template gives `subject`. A hole that is known must hold its own value.
+///
+/// With `env = "prod"` and an unknown `id`, `"${env}-${id}.json"` gives `prod-42.json` if the holes
+/// hold `prod` and `42`.
 pub fn holes_in(texts: &[String], holes: &[Trace], subject: &str) -> Option<Vec<String>> {
     let mut around_unknown = vec![texts.first()?.clone()];
     for (hole, text) in holes.iter().zip(&texts[1..]) {

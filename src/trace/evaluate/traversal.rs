@@ -3,12 +3,26 @@
 use std::rc::Rc;
 
 use super::Evaluator;
+use super::resource_attributes::any_instance;
 use super::scenario::Scenario;
 use super::scope::Repetition;
 use crate::hcl::syntax::{Access, Block, Expr, ExprKind, Span};
 use crate::model::Value;
 use crate::trace::Key;
-use crate::trace::node::{Env, Hop, Node, PartialValue, Provenance, Scope, Trace};
+use crate::trace::node::{Env, Hop, Node, PartialValue, Provenance, Reference, Scope, Trace};
+
+/// What a traversal starts from. For `data.aws_ami.base.id` it is the data source, which takes two
+/// accesses to name.
+struct Start<'s> {
+    value: Option<Trace<'s>>,
+    accesses: usize,
+}
+
+impl<'s> Start<'s> {
+    fn after(accesses: usize, value: Option<Trace<'s>>) -> Start<'s> {
+        Start { value, accesses }
+    }
+}
 
 impl<'s> Evaluator<'s> {
     pub(super) fn traversal(
@@ -19,57 +33,48 @@ impl<'s> Evaluator<'s> {
         env: &Env<'s>,
     ) -> Trace<'s> {
         let ExprKind::Variable(root) = &base.kind else {
-            return self.through(span, None, self.follow(self.eval(base, env), accesses, env));
+            return Node::through(span, None, self.follow(self.eval(base, env), accesses, env));
         };
 
+        // An origin lists the names that a person would look up.
         let name = name_in(accesses.first());
-        let is_named = match env.bound(root) {
+        let is_listed = match env.bound(root) {
             Some(_) => root == "each" && name == "value",
             None => matches!(&**root, "var" | "local" | "module"),
         };
-        let hop = is_named.then_some(Hop { span, root, name });
+        let hop = is_listed.then_some(Hop { span, root, name });
 
-        let (value, used) = self.start(root, accesses, env);
-        let value = value.unwrap_or_else(|| self.unknown(Span::NOWHERE));
-        let rest = accesses.get(used..).unwrap_or_default();
-        self.through(span, hop, self.follow(value, rest, env))
+        let start = self.start(root, accesses, env);
+        let value = start.value.unwrap_or_else(|| Node::unknown(Span::NOWHERE));
+        let rest = accesses.get(start.accesses..).unwrap_or_default();
+        Node::through(span, hop, self.follow(value, rest, env))
     }
 
-    /// What a traversal starts from, and how many of its accesses name that.
-    fn start(
-        &self,
-        root: &str,
-        accesses: &'s [Access],
-        env: &Env<'s>,
-    ) -> (Option<Trace<'s>>, usize) {
+    fn start(&self, root: &str, accesses: &'s [Access], env: &Env<'s>) -> Start<'s> {
         if let Some(value) = env.bound(root) {
-            return (Some(value.clone()), 0);
+            return Start::after(0, Some(value.clone()));
         }
 
         let scope = &env.scope;
-        let name = name_in(accesses.first());
         if let Some(context) = &scope.terragrunt
             && !matches!(root, "local" | "dependency")
         {
-            return (self.terragrunt_name(context, root), 0);
+            return Start::after(0, self.terragrunt_name(context, root));
         }
 
+        let name = name_in(accesses.first());
         match root {
-            "var" => (self.variable(scope, name), 1),
-            "local" => (self.local(scope, name), 1),
-            "module" => {
-                let (value, used) =
-                    self.module_output(name, accesses.get(1..).unwrap_or_default(), env);
-                (value, used + 1)
-            }
-            "terraform" | "tofu" if name == "workspace" => (self.workspace(), 1),
-            "path" => (self.path(scope, name), 1),
-            "terraform" | "tofu" | "self" | "each" | "count" => (None, 0),
+            "var" => Start::after(1, self.variable(scope, name)),
+            "local" => Start::after(1, self.local(scope, name)),
+            "module" => self.module_output(accesses, env),
+            "terraform" | "tofu" if name == "workspace" => Start::after(1, self.workspace()),
+            "path" => Start::after(1, self.path(scope, name)),
+            "terraform" | "tofu" | "self" | "each" | "count" => Start::after(0, None),
             "data" | "ephemeral" => {
                 let resource = format!("{root}.{name}.{}", name_in(accesses.get(1)));
-                (Some(self.referred(scope, &resource)), 2)
+                Start::after(2, Some(self.referred(scope, &resource)))
             }
-            _ => (Some(self.referred(scope, &format!("{root}.{name}"))), 1),
+            _ => Start::after(1, Some(self.referred(scope, &format!("{root}.{name}")))),
         }
     }
 
@@ -78,37 +83,32 @@ impl<'s> Evaluator<'s> {
             Scenario::Planned(_) => self.config.workspace(),
             Scenario::Other { workspace, .. } => workspace.clone(),
         };
-        Some(self.constant(&Value::string(name?)))
+        Some(Node::constant(&Value::string(name?)))
     }
 
-    /// The output that `accesses` name in a call, and how many of them that took. One output is evaluated
-    /// alone, because two modules may each use an output of the other.
-    fn module_output(
-        &self,
-        name: &str,
-        accesses: &'s [Access],
-        env: &Env<'s>,
-    ) -> (Option<Trace<'s>>, usize) {
+    /// What the accesses after `module` name. One output is evaluated alone where it can be, because
+    /// two modules may each use an output of the other.
+    fn module_output(&self, accesses: &'s [Access], env: &Env<'s>) -> Start<'s> {
         let scope = &env.scope;
+        let name = name_in(accesses.first());
         let Some(call) = scope.module.calls.get(name) else {
-            return (None, 0);
+            return Start::after(1, None);
         };
         let output = |key: Option<&Key>, output: &str| {
             self.output(&self.child_scope(scope, name, key)?, output)
         };
 
-        if let [Access::Name(output_name), ..] = accesses {
-            return (output(None, output_name), 1);
+        if let [_, Access::Name(output_name), ..] = accesses {
+            return Start::after(2, output(None, output_name));
         }
-        if let [Access::Index(index), Access::Name(output_name), ..] = accesses
+        if let [_, Access::Index(index), Access::Name(output_name), ..] = accesses
             && let Some(key) = self.instance_key(scope, call, &self.eval(index, env))
         {
-            return (output(Some(&key), output_name), 2);
+            return Start::after(3, output(Some(&key), output_name));
         }
-        (
-            Some(self.remembered(scope, call, || self.whole_module(scope, name, call))),
-            0,
-        )
+
+        let whole = self.remembered(scope, call, || self.whole_module(scope, name, call));
+        Start::after(1, Some(whole))
     }
 
     /// The key that `index` gives, unless it is known that there is no such instance.
@@ -132,31 +132,36 @@ impl<'s> Evaluator<'s> {
         }
     }
 
+    /// `module.name`: its outputs, or the list or map of its instances' outputs.
     fn whole_module(&self, scope: &Rc<Scope<'s>>, name: &str, call: &'s Block) -> Trace<'s> {
-        let outputs = |key: Option<&Key>| {
-            let Some(instance) = self.child_scope(scope, name, key) else {
-                return self.unknown(Span::NOWHERE);
-            };
-            let names = instance.module.outputs.keys();
-            let members =
-                names.filter_map(|name| Some((name.into(), self.output(&instance, name)?)));
-            self.assembled(PartialValue::map(members.collect()))
+        let repetition = self.repetition(scope, call);
+        let (Repetition::Count(many) | Repetition::ForEach(many)) = &repetition else {
+            return self.outputs(scope, name, None);
         };
 
-        let repetition = self.repetition(scope, call);
-        match &repetition {
-            Repetition::Single => outputs(None),
-            Repetition::Count(many) | Repetition::ForEach(many) => self
-                .instances(&repetition, |key| outputs(Some(key)))
-                .unwrap_or_else(|| self.derived(Span::NOWHERE, vec![many.clone(), outputs(None)])),
-        }
+        let instances = repetition.instances(|key| self.outputs(scope, name, Some(key)));
+        instances.unwrap_or_else(|| {
+            let of_any = self.outputs(scope, name, None);
+            Node::derived(Span::NOWHERE, vec![many.clone(), of_any])
+        })
+    }
+
+    /// The outputs of one instance of the module that `scope` calls by `name`, as a map.
+    fn outputs(&self, scope: &Rc<Scope<'s>>, name: &str, key: Option<&Key>) -> Trace<'s> {
+        let Some(instance) = self.child_scope(scope, name, key) else {
+            return Node::unknown(Span::NOWHERE);
+        };
+
+        let names = instance.module.outputs.keys();
+        let members = names.filter_map(|name| Some((name.into(), self.output(&instance, name)?)));
+        Node::assembled(PartialValue::map(members.collect()))
     }
 
     fn follow(&self, mut value: Trace<'s>, accesses: &'s [Access], env: &Env<'s>) -> Trace<'s> {
         for (position, access) in accesses.iter().enumerate() {
             let rest = &accesses[position + 1..];
             value = match access {
-                Access::Name(name) => self.select(&value, Key::name(name), None),
+                Access::Name(name) => self.select(&value, Key::name(name)),
                 Access::Index(index) => self.index(&value, self.eval(index, env)),
                 Access::Splat => return self.splat(value, rest, env),
                 Access::AttributeSplat(count) => {
@@ -168,21 +173,18 @@ impl<'s> Evaluator<'s> {
         value
     }
 
+    /// `parent[index]`.
     pub(super) fn index(&self, parent: &Trace<'s>, index: Trace<'s>) -> Trace<'s> {
         let Some(text) = index.text() else {
-            let is_error = parent.is_invalid() || !matches!(index.shape, PartialValue::Opaque);
-            let shape = if is_error {
-                PartialValue::Invalid
-            } else {
-                PartialValue::Opaque
-            };
-            return Node::new(
-                Span::NOWHERE,
-                shape,
-                Provenance::Derived(vec![parent.clone(), index]),
-            );
+            let is_error = parent.is_invalid() || !index.is_opaque();
+            let inputs = vec![parent.clone(), index];
+            if is_error {
+                return Node::invalid(Span::NOWHERE, inputs);
+            }
+            return Node::derived(Span::NOWHERE, inputs);
         };
 
+        // `list["0"]` is a position, and `map[0]` a name.
         let is_number = matches!(index.scalar(), Some(Value::Number(_)));
         let is_position = parent.elements().is_some() || (is_number && parent.members().is_none());
         let key = match text.parse() {
@@ -190,46 +192,36 @@ impl<'s> Evaluator<'s> {
             _ => Key::name(text),
         };
 
-        let is_written = matches!(index.provenance, Provenance::Written(_));
-        self.select(parent, key, (!is_written).then_some(index))
-    }
-
-    pub(super) fn select(
-        &self,
-        parent: &Trace<'s>,
-        key: Key,
-        computed_key: Option<Trace<'s>>,
-    ) -> Trace<'s> {
-        if let PartialValue::Opaque = parent.shape
-            && let Provenance::Refers(reference) = &parent.definition().provenance
-        {
-            return self.inside(reference, &key);
+        match unresolved_reference(parent) {
+            Some(reference) => self.inside(reference, &key),
+            None if index.is_written() => Node::selected(parent, key),
+            None => Node::selected_by(parent, key, Some(index)),
         }
-        Node::selected(parent, key, computed_key)
     }
 
+    /// The child of `parent` with this key. Of a resource, that may come from the plan.
+    pub(super) fn select(&self, parent: &Trace<'s>, key: Key) -> Trace<'s> {
+        match unresolved_reference(parent) {
+            Some(reference) => self.inside(reference, &key),
+            None => Node::selected(parent, key),
+        }
+    }
+
+    /// `value[*]`, with the accesses that apply to each element.
     fn splat(&self, value: Trace<'s>, accesses: &'s [Access], env: &Env<'s>) -> Trace<'s> {
         let elements: Vec<Trace> = match &value.shape {
-            PartialValue::List(_) | PartialValue::Set(_) => value
-                .keys()
-                .map(|key| Node::selected(&value, key, None))
-                .collect(),
+            PartialValue::List(_) | PartialValue::Set(_) => {
+                Node::selected_children(&value).collect()
+            }
             PartialValue::Scalar(Value::Null) => Vec::new(),
             PartialValue::Scalar(_) | PartialValue::Map(_) | PartialValue::OpenMap(_) => {
                 vec![value.clone()]
             }
             PartialValue::Invalid => return value,
             PartialValue::Opaque => {
-                let any = match &value.definition().provenance {
-                    Provenance::Refers(reference) => self.any_instance(reference),
-                    _ => value.clone(),
-                };
-                let inputs = vec![self.follow(any, accesses, env)];
-                return Node::new(
-                    Span::NOWHERE,
-                    PartialValue::Opaque,
-                    Provenance::Call(SPLAT, inputs),
-                );
+                let any = unresolved_reference(&value).map_or_else(|| value.clone(), any_instance);
+                let call = Provenance::Call(SPLAT, vec![self.follow(any, accesses, env)]);
+                return Node::new(Span::NOWHERE, PartialValue::Opaque, call);
             }
         };
 
@@ -237,12 +229,13 @@ impl<'s> Evaluator<'s> {
             .into_iter()
             .map(|element| self.follow(element, accesses, env))
             .collect();
-        let has_failed = elements.iter().any(|element| element.is_invalid());
-        let shape = if has_failed {
+        let shape = if elements.iter().any(|element| element.is_invalid()) {
             PartialValue::Invalid
         } else {
             PartialValue::List(elements)
         };
+
+        // Only a bare splat has the same elements as its value, so that a goal can be passed on to that.
         let inputs = if accesses.is_empty() {
             vec![value]
         } else {
@@ -254,6 +247,16 @@ impl<'s> Evaluator<'s> {
 
 /// A splat is traced as a call of this name.
 pub const SPLAT: &str = "[*]";
+
+/// The resource, or the part of one, that a value is, if nothing more is known of it.
+fn unresolved_reference<'n>(value: &'n Node) -> Option<&'n Reference> {
+    if value.is_opaque()
+        && let Provenance::Refers(reference) = &value.definition().provenance
+    {
+        return Some(reference);
+    }
+    None
+}
 
 fn name_in(access: Option<&Access>) -> &str {
     match access {

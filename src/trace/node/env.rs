@@ -13,17 +13,19 @@ use crate::hcl::syntax::Block;
 /// One instance of a module.
 pub struct Scope<'s> {
     pub module: &'s Module,
-    /// `module.a.`, by which the configuration knows the module.
+    /// The module's address without keys, such as `module.a.`, by which the configuration knows it.
     pub block_prefix: String,
-    /// `module.a["x"].`
+    /// The instance's address, such as `module.a["x"].`.
     pub prefix: String,
+    /// The root module has none.
     pub caller: Option<Caller<'s>>,
     /// Set if this is no module, but one of Terragrunt's files.
     pub terragrunt: Option<FileContext>,
-    /// The values of definitions, by the definition's place in memory.
+    /// The values of the variables, locals and outputs so far, by the address of their syntax in memory.
     pub known: RefCell<FxHashMap<*const (), Trace<'s>>>,
 }
 
+/// A `module` block, and the names that its arguments see.
 pub struct Caller<'s> {
     pub call: &'s Block,
     pub env: Env<'s>,
@@ -50,6 +52,7 @@ impl<'s> Env<'s> {
         }
     }
 
+    /// The same names, and one more that hides any other of that name.
     pub fn with(&self, name: &'s str, value: Trace<'s>) -> Self {
         let outer = self.innermost.clone();
         Env {

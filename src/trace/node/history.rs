@@ -1,4 +1,13 @@
-//! What a value's history says: its fingerprint, its definition and the names that carry it.
+//! Reading a value's history: where it is defined, the names that carry it, and its fingerprint.
+//!
+//! With `delay = local.queue.delay` and `queue = { delay = 2 * var.base }`, the value of `delay` has:
+//!
+//! ```text
+//! chain        local.queue.delay, then the member `delay`, then 2 * var.base
+//! definition   2 * var.base, the last of the chain
+//! hops         local.queue
+//! history      the chain, the 2, var.base, and all that var.base comes from
+//! ```
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
@@ -8,7 +17,8 @@ use rustc_hash::FxHashSet;
 use super::{Hop, Node, Provenance, Trace};
 
 impl<'s> Node<'s> {
-    /// Equal for equal values. What is not known stands for itself: `md5(x)` keeps its fingerprint as long as `x` does.
+    /// A hash that is equal for equal values. What is not known is hashed by how it is made, so
+    /// `md5(x)` keeps its fingerprint as long as `x` does.
     pub fn fingerprint(&self) -> u64 {
         *self.fingerprint.get_or_init(|| {
             let is_converted = matches!(self.provenance, Provenance::Converted(_));
@@ -31,6 +41,7 @@ impl<'s> Node<'s> {
             child.fingerprint().hash(&mut hasher);
         }
 
+        // A `dynamic` block over an unknown collection adds blocks that are not among the children.
         if !self.is_known() || matches!(self.provenance, Provenance::Blocks(_)) {
             self.provenance
                 .each_input(|input| input.fingerprint().hash(&mut hasher));
@@ -52,11 +63,13 @@ impl<'s> Node<'s> {
         std::iter::successors(Some(self), |node| Some(&**node.provenance.handed_on()?))
     }
 
+    /// Where the value is made, and not only handed on.
     pub fn definition(&self) -> &Node<'s> {
         self.chain().last().unwrap_or(self)
     }
 
-    /// The definition, or if that is only a part of a value that has no place in the code, the whole of it.
+    /// The definition. If that is a part of a value that has no place in the code, as in
+    /// `aws_vpc.main.tags["a"]`, it is the definition of the whole.
     pub fn source(&self) -> &Node<'s> {
         let definition = self.definition();
         let parents = self.chain().filter_map(|link| match &link.provenance {
@@ -112,13 +125,18 @@ impl<'s> Node<'s> {
         let mut waiting = vec![self];
 
         std::iter::from_fn(move || {
-            let node = std::iter::from_fn(|| waiting.pop())
-                .find(|node| seen.insert(std::ptr::from_ref(*node)))?;
-            if node.provenance.handed_on().is_none() {
-                waiting.extend(node.children().map(|child| &**child));
+            while let Some(node) = waiting.pop() {
+                if !seen.insert(std::ptr::from_ref(node)) {
+                    continue;
+                }
+
+                if node.provenance.handed_on().is_none() {
+                    waiting.extend(node.children().map(|child| &**child));
+                }
+                node.provenance.each_input(|input| waiting.push(input));
+                return Some(node);
             }
-            node.provenance.each_input(|input| waiting.push(input));
-            Some(node)
+            None
         })
     }
 }

@@ -1,6 +1,8 @@
 //! Values as far as the code and the plan give them, each knowing how it came about.
 //!
-//! With `size = 2` in the module's call, `disk = var.size * 10` is these nodes, in outline:
+//! A [`Node`] has a [`PartialValue`], whose children are nodes too, and a [`Provenance`], which
+//! names the nodes that it was made from. With `size = 2` in the module's call,
+//! `disk = var.size * 10` is these nodes, in outline:
 //!
 //! ```text
 //! 20   Binary(*)
@@ -9,7 +11,11 @@
 //! │              └─ 2   Written, in the module's call
 //! └─ 10   Written, in the resource
 //! ```
+//!
+//! This file reads a node's value, `build` makes nodes, and `history` reads where they came from.
 
+mod build;
+mod entry;
 mod env;
 mod history;
 mod provenance;
@@ -18,6 +24,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+pub use entry::Entry;
 pub use env::{Caller, Env, Scope};
 pub use provenance::{
     ChosenValue, Comprehension, Conditional, Dynamic, Hop, Provenance, Reference, SelectedChild,
@@ -30,6 +37,7 @@ use crate::model::Value;
 /// The most values that one collection may hold. A larger one counts as not known.
 pub const MOST_VALUES: usize = 200_000;
 
+/// A node, as it is shared among the values that are made from it.
 pub type Trace<'s> = Rc<Node<'s>>;
 pub type Members<'s> = Vec<(Cow<'s, str>, Trace<'s>)>;
 
@@ -43,13 +51,14 @@ pub struct Node<'s> {
     fingerprint: OnceCell<u64>,
 }
 
+/// A value of which any part may be unknown.
 #[derive(Clone)]
 pub enum PartialValue<'s> {
     Scalar(Value<'s>),
     List(Rc<[Trace<'s>]>),
     /// A list whose elements are their own keys.
     Set(Rc<[Trace<'s>]>),
-    /// Sorted by key.
+    /// A map or an object, sorted by key.
     Map(Rc<Members<'s>>),
     /// A map that may have more members than these.
     OpenMap(Rc<Members<'s>>),
@@ -80,47 +89,6 @@ pub fn sorted<'s, T>(mut members: Vec<(Cow<'s, str>, T)>) -> Vec<(Cow<'s, str>, 
 }
 
 impl<'s> Node<'s> {
-    pub fn new(span: Span, shape: PartialValue<'s>, provenance: Provenance<'s>) -> Trace<'s> {
-        let mut node = Node {
-            span,
-            shape,
-            provenance,
-            depth: 0,
-            fingerprint: OnceCell::new(),
-        };
-
-        let mut deepest = 0;
-        node.provenance
-            .each_input(|input| deepest = deepest.max(input.depth));
-        if node.provenance.handed_on().is_none() {
-            deepest = node
-                .children()
-                .map(|child| child.depth)
-                .fold(deepest, usize::max);
-        }
-        node.depth = deepest + 1;
-        Rc::new(node)
-    }
-
-    /// A member or element, which remembers its parent.
-    pub fn selected(parent: &Trace<'s>, key: Key, computed_key: Option<Trace<'s>>) -> Trace<'s> {
-        let found = parent.child(&key).cloned();
-        let shape = match (&found, &parent.shape) {
-            (Some(child), _) => child.shape.clone(),
-            (None, PartialValue::Opaque | PartialValue::OpenMap(_)) => PartialValue::Opaque,
-            (None, _) => PartialValue::Invalid,
-        };
-
-        let parent = parent.clone();
-        let selection = SelectedChild {
-            parent,
-            key,
-            found,
-            computed_key,
-        };
-        Node::new(Span::NOWHERE, shape, Provenance::Selected(selection))
-    }
-
     pub fn scalar(&self) -> Option<&Value<'s>> {
         match &self.shape {
             PartialValue::Scalar(value) => Some(value),
@@ -128,6 +96,7 @@ impl<'s> Node<'s> {
         }
     }
 
+    /// A string, or the spelling of a number or a boolean.
     pub fn text(&self) -> Option<&str> {
         self.scalar()?.scalar()
     }
@@ -148,7 +117,26 @@ impl<'s> Node<'s> {
         self.scalar() == Some(&Value::Null)
     }
 
-    /// Null, `""`, `[]` or `{}`.
+    /// Whether it is a list, a set or a map, of which some children at least are known.
+    pub fn is_collection(&self) -> bool {
+        self.elements().is_some() || self.members().is_some()
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self.shape, PartialValue::Set(_))
+    }
+
+    /// Whether nothing at all is known of it.
+    pub fn is_opaque(&self) -> bool {
+        matches!(self.shape, PartialValue::Opaque)
+    }
+
+    /// Whether it is written out right here, and not reached by a name or made by a function.
+    pub fn is_written(&self) -> bool {
+        matches!(self.provenance, Provenance::Written(_))
+    }
+
+    /// Whether it is null, `""`, `[]` or `{}`.
     pub fn is_empty(&self) -> bool {
         match self.scalar() {
             Some(scalar) => scalar.is_empty(),
@@ -170,6 +158,7 @@ impl<'s> Node<'s> {
         }
     }
 
+    /// Where the child with this key comes among the children.
     pub fn position_of(&self, key: &Key) -> Option<usize> {
         match key {
             Key::Name(key) => self
@@ -220,6 +209,7 @@ impl<'s> Node<'s> {
         self.plain_value(&mut most)
     }
 
+    /// The plain value, if all of it is known.
     pub fn value(&self) -> Option<Value<'static>> {
         self.value_within(MOST_VALUES)
     }

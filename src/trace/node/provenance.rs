@@ -19,7 +19,7 @@ pub enum Provenance<'s> {
     BrokenList(Vec<Trace<'s>>),
     /// A block's body. One that a `dynamic` block yields has the element that it is for.
     Body(&'s Block, Option<Trace<'s>>),
-    /// All the nested blocks of one kind.
+    /// All the nested blocks of one kind, and the `dynamic` blocks that give any of them.
     Blocks(Vec<Dynamic<'s>>),
     /// What a module call or a variable file gives for a variable. It is invalid if nothing.
     Input {
@@ -34,7 +34,9 @@ pub enum Provenance<'s> {
     Through(Option<Hop<'s>>, Trace<'s>),
     /// Another value in another type, with its optional attributes filled in.
     Converted(Trace<'s>),
+    /// A member or an element of another value.
     Selected(SelectedChild<'s>),
+    /// The first of several values that is set.
     Chosen(ChosenValue<'s>),
     Conditional(Box<Conditional<'s>>),
 
@@ -46,10 +48,11 @@ pub enum Provenance<'s> {
     Unary(UnaryOperator, Trace<'s>),
     Binary(BinaryOperator, [Trace<'s>; 2]),
     Call(&'s str, Vec<Trace<'s>>),
-    /// A document as JSON text: the call of `jsonencode`, or none where a data source builds it.
+    /// A document as JSON text. The expression is the call of `jsonencode`, if that is what made it.
     Encoded(Option<&'s Expr>, Trace<'s>),
-    /// A part of a policy document, and the block or blocks that it is made from.
-    Policy(Trace<'s>),
+    /// A part of an `aws_iam_policy_document`, and the block or blocks that it is made from.
+    PolicyPart(Trace<'s>),
+    /// The result of a `for` expression.
     Comprehension(Box<Comprehension<'s>>),
     /// Made from these in some other way.
     Derived(Vec<Trace<'s>>),
@@ -64,7 +67,7 @@ pub enum Provenance<'s> {
     Placeholder(usize),
 }
 
-/// A name such as `var.size`.
+/// A name that carries a value, such as `var.size`, which has the root `var` and the name `size`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Hop<'s> {
     /// Where it is used.
@@ -99,6 +102,7 @@ pub struct Conditional<'s> {
     pub results: Vec<Trace<'s>>,
 }
 
+/// A `for` expression, with all that it takes to evaluate its body for another element.
 pub struct Comprehension<'s> {
     pub parts: &'s For,
     pub env: Env<'s>,
@@ -109,6 +113,7 @@ pub struct Comprehension<'s> {
     pub undecided: Vec<Trace<'s>>,
 }
 
+/// A `dynamic` block, with all that it takes to evaluate its content for another element.
 pub struct Dynamic<'s> {
     pub block: &'s Block,
     pub content: &'s Block,
@@ -118,9 +123,10 @@ pub struct Dynamic<'s> {
     pub pattern: Option<Trace<'s>>,
 }
 
+/// A resource or a part of one: `aws_vpc.main[0].id` is `aws_vpc.main`, with the rest `[0].id`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Reference {
-    /// Without the resource's own key. Module keys are there when they are known.
+    /// Its address without its own key. Module keys are there when they are known.
     pub resource: String,
     pub rest: Vec<Segment<'static>>,
     /// Whether the block has `count` or `for_each`.
@@ -143,15 +149,8 @@ impl<'s> Provenance<'s> {
         }
     }
 
-    /// Calls `each` with what the value is made from. A member that was found needs no more of its parent.
-    pub fn each_input<'n>(&'n self, mut each: impl FnMut(&'n Trace<'s>)) {
-        let mut all = |inputs: &'n [Trace<'s>]| {
-            for input in inputs {
-                each(input);
-            }
-        };
-        let one = std::slice::from_ref;
-
+    /// Calls `visit` with each value that this one is made from.
+    pub fn each_input<'n>(&'n self, mut visit: impl FnMut(&'n Trace<'s>)) {
         match self {
             Provenance::Written(_)
             | Provenance::Body(..)
@@ -164,34 +163,43 @@ impl<'s> Provenance<'s> {
             | Provenance::Converted(inner)
             | Provenance::Unary(_, inner)
             | Provenance::Encoded(_, inner)
-            | Provenance::Policy(inner) => all(one(inner)),
+            | Provenance::PolicyPart(inner) => visit(inner),
             Provenance::BrokenList(inputs)
             | Provenance::Template { holes: inputs, .. }
             | Provenance::Call(_, inputs)
-            | Provenance::Derived(inputs) => all(inputs),
-            Provenance::Binary(_, operands) => all(operands),
-            Provenance::Input { given, .. } => all(given.as_slice()),
-            Provenance::Chosen(choice) => all(one(&choice.taken)),
-            Provenance::Comprehension(comprehension) => all(&comprehension.undecided),
+            | Provenance::Derived(inputs) => visit_all(inputs, visit),
+            Provenance::Binary(_, operands) => visit_all(operands, visit),
+            Provenance::Input { given, .. } => visit_all(given, visit),
+            Provenance::Chosen(choice) => visit(&choice.taken),
+            Provenance::Comprehension(comprehension) => visit_all(&comprehension.undecided, visit),
             Provenance::Conditional(conditional) => {
-                all(one(&conditional.condition));
-                all(&conditional.results);
+                visit(&conditional.condition);
+                visit_all(&conditional.results, visit);
             }
             Provenance::Selected(selection) => {
-                all(selection.computed_key.as_slice());
-                all(selection.found.as_slice());
-                if selection.found.is_none() && !selection.parent.is_known() {
-                    all(one(&selection.parent));
+                visit_all(&selection.computed_key, &mut visit);
+
+                // A child that was found needs no more of its parent.
+                match &selection.found {
+                    Some(child) => visit(child),
+                    None if !selection.parent.is_known() => visit(&selection.parent),
+                    None => {}
                 }
             }
             Provenance::Blocks(dynamics) => {
                 for dynamic in dynamics {
                     if let Some(pattern) = &dynamic.pattern {
-                        all(one(pattern));
-                        all(one(&dynamic.collection));
+                        visit(pattern);
+                        visit(&dynamic.collection);
                     }
                 }
             }
         }
+    }
+}
+
+fn visit_all<T>(inputs: impl IntoIterator<Item = T>, mut visit: impl FnMut(T)) {
+    for input in inputs {
+        visit(input);
     }
 }

@@ -1,6 +1,4 @@
-//! How a value stands to a goal.
-
-use std::rc::Rc;
+//! Comparing a value with a goal: whether it meets it, and how little must change.
 
 use crate::model::Value;
 use crate::trace::Key;
@@ -10,7 +8,7 @@ use crate::trace::node::{Node, Trace};
 /// Whether the value is as the goal wants it.
 pub(super) fn meets(node: &Node, goal: &Goal) -> bool {
     let Some(part) = node.descendant(&goal.path) else {
-        return node.is_known() && goal.below(goal.path.len()).clears();
+        return node.is_known() && goal.at_its_place().clears();
     };
 
     match &goal.change {
@@ -18,34 +16,37 @@ pub(super) fn meets(node: &Node, goal: &Goal) -> bool {
         ValueChange::Remove => part.is_empty(),
         ValueChange::Insert(new) => part
             .children()
-            .any(|old| *new.element == Value::Absent || gives(old, &new.element)),
+            .any(|old| new.takes_any_element() || gives(old, &new.element)),
         ValueChange::Reorder(_) => false,
     }
 }
 
-/// Whether the node has this value, give or take the types of scalars.
+/// Whether the node has this value, give or take the types of scalars, and members that are null.
 pub(super) fn gives(node: &Node, value: &Value) -> bool {
-    match value {
-        Value::List(elements) => node.elements().is_some_and(|own| {
-            own.len() == elements.len()
+    match (value, node.elements(), node.members()) {
+        (Value::List(wanted), Some(own), _) => {
+            own.len() == wanted.len()
                 && own
                     .iter()
-                    .zip(elements)
-                    .all(|(own, other)| gives(own, other))
-        }),
-        Value::Map(members) => node.members().is_some_and(|own| {
-            own.iter()
-                .all(|(name, member)| member.is_null() || *value.get(name) != Value::Absent)
-                && members
+                    .zip(wanted)
+                    .all(|(own, wanted)| gives(own, wanted))
+        }
+        (Value::Map(wanted), _, Some(own)) => {
+            let has_no_other = own
+                .iter()
+                .all(|(name, own)| own.is_null() || *value.get(name) != Value::Absent);
+            has_no_other
+                && wanted
                     .iter()
-                    .all(|(name, other)| node.member(name).is_some_and(|own| gives(own, other)))
-        }),
-        Value::Null => node.is_null(),
-        scalar => node.text().is_some() && node.text() == scalar.scalar(),
+                    .all(|(name, wanted)| node.member(name).is_some_and(|own| gives(own, wanted)))
+        }
+        (Value::Null, ..) => node.is_null(),
+        (other, ..) => node.text().is_some() && node.text() == other.scalar(),
     }
 }
 
 /// A goal that replaces a list, as one that changes a single element, if that is all the difference.
+/// To set `[a, c]` to `[a, b, c]` is to insert `b`, which leaves the other two as they are written.
 pub(super) fn narrowed(node: &Node, goal: &Goal) -> Option<Goal> {
     let (Some(Value::List(new)), Some(old)) = (goal.replacement(), node.elements()) else {
         return None;
@@ -66,12 +67,11 @@ pub(super) fn narrowed(node: &Node, goal: &Goal) -> Option<Goal> {
 
     match (old.len() - start - end, &new[start..new.len() - end]) {
         (1, [changed]) => Some(Goal::set(changed.clone()).under(&at)),
-        (1, []) => Some(Goal::here(ValueChange::Remove).under(&at)),
-        (0, [added]) => Some(Goal::here(ValueChange::Insert(Insertion {
-            element: Rc::new(added.clone()),
+        (1, []) => Some(Goal::remove().under(&at)),
+        (0, [added]) => Some(Goal::insert(Insertion {
             before: (start < old.len()).then_some(start),
-            is_alone: false,
-        }))),
+            ..Insertion::at_end(added.clone())
+        })),
         _ => None,
     }
 }

@@ -1,4 +1,7 @@
 //! Goals for a policy's statements, as goals for the blocks of the data source that builds it.
+//!
+//! This undoes `evaluate::iam_policy`: a goal for a statement's `Action` is one for its block's
+//! `actions`, and a new `Condition` is a new `condition` block.
 
 use std::rc::Rc;
 
@@ -12,7 +15,7 @@ use crate::trace::node::{Node, Trace};
 impl<'s> Suggester<'_, 's> {
     /// Suggestions for a part of a policy document. `node` is the list of statements, made from the
     /// data source's body, or one statement, made from its block.
-    pub(super) fn policy(
+    pub(super) fn policy_part(
         &mut self,
         node: &Node<'s>,
         made_from: &Trace<'s>,
@@ -28,18 +31,13 @@ impl<'s> Suggester<'_, 's> {
     /// includes.
     fn new_statement(&mut self, body: &Trace<'s>, new: &Insertion) -> Suggestions<'s> {
         let mut suggestions =
-            self.reach(body, &new_block("statement", statement_block(&new.element)));
-        let at_the_end = Goal::here(ValueChange::Insert(Insertion {
-            before: None,
-            ..new.clone()
-        }));
+            self.for_goal(body, &new_block("statement", statement_block(&new.element)));
+        let at_the_end = Goal::insert(new.moved(None)).under(&[Key::name("Statement")]);
 
         let included = INCLUDES.iter().filter_map(|argument| body.member(argument));
-        for document in included
-            .flat_map(|texts| texts.children())
-            .filter_map(|text| text.document())
-        {
-            suggestions.extend(self.reach(document, &at_the_end.under(&[Key::name("Statement")])));
+        let texts = included.flat_map(|texts| texts.children());
+        for document in texts.filter_map(|text| text.document()) {
+            suggestions.extend(self.for_goal(document, &at_the_end));
         }
         suggestions
     }
@@ -54,7 +52,7 @@ impl<'s> Suggester<'_, 's> {
             (Some(Key::Name(name)), _) => name,
             (Some(Key::Index(_)), _) => return self.descend(node, goal),
             (None, ValueChange::Insert(new)) => return self.new_statement(made_from, new),
-            (None, ValueChange::Remove) => return self.reach(made_from, goal),
+            (None, ValueChange::Remove) => return self.for_goal(made_from, goal),
             (None, _) => return Vec::new(),
         };
 
@@ -68,38 +66,30 @@ impl<'s> Suggester<'_, 's> {
                 ValueChange::Insert(new) => new.before = None,
                 _ => {}
             }
-            return self.reach(made_from, &own_goal.under(&[Key::name(argument)]));
+            return self.for_goal(made_from, &own_goal.under(&[Key::name(argument)]));
         }
         if node.descendant(&goal.path).is_some() {
             return self.descend(node, goal);
         }
 
         // A principal or condition that no block gives yet.
-        let added = statement_block(&goal.applied_to(Value::Null));
-        let blocks = added
-            .members()
-            .iter()
-            .filter_map(|(kind, blocks)| Some((kind, blocks.elements().first()?)));
-        let goals: Vec<Goal> = blocks
-            .map(|(kind, block)| new_block(kind, block.clone()))
-            .collect();
-        goals
-            .iter()
-            .flat_map(|goal| self.reach(made_from, goal))
-            .collect()
+        let added = statement_block(&goal.least_value());
+        let mut suggestions = Vec::new();
+        for (kind, blocks) in added.members() {
+            if let Some(block) = blocks.elements().first() {
+                suggestions.extend(self.for_goal(made_from, &new_block(kind, block.clone())));
+            }
+        }
+        suggestions
     }
 }
 
 fn new_block(kind: &str, block: Value<'static>) -> Goal {
-    let new = Insertion {
-        element: Rc::new(block),
-        before: None,
-        is_alone: false,
-    };
-    Goal::here(ValueChange::Insert(new)).under(&[Key::name(kind)])
+    Goal::insert(Insertion::at_end(block)).under(&[Key::name(kind)])
 }
 
-/// JSON may have a string where the argument takes a list.
+/// A value of the JSON as its argument takes it. Those with plural names take a list, where JSON may
+/// have one string.
 fn as_argument(argument: &str, value: &Value<'static>) -> Value<'static> {
     if argument.ends_with('s') && value.scalar().is_some() {
         Value::List(vec![value.clone()])
@@ -119,21 +109,12 @@ fn statement_block(statement: &Value<'static>) -> Value<'static> {
     }
 
     for (key, kind) in PRINCIPALS {
-        let principal = |kind: &str, identifiers| {
-            Value::map(vec![
-                ("type".into(), Value::string(kind.to_owned())),
-                (
-                    "identifiers".into(),
-                    as_argument("identifiers", identifiers),
-                ),
-            ])
-        };
         let blocks = match statement.get(key) {
             Value::Map(by_type) => by_type
                 .iter()
-                .map(|(kind, identifiers)| principal(kind, identifiers))
+                .map(|(kind, identifiers)| principals_block(kind, identifiers))
                 .collect(),
-            anyone @ Value::String(_) => vec![principal("*", anyone)],
+            anyone @ Value::String(_) => vec![principals_block("*", anyone)],
             _ => continue,
         };
         members.push((kind.into(), Value::List(blocks)));
@@ -153,4 +134,12 @@ fn statement_block(statement: &Value<'static>) -> Value<'static> {
         members.push(("condition".into(), Value::List(conditions)));
     }
     Value::map(members)
+}
+
+fn principals_block(kind: &str, identifiers: &Value<'static>) -> Value<'static> {
+    let identifiers = as_argument("identifiers", identifiers);
+    Value::map(vec![
+        ("type".into(), Value::string(kind.to_owned())),
+        ("identifiers".into(), identifiers),
+    ])
 }

@@ -1,7 +1,8 @@
 //! Guessing the amendments that would make a value meet a goal.
 //!
-//! The goal is carried backwards through the value's history, and changes form on the way. To give `delay` the value
-//! 90, where a module has `delay = try(var.settings.delay, 0)` and its call has `settings = { size = 1 }`:
+//! The goal is carried backwards through the value's history, and changes form on the way. To give
+//! `delay` the value 90, where a module has `delay = try(var.settings.delay, 0)` and its call has
+//! `settings = { size = 1 }`:
 //!
 //! | at                   | the goal is         |
 //! |----------------------|---------------------|
@@ -10,47 +11,63 @@
 //! | `var.settings`       | have `delay` be 90  |
 //! | `{ size = 1 }`       | the same, and here an amendment can add the key |
 //!
-//! The `0` is in no file of the user's, so it gives no second suggestion.
+//! The goal also reaches the `0`, but that is in no file of the user's, so it gives no suggestion.
+//! Where several places would do, each is a [`Suggestion`], and their [`Rank`] orders them.
+//!
+//! `Suggester::step_back` has one rule for each kind of [`Provenance`], and is the place to start:
+//!
+//! | the value is | its rule is in |
+//! |---|---|
+//! | a literal, a list, an object, a block or an input: the goal becomes an amendment | `written` |
+//! | a name, a member or a conversion: the goal is passed on | `handed_on`, with `object_types` |
+//! | a default, a `try` or a conditional | `choices`, with `overriding` |
+//! | an operator | `operators` |
+//! | a call | `calls`, then `guessing` |
+//! | a template or JSON text | `strings` |
+//! | a `for` expression or a `dynamic` block | `new_elements`, with `part_by_part` |
+//! | an IAM policy document | `iam_policy` |
+//!
+//! Where no place in the code serves just the one instance, `per_instance` and `new_input` make one.
 //!
 //! Nothing here has to be right. A suggestion counts only once an evaluator has shown what it does.
 
 mod calls;
 mod choices;
 mod fitting;
+mod guessing;
+mod handed_on;
 mod iam_policy;
 mod instances;
 mod new_elements;
 mod new_input;
 mod object_types;
+mod operators;
+mod overriding;
+mod part_by_part;
 mod per_instance;
-mod text;
+mod strings;
 mod written;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Key;
 use super::amendment::{Amendment, Site};
 use super::evaluate::Evaluator;
 use super::goal::{Goal, ValueChange};
-use super::node::{Node, PartialValue, Provenance, SelectedChild, Trace};
+use super::node::{Node, Provenance, Trace};
 use crate::hcl::syntax::{Dialect, Span};
-use crate::model::{Address, Value};
+use crate::model::Address;
 
 pub use fitting::typed_like;
 use fitting::{gives, meets, narrowed};
 
 /// The most values that one goal is carried to.
-const STEPS: usize = 20_000;
+const MOST_STEPS: usize = 20_000;
 /// The longest history that is followed, which keeps the stack small.
-const DEPTH: usize = 300;
+const MOST_DEPTH: usize = 300;
 /// The most suggestions that any value passes on.
-const SUGGESTIONS: usize = 16;
-/// The most values in a default that is copied, to change a part of it.
-const COPIED_VALUES: usize = 32;
-/// The largest table in which another key is looked for.
-const TABLE_ROWS: usize = 512;
+const MOST_SUGGESTIONS: usize = 16;
 
 /// How much a person would like an edit, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,6 +84,7 @@ pub enum Rank {
     NewVariable,
 }
 
+/// Amendments that may meet a goal, if they are all made.
 #[derive(Clone, Debug)]
 pub struct Suggestion<'s> {
     pub amendments: Vec<Amendment<'s>>,
@@ -81,6 +99,7 @@ impl<'s> Suggestion<'s> {
         }
     }
 
+    /// Both suggestions as one, with the worse of their ranks.
     fn and(&self, other: &Suggestion<'s>) -> Suggestion<'s> {
         let mut both = self.clone();
         both.rank = self.rank.max(other.rank);
@@ -111,7 +130,7 @@ pub struct Hints<'c> {
 impl<'s> Evaluator<'s> {
     /// Amendments to the stack's own files that may make `value` meet the goal, best first.
     pub fn suggest(&self, value: &Trace<'s>, goal: &Goal, hints: Hints) -> Vec<Suggestion<'s>> {
-        self.steps.set(0);
+        self.reset_steps();
         let mut suggester = Suggester {
             evaluator: self,
             hints,
@@ -121,7 +140,7 @@ impl<'s> Evaluator<'s> {
             answered: FxHashMap::default(),
         };
 
-        let mut suggestions = suggester.reach(value, goal);
+        let mut suggestions = suggester.for_goal(value, goal);
         if let Some(address) = hints.resource {
             let per_instance = suggester.per_instance(address, &suggestions);
             suggestions.extend(per_instance);
@@ -138,42 +157,29 @@ struct Suggester<'e, 's> {
     hints: Hints<'e>,
     steps: usize,
     depth: usize,
+    /// The number of the newest placeholder.
     placeholders: usize,
-    /// Variables and locals are reached by many ways. Each node is kept, so that no other gets its address.
+    /// The suggestions so far for each variable or local and goal, since those are reached by many
+    /// ways. Each node is kept, so that no other gets its address.
     answered: FxHashMap<(*const Node<'s>, Goal), (Trace<'s>, Suggestions<'s>)>,
 }
 
 impl<'s> Suggester<'_, 's> {
-    fn reach(&mut self, node: &Trace<'s>, goal: &Goal) -> Suggestions<'s> {
+    /// The suggestions that may make `node` meet the goal. Every rule passes its goals on through here.
+    fn for_goal(&mut self, node: &Trace<'s>, goal: &Goal) -> Suggestions<'s> {
         self.steps += 1;
-        if self.steps > STEPS || self.depth > DEPTH {
+        if self.steps > MOST_STEPS || self.depth > MOST_DEPTH {
             return Vec::new();
         }
 
         self.depth += 1;
-        let mut suggestions = match narrowed(node, goal) {
-            Some(narrower) => self.step_back(node, &narrower),
-            None => self.step_back(node, goal),
-        };
+        let narrower = narrowed(node, goal);
+        let suggestions = self.step_back(node, narrower.as_ref().unwrap_or(goal));
         self.depth -= 1;
-
-        if suggestions.len() > 1 {
-            let mut distinct: Suggestions = Vec::new();
-            suggestions.sort_by_key(|suggestion| suggestion.rank);
-            for suggestion in suggestions {
-                if distinct.len() < SUGGESTIONS
-                    && distinct
-                        .iter()
-                        .all(|kept| kept.amendments != suggestion.amendments)
-                {
-                    distinct.push(suggestion);
-                }
-            }
-            suggestions = distinct;
-        }
-        suggestions
+        best_few(suggestions)
     }
 
+    /// Carries the goal one step back in the value's history.
     fn step_back(&mut self, node: &Trace<'s>, goal: &Goal) -> Suggestions<'s> {
         match &node.provenance {
             Provenance::Written(expr) => self.written(node, expr, goal),
@@ -203,9 +209,9 @@ impl<'s> Suggester<'_, 's> {
             Provenance::Binary(operator, operands) => self.binary(*operator, operands, goal),
             Provenance::Call(name, arguments) => self.call(node, name, arguments, goal),
             Provenance::Encoded(call, document) => self.encoded(*call, document, goal),
-            Provenance::Policy(made_from) => self.policy(node, made_from, goal),
+            Provenance::PolicyPart(made_from) => self.policy_part(node, made_from, goal),
             Provenance::Comprehension(comprehension) => {
-                self.comprehension(node, comprehension, goal)
+                self.for_expression(node, comprehension, goal)
             }
 
             Provenance::Derived(_) => self.descend(node, goal),
@@ -216,7 +222,7 @@ impl<'s> Suggester<'_, 's> {
     /// One amendment, if its site may be edited.
     fn amend(&self, site: Site<'s>, goal: Goal, rank: Rank) -> Suggestions<'s> {
         let has_no_value =
-            matches!(&goal.change, ValueChange::Insert(new) if *new.element == Value::Absent);
+            matches!(&goal.change, ValueChange::Insert(new) if new.takes_any_element());
         let is_editable = matches!(site, Site::Placeholder(_)) || self.is_own(site.span());
         if has_no_value || !is_editable {
             return Vec::new();
@@ -227,6 +233,7 @@ impl<'s> Suggester<'_, 's> {
         vec![Suggestion { amendments, rank }]
     }
 
+    /// Whether an edit may be made at this span.
     fn is_own(&self, span: Span) -> bool {
         let file = self.evaluator.config.file(span);
         span.is_exact() && file.is_some_and(|file| self.evaluator.config.may_edit(file))
@@ -237,158 +244,36 @@ impl<'s> Suggester<'_, 's> {
         file.is_some_and(|file| file.dialect == Dialect::Native)
     }
 
-    /// The goal for an input that is to take the place of `default`, and must repeat the rest of it.
-    fn overriding(&self, goal: &Goal, default: &Node<'s>) -> Option<Goal> {
-        if goal.clears() {
-            return (!default.is_null()).then(|| Goal::set(Value::Null));
-        }
-        if goal.replacement().is_some() || default.is_empty() || !default.is_known() {
-            return Some(goal.clone());
-        }
-        if matches!(&goal.change, ValueChange::Insert(new) if *new.element == Value::Absent) {
-            return None;
-        }
-
-        // Where the only element is replaced, nothing of the default is left to repeat.
-        let replaces_all = goal.path.len() == 1
-            && matches!(goal.change, ValueChange::Set(_))
-            && default.keys().eq(goal.path.iter().cloned());
-        let rest = if replaces_all {
-            Value::Null
-        } else {
-            self.copy_of(default)?
-        };
-        Some(Goal::set(goal.applied_to(rest)))
-    }
-
-    /// A value to write in another place, if the code alone gives it. One from the plan, a variable file or a data
-    /// file may be a secret that no row shows.
-    fn copy_of(&self, node: &Node<'s>) -> Option<Value<'static>> {
-        let value = node.value_within(COPIED_VALUES)?;
-        let is_from_elsewhere = |part: &Node| {
-            let file = self.evaluator.config.file(part.span);
-            matches!(
-                part.source().provenance,
-                Provenance::Refers(_) | Provenance::Outside
-            ) || file.is_some_and(|file| file.is_tfvars)
-        };
-
-        let may_be_secret =
-            self.evaluator.is_kept_out_of_code(node) || node.history().any(is_from_elsewhere);
-        (!may_be_secret).then_some(value)
-    }
-
     /// Carries the goal to the child that its path names.
     fn descend(&mut self, node: &Node<'s>, goal: &Goal) -> Suggestions<'s> {
         match goal.path.first().and_then(|key| node.child(key)) {
-            Some(child) => self.reach(child, &goal.below(1)),
+            Some(child) => self.for_goal(child, &goal.below(1)),
             None => Vec::new(),
         }
     }
-
-    fn through(&mut self, node: &Node<'s>, inner: &Trace<'s>, goal: &Goal) -> Suggestions<'s> {
-        let question = (Rc::as_ptr(inner), goal.clone());
-        let mut suggestions = match self.answered.get(&question) {
-            Some((_, known)) => known.clone(),
-            None => {
-                let found = self.reach(inner, goal);
-                self.answered
-                    .insert(question, (inner.clone(), found.clone()));
-                found
-            }
-        };
-
-        if let Some(attribute) = self.new_type_attribute(node, goal) {
-            suggestions = suggestions.iter().map(|one| one.and(&attribute)).collect();
-        }
-        suggestions.extend(self.wrapped(node, goal));
-        suggestions
-    }
-
-    /// Adds a map's entry through `merge`, which leaves a shared map as it is.
-    fn wrapped(&self, map: &Node<'s>, goal: &Goal) -> Suggestions<'s> {
-        let is_the_entry =
-            matches!(&goal.path[..], [Key::Name(key)] if Some(&**key) == self.hints.entry);
-        let may_be_a_map =
-            map.members().is_some() || map.is_null() || matches!(map.shape, PartialValue::Opaque);
-
-        if is_the_entry
-            && may_be_a_map
-            && matches!(goal.change, ValueChange::Set(_))
-            && self.is_native(map.span)
-        {
-            self.amend(Site::Merged(map.span), goal.clone(), Rank::Wrapped)
-        } else {
-            Vec::new()
-        }
-    }
-
-    fn converted(&mut self, node: &Node<'s>, inner: &Trace<'s>, goal: &Goal) -> Suggestions<'s> {
-        // Where the type fills in a default, the input must give all of that attribute.
-        for steps in 1..=goal.path.len() {
-            let path = &goal.path[..steps];
-            if inner.descendant(path).is_none_or(Node::is_null)
-                && let Some(default) = node.descendant(path)
-            {
-                return match self.overriding(&goal.below(steps), default) {
-                    Some(whole) => {
-                        self.reach(inner, &without_filled_nulls(whole, default).under(path))
-                    }
-                    None => Vec::new(),
-                };
-            }
-        }
-
-        match (inner.descendant(&goal.path), &goal.change) {
-            (Some(written), ValueChange::Set(value)) => self.reach(
-                inner,
-                &Goal::set(typed_like(written, value)).under(&goal.path),
-            ),
-            _ => self.reach(inner, goal),
-        }
-    }
-
-    fn selected(&mut self, selection: &SelectedChild<'s>, goal: &Goal) -> Suggestions<'s> {
-        let SelectedChild {
-            parent,
-            key,
-            computed_key,
-            ..
-        } = selection;
-        let mut suggestions = self.reach(parent, &goal.under(std::slice::from_ref(key)));
-
-        // In `local.sizes[var.tier]`, another key may lead to the value.
-        if let Some(computed_key) = computed_key
-            && !matches!(
-                computed_key.definition().provenance,
-                Provenance::InstanceKey
-            )
-        {
-            let mut rows = parent.keys().zip(parent.children()).take(TABLE_ROWS);
-            if let Some((other, _)) =
-                rows.find(|(_, row)| matches!(goal.change, ValueChange::Set(_)) && meets(row, goal))
-            {
-                let changed = self.reach(computed_key, &Goal::set(other.value()));
-                suggestions.extend(ranked(changed, Rank::Fallback));
-            }
-        }
-        suggestions
-    }
 }
 
-/// The goal for an object that overrides `default`, less the nulls that only its type put there.
-fn without_filled_nulls(goal: Goal, default: &Node) -> Goal {
-    let written = default.definition();
-    let (Some(Value::Map(members)), Some(_)) = (goal.replacement(), written.members()) else {
-        return goal;
-    };
+/// The best [`MOST_SUGGESTIONS`], each once.
+fn best_few(mut suggestions: Suggestions) -> Suggestions {
+    if suggestions.len() <= 1 {
+        return suggestions;
+    }
+    suggestions.sort_by_key(|suggestion| suggestion.rank);
 
-    let mut members = members.clone();
-    members.retain(|(name, member)| *member != Value::Null || written.member(name).is_some());
-    Goal::set(Value::Map(members))
+    let mut best: Suggestions = Vec::new();
+    for suggestion in suggestions {
+        let is_new = best
+            .iter()
+            .all(|kept| kept.amendments != suggestion.amendments);
+        if is_new && best.len() < MOST_SUGGESTIONS {
+            best.push(suggestion);
+        }
+    }
+    best
 }
 
-fn ranked(mut suggestions: Suggestions, rank: Rank) -> Suggestions {
+/// The suggestions, with any better rank lowered to `rank`.
+fn no_better_than(mut suggestions: Suggestions, rank: Rank) -> Suggestions {
     for suggestion in &mut suggestions {
         suggestion.rank = suggestion.rank.max(rank);
     }

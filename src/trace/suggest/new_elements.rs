@@ -1,50 +1,67 @@
 //! What to add to a collection so that a `for` expression or a `dynamic` block yields one more value.
 //!
-//! The body is evaluated for a placeholder element, and each part of the wanted value is carried back through it.
-//! What arrives at the placeholder makes up the new element. For a block with `days = 30`, from
-//! `content { days = try(rule.value.after, null) }`, that is `{ after = 30 }`.
+//! The body is evaluated for a *placeholder*, an entry that does not exist yet, and each part of the
+//! wanted value is carried back through it. What arrives at the placeholder makes up the new entry:
+//!
+//! ```text
+//! the wanted block    { days = 30 }
+//! the content         { days = try(rule.value.after, null) }
+//! the new entry       { after = 30 }, to be added to the block's for_each
+//! ```
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Rank, Suggester, Suggestion, Suggestions, gives, ranked, together};
+use super::{Rank, Suggester, Suggestion, Suggestions, no_better_than, together};
 use crate::hcl::syntax::Span;
 use crate::model::Value;
 use crate::provider::IDENTIFYING_FIELDS;
 use crate::trace::Key;
-use crate::trace::agrees;
 use crate::trace::amendment::Site;
 use crate::trace::evaluate::for_expression::bind;
 use crate::trace::goal::{Goal, Insertion, ValueChange};
-use crate::trace::node::{Comprehension, Dynamic, Node, PartialValue, Provenance, Trace};
+use crate::trace::node::{Comprehension, Dynamic, Entry, Node, PartialValue, Provenance, Trace};
 
-/// A key and a value that do not exist yet.
-struct Placeholders<'s> {
-    key: Trace<'s>,
-    value: Trace<'s>,
+/// The numbers of the placeholders for a new entry's key and value.
+struct Placeholders {
+    key: usize,
+    value: usize,
 }
 
 /// What an entry must be for a body to yield the wanted value. What the body does not use is absent.
 struct WantedEntry<'s> {
     key: Value<'static>,
     value: Value<'static>,
-    /// For the parts of the body that do not come from the entry.
+    /// The amendments for the parts of the body that do not come from the entry.
     elsewhere: Suggestion<'s>,
 }
 
-impl<'s> Placeholders<'s> {
-    fn resolve(&self, suggestion: Suggestion<'s>) -> WantedEntry<'s> {
+impl Placeholders {
+    fn entry<'s>(&self) -> Entry<'s> {
+        let placeholder = |number| {
+            Node::new(
+                Span::NOWHERE,
+                PartialValue::Opaque,
+                Provenance::Placeholder(number),
+            )
+        };
+        Entry {
+            key: placeholder(self.key),
+            value: placeholder(self.value),
+        }
+    }
+
+    /// Sorts a suggestion's amendments into those that make up the entry, and the rest.
+    fn resolve<'s>(&self, suggestion: Suggestion<'s>) -> WantedEntry<'s> {
         let mut entry = WantedEntry {
             key: Value::Absent,
             value: Value::Absent,
             elsewhere: Suggestion::nothing(),
         };
-        let is = |site: &Site, node: &Node| matches!((site, &node.provenance), (Site::Placeholder(a), Provenance::Placeholder(b)) if a == b);
 
         for amendment in suggestion.amendments {
-            if is(&amendment.site, &self.key) {
+            if *amendment.site == Site::Placeholder(self.key) {
                 amendment.goal.apply(&mut entry.key);
-            } else if is(&amendment.site, &self.value) {
+            } else if *amendment.site == Site::Placeholder(self.value) {
                 amendment.goal.apply(&mut entry.value);
             } else {
                 entry.elsewhere.amendments.push(amendment);
@@ -56,266 +73,112 @@ impl<'s> Placeholders<'s> {
 }
 
 impl<'s> Suggester<'_, 's> {
-    fn placeholders(&mut self) -> Placeholders<'s> {
-        let placeholder = |id| {
-            Node::new(
-                Span::NOWHERE,
-                PartialValue::Opaque,
-                Provenance::Placeholder(id),
-            )
-        };
-        self.placeholders += 2;
-        Placeholders {
-            key: placeholder(self.placeholders),
-            value: placeholder(self.placeholders + 1),
-        }
-    }
-
-    pub(super) fn part_by_part(
-        &mut self,
-        node: &Trace<'s>,
-        wanted: &Value<'static>,
-    ) -> Suggestions<'s> {
-        let all = self.all_parts(node, wanted).into_iter();
-        all.filter(|all| !all.amendments.is_empty()).collect()
-    }
-
-    /// The best suggestion for each part of `wanted`, all in one. A part that has none is left out, since it may follow
-    /// from the others, unless it is a literal that says otherwise.
-    fn all_parts(&mut self, node: &Trace<'s>, wanted: &Value<'static>) -> Option<Suggestion<'s>> {
-        let mut goals = Vec::new();
-        parts(Some(node), wanted, &mut Vec::new(), &mut goals);
-
-        let mut all = Suggestion::nothing();
-        for goal in goals {
-            match (
-                self.best(node, &goal),
-                node.descendant(&goal.path),
-                &goal.change,
-            ) {
-                (Some(best), ..) => all = all.and(&best),
-                (None, Some(part), ValueChange::Set(value))
-                    if matches!(part.provenance, Provenance::Written(_))
-                        && !agrees(part, value) =>
-                {
-                    return None;
-                }
-                (None, ..) => {}
-            }
-        }
-        Some(all)
-    }
-
-    /// The best suggestion for a goal. One that amends only placeholders comes first, as it can
-    /// disturb nothing.
-    fn best(&mut self, node: &Trace<'s>, goal: &Goal) -> Option<Suggestion<'s>> {
-        let is_placeholder = |suggestion: &Suggestion| {
-            suggestion
-                .amendments
-                .iter()
-                .all(|amendment| matches!(*amendment.site, Site::Placeholder(_)))
-        };
-
-        let suggestions = self.reach(node, goal).into_iter();
-        suggestions.min_by_key(|suggestion| (!is_placeholder(suggestion), suggestion.rank))
-    }
-
-    /// What makes `body`, which was evaluated for placeholders, give `wanted`.
-    fn yielding(&mut self, body: &Trace<'s>, wanted: &Value<'static>) -> Option<Suggestion<'s>> {
-        if body.members().is_some() {
-            self.all_parts(body, wanted)
-        } else {
-            self.best(body, &Goal::set(wanted.clone()))
-        }
-    }
-
+    /// Suggestions for the nested blocks of one kind, as far as `dynamic` blocks give them.
     pub(super) fn dynamic_blocks(
         &mut self,
-        node: &Node<'s>,
+        blocks: &Node<'s>,
         dynamics: &[Dynamic<'s>],
         goal: &Goal,
     ) -> Suggestions<'s> {
-        let new = match (&goal.change, dynamics) {
-            _ if !goal.path.is_empty() => return self.descend(node, goal),
-            (ValueChange::Insert(new), _) => new,
-            (ValueChange::Reorder(_), [only]) => return self.reach(&only.collection, goal),
-            _ => return Vec::new(),
-        };
-
-        let mut suggestions = Vec::new();
-        for dynamic in dynamics {
-            let placeholders = self.placeholders();
-            let body = self.evaluator.yielded(
-                dynamic,
-                placeholders.key.clone(),
-                placeholders.value.clone(),
-            );
-            let Some(needed) = self.yielding(&body, &new.element) else {
-                continue;
-            };
-            let entry = placeholders.resolve(needed);
-
-            // Positions carry over only if this collection gives all the blocks.
-            let gives_all = dynamic.collection.children().count() == node.children().count();
-            let before = if gives_all { new.before } else { None };
-            let mut found = self.new_entry(
-                &dynamic.collection,
-                &entry,
-                Insertion {
-                    before,
-                    ..new.clone()
-                },
-            );
-
-            // Another block of the same kind may be the one that has these arguments.
-            if !new
-                .element
-                .members()
-                .iter()
-                .all(|(name, _)| body.member(name).is_some())
-            {
-                found = ranked(found, Rank::Fallback);
+        match (&goal.change, dynamics) {
+            _ if !goal.path.is_empty() => self.descend(blocks, goal),
+            (ValueChange::Insert(new), _) => {
+                let dynamics = dynamics.iter();
+                dynamics
+                    .flat_map(|dynamic| self.new_block(blocks, dynamic, new))
+                    .collect()
             }
-            suggestions.extend(found);
+            (ValueChange::Reorder(_), [only]) => self.for_goal(&only.collection, goal),
+            _ => Vec::new(),
         }
-        suggestions
     }
 
-    fn new_entry(
+    /// Suggests an entry for which `dynamic` yields the `new` one among `blocks`.
+    fn new_block(
         &mut self,
-        collection: &Trace<'s>,
-        entry: &WantedEntry<'s>,
-        place: Insertion,
+        blocks: &Node<'s>,
+        dynamic: &Dynamic<'s>,
+        new: &Insertion,
     ) -> Suggestions<'s> {
-        let is_set = matches!(collection.shape, PartialValue::Set(_));
-        let value = if is_set && entry.value == Value::Absent {
-            &entry.key
-        } else {
-            &entry.value
+        let placeholders = self.placeholders();
+        let content = self
+            .evaluator
+            .dynamic_content(dynamic, placeholders.entry());
+        let Some(needed) = self.yielding(&content, &new.element) else {
+            return Vec::new();
         };
+        let entry = placeholders.resolve(needed);
 
-        let key = match &entry.key {
-            Value::String(key) if !is_set => Some(key.to_string()),
-            // Where the body ignores the key, a map still needs one.
-            _ if collection.members().is_some() && *value != Value::Absent => {
-                Some(key_for(value, collection))
-            }
-            _ => None,
-        };
-        let goal = match key {
-            Some(key) if collection.member(&key).is_some() || *value == Value::Absent => {
-                return Vec::new();
-            }
-            Some(key) => Goal::set(value.clone()).under(&[Key::name(&key)]),
-            None => Goal::here(ValueChange::Insert(Insertion {
-                element: Rc::new(value.clone()),
-                ..place
-            })),
-        };
+        // Positions carry over only if this collection gives all the blocks.
+        let gives_all = dynamic.collection.children().count() == blocks.children().count();
+        let before = if gives_all { new.before } else { None };
+        let suggestions = self.new_entry(&dynamic.collection, &entry, new.moved(before));
 
-        let elsewhere = std::slice::from_ref(&entry.elsewhere);
-        let added = self.reach(collection, &goal);
-        let mut suggestions = together(&added, elsewhere);
-
-        // An argument that the body leaves out may be the provider's default.
-        if !entry.elsewhere.amendments.is_empty() {
-            suggestions.extend(ranked(added, entry.elsewhere.rank));
-        }
-
-        // A block such as `for_each = var.days > 0 ? [1] : []` appears once its arguments are set.
-        if *value == Value::Absent && !entry.elsewhere.amendments.is_empty() {
-            suggestions.push(entry.elsewhere.clone());
+        // Another block of the same kind may be the one that has these arguments.
+        let mut arguments = new.element.members().iter();
+        if arguments.any(|(name, _)| content.member(name).is_none()) {
+            return no_better_than(suggestions, Rank::Fallback);
         }
         suggestions
     }
 
-    pub(super) fn comprehension(
+    /// Suggestions for the result of a `for` expression.
+    pub(super) fn for_expression(
         &mut self,
         node: &Trace<'s>,
         made: &Comprehension<'s>,
         goal: &Goal,
     ) -> Suggestions<'s> {
-        let position = goal.path.first().and_then(|key| node.position_of(key));
+        let Some(key) = goal.path.first() else {
+            return self.whole_result(node, made, goal);
+        };
+        let removes = goal.change == ValueChange::Remove;
 
-        match (position, goal.path.first(), &goal.change) {
-            (Some(position), _, ValueChange::Remove) if goal.path.len() == 1 => {
+        match (node.position_of(key), key) {
+            // A child goes when the entry that gave it does.
+            (Some(position), _) if removes && goal.path.len() == 1 => {
                 match made.sources.get(position) {
-                    Some(source) => self.reach(
-                        &made.collection,
-                        &goal.below(1).under(std::slice::from_ref(source)),
-                    ),
+                    Some(source) => {
+                        let removal = Goal::remove().under(std::slice::from_ref(source));
+                        self.for_goal(&made.collection, &removal)
+                    }
                     None => Vec::new(),
                 }
             }
-            (Some(_), ..) => self.descend(node, goal),
-            (None, _, ValueChange::Remove) | (None, Some(Key::Index(_)), _) => Vec::new(),
-            (None, Some(key), _) => {
-                let entry = self.entry_for(made, Some(key), &goal.below(1).applied_to(Value::Null));
-                let place = Insertion {
-                    element: Rc::default(),
-                    before: None,
-                    is_alone: false,
-                };
-                self.new_entry(&made.collection, &entry, place)
+            (Some(_), _) => self.descend(node, goal),
+            (None, Key::Name(_)) if !removes => {
+                let entry = self.entry_for(made, Some(key), &goal.below(1).least_value());
+                self.new_entry(&made.collection, &entry, Insertion::at_end(Value::Absent))
             }
-            (None, None, ValueChange::Insert(new)) => {
+            (None, _) => Vec::new(),
+        }
+    }
+
+    fn whole_result(
+        &mut self,
+        node: &Trace<'s>,
+        made: &Comprehension<'s>,
+        goal: &Goal,
+    ) -> Suggestions<'s> {
+        match &goal.change {
+            ValueChange::Insert(new) => {
                 let before = match new.before.and_then(|position| made.sources.get(position)) {
                     Some(Key::Index(source)) => Some(*source),
                     _ => None,
                 };
                 let entry = self.entry_for(made, None, &new.element);
-                self.new_entry(
-                    &made.collection,
-                    &entry,
-                    Insertion {
-                        before,
-                        ..new.clone()
-                    },
-                )
+                self.new_entry(&made.collection, &entry, new.moved(before))
             }
-            (None, None, ValueChange::Reorder(_)) => self.reach(&made.collection, goal),
-            (None, None, ValueChange::Set(wanted)) if wanted.is_list() => {
+            ValueChange::Set(wanted) if wanted.is_list() => {
                 self.all_elements(made, wanted.elements())
             }
-            (None, None, ValueChange::Set(wanted)) if wanted.is_map() => {
-                self.part_by_part(node, wanted)
-            }
-            (None, None, ValueChange::Set(_)) => self.reach(&made.collection, goal),
+            ValueChange::Set(wanted) if wanted.is_map() => self.part_by_part(node, wanted),
+            ValueChange::Set(_) | ValueChange::Reorder(_) => self.for_goal(&made.collection, goal),
+            ValueChange::Remove => Vec::new(),
         }
     }
 
-    fn entry_for(
-        &mut self,
-        made: &Comprehension<'s>,
-        key: Option<&Key>,
-        wanted: &Value<'static>,
-    ) -> WantedEntry<'s> {
-        let placeholders = self.placeholders();
-        let env = bind(
-            made.parts,
-            &made.env,
-            placeholders.key.clone(),
-            placeholders.value.clone(),
-        );
-
-        let mut all = Suggestion::nothing();
-        if *wanted != Value::Absent {
-            all = self
-                .yielding(&self.evaluator.eval(&made.parts.value, &env), wanted)
-                .unwrap_or(all);
-        }
-        if let (Some(key), Some(key_expr)) = (key, &made.parts.key)
-            && let Some(named) = self.best(
-                &self.evaluator.eval(key_expr, &env),
-                &Goal::set(key.value()),
-            )
-        {
-            // The key is often made from the value's fields, which then say it better.
-            all = named.and(&all);
-        }
-        placeholders.resolve(all)
-    }
-
+    /// Suggests a whole new collection, with one entry for each wanted element.
     fn all_elements(
         &mut self,
         made: &Comprehension<'s>,
@@ -329,65 +192,112 @@ impl<'s> Suggester<'_, 's> {
         if elements.contains(&Value::Absent) {
             return Vec::new();
         }
-        self.reach(&made.collection, &Goal::set(Value::List(elements)))
+        self.for_goal(&made.collection, &Goal::set(Value::List(elements)))
+    }
+
+    /// The entry for which a `for` expression yields `wanted`, under `key` if it makes a map.
+    fn entry_for(
+        &mut self,
+        made: &Comprehension<'s>,
+        key: Option<&Key>,
+        wanted: &Value<'static>,
+    ) -> WantedEntry<'s> {
+        let placeholders = self.placeholders();
+        let env = bind(made.parts, &made.env, placeholders.entry());
+
+        let mut all = Suggestion::nothing();
+        if *wanted != Value::Absent {
+            let value = self.evaluator.eval(&made.parts.value, &env);
+            all = self.yielding(&value, wanted).unwrap_or(all);
+        }
+
+        // The key is often made from the value's fields, which then say it better, so they go last.
+        if let (Some(key), Some(key_expr)) = (key, &made.parts.key) {
+            let own_key = self.evaluator.eval(key_expr, &env);
+            if let Some(named) = self.best(&own_key, &Goal::set(key.value())) {
+                all = named.and(&all);
+            }
+        }
+        placeholders.resolve(all)
+    }
+
+    fn placeholders(&mut self) -> Placeholders {
+        self.placeholders += 2;
+        Placeholders {
+            key: self.placeholders - 1,
+            value: self.placeholders,
+        }
+    }
+
+    /// What makes `body`, which was evaluated for placeholders, give `wanted`.
+    fn yielding(&mut self, body: &Trace<'s>, wanted: &Value<'static>) -> Option<Suggestion<'s>> {
+        if body.members().is_some() {
+            self.all_parts(body, wanted)
+        } else {
+            self.best(body, &Goal::set(wanted.clone()))
+        }
+    }
+
+    /// Suggests adding `entry` to a collection. If that is a list, the entry goes where `place` says.
+    fn new_entry(
+        &mut self,
+        collection: &Trace<'s>,
+        entry: &WantedEntry<'s>,
+        place: Insertion,
+    ) -> Suggestions<'s> {
+        let Some(goal) = entry.goal_for(collection, place) else {
+            return Vec::new();
+        };
+        let added = self.for_goal(collection, &goal);
+
+        let elsewhere = &entry.elsewhere;
+        let mut suggestions = together(&added, std::slice::from_ref(elsewhere));
+        if elsewhere.amendments.is_empty() {
+            return suggestions;
+        }
+
+        // An argument that the body leaves out may be the provider's default.
+        suggestions.extend(no_better_than(added, elsewhere.rank));
+
+        // A block such as `for_each = var.days > 0 ? [1] : []` appears once its arguments are set.
+        if *entry.element_in(collection) == Value::Absent {
+            suggestions.push(elsewhere.clone());
+        }
+        suggestions
     }
 }
 
-/// One goal for each part of `wanted` that `node` does not give.
-fn parts(
-    node: Option<&Trace>,
-    wanted: &Value<'static>,
-    path: &mut Vec<Key>,
-    goals: &mut Vec<Goal>,
-) {
-    if node.is_some_and(|node| gives(node, wanted) || has_in_another_order(node, wanted)) {
-        return;
-    }
-    let mut descend = |key: Key, wanted| {
-        let child = node.and_then(|node| node.child(&key));
-        path.push(key);
-        parts(child, wanted, path, goals);
-        path.pop();
-    };
-
-    let is_blocks = node.is_some_and(|node| matches!(node.provenance, Provenance::Blocks(_)));
-    let written = node.and_then(|node| node.elements()).map_or(0, <[_]>::len);
-    let has_members = node.is_some_and(|node| {
-        node.members().is_some() || matches!(node.provenance, Provenance::Comprehension(_))
-    });
-
-    match wanted {
-        Value::Map(members) if has_members => {
-            for (name, member) in members {
-                descend(Key::name(name), member);
-            }
+impl WantedEntry<'_> {
+    /// What the collection is to hold. In a set, a key is an element too.
+    fn element_in(&self, collection: &Node) -> &Value<'static> {
+        if collection.is_set() && self.value == Value::Absent {
+            &self.key
+        } else {
+            &self.value
         }
-        Value::List(elements) if is_blocks || (written > 0 && written == elements.len()) => {
-            for (index, element) in elements.iter().enumerate().take(written) {
-                descend(Key::Index(index), element);
-            }
-            for element in elements.iter().skip(written) {
-                let new = Insertion {
-                    element: Rc::new(element.clone()),
-                    before: None,
-                    is_alone: elements.len() == 1,
-                };
-                goals.push(Goal::here(ValueChange::Insert(new)).under(path));
-            }
-        }
-        // A whole that cannot be taken apart was asked for already.
-        _ if path.is_empty() && node.is_some_and(|node| node.provenance.handed_on().is_none()) => {}
-        _ => goals.push(Goal::set(wanted.clone()).under(path)),
     }
-}
 
-/// The list may be a set, which the plan has in an order of its own.
-fn has_in_another_order(list: &Node, wanted: &Value) -> bool {
-    let written: Option<BTreeSet<&str>> = list.children().map(|element| element.text()).collect();
-    let wanted: Option<BTreeSet<&str>> = wanted.elements().iter().map(Value::scalar).collect();
-    list.elements().is_some_and(|elements| !elements.is_empty())
-        && written.is_some()
-        && written == wanted
+    /// The goal that adds the entry to a collection, if that can be done.
+    fn goal_for(&self, collection: &Node, place: Insertion) -> Option<Goal> {
+        let value = self.element_in(collection);
+
+        let key = match &self.key {
+            Value::String(key) if !collection.is_set() => key.to_string(),
+            // Where the body ignores the key, a map still needs one.
+            _ if collection.members().is_some() && *value != Value::Absent => {
+                key_for(value, collection)
+            }
+            _ => {
+                let element = Rc::new(value.clone());
+                return Some(Goal::insert(Insertion { element, ..place }));
+            }
+        };
+
+        if collection.member(&key).is_some() || *value == Value::Absent {
+            return None;
+        }
+        Some(Goal::set(value.clone()).under(&[Key::name(&key)]))
+    }
 }
 
 /// A key that the map does not have yet, made from what names the value.

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Rank, Suggester, Suggestion, Suggestions, ranked, together};
+use super::{Rank, Suggester, Suggestion, Suggestions, no_better_than, together};
 use crate::config::Module;
 use crate::hcl::arguments::holds_blocks;
 use crate::hcl::syntax::{Block, Span};
@@ -29,13 +29,10 @@ impl<'s> Suggester<'_, 's> {
             return None;
         };
 
-        let is_editable = |block: &Block| self.is_own(block.span) && self.is_native(block.span);
-        let mut kinds = resource.body.blocks.iter().map(Block::fills);
-        let is_written =
-            resource.body.get(argument).is_some() || kinds.any(|kind| kind == &**argument);
-        if is_written
-            || !is_editable(resource)
-            || !is_editable(caller.call)
+        // The instances of a call with `count` have no entries of their own to take the value.
+        if has_item(resource, argument)
+            || !self.is_own_native(resource.span)
+            || !self.is_own_native(caller.call.span)
             || caller.call.body.get("count").is_some()
         {
             return None;
@@ -47,33 +44,34 @@ impl<'s> Suggester<'_, 's> {
             resource: Holder::Block(resource),
             argument: argument.clone(),
             variable: variable.clone(),
-            declared_after: last_variable(scope.module)
-                .filter(|span| self.is_own(*span) && self.is_native(*span)),
+            declared_after: last_variable(scope.module).filter(|span| self.is_own_native(*span)),
         }));
-        let mut plumbing = Suggestion::nothing();
-        plumbing
-            .amendments
-            .extend(fields.into_iter().map(|goal| Amendment {
-                site: site.clone(),
-                goal,
-            }));
+
+        // These open the way for the value, from the call to the resource.
+        let mut way = Suggestion::nothing();
+        for goal in fields {
+            let site = site.clone();
+            way.amendments.push(Amendment { site, goal });
+        }
 
         let call = Holder::Block(caller.call);
         let values = match caller.env.bound("each") {
             None => self.input(call, &variable, None, &value_goal),
             Some(each) => {
-                plumbing.amendments.push(Amendment {
-                    site: Rc::new(Site::Forwarded {
-                        holder: call,
-                        name: variable.clone(),
-                    }),
+                let name = variable.clone();
+                way.amendments.push(Amendment {
+                    site: Rc::new(Site::Forwarded { holder: call, name }),
                     goal: Goal::set(Value::Null),
                 });
-                let entry = Node::selected(each, Key::name("value"), None);
-                self.reach(&entry, &value_goal.under(&[Key::Name(variable)]))
+                let entry = Node::selected(each, Key::name("value"));
+                self.for_goal(&entry, &value_goal.under(&[Key::Name(variable)]))
             }
         };
-        Some(ranked(together(&values, &[plumbing]), Rank::NewVariable))
+        Some(no_better_than(together(&values, &[way]), Rank::NewVariable))
+    }
+
+    fn is_own_native(&self, span: Span) -> bool {
+        self.is_own(span) && self.is_native(span)
     }
 
     /// The goals for the parameter, which list a block's fields, and the goal for the input's value.
@@ -89,10 +87,8 @@ impl<'s> Suggester<'_, 's> {
                 let listed = fields
                     .iter()
                     .map(|(name, _)| Goal::set(Value::Null).under(&[Key::name(name)]));
-                Some((
-                    listed.collect(),
-                    Goal::here(ValueChange::Set(new.element.clone())),
-                ))
+                let value = Goal::here(ValueChange::Set(new.element.clone()));
+                Some((listed.collect(), value))
             }
             ValueChange::Insert(_) | ValueChange::Set(_) => {
                 Some((vec![Goal::set(Value::Null)], goal.clone()))
@@ -102,7 +98,14 @@ impl<'s> Suggester<'_, 's> {
     }
 }
 
-/// The argument's name, after a word for the resource if the module has several. Nothing if that is taken.
+/// Whether a block has an argument or a nested block of this name.
+fn has_item(block: &Block, name: &str) -> bool {
+    let mut nested = block.body.blocks.iter();
+    block.body.get(name).is_some() || nested.any(|nested| nested.fills() == name)
+}
+
+/// A name for the new variable, unless it is taken: the argument's name, after a word for the resource
+/// if the module has several.
 fn variable_name(module: &Module, resource: &Block, argument: &str) -> Option<String> {
     let word = word_for(resource)?;
     let others: Vec<&Block> = module
@@ -122,6 +125,7 @@ fn variable_name(module: &Module, resource: &Block, argument: &str) -> Option<St
     (!is_taken && !is_reserved).then_some(name)
 }
 
+/// The resource's label, or the last word of its type if the label says nothing.
 fn word_for(resource: &Block) -> Option<&str> {
     match &resource.labels[..] {
         [resource_type, label] if PLAIN_LABELS.contains(&&**label) => {

@@ -10,7 +10,7 @@
 use super::{Rank, Suggester, Suggestion};
 use crate::files::folder_of;
 use crate::hcl::syntax::{Expr, ExprKind, Span};
-use crate::model::{Value, text};
+use crate::model::text;
 use crate::trace::Key;
 use crate::trace::amendment::{Holder, OptionalAttribute, Site};
 use crate::trace::goal::Goal;
@@ -47,7 +47,7 @@ impl<'s> Suggester<'_, 's> {
             return None;
         }
 
-        let value = goal.below(step + 1).applied_to(Value::Null);
+        let value = goal.below(step + 1).least_value();
         let site = Site::TypeAttribute {
             holder: Holder::Collection(attributes),
             name: name.clone(),
@@ -84,18 +84,14 @@ fn lacking<'s>(mut constraint: &'s Expr, path: &[Key]) -> Option<Lacking<'s>> {
             }
             ("map" | "list" | "set", ..) => inner,
             ("object", ExprKind::Object(attributes), Key::Name(name)) => {
-                match attributes
-                    .iter()
-                    .find(|(key, _)| key.as_str() == Some(name))
-                {
-                    Some((_, own)) => own,
-                    None => {
-                        return Some(Lacking {
-                            attributes: inner,
-                            step,
-                        });
-                    }
-                }
+                let mut attributes = attributes.iter();
+                let Some((_, own)) = attributes.find(|(key, _)| key.as_str() == Some(name)) else {
+                    return Some(Lacking {
+                        attributes: inner,
+                        step,
+                    });
+                };
+                own
             }
             _ => return None,
         };

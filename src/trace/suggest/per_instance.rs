@@ -10,7 +10,7 @@
 
 use std::rc::Rc;
 
-use super::{Rank, Suggester, Suggestion, Suggestions, ranked};
+use super::{Rank, Suggester, Suggestion, Suggestions, no_better_than};
 use crate::hcl::syntax::{Block, Span};
 use crate::model::{Address, Value, text};
 use crate::trace::Key;
@@ -44,7 +44,7 @@ impl<'s> Suggester<'_, 's> {
                 }
             }
         }
-        ranked(found, Rank::NewVariable)
+        no_better_than(found, Rank::NewVariable)
     }
 
     /// The resource and the calls that lead to it, as far as they have `for_each`, innermost first.
@@ -58,7 +58,7 @@ impl<'s> Suggester<'_, 's> {
         {
             instances.push(RepeatedInstance {
                 block,
-                entry: Node::selected(&map, Key::of_instance(key), None),
+                entry: Node::selected(&map, Key::of_instance(key)),
                 module: None,
             });
         }
@@ -67,7 +67,7 @@ impl<'s> Suggester<'_, 's> {
             if let Some(each) = caller.env.bound("each") {
                 instances.push(RepeatedInstance {
                     block: caller.call,
-                    entry: Node::selected(each, Key::name("value"), None),
+                    entry: Node::selected(each, Key::name("value")),
                     module: Some(scope.clone()),
                 });
             }
@@ -104,7 +104,7 @@ impl<'s> Suggester<'_, 's> {
         };
 
         let in_entry = amendment.goal.under(&[Key::Name(name.clone())]);
-        let mut suggestions = self.reach(&instance.entry, &in_entry);
+        let mut suggestions = self.for_goal(&instance.entry, &in_entry);
         for suggestion in &mut suggestions {
             give_new_attributes_a_default(suggestion, &fallback);
             suggestion.amendments.push(forwarding.clone());
@@ -132,7 +132,7 @@ impl<'s> Suggester<'_, 's> {
 /// Whether `each` may be used at `place`: it is in the block, and not in its `for_each`.
 fn sees_each(block: &Block, place: Span) -> bool {
     let for_each = block.body.get("for_each");
-    block.span.contains(place) && for_each.is_some_and(|expr| !expr.span.contains(place))
+    block.span.holds(place) && for_each.is_some_and(|expr| !expr.span.holds(place))
 }
 
 /// Under a type, every entry has every attribute, so `try` never falls back.

@@ -13,6 +13,7 @@ use crate::trace::goal::{Goal, Insertion, ValueChange};
 use crate::trace::node::{Node, Provenance, Trace};
 
 impl<'s> Suggester<'_, 's> {
+    /// Suggestions for a literal, or for a list or an object that is written out.
     pub(super) fn written(
         &mut self,
         node: &Trace<'s>,
@@ -23,6 +24,7 @@ impl<'s> Suggester<'_, 's> {
 
         match (&expr.kind, goal.path.first(), &goal.change) {
             (_, None, ValueChange::Remove) => Vec::new(),
+            // Replacing all of it would lose its references.
             (_, None, ValueChange::Set(value)) if !expr.is_constant() => {
                 self.part_by_part(node, value)
             }
@@ -45,11 +47,7 @@ impl<'s> Suggester<'_, 's> {
             (ExprKind::List(items), Some(Key::Index(index)), ValueChange::Set(_))
                 if *index == items.len() =>
             {
-                let new = Insertion {
-                    element: Rc::new(goal.below(1).applied_to(Value::Null)),
-                    before: None,
-                    is_alone: false,
-                };
+                let new = Insertion::at_end(goal.below(1).least_value());
                 self.new_element(holder, None, node, &new)
             }
             (ExprKind::List(_), Some(Key::Index(_)), _)
@@ -58,25 +56,26 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
-    /// Modules write `[var.x]` for "one block, if `x` is set". A new element there is a value for `x`.
+    /// Suggestions for the list `[var.x]`, which modules write for "one block, if `x` is set". A new
+    /// element there is a value for `x`.
     pub(super) fn only_element(&mut self, elements: &[Trace<'s>], goal: &Goal) -> Suggestions<'s> {
         match (elements, &goal.change) {
             ([only], ValueChange::Insert(new))
                 if goal.path.is_empty() && (!only.is_known() || only.is_empty()) =>
             {
                 match *new.element {
-                    Value::Absent => self.reach(only, &Goal::set(Value::Map(Vec::new()))),
-                    _ => self.reach(only, &Goal::here(ValueChange::Set(new.element.clone()))),
+                    Value::Absent => self.for_goal(only, &Goal::set(Value::Map(Vec::new()))),
+                    _ => self.for_goal(only, &Goal::here(ValueChange::Set(new.element.clone()))),
                 }
             }
             ([only], _) if goal.path.first() == Some(&Key::Index(0)) => {
-                self.reach(only, &goal.below(1))
+                self.for_goal(only, &goal.below(1))
             }
             _ => Vec::new(),
         }
     }
 
-    /// The goal is about one item of a block, list or object.
+    /// Suggestions for the item of a block, list or object that the goal's path starts with.
     fn item(&mut self, holder: Holder<'s>, node: &Node<'s>, goal: &Goal) -> Suggestions<'s> {
         let own_goal = goal.below(1);
 
@@ -91,7 +90,7 @@ impl<'s> Suggester<'_, 's> {
                 {
                     suggestions = self.removed(holder, child);
                 }
-                suggestions.extend(self.reach(child, &own_goal));
+                suggestions.extend(self.for_goal(child, &own_goal));
                 suggestions
             }
             (None, Key::Name(name)) if goal.change != ValueChange::Remove => {
@@ -102,6 +101,7 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
+    /// Suggests taking an item out.
     fn removed(&self, holder: Holder<'s>, item: &Node<'s>) -> Suggestions<'s> {
         // Override files add items that are not between the holder's braces.
         if item.span.file != holder.span().file {
@@ -115,16 +115,12 @@ impl<'s> Suggester<'_, 's> {
         } else {
             Rank::InPlace
         };
-        self.amend(
-            Site::Removed {
-                holder,
-                item: item.span,
-            },
-            Goal::here(ValueChange::Remove),
-            rank,
-        )
+        let item = item.span;
+        self.amend(Site::Removed { holder, item }, Goal::remove(), rank)
     }
 
+    /// Suggestions for the variable `name` in a call or a variable file, which has the value `given`
+    /// there, if any.
     pub(super) fn input(
         &mut self,
         holder: Holder<'s>,
@@ -136,14 +132,8 @@ impl<'s> Suggester<'_, 's> {
             if goal.change == ValueChange::Remove {
                 return Vec::new();
             }
-            return self.amend(
-                Site::Member {
-                    holder,
-                    name: name.into(),
-                },
-                goal.clone(),
-                Rank::NewInput,
-            );
+            let name = name.into();
+            return self.amend(Site::Member { holder, name }, goal.clone(), Rank::NewInput);
         };
 
         let mut suggestions = Vec::new();
@@ -151,12 +141,13 @@ impl<'s> Suggester<'_, 's> {
             suggestions = self.removed(holder, given);
         }
         if goal.clears() {
-            suggestions.extend(self.reach(given, &Goal::set(Value::Null)));
+            suggestions.extend(self.for_goal(given, &Goal::set(Value::Null)));
         }
-        suggestions.extend(self.reach(given, goal));
+        suggestions.extend(self.for_goal(given, goal));
         suggestions
     }
 
+    /// Suggestions for a block's body.
     pub(super) fn body(
         &mut self,
         node: &Trace<'s>,
@@ -165,9 +156,10 @@ impl<'s> Suggester<'_, 's> {
     ) -> Suggestions<'s> {
         let holder = Holder::Block(block);
         let Some((Key::Name(name), below)) = goal.path.split_first() else {
-            return match (&node.provenance, goal.clears()) {
-                (Provenance::Body(_, Some(element)), true) => {
-                    self.reach(element, &Goal::here(ValueChange::Remove))
+            // A block that `dynamic` yields goes when its element does.
+            return match &node.provenance {
+                Provenance::Body(_, Some(element)) if goal.clears() => {
+                    self.for_goal(element, &Goal::remove())
                 }
                 _ => Vec::new(),
             };
@@ -207,6 +199,7 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
+    /// Suggests adding an element to `list`, or a block of `block_kind` to the blocks in `list`.
     fn new_element(
         &self,
         holder: Holder<'s>,
@@ -214,36 +207,18 @@ impl<'s> Suggester<'_, 's> {
         list: &Node<'s>,
         new: &Insertion,
     ) -> Suggestions<'s> {
-        if *new.element == Value::Absent {
+        if new.takes_any_element() {
             return Vec::new();
         }
 
-        let elements = list.elements().unwrap_or_default();
-        let (earlier, later) =
-            elements.split_at(new.before.unwrap_or(usize::MAX).min(elements.len()));
-        let written =
-            |element: &Trace| (element.span.file == holder.span().file).then_some(element.span);
-        let at = match (
-            earlier.iter().rev().find_map(written),
-            later.iter().find_map(written),
-        ) {
-            (Some(previous), _) => Anchor::After(previous),
-            (None, Some(next)) => Anchor::Before(next),
-            (None, None) => Anchor::Usual,
+        let site = Site::Element {
+            holder,
+            block_kind,
+            at: anchor_in(holder, list, new.before),
+            first_value: new.element.clone(),
         };
-
-        let first_value = new.element.clone();
-        let goal = Goal::here(ValueChange::Set(first_value.clone()));
-        self.amend(
-            Site::Element {
-                holder,
-                block_kind,
-                at,
-                first_value,
-            },
-            goal,
-            Rank::InPlace,
-        )
+        let goal = Goal::here(ValueChange::Set(new.element.clone()));
+        self.amend(site, goal, Rank::InPlace)
     }
 
     fn reordered(&self, holder: Holder<'s>, list: &Node<'s>, order: &[usize]) -> Suggestions<'s> {
@@ -254,41 +229,46 @@ impl<'s> Suggester<'_, 's> {
             .collect();
 
         let is_in_place = |item: &Span| item.is_exact() && item.file == holder.span().file;
-        let can_move = items.len() == elements.len()
-            && items.iter().all(is_in_place)
-            && self
-                .evaluator
-                .config
-                .file(holder.span())
-                .is_some_and(|file| reorder::edits(&file.text, &items).is_some());
-
-        if can_move {
-            self.amend(
-                Site::Reordered { holder, items },
-                Goal::here(ValueChange::Remove),
-                Rank::InPlace,
-            )
-        } else {
-            Vec::new()
+        if items.len() != elements.len() || !items.iter().all(is_in_place) {
+            return Vec::new();
         }
+
+        // A comment among the items can keep them from moving.
+        let file = self.evaluator.config.file(holder.span());
+        if file.is_none_or(|file| reorder::edits(&file.text, &items).is_none()) {
+            return Vec::new();
+        }
+        self.amend(
+            Site::Reordered { holder, items },
+            Goal::remove(),
+            Rank::InPlace,
+        )
     }
 }
 
-/// Taking out a key that is written twice would bring the first one back.
+/// Where in the text an element goes that is to come `before` a position of `list`: beside its
+/// nearest neighbour that is written in the holder's file.
+fn anchor_in(holder: Holder, list: &Node, before: Option<usize>) -> Anchor {
+    let elements = list.elements().unwrap_or_default();
+    let (earlier, later) = elements.split_at(before.unwrap_or(usize::MAX).min(elements.len()));
+    let is_written = |element: &&Trace| element.span.file == holder.span().file;
+
+    if let Some(previous) = earlier.iter().rfind(is_written) {
+        Anchor::After(previous.span)
+    } else if let Some(next) = later.iter().find(is_written) {
+        Anchor::Before(next.span)
+    } else {
+        Anchor::Usual
+    }
+}
+
+/// Whether an object has this key twice, so that taking it out would bring the first one back.
 fn is_repeated(holder: Holder, key: &Key) -> bool {
-    let (
-        Holder::Collection(Expr {
-            kind: ExprKind::Object(items),
-            ..
-        }),
-        Key::Name(name),
-    ) = (holder, key)
-    else {
-        return false;
-    };
-    items
-        .iter()
-        .filter(|(key, _)| key.as_str() == Some(name))
-        .count()
-        > 1
+    if let (Holder::Collection(object), Key::Name(name)) = (holder, key)
+        && let ExprKind::Object(items) = &object.kind
+    {
+        let same = items.iter().filter(|(key, _)| key.as_str() == Some(name));
+        return same.count() > 1;
+    }
+    false
 }

@@ -8,6 +8,7 @@
 //! ```
 
 use crate::hcl::syntax::Span;
+use crate::model::Value;
 use crate::trace::node::{ChosenValue, Node, PartialValue, Provenance, Trace};
 
 /// Whether a value is an error, if that can be told.
@@ -20,6 +21,17 @@ pub(super) fn fails(value: &Node) -> Option<bool> {
         (PartialValue::Opaque, _) => None,
         _ => Some(false),
     }
+}
+
+/// Whether `coalesce` passes over a value, if that can be told.
+pub(super) fn is_blank(value: &Node) -> Option<bool> {
+    fails(value)?;
+    Some(value.scalar().is_some_and(Value::is_empty))
+}
+
+/// Whether `coalescelist` passes over a value, if that can be told.
+pub(super) fn is_empty_list(value: &Node) -> Option<bool> {
+    value.is_known().then(|| value.is_empty())
 }
 
 /// The first of `options` that is not skipped.
@@ -38,8 +50,7 @@ pub(super) fn choose<'s>(
             Some(true) => passed_over.push(option),
             Some(false) => {
                 let shape = option.shape.clone();
-                let is_fallback =
-                    !passed_over.is_empty() && matches!(option.provenance, Provenance::Written(_));
+                let is_fallback = !passed_over.is_empty() && option.is_written();
                 let choice = ChosenValue {
                     taken: option,
                     passed_over,
@@ -50,17 +61,12 @@ pub(super) fn choose<'s>(
             None => {
                 passed_over.push(option);
                 passed_over.extend(options);
-                return Node::new(
-                    span,
-                    PartialValue::Opaque,
-                    Provenance::Call(name, passed_over),
-                );
+                let call = Provenance::Call(name, passed_over);
+                return Node::new(span, PartialValue::Opaque, call);
             }
         }
     }
-    Node::new(
-        span,
-        PartialValue::Invalid,
-        Provenance::Call(name, passed_over),
-    )
+
+    let call = Provenance::Call(name, passed_over);
+    Node::new(span, PartialValue::Invalid, call)
 }

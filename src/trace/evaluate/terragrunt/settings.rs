@@ -11,16 +11,16 @@ impl<'s> Evaluator<'s> {
         let unit = FileContext::of_unit(self.config.unit_file.as_ref()?);
 
         let mut settings = Vec::new();
-        for reading in self.merged_files(&unit).ok()? {
-            for argument in &reading.body.attributes {
+        for file in self.merged_files(&unit).ok()? {
+            for argument in &file.body.attributes {
                 if argument.name != "inputs" {
                     let name = format!("{} at {}", argument.name, self.config.place(argument.key));
-                    settings.push((name, self.eval(&argument.value, &reading.env)));
+                    settings.push((name, self.eval(&argument.value, &file.env)));
                 }
             }
-            for block in &reading.body.blocks {
+            for block in &file.body.blocks {
                 let name = format!("{} at {}", block.kind, self.config.place(block.span));
-                settings.push((name, self.body(block, &reading.env, &|_| true, None)));
+                settings.push((name, self.body(block, &file.env)));
             }
         }
         Some(settings)

@@ -1,4 +1,12 @@
 //! Goals for strings that are put together: templates, and documents that are encoded.
+//!
+//! A template keeps its references if it can. For `"${var.env}-jobs-${var.n}"`, now `dev-jobs-1`:
+//!
+//! | to give | the suggestion is to change |
+//! |---|---|
+//! | `dev-jobs-2` | one hole: `var.n` |
+//! | `prod-jobs-2` | several holes: `var.env` and `var.n` |
+//! | `dev-tasks-1` | the text between them |
 
 use super::{Rank, Suggester, Suggestion, Suggestions, together, typed_like};
 use crate::hcl::syntax::{Expr, Span};
@@ -6,14 +14,13 @@ use crate::model::Value;
 use crate::model::text::between;
 use crate::trace::amendment::Site;
 use crate::trace::evaluate::template::holes_in;
-use crate::trace::goal::{Goal, ValueChange};
+use crate::trace::goal::Goal;
 use crate::trace::node::{Node, Trace};
 
 /// The most interpolations that are each tried as the one that differs.
-const HOLES: usize = 64;
+const MOST_HOLES: usize = 64;
 
 impl<'s> Suggester<'_, 's> {
-    /// References stay references: the interpolations change if they can account for the difference.
     pub(super) fn template(
         &mut self,
         node: &Node<'s>,
@@ -25,34 +32,45 @@ impl<'s> Suggester<'_, 's> {
             return Vec::new();
         };
         let planned = node.text().or(self.hints.planned_text);
-        let old = planned.and_then(|planned| holes_in(texts, holes, planned));
+        let Some(old) = planned.and_then(|planned| holes_in(texts, holes, planned)) else {
+            return self.all_holes(texts, holes, wanted);
+        };
 
-        let mut suggestions = Vec::new();
-        if let Some(old) = &old {
-            for (position, hole) in holes.iter().enumerate().take(HOLES) {
-                let around = [
-                    joined(&texts[..=position], &old[..position]),
-                    joined(&texts[position + 1..], &old[position + 1..]),
-                ];
-                if let Some(new) = between(&around, wanted) {
-                    suggestions.extend(self.set_text(hole, new[0]));
-                }
-            }
-        }
-
+        let mut suggestions = self.one_hole(texts, holes, &old, wanted);
         if suggestions.is_empty() {
             suggestions = self.all_holes(texts, holes, wanted);
         }
-        if let (true, Some(old)) = (suggestions.is_empty(), &old) {
-            suggestions = self.other_texts(node.span, texts, holes, old, wanted);
+        if suggestions.is_empty() {
+            suggestions = self.other_texts(node.span, texts, holes, &old, wanted);
+        }
+        suggestions
+    }
+
+    /// Suggests a change to each hole that can give `wanted` while the others keep their `old` values.
+    fn one_hole(
+        &mut self,
+        texts: &[String],
+        holes: &[Trace<'s>],
+        old: &[String],
+        wanted: &str,
+    ) -> Suggestions<'s> {
+        let mut suggestions = Vec::new();
+
+        for (position, hole) in holes.iter().enumerate().take(MOST_HOLES) {
+            let before = joined(&texts[..=position], &old[..position]);
+            let after = joined(&texts[position + 1..], &old[position + 1..]);
+            if let Some(new) = between(&[before, after], wanted) {
+                suggestions.extend(self.set_text(hole, new[0]));
+            }
         }
         suggestions
     }
 
     fn set_text(&mut self, hole: &Trace<'s>, text: &str) -> Suggestions<'s> {
-        self.reach(hole, &Goal::set(typed_like(hole, &Value::string(text))))
+        self.for_goal(hole, &Goal::set(typed_like(hole, &Value::string(text))))
     }
 
+    /// Suggests changing every hole that does not hold its part of `wanted`.
     fn all_holes(
         &mut self,
         texts: &[String],
@@ -66,11 +84,11 @@ impl<'s> Suggester<'_, 's> {
         };
 
         let mut suggestions = vec![Suggestion::nothing()];
-        for (hole, new) in holes
-            .iter()
-            .zip(&new)
-            .filter(|(hole, new)| hole.text() != Some(new))
-        {
+        for (hole, new) in holes.iter().zip(&new) {
+            if hole.text() == Some(new) {
+                continue;
+            }
+
             let changed = self.set_text(hole, new);
             // One that is not known may come out right by itself.
             if !changed.is_empty() || hole.is_known() {
@@ -81,7 +99,7 @@ impl<'s> Suggester<'_, 's> {
         suggestions
     }
 
-    /// The interpolations all stay, with the values `old`, and the text around them changes.
+    /// Suggests other texts around the holes, which all keep their `old` values.
     fn other_texts(
         &self,
         template: Span,
@@ -108,9 +126,11 @@ impl<'s> Suggester<'_, 's> {
             holes: holes.iter().map(|hole| hole.span).collect(),
             texts,
         };
-        self.amend(site, Goal::here(ValueChange::Remove), Rank::InPlace)
+        self.amend(site, Goal::remove(), Rank::InPlace)
     }
 
+    /// Suggestions for the JSON text of `document`: to change the parts of that, or else to replace a
+    /// `call` of `jsonencode` that refers to nothing.
     pub(super) fn encoded(
         &mut self,
         call: Option<&'s Expr>,
@@ -126,11 +146,8 @@ impl<'s> Suggester<'_, 's> {
             None => Vec::new(),
         };
         if let Some(call) = call.filter(|call| call.is_constant()) {
-            suggestions.extend(self.amend(
-                Site::Expression(call.span),
-                goal.clone(),
-                Rank::InPlace,
-            ));
+            let site = Site::Expression(call.span);
+            suggestions.extend(self.amend(site, goal.clone(), Rank::InPlace));
         }
         suggestions
     }
@@ -138,21 +155,18 @@ impl<'s> Suggester<'_, 's> {
 
 /// The texts with only one of them changed, if that gives `wanted`.
 fn one_other_text(texts: &[String], values: &[String], wanted: &str) -> Option<Vec<String>> {
-    (0..texts.len().min(HOLES)).find_map(|position| {
-        let nothing = [String::new()];
-        let before = joined(
-            &[&texts[..position], &nothing].concat(),
-            &values[..position],
-        );
-        let after = joined(
-            &[&nothing, &texts[position + 1..]].concat(),
-            &values[position..],
-        );
-
+    for position in 0..texts.len().min(MOST_HOLES) {
         let mut texts = texts.to_vec();
-        texts[position] = between(&[before, after], wanted)?[0].to_owned();
-        Some(texts)
-    })
+        texts[position].clear();
+
+        let before = joined(&texts[..=position], &values[..position]);
+        let after = joined(&texts[position..], &values[position..]);
+        if let Some(new) = between(&[before, after], wanted) {
+            texts[position] = new[0].to_owned();
+            return Some(texts);
+        }
+    }
+    None
 }
 
 /// All the texts around the values, if there is no doubt where in `wanted` each value is.
@@ -165,10 +179,9 @@ fn texts_around(values: &[String], wanted: &str) -> Option<Vec<String>> {
         return None;
     }
 
-    let texts = between(
-        &[&[String::new()], values, &[String::new()]].concat(),
-        wanted,
-    )?;
+    // The values are the fixed parts here, and the texts are what lies between them.
+    let fixed = [&[String::new()], values, &[String::new()]].concat();
+    let texts = between(&fixed, wanted)?;
     Some(texts.into_iter().map(str::to_owned).collect())
 }
 
