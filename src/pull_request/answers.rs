@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::base_code::{BaseCode, NoBase};
-use super::code::{Answer, BothCommits, Setting};
+use super::bodies::BaseAnswer;
+use super::code::{BothCommits, EvaluationInputs};
 use super::snapshot::Snapshot;
 use crate::parallel::map_batches;
 use crate::secrets::SafeText;
@@ -14,7 +15,7 @@ use crate::triage::{Analysis, Reason, Row};
 
 /// What the code of one commit says of the rows, by address and attribute.
 #[derive(Default)]
-pub struct Answers(FxHashMap<SafeText, FxHashMap<SafeText, Vec<Answer>>>);
+pub struct Answers(FxHashMap<SafeText, FxHashMap<SafeText, Vec<BaseAnswer>>>);
 
 impl Answers {
     /// Asks the commit whose files are in `snapshot`.
@@ -24,7 +25,7 @@ impl Answers {
 
         let plan = analysis.plans.main();
         let vacated = FxHashSet::from_iter(plan.changes.iter().filter_map(|one| one.moved_from()));
-        let setting = Setting {
+        let inputs = EvaluationInputs {
             base: &base,
             head,
             base_variables: &base.variables(analysis, head),
@@ -35,7 +36,7 @@ impl Answers {
         };
 
         let batches = map_batches(&analysis.by_resource, |batch| {
-            let commits = BothCommits::new(&setting);
+            let commits = BothCommits::new(&inputs);
             let mut answers = Answers::default();
 
             for one in batch {
@@ -60,7 +61,7 @@ impl Answers {
     }
 
     /// A row has several answers where two hidden keys give one attribute.
-    pub fn of(&self, row: &Row) -> &[Answer] {
+    pub fn of(&self, row: &Row) -> &[BaseAnswer] {
         let of_resource = self.0.get(&row.address);
         let answers = of_resource.and_then(|answers| answers.get(&*row.attribute));
         answers.map_or(&[], Vec::as_slice)

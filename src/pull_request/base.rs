@@ -40,7 +40,8 @@ impl BaseName {
         }
     }
 
-    /// A CI job's own branch of that name may be old, so the remote's goes first.
+    /// The base that the CI system names, if any. A job's own branch of that name may be old, so the
+    /// remote's goes first.
     pub fn from_ci() -> Option<BaseName> {
         CI_VARIABLES.into_iter().find_map(|source| {
             let value = std::env::var(source).ok()?;
@@ -96,23 +97,22 @@ impl BaseCommit {
             });
         }
 
-        if is_shallow {
-            bail!(
+        let way_out = if is_shallow {
+            format!(
                 "this clone is shallow, and lacks the history back to the base, {named}. Clone all \
                  of it (fetch-depth: 0 in GitHub Actions, GIT_DEPTH: 0 in GitLab), or run: git fetch \
-                 --unshallow origin '+refs/heads/*:refs/remotes/origin/*'. {WITHOUT_A_BASE}"
-            );
-        }
-        match tip {
-            Some(_) => bail!(
-                "the checkout has no commit in common with the base, {named}. Name another with \
-                 --base. {WITHOUT_A_BASE}"
-            ),
-            None => bail!(
-                "this clone has no commit for the base, {named}. Fetch it, or name another with \
-                 --base. {WITHOUT_A_BASE}"
-            ),
-        }
+                 --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+            )
+        } else if tip.is_some() {
+            format!(
+                "the checkout has no commit in common with the base, {named}. Name another with --base"
+            )
+        } else {
+            format!(
+                "this clone has no commit for the base, {named}. Fetch it, or name another with --base"
+            )
+        };
+        bail!("{way_out}. {WITHOUT_A_BASE}")
     }
 
     /// The last commit or merge on the base's own branch that changed one of these files.

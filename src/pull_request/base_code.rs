@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::declaration::Declaration;
+use super::declaration::DeclaredAtBase;
 use super::snapshot::Snapshot;
 use crate::config::{Config, Flavour};
 use crate::hcl::syntax::{Block, Body, Expr};
@@ -69,8 +69,8 @@ impl BaseCode {
         let Some(dir) = folder_in(snapshot, head)? else {
             return Err(without_code);
         };
-        let declaration = Declaration::at_base(stack, &dir);
-        if matches!(declaration, Declaration::Missing) && !has_objects {
+        let declaration = DeclaredAtBase::find(stack, &dir);
+        if matches!(declaration, DeclaredAtBase::Missing) && !has_objects {
             return Err(NoBase::NewStack);
         }
 

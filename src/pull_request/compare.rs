@@ -15,15 +15,16 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::diff::respelling;
+use super::snapshot::Snapshot;
+use crate::diff::respelling::{self, Respelling};
 use crate::model::Value;
 use crate::provider::IDENTIFYING_FIELDS;
 use crate::trace::Key;
 use crate::trace::node::{Node, Provenance, Trace};
 use crate::trace::{agrees, match_elements};
 
-/// What the base commit's code says of a planned value. The parts of a value add up to their greatest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What the base commit's code says of a planned value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AtBase {
     Same,
     /// It cannot be worked out, which is evidence of nothing.
@@ -31,8 +32,27 @@ pub enum AtBase {
     Differs,
 }
 
+impl AtBase {
+    /// The answer for a value with these two parts.
+    pub fn and(self, other: AtBase) -> AtBase {
+        match (self, other) {
+            (AtBase::Differs, _) | (_, AtBase::Differs) => AtBase::Differs,
+            (AtBase::Unknown, _) | (_, AtBase::Unknown) => AtBase::Unknown,
+            (AtBase::Same, AtBase::Same) => AtBase::Same,
+        }
+    }
+
+    /// The answer for something that may or may not follow from the value that was compared.
+    pub fn same_or_unknown(self) -> AtBase {
+        match self {
+            AtBase::Same => AtBase::Same,
+            AtBase::Unknown | AtBase::Differs => AtBase::Unknown,
+        }
+    }
+}
+
 /// What the base has where the pull request's code has some value.
-pub enum Counterpart<'s> {
+pub enum BaseValue<'s> {
     Found(Trace<'s>),
     /// It leaves an argument or a key out.
     Unset,
@@ -42,7 +62,7 @@ pub enum Counterpart<'s> {
 }
 
 /// The elements of one list in the two commits.
-struct Pairing {
+struct ElementPartners {
     /// For each of the pull request's elements, the position of the base's.
     partners: Vec<Option<usize>>,
     /// The positions of the base's elements that have no partner.
@@ -51,51 +71,53 @@ struct Pairing {
     live: Option<Vec<Option<usize>>>,
 }
 
-/// Remembers its pairings, so that many rows in one list cost one. Use one for each resource.
-pub struct Comparer<'c, 's> {
-    /// The tops of the snapshot and of the work tree. A value may hold either, through `abspath`.
-    tops: [&'c str; 2],
-    pairings: FxHashMap<*const Node<'s>, Pairing>,
+/// Compares values of the two commits. It remembers how it paired each list, so that many rows in
+/// one list cost one pairing. Use one for each resource.
+pub struct Comparer<'s> {
+    snapshot: &'s Snapshot,
+    pairings: FxHashMap<*const Node<'s>, ElementPartners>,
 }
 
-impl<'c, 's> Comparer<'c, 's> {
-    pub fn new(tops: [&'c str; 2]) -> Self {
+impl<'s> Comparer<'s> {
+    pub fn new(snapshot: &'s Snapshot) -> Self {
         Comparer {
-            tops,
+            snapshot,
             pairings: FxHashMap::default(),
         }
     }
 
-    /// Takes the steps `keys` in both bodies.
-    pub fn follow(&mut self, base: &Trace<'s>, head: &Trace<'s>, keys: &[Key]) -> Counterpart<'s> {
-        let (mut base, mut head) = (base.clone(), head.clone());
+    /// Takes the steps `keys` in both bodies, and gives what the base has at their end.
+    pub fn follow(&mut self, base: &Trace<'s>, head: &Trace<'s>, keys: &[Key]) -> BaseValue<'s> {
+        let mut base = base.clone();
+        let mut head = head.clone();
 
         for key in keys {
             let next = match key {
-                _ if base.is_null() => return Counterpart::Unset,
+                _ if base.is_null() => return BaseValue::Unset,
                 Key::Name(name) => match base.member(name) {
                     Some(member) => member.clone(),
-                    None if base.is_known() => return Counterpart::Unset,
-                    None => return Counterpart::Unknown,
+                    None if base.is_known() => return BaseValue::Unset,
+                    None => return BaseValue::Unknown,
                 },
                 Key::Index(position) => {
                     let Some(elements) = base.elements() else {
-                        return Counterpart::Unknown;
+                        return BaseValue::Unknown;
                     };
                     let pairing = self.pairing(&base, &head);
                     match pairing.partners.get(*position) {
                         Some(Some(partner)) => elements[*partner].clone(),
-                        _ if is_open(&base) => return Counterpart::Unknown,
-                        _ => return Counterpart::NewElement,
+                        _ if is_open(&base) => return BaseValue::Unknown,
+                        _ => return BaseValue::NewElement,
                     }
                 }
             };
             let Some(child) = head.child(key).cloned() else {
-                return Counterpart::Unknown;
+                return BaseValue::Unknown;
             };
-            (base, head) = (next, child);
+            base = next;
+            head = child;
         }
-        Counterpart::Found(base)
+        BaseValue::Found(base)
     }
 
     /// Compares two values throughout. To leave something out is the same as to leave it empty.
@@ -122,14 +144,14 @@ impl<'c, 's> Comparer<'c, 's> {
         match (base.elements(), head.elements()) {
             (Some(before), Some(now)) if before.len() == now.len() => {
                 for (before, now) in before.iter().zip(now) {
-                    found = found.max(self.values(Some(before), Some(now)));
+                    found = found.and(self.values(Some(before), Some(now)));
                 }
             }
             _ if base.members().is_some() && head.members().is_some() => {
                 let added = head.keys().filter(|key| base.child(key).is_none());
                 for key in base.keys().chain(added) {
                     let [before, now] = [base, head].map(|map| map.child(&key).map(Rc::as_ref));
-                    found = found.max(self.values(before, now));
+                    found = found.and(self.values(before, now));
                 }
             }
             _ => found = AtBase::Differs,
@@ -137,10 +159,12 @@ impl<'c, 's> Comparer<'c, 's> {
         found
     }
 
-    /// Git keeps line ends as `\n`, whatever the checkout has.
+    /// A text of the base's, as it would be if the base were checked out in the work tree. It may
+    /// hold a path through `abspath`, and git keeps line ends as `\n` whatever the checkout has.
     fn as_in_work_tree(&self, text: &str) -> String {
-        let [snapshot, work_tree] = self.tops;
-        text.replace(snapshot, work_tree).replace("\r\n", "\n")
+        let top = self.snapshot.top.to_string_lossy();
+        let work_tree = self.snapshot.work_tree.to_string_lossy();
+        text.replace(&*top, &work_tree).replace("\r\n", "\n")
     }
 
     /// Whether the base's list too lacked the element at `position` of the `live` one.
@@ -152,7 +176,7 @@ impl<'c, 's> Comparer<'c, 's> {
         position: usize,
     ) -> AtBase {
         let (Some(elements), Some(dropped)) = (base.elements(), live.get(position)) else {
-            return against_nothing(base).min(AtBase::Unknown);
+            return against_nothing(base).same_or_unknown();
         };
         if is_open(base) {
             return AtBase::Unknown;
@@ -183,17 +207,17 @@ impl<'c, 's> Comparer<'c, 's> {
         }
     }
 
-    fn pairing(&mut self, base: &Trace<'s>, head: &Trace<'s>) -> &mut Pairing {
+    fn pairing(&mut self, base: &Trace<'s>, head: &Trace<'s>) -> &mut ElementPartners {
         self.pairings.entry(Rc::as_ptr(head)).or_insert_with(|| {
             let [base, head] = [base, head].map(|list| list.elements().unwrap_or_default());
-            Pairing::of(base, head)
+            ElementPartners::of(base, head)
         })
     }
 }
 
-impl Pairing {
-    fn of(base: &[Trace], head: &[Trace]) -> Pairing {
-        let mut pairing = Pairing {
+impl ElementPartners {
+    fn of(base: &[Trace], head: &[Trace]) -> ElementPartners {
+        let mut pairing = ElementPartners {
             partners: vec![None; head.len()],
             removed: (0..base.len()).collect(),
             live: None,
@@ -228,7 +252,9 @@ impl Pairing {
         }
 
         for (element, partner) in head.iter().zip(&mut self.partners) {
-            if let (None, Some(key)) = (*partner, key_of(element)) {
+            if partner.is_none()
+                && let Some(key) = key_of(element)
+            {
                 *partner = free.get_mut(&Some(key)).and_then(Vec::pop);
             }
         }
@@ -247,7 +273,7 @@ fn name_of(element: &Trace) -> Option<u64> {
         .map(|name| name.fingerprint())
 }
 
-/// Whether it is not known, or may have more elements than are known.
+/// Whether a value is not known, or may have more elements than are known.
 pub fn is_open(node: &Node) -> bool {
     let has_unknown_blocks = match &node.provenance {
         Provenance::Blocks(dynamics) => dynamics.iter().any(|dynamic| dynamic.pattern.is_some()),
@@ -256,6 +282,7 @@ pub fn is_open(node: &Node) -> bool {
     !node.is_known() || has_unknown_blocks
 }
 
+/// Compares a value with one that is left out.
 fn against_nothing(node: &Node) -> AtBase {
     if is_open(node) {
         return AtBase::Unknown;
@@ -276,4 +303,10 @@ pub fn gives(written: &Node, value: &Value) -> bool {
     written
         .scalar()
         .is_some_and(|scalar| scalar == value.plain() || respelling::how(scalar, value).is_some())
+}
+
+/// Whether one value is only another spelling of the other. Letter case and order do not count as
+/// that, since they can be a hand edit that matters.
+pub fn is_harmless_respelling(a: &Value, b: &Value) -> bool {
+    respelling::how(a, b).is_some_and(|how| !matches!(how, Respelling::Case | Respelling::Order))
 }

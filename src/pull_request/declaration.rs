@@ -7,20 +7,20 @@ use crate::config::{Config, Environment};
 use crate::stack::{Estate, Reach, Stack};
 
 /// What the base commit's `tftriage.toml` says of a stack.
-pub enum Declaration {
-    /// No more than today's does: neither declares it.
+pub enum DeclaredAtBase {
+    /// Nothing declares the stack today, so there is no declaration to compare.
     Unchanged,
     Found(Environment),
     /// Only the pull request declares it.
     Missing,
 }
 
-impl Declaration {
+impl DeclaredAtBase {
     /// `base_dir` is the stack's folder in the snapshot.
-    pub fn at_base(stack: &Stack, base_dir: &Path) -> Declaration {
+    pub fn find(stack: &Stack, base_dir: &Path) -> DeclaredAtBase {
         let today = declared_in(&stack.dir);
         if !today.iter().any(|other| other.name == stack.name) {
-            return Declaration::Unchanged;
+            return DeclaredAtBase::Unchanged;
         }
 
         let before = declared_in(base_dir);
@@ -33,9 +33,9 @@ impl Declaration {
         let same_name = before.iter().find(|old| old.name == stack.name);
         match (same_name, &old_names[..]) {
             (Some(old), _) | (None, &[old]) => {
-                Declaration::Found(old.environment.clone().unwrap_or_default())
+                DeclaredAtBase::Found(old.environment.clone().unwrap_or_default())
             }
-            _ => Declaration::Missing,
+            _ => DeclaredAtBase::Missing,
         }
     }
 
@@ -49,7 +49,7 @@ impl Declaration {
         let mut environment = head.environment.clone();
 
         let declared = stack.environment.clone().unwrap_or_default();
-        if let Declaration::Found(before) = self
+        if let DeclaredAtBase::Found(before) = self
             && *before != declared
         {
             let environment = environment.get_or_insert_default();

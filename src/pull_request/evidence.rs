@@ -12,9 +12,9 @@ use rustc_hash::FxHashSet;
 
 use super::answers::Answers;
 use super::base_code::NoBase;
-use super::code::Answer;
+use super::bodies::BaseAnswer;
 use super::compare::AtBase;
-use super::parts::Parts;
+use super::parts::OlderParts;
 use super::sections::only_respells;
 use super::snapshot::Snapshot;
 use super::stack_at_base::StackAtBase;
@@ -80,7 +80,7 @@ enum Weighed {
 }
 
 /// Of several answers, the one that fails the gate counts.
-fn weigh_row(row: &mut Row, answers: &[Answer], redactor: &Redactor) -> Weighed {
+fn weigh_row(row: &mut Row, answers: &[BaseAnswer], redactor: &Redactor) -> Weighed {
     let has_whole = |whole: AtBase| answers.iter().any(|answer| answer.whole == whole);
 
     // An unknown value may well come out as it is live, so only its parts tell.
@@ -119,15 +119,15 @@ fn weigh_row(row: &mut Row, answers: &[Answer], redactor: &Redactor) -> Weighed 
     }
 }
 
-fn parts_of(answers: &[Answer]) -> impl Iterator<Item = &Parts> {
+fn parts_of(answers: &[BaseAnswer]) -> impl Iterator<Item = &OlderParts> {
     answers.iter().filter_map(|answer| answer.parts.as_ref())
 }
 
 /// Whether all that apply changes in the row is live as the commit that was asked has it.
-fn start_from_live(answers: &[Answer]) -> bool {
-    let starts_from_live = |answer: &Answer| {
+fn start_from_live(answers: &[BaseAnswer]) -> bool {
+    let starts_from_live = |answer: &BaseAnswer| {
         let parts = answer.parts.as_ref();
-        parts.is_some_and(Parts::are_all_the_changes_own)
+        parts.is_some_and(OlderParts::are_all_the_changes_own)
     };
     !answers.is_empty() && answers.iter().all(starts_from_live)
 }

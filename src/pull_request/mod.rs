@@ -14,6 +14,7 @@
 mod answers;
 mod base;
 mod base_code;
+mod bodies;
 mod code;
 mod compare;
 mod declaration;
@@ -54,7 +55,8 @@ pub struct PullRequest {
 }
 
 impl PullRequest {
-    /// A base that is named and cannot be had is an error, so that no check is silently weaker.
+    /// Finds the base commit. One that is named and cannot be had is an error, so that no check is
+    /// silently weaker.
     pub fn open(base: Option<BaseName>, dir: &Path) -> Result<PullRequest> {
         Ok(PullRequest {
             base: base.map(|base| BaseCommit::find(&base, dir)).transpose()?,
@@ -85,14 +87,10 @@ impl PullRequest {
             .then_some(&base.branch)
     }
 
-    fn snapshot(&self) -> Result<Option<&Snapshot>> {
-        let Some(base) = &self.base else {
-            return Ok(None);
-        };
-
+    fn snapshot(&self, base: &BaseCommit) -> Result<&Snapshot> {
         let make = || Snapshot::of(&base.top, &base.id).map_err(|error| format!("{error:#}"));
         match self.snapshot.get_or_init(make) {
-            Ok(snapshot) => Ok(Some(snapshot)),
+            Ok(snapshot) => Ok(snapshot),
             Err(why) => Err(anyhow!(
                 "cannot read the base commit {:.10}: {why}. With --no-base, the check rests on the \
                  record alone.",
@@ -103,8 +101,11 @@ impl PullRequest {
 
     /// Whether the base commit has the stack's `ignore-changes.tsv`. To delete it must not lift the gate.
     pub fn base_has_baseline(&self, stack: &Stack) -> Result<bool> {
-        let snapshot = self.snapshot()?;
-        let path = snapshot.and_then(|base| base.counterpart(&stack.location.baseline));
+        let Some(base) = &self.base else {
+            return Ok(false);
+        };
+
+        let path = self.snapshot(base)?.counterpart(&stack.location.baseline);
         Ok(path.is_some_and(|path| path.exists()))
     }
 
@@ -132,27 +133,45 @@ impl PullRequest {
             mark_recorded(record, triage, Precedent::Recorded);
         }
 
-        let reverted = record.map_or(Vec::new(), |record| record.reverted_rows(triage));
-        let needs_the_base = !reverted.is_empty() || triage.rows.iter().any(is_for_the_base);
-
-        let mut notes = Vec::new();
-        if needs_the_base && let (Some(commit), Some(snapshot)) = (&self.base, self.snapshot()?) {
-            let base = StackAtBase::new(stack, analysis, commit, snapshot);
-            match base.record() {
-                Ok(Some(record)) => {
-                    mark_recorded(&record, triage, Precedent::RecordedAtBase);
-                    base.mark_merged_reverts(&record, &reverted, &mut triage.rows);
-                }
-                Ok(None) => {}
-                Err(_) => notes.push(UNREADABLE_RECORD.to_owned()),
-            }
-            if triage.rows.iter().any(is_for_the_base) {
-                notes.extend(evidence::weigh(&base, &mut triage.rows));
-            }
-        }
+        let notes = self.consult_the_base(stack, analysis, record, triage)?;
 
         mark_written_unseen(&mut triage.rows);
         sections::assign(&mut triage.rows);
+        Ok(notes)
+    }
+
+    /// Marks the rows of which the base commit's record or code shows something, and returns the notes.
+    fn consult_the_base(
+        &self,
+        stack: &Stack,
+        analysis: &Analysis,
+        record: Option<&Record>,
+        triage: &mut Triage,
+    ) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        let Some(commit) = &self.base else {
+            return Ok(notes);
+        };
+
+        let reverted = record.map_or(Vec::new(), |record| record.reverted_rows(triage));
+        let has_open_rows = triage.rows.iter().any(is_for_the_base);
+        if reverted.is_empty() && !has_open_rows {
+            return Ok(notes);
+        }
+
+        let base = StackAtBase::new(stack, analysis, commit, self.snapshot(commit)?);
+        match base.record() {
+            Ok(Some(record)) => {
+                mark_recorded(&record, triage, Precedent::RecordedAtBase);
+                base.mark_merged_reverts(&record, &reverted, &mut triage.rows);
+            }
+            Ok(None) => {}
+            Err(_) => notes.push(UNREADABLE_RECORD.to_owned()),
+        }
+
+        if has_open_rows {
+            notes.extend(evidence::weigh(&base, &mut triage.rows));
+        }
         Ok(notes)
     }
 }
@@ -168,15 +187,12 @@ fn mark_recorded(record: &Record, triage: &mut Triage, precedent: Precedent) {
     }
 }
 
+/// Marks the secrets that apply writes in an object which someone else has written since.
+///
 /// Some providers never read a secret back, so a new version of its object is all that shows of a
-/// rotation. An apply that writes the secret would undo that.
+/// rotation.
 fn mark_written_unseen(rows: &mut [Row]) {
-    let shows_a_write = |row: &&Row| {
-        let is_version = || CONTENT_VERSIONS.contains(&row.attribute.path().last_key());
-        let is_marker = || row.diagnosis() == Some(Diagnosis::UnseenEdit) || is_version();
-        row.drifted && !row.impact.changes_the_object() && is_marker()
-    };
-    let markers = rows.iter().filter(shows_a_write);
+    let markers = rows.iter().filter(|row| shows_a_write(row));
     let written = FxHashSet::from_iter(markers.map(|row| row.address.clone()));
 
     for row in rows {
@@ -184,4 +200,12 @@ fn mark_written_unseen(rows: &mut [Row]) {
             row.precedent.get_or_insert(Precedent::WrittenUnseen);
         }
     }
+}
+
+fn shows_a_write(row: &Row) -> bool {
+    if !row.drifted || row.impact.changes_the_object() {
+        return false;
+    }
+    row.diagnosis() == Some(Diagnosis::UnseenEdit)
+        || CONTENT_VERSIONS.contains(&row.attribute.path().last_key())
 }

@@ -1,6 +1,6 @@
 //! Putting each row in its section of a pull request's report, once its precedent is known.
 
-use crate::diff::respelling::{self, Respelling};
+use super::compare::is_harmless_respelling;
 use crate::triage::{CauseGraph, Impact, Part, Reason, Row};
 
 pub fn assign(rows: &mut [Row]) {
@@ -18,20 +18,25 @@ pub fn assign(rows: &mut [Row]) {
         }
     }
 
-    // What is unknown only because of older rows goes with those, and does not fail by itself.
-    for part in [Part::LeftAlone, Part::AlsoUndone] {
-        let is_older = |row: &Row| [Some(Part::LeftAlone), Some(part)].contains(&row.part);
-        let follows = CauseGraph::of(rows).follows_from(is_older);
+    move_effects_to(Part::LeftAlone, rows);
+    move_effects_to(Part::AlsoUndone, rows);
+}
 
-        for (row, follows) in rows.iter_mut().zip(follows) {
-            let is_effect = matches!(row.impact, Impact::Effect | Impact::State);
-            if follows && is_effect && row.part == Some(Part::ThisChange) {
-                row.part = Some(part);
-            }
+/// Gives this `part` to what is unknown only because of rows in it, or of rows that are left alone.
+/// Such an effect does not fail by itself.
+fn move_effects_to(part: Part, rows: &mut [Row]) {
+    let is_older = |row: &Row| [Some(Part::LeftAlone), Some(part)].contains(&row.part);
+    let follows = CauseGraph::of(rows).follows_from(is_older);
+
+    for (row, follows) in rows.iter_mut().zip(follows) {
+        let is_effect = matches!(row.impact, Impact::Effect | Impact::State);
+        if follows && is_effect && row.part == Some(Part::ThisChange) {
+            row.part = Some(part);
         }
     }
 }
 
+/// The row's part, whatever its causes are. Noise has none.
 fn own_part(row: &Row) -> Option<Part> {
     Some(match row.impact {
         Impact::Replace | Impact::Destroy => Part::Destroys,
@@ -46,13 +51,10 @@ fn own_part(row: &Row) -> Option<Part> {
 
 /// Whether apply would write what is live in other words, as in a diff that never goes away.
 pub fn only_respells(row: &Row) -> bool {
-    let how = || respelling::how(&row.values.live, &row.values.planned);
-
     match row.reason {
         Reason::Empty => true,
-        // Letter case and order can be a hand edit that matters.
-        Reason::Respelled if !row.hides() => {
-            how().is_some_and(|how| !matches!(how, Respelling::Case | Respelling::Order))
+        Reason::Respelled => {
+            !row.hides() && is_harmless_respelling(&row.values.live, &row.values.planned)
         }
         _ => false,
     }

@@ -24,13 +24,13 @@ pub struct Snapshot {
 
 /// One line of `git ls-tree`.
 struct Tracked<'t> {
-    kind: Kind,
+    kind: TrackedKind,
     id: &'t str,
     path: &'t str,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum TrackedKind {
     File,
     Link,
     Submodule,
@@ -42,9 +42,9 @@ impl<'t> Tracked<'t> {
         let (about, path) = line.split_once('\t')?;
         let mut words = about.split(' ');
         let kind = match words.next()? {
-            "120000" => Kind::Link,
-            "160000" => Kind::Submodule,
-            _ => Kind::File,
+            "120000" => TrackedKind::Link,
+            "160000" => TrackedKind::Submodule,
+            _ => TrackedKind::File,
         };
 
         let id = words.next_back()?;
@@ -88,11 +88,12 @@ impl Snapshot {
 
         let mut from_git = Vec::new();
         for file in tracked {
-            match (file.kind, changed.contains(file.path)) {
-                (Kind::File | Kind::Submodule, false) => self.link_to_work_tree(file.path)?,
-                (Kind::File, true) | (Kind::Link, _) => from_git.push(file),
+            match file.kind {
+                TrackedKind::Link => from_git.push(file),
+                _ if !changed.contains(file.path) => self.link_to_work_tree(file.path)?,
+                TrackedKind::File => from_git.push(file),
                 // Its code is in another repository, and so counts as missing.
-                (Kind::Submodule, true) => {}
+                TrackedKind::Submodule => {}
             }
         }
 
@@ -101,13 +102,14 @@ impl Snapshot {
             let file = from_git[position];
             let path = self.top.join(file.path);
             match file.kind {
-                Kind::Link => link(Path::new(&*String::from_utf8_lossy(content)), &path),
+                TrackedKind::Link => link(Path::new(&*String::from_utf8_lossy(content)), &path),
                 _ => fs::File::create_new(path)?.write_all(content),
             }
         })
     }
 
-    /// A new file of code that is not added yet is the change's own, so it is left out.
+    /// Links to the hidden and ignored files, and to the variable files, that git does not track. A
+    /// new file of code that is not added yet is the change's own, so it is left out.
     fn add_untracked(&self, folders: &FxHashSet<&Path>) -> Result<()> {
         let untracked = ["ls-files", "-z", "--others", "--directory"];
         let ignored = [&untracked[..], &["--ignored", "--exclude-standard"]].concat();

@@ -12,28 +12,28 @@
 //! `image` is the change's own. Both commits agree on `pool`, so apply would undo the 80. And `zone`
 //! has a third value, which the change overwrites. All of this sees raw values, secrets among them.
 
-use rustc_hash::FxHashMap;
+mod known;
+mod words;
 
+use super::compare::is_harmless_respelling;
 use crate::diff::pairs;
-use crate::diff::respelling::{self, Respelling};
 use crate::document;
 use crate::freshness::is_another_scalar;
 use crate::model::{Sides, Value};
-use crate::trace::node::{Node, PartialValue, Provenance};
+use crate::trace::node::Node;
 use crate::triage::classify::RawRow;
-
-/// Stands in a text for an interpolation that is not known. Every format reads it as a plain word.
-const HOLE: &str = "tftriage_unknown_hole";
-
-/// A map that has this key may have others that are not listed.
-const OPEN: &str = "\0open";
+use known::{HOLE, OPEN, as_far_as_known, is_unknown};
+use words::{LiveWords, WordCounts};
 
 /// How many texts inside one another are opened.
 const DEEPEST: usize = 6;
 
-/// What was found in one row.
+const LINE_ENDS: &[char] = &['\n', '\r'];
+const WORD_ENDS: &[char] = &[' ', '\n', ',', ';', '&', '?', '@'];
+
+/// The parts of one row in which live is not what the base gives.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Parts {
+pub struct OlderParts {
     /// The keys that lead to each part that apply would undo, as far as it has any.
     pub undone: Vec<Vec<String>>,
     /// The same for each part that the pull request changes, and whose live value is plainly
@@ -47,18 +47,18 @@ pub struct Parts {
     is_reordered: bool,
 }
 
-impl Parts {
+impl OlderParts {
     /// `base` and `head` are what the two commits' code gives, if it gives anything.
-    pub fn of(base: Option<&Node>, head: Option<&Node>, row: &RawRow) -> Parts {
+    pub fn of(base: Option<&Node>, head: Option<&Node>, row: &RawRow) -> OlderParts {
         let Sides { live, planned, .. } = &row.values;
         let now = match head {
             Some(head) if planned.holds_unknown() => as_far_as_known(head),
             _ => planned.clone(),
         };
 
-        let mut walk = Walk {
+        let mut walk = PartWalk {
             argument: row.path.last_key().to_owned(),
-            ..Walk::default()
+            ..PartWalk::default()
         };
         walk.compare([&base.map(as_far_as_known).unwrap_or_default(), &now, live]);
         let mut found = walk.found;
@@ -74,7 +74,7 @@ impl Parts {
 
     /// Whether all that apply changes goes from the base's value to the pull request's.
     pub fn are_all_the_changes_own(&self) -> bool {
-        *self == Parts::default()
+        *self == OlderParts::default()
     }
 }
 
@@ -82,62 +82,24 @@ impl Parts {
 fn is_rewritten(written: &Node, planned: &Value) -> bool {
     let written = as_far_as_known(written);
 
-    let mut walk = Walk::default();
+    let mut walk = PartWalk::default();
     walk.compare([&written, &written, planned]);
     !walk.found.undone.is_empty()
-}
-
-/// What the code gives, with [`Value::Unknown`], [`HOLE`] or [`OPEN`] wherever that is not known.
-fn as_far_as_known(node: &Node) -> Value<'static> {
-    let provenance = &node.definition().provenance;
-
-    if let Some(members) = node.members() {
-        let mut known = Vec::new();
-        for (key, member) in members {
-            known.push((key.to_string().into(), as_far_as_known(member)));
-        }
-        // The provider fills in what a block leaves out.
-        if !node.is_known() || matches!(provenance, Provenance::Body(..)) {
-            known.push((OPEN.into(), Value::Unknown));
-        }
-        return Value::map(known);
-    }
-
-    match (&node.shape, provenance) {
-        (PartialValue::Scalar(scalar), _) => scalar.clone().into_owned(),
-        (PartialValue::List(elements) | PartialValue::Set(elements), _) => {
-            let mut known = Vec::from_iter(elements.iter().map(|one| as_far_as_known(one)));
-            if super::compare::is_open(node) {
-                known.push(Value::Unknown);
-            }
-            Value::List(known)
-        }
-        (PartialValue::Opaque, Provenance::Encoded(_, document)) => as_far_as_known(document),
-        (PartialValue::Opaque, Provenance::Template { texts, holes }) => {
-            let mut whole = String::new();
-            for (position, text) in texts.iter().enumerate() {
-                whole += text;
-                whole.extend(holes.get(position).map(|hole| hole.text().unwrap_or(HOLE)));
-            }
-            Value::string(whole)
-        }
-        _ => Value::Unknown,
-    }
 }
 
 /// The base's value, the new one and the live one.
 type Three<'v, 'a> = [&'v Value<'a>; 3];
 
 #[derive(Default)]
-struct Walk {
+struct PartWalk {
     /// The name of the row's own attribute.
     argument: String,
     keys: Vec<String>,
     depth: usize,
-    found: Parts,
+    found: OlderParts,
 }
 
-impl Walk {
+impl PartWalk {
     fn compare(&mut self, values: Three) {
         let values = values.map(Value::plain);
         let [base, now, live] = values;
@@ -234,10 +196,8 @@ impl Walk {
             return true;
         }
 
-        let separators: &[char] = match texts.iter().any(|text| text.trim().contains('\n')) {
-            true => &['\n', '\r'],
-            false => &[' ', '\n', ',', ';', '&', '?', '@'],
-        };
+        let has_lines = texts.iter().any(|text| text.trim().contains('\n'));
+        let separators = if has_lines { LINE_ENDS } else { WORD_ENDS };
         let words = texts.map(|text| {
             let words = text.split(separators).filter(|word| !word.is_empty());
             Vec::from_iter(words)
@@ -281,7 +241,8 @@ impl Walk {
         }
 
         let [base, now, live] = lists;
-        let (in_now, in_live) = (pairs(base, now), pairs(base, live));
+        let in_now = pairs(base, now);
+        let in_live = pairs(base, live);
         self.found.is_reordered |= !in_live.iter().flatten().is_sorted();
 
         let missing_now = stand_in(now);
@@ -292,7 +253,8 @@ impl Walk {
         }
 
         // A live element that the base lacks stays only if the pull request brings it in.
-        let (added, extra) = (unpaired(now, &in_now), unpaired(live, &in_live));
+        let added = unpaired(now, &in_now);
+        let extra = unpaired(live, &in_live);
         for (element, partner) in extra.iter().zip(pairs(&extra, &added)) {
             let now = partner.map_or(&Value::Absent, |at| &added[at as usize]);
             let undone_before = self.found.undone.len();
@@ -309,67 +271,18 @@ impl Walk {
         }
     }
 
-    /// Words have no identity, so each is only counted in the three lists.
     fn compare_words(&mut self, lists: [Vec<&str>; 3]) {
-        let mut counts: FxHashMap<&str, [usize; 3]> = FxHashMap::default();
-        for (side, words) in lists.iter().enumerate() {
-            for word in words.iter().filter(|word| !word.contains(HOLE)) {
-                counts.entry(word).or_default()[side] += 1;
-            }
-        }
-        let [base_holes, new_holes, _] = lists
-            .each_ref()
-            .map(|words| words.iter().filter(|word| word.contains(HOLE)).count());
+        let words = WordCounts::count(lists);
 
-        let (mut restored, mut extra, mut gone_from_both, mut added) = (0, 0, 0, 0);
-        for &[base, now, live] in counts.values() {
-            restored += base.min(now).saturating_sub(live);
-            extra += live.saturating_sub(base.max(now));
-            gone_from_both += base.saturating_sub(now.max(live));
-            added += now.saturating_sub(base.max(live));
+        match words.fate() {
+            LiveWords::Kept => {}
+            LiveWords::Undone => self.undo(),
+            LiveWords::Unknown => self.found.has_unknown = true,
+            LiveWords::Overwritten => self.overwrite(),
+            LiveWords::ThirdValue => self.found.has_third_value = true,
         }
-
-        // Where the change rewrites a word that was rewritten live too, the live one is a third value.
-        let rewritten = gone_from_both.min(added);
-        let may_be_restored = gone_from_both > rewritten && new_holes > base_holes;
-        if restored > 0 || may_be_restored || (extra > rewritten && base_holes == 0) {
-            self.undo();
-        } else if extra > rewritten {
-            self.found.has_unknown = true;
-        } else if extra > 0 && !may_be_respelled(&counts) {
-            self.overwrite();
-        } else if extra > 0 || rewritten > 0 {
-            self.found.has_third_value = true;
-        }
-
-        let [base, _, live] = lists.map(|mut words| {
-            words.retain(|word| counts.get(word).is_some_and(|count| count[0] == count[2]));
-            words
-        });
-        self.found.is_reordered |= base != live;
+        self.found.is_reordered |= words.are_reordered();
     }
-}
-
-/// Whether each word that only live has may be the provider's spelling of one of the base's that it
-/// lacks, as an ARN is of a name.
-fn may_be_respelled(counts: &FxHashMap<&str, [usize; 3]>) -> bool {
-    const MOST_WORDS: usize = 200;
-
-    let mut only_in_base = Vec::new();
-    let mut only_live = Vec::new();
-    for (word, &[base, now, live]) in counts {
-        if base > live {
-            only_in_base.push(Value::string(*word));
-        } else if live > base.max(now) {
-            only_live.push(Value::string(*word));
-        }
-    }
-
-    let has_a_spelling = |live: &Value| {
-        let mut written = only_in_base.iter();
-        written.any(|written| !is_another_scalar("", written, live))
-    };
-    only_live.len() <= MOST_WORDS && only_live.iter().all(has_a_spelling)
 }
 
 /// A policy may spell a list of one as its element, and a plan may do so with a single block.
@@ -404,15 +317,7 @@ fn decoded(text: &str) -> Option<Value<'static>> {
     text.contains(['\n', '{']).then(|| Value::string(text))
 }
 
-fn is_unknown(value: &Value) -> bool {
-    value.any(&|part| match part {
-        Value::String(text) => text.contains(HOLE),
-        other => *other == Value::Unknown,
-    })
-}
-
-/// Letter case and order can be a hand edit that matters. Other spellings are the provider's.
+/// Whether two values are known, and equal but for the provider's spelling.
 fn is_same(a: &Value, b: &Value) -> bool {
-    let is_harmless = |how| !matches!(how, Respelling::Case | Respelling::Order);
-    (a == b || respelling::how(a, b).is_some_and(is_harmless)) && !is_unknown(a) && !is_unknown(b)
+    (a == b || is_harmless_respelling(a, b)) && !is_unknown(a) && !is_unknown(b)
 }
