@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::cells::{self, Cells, HiddenText};
+use super::cells::{self, HiddenText, LineCells};
 use super::entry::Entry;
 use crate::plan::Extent;
 use crate::secrets::Redactor;
@@ -11,17 +11,12 @@ use crate::triage::{Decision, Reason, Row, Status, Triage};
 
 /// `old` as it is after a plan in which its `row` would get the line `fresh`.
 pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, triage: &Triage, today: Date) -> Entry {
-    // A refresh-only plan sees the same drift without its planned value, which is no news.
-    if triage.coverage.extent == Extent::RefreshOnly && old.status == Status::Open {
-        let mut drift_alone = old.cells.clone();
-        drift_alone.values.live = fresh.cells.values.live.clone();
-        if fingerprint_if_same(old, &drift_alone, &[]).is_some() {
-            return Entry {
-                address: fresh.address,
-                attribute: fresh.attribute,
-                ..old.clone()
-            };
-        }
+    if is_its_drift_alone(old, &fresh, triage) {
+        return Entry {
+            address: fresh.address,
+            attribute: fresh.attribute,
+            ..old.clone()
+        };
     }
 
     // A plan that came without its code says nothing against what the code was known to be.
@@ -39,13 +34,7 @@ pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, triage: &Triage, tod
         return fresh;
     }
 
-    let mut same = fingerprint_if_same(old, &fresh.cells, &less_hidden(row, &fresh.cells));
-    if same.is_none() && old.binding.is_none() {
-        let views = hidden_as_in_format_1(row, &fresh, &triage.redactor);
-        if views.iter().any(|cells| was_decided_on(old, cells)) {
-            same = Some(fresh.cells.fingerprint());
-        }
-    }
+    let same = fingerprint_if_decided_on(old, &fresh, row, &triage.redactor);
     fresh.status = match old.status {
         Status::Resolved | Status::Reopened => Status::Reopened,
         Status::Disputed => Status::Disputed,
@@ -62,15 +51,50 @@ pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, triage: &Triage, tod
         }
     }
 
-    // Format 1 asked no date for a secret in a new object or in the cut part of a value. Its own
-    // fingerprint keeps that acceptance counting for as long as the values stay.
-    let needed_no_date = !old.cells.hides()
-        || (old.binding.is_some() && old.fingerprint == fresh.cells.format_1_fingerprint());
-    let would_need_a_date = fresh.is_blind() && needed_no_date && old.user.until.is_none();
-    if would_need_a_date && old.user.decision == Some(Decision::Accept) {
+    if is_undated_acceptance_of_format_1(old, &fresh) {
         fresh.fingerprint = fresh.cells.format_1_fingerprint();
     }
     fresh
+}
+
+/// Whether a refresh-only plan sees the line's drift without its planned value, which is no news.
+fn is_its_drift_alone(old: &Entry, fresh: &Entry, triage: &Triage) -> bool {
+    if triage.coverage.extent != Extent::RefreshOnly || old.status != Status::Open {
+        return false;
+    }
+
+    let mut drift_alone = old.cells.clone();
+    drift_alone.values.live = fresh.cells.values.live.clone();
+    fingerprint_if_same(old, &drift_alone, &[]).is_some()
+}
+
+/// The fingerprint that the line should have, if the row has the values that `old` was decided on.
+fn fingerprint_if_decided_on(
+    old: &Entry,
+    fresh: &Entry,
+    row: &Row,
+    redactor: &Redactor,
+) -> Option<Fingerprint> {
+    let same = fingerprint_if_same(old, &fresh.cells, &less_hidden(row, &fresh.cells));
+    if same.is_some() || old.binding.is_some() {
+        return same;
+    }
+
+    let views = hidden_as_in_format_1(row, fresh, redactor);
+    let is_same = views.iter().any(|cells| was_decided_on(old, cells));
+    is_same.then(|| fresh.cells.fingerprint())
+}
+
+/// Whether the line accepts a hidden value with no date, which format 1 allowed for a secret in a new
+/// object or in the cut part of a value. Format 1's fingerprint keeps that counting while the values stay.
+fn is_undated_acceptance_of_format_1(old: &Entry, fresh: &Entry) -> bool {
+    if old.user.decision != Some(Decision::Accept) || old.user.until.is_some() || !fresh.is_blind()
+    {
+        return false;
+    }
+
+    !old.cells.hides()
+        || (old.binding.is_some() && old.fingerprint == fresh.cells.format_1_fingerprint())
 }
 
 /// Whether the row is now what the decision asked for.
@@ -88,10 +112,10 @@ fn is_carried_out(old: &Entry, fresh: &Entry) -> bool {
 }
 
 /// The row's cells as they would be if less of it were hidden.
-fn less_hidden(row: &Row, shown: &Cells) -> Vec<Cells> {
+fn less_hidden(row: &Row, shown: &LineCells) -> Vec<LineCells> {
     let mut views = Vec::new();
     for view in row.subject.iter().flat_map(|subject| &subject.less_hidden) {
-        views.push(Cells {
+        views.push(LineCells {
             values: cells::spell(view.values.as_ref(), view.contents.as_ref()),
             ..shown.clone()
         });
@@ -100,7 +124,7 @@ fn less_hidden(row: &Row, shown: &Cells) -> Vec<Cells> {
 }
 
 /// The row's cells as format 1 may have had them.
-fn hidden_as_in_format_1(row: &Row, fresh: &Entry, redactor: &Redactor) -> Vec<Cells> {
+fn hidden_as_in_format_1(row: &Row, fresh: &Entry, redactor: &Redactor) -> Vec<LineCells> {
     let Some(subject) = &row.subject else {
         return Vec::new();
     };
@@ -115,7 +139,7 @@ fn hidden_as_in_format_1(row: &Row, fresh: &Entry, redactor: &Redactor) -> Vec<C
         let object = subject.new_object.as_ref();
         let contents = object.map(|object| Contents::of(&format_1.object(&object.0), false));
 
-        views.push(Cells {
+        views.push(LineCells {
             values: cells::spell(values.as_ref(), contents.as_ref()),
             ..fresh.cells.clone()
         });
@@ -124,7 +148,7 @@ fn hidden_as_in_format_1(row: &Row, fresh: &Entry, redactor: &Redactor) -> Vec<C
 }
 
 /// Whether these are the very cells that `old` was decided on.
-fn was_decided_on(old: &Entry, cells: &Cells) -> bool {
+fn was_decided_on(old: &Entry, cells: &LineCells) -> bool {
     let is_format_1 = old.binding.is_none();
 
     if is_format_1 && old.is_intact() {
@@ -136,12 +160,16 @@ fn was_decided_on(old: &Entry, cells: &Cells) -> bool {
     }
 }
 
-/// If these are the values that `old` was decided on: the fingerprint that its line should have.
+/// The fingerprint that the line should have, if these cells are what `old` was decided on.
 ///
 /// What is hidden can change between two runs, through a new `hide` pattern or a new release. A
 /// value that was in sight when it was decided on keeps the fingerprint of that, so that the
 /// decision still notices a change. The file already held it, so its digest gives nothing away.
-fn fingerprint_if_same(old: &Entry, shown: &Cells, less_hidden: &[Cells]) -> Option<Fingerprint> {
+fn fingerprint_if_same(
+    old: &Entry,
+    shown: &LineCells,
+    less_hidden: &[LineCells],
+) -> Option<Fingerprint> {
     for cells in [shown].into_iter().chain(less_hidden) {
         if was_decided_on(old, cells) {
             return Some(cells.fingerprint());
@@ -157,7 +185,7 @@ fn fingerprint_if_same(old: &Entry, shown: &Cells, less_hidden: &[Cells]) -> Opt
     let is_same = if old.binding.is_none() {
         views.any(|cells| old.cells.could_hide(cells, HiddenText::OneValue))
     } else {
-        let expression = |cells: &Cells| cells.expression.clone().unwrap_or_default();
+        let expression = |cells: &LineCells| cells.expression.clone().unwrap_or_default();
         views.any(|cells| old.cells.could_hide(cells, HiddenText::Anything))
             && shown.could_hide(&old.cells, HiddenText::Anything)
             && expression(&old.cells).agrees_with(&expression(shown))

@@ -9,7 +9,7 @@ use crate::triage::{Impact, Reason, excerpt};
 
 /// What a line says of its row: all that a decision is made on.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Cells {
+pub struct LineCells {
     pub impact: Option<Impact>,
     pub reason: Option<Reason>,
     pub values: Sides<String>,
@@ -42,7 +42,7 @@ pub fn spell(values: Sides<&Value>, contents: Option<&Contents>) -> Sides<String
     cells
 }
 
-impl Cells {
+impl LineCells {
     pub fn hides(&self) -> bool {
         self.values.each().iter().any(|cell| cell.contains(HIDDEN))
     }
@@ -83,8 +83,8 @@ impl Cells {
     }
 
     /// Format 1 knew no expressions, and had only the name of a data source that is read late.
-    pub fn as_in_format_1(&self) -> Cells {
-        let mut cells = Cells {
+    pub fn as_in_format_1(&self) -> LineCells {
+        let mut cells = LineCells {
             expression: None,
             ..self.clone()
         };
@@ -95,14 +95,14 @@ impl Cells {
     }
 
     /// Whether `other` could be these live and planned values, with text where these hide some.
-    pub fn could_hide(&self, other: &Cells, hidden: HiddenText) -> bool {
+    pub fn could_hide(&self, other: &LineCells, hidden: HiddenText) -> bool {
         self.impact == other.impact
             && could_hide(&self.values.live, &other.values.live, hidden)
             && could_hide(&self.values.planned, &other.values.planned, hidden)
     }
 
     /// Whether the parts of the live and planned values that were not cut off are the same.
-    pub fn looks_like(&self, other: &Cells) -> bool {
+    pub fn looks_like(&self, other: &LineCells) -> bool {
         let alike = |ours: &str, theirs: &str| {
             // Two versions of tftriage may show different parts of one value.
             if token(ours) == token(theirs) {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use jiff::civil::Date;
 use strum::VariantNames;
 
-use super::cells::Cells;
+use super::cells::LineCells;
 use super::entry::{Binding, Entry, Occasion, UserCells};
 use crate::files::tsv::TsvRow;
 use crate::filter::Field;
@@ -80,7 +80,7 @@ pub fn read(row: &TsvRow) -> Result<Entry> {
     let mut entry = Entry {
         address: cell("address").to_owned(),
         attribute: AttributePath::new(cell("attribute").to_owned()),
-        cells: Cells {
+        cells: LineCells {
             impact: word("impact", cell("impact"))?,
             reason: word("reason", cell("reason"))?,
             values: Sides {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use jiff::civil::Date;
 
-use super::cells::{self, Cells};
+use super::cells::{self, LineCells};
 use crate::filter::{Field, Filterable};
 use crate::model::date::has_expired;
 use crate::model::value::HIDDEN;
@@ -17,7 +17,7 @@ pub struct Entry {
     pub address: String,
     pub attribute: AttributePath,
     /// As the last recorded plan had them.
-    pub cells: Cells,
+    pub cells: LineCells,
     pub status: Status,
     /// Of the cells that were decided on, or else of the present ones.
     pub fingerprint: Fingerprint,
@@ -64,7 +64,7 @@ pub struct UserCells {
     pub added: Vec<String>,
 }
 
-/// What no two lines of a file have in common.
+/// What identifies a line. No two lines of a file have the same.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct EntryKey {
     pub address: String,
@@ -81,11 +81,11 @@ impl Entry {
     /// The line that a row gets when the record has none for it.
     pub fn of(row: &Row) -> Entry {
         let subject = row.subject.as_deref().cloned().unwrap_or_default();
-        let mut cells = Cells {
+        let mut cells = LineCells {
             impact: Some(row.impact),
             reason: Some(row.reason),
             expression: subject.expression,
-            ..Cells::default()
+            ..LineCells::default()
         };
         // Whoever owns an ignored value changes it at will, and the record should not follow.
         if row.reason != Reason::Ignored {
@@ -201,7 +201,7 @@ impl Entry {
         }
     }
 
-    /// What stands in the way of this decision, given the other cells.
+    /// What this decision needs and the line lacks, such as a note or an owner.
     pub(super) fn lack(&self, decision: Decision) -> Option<Void> {
         let user = &self.user;
         match decision {
@@ -232,7 +232,7 @@ impl Entry {
         })
     }
 
-    /// A field that is one word, or one name.
+    /// The line's value in a field of `--filter`.
     pub fn word(&self, field: Field) -> &str {
         match field {
             Field::Impact => self.cells.impact.map_or("", Into::into),

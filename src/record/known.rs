@@ -4,8 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::Record;
 use super::entry::Entry;
-use super::matching::{Matching, RowLine, Whereabouts};
+use super::matching::{Matching, RowLine};
 use super::reconcile::Reconciled;
+use super::whereabouts::Whereabouts;
 use crate::model::date::today;
 use crate::triage::{Impact, Status, Triage};
 
@@ -45,7 +46,8 @@ impl Record {
 
 /// Whether what the line says is more than history. `row` is the line that its row would get today.
 fn still_stands(line: &Entry, row: &Entry) -> bool {
-    let (then, now) = (&line.cells.values, &row.cells.values);
+    let then = &line.cells.values;
+    let now = &row.cells.values;
 
     if line.status == Status::Resolved {
         return then.live == now.live && then.planned == now.planned;

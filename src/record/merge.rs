@@ -27,7 +27,8 @@ struct Versions<'r> {
     is_ambiguous: bool,
 }
 
-/// Without a `base`, only the rows on which the sides decided the same can be settled.
+/// One record with what each side changed. Without a `base`, only the rows on which the sides
+/// decided the same can be settled.
 pub fn settle(base: Option<&Record>, ours: &Record, theirs: &Record) -> Result<Record> {
     ensure!(
         ours.extras == theirs.extras,

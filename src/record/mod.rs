@@ -7,14 +7,17 @@ mod cells;
 mod columns;
 mod decide;
 mod duplicates;
+mod effects;
 mod entry;
 mod known;
 mod matching;
 mod merge;
+mod pairing;
 mod reconcile;
 mod reverts;
 mod rules;
 pub mod store;
+mod whereabouts;
 
 use std::collections::hash_map;
 
@@ -127,7 +130,7 @@ fn table_of(text: &str) -> Result<Tsv, TsvError> {
             Err(TsvError::at(table.header_line, cause))
         }
         0 => Ok(table),
-        // Without it, a decision would count for more than it was made on.
+        // It is of format 2. Without the column, a decision would count for more than it was made on.
         1 | 2 => {
             let cause = format!(
                 "the column `{}` is missing; restore it from git",

@@ -11,18 +11,20 @@
 //! ```
 
 use jiff::civil::Date;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Record;
 use super::carry::carry_over;
 use super::cells::split_digest;
-use super::entry::{Binding, Entry, EntryKey};
-use super::matching::{Matching, RowLine, Whereabouts};
+use super::effects::pin_effects;
+use super::entry::{Entry, EntryKey};
+use super::matching::{Matching, RowLine};
 use super::reverts::has_merged_revert;
+use super::whereabouts::Whereabouts;
 use crate::plan::Extent;
 use crate::secrets::Redactor;
-use crate::triage::subject::{Fingerprint, LiveObjects};
-use crate::triage::{CauseGraph, Class, History, Impact, Part, Reason, Row, Status, Triage, Void};
+use crate::triage::subject::LiveObjects;
+use crate::triage::{Class, History, Impact, Part, Reason, Row, Status, Triage, Void};
 
 /// What happened to a line, the most notable first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -39,6 +41,7 @@ pub enum Event {
     Pruned,
 }
 
+#[derive(Default)]
 pub struct Reconciled {
     /// The record as `record` would write it.
     pub record: Record,
@@ -84,16 +87,8 @@ impl Record {
             triage.rows[position].set_standing_alone();
         }
 
-        let mut reconciled = Reconciled {
-            record: Record {
-                extras: self.extras.clone(),
-                ..Record::default()
-            },
-            events: Vec::new(),
-            elsewhere: FxHashSet::default(),
-            dropped_elsewhere: 0,
-            continued: Vec::new(),
-        };
+        let mut reconciled = Reconciled::default();
+        reconciled.record.extras = self.extras.clone();
 
         // Then the new record: the lines of the plan's rows, and after them those that no row continues.
         let mut is_continued = vec![false; lines.len()];
@@ -181,7 +176,9 @@ impl Reconciled {
             line.status = Status::Resolved;
             Some(Event::Resolved)
         } else {
-            self.dropped_elsewhere += usize::from(*whereabouts == Whereabouts::Elsewhere);
+            if *whereabouts == Whereabouts::Elsewhere {
+                self.dropped_elsewhere += 1;
+            }
             return self.note(Some(Event::Gone), &line);
         };
 
@@ -251,65 +248,6 @@ fn set_landmarks(entry: &mut Entry, old: Option<&Entry>, objects: &LiveObjects) 
         Some(old) if objects.holds(&old.landmarks) >= ENOUGH => old.landmarks.clone(),
         _ => objects.landmarks(),
     };
-}
-
-/// Gives each cause's line the expressions of its effects, and returns the positions of the effects
-/// that have another expression than when their cause was decided.
-///
-/// Say a queue is to be replaced, and a policy that names its ARN is therefore unknown. A decision
-/// on the queue covers the policy. But if someone then edits the policy too, the plan looks just
-/// the same, so only the pinned expression shows that the policy needs a decision of its own.
-fn pin_effects(
-    candidates: &mut [RowLine],
-    lines: &[Entry],
-    rows: &[Row],
-    has_rule: &dyn Fn(&Row) -> bool,
-) -> Vec<usize> {
-    let graph = CauseGraph::of(rows);
-    let mut downstream: FxHashMap<&str, Vec<(usize, &Fingerprint)>> = FxHashMap::default();
-    let mut changed = Vec::new();
-
-    for candidate in candidates {
-        let row = &rows[candidate.row];
-        if !row.is_cause() {
-            continue;
-        }
-
-        let is_decided = candidate.entry.user.decision.is_some();
-        let Some(binding) = &mut candidate.entry.binding else {
-            continue;
-        };
-
-        let effects = downstream.entry(&row.address).or_insert_with(|| {
-            let positions = graph.downstream(&row.address).into_iter();
-            let written = positions.filter_map(|at| Some((at, rows[at].expression()?)));
-            written.collect()
-        });
-
-        // A row that had left the plan is decided afresh, along with its effects.
-        let old = candidate.old.map(|old| &lines[old]);
-        let old = old.filter(|old| old.status != Status::Resolved);
-
-        // Trying every rule is slow, and most rows have no effect to pin.
-        let is_pinned = |old: &&Binding| {
-            let has_effects = !effects.is_empty() || !old.effects.is_empty();
-            has_effects && (is_decided || has_rule(row))
-        };
-        let Some(pinned) = old.and_then(|old| old.binding.as_ref()).filter(is_pinned) else {
-            binding.effects = effects.iter().map(|(_, now)| (*now).clone()).collect();
-            binding.effects.sort();
-            binding.effects.dedup();
-            continue;
-        };
-
-        binding.effects = pinned.effects.clone();
-        for (position, now) in effects.iter() {
-            if !pinned.effects.iter().any(|then| then.agrees_with(now)) {
-                changed.push(*position);
-            }
-        }
-    }
-    changed
 }
 
 /// What is news about a line that is in the plan. Migrating it, and its landmarks, are none.

@@ -39,7 +39,7 @@ pub fn apply(
             .recorded
             .as_ref()
             .is_some_and(|said| said.decision.is_some());
-        if let (Some(rule), false) = (rule, is_decided) {
+        if !is_decided && let Some(rule) = rule {
             row.recorded = Some(Box::new(RowDecision {
                 status: Status::Open,
                 decision: Some(Decision::Accept),
