@@ -4,11 +4,14 @@ use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
 
 use super::args::{CheckArgs, Places};
+use super::job::Job;
 use super::jobs::{Identity, Jobs};
 use super::output::Output;
-use super::{code_alone, join, reports};
+use super::reports::{self, ReportKind};
+use super::{code_alone, join};
 use crate::gate::{Exit, Gate};
 use crate::model::text;
+use crate::pull_request::PullRequest;
 use crate::render::Format;
 use crate::report::Report;
 
@@ -33,33 +36,43 @@ pub fn run(args: &CheckArgs, places: &Places, out: &mut Output) -> Result<Exit> 
         return code_alone::run(&gate, args.format, places, out);
     }
 
-    let jobs = Jobs::with_plans(plan, &args.plan.more, places, Identity::Needed)?;
-    let pull_request = args
-        .pull_request
-        .then(|| args.base.pull_request(places))
-        .transpose()?;
+    let jobs = Jobs::of(&args.plan, places, Identity::Needed)?;
+    let mut pull_request = None;
+    if args.pull_request {
+        pull_request = Some(args.base.pull_request(places)?);
+    }
     let pull_request = pull_request.as_ref();
 
-    reports::print(&jobs, args.format, true, out, |job| {
-        let once = || {
-            job.analyse(|analysis| {
-                if args.format == Format::Json && !job.stack.name.is_empty() {
-                    return Report::check_for_joining(&job.stack, analysis, &gate, pull_request);
-                }
-                Report::check(&job.stack, analysis, &gate, pull_request)
-            })
-        };
+    reports::print(&jobs, args.format, ReportKind::Check, out, |job| {
+        let first = check_once(job, &gate, pull_request, args.format)?;
+        if !args.twice {
+            return Ok(first);
+        }
 
-        let first = once()?;
-        Ok(if args.twice {
-            worse_of(first, once()?)
-        } else {
-            first
-        })
+        let second = check_once(job, &gate, pull_request, args.format)?;
+        Ok(worse_of(first, second))
     })
 }
 
-/// With a mistyped `--record-file`, no `revert` would outrank a rule and no baseline would count.
+fn check_once(
+    job: &Job,
+    gate: &Gate,
+    pull_request: Option<&PullRequest>,
+    format: Format,
+) -> Result<Report> {
+    let may_be_joined = format == Format::Json && !job.stack.name.is_empty();
+
+    job.analyse(|analysis| {
+        if may_be_joined {
+            Report::check_for_joining(&job.stack, analysis, gate, pull_request)
+        } else {
+            Report::check(&job.stack, analysis, gate, pull_request)
+        }
+    })
+}
+
+/// Refuses a `--record-file` that names no record. With a mistyped one, no `revert` would outrank a
+/// rule and no baseline would count.
 fn ensure_record_is_there(places: &Places) -> Result<()> {
     let Some(file) = places.record_file.as_ref().filter(|file| !file.exists()) else {
         return Ok(());

@@ -10,7 +10,7 @@ use super::args::Places;
 use super::job::{Job, PlanSource};
 use super::jobs::Jobs;
 use super::output::Output;
-use super::reports;
+use super::reports::{self, ReportKind};
 use crate::config::{Config, Flavour, has_code};
 use crate::files;
 use crate::gate::{Exit, Gate};
@@ -50,7 +50,7 @@ pub fn run(gate: &Gate, format: Format, places: &Places, out: &mut Output) -> Re
         jobs.is_estate = jobs.all.len() > 1;
     }
 
-    reports::print(&jobs, format, true, out, |job| {
+    reports::print(&jobs, format, ReportKind::Check, out, |job| {
         let stack = &job.stack;
         match &outside {
             Some(audit) if stack.name == OTHER_CODE => {

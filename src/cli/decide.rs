@@ -38,13 +38,13 @@ pub fn run(args: &DecideArgs, places: &Places, out: &mut Output) -> Result<Exit>
         until: args.until,
     };
 
-    let mut outcome = Tally::default();
+    let mut tally = Tally::default();
     for stack in stacks_with_rows(&stacks, args, places)? {
         store::amend(&stack.location, |record| {
-            outcome.decide(record, stack, args, &choice)
+            tally.decide(record, stack, args, &choice)
         })?;
     }
-    outcome.print(&choice, out)
+    tally.print(&choice, out)
 }
 
 fn select(record: &Record, stack: &Stack, args: &DecideArgs) -> Result<Selection> {

@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::args::Places;
-use super::job::NOT_DECLARED;
-use super::job::{Job, PlanSource};
+use super::job::{Job, NOT_DECLARED, PlanSource};
 use super::jobs::Jobs;
 use super::output::Output;
-use super::reports;
+use super::reports::{self, ReportKind};
 use crate::files;
 use crate::gate::{Exit, Gate};
 use crate::model::text;
 use crate::render::Format;
 use crate::report::Report;
 use crate::report::saved::SavedResults;
-use crate::stack::{Reach, Stack, plan_folder};
+use crate::stack::{Estate, Reach, Stack, plan_folder};
 
 /// The JSON files under `folder`, unless it is a folder of plans.
 pub fn results_in(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -51,42 +50,16 @@ pub fn run(
             unreadable.push((files::portable(path), format!("{error:#}")));
         }
     }
-    if let (true, Some((_, why))) = (saved.expected.is_empty(), unreadable.first()) {
+    if saved.expected.is_empty()
+        && let Some((_, why)) = unreadable.first()
+    {
         bail!("{why} If it is a plan, name the file, or call it plan.json.");
     }
 
     let mut estate = places.estate()?;
-    let mut stacks = estate.declared_stacks(Reach::AboveAndBelow)?;
     saved.expected.sort();
     saved.expected.dedup();
-    for name in &saved.expected {
-        ensure!(
-            !name.is_empty(),
-            "a result is of a stack with no name, so nothing says which are missing. Declare the stacks with [[stack]] in tftriage.toml."
-        );
-        if !stacks.iter().any(|stack| stack.name == *name) {
-            stacks.push(estate.undeclared_stack(Path::new(name), &places.dir().join(name))?);
-        }
-    }
-    let mut recorded = estate.recorded_stacks(places.dir(), &Vec::from_iter(&stacks))?;
-    recorded.retain(|stack| !saved.expected.contains(&stack.name));
-
-    let mut jobs = Vec::new();
-    for stack in recorded {
-        jobs.push(Job::new(
-            stack,
-            PlanSource::Missing(NOT_DECLARED.to_owned()),
-        ));
-    }
-    let elsewhere = estate.stacks_elsewhere()?;
-    for mut stack in stacks {
-        stack.commands.plans = vec!["--run".to_owned()];
-        let plans = match elsewhere.get(&stack.name) {
-            Some(advice) => PlanSource::Missing(advice.clone()),
-            None => PlanSource::NotNeeded,
-        };
-        jobs.push(Job::new(stack, plans));
-    }
+    let jobs = expected_jobs(&saved.expected, &mut estate, places)?;
     let mut jobs = Jobs::chosen(jobs, &estate, places)?;
     jobs.is_estate = true;
 
@@ -99,10 +72,53 @@ pub fn run(
         jobs.all.push(Job::new(stack, PlanSource::Missing(why)));
     }
 
-    reports::print(&jobs, format, true, out, |job| match &job.plans {
-        PlanSource::Missing(why) => bail!("{why}"),
-        _ => report_of(&job.stack, &saved, gate),
+    reports::print(&jobs, format, ReportKind::Check, out, |job| {
+        match &job.plans {
+            PlanSource::Missing(why) => bail!("{why}"),
+            _ => report_of(&job.stack, &saved, gate),
+        }
     })
+}
+
+/// A job for each stack that must have a result: the declared ones, the recorded ones, and those
+/// that the results have `named`.
+fn expected_jobs<'a>(
+    named: &[String],
+    estate: &mut Estate,
+    places: &Places,
+) -> Result<Vec<Job<'a>>> {
+    let mut stacks = estate.declared_stacks(Reach::AboveAndBelow)?;
+    for name in named {
+        ensure!(
+            !name.is_empty(),
+            "a result is of a stack with no name, so nothing says which are missing. Declare the stacks with [[stack]] in tftriage.toml."
+        );
+        if !stacks.iter().any(|stack| stack.name == *name) {
+            stacks.push(estate.undeclared_stack(Path::new(name), &places.dir().join(name))?);
+        }
+    }
+
+    let mut recorded = estate.recorded_stacks(places.dir(), &Vec::from_iter(&stacks))?;
+    recorded.retain(|stack| !named.contains(&stack.name));
+
+    let mut jobs = Vec::new();
+    for stack in recorded {
+        jobs.push(Job::new(
+            stack,
+            PlanSource::Missing(NOT_DECLARED.to_owned()),
+        ));
+    }
+
+    let elsewhere = estate.stacks_elsewhere()?;
+    for mut stack in stacks {
+        stack.commands.plans = vec!["--run".to_owned()];
+        let plans = match elsewhere.get(&stack.name) {
+            Some(advice) => PlanSource::Missing(advice.clone()),
+            None => PlanSource::NotNeeded,
+        };
+        jobs.push(Job::new(stack, plans));
+    }
+    Ok(jobs)
 }
 
 fn report_of(stack: &Stack, saved: &SavedResults, gate: &Gate) -> Result<Report> {
@@ -122,27 +138,14 @@ fn report_of(stack: &Stack, saved: &SavedResults, gate: &Gate) -> Result<Report>
         }
     };
 
-    // A result holds only the rows that failed its own gate, so it cannot be judged again.
     let mut report = result.report(stack)?;
-    if let Some(verdict) = &mut report.verdict {
-        let covers_kinds = match gate.kinds.is_empty() {
-            true => gate.pull_request || verdict.gate.kinds.is_empty(),
-            // A pull request's own `destroy` lets more pass than one that is asked for.
-            false if gate.pull_request => gate
-                .kinds
-                .iter()
-                .all(|kind| verdict.gate.kinds.contains(kind)),
-            false => gate.kinds.iter().all(|kind| verdict.kinds.contains(kind)),
-        };
-        if !covers_kinds
-            || gate.pull_request != verdict.gate.pull_request
-            || (gate.strict && !verdict.gate.strict)
-        {
-            verdict.blind_spots.push(format!(
-                "{} was saved by a check with other options. Give the jobs and the join the same --fail-on, --strict and --pull-request",
-                result.file
-            ));
-        }
+    if let Some(verdict) = &mut report.verdict
+        && !verdict.answers(gate)
+    {
+        verdict.blind_spots.push(format!(
+            "{} was saved by a check with other options. Give the jobs and the join the same --fail-on, --strict and --pull-request",
+            result.file
+        ));
     }
     Ok(report)
 }

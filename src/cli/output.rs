@@ -20,7 +20,8 @@ impl Output {
         }
     }
 
-    /// A failed write stops the printing and not the work, so that the verdict is still reached.
+    /// Writes to standard output. A failure stops the printing and not the work, so that the
+    /// verdict is still reached.
     pub fn print(&mut self, text: &str) {
         if self.error.is_some() {
             return;
@@ -34,7 +35,7 @@ impl Output {
         self.error = written.err();
     }
 
-    /// A closed pipe keeps the verdict; a full disk does not.
+    /// Fails if output was lost, as on a full disk. A closed pipe is no failure, and keeps the verdict.
     pub fn finish(self) -> Result<()> {
         match self.error.or_else(|| std::io::stdout().flush().err()) {
             Some(error) if error.kind() != ErrorKind::BrokenPipe => {

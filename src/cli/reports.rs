@@ -11,6 +11,13 @@ use crate::gate::Exit;
 use crate::render::{self, Format, Printer, Rendered, Style};
 use crate::report::{self, Failure, Report};
 
+/// The command that the reports are for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReportKind {
+    Triage,
+    Check,
+}
+
 /// What is kept of a report once the thread that made it is done.
 struct Printable {
     exit: Exit,
@@ -39,7 +46,7 @@ impl Printable {
 pub fn print(
     jobs: &Jobs,
     format: Format,
-    is_check: bool,
+    kind: ReportKind,
     out: &mut Output,
     report: impl Fn(&Job) -> Result<Report> + Sync,
 ) -> Result<Exit> {
@@ -51,14 +58,16 @@ pub fn print(
         format,
         terminal: out.terminal,
         several_stacks: jobs.is_estate || lacks_a_plan,
-        is_check,
+        is_check: kind == ReportKind::Check,
     };
     let printable = |job: &Job| Ok(Printable::of(report(job)?, style));
 
     // A lone stack that cannot be read prints nothing at all, so that no reader takes a header for
     // a clean plan.
     let mut lone = None;
-    if let ([job], false) = (&jobs.all[..], style.several_stacks) {
+    if !style.several_stacks
+        && let [job] = &jobs.all[..]
+    {
         let named = |error| anyhow::anyhow!("{}", job.stack.named(&format!("{error:#}")));
         lone = Some((job, printable(job).map_err(named)?));
     }

@@ -12,7 +12,7 @@ use crate::triage::Row;
 use crate::unmanaged::Object;
 
 #[derive(Debug, Args)]
-pub struct FilterArg<T: Listed> {
+pub struct FilterArg<T: FilterHelp> {
     #[arg(
         long,
         help = T::HELP,
@@ -27,7 +27,7 @@ pub struct FilterArg<T: Listed> {
     listed: PhantomData<T>,
 }
 
-impl<T: Listed> Deref for FilterArg<T> {
+impl<T: FilterHelp> Deref for FilterArg<T> {
     type Target = Filter;
 
     fn deref(&self) -> &Filter {
@@ -36,23 +36,23 @@ impl<T: Listed> Deref for FilterArg<T> {
 }
 
 /// Something that a command lists, with the help of that command's `--filter`.
-pub trait Listed: Filterable + 'static {
+pub trait FilterHelp: Filterable + 'static {
     const HELP: &str;
 }
 
-impl Listed for Row {
+impl FilterHelp for Row {
     const HELP: &str =
         "Keep only what matches, as in 'class:out-of-band type:aws_s3* -reason:noise'";
 }
 
-impl Listed for Entry {
+impl FilterHelp for Entry {
     const HELP: &str = "Only the rows that match, as in 'class:default'";
 }
 
-impl Listed for AuditedEntry {
+impl FilterHelp for AuditedEntry {
     const HELP: &str = "Keep only what matches, as in 'finding:no-owner'";
 }
 
-impl Listed for Object {
+impl FilterHelp for Object {
     const HELP: &str = "Keep only what matches, as in 'status:unmanaged type:aws_iam*'";
 }

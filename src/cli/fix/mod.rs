@@ -29,12 +29,7 @@ use crate::stack::Stack;
 use crate::triage::{Analysis, Inputs, Reason, Row, RowKey, Triage};
 
 pub fn run(args: &FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
-    let jobs = Jobs::with_plans(
-        args.plan.plan.as_deref(),
-        &args.plan.more,
-        places,
-        Identity::Needed,
-    )?;
+    let jobs = Jobs::of(&args.plan, places, Identity::Needed)?;
     let mut worst = Exit::Done;
 
     // One after another, since one stack's edits can be in the next one's code.

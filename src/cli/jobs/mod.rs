@@ -18,7 +18,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 pub use one_plan::Identity;
 
-use super::args::{MorePlans, Places};
+use super::args::{MorePlans, Places, PlanArgs};
 use super::job::{Job, PlanSource};
 use crate::config::has_code;
 use crate::files;
@@ -41,6 +41,11 @@ pub struct Jobs<'a> {
 }
 
 impl<'a> Jobs<'a> {
+    /// The stacks of a command that takes its plan as its first argument.
+    pub fn of(args: &'a PlanArgs, places: &Places, identity: Identity) -> Result<Jobs<'a>> {
+        Jobs::with_plans(args.plan.as_deref(), &args.more, places, identity)
+    }
+
     /// The stacks of a command that takes plans.
     pub fn with_plans(
         plan: Option<&Path>,
@@ -73,6 +78,16 @@ impl<'a> Jobs<'a> {
             plans.iter().count() == 1,
             "in a folder, the other two plans are {NO_REFRESH_NAME} and {REFRESH_ONLY_NAME} beside each plan"
         );
+        Jobs::in_folder(folder, &mut estate, places, identity)
+    }
+
+    /// The stacks of a folder of plans, which may hold those of only one.
+    fn in_folder(
+        folder: &Path,
+        estate: &mut Estate,
+        places: &Places,
+        identity: Identity,
+    ) -> Result<Jobs<'a>> {
         let mut found = plan_folder::find(folder)?;
         ensure!(
             !found.is_empty(),
@@ -83,14 +98,14 @@ impl<'a> Jobs<'a> {
         let is_one_plan = found.len() == 1 && found.contains_key(Path::new(""));
         let has_own_code = places.dir.is_none() && !has_code(Path::new(".")) && has_code(folder);
         if is_one_plan && !has_own_code {
-            let mut stack = one_plan::stack(&mut estate, places, identity)?;
+            let mut stack = one_plan::stack(estate, places, identity)?;
             stack.commands.plans = vec![files::portable(folder)];
             let plans = found.remove(Path::new("")).unwrap_or_default();
             return Jobs::lone(stack, PlanSource::files(plans), places);
         }
 
-        let all = many_plans::jobs(&mut estate, folder, found, places)?;
-        Jobs::chosen(all, &estate, places)
+        let all = many_plans::jobs(estate, folder, found, places)?;
+        Jobs::chosen(all, estate, places)
     }
 
     /// The stacks of a command that reads only the code or the record.

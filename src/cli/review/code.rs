@@ -27,9 +27,9 @@ pub struct CodeLine {
 
 /// The code of each stack by its name, read when it is first needed.
 #[derive(Default)]
-pub struct Codes(FxHashMap<String, Config>);
+pub struct StackCode(FxHashMap<String, Config>);
 
-impl Codes {
+impl StackCode {
     /// The attribute's line, or else the first line of its resource.
     pub fn line_of(&mut self, stack: &Stack, entry: &Entry) -> Option<CodeLine> {
         let config = self.0.entry(stack.name.clone()).or_insert_with(|| {

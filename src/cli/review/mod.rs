@@ -17,18 +17,18 @@ use crate::record::{Choice, Entry, EntryKey, store};
 use crate::render::terminal::{BOLD, DIM, GREEN, Terminal, YELLOW};
 use crate::stack::Stack;
 use crate::triage::{Decision, Impact, Status};
-use code::Codes;
-use screen::{Answer, Screen};
+use code::StackCode;
+use screen::{Reply, Screen};
 
-/// The same row on several resources of one stack is asked about once.
-struct Question<'s> {
+/// The lines that one question is about: the same row on any number of resources of one stack.
+struct RowQuestion<'s> {
     stack: &'s Stack,
     entries: Vec<Entry>,
 }
 
 /// A question that was answered or skipped, which undo asks again.
 struct Answered<'s> {
-    question: Question<'s>,
+    question: RowQuestion<'s>,
     /// Its lines as the answer left them. None, if it was skipped.
     saved: Vec<Entry>,
 }
@@ -77,7 +77,7 @@ pub fn run(stacks: &[&Stack], args: &DecideArgs, terminal: Terminal) -> Result<E
         total: waiting.iter().map(|question| question.entries.len()).sum(),
         waiting,
         answered: Vec::new(),
-        codes: Codes::default(),
+        codes: StackCode::default(),
         screen,
     };
     session.run()?;
@@ -99,7 +99,8 @@ fn may_stop_a_pull_request(entry: &Entry) -> bool {
         }
 }
 
-/// As in `check`, a rule covers no destroy, nor a row whose own decision has lapsed.
+/// Whether a standing rule accepts the line's row. As in `check`, a rule covers no destroy, nor a
+/// row whose own decision has lapsed.
 fn is_covered_by_a_rule(entry: &Entry, stack: &Stack) -> bool {
     if entry.destroys() || entry.user.decision.is_some() {
         return false;
@@ -110,11 +111,11 @@ fn is_covered_by_a_rule(entry: &Entry, stack: &Stack) -> bool {
     rules.any(|rule| !has_expired(rule.until, today()) && rule.matches(&entry.address, attribute))
 }
 
-/// The worst first.
-fn questions_of(stack: &Stack, mut entries: Vec<Entry>) -> Vec<Question<'_>> {
+/// Groups the lines into questions, the worst first.
+fn questions_of(stack: &Stack, mut entries: Vec<Entry>) -> Vec<RowQuestion<'_>> {
     entries.sort_by_key(|entry| entry.cells.impact);
 
-    let mut questions: Vec<Question> = Vec::new();
+    let mut questions: Vec<RowQuestion> = Vec::new();
     let mut positions = FxHashMap::default();
     for entry in entries {
         // A whole resource's values only name it. But each loss is a decision of its own.
@@ -131,7 +132,7 @@ fn questions_of(stack: &Stack, mut entries: Vec<Entry>) -> Vec<Question<'_>> {
 
         let position = *positions.entry(likeness).or_insert(questions.len());
         if position == questions.len() {
-            questions.push(Question {
+            questions.push(RowQuestion {
                 stack,
                 entries: Vec::new(),
             });
@@ -142,11 +143,11 @@ fn questions_of(stack: &Stack, mut entries: Vec<Entry>) -> Vec<Question<'_>> {
 }
 
 struct Session<'s> {
-    waiting: VecDeque<Question<'s>>,
+    waiting: VecDeque<RowQuestion<'s>>,
     answered: Vec<Answered<'s>>,
     /// How many rows all the questions are about.
     total: usize,
-    codes: Codes,
+    codes: StackCode,
     screen: Screen,
 }
 
@@ -169,14 +170,14 @@ impl<'s> Session<'s> {
                 .screen
                 .ask(&question.entries, !self.answered.is_empty())?
             {
-                Answer::Quit => break,
-                Answer::Choose(choice) => self.decide(question, &choice)?,
-                Answer::OneByOne => self.split(question),
-                Answer::Skip => self.answered.push(Answered {
+                Reply::Quit => break,
+                Reply::Choose(choice) => self.decide(question, &choice)?,
+                Reply::OneByOne => self.split(question),
+                Reply::Skip => self.answered.push(Answered {
                     question,
                     saved: Vec::new(),
                 }),
-                Answer::Undo => {
+                Reply::Undo => {
                     self.waiting.push_front(question);
                     self.undo()?;
                 }
@@ -189,7 +190,7 @@ impl<'s> Session<'s> {
             .say(BOLD, &format!("Decided {decided} of {rows}."))
     }
 
-    fn show(&mut self, question: &Question) -> Result<()> {
+    fn show(&mut self, question: &RowQuestion) -> Result<()> {
         let answered = self.answered.iter();
         let behind: usize = answered.map(|done| done.question.entries.len()).sum();
         let progress = format!("[{}/{}]", behind + 1, self.total);
@@ -198,16 +199,16 @@ impl<'s> Session<'s> {
         self.screen.show(question, &progress, line.as_ref())
     }
 
-    fn split(&mut self, question: Question<'s>) {
+    fn split(&mut self, question: RowQuestion<'s>) {
         for entry in question.entries.into_iter().rev() {
-            self.waiting.push_front(Question {
+            self.waiting.push_front(RowQuestion {
                 stack: question.stack,
                 entries: vec![entry],
             });
         }
     }
 
-    fn decide(&mut self, question: Question<'s>, choice: &Choice) -> Result<()> {
+    fn decide(&mut self, question: RowQuestion<'s>, choice: &Choice) -> Result<()> {
         let saved = amend_unchanged(question.stack, &question.entries, |entry| {
             entry.decide(choice, today()).is_ok()
         })?;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use console::{Key, Term};
 use jiff::civil::Date;
 
-use super::Question;
+use super::RowQuestion;
 use super::code::CodeLine;
 use crate::filter::Field;
 use crate::model::date::{has_expired, parse_date, today};
@@ -38,7 +38,7 @@ const KEYS: [(&str, &str); 8] = [
     ("q  quit", "each decision is saved as you make it"),
 ];
 
-pub enum Answer {
+pub enum Reply {
     Choose(Choice),
     Skip,
     OneByOne,
@@ -92,7 +92,7 @@ impl Screen {
 
     pub(super) fn show(
         &mut self,
-        question: &Question,
+        question: &RowQuestion,
         progress: &str,
         code: Option<&CodeLine>,
     ) -> Result<()> {
@@ -161,7 +161,7 @@ impl Screen {
         Ok(())
     }
 
-    pub fn ask(&mut self, entries: &[Entry], can_undo: bool) -> Result<Answer> {
+    pub fn ask(&mut self, entries: &[Entry], can_undo: bool) -> Result<Reply> {
         let is_group = entries.len() > 1;
         let one_by_one = if is_group { "[o]ne by one  " } else { "" };
         let undo = if can_undo { "[u]ndo  " } else { "" };
@@ -179,10 +179,10 @@ impl Screen {
                 Key::Char('r') if may_revert => Decision::Revert,
                 Key::Char('i') => Decision::Ignore,
                 Key::Char('a') if may_accept => Decision::Accept,
-                Key::Char('s') => return Ok(Answer::Skip),
-                Key::Char('o') if is_group => return Ok(Answer::OneByOne),
-                Key::Char('u') if can_undo => return Ok(Answer::Undo),
-                Key::Char('q' | '\u{4}') | Key::CtrlC | Key::Escape => return Ok(Answer::Quit),
+                Key::Char('s') => return Ok(Reply::Skip),
+                Key::Char('o') if is_group => return Ok(Reply::OneByOne),
+                Key::Char('u') if can_undo => return Ok(Reply::Undo),
+                Key::Char('q' | '\u{4}') | Key::CtrlC | Key::Escape => return Ok(Reply::Quit),
                 _ => {
                     self.explain_keys()?;
                     continue;
@@ -196,7 +196,7 @@ impl Screen {
                 result = decided.revert_is_void(today()).map_or(Ok(()), Err);
             }
             match result {
-                Ok(()) => return Ok(Answer::Choose(choice)),
+                Ok(()) => return Ok(Reply::Choose(choice)),
                 Err(lack) => self.say(RED, &format!("not saved: {lack}"))?,
             }
         }

@@ -1,5 +1,8 @@
 //! `tftriage record`
 
+mod account;
+mod on_disk;
+
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
@@ -8,7 +11,6 @@ use super::args::{Places, RecordArgs};
 use super::job::Job;
 use super::jobs::{Identity, Jobs};
 use super::output::{Output, warn};
-use crate::files;
 use crate::freshness;
 use crate::gate::{Exit, stops_a_pull_request};
 use crate::ignores::Audit;
@@ -17,21 +19,14 @@ use crate::model::date::today;
 use crate::model::text;
 use crate::plan::Extent;
 use crate::pull_request::PullRequest;
-use crate::record::{self, ANOTHER_STATE, Event, Reconciled, Record, store};
+use crate::record::{self, ANOTHER_STATE, Reconciled, Record, store};
 use crate::report::RecordFiles;
 use crate::stack::Stack;
 use crate::triage::{ConfigStatus, FOREIGN_PLAN, Triage};
-
-/// How many rows of each event are named.
-const NAMED: usize = 10;
+use on_disk::OnDisk;
 
 pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit> {
-    let jobs = Jobs::with_plans(
-        args.plan.plan.as_deref(),
-        &args.plan.more,
-        places,
-        Identity::Needed,
-    )?;
+    let jobs = Jobs::of(&args.plan, places, Identity::Needed)?;
 
     let mut pull_request = None;
     if args.pull_request {
@@ -136,28 +131,14 @@ pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Rec
     )?;
 
     let old = record.content.clone().unwrap_or_default();
-    let mut reconciled = record::apply(&old, &stack.settings.accept, triage, today());
-    if let Portion::PullRequest(pull_request) = portion {
-        let is_wanted = |row: usize| stops_a_pull_request(&triage.rows[row]);
-        reconciled.keep_only(&old, pull_request.base_id(), is_wanted);
-    }
-
-    let prune = portion.prunes();
-    if prune {
-        if stack.is_declared && triage.coverage.is_complete() {
-            reconciled.resolve_elsewhere();
-        }
-        reconciled.prune();
-    }
-
-    let is_written = record.needs_writing(&reconciled.record);
-    if is_written {
+    let reconciled = reconcile(&old, stack, triage, portion);
+    if record.needs_writing(&reconciled.record) {
         store::save(&reconciled.record, &location.record)?;
     }
 
     let mut recorded = Recorded {
-        account: account(&location.record, &record, &reconciled, is_written),
-        warnings: warnings(stack, triage, &reconciled),
+        account: account::of(&location.record, &record, &reconciled),
+        warnings: account::warnings(stack, triage, &reconciled),
         exit: if triage.coverage.extent == Extent::Errored {
             Exit::Failed
         } else {
@@ -168,10 +149,10 @@ pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Rec
     let files = RecordFiles::new(Some(reconciled.record), baseline.content.clone());
     match files.audit(&triage.config) {
         Ok(audit) => {
-            recorded.account += &write_baseline(&location.baseline, &baseline, &audit, prune)?
+            recorded.account += &write_baseline(&location.baseline, &baseline, &audit, portion)?
         }
         Err(why) => {
-            let file = name(&location.baseline);
+            let file = account::name(&location.baseline);
             recorded
                 .warnings
                 .push(format!("{why}, so {file} was not written"));
@@ -183,135 +164,46 @@ pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Rec
     Ok(recorded)
 }
 
+/// The `old` record with this portion of the plan in it.
+fn reconcile(old: &Record, stack: &Stack, triage: &mut Triage, portion: Portion) -> Reconciled {
+    let mut reconciled = record::apply(old, &stack.settings.accept, triage, today());
+
+    match portion {
+        Portion::Everything => {}
+        Portion::Pruning => {
+            if stack.is_declared && triage.coverage.is_complete() {
+                reconciled.resolve_elsewhere();
+            }
+            reconciled.prune();
+        }
+        Portion::PullRequest(pull_request) => {
+            let is_wanted = |row: usize| stops_a_pull_request(&triage.rows[row]);
+            reconciled.keep_only(old, pull_request.base_id(), is_wanted);
+        }
+    }
+    reconciled
+}
+
 /// Brings `ignore-changes.tsv` up to date, and gives a line that says how many entries it has.
 fn write_baseline(
     path: &Path,
     before: &OnDisk<Baseline>,
     audit: &Audit,
-    prune: bool,
+    portion: Portion,
 ) -> Result<String> {
     let old = before.content.clone().unwrap_or_default();
-    let updated = old.updated(audit.lines(), prune);
+    let updated = old.updated(audit.lines(), portion.prunes());
     if before.needs_writing(&updated) {
         updated.save(path)?;
     }
 
     let mut line = format!(
         "{}: {}",
-        name(path),
+        account::name(path),
         text::count(audit.entries.len(), "entry")
     );
     if let Some(old) = &before.content {
         line += &format!(", was {}", old.entries().count());
     }
     Ok(line + "\n")
-}
-
-/// What a committed file says now.
-struct OnDisk<T> {
-    /// Nothing, where there is no file.
-    content: Option<T>,
-    had_conflict: bool,
-}
-
-type Load<T> = fn(&Path) -> Result<Option<T>>;
-
-impl<T: PartialEq> OnDisk<T> {
-    fn read(path: &Path, settle_conflict: Load<T>, load: Load<T>) -> Result<OnDisk<T>> {
-        let settled = settle_conflict(path)?;
-        Ok(OnDisk {
-            had_conflict: settled.is_some(),
-            content: if settled.is_some() {
-                settled
-            } else {
-                load(path)?
-            },
-        })
-    }
-
-    fn needs_writing(&self, new: &T) -> bool {
-        self.had_conflict || self.content.as_ref() != Some(new)
-    }
-}
-
-fn name(path: &Path) -> String {
-    text::one_line(&files::portable(path)).into_owned()
-}
-
-/// One line of counts, and then the rows that someone should look at.
-fn account(
-    path: &Path,
-    before: &OnDisk<Record>,
-    reconciled: &Reconciled,
-    is_written: bool,
-) -> String {
-    let by_event: Vec<&[(Event, String)]> = reconciled.events.chunk_by(|a, b| a.0 == b.0).collect();
-
-    let mut news = Vec::new();
-    if before.had_conflict {
-        news.push("conflict settled".to_owned());
-    }
-    for events in &by_event {
-        news.push(format!("{} {}", events.len(), events[0].0));
-    }
-    if news.is_empty() {
-        news.push(if is_written { "written" } else { "unchanged" }.to_owned());
-    }
-
-    let entries = &reconciled.record.entries;
-    let undecided = entries
-        .iter()
-        .filter(|entry| entry.awaits_decision(today()))
-        .count();
-    let rows = text::count(entries.len(), "row");
-    let mut account = format!(
-        "{}: {}; {rows}, {undecided} undecided\n",
-        name(path),
-        news.join(", ")
-    );
-
-    for events in by_event {
-        if before.content.is_none() || matches!(events[0].0, Event::Updated | Event::Gone) {
-            continue;
-        }
-        for (event, row) in events.iter().take(NAMED) {
-            account += &format!("  {event:<9} {row}\n");
-        }
-        if events.len() > NAMED {
-            account += &format!("  {:<9} and {} more\n", "", events.len() - NAMED);
-        }
-    }
-    account
-}
-
-fn warnings(stack: &Stack, triage: &Triage, reconciled: &Reconciled) -> Vec<String> {
-    let mut warnings = Vec::new();
-
-    if let Some(caveat) = triage.coverage.caveat() {
-        warnings.push(format!("{caveat}; rows outside it were left as they were"));
-    }
-
-    let advice = if stack.is_declared {
-        "If they are gone for good, --prune removes their lines"
-    } else {
-        "If they are another environment's, give each its own record with [[stack]] in tftriage.toml"
-    };
-    if !reconciled.elsewhere.is_empty() {
-        let rows = text::count(reconciled.elsewhere.len(), "decided row");
-        warnings.push(format!(
-            "this plan does not hold the objects of {rows}, which stay as they are. {advice}"
-        ));
-    }
-    if reconciled.dropped_elsewhere > 0 && !stack.is_declared {
-        let rows = text::count(reconciled.dropped_elsewhere, "undecided row");
-        warnings.push(format!("this plan does not hold the objects of {rows}, so decide now means this plan's rows. {advice}"));
-    }
-    if let Some(path) = stack.location.union_merge_setting() {
-        warnings.push(format!(
-            "take the line with merge=union out of {}: it brings withdrawn decisions back, and \
-             record now settles conflicts itself",
-            name(&path)
-        ));
-    }
-    warnings
 }

@@ -1,10 +1,14 @@
 //! `check`: rows, record and coverage in, a verdict out. Missing evidence is never a pass.
 
+mod verdict;
+
 use serde::{Deserialize, Serialize};
+
+pub use verdict::{Basis, Exit, FailingIgnore, Verdict};
 
 use crate::ignores::baseline::Baseline;
 use crate::ignores::{Audit, AuditedEntry, IgnoreFinding};
-use crate::model::{text, words};
+use crate::model::words;
 use crate::plan::{Coverage, Extent};
 use crate::triage::{CauseGraph, Decision, Impact, Part, Row};
 
@@ -20,31 +24,10 @@ words! {
     }
 }
 
-/// How a command ends, from best to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    #[default]
-    Done,
-    /// A gate found something.
-    Found,
-    /// The tool could not do its job.
-    Failed,
-}
-
-impl Exit {
-    /// As `terraform plan -detailed-exitcode` has them.
-    pub fn code(self) -> u8 {
-        match self {
-            Exit::Done => 0,
-            Exit::Failed => 1,
-            Exit::Found => 2,
-        }
-    }
-}
-
+/// What `check` was asked to fail on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gate {
-    /// Nothing stands for the default.
+    /// Those of `--fail-on`. If there are none, the default ones count.
     pub kinds: Vec<FailOn>,
     /// Acceptances are disregarded.
     pub strict: bool,
@@ -69,151 +52,6 @@ pub struct Evidence<'e> {
     pub stale: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Verdict {
-    /// As it was asked for.
-    pub gate: Gate,
-    /// With the default filled in.
-    pub kinds: Vec<FailOn>,
-    /// For each row, the kinds that it fails.
-    #[serde(skip)]
-    pub failures: Vec<Vec<FailOn>>,
-    pub failing_ignores: Vec<FailingIgnore>,
-    pub stale: Vec<String>,
-    /// Why it cannot be judged.
-    pub blind_spots: Vec<String>,
-    pub accepted: usize,
-    /// The accepted rows whose live value the next apply would reset, each with both values.
-    pub resets: Vec<String>,
-    /// How many `ignore_changes` entries the code has, and how many the baseline has.
-    pub ignores_found: Option<usize>,
-    pub ignores_recorded: Option<usize>,
-    /// Nothing, unless the gate is that of a pull request. Its report then keeps every row that has
-    /// a part, whether it fails or not.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub pull_request: Option<Basis>,
-    /// The branch that the pull request goes into, if it has changed this stack's code since the base.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub behind: Option<String>,
-}
-
-/// What tells a pull request's own rows from those that were there before.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Basis {
-    Record,
-    /// The record, and the code and the record of the commit with this id.
-    BaseCommit(String),
-}
-
-/// One sentence, which every format of a pull request's report says.
-impl std::fmt::Display for Basis {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Basis::Record => out.write_str(
-                "No base commit is known, so this rests on the record alone; --base REF names one.",
-            ),
-            Basis::BaseCommit(id) => {
-                write!(
-                    out,
-                    "This rests on the record and on the base commit {id:.10}."
-                )
-            }
-        }
-    }
-}
-
-/// An `ignore_changes` entry that is new, or has no owner.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FailingIgnore {
-    pub kind: FailOn,
-    pub address: String,
-    pub attribute: String,
-    pub file: String,
-    pub line: usize,
-}
-
-impl Verdict {
-    pub fn exit(&self) -> Exit {
-        if !self.blind_spots.is_empty() {
-            Exit::Failed
-        } else if self.finds_something() {
-            Exit::Found
-        } else {
-            Exit::Done
-        }
-    }
-
-    /// `command`, with the options that make it sort a pull request's rows as this verdict did.
-    pub fn with_its_base(&self, command: &str) -> String {
-        match &self.pull_request {
-            Some(Basis::BaseCommit(id)) => {
-                format!("{command} --pull-request --base {}", text::shell_word(id))
-            }
-            Some(Basis::Record) => format!("{command} --pull-request"),
-            None => command.to_owned(),
-        }
-    }
-
-    /// The `check` that asks for this verdict again.
-    pub fn command(&self) -> String {
-        let mut command = self.with_its_base("check");
-
-        if !self.gate.kinds.is_empty() {
-            let kinds: Vec<&str> = self.gate.kinds.iter().map(Into::into).collect();
-            command += &format!(" --fail-on {}", kinds.join(","));
-        }
-        if self.gate.strict {
-            command += " --strict";
-        }
-        command
-    }
-
-    /// Each kind that failed, and on how many things. `rows` are those that were judged.
-    ///
-    /// As in a report's headline, the effects of other rows are counted only where no other row fails.
-    pub fn failed_kinds(&self, rows: &[Row]) -> Vec<(FailOn, usize)> {
-        let mut failed = Vec::new();
-
-        for &kind in &self.kinds {
-            let mut differences = 0;
-            let mut effects = 0;
-            for (row, kinds) in rows.iter().zip(&self.failures) {
-                if !kinds.contains(&kind) {
-                    continue;
-                }
-                if row.is_mere_effect() {
-                    effects += 1;
-                } else {
-                    differences += 1;
-                }
-            }
-
-            let mut count = if differences > 0 {
-                differences
-            } else {
-                effects
-            };
-            let entries = self.failing_ignores.iter();
-            count += entries.filter(|entry| entry.kind == kind).count();
-            if kind == FailOn::Stale {
-                count += self.stale.len();
-            }
-
-            if count > 0 {
-                failed.push((kind, count));
-            }
-        }
-        failed
-    }
-
-    fn finds_something(&self) -> bool {
-        self.failures.iter().any(|kinds| !kinds.is_empty())
-            || !self.failing_ignores.is_empty()
-            || !self.stale.is_empty()
-    }
-}
-
 impl FailOn {
     pub fn needs_a_plan(self) -> bool {
         !matches!(self, FailOn::Ignores | FailOn::Unowned)
@@ -223,7 +61,7 @@ impl FailOn {
     fn blind_spot(self, evidence: &Evidence) -> Option<String> {
         let needs_code =
             !self.needs_a_plan() || (self == FailOn::Stale && evidence.baseline.is_some());
-        if let (true, Err(why)) = (needs_code, evidence.audit) {
+        if needs_code && let Err(why) = evidence.audit {
             return Some(why.clone());
         }
         if self == FailOn::Ignores && evidence.expects_baseline && evidence.baseline.is_none() {
@@ -296,15 +134,15 @@ impl Gate {
     fn kinds_for(&self, evidence: &Evidence) -> Vec<FailOn> {
         let mut kinds = self.kinds.clone();
 
-        if kinds.is_empty() || self.pull_request {
-            kinds.extend(if self.pull_request {
-                [FailOn::Undo, FailOn::Destroy]
-            } else {
-                [FailOn::Pending, FailOn::Drift]
-            });
-            if evidence.baseline.is_some() || evidence.expects_baseline {
-                kinds.push(FailOn::Ignores);
-            }
+        if self.pull_request {
+            kinds.extend([FailOn::Undo, FailOn::Destroy]);
+        } else if self.kinds.is_empty() {
+            kinds.extend([FailOn::Pending, FailOn::Drift]);
+        }
+
+        let has_the_defaults = self.pull_request || self.kinds.is_empty();
+        if has_the_defaults && (evidence.baseline.is_some() || evidence.expects_baseline) {
+            kinds.push(FailOn::Ignores);
         }
 
         kinds.sort();
@@ -316,7 +154,8 @@ impl Gate {
         !self.strict && row.decision() == Some(Decision::Accept)
     }
 
-    /// Only a pull request's gate does, and not where `--fail-on destroy` was asked for too.
+    /// Whether the row is an accepted replacement or destroy that passes. Only a pull request's gate
+    /// lets one pass, and not where `--fail-on destroy` was asked for too.
     fn lets_a_loss_pass(&self, row: &Row) -> bool {
         self.pull_request && !self.kinds.contains(&FailOn::Destroy) && self.accepts(row)
     }
@@ -349,7 +188,8 @@ impl Gate {
     }
 }
 
-/// An effect of such a row has no precedent of its own, and is settled along with its cause.
+/// Whether apply would undo an older difference that nobody decided to revert. An effect of such a
+/// row has no precedent of its own, and is settled along with its cause.
 fn is_undone_unasked(row: &Row) -> bool {
     row.part == Some(Part::AlsoUndone)
         && row.precedent.is_some()
