@@ -1,6 +1,6 @@
 //! What is asked of git. It only reads.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -64,7 +64,7 @@ pub fn paths(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
 pub fn read_blobs(
     folder: &Path,
     ids: &[&str],
-    mut take: impl FnMut(usize, &[u8]) -> io::Result<()>,
+    take: impl FnMut(usize, &[u8]) -> io::Result<()>,
 ) -> Result<()> {
     let mut batch = command(folder, &["cat-file", "--batch"]);
     batch
@@ -72,29 +72,36 @@ pub fn read_blobs(
         .stdout(Stdio::piped())
         .stderr(Stdio::null());
     let mut child = batch.spawn().context("cannot run git")?;
-    let mut questions = child.stdin.take().expect("it is piped");
-    let mut answers = BufReader::new(child.stdout.take().expect("it is piped"));
+    let questions = child.stdin.take().expect("it is piped");
+    let answers = BufReader::new(child.stdout.take().expect("it is piped"));
 
-    // The answer to an id is `ID blob SIZE`, and then the content and a line end.
-    let read_one = |(position, id): (usize, &&str)| {
+    let result = read_each(ids, questions, answers, take);
+    child.wait()?;
+    result
+}
+
+/// Asks `cat-file --batch` for each blob, and closes its pipes. Its answer to an id is
+/// `ID blob SIZE`, and then the content and a line end.
+fn read_each(
+    ids: &[&str],
+    mut questions: impl Write,
+    mut answers: impl BufRead,
+    mut take: impl FnMut(usize, &[u8]) -> io::Result<()>,
+) -> Result<()> {
+    for (position, id) in ids.iter().enumerate() {
         writeln!(questions, "{id}")?;
         let mut header = String::new();
         answers.read_line(&mut header)?;
 
-        let size = header
-            .split_whitespace()
-            .nth(2)
-            .and_then(|size| size.parse().ok());
-        let size: usize = size.with_context(|| format!("this clone lacks the object {id}"))?;
+        let size = header.split_whitespace().nth(2);
+        let size: usize = size
+            .and_then(|size| size.parse().ok())
+            .with_context(|| format!("this clone lacks the object {id}"))?;
         let mut content = vec![0; size + 1];
         answers.read_exact(&mut content)?;
-        anyhow::Ok(take(position, &content[..size])?)
-    };
-    let result = ids.iter().enumerate().try_for_each(read_one);
-
-    drop((questions, answers));
-    child.wait()?;
-    result
+        take(position, &content[..size])?;
+    }
+    Ok(())
 }
 
 fn command(folder: &Path, arguments: &[&str]) -> Command {

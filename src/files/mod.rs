@@ -190,7 +190,9 @@ pub fn portable(path: &Path) -> String {
     for part in text.split(std::path::is_separator) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }

@@ -144,17 +144,12 @@ impl Tsv {
             ..Tsv::default()
         };
 
-        let mut known = Vec::new();
-        for column in columns {
-            let position = names.iter().position(|name| name == column);
-            if position != names.iter().rposition(|name| name == column) {
-                let cause = format!("the column `{column}` is there twice; rename one");
-                return Err(TsvError::at(header.line, cause));
-            }
+        let known =
+            positions_of(columns, &names).map_err(|cause| TsvError::at(header.line, cause))?;
+        for (column, position) in columns.iter().zip(&known) {
             if position.is_none() {
                 table.missing.push(column);
             }
-            known.push(position);
         }
 
         let mut added = Vec::new();
@@ -197,6 +192,21 @@ impl Tsv {
     }
 }
 
+/// Where the header's `names` have each of the known `columns`.
+fn positions_of(columns: &[&str], names: &[String]) -> Result<Vec<Option<usize>>, String> {
+    let mut positions = Vec::new();
+
+    for column in columns {
+        let position = names.iter().position(|name| name == column);
+        if position != names.iter().rposition(|name| name == column) {
+            return Err(format!("the column `{column}` is there twice; rename one"));
+        }
+        positions.push(position);
+    }
+    Ok(positions)
+}
+
+/// `decided_on`, for the header's cell `Decided on`.
 fn column_name(cell: &str) -> String {
     let bare = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '"');
     bare.to_lowercase().replace([' ', '-'], "_")
@@ -246,8 +256,8 @@ fn written_rows(text: &str, delimiter: char) -> Result<Vec<WrittenRow>, TsvError
     Ok(rows)
 }
 
-/// The csv crate lets a stray quote swallow text, even whole rows. Sound cells spell back to what
-/// was written, and none holds what looks like further rows.
+/// Whether the cells spell back to what was written, and none holds what looks like further rows.
+/// The csv crate lets a stray quote swallow text, even whole rows.
 fn is_quoted_soundly(mut written: &str, cells: &StringRecord, delimiter: char) -> bool {
     for cell in cells {
         let spelled = if written.starts_with('"') {
@@ -302,8 +312,8 @@ impl Extras {
     }
 }
 
-/// Quotes only the cells that would be misread without, so that addresses and JSON stay as they
-/// are printed.
+/// Adds one line. It quotes only the cells that would be misread without, so that addresses and JSON
+/// stay as they are printed.
 fn push_line(out: &mut String, cells: &[impl AsRef<str>]) {
     for (position, cell) in cells.iter().enumerate() {
         let cell = cell.as_ref();

@@ -1,6 +1,6 @@
 //! Hints to Linux that make large inputs quicker or smaller. None changes a result, so any may fail.
 
-/// With the usual 64 KiB, the two ends of a pipe spend much of their time waking each other.
+/// Makes the pipe larger. With the usual 64 KiB, its two ends spend much of their time waking each other.
 pub fn widen_standard_input() {
     #[cfg(target_os = "linux")]
     let _ = nix::fcntl::fcntl(std::io::stdin(), nix::fcntl::F_SETPIPE_SZ(1 << 20));

@@ -33,7 +33,8 @@ fn write_beside_and_rename(target: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Only root can give a file away, but any member of its group can keep that.
+/// Gives the draft the old file's owner and group. Only root can give a file away, but any member
+/// of its group can keep that.
 #[cfg(unix)]
 fn keep_owner(draft: &File, old: &fs::Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};

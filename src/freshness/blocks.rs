@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::{is_same_once_converted, is_same_value, type_text};
+use super::constants::{is_same_once_converted, is_same_value, type_text};
 use crate::config::references::{ReferenceNames, references};
 use crate::config::{Config, Module};
 use crate::hcl::syntax::{Block, Body, Dialect, Expr, ExprKind, Ownership};
@@ -25,7 +25,8 @@ const META_ARGUMENTS: &[&str] = &[
     "provisioner",
 ];
 
-/// Each in a few words, such as `it lacks aws_sqs_queue.jobs`.
+/// How the code differs from the plan's `configuration`, each in a few words, such as
+/// `it lacks aws_sqs_queue.jobs`.
 pub fn differences(planned: &Config, written: &Config) -> Vec<String> {
     let mut comparison = BlockComparison {
         written,
@@ -247,9 +248,9 @@ impl BlockComparison<'_> {
     }
 
     fn is_same_expression(&self, planned: &Expr, written: &Expr) -> bool {
-        let is_generated = |file: &crate::hcl::syntax::File| file.ownership == Ownership::Generated;
-        let is_rewritten =
-            self.written.file(written.span).is_some_and(is_generated) && !self.is_json(written);
+        let file = self.written.file(written.span);
+        let is_generated = file.is_some_and(|file| file.ownership == Ownership::Generated);
+        let is_rewritten = is_generated && !self.is_json(written);
         if is_rewritten || matches!(written.kind, ExprKind::Unreadable(..)) {
             return true;
         }
@@ -275,7 +276,8 @@ fn has_template(value: &Value) -> bool {
     })
 }
 
-/// Older releases keep only the start of a reference: `aws_vpc.main` for `aws_vpc.main.id`.
+/// Whether two expressions refer to the same things. Older releases keep only
+/// the start of a reference: `aws_vpc.main` for `aws_vpc.main.id`.
 fn have_same_references(planned: &[ReferenceNames], written: &[ReferenceNames]) -> bool {
     let is_kept = |names: &ReferenceNames| planned.iter().any(|start| names.starts_with(start));
     let is_written = |start: &ReferenceNames| {

@@ -4,7 +4,7 @@
 //! for `protocol = var.protocol` its `variables` do. While the code gives that value, it has not been
 //! edited, whatever was planned.
 
-use super::is_same_value;
+use super::constants::is_same_value;
 use crate::config::references::references;
 use crate::config::{Config, Module};
 use crate::hcl::syntax::{Expr, ExprKind};
@@ -12,12 +12,12 @@ use crate::model::Value;
 use crate::model::address::Instance;
 use crate::trace::node::Node;
 
-pub struct Kept<'p> {
+pub struct KeptValues<'p> {
     pub configuration: &'p Config,
     pub variables: &'p Value<'p>,
 }
 
-impl Kept<'_> {
+impl KeptValues<'_> {
     /// Whether the argument `kept`, in the module that `calls` lead to, came to `written` in the plan too.
     pub fn vouches(
         &self,

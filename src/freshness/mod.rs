@@ -5,6 +5,7 @@
 //! files gave. What is left, such as a local or the text of a template, shows in the planned values.
 
 mod blocks;
+mod constants;
 mod kept;
 mod refactoring;
 mod spelling;
@@ -16,7 +17,7 @@ use std::path::Path;
 pub use spelling::is_another_scalar;
 
 use crate::config::{Config, PlanConfig};
-use crate::model::{Value, text};
+use crate::model::text;
 use crate::plan::{Extent, Plan};
 use crate::stack::Stack;
 use crate::trace::{Evaluator, PlanValues};
@@ -44,27 +45,14 @@ pub fn doubt(analysis: &Analysis, stack: &Stack) -> Option<String> {
     let mut main_configuration = None;
     for plan in analysis.plans.iter() {
         let planned = PlanConfig::read_whole(plan.configuration);
-        let mut differences = blocks::differences(&planned.0, config);
-        if has_configuration(plan) {
-            differences.extend(refactoring::differences(plan, config, &analysis.redactor));
-        }
-        if std::ptr::eq(plan, analysis.plans.main()) {
-            main_configuration = Some(planned);
-        }
-        if !differences.is_empty() {
-            let named = text::some_of(&differences, NAMED);
-            return Some(format!(
-                "the plan is older than the code: {named}. Plan again"
-            ));
+        let doubt = doubt_of_blocks(plan, &planned, config, analysis)
+            .or_else(|| doubt_of_variables(plan, config, &evaluator));
+        if doubt.is_some() {
+            return doubt;
         }
 
-        let differences = variables::differences(plan, config, &evaluator);
-        if !differences.is_empty() {
-            return Some(format!(
-                "the plan is older than the variable files, or is another stack's: {}. Plan again. \
-                 If -var gave the value, set TF_VAR_ to it for tftriage too, or use --run",
-                text::some_of(&differences, NAMED)
-            ));
+        if std::ptr::eq(plan, analysis.plans.main()) {
+            main_configuration = Some(planned);
         }
     }
 
@@ -72,6 +60,39 @@ pub fn doubt(analysis: &Analysis, stack: &Stack) -> Option<String> {
         return None;
     }
     doubt_of_values(analysis, config, &main_configuration?, &evaluator, stack)
+}
+
+fn doubt_of_blocks(
+    plan: &Plan,
+    planned: &PlanConfig,
+    config: &Config,
+    analysis: &Analysis,
+) -> Option<String> {
+    let mut differences = blocks::differences(&planned.0, config);
+    if has_configuration(plan) {
+        differences.extend(refactoring::differences(plan, config, &analysis.redactor));
+    }
+
+    if differences.is_empty() {
+        return None;
+    }
+    let named = text::some_of(&differences, NAMED);
+    Some(format!(
+        "the plan is older than the code: {named}. Plan again"
+    ))
+}
+
+fn doubt_of_variables(plan: &Plan, config: &Config, evaluator: &Evaluator) -> Option<String> {
+    let differences = variables::differences(plan, config, evaluator);
+
+    if differences.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "the plan is older than the variable files, or is another stack's: {}. Plan again. \
+         If -var gave the value, set TF_VAR_ to it for tftriage too, or use --run",
+        text::some_of(&differences, NAMED)
+    ))
 }
 
 /// Whether the plan kept its `configuration`. If not, the engine did not make it, or it was cut
@@ -91,7 +112,7 @@ fn doubt_of_values(
     if !has_configuration(plan) {
         return None;
     }
-    let kept = kept::Kept {
+    let kept = kept::KeptValues {
         configuration: &planned.0,
         variables: &plan.variables.value(),
     };
@@ -130,77 +151,4 @@ fn is_older_than(path: &Path, plan: &Plan) -> bool {
         (Some(saved), Ok(planned)) => saved <= planned,
         _ => false,
     }
-}
-
-/// Whether two constants are one value, as Terraform converts between strings, numbers and booleans.
-fn is_same_scalar(written: &Value, planned: &Value) -> bool {
-    let (Some(written), Some(planned)) = (written.scalar(), planned.scalar()) else {
-        return written.is_null_or_absent() && planned.is_null_or_absent();
-    };
-
-    let is_same_number = || match (written.parse::<f64>(), planned.parse::<f64>()) {
-        // `1.50` is `1.5` as a number, but two whole numbers may differ past a float's digits.
-        (Ok(a), Ok(b)) => a == b && (written.contains(['e', 'E']) || a.abs() < 1e15),
-        _ => false,
-    };
-    written == planned || is_same_number()
-}
-
-/// Whether two constants are equal throughout.
-fn is_same_value(written: &Value, planned: &Value) -> bool {
-    match (written, planned) {
-        (Value::List(ours), Value::List(theirs)) => {
-            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| is_same_value(a, b))
-        }
-        (Value::Map(ours), Value::Map(theirs)) => {
-            ours.len() == theirs.len()
-                && ours
-                    .iter()
-                    .all(|(key, value)| is_same_value(value, planned.get(key)))
-        }
-        // `"1.10"` and `"1.1"` are two versions.
-        (Value::String(ours), Value::String(theirs)) => {
-            ours == theirs || ours.replace("\r\n", "\n") == theirs.replace("\r\n", "\n")
-        }
-        _ => is_same_scalar(written, planned),
-    }
-}
-
-/// The same, where a variable's type has had its say on the planned one: it fills in optional
-/// attributes, drops unknown ones, and sorts a set.
-fn is_same_once_converted(written: &Value, planned: &Value, type_text: &str) -> bool {
-    let is_same = |a: &Value, b: &Value| is_same_once_converted(a, b, type_text);
-    let has_optionals = type_text.contains("optional");
-
-    match (written, planned) {
-        (Value::List(ours), Value::List(theirs)) if type_text.contains("set") => {
-            ours.iter().all(|a| theirs.iter().any(|b| is_same(a, b)))
-                && theirs.iter().all(|b| ours.iter().any(|a| is_same(a, b)))
-        }
-        (Value::List(ours), Value::List(theirs)) => {
-            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| is_same(a, b))
-        }
-        (Value::Map(ours), Value::Map(theirs)) => {
-            let may_be_filled_in = |value: &Value| has_optionals && value.is_null_or_absent();
-            let is_declared = |key: &str| type_text.contains(key);
-
-            let keeps_ours = ours.iter().all(|(key, value)| match planned.get(key) {
-                Value::Absent => type_text.contains("object") && !is_declared(key),
-                other => may_be_filled_in(value) || is_same(value, other),
-            });
-            let adds_only_optionals = theirs.iter().all(|(key, _)| {
-                *written.get(key) != Value::Absent || (has_optionals && is_declared(key))
-            });
-            keeps_ours && adds_only_optionals
-        }
-        _ => is_same_value(written, planned),
-    }
-}
-
-/// The text of a variable's type constraint.
-fn type_text<'c>(config: &'c Config, variable: &'c crate::hcl::syntax::Block) -> &'c str {
-    let Some(constraint) = variable.body.get("type") else {
-        return "";
-    };
-    constraint.as_str().unwrap_or(config.text(constraint.span))
 }

@@ -11,7 +11,8 @@ use crate::model::{Address, Value};
 use crate::plan::{Action, Change, Mode, Plan};
 use crate::secrets::Redactor;
 
-/// Each in a few words, such as `it forgets aws_s3_bucket.logs, which the code destroys`.
+/// The plan's actions that these blocks contradict, each in a few words, such as
+/// `it forgets aws_s3_bucket.logs though the code destroys it`.
 pub fn differences(plan: &Plan, config: &Config, redactor: &Redactor) -> Vec<String> {
     let changes = || {
         let all = plan.changes.iter();
@@ -38,20 +39,45 @@ pub fn differences(plan: &Plan, config: &Config, redactor: &Redactor) -> Vec<Str
     let mut differences = Vec::new();
     for change in changes().filter(|change| change.is_pending()) {
         let import = imports.get(&*change.address);
-        let difference = import
+        let contradiction = import
             .and_then(|import| other_import(change, import))
             .or_else(|| comparison.other_fate(change));
 
-        if let Some((verb, objection)) = difference {
+        if let Some(contradiction) = contradiction {
             let address = redactor.address(&change.address);
-            differences.push(format!("it {verb} {address} {objection}"));
+            differences.push(contradiction.describe(&address));
         }
     }
     differences
 }
 
-/// What the plan does to an object, and what is wrong with that.
-type Difference = (&'static str, &'static str);
+/// An action of the plan that the code contradicts.
+#[derive(Clone, Copy)]
+enum Contradiction {
+    OtherImportId,
+    MoveWithoutBlock,
+    MissedMove,
+    ForgottenNotDestroyed,
+    DestroyedNotForgotten,
+}
+
+impl Contradiction {
+    fn describe(self, address: &str) -> String {
+        match self {
+            Self::OtherImportId => format!("it imports {address} by another id"),
+            Self::MoveWithoutBlock => {
+                format!("it moves an object to {address} though no moved block does")
+            }
+            Self::MissedMove => format!("it gives up {address} though a moved block renames it"),
+            Self::ForgottenNotDestroyed => {
+                format!("it forgets {address} though the code destroys it")
+            }
+            Self::DestroyedNotForgotten => {
+                format!("it destroys {address} though the code forgets it")
+            }
+        }
+    }
+}
 
 /// The address that an argument such as `from` names. In JSON it is a string.
 fn address_in<'c>(config: &'c Config, block: &'c Block, argument: &str) -> Option<&'c str> {
@@ -67,11 +93,11 @@ fn imports(config: &Config) -> BTreeMap<&str, &Block> {
         .collect()
 }
 
-fn other_import(change: &Change, import: &Block) -> Option<Difference> {
+fn other_import(change: &Change, import: &Block) -> Option<Contradiction> {
     let planned = change.uncommon().importing?.get("id").value();
     let written = import.body.get("id")?.constant()?;
 
-    (planned.scalar()? != written.scalar()?).then_some(("imports", "by another id"))
+    (planned.scalar()? != written.scalar()?).then_some(Contradiction::OtherImportId)
 }
 
 /// What follows `start` in an address that is, or is inside, the module or resource `start`.
@@ -111,7 +137,7 @@ struct ActionComparison<'c> {
 }
 
 impl<'c> ActionComparison<'c> {
-    fn other_fate(&self, change: &'c Change) -> Option<Difference> {
+    fn other_fate(&self, change: &'c Change) -> Option<Contradiction> {
         let is_leaving = matches!(change.action, Action::Delete | Action::Forget);
         if !is_leaving && change.moved_from().is_none() {
             return None;
@@ -123,18 +149,18 @@ impl<'c> ActionComparison<'c> {
             Some(previous) => {
                 let is_renamed = without_keys(previous) != without_keys(&change.address);
                 if is_renamed && self.naming(&modules, "moved", "to").is_empty() {
-                    return Some(("moves an object to", "though no moved block does"));
+                    return Some(Contradiction::MoveWithoutBlock);
                 }
             }
             None if modules.iter().any(|module| self.would_move(module)) => {
-                return Some(("gives up", "though a moved block renames it"));
+                return Some(Contradiction::MissedMove);
             }
             None => {}
         }
         self.other_removal(change, &modules)
     }
 
-    fn other_removal(&self, change: &Change, modules: &[Enclosing<'c>]) -> Option<Difference> {
+    fn other_removal(&self, change: &Change, modules: &[Enclosing<'c>]) -> Option<Contradiction> {
         let removals = self.naming(modules, "removed", "from");
         let all_say = |destroy: bool| {
             let says_so = |removal: &&Block| {
@@ -156,14 +182,15 @@ impl<'c> ActionComparison<'c> {
 
         match change.action {
             Action::Forget if all_say(true) || lost_its_removal => {
-                Some(("forgets", "though the code destroys it"))
+                Some(Contradiction::ForgottenNotDestroyed)
             }
-            Action::Delete if all_say(false) => Some(("destroys", "though the code forgets it")),
+            Action::Delete if all_say(false) => Some(Contradiction::DestroyedNotForgotten),
             _ => None,
         }
     }
 
-    /// Outermost first, as far as the code still calls them. Nothing, if one is not installed.
+    /// The modules on the way to an object, outermost first, as far as the code still calls them.
+    /// Nothing, if one is not installed.
     fn enclosing(&self, address: &'c str) -> Option<Vec<Enclosing<'c>>> {
         let mut module = self.config.module("")?;
         let mut modules = vec![Enclosing {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::is_same_scalar;
+use super::constants::is_same_scalar;
 use crate::diff::names::are_synonyms;
 use crate::diff::respelling;
 use crate::model::Value;
@@ -36,7 +36,8 @@ pub fn is_unused_port(argument: &str, rule: &Value) -> bool {
         && protocol.is_some_and(|protocol| are_synonyms("protocol", protocol, "all"))
 }
 
-/// APIs fill in defaults and put a lone element in a list or out of one, so only the texts count.
+/// Whether two documents plainly differ. APIs fill in defaults and put a lone element in a list or
+/// out of one, so only the texts count.
 fn is_another_document(written: &Value, planned: &Value) -> bool {
     let ours = texts_in(written);
     let theirs = texts_in(planned);
@@ -71,7 +72,8 @@ fn texts_in(document: &Value) -> FxHashSet<String> {
 /// `westeurope`, or a script and the digest that the provider keeps of it.
 fn may_name_the_same(written: &str, planned: &str) -> bool {
     let squeezed = |text: &str| text.replace(char::is_whitespace, "").to_lowercase();
-    let (written, planned) = (squeezed(written), squeezed(planned));
+    let written = squeezed(written);
+    let planned = squeezed(planned);
 
     let is_part_of = |whole: &str, part: &str| {
         whole.match_indices(part).any(|(start, _)| {

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::kept::Kept;
+use super::kept::KeptValues;
 use super::spelling::{is_another_scalar, is_unused_port};
 use crate::config::Config;
 use crate::config::lifecycle::{IgnoreEntry, IgnoreTarget};
@@ -55,7 +55,7 @@ pub fn other_instances(plan: &Plan, evaluator: &Evaluator, redactor: &Redactor) 
 pub fn other_values(
     plan: &Plan,
     config: &Config,
-    kept: &Kept,
+    kept: &KeptValues,
     evaluator: &Evaluator,
     redactor: &Redactor,
 ) -> Vec<String> {
@@ -91,7 +91,7 @@ pub fn other_values(
 }
 
 /// The root module's outputs for which the code gives another value than was planned.
-pub fn other_outputs(plan: &Plan, kept: &Kept, evaluator: &Evaluator) -> Vec<String> {
+pub fn other_outputs(plan: &Plan, kept: &KeptValues, evaluator: &Evaluator) -> Vec<String> {
     let mut comparison = ValueComparison {
         kept,
         calls: &[],
@@ -116,7 +116,7 @@ pub fn other_outputs(plan: &Plan, kept: &Kept, evaluator: &Evaluator) -> Vec<Str
 }
 
 struct ValueComparison<'c> {
-    kept: &'c Kept<'c>,
+    kept: &'c KeptValues<'c>,
     /// The module calls that lead to the resource.
     calls: &'c [Instance<'c>],
     ignored: Vec<IgnoreEntry>,
@@ -163,7 +163,8 @@ impl ValueComparison<'_> {
         path
     }
 
-    /// Order does not count, since the blocks may be a set.
+    /// Where the blocks of one kind differ from the planned ones. Order does not count, since they
+    /// may be a set.
     fn differing_in_blocks(
         &mut self,
         kind: &str,
@@ -310,7 +311,8 @@ impl ValueComparison<'_> {
         })
     }
 
-    /// Order does not count, since any list may be a set.
+    /// Whether a list has other elements than were planned. Order does not count, since any list
+    /// may be a set.
     fn elements_differ(&mut self, written: &[Trace], planned: &[Value]) -> bool {
         if !can_be_matched(written, planned) {
             return false;
@@ -335,7 +337,7 @@ fn is_in_another_case(written: &Node, planned: &Value) -> bool {
     texts.is_some_and(|(ours, theirs)| ours != theirs && ours.eq_ignore_ascii_case(theirs))
 }
 
-/// Providers drop a block that has only `false`, zeroes and empties in it.
+/// Whether a value has more than `false`, zeroes and empties in it. Providers drop a block that has not.
 fn says_something(written: &Node) -> bool {
     match written.scalar() {
         Some(scalar) => !scalar.is_empty() && !scalar.is_zero(),

@@ -4,14 +4,16 @@
 //! used when all of it agrees with the plan. Say the plan has `env = "prod"` and `size = 10`, and
 //! prod.tfvars now has `size = 20`. Then no file that agrees gives that `env`, so the plan is old.
 
-use super::{is_older_than, is_same_once_converted, is_same_value, type_text};
+use super::constants::{is_same_once_converted, is_same_value, type_text};
+use super::is_older_than;
 use crate::config::{Config, Module};
 use crate::hcl::syntax::{Block, Body, Expr};
 use crate::model::Value;
 use crate::plan::Plan;
 use crate::trace::Evaluator;
 
-/// Each in a few words, such as `var.size is not what prod.tfvars:2 gives`.
+/// The plan's variables that the files contradict, each in a few words, such as
+/// `var.size is not what prod.tfvars:2 gives`.
 pub fn differences(plan: &Plan, config: &Config, evaluator: &Evaluator) -> Vec<String> {
     let Some(root) = config.module("") else {
         return Vec::new();
@@ -54,8 +56,7 @@ struct Variables<'v> {
 }
 
 impl<'v> Variables<'v> {
-    /// Whether nothing that is known of what a file gives contradicts the plan, which keeps such a
-    /// value as it was given.
+    /// Whether the value that a file gives may be the plan's, which keeps it as it was given.
     fn fits(&self, name: &str, written: &Expr) -> bool {
         let planned = self.planned.get(name).get("value");
         let (Some(declaration), Some(written)) =
@@ -71,7 +72,7 @@ impl<'v> Variables<'v> {
         is_unknowable || is_same_value(&written, planned)
     }
 
-    /// The plan keeps a default once its type has converted it.
+    /// Whether the plan has the variable's default, which it keeps as the type has converted it.
     fn is_the_default(&self, name: &str, declaration: &Block) -> bool {
         let Some(default) = declaration.body.get("default") else {
             return false;
@@ -163,35 +164,33 @@ impl<'v> Variables<'v> {
             .or_else(|| self.lost_line(name, used_files))
     }
 
-    /// A value that no file gives came from `-var`, unless a file that gave it has been edited.
+    /// Names an edited variable file that may have given a value which no file gives now. If there
+    /// is none, the value came from `-var`.
     fn lost_line(&self, name: &str, used_files: &[&Body]) -> Option<String> {
         if self.config.unit_file.is_some() {
             return None;
         }
 
-        let first_lines = |bodies: &[&Body]| -> Vec<u32> {
-            let lines = bodies.iter().filter_map(|body| body.attributes.first());
-            lines.map(|given| given.key.file).collect()
-        };
-        let unused = Vec::from_iter(
-            self.config
-                .other_tfvars
-                .iter()
-                .filter(|body| !used_files.iter().any(|used| std::ptr::eq(*used, *body))),
-        );
-        let unused = first_lines(&unused);
+        let mut unused_files = Vec::new();
+        for body in &self.config.other_tfvars {
+            let is_used = used_files.iter().any(|used| std::ptr::eq(*used, body));
+            if !is_used && let Some(first) = body.attributes.first() {
+                unused_files.push(first.key.file);
+            }
+        }
 
-        let mut files = self
-            .config
-            .files
-            .iter()
-            .zip(0..)
-            .filter(|(file, number)| file.is_tfvars && !unused.contains(number));
-        let (edited, _) = files.find(|(file, _)| !is_older_than(&file.path, self.plan))?;
-        Some(format!(
-            "no file gives var.{name} its planned value, and {} is newer than the plan",
-            edited.name
-        ))
+        for (file, number) in self.config.files.iter().zip(0..) {
+            if file.is_tfvars
+                && !unused_files.contains(&number)
+                && !is_older_than(&file.path, self.plan)
+            {
+                return Some(format!(
+                    "no file gives var.{name} its planned value, and {} is newer than the plan",
+                    file.name
+                ));
+            }
+        }
+        None
     }
 
     fn difference_from_other_files(&self, name: &str) -> Option<String> {

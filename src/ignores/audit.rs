@@ -30,7 +30,7 @@ pub struct Totals {
 }
 
 impl Audit {
-    /// A module's blocks count once for each call of it.
+    /// The entries of a stack. A module's blocks count once for each call of it.
     pub fn of_stack(config: &Config) -> Audit {
         let mut entries = Vec::new();
         for (prefix, module) in config.calls() {
@@ -45,7 +45,7 @@ impl Audit {
         }
     }
 
-    /// Each block counts once. There is one audit for each folder, with its name.
+    /// One audit for each folder of a tree, with the folder's name. Each block counts once.
     pub fn of_tree(config: &Config) -> Vec<(String, Audit)> {
         let mut audits = Vec::new();
 
@@ -65,8 +65,8 @@ impl Audit {
     }
 
     /// Takes missing owners from the stored files, and flags the entries that still have none.
-    pub fn with_owners(mut self, record: Option<&Record>, count: Option<&Baseline>) -> Audit {
-        owners::fill(&mut self.entries, record, count);
+    pub fn with_owners(mut self, record: Option<&Record>, baseline: Option<&Baseline>) -> Audit {
+        owners::fill(&mut self.entries, record, baseline);
         self
     }
 
@@ -83,10 +83,10 @@ impl Audit {
         })
     }
 
-    /// The entries that `count` lacks. One that is written twice must be counted twice.
-    pub fn missing_from(&self, count: Option<&Baseline>) -> Vec<&AuditedEntry> {
+    /// The entries that `baseline` lacks. One that is written twice must be counted twice.
+    pub fn missing_from(&self, baseline: Option<&Baseline>) -> Vec<&AuditedEntry> {
         let mut allowed: FxHashMap<(String, String), usize> = FxHashMap::default();
-        for line in count.iter().flat_map(|count| count.entries()) {
+        for line in baseline.iter().flat_map(|baseline| baseline.entries()) {
             let key = (line.address.clone(), line.attribute.clone());
             *allowed.entry(key).or_default() += 1;
         }

@@ -71,11 +71,12 @@ fn suggest_narrower(entry: &mut AuditedEntry) {
 }
 
 /// One instance of a resource, as it is live and as the code has it.
-struct Instance<'a> {
+struct LiveInstance<'a> {
     live: Value<'a>,
     written: Option<Trace<'a>>,
 }
 
+/// Flags the entries of one list that hide nothing in any instance of its resource.
 fn flag_idle<'a>(list: &mut [AuditedEntry], changes: &[&Change<'a>], evaluator: &Evaluator<'a>) {
     if !list.iter().any(may_be_idle) {
         return;
@@ -86,7 +87,7 @@ fn flag_idle<'a>(list: &mut [AuditedEntry], changes: &[&Change<'a>], evaluator: 
         let live = change.before.value.value();
         let has_attribute = |name: &str| *live.get(name) != Value::Absent;
         let written = evaluator.resource(&Address::parse(&change.address), &has_attribute);
-        instances.push(Instance { live, written });
+        instances.push(LiveInstance { live, written });
     }
 
     for entry in list.iter_mut().filter(|entry| may_be_idle(entry)) {
@@ -101,7 +102,7 @@ fn may_be_idle(entry: &AuditedEntry) -> bool {
 }
 
 /// Judges an entry that hides no drift. It may still hide a difference that the state has absorbed.
-fn idleness(target: &IgnoreTarget, instances: &[Instance]) -> Option<Advised> {
+fn idleness(target: &IgnoreTarget, instances: &[LiveInstance]) -> Option<Advised> {
     let steps: Vec<Step> = match target {
         IgnoreTarget::Path(segments) => segments.iter().map(planned_step).collect(),
         _ => Vec::new(),

@@ -1,4 +1,4 @@
-//! Who owns an entry that has no comment: the owner of a row that it hides, or one typed into the count.
+//! Who owns an entry that has no comment: the owner of a row that it hides, or one typed into the baseline.
 
 use rustc_hash::FxHashMap;
 
@@ -8,12 +8,12 @@ use super::findings::IgnoreFinding;
 use crate::model::{Address, text};
 use crate::record::Record;
 
-pub fn fill(entries: &mut [AuditedEntry], record: Option<&Record>, count: Option<&Baseline>) {
+pub fn fill(entries: &mut [AuditedEntry], record: Option<&Record>, baseline: Option<&Baseline>) {
     if let Some(record) = record {
         take_from_record(entries, record);
     }
-    if let Some(count) = count {
-        take_from_count(entries, count);
+    if let Some(baseline) = baseline {
+        take_from_baseline(entries, baseline);
     }
 
     for entry in entries.iter_mut().filter(|entry| entry.owner.is_empty()) {
@@ -49,12 +49,12 @@ fn take_from_record(entries: &mut [AuditedEntry], record: &Record) {
     }
 }
 
-fn take_from_count(entries: &mut [AuditedEntry], count: &Baseline) {
-    let lines = count.entries();
+fn take_from_baseline(entries: &mut [AuditedEntry], baseline: &Baseline) {
+    let lines = baseline.entries();
     let typed: FxHashMap<_, _> = lines.map(|line| (line.key(), &*line.owner)).collect();
 
     for entry in entries {
-        // Where a comment is possible, the count's cell may only be what is left of a deleted one.
+        // Where a comment is possible, the baseline's cell may only be what is left of a deleted one.
         if entry.takes_comments || !entry.owner.is_empty() {
             continue;
         }

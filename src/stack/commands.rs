@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::declared::path_from;
 use crate::files;
 use crate::model::{Pattern, text};
 
@@ -54,12 +55,7 @@ impl Commands {
     /// Their paths are from that top, or absolute if there is none. Where the plans are not to be
     /// had again, as from a pipe or a CI job, they make new ones.
     pub fn for_any_folder(&self) -> (Commands, Option<PathBuf>) {
-        let value_of = |option: &str| {
-            let mut pairs = self.places.chunks(2);
-            pairs.find(|pair| pair[0] == option).map(|pair| &*pair[1])
-        };
-
-        let dir = resolved(Path::new(value_of("--dir").unwrap_or(".")));
+        let dir = resolved(Path::new(self.place("--dir").unwrap_or(".")));
         let top = dir.ancestors().find_map(files::git::top_of);
         let from_top = |path: &Path| {
             let path = resolved(path);
@@ -67,29 +63,36 @@ impl Commands {
             inside.unwrap_or(&path).to_owned()
         };
 
-        let record_file = value_of("--record-file").map(|file| from_top(Path::new(file)));
+        let record_file = self
+            .place("--record-file")
+            .map(|file| from_top(Path::new(file)));
         let mut commands = Commands::in_places(&from_top(&dir), record_file.as_deref(), None);
-        if let Some(pattern) = value_of("--stack") {
+        if let Some(pattern) = self.place("--stack") {
             commands
                 .places
                 .extend(["--stack", pattern].map(str::to_owned));
         }
 
-        commands.plans = self.planning_again().plans;
-        if self.has_plans_at_hand() {
-            let word_for = |word: &String| {
-                if word.starts_with("--") {
-                    word.clone()
-                } else {
-                    files::portable(&from_top(Path::new(word)))
-                }
-            };
-            let words = self.plans.iter().map(word_for);
-            commands.plans = words
-                .map(|word| if word.is_empty() { ".".into() } else { word })
-                .collect();
+        if !self.has_plans_at_hand() {
+            commands.plans = self.planning_again().plans;
+            return (commands, top);
+        }
+
+        for word in &self.plans {
+            if word.starts_with("--") {
+                commands.plans.push(word.clone());
+            } else {
+                let path = from_top(Path::new(word));
+                commands.plans.push(path_from(Path::new(""), &path));
+            }
         }
         (commands, top)
+    }
+
+    /// The value of `--dir`, `--record-file` or `--stack`, if they have that option.
+    fn place(&self, option: &str) -> Option<&str> {
+        let mut pairs = self.places.chunks(2);
+        pairs.find(|pair| pair[0] == option).map(|pair| &*pair[1])
     }
 
     fn has_plans_at_hand(&self) -> bool {
@@ -109,6 +112,7 @@ impl Commands {
         commands
     }
 
+    /// A command that reads the same plans again.
     pub fn on_plan(&self, command: &str) -> String {
         let line = line(command, self.places.iter().chain(&self.plans));
         if self.plans.is_empty() {

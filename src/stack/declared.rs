@@ -81,7 +81,8 @@ pub fn ensure_found(
     Ok(())
 }
 
-/// Two stacks of one name would share their plan, their result and their decisions.
+/// Refuses a name that is no path, and two stacks of one name, which would share their plan, their
+/// result and their decisions.
 pub fn ensure_distinct(stacks: &[DeclaredStack]) -> Result<()> {
     let mut by_name: FxHashMap<String, &DeclaredStack> = FxHashMap::default();
 
@@ -105,7 +106,7 @@ pub fn ensure_distinct(stacks: &[DeclaredStack]) -> Result<()> {
     Ok(())
 }
 
-/// `live/app`, or `.` for `top` itself.
+/// The path from `top` to `folder`, such as `live/app`, or `.` for `top` itself.
 pub fn path_from(top: &Path, folder: &Path) -> String {
     let path = files::portable(folder.strip_prefix(top).unwrap_or(folder));
     if path.is_empty() {

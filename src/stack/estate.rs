@@ -205,28 +205,14 @@ impl Estate {
 
     /// The stacks that have a record under `under` (or beside `--record-file`) and are not `known`.
     pub fn recorded_stacks(&mut self, under: &Path, known: &[&Stack]) -> Result<Vec<Stack>> {
-        let file_name = self.record_path(Path::new(""));
-        let file_name = file_name
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        let records_root = self
-            .record_file
-            .as_deref()
-            .map_or(under, files::folder_of)
-            .to_owned();
-        if !records_root.is_dir() {
+        let root = self.record_file.as_deref().map_or(under, files::folder_of);
+        let root = root.to_owned();
+        if !root.is_dir() {
             return Ok(Vec::new());
         }
 
-        // `triage.tsv`, or `triage.NAME.tsv`.
-        let (stem, extension) = file_name.rsplit_once('.').unwrap_or((&file_name, ""));
-        let is_record = |name: &str| {
-            name == file_name
-                || (name.starts_with(&format!("{stem}."))
-                    && name.ends_with(&format!(".{extension}")))
-        };
+        let own_record = self.record_path(Path::new(""));
+        let file_name = own_record.file_name().unwrap_or_default().to_string_lossy();
         let known_records: FxHashSet<PathBuf> = known
             .iter()
             .filter_map(|stack| stack.location.record.canonicalize().ok())
@@ -234,18 +220,18 @@ impl Estate {
         let known_names: FxHashSet<&str> = known.iter().map(|stack| &*stack.name).collect();
 
         let mut stacks = Vec::new();
-        for record in visible_files(&records_root, is_record)? {
-            if record
-                .canonicalize()
-                .is_ok_and(|record| known_records.contains(&record))
-            {
+        for record in visible_files(&root, |name| is_record_name(name, &file_name))? {
+            let real = record.canonicalize();
+            if real.is_ok_and(|real| known_records.contains(&real)) {
                 continue;
             }
 
-            let from_root = record.strip_prefix(&records_root).unwrap_or(&record);
+            let from_root = record.strip_prefix(&root).unwrap_or(&record);
             let path = from_root.parent().unwrap_or(Path::new(""));
             let mut stack = self.undeclared_stack(path, &under.join(path))?;
-            if !record.ends_with(&file_name)
+
+            // Where its folder's name would not tell it from another, it is named by its record.
+            if !record.ends_with(&*file_name)
                 || path.as_os_str().is_empty()
                 || known_names.contains(&*stack.name)
             {
@@ -294,6 +280,13 @@ impl Estate {
     pub fn is_at_the_top(&self) -> bool {
         !self.settings.has_rules_above_dir()
     }
+}
+
+/// Whether `name` is `triage.tsv` or `triage.NAME.tsv`, where `file_name` is `triage.tsv`.
+fn is_record_name(name: &str, file_name: &str) -> bool {
+    let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
+    name == file_name
+        || (name.starts_with(&format!("{stem}.")) && name.ends_with(&format!(".{extension}")))
 }
 
 /// Drops the `[[accept]]` rules that are for stacks of other names.

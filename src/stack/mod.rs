@@ -28,9 +28,9 @@ pub struct Stack {
     pub name: String,
     pub dir: PathBuf,
     pub owner: Option<String>,
-    /// Nothing, unless its declaration says how it is planned.
+    /// How it is planned, if its declaration says so.
     pub environment: Option<Environment>,
-    /// Those of the other stacks that share its folder.
+    /// The environments of the other stacks that share its folder.
     pub other_environments: Vec<Environment>,
     pub is_declared: bool,
     pub settings: Settings,

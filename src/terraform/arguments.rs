@@ -102,7 +102,8 @@ impl PlanArguments {
     pub fn variable_options(&self) -> Vec<String> {
         let mut spelled = Vec::new();
         for option in &self.0 {
-            if let (true, Some(value)) = (WITH_VALUE.contains(&option.name.as_str()), &option.value)
+            if WITH_VALUE.contains(&option.name.as_str())
+                && let Some(value) = &option.value
             {
                 spelled.push(format!("-{}={value}", option.name));
             }

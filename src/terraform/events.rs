@@ -59,7 +59,7 @@ impl RawDiagnostic {
         }
     }
 
-    /// Its snippet of code is left out, because code holds secrets.
+    /// Reads one of the engine's diagnostics. Its snippet of code is left out, because code holds secrets.
     fn of(diagnostic: &Value) -> RawDiagnostic {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let range = diagnostic.get("range");
@@ -110,19 +110,19 @@ impl Events {
 
         for event in stream.lines().filter_map(Raw::parse) {
             let event = event.value();
-            match event.get("type").as_str() {
-                Some("version") => drop(events.refreshed.get_or_insert_default()),
-                Some("refresh_start") => {
-                    let address = event.get("hook").get("resource").get("addr").as_str();
-                    events
-                        .refreshed
-                        .get_or_insert_default()
-                        .extend(address.map(str::to_owned));
-                    events.unfinished.extend(address.map(str::to_owned));
+            let address = event.get("hook").get("resource").get("addr").as_str();
+
+            match (event.get("type").as_str(), address) {
+                (Some("version"), _) => {
+                    events.refreshed.get_or_insert_default();
                 }
-                Some("refresh_complete") => {
-                    let address = event.get("hook").get("resource").get("addr").as_str();
-                    events.unfinished.retain(|begun| Some(&**begun) != address);
+                (Some("refresh_start"), Some(address)) => {
+                    let refreshed = events.refreshed.get_or_insert_default();
+                    refreshed.insert(address.to_owned());
+                    events.unfinished.push(address.to_owned());
+                }
+                (Some("refresh_complete"), Some(address)) => {
+                    events.unfinished.retain(|begun| begun != address);
                 }
                 _ => events.add_diagnostic(event.get("diagnostic")),
             }
@@ -140,29 +140,33 @@ impl Events {
     }
 }
 
-/// The errors in the output of `validate -json`, and its warnings of deprecated arguments.
-pub fn validation(output: &str) -> (Vec<RawDiagnostic>, Vec<RawDiagnostic>) {
+/// What `validate -json` said, as the engine gave it.
+#[derive(Default)]
+pub struct RawValidation {
+    pub errors: Vec<RawDiagnostic>,
+    /// The warnings of deprecated arguments.
+    pub deprecations: Vec<RawDiagnostic>,
+}
+
+/// Reads the output of `validate -json`.
+pub fn validation(output: &str) -> RawValidation {
     // A wrapper may print its own lines around the JSON.
     let json = output.find('{').zip(output.rfind('}'));
     let json = json.and_then(|(start, end)| Raw::parse(output.get(start..=end)?));
-    let (mut errors, mut deprecations) = (Vec::new(), Vec::new());
+    let diagnostics = json.unwrap_or_default().get("diagnostics").value();
 
-    for diagnostic in json
-        .unwrap_or_default()
-        .get("diagnostics")
-        .value()
-        .elements()
-    {
+    let mut validation = RawValidation::default();
+    for diagnostic in diagnostics.elements() {
         let raw = RawDiagnostic::of(diagnostic);
         let summary = raw.summary.to_lowercase();
 
         if diagnostic.get("severity").as_str() == Some("error") {
-            errors.push(raw);
+            validation.errors.push(raw);
         } else if summary.contains("deprecated") && !summary.contains("value") {
-            deprecations.push(raw);
+            validation.deprecations.push(raw);
         }
     }
-    (errors, deprecations)
+    validation
 }
 
 /// The errors in a stream that someone saved, such as that of `query -json`.

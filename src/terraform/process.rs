@@ -25,7 +25,7 @@ pub struct Finished {
 pub fn run(mut command: Command, label: &str) -> Result<Finished> {
     ensure!(!signals::is_interrupted(), "interrupted");
 
-    let group = Group::choose(&mut command);
+    let group = ProcessGroup::choose(&mut command);
     command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
@@ -56,7 +56,7 @@ pub fn run(mut command: Command, label: &str) -> Result<Finished> {
 
 fn wait(
     child: &mut Child,
-    group: Group,
+    group: ProcessGroup,
     label: &str,
     refreshed: &AtomicUsize,
 ) -> Result<ExitStatus> {
@@ -105,7 +105,7 @@ fn read_counting(pipe: impl Read, refreshed: &AtomicUsize) -> std::io::Result<Ve
 /// Which process group the child is in. It must get one signal and no more: at a second, Terraform
 /// quits with the state still locked.
 #[derive(Clone, Copy, PartialEq)]
-enum Group {
+enum ProcessGroup {
     /// Only the terminal's foreground group may read from it, as a credential helper or ssh does.
     /// Ctrl-C reaches that whole group by itself.
     Ours,
@@ -115,13 +115,13 @@ enum Group {
 }
 
 #[cfg(unix)]
-impl Group {
-    fn choose(command: &mut Command) -> Group {
+impl ProcessGroup {
+    fn choose(command: &mut Command) -> ProcessGroup {
         if std::fs::File::open("/dev/tty").is_ok() {
-            return Group::Ours;
+            return ProcessGroup::Ours;
         }
         std::os::unix::process::CommandExt::process_group(command, 0);
-        Group::ItsOwn
+        ProcessGroup::ItsOwn
     }
 
     fn interrupt(self, child: &Child) {
@@ -129,18 +129,18 @@ impl Group {
 
         let id = nix::unistd::Pid::from_raw(child.id().cast_signed());
         let _ = match self {
-            Group::Ours if signals::came_from_terminal() => Ok(()),
-            Group::Ours => kill(id, SIGINT),
-            Group::ItsOwn => killpg(id, SIGINT),
+            ProcessGroup::Ours if signals::came_from_terminal() => Ok(()),
+            ProcessGroup::Ours => kill(id, SIGINT),
+            ProcessGroup::ItsOwn => killpg(id, SIGINT),
         };
     }
 }
 
 /// A console sends Ctrl-C to every process on it.
 #[cfg(not(unix))]
-impl Group {
-    fn choose(_: &mut Command) -> Group {
-        Group::Ours
+impl ProcessGroup {
+    fn choose(_: &mut Command) -> ProcessGroup {
+        ProcessGroup::Ours
     }
 
     fn interrupt(self, _: &Child) {

@@ -74,7 +74,8 @@ fn load(others: &[Release], print: impl FnOnce() -> Result<String>) -> Result<Sc
     Ok(others.iter().map(|release| &loaded[release]).collect())
 }
 
-/// None, if there is no lock file that can be read. The engine has its own complaint about that.
+/// The providers of the stack's lock file. There are none if it cannot be read, of which the engine
+/// has its own complaint.
 fn locked_releases(dir: &Path) -> Vec<Release> {
     let text = files::read_optional(&dir.join(".terraform.lock.hcl"));
     let text = text.ok().flatten().unwrap_or_default();
