@@ -34,14 +34,14 @@ fn the_base_commit_shows_an_edit_that_nobody_recorded() {
         git(&stack, "rev-parse main")
     );
     stack
-        .run(&format!("{CHECK} --base main"))
+        .run(AGAINST_MAIN)
         .says(&git(&stack, "rev-parse main")[..10]);
     stack.run(CHECK).exits(0);
 
     stack.run(&format!("{RECORD} --base main")).exits(0);
     assert_eq!(stack.recorded("attribute"), ["size"]);
     stack.run("decide a.b size --as revert").exits(0);
-    stack.run(&format!("{CHECK} --base main")).exits(0);
+    stack.run(AGAINST_MAIN).exits(0);
 }
 
 #[test]
@@ -274,4 +274,81 @@ fn a_providers_default_tags_are_code_too() {
         "a.b tags_all.team this-change",
     ];
     assert_eq!(against_main(&stack), expected);
+}
+
+#[test]
+fn a_line_that_the_base_has_caught_up_with_is_history() {
+    let stack = Stack::with(&[size(80, 10).state(json!({"size": 10}))]);
+    stack
+        .write("main.tf", resource_a_b("size = 10"))
+        .run("record plan.json")
+        .exits(0);
+    stack.run("decide a.b --as code").exits(0);
+    branch_off(stack.write("main.tf", resource_a_b("size = 80")));
+    stack.write("main.tf", resource_a_b("size = 90"));
+
+    assert_eq!(
+        against_main(stack.plan(&[size(80, 90)])),
+        ["a.b size this-change"]
+    );
+    assert_eq!(
+        against_main(stack.plan(&[size(70, 90)])),
+        ["a.b size also-undone recorded fails"]
+    );
+}
+
+#[test]
+fn the_base_is_read_with_its_own_declaration() {
+    let main = resource_a_b("size = var.size\npool = 10") + "variable \"size\" { default = 1 }\n";
+    let small = "var_files = [\"small.tfvars\"]";
+    let large = "var_files = [\"large.tfvars\"]";
+    let by_env = |size| format!("env = {{ TF_VAR_size = \"{size}\" }}");
+
+    for (name, before, now) in [
+        ("p", "", large),
+        ("p", small, large),
+        ("old", small, large),
+        ("p", &by_env(1), &by_env(2)),
+    ] {
+        let stack = repository(&[
+            ("main.tf", &main),
+            ("small.tfvars", "size = 1\n"),
+            (
+                "tftriage.toml",
+                &format!("[[stack]]\nname = \"{name}\"\n{before}\n"),
+            ),
+        ]);
+        stack.write("large.tfvars", "size = 2\n");
+        stack.write("tftriage.toml", format!("[[stack]]\nname = \"p\"\n{now}\n"));
+        stack.plan(&[resource(
+            "a.b",
+            json!({"size": 1, "pool": 80}),
+            json!({"size": 2, "pool": 10}),
+        )]);
+        with_variables(&stack, json!({"size": 2}));
+
+        let expected = [
+            "a.b pool also-undone same-at-base fails",
+            "a.b size this-change",
+        ];
+        assert_eq!(against_main(&stack), expected, "{before} to {now}");
+    }
+}
+
+#[test]
+fn a_stack_that_the_change_declares_has_no_base() {
+    let dev = "[[stack]]\nname = \"dev\"\n";
+    let stack = repository(&[
+        ("main.tf", &resource_a_b("size = 1")),
+        ("tftriage.toml", dev),
+    ]);
+    stack.write(
+        "tftriage.toml",
+        format!("{dev}[[stack]]\nname = \"new\"\nworkspace = \"new\"\n"),
+    );
+    stack.plan(&[resource("a.b", json!(null), json!({"size": 1}))]);
+
+    let check = |name| stack.run(&format!("{CHECK} --base main --stack {name}"));
+    check("new").exits(0).says("new in the pull request");
+    check("dev").exits(2);
 }

@@ -22,7 +22,7 @@ fn to_delete_the_committed_files_lifts_no_gate() {
 
     git(&stack, "rm --quiet ignore-changes.tsv");
     stack
-        .run(&format!("{CHECK} --base main"))
+        .run(AGAINST_MAIN)
         .exits(1)
         .says("no ignore-changes.tsv");
 }

@@ -5,13 +5,7 @@ use super::*;
 /// Whether one text that the pull request changes from `before` to `now` passes over `live`.
 #[track_caller]
 fn text_passes(before: &str, now: &str, live: &str) -> bool {
-    let body = |text: &str| format!("text = {}", json!(text));
-    let rows = after_editing(
-        &body(before),
-        &body(now),
-        json!({"text": live}),
-        json!({"text": now}),
-    );
+    let rows = after_editing_text(before, now, live);
 
     match &rows[..] {
         [row] if row == "text new" => true,

@@ -163,13 +163,7 @@ fn a_third_value_is_found_inside_a_text_and_is_no_providers_spelling() {
         ("use reader", "use role/reader", "use writer", OWN),
         ("old", "", "new", OWN),
     ] {
-        let body = |text: &str| format!("text = {}", json!(text));
-        let rows = after_editing(
-            &body(before),
-            &body(now),
-            json!({"text": live}),
-            json!({"text": now}),
-        );
+        let rows = after_editing_text(before, now, live);
         assert_eq!(rows, [expected], "{before}, {live}, {now}");
     }
 
