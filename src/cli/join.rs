@@ -23,7 +23,7 @@ pub fn results_in(folder: &Path) -> Result<Vec<PathBuf>> {
         return Ok(Vec::new());
     }
 
-    let mut results = files::walk(folder, true).collect::<Result<Vec<_>>>()?;
+    let mut results = files::walk_through_links(folder).collect::<Result<Vec<_>>>()?;
     results.retain(|path| {
         path.extension()
             .is_some_and(|extension| extension == "json")

@@ -52,7 +52,7 @@ impl Config {
     /// Reads every folder under `dir` as a module of its own, and follows no calls.
     pub fn load_tree(dir: &Path) -> Result<Config> {
         let mut folders = BTreeSet::new();
-        for entry in files::walk(dir, false) {
+        for entry in files::walk(dir) {
             let path = entry?;
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             if stem(&name).is_some() {

@@ -49,7 +49,7 @@ impl Config {
         let includes = self.unit.as_ref().map_or(&[][..], |unit| &unit.includes);
 
         let mut folders = BTreeSet::new();
-        for path in files::walk(top.as_ref().unwrap_or(&self.real_dir), false).flatten() {
+        for path in files::walk(top.as_ref().unwrap_or(&self.real_dir)).flatten() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let is_other_unit = name == UNIT_FILE && !includes.contains(&path);
             if stem(&name).is_some() || is_other_unit {

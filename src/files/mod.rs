@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use memmap2::{Mmap, MmapOptions};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::model::json::offset_in;
 
@@ -205,26 +206,37 @@ pub fn portable(path: &Path) -> String {
 }
 
 /// Every file under `folder`, in name order, outside the folders that tools download into.
-pub fn walk(folder: &Path, follow_links: bool) -> impl Iterator<Item = Result<PathBuf>> {
-    let skipped = |name: &str| CACHE_FOLDERS.contains(&name);
-    walkdir::WalkDir::new(folder)
-        .follow_links(follow_links)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(move |entry| {
-            entry.depth() == 0 || !entry.file_name().to_str().is_some_and(skipped)
-        })
-        .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
-        .filter_map(|entry| match entry {
-            Ok(entry) => Some(Ok(entry.into_path())),
-            // A link back up leads to nothing new, and one to nowhere is for whoever wants the file to report.
-            Err(error) if error.loop_ancestor().is_some() => None,
-            Err(error) => Some(
-                error
-                    .path()
-                    .filter(|path| path.is_symlink())
-                    .map(Path::to_owned)
-                    .ok_or_else(|| error.into()),
-            ),
-        })
+pub fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> {
+    files_of(WalkDir::new(folder))
+}
+
+/// The same, going into linked folders too.
+pub fn walk_through_links(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> {
+    files_of(WalkDir::new(folder).follow_links(true))
+}
+
+fn files_of(walk: WalkDir) -> impl Iterator<Item = Result<PathBuf>> {
+    let is_cache = |entry: &DirEntry| {
+        let name = entry.file_name().to_str();
+        entry.depth() > 0 && name.is_some_and(|name| CACHE_FOLDERS.contains(&name))
+    };
+    let entries = walk.sort_by_file_name().into_iter();
+    entries
+        .filter_entry(move |entry| !is_cache(entry))
+        .filter_map(file_at)
+}
+
+/// The path of an entry that is no folder, or why it cannot be read.
+fn file_at(entry: Result<DirEntry, walkdir::Error>) -> Option<Result<PathBuf>> {
+    match entry {
+        Ok(entry) if entry.file_type().is_dir() => None,
+        Ok(entry) => Some(Ok(entry.into_path())),
+        // A link back up leads to nothing new.
+        Err(error) if error.loop_ancestor().is_some() => None,
+        Err(error) => match error.path() {
+            // A link to nowhere is for whoever wants the file to report.
+            Some(path) if path.is_symlink() => Some(Ok(path.to_owned())),
+            _ => Some(Err(error.into())),
+        },
+    }
 }

@@ -141,8 +141,9 @@ impl Baseline {
         self.lines.iter().filter(|line| line.file != REMOVED)
     }
 
-    /// This file with `current` as its entries.
-    pub fn updated(&self, current: impl Iterator<Item = BaselineEntry>, prune: bool) -> Baseline {
+    /// This file with `current` as its entries. One that has left the code stays, marked as removed,
+    /// if people wrote something beside it.
+    pub fn updated(&self, current: impl Iterator<Item = BaselineEntry>) -> Baseline {
         let mut old: FxHashMap<(String, String), VecDeque<&BaselineEntry>> = FxHashMap::default();
         let owned_key = |line: &BaselineEntry| (line.address.clone(), line.attribute.clone());
         for line in &self.lines {
@@ -161,7 +162,7 @@ impl Baseline {
         }
 
         for line in old.into_values().flatten() {
-            if !prune && !line.added.is_empty() {
+            if !line.added.is_empty() {
                 lines.push(BaselineEntry {
                     file: REMOVED.to_owned(),
                     ..line.clone()
@@ -176,6 +177,11 @@ impl Baseline {
         };
         baseline.sort();
         baseline
+    }
+
+    /// Drops the entries that have left the code.
+    pub fn prune(&mut self) {
+        self.lines.retain(|line| line.file != REMOVED);
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {

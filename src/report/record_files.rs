@@ -96,8 +96,7 @@ impl RecordFiles {
             stale.push(name(&location.record));
         }
         if let Some(audit) = audit {
-            let is_current =
-                |baseline: &Baseline| baseline.updated(audit.lines(), false) == *baseline;
+            let is_current = |baseline: &Baseline| baseline.updated(audit.lines()) == *baseline;
             if !self.baseline.as_ref().is_some_and(is_current) {
                 stale.push(name(&location.baseline));
             }

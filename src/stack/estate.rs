@@ -301,7 +301,7 @@ fn keep_rules_for(settings: &mut Settings, names: &[&str]) {
 fn visible_files(root: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
 
-    for entry in files::walk(root, false) {
+    for entry in files::walk(root) {
         let path =
             entry.with_context(|| format!("cannot look for stacks under {}", root.display()))?;
         if !path

@@ -17,7 +17,7 @@ pub const REFRESH_ONLY_NAME: &str = "refresh-only.json";
 pub fn find(root: &Path) -> Result<BTreeMap<PathBuf, PlanSet<PathBuf>>> {
     let mut found: BTreeMap<PathBuf, PlanSet<PathBuf>> = BTreeMap::new();
 
-    for entry in files::walk(root, true) {
+    for entry in files::walk_through_links(root) {
         let path = entry?;
         let name = path
             .file_name()

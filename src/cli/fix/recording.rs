@@ -139,7 +139,7 @@ fn add_new_entries(stack: &Stack, converged: &Converged) -> Result<usize> {
     ) else {
         return Ok(0);
     };
-    let at_first = Baseline::default().updated(Audit::of_stack(first).lines(), false);
+    let at_first = Baseline::default().updated(Audit::of_stack(first).lines());
     let audit = Audit::of_stack(last);
     let written = audit.missing_from(Some(&at_first));
     if written.is_empty() {
@@ -162,6 +162,6 @@ fn add_new_entries(stack: &Stack, converged: &Converged) -> Result<usize> {
     }
 
     let added = lines.len() - listed;
-    baseline.updated(lines.into_iter(), false).save(path)?;
+    baseline.updated(lines.into_iter()).save(path)?;
     Ok(added)
 }

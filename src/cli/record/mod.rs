@@ -192,7 +192,10 @@ fn write_baseline(
     portion: Portion,
 ) -> Result<String> {
     let old = before.content.clone().unwrap_or_default();
-    let updated = old.updated(audit.lines(), portion.prunes());
+    let mut updated = old.updated(audit.lines());
+    if portion.prunes() {
+        updated.prune();
+    }
     if before.needs_writing(&updated) {
         updated.save(path)?;
     }
