@@ -31,6 +31,7 @@ pub fn count(value: &Value) -> Result<usize, Failure> {
     usize::try_from(whole(value)?).map_err(|_| Failure::Invalid)
 }
 
+/// A value as a boolean. The strings `"1"` and `"0"` are ones too, but the numbers are not.
 pub fn flag(value: &Value) -> Result<bool, Failure> {
     match value {
         Value::Bool(flag) => Ok(*flag),

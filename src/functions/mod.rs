@@ -28,6 +28,7 @@ mod yaml;
 #[cfg(test)]
 mod tests;
 
+pub use arguments::flag;
 pub use convert::{Primitive, convert};
 pub use encoding::urlencode;
 pub use operators::{binary, unary};

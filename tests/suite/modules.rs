@@ -342,3 +342,29 @@ fn a_null_for_false_is_written_where_nothing_else_would_clear_it() {
         .run("fix plan.json")
         .says("+ on = false");
 }
+
+#[test]
+fn a_value_that_another_resource_reads_through_a_module_is_left_alone() {
+    for instance in ["[\"prod\"]", ".prod"] {
+        let code = format!(
+            "locals {{ size = 5 }}
+             module \"m\" {{
+               source   = \"./m\"
+               for_each = {{ prod = local.size }}
+               size     = each.value
+             }}
+             resource \"a\" \"b\" {{ x = local.size }}
+             resource \"a\" \"other\" {{ x = module.m{instance}.size }}\n"
+        );
+        let module = "variable \"size\" {}\noutput \"size\" { value = var.size }\n";
+
+        let stack = Stack::with(&[
+            resource("a.b", json!({"x": 1}), json!({"x": 5})),
+            unchanged("a.other", json!({"x": 5})),
+        ]);
+        stack.write("main.tf", &code).write("m/main.tf", module);
+
+        stack.run("fix plan.json --all --write").says("a.other");
+        assert_eq!(stack.read("main.tf"), code);
+    }
+}

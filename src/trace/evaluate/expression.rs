@@ -159,10 +159,9 @@ fn unary(span: Span, operator: UnaryOperator, operand: Trace) -> Trace {
 
 /// Whether a condition holds, or why that cannot be said.
 pub fn truth_of(condition: &Node) -> Result<bool, Failure> {
-    match (condition.text(), &condition.shape) {
-        (Some("true"), _) => Ok(true),
-        (Some("false"), _) => Ok(false),
-        (_, PartialValue::Opaque) => Err(Failure::NotKnown),
+    match &condition.shape {
+        PartialValue::Scalar(value) => functions::flag(value),
+        PartialValue::Opaque => Err(Failure::NotKnown),
         _ => Err(Failure::Invalid),
     }
 }

@@ -39,6 +39,8 @@ pub(super) mod scenario;
 pub(super) mod scope;
 pub(super) mod template;
 pub(super) mod terragrunt;
+#[cfg(test)]
+mod tests;
 pub(super) mod traversal;
 mod variables;
 mod with_amendments;

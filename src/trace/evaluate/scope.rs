@@ -185,6 +185,13 @@ impl<'s> Evaluator<'s> {
         Some(self.eval_once(expr, &Env::of(scope)))
     }
 
+    /// The scope's locals, as a map.
+    pub(super) fn all_locals(&self, scope: &Rc<Scope<'s>>) -> Trace<'s> {
+        let names = scope.module.locals.keys();
+        let locals = names.filter_map(|name| Some((name.into(), self.local(scope, name)?)));
+        Node::assembled(PartialValue::map(locals.collect()))
+    }
+
     pub(super) fn output(&self, scope: &Rc<Scope<'s>>, name: &str) -> Option<Trace<'s>> {
         let expr = scope.module.outputs.get(name)?.body.get("value")?;
         Some(self.eval_once(expr, &Env::of(scope)))

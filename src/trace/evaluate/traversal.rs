@@ -40,7 +40,7 @@ impl<'s> Evaluator<'s> {
         let name = name_in(accesses.first());
         let is_listed = match env.bound(root) {
             Some(_) => root == "each" && name == "value",
-            None => matches!(&**root, "var" | "local" | "module"),
+            None => matches!(&**root, "var" | "local" | "module") && !name.is_empty(),
         };
         let hop = is_listed.then_some(Hop { span, root, name });
 
@@ -65,6 +65,8 @@ impl<'s> Evaluator<'s> {
         let name = name_in(accesses.first());
         match root {
             "var" => Start::after(1, self.variable(scope, name)),
+            // Terragrunt, unlike Terraform, allows `local` as a whole.
+            "local" if name.is_empty() => Start::after(0, Some(self.all_locals(scope))),
             "local" => Start::after(1, self.local(scope, name)),
             "module" => self.module_output(accesses, env),
             "terraform" | "tofu" if name == "workspace" => Start::after(1, self.workspace()),
@@ -98,11 +100,13 @@ impl<'s> Evaluator<'s> {
             self.output(&self.child_scope(scope, name, key)?, output)
         };
 
-        if let [_, Access::Name(output_name), ..] = accesses {
+        if let [_, Access::Name(output_name), ..] = accesses
+            && call.repetition().is_none()
+        {
             return Start::after(2, output(None, output_name));
         }
-        if let [_, Access::Index(index), Access::Name(output_name), ..] = accesses
-            && let Some(key) = self.instance_key(scope, call, &self.eval(index, env))
+        if let [_, instance, Access::Name(output_name), ..] = accesses
+            && let Some(key) = self.instance_key(call, instance, env)
         {
             return Start::after(3, output(Some(&key), output_name));
         }
@@ -111,11 +115,16 @@ impl<'s> Evaluator<'s> {
         Start::after(1, Some(whole))
     }
 
-    /// The key that `index` gives, unless it is known that there is no such instance.
-    fn instance_key(&self, scope: &Rc<Scope<'s>>, call: &'s Block, index: &Node) -> Option<Key> {
+    /// The instance of a call that `["prod"]` or `.prod` names, unless it is known that there is none.
+    fn instance_key(&self, call: &'s Block, access: &'s Access, env: &Env<'s>) -> Option<Key> {
+        let index = match access {
+            Access::Name(name) => Node::constant(&Value::string(name)),
+            Access::Index(index) => self.eval(index, env),
+            Access::Splat | Access::AttributeSplat(_) => return None,
+        };
         let text = index.text()?;
 
-        match self.repetition(scope, call) {
+        match self.repetition(&env.scope, call) {
             Repetition::ForEach(map) => {
                 let is_missing =
                     matches!(map.shape, PartialValue::Map(_)) && map.member(text).is_none();

@@ -27,6 +27,8 @@ impl<'s> Evaluator<'s> {
         arguments: &'s [Expr],
         env: &Env<'s>,
     ) -> Trace<'s> {
+        let name = functions::short_name(name);
+
         // `try` evaluates no argument past the first that has a value.
         if name == "try" {
             let options = arguments.iter().map(|argument| self.eval(argument, env));
@@ -54,7 +56,7 @@ impl<'s> Evaluator<'s> {
         match arguments.pop_if(|last| last.elements().is_some()) {
             Some(last) => {
                 arguments.extend(Node::selected_children(&last));
-                self.apply(expr, name, arguments)
+                self.apply(expr, functions::short_name(name), arguments)
             }
             None => call_result(expr.span, PartialValue::Opaque, "...", arguments),
         }
@@ -63,7 +65,6 @@ impl<'s> Evaluator<'s> {
     /// Calls a function that reads nothing but its arguments.
     fn apply(&self, expr: &'s Expr, name: &'s str, arguments: Vec<Trace<'s>>) -> Trace<'s> {
         let span = expr.span;
-        let name = functions::short_name(name);
 
         // `can` is the one function here that takes an error for an argument.
         if let ("can", [value]) = (name, &arguments[..]) {

@@ -46,13 +46,8 @@ impl<'s> Evaluator<'s> {
     /// Each part is remembered by itself, as `inputs` may read the `locals` of a file that is still
     /// being exposed.
     fn exposed(&self, file: &FileInContext<'s>) -> Trace<'s> {
-        let scope = &file.env.scope;
-        let names = scope.module.locals.keys();
-        let locals = names.filter_map(|name| Some((name.into(), self.local(scope, name)?)));
-        let locals = Node::assembled(PartialValue::map(locals.collect()));
-
         let mut parts: Members = vec![
-            ("locals".into(), locals),
+            ("locals".into(), self.all_locals(&file.env.scope)),
             ("inputs".into(), self.merged_inputs(file)),
         ];
         if let Some(terraform) = file.body.blocks_named("terraform").next() {

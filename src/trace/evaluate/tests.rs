@@ -1,0 +1,105 @@
+//! Expressions against the values that Terraform and Terragrunt give them.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::Evaluator;
+use crate::config::{Config, Flavour};
+use crate::model::Value;
+use crate::trace::node::Node;
+
+const MAIN: &str = r#"
+module "apps" {
+  source   = "./app"
+  for_each = { prod = 5, size = 6 }
+  size     = each.value
+}
+module "only" {
+  source = "./app"
+  size   = 7
+}
+"#;
+
+const APP: &str = r#"
+variable "size" {}
+output "size" { value = var.size }
+"#;
+
+/// A stack with the calls of [`MAIN`], and one more file.
+fn stack_with(name: &str, text: &str) -> (TempDir, Config) {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("app")).unwrap();
+    for (name, text) in [
+        ("main.tf", MAIN),
+        ("app/main.tf", APP),
+        ("note.txt", "hello"),
+        (name, text),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+
+    let config = Config::load_as_planned(folder.path(), Flavour::Terraform, None);
+    assert!(config.problems.is_empty(), "{:?}", config.problems);
+    (folder, config)
+}
+
+fn spelled(node: &Node) -> String {
+    match node.value() {
+        Some(value) => value.json(),
+        None if node.is_invalid() => "error".to_owned(),
+        None => "unknown".to_owned(),
+    }
+}
+
+#[track_caller]
+fn gives(expression: &str, expected: &str) {
+    let output = format!("output \"x\" {{\n  value = {expression}\n}}\n");
+    let (_folder, config) = stack_with("outputs.tf", &output);
+
+    let value = Evaluator::new(&config, &Value::Absent).root_output("x");
+    assert_eq!(spelled(&value.unwrap()), expected, "{expression}");
+}
+
+#[test]
+fn a_module_instance_may_be_named_after_a_dot() {
+    gives(r#"module.apps["prod"].size"#, "5");
+    gives("module.apps.prod.size", "5");
+    gives("module.apps.size", r#"{"size":6}"#);
+    gives("module.apps.other.size", "error");
+    gives("module.only.size", "7");
+}
+
+#[test]
+fn the_strings_one_and_zero_are_conditions() {
+    gives(r#""1" ? "a" : "b""#, r#""a""#);
+    gives(r#""0" ? "a" : "b""#, r#""b""#);
+    gives(r#"[for x in ["1", "0"] : x if x]"#, r#"["1"]"#);
+    gives(r#""%{ if "1" }a%{ endif }""#, r#""a""#);
+    gives(r#"1 ? "a" : "b""#, "error");
+}
+
+#[test]
+fn every_function_is_in_the_core_namespace_too() {
+    gives(r#"core::try(tonumber("x"), 2)"#, "2");
+    gives(r#"core::file("note.txt")"#, r#""hello""#);
+    gives("core::merge([{ a = 1 }, { b = 2 }]...)", r#"{"a":1,"b":2}"#);
+}
+
+#[test]
+fn what_is_known_beside_an_unknown_stays_known() {
+    gives("aws_vpc.main.id", "unknown");
+    gives("merge({ a = 1 }, { b = aws_vpc.main.id }).a", "1");
+    gives("length(concat([aws_vpc.main.id], [2]))", "2");
+    gives("keys({ a = aws_vpc.main.id })", r#"["a"]"#);
+    gives("try(aws_vpc.main.id, 2)", "unknown");
+}
+
+#[test]
+fn terragrunt_may_use_its_locals_as_a_whole() {
+    let unit = "locals { a = 7 }\ninputs = merge(local, { b = local[\"a\"] })\n";
+    let (_folder, config) = stack_with("terragrunt.hcl", unit);
+
+    let inputs = Evaluator::new(&config, &Value::Absent).unit_inputs();
+    assert_eq!(spelled(&inputs.unwrap()), r#"{"a":7,"b":7}"#);
+}
