@@ -59,7 +59,8 @@ impl Config {
 
             let mut next_level = Vec::new();
             for call in level {
-                // Part of a module would mislead. The root stays, as its problem spoils all the rest.
+                // Part of a module would mislead. The root stays, as its problem spoils all the
+                // rest.
                 let position = positions[&call.path];
                 if self.modules[position].is_partial && position != ROOT {
                     continue;

@@ -89,7 +89,8 @@ pub fn mentions(dir: &Path, word: &str) -> bool {
 pub struct WorkingFolder {
     /// Where the root module's code is.
     pub code: PathBuf,
-    /// The folder of a Terragrunt unit that has a `source`, whose files are copied on top of `code`.
+    /// The folder of a Terragrunt unit that has a `source`, whose files are copied on top of
+    /// `code`.
     pub on_top: Option<PathBuf>,
     /// Where `init` ran, which is where it installed modules.
     pub initialised: PathBuf,

@@ -49,7 +49,8 @@ impl IgnoreTarget {
         (meant != *segments).then_some(IgnoreTarget::Path(meant))
     }
 
-    /// The place that Terraform really ignores for this entry, if any. For `all` it is the empty path.
+    /// The place that Terraform really ignores for this entry, if any. For `all` it is the empty
+    /// path.
     pub(super) fn ignored_path(&self, resource: Schema) -> Option<&[Segment<'static>]> {
         let segments = match self {
             IgnoreTarget::All => return Some(&[]),
@@ -60,7 +61,8 @@ impl IgnoreTarget {
         for (index, shape) in shapes_along(resource, segments).into_iter().enumerate() {
             match (shape, &segments[index]) {
                 (Some(Shape::Map), Segment::Name(_)) => return None,
-                // Terraform drops a final key before it follows the path, and puts it back only for a map.
+                // Terraform drops a final key before it follows the path, and puts it back only for
+                // a map.
                 (Some(Shape::Object), Segment::Key(_)) => {
                     let is_last = index + 1 == segments.len();
                     return is_last.then_some(&segments[..index]);

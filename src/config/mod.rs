@@ -6,7 +6,8 @@
 //!   `calls` follows the module calls from there, and `tfvars` reads the variable files;
 //! - the plan's own `configuration`, which keeps less, but is always at hand (`from_plan`).
 //!
-//! Every file that is read goes into one `store`, and a [`Span`] names its file by its number there.
+//! Every file that is read goes into one `store`, and a [`Span`] names its file by its number
+//! there.
 
 mod calls;
 mod environment;
@@ -51,7 +52,8 @@ use terragrunt::Unit;
 pub struct LoadProblem {
     /// A sentence for the user.
     pub message: String,
-    /// A called module that is missing or broken leaves the rest usable. A broken root module does not.
+    /// A called module that is missing or broken leaves the rest usable. A broken root module does
+    /// not.
     pub spoils_the_rest: bool,
 }
 
@@ -65,7 +67,8 @@ pub struct Config {
     pub files: Arc<FileStore>,
     pub working: WorkingFolder,
     modules: Vec<Module>,
-    /// Positions in `modules`, by the prefix of their addresses: `""`, `module.a.`, `module.a.module.b.`.
+    /// Positions in `modules`, by the prefix of their addresses: `""`, `module.a.`,
+    /// `module.a.module.b.`.
     by_prefix: FxHashMap<String, usize>,
     /// Variable files that the plan is known to have used, weakest first.
     pub loaded_tfvars: Vec<Body>,
@@ -130,7 +133,8 @@ impl Config {
         calls
     }
 
-    /// Whether a resource's block, and each module call that leads to it, was read and passes `test`.
+    /// Whether a resource's block, and each module call that leads to it, was read and passes
+    /// `test`.
     fn all_enclosing(&self, address: &Address, test: impl Fn(&Block) -> bool) -> bool {
         let calls = self.calls_to(address);
         calls.len() == address.modules.len()

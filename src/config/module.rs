@@ -119,7 +119,8 @@ fn merge(base: &mut Body, overriding: Body) {
     }
 }
 
-/// Whether an override leaves `ignore_changes` as it is. An empty list does, and nothing undoes `all`.
+/// Whether an override leaves `ignore_changes` as it is. An empty list does, and nothing undoes
+/// `all`.
 fn keeps_its_ignores(lifecycle: &Body, overriding: &Expr) -> bool {
     let is_empty = matches!(&overriding.kind, ExprKind::List(entries) if entries.is_empty());
     let was_all = lifecycle.get("ignore_changes").is_some_and(|old| {

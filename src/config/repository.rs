@@ -24,11 +24,12 @@ impl Config {
         folders.filter_map(|folder| folder.canonicalize().ok())
     }
 
-    /// Whether `fix` may edit this file, provided that the edit changes nothing for any other folder.
+    /// Whether `fix` may edit this file, provided that the edit changes nothing for any other
+    /// folder.
     ///
-    /// Outside the stack's folder, only settings may be edited. A module there, and the files in it,
-    /// may have callers in other repositories. Without a repository there is no telling who else
-    /// reads a file.
+    /// Outside the stack's folder, only settings may be edited. A module there, and the files in
+    /// it, may have callers in other repositories. Without a repository there is no telling who
+    /// else reads a file.
     pub fn may_edit(&self, file: &File) -> bool {
         if file.ownership != Ownership::Shared {
             return file.ownership == Ownership::Own;

@@ -31,7 +31,8 @@ pub struct FileStore {
     real_dir: PathBuf,
     downloads: Vec<Download>,
     files: AppendOnlyVec<File>,
-    /// The numbers of the stack's files by their real paths, once other folders read into the store too.
+    /// The numbers of the stack's files by their real paths, once other folders read into the store
+    /// too.
     shared: OnceLock<FxHashMap<PathBuf, usize>>,
     terragrunt: OnDemand<PathBuf, TerragruntFile>,
     data: OnDemand<(PathBuf, DataFormat), Expr>,
@@ -327,8 +328,8 @@ impl FileStore {
             .get(key, || fileset::matching(&folders, pattern))
     }
 
-    /// Refuses all but a plain file of a sane size. The code may name any path, and reading a device
-    /// or a pipe might never end.
+    /// Refuses all but a plain file of a sane size. The code may name any path, and reading a
+    /// device or a pipe might never end.
     fn ensure_ordinary(&self, path: &Path) -> Result<(), String> {
         let name = self.name(path);
         match path.metadata() {

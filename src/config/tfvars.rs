@@ -1,4 +1,5 @@
-//! The variable files that a plan used, and the other ways in which a root module's variables are set.
+//! The variable files that a plan used, and the other ways in which a root module's variables are
+//! set.
 
 use std::path::{Path, PathBuf};
 
@@ -63,7 +64,8 @@ impl Config {
         names.any(|name| name == variable)
     }
 
-    /// Whether `TF_VAR_` is known to set this variable. This process's own environment may not be the plan's.
+    /// Whether `TF_VAR_` is known to set this variable. This process's own environment may not be
+    /// the plan's.
     pub fn is_set_by_env(&self, variable: &str) -> bool {
         let name = format!("TF_VAR_{variable}");
         let is_inherited = self.environment.is_some() && std::env::var_os(&name).is_some();
@@ -106,8 +108,8 @@ impl Config {
         self.other_tfvars = self.readable_tfvars(&others);
     }
 
-    /// Reads the files that the engine loads by itself and the `named` ones, and gives their numbers,
-    /// weakest first.
+    /// Reads the files that the engine loads by itself and the `named` ones, and gives their
+    /// numbers, weakest first.
     fn read_loaded_tfvars(
         &self,
         named: &[PathBuf],

@@ -42,7 +42,8 @@ pub fn tomap<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     Ok(Value::Map(keys.into_iter().zip(unify(&values)?).collect()))
 }
 
-/// The values as elements of one collection, which all have one type: `[1, "a"]` gives `["1", "a"]`.
+/// The values as elements of one collection, which all have one type: `[1, "a"]` gives
+/// `["1", "a"]`.
 pub fn unify<'a>(values: &[Value<'a>]) -> Result<Vec<Value<'a>>, Failure> {
     let all: Vec<&Value> = values.iter().collect();
     if have_one_type(&all) {
@@ -118,7 +119,8 @@ pub fn respell_numbers<'a>(value: &Value<'a>) -> Outcome<'a> {
     }
 }
 
-/// Terraform's `==`. Collections that look alike may still differ in type: `tolist([]) == []` is false.
+/// Terraform's `==`. Collections that look alike may still differ in type: `tolist([]) == []` is
+/// false.
 pub fn equals(a: &Value, b: &Value) -> Result<bool, Failure> {
     if discriminant(a) != discriminant(b) {
         return Ok(false);

@@ -1,4 +1,5 @@
-//! Terraform's numbers: binary floating point with 512 bits, written as the shortest decimal that reads back the same.
+//! Terraform's numbers: binary floating point with 512 bits, written as the shortest decimal that
+//! reads back the same.
 
 use std::borrow::Cow;
 

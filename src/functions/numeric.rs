@@ -43,7 +43,8 @@ pub fn sum<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     Ok(total.ok_or(Failure::Invalid)?.value())
 }
 
-/// A power. Terraform works it out in 64-bit floating point, so only small whole results are certain.
+/// A power. Terraform works it out in 64-bit floating point, so only small whole results are
+/// certain.
 pub fn pow<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     let base = number(&arguments[0])?.to_i64();
     let exponent = number(&arguments[1])?.to_i64();

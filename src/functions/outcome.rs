@@ -65,7 +65,8 @@ impl ResultSize {
     }
 }
 
-/// Applies `body` to arguments that are wholly known and unmarked. What is made from a secret is a secret.
+/// Applies `body` to arguments that are wholly known and unmarked. What is made from a secret is a
+/// secret.
 pub fn apply<'a>(
     arguments: &[Value<'a>],
     body: impl FnOnce(&[Value<'a>]) -> Outcome<'a>,

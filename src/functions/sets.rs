@@ -25,7 +25,8 @@ fn sort_key(element: &Value) -> Result<SortKey, Failure> {
     })
 }
 
-/// The text by which Terraform orders the collections in a set: `{a = [1, true]}` is `{"a":[1;T;];}`.
+/// The text by which Terraform orders the collections in a set: `{a = [1, true]}` is
+/// `{"a":[1;T;];}`.
 fn hashed_text(value: &Value) -> Result<String, Failure> {
     let mut hashed = String::new();
     match value {

@@ -28,7 +28,8 @@ pub fn test<'a>(arguments: &[Value], holds: fn(&str, &str) -> bool) -> Outcome<'
     Ok(Value::Bool(holds(&subject, &sought)))
 }
 
-/// The one letter that a letter maps to. Go maps no letter to several, so it differs from Rust for `ß`.
+/// The one letter that a letter maps to. Go maps no letter to several, so it differs from Rust for
+/// `ß`.
 fn one_letter(mut mapped: impl ExactSizeIterator<Item = char>) -> Result<char, Failure> {
     known_if(mapped.len() == 1)?;
     mapped.next().ok_or(Failure::NotKnown)

@@ -125,8 +125,8 @@ pub fn call<'a>(name: &str, arguments: &[Value<'a>]) -> Outcome<'a> {
     apply(arguments, body)
 }
 
-/// Whether the result is a set. That of `setproduct` is one only if an argument is, and must then go
-/// through `toset` to get a set's order.
+/// Whether the result is a set. That of `setproduct` is one only if an argument is, and must then
+/// go through `toset` to get a set's order.
 pub fn returns_set(name: &str, is_given_a_set: bool) -> bool {
     match short_name(name) {
         "toset" | "setunion" | "setintersection" | "setsubtract" => true,

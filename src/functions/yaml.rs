@@ -36,7 +36,8 @@ pub fn yamlencode<'a>(arguments: &[Value<'a>]) -> Outcome<'a> {
     Ok(string(yaml))
 }
 
-/// Writes a value from where the line has got to, and ends the line. Its further lines have this indent.
+/// Writes a value from where the line has got to, and ends the line. Its further lines have this
+/// indent.
 fn push(yaml: &mut String, value: &Value, indent: usize) -> Result<(), Failure> {
     known_if(yaml.len() <= MOST_BYTES)?;
     let margin = " ".repeat(indent);

@@ -1,4 +1,5 @@
-//! Lining up `=` and trailing comments as `terraform fmt` does, in the runs of lines that an edit touched.
+//! Lining up `=` and trailing comments as `terraform fmt` does, in the runs of lines that an edit
+//! touched.
 //!
 //! A run is the items of one body, object or list that are on consecutive lines. Comments line up
 //! within each stretch of a run in which every line has one.

@@ -7,7 +7,8 @@ use crate::model::Value;
 use crate::provider::schema::{Schema, Shape};
 use crate::provider::{ASSIGNED_FIELDS, MIRRORS, TELLING_ZEROES};
 
-/// A live object as the body of a block. Each of its nested blocks comes in a list, even a single one.
+/// A live object as the body of a block. Each of its nested blocks comes in a list, even a single
+/// one.
 pub fn as_block<'a>(object: &Value<'a>, schema: Schema) -> Value<'a> {
     let mut fields = Vec::new();
 
@@ -30,7 +31,8 @@ pub fn as_block<'a>(object: &Value<'a>, schema: Schema) -> Value<'a> {
     Value::Map(fields)
 }
 
-/// Whether a block does without this field: the provider sets it, or it is empty or zero and not required.
+/// Whether a block does without this field: the provider sets it, or it is empty or zero and not
+/// required.
 pub fn is_left_out(name: &str, field: &Value, about: Schema) -> bool {
     if is_providers_own(name, about) || field.is_null_or_absent() {
         return true;
@@ -50,7 +52,8 @@ pub fn is_providers_own(name: &str, about: Schema) -> bool {
     about.is_read_only() || (about.is_computed() && is_mirror())
 }
 
-/// A live value as an argument. An object type needs all its fields, and nested attributes only those that are set.
+/// A live value as an argument. An object type needs all its fields, and nested attributes only
+/// those that are set.
 pub fn as_argument<'a>(value: &Value<'a>, schema: Schema) -> Value<'a> {
     match value {
         Value::List(elements) => {

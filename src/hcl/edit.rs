@@ -10,8 +10,8 @@ pub enum Edit {
     /// In YAML, an alias's `span` is that of its anchor, and its `outer` is the alias alone. In a
     /// template file, the span may be any stretch of its text.
     Set { span: Span, value: Value<'static> },
-    /// Replaces a span with source text. In code that is indented from the line that the span starts
-    /// on, unless it is `verbatim`.
+    /// Replaces a span with source text. In code that is indented from the line that the span
+    /// starts on, unless it is `verbatim`.
     Rewrite {
         span: Span,
         text: String,

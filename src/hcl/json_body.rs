@@ -38,8 +38,8 @@ fn label_count(kind: &str) -> usize {
     }
 }
 
-/// Whether a key in a block of the kind `parent` is surely a block. Of other keys only the provider's
-/// schema could say, and they are read as arguments.
+/// Whether a key in a block of the kind `parent` is surely a block. Of other keys only the
+/// provider's schema could say, and they are read as arguments.
 fn is_block(parent: &str, name: &str) -> bool {
     matches!(
         (parent, name),
@@ -70,8 +70,8 @@ fn members(object: Expr) -> Vec<(Expr, Expr)> {
     }
 }
 
-/// The blocks of one kind in `content`. Each label that is still missing is one more level of keys, so
-/// `{"aws_vpc": {"main": {…}}}` under `resource` is `resource "aws_vpc" "main" {…}`.
+/// The blocks of one kind in `content`. Each label that is still missing is one more level of keys,
+/// so `{"aws_vpc": {"main": {…}}}` under `resource` is `resource "aws_vpc" "main" {…}`.
 fn blocks(kind: &str, labels: Vec<String>, content: Expr) -> Vec<Block> {
     let mut found = Vec::new();
 
@@ -137,7 +137,8 @@ fn read_as_code(expr: &mut Expr) {
         }
         ExprKind::Object(members) => {
             for (key, value) in members {
-                // A nested block looks like a map. What its `dynamic` blocks add to it is not known.
+                // A nested block looks like a map. What its `dynamic` blocks add to it is not
+                // known.
                 if key.as_str() == Some("dynamic") && has_for_each_within(value, 2) {
                     key.kind = ExprKind::Opaque(Vec::new());
                 }

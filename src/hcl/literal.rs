@@ -4,7 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Value;
 
-/// The largest exponent that is written out in digits, so that `1e999999999` does not fill the memory.
+/// The largest exponent that is written out in digits, so that `1e999999999` does not fill the
+/// memory.
 const LARGEST_SHIFT: u32 = 400;
 
 /// A string in Unicode's composed form (NFC). Terraform keeps every string so, which makes `e` and

@@ -1,4 +1,5 @@
-//! Putting the items of a list, or some blocks, in another order. A comment must stay with the item that it is about.
+//! Putting the items of a list, or some blocks, in another order. A comment must stay with the item
+//! that it is about.
 //!
 //! The items swap places, and the commas and line ends stay where they are:
 //!
@@ -23,7 +24,8 @@ struct MovedItem {
 
 /// The edits that put `items` in this order, each with the comment at the end of its line.
 ///
-/// There are none if any other comment is among those that move: a heading may be about one item or about several.
+/// There are none if any other comment is among those that move: a heading may be about one item or
+/// about several.
 pub fn edits(text: &str, items: &[Span]) -> Option<Vec<Edit>> {
     let places = places(items);
     let moves: Vec<MovedItem> = items
@@ -82,7 +84,8 @@ fn rewrite(span: Span, text: &str) -> Edit {
     }
 }
 
-/// What follows an item and its comma, if the item has its lines to itself: a comment, or room for one.
+/// What follows an item and its comma, if the item has its lines to itself: a comment, or room for
+/// one.
 fn line_ending(text: &str, item: Span) -> Option<Range<usize>> {
     let before = &text[line_around(text, item.start).start..item.start];
     let end = line_around(text, item.end).end;
@@ -97,7 +100,8 @@ fn line_ending(text: &str, item: Span) -> Option<Range<usize>> {
     (starts_line && ends_line && !is_heredoc).then_some(end - ending.len()..end)
 }
 
-/// Whether a comment above, between or beside these items is no item's own. They are in the order of the file.
+/// Whether a comment above, between or beside these items is no item's own. They are in the order
+/// of the file.
 fn has_loose_comment(text: &str, items: &[Span]) -> bool {
     let mut offset = line_around(text, items[0].start).start;
     let above = text[..offset].trim_end().lines().next_back();

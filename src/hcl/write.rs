@@ -14,8 +14,8 @@ pub enum Layout {
     /// All on one line, however long.
     OneLine,
     Lines,
-    /// As `Lines`, with a heredoc for a string of several lines. That needs a line end after the value,
-    /// and a file whose line ends are LF, since a heredoc keeps the file's own.
+    /// As `Lines`, with a heredoc for a string of several lines. That needs a line end after the
+    /// value, and a file whose line ends are LF, since a heredoc keeps the file's own.
     LinesAndHeredocs,
     /// In a `.tf.json` file, where a string is a template.
     Json,
@@ -104,7 +104,8 @@ fn one_line(collection: &Value, layout: Layout) -> Option<String> {
     (layout == layout.on_one_line() || line.len() <= INLINE_WIDTH).then_some(line)
 }
 
-/// A string as a call of `jsonencode`, a heredoc or in quotes, whichever reads best and gives it exactly.
+/// A string as a call of `jsonencode`, a heredoc or in quotes, whichever reads best and gives it
+/// exactly.
 fn string(text: &str, layout: Layout) -> String {
     if !layout.is_json()
         && let Some(document) = Value::string(text).document()

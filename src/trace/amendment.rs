@@ -57,8 +57,8 @@ impl Hash for Holder<'_> {
     }
 }
 
-/// Where an edit goes, and of which kind it is. `Texts`, `Removed` and `Reordered` say all that there
-/// is to say, so their goals are not read.
+/// Where an edit goes, and of which kind it is. `Texts`, `Removed` and `Reordered` say all that
+/// there is to say, so their goals are not read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Site<'s> {
     /// An expression gives way to a value.
@@ -73,7 +73,8 @@ pub enum Site<'s> {
     },
     /// A new argument or key.
     Member { holder: Holder<'s>, name: Rc<str> },
-    /// A new element, or a new block of this kind. Its first value tells it from others at the same place.
+    /// A new element, or a new block of this kind. Its first value tells it from others at the same
+    /// place.
     Element {
         holder: Holder<'s>,
         block_kind: Option<Rc<str>>,
@@ -87,10 +88,11 @@ pub enum Site<'s> {
         holder: Holder<'s>,
         items: Vec<Span>,
     },
-    /// A resource takes an argument or a block from a new variable. For a block, the value's keys are its fields.
+    /// A resource takes an argument or a block from a new variable. For a block, the value's keys
+    /// are its fields.
     Parameter(Parameter<'s>),
-    /// A new argument or key, inside a block with `for_each`, that is `try(each.value.NAME, FALLBACK)`.
-    /// The value is the fallback.
+    /// A new argument or key, inside a block with `for_each`, that is
+    /// `try(each.value.NAME, FALLBACK)`. The value is the fallback.
     Forwarded { holder: Holder<'s>, name: Rc<str> },
     /// A new `optional` attribute of an `object({…})` type. The value is an [`OptionalAttribute`].
     TypeAttribute { holder: Holder<'s>, name: Rc<str> },

@@ -1,4 +1,5 @@
-//! A goal is one change that is wanted of a value: a path into the value, and what is to happen there.
+//! A goal is one change that is wanted of a value: a path into the value, and what is to happen
+//! there.
 //!
 //! ```text
 //! value                  goal                  gives
@@ -27,7 +28,8 @@ pub enum ValueChange {
 /// One more element for a list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Insertion {
-    /// The new element. It is absent if any will do, as for a `dynamic` block that ignores its iterator.
+    /// The new element. It is absent if any will do, as for a `dynamic` block that ignores its
+    /// iterator.
     pub element: Rc<Value<'static>>,
     /// The position of the element that it goes before, or nothing for the end.
     pub before: Option<usize>,

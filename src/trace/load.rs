@@ -7,8 +7,8 @@ use super::evaluate::terragrunt;
 use crate::config::{Config, Environment, Flavour};
 
 impl Config {
-    /// Reads the root module in `dir` and every module that it calls, with the options that the plan
-    /// was given where those are known. A folder with no code gives an empty configuration.
+    /// Reads the root module in `dir` and every module that it calls, with the options that the
+    /// plan was given where those are known. A folder with no code gives an empty configuration.
     pub fn load_as_planned(
         dir: &Path,
         flavour: Flavour,

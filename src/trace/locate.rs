@@ -1,7 +1,7 @@
 //! Following a row's path from a resource's body into the code.
 //!
-//! The path `rule[0].port` is in the plan's order, which for a set is not the author's. So the first
-//! `rule` of the plan is looked for among the code's by its content.
+//! The path `rule[0].port` is in the plan's order, which for a set is not the author's. So the
+//! first `rule` of the plan is looked for among the code's by its content.
 
 use std::rc::Rc;
 
@@ -50,8 +50,8 @@ impl<'s> Located<'s> {
     }
 }
 
-/// Follows paths. It remembers the lists that it has matched, so that many rows in one list cost one
-/// matching. Use one for each root.
+/// Follows paths. It remembers the lists that it has matched, so that many rows in one list cost
+/// one matching. Use one for each root.
 #[derive(Default)]
 pub struct Locator<'s> {
     /// The result of [`match_for_rows`], by the addresses of the code's list and the plan's.

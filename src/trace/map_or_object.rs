@@ -14,7 +14,8 @@ use crate::hcl::syntax::{Expr, ExprKind};
 use crate::model::Step;
 use crate::provider::schema::Shape;
 
-/// The shape of each value on a `trail`, as far as that is sure. `steps` lead from each value to the next.
+/// The shape of each value on a `trail`, as far as that is sure. `steps` lead from each value to
+/// the next.
 ///
 /// The trail starts at an argument of a resource in `module`.
 pub fn shapes_on(trail: &[Trace], steps: &[Step], module: &Module) -> Vec<Shape> {

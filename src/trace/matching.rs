@@ -153,7 +153,8 @@ pub fn agrees(written: &Node, value: &Value) -> bool {
             .iter()
             .all(|(key, member)| agrees(member, value.get(key))),
 
-        // A single block may be an object in the plan, and a policy's list of one may be its element.
+        // A single block may be an object in the plan, and a policy's list of one may be its
+        // element.
         (
             PartialValue::List(elements) | PartialValue::Set(elements),
             Value::Map(_) | Value::String(_),

@@ -1,4 +1,5 @@
-//! The plan's own `configuration` as a [`Config`], so that one evaluator serves with and without the code.
+//! The plan's own `configuration` as a [`Config`], so that one evaluator serves with and without
+//! the code.
 //!
 //! It has no locals, `dynamic` blocks, `lifecycle` or positions.
 
@@ -28,7 +29,8 @@ impl PlanConfig {
     }
 
     fn read_where(configuration: Raw, is_wanted: &dyn Fn(&str) -> bool) -> PlanConfig {
-        // A configuration of another shape is no evidence, and the rows will say that they are guesses.
+        // A configuration of another shape is no evidence, and the rows will say that they are
+        // guesses.
         PlanConfig(modules::read(configuration, is_wanted).unwrap_or_default())
     }
 

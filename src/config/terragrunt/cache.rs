@@ -1,4 +1,5 @@
-//! Terragrunt's cache, which is laid out as `DIGEST OF THE UNIT'S PATH/DIGEST OF THE SOURCE/SUBFOLDER`.
+//! Terragrunt's cache, which is laid out as
+//! `DIGEST OF THE UNIT'S PATH/DIGEST OF THE SOURCE/SUBFOLDER`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -81,7 +82,8 @@ impl Cache {
     }
 }
 
-/// The files in a working folder that came from the unit, which may have changed or deleted them since.
+/// The files in a working folder that came from the unit, which may have changed or deleted them
+/// since.
 pub fn copied_from_unit(working: &Path) -> Vec<String> {
     let list = fs::read(working.join(COPY_LIST)).unwrap_or_default();
     let folder = working.file_name().unwrap_or_default().to_string_lossy();

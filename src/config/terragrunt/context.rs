@@ -8,7 +8,8 @@ use crate::files::git::top_of;
 use crate::functions::{Failure, Outcome};
 use crate::model::Value;
 
-/// Functions that give a list of the engine's commands. Only whether `plan` is among them matters here.
+/// Functions that give a list of the engine's commands. Only whether `plan` is among them matters
+/// here.
 const LISTS_WITH_PLAN: [&str; 4] = [
     "get_terraform_commands_that_need_vars",
     "get_terraform_commands_that_need_input",
@@ -68,7 +69,8 @@ impl FileContext {
         }
     }
 
-    /// What `get_terragrunt_dir()` gives. In an included file, that is the folder of the file that includes it.
+    /// What `get_terragrunt_dir()` gives. In an included file, that is the folder of the file that
+    /// includes it.
     fn dir(&self) -> &Path {
         folder_of(&self.child)
     }

@@ -15,7 +15,8 @@ pub enum UnitSource {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct RemoteSource {
-    /// The whole URL, less the subfolder and the query. It may hold a password, so it is never printed.
+    /// The whole URL, less the subfolder and the query. It may hold a password, so it is never
+    /// printed.
     pub url: String,
     pub subfolder: String,
     /// The query, sorted and escaped. It holds the ref or the version.

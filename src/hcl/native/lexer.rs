@@ -1,4 +1,5 @@
-//! Text to tokens. It never fails: what is not HCL becomes an `Invalid` token, which the parser reports.
+//! Text to tokens. It never fails: what is not HCL becomes an `Invalid` token, which the parser
+//! reports.
 
 use memchr::memmem;
 

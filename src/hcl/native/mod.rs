@@ -1,7 +1,7 @@
 //! Native HCL: a lexer, and a recursive-descent parser that builds the common tree.
 //!
-//! `parser` has the steps that every rule takes. The rules are in `body`, `expression`, `collection`
-//! and `template`, and `recovery` reads on after a value that does not parse.
+//! `parser` has the steps that every rule takes. The rules are in `body`, `expression`,
+//! `collection` and `template`, and `recovery` reads on after a value that does not parse.
 
 mod body;
 mod collection;

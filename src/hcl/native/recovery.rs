@@ -27,8 +27,8 @@ impl Parser<'_> {
 
     /// The index of the token that ends the value: the first line end outside all brackets.
     ///
-    /// There is none if the brackets do not pair up, or if what they hold looks like an argument or a
-    /// block, which would be lost.
+    /// There is none if the brackets do not pair up, or if what they hold looks like an argument or
+    /// a block, which would be lost.
     fn end_of_value(&self, first: usize) -> Option<usize> {
         let mut open = Vec::new();
 

@@ -60,8 +60,8 @@ impl Parser<'_> {
         kind_of(parts)
     }
 
-    /// Reads the flat run of parts. A strip marker takes whitespace from the one token beside it, so
-    /// from one line at most.
+    /// Reads the flat run of parts. A strip marker takes whitespace from the one token beside it,
+    /// so from one line at most.
     fn parts(&mut self, form: TemplateForm) -> Parsed<Vec<TemplatePart>> {
         let mut parts = Vec::new();
         let mut strips_next = false;

@@ -55,7 +55,8 @@ fn rewrite(splicer: &mut Splicer, replacement: &Replacement) {
     }
 }
 
-/// Parses the edited text. A value that could not be read before the edit does not stand in its way.
+/// Parses the edited text. A value that could not be read before the edit does not stand in its
+/// way.
 fn parsed_again(file: &File, text: &str) -> Result<Body> {
     let parsed = |text| parse_partly(text, file.syntax(), 0);
     match parsed(text) {

@@ -1,6 +1,7 @@
 //! Edits in YAML and JSON data files.
 //!
-//! The edits are made twice: to the value, and to the text. The new text must read as the new value.
+//! The edits are made twice: to the value, and to the text. The new text must read as the new
+//! value.
 
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,7 +1,7 @@
 //! Changes among items that commas separate, in any syntax.
 //!
-//! Only the gaps between the items that stay are written again. To take `b` from `[a, b, c]` and put
-//! `x` before `c`, the gap `, b, ` becomes `, x, `.
+//! Only the gaps between the items that stay are written again. To take `b` from `[a, b, c]` and
+//! put `x` before `c`, the gap `, b, ` becomes `, x, `.
 
 use anyhow::{Result, ensure};
 
@@ -87,7 +87,8 @@ impl BetweenItems {
     }
 }
 
-/// What a container has after its opening bracket, between its items, and before its closing bracket.
+/// What a container has after its opening bracket, between its items, and before its closing
+/// bracket.
 struct Spacing {
     opening: String,
     separator: String,

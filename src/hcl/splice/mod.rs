@@ -24,9 +24,11 @@ use self::by_place::EditsByPlace;
 use crate::hcl::edit::{Container, Edit};
 use crate::hcl::syntax::{DataFormat, Dialect, File, Span};
 
-/// The file's new text, which is known to parse. A data file is also known to hold the intended value.
+/// The file's new text, which is known to parse. A data file is also known to hold the intended
+/// value.
 ///
-/// `containers` has what each `Insert` and `Remove` in a file of code is made in. A data file needs none.
+/// `containers` has what each `Insert` and `Remove` in a file of code is made in. A data file needs
+/// none.
 pub fn apply(
     file: &File,
     edits: &[&Edit],

@@ -43,7 +43,8 @@ fn holds(expr: &Expr, value: &Value) -> bool {
     expr.constant().as_ref() == Some(value)
 }
 
-/// Narrows the edit of an element or a member. An alias is replaced, and what it names is left alone.
+/// Narrows the edit of an element or a member. An alias is replaced, and what it names is left
+/// alone.
 fn narrow_part(part: &Expr, value: &Value<'static>, edits: &mut EditsByPlace) -> Result<()> {
     let is_alias = part.span.end < part.outer.start;
     if !is_alias {

@@ -1,4 +1,5 @@
-//! Edits in files that `templatefile` or `file` reads. Their text is the value, so it goes in as it is.
+//! Edits in files that `templatefile` or `file` reads. Their text is the value, so it goes in as it
+//! is.
 
 use anyhow::{Context, Result, bail, ensure};
 

@@ -165,7 +165,8 @@ impl<'t> YamlEditor<'_, 't> {
         let starts_line = self.splicer.starts_line(old.start);
 
         if !gap.trim().is_empty() {
-            // An anchor or a comment is in between, and stays. Dashes may be in their key's column, but no value may.
+            // An anchor or a comment is in between, and stays. Dashes may be in their key's column,
+            // but no value may.
             let is_at_margin = starts_line && self.splicer.margin(old.start) == margin;
             let space = if is_at_margin {
                 "  "

@@ -48,7 +48,8 @@ pub struct Block {
 }
 
 impl Block {
-    /// The attribute that it adds an element to: `rule`, for both `rule {…}` and `dynamic "rule" {…}`.
+    /// The attribute that it adds an element to: `rule`, for both `rule {…}` and
+    /// `dynamic "rule" {…}`.
     pub fn fills(&self) -> &str {
         match self.labels.first() {
             Some(label) if self.kind == "dynamic" => label,

@@ -13,13 +13,14 @@ pub struct Expr {
 
 #[derive(Clone, Debug)]
 pub enum ExprKind {
-    /// A scalar, or a template of text alone. A number is spelled as a plan would: `1.50e2` is `150`.
+    /// A scalar, or a template of text alone. A number is spelled as a plan would: `1.50e2` is
+    /// `150`.
     Literal(Value<'static>),
     List(Vec<Expr>),
     /// Keys and values. A bare name as a key is a literal string. Of equal keys, the last counts.
     Object(Vec<(Expr, Expr)>),
-    /// A string with interpolations or directives. Escapes, strip markers and a heredoc's indentation
-    /// are already applied.
+    /// A string with interpolations or directives. Escapes, strip markers and a heredoc's
+    /// indentation are already applied.
     Template(Vec<Piece>),
     /// `"${x}"`, with nothing around it, is `x` itself and need not be a string.
     Interpolation(Box<Expr>),
@@ -37,7 +38,8 @@ pub enum ExprKind {
     For(Box<For>),
     /// A value that cannot be worked out, and the expressions that it depends on.
     Opaque(Vec<Expr>),
-    /// Text that does not parse, and all in it that looks like a reference. Its value may be anything.
+    /// Text that does not parse, and all in it that looks like a reference. Its value may be
+    /// anything.
     Unreadable(Vec<Expr>),
     /// All that a plan's `configuration` keeps of an expression: what it refers to.
     References(Vec<Expr>),
@@ -127,7 +129,8 @@ pub enum Access {
     AttributeSplat(usize),
 }
 
-/// `[for key_name, value_name in collection : value if condition]`, or with braces and `key => value`.
+/// `[for key_name, value_name in collection : value if condition]`, or with braces and
+/// `key => value`.
 #[derive(Clone, Debug)]
 pub struct For {
     pub key_name: Option<String>,

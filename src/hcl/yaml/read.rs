@@ -1,8 +1,8 @@
 //! A YAML document as the common tree.
 //!
 //! A node's `outer` span takes in its anchor and tag. An alias is a copy of what it names, with the
-//! spans of that, and only its `outer` is the alias itself. A value that is left out has the span of
-//! the `:` or `-` before it.
+//! spans of that, and only its `outer` is the alias itself. A value that is left out has the span
+//! of the `:` or `-` before it.
 
 use std::ops::Range;
 
@@ -14,7 +14,8 @@ use crate::document::yaml_positions::{Offsets, quoted_length};
 use crate::hcl::syntax::{Expr, ExprKind, NESTING_LIMIT, Span, SyntaxError, TOO_DEEP};
 use crate::model::Value;
 
-/// The most that anchors and aliases may copy, since ten lines of them can stand for a billion values.
+/// The most that anchors and aliases may copy, since ten lines of them can stand for a billion
+/// values.
 const MOST_COPIED_BYTES: usize = 64 << 20;
 
 /// What the parser gives as the anchor of a node that has none.
@@ -109,8 +110,8 @@ impl<'t> YamlReader<'t> {
         Ok(root)
     }
 
-    /// Reads the node that starts with the event `next`. `indicator` is the `:` or `-` before it, which
-    /// serves as its span if nothing is written for it.
+    /// Reads the node that starts with the event `next`. `indicator` is the `:` or `-` before it,
+    /// which serves as its span if nothing is written for it.
     fn node(&mut self, next: SpannedEvent<'t>, indicator: Range<usize>) -> Read<Expr> {
         let start = next.range.start;
         self.depth += 1;
@@ -235,7 +236,8 @@ impl<'t> YamlReader<'t> {
         let mut kind =
             scalar::resolve(text, is_quoted, tag).map_err(|cause| self.error(start, cause))?;
 
-        // Terraform reads a block as it does a bare word, and then makes it a string: `yes` is "true".
+        // Terraform reads a block as it does a bare word, and then makes it a string: `yes` is
+        // "true".
         if is_block
             && tag.is_none()
             && let ExprKind::Literal(value) = &mut kind
@@ -322,7 +324,8 @@ impl<'t> YamlReader<'t> {
         }
     }
 
-    /// Reads a key. It is read as any scalar is, and then made a string, so `on:` is the key `true`.
+    /// Reads a key. It is read as any scalar is, and then made a string, so `on:` is the key
+    /// `true`.
     fn key(&mut self, next: SpannedEvent<'t>) -> Read<Expr> {
         let start = next.range.start;
         let is_scalar = matches!(next.event, Event::Scalar(..));
@@ -337,7 +340,8 @@ impl<'t> YamlReader<'t> {
         }
     }
 
-    /// Adds the members that `<<` brings. Unlike in YAML's own rule, they override the ones above them.
+    /// Adds the members that `<<` brings. Unlike in YAML's own rule, they override the ones above
+    /// them.
     fn merge(&self, value: Expr, members: &mut Vec<(Expr, Expr)>) -> Read<()> {
         let offset = value.outer.start;
         let mappings = match value.kind {

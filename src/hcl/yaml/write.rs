@@ -39,7 +39,8 @@ pub struct YamlStyle {
 /// Punctuation that means something between brackets, and nothing elsewhere within a string.
 const FLOW_PUNCTUATION: [char; 7] = [',', '[', ']', '{', '}', ':', '?'];
 
-/// Whether a value is a collection with something in it, and so has lines of its own in block style.
+/// Whether a value is a collection with something in it, and so has lines of its own in block
+/// style.
 pub fn takes_lines(value: &Value) -> bool {
     !value.members().is_empty() || !value.elements().is_empty()
 }

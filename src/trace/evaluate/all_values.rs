@@ -1,6 +1,7 @@
 //! Listing every value that the code gives, so that two variants of the code can be compared.
 //!
-//! An edit is harmless if the list is the same with it, but for the values that it is meant to change:
+//! An edit is harmless if the list is the same with it, but for the values that it is meant to
+//! change:
 //!
 //! ```text
 //! module.app.aws_sqs_queue.jobs["a"]     the instance's body
@@ -21,7 +22,8 @@ use crate::trace::node::{Env, Node, Scope, Trace};
 /// Blocks that evaluate nothing which an edit could change.
 const INERT_BLOCKS: [&str; 3] = ["terraform", "moved", "removed"];
 
-/// The body of a resource instance, data source or provider, or another value that must not change unseen.
+/// The body of a resource instance, data source or provider, or another value that must not change
+/// unseen.
 pub struct NamedValue<'s> {
     /// An instance's address. For anything else, words for it.
     pub name: String,
@@ -37,7 +39,8 @@ impl<'s> Evaluator<'s> {
         self.all_values_except(is_plan_whole, &|_| false)
     }
 
-    /// The same, but an instance whose address `is_compared` in another way is listed without its body.
+    /// The same, but an instance whose address `is_compared` in another way is listed without its
+    /// body.
     pub fn all_values_except(
         &self,
         is_plan_whole: bool,
@@ -151,7 +154,8 @@ impl<'s> Collector<'_, 's> {
         }
     }
 
-    /// The keys of a block's instances. No key stands for the only instance, or for any that is not listed.
+    /// The keys of a block's instances. No key stands for the only instance, or for any that is not
+    /// listed.
     fn keys(&mut self, scope: &Rc<Scope<'s>>, block: &'s Block, address: &str) -> Vec<Option<Key>> {
         let repetition = self.evaluator.repetition(scope, block);
         if let Some(keys) = repetition.keys() {

@@ -1,8 +1,8 @@
 //! Converting a value to a variable's type.
 //!
 //! For `object({ port = number, tls = optional(bool, true) })`, the value `{ port = "80", x = 1 }`
-//! becomes `{ port = 80, tls = true }`. A part that does not change stays the same node, and one that
-//! does remembers what it was.
+//! becomes `{ port = 80, tls = true }`. A part that does not change stays the same node, and one
+//! that does remembers what it was.
 
 use std::rc::Rc;
 
@@ -151,7 +151,8 @@ fn to_named_type<'s>(value: &Trace<'s>, name: &str) -> Trace<'s> {
 
 /// Whether a collection's objects surely cannot be brought to one type, as `map(any)` needs.
 ///
-/// Objects with different keys can only all become maps, and no map holds both a scalar and a collection.
+/// Objects with different keys can only all become maps, and no map holds both a scalar and a
+/// collection.
 fn has_no_common_type(collection: &Node) -> bool {
     let is_object = |child: &&Trace| matches!(child.shape, PartialValue::Map(_));
     let objects = Vec::from_iter(collection.children().filter(is_object));

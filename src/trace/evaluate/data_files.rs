@@ -1,7 +1,8 @@
 //! Functions that read files.
 //!
 //! A file is parsed and evaluated as code is, so each part of its value has a place and can be
-//! edited. In `yamldecode(file("queues.yaml")).jobs.delay`, the value leads to its line in the YAML.
+//! edited. In `yamldecode(file("queues.yaml")).jobs.delay`, the value leads to its line in the
+//! YAML.
 
 use std::path::{Path, PathBuf};
 
@@ -76,8 +77,8 @@ impl<'s> Evaluator<'s> {
         Some(Node::through(span, None, value))
     }
 
-    /// Whether any of this value is from a file or the environment. People keep secrets there, so it
-    /// is never copied into code.
+    /// Whether any of this value is from a file or the environment. People keep secrets there, so
+    /// it is never copied into code.
     pub(in crate::trace) fn is_kept_out_of_code(&self, value: &Node<'s>) -> bool {
         value.history().any(|part| {
             let file = self.config.file(part.span);
@@ -154,8 +155,8 @@ impl<'s> Evaluator<'s> {
     }
 
     /// Whether this file is amended where it is read in another way, or by another name. Such
-    /// amendments do not show in the tree of the file numbered `read_as`, so its value must not pass
-    /// for unchanged.
+    /// amendments do not show in the tree of the file numbered `read_as`, so its value must not
+    /// pass for unchanged.
     fn is_edited(&self, read: &FileRead, read_as: Option<u32>) -> bool {
         let edited = self
             .edited_files

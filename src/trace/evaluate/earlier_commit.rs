@@ -15,9 +15,9 @@ const LAYERS_BEFORE_FILES: usize = 2;
 impl<'s> Evaluator<'s> {
     /// An evaluator of the `earlier` code, which has this one as its baseline.
     ///
-    /// So a variable comes from the earlier files unless the plan had it from outside, in which case
-    /// it comes from `variables`. An attribute of another resource comes from the plan, unless the
-    /// earlier code set it otherwise.
+    /// So a variable comes from the earlier files unless the plan had it from outside, in which
+    /// case it comes from `variables`. An attribute of another resource comes from the plan, unless
+    /// the earlier code set it otherwise.
     pub fn of_earlier_commit(
         self: &Rc<Self>,
         earlier: &'s Config,

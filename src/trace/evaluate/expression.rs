@@ -72,7 +72,8 @@ impl<'s> Evaluator<'s> {
             }
         }
 
-        // A member that is an error makes the object one, except in JSON syntax, where it may be a block.
+        // A member that is an error makes the object one, except in JSON syntax, where it may be a
+        // block.
         if let Some((_, failed)) = members.iter().find(|(_, member)| member.is_invalid())
             && !self.is_in_json_syntax(expr)
         {

@@ -1,4 +1,5 @@
-//! The files that an evaluation reads, besides the modules' own, and whether they are among the edited ones.
+//! The files that an evaluation reads, besides the modules' own, and whether they are among the
+//! edited ones.
 
 use std::path::PathBuf;
 
@@ -15,7 +16,8 @@ pub enum FileRead {
     Ending(String),
 }
 
-/// The numbers of the amended files, by their real paths. A file has one for each way in which it is read.
+/// The numbers of the amended files, by their real paths. A file has one for each way in which it
+/// is read.
 pub struct EditedFiles(FxHashMap<PathBuf, Vec<u32>>);
 
 impl EditedFiles {

@@ -1,8 +1,9 @@
 //! Finding at once the elements that a condition such as `if queue.name == each.key` keeps.
 //!
-//! Each instance of a resource may look for its own entry in this way, and going through all entries
-//! for each would take quadratic time. So the side that depends on the element, `queue.name`, is
-//! evaluated once for the whole collection, and the other side is looked up in the result.
+//! Each instance of a resource may look for its own entry in this way, and going through all
+//! entries for each would take quadratic time. So the side that depends on the element,
+//! `queue.name`, is evaluated once for the whole collection, and the other side is looked up in the
+//! result.
 
 use std::rc::Rc;
 

@@ -15,8 +15,8 @@
 //! | `file(…)` and its like | `data_files` |
 //! | `terragrunt.hcl` | `terragrunt` |
 //!
-//! An evaluator can also stand for a variant of the code: one with amendments (`with_amendments`), or
-//! an earlier commit (`earlier_commit`). It then has the evaluator of the planned code as its
+//! An evaluator can also stand for a variant of the code: one with amendments (`with_amendments`),
+//! or an earlier commit (`earlier_commit`). It then has the evaluator of the planned code as its
 //! *baseline*, and takes a value from the plan only where the two agree on what goes into it.
 //! `all_values` lists what there is to compare between the two.
 
@@ -76,7 +76,8 @@ pub struct Evaluator<'s> {
     amendments: Rc<Amendments<'s>>,
     /// The evaluator of the code that this one is a variant of.
     baseline: Option<Rc<Evaluator<'s>>>,
-    /// Whether a policy document is worked out from its code even where the plan puts off reading it.
+    /// Whether a policy document is worked out from its code even where the plan puts off reading
+    /// it.
     reads_ahead: bool,
 
     // What has been worked out so far.

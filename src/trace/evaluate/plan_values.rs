@@ -9,8 +9,8 @@ use crate::model::{Raw, Value};
 use crate::plan::{Action, Change, Mode, Plan};
 use crate::trace::Key;
 
-/// The plan's values, by address. It sorts the addresses when it is first asked, so code that refers
-/// to no resource costs nothing.
+/// The plan's values, by address. It sorts the addresses when it is first asked, so code that
+/// refers to no resource costs nothing.
 pub struct PlanValues<'a> {
     plan: &'a Plan<'a>,
     by_address: OnceLock<Vec<PlanPosition>>,
@@ -31,7 +31,8 @@ impl<'a> PlanValues<'a> {
         PlanValues::knowing(plan, FxHashMap::default())
     }
 
-    /// The same, with values for attributes that the plan leaves unknown, in an object for each address.
+    /// The same, with values for attributes that the plan leaves unknown, in an object for each
+    /// address.
     pub fn knowing(plan: &'a Plan<'a>, learned: FxHashMap<String, Value<'a>>) -> PlanValues<'a> {
         PlanValues {
             plan,
@@ -106,7 +107,8 @@ impl<'a> PlanValues<'a> {
             .map_or(Value::Absent, |(_, raw)| raw.value())
     }
 
-    /// The keys that the plan has for a resource or module call, which is given by its address without a key.
+    /// The keys that the plan has for a resource or module call, which is given by its address
+    /// without a key.
     pub fn instance_keys(&self, unkeyed: &str) -> Vec<Key> {
         let start = format!("{unkeyed}[");
         let addresses = self

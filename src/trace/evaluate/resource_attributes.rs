@@ -54,8 +54,8 @@ impl<'s> Evaluator<'s> {
         })
     }
 
-    /// One step into a reference: to an instance, to an attribute of an instance, or to a part of an
-    /// attribute that is not known.
+    /// One step into a reference: to an instance, to an attribute of an instance, or to a part of
+    /// an attribute that is not known.
     pub(super) fn inside(&self, parent: &Reference, key: &Key) -> Trace<'s> {
         let mut reference = parent.clone();
         let instance_steps = usize::from(parent.is_repeated);

@@ -6,9 +6,9 @@
 //! Terragrunt's inputs, TF_VAR_, the variable files that were loaded, those that likely were, -var
 //! ```
 //!
-//! A plan has the value that each variable had, but not where that came from. So a layer is believed
-//! only if it gives the plan's value. If none does, the variable was set from outside, where no
-//! edit reaches.
+//! A plan has the value that each variable had, but not where that came from. So a layer is
+//! believed only if it gives the plan's value. If none does, the variable was set from outside,
+//! where no edit reaches.
 
 use super::Evaluator;
 use super::scenario::{Layer, Scenario};

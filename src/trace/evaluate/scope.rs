@@ -124,8 +124,8 @@ impl<'s> Evaluator<'s> {
         }
     }
 
-    /// The names that one instance of a resource or module call sees, with `each` or `count`. Without
-    /// a key, it is any instance.
+    /// The names that one instance of a resource or module call sees, with `each` or `count`.
+    /// Without a key, it is any instance.
     pub(super) fn instance_env(
         &self,
         scope: &Rc<Scope<'s>>,

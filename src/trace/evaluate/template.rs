@@ -1,8 +1,8 @@
 //! Evaluating templates.
 //!
 //! A template's node keeps its *texts* and the values in its *holes*, which come in turn.
-//! `"${var.env}-jobs"` has the texts `""` and `"-jobs"`, and one hole. A directive is one hole, whose
-//! value is a template of its own.
+//! `"${var.env}-jobs"` has the texts `""` and `"-jobs"`, and one hole. A directive is one hole,
+//! whose value is a template of its own.
 
 use super::Evaluator;
 use super::expression::truth_of;
@@ -116,7 +116,8 @@ fn joined(texts: &[String], holes: &[Trace]) -> Option<String> {
     Some(whole)
 }
 
-/// What each hole holds if the template gives `subject`. A hole that is known must hold its own value.
+/// What each hole holds if the template gives `subject`. A hole that is known must hold its own
+/// value.
 ///
 /// With `env = "prod"` and an unknown `id`, `"${env}-${id}.json"` gives `prod-42.json` if the holes
 /// hold `prod` and `42`.

@@ -88,8 +88,8 @@ impl<'s> Evaluator<'s> {
         Some(Node::constant(&Value::string(name?)))
     }
 
-    /// What the accesses after `module` name. One output is evaluated alone where it can be, because
-    /// two modules may each use an output of the other.
+    /// What the accesses after `module` name. One output is evaluated alone where it can be,
+    /// because two modules may each use an output of the other.
     fn module_output(&self, accesses: &'s [Access], env: &Env<'s>) -> Start<'s> {
         let scope = &env.scope;
         let name = name_in(accesses.first());
@@ -115,7 +115,8 @@ impl<'s> Evaluator<'s> {
         Start::after(1, Some(whole))
     }
 
-    /// The instance of a call that `["prod"]` or `.prod` names, unless it is known that there is none.
+    /// The instance of a call that `["prod"]` or `.prod` names, unless it is known that there is
+    /// none.
     fn instance_key(&self, call: &'s Block, access: &'s Access, env: &Env<'s>) -> Option<Key> {
         let index = match access {
             Access::Name(name) => Node::constant(&Value::string(name)),
@@ -244,7 +245,8 @@ impl<'s> Evaluator<'s> {
             PartialValue::List(elements)
         };
 
-        // Only a bare splat has the same elements as its value, so that a goal can be passed on to that.
+        // Only a bare splat has the same elements as its value, so that a goal can be passed on to
+        // that.
         let inputs = if accesses.is_empty() {
             vec![value]
         } else {

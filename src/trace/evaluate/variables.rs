@@ -1,6 +1,8 @@
-//! The values of input variables: the first that a call or a variable file gives, or else the default.
+//! The values of input variables: the first that a call or a variable file gives, or else the
+//! default.
 //!
-//! What gave nothing stays in the value's history, because it is where an edit can set the variable.
+//! What gave nothing stays in the value's history, because it is where an edit can set the
+//! variable.
 
 use std::rc::Rc;
 
@@ -118,8 +120,8 @@ impl<'s> Evaluator<'s> {
             return self.eval(default, env);
         }
 
-        // A required variable is an error if an amendment took its argument out. Otherwise it is only
-        // unknown, since a plan's `configuration` may have left the argument out.
+        // A required variable is an error if an amendment took its argument out. Otherwise it is
+        // only unknown, since a plan's `configuration` may have left the argument out.
         if self.baseline.is_some()
             && let Some(caller) = &env.scope.caller
             && let Provenance::Input { name, .. } = &inputs[0].provenance

@@ -21,7 +21,8 @@ pub struct Scope<'s> {
     pub caller: Option<Caller<'s>>,
     /// Set if this is no module, but one of Terragrunt's files.
     pub terragrunt: Option<FileContext>,
-    /// The values of the variables, locals and outputs so far, by the address of their syntax in memory.
+    /// The values of the variables, locals and outputs so far, by the address of their syntax in
+    /// memory.
     pub known: RefCell<FxHashMap<*const (), Trace<'s>>>,
 }
 

@@ -1,6 +1,7 @@
 //! Reading a value's history: where it is defined, the names that carry it, and its fingerprint.
 //!
-//! With `delay = local.queue.delay` and `queue = { delay = 2 * var.base }`, the value of `delay` has:
+//! With `delay = local.queue.delay` and `queue = { delay = 2 * var.base }`, the value of `delay`
+//! has:
 //!
 //! ```text
 //! chain        local.queue.delay, then the member `delay`, then 2 * var.base
@@ -83,7 +84,8 @@ impl<'s> Node<'s> {
         }
     }
 
-    /// The names that carry the value, and the collections that it was taken from, from the use to the definition.
+    /// The names that carry the value, and the collections that it was taken from, from the use to
+    /// the definition.
     pub fn hops(&self) -> Vec<Hop<'s>> {
         let mut hops = Vec::new();
         let mut seen = FxHashSet::default();
@@ -103,7 +105,8 @@ impl<'s> Node<'s> {
         hops
     }
 
-    /// The document that this JSON text encodes. Modules often `replace` placeholders in it on the way.
+    /// The document that this JSON text encodes. Modules often `replace` placeholders in it on the
+    /// way.
     pub fn document(&self) -> Option<&Trace<'s>> {
         match &self.definition().provenance {
             Provenance::Encoded(_, document) => Some(document),

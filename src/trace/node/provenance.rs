@@ -48,7 +48,8 @@ pub enum Provenance<'s> {
     Unary(UnaryOperator, Trace<'s>),
     Binary(BinaryOperator, [Trace<'s>; 2]),
     Call(&'s str, Vec<Trace<'s>>),
-    /// A document as JSON text. The expression is the call of `jsonencode`, if that is what made it.
+    /// A document as JSON text. The expression is the call of `jsonencode`, if that is what made
+    /// it.
     Encoded(Option<&'s Expr>, Trace<'s>),
     /// A part of an `aws_iam_policy_document`, and the block or blocks that it is made from.
     PolicyPart(Trace<'s>),

@@ -32,7 +32,8 @@ pub struct Origin {
     pub through: Vec<String>,
     /// The block or collection at this place, when it lacks the value.
     pub missing_from: Option<String>,
-    /// The module call that this place is in, or that leads to the resource, when that is in a downloaded module.
+    /// The module call that this place is in, or that leads to the resource, when that is in a
+    /// downloaded module.
     pub module: Option<String>,
     /// The input or key to add here, which the module looked for and did not find.
     pub add: Option<String>,
@@ -79,7 +80,8 @@ impl Config {
         })
     }
 
-    /// The origin of a place in a resource's block. For a downloaded module's, it is the call in the user's files.
+    /// The origin of a place in a resource's block. For a downloaded module's, it is the call in
+    /// the user's files.
     pub fn origin_in_resource(
         &self,
         span: Span,
@@ -93,7 +95,8 @@ impl Config {
         }
     }
 
-    /// The innermost call in the user's files that leads to a resource, or else the unit's `source`.
+    /// The innermost call in the user's files that leads to a resource, or else the unit's
+    /// `source`.
     fn origin_at_call(&self, address: &Address, resource: &Block) -> Option<Origin> {
         let calls = self.calls_to(address).into_iter();
         let own_calls = calls.take_while(|call| !self.is_downloaded(call.span));
@@ -106,7 +109,8 @@ impl Config {
         })
     }
 
-    /// The names of `hops` from the definition to the use, each once, less those in downloaded modules.
+    /// The names of `hops` from the definition to the use, each once, less those in downloaded
+    /// modules.
     fn names_in_own_files(&self, hops: &[Hop]) -> Vec<String> {
         let mut names = Vec::new();
         for hop in hops.iter().rev() {

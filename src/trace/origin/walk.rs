@@ -19,7 +19,8 @@ pub struct OriginWalk<'s> {
     pub hops: Vec<Hop<'s>>,
     /// Words for what lacks the value, if the walk ended at that.
     pub missing_from: Option<String>,
-    /// The goal that gives the live value, where an edit may belong in another place than the value's own.
+    /// The goal that gives the live value, where an edit may belong in another place than the
+    /// value's own.
     pub wanted: Option<Wanted<'s>>,
     is_in_download: bool,
 }

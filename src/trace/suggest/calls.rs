@@ -98,8 +98,8 @@ impl<'s> Suggester<'_, 's> {
         suggestions
     }
 
-    /// Suggestions for all of `flatten(lists)`. Modules write `flatten([var.x])` for an input that is
-    /// one object or a list of them.
+    /// Suggestions for all of `flatten(lists)`. Modules write `flatten([var.x])` for an input that
+    /// is one object or a list of them.
     fn flatten(&mut self, lists: &Trace<'s>, goal: &Goal) -> Suggestions<'s> {
         let parts: Vec<Trace> = match &lists.provenance {
             Provenance::BrokenList(parts) => parts.clone(),
@@ -159,8 +159,8 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
-    /// Suggests a new element for each of `lists`, and first for the one that has the element which is
-    /// to follow it in `joined`.
+    /// Suggests a new element for each of `lists`, and first for the one that has the element which
+    /// is to follow it in `joined`.
     fn insert_in_one_of(
         &mut self,
         joined: &Node<'s>,

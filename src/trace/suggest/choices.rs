@@ -1,8 +1,9 @@
-//! Goals for values that are chosen among others: by a default, by `try` and its like, or by a condition.
+//! Goals for values that are chosen among others: by a default, by `try` and its like, or by a
+//! condition.
 //!
-//! To give `var.large ? var.size : 1` the value 4, while `large` is false and `size` is 2, there are
-//! three ways: change the `1`, change `size` in the hope that the condition follows, or change both
-//! `size` and `large`.
+//! To give `var.large ? var.size : 1` the value 4, while `large` is false and `size` is 2, there
+//! are three ways: change the `1`, change `size` in the hope that the condition follows, or change
+//! both `size` and `large`.
 
 use super::{Rank, Suggester, Suggestions, meets, no_better_than, together};
 use crate::hcl::syntax::Expr;
@@ -61,8 +62,8 @@ impl<'s> Suggester<'_, 's> {
         suggestions
     }
 
-    /// Suggests picking the result `expr`, which the goal `switch` for the condition does. That result
-    /// may have to change too.
+    /// Suggests picking the result `expr`, which the goal `switch` for the condition does. That
+    /// result may have to change too.
     fn other_result(
         &mut self,
         conditional: &Conditional<'s>,

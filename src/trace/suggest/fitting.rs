@@ -45,8 +45,9 @@ pub(super) fn gives(node: &Node, value: &Value) -> bool {
     }
 }
 
-/// A goal that replaces a list, as one that changes a single element, if that is all the difference.
-/// To set `[a, c]` to `[a, b, c]` is to insert `b`, which leaves the other two as they are written.
+/// A goal that replaces a list, as one that changes a single element, if that is all the
+/// difference. To set `[a, c]` to `[a, b, c]` is to insert `b`, which leaves the other two as they
+/// are written.
 pub(super) fn narrowed(node: &Node, goal: &Goal) -> Option<Goal> {
     let (Some(Value::List(new)), Some(old)) = (goal.replacement(), node.elements()) else {
         return None;

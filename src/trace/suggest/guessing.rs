@@ -1,9 +1,9 @@
 //! Goals for the result of any pure function, by guessing and checking.
 //!
-//! Each argument gets a few guesses that are made from the wanted result, and the function is called
-//! to see which are right. To turn `upper(var.env)` from `DEV` into `PROD`, the guess `PROD` is right,
-//! so it becomes the goal for `var.env`. For `format("%s-db", var.env)` and `prod-db`, the guess
-//! `prod-db` is wrong, and `prod` is right.
+//! Each argument gets a few guesses that are made from the wanted result, and the function is
+//! called to see which are right. To turn `upper(var.env)` from `DEV` into `PROD`, the guess `PROD`
+//! is right, so it becomes the goal for `var.env`. For `format("%s-db", var.env)` and `prod-db`,
+//! the guess `prod-db` is wrong, and `prod` is right.
 
 use super::{Rank, Suggester, Suggestions, gives, no_better_than, typed_like};
 use crate::functions;
@@ -44,7 +44,8 @@ impl<'s> Suggester<'_, 's> {
 
         let mut suggestions = Vec::new();
         for (position, argument) in arguments.iter().enumerate().rev() {
-            // A literal beside other arguments, such as a format, is the module's way and not a setting.
+            // A literal beside other arguments, such as a format, is the module's way and not a
+            // setting.
             let is_fixed =
                 arguments.len() > 1 && argument.is_written() && argument.scalar().is_some();
 
@@ -115,10 +116,11 @@ impl<'c> WantedCall<'c> {
         functions::call(inverse, &arguments).ok()
     }
 
-    /// The argument that gives the wanted result, if the function only puts text around it, or around
-    /// each of its elements.
+    /// The argument that gives the wanted result, if the function only puts text around it, or
+    /// around each of its elements.
     ///
-    /// A call with a marker shows that text: `formatlist("id-%s", [MARKER])` gives `["id-" MARKER]`.
+    /// A call with a marker shows that text: `formatlist("id-%s", [MARKER])` gives
+    /// `["id-" MARKER]`.
     fn probed(&self, position: usize) -> Option<Value<'static>> {
         const MARKER: &str = "\u{e000}";
         let mut marker = Value::string(MARKER);

@@ -88,8 +88,8 @@ fn new_block(kind: &str, block: Value<'static>) -> Goal {
     Goal::insert(Insertion::at_end(block)).under(&[Key::name(kind)])
 }
 
-/// A value of the JSON as its argument takes it. Those with plural names take a list, where JSON may
-/// have one string.
+/// A value of the JSON as its argument takes it. Those with plural names take a list, where JSON
+/// may have one string.
 fn as_argument(argument: &str, value: &Value<'static>) -> Value<'static> {
     if argument.ends_with('s') && value.scalar().is_some() {
         Value::List(vec![value.clone()])

@@ -7,7 +7,8 @@ use crate::trace::evaluate::scope::Repetition;
 use crate::trace::goal::{Goal, Insertion};
 use crate::trace::node::{Node, Trace};
 
-/// The `count` or `for_each` of a resource that lacks an instance, and goals that would each give it that instance.
+/// The `count` or `for_each` of a resource that lacks an instance, and goals that would each give
+/// it that instance.
 pub struct MissingInstance<'s> {
     pub repetition: Trace<'s>,
     pub goals: Vec<Goal>,

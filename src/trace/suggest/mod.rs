@@ -27,7 +27,7 @@
 //! | a `for` expression or a `dynamic` block | `new_elements`, with `part_by_part` |
 //! | an IAM policy document | `iam_policy` |
 //!
-//! Where no place in the code serves just the one instance, `per_instance` and `new_input` make one.
+//! Where no place serves just the one instance, `per_instance` and `new_input` make one.
 //!
 //! Nothing here has to be right. A suggestion counts only once an evaluator has shown what it does.
 
@@ -123,7 +123,7 @@ pub struct Hints<'c> {
     pub planned_text: Option<&'c str>,
     /// The key, if the goal is to set one entry of a map such as `tags`.
     pub entry: Option<&'c str>,
-    /// The resource, if the goal is for its body and the code may get new variables and keys for it.
+    /// The resource, if the goal is for its body and the code may get new variables and keys.
     pub resource: Option<&'c Address<'c>>,
 }
 
@@ -165,7 +165,7 @@ struct Suggester<'e, 's> {
 }
 
 impl<'s> Suggester<'_, 's> {
-    /// The suggestions that may make `node` meet the goal. Every rule passes its goals on through here.
+    /// The suggestions that may make `node` meet the goal. Every rule passes goals on through here.
     fn for_goal(&mut self, node: &Trace<'s>, goal: &Goal) -> Suggestions<'s> {
         self.steps += 1;
         if self.steps > MOST_STEPS || self.depth > MOST_DEPTH {

@@ -1,7 +1,9 @@
-//! What to add to a collection so that a `for` expression or a `dynamic` block yields one more value.
+//! What to add to a collection so that a `for` expression or a `dynamic` block yields one more
+//! value.
 //!
-//! The body is evaluated for a *placeholder*, an entry that does not exist yet, and each part of the
-//! wanted value is carried back through it. What arrives at the placeholder makes up the new entry:
+//! The body is evaluated for a *placeholder*, an entry that does not exist yet, and each part of
+//! the wanted value is carried back through it. What arrives at the placeholder makes up the new
+//! entry:
 //!
 //! ```text
 //! the wanted block    { days = 30 }
@@ -27,7 +29,8 @@ struct Placeholders {
     value: usize,
 }
 
-/// What an entry must be for a body to yield the wanted value. What the body does not use is absent.
+/// What an entry must be for a body to yield the wanted value. What the body does not use is
+/// absent.
 struct WantedEntry<'s> {
     key: Value<'static>,
     value: Value<'static>,
@@ -238,7 +241,8 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
-    /// Suggests adding `entry` to a collection. If that is a list, the entry goes where `place` says.
+    /// Suggests adding `entry` to a collection. If that is a list, the entry goes where `place`
+    /// says.
     fn new_entry(
         &mut self,
         collection: &Trace<'s>,

@@ -1,7 +1,9 @@
-//! Giving a module of the user's own an input, where one instance needs an argument that the module leaves out.
+//! Giving a module of the user's own an input, where one instance needs an argument that the module
+//! leaves out.
 //!
-//! The resource gets `labels = var.topic_labels`, the module a variable that defaults to null, and the call the
-//! value. A call with `for_each` gets `topic_labels = try(each.value.topic_labels, null)`, and the entry the value.
+//! The resource gets `labels = var.topic_labels`, the module a variable that defaults to null, and
+//! the call the value. A call with `for_each` gets
+//! `topic_labels = try(each.value.topic_labels, null)`, and the entry the value.
 
 use std::rc::Rc;
 
@@ -74,7 +76,8 @@ impl<'s> Suggester<'_, 's> {
         self.is_own(span) && self.is_native(span)
     }
 
-    /// The goals for the parameter, which list a block's fields, and the goal for the input's value.
+    /// The goals for the parameter, which list a block's fields, and the goal for the input's
+    /// value.
     fn fields_and_value(&self, goal: &Goal) -> Option<(Vec<Goal>, Goal)> {
         match &goal.change {
             ValueChange::Insert(new) if self.hints.uses_blocks && new.element.is_map() => {
@@ -104,8 +107,8 @@ fn has_item(block: &Block, name: &str) -> bool {
     block.body.get(name).is_some() || nested.any(|nested| nested.fills() == name)
 }
 
-/// A name for the new variable, unless it is taken: the argument's name, after a word for the resource
-/// if the module has several.
+/// A name for the new variable, unless it is taken: the argument's name, after a word for the
+/// resource if the module has several.
 fn variable_name(module: &Module, resource: &Block, argument: &str) -> Option<String> {
     let word = word_for(resource)?;
     let others: Vec<&Block> = module

@@ -78,8 +78,8 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
-    /// Suggests giving each operand the value that `needed` makes of the other. A literal is only what
-    /// is compared with, and stays.
+    /// Suggests giving each operand the value that `needed` makes of the other. A literal is only
+    /// what is compared with, and stays.
     fn compared(
         &mut self,
         operands: &[Trace<'s>; 2],

@@ -11,7 +11,8 @@ use crate::trace::node::{Node, Provenance};
 pub(super) const MOST_COPIED_VALUES: usize = 32;
 
 impl<'s> Suggester<'_, 's> {
-    /// The goal for an input that is to take the place of `default`, and must repeat the rest of it.
+    /// The goal for an input that is to take the place of `default`, and must repeat the rest of
+    /// it.
     pub(super) fn overriding(&self, goal: &Goal, default: &Node<'s>) -> Option<Goal> {
         if goal.clears() {
             return (!default.is_null()).then(|| Goal::set(Value::Null));

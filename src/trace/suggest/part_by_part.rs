@@ -116,7 +116,8 @@ fn add_child_goals(
     path.pop();
 }
 
-/// Whether a list has just the wanted scalars. It may be a set, which the plan has in an order of its own.
+/// Whether a list has just the wanted scalars. It may be a set, which the plan has in an order of
+/// its own.
 fn has_in_another_order(list: &Node, wanted: &Value) -> bool {
     if list.elements().is_none_or(<[_]>::is_empty) {
         return false;

@@ -1,7 +1,8 @@
 //! Setting an argument or key for one instance of a block that `for_each` repeats.
 //!
-//! `ttl = 600` in the block would reach every instance. So the value goes into the instance's own entry, and the
-//! block passes it on. If the block calls a module whose `ttl` defaults to 60, the others keep that:
+//! `ttl = 600` in the block would reach every instance. So the value goes into the instance's own
+//! entry, and the block passes it on. If the block calls a module whose `ttl` defaults to 60, the
+//! others keep that:
 //!
 //! ```text
 //! the entry    pay = { ttl = 600 }
@@ -112,7 +113,8 @@ impl<'s> Suggester<'_, 's> {
         Some(suggestions)
     }
 
-    /// What the other instances must be given, to stay as they are: an input's default, or else null.
+    /// What the other instances must be given, to stay as they are: an input's default, or else
+    /// null.
     fn value_when_left_out(
         &self,
         instance: &RepeatedInstance<'s>,

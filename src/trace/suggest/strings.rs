@@ -46,7 +46,8 @@ impl<'s> Suggester<'_, 's> {
         suggestions
     }
 
-    /// Suggests a change to each hole that can give `wanted` while the others keep their `old` values.
+    /// Suggests a change to each hole that can give `wanted` while the others keep their `old`
+    /// values.
     fn one_hole(
         &mut self,
         texts: &[String],
@@ -129,8 +130,8 @@ impl<'s> Suggester<'_, 's> {
         self.amend(site, Goal::remove(), Rank::InPlace)
     }
 
-    /// Suggestions for the JSON text of `document`: to change the parts of that, or else to replace a
-    /// `call` of `jsonencode` that refers to nothing.
+    /// Suggestions for the JSON text of `document`: to change the parts of that, or else to replace
+    /// a `call` of `jsonencode` that refers to nothing.
     pub(super) fn encoded(
         &mut self,
         call: Option<&'s Expr>,

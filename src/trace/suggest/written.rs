@@ -56,8 +56,8 @@ impl<'s> Suggester<'_, 's> {
         }
     }
 
-    /// Suggestions for the list `[var.x]`, which modules write for "one block, if `x` is set". A new
-    /// element there is a value for `x`.
+    /// Suggestions for the list `[var.x]`, which modules write for "one block, if `x` is set". A
+    /// new element there is a value for `x`.
     pub(super) fn only_element(&mut self, elements: &[Trace<'s>], goal: &Goal) -> Suggestions<'s> {
         match (elements, &goal.change) {
             ([only], ValueChange::Insert(new))
@@ -119,8 +119,8 @@ impl<'s> Suggester<'_, 's> {
         self.amend(Site::Removed { holder, item }, Goal::remove(), rank)
     }
 
-    /// Suggestions for the variable `name` in a call or a variable file, which has the value `given`
-    /// there, if any.
+    /// Suggestions for the variable `name` in a call or a variable file, which has the value
+    /// `given` there, if any.
     pub(super) fn input(
         &mut self,
         holder: Holder<'s>,

@@ -1,4 +1,5 @@
-//! The functions that take the first of several values: `try`, `lookup`, `coalesce` and `coalescelist`.
+//! The functions that take the first of several values: `try`, `lookup`, `coalesce` and
+//! `coalescelist`.
 //!
 //! The result remembers what was passed over, because setting one of those is often the best edit:
 //!

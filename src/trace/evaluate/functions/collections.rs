@@ -17,7 +17,8 @@ use crate::hcl::syntax::Span;
 use crate::model::Value;
 use crate::trace::node::{MOST_VALUES, Node, PartialValue, Trace};
 
-/// The children of a collection whose elements must have one type: beside a string, all scalars are strings.
+/// The children of a collection whose elements must have one type: beside a string, all scalars are
+/// strings.
 pub(super) fn unified<'s>(collection: &Node<'s>) -> Vec<Trace<'s>> {
     let is_string = |child: &Trace| matches!(child.scalar(), Some(Value::String(_)));
     if !collection.children().any(is_string) {
@@ -30,8 +31,8 @@ pub(super) fn unified<'s>(collection: &Node<'s>) -> Vec<Trace<'s>> {
         .collect()
 }
 
-/// The result of a function that needs to know only the outline of its collections. It gives nothing
-/// for any other function, or if too little is known.
+/// The result of a function that needs to know only the outline of its collections. It gives
+/// nothing for any other function, or if too little is known.
 pub(super) fn rearranged<'s>(name: &str, arguments: &[Trace<'s>]) -> Option<PartialValue<'s>> {
     let is_map = |node: &Node| matches!(node.shape, PartialValue::Map(_));
 

@@ -1,9 +1,9 @@
 //! Function calls.
 //!
-//! Most go to the table of pure functions, which needs every argument wholly known and gives a value
-//! with no history inside it. Those that choose among their arguments (`choosing`) or rearrange them
-//! (`collections`) are done here instead, so they work on values that are partly unknown, and each
-//! part keeps its history.
+//! Most go to the table of pure functions, which needs every argument wholly known and gives a
+//! value with no history inside it. Those that choose among their arguments (`choosing`) or
+//! rearrange them (`collections`) are done here instead, so they work on values that are partly
+//! unknown, and each part keeps its history.
 
 mod choosing;
 mod collections;

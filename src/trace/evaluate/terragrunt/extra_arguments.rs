@@ -1,4 +1,5 @@
-//! What a unit's `extra_arguments` blocks add to a plan: variable files, `-var` and the environment.
+//! What a unit's `extra_arguments` blocks add to a plan: variable files, `-var` and the
+//! environment.
 
 use std::path::Path;
 

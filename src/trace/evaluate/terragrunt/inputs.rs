@@ -36,7 +36,8 @@ impl<'s> Evaluator<'s> {
             return Some(input);
         }
 
-        // Inputs travel in `TF_VAR_`, so a variable that has no type gets text, and a collection as JSON.
+        // Inputs travel in `TF_VAR_`, so a variable that has no type gets text, and a collection as
+        // JSON.
         if !input.is_collection() {
             return Some(Node::to_primitive(&input, Primitive::String));
         }
@@ -48,8 +49,8 @@ impl<'s> Evaluator<'s> {
         ))
     }
 
-    /// A file's `inputs` with those of its includes. Each include overrides those before it, and the
-    /// file's own override all.
+    /// A file's `inputs` with those of its includes. Each include overrides those before it, and
+    /// the file's own override all.
     pub(super) fn merged_inputs(&self, file: &FileInContext<'s>) -> Trace<'s> {
         self.remembered(&file.env.scope, &file.body.blocks, || {
             let Ok(includes) = self.includes(file) else {

@@ -1,6 +1,7 @@
 //! Terragrunt's files, evaluated as code.
 //!
-//! A file has a scope of its own for each context that it is read in, as a module has for each call.
+//! A file has a scope of its own for each context that it is read in, as a module has for each
+//! call.
 //!
 //! - `files` opens them and follows their `include` blocks.
 //! - `names` has the names and functions that Terragrunt adds to the language.

@@ -76,7 +76,8 @@ impl<'s> Evaluator<'s> {
         value.text().map(str::to_owned)
     }
 
-    /// The place and the arguments of each `generate` block, by label. They may also be given as one map.
+    /// The place and the arguments of each `generate` block, by label. They may also be given as
+    /// one map.
     fn generate_blocks(&self, files: &[FileInContext<'s>]) -> BTreeMap<String, (Span, Trace<'s>)> {
         let mut by_label = BTreeMap::new();
 
@@ -134,8 +135,9 @@ impl<'s> Evaluator<'s> {
     }
 }
 
-/// Adds what is known of a text to `parts`. It goes on with the last part for as long as the text is
-/// known, and starts another after each piece that is not: `"a${unknown}b${"c"}"` gives `a` and `bc`.
+/// Adds what is known of a text to `parts`. It goes on with the last part for as long as the text
+/// is known, and starts another after each piece that is not: `"a${unknown}b${"c"}"` gives `a` and
+/// `bc`.
 fn add_known_parts(text: &Node, parts: &mut Vec<String>, nesting: usize) {
     let append = |parts: &mut Vec<String>, known: &str| {
         let last = parts.len() - 1;
