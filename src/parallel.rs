@@ -1,6 +1,7 @@
 //! Work on all threads, unless there is so little that starting them would cost more.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, Once, mpsc};
 
 use rayon::ThreadPoolBuilder;
@@ -12,20 +13,36 @@ const STACK_BYTES: usize = 8 << 20;
 /// Up to this many resources or rows are done on the calling thread.
 pub const SMALL: usize = 48;
 
+/// About what one resource adds to a plan, over all sections.
+pub const ITEM_BYTES: usize = 4096;
+
 /// How many batches each thread gets, so that one slow batch does not keep the others waiting.
-const BATCHES_PER_THREAD: usize = 4;
+const BATCHES_PER_THREAD: usize = 16;
+
+/// How many items a thread takes at once, where there is nothing to set up.
+const MOST_AT_ONCE: usize = 256;
+
+/// Whether the thread that starts the others works as one of them.
+static CALLER_WORKS: AtomicBool = AtomicBool::new(false);
+
+/// Promises that all further work comes from this thread. It then does its share in place of
+/// waiting, which spares starting one thread and waking two for each step.
+pub fn work_from_this_thread() {
+    CALLER_WORKS.store(true, Ordering::Relaxed);
+}
 
 /// The number of threads that work is shared among, which starts them.
 pub fn threads() -> usize {
     static STARTED: Once = Once::new();
 
-    // This fails only in a program that uses the library and has set up the threads itself.
     STARTED.call_once(|| {
-        drop(
-            ThreadPoolBuilder::new()
-                .stack_size(STACK_BYTES)
-                .build_global(),
-        )
+        let mut builder = ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+        if CALLER_WORKS.load(Ordering::Relaxed) {
+            builder = builder.use_current_thread();
+        }
+
+        // This fails only in a program that uses the library and has set up the threads itself.
+        let _ = builder.build_global();
     });
     rayon::current_num_threads()
 }
@@ -40,7 +57,7 @@ pub fn map_large<'i, I: Sync, T: Send>(
     each: impl Fn(&'i I) -> T + Sync + Send,
 ) -> Vec<T> {
     if items.len() > 1 && threads() > 1 {
-        items.par_iter().map(each).collect()
+        items.par_iter().with_max_len(1).map(each).collect()
     } else {
         items.iter().map(each).collect()
     }
@@ -59,6 +76,16 @@ pub fn both<A: Send, B: Send>(
     }
 }
 
+/// Does `work`, and beside it a `chore` on so many `bytes` of a text.
+pub fn beside<T: Send>(
+    bytes: usize,
+    work: impl FnOnce() -> T + Send,
+    chore: impl FnOnce() + Send,
+) -> T {
+    let (result, ()) = both(bytes / ITEM_BYTES, work, chore);
+    result
+}
+
 pub fn map_all<'i, I: Sync, T: Send>(
     items: &'i [I],
     each: impl Fn(&'i I) -> T + Sync + Send,
@@ -66,7 +93,8 @@ pub fn map_all<'i, I: Sync, T: Send>(
     if !takes_threads(items.len()) {
         items.iter().map(each).collect()
     } else {
-        items.par_iter().map(each).collect()
+        let size = batch_size(items.len()).min(MOST_AT_ONCE);
+        items.par_iter().with_max_len(size).map(each).collect()
     }
 }
 
@@ -80,6 +108,7 @@ pub fn map_batches<'i, I: Sync, T: Send>(
     } else {
         items
             .par_chunks(batch_size(items.len()))
+            .with_max_len(1)
             .map(each)
             .collect()
     }
@@ -93,22 +122,17 @@ pub fn map_batches_mut<I: Send, T: Send>(
         vec![each(items)]
     } else {
         let size = batch_size(items.len());
-        items.par_chunks_mut(size).map(each).collect()
+        items
+            .par_chunks_mut(size)
+            .with_max_len(1)
+            .map(each)
+            .collect()
     }
 }
 
 /// Setting up may take as long as all the items do, so the number of batches has a bound.
 fn batch_size(items: usize) -> usize {
     (SMALL / 2).max(items.div_ceil(BATCHES_PER_THREAD * threads()))
-}
-
-/// For work on each of the results of [`map_batches`].
-pub fn for_each_mut<T: Send>(batches: &mut [T], each: impl Fn(&mut T) + Sync + Send) {
-    if batches.len() > 1 {
-        batches.par_iter_mut().for_each(each);
-    } else {
-        batches.iter_mut().for_each(each);
-    }
 }
 
 /// Freeing many small values takes as long as making them.

@@ -8,6 +8,7 @@ use super::job::{Job, PlanSource};
 use super::jobs::Jobs;
 use super::output::{Output, warn};
 use crate::gate::Exit;
+use crate::parallel;
 use crate::render::{self, Format, Printer, Rendered, Style};
 use crate::report::{self, Failure, Report};
 
@@ -68,6 +69,7 @@ pub fn print(
     if !style.several_stacks
         && let [job] = &jobs.all[..]
     {
+        parallel::work_from_this_thread();
         let named = |error| anyhow::anyhow!("{}", job.stack.named(&format!("{error:#}")));
         lone = Some((job, printable(job).map_err(named)?));
     }

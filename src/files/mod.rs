@@ -14,7 +14,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use memmap2::{Mmap, MmapOptions};
+use memmap2::Mmap;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::model::json::offset_in;
@@ -35,9 +35,6 @@ pub const MIB: u64 = 1 << 20;
 pub const PLAN_LIMIT: u64 = 2048 * MIB;
 /// The largest source, record or settings file.
 pub const TEXT_LIMIT: u64 = 256 * MIB;
-
-/// From this size on, a plan takes most of the memory that is used.
-const LARGE_PLAN: u64 = 32 * MIB;
 
 /// How much of a stream is expected, since its size is not known.
 const STREAM_ROOM: u64 = 256 * MIB;
@@ -78,13 +75,10 @@ impl Input {
             // Named pipes and process substitutions report no size and cannot be mapped.
             return Input::read(name, file, STREAM_ROOM, PLAN_LIMIT);
         }
-        if size > LARGE_PLAN {
-            tuning::allow_huge_pages(false);
-        }
+        tuning::expect_plan_of(size);
 
         // SAFETY: the map is only read, and a finished plan is not rewritten in place.
-        let map = unsafe { MmapOptions::new().populate().map(&file) }
-            .with_context(|| format!("cannot read {name}"))?;
+        let map = unsafe { Mmap::map(&file) }.with_context(|| format!("cannot read {name}"))?;
         Ok(Input {
             name,
             bytes: Bytes::Mapped(map),
@@ -125,12 +119,17 @@ impl Input {
             let _ = unsafe {
                 map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len())
             };
-            tuning::allow_huge_pages(true);
+            tuning::past_the_peak_of(map.len() as u64);
         }
     }
 
     pub fn text(&self) -> Result<Cow<'_, str>> {
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(self.bytes());
+        let decode = || encoding_rs::UTF_8.decode(self.bytes());
+        let (text, _, malformed) = match &self.bytes {
+            Bytes::Read(_) => decode(),
+            Bytes::Mapped(map) => tuning::while_paging_in(map, decode),
+        };
+
         ensure!(
             !malformed,
             "{} is not UTF-8 or UTF-16 text. Save it again in the UTF-8 encoding.",

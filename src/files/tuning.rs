@@ -1,5 +1,15 @@
 //! Hints to Linux that make large inputs quicker or smaller. None changes a result, so any may fail.
 
+use memmap2::Mmap;
+
+use super::MIB;
+use crate::parallel;
+
+/// Below this size, to clear a plan's huge pages takes longer than they save.
+const SMALL_PLAN: u64 = 4 * MIB;
+/// From this size on, a plan takes most of the memory that is used.
+const LARGE_PLAN: u64 = 32 * MIB;
+
 /// Makes the pipe larger. With the usual 64 KiB, its two ends spend much of their time waking each other.
 pub fn widen_standard_input() {
     #[cfg(target_os = "linux")]
@@ -8,8 +18,29 @@ pub fn widen_standard_input() {
 
 /// Huge pages spare a tenth of the time, and add some 15 MB to the heap. So they are off at the
 /// peak, while all of a large plan is in memory.
+pub fn expect_plan_of(size: u64) {
+    allow_huge_pages((SMALL_PLAN..LARGE_PLAN).contains(&size));
+}
+
+/// For when much of a plan's memory has been given back.
+pub fn past_the_peak_of(size: u64) {
+    if size >= LARGE_PLAN {
+        allow_huge_pages(true);
+    }
+}
+
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-pub fn allow_huge_pages(is_allowed: bool) {
+fn allow_huge_pages(is_allowed: bool) {
     #[cfg(target_os = "linux")]
     let _ = nix::sys::prctl::set_thp_disable(!is_allowed);
+}
+
+/// Does `read`, which goes through `map` from its start, while another thread maps the pages ahead of it.
+pub fn while_paging_in<T: Send>(map: &Mmap, read: impl FnOnce() -> T + Send) -> T {
+    let page_in = || {
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::PopulateRead);
+    };
+
+    parallel::beside(map.len(), read, page_in)
 }

@@ -22,7 +22,7 @@ pub fn fill(entries: &mut [AuditedEntry], analysis: &Analysis, config: &Config) 
     let mut ignored_rows: FxHashMap<String, Vec<Row>> = FxHashMap::default();
     for row in analysis.rows() {
         if row.reason == Reason::Ignored {
-            let block = Address::parse(&row.address).block();
+            let block = Address::block_of(&row.address);
             ignored_rows.entry(block).or_default().push(row);
         }
     }
@@ -30,7 +30,7 @@ pub fn fill(entries: &mut [AuditedEntry], analysis: &Analysis, config: &Config) 
     let mut existing: FxHashMap<String, Vec<&Change>> = FxHashMap::default();
     for change in &analysis.plans.main().changes {
         if !change.before.value.is_null() {
-            let block = Address::parse(&change.address).block();
+            let block = Address::block_of(&change.address);
             existing.entry(block).or_default().push(change);
         }
     }

@@ -34,7 +34,7 @@ fn take_from_record(entries: &mut [AuditedEntry], record: &Record) {
         .iter()
         .filter(|line| !line.user.owner.is_empty())
     {
-        let block = Address::parse(&line.address).block();
+        let block = Address::block_of(&line.address);
         owned.entry(block).or_default().push(line);
     }
 

@@ -91,6 +91,24 @@ impl<'a> Address<'a> {
         }
     }
 
+    /// The [block](Self::block) of the resource at `text`, for when nothing else is wanted.
+    pub fn block_of(text: &str) -> String {
+        // A quoted key can hold brackets, so only without one can the keys simply be cut out.
+        if text.contains('"') {
+            return Address::parse(text).block();
+        }
+
+        let mut block = String::with_capacity(text.len());
+        let mut start = 0;
+        for bracket in memchr::memchr2_iter(b'[', b']', text.as_bytes()) {
+            if text.as_bytes()[bracket] == b'[' {
+                block.push_str(&text[start..bracket]);
+            }
+            start = bracket + 1;
+        }
+        block + &text[start..]
+    }
+
     /// The resource's type, such as `aws_instance`.
     pub fn resource_type(&self) -> &'a str {
         self.resource.name.rsplit('.').nth(1).unwrap_or_default()
@@ -118,11 +136,13 @@ impl<'a> Address<'a> {
 
     /// The address of the block that declares the resource, which has no instance keys.
     pub fn block(&self) -> String {
-        self.modules
-            .iter()
-            .flat_map(|module| ["module.", module.name, "."])
-            .chain([self.resource.name])
-            .collect()
+        let mut block = String::with_capacity(self.unkeyed.len());
+        for module in &self.modules {
+            block.push_str("module.");
+            block.push_str(module.name);
+            block.push('.');
+        }
+        block + self.resource.name
     }
 }
 
@@ -142,6 +162,18 @@ mod tests {
         ] {
             assert_eq!(Address::type_of(address), "aws_eip");
             assert_eq!(Address::parse(address).resource_type(), "aws_eip");
+        }
+    }
+
+    #[test]
+    fn a_block_has_no_keys() {
+        for address in [
+            "module.m.aws_eip.nat",
+            "module.m[10].aws_eip.nat[0]",
+            r#"module.m["a].b["].aws_eip.nat[0]"#,
+        ] {
+            assert_eq!(Address::block_of(address), "module.m.aws_eip.nat");
+            assert_eq!(Address::parse(address).block(), "module.m.aws_eip.nat");
         }
     }
 }

@@ -1,7 +1,6 @@
 //! A cursor over JSON text that borrows from it and parses only what is asked for.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
 use jiter::{Jiter, JiterError, JiterResult, Peek};
 
@@ -11,6 +10,9 @@ use super::Value;
 const MEMBER_BYTES: usize = 24;
 /// A long object more likely has a few long values than very many members.
 const MOST_RESERVED_MEMBERS: usize = 64;
+
+/// Room for most nested blocks.
+const LIKELY_MEMBERS: usize = 8;
 
 /// An object's key, and its value as JSON text.
 pub type Member<'a> = (Cow<'a, str>, Raw<'a>);
@@ -63,24 +65,68 @@ impl<'a> Raw<'a> {
 
     /// Splits an object into its members, duplicates included. Any other value has none.
     pub fn members(self) -> Vec<Member<'a>> {
-        self.members_like(&[])
-    }
-
-    /// The same, and quicker where a member has the text of its counterpart in `others`.
-    pub fn members_like(self, mut others: &[Member<'a>]) -> Vec<Member<'a>> {
         let likely_members = (self.0.len() / MEMBER_BYTES).min(MOST_RESERVED_MEMBERS);
         let mut members = Vec::with_capacity(likely_members);
 
         if self.0.starts_with('{') {
             Reader::new(self.0)
                 .object(|reader, key| {
-                    let other = take_member(&mut others, &key);
-                    members.push((key, reader.raw_or_repeat(other)?));
+                    members.push((key, reader.raw()?));
                     Ok(())
                 })
                 .expect("the text was validated");
         }
         members
+    }
+
+    /// The same as [`members`](Self::members), for an object that is much like a `model` whose
+    /// members are at hand.
+    ///
+    /// A member that has the model's very bytes is not read, but compared:
+    ///
+    /// ```text
+    /// model   {"a":1,"b":[2],"c":3}
+    /// self    {"a":1,"b":[4],"c":3}     `{"a":1,` and `,"c":3}` are the model's, and `b` is read
+    /// ```
+    pub fn members_like(self, model: Raw<'a>, model_members: &[Member<'a>]) -> Vec<Member<'a>> {
+        if !self.0.starts_with('{') || model_members.is_empty() {
+            return self.members();
+        }
+
+        // Where a member ends in the model, which is where the text of the next one starts.
+        let end_of = |(_, value): &Member| {
+            offset_in(model.0, value.0).expect("a member is part of its object") + value.0.len()
+        };
+
+        let mut members = Vec::with_capacity(model_members.len());
+        let mut rest = self.0;
+        let mut expected = model_members.iter().peekable();
+        let mut model_start = 0;
+
+        loop {
+            // The byte after a member is compared too, or `1` would pass for the start of `12`.
+            while let Some(member) = expected.next_if(|member| {
+                let text = &model.0.as_bytes()[model_start..=end_of(member)];
+                rest.as_bytes().starts_with(text)
+            }) {
+                rest = &rest[end_of(member) - model_start..];
+                model_start = end_of(member);
+                members.push(member.clone());
+            }
+
+            let mut reader = Reader::new(rest);
+            let next = reader.next_member(members.is_empty());
+            let Some((key, value)) = next.expect("the text was validated") else {
+                return members;
+            };
+            rest = reader.rest();
+
+            // Terraform sorts keys, so no member of the model up to this key can still come.
+            while let Some(passed) = expected.next_if(|(name, _)| *name <= key) {
+                model_start = end_of(passed);
+            }
+            members.push((key, value));
+        }
     }
 
     /// Splits an array into its elements. Any other value has none.
@@ -106,21 +152,6 @@ impl<'a> Raw<'a> {
         let found = Reader::new(self.0).member(key);
         found.expect("the text was validated").unwrap_or_default()
     }
-}
-
-/// Takes the member `key` off the front of `sorted`, with those before it. A missing one is null.
-fn take_member<'a>(sorted: &mut &[Member<'a>], key: &str) -> Raw<'a> {
-    while let Some(((name, raw), rest)) = sorted.split_first() {
-        match (**name).cmp(key) {
-            Ordering::Less => *sorted = rest,
-            Ordering::Equal => {
-                *sorted = rest;
-                return *raw;
-            }
-            Ordering::Greater => break,
-        }
-    }
-    Raw::default()
 }
 
 /// Reads JSON one value at a time. What it returns borrows from the text wherever it can.
@@ -187,12 +218,20 @@ impl<'a> Reader<'a> {
     pub fn raw_or_repeat(&mut self, earlier: Raw<'a>) -> JiterResult<Raw<'a>> {
         // `12` starts with `1`, so only a value with a closing sign can be told by its start.
         let is_closed = earlier.0.starts_with(['{', '[', '"']);
-        if !is_closed || !self.rest().starts_with(earlier.0) {
-            return self.raw();
+        if is_closed && self.skip_text(earlier.0) {
+            return Ok(earlier);
         }
+        self.raw()
+    }
 
-        self.advance(earlier.0.len());
-        Ok(earlier)
+    /// Passes `expected` if that very text comes next. The caller vouches that it is valid here.
+    #[inline]
+    pub fn skip_text(&mut self, expected: &str) -> bool {
+        let is_next = self.rest().starts_with(expected);
+        if is_next {
+            self.advance(expected.len());
+        }
+        is_next
     }
 
     /// Validates the next value and drops it.
@@ -227,32 +266,65 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
 
-        let text = self.text;
-        let mut next = self.jiter.next_object()?.map(|key| reborrow(text, key));
+        let mut next = self.first_key()?;
         while let Some(key) = next {
             member(self, key)?;
-            next = self.jiter.next_key()?.map(|key| reborrow(text, key));
+            next = self.next_key()?;
         }
         Ok(())
+    }
+
+    /// Enters an object, and reads its first key.
+    #[inline(always)]
+    fn first_key(&mut self) -> JiterResult<Option<Cow<'a, str>>> {
+        let written = self.jiter.next_object_bytes()?;
+        Ok(written.map(|written| key(self.text, written)))
+    }
+
+    /// Reads the key that follows a member, or the end of the object.
+    #[inline(always)]
+    fn next_key(&mut self) -> JiterResult<Option<Cow<'a, str>>> {
+        let written = self.jiter.next_key_bytes()?;
+        Ok(written.map(|written| key(self.text, written)))
+    }
+
+    /// Reads the first member of an object, or the one that follows the last that was read.
+    fn next_member(&mut self, is_first: bool) -> JiterResult<Option<Member<'a>>> {
+        let key = if is_first {
+            self.first_key()?
+        } else {
+            self.next_key()?
+        };
+
+        match key {
+            Some(key) => Ok(Some((key, self.raw()?))),
+            None => Ok(None),
+        }
     }
 
     /// Reads an object up to the end of its member `wanted`, and gives that.
     fn member(&mut self, wanted: &str) -> JiterResult<Option<Raw<'a>>> {
-        let mut is_wanted = self.jiter.next_object()?.map(|key| key == wanted);
+        let mut next = self.first_key()?;
 
-        while is_wanted == Some(false) {
+        while let Some(key) = next {
+            if key == wanted {
+                return Ok(Some(self.raw()?));
+            }
             self.skip()?;
-            is_wanted = self.jiter.next_key()?.map(|key| key == wanted);
+            next = self.next_key()?;
         }
-        is_wanted.map(|_| self.raw()).transpose()
+        Ok(None)
     }
 
-    /// Validates the members that are left of an object, after one whose value has been read.
-    pub fn skip_other_members(&mut self) -> JiterResult<()> {
-        while self.jiter.next_key_bytes()?.is_some() {
-            self.skip()?;
-        }
-        Ok(())
+    /// The second key of the object that comes next, if it is well formed that far.
+    pub fn second_key(mut self) -> Option<Cow<'a, str>> {
+        self.next_member(true).ok()??;
+        self.next_key().ok()?
+    }
+
+    /// After an element of an array, goes to the next one or past the array's end.
+    pub fn has_next_element(&mut self) -> JiterResult<bool> {
+        Ok(self.jiter.array_step()?.is_some())
     }
 
     /// Calls `element` at each value of an array, which it must consume. Null has no elements.
@@ -305,6 +377,9 @@ impl<'a> Reader<'a> {
             Peek::Object => {
                 let mut members = Vec::new();
                 self.object(|reader, key| {
+                    if members.is_empty() {
+                        members.reserve(LIKELY_MEMBERS);
+                    }
                     members.push((key, reader.value()?));
                     Ok(())
                 })?;
@@ -322,6 +397,26 @@ pub fn offset_in(whole: impl AsRef<[u8]>, part: &str) -> Option<usize> {
     (offset + part.len() <= whole.len()).then_some(offset)
 }
 
+/// The key that stands `written` between two quotes in `text`.
+///
+/// Hardly any key has an escape, and to look for one is much quicker than to have jiter decode it.
+#[inline(always)]
+fn key<'a>(text: &'a str, written: &[u8]) -> Cow<'a, str> {
+    let start = written.as_ptr().addr() - text.as_ptr().addr();
+    let end = start + written.len();
+
+    if written.iter().any(|byte| *byte == b'\\') {
+        unescaped(&text[start - 1..=end])
+    } else {
+        Cow::Borrowed(&text[start..end])
+    }
+}
+
+#[cold]
+fn unescaped(quoted: &str) -> Cow<'_, str> {
+    Reader::new(quoted).string().expect("the key was validated")
+}
+
 /// Makes a string from jiter live as long as the input.
 ///
 /// jiter lends each string only until its next call, even one that is a plain slice of the input.
@@ -330,5 +425,34 @@ fn reborrow<'a>(text: &'a str, lent: &str) -> Cow<'a, str> {
     match offset_in(text, lent) {
         Some(start) => Cow::Borrowed(&text[start..start + lent.len()]),
         None => Cow::Owned(lent.to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Raw;
+
+    #[test]
+    fn a_model_never_changes_which_members_an_object_has() {
+        let objects = [
+            r#"{"a":1,"b":[2],"c":"x"}"#,
+            r#"{"a":12,"b":[2],"c":"x"}"#,
+            r#"{"a":1,"b":[2],"c":"x","d":null}"#,
+            r#"{"a":1,"c":"x"}"#,
+            r#"{"b":[2],"c":"x"}"#,
+            r#"{"c":"x","a":1,"a":1}"#,
+            r#"{ "a": 1 , "b": [2] }"#,
+            r#"{"a":1}"#,
+            "{}",
+            "null",
+        ]
+        .map(|text| Raw::parse(text).unwrap());
+
+        for model in objects {
+            for object in objects {
+                let members = object.members_like(model, &model.members());
+                assert_eq!(members, object.members(), "{object:?} like {model:?}");
+            }
+        }
     }
 }

@@ -234,10 +234,7 @@ pub fn segments(text: &str) -> Vec<Segment<'_>> {
 
 /// Reads the name at the start of `text`, and returns it with what follows.
 fn take_name(text: &str) -> Option<(Segment<'_>, &str)> {
-    let length = text
-        .bytes()
-        .position(|byte| byte == b'.' || byte == b'[')
-        .unwrap_or(text.len());
+    let length = memchr::memchr2(b'.', b'[', text.as_bytes()).unwrap_or(text.len());
     if length == 0 {
         return None;
     }

@@ -114,6 +114,13 @@ pub fn is_bare_key(text: &str) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
 }
 
+/// Compares two keys in byte order. Most differ in their first byte, which spares a call.
+#[inline]
+pub fn key_order(a: &str, b: &str) -> Ordering {
+    let by_first_byte = a.as_bytes().first().cmp(&b.as_bytes().first());
+    by_first_byte.then_with(|| a.cmp(b))
+}
+
 /// Compares in byte order, except that runs of digits compare as numbers.
 ///
 /// Only the place where the texts first differ matters. If that is in a number, step back to where

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use super::Raw;
+use super::{Raw, text};
 
 /// A value from a plan.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -71,7 +71,7 @@ pub const ABSENT: &str = "(absent)";
 impl<'a> Value<'a> {
     /// Makes a map of members in any order. Of duplicate keys, the last one counts.
     pub(crate) fn map(mut members: Vec<(Cow<'a, str>, Value<'a>)>) -> Value<'a> {
-        if !members.is_sorted_by(|a, b| a.0 < b.0) {
+        if !members.is_sorted_by(|a, b| text::key_order(&a.0, &b.0).is_lt()) {
             members.sort_by(|a, b| a.0.cmp(&b.0));
 
             // `dedup_by` keeps the first of each run, and the last is wanted.
@@ -198,7 +198,7 @@ impl<'a> Value<'a> {
     /// A map's member, or [`Value::Absent`].
     pub(crate) fn get(&self, key: &str) -> &Value<'a> {
         let members = self.members();
-        match members.binary_search_by(|(name, _)| (**name).cmp(key)) {
+        match members.binary_search_by(|(name, _)| text::key_order(name, key)) {
             Ok(index) => &members[index].1,
             Err(_) => &Value::Absent,
         }

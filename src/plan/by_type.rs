@@ -4,15 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Change, Plan};
 use crate::model::Address;
-use crate::parallel::map_batches;
 
 /// For each type, the positions of its entries in `resource_changes`.
 pub type Positions = FxHashMap<String, Vec<usize>>;
 
 impl<'a> Plan<'a> {
     /// Each type with its changes, in the plan's order.
-    ///
-    /// The first call works on all threads, so it must not come from one of them.
     pub fn changes_by_type(
         &self,
     ) -> impl Iterator<Item = (&str, impl Iterator<Item = &Change<'a>>)> {
@@ -26,22 +23,14 @@ impl<'a> Plan<'a> {
 }
 
 fn positions(changes: &[Change]) -> Positions {
-    let all: Vec<usize> = (0..changes.len()).collect();
-    let batches = map_batches(&all, |batch| {
-        let mut by_type: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-        for &position in batch {
-            let resource_type = Address::type_of(&changes[position].address);
-            by_type.entry(resource_type).or_default().push(position);
-        }
-        by_type
-    });
-
-    let mut by_type = Positions::default();
-    for (resource_type, positions) in batches.into_iter().flatten() {
-        by_type
-            .entry(resource_type.to_owned())
-            .or_default()
-            .extend(positions);
+    let mut by_type: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (position, change) in changes.iter().enumerate() {
+        let resource_type = Address::type_of(&change.address);
+        by_type.entry(resource_type).or_default().push(position);
     }
-    by_type
+
+    let types = by_type.into_iter();
+    types
+        .map(|(name, positions)| (name.to_owned(), positions))
+        .collect()
 }

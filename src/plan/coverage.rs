@@ -182,6 +182,6 @@ impl Plan<'_> {
 fn blocks_of(changes: &[Change]) -> FxHashSet<String> {
     changes
         .iter()
-        .map(|change| Address::parse(&change.address).block())
+        .map(|change| Address::block_of(&change.address))
         .collect()
 }

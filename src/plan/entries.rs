@@ -1,36 +1,50 @@
 //! Reading the sections of a plan that list changes. Each is read by the function of its name,
-//! which appends the section's entries to a list.
+//! which appends the section's entries to a list. `likely_text` is what to read ahead.
 
 use std::borrow::Cow;
 
 use jiter::JiterResult;
 
+use super::read_ahead::{ReadAhead, ReadEntry};
 use super::{Action, Change, Mode};
 use crate::model::json::{Raw, Reader};
 use crate::model::{Value, text};
 
+/// The keys that Terraform writes after `mode`, in their order, and that are of no use here.
+const KEYS_AFTER_MODE: [&str; 5] = [
+    r#","type":"#,
+    r#","name":"#,
+    r#","index":"#,
+    r#","provider_name":"#,
+    r#","schema_version":"#,
+];
+
 pub fn resource_changes<'a>(
     reader: &mut Reader<'a>,
+    likely_text: &'a str,
     changes: &mut Vec<Change<'a>>,
 ) -> JiterResult<()> {
-    reader.array(|reader| resource_change(reader, changes))
+    list_of_changes(reader, likely_text, resource_change, changes)
 }
 
-pub fn resource_drift<'a>(reader: &mut Reader<'a>, drift: &mut Vec<Change<'a>>) -> JiterResult<()> {
-    reader.array(|reader| {
-        let from_entry = reader.rest();
-        resource_change(reader, drift)?;
+pub fn resource_drift<'a>(
+    reader: &mut Reader<'a>,
+    likely_text: &'a str,
+    drift: &mut Vec<Change<'a>>,
+) -> JiterResult<()> {
+    list_of_changes(reader, likely_text, drift_entry, drift)
+}
 
-        // Terraform 1.0.0 wrote only the parts of the address here. Reading such an entry a second
-        // time spares all others from keeping their parts.
-        if let Some(entry) = drift.last_mut()
-            && entry.address.is_empty()
-            && let Some(address) = address_from_parts(Reader::new(from_entry).raw()?)
-        {
-            entry.address = address.into();
-        }
-        Ok(())
-    })
+fn list_of_changes<'a>(
+    reader: &mut Reader<'a>,
+    likely_text: &'a str,
+    read_entry: ReadEntry<'a, Change<'a>>,
+    changes: &mut Vec<Change<'a>>,
+) -> JiterResult<()> {
+    let mut entries = ReadAhead::of(likely_text, read_entry);
+
+    changes.reserve(entries.count());
+    reader.array(|reader| entries.read(reader, changes))
 }
 
 pub fn deferred_changes<'a>(
@@ -39,7 +53,8 @@ pub fn deferred_changes<'a>(
 ) -> JiterResult<()> {
     reader.array(|reader| {
         only_member(reader, "resource_change", |reader| {
-            resource_change(reader, deferred)
+            deferred.push(resource_change(reader)?);
+            Ok(())
         })
     })
 }
@@ -66,13 +81,14 @@ pub fn output_changes<'a>(
     })
 }
 
-/// Reads one resource's entry, which has the same form in every section, and appends it.
-fn resource_change<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -> JiterResult<()> {
+/// Reads one resource's entry, which has the same form in every section.
+fn resource_change<'a>(reader: &mut Reader<'a>) -> JiterResult<Change<'a>> {
     let mut entry = Change::default();
 
     reader.object(|reader, key| {
         match &*key {
-            "address" => entry.address = reader.string()?,
+            // Many later steps go over all addresses, which is quicker if they lie close together.
+            "address" => entry.address = reader.string()?.into_owned().into(),
             "mode" => entry.mode = mode(reader)?,
             "change" => change_body(reader, &mut entry)?,
             "previous_address" => entry.uncommon_mut().previous_address = reader.string()?,
@@ -83,8 +99,21 @@ fn resource_change<'a>(reader: &mut Reader<'a>, entries: &mut Vec<Change<'a>>) -
         Ok(())
     })?;
 
-    entries.push(entry);
-    Ok(())
+    Ok(entry)
+}
+
+fn drift_entry<'a>(reader: &mut Reader<'a>) -> JiterResult<Change<'a>> {
+    let from_entry = reader.rest();
+    let mut drift = resource_change(reader)?;
+
+    // Terraform 1.0.0 wrote only the parts of the address here. Reading such an entry a second
+    // time spares all others from keeping their parts.
+    if drift.address.is_empty()
+        && let Some(address) = address_from_parts(Reader::new(from_entry).raw()?)
+    {
+        drift.address = address.into();
+    }
+    Ok(drift)
 }
 
 /// Reads the actions, values and masks, which resources and outputs have alike.
@@ -101,7 +130,12 @@ fn change_body<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterRes
                 change.before.sensitive = if_marking(before_mask);
             }
             "after_sensitive" => {
-                change.after.sensitive = if_marking(reader.raw_or_repeat(before_mask)?);
+                let mask = reader.raw_or_repeat(before_mask)?;
+                change.after.sensitive = if mask == before_mask {
+                    change.before.sensitive
+                } else {
+                    if_marking(mask)
+                };
             }
             "after_unknown" => change.after_unknown = if_marking(reader.raw()?),
             "before_identity" => change.identity = reader.raw()?,
@@ -148,6 +182,10 @@ fn address_from_parts(entry: Raw) -> Option<String> {
 }
 
 fn action(reader: &mut Reader) -> JiterResult<Action> {
+    if reader.skip_text(r#"["no-op"]"#) {
+        return Ok(Action::NoOp);
+    }
+
     let mut names = Vec::new();
     reader.array(|reader| {
         names.push(reader.string()?);
@@ -157,11 +195,19 @@ fn action(reader: &mut Reader) -> JiterResult<Action> {
     Ok(Action::from_names(&names))
 }
 
+/// Reads an entry's `mode`, and passes the members that follow it.
 pub fn mode(reader: &mut Reader) -> JiterResult<Mode> {
-    match &*reader.string()? {
-        "data" | "ephemeral" => Ok(Mode::Data),
-        _ => Ok(Mode::Managed),
+    let mode = match &*reader.string()? {
+        "data" | "ephemeral" => Mode::Data,
+        _ => Mode::Managed,
+    };
+
+    for key in KEYS_AFTER_MODE {
+        if reader.skip_text(key) {
+            reader.skip()?;
+        }
     }
+    Ok(mode)
 }
 
 /// Most masks mark nothing, and turning those into null spares every later look at them.

@@ -15,27 +15,30 @@
 //! main plan has a drift section, it knows everything. If not, the side plans fill in the value
 //! that it lacks: the last two rows together also give 1, 2 and 3.
 
-use std::borrow::Cow;
-
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
 use super::resource::SideEntries;
+use super::set::PlanText;
 use super::{
     Action, Change, ConfiguredBlock, Coverage, Extent, Mode, Plan, PlanSet, Resource, recognise,
 };
+use crate::parallel::map_batches;
 
 /// The plans of one stack, read.
 pub type Plans<'a> = PlanSet<Plan<'a>>;
 
 impl<'a> Plans<'a> {
     /// Reads each text, and refuses a plan that cannot be of the mode that it was given for.
-    pub fn read(texts: &'a PlanSet<(&str, Cow<str>)>) -> Result<Plans<'a>> {
-        let plans = texts.try_map(|(name, text)| recognise::read(name, text))?;
+    pub fn read(texts: &'a PlanSet<PlanText>) -> Result<Plans<'a>> {
+        let plans = texts.try_map(|PlanText { input, text }| {
+            recognise::read(&input.name, text, &|part| input.release(part))
+        })?;
 
         if let Some(plan) = &plans.no_refresh
-            && let Some((name, _)) = &texts.no_refresh
+            && let Some(text) = &texts.no_refresh
         {
+            let name = &text.input.name;
             ensure!(
                 plan.drift.is_empty(),
                 "{name} has drift, so it was not made with -refresh=false. Give it as PLAN or --refresh-only-plan."
@@ -43,8 +46,9 @@ impl<'a> Plans<'a> {
         }
 
         if let Some(plan) = &plans.refresh_only
-            && let Some((name, _)) = &texts.refresh_only
+            && let Some(text) = &texts.refresh_only
         {
+            let name = &text.input.name;
             ensure!(
                 plan.changes
                     .iter()
@@ -86,56 +90,44 @@ impl<'a> Plans<'a> {
     /// Lists every resource that is pending or drifted. Where plans disagree, the main one wins.
     pub fn resources(&self) -> Vec<Resource<'_, 'a>> {
         let main = self.main();
-        let mut main_drift = by_address(&main.drift);
-        let mut side_drift = match self.side_plan(&self.refresh_only) {
-            Some(plan) => by_address(&plan.drift),
-            None => FxHashMap::default(),
+        let side_drift = self.side_plan(&self.refresh_only).map(|plan| &plan.drift);
+        let side_changes = self.side_plan(&self.no_refresh).map(|plan| &plan.changes);
+        let entries = Entries {
+            main_drift: by_address(Some(&main.drift)),
+            side_drift: by_address(side_drift),
+            side_changes: by_address(side_changes),
+            uses_side_plans: main.drift.is_empty(),
+            main_is_blind: self.normal.is_none(),
         };
-        let side_changes = match self.side_plan(&self.no_refresh) {
-            Some(plan) => by_address(&plan.changes),
-            None => FxHashMap::default(),
-        };
 
-        // May the side plans supply drift? Only if the main plan has none for them to contradict,
-        // as with `-refresh=false` and before Terraform 0.15.4.
-        let uses_side_plans = main.drift.is_empty();
+        let batches = map_batches(&main.changes, |batch| {
+            let mut resources = Vec::new();
+            let mut drifted = Vec::new();
 
-        let mut resources = Vec::new();
-        for change in &main.changes {
-            // A deposed object has the current one's address, but the other entries are not about it.
-            let address = if change.is_deposed() {
-                ""
-            } else {
-                &*change.address
-            };
-            let side_entries = SideEntries {
-                drift: side_drift.remove(address),
-                unrefreshed: side_changes.get(address).copied(),
-            };
-
-            let mut resource = Resource::new(change, main_drift.remove(address));
-            if uses_side_plans && change.uncommon().importing.is_none() {
-                resource.fill(side_entries, self.normal.is_none());
+            for change in batch {
+                resources.extend(entries.join(change));
+                if !change.is_deposed() && entries.drift().contains_key(&*change.address) {
+                    drifted.push(&*change.address);
+                }
             }
+            (resources, drifted)
+        });
 
-            if change.is_pending() || resource.has_drift() {
-                resource.add_masks_of(side_entries);
-                resources.push(resource);
+        let mut resources = Vec::with_capacity(batches.iter().map(|batch| batch.0.len()).sum());
+        let mut unplanned = entries.drift().clone();
+        for (batch, drifted) in batches {
+            resources.extend(batch);
+            for address in drifted {
+                unplanned.remove(address);
             }
         }
 
         // The drift that is left over is of resources for which nothing is planned.
-        let unplanned = if uses_side_plans {
-            side_drift
-        } else {
-            main_drift
-        };
         for drift in unplanned.into_values() {
             if drift.action != Action::NoOp {
                 resources.push(Resource::only_drifted(drift));
             }
         }
-
         resources
     }
 
@@ -146,8 +138,60 @@ impl<'a> Plans<'a> {
     }
 }
 
+type ByAddress<'p, 'a> = FxHashMap<&'p str, &'p Change<'a>>;
+
+/// All entries but those of the main plan's `resource_changes`.
+struct Entries<'p, 'a> {
+    main_drift: ByAddress<'p, 'a>,
+    side_drift: ByAddress<'p, 'a>,
+    side_changes: ByAddress<'p, 'a>,
+    /// May the side plans supply drift? Only if the main plan has none for them to contradict,
+    /// as with `-refresh=false` and before Terraform 0.15.4.
+    uses_side_plans: bool,
+    /// The main plan is known to have been made without a refresh.
+    main_is_blind: bool,
+}
+
+impl<'p, 'a> Entries<'p, 'a> {
+    /// The drift that counts.
+    fn drift(&self) -> &ByAddress<'p, 'a> {
+        if self.uses_side_plans {
+            &self.side_drift
+        } else {
+            &self.main_drift
+        }
+    }
+
+    /// The resource of one of the main plan's changes, if it is pending or has drifted.
+    fn join(&self, change: &'p Change<'a>) -> Option<Resource<'p, 'a>> {
+        // A deposed object has the current one's address, but the other entries are not about it.
+        let address = if change.is_deposed() {
+            ""
+        } else {
+            &*change.address
+        };
+        let side_entries = SideEntries {
+            drift: self.side_drift.get(address).copied(),
+            unrefreshed: self.side_changes.get(address).copied(),
+        };
+
+        let mut resource = Resource::new(change, self.main_drift.get(address).copied());
+        if self.uses_side_plans && change.uncommon().importing.is_none() {
+            resource.fill(side_entries, self.main_is_blind);
+        }
+        if !change.is_pending() && !resource.has_drift() {
+            return None;
+        }
+
+        resource.add_masks_of(side_entries);
+        Some(resource)
+    }
+}
+
 /// Indexes the entries of current objects, leaving out deposed ones.
-fn by_address<'p, 'a>(changes: &'p [Change<'a>]) -> FxHashMap<&'p str, &'p Change<'a>> {
+fn by_address<'p, 'a>(changes: Option<&'p Vec<Change<'a>>>) -> ByAddress<'p, 'a> {
+    let changes = changes.map_or(&[][..], Vec::as_slice);
+
     let mut index = FxHashMap::with_capacity_and_hasher(changes.len(), Default::default());
     for change in changes {
         if !change.is_deposed() {

@@ -3,7 +3,8 @@
 //! A [`Plan`] is an index into the input, not a tree. Values stay JSON text until a change needs
 //! them, so an unchanged resource is validated once and never parsed.
 //!
-//! `recognise` finds the plan in the input, and `scan`, `entries` and `state` index it. `join` then
+//! `recognise` finds the plan in the input, and `scan`, `entries` and `state` index it, with
+//! `sections` and `read_ahead` to make that quick. `join` then
 //! makes a [`Resource`] of all that a stack's plans say about one address, and `coverage` says how much of
 //! the stack they speak for.
 
@@ -14,9 +15,11 @@ mod coverage;
 mod entries;
 mod join;
 mod masks;
+mod read_ahead;
 mod recognise;
 mod resource;
 mod scan;
+mod sections;
 mod set;
 mod state;
 #[cfg(test)]
@@ -50,9 +53,6 @@ pub struct Plan<'a> {
     /// When the plan was made, in RFC 3339. It is empty before Terraform 1.5.
     pub timestamp: Cow<'a, str>,
     pub variables: Raw<'a>,
-    /// The planned values repeat `resource_changes`, so they are located but never parsed.
-    planned_values: &'a str,
-    prior_state_text: &'a str,
     pub configuration: Raw<'a>,
     pub relevant_attributes: Raw<'a>,
     /// `resource_changes`: what apply would do to each resource, which may be nothing.
@@ -70,11 +70,6 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    /// The large sections of which little or nothing is read again after the scan.
-    pub fn seldom_read(&self) -> [&str; 2] {
-        [self.planned_values, self.prior_state_text]
-    }
-
     fn has_key(&self, key: &str) -> bool {
         self.keys.iter().any(|name| name == key)
     }

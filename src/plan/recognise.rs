@@ -8,7 +8,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use jiter::{JiterError, JiterErrorType, JsonErrorType, LinePosition};
 
 use super::Plan;
-use super::scan::{head_starts, scan};
+use super::scan::{Release, scan};
+use super::sections::LikelySections;
 use crate::files::Input;
 use crate::model::json::Reader;
 
@@ -49,13 +50,13 @@ pub fn text_of(input: &Input) -> Result<Cow<'_, str>> {
 }
 
 /// Reads the one plan in `text`. Wrappers and hooks may have put lines around it.
-pub fn read<'a>(name: &str, text: &'a str) -> Result<Plan<'a>> {
+pub fn read<'a>(name: &str, text: &'a str, release: Release) -> Result<Plan<'a>> {
     ensure!(
         !text.trim_start().is_empty(),
         "{name} is empty, as a failed `terraform show -json` leaves it.\n{MAKE_A_PLAN}"
     );
 
-    let contents = Contents::of(name, text)?;
+    let contents = Contents::of(name, text, release)?;
     let Some(plan) = contents.plan else {
         let what = contents
             .other_document
@@ -84,9 +85,9 @@ struct Contents<'a> {
 
 impl<'a> Contents<'a> {
     /// Goes through `text` as a series of JSON objects and lines of other text.
-    fn of(name: &str, text: &'a str) -> Result<Contents<'a>> {
+    fn of(name: &str, text: &'a str, release: Release) -> Result<Contents<'a>> {
         let mut contents = Contents::default();
-        let mut head_starts = head_starts(text);
+        let mut likely = LikelySections::of(text);
         let mut rest = text.trim_start();
 
         while !rest.is_empty() {
@@ -94,7 +95,7 @@ impl<'a> Contents<'a> {
                 let mut reader = Reader::new(rest);
                 let mut document = Plan::default();
 
-                match scan(&mut reader, &mut document, &mut head_starts) {
+                match scan(&mut reader, &mut document, &mut likely, release) {
                     Ok(()) => {
                         contents.add_document(name, document)?;
                         rest = rest[reader.position()..].trim_start();

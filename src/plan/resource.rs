@@ -170,11 +170,11 @@ impl<'p, 'a> Resource<'p, 'a> {
         let live_attributes = live.value.members();
         let mut state_attributes = None;
         if state.value != live.value || marks_differ(state, live) {
-            state_attributes = Some(state.value.members_like(&live_attributes));
+            state_attributes = Some(state.value.members_like(live.value, &live_attributes));
         }
         let mut planned_attributes = None;
         if has_unknowns || planned_marks_differ || planned.value != live.value {
-            planned_attributes = Some(planned.value.members_like(&live_attributes));
+            planned_attributes = Some(planned.value.members_like(live.value, &live_attributes));
         }
 
         // An attribute can differ in its text, by being unknown, or in its sensitivity.
@@ -274,7 +274,7 @@ fn push_unshared<'a>(left: &[Member<'a>], right: &[Member<'a>], names: &mut Vec<
 
     loop {
         let unshared = match (left.peek(), right.peek()) {
-            (Some(a), Some(b)) if a == b => {
+            (Some(a), Some(b)) if is_same_member(a, b) => {
                 left.next();
                 right.next();
                 continue;
@@ -286,4 +286,9 @@ fn push_unshared<'a>(left: &[Member<'a>], right: &[Member<'a>], names: &mut Vec<
         let Some((name, _)) = unshared else { return };
         names.push(name.clone());
     }
+}
+
+/// A member that was taken over from its model is the very same slice, which spares a look at its key.
+fn is_same_member(a: &Member, b: &Member) -> bool {
+    std::ptr::eq(a.1.text(), b.1.text()) || a == b
 }

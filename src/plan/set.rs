@@ -63,8 +63,16 @@ impl<T: Sync> PlanSet<T> {
 }
 
 impl PlanSet<Input> {
-    /// Gives each input's name, for messages, and its text.
-    pub fn decode(&self) -> Result<PlanSet<(&str, Cow<'_, str>)>> {
-        self.try_map(|input| Ok((&*input.name, recognise::text_of(input)?)))
+    pub fn decode(&self) -> Result<PlanSet<PlanText<'_>>> {
+        self.try_map(|input| {
+            let text = recognise::text_of(input)?;
+            Ok(PlanText { input, text })
+        })
     }
+}
+
+/// An input that has been decoded.
+pub struct PlanText<'i> {
+    pub(super) input: &'i Input,
+    pub(super) text: Cow<'i, str>,
 }

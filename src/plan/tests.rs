@@ -1,7 +1,11 @@
 use serde_json::json;
 
 use super::checks::FailedCheck;
-use super::recognise::read;
+use super::{Action, Plan, recognise};
+
+fn read(text: &str) -> anyhow::Result<Plan<'_>> {
+    recognise::read("plan.json", text, &|_| {})
+}
 
 /// The text of a plan with no changes and one more top-level member.
 fn plan_with(key: &str, value: serde_json::Value) -> String {
@@ -18,7 +22,7 @@ fn drift_without_an_address_gets_one_from_its_parts() {
     ]);
     let text = plan_with("resource_drift", drift);
 
-    let plan = read("plan.json", &text).unwrap();
+    let plan = read(&text).unwrap();
 
     let addresses: Vec<&str> = plan.drift.iter().map(|drift| &*drift.address).collect();
     assert_eq!(
@@ -36,7 +40,7 @@ fn drift_without_an_address_gets_one_from_its_parts() {
 fn drift_with_neither_an_address_nor_a_name_is_refused() {
     let text = plan_with("resource_drift", json!([{"type": "aws_vpc"}]));
 
-    let error = read("plan.json", &text).unwrap_err();
+    let error = read(&text).unwrap_err();
 
     assert!(error.to_string().contains("a change with no address"));
 }
@@ -61,7 +65,7 @@ fn failed_checks_are_listed_by_instance() {
     };
 
     assert_eq!(
-        read("plan.json", &text).unwrap().failed_checks(),
+        read(&text).unwrap().failed_checks(),
         [
             failed("aws_instance.web[1]", &["Too large.", "Too old."]),
             failed("aws_instance.web[2]", &[]),
@@ -74,42 +78,83 @@ fn failed_checks_are_listed_by_instance() {
 fn a_plan_keeps_its_timestamp_and_may_have_no_checks() {
     let text = plan_with("timestamp", json!("2025-03-04T05:06:07Z"));
 
-    let plan = read("plan.json", &text).unwrap();
+    let plan = read(&text).unwrap();
 
     assert_eq!(plan.timestamp, "2025-03-04T05:06:07Z");
     assert_eq!(plan.failed_checks(), []);
 }
 
-/// A plan whose state and planned values each hold one entry, as text.
-fn plan_of_entries(stored: &str, planned: &str) -> String {
-    let module = |entry: &str| format!(r#"{{"root_module":{{"resources":[{entry}]}}}}"#);
-    format!(
-        r#"{{"planned_values":{},"prior_state":{{"values":{}}}}}"#,
-        module(planned),
-        module(stored)
-    )
+/// A plan of many resources, each of which holds something that looks like an entry.
+fn plan_with_decoys(resources: usize) -> serde_json::Value {
+    let decoy =
+        json!({"address": "no.entry", "mode": "managed", "change": {"actions": ["delete"]}});
+    let values = json!({"items": [decoy, decoy], "padding": "é".repeat(400)});
+    let mut changes = Vec::new();
+    let mut modules = Vec::new();
+
+    for index in 0..resources {
+        let address = format!("module.m[{index}].a.b");
+        let change = json!({"actions": ["no-op"], "before": values, "after": values});
+        changes.push(json!({"address": address, "mode": "managed", "type": "a", "change": change}));
+
+        let stored = json!({"address": address, "mode": "managed", "name": "b", "values": values});
+        modules.push(json!({"resources": [stored], "address": format!("module.m[{index}]")}));
+    }
+
+    let state = json!({"root_module": {"child_modules": modules}});
+    json!({"planned_values": state, "resource_changes": changes, "prior_state": {"values": state}})
 }
 
 #[test]
-fn a_planned_value_that_repeats_the_state_is_still_validated_to_its_end() {
-    let head = r#"{"address":"a.b","values":{"v":1},"sensitive_values":{}"#;
-    let stored = format!(r#"{head},"depends_on":["c.d"]}}"#);
-    let is_read = |planned: String| read("plan.json", &plan_of_entries(&stored, &planned)).is_ok();
+fn reading_ahead_finds_each_entry_once_and_no_decoy() {
+    let plan = plan_with_decoys(600);
+    let expected: Vec<String> = (0..600)
+        .map(|index| format!("module.m[{index}].a.b"))
+        .collect();
 
-    assert!(is_read(format!("{head}}}")));
-    assert!(is_read(format!(r#"{head},"identity":{{}}}}"#)));
-    assert!(is_read(format!("{}}}", head.replace('1', "2"))));
+    for text in [format!("{plan}"), format!("{plan:#}")] {
+        let plan = read(&text).unwrap();
 
-    assert!(!is_read(format!(r#"{head},"identity":{{]}}"#)));
-    assert!(!is_read(format!("{head}x}}")));
-    assert!(!is_read(format!("{}}}", head.replace('1', "x"))));
+        let changed: Vec<&str> = plan.changes.iter().map(|change| &*change.address).collect();
+        let stored: Vec<&str> = plan.prior_state.iter().map(|one| &*one.address).collect();
+        assert_eq!(changed, expected);
+        assert_eq!(stored, expected);
+    }
+}
+
+#[test]
+fn damage_is_found_in_whichever_piece_it_is() {
+    let text = plan_with_decoys(200).to_string();
+    let damageable: Vec<usize> = text
+        .match_indices(r#""padding":"#)
+        .map(|(start, _)| start)
+        .collect();
+
+    for &start in damageable.iter().step_by(37) {
+        let mut damaged = text.clone();
+        damaged.replace_range(start..=start, "x");
+
+        let error = read(&damaged).unwrap_err().to_string();
+        assert!(error.contains(&format!("column {}", start + 1)), "{error}");
+    }
+}
+
+#[test]
+fn a_key_with_an_escape_is_the_same_key() {
+    let text =
+        r#"{"resource_changes":[{"\u0061ddress":"a.b","change":{"\u0061ctions":["delete"]}}]}"#;
+
+    let plan = read(text).unwrap();
+
+    assert_eq!(plan.changes[0].address, "a.b");
+    assert_eq!(plan.changes[0].action, Action::Delete);
 }
 
 #[test]
 fn a_value_that_only_starts_like_the_one_before_is_read_whole() {
     let text = r#"{"resource_changes":[{"address":"a.b","change":{"before":1,"after":12}}]}"#;
 
-    let plan = read("plan.json", text).unwrap();
+    let plan = read(text).unwrap();
 
     assert_eq!(plan.changes[0].after.value.text(), "12");
 }
@@ -123,5 +168,5 @@ fn a_key_inside_a_value_is_not_taken_for_a_section() {
         json!({"variables": {"v": {"value": decoy}, "w": padding}, "resource_changes": [entry]});
     let text = text.to_string();
 
-    assert_eq!(read("plan.json", &text).unwrap().changes.len(), 1);
+    assert_eq!(read(&text).unwrap().changes.len(), 1);
 }

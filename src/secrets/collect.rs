@@ -30,7 +30,7 @@ pub fn marked_secrets(
     let found = map_batches(&masked_sides(plans, coverage), |batch| {
         let mut secrets = SecretSet::default();
         let mut stored = Stored::default();
-        for side in batch.iter().filter(|side| side.sensitive.may_mark()) {
+        for side in batch {
             add_marked(*side, &mut secrets, &mut stored);
         }
         (secrets, stored)
@@ -73,28 +73,29 @@ fn add_marked(side: Masked, secrets: &mut SecretSet, stored: &mut Stored) {
     }
 }
 
+/// Each value in which something is marked. One that repeats the one before it is left out.
 fn masked_sides<'a>(plans: &Plans<'a>, coverage: Coverage) -> Vec<Masked<'a>> {
     let mut sides = Vec::new();
+    let mut add = |side: Masked<'a>| {
+        if !side.sensitive.is_null() && sides.last() != Some(&side) {
+            sides.push(side);
+        }
+    };
 
     for plan in plans.iter() {
-        for changes in [&plan.changes, &plan.drift, &plan.deferred, &plan.outputs] {
-            sides.extend(
-                changes
-                    .iter()
-                    .flat_map(|change| [change.before, change.after]),
-            );
+        let sections = [&plan.changes, &plan.drift, &plan.deferred, &plan.outputs];
+        for change in sections.into_iter().flatten() {
+            add(change.before);
+            add(change.after);
         }
 
         // In a whole plan, a managed resource's stored values are those of its change.
         for stored in &plan.prior_state {
             if stored.mode != Mode::Managed || coverage.extent != Extent::Whole {
-                sides.push(stored.values);
+                add(stored.values);
             }
         }
     }
-
-    sides.retain(|side| !side.sensitive.is_null());
-    sides.dedup();
     sides
 }
 

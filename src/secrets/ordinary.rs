@@ -172,9 +172,13 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
         let mut found = Vec::new();
 
         for (address, side) in batch {
+            if wanted.is_empty() {
+                break;
+            }
+
             let mentions_one = |text: &str| {
                 search.find_overlapping_iter(text).any(|hit| {
-                    wanted.contains(texts[hit.pattern()]) && may_be_a_name(text, hit.range())
+                    may_be_a_name(text, hit.range()) && wanted.contains(texts[hit.pattern()])
                 })
             };
             if mentions_one(address) || mentions_one(side.value.text()) {
@@ -236,7 +240,7 @@ fn names_of(address: &str, side: Masked) -> Vec<String> {
     names
 }
 
-/// The values of an object that exists, or else of one that will.
+/// A change's `before`, or its `after` if the object is yet to be created.
 pub fn existing_or_planned<'a>(change: &Change<'a>) -> Masked<'a> {
     if change.before.value.is_null() {
         change.after

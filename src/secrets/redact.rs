@@ -129,18 +129,27 @@ impl Redactor {
         let guessing = self.rules.guessing(address, path);
         let place = Place::of_row(address, path);
 
-        let live = Redacted(self.value(&values.live, place, guessing));
-        let other_side = |value| {
-            if value == &values.live {
-                live.clone()
-            } else {
-                Redacted(self.value(value, place, guessing))
-            }
+        let redacted = |value| Redacted(self.value(value, place, guessing));
+
+        // Two of the three sides are nearly always equal.
+        let live = redacted(&values.live);
+        let state = if values.state == values.live {
+            live.clone()
+        } else {
+            redacted(&values.state)
         };
+        let planned = if values.planned == values.live {
+            live.clone()
+        } else if values.planned == values.state {
+            state.clone()
+        } else {
+            redacted(&values.planned)
+        };
+
         Sides {
-            state: other_side(&values.state),
-            planned: other_side(&values.planned),
+            state,
             live,
+            planned,
         }
     }
 

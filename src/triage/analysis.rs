@@ -8,10 +8,11 @@ use super::bind::Binder;
 use super::classify::RawRow;
 use super::diagnose;
 use super::row::Row;
+use super::row_order::{self, RowGroup};
 use super::subject::{DataSources, Expressions, LiveObjects};
 use crate::config::{Config, PlanConfig};
 use crate::model::{Value, text};
-use crate::parallel::{self, map_batches};
+use crate::parallel;
 use crate::plan::{Coverage, Extent, Mode, Plans, Resource};
 use crate::provider::schema::Schemas;
 use crate::secrets::{Redactor, SafeText};
@@ -104,16 +105,7 @@ pub struct Triage {
 impl Analysis<'_> {
     /// The rows in the order of a report.
     pub fn rows(&self) -> Vec<Row> {
-        let batches = map_batches(&self.by_resource, |batch| {
-            let mut rows = Vec::new();
-            for resource_rows in batch {
-                let first = rows.len();
-                rows.extend(resource_rows.rows(&self.redactor));
-                sort_by_attribute(&mut rows[first..]);
-            }
-            rows
-        });
-        by_impact(batches)
+        row_order::rows(&self.by_resource, &self.redactor, |_| {})
     }
 
     /// The triage alone, which frees the raw rows on all threads.
@@ -131,13 +123,12 @@ impl Analysis<'_> {
         let plan_values = PlanValues::new(self.plans.main());
         let data_sources = DataSources::of(self.plans.main());
 
-        let batches = map_batches(&self.by_resource, |batch| {
-            let written = self.config.usable();
+        let bind = |groups: &mut [RowGroup]| {
             let mut binder = Binder {
                 objects: &objects,
                 expressions: Expressions::new(
                     planned,
-                    written,
+                    self.config.usable(),
                     &self.variables,
                     &plan_values,
                     &data_sources,
@@ -145,17 +136,13 @@ impl Analysis<'_> {
                 ),
                 redactor: &self.redactor,
             };
-
-            let mut rows = Vec::new();
-            for one in batch {
-                let first = rows.len();
-                rows.extend(one.rows(&self.redactor));
-                binder.bind(one.address, one.resource, &one.raw_rows, &mut rows[first..]);
-                sort_by_attribute(&mut rows[first..]);
+            for group in groups {
+                binder.bind(group);
             }
-            rows
-        });
-        self.triage(by_impact(batches), objects)
+        };
+
+        let rows = row_order::rows(&self.by_resource, &self.redactor, bind);
+        self.triage(rows, objects)
     }
 
     fn triage(&self, rows: Vec<Row>, objects: LiveObjects) -> Triage {
@@ -215,32 +202,6 @@ impl Analysis<'_> {
             .map(|config| self.plan_config.lacks(config))
             .unwrap_or_default()
     }
-}
-
-fn sort_by_attribute(rows: &mut [Row]) {
-    rows.sort_by(|a, b| text::natural_order(&a.attribute, &b.attribute));
-}
-
-/// Joins batches that are in address order, worst impact first. There are few impacts, so the rows
-/// are dealt out, which moves each one less often than a sort would.
-fn by_impact(mut batches: Vec<Vec<Row>>) -> Vec<Row> {
-    use strum::IntoEnumIterator;
-
-    parallel::for_each_mut(&mut batches, |batch| batch.sort_by_key(|row| row.impact));
-
-    let mut rows = Vec::with_capacity(batches.iter().map(Vec::len).sum());
-    let mut rest: Vec<_> = batches
-        .into_iter()
-        .map(|batch| batch.into_iter().peekable())
-        .collect();
-    for impact in super::Impact::iter() {
-        for batch in &mut rest {
-            while let Some(row) = batch.next_if(|row| row.impact == impact) {
-                rows.push(row);
-            }
-        }
-    }
-    rows
 }
 
 impl Triage {

@@ -2,12 +2,11 @@
 
 use super::classify::RawRow;
 use super::reason::{Impact, Reason};
-use super::row::Row;
+use super::row_order::RowGroup;
 use super::subject::{
     Contents, Elements, Expressions, LessHidden, LiveObjects, NewObject, Subject,
 };
 use crate::model::{Mark, Step, Value};
-use crate::plan::Resource;
 use crate::secrets::Redactor;
 
 /// Holds what it has read of the code, so each thread needs its own.
@@ -18,22 +17,15 @@ pub struct Binder<'b> {
 }
 
 impl Binder<'_> {
-    /// `rows` were made from `raw_rows`, one for one.
-    pub fn bind(
-        &mut self,
-        address: &str,
-        resource: Option<&Resource>,
-        raw_rows: &[RawRow],
-        rows: &mut [Row],
-    ) {
-        let is_in_a_list = rows.iter().any(|row| row.attribute.has_position());
-        let live = match resource {
+    pub fn bind(&mut self, group: &mut RowGroup) {
+        let is_in_a_list = group.rows.iter().any(|row| row.attribute.has_position());
+        let live = match group.of.resource {
             Some(resource) if is_in_a_list => resource.whole().live,
             _ => Value::Absent,
         };
         let mut elements = Elements::of(&live);
 
-        for (raw, row) in raw_rows.iter().zip(rows) {
+        for (raw, row) in group.raw_rows().zip(&mut *group.rows) {
             let mut subject = Subject {
                 element: elements.along(&raw.path, self.redactor),
                 ..Subject::default()
@@ -59,7 +51,7 @@ impl Binder<'_> {
                 ];
             }
 
-            self.add_expression(address, raw, &mut subject);
+            self.add_expression(group.of.address, raw, &mut subject);
             row.subject = Some(Box::new(subject));
         }
     }

@@ -11,6 +11,7 @@ mod part;
 mod pipeline;
 mod reason;
 mod row;
+mod row_order;
 mod saved_row;
 pub mod subject;
 

@@ -14,7 +14,7 @@ use super::reason::{Impact, Reason};
 use crate::config::{Config, Environment, Flavour, PlanConfig};
 use crate::files::Input;
 use crate::model::{Address, text};
-use crate::parallel::{self, map_all, map_batches};
+use crate::parallel::{self, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
 use crate::provider::schema::Schemas;
 use crate::secrets::{Redactor, SecretRules, SecretSet, collect, guess};
@@ -46,57 +46,15 @@ pub fn analyse<T>(
     let texts = inputs.plans.decode()?;
     let plans = Plans::read(&texts)?;
     let main = plans.main();
-    let (resources, ()) = parallel::both(
-        main.changes.len(),
-        || plans.resources(),
-        || release_unneeded(inputs, &plans),
-    );
+    let resources = plans.resources();
 
-    let blocks = map_all(&resources, |resource| {
-        Address::parse(&resource.change.address).block()
-    });
-    let plan_config = PlanConfig::read(main.configuration, &blocks.into_iter().collect());
+    let plan_config = PlanConfig::read(main.configuration, &blocks_of(&resources));
     let config = load_config(dir, inputs, main, &plan_config);
     let coverage = coverage(inputs, &plans, &plan_config, &config);
 
     let variables = main.variables.value();
-    let upstream = Upstream::new(main);
     let plan_values = PlanValues::new(main);
-    let classifier = || {
-        Classifier::new(
-            config.usable(),
-            &plan_config,
-            &variables,
-            &plan_values,
-            &upstream,
-            &inputs.schemas,
-        )
-    };
-    let classify_all = || {
-        let mut batches = map_batches(&resources, |batch| {
-            Batch::marked(classify(batch, &classifier()), rules)
-        });
-        let others = beyond_resources(main, &classifier(), resources.is_empty());
-        batches.push(Batch::marked(others, rules));
-        batches
-    };
-    let secrets_in_no_row = || {
-        collect::marked_secrets(&plans, &plan_config, config.usable(), coverage)
-            .merge(collect::named_secrets(main))
-    };
-    let (batches, secrets) = parallel::both(main.changes.len(), classify_all, secrets_in_no_row);
-
-    let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
-    let mut secrets = secrets.merge(listed);
-
-    let mut by_resource = Vec::with_capacity(resources.len() + main.outputs.len());
-    for batch in batches {
-        by_resource.extend(batch.rows);
-        secrets = secrets.merge(batch.secrets);
-    }
-    by_resource.sort_by(|a, b| text::natural_order(a.address, b.address));
-
-    let context = diagnose::Context {
+    let evidence = diagnose::Context {
         plans: &plans,
         objects: diagnose::Objects::of(main),
         config: config.usable(),
@@ -104,9 +62,24 @@ pub fn analyse<T>(
         variables: &variables,
         plan_values: &plan_values,
     };
-    diagnose::all(&context, &mut by_resource);
 
-    let mut redactor = Redactor::new(secrets.with_other_spellings(&plans), rules);
+    let (classified, secrets_in_no_row) = parallel::both(
+        main.changes.len(),
+        || classify_all(&resources, &evidence, &inputs.schemas, rules),
+        || {
+            collect::marked_secrets(&plans, &plan_config, config.usable(), coverage)
+                .merge(collect::named_secrets(main))
+        },
+    );
+    let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
+    let secrets = classified.secrets.merge(secrets_in_no_row).merge(listed);
+
+    let mut by_resource = classified.rows;
+    let ((), mut redactor) = parallel::both(
+        main.changes.len(),
+        || diagnose::all(&evidence, &mut by_resource),
+        || Redactor::new(secrets.with_other_spellings(&plans), rules),
+    );
     hide_counterparts(&mut by_resource, &mut redactor);
 
     then(Analysis {
@@ -124,6 +97,15 @@ pub fn analyse<T>(
             .map(ToString::to_string)
             .collect(),
     })
+}
+
+/// The addresses of the blocks that declare the resources.
+fn blocks_of(resources: &[Resource]) -> FxHashSet<String> {
+    let batches = map_batches(resources, |batch| {
+        let addresses = batch.iter().map(|resource| &resource.change.address);
+        FxHashSet::from_iter(addresses.map(|address| Address::block_of(address)))
+    });
+    batches.into_iter().flatten().collect()
 }
 
 /// Hides what a copy of a secret replaces, which can be told only once all secrets are known.
@@ -144,15 +126,6 @@ fn hide_counterparts(by_resource: &mut [ResourceRows], redactor: &mut Redactor) 
             .into_iter()
             .fold(SecretSet::default(), SecretSet::merge),
     );
-}
-
-/// Gives back the memory of the plans' sections that the scan has done with.
-fn release_unneeded(inputs: &Inputs, plans: &Plans) {
-    for (input, plan) in inputs.plans.iter().zip(plans.iter()) {
-        for section in plan.seldom_read() {
-            input.release(section);
-        }
-    }
 }
 
 fn load_config(
@@ -209,6 +182,43 @@ fn coverage(
     coverage
 }
 
+/// The rows of all resources and outputs, in address order.
+fn classify_all<'a>(
+    resources: &'a [Resource<'a, 'a>],
+    evidence: &diagnose::Context<'_, 'a>,
+    schemas: &Schemas,
+    rules: &SecretRules,
+) -> Classified<'a> {
+    let plan = evidence.plans.main();
+    let upstream = Upstream::new(plan);
+    let classifier = || {
+        Classifier::new(
+            evidence.config,
+            evidence.plan_config,
+            evidence.variables,
+            evidence.plan_values,
+            &upstream,
+            schemas,
+        )
+    };
+
+    let mut batches = map_batches(resources, |batch| {
+        Classified::marked(classify(batch, &classifier()), rules)
+    });
+    let others = beyond_resources(plan, &classifier(), resources.is_empty());
+    batches.push(Classified::marked(others, rules));
+
+    let mut rows = Vec::with_capacity(resources.len() + plan.outputs.len());
+    let mut secrets = SecretSet::default();
+    for batch in batches {
+        rows.extend(batch.rows);
+        secrets = secrets.merge(batch.secrets);
+    }
+
+    rows.sort_by(|a, b| text::natural_order(a.address, b.address));
+    Classified { rows, secrets }
+}
+
 fn classify<'a>(
     resources: &'a [Resource<'a, 'a>],
     classifier: &Classifier<'_, 'a>,
@@ -251,15 +261,15 @@ fn beyond_resources<'a>(
     found
 }
 
-/// The rows that one thread classified, and the secrets in them.
-struct Batch<'a> {
+/// Raw rows, and the secrets in them.
+struct Classified<'a> {
     rows: Vec<ResourceRows<'a>>,
     secrets: SecretSet,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> Classified<'a> {
     /// Marks what names give away, and collects all that is marked.
-    fn marked(mut rows: Vec<ResourceRows<'a>>, rules: &SecretRules) -> Batch<'a> {
+    fn marked(mut rows: Vec<ResourceRows<'a>>, rules: &SecretRules) -> Classified<'a> {
         let mut secrets = SecretSet::default();
 
         for resource_rows in &mut rows {
@@ -270,6 +280,6 @@ impl<'a> Batch<'a> {
                 }
             }
         }
-        Batch { rows, secrets }
+        Classified { rows, secrets }
     }
 }

@@ -76,7 +76,7 @@ impl<'a> Survivors<'a> {
         for change in &plan.changes {
             let stays = matches!(change.action, Action::NoOp | Action::Update);
             if stays && change.address.contains('[') {
-                let block = Address::parse(&change.address).block();
+                let block = Address::block_of(&change.address);
                 let witnesses = by_block.entry(block).or_default();
                 if witnesses.len() < WITNESSES {
                     witnesses.push(change);

@@ -204,15 +204,17 @@ fn index_changing<'a>(plan: &'a Plan<'a>) -> ChangesByName<'a> {
             continue;
         }
 
-        let mut names = vec![Cow::Borrowed(&*change.address)];
-        if change.address.contains('[') {
-            let address = Address::parse(&change.address);
-            names.extend([address.unkeyed.into(), address.block().into()]);
-            names.dedup();
-        }
+        let mut file_under = |name| by_name.entry(name).or_default().push(change);
+        let address = &*change.address;
+        file_under(address.into());
 
-        for name in names {
-            by_name.entry(name).or_default().push(change);
+        let mut unkeyed = address;
+        if address.ends_with(']') {
+            unkeyed = Address::parse(address).unkeyed;
+            file_under(unkeyed.into());
+        }
+        if unkeyed.contains('[') {
+            file_under(Address::block_of(unkeyed).into());
         }
     }
     by_name

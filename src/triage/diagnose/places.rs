@@ -61,7 +61,7 @@ impl<'a> Places<'a> {
             }
             providers
         });
-        providers.get(&Address::parse(address).block())
+        providers.get(&Address::block_of(address))
     }
 }
 

@@ -27,7 +27,7 @@ pub fn notes<'a>(plan: &'a Plan<'a>, config: Option<&Config>, redactor: &Redacto
         Some(config) => config,
         None => {
             let blocks = unowned.iter().flat_map(|setting| &setting.buckets);
-            let blocks = blocks.map(|bucket| Address::parse(bucket).block());
+            let blocks = blocks.map(|bucket| Address::block_of(bucket));
             from_plan = PlanConfig::read(plan.configuration, &blocks.collect());
             &from_plan.0
         }

@@ -79,7 +79,7 @@ impl<'c> Expressions<'c> {
             return None;
         }
 
-        let block = Address::parse(address).block();
+        let block = Address::block_of(address);
         let digest = |spelling: &Spelling| short_digest(&format!("{block}\t{}", spelling.text));
         Some(Behind {
             fingerprint: Fingerprint {

@@ -20,7 +20,7 @@ impl<'p> DataSources<'p> {
         let mut by_block: FxHashMap<String, Vec<Masked>> = FxHashMap::default();
         for stored in &plan.prior_state {
             if stored.mode == Mode::Data {
-                let block = Address::parse(&stored.address).block();
+                let block = Address::block_of(&stored.address);
                 by_block.entry(block).or_default().push(stored.values);
             }
         }

@@ -1,0 +1,145 @@
+//! Reading the entries of one section on all threads, before the scan from the top comes to them.
+//!
+//! JSON does not say where an entry starts until all that comes before it has been read. So the
+//! section is cut into pieces, and each thread guesses: it searches its piece for what looks like
+//! the start of an entry, and reads a *run* of entries from there.
+//!
+//! ```text
+//! [{"address":"a.b",…"after":{"x":[{"address":"1","mode":"n"}]}}},{"address":"a.c",…},{"address":"a.d",…}]
+//!  ^ A                    │        ^ B                            ^ C
+//!  first piece            │ second piece
+//! ```
+//!
+//! The second piece gives two runs, of which B is no entry at all. The scan from the top takes a
+//! run only if it is about to read an entry at that very byte. It takes A, which brings it to C,
+//! and so B is dropped. A wrong guess costs time, but cannot change the result.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use jiter::JiterResult;
+use memchr::memmem;
+
+use crate::model::json::Reader;
+use crate::parallel;
+
+/// Small enough to keep all threads busy to the end, and large enough to be worth handing over.
+const PIECE_BYTES: usize = 96 << 10;
+
+/// Terraform starts each entry with this key.
+const FIRST_KEY: &str = "\"address\":";
+/// One of these comes next. A module has an address too, and so have many blocks.
+const SECOND_KEYS: [&str; 3] = ["mode", "module_address", "previous_address"];
+
+/// Reads the entry at which the reader stands.
+pub type ReadEntry<'a, Entry> = fn(&mut Reader<'a>) -> JiterResult<Entry>;
+
+/// The entries that were read ahead in one section.
+pub struct ReadAhead<'a, Entry> {
+    /// In the order of the text.
+    runs: VecDeque<Run<'a, Entry>>,
+    read_entry: ReadEntry<'a, Entry>,
+}
+
+/// Entries that follow one another in an array.
+struct Run<'a, Entry> {
+    /// From the start of the first to the end of the last.
+    text: &'a str,
+    entries: Vec<Entry>,
+}
+
+impl<'a, Entry: Send> ReadAhead<'a, Entry> {
+    /// Reads what seem to be the entries in `section`, which may itself be a guess.
+    pub fn of(section: &'a str, read_entry: ReadEntry<'a, Entry>) -> Self {
+        let mut pieces = Vec::new();
+        for start in (0..section.len()).step_by(PIECE_BYTES) {
+            let end = section.ceil_char_boundary(start + PIECE_BYTES);
+            pieces.push(section.ceil_char_boundary(start)..end);
+        }
+
+        let runs =
+            parallel::map_large(&pieces, |piece| runs_in(section, piece.clone(), read_entry));
+        ReadAhead {
+            runs: runs.into_iter().flatten().collect(),
+            read_entry,
+        }
+    }
+
+    /// How many entries were read, wrong guesses included.
+    pub fn count(&self) -> usize {
+        self.runs.iter().map(|run| run.entries.len()).sum()
+    }
+
+    /// Appends the run that starts where `reader` stands and jumps past it, or else reads one entry.
+    pub fn read(&mut self, reader: &mut Reader<'a>, entries: &mut Vec<Entry>) -> JiterResult<()> {
+        let here = reader.rest().as_ptr();
+
+        while let Some(run) = self.runs.pop_front_if(|run| run.text.as_ptr() <= here) {
+            if run.text.as_ptr() == here {
+                reader.advance(run.text.len());
+                entries.extend(run.entries);
+                return Ok(());
+            }
+        }
+
+        entries.push((self.read_entry)(reader)?);
+        Ok(())
+    }
+}
+
+/// Reads the entries that start within `piece`. The last may end beyond it.
+fn runs_in<'a, Entry>(
+    section: &'a str,
+    mut piece: Range<usize>,
+    read_entry: ReadEntry<'a, Entry>,
+) -> Vec<Run<'a, Entry>> {
+    let mut runs = Vec::new();
+
+    while let Some(start) = likely_entry(section, piece.clone()) {
+        // An error may only mean a wrong guess. If it is real, the scan from the top reports it.
+        let Ok(run) = read_run(&section[start..], piece.end - start, read_entry) else {
+            break;
+        };
+
+        piece.start = piece.end.min(start + run.text.len());
+        runs.push(run);
+    }
+    runs
+}
+
+/// Where the first object in `piece` starts that has the first two keys of an entry.
+fn likely_entry(section: &str, piece: Range<usize>) -> Option<usize> {
+    let text = &section[piece.clone()];
+
+    for key_start in memmem::find_iter(text.as_bytes(), FIRST_KEY) {
+        let Some(before_brace) = text[..key_start].trim_end().strip_suffix('{') else {
+            continue;
+        };
+
+        let start = piece.start + before_brace.len();
+        let second_key = Reader::new(&section[start..]).second_key();
+        if second_key.is_some_and(|key| SECOND_KEYS.contains(&&*key)) {
+            return Some(start);
+        }
+    }
+    None
+}
+
+/// Reads entries from the start of `text`, until their array ends or the next starts at `limit` or later.
+fn read_run<'a, Entry>(
+    text: &'a str,
+    limit: usize,
+    read_entry: ReadEntry<'a, Entry>,
+) -> JiterResult<Run<'a, Entry>> {
+    let mut reader = Reader::new(text);
+    let mut entries = Vec::new();
+
+    loop {
+        entries.push(read_entry(&mut reader)?);
+        let text = reader.since(text);
+
+        if !reader.has_next_element()? || reader.position() >= limit {
+            return Ok(Run { text, entries });
+        }
+    }
+}
