@@ -118,7 +118,7 @@ impl BaseCommit {
     /// The last commit or merge on the base's own branch that changed one of these files.
     ///
     /// Nothing, where that is the first commit that the clone has, since it shows no change.
-    pub fn last_change_of(&self, paths: Vec<String>) -> Option<LastChange> {
+    pub fn last_change_of(&self, paths: Vec<String>) -> Option<String> {
         if paths.is_empty() {
             return None;
         }
@@ -130,15 +130,9 @@ impl BaseCommit {
         let id = git::line(&self.top, &arguments)
             .ok()
             .filter(|id| !id.is_empty())?;
-        let parent = commit_of(&self.top, &format!("{id}^"))?;
-        Some(LastChange { id, parent })
+        let has_parent = commit_of(&self.top, &format!("{id}^")).is_some();
+        has_parent.then_some(id)
     }
-}
-
-/// A commit that changed some files, and the one before it.
-pub struct LastChange {
-    pub id: String,
-    pub parent: String,
 }
 
 fn commit_of(top: &Path, revision: &str) -> Option<String> {

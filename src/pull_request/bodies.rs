@@ -244,7 +244,7 @@ impl<'b, 's> Bodies<'b, 's> {
             after.any(|rest| rest.trim_start_matches(['"', ' ']).starts_with('='))
         };
 
-        for keys in parts.undone.iter_mut().chain(&mut parts.overwritten) {
+        for keys in &mut parts.undone {
             keys.truncate(keys.iter().take_while(|key| is_assigned(key)).count());
         }
     }

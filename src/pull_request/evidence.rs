@@ -4,7 +4,7 @@
 //! base's code   live   planned
 //! 10            10     20        the change's own
 //! 10            80     10        older: the base asked for 10 too
-//! 10            80     20        older: a third value, unless the code gave 80 until its last change
+//! 10            80     20        the change's own, with a note that live has a third value
 //! not known     80     20        the change's own, unless the object has an older edit elsewhere
 //! ```
 
@@ -16,7 +16,6 @@ use super::bodies::BaseAnswer;
 use super::compare::AtBase;
 use super::parts::OlderParts;
 use super::sections::only_respells;
-use super::snapshot::Snapshot;
 use super::stack_at_base::StackAtBase;
 use crate::model::text;
 use crate::secrets::{Redactor, SafeText};
@@ -52,13 +51,20 @@ pub fn weigh(base: &StackAtBase, rows: &mut [Row]) -> Vec<String> {
         if is_for_the_base(row) {
             match weigh_row(row, answers.of(row), redactor) {
                 Weighed::Settled => {}
-                Weighed::ThirdValue => third_values.push(position),
+                Weighed::ThirdValue => third_values.push(row.name()),
                 Weighed::Unknown => unsettled.push(position),
             }
         }
     }
 
-    notes.extend(mark_third_values(base, &answers, &third_values, rows));
+    // The author chose the new value and sees the old one, but may not know that it was set by hand.
+    if !third_values.is_empty() {
+        notes.push(format!(
+            "what is live for {} is not what the base commit's code gives, so this change may \
+             overwrite a hand edit",
+            text::some_of(&third_values, NAMED)
+        ));
+    }
 
     let passing = mark_on_edited_objects(&unsettled, rows);
     if has_code && !passing.is_empty() {
@@ -110,7 +116,7 @@ fn weigh_row(row: &mut Row, answers: &[BaseAnswer], redactor: &Redactor) -> Weig
     let is_unknown = !is_effect && (answers.is_empty() || has_whole(AtBase::Unknown));
     if row.precedent.is_some() {
         Weighed::Settled
-    } else if parts_of(answers).any(|parts| !parts.overwritten.is_empty()) {
+    } else if parts_of(answers).any(|parts| parts.overwrites_an_edit) {
         Weighed::ThirdValue
     } else if is_unknown || parts_of(answers).any(|parts| parts.has_third_value) {
         Weighed::Unknown
@@ -143,47 +149,6 @@ fn names_of<'p>(
     }
     names.dedup();
     names.into()
-}
-
-/// Marks the rows at these positions, but for those whose live value the code gave until its last
-/// change. That change is yet to be applied, and the pull request mends it. The note names those.
-fn mark_third_values(
-    base: &StackAtBase,
-    answers: &Answers,
-    positions: &[usize],
-    rows: &mut [Row],
-) -> Option<String> {
-    if positions.is_empty() {
-        return None;
-    }
-
-    let earlier = answers_before_the_last_change(base).unwrap_or_default();
-    let mut not_applied = Vec::new();
-    for &position in positions {
-        let row = &mut rows[position];
-        if start_from_live(earlier.of(row)) {
-            not_applied.push(row.name());
-            continue;
-        }
-
-        let overwritten = parts_of(answers.of(row)).flat_map(|parts| &parts.overwritten);
-        row.undone_parts = names_of(overwritten, &base.analysis.redactor);
-        row.precedent = Some(Precedent::ThirdValue);
-    }
-
-    if not_applied.is_empty() {
-        return None;
-    }
-    Some(format!(
-        "what is live for {} is what the code gave before {:.10}, which seems not to be applied",
-        text::some_of(&not_applied, NAMED),
-        base.last_change()?.id
-    ))
-}
-
-fn answers_before_the_last_change(base: &StackAtBase) -> Option<Answers> {
-    let snapshot = Snapshot::of(&base.commit.top, &base.last_change()?.parent).ok()?;
-    Answers::ask(base.stack, base.analysis, &snapshot).ok()
 }
 
 /// Marks those of the `unsettled` rows that overwrite a value in an object that has an older edit,

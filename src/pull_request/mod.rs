@@ -159,7 +159,12 @@ impl PullRequest {
             return Ok(notes);
         }
 
-        let base = StackAtBase::new(stack, analysis, commit, self.snapshot(commit)?);
+        let base = StackAtBase {
+            stack,
+            analysis,
+            commit,
+            snapshot: self.snapshot(commit)?,
+        };
         match base.record() {
             Ok(Some(record)) => {
                 mark_recorded(&record, triage, Precedent::RecordedAtBase);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::base::{BaseCommit, LastChange};
+use super::base::BaseCommit;
 use super::snapshot::Snapshot;
 use crate::files::{self, git};
 use crate::hcl::syntax::Ownership;
@@ -18,25 +18,9 @@ pub struct StackAtBase<'b> {
     pub analysis: &'b Analysis<'b>,
     pub commit: &'b BaseCommit,
     pub snapshot: &'b Snapshot,
-    last_change: OnceCell<Option<LastChange>>,
 }
 
-impl<'b> StackAtBase<'b> {
-    pub fn new(
-        stack: &'b Stack,
-        analysis: &'b Analysis<'b>,
-        commit: &'b BaseCommit,
-        snapshot: &'b Snapshot,
-    ) -> StackAtBase<'b> {
-        StackAtBase {
-            stack,
-            analysis,
-            commit,
-            snapshot,
-            last_change: OnceCell::new(),
-        }
-    }
-
+impl StackAtBase<'_> {
     /// The base commit's record of the stack, if it has one.
     pub fn record(&self) -> Result<Option<Record>> {
         match self.snapshot.counterpart(&self.stack.location.record) {
@@ -75,19 +59,16 @@ impl<'b> StackAtBase<'b> {
 
     fn reverts_at_last_change(&self) -> Option<Reverts> {
         let path = self.path_from_top(&self.stack.location.record)?;
-        let text = git::file_at(&self.commit.top, &self.last_change()?.id, &path)?;
+        let text = git::file_at(&self.commit.top, &self.last_change()?, &path)?;
         Some(Record::parse(&text).ok()?.reverts())
     }
 
     /// The last commit up to the base that changed a file of the stack's code.
-    pub fn last_change(&self) -> Option<&LastChange> {
-        let find = || {
-            let files = self.analysis.config.usable()?.files.iter();
-            let own = files.filter(|file| file.ownership != Ownership::Downloaded);
-            let paths = own.filter_map(|file| self.path_from_top(&file.path));
-            self.commit.last_change_of(paths.collect())
-        };
-        self.last_change.get_or_init(find).as_ref()
+    fn last_change(&self) -> Option<String> {
+        let files = self.analysis.config.usable()?.files.iter();
+        let own = files.filter(|file| file.ownership != Ownership::Downloaded);
+        let paths = own.filter_map(|file| self.path_from_top(&file.path));
+        self.commit.last_change_of(paths.collect())
     }
 
     /// What git calls a file of the work tree.

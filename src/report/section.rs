@@ -146,7 +146,7 @@ impl Context {
     pub(super) fn awaits_a_merge(&self, row: &Row) -> bool {
         let is_in_the_base = matches!(
             row.precedent(),
-            Some(Precedent::SameAtBase | Precedent::PartlyAtBase | Precedent::ThirdValue)
+            Some(Precedent::SameAtBase | Precedent::PartlyAtBase)
         );
         self.is_behind && is_in_the_base
     }

@@ -29,8 +29,6 @@ words! {
         PartlyAtBase,
         /// The value is a secret, and its object has been written in a way that the provider does not show.
         WrittenUnseen,
-        /// The pull request changes a value that is live as neither commit's code has it.
-        ThirdValue,
         /// What the base commit's code gave cannot be worked out, and apply would undo an older
         /// difference elsewhere in the object.
         UnknownAtBase,
@@ -49,7 +47,6 @@ impl Precedent {
             Precedent::WrittenUnseen => {
                 "someone has written the object since, and may have changed this secret"
             }
-            Precedent::ThirdValue => "the live value is in neither commit's code",
             Precedent::UnknownAtBase => {
                 "the object was edited, and the base commit's value cannot be worked out"
             }

@@ -36,9 +36,8 @@ const WORD_ENDS: &[char] = &[' ', '\n', ',', ';', '&', '?', '@'];
 pub struct OlderParts {
     /// The keys that lead to each part that apply would undo, as far as it has any.
     pub undone: Vec<Vec<String>>,
-    /// The same for each part that the pull request changes, and whose live value is plainly
-    /// another than the base's.
-    pub overwritten: Vec<Vec<String>>,
+    /// The pull request changes some part whose live value is plainly another than the base's.
+    pub overwrites_an_edit: bool,
     /// The pull request changes some part whose live value is not the base's, at least as it is spelled.
     pub has_third_value: bool,
     /// What the base gives for some part that apply changes cannot be worked out.
@@ -63,11 +62,10 @@ impl OlderParts {
         walk.compare([&base.map(as_far_as_known).unwrap_or_default(), &now, live]);
         let mut found = walk.found;
         found.undone.dedup();
-        found.overwritten.dedup();
 
         // A provider that rewrites the new value may have rewritten the base's too.
-        if !found.overwritten.is_empty() && head.is_some_and(|head| is_rewritten(head, &now)) {
-            found.overwritten.clear();
+        if found.overwrites_an_edit && head.is_some_and(|head| is_rewritten(head, &now)) {
+            found.overwrites_an_edit = false;
         }
         found
     }
@@ -134,7 +132,7 @@ impl PartWalk {
 
     fn overwrite(&mut self) {
         self.found.has_third_value = true;
-        self.found.overwritten.push(self.keys.clone());
+        self.found.overwrites_an_edit = true;
     }
 
     fn undo(&mut self) {
@@ -206,12 +204,12 @@ impl PartWalk {
             return false;
         }
 
-        let overwritten_before = self.found.overwritten.len();
+        let overwrote_before = self.found.overwrites_an_edit;
         self.compare_words(words);
 
         // The provider may spell the whole with other words, as `westeurope` for `West Europe`.
         if !is_another_scalar("", values[0], values[2]) {
-            self.found.overwritten.truncate(overwritten_before);
+            self.found.overwrites_an_edit = overwrote_before;
         }
         true
     }

@@ -2,6 +2,8 @@
 
 use super::*;
 
+const MAY_OVERWRITE: &str = "may overwrite a hand edit";
+
 #[test]
 fn what_cannot_be_evaluated_is_no_evidence_and_is_named() {
     let archive = "data \"archive_file\" \"z\" { source_dir = \"src\" }\n";
@@ -122,7 +124,7 @@ fn an_upgrade_of_a_module_does_not_ask_for_what_its_caller_wrote_before() {
 }
 
 #[test]
-fn a_live_value_that_neither_commit_gives_is_overwritten_only_as_revert() {
+fn a_live_value_that_neither_commit_gives_is_named() {
     let stack = repository(&[("main.tf", &resource_a_b("size = 10"))]);
     stack.write("main.tf", resource_a_b("size = 20"));
     assert_eq!(
@@ -131,63 +133,50 @@ fn a_live_value_that_neither_commit_gives_is_overwritten_only_as_revert() {
     );
 
     stack.plan(&[size(80, 20)]);
-    assert_eq!(
-        against_main(&stack),
-        ["a.b size also-undone third-value fails"]
-    );
-    stack.run(AGAINST_MAIN).says("in neither commit's code");
+    assert_eq!(against_main(&stack), ["a.b size this-change"]);
+    stack.run(AGAINST_MAIN).exits(0).says(MAY_OVERWRITE);
+}
 
-    stack.run(&format!("{RECORD} --base main")).exits(0);
-    stack.run("decide a.b size --as revert").exits(0);
-    stack.run(AGAINST_MAIN).exits(0);
+/// Whether the check, which passes, warns that a text's live value is not the base's.
+fn warns_of_a_third_value(before: &str, live: &str, now: &str, planned: &str) -> bool {
+    let code = |text: &str| resource_a_b(&format!("text = {}", json!(text)));
+    let stack = repository(&[("main.tf", &code(before))]);
+    stack.write("main.tf", code(now));
+    stack.plan(&[resource(
+        "a.b",
+        json!({"text": live}),
+        json!({"text": planned}),
+    )]);
+
+    let report = stack.run(AGAINST_MAIN).exits(0).all();
+    Vec::from_iter(report.split_whitespace())
+        .join(" ")
+        .contains(MAY_OVERWRITE)
 }
 
 #[test]
-fn a_third_value_is_found_inside_a_text_and_is_no_providers_spelling() {
-    const OWN: &str = "text new";
-    const THIRD: &str = "text also-undone third-value fails";
-
-    // The base's value, the live one and the pull request's.
-    for (before, live, now, expected) in [
-        (
-            r#"{"pool": 10}"#,
-            r#"{"pool": 80}"#,
-            r#"{"pool": 20}"#,
-            THIRD,
-        ),
-        ("run --pool 10", "run --pool 80", "run --pool 20", THIRD),
-        ("14", "13", "15", THIRD),
-        ("14", "14.7", "15", OWN),
-        ("reader", "arn:aws:iam::1:role/reader", "writer", OWN),
-        ("West Europe", "westeurope", "northeurope", OWN),
-        ("use reader", "use role/reader", "use writer", OWN),
-        ("old", "", "new", OWN),
+fn a_third_value_is_found_inside_a_text() {
+    for (before, live, now) in [
+        (r#"{"pool": 10}"#, r#"{"pool": 80}"#, r#"{"pool": 20}"#),
+        ("run --pool 10", "run --pool 80", "run --pool 20"),
+        ("14", "13", "15"),
     ] {
-        let rows = after_editing_text(before, now, live);
-        assert_eq!(rows, [expected], "{before}, {live}, {now}");
+        assert!(warns_of_a_third_value(before, live, now, now), "{live}");
+    }
+}
+
+#[test]
+fn a_providers_spelling_is_no_third_value() {
+    for (before, live, now) in [
+        ("14", "14.7", "15"),
+        ("reader", "arn:aws:iam::1:role/reader", "writer"),
+        ("West Europe", "westeurope", "northeurope"),
+        ("use reader", "use role/reader", "use writer"),
+        ("old", "", "new"),
+    ] {
+        assert!(!warns_of_a_third_value(before, live, now, now), "{live}");
     }
 
     // The provider plans a value of its own for whatever the code gives.
-    let rows = after_editing(
-        "text = \"a\"",
-        "text = \"b\"",
-        json!({"text": "97"}),
-        json!({"text": "98"}),
-    );
-    assert_eq!(rows, [OWN]);
-}
-
-#[test]
-fn to_mend_a_change_that_was_merged_and_not_applied_overwrites_no_edit() {
-    let stack = repository(&[("main.tf", &resource_a_b("size = 1"))]);
-    commit(stack.write("main.tf", resource_a_b("size = 2")));
-    git(&stack, "branch --force main");
-    stack.write("main.tf", resource_a_b("size = 3"));
-
-    stack.plan(&[size(1, 3)]);
-    stack
-        .run(AGAINST_MAIN)
-        .exits(0)
-        .says("seems not to be applied");
-    stack.plan(&[size(80, 3)]).run(AGAINST_MAIN).exits(2);
+    assert!(!warns_of_a_third_value("a", "97", "b", "98"));
 }
