@@ -186,7 +186,7 @@ fn is_same_body(a: &str, b: &str) -> bool {
 
 /// In an env file even quotes may mean something, so there every difference counts.
 fn is_same_yaml_or_xml(a: &str, b: &str) -> bool {
-    if !a.contains(['\n', '<']) {
+    if !a.contains(['\n', '<']) || !document::may_be_yaml_or_xml(a) {
         return false;
     }
     let Some(a_contents) = document::contents(a) else {

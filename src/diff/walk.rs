@@ -19,15 +19,11 @@
 //! Walking all three at once, and not as two diffs, puts an attribute's drift and its change in one
 //! leaf. The walk does not enter a secret, since even its keys may be secret.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::alignment::{self, Aligned, Alignment};
 use super::{Difference, Leaf, LeafKind, mirror};
 use crate::model::{GuessedElements, Path, Sides, Slot, Step, Value};
-
-/// A map's members, sorted by key.
-type Members<'v, 'a> = &'v [(Cow<'a, str>, Value<'a>)];
 
 /// Finds every place where the three values differ.
 pub fn leaves<'a>(values: Sides<&Value<'a>>) -> Vec<Leaf<'a>> {
@@ -94,8 +90,7 @@ impl<'a> Walk<'a> {
         let one_is_missing = maps.each().iter().any(|map| map.is_null_or_absent());
         let mut mirror_differs = false;
 
-        let mut rest = maps.map(Value::members);
-        while let Some((key, values)) = next_member(&mut rest) {
+        for (key, values) in maps.members() {
             // An object that appears or goes must not give a row for each of its null members.
             if one_is_missing && values.each().iter().all(|value| value.is_null_or_absent()) {
                 continue;
@@ -305,54 +300,5 @@ fn copy_sharing_marks<'a>(values: Sides<&Value<'a>>) -> Sides<Value<'a>> {
 fn mark_each_like(values: &mut Sides<Value>, marked: &Value) {
     for value in values.each_mut() {
         value.mark_like(marked);
-    }
-}
-
-/// Takes the least key off the front of three maps' members, with its value on each side.
-fn next_member<'v, 'a>(
-    rest: &mut Sides<Members<'v, 'a>>,
-) -> Option<(&'v Cow<'a, str>, Sides<&'v Value<'a>>)> {
-    // The sides nearly always have the same keys, and then there is no least one to look for.
-    if let [state, other_state @ ..] = rest.state
-        && let [live, other_live @ ..] = rest.live
-        && let [planned, other_planned @ ..] = rest.planned
-        && (std::ptr::eq(state, live) || state.0 == live.0)
-        && (std::ptr::eq(planned, live) || planned.0 == live.0)
-    {
-        *rest = Sides {
-            state: other_state,
-            live: other_live,
-            planned: other_planned,
-        };
-        let values = Sides {
-            state,
-            live,
-            planned,
-        };
-        return Some((&live.0, values.map(|(_, value)| value)));
-    }
-
-    let least_key = rest
-        .each()
-        .into_iter()
-        .filter_map(|members| members.first())
-        .map(|(key, _)| key)
-        .min()?;
-    let values = Sides {
-        state: take_if_first(&mut rest.state, least_key),
-        live: take_if_first(&mut rest.live, least_key),
-        planned: take_if_first(&mut rest.planned, least_key),
-    };
-    Some((least_key, values))
-}
-
-/// Takes the first member off if it has `key`. Otherwise this map lacks that key.
-fn take_if_first<'v, 'a>(members: &mut Members<'v, 'a>, key: &str) -> &'v Value<'a> {
-    match members.split_first() {
-        Some(((name, value), others)) if name == key => {
-            *members = others;
-            value
-        }
-        _ => &Value::Absent,
     }
 }

@@ -14,6 +14,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::mem::take;
 
 use super::tree::{Content, Format, Member, Node};
 use super::xml::OWN_TEXT;
@@ -98,17 +99,18 @@ fn value_of<'a>(text: &str, format: Format, node: Node<'a>) -> Value<'a> {
 
 /// A key that comes several times gets the list of its values.
 fn map_of<'a>(text: &str, format: Format, members: Vec<Member<'a>>) -> Value<'a> {
-    let mut by_key: BTreeMap<Cow<str>, Vec<Value>> = BTreeMap::new();
+    let mut written = Vec::with_capacity(members.len());
     for (key, member) in members {
-        let value = value_of(text, format, member);
-        by_key.entry(key).or_default().push(value);
+        written.push((key, value_of(text, format, member)));
     }
+    written.sort_by(|a, b| a.0.cmp(&b.0));
 
-    let mut map = Vec::with_capacity(by_key.len());
-    for (key, mut values) in by_key {
-        let value = match values.len() {
-            1 => values.remove(0),
-            _ => Value::List(values),
+    let mut map = Vec::with_capacity(written.len());
+    for same_key in written.chunk_by_mut(|a, b| a.0 == b.0) {
+        let key = take(&mut same_key[0].0);
+        let value = match same_key {
+            [(_, only)] => take(only),
+            several => Value::List(several.iter_mut().map(|(_, value)| take(value)).collect()),
         };
         map.push((key, value));
     }

@@ -37,3 +37,9 @@ pub fn read(text: &str) -> Option<Document<'_>> {
         _ => url::read(text).or_else(|| connection::read(text)),
     }
 }
+
+/// A look at how a text starts, which spares reading most that are neither.
+pub fn may_be_yaml_or_xml(text: &str) -> bool {
+    let text = text.trim_start_matches('\u{feff}').trim_start();
+    text.starts_with('<') || yaml::opens_like_yaml(text)
+}

@@ -45,6 +45,12 @@ pub fn encode_base64(text: &str) -> String {
 /// It opens only what [`base64_runs`] finds, since that is what the search for secrets has opened.
 pub fn body(text: &str, budget: &mut usize) -> Option<String> {
     let text = text.trim();
+    let may_be_in_base64 =
+        |byte: u8| is_base64_digit(&byte) || byte == b'=' || byte.is_ascii_whitespace();
+    if !text.bytes().all(may_be_in_base64) {
+        return None;
+    }
+
     let first_word = text.bytes().take(SHORTEST_RUN);
     if first_word.filter(is_base64_digit).count() < SHORTEST_RUN {
         return None;

@@ -35,7 +35,7 @@ pub fn read(text: &str) -> Option<Document<'_>> {
 }
 
 /// Nearly any text is valid YAML, so the first line that counts must open a list or have a key of one word.
-fn opens_like_yaml(text: &str) -> bool {
+pub fn opens_like_yaml(text: &str) -> bool {
     if text.starts_with("#!") {
         return false;
     }

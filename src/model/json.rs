@@ -67,16 +67,21 @@ impl<'a> Raw<'a> {
     pub fn members(self) -> Vec<Member<'a>> {
         let likely_members = (self.0.len() / MEMBER_BYTES).min(MOST_RESERVED_MEMBERS);
         let mut members = Vec::with_capacity(likely_members);
-
-        if self.0.starts_with('{') {
-            Reader::new(self.0)
-                .object(|reader, key| {
-                    members.push((key, reader.raw()?));
-                    Ok(())
-                })
-                .expect("the text was validated");
-        }
+        members.extend(self.each_member());
         members
+    }
+
+    /// The same members, each read only when it is asked for.
+    pub fn each_member(self) -> impl Iterator<Item = Member<'a>> {
+        let object = if self.0.starts_with('{') {
+            self.0
+        } else {
+            "{}"
+        };
+        let mut reader = Reader::new(object);
+
+        let members = std::iter::from_fn(move || reader.next_member());
+        members.fuse()
     }
 
     /// The same as [`members`](Self::members), for an object that is much like a `model` whose
@@ -115,8 +120,7 @@ impl<'a> Raw<'a> {
             }
 
             let mut reader = Reader::new(rest);
-            let next = reader.next_member(members.is_empty());
-            let Some((key, value)) = next.expect("the text was validated") else {
+            let Some((key, value)) = reader.next_member() else {
                 return members;
             };
             rest = reader.rest();
@@ -146,11 +150,8 @@ impl<'a> Raw<'a> {
 
     /// An object's member, or null. Each call goes over the object as far as that member.
     pub fn get(self, key: &str) -> Raw<'a> {
-        if !self.0.starts_with('{') {
-            return Raw::default();
-        }
-        let found = Reader::new(self.0).member(key);
-        found.expect("the text was validated").unwrap_or_default()
+        let found = self.each_member().find(|(name, _)| name == key);
+        found.map(|(_, value)| value).unwrap_or_default()
     }
 }
 
@@ -288,37 +289,23 @@ impl<'a> Reader<'a> {
         Ok(written.map(|written| key(self.text, written)))
     }
 
-    /// Reads the first member of an object, or the one that follows the last that was read.
-    fn next_member(&mut self, is_first: bool) -> JiterResult<Option<Member<'a>>> {
-        let key = if is_first {
-            self.first_key()?
+    /// Reads the next member of a validated object, from its opening brace or from the end of a member.
+    #[inline]
+    fn next_member(&mut self) -> Option<Member<'a>> {
+        let key = if self.rest().starts_with('{') {
+            self.first_key()
         } else {
-            self.next_key()?
+            self.next_key()
         };
 
-        match key {
-            Some(key) => Ok(Some((key, self.raw()?))),
-            None => Ok(None),
-        }
-    }
-
-    /// Reads an object up to the end of its member `wanted`, and gives that.
-    fn member(&mut self, wanted: &str) -> JiterResult<Option<Raw<'a>>> {
-        let mut next = self.first_key()?;
-
-        while let Some(key) = next {
-            if key == wanted {
-                return Ok(Some(self.raw()?));
-            }
-            self.skip()?;
-            next = self.next_key()?;
-        }
-        Ok(None)
+        let key = key.expect("the text was validated")?;
+        Some((key, self.raw().expect("the text was validated")))
     }
 
     /// The second key of the object that comes next, if it is well formed that far.
     pub fn second_key(mut self) -> Option<Cow<'a, str>> {
-        self.next_member(true).ok()??;
+        self.first_key().ok()??;
+        self.skip().ok()?;
         self.next_key().ok()?
     }
 
@@ -405,7 +392,7 @@ fn key<'a>(text: &'a str, written: &[u8]) -> Cow<'a, str> {
     let start = written.as_ptr().addr() - text.as_ptr().addr();
     let end = start + written.len();
 
-    if written.iter().any(|byte| *byte == b'\\') {
+    if written.contains(&b'\\') {
         unescaped(&text[start - 1..=end])
     } else {
         Cow::Borrowed(&text[start..end])

@@ -54,21 +54,20 @@ fn add_marked(side: Masked, secrets: &mut SecretSet, stored: &mut Stored) {
         }
     };
 
-    let masks = side.sensitive.members().into_iter();
-    let masks: FxHashMap<_, _> = masks.filter(|(_, mask)| mask.may_mark()).collect();
+    let masks = side.sensitive.each_member();
+    let mut masks: FxHashMap<_, _> = masks.filter(|(_, mask)| mask.may_mark()).collect();
     if masks.is_empty() {
         return gather(side);
     }
 
-    let attributes = side.value.members();
-    for (name, value) in &attributes {
-        if let Some(&sensitive) = masks.get(name) {
-            let marked = Masked {
-                value: *value,
-                sensitive,
-            };
+    for (name, value) in side.value.each_member() {
+        if let Some(sensitive) = masks.remove(&name) {
+            let marked = Masked { value, sensitive };
             gather(marked);
-            stored.note(name, marked, &attributes);
+            stored.note(&name, marked, side.value);
+        }
+        if masks.is_empty() {
+            break;
         }
     }
 }

@@ -3,7 +3,6 @@
 //! Every SSM parameter's `value` is marked, even `eu-west-1`. It stays hidden there, but hiding its copies would
 //! hide the region in every address and ARN.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
@@ -38,8 +37,8 @@ impl Stored {
         self.passwords.extend(other.passwords);
     }
 
-    /// Takes note of a marked attribute, which is one of a resource's `attributes`.
-    pub fn note(&mut self, name: &str, marked: Masked, attributes: &[(Cow<str>, Raw)]) {
+    /// Takes note of a marked attribute, of the `object`.
+    pub fn note(&mut self, name: &str, marked: Masked, object: Raw) {
         let raw = marked.value;
         if raw.is_null() {
             return;
@@ -55,6 +54,7 @@ impl Stored {
             return;
         }
 
+        let attributes = object.members();
         let attribute = |name: &str| {
             let found = attributes.iter().find(|(key, _)| key == name);
             found.map(|(_, raw)| raw.value())

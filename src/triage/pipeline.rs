@@ -48,7 +48,11 @@ pub fn analyse<T>(
     let main = plans.main();
     let resources = plans.resources();
 
-    let plan_config = PlanConfig::read(main.configuration, &blocks_of(&resources));
+    let (plan_config, named_secrets) = parallel::both(
+        main.changes.len(),
+        || PlanConfig::read(main.configuration, &blocks_of(&resources)),
+        || collect::named_secrets(main),
+    );
     let config = load_config(dir, inputs, main, &plan_config);
     let coverage = coverage(inputs, &plans, &plan_config, &config);
 
@@ -63,16 +67,17 @@ pub fn analyse<T>(
         plan_values: &plan_values,
     };
 
-    let (classified, secrets_in_no_row) = parallel::both(
+    let (classified, marked_secrets) = parallel::both(
         main.changes.len(),
         || classify_all(&resources, &evidence, &inputs.schemas, rules),
-        || {
-            collect::marked_secrets(&plans, &plan_config, config.usable(), coverage)
-                .merge(collect::named_secrets(main))
-        },
+        || collect::marked_secrets(&plans, &plan_config, config.usable(), coverage),
     );
     let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
-    let secrets = classified.secrets.merge(secrets_in_no_row).merge(listed);
+    let secrets = classified
+        .secrets
+        .merge(marked_secrets)
+        .merge(named_secrets)
+        .merge(listed);
 
     let mut by_resource = classified.rows;
     let ((), mut redactor) = parallel::both(

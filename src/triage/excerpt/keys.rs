@@ -10,8 +10,6 @@
 //! statement "Read" (Allow), Action    (absent) → "s3:Put*"
 //! ```
 
-use std::collections::BTreeSet;
-
 use super::hunks::{HunkSearch, Weight};
 use super::trail::{self, ListKind};
 use crate::diff::alignment::{self, Alignment};
@@ -88,14 +86,7 @@ impl Walk<'_> {
     }
 
     fn compare_members(&mut self, maps: Sides<&Value>) {
-        let mut keys = BTreeSet::new();
-        for map in maps.each() {
-            keys.extend(map.members().iter().map(|(key, _)| &**key));
-        }
-
-        for key in keys {
-            let members = maps.map(|map| map.get(key));
-
+        for (key, members) in maps.members() {
             if self.is_xml && key == CHILD_ORDER {
                 let names = members.map(Value::elements);
                 self.add_order(&alignment::align(names), names, key);

@@ -103,12 +103,45 @@ fn in_texts(search: &mut HunkSearch, texts: Sides<&str>) {
     search.depth += 1;
     if let Some(bodies) = texts.try_map(|text| document::body(text, &mut search.budget)) {
         in_bodies(search, bodies);
-    } else if let Some(documents) = texts.try_map(document::contents) {
-        in_documents(search, texts, documents);
+    } else if let Some(documents) = Documents::of(texts) {
+        in_documents(search, texts, documents.sides());
     } else {
         lines::compare(search, texts);
     }
     search.depth -= 1;
+}
+
+/// The documents in three texts. One that is the same as live is not read again.
+struct Documents<'t> {
+    state: Option<Contents<'t>>,
+    live: Contents<'t>,
+    planned: Option<Contents<'t>>,
+}
+
+impl<'t> Documents<'t> {
+    fn of(texts: Sides<&'t str>) -> Option<Documents<'t>> {
+        let mut documents = Documents {
+            state: None,
+            live: document::contents(texts.live)?,
+            planned: None,
+        };
+
+        if texts.state != texts.live {
+            documents.state = Some(document::contents(texts.state)?);
+        }
+        if texts.planned != texts.live {
+            documents.planned = Some(document::contents(texts.planned)?);
+        }
+        Some(documents)
+    }
+
+    fn sides(&self) -> Sides<&Contents<'t>> {
+        Sides {
+            state: self.state.as_ref().unwrap_or(&self.live),
+            live: &self.live,
+            planned: self.planned.as_ref().unwrap_or(&self.live),
+        }
+    }
 }
 
 fn in_bodies(search: &mut HunkSearch, bodies: Sides<String>) {
@@ -128,7 +161,7 @@ fn in_bodies(search: &mut HunkSearch, bodies: Sides<String>) {
     search.trail.pop();
 }
 
-fn in_documents(search: &mut HunkSearch, texts: Sides<&str>, documents: Sides<Contents>) {
+fn in_documents(search: &mut HunkSearch, texts: Sides<&str>, documents: Sides<&Contents>) {
     let formats = documents.each().map(|document| document.format);
     let is_json = formats.iter().all(|format| *format == Format::Json);
     let is_xml = formats.iter().all(|format| *format == Format::Xml);
@@ -139,14 +172,11 @@ fn in_documents(search: &mut HunkSearch, texts: Sides<&str>, documents: Sides<Co
     let earlier = search.found.len();
     keys::compare(
         search,
-        documents.as_ref().map(|document| &document.value),
+        documents.map(|document| &document.value),
         is_xml,
         in_texts,
     );
-    lines::compare_comments(
-        search,
-        documents.as_ref().map(|document| &document.comments[..]),
-    );
+    lines::compare_comments(search, documents.map(|document| &document.comments[..]));
 
     let mut own = search.found.split_off(earlier);
     if is_json && own.iter().any(|hunk| hunk.weight < Weight::Empty) {
