@@ -5,15 +5,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::bind::Binder;
-use super::classify::RawRow;
 use super::diagnose;
+use super::resource_rows::ResourceRows;
 use super::row::Row;
 use super::row_order::{self, RowGroup};
 use super::subject::{DataSources, Expressions, LiveObjects};
 use crate::config::{Config, PlanConfig};
 use crate::model::{Value, text};
 use crate::parallel;
-use crate::plan::{Coverage, Extent, Mode, Plans, Resource};
+use crate::plan::{Coverage, Extent, Mode, Plans};
 use crate::provider::schema::Schemas;
 use crate::secrets::{Redactor, SafeText};
 use crate::trace::PlanValues;
@@ -42,31 +42,6 @@ impl ConfigStatus {
             .iter()
             .any(|problem| problem.spoils_the_rest);
         (!is_spoiled).then_some(config)
-    }
-}
-
-/// The raw rows of one resource or output.
-pub struct ResourceRows<'a> {
-    pub address: &'a str,
-    pub resource: Option<&'a Resource<'a, 'a>>,
-    pub raw_rows: Vec<RawRow<'a>>,
-}
-
-impl<'a> ResourceRows<'a> {
-    /// The one row of something that is no resource.
-    pub(super) fn alone(address: &'a str, raw: RawRow<'a>) -> ResourceRows<'a> {
-        ResourceRows {
-            address,
-            resource: None,
-            raw_rows: vec![raw],
-        }
-    }
-
-    /// One row for each raw row, in the same order.
-    pub fn rows(&self, redactor: &Redactor) -> impl Iterator<Item = Row> {
-        let address = redactor.address(self.address);
-        let raw_rows = self.raw_rows.iter();
-        raw_rows.map(move |raw| Row::new(self.address, &address, raw, redactor))
     }
 }
 

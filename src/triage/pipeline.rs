@@ -7,10 +7,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::analysis::{Analysis, ConfigStatus, ResourceRows};
+use super::analysis::{Analysis, ConfigStatus};
 use super::classify::{Classifier, RawRow, Upstream};
 use super::diagnose;
 use super::reason::{Impact, Reason};
+use super::resource_rows::ResourceRows;
 use crate::config::{Config, Environment, Flavour, PlanConfig};
 use crate::files::Input;
 use crate::model::{Address, text};

@@ -6,8 +6,8 @@
 use strum::IntoEnumIterator;
 
 use super::Impact;
-use super::analysis::ResourceRows;
 use super::classify::RawRow;
+use super::resource_rows::ResourceRows;
 use super::row::Row;
 use crate::model::text;
 use crate::parallel;

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::{Context, Diagnosis, Finding};
 use crate::provider::owners::{ATTACHMENT_COUNT, COUNTED_ATTACHMENTS, COUNTING_POLICY};
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
     resource_type == COUNTING_POLICY && has_counted_up(row)

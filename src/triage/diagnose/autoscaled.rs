@@ -13,8 +13,8 @@ use crate::model::{Address, Value, path};
 use crate::provider::owners::fit;
 use crate::provider::scaling::{SCALED, Scaler};
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 /// The most scalers whose targets have one name that are looked at.
 const NAMESAKES: usize = 32;

@@ -4,8 +4,8 @@ use super::{Diagnosis, Finding};
 use crate::model::Address;
 use crate::provider::counters::moves_by_itself;
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     // An earlier diagnosis may yet make noise of a stale value.

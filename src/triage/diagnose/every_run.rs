@@ -6,8 +6,8 @@ use crate::config::Config;
 use crate::provider::UNPREDICTABLE_FUNCTIONS;
 use crate::provider::lookups::PLAN_CLOCK;
 use crate::trace::node::{Node, Provenance};
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 const NEXT_MOVE: &str =
     "keep the value in a resource such as time_static or random_uuid, or add it to ignore_changes";

@@ -6,8 +6,8 @@
 use crate::model::{Address, Value};
 use crate::provider::schema::Schema;
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     is_first_reading(row)

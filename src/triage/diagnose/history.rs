@@ -9,8 +9,8 @@ use crate::parallel::map_batches;
 use crate::provider::schema::Schema;
 use crate::trace::node::{Hop, Node, Provenance};
 use crate::trace::{Evaluator, Locator, Presence};
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 /// Gives each row that `is_candidate` accepts what `judge` finds in the code's value for it.
 ///

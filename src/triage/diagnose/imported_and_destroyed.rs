@@ -10,8 +10,8 @@ use crate::provider::identity::UNIQUE_ID_PREFIXES;
 use crate::provider::renames::{SCOPING_ATTRIBUTES, TYPE_VERSIONS};
 use crate::secrets::Redactor;
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 /// The most imports with one id that an object is compared with.
 const CANDIDATES: usize = 32;

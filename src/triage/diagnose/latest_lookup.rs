@@ -11,8 +11,8 @@ use crate::provider::lookups::{LATEST_LOOKUPS, Sign};
 use crate::provider::owners::fit;
 use crate::trace::node::Node;
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 /// The answer of each lookup, by its address.
 type Lookups<'a> = FxHashMap<&'a str, Raw<'a>>;

@@ -34,8 +34,9 @@ mod wrong_argument;
 pub use finding::{Diagnosed, Finding};
 pub use objects::Objects;
 
-use super::analysis::{Analysis, ResourceRows};
+use super::analysis::Analysis;
 use super::classify::RawRow;
+use super::resource_rows::ResourceRows;
 use crate::config::{Config, PlanConfig};
 use crate::model::{Address, Value, words};
 use crate::parallel;

@@ -20,8 +20,8 @@ use crate::provider::imports::{
     is_allowed_by,
 };
 use crate::provider::schema::Schema;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {

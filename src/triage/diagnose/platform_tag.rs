@@ -3,8 +3,8 @@
 use super::{Diagnosis, Finding};
 use crate::model::{Address, Step};
 use crate::provider::platform::{PLATFORM_TAGS, TAG_MAPS};
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {

@@ -22,8 +22,8 @@ use crate::provider::platform::{
     Switch, UpgradeLimit,
 };
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
     kind_of(resource_type, &row.path).is_some()

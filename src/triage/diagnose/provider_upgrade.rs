@@ -19,8 +19,8 @@ use crate::model::{Address, Value};
 use crate::provider::INNATE_ATTRIBUTES;
 use crate::provider::schema::Schema;
 use crate::trace::Evaluator;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {

@@ -22,8 +22,8 @@ use crate::parallel;
 use crate::provider::NAMING_ARGUMENTS;
 use crate::trace::Evaluator;
 use crate::trace::node::{Node, Provenance};
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 /// The most paths at which a family's instances are compared.

@@ -8,8 +8,8 @@ use super::{Context, Diagnosis, Finding};
 use crate::model::{Address, Raw};
 use crate::plan::Action;
 use crate::provider::owners::{SOLE_OWNERS, fit};
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 /// The most twins that one resource is compared with.

@@ -21,8 +21,8 @@ use crate::model::{Address, Step, Value};
 use crate::plan::{Plan, Resource, StateResource};
 use crate::provider::spellings::{NAME_HOLDERS, REFERENCE_ATTRIBUTES, VERBATIM_KEYS};
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 const USE_LIVE_SPELLING: &str = "write it as the API does";
 

@@ -18,8 +18,8 @@ use super::{Context, Diagnosis, Finding};
 use crate::diff::respelling;
 use crate::model::{Address, Value};
 use crate::provider::owners::{Form, SHARED_SETTINGS, SharedSetting, fit};
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 /// The most objects of one name, each in a place of its own, that are told apart.

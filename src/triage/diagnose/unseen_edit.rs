@@ -8,8 +8,8 @@
 use super::{Diagnosis, Finding};
 use crate::model::Address;
 use crate::provider::counters::marks_a_write;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {

@@ -14,8 +14,8 @@ use super::{Diagnosis, Finding};
 use crate::model::{Address, Path, Step, Value};
 use crate::provider::schema::Schema;
 use crate::triage::Reason;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     only_in_code(row).is_some()

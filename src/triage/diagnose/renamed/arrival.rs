@@ -11,9 +11,9 @@ use crate::provider::owners::fit;
 use crate::provider::renames::{ANONYMOUS_TYPES, DESCRIPTIVE_ARGUMENTS, PLACING_ARGUMENTS};
 use crate::trace::node::Node;
 use crate::trace::{Evaluator, PlanValues};
-use crate::triage::analysis::ResourceRows;
 use crate::triage::diagnose::history::{Referent, ingredients};
 use crate::triage::diagnose::objects::field;
+use crate::triage::resource_rows::ResourceRows;
 
 /// Where Kubernetes objects have their names.
 const NESTED_NAMES: [&str; 4] = [

@@ -1,8 +1,8 @@
 //! What is known of a live object that one which is to be created may be.
 
 use crate::model::{Address, Value};
-use crate::triage::analysis::ResourceRows;
 use crate::triage::diagnose::objects::Object;
+use crate::triage::resource_rows::ResourceRows;
 
 /// An object that the plan would destroy, or a bystander: one that stays, and so shows that values
 /// like its own single nothing out.

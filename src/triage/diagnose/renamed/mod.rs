@@ -21,8 +21,8 @@ use self::pairing::Pair;
 use super::{Context, Diagnosis, Finding};
 use crate::model::Address;
 use crate::model::text;
-use crate::triage::analysis::ResourceRows;
 use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 /// How many differing arguments an explanation names.
