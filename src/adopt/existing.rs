@@ -1,12 +1,10 @@
 //! What the account's stacks have already: resources to refer to, settings that have an owner, and names in use.
 
-use std::cell::LazyCell;
-
-use crate::config::PlanConfig;
 use crate::model::{Address, Value};
 use crate::plan::{Action, Change, Mode};
+use crate::provider::owners::{SHARED_SETTINGS, fit};
 use crate::triage::Analysis;
-use crate::unmanaged::Addresses;
+use crate::unmanaged::{Addresses, Declaration, StackCode};
 
 #[derive(Default)]
 pub struct ExistingCode {
@@ -24,17 +22,24 @@ pub struct ExistingResource {
     pub values: Value<'static>,
     /// It is in the root module that gets the code, and apply keeps the object.
     pub is_referable: bool,
-    /// The arguments and blocks that its code sets.
-    pub written: Vec<String>,
+    /// For each setting that a part could manage too, whether its own block has it.
+    declarations: Vec<(&'static str, Declaration)>,
+}
+
+impl ExistingResource {
+    pub fn declaration(&self, attribute: &str) -> Declaration {
+        let found = self
+            .declarations
+            .iter()
+            .find(|(name, _)| *name == attribute);
+        found.map_or(Declaration::Absent, |(_, declaration)| *declaration)
+    }
 }
 
 impl ExistingCode {
     /// Notes what a stack has. `is_target` says that the new code goes into this stack.
     pub fn add_stack(&mut self, analysis: &Analysis, is_target: bool) {
-        // Another stack's plan may come without its code, and still shows what each block sets.
-        let configuration = analysis.plans.main().configuration;
-        let as_planned = LazyCell::new(|| PlanConfig::read_whole(configuration).0);
-        let config = analysis.config.usable();
+        let code = StackCode::of(analysis);
 
         for change in &analysis.plans.main().changes {
             let address = Address::parse(&change.address);
@@ -48,13 +53,6 @@ impl ExistingCode {
                 continue;
             }
 
-            let mut written = Vec::new();
-            let block = config.and_then(|config| config.block(&address));
-            if let Some(block) = block.or_else(|| as_planned.block(&address)) {
-                written.extend(block.body.attributes.iter().map(|set| set.name.clone()));
-                written.extend(block.body.blocks.iter().map(|set| set.fills().to_owned()));
-            }
-
             let shown = analysis.redactor.address(&change.address);
             self.resources.push(ExistingResource {
                 address: shown.to_string(),
@@ -64,14 +62,32 @@ impl ExistingCode {
                     && address.modules.is_empty()
                     && matches!(change.action, Action::NoOp | Action::Update)
                     && *shown == *change.address,
-                written,
+                declarations: declarations(&code, &address),
             });
         }
 
-        if is_target && let Some(config) = config {
+        if is_target && let Some(config) = code.written() {
             self.addresses.reserve_blocks_of(config);
         }
     }
+}
+
+fn declarations(code: &StackCode, address: &Address) -> Vec<(&'static str, Declaration)> {
+    let mut declarations = Vec::new();
+
+    for setting in SHARED_SETTINGS {
+        if setting
+            .holders
+            .iter()
+            .any(|holder| fit(holder, address.resource_type()).is_some())
+        {
+            declarations.push((
+                setting.attribute,
+                code.declaration(address, setting.attribute),
+            ));
+        }
+    }
+    declarations
 }
 
 /// The attributes that can identify a resource, where they are not sensitive.

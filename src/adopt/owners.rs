@@ -13,7 +13,7 @@ use crate::provider::objects::family;
 use crate::provider::objects::holdings::{Hold, Holding, texts_at};
 use crate::provider::objects::known::ID_ATTRIBUTES;
 use crate::provider::owners::{Form, Link, SHARED_SETTINGS, SharedSetting, fit};
-use crate::unmanaged::key;
+use crate::unmanaged::{Declaration, key, may_be_dynamic};
 
 /// One setting of one object, such as the `ingress` of the group `sg-1`.
 #[derive(PartialEq, Eq, Hash)]
@@ -165,37 +165,63 @@ fn is_part_of(setting: &SharedSetting, kind: &str, values: &Value) -> bool {
     value.scalar().unwrap_or_default() == wanted
 }
 
-/// Withholds each new part whose setting the existing code manages in another way.
+/// An existing resource that manages some of a setting, or may.
+struct SettingRival<'e> {
+    resource: &'e ExistingResource,
+    /// Its code is not at hand, so it only may.
+    is_unseen: bool,
+}
+
+/// Withholds each new part whose setting the existing code manages in another way, or may.
 fn yield_to_existing_code(candidates: &mut [ImportCandidate], existing: &[ExistingResource]) {
-    let mut owners: FxHashMap<ObjectSetting, Vec<&ExistingResource>> = FxHashMap::default();
+    let rivals = rivals_by_setting(existing);
 
-    for resource in existing {
-        let held = held(&resource.kind, &resource.values)
-            .into_iter()
-            .map(|(slot, _)| slot);
-        let inline = held.filter(|slot| resource.written.iter().any(|name| name == slot.attribute));
-
-        for slot in inline.chain(taken(&resource.kind, &resource.values)) {
-            owners.entry(slot).or_default().push(resource);
-        }
-    }
-
-    for candidate in candidates
-        .iter_mut()
-        .filter(|candidate| candidate.has_code())
-    {
+    for candidate in candidates.iter_mut().filter(|one| one.has_code()) {
         for slot in taken(&candidate.kind, &candidate.live) {
             // Resources of one type share a setting in peace, each with its own rule.
-            let mut present = owners.get(&slot).into_iter().flatten();
-            if let Some(rival) = present.find(|owner| owner.kind != candidate.kind) {
-                let why = format!(
-                    "{} manages {} already, so add it in that way",
-                    rival.address, slot.attribute
-                );
-                candidate.dropped = Some(Dropped::Withheld(why));
-            }
+            let mut present = rivals.get(&slot).into_iter().flatten();
+            let Some(rival) = present.find(|rival| rival.resource.kind != candidate.kind) else {
+                continue;
+            };
+
+            let address = &rival.resource.address;
+            let why = if rival.is_unseen {
+                may_be_dynamic(address, slot.attribute)
+            } else {
+                format!(
+                    "{address} manages {} already, so add it in that way",
+                    slot.attribute
+                )
+            };
+            candidate.dropped = Some(Dropped::Withheld(why));
         }
     }
+}
+
+fn rivals_by_setting(
+    existing: &[ExistingResource],
+) -> FxHashMap<ObjectSetting, Vec<SettingRival<'_>>> {
+    let mut rivals: FxHashMap<_, Vec<_>> = FxHashMap::default();
+
+    for resource in existing {
+        for (slot, _) in held(&resource.kind, &resource.values) {
+            let declaration = resource.declaration(slot.attribute);
+            if declaration != Declaration::Absent {
+                let is_unseen = declaration == Declaration::Unseen;
+                rivals.entry(slot).or_default().push(SettingRival {
+                    resource,
+                    is_unseen,
+                });
+            }
+        }
+        for slot in taken(&resource.kind, &resource.values) {
+            rivals.entry(slot).or_default().push(SettingRival {
+                resource,
+                is_unseen: false,
+            });
+        }
+    }
+    rivals
 }
 
 /// Keeps each new holder from writing the settings that parts have, whether new or old.

@@ -4,6 +4,7 @@
 //! create it. An [`Inventory`] holds the result, with the standing rules applied.
 
 mod addresses;
+mod code;
 mod diagnose;
 mod inventory;
 pub mod key;
@@ -14,6 +15,7 @@ mod matching;
 mod object;
 
 pub use addresses::Addresses;
+pub use code::{Declaration, StackCode, may_be_dynamic};
 pub use diagnose::diagnose;
 pub use inventory::Inventory;
 pub use listing::read;

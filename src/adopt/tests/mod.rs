@@ -38,11 +38,15 @@ fn recorded_account() -> Account {
 }
 
 fn with_plan<T>(states: Vec<Json>, changes: Vec<Json>, then: impl FnOnce(&Analysis) -> T) -> T {
+    // Like any plan's, this one shows no `dynamic` block.
+    let blocks = changes
+        .iter()
+        .map(|change| json!({"address": change["address"], "mode": "managed"}));
     let plan = json!({
         "format_version": "1.2",
         "terraform_version": "1.15.5",
         "planned_values": {},
-        "configuration": {"root_module": {}},
+        "configuration": {"root_module": {"resources": Json::from_iter(blocks)}},
         "resource_changes": changes,
         "prior_state": {"values": {"root_module": {"resources": states}}},
     });
@@ -168,19 +172,23 @@ fn start(account: &Account, managed: &[(&str, Json)]) -> Work {
     for key in account.keys() {
         let (kind, id) = key.split_once(' ').unwrap();
         if !kind.starts_with("data.") && PARTS.iter().all(|part| part.kind != kind) {
-            let import = Import::Id(id.to_owned());
-            let number = work.candidates.len();
-            work.candidates.push(ImportCandidate::new(
-                kind,
-                Schema::of(kind),
-                CandidateSource::Listed,
-                import,
-                number,
-            ));
+            add_listed(&mut work, kind, id);
         }
     }
     work.update();
     work
+}
+
+fn add_listed(work: &mut Work, kind: &str, id: &str) {
+    let import = Import::Id(id.to_owned());
+    let number = work.candidates.len();
+    work.candidates.push(ImportCandidate::new(
+        kind,
+        Schema::of(kind),
+        CandidateSource::Listed,
+        import,
+        number,
+    ));
 }
 
 /// Plans until the work is done. Returns how many plans it took.

@@ -131,3 +131,28 @@ fn a_listed_rule_that_comes_with_its_group_is_reported_as_adopted() {
     assert_eq!(adoptees[0].fate, Fate::Adopted);
     assert_eq!(adoptees[0].address, rule.address);
 }
+
+#[test]
+fn a_listed_rule_is_withheld_if_its_groups_code_is_not_at_hand() {
+    const RULE: &str = "aws_vpc_security_group_ingress_rule";
+    let account = account(json!({
+        format!("{RULE} sgr-1"): {"security_group_id": "sg-1", "security_group_rule_id": "sgr-1"},
+        format!("{RULE} sgr-2"): {"security_group_id": "sg-2", "security_group_rule_id": "sgr-2"},
+    }));
+
+    let mut work = start(
+        &account,
+        &[("aws_security_group.web", json!({"id": "sg-1"}))],
+    );
+    add_listed(&mut work, RULE, "sgr-1");
+    add_listed(&mut work, RULE, "sgr-2");
+    finish(&mut work, &account);
+
+    let why = "aws_security_group.web may write ingress in a dynamic block, which no plan shows; \
+               give its code with --dir";
+    assert_eq!(
+        work.candidates[0].dropped,
+        Some(Dropped::Withheld(why.to_owned()))
+    );
+    assert_eq!(work.candidates[1].dropped, None);
+}

@@ -5,8 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::StackCode;
 use super::create::Create;
+use crate::unmanaged::code::StackCode;
 
 /// The providers whose objects have an account or a subscription in their ids.
 const PROVIDERS: [&str; 2] = ["aws", "azurerm"];

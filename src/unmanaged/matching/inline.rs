@@ -24,6 +24,8 @@ pub struct Inline {
     /// The resource's address, after its stack's name.
     pub label: String,
     pub is_importing: bool,
+    /// The code is not at hand, so it only may write the setting.
+    pub is_unseen: bool,
     pub scope: CloudScope,
     /// What the code wants the attribute to be, if the plan surely shows that.
     pub wanted: Option<Value<'static>>,

@@ -6,7 +6,7 @@
 //! that their parents' blocks write.
 
 mod accounts;
-mod code;
+
 mod create;
 mod homes;
 mod implied;
@@ -23,7 +23,6 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::accounts::Accounts;
-use self::code::{StackCode, Writing};
 use self::create::{Arguments, Create};
 use self::homes::{Claims, CodeClaim, LooseHolders};
 use self::implied::{Implied, PartId};
@@ -42,6 +41,7 @@ use crate::secrets::Redactor;
 use crate::trace::{Evaluator, PlanValues};
 use crate::triage::Analysis;
 use crate::unmanaged::addresses::Addresses;
+use crate::unmanaged::code::{StackCode, Writing};
 use crate::unmanaged::listed::ListedObject;
 use crate::unmanaged::object::{self, Home, Object};
 
@@ -215,6 +215,7 @@ impl Matcher {
                     setting,
                     label: object::label(stack, &analysis.redactor.address(resource.address)),
                     is_importing: resource.is_importing,
+                    is_unseen: writing == Writing::Unseen,
                     scope: attributes.scope(&resource.identity.value()),
                     wanted: is_shown.then(|| planned.into_owned()),
                 };
@@ -258,9 +259,11 @@ impl Matcher {
         owner.is_some_and(|owner| owner.tie.manages())
     }
 
-    /// Whether no resource has to do with an object, and the platform did not make it.
+    /// Whether no resource is known to have to do with an object, and the platform did not make it.
     fn is_loose(&self, index: usize) -> bool {
-        self.owners[index].is_none() && self.objects[index].built_in.is_none()
+        let owner = self.owners[index].as_ref();
+        owner.is_none_or(|owner| owner.tie == Tie::PerhapsHolds)
+            && self.objects[index].built_in.is_none()
     }
 
     /// Every object with its status, implied parts included, and the addresses that are in use.

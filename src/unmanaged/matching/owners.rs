@@ -6,7 +6,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::StackCode;
 use super::resource::{Attributes, KubernetesObject};
 use crate::model::{Address, Value};
 use crate::provider::objects::holdings::{Hold, Holding, each, texts_at};
@@ -15,12 +14,15 @@ use crate::provider::objects::known::{
 };
 use crate::provider::objects::parts::PartType;
 use crate::provider::objects::{family, known_family};
+use crate::unmanaged::code::{Declaration, StackCode};
 use crate::unmanaged::key;
 use crate::unmanaged::listed::{CloudScope, ListedObject};
 
 /// How a resource relates to an object. Where several resources do, the strongest tie counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tie {
+    /// The object is inside it if its code has a `dynamic` block for it, and that code is not at hand.
+    PerhapsHolds,
     /// It has the object's id as its own, but is of a type that is not known to manage such objects.
     Perhaps,
     /// The platform made the object for it.
@@ -38,6 +40,7 @@ impl Tie {
 
     pub fn strength(self) -> u8 {
         match self {
+            Tie::PerhapsHolds => 0,
             Tie::Perhaps => 1,
             Tie::Default => 2,
             Tie::Holds => 3,
@@ -276,15 +279,20 @@ fn held_ids(resource: &ParsedResource, code: &StackCode) -> Vec<HeldId> {
     for holding in Holding::of(resource.attributes.resource_type) {
         let (attribute, rest) = holding.path.split_once('.').unwrap_or((holding.path, ""));
         let value = resource.attributes.get(attribute);
-        let is_declared = || code.declares(resource.address, attribute);
 
         for element in each(&value) {
             let outlives_it = *element.get("delete_on_termination") == Value::Bool(false);
             let tie = match holding.hold {
                 Hold::AsDefault => Tie::Default,
-                Hold::IfDeclared if !is_declared() => continue,
-                Hold::IfDeclaredOrLaunched if outlives_it && !is_declared() => continue,
-                _ => Tie::Holds,
+                Hold::Always => Tie::Holds,
+                Hold::IfDeclaredOrLaunched if !outlives_it => Tie::Holds,
+                Hold::IfDeclared | Hold::IfDeclaredOrLaunched => {
+                    match code.declaration(resource.address, attribute) {
+                        Declaration::Present => Tie::Holds,
+                        Declaration::Unseen => Tie::PerhapsHolds,
+                        Declaration::Absent => continue,
+                    }
+                }
             };
 
             for id in texts_at(element, rest) {

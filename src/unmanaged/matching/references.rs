@@ -6,13 +6,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::StackCode;
 use super::create::{Arguments, Create, PlannedArgument};
 use super::pairing::{ObjectMatch, Pairer};
 use crate::model::{Address, Value};
 use crate::trace::node::{Node, Provenance};
 use crate::trace::{Evaluator, PlanValues};
 use crate::triage::Analysis;
+use crate::unmanaged::code::StackCode;
 use crate::unmanaged::listed::ListedObject;
 
 /// Few chains are longer than a balancer, its listener and that listener's rule.

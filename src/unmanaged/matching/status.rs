@@ -9,6 +9,7 @@ use super::inline::{Inline, InlineMatch, InlineSettings};
 use super::owners::Tie;
 use crate::provider::objects::known::TAKING_OVER;
 use crate::secrets::{Redactor, SafeText};
+use crate::unmanaged::code::may_be_dynamic;
 use crate::unmanaged::listed::ListedObject;
 use crate::unmanaged::object::{Import, Object, ObjectStatus};
 
@@ -58,6 +59,13 @@ impl StatusRules<'_> {
                     Some(collision) => format!("{why}; {collision}"),
                     None => why.clone(),
                 };
+            }
+            (Some(owner), None) if owner.tie == Tie::PerhapsHolds => {
+                self.place_ownerless(&mut object, listed, claim);
+                // Code that would create it says whose it is.
+                if object.home.is_none() {
+                    withhold(&mut object, may_be_dynamic(&owner.label, "it"));
+                }
             }
             (Some(owner), None) => {
                 let why = format!("{} has its id, and may manage it", owner.label);
@@ -226,6 +234,10 @@ fn leave_to_parent(object: &mut Object, inline: &Inline, standing: InlineMatch) 
     let parent = &inline.label;
     let attribute = inline.setting.attribute;
 
+    if inline.is_unseen {
+        return leave_to_unseen_parent(object, inline, standing);
+    }
+
     match standing {
         InlineMatch::Written => {
             object.status = if inline.is_importing {
@@ -258,6 +270,21 @@ fn leave_to_parent(object: &mut Object, inline: &Inline, standing: InlineMatch) 
                 ),
             );
         }
+    }
+}
+
+/// The same, where the parent's code is not at hand.
+fn leave_to_unseen_parent(object: &mut Object, inline: &Inline, standing: InlineMatch) {
+    // Code that would create it says whose it is.
+    if object.home.is_some() {
+        return;
+    }
+
+    let why = may_be_dynamic(&inline.label, inline.setting.attribute);
+    if standing == InlineMatch::ParentUnknown {
+        withhold_until_read(object, why);
+    } else {
+        withhold(object, why);
     }
 }
 

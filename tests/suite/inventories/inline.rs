@@ -14,9 +14,11 @@ fn query(objects: &[(&str, Value, Value)]) -> String {
 
 /// Each object's id, with `import`, `withheld` or the status of one that needs no import block.
 fn fates(code: &str, changes: &[Resource], listing: &str) -> Vec<String> {
-    let stack = Stack::with(changes);
+    fates_in(Stack::with(changes).write("main.tf", code), listing)
+}
+
+fn fates_in(stack: &Stack, listing: &str) -> Vec<String> {
     let report = stack
-        .write("main.tf", code)
         .write("live", listing)
         .run("unmanaged live --plan plan.json --format json")
         .exits(0)
@@ -204,4 +206,87 @@ fn a_volume_gets_no_import_block_beside_an_unmanaged_instance_that_may_have_it()
         .write("live", listing)
         .run("adopt live --plan plan.json --format tsv");
     assert_eq!(columns(&preview.exits(0).rows(), "status"), ["selected"; 3]);
+}
+
+/// A plan with no code beside it. Its `configuration` has these blocks, each without arguments.
+fn plan_alone(changes: &[Resource], blocks: &[&str]) -> Stack {
+    let blocks = blocks
+        .iter()
+        .map(|address| json!({"address": address, "mode": "managed"}));
+
+    let stack = Stack::with(changes);
+    stack.amend(json!({"configuration": {"root_module": {"resources": Value::from_iter(blocks)}}}));
+    stack
+}
+
+#[test]
+fn without_the_code_a_route_may_be_in_a_dynamic_block() {
+    let values = json!({"id": "rtb-1", "route": [{"cidr_block": "0.0.0.0/0"}]});
+    let table = [unchanged("aws_route_table.main", values)];
+    let listing = query(&[route("rtb-1", "0.0.0.0/0"), route("rtb-2", "0.0.0.0/0")]);
+    let expected = ["0.0.0.0/0/rtb-1 withheld", "0.0.0.0/0/rtb-2 import"];
+
+    let stack = plan_alone(&table, &["aws_route_table.main"]);
+    assert_eq!(fates_in(&stack, &listing), expected);
+    stack
+        .run("adopt live --plan plan.json --format tsv")
+        .exits(0)
+        .says("aws_route_table.main may write route in a dynamic block");
+
+    let without_configuration = Stack::with(&table);
+    assert_eq!(fates_in(&without_configuration, &listing), expected);
+}
+
+#[test]
+fn a_module_that_is_not_installed_may_have_a_dynamic_block_too() {
+    let table = unchanged("module.net.aws_route_table.main", json!({"id": "rtb-1"}));
+    let module = json!({"resources": [{"address": "aws_route_table.main", "mode": "managed"}]});
+
+    let stack = Stack::with(&[table]);
+    stack
+        .amend(json!({"configuration": {"root_module": {"module_calls": {"net": {"module": module}}}}}))
+        .write("main.tf", "module \"net\" {\nsource = \"acme/net/aws\"\n}\n");
+    assert_eq!(
+        fates_in(&stack, &query(&[route("rtb-1", "0.0.0.0/0")])),
+        ["0.0.0.0/0/rtb-1 withheld"]
+    );
+}
+
+#[test]
+fn without_the_code_a_plain_argument_and_a_part_with_its_own_block_are_still_known() {
+    let own_route = json!({"route_table_id": "rtb-1", "destination_cidr_block": "0.0.0.0/0"});
+    let stack = plan_alone(
+        &[
+            unchanged("aws_iam_role.app", json!({"id": "app", "name": "app"})),
+            unchanged("aws_route_table.main", json!({"id": "rtb-1"})),
+            resource("aws_route.out", Value::Null, own_route),
+        ],
+        &["aws_iam_role.app", "aws_route_table.main", "aws_route.out"],
+    );
+    let attachment = json!({"role": "app", "policy_arn": "read"});
+    let listing = query(&[
+        route("rtb-1", "0.0.0.0/0"),
+        ("aws_iam_role_policy_attachment", attachment, Value::Null),
+    ]);
+
+    assert_eq!(
+        fates_in(&stack, &listing),
+        ["0.0.0.0/0/rtb-1 import", "read/app import"]
+    );
+}
+
+#[test]
+fn without_the_code_an_attached_volume_may_be_in_a_dynamic_block() {
+    let volume = json!({"volume_id": "vol-1", "delete_on_termination": false});
+    let instance = unchanged(
+        "aws_instance.app",
+        json!({"id": "i-1", "ebs_block_device": [volume]}),
+    );
+    let arn = "arn:aws:ec2:east:1:volume/vol-1";
+
+    let stack = plan_alone(&[instance], &["aws_instance.app"]);
+    assert_eq!(fates_in(&stack, arn), [format!("{arn} withheld")]);
+
+    stack.write("main.tf", "resource \"aws_instance\" \"app\" {}\n");
+    assert_eq!(fates_in(&stack, arn), [format!("{arn} import")]);
 }

@@ -1,12 +1,24 @@
 //! A stack's code, or where that is not at hand, what the plan keeps of it.
+//!
+//! A plan keeps no `dynamic` block. So without the code, nothing shows that a resource has none.
 
 use std::sync::OnceLock;
 
 use crate::config::{Config, PlanConfig};
 use crate::model::{Address, Raw};
+use crate::provider::schema::Schema;
 use crate::trace::Evaluator;
 use crate::trace::node::Provenance;
 use crate::triage::Analysis;
+
+/// Whether a resource's block has an argument or nested blocks of some name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Declaration {
+    Present,
+    Absent,
+    /// The code is not at hand, and may have what the plan does not show.
+    Unseen,
+}
 
 /// Whether applying a resource writes one of its attributes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,6 +26,8 @@ pub enum Writing {
     No,
     /// The code has it, but may work out to null, or to no blocks at all.
     Perhaps,
+    /// The code is not at hand, and may have it.
+    Unseen,
     Surely,
 }
 
@@ -44,15 +58,28 @@ impl<'a> StackCode<'a> {
         &self.from_plan.get_or_init(read).0
     }
 
-    /// Whether a resource's block has an argument or nested blocks of this name.
-    pub fn declares(&self, address: &Address, name: &str) -> bool {
+    pub fn declaration(&self, address: &Address, name: &str) -> Declaration {
         let written = self.written.and_then(|config| config.block(address));
         let Some(block) = written.or_else(|| self.as_planned().block(address)) else {
-            return false;
+            // The block has been removed, unless the plan lacks its whole `configuration`.
+            return match self.as_planned().module("") {
+                Some(_) => Declaration::Absent,
+                None => Declaration::Unseen,
+            };
         };
 
         let mut nested = block.body.blocks.iter();
-        block.body.get(name).is_some() || nested.any(|nested| nested.fills() == name)
+        if block.body.get(name).is_some() || nested.any(|nested| nested.fills() == name) {
+            return Declaration::Present;
+        }
+
+        let about = Schema::of(address.resource_type()).get(name);
+        let may_be_dynamic = about.takes_blocks() || !about.is_known();
+        if written.is_none() && may_be_dynamic {
+            Declaration::Unseen
+        } else {
+            Declaration::Absent
+        }
     }
 
     /// The code as it is written, or else as the plan has it.
@@ -62,8 +89,10 @@ impl<'a> StackCode<'a> {
 
     /// Whether apply writes an attribute of a resource. `evaluator` is one of the [best](Self::best) code.
     pub fn writes(&self, evaluator: &Evaluator, address: &Address, name: &str) -> Writing {
-        if !self.declares(address, name) {
-            return Writing::No;
+        match self.declaration(address, name) {
+            Declaration::Absent => return Writing::No,
+            Declaration::Unseen => return Writing::Unseen,
+            Declaration::Present => {}
         }
         let Some(block) = evaluator.config.block(address) else {
             return Writing::Perhaps;
@@ -105,4 +134,11 @@ impl<'a> StackCode<'a> {
             _ => None,
         }
     }
+}
+
+/// The note for an object that may be in a `dynamic` block of `holder`, whose code is not at hand.
+pub fn may_be_dynamic(holder: &str, what: &str) -> String {
+    format!(
+        "{holder} may write {what} in a dynamic block, which no plan shows; give its code with --dir"
+    )
 }
