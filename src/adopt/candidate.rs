@@ -32,6 +32,8 @@ pub struct ImportCandidate {
     pub address: String,
     /// What messages call it until then.
     pub listed_as: String,
+    /// Its id in the listing. A part has none.
+    pub listed_id: String,
     /// Its values, with the secrets hidden. Absent until a plan has read them.
     pub live: Value<'static>,
     pub choices: Choices,
@@ -80,6 +82,7 @@ impl ImportCandidate {
             import,
             address: format!("{kind}.{SCRATCH_PREFIX}{number}"),
             listed_as: kind.to_owned(),
+            listed_id: String::new(),
             live: Value::Absent,
             choices: Choices::default(),
             code: String::new(),

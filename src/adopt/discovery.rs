@@ -34,8 +34,8 @@ pub struct Discovery {
     pub queries: Vec<PartsQuery>,
     /// By the parent's position and the data source, the query's position.
     asked: FxHashMap<(usize, &'static str), usize>,
-    /// The type and import id of each part so far.
-    seen: FxHashSet<(&'static str, String)>,
+    /// The parent's position, the type and the import id of each part so far.
+    seen: FxHashSet<(usize, &'static str, String)>,
     /// The parent's position and the type of each part whose import id would hold a secret.
     pub with_secret_ids: BTreeSet<(usize, &'static str)>,
 }
@@ -63,7 +63,7 @@ impl Discovery {
             for (part, id) in found {
                 if id.contains(HIDDEN) {
                     self.with_secret_ids.insert((position, part.kind));
-                } else if self.seen.insert((part.kind, id.clone())) {
+                } else if self.seen.insert((position, part.kind, id.clone())) {
                     candidates.push(ImportCandidate::new(
                         part.kind,
                         schemas.resource(part.kind),

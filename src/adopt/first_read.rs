@@ -6,6 +6,7 @@ use super::trial_plan::TrialPlan;
 use super::work::Work;
 use super::{discovery, names, owners};
 use crate::provider::discovery::FindablePart;
+use crate::provider::objects::shapes::Arn;
 
 /// Gives each newly read candidate its values, its address and its twins.
 pub fn take_values(work: &mut Work, plan: &TrialPlan) {
@@ -17,7 +18,9 @@ pub fn take_values(work: &mut Work, plan: &TrialPlan) {
             && let Some(live) = plan.live(&candidate.address, &candidate.address)
         {
             candidate.live = live;
-            if discovery::is_only_defaults(candidate, &work.defaults) {
+            if let Some(why) = why_another_object(candidate) {
+                candidate.dropped = Some(Dropped::Withheld(why));
+            } else if discovery::is_only_defaults(candidate, &work.defaults) {
                 candidate.dropped = Some(Dropped::Needless);
             }
             new.push(position);
@@ -25,6 +28,7 @@ pub fn take_values(work: &mut Work, plan: &TrialPlan) {
     }
 
     // What gets no code must not use up a name.
+    work.drop_orphans();
     owners::settle(&mut work.candidates, &work.existing);
     new.retain(|&position| work.candidates[position].has_code());
 
@@ -35,6 +39,24 @@ pub fn take_values(work: &mut Work, plan: &TrialPlan) {
         work.twins
             .add(position, &work.candidates[position], &work.defaults);
     }
+}
+
+/// Says so if the provider has read a namesake of the listed object.
+///
+/// Most import ids are only names, and the provider looks for them in its own region and account.
+/// What it finds there may have an owner already.
+fn why_another_object(candidate: &ImportCandidate) -> Option<String> {
+    let listed = Arn::parse(&candidate.listed_id)?;
+    let read = Arn::parse(candidate.live.get("arn").as_str()?)?;
+
+    for (wanted, found) in [(listed.region, read.region), (listed.account, read.account)] {
+        if !wanted.is_empty() && !found.is_empty() && wanted != found {
+            return Some(format!(
+                "it is in {wanted}, and the provider finds its namesake in {found}; adopt it in a stack for {wanted}"
+            ));
+        }
+    }
+    None
 }
 
 /// Splits the positions into three groups, of which each may borrow names from those before it.

@@ -42,6 +42,7 @@ fn drop_duplicates(candidates: &mut [ImportCandidate], existing: &[ExistingResou
     // The listed objects come before all parts. One that failed would fail as a part too.
     for candidate in candidates {
         if candidate.is_read()
+            && candidate.dropped != Some(Dropped::Needless)
             && let Some(key) = part_key(&candidate.kind, &candidate.live)
         {
             let is_new = known.insert(key);

@@ -90,6 +90,7 @@ fn candidate(adoptee: &Adoptee, work: &Work) -> Result<ImportCandidate> {
         work.candidates.len(),
     );
     candidate.listed_as = adoptee.address.clone();
+    candidate.listed_id = object.id.to_string();
 
     if !schema.is_known() {
         candidate.fail("no provider of this stack has its type. Add one, and run init");

@@ -101,7 +101,7 @@ impl Work {
     }
 
     /// Drops the parts of the objects that were dropped.
-    fn drop_orphans(&mut self) {
+    pub fn drop_orphans(&mut self) {
         for position in 0..self.candidates.len() {
             if let Some(parent) = self.candidates[position].parent()
                 && !self.candidates[parent].is_alive()

@@ -156,3 +156,35 @@ fn a_listed_rule_is_withheld_if_its_groups_code_is_not_at_hand() {
     );
     assert_eq!(work.candidates[1].dropped, None);
 }
+
+#[test]
+fn a_namesake_in_the_providers_own_region_is_not_taken_for_the_listed_object() {
+    const REPOSITORY: &str = "aws_ecr_repository";
+    let arn = |region: &str| format!("arn:aws:ecr:{region}:1:repository/api");
+    let account = account(json!({
+        "aws_ecr_repository api": {"id": "api", "name": "api", "arn": arn("east")},
+        "aws_ecr_lifecycle_policy api": {"repository": "api", "policy": "{}"},
+    }));
+
+    let mut work = Work::default();
+    for (position, region) in ["west", "east"].into_iter().enumerate() {
+        add_listed(&mut work, REPOSITORY, "api");
+        work.candidates[position].listed_id = arn(region);
+    }
+    work.update();
+    finish(&mut work, &account);
+
+    let why =
+        "it is in west, and the provider finds its namesake in east; adopt it in a stack for west";
+    assert_eq!(
+        work.candidates[0].dropped,
+        Some(Dropped::Withheld(why.to_owned()))
+    );
+
+    let kept = work.candidates.iter().filter(|one| one.is_alive());
+    let addresses: Vec<&str> = kept.map(|one| &*one.address).collect();
+    assert_eq!(
+        addresses,
+        ["aws_ecr_repository.api", "aws_ecr_lifecycle_policy.api"]
+    );
+}
