@@ -7,7 +7,7 @@
 //! |---|---|
 //! | choose the listed objects | `adoptee`, `candidate` |
 //! | note what the code has already | `existing` |
-//! | take their values from a plan, without secrets | `trial_plan`, `first_read` |
+//! | take their values from a plan, without secrets | `trial_plan`, `parameters`, `first_read` |
 //! | find their parts, and give each setting one owner | `discovery`, `owners` |
 //! | choose names, arguments and references | `names`, `draft`, `drafter`, `writable`, `references` |
 //! | tell which values are only defaults | `defaults`, `twins` |
@@ -36,6 +36,7 @@ mod next_trial;
 mod outcome;
 mod output;
 mod owners;
+mod parameters;
 mod print;
 mod references;
 mod repair;

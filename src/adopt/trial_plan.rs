@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::parameters;
 use super::writable::STAND_IN;
-use crate::model::{Path, Sides, Value};
+use crate::model::{Address, Path, Sides, Value};
 use crate::plan::{Action, Change, Plan, Resource, StateResource, apply_sensitive};
 use crate::secrets::{Code, Redactor, SecretRules, guess};
 
@@ -43,10 +44,15 @@ impl<'r> TrialPlan<'r> {
     pub fn live(&self, address: &str, future_address: &str) -> Option<Value<'static>> {
         let stored = self.states.get(address)?.values;
         let mut live = stored.value.value();
+        let setting =
+            parameters::plain_setting(Address::type_of(address), &live).map(str::to_owned);
 
         apply_sensitive(&mut live, &stored.sensitive.value());
         if let Some(change) = self.changes.get(address) {
             apply_sensitive(&mut live, &change.before.sensitive.value());
+        }
+        if let Some(setting) = setting {
+            set_member(&mut live, "value", Value::string(setting));
         }
         guess::mark_by_structure(&mut live);
 
@@ -82,6 +88,14 @@ impl<'r> TrialPlan<'r> {
     pub fn created(&self, address: &str) -> Option<Value<'r>> {
         let change = self.changes.get(address)?;
         (change.action == Action::Create).then(|| change.after.value.value())
+    }
+}
+
+fn set_member<'a>(object: &mut Value<'a>, name: &str, value: Value<'a>) {
+    if let Value::Map(members) = object
+        && let Some((_, member)) = members.iter_mut().find(|(key, _)| key == name)
+    {
+        *member = value;
     }
 }
 

@@ -134,6 +134,32 @@ pub fn owner_of_unreadable(kind: &str, field: &str) -> Option<&'static str> {
     Some(owner)
 }
 
+/// The type whose `value` is marked as sensitive, whatever it holds.
+pub const PARAMETER: &str = "aws_ssm_parameter";
+
+/// The values of a parameter's `type` that are stored without encryption.
+pub const PLAIN_PARAMETER_TYPES: &[&str] = &["String", "StringList"];
+
+/// Regular expressions for values that are no secrets under any harmless name.
+pub const SETTING_FORMS: &[&str] = &[
+    "true|false",
+    // A region or a zone.
+    "(?:af|ap|ca|cn|eu|il|me|mx|sa|us)(?:-gov)?-(?:central|(?:north|south)?(?:east|west)?)-[0-9][a-f]?",
+    "(?:ami|eipalloc|eni|fs|i|igw|lt|nat|pl|rtb|sg|subnet|tgw|vol|vpc|vpce)-(?:[0-9a-f]{8}|[0-9a-f]{17})",
+    "arn:aws[a-z-]*:[a-z0-9-]+:[a-z0-9-]*:[0-9]*:[A-Za-z0-9_/:.*-]+",
+    // A block of IPv4 addresses.
+    r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}/[0-9]{1,2}",
+    r"[a-z0-9.-]+\.amazonaws\.com",
+];
+
+/// Last words of a parameter's name that show it to hold a setting.
+#[rustfmt::skip]
+pub const SETTING_WORDS: &[&str] = &[
+    "bucket", "cluster", "count", "currency", "days", "domain", "enabled", "environment", "format", "host", "hostname",
+    "interval", "language", "level", "limit", "locale", "mode", "namespace", "port", "queue", "region", "replicas",
+    "retries", "seconds", "size", "stage", "table", "tier", "timeout", "timezone", "topic", "ttl", "version", "zone",
+];
+
 /// Arguments that name an object, best first.
 #[rustfmt::skip]
 pub const NAMES: &[&str] = &[

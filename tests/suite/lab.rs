@@ -103,6 +103,26 @@ fn adopt_ends_in_a_plan_that_only_imports() {
 
 #[test]
 #[ignore = "needs the lab"]
+fn adopt_writes_a_parameters_setting_and_not_its_secret() {
+    let script = r#"
+        python - >live.txt <<'END'
+import boto3
+ssm = boto3.client("ssm")
+for name, value in [("/billing/region", "north"), ("/db/master", "sunshine")]:
+    ssm.put_parameter(Name=name, Value=value, Type="String")
+    print(ssm.get_parameter(Name=name)["Parameter"]["ARN"])
+END
+        $TT adopt live.txt --write; cat ssm.tf; $TF plan -no-color"#;
+
+    live("inventories/aws", script)
+        .says(r#"value = "north""#)
+        .says("2 adopted")
+        .says("to import, 0 to add, 0 to change, 0 to destroy.")
+        .hides("sunshine");
+}
+
+#[test]
+#[ignore = "needs the lab"]
 fn zero_holds_twice_and_all_three_plans_can_be_kept() {
     live(
         "cases/aws-converged-ops",

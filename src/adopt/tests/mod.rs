@@ -2,6 +2,7 @@
 
 mod effects;
 mod errors;
+mod parameters;
 mod parts;
 mod references;
 mod values;
@@ -114,7 +115,7 @@ fn plan_once(
             continue;
         };
 
-        let masks = json!({"value": key.starts_with("aws_ssm_parameter ")});
+        let masks = json!({"value": key.starts_with("aws_ssm_parameter "), "password": true});
         states.push(json!({"address": address, "mode": "managed", "values": live, "sensitive_values": masks}));
 
         if let BlockOwner::Candidate(position) = owner {
