@@ -46,7 +46,8 @@ pub fn word_for<'v>(value: &'v Value) -> Option<&'v str> {
 ///
 /// `public` and `public_a` give `public_a`, and `example_com` and `api.example.com. A` give `example_com_api_a`.
 pub fn joined(parent: &str, own: &str) -> String {
-    let (parent, own) = (words(parent).join("_"), words(own).join("_"));
+    let parent = words(parent).join("_");
+    let own = words(own).join("_");
     let own = format!("_{own}_").replacen(&format!("_{parent}_"), "_", 1);
     format!("{parent}{own}")
 }

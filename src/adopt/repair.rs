@@ -195,7 +195,9 @@ impl<'r> Repairer<'r> {
         }
     }
 
-    /// Leaves out the first of the named fields that can go. Where a plan asked for them all, `ignore_changes` takes one.
+    /// Leaves out the first of the named fields that can go.
+    ///
+    /// Where a plan asked for them all, `ignore_changes` takes one.
     fn leave_out(&self, named: &[String], choices: &mut Choices) {
         let mut present = named.to_vec();
         present.retain(|field| self.body.has(field));

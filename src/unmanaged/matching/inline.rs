@@ -118,7 +118,9 @@ impl InlineSettings {
     }
 }
 
-/// Whether an object of a setting's part type may belong to that very setting, as an egress rule does not to `ingress`.
+/// Whether an object of a setting's part type may belong to that very setting.
+///
+/// An `aws_security_group_rule` belongs to `ingress` or to `egress`, as its `type` says.
 fn is_part_of(setting: &SharedSetting, object: &ListedObject) -> bool {
     setting.only_with.is_none_or(|(field, wanted)| {
         let value = object.argument(field);
