@@ -59,9 +59,9 @@ pub fn analyse<T>(
 
     let variables = main.variables.value();
     let plan_values = PlanValues::new(main);
-    let evidence = diagnose::Context {
+    let evidence = diagnose::DiagnosisContext {
         plans: &plans,
-        objects: diagnose::Objects::of(main),
+        objects: diagnose::ManagedObjects::of(main),
         config: config.usable(),
         plan_config: &plan_config,
         variables: &variables,
@@ -191,7 +191,7 @@ fn coverage(
 /// The rows of all resources and outputs, in address order.
 fn classify_all<'a>(
     resources: &'a [Resource<'a, 'a>],
-    evidence: &diagnose::Context<'_, 'a>,
+    evidence: &diagnose::DiagnosisContext<'_, 'a>,
     schemas: &Schemas,
     rules: &SecretRules,
 ) -> Classified<'a> {

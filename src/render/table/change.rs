@@ -5,7 +5,7 @@ use anstyle::Style;
 use crate::model::{Sides, text};
 use crate::render::terminal::{DIM, GREEN, RED, Terminal, push_spaces, width};
 use crate::report::values::Change;
-use crate::triage::excerpt;
+use crate::triage::excerpt::{self, CommonEnds};
 
 /// Values with fewer bytes in common than this are not taken apart.
 const LEAST_IN_COMMON: usize = 8;
@@ -43,7 +43,7 @@ impl Shown<'_> {
         let ends = if self.terminal.colour {
             self.common_ends()
         } else {
-            (0, 0)
+            CommonEnds::default()
         };
 
         out.push_str(before);
@@ -59,7 +59,7 @@ impl Shown<'_> {
     /// Whole lines, each after `indent` spaces.
     pub fn write_stacked(&self, out: &mut String, indent: usize) {
         let Change { from, to, .. } = self.change;
-        let (head, tail) = self.common_ends();
+        let ends @ CommonEnds { head, tail } = self.common_ends();
         let words = if self.change.is_left_alone {
             ["was ", "now "]
         } else {
@@ -69,12 +69,12 @@ impl Shown<'_> {
         for (word, value, colour) in [(words[0], from, RED), (words[1], to, GREEN)] {
             push_spaces(out, indent);
             out.push_str(word);
-            self.write_value(out, value, colour, (head, tail));
+            self.write_value(out, value, colour, ends);
             out.push('\n');
         }
 
         // Without colour, carets point at the difference.
-        if !self.terminal.colour && head + tail > 0 {
+        if !self.terminal.colour && ends.total() > 0 {
             let middle = |value: &str| width(&value[head..value.len() - tail]);
             push_spaces(out, indent + words[0].len() + width(&from[..head]));
             out.extend(std::iter::repeat_n(
@@ -91,17 +91,19 @@ impl Shown<'_> {
         }
     }
 
-    /// How many bytes both values start with and end with.
-    fn common_ends(&self) -> (usize, usize) {
-        match excerpt::common_ends(&[&self.change.from, &self.change.to]) {
-            (head, tail) if head + tail >= LEAST_IN_COMMON => (head, tail),
-            _ => (0, 0),
+    /// What both values start and end with, if that is enough to set the rest apart.
+    fn common_ends(&self) -> CommonEnds {
+        let ends = excerpt::common_ends(&[&self.change.from, &self.change.to]);
+        if ends.total() >= LEAST_IN_COMMON {
+            ends
+        } else {
+            CommonEnds::default()
         }
     }
 
-    fn write_value(&self, out: &mut String, value: &str, colour: Style, ends: (usize, usize)) {
-        let (head, tail) = ends;
-        if head + tail == 0 {
+    fn write_value(&self, out: &mut String, value: &str, colour: Style, ends: CommonEnds) {
+        let CommonEnds { head, tail } = ends;
+        if ends.total() == 0 {
             return self.terminal.push(out, colour, value);
         }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::provider::owners::{ATTACHMENT_COUNT, COUNTED_ATTACHMENTS, COUNTING_POLICY};
 use crate::triage::Reason;
 use crate::triage::classify::RawRow;
@@ -12,7 +12,7 @@ pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
     resource_type == COUNTING_POLICY && has_counted_up(row)
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let mut attachments = None;
 
     for found in by_resource {
@@ -32,8 +32,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceR
             continue;
         };
 
-        row.reason = Reason::Noise;
-        row.drifted = false;
+        row.excuse();
         let explanation = "it only counts {others}; nobody edited it";
         let finding = Finding::new(Diagnosis::Mirror, explanation, Reason::Noise.next_move());
         row.diagnose(finding.with_others(own.iter().copied()));
@@ -53,7 +52,7 @@ fn has_counted_up(row: &RawRow) -> bool {
 }
 
 /// The attachments that the state already had, by the JSON text of their policy's ARN.
-fn by_policy<'a>(context: &Context<'_, 'a>) -> FxHashMap<&'a str, Vec<&'a str>> {
+fn by_policy<'a>(context: &DiagnosisContext<'_, 'a>) -> FxHashMap<&'a str, Vec<&'a str>> {
     let mut attachments: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
 
     for attachment in context.objects.staying(COUNTED_ATTACHMENTS) {

@@ -6,9 +6,9 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{Object, field};
-use super::places::{Located, Places};
-use super::{Context, Diagnosis, Finding};
+use super::objects::{ManagedObject, field};
+use super::places::{LocatedObject, PlaceComparer};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Value, path};
 use crate::provider::owners::fit;
 use crate::provider::scaling::{SCALED, Scaler};
@@ -20,7 +20,7 @@ use crate::triage::resource_rows::ResourceRows;
 const NAMESAKES: usize = 32;
 
 /// The resources that scale others, by the position of their entry in [`SCALED`] and their target's name.
-type Scalers<'a> = FxHashMap<(usize, String), Vec<Object<'a>>>;
+type Scalers<'a> = FxHashMap<(usize, String), Vec<ManagedObject<'a>>>;
 
 pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
     is_set_back(row)
@@ -29,9 +29,9 @@ pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
             .any(|scaled| fit(scaled.resource_type, resource_type).is_some())
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let scalers = LazyCell::new(|| scalers(context));
-    let places = Places::of(context);
+    let places = PlaceComparer::of(context);
 
     for found in by_resource {
         let Some(resource) = found.resource else {
@@ -48,7 +48,7 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceR
                     continue;
                 }
                 let live = resource.change.before.value.value();
-                let own = Located {
+                let own = LocatedObject {
                     address: found.address,
                     values: &live,
                 };
@@ -78,7 +78,7 @@ fn is_set_back(row: &RawRow) -> bool {
     ) && number(&row.values.live).is_some()
 }
 
-/// This holds even after a refresh has put the new size in the state.
+/// Whether live is larger than the code says, even if a refresh has put that size in the state.
 fn has_grown(row: &RawRow) -> bool {
     let sizes = row.values.as_ref().map(|value| number(value));
     sizes.live > sizes.planned && sizes.live >= sizes.state
@@ -89,6 +89,7 @@ fn finding<'a>(explanation: &'static str) -> Finding<'a> {
     Finding::new(Diagnosis::Autoscaled, explanation, next_move)
 }
 
+/// The finding for an object that has one of its own scaling settings on.
 fn by_switch<'a>(switches: &[&'static str], live: &Value) -> Option<Finding<'a>> {
     let switch = switches.iter().find(|name| {
         let setting = field(live, name);
@@ -98,27 +99,23 @@ fn by_switch<'a>(switches: &[&'static str], live: &Value) -> Option<Finding<'a>>
     Some(finding(explanation).with_text(*switch))
 }
 
+/// The finding for an object that another resource of the stack scales.
 fn by_other<'a>(
     scalers: &Scalers<'a>,
-    places: &Places,
+    places: &PlaceComparer,
     entry: usize,
-    own: Located,
+    own: LocatedObject,
 ) -> Option<Finding<'a>> {
     let mut names = ["name", "metadata.name"].into_iter();
     let name = names.find_map(|name| field(own.values, name).as_str())?;
 
     let namesakes = scalers.get(&(entry, name.to_owned()))?;
-    let scaler = namesakes.iter().take(NAMESAKES).find(|scaler| {
-        let located = Located {
-            address: scaler.address,
-            values: &scaler.live.value(),
-        };
-        places.agree_on(name, own, located)
-    })?;
+    let mut namesakes = namesakes.iter().take(NAMESAKES);
+    let scaler = namesakes.find(|scaler| places.agree_with(name, own, scaler))?;
     Some(finding("{others} scales this, and apply would set it back").with_others([scaler.address]))
 }
 
-fn scalers<'a>(context: &Context<'_, 'a>) -> Scalers<'a> {
+fn scalers<'a>(context: &DiagnosisContext<'_, 'a>) -> Scalers<'a> {
     let mut scalers = Scalers::default();
 
     for (entry, scaled) in SCALED.iter().enumerate() {

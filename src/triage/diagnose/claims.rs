@@ -21,19 +21,21 @@ use crate::provider::owners::{Form, Link, OFF, ON, Pair, SharedSetting, fit};
 use crate::provider::{PORT_RANGE, SYNONYMS};
 use crate::triage::classify::RawRow;
 
-pub type Claim = Vec<String>;
+/// The smallest piece of a setting that a part can manage.
+pub type SettingClaim = Vec<String>;
 
+/// Which of the two resources that share a setting is being read.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum OwnerRole {
     Holder,
     Part,
 }
 
-impl Role {
+impl OwnerRole {
     fn name_in(self, (holder, part): Pair) -> &'static str {
         match self {
-            Role::Holder => holder,
-            Role::Part => part,
+            OwnerRole::Holder => holder,
+            OwnerRole::Part => part,
         }
     }
 }
@@ -41,11 +43,11 @@ impl Role {
 /// What a holder and its parts have in common, and no other holder has.
 pub fn link(
     setting: &SharedSetting,
-    role: Role,
+    role: OwnerRole,
     resource_type: &str,
     object: &Value,
 ) -> Option<String> {
-    if role == Role::Part
+    if role == OwnerRole::Part
         && let Some((name, wanted)) = setting.only_with
         && spelled(object.get(name)) != wanted
     {
@@ -54,7 +56,7 @@ pub fn link(
 
     let link = match setting.link {
         Link::Field(pair) => object.get(role.name_in(pair)).as_str()?.to_owned(),
-        Link::ParentId if role == Role::Holder => object.get("id").as_str()?.to_lowercase(),
+        Link::ParentId if role == OwnerRole::Holder => object.get("id").as_str()?.to_lowercase(),
         Link::ParentId => object
             .get("id")
             .as_str()?
@@ -75,25 +77,25 @@ pub fn link(
     (!link.is_empty()).then_some(link)
 }
 
-/// A part that is all of a setting has one claim, which is empty.
-pub fn of_part(setting: &SharedSetting, part: &Value) -> Vec<Claim> {
+/// The claims of a part. One that is all of a setting has a single claim, which is empty.
+pub fn of_part(setting: &SharedSetting, part: &Value) -> Vec<SettingClaim> {
     match setting.form {
         Form::Values(name) => each_scalar(&[], part.get(name)),
-        Form::Element(fields) => vec![of_fields(fields, Role::Part, part)],
+        Form::Element(fields) => vec![of_fields(fields, OwnerRole::Part, part)],
         Form::Rule { fields, sources } => {
             let Link::Field((_, group)) = setting.link else {
                 return Vec::new();
             };
-            of_rule(fields, sources, Role::Part, part, part.get(group))
+            of_rule(fields, sources, OwnerRole::Part, part, part.get(group))
         }
         Form::Entry => vec![vec![spelled(part.get("key")), spelled(part.get("value"))]],
         Form::Grants => of_grant(part),
-        Form::Document(_) | Form::Whole(_) | Form::Outline(_) => vec![Claim::new()],
+        Form::Document(_) | Form::Whole(_) | Form::Outline(_) => vec![SettingClaim::new()],
     }
 }
 
 /// The claims of the live value that a holder's row is about.
-pub fn of_row(setting: &SharedSetting, holder: &Value, row: &RawRow) -> Vec<Claim> {
+pub fn of_row(setting: &SharedSetting, holder: &Value, row: &RawRow) -> Vec<SettingClaim> {
     let live = &row.values.live;
     let inside = &row.path.0[1..];
     let list = holder.get(setting.attribute);
@@ -104,11 +106,11 @@ pub fn of_row(setting: &SharedSetting, holder: &Value, row: &RawRow) -> Vec<Clai
     };
 
     match setting.form {
-        Form::Document(_) | Form::Whole(_) | Form::Outline(_) => vec![Claim::new()],
+        Form::Document(_) | Form::Whole(_) | Form::Outline(_) => vec![SettingClaim::new()],
         _ if *live == Value::Absent => Vec::new(),
         Form::Values(_) => each_scalar(&[], live),
         Form::Element(fields) => {
-            let of_element = |element| of_fields(fields, Role::Holder, element);
+            let of_element = |element| of_fields(fields, OwnerRole::Holder, element);
             elements.iter().map(of_element).collect()
         }
         Form::Rule { fields, sources } => {
@@ -118,12 +120,15 @@ pub fn of_row(setting: &SharedSetting, holder: &Value, row: &RawRow) -> Vec<Clai
             let mut claims = Vec::new();
             for rule in elements {
                 if is_source && inner_field != Some("self") {
-                    claims.extend(each_scalar(&of_fields(fields, Role::Holder, rule), live));
+                    claims.extend(each_scalar(
+                        &of_fields(fields, OwnerRole::Holder, rule),
+                        live,
+                    ));
                 } else {
                     claims.extend(of_rule(
                         fields,
                         sources,
-                        Role::Holder,
+                        OwnerRole::Holder,
                         rule,
                         holder.get("id"),
                     ));
@@ -163,7 +168,8 @@ pub fn is_same_setting(form: Form, held: &Value, part: &Value) -> bool {
         }
         Form::Whole(names) => words(held) == words_of_part(names),
         Form::Outline(names) => {
-            let (outline, whole) = (words(held), words_of_part(names));
+            let outline = words(held);
+            let whole = words_of_part(names);
             !outline.is_empty() && outline.iter().all(|word| whole.binary_search(word).is_ok())
         }
         _ => true,
@@ -184,14 +190,14 @@ pub fn words<'v>(setting: &'v Value) -> Vec<&'v str> {
 }
 
 /// One claim for each scalar of `values`, after what they have in `common`.
-fn each_scalar(common: &[String], values: &Value) -> Vec<Claim> {
+fn each_scalar(common: &[String], values: &Value) -> Vec<SettingClaim> {
     let claim = |value: &str| [common, &[value.to_owned()]].concat();
     scalars(values).into_iter().map(claim).collect()
 }
 
-fn of_fields(fields: &[Pair], role: Role, element: &Value) -> Claim {
+fn of_fields(fields: &[Pair], role: OwnerRole, element: &Value) -> SettingClaim {
     let mut is_for_all_protocols = false;
-    let mut claim = Claim::new();
+    let mut claim = SettingClaim::new();
 
     for &pair in fields {
         let mut text = spelled(field(element, role.name_in(pair)));
@@ -206,14 +212,14 @@ fn of_fields(fields: &[Pair], role: Role, element: &Value) -> Claim {
     claim
 }
 
-/// `self = true` is a claim on the `group`'s own id.
+/// The claims of a rule, one for each source. `self = true` is a claim on the `group`'s own id.
 fn of_rule(
     fields: &[Pair],
     sources: &[Pair],
-    role: Role,
+    role: OwnerRole,
     rule: &Value,
     group: &Value,
-) -> Vec<Claim> {
+) -> Vec<SettingClaim> {
     let common = of_fields(fields, role, rule);
     let of_source = |&pair: &Pair| match rule.get(role.name_in(pair)).plain() {
         Value::Bool(true) => each_scalar(&common, group),
@@ -222,7 +228,7 @@ fn of_rule(
     sources.iter().flat_map(of_source).collect()
 }
 
-fn of_grant(grant: &Value) -> Vec<Claim> {
+fn of_grant(grant: &Value) -> Vec<SettingClaim> {
     let common = [
         spelled(grant.get("role")),
         spelled(field(grant, "condition.expression")),
@@ -231,21 +237,22 @@ fn of_grant(grant: &Value) -> Vec<Claim> {
     members.concat()
 }
 
+fn grants_in(policy: &Value) -> Vec<SettingClaim> {
+    let document = policy.document().unwrap_or_default();
+    let bindings = document.get("bindings").elements();
+    bindings.iter().flat_map(of_grant).collect()
+}
+
 /// The grants of a live policy that apply would take away, or else those that are new to the state.
-fn grants_at_stake(policies: &Sides<Value>) -> Vec<Claim> {
-    let grants = |policy: &Value| -> Vec<Claim> {
-        let document = policy.document().unwrap_or_default();
-        let bindings = document.get("bindings").elements();
-        bindings.iter().flat_map(of_grant).collect()
-    };
+fn grants_at_stake(policies: &Sides<Value>) -> Vec<SettingClaim> {
     let other = if policies.planned.eq_ignoring_marks(&policies.live) {
         &policies.state
     } else {
         &policies.planned
     };
 
-    let kept: FxHashSet<Claim> = grants(other).into_iter().collect();
-    let mut at_stake = grants(&policies.live);
+    let kept: FxHashSet<SettingClaim> = grants_in(other).into_iter().collect();
+    let mut at_stake = grants_in(&policies.live);
     at_stake.retain(|grant| !kept.contains(grant));
     at_stake
 }

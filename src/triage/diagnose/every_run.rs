@@ -1,7 +1,7 @@
 //! A value that comes from a function such as `timestamp()`, and so is another in every plan.
 
 use super::history::{diagnose_by_value, ingredients};
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::config::Config;
 use crate::provider::UNPREDICTABLE_FUNCTIONS;
 use crate::provider::lookups::PLAN_CLOCK;
@@ -12,7 +12,7 @@ use crate::triage::resource_rows::ResourceRows;
 const NEXT_MOVE: &str =
     "keep the value in a resource such as time_static or random_uuid, or add it to ignore_changes";
 
-/// Its salt is new each time, which neither of those resources helps with.
+/// The next move for `bcrypt()`, whose salt is new each time whatever its input is kept in.
 const FOR_BCRYPT: &str =
     "hash it once and pass the hash in, or use the bcrypt_hash of a random_password";
 
@@ -20,7 +20,7 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     row.impact.writes_to_the_object()
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     // A plan's own configuration does not show calls.
     let Some(config) = context.config else {
         return;

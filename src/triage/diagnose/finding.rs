@@ -27,7 +27,7 @@ pub struct Finding<'a> {
     next_move: &'static str,
     /// The other resources that have a part in it.
     pub others: Vec<Cow<'a, str>>,
-    /// Whether `fix` may act on it.
+    /// Whether `fix` may act on it unasked.
     pub is_certain: bool,
     details: Vec<Detail<'a>>,
 }

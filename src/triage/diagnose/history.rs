@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, Finding};
+use super::{DiagnosisContext, Finding};
 use crate::config::IgnoreIndex;
 use crate::model::Address;
 use crate::parallel::map_batches;
@@ -12,17 +12,16 @@ use crate::trace::{Evaluator, Locator, Presence};
 use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
 
-/// Gives each row that `is_candidate` accepts what `judge` finds in the code's value for it.
+/// Gives each row that `may_apply` accepts what `judge` finds in the code's value for it.
 ///
 /// Rows that `ignore_changes` covers are passed over, since their values move nothing.
 pub fn diagnose_by_value<'a>(
-    context: &Context<'_, 'a>,
+    context: &DiagnosisContext<'_, 'a>,
     by_resource: &mut [&mut ResourceRows<'a>],
-    is_candidate: impl Fn(&RawRow) -> bool + Sync,
+    may_apply: impl Fn(&RawRow) -> bool + Sync,
     judge: impl Fn(&RawRow, &Node) -> Option<Finding<'a>> + Sync,
 ) {
-    let is_open =
-        |row: &RawRow| row.finding.is_none() && !row.path.0.is_empty() && is_candidate(row);
+    let is_open = |row: &RawRow| row.finding.is_none() && !row.path.0.is_empty() && may_apply(row);
 
     let batches = map_batches(by_resource, |batch| {
         let code = context.best_code();
@@ -142,14 +141,14 @@ pub fn ingredients<'n, 's>(
 
 /// An attribute of one instance of a resource or data source.
 #[derive(Clone, Debug)]
-pub struct Referent {
+pub struct ReferredAttribute {
     pub address: String,
-    /// Nothing, where all of the instance is meant.
+    /// It is `None` where all of the instance is meant.
     pub attribute: Option<String>,
 }
 
-impl Referent {
-    pub fn of(node: &Node) -> Option<Referent> {
+impl ReferredAttribute {
+    pub fn of(node: &Node) -> Option<ReferredAttribute> {
         let Provenance::Refers(reference) = &node.provenance else {
             return None;
         };
@@ -163,6 +162,6 @@ impl Referent {
             .next()
             .and_then(|segment| segment.word())
             .map(str::to_owned);
-        Some(Referent { address, attribute })
+        Some(ReferredAttribute { address, attribute })
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::objects::field;
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Value};
 use crate::plan::{Action, Mode};
 use crate::provider::identity::UNIQUE_ID_PREFIXES;
@@ -24,13 +24,7 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     row.impact.destroys() || row.reason == Reason::Import
 }
 
-pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
-    let is_destroyed = |found: &ResourceRows| {
-        found.resource.is_some_and(|resource| {
-            matches!(resource.action, Action::Delete | Action::Replace)
-                && resource.change.mode == Mode::Managed
-        })
-    };
+pub fn diagnose<'a>(_: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     if !by_resource.iter().any(|found| is_destroyed(found)) {
         return;
     }
@@ -56,12 +50,12 @@ pub fn diagnose<'a>(_: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a
         let mut candidates = same_id.into_iter().flatten().take(CANDIDATES);
 
         if let Some(&new) = candidates.find(|&&new| is_one_object(destroyed, by_resource[new])) {
-            tie(by_resource, old, new);
+            diagnose_both(by_resource, old, new);
         }
     }
 }
 
-/// This loses data, so it gets a note too, which no filter takes away.
+/// A warning for each such object. Apply would lose its data, and no filter takes a note away.
 pub fn notes(by_resource: &[ResourceRows], redactor: &Redactor) -> Vec<String> {
     let mut notes = Vec::new();
     for found in by_resource {
@@ -70,10 +64,8 @@ pub fn notes(by_resource: &[ResourceRows], redactor: &Redactor) -> Vec<String> {
             && finding.diagnosis == Diagnosis::ImportedAndDestroyed
             && row.reason == Reason::Import
         {
-            let (new, old) = (
-                redactor.address(found.address),
-                redactor.address(&finding.others[0]),
-            );
+            let new = redactor.address(found.address);
+            let old = redactor.address(&finding.others[0]);
             notes.push(format!(
                 "DO NOT APPLY: the object that is imported as {new} is destroyed as {old}"
             ));
@@ -82,27 +74,32 @@ pub fn notes(by_resource: &[ResourceRows], redactor: &Redactor) -> Vec<String> {
     notes
 }
 
+fn is_destroyed(found: &ResourceRows) -> bool {
+    found.resource.is_some_and(|resource| {
+        matches!(resource.action, Action::Delete | Action::Replace)
+            && resource.change.mode == Mode::Managed
+    })
+}
+
 fn is_imported(found: &ResourceRows) -> bool {
     found
         .resource
         .is_some_and(|resource| resource.change.uncommon().importing.is_some())
 }
 
-/// As JSON text.
+/// The id of the live object, as JSON text.
 fn id_of<'a>(found: &ResourceRows<'a>) -> Option<&'a str> {
     let id = found.resource?.change.before.value.get("id");
     (!id.value().is_empty()).then(|| id.text())
 }
 
+/// Whether two resources with one id hold one live object.
 fn is_one_object(old: &ResourceRows, new: &ResourceRows) -> bool {
-    let live = |found: &ResourceRows| {
-        found
-            .resource
-            .map(|resource| resource.change.before.value.value().into_owned())
-    };
-    let (Some(old_object), Some(new_object)) = (live(old), live(new)) else {
+    let (Some(old_resource), Some(new_resource)) = (old.resource, new.resource) else {
         return false;
     };
+    let old_object = old_resource.change.before.value.value();
+    let new_object = new_resource.change.before.value.value();
     let both = |name: &str| [field(&old_object, name), field(&new_object, name)].map(Value::as_str);
 
     let is_elsewhere = SCOPING_ATTRIBUTES.iter().any(|name| match both(name) {
@@ -120,6 +117,7 @@ fn is_one_object(old: &ResourceRows, new: &ResourceRows) -> bool {
     !is_elsewhere && (unversioned(old.address) == unversioned(new.address) || is_named_alike)
 }
 
+/// The type at an address, without an ending such as `_v1`.
 fn unversioned(address: &str) -> &str {
     let name = Address::type_of(address);
     let mut versions = TYPE_VERSIONS.iter();
@@ -128,8 +126,10 @@ fn unversioned(address: &str) -> &str {
         .unwrap_or(name)
 }
 
-fn tie<'a>(by_resource: &mut [&mut ResourceRows<'a>], old: usize, new: usize) {
-    let (from, to) = (by_resource[old].address, by_resource[new].address);
+/// Diagnoses the rows of both resources, each with the address of the other.
+fn diagnose_both<'a>(by_resource: &mut [&mut ResourceRows<'a>], old: usize, new: usize) {
+    let from = by_resource[old].address;
+    let to = by_resource[new].address;
     let next_move = if Address::type_of(from) == Address::type_of(to) {
         NEXT_MOVE
     } else {

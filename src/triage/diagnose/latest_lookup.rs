@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::history::{Referent, diagnose_by_value, ingredients};
+use super::history::{ReferredAttribute, diagnose_by_value, ingredients};
 use super::objects::scalars;
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Raw, Value};
 use crate::plan::{Mode, StateResource};
 use crate::provider::lookups::{LATEST_LOOKUPS, Sign};
@@ -21,7 +21,7 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     replaces_a_value(row)
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let read = context.plans.main().prior_state.iter();
     let lookups: Lookups = read
         .filter(|source| source.mode == Mode::Data && asks_for_the_latest(context, source))
@@ -40,14 +40,8 @@ fn replaces_a_value(row: &RawRow) -> bool {
     row.reason == Reason::Differs && !row.values.live.is_empty()
 }
 
-fn asks_for_the_latest(context: &Context, source: &StateResource) -> bool {
+fn asks_for_the_latest(context: &DiagnosisContext, source: &StateResource) -> bool {
     let address = Address::parse(&source.address);
-    let sets = |argument: &str| {
-        let body = context
-            .written()?
-            .resource(&address, &|name| name == argument)?;
-        Some(body.member(argument).is_some_and(|value| !value.is_null()))
-    };
 
     let signs = LATEST_LOOKUPS.iter();
     let mut signs = signs.filter(|(pattern, _)| fit(pattern, address.resource_type()).is_some());
@@ -57,17 +51,25 @@ fn asks_for_the_latest(context: &Context, source: &StateResource) -> bool {
             let value = source.values.value.get(name).value();
             value.scalar().is_some_and(|said| said.contains(text))
         }
-        Sign::Sets(argument) => sets(argument) == Some(true),
-        Sign::Lacks(argument) => sets(argument) == Some(false),
+        Sign::Sets(argument) => sets(context, &address, argument) == Some(true),
+        Sign::Lacks(argument) => sets(context, &address, argument) == Some(false),
     })
+}
+
+/// Whether the code sets an argument of a data source. Nothing, without the source files.
+fn sets(context: &DiagnosisContext, address: &Address, argument: &str) -> Option<bool> {
+    let body = context
+        .written()?
+        .resource(address, &|name| name == argument)?;
+    Some(body.member(argument).is_some_and(|value| !value.is_null()))
 }
 
 fn judge<'a>(lookups: &Lookups<'a>, row: &RawRow, value: &Node) -> Option<Finding<'a>> {
     for ingredient in ingredients(value, |_| true) {
-        let Some(Referent {
+        let Some(ReferredAttribute {
             address,
             attribute: Some(attribute),
-        }) = Referent::of(ingredient.node)
+        }) = ReferredAttribute::of(ingredient.node)
         else {
             continue;
         };

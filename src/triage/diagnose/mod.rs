@@ -32,7 +32,7 @@ mod unseen_edit;
 mod wrong_argument;
 
 pub use finding::{Diagnosed, Finding};
-pub use objects::Objects;
+pub use objects::ManagedObjects;
 
 use super::analysis::Analysis;
 use super::classify::RawRow;
@@ -84,9 +84,9 @@ words! {
 }
 
 /// What a diagnosis may look at, beside the rows.
-pub struct Context<'s, 'a> {
+pub struct DiagnosisContext<'s, 'a> {
     pub plans: &'a Plans<'a>,
-    pub objects: Objects<'a>,
+    pub objects: ManagedObjects<'a>,
     /// The source files, if they were found.
     pub config: Option<&'s Config>,
     pub plan_config: &'s PlanConfig,
@@ -94,13 +94,13 @@ pub struct Context<'s, 'a> {
     pub plan_values: &'s PlanValues<'s>,
 }
 
-impl<'s> Context<'s, '_> {
+impl<'s> DiagnosisContext<'s, '_> {
     /// An evaluator of the source files. It remembers what it works out, so make one for all rows.
     pub fn written(&self) -> Option<Evaluator<'s>> {
         Some(Evaluator::new(self.config?, self.variables).with_plan(self.plan_values))
     }
 
-    /// The same or, without the source, one of the plan's own `configuration`, which says less.
+    /// An evaluator of the source files or, without them, of the plan's `configuration`, which says less.
     pub fn best_code(&self) -> Evaluator<'s> {
         self.written()
             .unwrap_or_else(|| Evaluator::new(&self.plan_config.0, self.variables))
@@ -117,7 +117,7 @@ struct Diagnoser {
 }
 
 type IsCandidate = fn(&str, &RawRow) -> bool;
-type AcrossResources = for<'s, 'a> fn(&Context<'s, 'a>, &mut [&mut ResourceRows<'a>]);
+type AcrossResources = for<'s, 'a> fn(&DiagnosisContext<'s, 'a>, &mut [&mut ResourceRows<'a>]);
 
 /// Gives findings to rows, with [`RawRow::diagnose`].
 enum Diagnose {
@@ -172,7 +172,7 @@ const _: () = assert!(DIAGNOSES.len() <= DiagnosisSet::BITS as usize);
 /// Runs every diagnosis.
 ///
 /// Most rows get none, so the rows are read once, on all threads, to find each one's candidates.
-pub fn all<'a>(context: &Context<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
+pub fn all<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
     let possible = parallel::map_all(by_resource, possible_diagnoses);
     let possible_anywhere = possible.iter().fold(0, |all, set| all | set);
 
@@ -216,7 +216,7 @@ fn possible_diagnoses(found: &ResourceRows) -> DiagnosisSet {
     possible
 }
 
-/// What there is to say beside the rows.
+/// The notes of the diagnoses: what matters and has no row, or must not depend on one being shown.
 pub fn notes(analysis: &Analysis) -> Vec<String> {
     let redactor = &analysis.redactor;
     let mut notes = imported_and_destroyed::notes(&analysis.by_resource, redactor);

@@ -92,8 +92,10 @@ fn is_sensitive_to_the_provider(resource: &Resource, path: &Path) -> bool {
     (1..=path.0.len()).any(|length| *Path::live_in(&path.0[..length], &mask) == Value::Bool(true))
 }
 
-/// An import of a random string guesses its arguments. After `terraform import` the plan does not
-/// say so, but the state allows a kind of character that the string has none of.
+/// Diagnoses the arguments that an import of a random string has guessed.
+///
+/// After `terraform import` the plan does not say that there was one, but the state allows a kind
+/// of character that the string has none of.
 fn diagnose_guesses(resource: &Resource, rows: &mut [RawRow]) {
     for row in rows.iter_mut().filter(|row| forces_a_replacement(row)) {
         let name = row.path.root();
@@ -133,7 +135,8 @@ fn is_listed(resource_type: &str, row: &RawRow) -> bool {
     listed.any(|(name, arguments)| *name == resource_type && arguments.contains(&row.path.root()))
 }
 
-/// An argument is there even when it is not set. A key of a map, such as a variable, is absent.
+/// Whether the row is about an argument with the name of a credential. A key of a map, such as a
+/// variable, is no argument: it is absent where an unset argument is null.
 fn is_credential(row: &RawRow) -> bool {
     let name = row.path.last_key();
     *row.values.live.plain() != Value::Absent
@@ -163,7 +166,7 @@ fn unread<'a>(row: &RawRow) -> Finding<'a> {
     Finding::new(Diagnosis::NotImported, explanation, next_move)
 }
 
-/// A label that the resource's `labels` lack, and its `effective_labels` have.
+/// The finding for a label that the resource's `labels` lack, and its `effective_labels` have.
 fn unread_label<'a>(row: &RawRow, live: &Value) -> Option<Finding<'a>> {
     let steps = &row.path.0;
     let (position, all_name) = steps.iter().enumerate().find_map(|(position, step)| {

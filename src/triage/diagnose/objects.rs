@@ -10,7 +10,7 @@ use crate::provider::owners::fit;
 
 /// A resource instance that the stack manages.
 #[derive(Clone, Copy)]
-pub struct Object<'a> {
+pub struct ManagedObject<'a> {
     pub address: &'a str,
     pub resource_type: &'a str,
     pub action: Action,
@@ -20,39 +20,37 @@ pub struct Object<'a> {
 }
 
 /// The managed objects of a plan. Nothing is indexed until one is asked for.
-pub struct Objects<'a> {
+pub struct ManagedObjects<'a> {
     plan: &'a Plan<'a>,
     /// By type, the objects of a refresh-only plan, which has no changes to find them by.
-    stored: OnceLock<FxHashMap<&'a str, Vec<Object<'a>>>>,
+    stored: OnceLock<FxHashMap<&'a str, Vec<ManagedObject<'a>>>>,
 }
 
-impl<'a> Objects<'a> {
-    pub fn of(plan: &'a Plan<'a>) -> Objects<'a> {
-        Objects {
+impl<'a> ManagedObjects<'a> {
+    pub fn of(plan: &'a Plan<'a>) -> ManagedObjects<'a> {
+        ManagedObjects {
             plan,
             stored: OnceLock::new(),
         }
     }
 
     /// The objects whose type fits a pattern.
-    pub fn of_type(&self, pattern: &str) -> Vec<Object<'a>> {
+    pub fn of_type(&self, pattern: &str) -> Vec<ManagedObject<'a>> {
         let mut objects = Vec::new();
 
         for (resource_type, changes) in self.plan.changes_by_type() {
             if fit(pattern, resource_type).is_none() {
                 continue;
             }
-            objects.extend(
-                changes
-                    .filter(|change| is_current(change))
-                    .map(|change| Object {
-                        address: &change.address,
-                        resource_type,
-                        action: change.action,
-                        live: change.before.value,
-                        planned: change.after.value,
-                    }),
-            );
+            objects.extend(changes.filter(|change| is_current(change)).map(|change| {
+                ManagedObject {
+                    address: &change.address,
+                    resource_type,
+                    action: change.action,
+                    live: change.before.value,
+                    planned: change.after.value,
+                }
+            }));
         }
 
         for (resource_type, stored) in self.stored.get_or_init(|| stored_by_type(self.plan)) {
@@ -63,10 +61,10 @@ impl<'a> Objects<'a> {
         objects
     }
 
-    /// The same, less those that are yet to be created or that apply takes out of the stack.
-    pub fn staying(&self, pattern: &str) -> Vec<Object<'a>> {
+    /// The objects whose type fits a pattern, that exist now and that the stack still manages after apply.
+    pub fn staying(&self, pattern: &str) -> Vec<ManagedObject<'a>> {
         let mut objects = self.of_type(pattern);
-        objects.retain(Object::stays);
+        objects.retain(ManagedObject::stays);
         objects
     }
 
@@ -85,8 +83,8 @@ fn is_current(change: &Change) -> bool {
 }
 
 /// The managed objects of the prior state, if the plan has no changes that speak for them.
-fn stored_by_type<'a>(plan: &'a Plan<'a>) -> FxHashMap<&'a str, Vec<Object<'a>>> {
-    let mut by_type: FxHashMap<&str, Vec<Object>> = FxHashMap::default();
+fn stored_by_type<'a>(plan: &'a Plan<'a>) -> FxHashMap<&'a str, Vec<ManagedObject<'a>>> {
+    let mut by_type: FxHashMap<&str, Vec<ManagedObject>> = FxHashMap::default();
     if plan.changes.iter().any(is_current) {
         return by_type;
     }
@@ -96,18 +94,21 @@ fn stored_by_type<'a>(plan: &'a Plan<'a>) -> FxHashMap<&'a str, Vec<Object<'a>>>
             continue;
         }
         let resource_type = Address::type_of(&stored.address);
-        by_type.entry(resource_type).or_default().push(Object {
-            address: &stored.address,
-            resource_type,
-            action: Action::NoOp,
-            live: stored.values.value,
-            planned: stored.values.value,
-        });
+        by_type
+            .entry(resource_type)
+            .or_default()
+            .push(ManagedObject {
+                address: &stored.address,
+                resource_type,
+                action: Action::NoOp,
+                live: stored.values.value,
+                planned: stored.values.value,
+            });
     }
     by_type
 }
 
-impl Object<'_> {
+impl ManagedObject<'_> {
     /// Whether it is there now, and the stack still manages it after apply.
     fn stays(&self) -> bool {
         !self.live.is_null() && !matches!(self.action, Action::Delete | Action::Forget)

@@ -7,8 +7,8 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
-use super::objects;
+use super::DiagnosisContext;
+use super::objects::{self, ManagedObject};
 use crate::model::{Address, Raw, Value};
 use crate::provider::identity::UNIQUE_ID_PREFIXES;
 use crate::provider::owners::{IN_EVERY_ACCOUNT, PLACES, PROJECT};
@@ -18,27 +18,27 @@ const DIGITS_OF_GENERATED_ID: usize = 8;
 
 /// A resource instance, with the values that say where it is.
 #[derive(Clone, Copy)]
-pub struct Located<'v> {
+pub struct LocatedObject<'v> {
     pub address: &'v str,
     pub values: &'v Value<'v>,
 }
 
-pub struct Places<'a> {
+pub struct PlaceComparer<'a> {
     configuration: Raw<'a>,
     /// The provider configuration of each block. It is empty where no provider has several.
     providers: OnceCell<FxHashMap<String, String>>,
 }
 
-impl<'a> Places<'a> {
-    pub fn of(context: &Context<'_, 'a>) -> Places<'a> {
-        Places {
+impl<'a> PlaceComparer<'a> {
+    pub fn of(context: &DiagnosisContext<'_, 'a>) -> PlaceComparer<'a> {
+        PlaceComparer {
             configuration: context.plans.main().configuration,
             providers: OnceCell::new(),
         }
     }
 
     /// Whether `name` means the same object to both.
-    pub fn agree_on(&self, name: &str, one: Located, other: Located) -> bool {
+    pub fn agree_on(&self, name: &str, one: LocatedObject, other: LocatedObject) -> bool {
         if is_unique(name) {
             return true;
         }
@@ -48,9 +48,18 @@ impl<'a> Places<'a> {
             return false;
         }
 
-        let has_project = |located: Located| place(located.values, PROJECT).is_some();
+        let has_project = |located: LocatedObject| place(located.values, PROJECT).is_some();
         (has_project(one) && has_project(other))
             || self.provider(one.address) == self.provider(other.address)
+    }
+
+    /// Whether `name` means the same object to a resource and to a live object of the stack.
+    pub fn agree_with(&self, name: &str, one: LocatedObject, other: &ManagedObject) -> bool {
+        let other = LocatedObject {
+            address: other.address,
+            values: &other.live.value(),
+        };
+        self.agree_on(name, one, other)
     }
 
     fn provider(&self, address: &str) -> Option<&String> {
@@ -65,6 +74,7 @@ impl<'a> Places<'a> {
     }
 }
 
+/// Whether a name means one object wherever it is used, as an ARN or a generated id does.
 fn is_unique(name: &str) -> bool {
     let is_generated = name.rsplit_once('-').is_some_and(|(_, digits)| {
         digits.len() >= DIGITS_OF_GENERATED_ID
@@ -78,12 +88,13 @@ fn is_unique(name: &str) -> bool {
     is_generated || (is_full && !name.contains(IN_EVERY_ACCOUNT))
 }
 
+/// Whether two places are both known, and differ.
 fn are_two(one: Option<&str>, other: Option<&str>) -> bool {
     one.zip(other)
         .is_some_and(|(one, other)| !one.eq_ignore_ascii_case(other))
 }
 
-/// Google has both `prod` and `projects/prod`.
+/// The name of the place in one field of an object. Google has both `prod` and `projects/prod`.
 fn place<'v>(object: &'v Value, field: &str) -> Option<&'v str> {
     let name = objects::field(object, field).as_str()?.rsplit('/').next();
     name.filter(|name| !name.is_empty())
@@ -94,7 +105,7 @@ fn account<'v>(object: &'v Value) -> Option<&'v str> {
     account.filter(|account| !account.is_empty())
 }
 
-/// A further configuration has an alias, or is a module's own.
+/// Whether some provider has a second configuration: one with an alias, or a module's own.
 fn has_several_of_one_provider(configuration: Raw) -> bool {
     let providers = configuration.get("provider_config").members();
     providers.iter().any(|(_, provider)| {

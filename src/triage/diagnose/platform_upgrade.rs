@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Path, Value, path};
 use crate::plan::Plan;
 use crate::provider::platform::{
@@ -29,7 +29,7 @@ pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
     kind_of(resource_type, &row.path).is_some()
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let clusters = Clusters {
         plan: context.plans.main(),
         upgrading: OnceCell::new(),
@@ -53,30 +53,36 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceR
                 continue;
             };
 
-            let values = &raw.values;
-            let has_moved_on = is_upgrade(&values.state, &values.live, reach);
-            let would_go_back = raw.impact.changes_the_object()
-                && (has_moved_on || !raw.drifted)
-                && is_upgrade(&values.planned, &values.live, reach);
-
-            if would_go_back {
-                raw.diagnose(Finding::new(
-                    Diagnosis::PlatformUpgrade,
-                    "the platform upgrades this by itself, and apply would downgrade it",
-                    "raise the version in the code, or decide it ignore",
-                ));
-            } else if has_moved_on && raw.reason == Reason::StateStale {
-                raw.excuse();
-                raw.diagnose(Finding::new(
-                    Diagnosis::PlatformUpgrade,
-                    "the platform upgrades this by itself, and apply leaves it alone",
-                    "nothing, or refresh the state",
-                ));
-            }
+            diagnose_version(raw, reach);
         }
     }
 }
 
+/// Diagnoses a version that the platform upgrades by itself, as far as `reach`.
+fn diagnose_version(raw: &mut RawRow, reach: UpgradeLimit) {
+    let values = &raw.values;
+    let has_moved_on = is_upgrade(&values.state, &values.live, reach);
+    let would_go_back = raw.impact.changes_the_object()
+        && (has_moved_on || !raw.drifted)
+        && is_upgrade(&values.planned, &values.live, reach);
+
+    if would_go_back {
+        raw.diagnose(Finding::new(
+            Diagnosis::PlatformUpgrade,
+            "the platform upgrades this by itself, and apply would downgrade it",
+            "raise the version in the code, or decide it ignore",
+        ));
+    } else if has_moved_on && raw.reason == Reason::StateStale {
+        raw.excuse();
+        raw.diagnose(Finding::new(
+            Diagnosis::PlatformUpgrade,
+            "the platform upgrades this by itself, and apply leaves it alone",
+            "nothing, or refresh the state",
+        ));
+    }
+}
+
+/// The entry that lists this attribute as a version that a platform may upgrade.
 fn kind_of(resource_type: &str, attribute: &Path) -> Option<&'static SelfUpgrading> {
     if !attribute.last_key().contains("version") {
         return None;
@@ -144,7 +150,8 @@ impl<'p> Clusters<'p> {
 
 /// Whether `new` is later than `old`, and within `reach` of it. `15` stands for any `15.x`, so none is later.
 fn is_upgrade(old: &Value, new: &Value, reach: UpgradeLimit) -> bool {
-    let (old, new) = (numbers_in(old), numbers_in(new));
+    let old = numbers_in(old);
+    let new = numbers_in(new);
     let Some(first_change) = old.iter().zip(&new).position(|(old, new)| old != new) else {
         return false;
     };

@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Value};
 use crate::provider::INNATE_ATTRIBUTES;
 use crate::provider::schema::Schema;
@@ -27,7 +27,7 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     is_newly_reported(row) || is_newly_planned(row)
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let upgraded = upgraded_providers(by_resource);
     let code = OnceCell::new();
 

@@ -15,7 +15,7 @@
 use rustc_hash::FxHashMap;
 
 use super::history::ingredients;
-use super::{Context, Diagnosis, Finding};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::path::Segment;
 use crate::model::{Address, Path, Value};
 use crate::parallel;
@@ -36,7 +36,7 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     changes_a_value(row) || comes_or_goes(row)
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     for members in families(by_resource).values() {
         if members.len() < 2 {
             continue;
@@ -46,12 +46,12 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceR
         for &Shift { from, to } in &shifts {
             let explanation = "shifted: this index gets what {others} has now";
             let giver = by_resource[from].address;
-            tell(by_resource[to], explanation, giver);
+            diagnose_instance(by_resource[to], explanation, giver);
         }
         for &Shift { from, to } in &shifts {
             let explanation = "shifted: what this index has goes to {others}";
             let taker = by_resource[to].address;
-            tell(by_resource[from], explanation, taker);
+            diagnose_instance(by_resource[from], explanation, taker);
         }
     }
 }
@@ -86,7 +86,7 @@ fn families<'a>(by_resource: &[&mut ResourceRows<'a>]) -> FxHashMap<FamilyName<'
     families
 }
 
-/// Positions among the resources.
+/// A value that one instance gives up and another gets, by their positions among the resources.
 struct Shift {
     from: usize,
     to: usize,
@@ -129,32 +129,54 @@ fn is_arithmetic(code: &Evaluator, address: &str, argument: &str) -> bool {
     };
 
     let is_index = |node: &Node| matches!(node.provenance, Provenance::InstanceKey);
-    let picks_an_element = |node: &Node| match &node.provenance {
-        Provenance::Selected(selection) => selection.computed_key.is_some(),
-        Provenance::Call(function, _) => ["element", "lookup"].contains(function),
-        Provenance::Derived(_) | Provenance::Comprehension(_) => true,
-        _ => false,
-    };
 
     let all = ingredients(value, |_| true);
     all.iter().any(|one| is_index(one.node)) && !all.iter().any(|one| picks_an_element(one.node))
 }
 
+fn picks_an_element(node: &Node) -> bool {
+    match &node.provenance {
+        Provenance::Selected(selection) => selection.computed_key.is_some(),
+        Provenance::Call(function, _) => ["element", "lookup"].contains(function),
+        Provenance::Derived(_) | Provenance::Comprehension(_) => true,
+        _ => false,
+    }
+}
+
 fn shifts_in(
-    context: &Context,
+    context: &DiagnosisContext,
     by_resource: &[&mut ResourceRows],
     members: &[usize],
 ) -> Vec<Shift> {
-    let rows = || {
-        members
-            .iter()
-            .flat_map(|&member| &by_resource[member].raw_rows)
-    };
-    let is_resized = rows().any(comes_or_goes);
+    let mut shifts = Vec::new();
+
+    for path in telling_paths(by_resource, members) {
+        let at_path = shifts_at(path, by_resource, members);
+
+        if let Some(first) = at_path.first()
+            && let Some(code) = context.written()
+            && is_arithmetic(&code, by_resource[first.to].address, path.root())
+        {
+            continue;
+        }
+        shifts.extend(at_path);
+    }
+    shifts
+}
+
+/// The paths at which a value that passes from one instance to another shows a shift.
+fn telling_paths<'r, 'a>(
+    by_resource: &'r [&mut ResourceRows<'a>],
+    members: &[usize],
+) -> Vec<&'r Path<'a>> {
+    let rows = members
+        .iter()
+        .flat_map(|&member| &by_resource[member].raw_rows);
+    let is_resized = rows.clone().any(comes_or_goes);
 
     // With the count as it was, only a name shows a shift: sizes can go from S to M and from M to L.
     let mut paths: Vec<&Path> = Vec::new();
-    for row in rows().filter(|row| changes_a_value(row)) {
+    for row in rows.filter(|row| changes_a_value(row)) {
         let is_flag = matches!(row.values.planned.plain(), Value::Bool(_));
 
         let can_tell = (is_resized && !is_flag) || changes_a_name(row);
@@ -162,40 +184,33 @@ fn shifts_in(
             paths.push(&row.path);
         }
     }
+    paths
+}
+
+fn shifts_at(path: &Path, by_resource: &[&mut ResourceRows], members: &[usize]) -> Vec<Shift> {
+    let changes = Vec::from_iter(
+        members
+            .iter()
+            .map(|&member| change_at(by_resource[member], path)),
+    );
+
+    // A value that several instances give up has no giver.
+    let mut givers: FxHashMap<&str, Option<usize>> = FxHashMap::default();
+    for (&member, change) in members.iter().zip(&changes) {
+        if let Some(live) = &change.live {
+            givers
+                .entry(live)
+                .and_modify(|only| *only = None)
+                .or_insert(Some(member));
+        }
+    }
 
     let mut shifts = Vec::new();
-    for path in paths {
-        let changes: Vec<_> = members
-            .iter()
-            .map(|&member| change_at(by_resource[member], path))
-            .collect();
-
-        let mut givers: FxHashMap<&str, Option<usize>> = FxHashMap::default();
-        for (&member, change) in members.iter().zip(&changes) {
-            if let Some(live) = &change.live {
-                givers
-                    .entry(live)
-                    .and_modify(|only| *only = None)
-                    .or_insert(Some(member));
-            }
-        }
-
-        let earlier = shifts.len();
-        for (&to, change) in members.iter().zip(&changes) {
-            if let Some(&Some(from)) = change
-                .planned
-                .as_deref()
-                .and_then(|planned| givers.get(planned))
-            {
-                shifts.push(Shift { from, to });
-            }
-        }
-
-        if let Some(first) = shifts.get(earlier)
-            && let Some(code) = context.written()
-            && is_arithmetic(&code, by_resource[first.to].address, path.root())
+    for (&to, change) in members.iter().zip(&changes) {
+        if let Some(planned) = &change.planned
+            && let Some(&Some(from)) = givers.get(&**planned)
         {
-            shifts.truncate(earlier);
+            shifts.push(Shift { from, to });
         }
     }
     shifts
@@ -203,12 +218,12 @@ fn shifts_in(
 
 /// What an instance gives up at one path, and what it gets.
 #[derive(Default)]
-struct ValueChange {
+struct Handover {
     live: Option<String>,
     planned: Option<String>,
 }
 
-fn change_at(found: &ResourceRows, path: &Path) -> ValueChange {
+fn change_at(found: &ResourceRows, path: &Path) -> Handover {
     let text = |value: &Value| {
         value
             .scalar()
@@ -221,22 +236,22 @@ fn change_at(found: &ResourceRows, path: &Path) -> ValueChange {
             && let Some(resource) = found.resource
         {
             let objects = resource.whole();
-            return ValueChange {
+            return Handover {
                 live: text(Path::live_in(&path.0, &objects.live)),
                 planned: text(Path::planned_in(&path.0, &objects.planned)),
             };
         }
         if changes_a_value(row) && row.path == *path {
-            return ValueChange {
+            return Handover {
                 live: text(&row.values.live),
                 planned: text(&row.values.planned),
             };
         }
     }
-    ValueChange::default()
+    Handover::default()
 }
 
-fn tell<'a>(found: &mut ResourceRows<'a>, explanation: &'static str, other: &'a str) {
+fn diagnose_instance<'a>(found: &mut ResourceRows<'a>, explanation: &'static str, other: &'a str) {
     for row in &mut found.raw_rows {
         if row.reason == Reason::Differs || comes_or_goes(row) {
             row.diagnose(

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{Object, Objects};
-use super::places::{Located, Places};
-use super::{Context, Diagnosis, Finding};
+use super::objects::{ManagedObject, ManagedObjects};
+use super::places::{LocatedObject, PlaceComparer};
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Raw};
-use crate::plan::Action;
+use crate::plan::{Action, Change};
 use crate::provider::owners::{SOLE_OWNERS, fit};
 use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
@@ -15,8 +15,13 @@ use crate::triage::{Impact, Reason};
 /// The most twins that one resource is compared with.
 const MOST_TWINS: usize = 8;
 
-/// A type, and the values that say whose setting a resource of it writes.
-type Setting<'a> = (&'a str, Vec<&'a str>);
+/// Which setting of which object a resource writes.
+#[derive(PartialEq, Eq, Hash)]
+struct WrittenSetting<'a> {
+    resource_type: &'a str,
+    /// The JSON texts of the fields that name the object.
+    object: Vec<&'a str>,
+}
 
 pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
     row.impact == Impact::Update
@@ -25,9 +30,9 @@ pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
             .any(|(pattern, _)| fit(pattern, resource_type).is_some())
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let mut owners = None;
-    let places = Places::of(context);
+    let places = PlaceComparer::of(context);
 
     for found in by_resource {
         let Some(resource) = found
@@ -45,52 +50,50 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceR
             continue;
         };
 
-        let name = setting.1[0].trim_matches('"');
-        let own = Located {
+        let own = LocatedObject {
             address: found.address,
             values: &change.before.value.value(),
         };
-        let is_in_same_place = |twin: &&Object| {
-            let located = Located {
-                address: twin.address,
-                values: &twin.live.value(),
-            };
-            places.agree_on(name, own, located)
-        };
-        let twins: Vec<&Object> = twins
-            .iter()
-            .take(MOST_TWINS)
-            .filter(is_in_same_place)
-            .collect();
+        let name = setting.object[0].trim_matches('"');
 
+        let mut twins = Vec::from_iter(twins.iter().take(MOST_TWINS));
+        twins.retain(|twin| places.agree_with(name, own, twin));
         for row in &mut found.raw_rows {
-            if row.impact != Impact::Update || row.reason == Reason::Empty {
-                continue;
-            }
-
-            // Both read the same live value, and each would write another.
-            let of = |object: Raw<'a>| object.get(row.path.root());
-            let rivals = twins.iter().filter(|twin| {
-                of(twin.live) == of(change.before.value)
-                    && of(twin.planned) != of(change.after.value)
-            });
-            let rivals: Vec<&str> = rivals.map(|twin| twin.address).collect();
-
-            if !rivals.is_empty() {
-                let explanation = "the same setting of the same object is also written by {others}, and the last to be applied wins";
-                let finding = Finding::new(
-                    Diagnosis::TwoOwners,
-                    explanation,
-                    "merge them into one resource",
-                );
-                row.diagnose(finding.with_others(rivals));
-            }
+            diagnose_row(row, change, &twins);
         }
     }
 }
 
-fn by_setting<'a>(objects: &Objects<'a>) -> FxHashMap<Setting<'a>, Vec<Object<'a>>> {
-    let mut owners: FxHashMap<Setting, Vec<Object>> = FxHashMap::default();
+/// Names the twins that read the same live value as this row, and would write another.
+fn diagnose_row<'a>(row: &mut RawRow<'a>, change: &Change, twins: &[&ManagedObject<'a>]) {
+    if row.impact != Impact::Update || row.reason == Reason::Empty {
+        return;
+    }
+
+    let name = row.path.root();
+    let mut rivals = Vec::new();
+    for twin in twins {
+        if twin.live.get(name) == change.before.value.get(name)
+            && twin.planned.get(name) != change.after.value.get(name)
+        {
+            rivals.push(twin.address);
+        }
+    }
+
+    if !rivals.is_empty() {
+        let finding = Finding::new(
+            Diagnosis::TwoOwners,
+            "the same setting of the same object is also written by {others}, and the last to be applied wins",
+            "merge them into one resource",
+        );
+        row.diagnose(finding.with_others(rivals));
+    }
+}
+
+fn by_setting<'a>(
+    objects: &ManagedObjects<'a>,
+) -> FxHashMap<WrittenSetting<'a>, Vec<ManagedObject<'a>>> {
+    let mut owners: FxHashMap<WrittenSetting, Vec<ManagedObject>> = FxHashMap::default();
     for (pattern, _) in SOLE_OWNERS {
         for object in objects.staying(pattern) {
             if let Some(setting) = setting_of(object.resource_type, object.live) {
@@ -101,7 +104,7 @@ fn by_setting<'a>(objects: &Objects<'a>) -> FxHashMap<Setting<'a>, Vec<Object<'a
     owners
 }
 
-fn setting_of<'a>(resource_type: &'a str, live: Raw<'a>) -> Option<Setting<'a>> {
+fn setting_of<'a>(resource_type: &'a str, live: Raw<'a>) -> Option<WrittenSetting<'a>> {
     let (_, fields) = SOLE_OWNERS
         .iter()
         .find(|(pattern, _)| fit(pattern, resource_type).is_some())?;
@@ -110,5 +113,8 @@ fn setting_of<'a>(resource_type: &'a str, live: Raw<'a>) -> Option<Setting<'a>> 
         let value = live.get(name);
         (!value.value().is_empty()).then(|| value.text())
     });
-    Some((resource_type, values.collect::<Option<_>>()?))
+    Some(WrittenSetting {
+        resource_type,
+        object: values.collect::<Option<_>>()?,
+    })
 }

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use super::claims::words;
-use super::objects::{Object, Objects};
+use super::objects::{ManagedObject, ManagedObjects};
 use crate::config::{Config, PlanConfig};
 use crate::model::{Address, text};
 use crate::plan::Plan;
@@ -17,7 +17,7 @@ const NAMED: usize = 2;
 
 /// One note for each type of resource that is missing. The plan must be of the whole stack.
 pub fn notes<'a>(plan: &'a Plan<'a>, config: Option<&Config>, redactor: &Redactor) -> Vec<String> {
-    let unowned = unowned_settings(&Objects::of(plan));
+    let unowned = unowned_settings(&ManagedObjects::of(plan));
     if unowned.is_empty() {
         return Vec::new();
     }
@@ -63,7 +63,7 @@ struct Unowned<'a> {
     buckets: Vec<&'a str>,
 }
 
-fn unowned_settings<'a>(objects: &Objects<'a>) -> Vec<Unowned<'a>> {
+fn unowned_settings<'a>(objects: &ManagedObjects<'a>) -> Vec<Unowned<'a>> {
     let buckets = objects.staying(BUCKET);
     let attributes = crate::parallel::map_all(&buckets, chosen_settings);
     let mut unowned = Vec::new();
@@ -76,7 +76,7 @@ fn unowned_settings<'a>(objects: &Objects<'a>) -> Vec<Unowned<'a>> {
             .iter()
             .zip(&attributes)
             .filter(|(_, chosen)| chosen.contains(&shared.attribute));
-        let mut having: Vec<&Object> = having.map(|(bucket, _)| bucket).collect();
+        let mut having: Vec<&ManagedObject> = having.map(|(bucket, _)| bucket).collect();
         if having.is_empty() {
             continue;
         }
@@ -100,7 +100,7 @@ fn unowned_settings<'a>(objects: &Objects<'a>) -> Vec<Unowned<'a>> {
 }
 
 /// The attributes of a bucket that are not at their default.
-fn chosen_settings(bucket: &Object) -> Vec<&'static str> {
+fn chosen_settings(bucket: &ManagedObject) -> Vec<&'static str> {
     let mut chosen = Vec::new();
     for (name, live) in bucket.live.members() {
         if let Some((attribute, defaults)) = BUCKET_DEFAULTS

@@ -6,7 +6,7 @@
 //! ```
 
 use super::{Diagnosis, Finding};
-use crate::model::Address;
+use crate::model::{Address, Sides};
 use crate::provider::counters::marks_a_write;
 use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
@@ -49,7 +49,7 @@ fn shows_a_write(row: &RawRow) -> bool {
 }
 
 fn has_moved(row: &RawRow) -> bool {
-    let (state, live) = (&row.values.state, &row.values.live);
+    let Sides { state, live, .. } = &row.values;
 
     matches!(row.impact, Impact::None | Impact::Effect)
         && !state.is_empty()

@@ -22,22 +22,43 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
 }
 
 pub fn diagnose(found: &mut ResourceRows) {
-    let rows = &found.raw_rows;
+    let rows = &mut found.raw_rows;
     if rows.len() < 2 {
         return;
     }
 
-    let schema = Schema::of(Address::type_of(found.address));
+    for Misplaced { given, reported } in
+        misplaced(rows, Schema::of(Address::type_of(found.address)))
+    {
+        let finding = Finding::new(
+            Diagnosis::WrongArgument,
+            "the code gives this value as {0}, and live has it as {1}",
+            "write it as {1} in place of {0}",
+        )
+        .with_text(argument_of(&rows[given]).to_owned())
+        .with_text(argument_of(&rows[reported]).to_owned());
+
+        rows[given].diagnose(finding.clone());
+        rows[reported].diagnose(finding);
+    }
+}
+
+/// The positions of two rows that have one value, in the code and in the live object.
+struct Misplaced {
+    given: usize,
+    reported: usize,
+}
+
+fn misplaced(rows: &[RawRow], schema: Schema) -> Vec<Misplaced> {
+    // The rows that only live has a value in, by their block and that value.
     let mut held: FxHashMap<(String, &str), usize> = FxHashMap::default();
     for (position, row) in rows.iter().enumerate() {
-        if let Some(values) = only_in_live(row, schema) {
-            for value in values {
-                held.insert((parent_of(row), value), position);
-            }
+        for value in only_in_live(row, schema).unwrap_or_default() {
+            held.insert((parent_of(row), value), position);
         }
     }
 
-    let mut pairs = Vec::new();
+    let mut misplaced = Vec::new();
     for (given, row) in rows.iter().enumerate() {
         let Some(values) = only_in_code(row) else {
             continue;
@@ -48,25 +69,13 @@ pub fn diagnose(found: &mut ResourceRows) {
             && values.iter().all(|value| holder(value).is_some())
             && argument_of(&rows[reported]) != argument_of(row)
         {
-            pairs.push([given, reported]);
+            misplaced.push(Misplaced { given, reported });
         }
     }
-
-    for pair in pairs {
-        let [given, reported] = pair.map(|row| argument_of(&found.raw_rows[row]).to_owned());
-        let finding = Finding::new(
-            Diagnosis::WrongArgument,
-            "the code gives this value as {0}, and live has it as {1}",
-            "write it as {1} in place of {0}",
-        );
-        let finding = finding.with_text(given).with_text(reported);
-
-        for row in pair {
-            found.raw_rows[row].diagnose(finding.clone());
-        }
-    }
+    misplaced
 }
 
+/// The strings that the code gives an argument which live has unset.
 fn only_in_code<'r>(row: &'r RawRow) -> Option<Vec<&'r str>> {
     let is_declared = matches!(row.reason, Reason::Differs | Reason::Edited);
     if !is_declared || !is_unset(row, &row.values.live) {
@@ -75,6 +84,7 @@ fn only_in_code<'r>(row: &'r RawRow) -> Option<Vec<&'r str>> {
     texts(&row.values.planned)
 }
 
+/// The strings that live has in an argument which the code leaves unset.
 fn only_in_live<'r>(row: &'r RawRow, schema: Schema) -> Option<Vec<&'r str>> {
     // A replacement makes unknown what the code could set and does not.
     let is_left_to_provider = row.reason == Reason::Replaced
@@ -88,7 +98,7 @@ fn only_in_live<'r>(row: &'r RawRow, schema: Schema) -> Option<Vec<&'r str>> {
     texts(&row.values.live)
 }
 
-/// An argument is there even when it is not set. What is absent is an element, or the key of a map.
+/// Whether one side of a row has no value. An absent key is one of a map, and no unset argument.
 fn is_unset(row: &RawRow, side: &Value) -> bool {
     let is_element = matches!(row.path.0.last(), Some(Step::Index(_)));
     side.is_empty() && (is_element || *side.plain() != Value::Absent)

@@ -35,7 +35,7 @@ pub fn cells(values: Sides<&Value>, width: usize) -> Sides<String> {
     cells_of_hunks(values, || hunks(values), width)
 }
 
-/// The same, for a caller that knows the hunks better. They are asked for only if a value is long.
+/// Spells the [`cells`] from hunks that the caller knows. They are asked for only if a value is long.
 pub fn cells_of_hunks(
     values: Sides<&Value>,
     hunks: impl FnOnce() -> Vec<Hunk>,
@@ -67,15 +67,28 @@ pub fn cells_of_hunks(
     cells
 }
 
-/// Measures, in bytes, what all `texts` start with and what they end with.
+/// How many bytes some texts all start with, and how many they all end with.
+#[derive(Clone, Copy, Default)]
+pub struct CommonEnds {
+    pub head: usize,
+    pub tail: usize,
+}
+
+impl CommonEnds {
+    pub fn total(self) -> usize {
+        self.head + self.tail
+    }
+}
+
+/// Measures what all `texts` start with and what they end with.
 ///
 /// The two never overlap or split a character. If all the texts are equal, both are zero.
-pub fn common_ends(texts: &[&str]) -> (usize, usize) {
+pub fn common_ends(texts: &[&str]) -> CommonEnds {
     let Some((first, others)) = texts.split_first() else {
-        return (0, 0);
+        return CommonEnds::default();
     };
     if others.iter().all(|other| other == first) {
-        return (0, 0);
+        return CommonEnds::default();
     }
 
     let mut shortest = first.len();
@@ -89,7 +102,10 @@ pub fn common_ends(texts: &[&str]) -> (usize, usize) {
 
     let head = first.floor_char_boundary(head);
     let tail_start = first.ceil_char_boundary(first.len() - tail.min(shortest - head));
-    (head, first.len() - tail_start)
+    CommonEnds {
+        head,
+        tail: first.len() - tail_start,
+    }
 }
 
 fn fits(cell: &str, width: usize) -> bool {
@@ -192,7 +208,8 @@ fn excerpts(values: Sides<&Value>, width: usize) -> Sides<String> {
     }
 }
 
-/// A side such as `null` differs from the first byte on, and would hide where the others do.
+/// The text of a value that is worth comparing with. One such as `null` differs from the first byte
+/// on, and would hide where the others do.
 fn comparable<'t>(value: &Value, text: &'t str) -> Option<&'t str> {
     let has_parts = value.as_str().is_some() || value.is_list() || value.is_map();
     (has_parts && !value.is_empty()).then_some(text)

@@ -58,9 +58,14 @@ impl Weight {
             .unwrap_or(Weight::Spacing)
     }
 
+    /// Whether it is only one kind of empty for another, or spacing.
+    pub(super) fn is_trivial(self) -> bool {
+        matches!(self, Weight::Empty | Weight::Spacing)
+    }
+
     /// Whether a value is really another.
     pub fn is_real(self) -> bool {
-        self <= Weight::Drift
+        matches!(self, Weight::Change | Weight::Drift)
     }
 }
 

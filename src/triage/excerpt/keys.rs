@@ -27,7 +27,7 @@ pub fn compare(
     is_xml: bool,
     open_strings: OpenStrings,
 ) {
-    let mut walk = Walk {
+    let mut walk = DocumentWalk {
         search,
         is_xml,
         open_strings,
@@ -50,13 +50,13 @@ pub fn weigh(a: &Value, b: &Value) -> Weight {
     }
 }
 
-struct Walk<'s> {
+struct DocumentWalk<'s> {
     search: &'s mut HunkSearch,
     is_xml: bool,
     open_strings: OpenStrings,
 }
 
-impl Walk<'_> {
+impl DocumentWalk<'_> {
     /// `key` is the one under which the values stand, if they are members of a map.
     fn compare(&mut self, values: Sides<&Value>, key: &str) {
         if values.state == values.live && values.planned == values.live {
@@ -161,7 +161,7 @@ impl Walk<'_> {
     }
 }
 
-/// An element that comes or goes is a change even if it is empty, as `<base/>` is.
+/// Weighs two elements. One that comes or goes is a change even if it is empty, as `<base/>` is.
 fn weigh_elements(a: &Value, b: &Value) -> Weight {
     if *a == Value::Absent || *b == Value::Absent {
         Weight::Change

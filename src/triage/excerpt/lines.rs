@@ -14,7 +14,7 @@
 use std::collections::BTreeMap;
 
 use super::hunks::{HunkSearch, Weight};
-use super::runs::{Run, changed_runs};
+use super::runs::{LineRun, changed_runs};
 use crate::model::{Sides, Value, text};
 
 /// Adds a hunk for each line that differs, if any of the texts has several.
@@ -32,22 +32,30 @@ pub fn compare(search: &mut HunkSearch, texts: Sides<&str>) {
     // Other line ends change every line in the same way, so one example stands for them all.
     let has_other_ends = !by_their_ends.is_empty();
     if let Some(example) = by_their_ends.first() {
-        search.trail.push_line(example.number, false);
+        search.trail.push_line(example.number);
         search.trail.push_remark(match by_their_ends.len() - 1 {
             0 => "its end".to_owned(),
             more => format!("its end (and {})", text::count(more, "other")),
         });
-        search.add(example.values(false), Weight::Spacing);
+        search.add(example.values(), Weight::Spacing);
         search.trail.pop();
         search.trail.pop();
     }
 
-    for line in others {
-        let values = line.values(has_other_ends);
+    for mut line in others {
+        if has_other_ends {
+            line.texts = line
+                .texts
+                .map(|text| text.map(|text| text.trim_end_matches('\r')));
+        }
+        let values = line.values();
         let weight = Weight::of(values.as_ref(), weigh_lines);
 
-        let is_new = line.texts.live.is_none() && line.texts.planned.is_some();
-        search.trail.push_line(line.number, is_new);
+        if line.texts.live.is_none() && line.texts.planned.is_some() {
+            search.trail.push_new_line(line.number);
+        } else {
+            search.trail.push_line(line.number);
+        }
         search.add(values, weight);
         search.trail.pop();
     }
@@ -57,7 +65,7 @@ pub fn compare(search: &mut HunkSearch, texts: Sides<&str>) {
 pub fn compare_comments(search: &mut HunkSearch, comments: Sides<&[&str]>) {
     search.trail.push_remark("comment");
     for comment in differing_lines(comments) {
-        search.add(comment.values(false), Weight::Comment);
+        search.add(comment.values(), Weight::Comment);
     }
     search.trail.pop();
 }
@@ -91,9 +99,8 @@ impl DifferingLine<'_> {
         texts.state == texts.live && texts.planned == texts.live
     }
 
-    fn values(&self, without_returns: bool) -> Sides<Value<'static>> {
+    fn values(&self) -> Sides<Value<'static>> {
         self.texts.map(|text| match text {
-            Some(text) if without_returns => Value::string(text.trim_end_matches('\r').to_owned()),
             Some(text) => Value::string(text.to_owned()),
             None => Value::Absent,
         })
@@ -161,7 +168,7 @@ fn changed_lines<'t>(live: &[&'t str], other: &[&'t str]) -> Vec<ChangedLine<'t>
 
     // Between the runs, the lines have the same words and may still differ in spacing.
     for run in changed_runs(&trimmed(live), &trimmed(other)) {
-        let same_words = Run {
+        let same_words = LineRun {
             old: live_start..run.old.start,
             new: other_start..other_start + run.old.start - live_start,
         };
@@ -172,7 +179,7 @@ fn changed_lines<'t>(live: &[&'t str], other: &[&'t str]) -> Vec<ChangedLine<'t>
         other_start = run.new.end;
     }
 
-    let rest = Run {
+    let rest = LineRun {
         old: live_start..live.len(),
         new: other_start..other.len(),
     };
@@ -184,7 +191,7 @@ fn changed_lines<'t>(live: &[&'t str], other: &[&'t str]) -> Vec<ChangedLine<'t>
 fn pair_from_the_top<'t>(
     live: &[&'t str],
     other: &[&'t str],
-    run: &Run,
+    run: &LineRun,
     changed: &mut Vec<ChangedLine<'t>>,
 ) {
     let other_lines = &other[run.new.clone()];

@@ -22,6 +22,6 @@ mod strings;
 mod tests;
 mod trail;
 
-pub use cells::{CELL_WIDTH, cells, cells_of_hunks, common_ends};
+pub use cells::{CELL_WIDTH, CommonEnds, cells, cells_of_hunks, common_ends};
 pub use hunks::{Hunk, Weight};
 pub use strings::{hunks, hunks_among_secrets};

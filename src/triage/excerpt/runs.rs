@@ -11,13 +11,13 @@ use similar::{Algorithm, DiffTag};
 const MYERS_LINES: usize = 2000;
 
 /// Lines of the old text, and the lines of the new one that take their place. Either may be empty.
-pub struct Run {
+pub struct LineRun {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
 /// Lists the runs of lines that differ, from the top down.
-pub fn changed_runs(old: &[&str], new: &[&str]) -> Vec<Run> {
+pub fn changed_runs(old: &[&str], new: &[&str]) -> Vec<LineRun> {
     let head = equal_run(old.iter(), new.iter());
     let tail = equal_run(old[head..].iter().rev(), new[head..].iter().rev());
     let old_middle = head..old.len() - tail;
@@ -30,7 +30,7 @@ pub fn changed_runs(old: &[&str], new: &[&str]) -> Vec<Run> {
     similar::capture_diff(Algorithm::Myers, old, old_middle, new, new_middle)
         .iter()
         .filter(|change| change.tag() != DiffTag::Equal)
-        .map(|change| Run {
+        .map(|change| LineRun {
             old: change.old_range(),
             new: change.new_range(),
         })
@@ -51,7 +51,7 @@ pub fn equal_run<T: PartialEq>(a: impl Iterator<Item = T>, b: impl Iterator<Item
 /// old   a b c d      They part after `a`. The rest of new has no `b` or `c`, and the rest of old
 /// new   a x d        has no `x`. So `b c` is replaced by `x`, and they agree again at `d`.
 /// ```
-fn greedy_runs(old: &[&str], new: &[&str], start: usize) -> Vec<Run> {
+fn greedy_runs(old: &[&str], new: &[&str], start: usize) -> Vec<LineRun> {
     let last_in_old = last_positions(old);
     let last_in_new = last_positions(new);
     let mut runs = Vec::new();
@@ -74,7 +74,7 @@ fn greedy_runs(old: &[&str], new: &[&str], start: usize) -> Vec<Run> {
             added = 1;
         }
 
-        runs.push(Run {
+        runs.push(LineRun {
             old: old_index..old_index + removed,
             new: new_index..new_index + added,
         });

@@ -42,7 +42,7 @@ pub fn hunks(values: Sides<&Value>) -> Vec<Hunk> {
     hunks
 }
 
-/// The same for values whose secrets are numbered, so that one secret in place of another is a hunk.
+/// Finds the [`hunks`] of values whose secrets are numbered, so that one secret for another is a hunk.
 pub fn hunks_among_secrets(numbered: Sides<&Value>) -> Vec<Hunk> {
     let mut hunks = hunks(numbered);
 
@@ -179,7 +179,7 @@ fn in_documents(search: &mut HunkSearch, texts: Sides<&str>, documents: Sides<&C
     lines::compare_comments(search, documents.map(|document| &document.comments[..]));
 
     let mut own = search.found.split_off(earlier);
-    if is_json && own.iter().any(|hunk| hunk.weight < Weight::Empty) {
+    if is_json && own.iter().any(|hunk| !hunk.weight.is_trivial()) {
         // APIs pad JSON with empty members by the dozen. In a file, somebody wrote them.
         own.retain(|hunk| hunk.weight != Weight::Empty);
     }

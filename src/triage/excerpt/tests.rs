@@ -18,7 +18,8 @@ proptest! {
 
     #[test]
     fn texts_that_differ_have_a_hunk(live in text(), planned in text()) {
-        let (live, planned) = (Value::string(live), Value::string(planned));
+        let live = Value::string(live);
+        let planned = Value::string(planned);
 
         let found = hunks(Sides { state: &live, live: &live, planned: &planned });
 

@@ -38,7 +38,7 @@ enum Crumb {
         is_xml: bool,
     },
     Element {
-        /// Nothing, if it stands alone in place of a list.
+        /// Its position. It has none if it stands alone in place of a list.
         slot: Option<Slot>,
         called: Called,
     },
@@ -99,8 +99,19 @@ impl Trail {
         self.0.push(Crumb::Element { slot: None, called });
     }
 
-    pub fn push_line(&mut self, number: usize, is_new: bool) {
-        self.0.push(Crumb::Line { number, is_new });
+    pub fn push_line(&mut self, number: usize) {
+        self.0.push(Crumb::Line {
+            number,
+            is_new: false,
+        });
+    }
+
+    /// Goes to a line that only the planned text has.
+    pub fn push_new_line(&mut self, number: usize) {
+        self.0.push(Crumb::Line {
+            number,
+            is_new: true,
+        });
     }
 
     pub fn push_remark(&mut self, remark: impl Into<String>) {
@@ -315,7 +326,7 @@ fn usable_text<'v>(value: &'v Value) -> Option<&'v str> {
         .filter(|text| !text.is_empty() && !text.contains(start_of_placeholder))
 }
 
-/// A number, such as a port, needs no quotes.
+/// An element's name, cut and in quotes. A number, such as a port, needs none.
 fn quoted_name(name: &str) -> String {
     let name = text::truncate(name, LONGEST_NAME);
     if name.bytes().all(|byte| byte.is_ascii_digit()) {

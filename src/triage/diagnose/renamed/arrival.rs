@@ -11,7 +11,7 @@ use crate::provider::owners::fit;
 use crate::provider::renames::{ANONYMOUS_TYPES, DESCRIPTIVE_ARGUMENTS, PLACING_ARGUMENTS};
 use crate::trace::node::Node;
 use crate::trace::{Evaluator, PlanValues};
-use crate::triage::diagnose::history::{Referent, ingredients};
+use crate::triage::diagnose::history::{ReferredAttribute, ingredients};
 use crate::triage::diagnose::objects::field;
 use crate::triage::resource_rows::ResourceRows;
 
@@ -27,7 +27,7 @@ const NESTED_NAMES: [&str; 4] = [
 const DIGITS_OF_MADE_UP_NAME: usize = 10;
 
 pub struct Arrival<'a> {
-    /// Among the resources.
+    /// Its position among the resources.
     pub position: usize,
     pub address: Address<'a>,
     pub planned: Value<'a>,
@@ -40,7 +40,7 @@ pub struct Arrival<'a> {
 pub struct Awaited {
     pub argument: String,
     /// The unknown attributes that it is made from. With none, there is no telling what it will be.
-    pub referents: Vec<Referent>,
+    pub referents: Vec<ReferredAttribute>,
     /// Whether it is its one referent and nothing more.
     pub is_direct: bool,
 }
@@ -125,39 +125,38 @@ impl<'a> Arrival<'a> {
 
     /// Whether the provider is to make up its name, where someone chose the live object's.
     pub fn lacks_the_name_of(&self, live: &Value) -> bool {
-        let is_chosen = |name: &str| {
-            !name.is_empty()
-                && name.bytes().filter(u8::is_ascii_digit).count() < DIGITS_OF_MADE_UP_NAME
-        };
-        let is_left_out = |argument: &str| {
-            *self.planned.get(argument) == Value::Unknown
-                && self
-                    .awaited
-                    .iter()
-                    .all(|awaited| awaited.argument != argument)
-        };
+        let is_awaited = self
+            .awaited
+            .iter()
+            .any(|awaited| awaited.argument == "name");
+        let is_left_out = *self.planned.get("name") == Value::Unknown && !is_awaited;
 
-        !self.is_named && is_left_out("name") && live.get("name").as_str().is_some_and(is_chosen)
+        !self.is_named && is_left_out && live.get("name").as_str().is_some_and(is_chosen_name)
     }
 
     /// Whether anything singles it out. Two `null_resource`s, or two passwords of one length, are
     /// alike without being one.
     pub fn is_distinct(&self) -> bool {
-        let is_telling = |name: &str| {
-            !PLACING_ARGUMENTS.contains(&name) && !DESCRIPTIVE_ARGUMENTS.contains(&name)
-        };
-        let has_text =
-            |value: &Value| value.any(&|inner| inner.as_str().is_some_and(|text| !text.is_empty()));
-
         let mut arguments = self.planned.members().iter();
-        !self.awaited.is_empty()
-            || arguments.any(|(name, value)| is_telling(name) && has_text(value))
+        !self.awaited.is_empty() || arguments.any(|(name, value)| is_telling(name, value))
     }
+}
+
+/// Whether a person chose a name, and no provider made it up.
+fn is_chosen_name(name: &str) -> bool {
+    !name.is_empty() && name.bytes().filter(u8::is_ascii_digit).count() < DIGITS_OF_MADE_UP_NAME
+}
+
+/// Whether an argument has some text that neither places an object nor describes it.
+fn is_telling(name: &str, value: &Value) -> bool {
+    !PLACING_ARGUMENTS.contains(&name)
+        && !DESCRIPTIVE_ARGUMENTS.contains(&name)
+        && value.any(&|inner| inner.as_str().is_some_and(|text| !text.is_empty()))
 }
 
 impl Awaited {
     fn of(argument: &str, value: &Node, planned: &Value, plan: &PlanValues) -> Option<Awaited> {
-        let is_unknown = |referent: &Referent| match &referent.attribute {
+        let is_unknown = |referent: &ReferredAttribute| match &referent.attribute {
             Some(attribute) => matches!(
                 plan.attribute(&referent.address, attribute),
                 Value::Unknown | Value::Absent
@@ -167,8 +166,8 @@ impl Awaited {
         let all = ingredients(value, |node| node.scalar().is_none());
         let referents = all
             .iter()
-            .filter_map(|ingredient| Referent::of(ingredient.node));
-        let referents: Vec<Referent> = referents.filter(is_unknown).collect();
+            .filter_map(|ingredient| ReferredAttribute::of(ingredient.node));
+        let referents: Vec<ReferredAttribute> = referents.filter(is_unknown).collect();
 
         // The provider fills in what is left null, and the computed fields of a block.
         let is_providers =
@@ -179,7 +178,7 @@ impl Awaited {
 
         Some(Awaited {
             argument: argument.to_owned(),
-            is_direct: referents.len() == 1 && Referent::of(value.definition()).is_some(),
+            is_direct: referents.len() == 1 && ReferredAttribute::of(value.definition()).is_some(),
             referents,
         })
     }

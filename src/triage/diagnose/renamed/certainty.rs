@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use super::arrival::Arrival;
 use super::departure::Departure;
 use super::naming::ends_the_id;
-use super::pairing::{Pair, ROUNDS};
+use super::pairing::{ROUNDS, Rename};
 use crate::model::path::Segment;
 use crate::model::{Address, Value};
 use crate::provider::owners::fit;
@@ -28,38 +28,40 @@ pub enum Certainty {
     Certain,
     /// Nothing but likeness says so.
     Likely,
+    /// The object is a secret, so a new address may be meant to rotate it.
     Credential,
 }
 
 /// The certainty of each pair, in their order.
-pub fn of_pairs(pairs: &[Pair], departures: &[Departure], arrivals: &[Arrival]) -> Vec<Certainty> {
-    let ends = |pair: &Pair| (&departures[pair.departure], &arrivals[pair.arrival]);
-    let is_same = |pair: &Pair| pair.likeness.is_exact;
-
+pub fn of_pairs(
+    pairs: &[Rename],
+    departures: &[Departure],
+    arrivals: &[Arrival],
+) -> Vec<Certainty> {
     let mut moved_modules = FxHashSet::default();
-    for (old, new) in pairs.iter().filter(|pair| is_same(pair)).map(ends) {
-        if has_a_name(new) {
+    for pair in pairs {
+        let new = &arrivals[pair.arrival];
+        if pair.likeness.is_exact && has_a_name(new) {
+            let old = &departures[pair.departure];
             moved_modules.extend(old.address.modules_that_differ(&new.address));
         }
     }
 
-    let judge = |pair: &Pair| {
-        let (old, new) = ends(pair);
-        let modules = old.address.modules_that_differ(&new.address);
-        let has_evidence = has_a_name(new)
-            || is_made_of_its_arguments(new, &old.live)
-            || is_same_block(&old.address, &new.address)
-            || modules.is_some_and(|modules| moved_modules.contains(&modules));
+    let mut certainties = Vec::new();
+    for pair in pairs {
+        let old = &departures[pair.departure];
+        let new = &arrivals[pair.arrival];
 
-        if is_one_of(CREDENTIAL_TYPES, new.address.resource_type()) {
-            Certainty::Credential
-        } else if is_same(pair) && has_evidence {
-            Certainty::Certain
-        } else {
-            Certainty::Likely
-        }
-    };
-    let mut certainties: Vec<Certainty> = pairs.iter().map(judge).collect();
+        certainties.push(
+            if is_one_of(CREDENTIAL_TYPES, new.address.resource_type()) {
+                Certainty::Credential
+            } else if pair.likeness.is_exact && has_evidence(old, new, &moved_modules) {
+                Certainty::Certain
+            } else {
+                Certainty::Likely
+            },
+        );
+    }
 
     // A subnet of a network that is only likely to be the old one is no more than likely itself.
     for _ in 0..ROUNDS {
@@ -76,6 +78,16 @@ pub fn of_pairs(pairs: &[Pair], departures: &[Departure], arrivals: &[Arrival]) 
         }
     }
     certainties
+}
+
+/// Whether more than their likeness says that the two are one. Each moved module is an old and a new address.
+fn has_evidence(old: &Departure, new: &Arrival, moved_modules: &FxHashSet<(&str, &str)>) -> bool {
+    let modules = old.address.modules_that_differ(&new.address);
+
+    has_a_name(new)
+        || is_made_of_its_arguments(new, &old.live)
+        || is_same_block(&old.address, &new.address)
+        || modules.is_some_and(|modules| moved_modules.contains(&modules))
 }
 
 fn is_one_of(types: &[&str], resource_type: &str) -> bool {

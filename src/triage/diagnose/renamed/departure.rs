@@ -1,13 +1,13 @@
 //! What is known of a live object that one which is to be created may be.
 
 use crate::model::{Address, Value};
-use crate::triage::diagnose::objects::Object;
+use crate::triage::diagnose::objects::ManagedObject;
 use crate::triage::resource_rows::ResourceRows;
 
 /// An object that the plan would destroy, or a bystander: one that stays, and so shows that values
 /// like its own single nothing out.
 pub struct Departure<'a> {
-    /// Among the resources. A bystander has none.
+    /// Its position among the resources. A bystander has none.
     pub position: Option<usize>,
     pub address: Address<'a>,
     pub live: Value<'a>,
@@ -22,7 +22,7 @@ impl<'a> Departure<'a> {
         })
     }
 
-    pub fn bystander(object: &Object<'a>) -> Departure<'a> {
+    pub fn bystander(object: &ManagedObject<'a>) -> Departure<'a> {
         Departure {
             position: None,
             address: Address::parse(object.address),

@@ -9,17 +9,26 @@ use crate::provider::renames::DESCRIPTIVE_ARGUMENTS;
 /// The longest list whose elements are also tried in another order.
 const REORDERED: usize = 32;
 
-pub struct Likeness {
+/// The respellings that leave a value what it is. Another case or unit may be another object's.
+const ONLY_LAYOUT: [Respelling; 5] = [
+    Respelling::Empty,
+    Respelling::Json,
+    Respelling::Layout,
+    Respelling::Packing,
+    Respelling::Type,
+];
+
+pub struct Resemblance {
     /// The arguments whose planned value is known, and is not the live one.
     pub differing: Vec<String>,
     /// Whether none differs, but for those that only describe a named object, such as its tags.
     pub is_exact: bool,
 }
 
-impl Likeness {
+impl Resemblance {
     /// Compares the two. Nothing, where they cannot be one object: they are in two places, or they
     /// differ and have no name to show that they are one all the same.
-    pub fn of(planned: &Value, live: &Value, is_named: bool) -> Option<Likeness> {
+    pub fn of(planned: &Value, live: &Value, is_named: bool) -> Option<Resemblance> {
         if PLACES
             .iter()
             .any(|name| are_two_places(planned.get(name), live.get(name)))
@@ -42,7 +51,7 @@ impl Likeness {
         let worth_naming = differing
             .iter()
             .filter(|name| !repeats_one_of(name, &differing));
-        Some(Likeness {
+        Some(Resemblance {
             differing: worth_naming.map(ToString::to_string).collect(),
             is_exact: differing
                 .iter()
@@ -78,7 +87,7 @@ fn agrees(planned: &Value, live: &Value) -> bool {
         Value::List(elements) => lists_agree(elements, live.elements()),
         _ => {
             let is_only_layout =
-                || respelling::how(planned, live).is_some_and(|how| how <= Respelling::Type);
+                || respelling::how(planned, live).is_some_and(|how| ONLY_LAYOUT.contains(&how));
             planned.eq_ignoring_marks(live) || is_only_layout()
         }
     }

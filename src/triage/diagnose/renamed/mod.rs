@@ -7,6 +7,7 @@
 mod arrival;
 mod certainty;
 mod departure;
+mod index;
 mod likeness;
 mod naming;
 mod pairing;
@@ -17,8 +18,8 @@ use self::arrival::Arrival;
 use self::certainty::Certainty;
 use self::departure::Departure;
 use self::naming::IdArguments;
-use self::pairing::Pair;
-use super::{Context, Diagnosis, Finding};
+use self::pairing::Rename;
+use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::Address;
 use crate::model::text;
 use crate::triage::classify::RawRow;
@@ -32,43 +33,30 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     is_destroy(row) || is_create(row)
 }
 
-pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
-    let destroyed = having(by_resource, is_destroy);
-    if destroyed.is_empty() {
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+    let types = types_that_come_and_go(by_resource);
+    if types.is_empty() {
         return;
     }
-    let types_of = |positions: &[usize]| -> FxHashSet<&str> {
-        positions
-            .iter()
-            .map(|&position| Address::type_of(by_resource[position].address))
-            .collect()
-    };
-    let created = having(by_resource, is_create);
-    let types = &types_of(&destroyed) & &types_of(&created);
-    let of_shared_type =
-        |position: &usize| types.contains(Address::type_of(by_resource[*position].address));
 
-    let mut departures: Vec<Departure> = destroyed
-        .into_iter()
-        .filter(of_shared_type)
-        .filter_map(|position| Departure::of(position, by_resource[position]))
-        .collect();
+    let mut departures = Vec::new();
+    for position in positions(by_resource, &types, is_destroy) {
+        departures.extend(Departure::of(position, by_resource[position]));
+    }
+
     let id_arguments = IdArguments::of(&departures);
     let code = context.best_code();
-    let arrivals: Vec<Arrival> = created
-        .into_iter()
-        .filter(of_shared_type)
-        .filter_map(|position| {
-            Arrival::of(
-                position,
-                by_resource[position],
-                &code,
-                context.plan_values,
-                &id_arguments,
-            )
-        })
-        .collect();
-
+    let mut arrivals = Vec::new();
+    for position in positions(by_resource, &types, is_create) {
+        let found = &by_resource[position];
+        arrivals.extend(Arrival::of(
+            position,
+            found,
+            &code,
+            context.plan_values,
+            &id_arguments,
+        ));
+    }
     departures.extend(bystanders(context, &arrivals));
 
     let pairs = pairing::pairs(&departures, &arrivals, &id_arguments);
@@ -79,19 +67,38 @@ pub fn diagnose<'a>(context: &Context<'_, 'a>, by_resource: &mut [&mut ResourceR
             continue;
         };
         let new = arrivals[pair.arrival].position;
-        let (from, to) = (by_resource[old].address, by_resource[new].address);
 
-        for (position, other) in [(old, to), (new, from)] {
-            let rows = by_resource[position].raw_rows.iter_mut();
-            for row in rows.filter(|row| is_destroy(row) || is_create(row)) {
-                row.diagnose(finding(pair, certainty, is_destroy(row)).with_others([other]));
+        let of_old = finding(pair, certainty, "to").with_others([by_resource[new].address]);
+        let of_new = finding(pair, certainty, "from").with_others([by_resource[old].address]);
+        for (position, finding) in [(old, of_old), (new, of_new)] {
+            if let Some(row) = by_resource[position].raw_rows.last_mut() {
+                row.diagnose(finding);
             }
         }
     }
 }
 
+/// The types of which the plan both destroys an object and creates one.
+fn types_that_come_and_go<'a>(by_resource: &[&mut ResourceRows<'a>]) -> FxHashSet<&'a str> {
+    let destroyed = by_resource
+        .iter()
+        .filter(|found| ends_with(found, is_destroy));
+    let destroyed: FxHashSet<&str> = destroyed
+        .map(|found| Address::type_of(found.address))
+        .collect();
+    if destroyed.is_empty() {
+        return destroyed;
+    }
+
+    let created = by_resource
+        .iter()
+        .filter(|found| ends_with(found, is_create));
+    let created = created.map(|found| Address::type_of(found.address));
+    created.filter(|name| destroyed.contains(name)).collect()
+}
+
 /// The objects that stay, of the types that arrive without a name.
-fn bystanders<'a>(context: &Context<'_, 'a>, arrivals: &[Arrival]) -> Vec<Departure<'a>> {
+fn bystanders<'a>(context: &DiagnosisContext<'_, 'a>, arrivals: &[Arrival]) -> Vec<Departure<'a>> {
     let unnamed = arrivals.iter().filter(|arrival| !arrival.is_named);
     let types: FxHashSet<&str> = unnamed
         .map(|arrival| arrival.address.resource_type())
@@ -106,15 +113,24 @@ fn bystanders<'a>(context: &Context<'_, 'a>, arrivals: &[Arrival]) -> Vec<Depart
         .collect()
 }
 
-fn having(by_resource: &[&mut ResourceRows], is_wanted: fn(&RawRow) -> bool) -> Vec<usize> {
-    // The row of a resource that comes or goes is its last.
-    let has_it = |position: &usize| {
-        by_resource[*position]
-            .raw_rows
-            .last()
-            .is_some_and(is_wanted)
-    };
-    (0..by_resource.len()).filter(has_it).collect()
+/// The positions of the resources of these types whose last row is a wanted one.
+fn positions(
+    by_resource: &[&mut ResourceRows],
+    types: &FxHashSet<&str>,
+    is_wanted: fn(&RawRow) -> bool,
+) -> Vec<usize> {
+    let mut positions = Vec::new();
+    for (position, found) in by_resource.iter().enumerate() {
+        if ends_with(found, is_wanted) && types.contains(Address::type_of(found.address)) {
+            positions.push(position);
+        }
+    }
+    positions
+}
+
+/// Asks about a resource's last row, which is the one that says that it comes or goes.
+fn ends_with(found: &ResourceRows, is_wanted: fn(&RawRow) -> bool) -> bool {
+    found.raw_rows.last().is_some_and(is_wanted)
 }
 
 fn is_destroy(row: &RawRow) -> bool {
@@ -125,7 +141,8 @@ fn is_create(row: &RawRow) -> bool {
     row.reason == Reason::NotInState && row.finding.is_none()
 }
 
-fn finding<'a>(pair: &Pair, certainty: Certainty, is_old: bool) -> Finding<'a> {
+/// `direction` is the word before the other address: "to" on the old row, and "from" on the new.
+fn finding<'a>(pair: &Rename, certainty: Certainty, direction: &'static str) -> Finding<'a> {
     const IF_ONE: &str = "if the two are one object, add a moved block";
     const WRITE_IT: &str = "add a moved block, which tftriage fix writes";
 
@@ -153,7 +170,7 @@ fn finding<'a>(pair: &Pair, certainty: Certainty, is_old: bool) -> Finding<'a> {
     };
 
     let mut finding = Finding::new(Diagnosis::Renamed, explanation, next_move)
-        .with_text(if is_old { "to" } else { "from" })
+        .with_text(direction)
         .with_text(text::some_of(differing, NAMED));
     finding.is_certain = certainty == Certainty::Certain;
     finding

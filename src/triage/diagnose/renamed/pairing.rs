@@ -19,35 +19,33 @@ use rustc_hash::FxHashMap;
 
 use super::arrival::{Arrival, Awaited};
 use super::departure::Departure;
-use super::likeness::Likeness;
+use super::index::{DepartureIndex, Keys};
+use super::likeness::Resemblance;
 use super::naming::IdArguments;
-use crate::model::path::Segment;
-use crate::model::{Address, Value};
+use crate::model::Value;
 use crate::provider::NAMING_ARGUMENTS;
 use crate::provider::renames::PARENT_ENDINGS;
-use crate::triage::diagnose::history::Referent;
-use crate::triage::diagnose::objects::{field, scalars};
+use crate::triage::diagnose::history::ReferredAttribute;
+use crate::triage::diagnose::objects::scalars;
 
 /// The longest chain of references that is followed.
 pub const ROUNDS: usize = 8;
 /// With more candidates than this, an object is too common to be recognised.
 const CANDIDATES: usize = 16;
-/// The most sets of identifying fields that the objects of one type are indexed by in one round.
-const INDEXES: usize = 32;
 
-/// Positions among the departures and the arrivals.
-pub struct Pair {
+/// An old and a new object that may be one, by their positions among the departures and the arrivals.
+pub struct Rename {
     pub departure: usize,
     pub arrival: usize,
-    pub likeness: Likeness,
+    pub likeness: Resemblance,
 }
 
 pub fn pairs(
     departures: &[Departure],
     arrivals: &[Arrival],
     id_arguments: &IdArguments,
-) -> Vec<Pair> {
-    let mut pairing = Pairing {
+) -> Vec<Rename> {
+    let mut search = RenameSearch {
         departures,
         arrivals,
         pairs: Vec::new(),
@@ -57,40 +55,42 @@ pub fn pairs(
     };
 
     for _ in 0..ROUNDS {
-        let before = pairing.pairs.len();
-        pairing.keep_the_unrivalled(pairing.by_values(Keys::Any));
-        pairing.keep_the_unrivalled(pairing.by_module());
-        pairing.keep_the_unrivalled(pairing.by_values(Keys::Same));
-        if pairing.pairs.len() == before {
+        let before = search.pairs.len();
+        search.keep_the_unrivalled(search.by_values(Keys::Any));
+        search.keep_the_unrivalled(search.by_module());
+        search.keep_the_unrivalled(search.by_values(Keys::Same));
+        if search.pairs.len() == before {
             break;
         }
     }
 
-    pairing.keep_the_unrivalled(pairing.by_id(id_arguments));
-    pairing.pairs
+    search.keep_the_unrivalled(search.by_id(id_arguments));
+    search.pairs
 }
 
-/// Whether the two of a pair must have the same instance key.
-#[derive(Clone, Copy, PartialEq)]
-enum Keys {
-    Any,
-    Same,
+/// In how many candidates each departure and each arrival is.
+struct Uses {
+    of_departure: Vec<usize>,
+    of_arrival: Vec<usize>,
 }
 
-/// Departures by their instance key, where that counts, and by the values of some fields.
-type Index<'p> = FxHashMap<(Option<&'p Segment<'p>>, Vec<&'p str>), Vec<usize>>;
+impl Uses {
+    fn is_alone(&self, pair: &Rename) -> bool {
+        self.of_departure[pair.departure] == 1 && self.of_arrival[pair.arrival] == 1
+    }
+}
 
-struct Pairing<'p> {
+struct RenameSearch<'p> {
     departures: &'p [Departure<'p>],
     arrivals: &'p [Arrival<'p>],
-    pairs: Vec<Pair>,
+    pairs: Vec<Rename>,
     is_taken: Vec<bool>,
     is_placed: Vec<bool>,
     /// The departure that each new address matches exactly.
     exact: FxHashMap<&'p str, &'p Departure<'p>>,
 }
 
-impl<'p> Pairing<'p> {
+impl<'p> RenameSearch<'p> {
     fn free_departures(&self) -> impl Iterator<Item = (usize, &'p Departure<'p>)> {
         self.departures
             .iter()
@@ -106,91 +106,67 @@ impl<'p> Pairing<'p> {
     }
 
     /// Keeps each candidate that shares neither of its two with another as good.
-    fn keep_the_unrivalled(&mut self, mut candidates: Vec<Pair>) {
-        for is_exact_pass in [true, false] {
-            candidates
-                .retain(|pair| !self.is_taken[pair.departure] && !self.is_placed[pair.arrival]);
-            let is_exact = |pair: &Pair| pair.likeness.is_exact;
+    fn keep_the_unrivalled(&mut self, mut candidates: Vec<Rename>) {
+        let exact = candidates.iter().filter(|pair| pair.likeness.is_exact);
+        let uses = self.count_uses(exact);
+        for pair in candidates.extract_if(.., |pair| pair.likeness.is_exact && uses.is_alone(pair))
+        {
+            self.keep(pair);
+        }
 
-            let mut of_departure = vec![0_usize; self.departures.len()];
-            let mut of_arrival = vec![0_usize; self.arrivals.len()];
-            for pair in candidates
-                .iter()
-                .filter(|pair| is_exact(pair) || !is_exact_pass)
-            {
-                of_departure[pair.departure] += 1;
-                of_arrival[pair.arrival] += 1;
-            }
-
-            let is_unrivalled = |pair: &mut Pair| {
-                is_exact(pair) == is_exact_pass
-                    && self.departures[pair.departure].position.is_some()
-                    && of_departure[pair.departure] == 1
-                    && of_arrival[pair.arrival] == 1
-            };
-            for pair in candidates.extract_if(.., is_unrivalled) {
-                self.is_taken[pair.departure] = true;
-                self.is_placed[pair.arrival] = true;
-                if is_exact_pass {
-                    let address = self.arrivals[pair.arrival].address.resource.address;
-                    self.exact.insert(address, &self.departures[pair.departure]);
-                }
-                self.pairs.push(pair);
+        candidates.retain(|pair| !self.is_taken[pair.departure] && !self.is_placed[pair.arrival]);
+        let uses = self.count_uses(candidates.iter());
+        for pair in candidates {
+            if !pair.likeness.is_exact && uses.is_alone(&pair) {
+                self.keep(pair);
             }
         }
     }
 
-    fn by_values(&self, keys: Keys) -> Vec<Pair> {
-        let key_of =
-            |address: &'p Address<'p>| address.resource.key.as_ref().filter(|_| keys == Keys::Same);
-
-        let mut by_type: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-        for (number, departure) in self.free_departures() {
-            by_type
-                .entry(departure.address.resource_type())
-                .or_default()
-                .push(number);
-        }
-        let index = |resource_type: &str, names: &[&str]| {
-            let mut index = Index::default();
-            for &number in by_type.get(resource_type).into_iter().flatten() {
-                let Departure { address, live, .. } = &self.departures[number];
-                let values = names
-                    .iter()
-                    .map(|name| field(live, name).scalar().unwrap_or_default());
-                index
-                    .entry((key_of(address), values.collect()))
-                    .or_default()
-                    .push(number);
-            }
-            index
+    fn count_uses<'c>(&self, candidates: impl Iterator<Item = &'c Rename>) -> Uses {
+        let mut uses = Uses {
+            of_departure: vec![0; self.departures.len()],
+            of_arrival: vec![0; self.arrivals.len()],
         };
+        for pair in candidates {
+            // A bystander stays where it is, so it only ever counts as a rival.
+            let is_bystander = self.departures[pair.departure].position.is_none();
+            uses.of_departure[pair.departure] += if is_bystander { 2 } else { 1 };
+            uses.of_arrival[pair.arrival] += 1;
+        }
+        uses
+    }
 
-        let mut indexes: FxHashMap<&str, FxHashMap<Vec<&str>, Index>> = FxHashMap::default();
+    fn keep(&mut self, pair: Rename) {
+        self.is_taken[pair.departure] = true;
+        self.is_placed[pair.arrival] = true;
+
+        if pair.likeness.is_exact {
+            let address = self.arrivals[pair.arrival].address.resource.address;
+            self.exact.insert(address, &self.departures[pair.departure]);
+        }
+        self.pairs.push(pair);
+    }
+
+    /// Pairs what has the same identifying fields.
+    fn by_values(&self, keys: Keys) -> Vec<Rename> {
+        let mut index = DepartureIndex::new(self.free_departures(), keys);
         let mut candidates = Vec::new();
+
         for (number, arrival) in self.free_arrivals() {
-            let key = key_of(&arrival.address);
-            if !arrival.is_distinct() || (keys == Keys::Same && key.is_none()) {
+            let lacks_a_key = keys == Keys::Same && arrival.address.resource.key.is_none();
+            if !arrival.is_distinct() || lacks_a_key {
                 continue;
             }
             let Some(fields) = self.identifying_fields(arrival) else {
                 continue;
             };
-            let (names, values): (Vec<&str>, Vec<&str>) = fields.into_iter().unzip();
-
-            let resource_type = arrival.address.resource_type();
-            let of_type = indexes.entry(resource_type).or_default();
-            if of_type.len() == INDEXES && !of_type.contains_key(&names) {
+            let alike = index.having(&arrival.address, fields);
+            if alike.len() > CANDIDATES {
                 continue;
             }
-            let index = of_type
-                .entry(names)
-                .or_insert_with_key(|names| index(resource_type, names));
 
-            let alike = index
-                .get(&(key, values))
-                .filter(|alike| alike.len() <= CANDIDATES);
-            for &departure in alike.into_iter().flatten() {
+            for &departure in alike {
                 let old = &self.departures[departure];
                 let counts = match old.position {
                     Some(_) => !arrival.is_successor_of(&old.address),
@@ -204,8 +180,9 @@ impl<'p> Pairing<'p> {
         candidates
     }
 
-    /// With the arguments that are only references filled in. Nothing, while it waits for an object
-    /// that is not known to be an old one.
+    /// An arrival's identifying fields, with the arguments that are only references filled in.
+    ///
+    /// It is `None` while the arrival waits for an object that is not known to be an old one.
     fn identifying_fields(&self, arrival: &'p Arrival<'p>) -> Option<Vec<(&'p str, &'p str)>> {
         let mut fields = arrival.identifying_fields();
         for awaited in &arrival.awaited {
@@ -221,7 +198,7 @@ impl<'p> Pairing<'p> {
 
     /// What an argument's referents are once they have moved, if all of them are known to.
     fn old_values(&self, awaited: &Awaited) -> Option<Vec<&'p Value<'p>>> {
-        let old_value = |Referent { address, attribute }: &Referent| {
+        let old_value = |ReferredAttribute { address, attribute }: &ReferredAttribute| {
             Some(self.exact.get(&**address)?.live.get(attribute.as_ref()?))
         };
         let values: Vec<&Value> = awaited
@@ -232,8 +209,10 @@ impl<'p> Pairing<'p> {
         (!values.is_empty()).then_some(values)
     }
 
-    fn pair(&self, departure: usize, number: usize) -> Option<Pair> {
-        let (live, arrival) = (&self.departures[departure].live, &self.arrivals[number]);
+    /// The two as a candidate, unless something shows that they are two objects.
+    fn pair(&self, departure: usize, number: usize) -> Option<Rename> {
+        let live = &self.departures[departure].live;
+        let arrival = &self.arrivals[number];
 
         if arrival.lacks_the_name_of(live) {
             return None;
@@ -251,15 +230,15 @@ impl<'p> Pairing<'p> {
             }
         }
 
-        Some(Pair {
+        Some(Rename {
             departure,
             arrival: number,
-            likeness: Likeness::of(&arrival.planned, live, arrival.is_named)?,
+            likeness: Resemblance::of(&arrival.planned, live, arrival.is_named)?,
         })
     }
 
     /// Pairs what differs in other strings too, but would get the id that an old object has.
-    fn by_id(&self, id_arguments: &IdArguments) -> Vec<Pair> {
+    fn by_id(&self, id_arguments: &IdArguments) -> Vec<Rename> {
         let mut by_id: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
         for (number, old) in self.free_departures() {
             if let Some(id) = old.live.get("id").as_str() {
@@ -297,13 +276,11 @@ impl<'p> Pairing<'p> {
     }
 
     /// Pairs what has the same address inside a module that other pairs show to be renamed.
-    fn by_module(&self) -> Vec<Pair> {
+    fn by_module(&self) -> Vec<Rename> {
         let mut old_modules: FxHashMap<&str, Option<&str>> = FxHashMap::default();
         for pair in self.pairs.iter().filter(|pair| pair.likeness.is_exact) {
-            let (old, new) = (
-                &self.departures[pair.departure].address,
-                &self.arrivals[pair.arrival].address,
-            );
+            let old = &self.departures[pair.departure].address;
+            let new = &self.arrivals[pair.arrival].address;
             if let Some((old, new)) = old.modules_that_differ(new) {
                 let known = old_modules.entry(new).or_insert(Some(old));
                 *known = known.filter(|known| *known == old);
@@ -340,7 +317,7 @@ impl<'p> Pairing<'p> {
 /// `index.html` is the id of an object in each of two buckets.
 ///
 /// Two that do not differ were passed over for a reason, such as a reference to a new object.
-fn is_edited_in_place(likeness: &Likeness) -> bool {
+fn is_edited_in_place(likeness: &Resemblance) -> bool {
     let names_a_parent = |name: &String| {
         NAMING_ARGUMENTS.contains(&&**name) || PARENT_ENDINGS.iter().any(|end| name.ends_with(end))
     };
