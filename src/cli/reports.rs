@@ -10,7 +10,7 @@ use super::output::{Output, warn};
 use crate::gate::Exit;
 use crate::parallel;
 use crate::render::{self, Format, Printer, Rendered, Style};
-use crate::report::{self, Failure, Report};
+use crate::report::{self, Failure, Report, SettingUse};
 
 /// The command that the reports are for.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +24,7 @@ struct Printable {
     exit: Exit,
     /// Those that the format has no place for.
     notes: Vec<String>,
-    shared_settings: Vec<(String, bool)>,
+    shared_settings: Vec<SettingUse>,
     rendered: Rendered,
 }
 
@@ -85,8 +85,8 @@ pub fn print(
             for note in &printable.notes {
                 warn(&job.stack.named(note));
             }
-            for (label, is_needed_here) in printable.shared_settings {
-                *is_needed.entry(label).or_default() |= is_needed_here;
+            for setting in printable.shared_settings {
+                *is_needed.entry(setting.label).or_default() |= setting.is_needed;
             }
             printer.add(printable.rendered);
         }

@@ -77,7 +77,8 @@ impl AdoptionReport<'_> {
             return format!("Nothing to adopt: {why}.");
         }
         if self.is_preview {
-            let (selected, withheld) = (self.count(Fate::Selected), self.count(Fate::Withheld));
+            let selected = self.count(Fate::Selected);
+            let withheld = self.count(Fate::Withheld);
             return format!(
                 "Preview: {selected} selected and {withheld} withheld. --write adopts them."
             );
@@ -210,7 +211,7 @@ impl AdoptionReport<'_> {
     }
 }
 
-/// Resources of which the same is said share it.
+/// The remarks of one topic under a heading. Resources of which the same is said share a line.
 fn remarks(title: &str, mut remarks: Vec<&Remark>, terminal: Terminal) -> String {
     if remarks.is_empty() {
         return String::new();
@@ -244,11 +245,14 @@ fn item(adoptee: &Adoptee) -> ListingItem {
     let remarks = adoptee.remarks.iter().map(|remark| {
         json!({"topic": remark.topic.to_string(), "address": remark.address, "text": remark.text})
     });
-    let is_short = matches!(adoptee.fate, Fate::Failed | Fate::Drafted);
+    let problems = match adoptee.fate {
+        Fate::Failed | Fate::Drafted => vec![adoptee.why.clone()],
+        _ => Vec::new(),
+    };
 
     ListingItem {
         cells: cells.map(|cell| json!(cell)).into(),
-        problems: Vec::from_iter(is_short.then(|| adoptee.why.clone())),
+        problems,
         details: members([
             ("parts", json!(adoptee.parts)),
             ("remarks", remarks.collect()),

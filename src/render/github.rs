@@ -12,7 +12,7 @@ use crate::gate::Exit;
 use crate::model::text;
 use crate::parallel;
 use crate::report::summary::Summary;
-use crate::report::values::{Change, Values};
+use crate::report::values::{ShownChange, ShownValues};
 use crate::report::{Failure, Report, RowView, Section, Severity};
 use crate::triage::{Impact, Reason, excerpt};
 
@@ -29,7 +29,7 @@ pub enum Level {
 
 /// The order of the annotations.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+enum AnnotationRank {
     /// That a stack has no verdict, and why. Nothing else about it can be relied on.
     NoVerdict,
     /// A notice, which takes no place from an error.
@@ -49,7 +49,7 @@ enum Rank {
 }
 
 pub struct Ranked {
-    rank: Rank,
+    rank: AnnotationRank,
     line: String,
 }
 
@@ -58,29 +58,41 @@ pub fn worst_first(mut annotations: Vec<Ranked>) -> String {
     annotations.iter().map(|ranked| &*ranked.line).collect()
 }
 
-/// A file, as the repository names it, and a line.
-pub fn place(dir: &Path, file: &str, line: usize) -> (String, usize) {
+/// Where an annotation is shown.
+pub struct FileLine {
+    /// As the repository names it.
+    file: String,
+    line: usize,
+}
+
+pub fn place(dir: &Path, file: &str, line: usize) -> FileLine {
     let path = dir.join(file);
     let from_top = std::env::var_os("GITHUB_WORKSPACE").and_then(|workspace| {
         let absolute = std::path::absolute(&path).ok()?;
         Some(absolute.strip_prefix(workspace).ok()?.to_owned())
     });
-    (files::portable(&from_top.unwrap_or(path)), line)
+    FileLine {
+        file: files::portable(&from_top.unwrap_or(path)),
+        line,
+    }
 }
 
 pub fn annotation(
     level: Level,
-    place: Option<&(String, usize)>,
+    place: Option<&FileLine>,
     title: &str,
-    lines: &[&str],
+    lines: &[impl AsRef<str>],
 ) -> String {
     let place = match place {
-        Some((file, line)) => format!("file={},line={line},", as_property(file)),
+        Some(FileLine { file, line }) => format!("file={},line={line},", as_property(file)),
         None => String::new(),
     };
 
-    let filled = lines.iter().filter(|line| !line.is_empty());
-    let message: Vec<String> = filled.map(|line| as_data(line)).collect();
+    let filled = lines
+        .iter()
+        .map(AsRef::as_ref)
+        .filter(|line| !line.is_empty());
+    let message: Vec<String> = filled.map(as_data).collect();
     format!(
         "::{level} {place}title={}::{}\n",
         as_property(title),
@@ -119,11 +131,11 @@ pub fn annotations(report: &Report) -> Vec<Ranked> {
     for (view, (line, likeness)) in views.iter().zip(lines) {
         let level = level_of(view);
         let rank = if view.row.impact.destroys() {
-            Rank::Destroys(level, view.severity())
+            AnnotationRank::Destroys(level, view.severity())
         } else if view.row.is_mere_effect() {
-            Rank::Effect(level)
+            AnnotationRank::Effect(level)
         } else {
-            Rank::Row {
+            AnnotationRank::Row {
                 level,
                 is_repeat: !seen.insert(likeness),
                 section: view.section,
@@ -153,11 +165,10 @@ fn of_stack(report: &Report) -> Vec<Ranked> {
         lines.extend(report.warnings().cloned());
     }
 
-    let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
     let (rank, level) = if has_verdict {
-        (Rank::Headline, Level::Notice)
+        (AnnotationRank::Headline, Level::Notice)
     } else {
-        (Rank::NoVerdict, Level::Error)
+        (AnnotationRank::NoVerdict, Level::Error)
     };
     let line = annotation(level, None, &title, &lines);
     annotations.push(Ranked { rank, line });
@@ -165,7 +176,7 @@ fn of_stack(report: &Report) -> Vec<Ranked> {
     if has_verdict {
         for warning in report.warnings() {
             annotations.push(Ranked {
-                rank: Rank::Stack(Level::Warning),
+                rank: AnnotationRank::Stack(Level::Warning),
                 line: annotation(Level::Warning, None, &title, &[warning]),
             });
         }
@@ -179,7 +190,7 @@ fn of_stack(report: &Report) -> Vec<Ranked> {
             .next()
             .map(|entry| place(&report.stack.dir, &entry.file, entry.line));
         annotations.push(Ranked {
-            rank: Rank::Stack(Level::Error),
+            rank: AnnotationRank::Stack(Level::Error),
             line: annotation(Level::Error, place.as_ref(), &title, &[failure]),
         });
     }
@@ -213,9 +224,9 @@ fn of_row(view: &RowView, report: &Report) -> String {
     // The log shows the message and not the title, so the row is named in both.
     let name = row.name();
     match view.values(excerpt::CELL_WIDTH, PARTS) {
-        Values::Nothing => lines.push(name.clone()),
-        Values::Whole(change) => lines.push(format!("{name}: {}", spelled(&change))),
-        Values::Parts(parts, more) => {
+        ShownValues::Nothing => lines.push(name.clone()),
+        ShownValues::Whole(change) => lines.push(format!("{name}: {}", spelled(&change))),
+        ShownValues::Parts { parts, more } => {
             lines.push(name.clone());
             for part in parts {
                 lines.push(format!("{}: {}", part.place, spelled(&part.change)));
@@ -238,7 +249,6 @@ fn of_row(view: &RowView, report: &Report) -> String {
 
     let origin = row.origin.as_ref();
     let place = origin.map(|origin| place(&report.stack.dir, &origin.file, origin.line));
-    let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
     annotation(
         level_of(view),
         place.as_ref(),
@@ -247,8 +257,8 @@ fn of_row(view: &RowView, report: &Report) -> String {
     )
 }
 
-fn spelled(change: &Change) -> String {
-    let Change { from, to, .. } = change;
+fn spelled(change: &ShownChange) -> String {
+    let ShownChange { from, to, .. } = change;
 
     match &change.state {
         _ if change.is_left_alone => format!("was {from}, now {to}"),
@@ -260,7 +270,7 @@ fn spelled(change: &Change) -> String {
 pub fn failure(failure: &Failure) -> Ranked {
     let lines: Vec<&str> = failure.message.lines().collect();
     Ranked {
-        rank: Rank::NoVerdict,
+        rank: AnnotationRank::NoVerdict,
         line: annotation(Level::Error, None, &title(&failure.stack), &lines),
     }
 }

@@ -31,7 +31,7 @@ struct JsonRow<'r> {
     address: &'r str,
     attribute: &'r str,
     #[serde(flatten)]
-    values: Values,
+    values: JsonValues,
     /// Tells `(sensitive)` from a string that says so.
     placeholders: BTreeMap<&'static str, &'static str>,
     parts: Vec<JsonPart>,
@@ -75,7 +75,7 @@ impl<'r> JsonRow<'r> {
             diagnosis: row.diagnosis().map(Into::into),
             address: &row.address,
             attribute: &row.attribute,
-            values: Values::of(row.plain_values()),
+            values: JsonValues::of(row.plain_values()),
             placeholders: placeholders(row),
             parts: parts(row),
             section: view.section.into(),
@@ -105,18 +105,18 @@ impl<'r> JsonRow<'r> {
 }
 
 #[derive(Serialize)]
-struct Values {
+struct JsonValues {
     state: Box<RawValue>,
     live: Box<RawValue>,
     planned: Box<RawValue>,
 }
 
-impl Values {
-    fn of(values: Sides<&Value>) -> Values {
+impl JsonValues {
+    fn of(values: Sides<&Value>) -> JsonValues {
         // As text, a number keeps every digit.
         let raw = values
             .map(|value| RawValue::from_string(value.json()).expect("it was written as JSON"));
-        Values {
+        JsonValues {
             state: raw.state,
             live: raw.live,
             planned: raw.planned,
@@ -130,7 +130,7 @@ struct JsonPart {
     name: String,
     weight: &'static str,
     #[serde(flatten)]
-    values: Values,
+    values: JsonValues,
 }
 
 #[derive(Serialize)]
@@ -189,7 +189,7 @@ fn parts(row: &Row) -> Vec<JsonPart> {
     let mut parts = Vec::new();
     for hunk in row.hunks() {
         parts.push(JsonPart {
-            values: Values::of(hunk.values.as_ref()),
+            values: JsonValues::of(hunk.values.as_ref()),
             place: hunk.path,
             name: hunk.place,
             weight: hunk.weight.into(),

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::github::{self, Level};
-use super::markdown::{self, Passage};
+use super::github::{self, FileLine, Level};
+use super::markdown::{self, Fold, Passage};
 use super::{Format, html};
 use crate::model::text;
 
@@ -25,7 +25,7 @@ pub struct ListingItem {
     pub cells: Vec<Json>,
     /// What is wrong with it. An item with nothing here needs nobody's attention.
     pub problems: Vec<String>,
-    pub place: Option<(String, usize)>,
+    pub place: Option<FileLine>,
     /// Further keys for JSON.
     pub details: Map<String, Json>,
 }
@@ -53,17 +53,15 @@ impl Listing {
     }
 
     fn tsv(&self) -> String {
-        let lines = self.items.iter().map(|item| {
-            item.texts()
-                .map(|cell| text::inert_cell(&cell).into_owned())
-                .collect::<Vec<_>>()
-                .join("\t")
-        });
-        [self.columns.join("\t")]
-            .into_iter()
-            .chain(lines)
-            .map(|line| line + "\n")
-            .collect()
+        let mut out = self.columns.join("\t") + "\n";
+        for item in &self.items {
+            let cells = item
+                .texts()
+                .map(|cell| text::inert_cell(&cell).into_owned());
+            out += &Vec::from_iter(cells).join("\t");
+            out.push('\n');
+        }
+        out
     }
 
     /// One object, with each item on a line of its own.
@@ -97,43 +95,40 @@ impl Listing {
     }
 
     fn markdown(&self) -> String {
-        let rows = |troubled: bool| {
-            let items = self
-                .items
-                .iter()
-                .filter(move |item| item.problems.is_empty() != troubled);
-            items.map(|item| item.texts().map(|cell| markdown::code(&cell)).collect())
-        };
+        let headline = vec![format!("### {}\n", self.headline)];
+        let notes = self
+            .notes
+            .iter()
+            .map(|note| format!("- {}\n", markdown::code(note)));
+
+        let mut to_look_at = Vec::new();
+        let mut rest = Vec::new();
+        for item in &self.items {
+            let cells = item.texts().map(|cell| markdown::code(&cell)).collect();
+            if item.problems.is_empty() {
+                rest.push(cells);
+            } else {
+                to_look_at.push(cells);
+            }
+        }
+
         markdown::page(vec![
-            Passage::text(0, "headline", vec![format!("### {}\n", self.headline)]),
-            Passage::text(
-                1,
-                "notes",
-                self.notes
-                    .iter()
-                    .map(|note| format!("- {}\n", markdown::code(note)))
-                    .collect(),
-            ),
-            Passage::table(2, "To look at", true, &self.columns, rows(true)),
-            Passage::table(3, "The rest", false, &self.columns, rows(false)),
+            Passage::text(0, "headline", headline),
+            Passage::text(1, "notes", notes.collect()),
+            Passage::table(2, "To look at", Fold::Open, &self.columns, to_look_at),
+            Passage::table(3, "The rest", Fold::Closed, &self.columns, rest),
         ])
     }
 
     fn annotations(&self) -> String {
         let mut out = github::annotation(Level::Notice, None, "tftriage", &[&self.headline]);
-        out.extend(
-            self.notes
-                .iter()
-                .map(|note| github::annotation(Level::Warning, None, "tftriage", &[note])),
-        );
+        for note in &self.notes {
+            out += &github::annotation(Level::Warning, None, "tftriage", &[note]);
+        }
+
         for item in self.items.iter().filter(|item| !item.problems.is_empty()) {
-            let title = item.texts().take(2).collect::<Vec<_>>().join(" ");
-            out += &github::annotation(
-                Level::Warning,
-                item.place.as_ref(),
-                &title,
-                &item.problems.iter().map(String::as_str).collect::<Vec<_>>(),
-            );
+            let title = Vec::from_iter(item.texts().take(2)).join(" ");
+            out += &github::annotation(Level::Warning, item.place.as_ref(), &title, &item.problems);
         }
         out
     }

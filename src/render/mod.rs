@@ -57,10 +57,6 @@ pub struct Style {
 
 impl Style {
     pub fn render(self, mut report: Report) -> Rendered {
-        let text = |now| Rendered::Text {
-            now,
-            later: String::new(),
-        };
         if matches!(self.format, Format::Markdown | Format::Github) {
             Checkout::here().leave_out_of(&mut report);
         }
@@ -72,7 +68,10 @@ impl Style {
             Format::Table | Format::Markdown => {
                 return Rendered::StackView(Box::new(StackView::of(report)));
             }
-            Format::Tsv => text(tsv::rows(&report, self)),
+            Format::Tsv => Rendered::Text {
+                now: tsv::rows(&report, self),
+                later: String::new(),
+            },
             Format::Json => Rendered::Text {
                 now: json::rows(&report, self),
                 later: json::stack(&report),

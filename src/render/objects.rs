@@ -150,15 +150,12 @@ fn remark(object: &Object) -> String {
     lines.join("\n")
 }
 
-/// Objects under their type, each with a remark.
-pub(super) fn by_type<'o>(
-    objects: impl Iterator<Item = (&'o Object, String)>,
-    terminal: Terminal,
-) -> String {
+/// Objects under their type, each with its remark.
+fn by_type(objects: &[Object], terminal: Terminal) -> String {
     let mut out = String::new();
     let mut last_kind = None;
 
-    for (object, remark) in objects {
+    for object in objects {
         if last_kind.replace(&object.kind) != Some(&object.kind) {
             let kind = if object.kind.is_empty() {
                 "(type not known)"
@@ -177,14 +174,14 @@ pub(super) fn by_type<'o>(
         };
         out += &terminal.wrapped(PLAIN, "  ", &title);
 
-        for line in remark.lines() {
+        for line in remark(object).lines() {
             out += &terminal.wrapped(DIM, "      ", line);
         }
     }
     out
 }
 
-/// Built-in and managed objects are only counted, unless `lists_all`.
+/// The objects by status. Built-in and managed ones are only counted, unless `lists_all`.
 pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> String {
     let is_clean = inventory.count(ObjectStatus::Unmanaged) == 0;
     let style = if is_clean { GREEN.bold() } else { BOLD };
@@ -196,7 +193,11 @@ pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> Stri
     }
 
     for objects in inventory.objects.chunk_by(|a, b| a.status == b.status) {
-        if lists_all || objects[0].status < ObjectStatus::BuiltIn {
+        let is_only_counted = matches!(
+            objects[0].status,
+            ObjectStatus::BuiltIn | ObjectStatus::Managed
+        );
+        if lists_all || !is_only_counted {
             out += &section(objects, terminal);
         }
     }
@@ -223,8 +224,7 @@ fn section(objects: &[Object], terminal: Terminal) -> String {
     };
     let mut out = terminal.heading(style, &format!("{status} ({})", objects.len()));
 
-    let named = objects.iter().take(NAMED);
-    out += &by_type(named.map(|object| (object, remark(object))), terminal);
+    out += &by_type(&objects[..objects.len().min(NAMED)], terminal);
 
     if objects.len() > NAMED {
         let rest = format!(

@@ -17,7 +17,7 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
-/// Wide enough for most rows, when nothing says how wide the reader's screen is.
+/// The width that is taken when nothing says how wide the reader's screen is.
 const UNKNOWN_WIDTH: usize = 100;
 
 /// Text is not wrapped narrower than this, whatever stands before it.
@@ -111,8 +111,8 @@ impl Terminal {
     }
 
     /// A line that is `column` wide so far, and goes on after `indent` when it is full.
-    pub fn line_from(self, indent: &'static str, column: usize) -> Line {
-        Line {
+    pub fn line_from(self, indent: &'static str, column: usize) -> PhraseLine {
+        PhraseLine {
             terminal: self,
             indent,
             column,
@@ -164,13 +164,13 @@ impl Terminal {
 }
 
 /// Phrases on a line, of which one that does not fit starts the next.
-pub struct Line {
+pub struct PhraseLine {
     terminal: Terminal,
     indent: &'static str,
     column: usize,
 }
 
-impl Line {
+impl PhraseLine {
     pub fn column(&self) -> usize {
         self.column
     }

@@ -13,14 +13,14 @@ use crate::stack::Stack;
 use crate::trace::{Evaluator, PlanValues};
 use crate::triage::Analysis;
 
-/// Files are named from the stack's folder.
+/// Digests of a stack's code and decisions. Files are named from the stack's folder.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CodeDigests {
     /// A file that holds a secret has no digest, since results are passed around.
     files: BTreeMap<String, Option<String>>,
-    /// Those that no job writes for itself, as it may a backend's settings.
+    /// The files that must exist. No job writes these for itself, as it may a backend's settings.
     committed: BTreeSet<String>,
-    /// Of the record, the baseline, the standing rules and the stack's declaration.
+    /// A digest of the record, the baseline, the standing rules and the stack's declaration.
     decisions: String,
 }
 
@@ -63,7 +63,7 @@ impl CodeDigests {
         digests
     }
 
-    /// What is not as it was. Where no code is at hand, nothing says that anything is.
+    /// The names of the files that have changed since. There are none where no code is at hand.
     pub fn changed_in(&self, stack: &Stack) -> Vec<String> {
         let config =
             Config::load_as_planned(&stack.dir, Flavour::Either, stack.environment.clone());

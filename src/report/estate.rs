@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Failure;
 use super::row::RowView;
-use super::section::{Context, Section};
+use super::section::{Section, ViewContext};
 use super::stack::StackView;
 use crate::gate::Exit;
 use crate::model::text;
@@ -20,12 +20,12 @@ pub const FULL_STACKS: usize = 10;
 /// A row that several stacks have, which is one fix in a shared module.
 pub struct Repeat {
     row: Row,
-    context: Context,
+    context: ViewContext,
     pub stacks: Vec<String>,
 }
 
 impl Repeat {
-    fn new(row: &Row, context: &Context, first_stack: &str) -> Repeat {
+    fn new(row: &Row, context: &ViewContext, first_stack: &str) -> Repeat {
         // What one stack's record says of it does not hold for the others.
         let mut row = row.clone();
         row.recorded = None;
@@ -44,9 +44,9 @@ impl Repeat {
 }
 
 /// A stack in the overview.
-pub struct Line<'e> {
+pub struct StackLine<'e> {
     pub name: &'e str,
-    /// Only for a stack that needs someone.
+    /// Its owner, which a stack without a result has in its message instead.
     pub owner: Option<&'e str>,
     pub result: String,
 }
@@ -164,18 +164,18 @@ impl EstateView {
     }
 
     /// One line for each stack of which there is something to say, worst first.
-    pub fn lines(&self) -> Vec<Line<'_>> {
+    pub fn lines(&self) -> Vec<StackLine<'_>> {
         let mut lines = Vec::new();
 
         for failure in &self.failures {
-            lines.push(Line {
+            lines.push(StackLine {
                 name: &failure.stack,
                 owner: None,
                 result: format!("no result: {}", failure.in_brief()),
             });
         }
         for view in self.stacks.iter().filter(|view| !view.is_quiet()) {
-            lines.push(Line {
+            lines.push(StackLine {
                 name: &view.name,
                 owner: view.owner.as_deref(),
                 result: result_in_brief(view),

@@ -18,7 +18,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::row::{RowView, Severity};
-use super::section::{Context, Section};
+use super::section::{Section, ViewContext};
 use super::sentences;
 use crate::gate::FailOn;
 use crate::model::text;
@@ -28,6 +28,14 @@ use crate::triage::{CauseGraph, Reason, Row};
 /// The same row on this many resources becomes one group.
 const SHARED: usize = 3;
 
+/// What becomes of the rows whose reason is `noise`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Noise {
+    Shown,
+    LeftOut,
+}
+
+/// The rows of a section that have one cause, and so one sentence.
 pub struct Topic {
     pub section: Section,
     severity: Severity,
@@ -87,9 +95,10 @@ impl Topic {
     }
 }
 
+/// Rows that are printed under one title: a resource, or a number of resources.
 #[derive(Default)]
 pub struct RowGroup {
-    /// Most groups have a row or two, which take no allocation.
+    /// The positions of its rows. Most groups have a row or two, which take no allocation.
     pub rows: SmallVec<[usize; 2]>,
     /// Whether they are one row on many resources, rather than the rows of one resource.
     pub is_shared: bool,
@@ -139,7 +148,7 @@ struct Placement<'r> {
 
 /// The rows that are shown, and the positions of those that only follow from another row.
 #[derive(Default)]
-struct Sorted<'r> {
+struct RowsToFold<'r> {
     shown: Vec<Placement<'r>>,
     effects: Vec<usize>,
 }
@@ -149,7 +158,7 @@ pub struct Judged {
     pub rows: Vec<Row>,
     /// For each of the first rows, the kinds of `check` that it fails. The others fail none.
     pub failures: Vec<Vec<FailOn>>,
-    pub context: Context,
+    pub context: ViewContext,
 }
 
 impl Judged {
@@ -159,11 +168,11 @@ impl Judged {
     }
 
     /// The topics, in the order in which they are printed.
-    pub fn fold(&self, keeps_noise: bool) -> Vec<Topic> {
-        let Sorted {
+    pub fn fold(&self, noise: Noise) -> Vec<Topic> {
+        let RowsToFold {
             mut shown,
             mut effects,
-        } = self.sort_out(keeps_noise);
+        } = self.sort_out(noise);
 
         let mut root_causes = FxHashMap::default();
         if !effects.is_empty() {
@@ -188,22 +197,22 @@ impl Judged {
         topics
     }
 
-    fn sort_out(&self, keeps_noise: bool) -> Sorted<'_> {
+    fn sort_out(&self, noise: Noise) -> RowsToFold<'_> {
         let positions = Vec::from_iter(0..self.rows.len());
         let batches = parallel::map_batches(&positions, |positions| {
-            let mut sorted = Sorted::default();
+            let mut sorted = RowsToFold::default();
             for &position in positions {
                 let row = &self.rows[position];
                 if row.is_mere_effect() {
                     sorted.effects.push(position);
-                } else if keeps_noise || row.reason != Reason::Noise {
+                } else if noise == Noise::Shown || row.reason != Reason::Noise {
                     sorted.shown.push(self.placement(position));
                 }
             }
             sorted
         });
 
-        let mut all = Sorted::default();
+        let mut all = RowsToFold::default();
         all.shown.reserve(self.rows.len());
         for batch in batches {
             all.shown.extend(batch.shown);

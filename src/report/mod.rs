@@ -9,6 +9,7 @@ mod row;
 pub mod saved;
 mod section;
 pub mod sentences;
+mod settings;
 pub mod stack;
 mod steps;
 pub mod summary;
@@ -18,21 +19,21 @@ use anyhow::Result;
 
 pub use record_files::RecordFiles;
 pub use row::{RowView, Severity};
-pub use section::{Context, Question, Section};
+pub use section::{Question, Section, ViewContext};
+pub use settings::{SettingUse, unused};
 pub use steps::StepKind;
 
 use crate::filter::Filter;
 use crate::freshness;
 use crate::gate::{Basis, Evidence, Exit, FailOn, Gate, Verdict};
 use crate::ignores::Audit;
-use crate::model::date::{has_expired, today};
+use crate::model::date::today;
 use crate::model::text;
 use crate::plan::{Coverage, Extent};
 use crate::pull_request::PullRequest;
-use crate::record::{self, ANOTHER_STATE};
+use crate::record::ANOTHER_STATE;
 use crate::stack::Stack;
-use crate::stack::settings::{FILE_NAME as SETTINGS_NAME, hide_label};
-use crate::triage::{Analysis, ConfigStatus, Row, Triage};
+use crate::triage::{Analysis, ConfigStatus, Row};
 use code_digests::CodeDigests;
 
 /// A stack that has no report, because its plan is missing or could not be read.
@@ -60,24 +61,25 @@ impl Failure {
     }
 }
 
+/// All that is known of one stack once its plan has been let go of.
 pub struct Report {
     pub stack: Stack,
-    /// For `check`, only those that fail or have a part in a pull request.
+    /// Worst first. For `check`, only those that fail or have a part in a pull request.
     pub rows: Vec<Row>,
     /// Rows that pass `check` and that its reader should see all the same.
     pub passed: Vec<Row>,
     /// How many rows `--filter` took out, when there is one.
     pub filtered_out: Option<usize>,
     pub resources: usize,
-    /// Nothing, when `check` needed no plan.
+    /// How much of the stack the plan speaks for. It is `None` when `check` needed no plan.
     pub coverage: Option<Coverage>,
     pub notes: Vec<String>,
     pub has_config: bool,
     pub has_record: bool,
     pub audit: Option<Audit>,
     pub verdict: Option<Verdict>,
-    /// The rules and patterns that it shares with other stacks, each with whether it may need it.
-    pub shared_settings: Vec<(String, bool)>,
+    /// The rules and patterns that it shares with other stacks.
+    pub shared_settings: Vec<SettingUse>,
     /// What a verdict that is saved for later rests on.
     pub code: CodeDigests,
 }
@@ -128,13 +130,14 @@ impl Report {
         gate: &Gate,
         pull_request: Option<&PullRequest>,
     ) -> Result<Report> {
-        let doubt = freshness::doubt(&analysis, stack);
+        let mut doubt = freshness::doubt(&analysis, stack);
         let mut files = RecordFiles::load(&stack.location)?;
 
         let is_saved_plan = !analysis.is_fresh;
         let (mut report, config) = Report::of_rows(stack, analysis, &mut files, pull_request)?;
-        let is_another_stacks = stack.is_declared && is_saved_plan && files.is_of_another_state;
-        let doubt = doubt.or(is_another_stacks.then(|| ANOTHER_STATE.to_owned()));
+        if stack.is_declared && is_saved_plan && files.is_of_another_state {
+            doubt.get_or_insert_with(|| ANOTHER_STATE.to_owned());
+        }
 
         if let Some(pull_request) = pull_request {
             files.had_baseline =
@@ -154,7 +157,7 @@ impl Report {
         Ok(report)
     }
 
-    /// The same, for a result that may be joined with others later.
+    /// The report of `check`, with what a later join of several jobs' results needs.
     pub fn check_for_joining(
         stack: &Stack,
         analysis: Analysis,
@@ -241,44 +244,6 @@ impl Report {
         Ok((report, triage.config))
     }
 
-    /// Notes the rules that have expired, and the rules and patterns that match nothing.
-    fn review_settings(&mut self, triage: &Triage, unused_hide_patterns: &[String]) {
-        let settings = &self.stack.settings;
-        let mut uses = Vec::new();
-
-        // What the plan does not cover may need them.
-        for pattern in settings.secrets.hide.iter().map(ToString::to_string) {
-            let is_whole = triage.coverage.extent == Extent::Whole;
-            uses.push((
-                hide_label(&pattern),
-                !is_whole || !unused_hide_patterns.contains(&pattern),
-            ));
-        }
-        for (rule, is_used) in settings
-            .accept
-            .iter()
-            .zip(record::used_rules(&settings.accept, &triage.rows))
-        {
-            match rule.until {
-                Some(until) if has_expired(rule.until, today()) => {
-                    self.notes.push(format!(
-                        "{SETTINGS_NAME}: {} expired on {until}",
-                        rule.label()
-                    ));
-                }
-                _ => uses.push((rule.label(), is_used || !triage.coverage.is_complete())),
-            }
-        }
-
-        for (label, is_needed) in uses {
-            if settings.shared.contains(&label) {
-                self.shared_settings.push((label, is_needed));
-            } else if !is_needed {
-                self.notes.push(unused(&label));
-            }
-        }
-    }
-
     /// Gives the verdict, and keeps only the rows that fail or have a part in a pull request.
     fn judge(
         &mut self,
@@ -328,9 +293,9 @@ impl Report {
     }
 
     /// What the views of its rows need to know of it. Make one for all of them.
-    pub fn context(&self) -> Context {
+    pub fn context(&self) -> ViewContext {
         let rows = self.rows.iter().chain(&self.passed);
-        let mut context = Context::new(self.question(), rows, today());
+        let mut context = ViewContext::new(self.question(), rows, today());
         context.is_behind = self
             .verdict
             .as_ref()
@@ -350,7 +315,7 @@ impl Report {
     }
 
     /// The views of its rows, and then of those that passed.
-    pub fn views<'r>(&'r self, context: &'r Context) -> impl Iterator<Item = RowView<'r>> {
+    pub fn views<'r>(&'r self, context: &'r ViewContext) -> impl Iterator<Item = RowView<'r>> {
         let passed = self.passed.iter().map(|row| (row, &[][..]));
         let rows = self.judged_rows().chain(passed);
         rows.map(|(row, fails)| RowView::new(row, fails, context))
@@ -370,9 +335,4 @@ impl Report {
         let blind_spots = self.verdict.iter().flat_map(|verdict| &verdict.blind_spots);
         blind_spots.chain(&self.notes)
     }
-}
-
-/// The remark on a rule or a pattern that matches nothing.
-pub fn unused(label: &str) -> String {
-    format!("{SETTINGS_NAME}: {label} is unused: it matches nothing")
 }

@@ -11,7 +11,7 @@ use crate::record::{self, Record, store};
 use crate::stack::{Location, Stack};
 use crate::triage::{ConfigStatus, Triage};
 
-/// Each is nothing where its file does not exist.
+/// `triage.tsv` and `ignore-changes.tsv`, each of which is `None` where its file does not exist.
 pub struct RecordFiles {
     pub record: Option<Record>,
     pub baseline: Option<Baseline>,
@@ -84,23 +84,24 @@ impl RecordFiles {
 
     /// The names of the files in which `record` would change what is said.
     pub fn stale(&self, location: &Location, audit: Option<&Audit>) -> Vec<String> {
-        let name = |path: &Path| {
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
         let mut stale = Vec::new();
 
         if self.has_news || self.record.is_none() {
-            stale.push(name(&location.record));
+            stale.push(file_name(&location.record));
         }
         if let Some(audit) = audit {
             let is_current = |baseline: &Baseline| baseline.updated(audit.lines()) == *baseline;
             if !self.baseline.as_ref().is_some_and(is_current) {
-                stale.push(name(&location.baseline));
+                stale.push(file_name(&location.baseline));
             }
         }
         stale
     }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }

@@ -9,9 +9,9 @@ use std::hash::BuildHasher;
 use jiff::civil::Date;
 use rustc_hash::FxBuildHasher;
 
-use super::section::{Context, Question, Section, overwrites_a_value};
+use super::section::{Question, Section, ViewContext, overwrites_a_value};
 use super::sentences;
-use super::values::Values;
+use super::values::ShownValues;
 use crate::gate::FailOn;
 use crate::model::text;
 use crate::triage::{Class, Decision, Impact, Part, Precedent, Reason, Row};
@@ -28,9 +28,9 @@ pub struct RowView<'r> {
     pub next_move: Option<&'r str>,
     /// Apply would adopt this object only to destroy it, which every format shouts.
     pub destroys_an_import: bool,
-    /// The author of a pull request meant it.
+    /// Whether the author of a pull request meant it.
     is_intended: bool,
-    context: &'r Context,
+    context: &'r ViewContext,
 }
 
 /// How bad a row is. The worst is the least.
@@ -43,7 +43,7 @@ pub struct Severity {
 }
 
 impl<'r> RowView<'r> {
-    pub fn new(row: &'r Row, fails: &'r [FailOn], context: &'r Context) -> RowView<'r> {
+    pub fn new(row: &'r Row, fails: &'r [FailOn], context: &'r ViewContext) -> RowView<'r> {
         let section = context.section(row);
         let is_intended = match row.part_in_pull_request() {
             Some(Part::ThisChange) => true,
@@ -126,7 +126,7 @@ impl<'r> RowView<'r> {
         (!rest.is_empty()).then_some(rest.into())
     }
 
-    /// What its values are the values of. Empty for a row that has none.
+    /// The word that is printed before its values: mostly its attribute. It is empty if it has no values.
     pub fn label(&self) -> &'r str {
         match self.row.reason {
             Reason::Move => "address",
@@ -135,9 +135,9 @@ impl<'r> RowView<'r> {
         }
     }
 
-    /// Each value has at most `width` characters.
-    pub fn values(&self, width: usize, most_parts: usize) -> Values {
-        Values::of(self.row, width, most_parts)
+    /// Its values as they are printed, each in at most `width` characters.
+    pub fn values(&self, width: usize, most_parts: usize) -> ShownValues {
+        ShownValues::of(self.row, width, most_parts)
     }
 
     /// What happens to the resource, where the live object is lost.

@@ -29,7 +29,7 @@ pub struct ForJoining {
 }
 
 impl ForJoining {
-    /// Nothing for a report that has no verdict, or whose stack has no name to be joined by.
+    /// It is `None` for a report that has no verdict, or whose stack has no name to be joined by.
     pub fn of(report: &Report) -> Option<ForJoining> {
         let verdict = report.verdict.as_ref()?;
         if report.stack.name.is_empty() {
@@ -59,7 +59,7 @@ struct SavedFile {
 pub struct SavedShard {
     /// `2/4`
     pub share: String,
-    /// Those of all the shards, so that a join without the code can miss one.
+    /// The stacks of all the shards, so that a join without the code can tell that one is missing.
     pub all_stacks: Vec<String>,
 }
 
@@ -157,21 +157,23 @@ impl SavedResult {
             report.stack.dir = joining.dir.clone();
         }
         if let (Some(extent), Some(refreshed)) = (&saved.extent, saved.refreshed) {
-            let extent = extent.parse().with_context(|| self.is_damaged())?;
+            let extent = extent.parse().with_context(|| self.damage_message())?;
             report.coverage = Some(Coverage { extent, refreshed });
         }
 
         let mut verdict = joining.verdict.clone();
         let redactor = Redactor::new(SecretSet::default(), &stack.settings.secrets);
         for row in &self.rows {
-            let (row, fails) = read_row(row, &redactor).with_context(|| self.is_damaged())?;
+            let (row, fails) = read_row(row, &redactor).with_context(|| self.damage_message())?;
             report.rows.push(row);
             verdict.failures.push(fails);
         }
 
         for row in &saved.passed {
             let row = Raw::parse(row.get()).and_then(|row| Row::from_json(row, &redactor));
-            report.passed.push(row.with_context(|| self.is_damaged())?);
+            report
+                .passed
+                .push(row.with_context(|| self.damage_message())?);
         }
 
         let changed = joining.code.changed_in(stack);
@@ -186,7 +188,7 @@ impl SavedResult {
         Ok(report)
     }
 
-    fn is_damaged(&self) -> String {
+    fn damage_message(&self) -> String {
         format!(
             "{} is damaged, or is from another release. Run its job again.",
             self.file

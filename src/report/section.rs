@@ -102,7 +102,7 @@ pub enum Question {
 
 /// What the view of a row needs to know of the report around it.
 #[derive(Clone, Debug)]
-pub struct Context {
+pub struct ViewContext {
     pub question: Question,
     pub today: Date,
     /// The pull request's branch lacks newer changes to this stack's code.
@@ -113,12 +113,12 @@ pub struct Context {
     doomed_imports: FxHashSet<SafeText>,
 }
 
-impl Context {
+impl ViewContext {
     pub fn new<'r>(
         question: Question,
         rows: impl Iterator<Item = &'r Row>,
         today: Date,
-    ) -> Context {
+    ) -> ViewContext {
         let mut destroyed = FxHashSet::default();
         let mut doomed_imports = FxHashSet::default();
 
@@ -133,7 +133,7 @@ impl Context {
             }
         }
 
-        Context {
+        ViewContext {
             question,
             today,
             is_behind: false,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Report;
-use super::groups::{Judged, RowGroup, Topic};
+use super::groups::{Judged, Noise, RowGroup, Topic};
 use super::section::Section;
 use super::summary::Summary;
 use crate::gate::{Exit, Verdict};
@@ -47,8 +47,13 @@ impl StackView {
         };
 
         let mut noise = 0;
-        let keeps_noise = report.filtered_out.is_some();
-        if !keeps_noise && !is_check {
+        // A filter may have asked for noise.
+        let with_noise = if report.filtered_out.is_some() {
+            Noise::Shown
+        } else {
+            Noise::LeftOut
+        };
+        if with_noise == Noise::LeftOut && !is_check {
             // Apply leaves noise alone, so it is among the last rows.
             let last = judged.rows.iter().rev();
             let left_alone = last.take_while(|row| !row.is_pending());
@@ -69,7 +74,7 @@ impl StackView {
             exit,
             summary,
             warnings,
-            topics: judged.fold(keeps_noise),
+            topics: judged.fold(with_noise),
             judged,
             is_check,
             is_trimmed: false,
@@ -130,10 +135,10 @@ impl StackView {
                 self.is_trimmed = true;
             }
         }
-        self.topics = judged.fold(false);
+        self.topics = judged.fold(Noise::LeftOut);
     }
 
-    /// Sorts worst first. Short of losing an object, news goes before what was known.
+    /// A key that sorts stacks worst first. Short of losing an object, news goes before what was known.
     pub(super) fn rank(&self) -> impl Ord + use<> {
         let summary = &self.summary;
         let worst = summary.resources.first_key_value();

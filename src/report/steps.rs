@@ -5,8 +5,7 @@ use super::section::{Question, overwrites_a_value};
 use crate::fix;
 use crate::gate::{FailOn, Verdict};
 use crate::model::text;
-use crate::stack::Commands;
-use crate::stack::OTHER_CODE;
+use crate::stack::{Commands, OTHER_CODE};
 use crate::triage::{Decision, Diagnosis, Reason, Row};
 
 /// How many failing rows get a `decide` command of their own.
@@ -66,7 +65,7 @@ fn offer_moved_blocks<'r>(
     mut rows: impl Iterator<Item = &'r Row>,
     steps: &mut Steps,
 ) {
-    if report.has_config && rows.any(gets_a_moved_block) {
+    if rows.any(gets_a_moved_block) {
         let command = report.stack.commands.on_plan("fix");
         steps.add(
             "see the moved blocks that keep the renamed objects",
@@ -113,13 +112,13 @@ fn after_triage(report: &Report, steps: &mut Steps) {
     let commands = &report.stack.commands;
     let rows = &report.rows;
 
-    offer_moved_blocks(report, rows.iter(), steps);
-
-    let is_in_the_code =
-        |row: &Row| matches!(row.reason, Overwrites | Omitted | Respelled | Differs);
     if report.has_config {
+        offer_moved_blocks(report, rows.iter(), steps);
         offer_edits(report, rows.iter(), steps);
-    } else if rows.iter().any(is_in_the_code) {
+    } else if rows
+        .iter()
+        .any(|row| matches!(row.reason, Overwrites | Omitted | Respelled | Differs))
+    {
         let purpose = "point each row at its line, given the stack's folder";
         steps.add_as(StepKind::Sample, purpose, commands.in_folder("DIR"));
     }
@@ -148,15 +147,7 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
     }
 
     let commands = &report.stack.commands;
-    let is_pull_request = report.question() == Question::PullRequest;
     let failing: Vec<&Row> = failing_rows(report).collect();
-    let recordable = failing.iter().filter(|row| row.belongs_in_record()).count();
-    let fails_on = |kind| {
-        verdict
-            .failing_ignores
-            .iter()
-            .any(|entry| entry.kind == kind)
-    };
 
     if failing.iter().any(|row| row.reason == Reason::StateStale) {
         steps.add_as(
@@ -166,49 +157,21 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
         );
     }
 
-    if !is_pull_request {
-        offer_moved_blocks(report, failing.iter().copied(), steps);
-    }
-
     // In a pull request, `fix` would also offer to take back the change itself.
-    if report.has_config && !is_pull_request {
+    if report.has_config && report.question() != Question::PullRequest {
+        offer_moved_blocks(report, failing.iter().copied(), steps);
         offer_edits(report, failing.iter().copied(), steps);
     }
 
-    let has_other_count = matches!(
-        (verdict.ignores_found, verdict.ignores_recorded),
-        (Some(now), Some(recorded)) if now != recorded
-    );
-    if recordable > 0 || has_other_count || fails_on(FailOn::Ignores) || !verdict.stale.is_empty() {
+    if failing.iter().any(|row| row.belongs_in_record()) || has_outdated_files(verdict) {
         // Without the same base, `record` would take other rows for the pull request's own.
         let record = verdict.with_its_base("record");
         let purpose = "bring the record up to date, then commit it";
         steps.add(purpose, commands.on_plan(&record));
     }
+    offer_decisions(report, &failing, steps);
 
-    let offers = failing
-        .iter()
-        .filter_map(|row| Some((row, offer(row, is_pull_request)?)));
-    for (row, (purpose, decision)) in offers.take(DECIDE_COMMANDS) {
-        steps.add_as(
-            StepKind::Sample,
-            purpose,
-            decide_command(commands, row, decision),
-        );
-    }
-    if recordable > DECIDE_COMMANDS {
-        let decide = match is_pull_request {
-            true => "decide --pull-request",
-            false => "decide",
-        };
-        steps.add_as(
-            StepKind::Review,
-            "or go through them all",
-            commands.without_plan(decide),
-        );
-    }
-
-    if fails_on(FailOn::Unowned) {
+    if has_failing_entry(verdict, FailOn::Unowned) {
         let purpose = "see the entries that need an `# owner:` comment";
         let command = match &*report.stack.name {
             OTHER_CODE => "ignores --recursive",
@@ -218,6 +181,49 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
     }
     if needs_a_rule(report) {
         steps.add("see every row", commands.on_plan(""));
+    }
+}
+
+/// Whether `record` would change a file, even if no row fails.
+fn has_outdated_files(verdict: &Verdict) -> bool {
+    let has_other_count = matches!(
+        (verdict.ignores_found, verdict.ignores_recorded),
+        (Some(now), Some(recorded)) if now != recorded
+    );
+    has_other_count || has_failing_entry(verdict, FailOn::Ignores) || !verdict.stale.is_empty()
+}
+
+fn has_failing_entry(verdict: &Verdict, kind: FailOn) -> bool {
+    verdict
+        .failing_ignores
+        .iter()
+        .any(|entry| entry.kind == kind)
+}
+
+/// Offers a `decide` command for each of the first failing rows, and a review of all if there are more.
+fn offer_decisions(report: &Report, failing: &[&Row], steps: &mut Steps) {
+    let commands = &report.stack.commands;
+    let question = report.question();
+    let recordable = failing.iter().filter(|row| row.belongs_in_record());
+
+    let ways = recordable
+        .clone()
+        .filter_map(|row| Some((row, way_to_pass(row, question)?)));
+    for (row, way) in ways.take(DECIDE_COMMANDS) {
+        let command = decide_command(commands, row, way.decision);
+        steps.add_as(StepKind::Sample, way.purpose, command);
+    }
+
+    if recordable.count() > DECIDE_COMMANDS {
+        let decide = match question {
+            Question::PullRequest => "decide --pull-request",
+            Question::Plan | Question::News => "decide",
+        };
+        steps.add_as(
+            StepKind::Review,
+            "or go through them all",
+            commands.without_plan(decide),
+        );
     }
 }
 
@@ -240,26 +246,29 @@ pub fn needs_a_rule(report: &Report) -> bool {
     failing_rows(report).next().is_some() && !failing_rows(report).any(Row::belongs_in_record)
 }
 
-/// The decision that would let a failing row pass, and what to know before making it.
-fn offer(row: &Row, is_pull_request: bool) -> Option<(&'static str, Decision)> {
-    if !row.belongs_in_record() {
-        return None;
-    }
+/// A decision that would let a failing row pass, and what to know before making it.
+struct WayToPass {
+    decision: Decision,
+    purpose: &'static str,
+}
 
-    Some(match (is_pull_request, row.impact.destroys()) {
-        (true, true) => ("confirm that a resource may be lost", Decision::Accept),
-        (true, false) => ("confirm that apply may undo a live value", Decision::Revert),
-        (false, true) => return None,
-        _ if row.decision().is_some() => return None,
+fn way_to_pass(row: &Row, question: Question) -> Option<WayToPass> {
+    let (decision, purpose) = match question {
+        Question::PullRequest if row.impact.destroys() => {
+            (Decision::Accept, "confirm that a resource may be lost")
+        }
+        Question::PullRequest => (Decision::Revert, "confirm that apply may undo a live value"),
+        _ if row.impact.destroys() || row.decision().is_some() => return None,
         _ if overwrites_a_value(row) => (
-            "let a row pass the check; apply would still overwrite its live value",
             Decision::Accept,
+            "let a row pass the check; apply would still overwrite its live value",
         ),
         _ => (
-            "let a row that is known and tolerated pass the check",
             Decision::Accept,
+            "let a row that is known and tolerated pass the check",
         ),
-    })
+    };
+    Some(WayToPass { decision, purpose })
 }
 
 /// The command that puts this decision on the row.

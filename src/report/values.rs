@@ -5,7 +5,7 @@ use crate::triage::excerpt::{self, Hunk, Weight};
 use crate::triage::{Impact, Reason, Row};
 
 /// Two values of a row, spelled and cut.
-pub struct Change {
+pub struct ShownChange {
     /// The live value, or the state's where apply leaves live alone.
     pub from: String,
     /// The planned value, or the live one where apply leaves it alone.
@@ -15,11 +15,11 @@ pub struct Change {
     pub is_left_alone: bool,
 }
 
-impl Change {
+impl ShownChange {
     /// Of values that are already spelled, as the record has them.
-    pub fn of_cells(cells: Sides<String>, is_left_alone: bool) -> Change {
+    pub fn of_cells(cells: Sides<String>, is_left_alone: bool) -> ShownChange {
         if is_left_alone {
-            return Change {
+            return ShownChange {
                 from: cells.state,
                 to: cells.live,
                 state: None,
@@ -28,7 +28,7 @@ impl Change {
         }
 
         let is_third = cells.state != cells.live && cells.state != cells.planned;
-        Change {
+        ShownChange {
             from: cells.live,
             to: cells.planned,
             state: is_third.then_some(cells.state),
@@ -36,7 +36,7 @@ impl Change {
         }
     }
 
-    fn of(values: Sides<&Value>, row: &Row, width: usize) -> Change {
+    fn of(values: Sides<&Value>, row: &Row, width: usize) -> ShownChange {
         let is_left_alone = row.impact == Impact::None;
 
         // Most values are short and did not drift, which leaves two to spell and nothing to cut.
@@ -44,19 +44,19 @@ impl Change {
             let from = values.live.cell();
             let to = values.planned.cell();
             if from.len() <= width && to.len() <= width {
-                return Change::between(from, to);
+                return ShownChange::between(from, to);
             }
         }
 
-        let mut change = Change::of_cells(excerpt::cells(values, width), is_left_alone);
+        let mut change = ShownChange::of_cells(excerpt::cells(values, width), is_left_alone);
         if !row.drifted {
             change.state = None;
         }
         change
     }
 
-    fn between(from: String, to: String) -> Change {
-        Change {
+    fn between(from: String, to: String) -> ShownChange {
+        ShownChange {
             from,
             to,
             state: None,
@@ -66,17 +66,17 @@ impl Change {
 }
 
 /// One difference inside a document or a text of several lines.
-pub struct Part {
+pub struct ShownPart {
     pub place: String,
-    pub change: Change,
+    pub change: ShownChange,
 }
 
-impl Part {
-    fn of(hunk: Hunk, row: &Row, width: usize) -> Part {
+impl ShownPart {
+    fn of(hunk: Hunk, row: &Row, width: usize) -> ShownPart {
         let values = hunk.values.as_ref();
         let change = match hunk.weight {
-            Weight::Drift => Change::of_cells(excerpt::cells(values, width), true),
-            _ => Change::of(values, row, width),
+            Weight::Drift => ShownChange::of_cells(excerpt::cells(values, width), true),
+            _ => ShownChange::of(values, row, width),
         };
 
         let mut place = hunk.place;
@@ -87,51 +87,66 @@ impl Part {
             Weight::Spacing => " (spacing only)",
             Weight::Change | Weight::Drift | Weight::Empty => "",
         };
-        Part { place, change }
+        ShownPart { place, change }
     }
 }
 
-pub enum Values {
+/// What is printed of the values of a row.
+pub enum ShownValues {
     /// The row is about a whole resource.
     Nothing,
-    Whole(Change),
-    /// The most important first, and how many more there are.
-    Parts(Vec<Part>, usize),
+    Whole(ShownChange),
+    /// The most important parts first, and how many more there are.
+    Parts {
+        parts: Vec<ShownPart>,
+        more: usize,
+    },
 }
 
-impl Values {
-    /// Each value has at most `width` characters. The first part is always among the `most_parts`.
-    pub(super) fn of(row: &Row, width: usize, most_parts: usize) -> Values {
+impl ShownValues {
+    /// Spells each value in at most `width` characters, and lists at most `most_parts` parts, but at least one.
+    pub(super) fn of(row: &Row, width: usize, most_parts: usize) -> ShownValues {
         if row.reason == Reason::Move {
             let from = row.values.state.as_str().unwrap_or_default();
-            return Values::Whole(Change::between(from.to_owned(), row.address.to_string()));
+            return ShownValues::Whole(ShownChange::between(
+                from.to_owned(),
+                row.address.to_string(),
+            ));
         }
         if row.attribute.is_whole_resource() && row.reason != Reason::Output {
-            return Values::Nothing;
+            return ShownValues::Nothing;
         }
 
         let hunks = row.hunks();
         if hunks.is_empty() {
-            return Values::Whole(whole(row, width));
+            return ShownValues::Whole(whole(row, width));
         }
 
         let all = hunks.len();
         let mut parts = Vec::new();
         for hunk in hunks.into_iter().take(most_parts.max(1)) {
-            parts.push(Part::of(hunk, row, width));
+            parts.push(ShownPart::of(hunk, row, width));
         }
         let more = all - parts.len();
-        Values::Parts(parts, more)
+        ShownValues::Parts { parts, more }
     }
 }
 
-fn whole(row: &Row, width: usize) -> Change {
+/// Whether a row has a list or an object, of which its view leaves out what is empty.
+pub fn has_nested_values(row: &Row) -> bool {
     let values = row.plain_values();
-    let is_nested = |value: &Value| value.is_list() || value.is_map();
+    values
+        .each()
+        .iter()
+        .any(|value| value.is_list() || value.is_map())
+}
+
+fn whole(row: &Row, width: usize) -> ShownChange {
+    let values = row.plain_values();
 
     // Where one empty stands for another, the empties are all that there is to see.
-    if row.reason == Reason::Empty || !values.each().into_iter().any(|value| is_nested(value)) {
-        return Change::of(values, row, width);
+    if row.reason == Reason::Empty || !has_nested_values(row) {
+        return ShownChange::of(values, row, width);
     }
 
     let is_reordering = row.reason == Reason::Respelled
@@ -143,7 +158,7 @@ fn whole(row: &Row, width: usize) -> Change {
         }
         value.without_empties()
     });
-    Change::of(brief.as_ref(), row, width)
+    ShownChange::of(brief.as_ref(), row, width)
 }
 
 /// `["A", "B"]` for a list of blocks that are named so, which is enough to show their order.

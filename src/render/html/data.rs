@@ -1,4 +1,5 @@
-//! The page's data. `script/types.js` describes the same shapes, and says what each field means.
+//! The page's data. `script/types.js` describes the same shapes, under these names without `Data`,
+//! and says what each field means.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -28,13 +29,13 @@ pub enum Tone {
 }
 
 #[derive(Serialize)]
-pub struct Page<'a> {
+pub struct PageData<'a> {
     pub command: &'static str,
     pub headline: &'a str,
     pub tone: Tone,
     pub noun: &'static str,
     pub nouns: &'static str,
-    pub schema: Schema,
+    pub schema: FilterSchema,
     pub facets: Vec<String>,
     pub cards: Vec<Card<'a>>,
 }
@@ -46,15 +47,15 @@ pub struct Card<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Schema {
+pub struct FilterSchema {
     fields: Vec<String>,
     choices: BTreeMap<String, Vec<&'static str>>,
     naming: Vec<String>,
 }
 
-impl Schema {
-    pub fn of<T: Filterable>() -> Schema {
-        let mut schema = Schema::of_open_fields(T::FIELDS);
+impl FilterSchema {
+    pub fn of<T: Filterable>() -> FilterSchema {
+        let mut schema = FilterSchema::of_open_fields(T::FIELDS);
         for field in T::FIELDS {
             let choices = T::choices(*field);
             if !choices.is_empty() {
@@ -64,8 +65,8 @@ impl Schema {
         schema
     }
 
-    pub fn of_open_fields(fields: &[Field]) -> Schema {
-        Schema {
+    pub fn of_open_fields(fields: &[Field]) -> FilterSchema {
+        FilterSchema {
             fields: names(fields),
             choices: BTreeMap::new(),
             naming: names(&NAMING_FIELDS),
@@ -101,16 +102,16 @@ pub fn fields<'a, T: Filterable>(thing: &'a T, stack: &'a str) -> Vec<FieldValue
 }
 
 #[derive(Default, Serialize)]
-pub struct Stack<'a> {
+pub struct StackData<'a> {
     pub name: &'a str,
     pub tone: Tone,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<&'a str>,
     pub notices: Vec<Notice<'a>>,
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<StepData<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shell: Option<Shell>,
-    pub topics: Vec<Topic<'a>>,
+    pub topics: Vec<TopicData<'a>>,
 }
 
 #[derive(Serialize)]
@@ -126,7 +127,7 @@ impl<'a> Notice<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Step<'a> {
+pub struct StepData<'a> {
     pub purpose: &'a str,
     pub command: &'a str,
 }
@@ -141,7 +142,7 @@ pub struct Shell {
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
-pub struct Section {
+pub struct SectionData {
     pub rank: usize,
     pub title: &'static str,
     pub tone: Tone,
@@ -150,15 +151,15 @@ pub struct Section {
 }
 
 #[derive(Default, Serialize)]
-pub struct Topic<'a> {
-    pub section: Section,
+pub struct TopicData<'a> {
+    pub section: SectionData,
     pub sentence: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alarm: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
     pub tags: Vec<Tag>,
-    /// Each is a [`Row`] or a [`Listed`], spelled by whichever thread made it.
+    /// Each is a [`RowData`] or a [`ListedData`], spelled by whichever thread made it.
     pub items: Vec<Box<RawValue>>,
 }
 
@@ -173,27 +174,27 @@ pub struct Tag {
 }
 
 #[derive(Serialize)]
-pub struct Row<'a> {
+pub struct RowData<'a> {
     pub fields: Vec<FieldValues<'a>>,
     pub label: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub values: Option<Sides>,
+    pub values: Option<SidesData>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub parts: Vec<Part>,
+    pub parts: Vec<PartData>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub whole: Option<Sides>,
+    pub whole: Option<SidesData>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decision: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fix: Option<Fix>,
+    pub fix: Option<FixData>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decide: Option<Decidable>,
 }
 
 #[derive(Serialize)]
-pub struct Sides {
+pub struct SidesData {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
     pub live: String,
@@ -202,14 +203,14 @@ pub struct Sides {
 }
 
 #[derive(Serialize)]
-pub struct Part {
+pub struct PartData {
     pub place: String,
     #[serde(flatten)]
-    pub sides: Sides,
+    pub sides: SidesData,
 }
 
 #[derive(Serialize)]
-pub struct Fix {
+pub struct FixData {
     pub code: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<String>,
@@ -233,14 +234,14 @@ pub struct Decidable {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Listed<'a> {
+pub struct ListedData<'a> {
     pub fields: Vec<FieldValues<'a>>,
     pub title: &'a str,
     pub facts: Vec<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub hides: Vec<Part>,
+    pub hides: Vec<PartData>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<[&'a str; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::data::{
-    self, FieldValues, Listed, Notice, Page, Part, Problem, Schema, Section, Tone, Topic,
+    self, FieldValues, FilterSchema, ListedData, Notice, PageData, PartData, Problem, SectionData,
+    Tone, TopicData,
 };
 use super::rows;
 use crate::filter::{Field, Filter};
@@ -15,7 +16,7 @@ use crate::render::listing::Listing;
 use crate::report::sentences;
 use crate::unmanaged::{Object, ObjectStatus};
 
-const TO_LOOK_AT: Section = Section {
+const TO_LOOK_AT: SectionData = SectionData {
     rank: 0,
     title: "To look at",
     tone: Tone::Warning,
@@ -23,15 +24,15 @@ const TO_LOOK_AT: Section = Section {
     aside: false,
 };
 
-const THE_REST: Section = Section {
+const THE_REST: SectionData = SectionData {
     rank: 1,
     title: "Nothing is wrong with these",
     tone: Tone::Plain,
     ..TO_LOOK_AT
 };
 
-/// Under a stack's rows.
-const IGNORES_ASIDE: Section = Section {
+/// The section under a stack's rows that lists its `ignore_changes` entries.
+const IGNORES_ASIDE: SectionData = SectionData {
     rank: 101,
     title: "ignore_changes entries in the code",
     tone: Tone::Plain,
@@ -52,12 +53,12 @@ pub fn ignores(listing: &Listing, audit: &Audit, filter: &Filter, exit: Exit) ->
     }
 
     let facets = [Field::Finding, Field::Stack, Field::Owner, Field::Type];
-    let mut page = Page {
+    let mut page = PageData {
         command: "tftriage ignores",
         noun: "entry",
         nouns: "entries",
         facets: data::names(&facets),
-        ..page_of(listing, Schema::of::<AuditedEntry>(), exit)
+        ..page_of(listing, FilterSchema::of::<AuditedEntry>(), exit)
     };
     // The entries that it left out may have findings.
     if !filter.is_empty() {
@@ -66,10 +67,10 @@ pub fn ignores(listing: &Listing, audit: &Audit, filter: &Filter, exit: Exit) ->
     whole_page(&page, listing, topics, exit)
 }
 
-pub(super) fn ignores_aside(audit: &Audit) -> Vec<Topic<'_>> {
+pub(super) fn ignores_aside(audit: &Audit) -> Vec<TopicData<'_>> {
     let mut topics = Vec::new();
     for entry in &audit.entries {
-        let listed = Listed {
+        let listed = ListedData {
             fields: Vec::new(),
             ..ignore_entry(entry)
         };
@@ -78,7 +79,7 @@ pub(super) fn ignores_aside(audit: &Audit) -> Vec<Topic<'_>> {
     topics
 }
 
-fn ignore_entry(entry: &AuditedEntry) -> Listed<'_> {
+fn ignore_entry(entry: &AuditedEntry) -> ListedData<'_> {
     let mut facts = vec![format!("{}:{}", entry.file, entry.line).into()];
     if !entry.owner.is_empty() {
         facts.push(format!("owner {}", entry.owner).into());
@@ -87,7 +88,7 @@ fn ignore_entry(entry: &AuditedEntry) -> Listed<'_> {
         facts.push(format!("stack {}", entry.stack).into());
     }
 
-    let hides = entry.hides.iter().map(|row| Part {
+    let hides = entry.hides.iter().map(|row| PartData {
         place: row.name(),
         sides: rows::whole_values(row),
     });
@@ -95,17 +96,18 @@ fn ignore_entry(entry: &AuditedEntry) -> Listed<'_> {
         sentence: sentences::from_phrase(advice),
         tag: finding.into(),
     });
-    let (line, at) = (&entry.excerpt.line, &entry.excerpt.entry);
+    let line = &entry.excerpt.line;
+    let at = &entry.excerpt.entry;
     let code = [&line[..at.start], &line[at.clone()], &line[at.end..]];
 
-    Listed {
+    ListedData {
         fields: data::fields(entry, &entry.stack),
         title: &entry.attribute,
         facts,
         problems: problems.collect(),
         hides: hides.collect(),
         code: (!entry.findings.is_empty()).then_some(code),
-        ..Listed::default()
+        ..ListedData::default()
     }
 }
 
@@ -117,29 +119,29 @@ pub fn objects(listing: &Listing, objects: &[Object], exit: Exit) -> String {
         let facts = [name.unwrap_or_default(), &object.address, &object.note];
         let facts = facts.into_iter().filter(|fact| !fact.is_empty());
 
-        let listed = Listed {
+        let listed = ListedData {
             fields: data::fields(object, ""),
             title: &object.id,
             facts: facts.map(Cow::Borrowed).collect(),
             import: item.details.get("import").and_then(|block| block.as_str()),
             has_code: object.home.is_some(),
             rule: rule_for(object),
-            ..Listed::default()
+            ..ListedData::default()
         };
         let kind = Some(&*object.kind).filter(|kind| !kind.is_empty());
         let kind = kind.unwrap_or("The type is not known");
         add(&mut topics, section_of(object.status), kind, &listed);
     }
 
-    let page = Page {
+    let page = PageData {
         command: "tftriage unmanaged",
         facets: data::names(&[Field::Status, Field::Type]),
-        ..page_of(listing, Schema::of::<Object>(), exit)
+        ..page_of(listing, FilterSchema::of::<Object>(), exit)
     };
     whole_page(&page, listing, topics, exit)
 }
 
-fn section_of(status: ObjectStatus) -> Section {
+fn section_of(status: ObjectStatus) -> SectionData {
     let (title, tone, folded) = match status {
         ObjectStatus::Unmanaged => ("Unmanaged: no state has them", Tone::Danger, false),
         ObjectStatus::Implied => ("Parts that probably exist too", Tone::Warning, false),
@@ -148,7 +150,7 @@ fn section_of(status: ObjectStatus) -> Section {
         ObjectStatus::BuiltIn => ("Built in", Tone::Plain, true),
         ObjectStatus::Managed => ("Managed", Tone::Plain, true),
     };
-    Section {
+    SectionData {
         rank: status as usize,
         title,
         tone,
@@ -188,14 +190,14 @@ pub fn plain(listing: &Listing) -> String {
         };
         let facts = [cell("type"), cell("address"), cell("reason")];
 
-        let listed = Listed {
+        let listed = ListedData {
             fields: Vec::from(fields.map(|field| FieldValues::One(cell(&field.to_string())))),
             title: cell("id"),
             facts: facts.map(Cow::Borrowed).into(),
-            ..Listed::default()
+            ..ListedData::default()
         };
         let section = if item.problems.is_empty() {
-            Section {
+            SectionData {
                 title: "Objects",
                 ..THE_REST
             }
@@ -205,7 +207,7 @@ pub fn plain(listing: &Listing) -> String {
         add(&mut topics, section, cell("status"), &listed);
     }
 
-    let mut page = page_of(listing, Schema::of_open_fields(&fields), Exit::Done);
+    let mut page = page_of(listing, FilterSchema::of_open_fields(&fields), Exit::Done);
     page.facets = data::names(&[Field::Status, Field::Type]);
     // Only the command knows whether all went well.
     page.tone = page.tone.min(Tone::Plain);
@@ -213,23 +215,28 @@ pub fn plain(listing: &Listing) -> String {
 }
 
 /// Puts a thing in the last topic if that is its own, and otherwise in a new one.
-fn add<'a>(topics: &mut Vec<Topic<'a>>, section: Section, heading: &'a str, listed: &Listed) {
+fn add<'a>(
+    topics: &mut Vec<TopicData<'a>>,
+    section: SectionData,
+    heading: &'a str,
+    listed: &ListedData,
+) {
     let item = data::item(listed);
 
     match topics.last_mut() {
         Some(last) if last.section.rank == section.rank && last.sentence == heading => {
             last.items.push(item);
         }
-        _ => topics.push(Topic {
+        _ => topics.push(TopicData {
             section,
             sentence: heading.into(),
             items: vec![item],
-            ..Topic::default()
+            ..TopicData::default()
         }),
     }
 }
 
-fn page_of(listing: &Listing, schema: Schema, exit: Exit) -> Page<'_> {
+fn page_of(listing: &Listing, schema: FilterSchema, exit: Exit) -> PageData<'_> {
     let has_problems = listing.items.iter().any(|item| !item.problems.is_empty());
 
     let tone = if exit != Exit::Done {
@@ -241,7 +248,7 @@ fn page_of(listing: &Listing, schema: Schema, exit: Exit) -> Page<'_> {
     } else {
         Tone::Plain
     };
-    Page {
+    PageData {
         command: "tftriage",
         headline: &listing.headline,
         tone,
@@ -253,15 +260,15 @@ fn page_of(listing: &Listing, schema: Schema, exit: Exit) -> Page<'_> {
     }
 }
 
-fn whole_page(page: &Page, listing: &Listing, topics: Vec<Topic>, exit: Exit) -> String {
+fn whole_page(page: &PageData, listing: &Listing, topics: Vec<TopicData>, exit: Exit) -> String {
     let note_tone = match exit {
         Exit::Failed => Tone::Danger,
         _ => Tone::Plain,
     };
-    let stack = data::Stack {
+    let stack = data::StackData {
         notices: Notice::each(note_tone, &listing.notes).collect(),
         topics,
-        ..data::Stack::default()
+        ..data::StackData::default()
     };
     super::opening() + &data::embedded(&stack) + &super::closing(page)
 }

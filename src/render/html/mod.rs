@@ -11,7 +11,7 @@ pub mod stacks;
 use base64::Engine;
 use sha2::{Digest, Sha256};
 
-use data::{Page, embedded};
+use data::{PageData, embedded};
 
 const STYLE: &str = concat!(
     include_str!("style/base.css"),
@@ -34,7 +34,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/main.js"),
 );
 
-/// The policy lets nothing run or load but the page's own style and script.
+/// The page up to its data. Its policy lets nothing run or load but the page's own style and script.
 pub fn opening() -> String {
     format!(
         r#"<!doctype html>
@@ -52,14 +52,14 @@ pub fn opening() -> String {
     )
 }
 
-fn closing(page: &Page) -> String {
+fn closing(page: &PageData) -> String {
     format!(
         "\n],\"page\":{}}}</script>\n<script>{SCRIPT}</script>\n</html>\n",
         embedded(page)
     )
 }
 
-/// A browser hashes the text after it has made its line ends LF.
+/// The hash by which the policy allows a text. A browser makes its line ends LF before hashing it.
 fn policy_hash(text: &str) -> String {
     let digest = Sha256::digest(text.replace("\r\n", "\n"));
     let encoded = base64::engine::general_purpose::STANDARD.encode(digest);

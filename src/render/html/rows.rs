@@ -2,38 +2,38 @@
 
 use std::borrow::Cow;
 
-use super::data::{self, Decidable, Fix, Part, Sides};
+use super::data::{self, Decidable, FixData, PartData, RowData, SidesData};
 use crate::hcl::write;
-use crate::model::Value;
 use crate::report::RowView;
 use crate::report::stack::StackView;
-use crate::report::values::{Change, Values};
-use crate::triage::{self, Decision, Impact, Reason, Row, Void};
+use crate::report::values::{ShownChange, ShownValues, has_nested_values};
+use crate::triage::{Decision, Impact, Part, Reason, Row, Void};
 
-/// The script cuts values, since it also opens them in full.
+/// The width of a value on the page. The script cuts values itself, since it also opens them in full.
 const UNCUT: usize = usize::MAX;
 
 pub fn row<'r>(
     view: &RowView<'r>,
     stack: &'r StackView,
     consequences: Option<&'r str>,
-) -> data::Row<'r> {
+) -> RowData<'r> {
     let row = view.row;
 
     let mut values = None;
     let mut parts = Vec::new();
     match view.values(UNCUT, UNCUT) {
-        Values::Nothing => {}
-        Values::Whole(change) => values = Some(sides(change)),
-        Values::Parts(all, _) => parts.extend(all.into_iter().map(|part| Part {
-            place: part.place,
-            sides: sides(part.change),
-        })),
+        ShownValues::Nothing => {}
+        ShownValues::Whole(change) => values = Some(sides(change)),
+        ShownValues::Parts { parts: all, .. } => {
+            parts.extend(all.into_iter().map(|part| PartData {
+                place: part.place,
+                sides: sides(part.change),
+            }))
+        }
     }
 
     // A view shortens lists and objects, and gives only the parts of a document.
-    let is_nested = |value: &&Value| value.is_list() || value.is_map();
-    let is_shortened = values.is_some() && row.plain_values().each().into_iter().any(is_nested);
+    let is_shortened = values.is_some() && has_nested_values(row);
 
     let facts = [
         view.detail(),
@@ -42,7 +42,7 @@ pub fn row<'r>(
         consequences.map(Cow::Borrowed),
     ];
 
-    data::Row {
+    RowData {
         fields: data::fields(row, &stack.name),
         label: view.label(),
         whole: (is_shortened || !parts.is_empty()).then(|| whole_values(row)),
@@ -55,35 +55,35 @@ pub fn row<'r>(
     }
 }
 
-fn sides(change: Change) -> Sides {
+fn sides(change: ShownChange) -> SidesData {
     if change.is_left_alone {
-        return Sides {
+        return SidesData {
             state: Some(change.from),
             live: change.to,
             planned: None,
         };
     }
 
-    Sides {
+    SidesData {
         state: change.state,
         live: change.from,
         planned: Some(change.to),
     }
 }
 
-pub fn whole_values(row: &Row) -> Sides {
+pub fn whole_values(row: &Row) -> SidesData {
     let cells = row.plain_values().map(|value| value.cell());
-    sides(Change::of_cells(cells, row.impact == Impact::None))
+    sides(ShownChange::of_cells(cells, row.impact == Impact::None))
 }
 
 /// The live value as code, where putting it in the resource is a way to clear the row.
-fn fix(row: &Row) -> Option<Fix> {
+fn fix(row: &Row) -> Option<FixData> {
     let has_a_value =
         !row.attribute.is_whole_resource() && !row.hides() && !row.values.live.is_null_or_absent();
     // Where the cause is elsewhere, or the change is meant, a copy of the live value is no fix.
     let is_the_cause = row.reason != Reason::Upstream
         && row.diagnosis().is_none()
-        && row.part_in_pull_request() != Some(triage::Part::ThisChange);
+        && row.part_in_pull_request() != Some(Part::ThisChange);
 
     // CDKTF's code is not HCL.
     let origin = row.origin.as_deref();
@@ -95,7 +95,7 @@ fn fix(row: &Row) -> Option<Fix> {
 
     // An origin that is reached through variables is not where the attribute is written.
     let origin = origin.filter(|origin| origin.through.is_empty() && origin.module.is_none());
-    Some(Fix {
+    Some(FixData {
         code: write::snippet(&row.nesting, &row.attribute.path(), &row.values.live),
         place: origin.map(|origin| format!("{}:{}", origin.file, origin.line)),
     })
@@ -118,8 +118,8 @@ fn decidable(view: &RowView) -> Option<Decidable> {
     }
     // These would be written down, and the pull request would fail as before.
     match row.part_in_pull_request() {
-        Some(triage::Part::AlsoUndone) => barred.push(Decision::Accept.into()),
-        Some(triage::Part::Destroys) => barred.push(Decision::Revert.into()),
+        Some(Part::AlsoUndone) => barred.push(Decision::Accept.into()),
+        Some(Part::Destroys) => barred.push(Decision::Revert.into()),
         _ => {}
     }
     if is_whole_resource {

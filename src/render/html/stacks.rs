@@ -4,7 +4,9 @@ use std::slice;
 
 use rustc_hash::FxHashMap;
 
-use super::data::{self, Card, Notice, Page, Schema, Section, Shell, Step, Tag, Tone, Topic};
+use super::data::{
+    self, Card, FilterSchema, Notice, PageData, SectionData, Shell, StepData, Tag, Tone, TopicData,
+};
 use super::{listings, rows};
 use crate::filter::Field;
 use crate::gate::Exit;
@@ -13,7 +15,7 @@ use crate::render::Style;
 use crate::report::elsewhere::Checkout;
 use crate::report::estate::EstateView;
 use crate::report::stack::StackView;
-use crate::report::{self, Failure, Question, Report, RowView, StepKind, sentences};
+use crate::report::{Failure, Question, Report, RowView, Section, StepKind, sentences};
 use crate::stack::Commands;
 use crate::triage::{Impact, Row};
 
@@ -27,7 +29,7 @@ const FACETS: [Field; 6] = [
 ];
 
 /// The rows that other formats only count. They are listed here, so that the filter finds them.
-const MINOR_ROWS: Section = Section {
+const MINOR_ROWS: SectionData = SectionData {
     rank: 100,
     title: "Noise, and values that only follow from other rows",
     tone: Tone::Plain,
@@ -57,7 +59,7 @@ pub fn stack(mut report: Report) -> (String, StackView) {
         .chain(Notice::each(warning_tone, &view.warnings))
         .chain(Notice::each(Tone::Plain, &summary.remarks));
 
-    let data = data::embedded(&data::Stack {
+    let data = data::embedded(&data::StackData {
         name: &view.name,
         tone: tone(&view),
         owner: view.owner.as_deref(),
@@ -70,11 +72,11 @@ pub fn stack(mut report: Report) -> (String, StackView) {
 }
 
 pub fn failure(failure: &Failure) -> String {
-    data::embedded(&data::Stack {
+    data::embedded(&data::StackData {
         name: &failure.stack,
         tone: Tone::Danger,
         notices: Notice::each(Tone::Danger, slice::from_ref(&failure.message)).collect(),
-        ..data::Stack::default()
+        ..data::StackData::default()
     })
 }
 
@@ -99,7 +101,7 @@ pub fn closing(estate: &EstateView, style: Style, exit: Exit) -> String {
     }
 
     let worst = estate.stacks.iter().map(tone).min().unwrap_or_default();
-    super::closing(&Page {
+    super::closing(&PageData {
         command: if style.is_check {
             "tftriage check"
         } else {
@@ -113,7 +115,7 @@ pub fn closing(estate: &EstateView, style: Style, exit: Exit) -> String {
         },
         noun: "row",
         nouns: "rows",
-        schema: Schema::of::<Row>(),
+        schema: FilterSchema::of::<Row>(),
         facets: data::names(&facets),
         cards,
     })
@@ -166,7 +168,7 @@ fn shell(report: &Report, commands: &Commands, in_repository: bool) -> Shell {
 }
 
 /// The steps that can be pasted as they are. A row's own form takes the place of a sample decision.
-fn steps(view: &StackView) -> Vec<Step<'_>> {
+fn steps(view: &StackView) -> Vec<StepData<'_>> {
     let mut steps = Vec::new();
 
     for step in &view.summary.steps {
@@ -177,13 +179,13 @@ fn steps(view: &StackView) -> Vec<Step<'_>> {
             StepKind::Ready => step.purpose,
         };
         let command = &step.commands[0];
-        steps.push(Step { purpose, command });
+        steps.push(StepData { purpose, command });
     }
     steps
 }
 
 /// The view's topics, and then the rows that it left out.
-fn topics(view: &StackView) -> Vec<Topic<'_>> {
+fn topics(view: &StackView) -> Vec<TopicData<'_>> {
     let judged = &view.judged;
 
     let mut consequences = FxHashMap::default();
@@ -203,7 +205,7 @@ fn topics(view: &StackView) -> Vec<Topic<'_>> {
     let mut topics = Vec::new();
     for topic in &view.topics {
         let positions = topic.groups.iter().flat_map(|group| &group.rows);
-        topics.push(Topic {
+        topics.push(TopicData {
             items: positions.filter_map(|&at| items[at].take()).collect(),
             ..heading(judged.view(topic.first_row()), section_of(topic.section))
         });
@@ -225,7 +227,7 @@ fn topics(view: &StackView) -> Vec<Topic<'_>> {
 }
 
 /// A topic with all that its rows have in common, and no rows yet.
-fn heading(view: RowView<'_>, section: Section) -> Topic<'_> {
+fn heading(view: RowView<'_>, section: SectionData) -> TopicData<'_> {
     let impact = view.row.impact;
     let impact_tone = match impact {
         Impact::Replace | Impact::Destroy => Some(Tone::Danger),
@@ -241,9 +243,9 @@ fn heading(view: RowView<'_>, section: Section) -> Topic<'_> {
     ];
     let tags = tags.into_iter().flatten();
 
-    Topic {
+    TopicData {
         // What fails a check is never behind a click, unless it only follows from another row.
-        section: Section {
+        section: SectionData {
             folded: section.folded && (view.fails.is_empty() || view.row.is_mere_effect()),
             ..section
         },
@@ -255,10 +257,10 @@ fn heading(view: RowView<'_>, section: Section) -> Topic<'_> {
     }
 }
 
-fn section_of(section: report::Section) -> Section {
-    use report::Section::*;
+fn section_of(section: Section) -> SectionData {
+    use Section::*;
 
-    Section {
+    SectionData {
         rank: section as usize,
         title: section.title(),
         tone: match section {

@@ -4,7 +4,7 @@ mod page;
 mod text;
 mod topic;
 
-pub use page::{Passage, page};
+pub use page::{Fold, Passage, page};
 pub use text::code;
 
 use crate::gate::Exit;
@@ -15,6 +15,7 @@ use crate::report::groups::Topic;
 use crate::report::stack::StackView;
 use page::Frame;
 use text::{in_cell, prose, span};
+use topic::TableLine;
 
 /// The first line, by which a job finds its own comment again in order to update it.
 const MARKER: &str = "<!-- tftriage -->\n";
@@ -99,11 +100,17 @@ fn overview(estate: &EstateView) -> Vec<Passage> {
     let first = Passage::table(
         priority::OVERVIEW,
         "Stacks, worst first",
-        true,
+        Fold::Open,
         header,
         first,
     );
-    let more = Passage::table(priority::MORE_STACKS, "More stacks", false, header, cells);
+    let more = Passage::table(
+        priority::MORE_STACKS,
+        "More stacks",
+        Fold::Closed,
+        header,
+        cells,
+    );
 
     let headline = vec![format!("## {}\n", estate.headline())];
     let quiet = estate.quiet_stacks().map(|names| prose(&names) + "\n");
@@ -119,18 +126,20 @@ fn repeats(estate: &EstateView) -> Passage {
     let mut lines = Vec::new();
     for repeat in estate.repeats() {
         let row = repeat.view();
-        let mut cells = topic::value_lines(&row).swap_remove(0);
-        cells[0] = code(row.row.resource_type());
-        cells[4] = code(&some_of(&repeat.stacks, 3));
-        lines.push(cells.to_vec());
+        let line = TableLine {
+            resource: code(row.row.resource_type()),
+            notes: code(&some_of(&repeat.stacks, 3)),
+            ..topic::value_lines(&row).swap_remove(0)
+        };
+        lines.push(line.cells().map(str::to_owned).into());
     }
 
     Passage::table(
         priority::SECTIONS + Section::Known as usize,
         "The same row in several stacks",
-        false,
+        Fold::Closed,
         &["type", "attribute", "from", "to", "stacks"],
-        lines.into_iter(),
+        lines,
     )
 }
 
@@ -142,7 +151,7 @@ fn headline(view: &StackView) -> String {
     }
 }
 
-/// `priority` is that of its headline.
+/// The passages of one stack. `priority` is that of its headline.
 fn stack(view: &StackView, priority: usize) -> Vec<Passage> {
     let summary = &view.summary;
 
@@ -180,16 +189,16 @@ fn stack(view: &StackView, priority: usize) -> Vec<Passage> {
     passages
 }
 
-/// A section is folded only if it is minor and nothing in it fails.
+/// The heading or the fold of a section. It is folded only if it is minor and nothing in it fails.
 fn frame(view: &StackView, section: Section, topics: &[Topic]) -> Frame {
     let fails = |topic: &Topic| !view.judged.view(topic.first_row()).fails.is_empty();
     if !section.may_be_folded() || topics.iter().any(fails) {
-        return Frame::new(section.title(), true);
+        return Frame::heading(section.title());
     }
 
     let groups = topics.iter().flat_map(|topic| &topic.groups);
     let rows: usize = groups.map(|group| group.rows.len()).sum();
-    Frame::new(&format!("{} ({rows})", section.title()), false)
+    Frame::fold(section.title(), rows)
 }
 
 fn destroys(view: &StackView, topic: &Topic) -> bool {
@@ -218,7 +227,7 @@ fn steps(view: &StackView) -> Passage {
     }
 
     Passage {
-        frame: Some(Frame::new("Next", true)),
+        frame: Some(Frame::heading("Next")),
         ..Passage::text(priority::STEPS, "next steps", lines)
     }
 }

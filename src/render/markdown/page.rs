@@ -31,19 +31,27 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(title: &str, is_open: bool) -> Frame {
-        if is_open {
-            Frame {
-                opening: format!("#### {title}\n\n"),
-                closing: "",
-            }
-        } else {
-            Frame {
-                opening: format!("<details><summary>{title}</summary>\n\n"),
-                closing: "</details>\n\n",
-            }
+    pub fn heading(title: &str) -> Frame {
+        Frame {
+            opening: format!("#### {title}\n\n"),
+            closing: "",
         }
     }
+
+    /// A fold that is closed, and says how many things it holds.
+    pub fn fold(title: &str, count: usize) -> Frame {
+        Frame {
+            opening: format!("<details><summary>{title} ({count})</summary>\n\n"),
+            closing: "</details>\n\n",
+        }
+    }
+}
+
+/// Whether a table is shown at once, or is behind a click.
+#[derive(Clone, Copy)]
+pub enum Fold {
+    Open,
+    Closed,
 }
 
 impl Passage {
@@ -59,15 +67,14 @@ impl Passage {
     pub fn table(
         priority: usize,
         title: &str,
-        is_open: bool,
+        fold: Fold,
         header: &[&str],
-        rows: impl Iterator<Item = Vec<String>>,
+        rows: impl IntoIterator<Item = Vec<String>>,
     ) -> Passage {
-        let lines: Vec<String> = rows.map(|cells| table_line(&cells)).collect();
-        let frame = if is_open {
-            Frame::new(title, true)
-        } else {
-            Frame::new(&format!("{title} ({})", lines.len()), false)
+        let lines: Vec<String> = rows.into_iter().map(|cells| table_line(&cells)).collect();
+        let frame = match fold {
+            Fold::Open => Frame::heading(title),
+            Fold::Closed => Frame::fold(title, lines.len()),
         };
 
         Passage {

@@ -10,7 +10,7 @@ pub fn code(text: &str) -> String {
     in_cell(&span(text))
 }
 
-/// Only in a table does a pipe end anything, and only there is its escape taken off again.
+/// Escapes Markdown for a table's cell, where a pipe would end it even inside a code span.
 pub fn in_cell(markdown: &str) -> String {
     markdown.replace('|', "\\|")
 }

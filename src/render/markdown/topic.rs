@@ -5,7 +5,7 @@ use super::text::{code, in_cell, prose, span};
 use crate::report::RowView;
 use crate::report::groups::{RowGroup, Topic};
 use crate::report::stack::StackView;
-use crate::report::values::{Change, Values};
+use crate::report::values::{ShownChange, ShownValues};
 use crate::triage::{Impact, Reason};
 
 const VALUE_WIDTH: usize = 120;
@@ -13,12 +13,40 @@ const VALUE_WIDTH: usize = 120;
 /// How many parts of a document are listed.
 const PARTS: usize = 8;
 
-/// A line of the table: the resource, the attribute, its two values, and notes.
-type Cells = [String; 5];
+/// A line of the table. Each cell is Markdown already.
+#[derive(Default)]
+pub struct TableLine {
+    pub resource: String,
+    pub attribute: String,
+    pub from: String,
+    pub to: String,
+    pub notes: String,
+}
+
+const COLUMNS: usize = 5;
+
+impl TableLine {
+    pub fn cells(&self) -> [&str; COLUMNS] {
+        [
+            &self.resource,
+            &self.attribute,
+            &self.from,
+            &self.to,
+            &self.notes,
+        ]
+    }
+
+    fn add_note(&mut self, note: &str) {
+        if !self.notes.is_empty() {
+            self.notes.push_str("<br>");
+        }
+        self.notes.push_str(note);
+    }
+}
 
 /// The passage of a topic, without its priority and its frame.
 pub fn passage(view: &StackView, topic: &Topic) -> Passage {
-    let mut lines: Vec<Cells> = Vec::new();
+    let mut lines: Vec<TableLine> = Vec::new();
     let mut bytes = 0;
     let mut unwritten = 0;
 
@@ -27,20 +55,23 @@ pub fn passage(view: &StackView, topic: &Topic) -> Passage {
             unwritten += group.shown().len();
             continue;
         }
-        for cells in group_lines(view, topic, group) {
-            bytes += cells.iter().map(String::len).sum::<usize>();
-            lines.push(cells);
+        for line in group_lines(view, topic, group) {
+            bytes += line.cells().map(str::len).iter().sum::<usize>();
+            lines.push(line);
         }
     }
 
     let first = view.judged.view(topic.first_row());
-    let mut columns = vec![0, 1, 2, 3, 4];
-    columns.retain(|&column| lines.iter().any(|cells| !cells[column].is_empty()));
+    let mut columns = Vec::from_iter(0..COLUMNS);
+    columns.retain(|&column| lines.iter().any(|line| !line.cells()[column].is_empty()));
 
     let header = header(&first);
     let header: Vec<&str> = columns.iter().map(|&column| header[column]).collect();
-    let lines = lines.into_iter().map(|cells| {
-        let cells: Vec<String> = columns.iter().map(|&at| cells[at].clone()).collect();
+    let lines = lines.into_iter().map(|line| {
+        let cells: Vec<String> = columns
+            .iter()
+            .map(|&at| line.cells()[at].to_owned())
+            .collect();
         table_line(&cells)
     });
 
@@ -53,7 +84,7 @@ pub fn passage(view: &StackView, topic: &Topic) -> Passage {
     }
 }
 
-fn header(row: &RowView) -> [&'static str; 5] {
+fn header(row: &RowView) -> [&'static str; COLUMNS] {
     match row.row.impact {
         Impact::None => ["resource", "attribute", "was", "now", "notes"],
         _ if row.row.reason == Reason::Move => ["resource", "attribute", "from", "to", "notes"],
@@ -77,7 +108,7 @@ fn lead(row: &RowView, topic: &Topic) -> String {
     lead + "\n\n"
 }
 
-fn group_lines(view: &StackView, topic: &Topic, group: &RowGroup) -> Vec<Cells> {
+fn group_lines(view: &StackView, topic: &Topic, group: &RowGroup) -> Vec<TableLine> {
     let mut lines = Vec::new();
 
     for &position in group.shown() {
@@ -85,41 +116,36 @@ fn group_lines(view: &StackView, topic: &Topic, group: &RowGroup) -> Vec<Cells> 
         let first = lines.len();
         lines.extend(value_lines(&row));
 
-        let mut notes = Vec::new();
-        notes.extend(view.origin(group, position).map(|at| code(&at.to_string())));
-        notes.extend(row.since().map(|day| format!("since {day}")));
-        notes.extend(topic.notes(&row).iter().map(|note| in_cell(&prose(note))));
-        notes.extend(row.decision().map(|decision| in_cell(&prose(&decision))));
-        add_notes(&mut lines[first], notes);
+        let line = &mut lines[first];
+        if let Some(origin) = view.origin(group, position) {
+            line.add_note(&code(&origin.to_string()));
+        }
+        if let Some(day) = row.since() {
+            line.add_note(&format!("since {day}"));
+        }
+        for note in topic.notes(&row) {
+            line.add_note(&in_cell(&prose(&note)));
+        }
+        if let Some(decision) = row.decision() {
+            line.add_note(&in_cell(&prose(&decision)));
+        }
     }
 
-    let consequences = group.consequences(&view.judged.rows);
-    add_notes(
-        &mut lines[0],
-        consequences.map(|text| in_cell(&prose(&text))),
-    );
-    lines[0][0] = resources(view, group);
+    if let Some(consequences) = group.consequences(&view.judged.rows) {
+        lines[0].add_note(&in_cell(&prose(&consequences)));
+    }
+    lines[0].resource = resources(view, group);
     lines
 }
 
-fn add_notes(cells: &mut Cells, notes: impl IntoIterator<Item = String>) {
-    let cell = &mut cells[4];
-    for note in notes {
-        if !cell.is_empty() {
-            cell.push_str("<br>");
-        }
-        cell.push_str(&note);
-    }
-}
-
 /// One line, or one for each part of a document. The resource's cell is left empty.
-pub fn value_lines(row: &RowView) -> Vec<Cells> {
+pub fn value_lines(row: &RowView) -> Vec<TableLine> {
     let label = code(&row.row.attribute);
 
     match row.values(VALUE_WIDTH, PARTS) {
-        Values::Nothing => vec![Cells::default()],
-        Values::Whole(change) => vec![change_line(label, &change)],
-        Values::Parts(parts, more) => {
+        ShownValues::Nothing => vec![TableLine::default()],
+        ShownValues::Whole(change) => vec![change_line(label, &change)],
+        ShownValues::Parts { parts, more } => {
             let mut lines = Vec::new();
             for part in parts {
                 let place = format!("{label}<br>{}", code(&part.place));
@@ -128,22 +154,22 @@ pub fn value_lines(row: &RowView) -> Vec<Cells> {
             if more > 0
                 && let Some(last) = lines.last_mut()
             {
-                add_notes(last, [format!("and {more} more in this value")]);
+                last.add_note(&format!("and {more} more in this value"));
             }
             lines
         }
     }
 }
 
-fn change_line(label: String, change: &Change) -> Cells {
+fn change_line(label: String, change: &ShownChange) -> TableLine {
     let state = change.state.as_deref();
-    [
-        String::new(),
-        label,
-        code(&change.from),
-        code(&change.to),
-        state.map_or(String::new(), |state| format!("state {}", code(state))),
-    ]
+    TableLine {
+        resource: String::new(),
+        attribute: label,
+        from: code(&change.from),
+        to: code(&change.to),
+        notes: state.map_or(String::new(), |state| format!("state {}", code(state))),
+    }
 }
 
 fn resources(view: &StackView, group: &RowGroup) -> String {

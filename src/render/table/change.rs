@@ -4,19 +4,19 @@ use anstyle::Style;
 
 use crate::model::{Sides, text};
 use crate::render::terminal::{DIM, GREEN, RED, Terminal, push_spaces, width};
-use crate::report::values::Change;
+use crate::report::values::ShownChange;
 use crate::triage::excerpt::{self, CommonEnds};
 
 /// Values with fewer bytes in common than this are not taken apart.
 const LEAST_IN_COMMON: usize = 8;
 
 /// A change as a terminal shows it.
-pub struct Shown<'c> {
-    pub change: &'c Change,
+pub struct TerminalChange<'c> {
+    pub change: &'c ShownChange,
     pub terminal: Terminal,
 }
 
-impl Shown<'_> {
+impl TerminalChange<'_> {
     /// What stands before each value on one line. An arrow always means that apply writes.
     fn inline_words(&self) -> [&'static str; 2] {
         if self.change.is_left_alone {
@@ -58,7 +58,7 @@ impl Shown<'_> {
 
     /// Whole lines, each after `indent` spaces.
     pub fn write_stacked(&self, out: &mut String, indent: usize) {
-        let Change { from, to, .. } = self.change;
+        let ShownChange { from, to, .. } = self.change;
         let ends @ CommonEnds { head, tail } = self.common_ends();
         let words = if self.change.is_left_alone {
             ["was ", "now "]
@@ -115,7 +115,7 @@ impl Shown<'_> {
     }
 }
 
-/// Values that are already cells, as the record has them.
+/// Prints a change whose values are already cells, as the record has them.
 pub fn change_of_cells(
     cells: Sides<String>,
     is_left_alone: bool,
@@ -123,8 +123,8 @@ pub fn change_of_cells(
     terminal: Terminal,
 ) -> String {
     let cells = cells.map(|cell| text::one_line(&cell).into_owned());
-    let shown = Shown {
-        change: &Change::of_cells(cells, is_left_alone),
+    let shown = TerminalChange {
+        change: &ShownChange::of_cells(cells, is_left_alone),
         terminal,
     };
 

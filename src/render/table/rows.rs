@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::change::Shown;
+use super::change::TerminalChange;
 use crate::model::{Value, text};
 use crate::render::terminal::{CYAN, DIM, GREEN, RED, Terminal, YELLOW, push_spaces, width};
 use crate::report::RowView;
-use crate::report::values::{Change, Part, Values};
+use crate::report::values::{ShownChange, ShownPart, ShownValues};
 use crate::trace::Origin;
 
 /// Where a row starts, and where the lines that go on with it do.
@@ -58,7 +58,7 @@ impl RowLayout {
 
         let values = row.values(self.terminal.width - STACKED, PARTS);
         let mut is_inline = false;
-        if let Values::Whole(change) = &values {
+        if let ShownValues::Whole(change) = &values {
             let shown = self.shown(change);
             let start = column.max(ROW.len() + self.label_width) + GAP;
             let end = start + shown.inline_width();
@@ -73,8 +73,10 @@ impl RowLayout {
         let left_over = self.end_line(out, place(row, notes), column);
 
         match &values {
-            Values::Whole(change) if !is_inline => self.write_below(out, row, &self.shown(change)),
-            Values::Parts(parts, more) => self.write_parts(out, parts, *more),
+            ShownValues::Whole(change) if !is_inline => {
+                self.write_below(out, row, &self.shown(change))
+            }
+            ShownValues::Parts { parts, more } => self.write_parts(out, parts, *more),
             _ => {}
         }
         self.write_notes(out, row, notes, left_over);
@@ -109,15 +111,15 @@ impl RowLayout {
         true
     }
 
-    fn shown<'c>(&self, change: &'c Change) -> Shown<'c> {
-        Shown {
+    fn shown<'c>(&self, change: &'c ShownChange) -> TerminalChange<'c> {
+        TerminalChange {
             change,
             terminal: self.terminal,
         }
     }
 
     /// Values that have no room beside their label.
-    fn write_below(&self, out: &mut String, row: &RowView, shown: &Shown) {
+    fn write_below(&self, out: &mut String, row: &RowView, shown: &TerminalChange) {
         let values = row.row.plain_values();
         let is_written = !shown.change.is_left_alone;
 
@@ -138,7 +140,7 @@ impl RowLayout {
         }
     }
 
-    fn write_parts(&self, out: &mut String, parts: &[Part], more: usize) {
+    fn write_parts(&self, out: &mut String, parts: &[ShownPart], more: usize) {
         for part in parts {
             let shown = self.shown(&part.change);
             out.extend([BELOW, &part.place]);
