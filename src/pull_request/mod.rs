@@ -38,7 +38,7 @@ use crate::plan::Action;
 use crate::provider::counters::CONTENT_VERSIONS;
 use crate::record::Record;
 use crate::stack::Stack;
-use crate::triage::{Analysis, Diagnosis, Impact, Precedent, Row, Triage};
+use crate::triage::{Analysis, Diagnosis, Impact, Precedent, Reason, Row, Triage};
 use base::BaseCommit;
 use evidence::is_for_the_base;
 use snapshot::Snapshot;
@@ -155,7 +155,7 @@ impl PullRequest {
 
         let reverted = record.map_or(Vec::new(), |record| record.reverted_rows(triage));
         let has_open_rows = triage.rows.iter().any(is_for_the_base);
-        if reverted.is_empty() && !has_open_rows {
+        if reverted.is_empty() && !has_open_rows && !triage.rows.iter().any(is_recorded_block) {
             return Ok(notes);
         }
 
@@ -167,10 +167,11 @@ impl PullRequest {
         };
         match base.record() {
             Ok(Some(record)) => {
+                disregard_recorded_blocks(&mut triage.rows);
                 mark_recorded(&record, triage, Precedent::RecordedAtBase);
                 base.mark_merged_reverts(&record, &reverted, &mut triage.rows);
             }
-            Ok(None) => {}
+            Ok(None) => disregard_recorded_blocks(&mut triage.rows),
             Err(_) => notes.push(UNREADABLE_RECORD.to_owned()),
         }
 
@@ -189,6 +190,19 @@ fn mark_recorded(record: &Record, triage: &mut Triage, precedent: Precedent) {
         if !(row.impact.destroys() && precedent == Precedent::Recorded) {
             row.precedent.get_or_insert(precedent);
         }
+    }
+}
+
+/// Whether the row is that of a `moved`, `import` or `removed` block, and today's record has it.
+fn is_recorded_block(row: &Row) -> bool {
+    matches!(row.reason, Reason::Move | Reason::Import | Reason::Forget)
+        && row.precedent == Some(Precedent::Recorded)
+}
+
+/// Leaves it to the base's record to show that such a block is older. The branch may have recorded its own.
+fn disregard_recorded_blocks(rows: &mut [Row]) {
+    for row in rows.iter_mut().filter(|row| is_recorded_block(row)) {
+        row.precedent = None;
     }
 }
 

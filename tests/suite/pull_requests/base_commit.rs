@@ -352,3 +352,21 @@ fn a_stack_that_the_change_declares_has_no_base() {
     check("new").exits(0).says("new in the pull request");
     check("dev").exits(2);
 }
+
+#[test]
+fn a_move_is_the_branchs_own_unless_the_bases_record_has_it() {
+    let recorded_move = |stack: &Stack| {
+        stack.plan(&[size(1, 1).entry("previous_address", "a.old")]);
+        stack.run("record plan.json").exits(0);
+    };
+
+    let on_the_branch = repository(&[("main.tf", &resource_a_b("size = 1"))]);
+    recorded_move(&on_the_branch);
+    assert_eq!(against_main(&on_the_branch), ["a.b this-change"]);
+
+    let on_main = Stack::new();
+    on_main.write("main.tf", resource_a_b("size = 1"));
+    recorded_move(&on_main);
+    branch_off(&on_main);
+    assert_eq!(against_main(&on_main), ["a.b left-alone recorded-at-base"]);
+}
