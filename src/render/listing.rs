@@ -99,7 +99,7 @@ impl Listing {
         let notes = self
             .notes
             .iter()
-            .map(|note| format!("- {}\n", markdown::code(note)));
+            .map(|note| format!("- {}\n", markdown::span(note)));
 
         let mut to_look_at = Vec::new();
         let mut rest = Vec::new();
@@ -131,5 +131,31 @@ impl Listing {
             out += &github::annotation(Level::Warning, item.place.as_ref(), &title, &item.problems);
         }
         out
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pipe_is_escaped_in_a_table_and_not_in_a_note() {
+        let listing = Listing {
+            headline: "1 object.".to_owned(),
+            noun: "objects",
+            columns: vec!["id"],
+            items: vec![ListingItem {
+                cells: vec![json!("a|b")],
+                ..ListingItem::default()
+            }],
+            totals: Vec::new(),
+            facts: Map::new(),
+            notes: vec!["c|d".to_owned()],
+        };
+
+        let page = listing.markdown();
+
+        assert!(page.contains("| `a\\|b` |"), "{page}");
+        assert!(page.contains("- `c|d`\n"), "{page}");
     }
 }

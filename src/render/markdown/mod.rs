@@ -5,7 +5,7 @@ mod text;
 mod topic;
 
 pub use page::{Fold, Passage, page};
-pub use text::code;
+pub use text::{code, span};
 
 use crate::gate::Exit;
 use crate::model::text::some_of;
@@ -14,7 +14,7 @@ use crate::report::estate::EstateView;
 use crate::report::groups::Topic;
 use crate::report::stack::StackView;
 use page::Frame;
-use text::{in_cell, prose, span};
+use text::{in_cell, prose};
 use topic::TableLine;
 
 /// The first line, by which a job finds its own comment again in order to update it.
