@@ -17,10 +17,10 @@ pub const SMALL: usize = 48;
 pub const ITEM_BYTES: usize = 4096;
 
 /// How many batches each thread gets, so that one slow batch does not keep the others waiting.
-const BATCHES_PER_THREAD: usize = 16;
+const BATCHES_PER_THREAD: usize = 8;
 
 /// How many items a thread takes at once, where there is nothing to set up.
-const MOST_AT_ONCE: usize = 256;
+const MOST_AT_ONCE: usize = 128;
 
 /// Whether the thread that starts the others works as one of them.
 static CALLER_WORKS: AtomicBool = AtomicBool::new(false);
@@ -86,6 +86,7 @@ pub fn beside<T: Send>(
     result
 }
 
+/// Maps items that are each little work.
 pub fn map_all<'i, I: Sync, T: Send>(
     items: &'i [I],
     each: impl Fn(&'i I) -> T + Sync + Send,
@@ -93,7 +94,7 @@ pub fn map_all<'i, I: Sync, T: Send>(
     if !takes_threads(items.len()) {
         items.iter().map(each).collect()
     } else {
-        let size = batch_size(items.len()).min(MOST_AT_ONCE);
+        let size = small_batch_size(items.len());
         items.par_iter().with_max_len(size).map(each).collect()
     }
 }
@@ -114,6 +115,34 @@ pub fn map_batches<'i, I: Sync, T: Send>(
     }
 }
 
+/// The same, with a tool that is costly to set up. Each thread makes one, for all of its batches.
+pub fn map_batches_with<'i, I: Sync, Tool, T: Send>(
+    items: &'i [I],
+    set_up: impl Fn() -> Tool + Sync,
+    each: impl Fn(&Tool, &'i [I]) -> T + Sync,
+) -> Vec<T> {
+    if !takes_threads(items.len()) {
+        return vec![each(&set_up(), items)];
+    }
+
+    let waiting = Mutex::new(items.chunks(small_batch_size(items.len())).enumerate());
+    let next_batch = || waiting.lock().ok()?.next();
+    let work = |_| {
+        let tool = set_up();
+        let mut results = Vec::new();
+        while let Some((position, batch)) = next_batch() {
+            results.push((position, each(&tool, batch)));
+        }
+        results
+    };
+
+    let workers = (0..threads()).into_par_iter().with_max_len(1);
+    let mut results: Vec<(usize, T)> = workers.flat_map_iter(work).collect();
+    results.sort_unstable_by_key(|(position, _)| *position);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Like [`map_batches`], for work that changes the items.
 pub fn map_batches_mut<I: Send, T: Send>(
     items: &mut [I],
     each: impl Fn(&mut [I]) -> T + Sync + Send,
@@ -133,6 +162,13 @@ pub fn map_batches_mut<I: Send, T: Send>(
 /// Setting up may take as long as all the items do, so the number of batches has a bound.
 fn batch_size(items: usize) -> usize {
     (SMALL / 2).max(items.div_ceil(BATCHES_PER_THREAD * threads()))
+}
+
+/// Where a batch costs nothing to set up, small ones keep all threads busy to the end.
+fn small_batch_size(items: usize) -> usize {
+    items
+        .div_ceil(BATCHES_PER_THREAD * threads())
+        .min(MOST_AT_ONCE)
 }
 
 /// Freeing many small values takes as long as making them.

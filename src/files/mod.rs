@@ -62,18 +62,14 @@ impl Input {
     pub fn open(path: &Path) -> Result<Input> {
         if path == Path::new("-") {
             tuning::widen_standard_input();
-            return Input::read(
-                "standard input".into(),
-                io::stdin().lock(),
-                STREAM_ROOM,
-                PLAN_LIMIT,
-            );
+            return Input::read_stream("standard input".into(), io::stdin().lock());
         }
+
         let name = path.display().to_string();
         let (file, size) = open_within(path, PLAN_LIMIT)?;
         if size == 0 {
             // Named pipes and process substitutions report no size and cannot be mapped.
-            return Input::read(name, file, STREAM_ROOM, PLAN_LIMIT);
+            return Input::read_stream(name, file);
         }
         tuning::expect_plan_of(size);
 
@@ -89,6 +85,14 @@ impl Input {
     pub fn open_text(path: &Path) -> Result<Input> {
         let (file, size) = open_within(path, TEXT_LIMIT)?;
         Input::read(path.display().to_string(), file, size, TEXT_LIMIT)
+    }
+
+    fn read_stream(name: String, stream: impl Read) -> Result<Input> {
+        let input = Input::read(name, stream, STREAM_ROOM, PLAN_LIMIT)?;
+        if !input.bytes().is_empty() {
+            tuning::expect_streamed_plan_of(input.bytes().len() as u64);
+        }
+        Ok(input)
     }
 
     fn read(name: String, reader: impl Read, expected: u64, limit: u64) -> Result<Input> {

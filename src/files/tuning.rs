@@ -22,6 +22,11 @@ pub fn expect_plan_of(size: u64) {
     allow_huge_pages((SMALL_PLAN..LARGE_PLAN).contains(&size));
 }
 
+/// For a plan that was read from a stream. That fills huge pages, so a large one keeps them.
+pub fn expect_streamed_plan_of(size: u64) {
+    allow_huge_pages(size >= SMALL_PLAN);
+}
+
 /// For when much of a plan's memory has been given back.
 pub fn past_the_peak_of(size: u64) {
     if size >= LARGE_PLAN {

@@ -317,8 +317,12 @@ pub const OFF: &[&str] = &["Disabled", "Suspended"];
 
 /// The text that the `*` of `pattern` stands for in `name`, if it fits.
 pub fn fit<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
-    match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start)?.strip_suffix(end),
+    // Most names part from a pattern within a few bytes, so it is not searched for its `*` first.
+    let pairs = pattern.bytes().zip(name.bytes());
+    let shared = pairs.take_while(|(a, b)| a == b && *a != b'*').count();
+
+    match pattern.get(shared..)?.strip_prefix('*') {
+        Some(end) => name[shared..].strip_suffix(end),
         None => (pattern == name).then_some(""),
     }
 }

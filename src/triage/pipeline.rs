@@ -208,8 +208,8 @@ fn classify_all<'a>(
         )
     };
 
-    let mut batches = map_batches(resources, |batch| {
-        Classified::marked(classify(batch, &classifier()), rules)
+    let mut batches = parallel::map_batches_with(resources, classifier, |classifier, batch| {
+        Classified::marked(classify(batch, classifier), rules)
     });
     let others = beyond_resources(plan, &classifier(), resources.is_empty());
     batches.push(Classified::marked(others, rules));

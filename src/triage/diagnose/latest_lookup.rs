@@ -6,6 +6,7 @@ use super::history::{ReferredAttribute, diagnose_by_value, ingredients};
 use super::objects::scalars;
 use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Raw, Value};
+use crate::parallel;
 use crate::plan::{Mode, StateResource};
 use crate::provider::lookups::{LATEST_LOOKUPS, Sign};
 use crate::provider::owners::fit;
@@ -22,11 +23,13 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
 }
 
 pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
-    let read = context.plans.main().prior_state.iter();
-    let lookups: Lookups = read
-        .filter(|source| source.mode == Mode::Data && asks_for_the_latest(context, source))
-        .map(|source| (&*source.address, source.values.value))
-        .collect();
+    let stored = context.plans.main().prior_state.iter();
+    let data_sources = Vec::from_iter(stored.filter(|source| source.mode == Mode::Data));
+    let lookups = parallel::map_all(&data_sources, |source| {
+        asks_for_the_latest(context, source).then_some((&*source.address, source.values.value))
+    });
+
+    let lookups: Lookups = lookups.into_iter().flatten().collect();
     if lookups.is_empty() {
         return;
     }
