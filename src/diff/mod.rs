@@ -10,6 +10,7 @@ mod mirror;
 pub mod names;
 mod pairing;
 pub mod respelling;
+mod similarity;
 #[cfg(test)]
 mod tests;
 mod walk;

@@ -164,7 +164,7 @@ fn is_same_region(a: &str, b: &str) -> bool {
         && a.replace(' ', "").eq_ignore_ascii_case(&b.replace(' ', ""))
 }
 
-/// An address alone is the network that holds only it.
+/// Reads a network, or an address as the network that holds only it.
 fn network(text: &str) -> Option<IpNet> {
     let address = || text.parse::<IpAddr>().ok().map(IpNet::from);
     text.parse().ok().or_else(address)
@@ -219,18 +219,22 @@ fn same_document(live: &str, planned: &str) -> Option<Pair<'static>> {
         return None;
     }
 
-    let (live, planned) = (Value::string(live), Value::string(planned));
+    let live = Value::string(live);
+    let planned = Value::string(planned);
     if respelling::how(&live, &planned).is_some() {
         return None;
     }
 
-    let with_numbers = |text: &Value| {
-        let mut policy = text.document()?;
-        shorten_principals(&mut policy, false);
-        Some(Value::string(policy.json()))
-    };
-    let (live, planned) = (with_numbers(&live)?, with_numbers(&planned)?);
+    let live = with_account_numbers(&live)?;
+    let planned = with_account_numbers(&planned)?;
     respelling::how(&live, &planned).map(|_| Pair::Account)
+}
+
+/// A policy's text, with the account's number for each principal that is an account's root.
+fn with_account_numbers(text: &Value) -> Option<Value<'static>> {
+    let mut policy = text.document()?;
+    shorten_principals(&mut policy, false);
+    Some(Value::string(policy.json()))
 }
 
 fn shorten_principals(value: &mut Value, is_principal: bool) {

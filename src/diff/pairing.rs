@@ -24,6 +24,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::respelling;
+use super::similarity::{fields, identity, names_conflict, similarity};
 use crate::model::Value;
 use crate::provider::IDENTIFYING_FIELDS;
 
@@ -60,7 +61,7 @@ struct Pair {
 
 /// A possible pair. These sort best first: the most alike, and of those the closest in position.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Scored {
+struct ScoredPair {
     similarity: Reverse<usize>,
     distance: u32,
     pair: Pair,
@@ -295,7 +296,7 @@ impl<'v, 'a> Pairing<'v, 'a> {
 
             for right in self.candidates(groups.collect(), rank) {
                 if let Some(similarity) = similarity(value, &self.right[right as usize]) {
-                    scored.push(Scored {
+                    scored.push(ScoredPair {
                         similarity: Reverse(similarity),
                         distance: left.abs_diff(right),
                         pair: Pair { left, right },
@@ -369,56 +370,4 @@ fn group<'v, 'a, K: Hash + Eq, I: IntoIterator<Item = K>>(
         }
     }
     groups
-}
-
-/// An object's non-empty fields, each as its name and a hash of its value.
-fn fields<'v>(object: &'v Value<'_>) -> impl Iterator<Item = (&'v str, u64)> {
-    object
-        .filled_members()
-        .map(|(key, value)| (&**key, value.hash_ignoring_empties()))
-}
-
-/// The text of an object's `field`, if that is a scalar and not empty.
-fn identity<'v>(object: &'v Value, field: &str) -> Option<&'v str> {
-    object.get(field).scalar().filter(|text| !text.is_empty())
-}
-
-/// Whether two objects have different names, which makes them two things however alike they are.
-fn names_conflict(a: &Value, b: &Value) -> bool {
-    ["name", "Name"]
-        .into_iter()
-        .any(|field| match (identity(a, field), identity(b, field)) {
-            (Some(a), Some(b)) => a != b,
-            _ => false,
-        })
-}
-
-/// The share of two objects' fields that agree, in thousandths, if it is at least half.
-///
-/// A field counts if it is filled on either side and unknown on neither.
-fn similarity(a: &Value, b: &Value) -> Option<usize> {
-    let mut counted = 0;
-    let mut agreeing = 0;
-
-    for (key, value) in a.filled_members() {
-        let other = b.get(key);
-        if *value == Value::Unknown || *other == Value::Unknown {
-            continue;
-        }
-
-        counted += 1;
-        if value.eq_ignoring_empties(other) {
-            agreeing += 1;
-        }
-    }
-    for (key, value) in b.filled_members() {
-        if *value != Value::Unknown && a.get(key).is_empty() {
-            counted += 1;
-        }
-    }
-
-    if agreeing == 0 || agreeing * 2 < counted || names_conflict(a, b) {
-        return None;
-    }
-    Some(agreeing * 1000 / counted)
 }

@@ -179,12 +179,14 @@ fn compare_strings(a: &str, b: &str) -> Option<Respelling> {
     }
 }
 
+/// Whether two base64 texts unpack to the same script or document.
 fn is_same_body(a: &str, b: &str) -> bool {
     let body = |text: &str| document::body(text, &mut document::unpacking_budget(text));
     body(a).is_some_and(|a_body| Some(a_body) == body(b))
 }
 
-/// In an env file even quotes may mean something, so there every difference counts.
+/// Whether two documents differ only in layout. Env files are left out, since even their quotes may
+/// mean something.
 fn is_same_yaml_or_xml(a: &str, b: &str) -> bool {
     if !a.contains(['\n', '<']) || !document::may_be_yaml_or_xml(a) {
         return false;

@@ -1,7 +1,9 @@
+//! Respellings by example, and the properties that the walk and the pairing have for any values.
+
 use proptest::prelude::*;
 
 use super::respelling::{Respelling, how, rough_hash};
-use super::{Difference, LeafKind, leaves, pairs};
+use super::{Difference, Leaf, LeafKind, leaves, pairs};
 use crate::fuzz::{seeded, value};
 use crate::model::{Sides, Value};
 use crate::triage::excerpt;
@@ -36,34 +38,62 @@ fn respellings_and_their_look_alikes() {
         (r#"{"a": 1, "b": 2}"#, r#"{"a": 2, "b": 1}"#, None),
         ("[1, 1, 2]", "[1, 2, 2]", None),
     ];
-    for (a, b, expected) in
-        cases.map(|(a, b, expected)| (Value::string(a), Value::string(b), expected))
-    {
+    for (a_text, b_text, expected) in cases {
+        let a = Value::string(a_text);
+        let b = Value::string(b_text);
         assert_eq!([how(&a, &b), how(&b, &a)], [expected; 2], "{a} and {b}");
-        assert!(
-            expected.is_none() || a.as_str() == Some("90s") || rough_hash(&a) == rough_hash(&b),
-            "{a} and {b}"
-        );
+
+        if expected.is_some() {
+            assert_eq!(rough_hash(&a), rough_hash(&b), "{a} and {b}");
+        }
     }
+}
+
+/// The leaves of a value that did not drift.
+fn leaves_of_change<'a>(live: &Value<'a>, planned: &Value<'a>) -> Vec<Leaf<'a>> {
+    leaves(Sides {
+        state: live,
+        live,
+        planned,
+    })
+}
+
+fn objects_named(names: &[i32]) -> Value<'static> {
+    let object = |name: &i32| Value::Map(vec![("name".into(), Value::string(name.to_string()))]);
+    Value::List(names.iter().map(object).collect())
 }
 
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn no_difference_is_lost_and_none_invented(state in value(), live in value(), planned in value()) {
+    fn no_difference_is_lost_and_none_invented(
+        state in value(),
+        live in value(),
+        planned in value(),
+    ) {
         let found = leaves(Sides { state: &state, live: &live, planned: &planned });
         prop_assert_eq!(found.is_empty(), state == live && live == planned);
-        // Where the third side has content, the leaves are about that, and not about two ways of being empty.
+
         let drifted = found.iter().any(|leaf| leaf.drift != Difference::Same);
         let changed = found.iter().any(|leaf| leaf.change != Difference::Same);
         for (is_found, other) in [(drifted, &state), (changed, &planned)] {
-            prop_assert!(if is_found { live != *other } else { live.without_empties().eq_ignoring_empties(&other.without_empties()) }, "{:?}", found);
+            if is_found {
+                prop_assert_ne!(&live, other, "{:?}", found);
+            } else {
+                // Where the third side has content, the leaves are about that, and not about two
+                // ways of being empty.
+                let is_same = live.without_empties().eq_ignoring_empties(&other.without_empties());
+                prop_assert!(is_same, "{:?}", found);
+            }
         }
     }
 
     #[test]
-    fn no_element_is_paired_twice(left in prop::collection::vec(value(), 0..8), right in prop::collection::vec(value(), 0..8)) {
+    fn no_element_is_paired_twice(
+        left in prop::collection::vec(value(), 0..8),
+        right in prop::collection::vec(value(), 0..8),
+    ) {
         let mut taken: Vec<u32> = pairs(&left, &right).into_iter().flatten().collect();
         let count = taken.len();
         taken.sort_unstable();
@@ -72,28 +102,44 @@ proptest! {
     }
 
     #[test]
-    fn an_insertion_is_one_leaf(list in prop::collection::vec(value(), 1..8), new in value(), at: prop::sample::Index) {
+    fn an_insertion_is_one_leaf(
+        list in prop::collection::vec(value(), 1..8),
+        new in value(),
+        at: prop::sample::Index,
+    ) {
         let mut longer = list.clone();
         longer.insert(at.index(list.len() + 1), new);
-        let (live, planned) = (Value::List(list), Value::List(longer));
-        let mut found = leaves(Sides { state: &live, live: &live, planned: &planned });
+
+        let mut found = leaves_of_change(&Value::List(list), &Value::List(longer));
         found.retain(|leaf| leaf.change == Difference::Real);
         prop_assert!(matches!(&found[..], [only] if only.path.text() == "[+0]"), "{:?}", found);
     }
 
     #[test]
     fn a_shuffle_is_one_leaf_on_the_list(order in Just(Vec::from_iter(0..6)).prop_shuffle()) {
-        let list = |order: &[i32]| Value::List(order.iter().map(|name| Value::Map(vec![("name".into(), Value::string(name.to_string()))])).collect());
-        let (live, planned) = (list(&[0, 1, 2, 3, 4, 5]), list(&order));
-        let kinds: Vec<LeafKind> = leaves(Sides { state: &live, live: &live, planned: &planned }).iter().map(|leaf| leaf.kind).collect();
-        prop_assert_eq!(kinds, Vec::from_iter((live != planned).then_some(LeafKind::Order)));
+        let live = objects_named(&[0, 1, 2, 3, 4, 5]);
+        let planned = objects_named(&order);
+
+        let found = leaves_of_change(&live, &planned);
+        let kinds: Vec<LeafKind> = found.iter().map(|leaf| leaf.kind).collect();
+        if order.is_sorted() {
+            prop_assert_eq!(kinds, []);
+        } else {
+            prop_assert_eq!(kinds, [LeafKind::Order]);
+        }
     }
 
     #[test]
-    fn cells_fit_on_one_line(texts in prop::array::uniform3("(é|a|\n|\\{|\"|\u{1}){0,90}"), width in 20..60usize) {
+    fn cells_fit_on_one_line(
+        texts in prop::array::uniform3("(é|a|\n|\\{|\"|\u{1}){0,90}"),
+        width in 20..60usize,
+    ) {
         let [state, live, planned] = texts.map(Value::string);
-        for cell in excerpt::cells(Sides { state: &state, live: &live, planned: &planned }, width).each() {
-            prop_assert!(cell.chars().count() <= width && !cell.contains(char::is_control), "{}", cell);
+        let values = Sides { state: &state, live: &live, planned: &planned };
+
+        for cell in excerpt::cells(values, width).each() {
+            prop_assert!(cell.chars().count() <= width, "{}", cell);
+            prop_assert!(!cell.contains(char::is_control), "{}", cell);
         }
     }
 }

@@ -249,7 +249,8 @@ fn guessed_without_counterpart<'v>(
     }
 }
 
-/// Two elements of one list are never the same element, so only the sides that lack this one count.
+/// Marks an element like the guessed secrets of the sides that lack it. One of those may be this
+/// element in another form, which one of its own list never is.
 fn mark_like_other_sides(element: &mut Sides<Value>, guessed: &Sides<GuessedElements>) {
     let is_lacking = element.each().map(is_absent);
 

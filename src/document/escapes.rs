@@ -1,4 +1,4 @@
-//! Between a scalar as it is written and what it means.
+//! Backslash escapes: taking them off, and finding a part of the result in the text as it is written.
 
 use std::ops::Range;
 
@@ -57,7 +57,7 @@ fn escape(text: &str) -> (char, usize) {
     }
 }
 
-/// Where the `spans` of what is `meant` are in what is `written`. Nothing, if the two cannot be lined up.
+/// Where the `spans` of what is `meant` are in what is `written`. It is `None` if the two cannot be lined up.
 ///
 /// The two are walked together, one visible character at a time. White space is skipped on both sides, since
 /// blocks indent and fold it:

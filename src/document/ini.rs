@@ -2,7 +2,7 @@
 
 use super::tree::{Document, Format, Member, Node, span_in, unquoted};
 
-/// Every line must be a setting, a section's heading, a comment or empty.
+/// Reads a text in which every line is a setting, a section's heading, a comment or empty.
 pub fn read(text: &str) -> Option<Document<'_>> {
     let mut top_level: Vec<Member> = Vec::new();
     let mut sections: Vec<(&str, Vec<Member>)> = Vec::new();

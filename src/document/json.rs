@@ -1,4 +1,4 @@
-//! JSON.
+//! JSON as a tree whose scalars know where they are written.
 
 use jiter::JiterResult;
 

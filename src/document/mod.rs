@@ -38,7 +38,7 @@ pub fn read(text: &str) -> Option<Document<'_>> {
     }
 }
 
-/// A look at how a text starts, which spares reading most that are neither.
+/// Whether a text starts as YAML or XML does. It spares parsing most that are neither.
 pub fn may_be_yaml_or_xml(text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}').trim_start();
     text.starts_with('<') || yaml::opens_like_yaml(text)

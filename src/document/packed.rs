@@ -28,7 +28,7 @@ pub fn unpacking_budget(text: &str) -> usize {
     LARGEST_UNPACKED.min(text.len().saturating_mul(GREATEST_RATIO))
 }
 
-/// Padding is optional, and lines may be wrapped.
+/// Decodes base64, whose padding is optional and whose lines may be wrapped.
 pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
     if text.contains('\n') {
         return decode_base64(&text.split_whitespace().collect::<String>());
@@ -71,7 +71,7 @@ pub fn is_body(decoded: &str) -> bool {
     decoded.trim().contains([' ', '\n', '{']) && decoded.chars().all(is_printable)
 }
 
-/// Nothing, if `text` is not base64. What gzip unpacks to is taken from `budget`.
+/// Decodes `text` if it is base64, and unzips it if it is gzip, at the cost of `budget`.
 pub fn unpack(text: &str, budget: &mut usize) -> Option<Unpacked> {
     let bytes = decode_base64(text)?;
     if !bytes.starts_with(&GZIP_MAGIC) {
@@ -123,6 +123,7 @@ fn is_base64_digit(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')
 }
 
+/// How many bytes of base64, with their padding, `bytes` starts with.
 fn line_length(bytes: &[u8]) -> usize {
     let digits = bytes.iter().copied().take_while(is_base64_digit).count();
     let padding = bytes[digits..].iter().take(2);

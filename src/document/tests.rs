@@ -1,3 +1,5 @@
+//! Each format by example, and the limits on depth and size.
+
 use std::io::Write;
 
 use base64::Engine;

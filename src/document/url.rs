@@ -24,12 +24,13 @@ pub fn read(text: &str) -> Option<Document<'_>> {
     let mut members: Vec<Member> = vec![part("scheme", scheme)];
 
     let user_info = user_info(rest);
-    match user_info.map(|info| info.split_once(':').ok_or(info)) {
-        Some(Ok((user, password))) => {
-            members.extend([part("user", user), part("password", password)]);
+    if let Some(info) = user_info {
+        match info.split_once(':') {
+            Some((user, password)) => {
+                members.extend([part("user", user), part("password", password)])
+            }
+            None => members.push(part("user", info)),
         }
-        Some(Err(user)) => members.push(part("user", user)),
-        None => {}
     }
 
     let rest = &rest[user_info.map_or(0, |info| info.len() + 1)..];

@@ -11,8 +11,9 @@ use crate::model::json::offset_in;
 /// The key of an element's text, where the element is a map.
 pub const OWN_TEXT: &str = "#text";
 
+/// An element whose end has not been read yet.
 #[derive(Default)]
-struct Element<'a> {
+struct OpenElement<'a> {
     name: &'a str,
     members: Vec<Member<'a>>,
 }
@@ -20,7 +21,7 @@ struct Element<'a> {
 pub fn read(text: &str) -> Option<Document<'_>> {
     let body = text.trim_start_matches('\u{feff}');
     let mut reader = Reader::from_str(body);
-    let mut open = vec![Element::default()];
+    let mut open = vec![OpenElement::default()];
     let mut remarks = Vec::new();
     let mut text_start = 0;
 
@@ -66,7 +67,7 @@ pub fn read(text: &str) -> Option<Document<'_>> {
     })
 }
 
-fn element<'a>(text: &'a str, tag: &BytesStart) -> Option<Element<'a>> {
+fn element<'a>(text: &'a str, tag: &BytesStart) -> Option<OpenElement<'a>> {
     // The reader lends these for as long as the tag lives, though they are slices of the text.
     let in_text = |part: &str| offset_in(text, part).map(|start| &text[start..start + part.len()]);
 
@@ -78,7 +79,7 @@ fn element<'a>(text: &'a str, tag: &BytesStart) -> Option<Element<'a>> {
     }
 
     let name = in_text(tag.name().0)?;
-    Some(Element { name, members })
+    Some(OpenElement { name, members })
 }
 
 fn unescaped<'a>(text: &str, written: &'a str) -> Node<'a> {
@@ -86,7 +87,7 @@ fn unescaped<'a>(text: &str, written: &'a str) -> Node<'a> {
     Node::scalar(span_in(text, written), value)
 }
 
-impl<'a> Element<'a> {
+impl<'a> OpenElement<'a> {
     fn into_member(mut self) -> Member<'a> {
         let node = match &*self.members {
             [(key, _)] if key == OWN_TEXT => self.members.remove(0).1,

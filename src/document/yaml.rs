@@ -25,7 +25,7 @@ pub fn read(text: &str) -> Option<Document<'_>> {
     let offsets = Offsets::of(body);
     let byte = |marker| text.len() - body.len() + offsets.byte(marker);
 
-    let mut builder = Builder::new(text);
+    let mut builder = TreeBuilder::new(text);
     for event in Parser::new_from_str(body) {
         let (event, span) = event.ok()?;
         let start = byte(span.start);
@@ -34,7 +34,8 @@ pub fn read(text: &str) -> Option<Document<'_>> {
     builder.finish()
 }
 
-/// Nearly any text is valid YAML, so the first line that counts must open a list or have a key of one word.
+/// Whether the first line that counts opens a list or has a key of one word. Parsing would not tell,
+/// since nearly any text is valid YAML.
 pub fn opens_like_yaml(text: &str) -> bool {
     if text.starts_with("#!") {
         return false;
@@ -48,7 +49,8 @@ pub fn opens_like_yaml(text: &str) -> bool {
     word.ends_with(':') || matches!(word, "-" | "---" | "{")
 }
 
-struct Builder<'a> {
+/// Makes a tree of the parser's events.
+struct TreeBuilder<'a> {
     text: &'a str,
     /// The children of each collection that is still open, below the stream's own documents.
     open: Vec<Vec<Node<'a>>>,
@@ -59,9 +61,9 @@ struct Builder<'a> {
     last_scalar_end: usize,
 }
 
-impl<'a> Builder<'a> {
-    fn new(text: &'a str) -> Builder<'a> {
-        Builder {
+impl<'a> TreeBuilder<'a> {
+    fn new(text: &'a str) -> TreeBuilder<'a> {
+        TreeBuilder {
             text,
             open: vec![Vec::new()],
             open_tags: Vec::new(),
@@ -71,6 +73,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Adds one event to the tree, or gives `None` if the text is to be taken for no document.
     fn take(&mut self, event: Event<'a>, span: Range<usize>) -> Option<()> {
         let node = match event {
             Event::SequenceStart(_, tag) | Event::MappingStart(_, tag) => {
@@ -153,7 +156,7 @@ impl<'a> Builder<'a> {
         Some(Node::map(members))
     }
 
-    /// The parser skips comments. Between two scalars, a `#` can be nothing else.
+    /// Notes the comments since the last scalar, which the parser skips. There a `#` can only start one.
     fn note_comments_before(&mut self, end: usize) {
         let gap = self.text.get(self.last_scalar_end..end).unwrap_or_default();
         for line in gap.lines() {
@@ -183,7 +186,7 @@ fn spelled(tag: Option<Cow<Tag>>) -> Option<Box<str>> {
     tag.map(|tag| tag.to_string().into())
 }
 
-/// The parser's span of a scalar takes in its `&anchor` and its `!tag`.
+/// Cuts off the `&anchor` and the `!tag`, which the parser's span of a scalar takes in.
 fn without_properties(mut written: &str) -> &str {
     while written.starts_with(['&', '!']) {
         let Some((_, rest)) = written.split_once(char::is_whitespace) else {
@@ -194,7 +197,7 @@ fn without_properties(mut written: &str) -> &str {
     written
 }
 
-/// The parser's span of a quoted scalar can run on over a comment.
+/// The inside of a quoted scalar. The parser's span can run on over a comment.
 fn between_quotes(written: &str) -> &str {
     let quoted = &written[..quoted_length(written)];
     quoted

@@ -7,7 +7,7 @@ use similar::{DiffOp, DiffableStr, TextDiff};
 
 use super::Rewrite;
 use crate::files;
-use crate::secrets::{Code, CodeEdit, Shown};
+use crate::secrets::{Code, CodeEdit, ShownTexts};
 use crate::triage::Analysis;
 
 /// The lines of context that a hunk has when all of them are safe.
@@ -55,7 +55,7 @@ impl Rewrite {
             exact_diffs.push(exact);
         }
 
-        let shown = Shown::new(&edits, analysis.plans.main(), &analysis.redactor);
+        let shown = ShownTexts::new(&edits, analysis.plans.main(), &analysis.redactor);
         let mut all = SafeDiff {
             text: String::new(),
             patch: Patch::Ordinary,

@@ -24,8 +24,9 @@ pub enum ValueEnd {
     Word,
 }
 
+/// Adds to `spans` each value that `text` assigns to the name of a secret.
 pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
-    let mut finder = Finder {
+    let mut finder = AssignmentFinder {
         text,
         pair_value: None,
         is_secret_manifest: is_secret_manifest(text),
@@ -36,7 +37,7 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
         if at < covered {
             continue;
         }
-        let Some((span, is_secret)) = finder.assigned(at) else {
+        let Some(Assigned { span, is_secret }) = finder.assigned(at) else {
             continue;
         };
 
@@ -50,6 +51,7 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
     }
 }
 
+/// Whether it says `kind: Secret`, as the manifest of a Kubernetes Secret does.
 fn is_secret_manifest(text: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), "Secret").any(|at| {
         let before = text[..at].trim_end_matches([' ', '"', '\'', ':']);
@@ -57,30 +59,55 @@ fn is_secret_manifest(text: &str) -> bool {
     })
 }
 
-struct Finder<'t> {
+struct AssignmentFinder<'t> {
     text: &'t str,
     /// The place that the last `name: …` gives to the next `value: …`.
     pair_value: Option<Place>,
     is_secret_manifest: bool,
 }
 
-impl Finder<'_> {
-    /// The value that the separator at `at` gives to a name that may be a secret's, and whether it is one.
-    fn assigned(&mut self, at: usize) -> Option<(Range<usize>, bool)> {
-        let text = self.text;
+/// A value whose name may be a secret's.
+struct Assigned {
+    span: Range<usize>,
+    is_secret: bool,
+}
+
+/// The text around one `=`, `:` or `>`.
+///
+/// ```text
+/// export DB_PASSWORD = "plumtree"
+/// lead   name        ^ rest
+/// ```
+struct Assignment<'t> {
+    separator: u8,
+    /// What comes before the name, as far back as [`REACH`].
+    lead: &'t str,
+    /// The part of `lead` that is on the name's own line.
+    indent: &'t str,
+    name: &'t str,
+    is_name_quoted: bool,
+    /// Where the separator is.
+    at: usize,
+    /// Where the value starts.
+    start: usize,
+    /// All the text from there on.
+    rest: &'t str,
+}
+
+impl<'t> Assignment<'t> {
+    /// Reads around the separator at `at`, unless that has no name or is part of an operator.
+    fn around(text: &'t str, at: usize) -> Option<Assignment<'t>> {
         let separator = text.as_bytes()[at];
-        let before = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
+        let mut before = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
         let after = &text[at + 1..];
 
         // What a secret's name is compared with is that secret: `if (token != "…")`.
         let is_comparison = separator == b'='
             && before.ends_with(['=', '!'])
             && after.trim_start_matches(' ').starts_with(['"', '\'']);
-        let before = if is_comparison {
-            before.trim_end_matches(['=', '!'])
-        } else {
-            before
-        };
+        if is_comparison {
+            before = before.trim_end_matches(['=', '!']);
+        }
 
         let (lead, name) = split_off_name(before);
         let is_operator = after.starts_with(['=', ':']) || after.starts_with("//");
@@ -88,60 +115,93 @@ impl Finder<'_> {
             return None;
         }
 
-        let value = after
-            .strip_prefix('>')
-            .unwrap_or(after)
-            .trim_start_matches([' ', '\t']);
-        let start = text.len() - value.len();
-        let indent = lead.rsplit('\n').next().unwrap_or_default();
+        let after_arrow = after.strip_prefix('>').unwrap_or(after);
+        let rest = after_arrow.trim_start_matches([' ', '\t']);
+        Some(Assignment {
+            separator,
+            lead,
+            indent: lead.rsplit('\n').next().unwrap_or_default(),
+            name,
+            is_name_quoted: before.ends_with(['"', '\'']),
+            at,
+            start: text.len() - rest.len(),
+            rest,
+        })
+    }
+
+    /// The value as a heredoc or a YAML block.
+    fn block(&self) -> Range<usize> {
+        self.start..self.start + block_length(self.rest, self.indent.len())
+    }
+
+    /// Whether it gives a variable of PowerShell, PHP or JavaScript something without quotes.
+    fn assigns_code(&self) -> bool {
+        let declares =
+            self.lead.ends_with('$') || matches!(self.indent.trim(), "var" | "let" | "const");
+        declares && !self.rest.starts_with(['"', '\'', '\\'])
+    }
+
+    /// Whether it only looks like the assignment of a secret, given its `value` from `value_start` on.
+    fn has_another_use(&self, value: &str, value_start: usize) -> bool {
+        // A command that manages secrets is told which one.
+        if self.name == "--secret" && self.indent.contains(" secrets ") {
+            return looks::is_wordy(value);
+        }
+        if self.separator != b':' {
+            return false;
+        }
+
+        // In `arn:aws:secretsmanager:…:secret:name` and in `token:read` a colon assigns nothing.
+        if value_start == self.at + 1 && !self.is_name_quoted {
+            return self.lead.ends_with(':') || (looks::is_wordy(value) && self.name != "pass");
+        }
+        value_start == self.start && is_prose(self.rest)
+    }
+}
+
+impl AssignmentFinder<'_> {
+    /// The value that the separator at `at` assigns, if its name may be a secret's.
+    fn assigned(&mut self, at: usize) -> Option<Assigned> {
+        let text = self.text;
+        let assignment = Assignment::around(text, at)?;
+        let Assignment {
+            name, start, rest, ..
+        } = assignment;
 
         if self.is_secret_manifest && SECRET_OBJECT_FIELDS.contains(&name) {
-            let block = &text[start..start + block_length(value, indent.len())];
-            return Some((
-                start + block.len() - block.trim_start().len()..start + block.len(),
-                true,
-            ));
+            let block = assignment.block();
+            let length = text[block.clone()].trim_start().len();
+            return Some(Assigned {
+                span: block.end - length..block.end,
+                is_secret: true,
+            });
         }
 
-        let place = self.place_of(name, value);
-        if !place.may_give_away() {
+        let place = self.place_of(name, rest);
+        if !place.may_give_away() || assignment.assigns_code() {
             return None;
         }
 
-        // In PowerShell, PHP and JavaScript, what has no quotes is code.
-        let declares = lead.ends_with('$') || matches!(indent.trim(), "var" | "let" | "const");
-        if declares && !value.starts_with(['"', '\'', '\\']) {
-            return None;
-        }
-
-        let span = if separator == b'>' {
-            start..start + value.find('<').unwrap_or(value.len())
-        } else if opens_a_block(value) {
-            return Some((
-                start..start + block_length(value, indent.len()),
-                place.is_secret(),
-            ));
-        } else if place.is_secret() && matches!(indent.trim(), "" | "-" | "#" | "export") {
+        let span = if assignment.separator == b'>' {
+            start..start + rest.find('<').unwrap_or(rest.len())
+        } else if opens_a_block(rest) {
+            return Some(Assigned {
+                span: assignment.block(),
+                is_secret: place.is_secret(),
+            });
+        } else if place.is_secret() && matches!(assignment.indent.trim(), "" | "-" | "#" | "export")
+        {
             value_at(text, start, ValueEnd::Line)?
         } else {
             value_at(text, start, ValueEnd::Setting)?
         };
 
         let value = &text[span.clone()];
-        let is_bare_colon =
-            separator == b':' && span.start == at + 1 && !before.ends_with(['"', '\'']);
-        let is_other_use = if name == "--secret" && indent.contains(" secrets ") {
-            // A command that manages secrets is told which one.
-            looks::is_wordy(value)
-        } else if is_bare_colon {
-            // In `arn:aws:secretsmanager:…:secret:name` and in `token:read` a colon assigns nothing.
-            lead.ends_with(':') || (looks::is_wordy(value) && name != "pass")
-        } else {
-            separator == b':' && span.start == start && is_prose(&text[start..])
-        };
-        Some((span, !is_other_use && place.gives_away(value)))
+        let is_secret = !assignment.has_another_use(value, span.start) && place.gives_away(value);
+        Some(Assigned { span, is_secret })
     }
 
+    /// The place that `name` gives its value. A `name: …` is remembered for the `value: …` after it.
     fn place_of(&mut self, name: &str, value: &str) -> Place {
         if PAIR_NAMES.contains(&name) {
             let given = value
@@ -225,16 +285,22 @@ pub fn value_at(text: &str, start: usize, extent: ValueEnd) -> Option<Range<usiz
         return None;
     }
 
-    let ends: &[char] = match extent {
-        ValueEnd::Line => &['\r', '\n'],
-        ValueEnd::Setting => &['\r', '\n', ' ', '\t', '&', ';', ',', '}', '"', '\''],
-        ValueEnd::Word => &['\r', '\n', ' ', '\t', ';', '"', '\''],
-    };
     // The word that says how to read a credential is not part of it.
     let scheme = ["Bearer ", "Basic ", "token ", "Token "]
         .into_iter()
         .find(|scheme| rest.starts_with(scheme));
     let start = start + scheme.map_or(0, str::len);
+
+    Some(unquoted_at(text, start, extent))
+}
+
+/// The value without quotes that starts at `start`.
+fn unquoted_at(text: &str, start: usize, extent: ValueEnd) -> Range<usize> {
+    let ends: &[char] = match extent {
+        ValueEnd::Line => &['\r', '\n'],
+        ValueEnd::Setting => &['\r', '\n', ' ', '\t', '&', ';', ',', '}', '"', '\''],
+        ValueEnd::Word => &['\r', '\n', ' ', '\t', ';', '"', '\''],
+    };
 
     let mut end = start;
     loop {
@@ -251,7 +317,7 @@ pub fn value_at(text: &str, start: usize, extent: ValueEnd) -> Option<Range<usiz
                 };
                 end = text.len() - goes_on.len();
             }
-            _ => return Some(start..start + text[start..end].trim_end().len()),
+            _ => return start..start + text[start..end].trim_end().len(),
         }
     }
 }

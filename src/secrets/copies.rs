@@ -8,9 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::Digest;
 
 use super::search::TextSearch;
-use super::spans::Spans;
+use super::spans::{Spans, span_in};
 use crate::document::{self, escapes};
-use crate::model::json::offset_in;
 use crate::model::{Mark, Value};
 
 /// Shorter values cannot be told from anything else.
@@ -34,49 +33,55 @@ struct Spelling {
     mark: Mark,
 }
 
-struct Index {
+struct SpellingIndex {
     prefixes: TextSearch,
     /// For each prefix, the spellings that start with it, in the order of their texts.
     spellings: Vec<Vec<Spelling>>,
 }
 
+impl SpellingIndex {
+    /// Files every spelling of the secrets that are long enough to search for, if there are any.
+    fn of(secrets: &FxHashMap<String, Mark>) -> Option<SpellingIndex> {
+        let mut by_prefix: FxHashMap<Vec<u8>, Vec<Spelling>> = FxHashMap::default();
+        for (secret, &mark) in secrets.iter().filter(|(secret, _)| secret.len() > SHORTEST) {
+            for text in spellings(secret) {
+                let prefix = text.bytes().take(PREFIX).collect();
+                let alike = by_prefix.entry(prefix).or_default();
+                alike.push(Spelling { text, mark });
+            }
+        }
+        if by_prefix.is_empty() {
+            return None;
+        }
+
+        let (prefixes, mut spellings): (Vec<_>, Vec<Vec<Spelling>>) = by_prefix.into_iter().unzip();
+        for alike in &mut spellings {
+            // Of two secrets with one spelling, the stronger mark stays.
+            alike.sort_by(|a, b| a.text.cmp(&b.text).then(b.mark.cmp(&a.mark)));
+            alike.dedup_by(|later, earlier| later.text == earlier.text);
+        }
+
+        Some(SpellingIndex {
+            prefixes: TextSearch::new(prefixes),
+            spellings,
+        })
+    }
+}
+
+/// The known secrets, ready to be searched for. A search leaves out those whose mark is weaker than
+/// its `weakest`.
 #[derive(Default)]
 pub struct Copies {
     secrets: FxHashMap<String, Mark>,
-    index: Option<Index>,
+    index: Option<SpellingIndex>,
     digests: OnceLock<FxHashSet<Vec<u8>>>,
 }
 
 impl Copies {
     pub fn new(secrets: FxHashMap<String, Mark>) -> Copies {
-        let mut by_prefix: FxHashMap<Vec<u8>, Vec<Spelling>> = FxHashMap::default();
-        for (secret, &mark) in secrets.iter().filter(|(secret, _)| secret.len() > SHORTEST) {
-            for text in spellings(secret) {
-                let prefix = text.bytes().take(PREFIX).collect();
-                by_prefix
-                    .entry(prefix)
-                    .or_default()
-                    .push(Spelling { text, mark });
-            }
-        }
-
-        let index = (!by_prefix.is_empty()).then(|| {
-            let (prefixes, mut spellings): (Vec<_>, Vec<Vec<Spelling>>) =
-                by_prefix.into_iter().unzip();
-            for alike in &mut spellings {
-                // Of two secrets with one spelling, the stronger mark stays.
-                alike.sort_by(|a, b| a.text.cmp(&b.text).then(b.mark.cmp(&a.mark)));
-                alike.dedup_by(|later, earlier| later.text == earlier.text);
-            }
-
-            Index {
-                prefixes: TextSearch::new(prefixes),
-                spellings,
-            }
-        });
         Copies {
+            index: SpellingIndex::of(&secrets),
             secrets,
-            index,
             digests: OnceLock::new(),
         }
     }
@@ -94,12 +99,20 @@ impl Copies {
         }
     }
 
-    /// Secrets with a weaker mark than `least` do not count.
-    pub fn is_secret(&self, text: &str, least: Mark) -> bool {
-        self.secrets.get(text) >= Some(&least)
+    /// Whether all of `text` is a secret.
+    pub fn is_secret(&self, text: &str, weakest: Mark) -> bool {
+        self.secrets.get(text) >= Some(&weakest)
     }
 
-    pub fn find(&self, text: &str, least: Mark, spans: &mut Spans) {
+    /// Whether a copy of a secret stands anywhere in `text`.
+    pub fn any_in(&self, text: &str, weakest: Mark) -> bool {
+        let mut spans = Vec::new();
+        self.find(text, weakest, &mut spans);
+        !spans.is_empty()
+    }
+
+    /// Adds to `spans` each place where `text` has a copy of a secret.
+    pub fn find(&self, text: &str, weakest: Mark, spans: &mut Spans) {
         let Some(index) = &self.index else {
             return;
         };
@@ -111,7 +124,7 @@ impl Copies {
             }
 
             let alike = &index.spellings[prefix];
-            let Some(spelling) = longest_start(&text.as_bytes()[found.start..], alike, least)
+            let Some(spelling) = longest_start(&text.as_bytes()[found.start..], alike, weakest)
             else {
                 continue;
             };
@@ -125,7 +138,7 @@ impl Copies {
     }
 
     /// Whether a copy is there under several layers of escapes, as in JSON that is quoted in a script.
-    pub fn is_escaped_in(&self, text: &str, least: Mark) -> bool {
+    pub fn is_escaped_in(&self, text: &str, weakest: Mark) -> bool {
         if self.index.is_none() {
             return false;
         }
@@ -133,7 +146,7 @@ impl Copies {
         let peeled = |text: &str| text.contains('\\').then(|| escapes::unescaped(text));
         let mut spans = Vec::new();
         for layer in std::iter::successors(peeled(text), |layer| peeled(layer)).take(LAYERS) {
-            self.find(&layer, least, &mut spans);
+            self.find(&layer, weakest, &mut spans);
         }
         !spans.is_empty()
     }
@@ -147,12 +160,13 @@ impl Copies {
             if DIGEST_SIZES.contains(&(run.len() / 2))
                 && hex::decode(run).is_ok_and(|bytes| self.is_digest(&bytes))
             {
-                spans.extend(offset_in(text, run).map(|start| start..start + run.len()));
+                spans.extend(span_in(text, run));
             }
         }
     }
 
-    /// A short secret can be guessed from the checksums that providers keep beside it.
+    /// Whether these bytes are a digest of a secret. Providers keep such checksums, and a short
+    /// secret can be guessed from one.
     pub fn is_digest(&self, bytes: &[u8]) -> bool {
         DIGEST_SIZES.contains(&bytes.len())
             && self
@@ -179,16 +193,20 @@ impl Copies {
     }
 }
 
-/// The longest of the `sorted` spellings that `text` starts with, of those marked at `least`.
+/// The longest of the `sorted` spellings that `text` starts with, of those with at least the mark `weakest`.
 ///
 /// Thousands of secrets can start alike, so they are not tried one by one. For the text `abd…` and
 /// the spellings `ab`, `abc` and `ax`, the last that sorts before the text is `abc`. It is not there,
 /// but any spelling that is must be a start of what the two share, `ab`, and the search goes on with that.
-fn longest_start<'s>(mut text: &[u8], mut sorted: &'s [Spelling], least: Mark) -> Option<&'s str> {
+fn longest_start<'s>(
+    mut text: &[u8],
+    mut sorted: &'s [Spelling],
+    weakest: Mark,
+) -> Option<&'s str> {
     loop {
         let end = sorted.partition_point(|spelling| spelling.text.as_bytes() <= text);
         let (nearest, earlier) = sorted[..end].split_last()?;
-        if nearest.mark >= least && text.starts_with(nearest.text.as_bytes()) {
+        if nearest.mark >= weakest && text.starts_with(nearest.text.as_bytes()) {
             return Some(&nearest.text);
         }
 
@@ -199,7 +217,8 @@ fn longest_start<'s>(mut text: &[u8], mut sorted: &'s [Spelling], least: Mark) -
     }
 }
 
-/// As it is, in a JSON string, and in a URL, where `urlencode` writes a space as `+`.
+/// The ways to write a secret: as it is, in a JSON string, and in a URL, where `urlencode` writes a
+/// space as `+`.
 fn spellings(secret: &str) -> Vec<String> {
     let json = Value::string(secret).json();
     let mut spellings = vec![secret.to_owned(), json[1..json.len() - 1].to_owned()];
@@ -231,10 +250,10 @@ mod tests {
             secret("abd", Mark::Guess),
             secret("x", Mark::Terraform),
         ]));
-        let found_end = |end: &str, least| {
+        let found_end = |end: &str, weakest| {
             let text = format!("{start}{end}");
             let mut spans = Vec::new();
-            copies.find(&text, least, &mut spans);
+            copies.find(&text, weakest, &mut spans);
             spans.first().map(|span| text[PREFIX..span.end].to_owned())
         };
 

@@ -18,6 +18,7 @@ pub(super) fn map_place(map: &Value, place: Place) -> MapPlace {
     )
 }
 
+/// Marks each scalar in `value` that its place gives away.
 pub(super) fn mark_by_place(value: &mut Value, place: Place) {
     match value {
         Value::Map(_) => {
@@ -96,6 +97,7 @@ fn filled_members<'v, 'a>(
     filled.map(|(key, member)| (&**key, member))
 }
 
+/// Marks the passwords in a list that is the arguments of a command.
 fn mark_arguments(elements: &mut [Value]) {
     if elements.len() < 2 || elements[0].as_str().is_none() {
         return;
@@ -131,7 +133,8 @@ pub(super) fn lift(value: &mut Value) {
     }
 }
 
-/// Whether a `value` is secret depends on the `name` beside it, and a `content` on its `path`.
+/// The attributes that must be read with this one to tell whether it is secret: the `name` beside a
+/// `value`, or the `path` beside a `content`.
 pub fn companions(attribute: &str) -> &'static [&'static str] {
     if PAIR_VALUES.contains(&attribute) {
         PAIR_NAMES

@@ -132,7 +132,7 @@ pub fn could_be_secret(text: &str) -> bool {
     !(is_hidden || is_punctuation || is_harmless || is_name || is_pointer(credential))
 }
 
-/// Flags and small numbers.
+/// Whether it is a flag or a small number.
 pub fn is_trivial(text: &str) -> bool {
     let is_small_number = text.len() < 4 && text.bytes().all(|byte| byte.is_ascii_digit());
     is_small_number || FLAGS.has_any_case(text)

@@ -30,7 +30,7 @@ mod spellings;
 mod tokens;
 mod words;
 
-pub use code::{Code, CodeEdit, Shown};
+pub use code::{Code, CodeEdit, ShownTexts};
 pub use redact::{Redacted, Redactor};
 pub use rules::SecretRules;
 pub use safe_text::SafeText;

@@ -11,6 +11,7 @@ const LONGEST: usize = 128;
 /// How many verdicts a thread remembers before it starts afresh.
 const REMEMBERED: usize = 1 << 14;
 
+/// What a name says of the value under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// All of it is secret, whatever the names inside: a Kubernetes Secret's `data`.
@@ -37,6 +38,7 @@ pub enum Role {
 }
 
 impl Role {
+    /// Judges a name, and remembers the answer, since a plan has few names and many values.
     pub fn of(name: &str) -> Role {
         thread_local! {
             static VERDICTS: RefCell<FxHashMap<Box<str>, Role>> = RefCell::default();
@@ -62,6 +64,8 @@ impl Role {
     }
 }
 
+/// Works out the role of a name.
+///
 /// As in English, the last word says what a thing is: `token_policies` are policies, and `policy_token` is a token.
 fn judge(name: &str) -> Role {
     match name {
@@ -139,6 +143,7 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
     })
 }
 
+/// The role of a name that ends in `key`, by the word before that.
 fn key_role(kind: &str) -> Role {
     if SECRET_KEYS.has(kind) {
         Role::Secret
@@ -151,7 +156,7 @@ fn key_role(kind: &str) -> Role {
     }
 }
 
-/// For a last word that says nothing, as in `PASSWORD_ADMIN` and `TOKEN_GITHUB`.
+/// The role of a name whose last word says nothing, such as `PASSWORD_ADMIN` or `TOKEN_GITHUB`.
 fn by_any_word(words: &[&str]) -> Role {
     let is_suspect = |word: &&str| {
         is_secret_word(word)
@@ -174,7 +179,7 @@ fn is_secret_word(word: &str) -> bool {
     sounds_like_one && !HARMLESS_NAMES.has(word)
 }
 
-/// `password2` is a password, and `sha256` a sha.
+/// A word without its number: `password2` is a password, and `sha256` a sha.
 fn stem(word: &str) -> &str {
     match word.trim_end_matches(|last: char| last.is_ascii_digit()) {
         "" => "v",
@@ -211,7 +216,7 @@ pub fn last_word(attribute: &str) -> &str {
     attribute.rsplit('_').next().unwrap_or_default()
 }
 
-/// Whether it stays in a key, even when some secret equals it.
+/// Whether a key is too short or too plain to hide, even when some secret equals it.
 pub fn is_plain_key(text: &str) -> bool {
     text.len() < 6
         || text

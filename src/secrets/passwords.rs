@@ -31,10 +31,10 @@ const SHORTEST_STEM: usize = 5;
 const REACH: usize = 6;
 const SYMBOLS: [char; 6] = ['!', '@', '#', '$', '&', '*'];
 
-/// How much a word looks like a password.
+/// How much a word looks like a password, from the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Shape {
-    Other,
+enum Likelihood {
+    None,
     Possible,
     /// A word with a number, which on its own can be a name too.
     LikelyAsArgument,
@@ -42,6 +42,7 @@ enum Shape {
     Certain,
 }
 
+/// Adds to `spans` the made-up passwords in one `region` of `text`.
 pub fn find(text: &str, region: Range<usize>, place: Place, spans: &mut Spans) {
     if place.suspicion() < Suspicion::Long {
         return;
@@ -51,7 +52,7 @@ pub fn find(text: &str, region: Range<usize>, place: Place, spans: &mut Spans) {
         if line
             .split(ends_a_word)
             .flat_map(fields)
-            .any(|field| shape_of(field) > Shape::Other)
+            .any(|field| likelihood_of(field) > Likelihood::None)
         {
             find_in_line(text, line, place, spans);
         }
@@ -73,20 +74,21 @@ fn find_in_line(text: &str, line: &str, place: Place, spans: &mut Spans) {
             let span = span_in(text, field).expect("the field is in the text");
             let is_after_a_user = position > 0 && !word.contains(['/', '@']);
 
-            let least = if position == 0 && takes_a_name(previous, &text[..span.start]) {
+            // How much must it look like a password, to be hidden in this position?
+            let needed = if position == 0 && takes_a_name(previous, &text[..span.start]) {
                 None
             } else if since_cue < REACH || (is_after_a_user && has_a_chosen_stem(field)) {
-                Some(Shape::Possible)
+                Some(Likelihood::Possible)
             } else if is_full_of_names || place.describes() {
-                Some(Shape::Certain)
+                Some(Likelihood::Certain)
             } else if index > 0 || text[..span.start].ends_with(['"', '\'']) {
-                Some(Shape::LikelyAsArgument)
+                Some(Likelihood::LikelyAsArgument)
             } else {
-                Some(Shape::Likely)
+                Some(Likelihood::Likely)
             };
 
             let is_called = text[span.end..].starts_with('(');
-            if !is_called && least.is_some_and(|least| shape_of(field) >= least) {
+            if !is_called && needed.is_some_and(|needed| likelihood_of(field) >= needed) {
                 spans.push(span);
             }
 
@@ -125,7 +127,7 @@ fn speaks_of_a_user(word: &str) -> bool {
     USER_OPTIONS.has(word) || (is_name && LOGIN_WORDS.ends(&word.to_ascii_lowercase()))
 }
 
-/// Several words that start with a capital, and have none of the signs of code.
+/// Whether it is several words that start with a capital, and has none of the signs of code.
 fn is_sentence(line: &str) -> bool {
     let line = line.trim_start_matches(['#', ' ']);
     let first = line.split(' ').next().unwrap_or_default();
@@ -136,58 +138,58 @@ fn is_sentence(line: &str) -> bool {
     is_capitalised && !is_code && line.split_whitespace().count() >= 5
 }
 
-fn shape_of(word: &str) -> Shape {
+fn likelihood_of(word: &str) -> Likelihood {
     if !(SHORTEST..=LONGEST).contains(&word.len()) {
-        return Shape::Other;
+        return Likelihood::None;
     }
     if !word.contains(|letter: char| letter.is_ascii_digit()) {
         // In capitals it is a placeholder.
         let is_weak = WEAK_PASSWORDS.has_any_case(word.trim_end_matches(SYMBOLS))
             && word.contains(char::is_lowercase);
         return if is_weak {
-            Shape::Certain
+            Likelihood::Certain
         } else {
-            Shape::Other
+            Likelihood::None
         };
     }
     if is_ornate(word) {
-        return Shape::Certain;
+        return Likelihood::Certain;
     }
 
-    match Numbered::parse(word) {
-        Some(numbered) => numbered.shape(),
-        None if has_digits_for_letters(word) => Shape::Likely,
-        None if is_word_with_digits(word) => Shape::Possible,
-        None => Shape::Other,
+    match NumberedWord::parse(word) {
+        Some(numbered) => numbered.likelihood(),
+        None if has_digits_for_letters(word) => Likelihood::Likely,
+        None if is_word_with_digits(word) => Likelihood::Possible,
+        None => Likelihood::None,
     }
 }
 
 /// Letters, then a number, and perhaps symbols: `Marigold77!`.
-struct Numbered<'w> {
+struct NumberedWord<'w> {
     stem: &'w str,
     number: &'w str,
     has_symbols: bool,
 }
 
-impl<'w> Numbered<'w> {
-    fn parse(word: &'w str) -> Option<Numbered<'w>> {
+impl<'w> NumberedWord<'w> {
+    fn parse(word: &'w str) -> Option<NumberedWord<'w>> {
         let bare = word.trim_end_matches(['!', '#', '@']);
         let stem = bare.trim_end_matches(|letter: char| letter.is_ascii_digit());
 
         let is_word = stem.bytes().all(|byte| byte.is_ascii_alphabetic())
             && stem.contains(char::is_lowercase)
             && !stem.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_word.then(|| Numbered {
+        is_word.then(|| NumberedWord {
             stem,
             number: &bare[stem.len()..],
             has_symbols: bare.len() < word.len(),
         })
     }
 
-    fn shape(&self) -> Shape {
+    fn likelihood(&self) -> Likelihood {
         let is_counting = self.number.len() >= 3 && "123456789".starts_with(self.number);
         if self.has_symbols || is_counting || WEAK_PASSWORDS.has_any_case(self.stem) {
-            return Shape::Certain;
+            return Likelihood::Certain;
         }
 
         let words = words(self.stem);
@@ -200,13 +202,13 @@ impl<'w> Numbered<'w> {
         let is_serial = self.number.len() == 1 || self.number.starts_with('0');
 
         if (is_thing && is_serial) || looks::is_technical(self.stem, self.number) {
-            Shape::Other
+            Likelihood::None
         } else if is_thing || is_serial || is_size || !self.is_chosen() {
-            Shape::Possible
+            Likelihood::Possible
         } else if self.is_year() && self.stem.contains(char::is_uppercase) {
-            Shape::Likely
+            Likelihood::Likely
         } else {
-            Shape::LikelyAsArgument
+            Likelihood::LikelyAsArgument
         }
     }
 
@@ -229,12 +231,12 @@ impl<'w> Numbered<'w> {
     }
 }
 
-/// `node:alpine3` and `host:marigold01` are no users with their passwords.
+/// Whether it is a numbered word that a person chose, unlike those of `node:alpine3` and `host:marigold01`.
 fn has_a_chosen_stem(word: &str) -> bool {
-    Numbered::parse(word).is_some_and(|word| word.is_chosen() && !word.number.starts_with('0'))
+    NumberedWord::parse(word).is_some_and(|word| word.is_chosen() && !word.number.starts_with('0'))
 }
 
-/// It has all that a password policy asks for: both cases, a digit and a symbol.
+/// Whether a word with a digit has all else that a password policy asks for: both cases and a symbol.
 fn is_ornate(word: &str) -> bool {
     // Addresses, paths, variables and versions have such symbols too.
     let is_versioned = word

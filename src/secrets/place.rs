@@ -1,6 +1,14 @@
 //! Where a value stands: its name, its parents and its neighbours.
 //!
-//! Attributes, documents and scripts all ask here, so each of these rules is written once.
+//! Attributes, documents and scripts all ask here, so each of these rules is written once. A place is
+//! built up key by key, and each key's [`Role`] is weighed against its parent's:
+//!
+//! ```text
+//! path                    role         what is hidden there
+//! credentials             Collection   any scalar that could be a secret
+//! credentials.github      Collection   the same, since `github` says nothing of its own
+//! credentials.github.url  Suspect      only what does not read as words or as a URL
+//! ```
 
 use super::looks;
 use super::names::Role;
@@ -14,22 +22,25 @@ use crate::model::{Path, Step};
 const SHORTEST_SUSPECT: usize = 6;
 const SHORTEST_PHRASE: usize = 12;
 
-/// Who chose the names.
+/// Who chose the names on the way to a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Setting {
+enum NamedBy {
     /// A provider, which would have marked a secret.
-    Schema,
+    Provider,
+    /// The user, as in a script or a map of environment variables.
     User,
+    /// Whoever made the URL that the value is a part of.
     Url,
 }
 
+/// What the names on the way to a value say of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     role: Role,
-    setting: Setting,
+    named_by: NamedBy,
 }
 
-/// Which runs that look random are hidden. Each takes in those before it.
+/// Which random-looking runs are hidden in a place. Each level also hides what those before it do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Suspicion {
     None,
@@ -42,14 +53,15 @@ pub enum Suspicion {
 }
 
 impl Place {
-    pub const RESOURCE: Place = Place::new(Role::Plain, Setting::Schema);
+    /// The top level of a resource.
+    pub const RESOURCE: Place = Place::new(Role::Plain, NamedBy::Provider);
     /// A script, a document, or the variables and outputs of a module.
-    pub const TEXT: Place = Place::new(Role::Plain, Setting::User);
+    pub const TEXT: Place = Place::new(Role::Plain, NamedBy::User);
     /// An import id, an instance key or a map's key.
-    pub const IDENTIFIER: Place = Place::new(Role::Identifier, Setting::Schema);
+    pub const IDENTIFIER: Place = Place::new(Role::Identifier, NamedBy::Provider);
 
-    const fn new(role: Role, setting: Setting) -> Place {
-        Place { role, setting }
+    const fn new(role: Role, named_by: NamedBy) -> Place {
+        Place { role, named_by }
     }
 
     pub fn of_row(address: &str, path: &Path) -> Place {
@@ -61,7 +73,7 @@ impl Place {
         path.0.iter().filter_map(Step::key).fold(root, Place::child)
     }
 
-    /// The parts of a URL that stands here.
+    /// The place of the parts of a URL that stands here.
     pub fn url(self, url: &str, host: &str) -> Place {
         let is_object_store = url.starts_with("s3://") || url.starts_with("gs://");
         let role = if is_object_store
@@ -76,17 +88,30 @@ impl Place {
         } else {
             Role::Plain
         };
-        Place::new(role, Setting::Url)
+        Place::new(role, NamedBy::Url)
     }
 
+    /// The place of the member `name` of a map that stands here.
     pub fn child(self, name: &str) -> Place {
-        let own = Role::of(name);
         let is_bare_value = PAIR_VALUES.contains(&name);
-        let says_nothing = matches!(own, Role::Plain | Role::FreeForm);
 
+        // A provider's names are in lower case. A bare `value` may have a name beside it that is out of sight.
+        let is_users =
+            self.role == Role::FreeForm || name.bytes().any(|byte| byte.is_ascii_uppercase());
+        let named_by = match self.named_by {
+            NamedBy::Provider if is_users && !is_bare_value => NamedBy::User,
+            named_by => named_by,
+        };
+        Place::new(self.role_of_child(name, is_bare_value), named_by)
+    }
+
+    /// Weighs what `name` says by itself against what this place says of all that is in it.
+    fn role_of_child(self, name: &str, is_bare_value: bool) -> Role {
+        let own = Role::of(name);
+        let says_nothing = matches!(own, Role::Plain | Role::FreeForm);
         let is_variable = !name.contains(|letter: char| letter.is_ascii_lowercase());
 
-        let role = match (self.role, own) {
+        match (self.role, own) {
             (Role::Content, _) => Role::Content,
             (Role::Reference, _) if own.is_secret() => Role::Suspect,
             (Role::Collection | Role::Store | Role::Secret, Role::Vague) => Role::Suspect,
@@ -101,26 +126,17 @@ impl Place {
             }
             (Role::Secret, _) if says_nothing => Role::Suspect,
             (Role::Suspect | Role::Identifier, _) if is_bare_value => self.role,
-            (_, Role::Vague) if self.setting == Setting::Url => Role::Suspect,
+            (_, Role::Vague) if self.named_by == NamedBy::Url => Role::Suspect,
             (Role::Suspect | Role::Identifier, _)
-                if self.setting == Setting::Url && name == "path" =>
+                if self.named_by == NamedBy::Url && name == "path" =>
             {
                 self.role
             }
             _ => own,
-        };
-
-        // A provider's names are in lower case. A bare `value` may have a name beside it that is out of sight.
-        let is_users =
-            self.role == Role::FreeForm || name.bytes().any(|byte| byte.is_ascii_uppercase());
-        let setting = match self.setting {
-            Setting::Schema if is_users && !is_bare_value => Setting::User,
-            setting => setting,
-        };
-        Place::new(role, setting)
+        }
     }
 
-    /// Looks at a map that stands here, given each key and its text if it has one.
+    /// The place of a map that stands here, given each key and its text if it has one.
     pub fn map<'m>(self, members: impl Iterator<Item = (&'m str, Option<&'m str>)>) -> MapPlace {
         let mut map = MapPlace {
             own: self,
@@ -151,36 +167,39 @@ impl Place {
             };
             let places = pair_names
                 .iter()
-                .map(|name| Place::new(parent, Setting::User).child(name));
+                .map(|name| Place::new(parent, NamedBy::User).child(name));
             map.pair_value = places.max_by_key(|place| (place.role.is_secret(), place.suspicion()));
         }
         map
     }
 
-    /// Whether the place gives away all of a scalar.
+    /// Whether `text` is a secret as a whole just because it stands here.
     pub fn gives_away(self, text: &str) -> bool {
         let text = text.trim();
         match self.role {
             Role::Content => !text.is_empty(),
             Role::Collection | Role::Secret => looks::could_be_secret(text),
-            Role::Suspect | Role::Store => {
-                let has_parts = text.contains(char::is_whitespace)
-                    || text.contains("://")
-                    || (self.setting == Setting::Url && text.starts_with('/'));
-                // Names keep their words apart, and passphrases often do not.
-                let is_run_together = text.len() >= SHORTEST_PHRASE
-                    && text.bytes().all(|byte| byte.is_ascii_lowercase())
-                    && self.setting == Setting::User;
-
-                !has_parts
-                    && text.len() >= SHORTEST_SUSPECT
-                    && (is_run_together || !looks::is_wordy(text))
-                    && looks::could_be_secret(text)
-                    && !looks::is_identifier(text)
-                    && document::read(text).is_none()
-            }
+            Role::Suspect | Role::Store => self.bears_out_suspicion(text),
             _ => false,
         }
+    }
+
+    /// Whether a text under a name such as `routing_key` is one opaque word, and no known identifier.
+    fn bears_out_suspicion(self, text: &str) -> bool {
+        let has_parts = text.contains(char::is_whitespace)
+            || text.contains("://")
+            || (self.named_by == NamedBy::Url && text.starts_with('/'));
+        // Names keep their words apart, and passphrases often do not.
+        let is_run_together = text.len() >= SHORTEST_PHRASE
+            && text.bytes().all(|byte| byte.is_ascii_lowercase())
+            && self.named_by == NamedBy::User;
+
+        !has_parts
+            && text.len() >= SHORTEST_SUSPECT
+            && (is_run_together || !looks::is_wordy(text))
+            && looks::could_be_secret(text)
+            && !looks::is_identifier(text)
+            && document::read(text).is_none()
     }
 
     /// Whether all that stands here is secret, whatever its keys.
@@ -192,22 +211,22 @@ impl Place {
         self.role.is_secret()
     }
 
-    /// Whether its name says that it is something else: a user, a path, an id.
+    /// Whether the name says that the value is something other than a secret: a user, a path, an id.
     pub fn describes(self) -> bool {
         matches!(self.role, Role::About | Role::Identifier | Role::Reference)
     }
 
-    /// Whether it gives away some scalars.
+    /// Whether [`Place::gives_away`] can be true here. It is a quick test that needs no value.
     pub fn may_give_away(self) -> bool {
         self.is_secret() || self.suspicion() == Suspicion::Any
     }
 
     pub fn suspicion(self) -> Suspicion {
-        match (self.role, self.setting) {
+        match (self.role, self.named_by) {
             (Role::Identifier | Role::Reference, _) => Suspicion::None,
             (Role::Suspect | Role::Store, _) => Suspicion::Any,
-            (Role::FreeForm, _) | (_, Setting::User | Setting::Url) => Suspicion::Long,
-            (_, Setting::Schema) => Suspicion::MixedCase,
+            (Role::FreeForm, _) | (_, NamedBy::User | NamedBy::Url) => Suspicion::Long,
+            (_, NamedBy::Provider) => Suspicion::MixedCase,
         }
     }
 }
@@ -229,6 +248,7 @@ pub struct MapPlace {
 }
 
 impl MapPlace {
+    /// Whether a neighbour can decide the place of a member with this key.
     pub fn may_speak_for(key: &str) -> bool {
         PAIR_VALUES.contains(&key) || SECRET_OBJECT_FIELDS.contains(&key) || key == FILE_CONTENT
     }
@@ -236,9 +256,9 @@ impl MapPlace {
     /// The place that a neighbour gives to this member, if one does.
     pub fn by_neighbour(&self, key: &str) -> Option<Place> {
         if self.is_secret_object && SECRET_OBJECT_FIELDS.contains(&key) {
-            Some(Place::new(Role::Content, Setting::User))
+            Some(Place::new(Role::Content, NamedBy::User))
         } else if self.is_secret_file && key == FILE_CONTENT {
-            Some(Place::new(Role::Secret, Setting::User))
+            Some(Place::new(Role::Secret, NamedBy::User))
         } else if PAIR_VALUES.contains(&key) {
             self.pair_value
         } else {

@@ -16,7 +16,7 @@ const DIGEST_LENGTHS: [usize; 2] = [40, 64];
 /// What password generators use, and names do not.
 const SYMBOLS: &[u8] = b"!@#$%^&*";
 
-/// Looks in one `region` of `text`. The rest of the text is context.
+/// Adds to `spans` the random runs in one `region` of `text`. The rest of the text is context.
 pub fn find(text: &str, region: Range<usize>, place: Place, spans: &mut Vec<Range<usize>>) {
     let ends_a_word = |letter: char| {
         !letter.is_ascii_graphic()
@@ -76,7 +76,7 @@ fn find_in_word(text: &str, word: &str, place: Place, spans: &mut Vec<Range<usiz
 
 /// Neighbouring segments of a word, none of which reads as a word itself.
 #[derive(Default)]
-struct Run {
+struct OddRun {
     span: Range<usize>,
     oddness: Oddness,
     /// How many letters and digits it has, leaving out whole numbers.
@@ -84,18 +84,10 @@ struct Run {
     longest_segment: Range<usize>,
 }
 
-/// In `deploy/x7Kq-Zp2mW9/latest` the one run is `x7Kq-Zp2mW9`. Those that are short or tame are left out.
-fn runs(word: &str) -> Vec<Run> {
+/// Splits a word into its odd runs. In `deploy/x7Kq-Zp2mW9/latest` the only one is `x7Kq-Zp2mW9`.
+fn runs(word: &str) -> Vec<OddRun> {
     let mut runs = Vec::new();
-    let mut open = Run::default();
-    let mut close = |open: &mut Run| {
-        let run = std::mem::take(open);
-        if run.length >= SHORTEST
-            && (run.oddness.percent() >= 45 || is_hex(&word[run.longest_segment.clone()]))
-        {
-            runs.push(run);
-        }
-    };
+    let mut open = OddRun::default();
 
     for segment in looks::segments(word) {
         let start = offset_in(word, segment).expect("the segment is in the word");
@@ -105,7 +97,7 @@ fn runs(word: &str) -> Vec<Run> {
             segment.len() >= 4 && !is_number && oddness.percent() <= 25 && !is_hex(segment);
 
         if is_word || word[open.span.end..start].contains(':') {
-            close(&mut open);
+            open.close(word, &mut runs);
         }
         // What leads up to a run, such as `v1/` or `sk-`, stays readable.
         let is_prefix = segment.len() <= 3
@@ -125,7 +117,7 @@ fn runs(word: &str) -> Vec<Run> {
             open.longest_segment = start..open.span.end;
         }
     }
-    close(&mut open);
+    open.close(word, &mut runs);
     runs
 }
 
@@ -142,13 +134,13 @@ fn without_cdk_hash(segment: &str) -> &str {
     }
 }
 
-/// A timestamp with a counter after it has fewer than three letters.
+/// Whether it is hexadecimal with a digit and three letters. A timestamp with a counter has fewer.
 fn is_hex(segment: &str) -> bool {
     let letters = segment.bytes().filter(u8::is_ascii_alphabetic).count();
     letters >= 3 && letters < segment.len() && segment.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Neither `xxxxxxxx` nor an alphabet was drawn at random.
+/// Whether it is as regular as `xxxxxxxx` or an alphabet, which nobody drew at random.
 fn is_filler(run: &str) -> bool {
     let seen = run
         .bytes()
@@ -158,7 +150,17 @@ fn is_filler(run: &str) -> bool {
         || run.contains("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 }
 
-impl Run {
+impl OddRun {
+    /// Moves this run of `word` to `runs` unless it is short or tame, and starts an empty one.
+    fn close(&mut self, word: &str, runs: &mut Vec<OddRun>) {
+        let run = std::mem::take(self);
+        if run.length >= SHORTEST
+            && (run.oddness.percent() >= 45 || is_hex(&word[run.longest_segment.clone()]))
+        {
+            runs.push(run);
+        }
+    }
+
     /// How suspect its place must be for the run, at `span` of `text`, to be hidden.
     fn least_suspicion(&self, text: &str, span: &Range<usize>) -> Option<Suspicion> {
         let run = &text[span.clone()];
@@ -169,45 +171,51 @@ impl Run {
             return None;
         }
 
-        let has = |text: &str, class: fn(&u8) -> bool| text.as_bytes().iter().any(class);
-        let is_mixed =
-            |text: &str| has(text, u8::is_ascii_lowercase) && has(text, u8::is_ascii_uppercase);
+        if self.looks_generated(run, longest, &text[..span.start]) {
+            return Some(Suspicion::MixedCase);
+        }
+
+        if is_hex(longest) {
+            if longest.len() >= 24 && !is_digest(text, span, longest.len()) {
+                return Some(Suspicion::Long);
+            }
+            return (longest.len() >= 12 || looks::is_uuid(run)).then_some(Suspicion::Any);
+        }
+
+        if longest.len() >= 20 {
+            return Some(Suspicion::Long);
+        }
+        let is_short_key = longest.len() >= SHORTEST && has(run, u8::is_ascii_digit);
+        (is_short_key || looks::is_uuid(run)).then_some(Suspicion::Any)
+    }
+
+    /// Whether it has the mix of characters and the length that a generator of passwords gives.
+    ///
+    /// `run` is its text, `longest` that of its longest segment, and `before` all that precedes it.
+    fn looks_generated(&self, run: &str, longest: &str, before: &str) -> bool {
         let has_digit = has(run, u8::is_ascii_digit);
         let symbols = run.bytes().filter(|byte| SYMBOLS.contains(byte)).count();
+        let is_very_odd = has_digit && self.oddness.percent() >= 60;
 
-        let is_generated = (longest.len() > SHORTEST && is_mixed(longest))
-            || (self.length >= 20
-                && is_mixed(longest)
-                && has_digit
-                && self.oddness.percent() >= 60)
-            || (symbols >= 2
-                && has_digit
-                && has(run, u8::is_ascii_lowercase)
-                && !run.contains('%'))
-            || (symbols >= 1 && has_digit && is_mixed(run));
-        // CloudFormation ends the names that it makes in a dozen random characters.
-        let is_suffix = text[..span.start].ends_with('-');
+        let mixes_cases = is_mixed_case(longest)
+            && (longest.len() > SHORTEST || (self.length >= 20 && is_very_odd));
+        let mixes_symbols = has_digit
+            && ((symbols >= 2 && has(run, u8::is_ascii_lowercase) && !run.contains('%'))
+                || (symbols >= 1 && is_mixed_case(run)));
+
+        // CloudFormation ends the names that it makes in a hyphen and a dozen random characters.
         let is_short_password =
-            self.length + symbols >= 12 && has_digit && self.oddness.percent() >= 60;
-        let is_long_enough = self.length >= 16 || (is_short_password && !is_suffix);
-
-        if is_generated && is_long_enough {
-            Some(Suspicion::MixedCase)
-        } else if is_hex(longest) {
-            let is_key = longest.len() >= 24 && !is_digest(text, span, longest.len());
-            let is_notable = longest.len() >= 12 || looks::is_uuid(run);
-            is_notable.then_some(if is_key {
-                Suspicion::Long
-            } else {
-                Suspicion::Any
-            })
-        } else if longest.len() >= 20 {
-            Some(Suspicion::Long)
-        } else {
-            (looks::is_uuid(run) || (longest.len() >= SHORTEST && has_digit))
-                .then_some(Suspicion::Any)
-        }
+            self.length + symbols >= 12 && is_very_odd && !before.ends_with('-');
+        (mixes_cases || mixes_symbols) && (self.length >= 16 || is_short_password)
     }
+}
+
+fn has(text: &str, class: fn(&u8) -> bool) -> bool {
+    text.as_bytes().iter().any(class)
+}
+
+fn is_mixed_case(text: &str) -> bool {
+    has(text, u8::is_ascii_lowercase) && has(text, u8::is_ascii_uppercase)
 }
 
 /// Hexadecimal is a digest if its line speaks of one, or if it has a digest's length and is part of a longer name.

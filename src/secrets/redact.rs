@@ -12,7 +12,7 @@ use super::numbered::Numbers;
 use super::place::Place;
 use super::replaced::Counterparts;
 use super::scan::{self, Guessing};
-use super::spans::{self, Spans};
+use super::spans;
 use super::{SafeText, SecretRules, SecretSet, collect, guess, names};
 use crate::config::Config;
 use crate::document::{self, escapes};
@@ -53,6 +53,7 @@ impl Redacted {
     }
 }
 
+/// Knows the secrets of one stack, and makes values and texts that are safe to print.
 #[derive(Default)]
 pub struct Redactor {
     copies: Copies,
@@ -72,7 +73,7 @@ impl Redactor {
         }
     }
 
-    /// What finds the values that stand opposite a copy of a secret.
+    /// Starts a search for the values that stand opposite a copy of a secret.
     pub(crate) fn counterparts(&self) -> Counterparts<'_> {
         Counterparts {
             copies: &self.copies,
@@ -100,13 +101,13 @@ impl Redactor {
             Copies::new(marked.collect())
         });
 
-        [Mark::Guess, Mark::Terraform].map(|least| Format1 {
+        [Mark::Guess, Mark::Terraform].map(|weakest| Format1 {
             copies: [&self.copies, ordinary],
-            least,
+            weakest,
         })
     }
 
-    /// For what the engine prints, where there may be no plan and is no triage.
+    /// Makes a redactor for what the engine prints. There may be no plan yet.
     ///
     /// `variables` are the names and values that `-var` and `TF_VAR_` give.
     pub fn for_engine(
@@ -124,7 +125,7 @@ impl Redactor {
         Redactor::new(secrets, rules)
     }
 
-    /// The values must have been through [`SecretRules::mark`].
+    /// Redacts the values of one row, which must have been through [`SecretRules::mark`].
     pub fn values(&self, address: &str, path: &Path, values: &Sides<Value>) -> Sides<Redacted> {
         let guessing = self.rules.guessing(address, path);
         let place = Place::of_row(address, path);
@@ -153,7 +154,7 @@ impl Redactor {
         }
     }
 
-    /// Any value, with every guess applied.
+    /// Redacts a value that belongs to no row, with every guess applied.
     pub fn show(&self, value: &Value) -> Redacted {
         let mut value = value.clone();
         guess::mark_by_place(&mut value, Place::RESOURCE);
@@ -165,7 +166,7 @@ impl Redactor {
             Value::Secret(_, inner) if inner.is_null_or_absent() => (**inner).clone().into_owned(),
             Value::Secret(..) => Value::Hidden,
             Value::Number(text) | Value::String(text)
-                if self.copies.is_secret(text, guessing.least()) =>
+                if self.copies.is_secret(text, guessing.weakest_mark()) =>
             {
                 Value::Hidden
             }
@@ -198,28 +199,25 @@ impl Redactor {
 
     fn text<'t>(&self, text: &'t str, place: Place, guessing: Guessing) -> Cow<'t, str> {
         let shown = spans::hide(text, &scan::find(text, place, &self.copies, guessing));
-        if self.copies.is_escaped_in(&shown, guessing.least()) {
+        if self.copies.is_escaped_in(&shown, guessing.weakest_mark()) {
             HIDDEN.into()
         } else {
             shown
         }
     }
 
-    fn secrets_in(&self, text: &str, place: Place) -> Spans {
-        scan::find(text, place, &self.copies, Guessing::On)
-    }
-
     /// Whether a string that stands in `place` would not be shown whole.
     pub(super) fn hides_any_of(&self, text: &str, place: Place) -> bool {
         place.gives_away(text)
-            || self.copies.is_secret(text, Guessing::On.least())
+            || self.copies.is_secret(text, Guessing::On.weakest_mark())
             || matches!(
                 self.text(text, place, Guessing::On),
                 Cow::Owned(_) | Cow::Borrowed(HIDDEN)
             )
     }
 
-    /// Texts with [numbered](super::numbered) placeholders, where some side holds a secret.
+    /// The texts of a row with [numbered](super::numbered) placeholders for their secrets. It is
+    /// `None` where a side is no text, or must be hidden whole.
     ///
     /// Base64 is hidden whole for a secret inside it. Here it is packed again without the secret, so
     /// that the rest can be compared.
@@ -236,7 +234,9 @@ impl Redactor {
 
         let numbered = values.as_ref().try_map(|value| {
             let text = match value {
-                Value::String(text) if !self.copies.is_secret(text, guessing.least()) => text,
+                Value::String(text) if !self.copies.is_secret(text, guessing.weakest_mark()) => {
+                    text
+                }
                 Value::Absent | Value::Null | Value::Unknown => {
                     return Some(Redacted(value.clone().into_owned()));
                 }
@@ -245,7 +245,7 @@ impl Redactor {
 
             let body = document::body(text, &mut document::unpacking_budget(text));
             let (text, place) = match &body {
-                Some(_) if self.holds_copy(text, guessing) => return None,
+                Some(_) if self.copies.any_in(text, guessing.weakest_mark()) => return None,
                 Some(body) => (body.as_str(), Place::TEXT),
                 None => (&**text, row_place),
             };
@@ -268,26 +268,20 @@ impl Redactor {
         (!secrets_in_bodies.iter().any(is_suspect)).then_some(numbered)
     }
 
-    fn holds_copy(&self, text: &str, guessing: Guessing) -> bool {
-        let mut copies = Vec::new();
-        self.copies.find(text, guessing.least(), &mut copies);
-        !copies.is_empty()
-    }
-
     /// Free text, such as an engine's error, without its secrets.
     pub fn scrub(&self, text: &str) -> SafeText {
         SafeText::new(&self.text(text, Place::RESOURCE, Guessing::On))
     }
 
-    /// The same, made fit for one line of a table.
+    /// Free text without its secrets, on one line that fits a table.
     pub fn scrub_to_one_line(&self, text: &str) -> SafeText {
         SafeText::new(&text::one_line(&self.scrub(&text.replace('\t', " "))))
     }
 
-    /// A cell that was recorded earlier, without what is hidden now.
+    /// Redacts a cell of the record again, since more may be hidden now than when it was written.
     pub fn recorded(&self, address: &str, attribute: &str, cell: &str) -> String {
-        let voids = [Value::Absent, Value::Null, Value::Unknown, Value::Hidden];
-        if cell.is_empty() || voids.iter().any(|void| void.cell() == cell) {
+        let placeholders = [Value::Absent, Value::Null, Value::Unknown, Value::Hidden];
+        if cell.is_empty() || placeholders.iter().any(|value| value.cell() == cell) {
             return cell.to_owned();
         }
 
@@ -314,12 +308,12 @@ impl Redactor {
         }
     }
 
-    /// The id or the name of a live object.
+    /// Redacts the id or the name of a live object.
     pub fn identifier(&self, identifier: &str) -> SafeText {
         SafeText::new(&self.key(identifier))
     }
 
-    /// A map key or an instance key. Rows are known by these, so two keys never become one.
+    /// Redacts a map key or an instance key. Rows are known by these, so two keys never become one.
     ///
     /// A plain word stays even when some secret equals it. Any other key that holds a secret ends in a digest of the
     /// whole, which depends on nothing else in the plan. Terraform itself prints such keys in full.
@@ -332,7 +326,7 @@ impl Redactor {
             .rsplit_once(DIGEST_SIGN)
             .filter(|(start, _)| start.contains(HIDDEN));
         let text = hidden_before.map_or(key, |(start, _)| start);
-        let mut spans = self.secrets_in(text, Place::IDENTIFIER);
+        let mut spans = scan::find(text, Place::IDENTIFIER, &self.copies, Guessing::On);
         spans.retain(|span| !names::is_plain_key(&text[span.clone()]));
         if spans.is_empty() {
             return key.into();
@@ -345,6 +339,7 @@ impl Redactor {
         format!("{}{DIGEST_SIGN}{digest}", spans::hide(text, &spans)).into()
     }
 
+    /// Spells a path with the secrets in its keys hidden.
     pub fn attribute(&self, path: &Path) -> SafeText {
         let mut shown = Cow::Borrowed(path);
 
@@ -357,6 +352,7 @@ impl Redactor {
         SafeText::new(&shown.text())
     }
 
+    /// Spells an address with the secrets in its instance keys hidden.
     pub fn address(&self, address: &str) -> SafeText {
         if !address.contains('"') {
             return SafeText::new(&text::inert_cell(address));

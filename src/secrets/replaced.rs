@@ -24,8 +24,15 @@ pub struct Counterparts<'r> {
     pub found: SecretSet,
 }
 
+/// The rows of the elements that come or go in one list.
+struct ListRows<'v, 'a> {
+    /// The weakest mark that hides in this list.
+    weakest: Mark,
+    elements: Vec<&'v mut Sides<Value<'a>>>,
+}
+
 impl Counterparts<'_> {
-    /// Looks at the rows of one resource.
+    /// Marks the counterparts in the rows of one resource.
     pub fn mark<'v, 'a: 'v>(
         &mut self,
         address: &str,
@@ -35,30 +42,34 @@ impl Counterparts<'_> {
             return;
         }
 
-        let mut lists: FxHashMap<&[Step], (Mark, Vec<_>)> = FxHashMap::default();
+        let mut lists: FxHashMap<&[Step], ListRows> = FxHashMap::default();
         for (path, values) in rows {
-            let least = self.rules.guessing(address, path).least();
-            self.in_row(values, least);
+            let weakest = self.rules.guessing(address, path).weakest_mark();
+            self.in_row(values, weakest);
 
             // An element that comes and one that goes are two rows.
             if let [list @ .., Step::Index(_)] = &path.0[..]
                 && values.each().contains(&&Value::Absent)
             {
-                let (_, elements) = lists.entry(list).or_insert((least, Vec::new()));
-                elements.push(values);
+                let rows = lists.entry(list).or_insert(ListRows {
+                    weakest,
+                    elements: Vec::new(),
+                });
+                rows.elements.push(values);
             }
         }
 
-        for (least, mut elements) in lists.into_values() {
-            if elements.len() > 1 {
-                self.in_list(&mut elements, least);
+        for mut list in lists.into_values() {
+            if list.elements.len() > 1 {
+                self.in_list(&mut list.elements, list.weakest);
             }
         }
     }
 
-    fn in_row(&mut self, values: &mut Sides<Value>, least: Mark) {
+    /// Marks what stands opposite a copy on the other sides of one row.
+    fn in_row(&mut self, values: &mut Sides<Value>, weakest: Mark) {
         for side in 0..values.each().len() {
-            let Some(holder) = self.holder(values.each()[side], least) else {
+            let Some(holder) = self.holder(values.each()[side], weakest) else {
                 continue;
             };
 
@@ -66,17 +77,18 @@ impl Counterparts<'_> {
                 if !value.is_empty() && !value.eq_ignoring_marks(&holder) {
                     value.mark_like(&holder);
                     self.found.gather(value);
-                    self.in_text(value, &holder, least);
+                    self.in_text(value, &holder, weakest);
                 }
             }
         }
     }
 
-    fn in_list(&mut self, elements: &mut [&mut Sides<Value>], least: Mark) {
+    /// Marks the elements that one side lacks, where that side has an element with a copy instead.
+    fn in_list(&mut self, elements: &mut [&mut Sides<Value>], weakest: Mark) {
         for side in 0..elements[0].each().len() {
             let holders: Vec<Value> = elements
                 .iter()
-                .filter_map(|values| self.holder(values.each()[side], least))
+                .filter_map(|values| self.holder(values.each()[side], weakest))
                 .collect();
             if holders.is_empty() {
                 continue;
@@ -92,7 +104,7 @@ impl Counterparts<'_> {
                     guessed.mark(value);
                     self.found.gather(value);
                     for holder in holders.iter().take(MOST_TEXTS) {
-                        self.in_text(value, holder, least);
+                        self.in_text(value, holder, weakest);
                     }
                 }
             }
@@ -100,13 +112,13 @@ impl Counterparts<'_> {
     }
 
     /// Finds `old` in `run old -v`, where `holder` is `run new -v` and `new` is a secret.
-    fn in_text(&mut self, value: &mut Value, holder: &Value, least: Mark) {
+    fn in_text(&mut self, value: &mut Value, holder: &Value, weakest: Mark) {
         let (Value::String(text), Value::String(other)) = (&*value, holder) else {
             return;
         };
 
         let mut spans = Vec::new();
-        self.copies.find(other, least, &mut spans);
+        self.copies.find(other, weakest, &mut spans);
         let replaced = spans.iter().find_map(|span| {
             text.strip_prefix(&other[..span.start])?
                 .strip_suffix(&other[span.end..])
@@ -114,8 +126,8 @@ impl Counterparts<'_> {
 
         match replaced {
             None | Some("") => {}
-            Some(part) if self.copies.is_secret(part, least) => {}
-            Some(part) if is_distinctive(part) && least == Mark::Guess => {
+            Some(part) if self.copies.is_secret(part, weakest) => {}
+            Some(part) if is_distinctive(part) && weakest == Mark::Guess => {
                 self.found.add(&Value::string(part), Mark::Guess);
             }
             // Its copies would not be looked for, so it is hidden with all that is around it.
@@ -124,41 +136,39 @@ impl Counterparts<'_> {
     }
 
     /// The value with its whole copies marked, if it has a copy that is not marked yet.
-    fn holder<'a>(&self, value: &Value<'a>, least: Mark) -> Option<Value<'a>> {
-        if !self.holds_copy(value, least) {
+    fn holder<'a>(&self, value: &Value<'a>, weakest: Mark) -> Option<Value<'a>> {
+        if !self.holds_copy(value, weakest) {
             return None;
         }
 
         let mut holder = value.clone();
-        self.mark_copies(&mut holder, least);
+        self.mark_copies(&mut holder, weakest);
         Some(holder)
     }
 
-    fn holds_copy(&self, value: &Value, least: Mark) -> bool {
+    fn holds_copy(&self, value: &Value, weakest: Mark) -> bool {
         match value {
             Value::String(text) | Value::Number(text) => {
-                let mut spans = Vec::new();
-                self.copies.find(text, least, &mut spans);
-                !spans.is_empty() || self.copies.is_secret(text, least)
+                self.copies.any_in(text, weakest) || self.copies.is_secret(text, weakest)
             }
             Value::Secret(..) => false,
-            _ => children(value).any(|child| self.holds_copy(child, least)),
+            _ => children(value).any(|child| self.holds_copy(child, weakest)),
         }
     }
 
-    fn mark_copies(&self, value: &mut Value, least: Mark) {
+    fn mark_copies(&self, value: &mut Value, weakest: Mark) {
         match value {
-            Value::String(text) | Value::Number(text) if self.copies.is_secret(text, least) => {
+            Value::String(text) | Value::Number(text) if self.copies.is_secret(text, weakest) => {
                 value.set_mark(Mark::Guess);
             }
             Value::List(elements) => {
                 for element in elements {
-                    self.mark_copies(element, least);
+                    self.mark_copies(element, weakest);
                 }
             }
             Value::Map(members) => {
                 for (_, member) in members {
-                    self.mark_copies(member, least);
+                    self.mark_copies(member, weakest);
                 }
             }
             _ => {}

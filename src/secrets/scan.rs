@@ -1,4 +1,12 @@
 //! Finding the secrets in one string: in its tree if it is a document, and otherwise word by word.
+//!
+//! A document's strings are scanned in their turn, so the scan goes down through any mix of formats:
+//!
+//! ```text
+//! {"run": "psql postgres://app:plumtree@db"}   JSON, so each scalar is scanned in its place
+//!          psql postgres://app:plumtree@db     no document, so its words are scanned
+//!               postgres://app:plumtree@db     a URL, and the place `password` gives `plumtree` away
+//! ```
 
 use std::ops::Range;
 
@@ -28,7 +36,7 @@ pub enum Guessing {
 
 impl Guessing {
     /// The weakest mark that still hides.
-    pub fn least(self) -> Mark {
+    pub fn weakest_mark(self) -> Mark {
         match self {
             Guessing::On => Mark::Guess,
             Guessing::Lifted => Mark::Terraform,
@@ -69,16 +77,19 @@ impl Scanner<'_> {
         self.guessing == Guessing::On
     }
 
+    /// Finds the secrets of every kind in `text`.
     fn all(&mut self, text: &str, place: Place) -> Spans {
         let mut spans = self.by_structure(text, place);
-        self.copies.find(text, self.guessing.least(), &mut spans);
+        self.copies
+            .find(text, self.guessing.weakest_mark(), &mut spans);
         if self.guesses() && text.len() >= 2 * SHORTEST {
             tokens::find(text, &mut spans);
         }
         spans
     }
 
-    /// All but what one pass over the outermost text finds.
+    /// Finds the secrets that only reading the text shows. Copies and tokens are left to [`Self::all`],
+    /// which finds them in one pass however deep they lie.
     fn by_structure(&mut self, text: &str, place: Place) -> Spans {
         let mut spans = Vec::new();
         if text.len() < SHORTEST || (!place.may_give_away() && is_plain_name(text)) {
@@ -132,7 +143,9 @@ impl Scanner<'_> {
             Content::Scalar(meant) => self.in_scalar(text, node.span.clone(), meant, place, spans),
             Content::List(elements) => {
                 let arguments: Option<Vec<&str>> = elements.iter().map(Node::text).collect();
-                if let (Some(arguments), true) = (arguments, self.guesses()) {
+                if let Some(arguments) = arguments
+                    && self.guesses()
+                {
                     let secret = commands::secret_arguments(&arguments);
                     spans.extend(secret.into_iter().map(|index| elements[index].span.clone()));
                 }
@@ -149,6 +162,7 @@ impl Scanner<'_> {
         }
     }
 
+    /// Scans the scalar at `span` of `text`, which is `meant` once its escapes are undone.
     fn in_scalar(
         &mut self,
         text: &str,
@@ -160,7 +174,7 @@ impl Scanner<'_> {
         let written = &text[span.clone()];
 
         if (self.guesses() && place.gives_away(meant))
-            || self.copies.is_secret(meant, self.guessing.least())
+            || self.copies.is_secret(meant, self.guessing.weakest_mark())
         {
             spans.push(span);
         } else if written == meant {
@@ -177,6 +191,7 @@ impl Scanner<'_> {
         }
     }
 
+    /// Scans a text that is no document, such as a script, a sentence or a single word.
     fn in_words(&mut self, text: &str, place: Place, spans: &mut Spans) {
         let has_words = text.trim().contains([' ', '\t', '\n']);
         let place = if has_words { Place::TEXT } else { place };
@@ -186,16 +201,7 @@ impl Scanner<'_> {
         self.copies.find_hex_digests(text, spans);
 
         if has_words {
-            for block in tokens::pem_blocks(text) {
-                if !block.is_public && self.guesses() {
-                    spans.push(block.span.clone());
-                }
-                understood.push(block.span);
-            }
-            for body in heredocs(text) {
-                self.in_part(text, body.clone(), place, spans);
-                understood.push(body);
-            }
+            self.in_blocks(text, spans, &mut understood);
         }
         if text.contains('\\') {
             for quoted in escapes::quoted_with_escapes(text) {
@@ -204,14 +210,7 @@ impl Scanner<'_> {
             }
         }
         if text.contains("://") {
-            for url in document::url::find(text) {
-                if let Some(document) = document::url::read(&text[url.clone()]) {
-                    let mut found = Vec::new();
-                    self.in_document(&text[url.clone()], &document, place, &mut found);
-                    spans.extend(shifted(found, url.start));
-                    understood.push(url);
-                }
-            }
+            self.in_urls(text, place, spans, &mut understood);
         }
 
         if self.guesses() {
@@ -223,6 +222,33 @@ impl Scanner<'_> {
             for region in between(merged(understood), text.len()) {
                 random::find(text, region.clone(), place, spans);
                 passwords::find(text, region, place, spans);
+            }
+        }
+    }
+
+    /// Scans the PEM blocks and the heredocs of a script, and notes where they are in `understood`.
+    fn in_blocks(&mut self, text: &str, spans: &mut Spans, understood: &mut Spans) {
+        for block in tokens::pem_blocks(text) {
+            if !block.is_public && self.guesses() {
+                spans.push(block.span.clone());
+            }
+            understood.push(block.span);
+        }
+
+        for body in heredocs(text) {
+            self.in_part(text, body.clone(), Place::TEXT, spans);
+            understood.push(body);
+        }
+    }
+
+    /// Scans each URL in a text as a document, and notes where it is in `understood`.
+    fn in_urls(&mut self, text: &str, place: Place, spans: &mut Spans, understood: &mut Spans) {
+        for url in document::url::find(text) {
+            if let Some(document) = document::url::read(&text[url.clone()]) {
+                let mut found = Vec::new();
+                self.in_document(&text[url.clone()], &document, place, &mut found);
+                spans.extend(shifted(found, url.start));
+                understood.push(url);
             }
         }
     }
@@ -253,7 +279,8 @@ impl Scanner<'_> {
     }
 
     fn holds_secret(&mut self, unpacked: &str) -> bool {
-        self.copies.is_secret(unpacked, self.guessing.least())
+        self.copies
+            .is_secret(unpacked, self.guessing.weakest_mark())
             || self
                 .all(unpacked, Place::TEXT)
                 .iter()
@@ -261,7 +288,7 @@ impl Scanner<'_> {
     }
 }
 
-/// Most strings are short names in lower case, which no rule would hide.
+/// Whether it is a short name in lower case, which no rule would hide. Most strings are.
 fn is_plain_name(text: &str) -> bool {
     let mut digits_in_segment = 0;
     let mut segment = 0;
@@ -286,7 +313,7 @@ fn is_plain_name(text: &str) -> bool {
     true
 }
 
-/// Policies are full of these.
+/// Whether it is an ARN and nothing more. Policies are full of these.
 fn is_plain_arn(text: &str) -> bool {
     let is_plain = |byte: u8| is_name_byte(byte) || matches!(byte, b':' | b'/' | b'*');
     text.starts_with("arn:") && text.bytes().all(is_plain)
@@ -311,6 +338,7 @@ fn heredocs(text: &str) -> Spans {
     bodies
 }
 
+/// The word that ends the heredoc which this line opens, if it opens one.
 fn delimiter(line: &str) -> Option<&str> {
     let (_, after) = line.split_once("<<")?;
     let word = after.trim_start_matches(['-', ' ', '\'', '"']);

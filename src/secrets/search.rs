@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use daachorse::DoubleArrayAhoCorasick;
 
+/// A search for many patterns at once.
+///
 /// The `aho-corasick` crate serves for our own short lists, but takes quadratic time to build an
 /// automaton of many short patterns, such as 20,000 numbered names.
 pub struct TextSearch(DoubleArrayAhoCorasick<u32>);

@@ -12,9 +12,9 @@ use crate::model::{Mark, Value};
 /// How many lines of a long secret are looked for on their own.
 const LINES: usize = 200;
 
-/// What has been said of a text. A later one overrules an earlier one.
+/// What is claimed of a text. Of two claims, the one that is listed later wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum Claim {
     Guessed,
     Marked,
     /// It is marked only because of where it is kept, and the plan shows that it is no secret.
@@ -23,44 +23,44 @@ enum Standing {
     Declared,
 }
 
-impl Standing {
+impl Claim {
     fn mark(self) -> Option<Mark> {
         match self {
-            Standing::Guessed => Some(Mark::Guess),
-            Standing::Marked | Standing::Declared => Some(Mark::Terraform),
-            Standing::Ordinary => None,
+            Claim::Guessed => Some(Mark::Guess),
+            Claim::Marked | Claim::Declared => Some(Mark::Terraform),
+            Claim::Ordinary => None,
         }
     }
 }
 
-impl From<Mark> for Standing {
-    fn from(mark: Mark) -> Standing {
+impl From<Mark> for Claim {
+    fn from(mark: Mark) -> Claim {
         match mark {
-            Mark::Guess => Standing::Guessed,
-            Mark::Terraform => Standing::Marked,
+            Mark::Guess => Claim::Guessed,
+            Mark::Terraform => Claim::Marked,
         }
     }
 }
 
 /// The secrets that have been met so far.
 #[derive(Debug, Default)]
-pub struct SecretSet(FxHashMap<String, Standing>);
+pub struct SecretSet(FxHashMap<String, Claim>);
 
 impl SecretSet {
     pub fn merge(mut self, mut other: SecretSet) -> SecretSet {
         if other.0.len() > self.0.len() {
             std::mem::swap(&mut self, &mut other);
         }
-        for (secret, standing) in other.0 {
-            self.insert(secret, standing);
+        for (secret, claim) in other.0 {
+            self.insert(secret, claim);
         }
         self
     }
 
-    /// The same secrets, which now stay secrets whatever else the plan shows.
+    /// Takes all of these for declared by a person, so that they stay secrets whatever the plan shows.
     pub(super) fn declared(mut self) -> SecretSet {
-        for standing in self.0.values_mut() {
-            *standing = Standing::Declared;
+        for claim in self.0.values_mut() {
+            *claim = Claim::Declared;
         }
         self
     }
@@ -82,27 +82,27 @@ impl SecretSet {
     }
 
     pub(super) fn add_ordinary(&mut self, text: String) {
-        self.insert(text, Standing::Ordinary);
+        self.insert(text, Claim::Ordinary);
     }
 
     pub(super) fn ordinary(&self) -> Vec<String> {
         let ordinary = self
             .0
             .iter()
-            .filter(|(_, standing)| **standing == Standing::Ordinary);
+            .filter(|(_, claim)| **claim == Claim::Ordinary);
         ordinary.map(|(text, _)| text.clone()).collect()
     }
 
     pub(super) fn into_marks(self) -> FxHashMap<String, Mark> {
         self.0
             .into_iter()
-            .filter_map(|(secret, standing)| Some((secret, standing.mark()?)))
+            .filter_map(|(secret, claim)| Some((secret, claim.mark()?)))
             .collect()
     }
 
-    fn insert(&mut self, secret: String, standing: Standing) {
-        let known = self.0.entry(secret).or_insert(standing);
-        *known = standing.max(*known);
+    fn insert(&mut self, secret: String, claim: Claim) {
+        let known = self.0.entry(secret).or_insert(claim);
+        *known = claim.max(*known);
     }
 
     /// Takes whatever is marked in `value`.
@@ -110,7 +110,8 @@ impl SecretSet {
         self.gather_if(value, &|_| true);
     }
 
-    /// The same, for guesses that no row rests on. Without a digit, such a value is more likely a name.
+    /// Takes only those marked values that have a digit. It is for guesses that no row rests on,
+    /// where a value without one is more likely a name.
     pub(super) fn gather_likely(&mut self, value: &Value) {
         let has_digit = |value: &Value| {
             let text = value.scalar().unwrap_or_default();
@@ -161,12 +162,13 @@ impl SecretSet {
     }
 }
 
+/// The elements of a list, or the members of a map.
 pub(super) fn children<'v, 'a>(value: &'v Value<'a>) -> impl Iterator<Item = &'v Value<'a>> {
     let members = value.members().iter().map(|(_, member)| member);
     value.elements().iter().chain(members)
 }
 
-/// What can turn up without the rest of a secret, as the password in a URL or in a document can.
+/// The parts of a secret that can turn up without the rest, such as the password in a URL.
 fn parts(value: &Value, text: &str) -> Vec<String> {
     if let Some(document) = value.document() {
         let mut inner = SecretSet::default();
@@ -192,6 +194,7 @@ fn parts(value: &Value, text: &str) -> Vec<String> {
     parts
 }
 
+/// Whether a text is too long and too odd to turn up elsewhere by chance.
 pub(super) fn is_distinctive(text: &str) -> bool {
     text.len() >= UNMISTAKABLE && !text.bytes().all(|byte| byte.is_ascii_alphabetic())
 }

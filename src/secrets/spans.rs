@@ -9,7 +9,7 @@ use crate::model::value::HIDDEN;
 
 pub type Spans = Vec<Range<usize>>;
 
-/// In order, and without overlaps or empty ones.
+/// Sorts the spans, joins those that touch, and drops empty ones.
 pub fn merged(mut spans: Spans) -> Spans {
     spans.retain(|span| !span.is_empty());
     spans.sort_by_key(|span| span.start);
@@ -60,7 +60,7 @@ pub fn replace(text: &str, spans: &[Range<usize>]) -> String {
     replace_in(text, spans, false)
 }
 
-/// The same, but JSON stays JSON: a hidden number becomes a string.
+/// Like [`replace`], but JSON stays JSON: a hidden number becomes a string.
 pub fn hide<'t>(text: &'t str, spans: &[Range<usize>]) -> Cow<'t, str> {
     if spans.is_empty() {
         return text.into();

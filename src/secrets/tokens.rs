@@ -20,6 +20,7 @@ static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
         .expect("a few short patterns")
 });
 
+/// Adds to `spans` each token that starts with a well-known prefix, such as `ghp_`.
 pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
     let mut covered = 0;
 

@@ -37,10 +37,12 @@ pub struct Literals {
 }
 
 impl Literals {
+    /// Finds the literals and the comments of a file.
+    ///
     /// A file that is neither HCL, JSON nor YAML, or that does not parse, is one literal for each line.
     pub fn of(path: &Path, text: &str) -> Literals {
         let mut found = Literals::default();
-        let root = Context {
+        let root = Surroundings {
             place: Place::RESOURCE,
             purpose: Purpose::Data,
         };
@@ -64,36 +66,36 @@ impl Literals {
         found
     }
 
-    fn add(&mut self, span: Range<usize>, pieces: Vec<String>, context: Context) {
+    fn add(&mut self, span: Range<usize>, pieces: Vec<String>, around: Surroundings) {
         self.literals.push(Literal {
             span,
             has_holes: pieces.len() > 1,
             pieces,
-            place: context.place,
-            purpose: context.purpose,
+            place: around.place,
+            purpose: around.purpose,
         });
     }
 
-    fn add_data(&mut self, text: &str, format: DataFormat, context: Context) -> bool {
+    fn add_data(&mut self, text: &str, format: DataFormat, around: Surroundings) -> bool {
         hcl::parse_data(text, format, 0)
-            .map(|root| self.add_expression(&root, context))
+            .map(|root| self.add_expression(&root, around))
             .is_ok()
     }
 
-    fn add_body(&mut self, body: &Body, context: Context) {
+    fn add_body(&mut self, body: &Body, around: Surroundings) {
         let members = body
             .attributes
             .iter()
             .map(|attribute| (&*attribute.name, &attribute.value));
-        self.add_members(&members.collect::<Vec<_>>(), context);
+        self.add_members(&members.collect::<Vec<_>>(), around);
 
         for block in &body.blocks {
-            self.add_body(&block.body, context.in_block(block));
+            self.add_body(&block.body, around.in_block(block));
         }
     }
 
-    fn add_members(&mut self, members: &[(&str, &Expr)], context: Context) {
-        let map = context
+    fn add_members(&mut self, members: &[(&str, &Expr)], around: Surroundings) {
+        let map = around
             .place
             .map(members.iter().map(|(name, value)| (*name, value.as_str())));
         let is_declared_secret = members.iter().any(|(name, value)| {
@@ -102,14 +104,14 @@ impl Literals {
         });
 
         for (name, value) in members {
-            let mut inner = Context {
+            let mut inner = Surroundings {
                 // A variable's default goes by the variable's name.
                 place: if *name == "default" {
-                    context.place
+                    around.place
                 } else {
                     map.member(name)
                 },
-                ..context
+                ..around
             };
             if name.ends_with("_wo") || (is_declared_secret && matches!(*name, "default" | "value"))
             {
@@ -121,18 +123,18 @@ impl Literals {
         }
     }
 
-    fn add_expression(&mut self, expression: &Expr, context: Context) {
+    fn add_expression(&mut self, expression: &Expr, around: Surroundings) {
         let span = expression.span.range();
         // An argument of a function is not itself the value of what is named.
-        let unnamed = Context {
+        let unnamed = Surroundings {
             place: Place::RESOURCE,
-            ..context
+            ..around
         };
 
         match &expression.kind {
             ExprKind::Literal(Value::String(text) | Value::Number(text)) => {
-                if context.purpose == Purpose::Secret || !looks::is_trivial(text) {
-                    self.add(span, around_holes(text), context);
+                if around.purpose == Purpose::Secret || !looks::is_trivial(text) {
+                    self.add(span, around_holes(text), around);
                 }
             }
             ExprKind::Template(pieces) => {
@@ -142,74 +144,77 @@ impl Literals {
                     span,
                     pieces: texts,
                     has_holes: pieces.iter().any(|piece| matches!(piece, Piece::Hole(_))),
-                    place: context.place,
-                    purpose: context.purpose,
+                    place: around.place,
+                    purpose: around.purpose,
                 });
                 self.add_children(expression, unnamed);
             }
-            ExprKind::Object(items) => {
-                let mut members = Vec::new();
-                for (key, value) in items {
-                    self.add_expression(key, Context::KEY);
-                    members.push((key.as_str().unwrap_or_default(), value));
-                }
-                self.add_members(&members, context);
-            }
-            ExprKind::List(elements) => {
-                let arguments: Vec<&str> = elements
-                    .iter()
-                    .map(|element| element.as_str().unwrap_or_default())
-                    .collect();
-                let secret = commands::secret_arguments(&arguments);
-                for (index, element) in elements.iter().enumerate() {
-                    self.add_expression(
-                        element,
-                        if secret.contains(&index) {
-                            context.as_secret()
-                        } else {
-                            context
-                        },
-                    );
-                }
-            }
+            ExprKind::Object(items) => self.add_object(items, around),
+            ExprKind::List(elements) => self.add_list(elements, around),
             ExprKind::Traversal(base, accesses) => {
-                self.add_expression(base, context);
+                self.add_expression(base, around);
                 for access in accesses {
                     if let Access::Index(index) = access {
-                        self.add_expression(index, Context::KEY);
+                        self.add_expression(index, Surroundings::KEY);
                     }
                 }
             }
             ExprKind::Call(name, _) if name == "sensitive" || name == "ephemeralasnull" => {
-                self.add_children(expression, context.as_secret());
+                self.add_children(expression, around.as_secret());
             }
             ExprKind::Call(name, arguments) if naming_argument(name).is_some() => {
                 for (index, argument) in arguments.iter().enumerate() {
                     let is_name = naming_argument(name) == Some(index);
-                    self.add_expression(argument, if is_name { Context::KEY } else { context });
+                    self.add_expression(argument, if is_name { Surroundings::KEY } else { around });
                 }
             }
             ExprKind::Call(name, _) if name == "jsonencode" || name == "yamlencode" => {
                 self.add_children(
                     expression,
-                    Context {
+                    Surroundings {
                         place: Place::TEXT,
-                        ..context
+                        ..around
                     },
                 );
             }
             ExprKind::Binary(..) => self.add_children(expression, unnamed.as_syntax()),
-            _ => self.add_children(expression, context),
+            _ => self.add_children(expression, around),
         }
     }
 
-    fn add_children(&mut self, expression: &Expr, context: Context) {
+    fn add_object(&mut self, items: &[(Expr, Expr)], around: Surroundings) {
+        let mut members = Vec::new();
+        for (key, value) in items {
+            self.add_expression(key, Surroundings::KEY);
+            members.push((key.as_str().unwrap_or_default(), value));
+        }
+        self.add_members(&members, around);
+    }
+
+    /// A list may be the arguments of a command, with a password among them.
+    fn add_list(&mut self, elements: &[Expr], around: Surroundings) {
+        let arguments: Vec<&str> = elements
+            .iter()
+            .map(|element| element.as_str().unwrap_or_default())
+            .collect();
+        let secret = commands::secret_arguments(&arguments);
+
+        for (index, element) in elements.iter().enumerate() {
+            if secret.contains(&index) {
+                self.add_expression(element, around.as_secret());
+            } else {
+                self.add_expression(element, around);
+            }
+        }
+    }
+
+    fn add_children(&mut self, expression: &Expr, around: Surroundings) {
         for child in expression.children() {
-            self.add_expression(child, context);
+            self.add_expression(child, around);
         }
     }
 
-    /// Outside the literals, the sign of a comment can be nothing else.
+    /// Finds the comments. Outside the literals, a `#`, `//` or `/*` can only start one.
     fn add_comments(&mut self, text: &str) {
         let literals = spans::merged(
             self.literals
@@ -241,44 +246,45 @@ impl Literals {
     }
 }
 
+/// What the code around an expression says of the literals in it.
 #[derive(Clone, Copy)]
-struct Context {
+struct Surroundings {
     place: Place,
     purpose: Purpose,
 }
 
-impl Context {
-    const KEY: Context = Context {
+impl Surroundings {
+    const KEY: Surroundings = Surroundings {
         place: Place::IDENTIFIER,
         purpose: Purpose::Syntax,
     };
 
-    fn as_secret(self) -> Context {
-        Context {
+    fn as_secret(self) -> Surroundings {
+        Surroundings {
             purpose: Purpose::Secret,
             ..self
         }
     }
 
-    /// Nothing inside a secret stops being one, nor does what a name gives away.
-    fn as_syntax(self) -> Context {
+    /// Takes the literals for mere syntax, unless they are inside a secret.
+    fn as_syntax(self) -> Surroundings {
         match self.purpose {
             Purpose::Secret => self,
-            _ => Context {
+            _ => Surroundings {
                 place: Place::RESOURCE,
                 purpose: Purpose::Syntax,
             },
         }
     }
 
-    fn in_block(self, block: &Block) -> Context {
+    fn in_block(self, block: &Block) -> Surroundings {
         let place = match (&*block.kind, block.labels.first()) {
             ("variable" | "output", Some(name)) => self.place.child(name),
             ("content", _) => self.place,
             _ => self.place.child(block.fills()),
         };
 
-        let inner = Context { place, ..self };
+        let inner = Surroundings { place, ..self };
         match &*block.kind {
             "ephemeral" => inner.as_secret(),
             "required_providers" | "lifecycle" | "validation" => inner.as_syntax(),

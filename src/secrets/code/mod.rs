@@ -116,13 +116,13 @@ fn is_secret(literal: &Literal, redactor: &Redactor) -> bool {
     text.contains(char::is_alphanumeric) && redactor.hides_any_of(&text, place)
 }
 
-/// A template such as `"${local.account}:role/admin"`, which has only words around its holes.
+/// Whether it is a template such as `"${local.account}:role/admin"`, with only words around its holes.
 fn builds_a_name(literal: &Literal) -> bool {
     let is_wordy = |piece: &String| looks::is_wordy(piece.trim_matches(':'));
     literal.has_holes && literal.pieces.iter().all(is_wordy)
 }
 
-/// Prose is plain. Code that was commented out is not, nor is a long word of letters and digits.
+/// Whether a comment is prose, with no code that was commented out and no long odd word.
 fn is_plain_comment(comment: &str, redactor: &Redactor) -> bool {
     let has_code = comment
         .split_once('=')
@@ -141,13 +141,13 @@ pub struct CodeEdit<'t> {
 }
 
 /// Those texts of some edits that the plan shows.
-pub struct Shown<'e>(FxHashSet<&'e str>);
+pub struct ShownTexts<'e>(FxHashSet<&'e str>);
 
-impl<'e> Shown<'e> {
+impl<'e> ShownTexts<'e> {
     /// The plan is searched once, however many files there are.
-    pub fn new(edits: &'e [CodeEdit], plan: &Plan, redactor: &Redactor) -> Shown<'e> {
+    pub fn new(edits: &'e [CodeEdit], plan: &Plan, redactor: &Redactor) -> ShownTexts<'e> {
         let texts: FxHashSet<&str> = edits.iter().flat_map(CodeEdit::texts_to_look_up).collect();
-        Shown(vouching::shown_by(plan, redactor, &Vec::from_iter(texts)))
+        ShownTexts(vouching::shown_by(plan, redactor, &Vec::from_iter(texts)))
     }
 }
 
@@ -155,52 +155,40 @@ impl CodeEdit<'_> {
     /// The old and the new text, with only what is known to be safe.
     ///
     /// That is what the plan shows, what `fix` wrote, and what it wrote over, since it edits only for rows that hide nothing.
-    pub fn masked(&self, shown: &Shown, redactor: &Redactor) -> (String, String) {
+    pub fn masked(&self, shown: &ShownTexts, redactor: &Redactor) -> (String, String) {
         let old_spellings = self.old.spellings();
         let new_spellings = self.new.spellings();
-
-        let is_written = |literal: &Literal| !old_spellings.contains(self.new.spelling(literal));
-        let written = self
-            .new
-            .found
-            .literals
-            .iter()
-            .filter(|literal| is_written(literal));
-        let written_after: FxHashSet<String> =
-            written.map(|literal| self.new.lead(literal)).collect();
-        let written_lines = self.written_lines();
-        let is_written_over = |literal: &Literal| {
-            let lead = self.old.lead(literal);
-            // What takes a literal's place need not be one, as when a heredoc becomes `jsonencode`.
-            let next_line = written_lines.range(lead.clone()..).next();
-            let starts_a_line =
-                !lead.is_empty() && next_line.is_some_and(|line| line.starts_with(&lead));
-            !new_spellings.contains(self.old.spelling(literal))
-                && (starts_a_line || written_after.contains(&lead))
-        };
 
         let is_shown =
             |literal: &Literal| telling_lines(literal).all(|line| shown.0.contains(line));
 
+        let written = self.written(&old_spellings);
         let old = self.old.masked(redactor, |literal| {
-            is_shown(literal) || is_written_over(literal)
+            let is_gone = !new_spellings.contains(self.old.spelling(literal));
+            is_shown(literal) || (is_gone && written.follows(&self.old.lead(literal)))
         });
-        let new = self
-            .new
-            .masked(redactor, |literal| is_shown(literal) || is_written(literal));
+        let new = self.new.masked(redactor, |literal| {
+            is_shown(literal) || !old_spellings.contains(self.new.spelling(literal))
+        });
         (old, new)
     }
 
-    /// The lines that only the new text has, without their white space.
-    fn written_lines(&self) -> BTreeSet<String> {
-        let squeezed = |text: &str| -> BTreeSet<String> {
-            text.lines()
-                .map(|line| line.split_whitespace().collect())
-                .collect()
-        };
-        &squeezed(self.new.text) - &squeezed(self.old.text)
+    /// Finds what the new text has and the old one, with these literals, lacks.
+    fn written(&self, old_spellings: &FxHashSet<&str>) -> NewText {
+        let mut leads = FxHashSet::default();
+        for literal in &self.new.found.literals {
+            if !old_spellings.contains(self.new.spelling(literal)) {
+                leads.insert(self.new.lead(literal));
+            }
+        }
+
+        NewText {
+            leads,
+            lines: &squeezed_lines(self.new.text) - &squeezed_lines(self.old.text),
+        }
     }
 
+    /// The texts that a diff could print and that only the plan can vouch for.
     fn texts_to_look_up(&self) -> Vec<&str> {
         let old_spellings = self.old.spellings();
         let is_in_sight = |literal: &&Literal| {
@@ -231,6 +219,31 @@ impl CodeEdit<'_> {
             .flat_map(telling_lines)
             .collect()
     }
+}
+
+/// What an edit wrote, without white space.
+struct NewText {
+    /// What stands before each new literal on its line.
+    leads: FxHashSet<String>,
+    lines: BTreeSet<String>,
+}
+
+impl NewText {
+    /// Whether something was written after this start of a line.
+    fn follows(&self, lead: &String) -> bool {
+        // What takes a literal's place need not be one, as when a heredoc becomes `jsonencode`.
+        let next_line = self.lines.range::<String, _>(lead..).next();
+        let starts_a_line =
+            !lead.is_empty() && next_line.is_some_and(|line| line.starts_with(lead));
+        starts_a_line || self.leads.contains(lead)
+    }
+}
+
+/// The lines of a text, without their white space.
+fn squeezed_lines(text: &str) -> BTreeSet<String> {
+    text.lines()
+        .map(|line| line.split_whitespace().collect())
+        .collect()
 }
 
 /// The lines of a literal that are more than punctuation.

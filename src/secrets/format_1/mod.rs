@@ -26,11 +26,11 @@ pub struct Format1<'r> {
     /// Of the secrets, and of the marked values that are now known to be ordinary.
     pub(super) copies: [&'r Copies; 2],
     /// The weakest mark whose copies are hidden.
-    pub(super) least: Mark,
+    pub(super) weakest: Mark,
 }
 
 impl Format1<'_> {
-    /// The values of a row, in which only what Terraform marks is hidden so far.
+    /// Hides the values of a row, in which only what Terraform marks is hidden so far.
     pub fn values(&self, path: &Path, values: Sides<&Value>) -> Sides<Value<'static>> {
         let by_neighbours = values.map(|value| {
             let mut value = value.clone();
@@ -51,7 +51,7 @@ impl Format1<'_> {
         })
     }
 
-    /// The same for an object that is to be created.
+    /// Hides an object that is to be created.
     pub fn object(&self, object: &Value) -> Value<'static> {
         self.guessed(object.clone(), 0)
     }
@@ -87,7 +87,7 @@ impl Format1<'_> {
         }
     }
 
-    /// Such JSON was written again, compact and with its keys sorted.
+    /// A JSON string that holds a secret, written again without it: compact, and with its keys sorted.
     fn json_with_a_hidden_part(&self, value: &Value, depth: u8) -> Option<String> {
         if depth == NESTING {
             return None;
@@ -100,7 +100,7 @@ impl Format1<'_> {
 
     fn text(&self, text: &str) -> Value<'static> {
         let shown = spans::replace(text, &self.secrets_in(text, 0));
-        let is_escaped = |copies: &&Copies| copies.is_escaped_in(&shown, self.least);
+        let is_escaped = |copies: &&Copies| copies.is_escaped_in(&shown, self.weakest);
 
         if shown == HIDDEN || self.copies.iter().any(is_escaped) {
             Value::Hidden
@@ -117,14 +117,14 @@ impl Format1<'_> {
 
     fn is_secret(&self, text: &str) -> bool {
         let mut copies = self.copies.iter();
-        copies.any(|copies| copies.is_secret(text, self.least))
+        copies.any(|copies| copies.is_secret(text, self.weakest))
     }
 
     fn secrets_in(&self, text: &str, depth: u8) -> Spans {
         let mut spans = Vec::new();
         shapes::find(text, &mut spans);
         for copies in self.copies {
-            copies.find(text, self.least, &mut spans);
+            copies.find(text, self.weakest, &mut spans);
             copies.find_hex_digests(text, &mut spans);
         }
 

@@ -1,24 +1,18 @@
-//! Passwords in their usual places on a command line, in SQL, and in a directive such as `requirepass …`.
+//! Whether one word of a command stands where a password would.
 
-use std::ops::Range;
-
-use super::assignments::{ValueEnd, value_at};
-use super::looks::{self, could_be_secret};
-use super::names::{is_name_byte, split_off_name};
-use super::place::Place;
-use super::words::{
+use crate::secrets::looks;
+use crate::secrets::names::{is_name_byte, split_off_name};
+use crate::secrets::place::Place;
+use crate::secrets::words::{
     JOINED_PASSWORD_PROGRAMS, MEMBER_KINDS, PASSWORD_OPTIONS, PASSWORD_POSITIONS, PASSWORD_READERS,
     USER_OPTIONS,
 };
-use crate::model::json::offset_in;
 
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
-/// How many words back the program of an option is looked for.
-const REACH: usize = 24;
 
 /// How a password is written in its word.
 #[derive(Clone, Copy)]
-enum Form {
+pub enum PasswordForm {
     Whole,
     /// `-pPASSWORD`
     AfterOption,
@@ -30,104 +24,33 @@ enum Form {
     LastField,
 }
 
-/// Looks at each line of a script.
-pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
-    let mut words: Vec<&str> = Vec::new();
-    let mut covered = 0;
-
-    for line in text.lines() {
-        let is_blank = |letter| matches!(letter, ' ' | '\t' | '(' | ',');
-        words.extend(
-            line.split(is_blank)
-                .filter(|word| !matches!(*word, "" | "\\")),
-        );
-        if line.ends_with('\\') {
-            continue;
-        }
-
-        for (index, form) in passwords(&words) {
-            let start = offset_in(text, words[index]).expect("the word is in the text");
-            if start < covered {
-                continue;
-            }
-
-            let option = if matches!(form, Form::AfterOption) {
-                "-p".len()
-            } else {
-                0
-            };
-            if let Some(value) = value_at(text, start + option, ValueEnd::Word) {
-                covered = value.end;
-                let password = password_in(&text[value.clone()], form);
-                spans.extend(password.map(|span| value.start + span.start..value.start + span.end));
-            }
-        }
-        words.clear();
-    }
-}
-
-/// Which elements of a list of arguments hold a password.
-pub fn secret_arguments(arguments: &[&str]) -> Vec<usize> {
-    // Without an option it is a list of something else, such as the names of variables.
-    if !arguments.iter().any(|argument| argument.starts_with('-')) {
-        return Vec::new();
-    }
-
-    let mut found = passwords(arguments);
-    found.retain(|(index, form)| password_in(arguments[*index], *form).is_some());
-    found.into_iter().map(|(index, _)| index).collect()
-}
-
-fn password_in(value: &str, form: Form) -> Option<Range<usize>> {
-    let span = match form {
-        Form::Whole | Form::AfterOption => 0..value.len(),
-        Form::AfterUser(separator) => value.find(separator)? + 1..value.len(),
-        Form::LastField => value.rfind(':')? + 1..value.len(),
-        Form::BeforeHost(separator) => value.find(separator)? + 1..value.rfind('@')?,
-    };
-    could_be_secret(value.get(span.clone())?).then_some(span)
-}
-
-fn passwords(words: &[&str]) -> Vec<(usize, Form)> {
-    let mut found = Vec::new();
-
-    for index in 0..words.len() {
-        let command = Command {
-            earlier: &words[index.saturating_sub(REACH)..index],
-            word: words[index],
-            later: &words[index + 1..words.len().min(index + 1 + REACH)],
-        };
-        found.extend(command.form().map(|form| (index, form)));
-    }
-    found
-}
-
 /// One word, with those around it.
-struct Command<'w> {
-    earlier: &'w [&'w str],
-    word: &'w str,
-    later: &'w [&'w str],
+pub struct WordInLine<'w> {
+    pub earlier: &'w [&'w str],
+    pub word: &'w str,
+    pub later: &'w [&'w str],
 }
 
-impl Command<'_> {
-    fn form(&self) -> Option<Form> {
+impl WordInLine<'_> {
+    /// How this word holds a password, if it stands where one would.
+    pub fn form(&self) -> Option<PasswordForm> {
         if self.word.starts_with('-') {
             let is_joined = self.word.len() > 2 && self.word.starts_with("-p");
             return (is_joined && self.runs(|program| JOINED_PASSWORD_PROGRAMS.has(program)))
-                .then_some(Form::AfterOption);
+                .then_some(PasswordForm::AfterOption);
         }
         if self.word.starts_with(['|', '&', '>', '<', '=', ':']) {
             return None;
         }
 
         if is_pgpass_line(self.word.trim_matches(QUOTES)) {
-            return Some(Form::LastField);
+            return Some(PasswordForm::LastField);
         }
 
         self.before_a_host()
             .or_else(|| self.after_an_option())
             .or_else(|| self.before_a_pipe())
-            .or_else(|| self.is_operand().then_some(Form::Whole))
+            .or_else(|| self.is_operand().then_some(PasswordForm::Whole))
     }
 
     fn is_operand(&self) -> bool {
@@ -153,15 +76,16 @@ impl Command<'_> {
         })
     }
 
+    /// Whether some earlier word of the same command is such a program.
     fn runs(&self, is_program: impl Fn(&str) -> bool) -> bool {
         self.own_words().any(is_program)
     }
 
     /// `app:PASSWORD@tcp(db)/app`, and Oracle's `scott/PASSWORD@db`.
-    fn before_a_host(&self) -> Option<Form> {
+    fn before_a_host(&self) -> Option<PasswordForm> {
         let (credentials, host) = self.word.rsplit_once('@')?;
         if credentials.contains("jdbc:oracle:") || self.runs(|program| program == "sqlplus") {
-            return Some(Form::BeforeHost('/'));
+            return Some(PasswordForm::BeforeHost('/'));
         }
 
         let (user, password) = credentials.split_once(':')?;
@@ -176,10 +100,10 @@ impl Command<'_> {
             || !looks::is_wordy(password);
         let is_other =
             password.starts_with("//") || password.contains(':') || host.starts_with("sha256:");
-        (is_user && is_server && !is_other).then_some(Form::BeforeHost(':'))
+        (is_user && is_server && !is_other).then_some(PasswordForm::BeforeHost(':'))
     }
 
-    fn after_an_option(&self) -> Option<Form> {
+    fn after_an_option(&self) -> Option<PasswordForm> {
         let option = self.back(1);
         if !option.starts_with('-') {
             return None;
@@ -193,10 +117,10 @@ impl Command<'_> {
             let is_owner = self.runs(|program| matches!(program, "run" | "exec" | "chown"))
                 && !self.runs(|program| program == "curl");
             if self.word.contains(':') && !self.word.contains("://") && !is_owner {
-                return Some(Form::AfterUser(':'));
+                return Some(PasswordForm::AfterUser(':'));
             }
             if self.word.contains('%') && option == "-U" {
-                return Some(Form::AfterUser('%'));
+                return Some(PasswordForm::AfterUser('%'));
             }
         }
 
@@ -205,10 +129,11 @@ impl Command<'_> {
         };
         let is_password = PASSWORD_OPTIONS.iter().any(takes_password)
             || (matches!(option, "-p" | "-P" | "-w") && self.may_be_a_users_password());
-        is_password.then_some(Form::Whole)
+        is_password.then_some(PasswordForm::Whole)
     }
 
-    /// A command that is given a user is given the password too, unless this is a port or a path.
+    /// Whether the word after `-p` is a password, and no port or path. A command that is given a
+    /// user is usually given the password too.
     fn may_be_a_users_password(&self) -> bool {
         let is_own = |word: &&&str| !matches!(**word, "|" | "&&" | "||");
         let mut later = self.later.iter().take_while(is_own);
@@ -252,7 +177,7 @@ impl Command<'_> {
     }
 
     /// `echo PASSWORD | passwd --stdin`
-    fn before_a_pipe(&self) -> Option<Form> {
+    fn before_a_pipe(&self) -> Option<PasswordForm> {
         let is_piped = self.later.first() == Some(&"|");
         if !is_piped || !self.runs(|program| matches!(program, "echo" | "printf")) {
             return None;
@@ -260,8 +185,8 @@ impl Command<'_> {
 
         let mut piped = self.later.iter();
         match piped.find(|word| PASSWORD_READERS.has(word) || **word == "-S") {
-            Some(&"chpasswd") => Some(Form::AfterUser(':')),
-            Some(_) => Some(Form::Whole),
+            Some(&"chpasswd") => Some(PasswordForm::AfterUser(':')),
+            Some(_) => Some(PasswordForm::Whole),
             None => None,
         }
     }
@@ -299,42 +224,50 @@ impl Command<'_> {
             return false;
         }
 
-        let is_option = name.starts_with('-') && !name.starts_with("--no-");
-        // Prose has such words too, so a plain word counts only as the whole value of a setting.
+        if name.starts_with('-') && !name.starts_with("--no-") {
+            return true;
+        }
+        if !place.is_secret() {
+            return false;
+        }
+
+        // `username ops privilege 15 secret X`
         let is_last = self.later.is_empty()
             && self.back(1).ends_with(name)
             && !Place::TEXT.child(value).describes();
-        let is_directive = match self.earlier.len() {
-            1 => is_last && (is_compound(name) || name == "password" || name == "secret"),
-            2 => is_last && is_compound(name),
-            _ => {
-                is_last
-                    && is_compound(name)
-                    && self.runs(|word| matches!(word, "set" | "write" | "put"))
-            }
-        };
-        let is_argument = name == "password"
-            && (self.back(3) == "login"
-                || self.back(2).contains("password")
-                || self.runs(|word| word == "mysqladmin"));
-        let has_digit = value.contains(|letter: char| letter.is_ascii_digit());
-        let is_password_like = (has_digit || value.contains('!'))
-            && (!looks::is_wordy(value) || (value.len() >= 6 && name.contains("assword")));
-
-        // `username ops privilege 15 secret X`
-        let defines_a_user =
-            is_last && matches!(self.earlier.first(), Some(&("user" | "username")));
-        if defines_a_user && place.is_secret() {
+        if is_last && matches!(self.earlier.first(), Some(&("user" | "username"))) {
             return true;
         }
 
-        let names_an_object = matches!(name, "secret" | "secrets") && self.earlier.len() > 1;
-        is_option
-            || (place.is_secret()
-                && !names_an_object
-                && (is_quoted || is_directive || is_argument || is_password_like))
+        // `kubectl get secret X`
+        if matches!(name, "secret" | "secrets") && self.earlier.len() > 1 {
+            return false;
+        }
+
+        // Prose has such names too, so something more must speak for a password.
+        is_quoted
+            || (is_last && self.is_directive(name))
+            || (name == "password" && self.takes_a_password_argument())
+            || is_password_like(name, value)
     }
 
+    /// Whether the line does nothing but set `name`, as `requirepass X` and `config set db.password X` do.
+    fn is_directive(&self, name: &str) -> bool {
+        match self.earlier.len() {
+            1 => is_compound(name) || name == "password" || name == "secret",
+            2 => is_compound(name),
+            _ => is_compound(name) && self.runs(|word| matches!(word, "set" | "write" | "put")),
+        }
+    }
+
+    /// `login USER password X` and `mysqladmin password X`.
+    fn takes_a_password_argument(&self) -> bool {
+        self.back(3) == "login"
+            || self.back(2).contains("password")
+            || self.runs(|word| word == "mysqladmin")
+    }
+
+    /// Whether a known program takes its password here, as in `net user NAME X`.
     fn is_in_position(&self) -> bool {
         let is_net_user =
             self.back(3).eq_ignore_ascii_case("net") && self.back(2).eq_ignore_ascii_case("user");
@@ -354,6 +287,13 @@ impl Command<'_> {
     }
 }
 
+/// Whether the `value` after `name` is too odd to be the next word of a sentence.
+fn is_password_like(name: &str, value: &str) -> bool {
+    let has_digit = value.contains(|letter: char| letter.is_ascii_digit());
+    (has_digit || value.contains('!'))
+        && (!looks::is_wordy(value) || (value.len() >= 6 && name.contains("assword")))
+}
+
 fn is_pgpass_line(line: &str) -> bool {
     let is_port = |field: &str| field == "*" || (field.len() >= 4 && field.parse::<u16>().is_ok());
     let is_address = line
@@ -365,7 +305,7 @@ fn is_pgpass_line(line: &str) -> bool {
         && !is_address
 }
 
-/// `auth_pass` and `requirepass` are the names of settings wherever they stand.
+/// Whether it is a setting's name wherever it stands, as `auth_pass` and `requirepass` are.
 fn is_compound(name: &str) -> bool {
     name.contains(['_', '.']) || matches!(name, "requirepass" | "masterauth" | "rootpw" | "bindpw")
 }
