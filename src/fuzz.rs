@@ -27,7 +27,7 @@ pub fn seeded() -> Config {
     config
 }
 
-/// Few keys and few scalars, so that elements often resemble each other.
+/// Any value, of few keys and few scalars, so that elements often resemble each other.
 pub fn value() -> impl Strategy<Value = Value<'static>> {
     let scalars = [
         "null", "true", "false", "0", "1", "\"\"", "\"1\"", "\"a\"", "\"A\"", "\"b.\"",
@@ -105,7 +105,7 @@ const TEXTS: &[&str] = &[
     "\r",
     "\u{202e}",
 ];
-const SHEETS: &[&str] = &[
+const RECORDS: &[&str] = &[
     "\t",
     "\n",
     "\r",
@@ -217,7 +217,7 @@ proptest! {
     }
 
     #[test]
-    fn a_record_that_is_read_is_written_back_whole(rest in soup(SHEETS)) {
+    fn a_record_that_is_read_is_written_back_whole(rest in soup(RECORDS)) {
         let written = format!("address\tattribute\tdecision\tnote\n{rest}");
         if let Ok(record) = Record::parse(&written) {
             prop_assert_eq!(Record::parse(&record.text()).unwrap(), record);

@@ -50,7 +50,7 @@ pub struct Analysis<'a> {
     pub plans: &'a Plans<'a>,
     /// The plan's own `configuration`, with the arguments of the resources that have rows.
     pub(super) plan_config: &'a PlanConfig,
-    /// tftriage made the plans just now, so they are of the code at hand.
+    /// Whether tftriage made the plans just now, so that they are of the code at hand.
     pub is_fresh: bool,
     pub schemas: &'a Schemas,
     pub config: ConfigStatus,
@@ -83,7 +83,7 @@ impl Analysis<'_> {
         row_order::rows(&self.by_resource, &self.redactor, |_| {})
     }
 
-    /// The triage alone, which frees the raw rows on all threads.
+    /// Makes the triage of a run that has no record, and frees the raw rows on all threads.
     pub fn into_triage(self) -> Triage {
         let triage = self.triage(self.rows(), LiveObjects::default());
         parallel::drop_all(self.by_resource);

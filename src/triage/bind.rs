@@ -9,7 +9,7 @@ use super::subject::{
 use crate::model::{Mark, Step, Value};
 use crate::secrets::Redactor;
 
-/// Holds what it has read of the code, so each thread needs its own.
+/// Gives rows their [`Subject`]. It holds what it has read of the code, so each thread needs its own.
 pub struct Binder<'b> {
     pub objects: &'b LiveObjects,
     pub expressions: Expressions<'b>,
@@ -56,6 +56,7 @@ impl Binder<'_> {
         }
     }
 
+    /// Notes what the code says behind the row's unknown values, if it has any.
     fn add_expression(&mut self, address: &str, raw: &RawRow, subject: &mut Subject) {
         let mut unknown_arguments = Vec::new();
         for (name, value) in raw.object.iter().flat_map(|object| object.members()) {
@@ -91,6 +92,7 @@ fn less_hidden(raw: &RawRow, hidden: Option<Mark>) -> LessHidden {
     }
 }
 
+/// A copy of `value` in which only the secrets with the mark `hidden` are hidden.
 fn revealed(value: &Value, hidden: Option<Mark>) -> Value<'static> {
     match value {
         Value::Secret(mark, inner) if Some(*mark) == hidden && !inner.is_null_or_absent() => {

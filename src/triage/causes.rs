@@ -101,14 +101,36 @@ impl<'r> CauseGraph<'r> {
                 *open_reasons.entry(&row.address).or_default() += usize::from(!is_settled(row));
             }
         }
+        let open_causes = self.settle(&mut open_reasons, can_follow);
 
+        let mut follows = Vec::with_capacity(self.rows.len());
+        for (row, open) in self.rows.iter().zip(open_causes) {
+            follows.push(if row.reason == Reason::Recomputed {
+                let resource_is_settled = open_reasons.get(&*row.address) == Some(&0);
+                row.impact == Impact::Effect && resource_is_settled && !row.stands_alone()
+            } else {
+                can_follow(row) && open == 0
+            });
+        }
+        follows
+    }
+
+    /// Spreads settling down the graph, and gives for each row how many of its causes stay open.
+    ///
+    /// `open_reasons` counts each resource's rows that are not settled, and is counted down.
+    fn settle(
+        &self,
+        open_reasons: &mut FxHashMap<&'r str, usize>,
+        can_follow: impl Fn(&Row) -> bool,
+    ) -> Vec<usize> {
         let mut open_causes: Vec<usize> = self.rows.iter().map(|row| row.causes.len()).collect();
         let mut settled = Vec::new();
-        for (address, open) in &open_reasons {
+        for (address, open) in open_reasons.iter() {
             if *open == 0 {
                 settled.push(*address);
             }
         }
+
         while let Some(address) = settled.pop() {
             for &position in self.effects_of(address) {
                 let row = &self.rows[position];
@@ -127,16 +149,6 @@ impl<'r> CauseGraph<'r> {
                 }
             }
         }
-
-        let mut follows = Vec::with_capacity(self.rows.len());
-        for (row, open) in self.rows.iter().zip(open_causes) {
-            follows.push(if row.reason == Reason::Recomputed {
-                let resource_is_settled = open_reasons.get(&*row.address) == Some(&0);
-                row.impact == Impact::Effect && resource_is_settled && !row.stands_alone()
-            } else {
-                can_follow(row) && open == 0
-            });
-        }
-        follows
+        open_causes
     }
 }

@@ -47,7 +47,7 @@ pub struct RowDecision {
 /// What the record knows of a row's past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct History {
-    /// Nothing, for a line of format 1 that nobody decided.
+    /// When it was first recorded. A line of format 1 that nobody decided does not say.
     pub first_seen: Option<Date>,
     /// The row has other values than its line shows.
     pub has_changed: bool,

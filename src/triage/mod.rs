@@ -12,6 +12,7 @@ mod pipeline;
 mod reason;
 mod resource_rows;
 mod row;
+mod row_fields;
 mod row_order;
 mod saved_row;
 pub mod subject;

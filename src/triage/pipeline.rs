@@ -252,16 +252,16 @@ fn beyond_resources<'a>(
         }
     }
     for change in &plan.deferred {
-        let row = RawRow::whole(Impact::Update, Reason::Deferred);
+        let row = RawRow::new(Impact::Update, Reason::Deferred);
         found.push(ResourceRows::alone(&change.address, row));
     }
     for address in &plan.invocations {
-        let row = RawRow::whole(Impact::Update, Reason::Action);
+        let row = RawRow::new(Impact::Update, Reason::Action);
         found.push(ResourceRows::alone(address, row));
     }
 
     if has_no_resource_rows && found.is_empty() && plan.has_unread_work() {
-        let row = RawRow::whole(Impact::Update, Reason::Unexplained);
+        let row = RawRow::new(Impact::Update, Reason::Unexplained);
         found.push(ResourceRows::alone("(plan)", row));
     }
     found

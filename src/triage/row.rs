@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use strum::VariantNames;
-
 use super::classify::RawRow;
 use super::decision::{Decision, History, RowDecision, Status};
 use super::diagnose::{Diagnosed, Diagnosis};
@@ -11,7 +9,6 @@ use super::excerpt::{self, Hunk};
 use super::part::{Part, Precedent};
 use super::reason::{Class, Impact, Reason};
 use super::subject::{Fingerprint, Subject};
-use crate::filter::{Field, Filterable};
 use crate::model::{Address, AttributePath, Sides, Value, text};
 use crate::provider::nesting::Nesting;
 use crate::secrets::{Redacted, Redactor, SafeText};
@@ -45,23 +42,24 @@ pub struct Row {
     /// Its hunks, where the values hide something. Two secrets look the same there, so the hunks
     /// could not be found from them later.
     pub(super) hunks_among_secrets: Option<Box<[Hunk]>>,
-    /// Nothing, unless the triage was made for a record.
+    /// What a decision on it is about, if the triage was made for a record.
     pub(crate) subject: Option<Box<Subject>>,
     pub(crate) recorded: Option<Box<RowDecision>>,
-    /// Nothing, unless it continues a line of the record.
+    /// Its past, if it continues a line of the record.
     pub(crate) history: Option<History>,
-    /// Both are nothing, unless the gate is that of a pull request.
+    /// This and `precedent` are set only by the gate of a pull request.
     pub(crate) part: Option<Part>,
     pub(crate) precedent: Option<Precedent>,
     /// The names of the parts of its value that are not the pull request's to change.
     pub(crate) undone_parts: Box<[SafeText]>,
 }
 
+/// Why a row exists, in words.
 #[derive(Clone, Debug)]
 pub(super) enum Explanation {
     /// What the rules found, to which the row's causes are added.
     Evidence(Cow<'static, str>),
-    /// As it was once printed.
+    /// The whole sentence, for a row that is read back from JSON.
     Whole(SafeText),
 }
 
@@ -191,7 +189,7 @@ impl Row {
         self.reason.next_move()
     }
 
-    /// What it is to a pull request. Nothing, under any other gate.
+    /// What it is to a pull request, if the gate is that of one.
     pub fn part_in_pull_request(&self) -> Option<Part> {
         self.part
     }
@@ -302,7 +300,7 @@ impl Row {
         recorded.decision
     }
 
-    /// The decision even if it has lapsed, unless it was about an earlier time in the plan.
+    /// The decision even if it no longer counts, unless the row has been resolved since.
     fn intention(&self) -> Option<Decision> {
         let recorded = self.recorded.as_ref()?;
         if recorded.status == Status::Reopened {
@@ -311,13 +309,13 @@ impl Row {
         recorded.decision
     }
 
-    /// It was to be reverted or put in the code, and `ignore_changes` only took it out of sight.
+    /// Whether it was to be reverted or put in the code, and `ignore_changes` only took it out of sight.
     pub(crate) fn is_swept_aside(&self) -> bool {
         self.reason == Reason::Ignored
             && matches!(self.intention(), Some(Decision::Code | Decision::Revert))
     }
 
-    /// The team decided to keep the live value, and apply would still change it.
+    /// Whether the team decided to keep the live value, and apply would still change it.
     pub(crate) fn would_be_undone(&self) -> bool {
         self.impact.writes_to_the_object()
             && matches!(self.intention(), Some(Decision::Code | Decision::Ignore))
@@ -329,7 +327,8 @@ impl Row {
             .is_some_and(|recorded| recorded.void_because.is_some())
     }
 
-    /// Noise, and effects that did not drift, would make the record change when nothing happened.
+    /// Whether the record has a line for it. Noise, and effects that did not drift, would make the
+    /// record change when nothing happened.
     pub(crate) fn belongs_in_record(&self) -> bool {
         let is_mere_effect = self.impact == Impact::Effect && !self.drifted && !self.stands_alone();
         self.reason != Reason::Noise && !is_mere_effect
@@ -338,63 +337,5 @@ impl Row {
     /// Whether it only follows from another row, so that a report need do no more than count it.
     pub(crate) fn is_mere_effect(&self) -> bool {
         self.impact == Impact::Effect && !self.belongs_in_record() && !self.has_void_decision()
-    }
-
-    /// A field that is one word, or one name.
-    pub(crate) fn word(&self, field: Field) -> &str {
-        let recorded = self.recorded.as_deref();
-        match field {
-            Field::Class => self.class().into(),
-            Field::Reason => self.reason.into(),
-            Field::Diagnosis => self.diagnosis().map_or("none", Into::into),
-            Field::Impact => self.impact.into(),
-            Field::Type => self.resource_type(),
-            Field::Address => &self.address,
-            Field::Attribute => &self.attribute,
-            Field::Module => Address::parse(&self.address).module(),
-            Field::Status => recorded
-                .map_or(Status::Open, |recorded| recorded.status)
-                .into(),
-            Field::Decision => recorded
-                .and_then(|recorded| recorded.decision)
-                .map_or("none", Into::into),
-            Field::Owner => recorded.map_or("", |recorded| &recorded.owner),
-            Field::File => self.origin.as_ref().map_or("", |origin| &origin.file),
-            _ => "",
-        }
-    }
-}
-
-impl Filterable for Row {
-    const FIELDS: &[Field] = &[
-        Field::Class,
-        Field::Reason,
-        Field::Diagnosis,
-        Field::Impact,
-        Field::Type,
-        Field::Address,
-        Field::Attribute,
-        Field::Module,
-        Field::Stack,
-        Field::Status,
-        Field::Decision,
-        Field::Owner,
-        Field::File,
-    ];
-
-    fn choices(field: Field) -> Vec<&'static str> {
-        match field {
-            Field::Class => Class::VARIANTS.to_vec(),
-            Field::Reason => Reason::VARIANTS.to_vec(),
-            Field::Diagnosis => [Diagnosis::VARIANTS, &["none"]].concat(),
-            Field::Impact => Impact::VARIANTS.to_vec(),
-            Field::Status => Status::VARIANTS.to_vec(),
-            Field::Decision => [Decision::VARIANTS, &["none"]].concat(),
-            _ => Vec::new(),
-        }
-    }
-
-    fn values(&self, field: Field) -> Vec<&str> {
-        vec![self.word(field)]
     }
 }

@@ -11,53 +11,37 @@ use crate::model::value::HIDDEN;
 use crate::model::{Address, AttributePath, Path, Raw, Sides, Value};
 use crate::provider::nesting::Nesting;
 use crate::provider::schema::Schema;
-use crate::secrets::{Redacted, Redactor};
+use crate::secrets::{Redacted, Redactor, SafeText};
 
 impl Row {
-    /// Nothing, where it is not such a row. It goes through the redactor again, like all that is printed.
+    /// Reads a row, or gives `None` if the JSON is no such row. Its values go through the redactor
+    /// again, like all that is printed.
     pub(crate) fn from_json(json: Raw, redactor: &Redactor) -> Option<Row> {
         let saved = json.value();
         let address = saved.get("address").as_str()?;
         let path = Path::parse(saved.get("attribute").as_str()?);
 
-        let side = |name: &str| match saved.get("placeholders").get(name).as_str() {
-            Some("absent") => Value::Absent,
-            Some("unknown") => Value::Unknown,
-            Some(_) => Value::Hidden,
-            None => saved.get(name).clone(),
-        };
         let values = Sides {
-            state: side("state"),
-            live: side("live"),
-            planned: side("planned"),
+            state: side(&saved, "state"),
+            live: side(&saved, "live"),
+            planned: side(&saved, "planned"),
         };
 
-        let addresses = |field: &str| saved.get(field).elements().iter().filter_map(Value::as_str);
-        // The addresses that only a diagnosis names come last.
-        let own_causes = addresses("causes")
-            .count()
-            .checked_sub(addresses("related").count())?;
-        let causes = addresses("causes").take(own_causes);
         let values = redactor.values(address, &path, &values);
-        let hides = values.each().into_iter().any(Redacted::hides);
-        let hunks = saved.get("parts").elements().iter();
-        let hunks_among_secrets =
-            hides.then(|| hunks.filter_map(|part| hunk(part, redactor)).collect());
-        let explanation = redactor.scrub_to_one_line(saved.get("explanation").as_str()?);
 
-        let diagnosed = word(saved.get("diagnosis")).map(|diagnosis| {
-            let next_move = saved.get("next_move").as_str().unwrap_or_default();
-            Box::new(Diagnosed {
-                diagnosis,
-                explanation: explanation.to_string().into(),
-                next_move: redactor.scrub_to_one_line(next_move).to_string().into(),
-                others: addresses("related")
-                    .map(|other| redactor.address(other))
-                    .collect(),
-                // A saved result does not say. `fix` works it out again from the plan.
-                is_certain: true,
-            })
-        });
+        let mut hunks_among_secrets = None;
+        if values.each().into_iter().any(Redacted::hides) {
+            let parts = saved.get("parts").elements().iter();
+            hunks_among_secrets = Some(parts.filter_map(|part| hunk(part, redactor)).collect());
+        }
+
+        // The addresses that only a diagnosis names come last.
+        let related = texts(&saved, "related").count();
+        let own_causes = texts(&saved, "causes").count().checked_sub(related)?;
+        let causes = texts(&saved, "causes").take(own_causes);
+
+        let explanation = redactor.scrub_to_one_line(saved.get("explanation").as_str()?);
+        let diagnosed = diagnosed(&saved, &explanation, redactor).map(Box::new);
 
         let schema = Schema::of(Address::type_of(address));
         let entry = saved.get("ignore_changes").as_str().unwrap_or_default();
@@ -81,14 +65,43 @@ impl Row {
             history: history(saved.get("history")),
             part: word(saved.get("pull_request")),
             precedent: word(saved.get("precedent")),
-            undone_parts: addresses("undone_parts")
+            undone_parts: texts(&saved, "undone_parts")
                 .map(|name| redactor.scrub_to_one_line(name))
                 .collect(),
         })
     }
 }
 
-/// The JSON has null for an absent part too, which is by far the commoner.
+/// A row's state, live or planned value, which `placeholders` tells from a text that looks like one.
+fn side<'a>(row: &Value<'a>, name: &str) -> Value<'a> {
+    match row.get("placeholders").get(name).as_str() {
+        Some("absent") => Value::Absent,
+        Some("unknown") => Value::Unknown,
+        Some(_) => Value::Hidden,
+        None => row.get(name).clone(),
+    }
+}
+
+/// The strings in a field that is a list.
+fn texts<'v>(row: &'v Value, field: &str) -> impl Iterator<Item = &'v str> {
+    row.get(field).elements().iter().filter_map(Value::as_str)
+}
+
+fn diagnosed(row: &Value, explanation: &SafeText, redactor: &Redactor) -> Option<Diagnosed> {
+    let next_move = row.get("next_move").as_str().unwrap_or_default();
+    let others = texts(row, "related").map(|other| redactor.address(other));
+
+    Some(Diagnosed {
+        diagnosis: word(row.get("diagnosis"))?,
+        explanation: explanation.to_string().into(),
+        next_move: redactor.scrub_to_one_line(next_move).to_string().into(),
+        others: others.collect(),
+        // A saved result does not say. `fix` works it out again from the plan.
+        is_certain: true,
+    })
+}
+
+/// Reads one of a row's `parts`. A null is taken for an absent value, which it far more often is.
 fn hunk(saved: &Value, redactor: &Redactor) -> Option<Hunk> {
     let side = |name: &str| match saved.get(name) {
         Value::Null => Value::Absent,

@@ -2,13 +2,12 @@
 
 use std::cell::OnceCell;
 
-use super::declared::{Declared, Evidence, Witness, declared};
+use super::declared::{CodeAtLeaf, ConfigSource, declared};
 use super::upstream::Causes;
-use super::{Classifier, RawRow, nesting};
-use crate::config::IgnoreIndex;
-use crate::config::Module;
+use super::{Classifier, RawRow, changed, nesting};
 use crate::config::lifecycle::IgnoreEntry;
-use crate::diff::respelling::{self, Respelling};
+use crate::config::{IgnoreIndex, Module};
+use crate::diff::respelling;
 use crate::diff::{Difference, Leaf, LeafKind};
 use crate::hcl::syntax::Block;
 use crate::model::{Address, Sides, Value};
@@ -20,23 +19,23 @@ use crate::trace::{Evaluator, LocatedDifference, Locator, Origin, Presence};
 use crate::triage::{Impact, Reason};
 
 /// The rules, with what they know of one resource.
-pub struct Rules<'r, 's, 'a> {
+pub struct AttributeRules<'r, 's, 'a> {
     classifier: &'r Classifier<'s, 'a>,
     resource: &'r Resource<'a, 'a>,
     address: &'r Address<'r>,
     /// The attributes that differ.
     values: Sides<&'r Value<'a>>,
-    /// The stack's own, where it is at hand. It says how to write a row, and never what the row is.
+    /// The stack's own schema, where it is at hand. It says how to write a row, and never what the row is.
     own_schema: Schema,
 
     /// The resource's block and its `ignore_changes`, when the source has it.
     block: Option<(&'s Block, Vec<IgnoreEntry>)>,
     ignore_index: OnceCell<IgnoreIndex>,
-    body: OnceCell<Option<(Trace<'s>, Witness)>>,
+    body: OnceCell<Option<(Trace<'s>, ConfigSource)>>,
     locator: Locator<'s>,
 }
 
-impl<'r, 's, 'a> Rules<'r, 's, 'a> {
+impl<'r, 's, 'a> AttributeRules<'r, 's, 'a> {
     pub fn new(
         classifier: &'r Classifier<'s, 'a>,
         resource: &'r Resource<'a, 'a>,
@@ -52,7 +51,7 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
 
         let own_schema = classifier.schemas.resource(address.resource_type());
 
-        Rules {
+        AttributeRules {
             classifier,
             resource,
             address,
@@ -72,23 +71,24 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
     }
 
     /// The resource's body from the source, or failing that from the plan.
-    fn body(&self) -> Option<(Trace<'s>, Witness)> {
+    fn body(&self) -> Option<(Trace<'s>, ConfigSource)> {
         if let Some(code) = &self.classifier.written
             && let Some(body) = self.evaluate(code)
         {
-            return Some((body, Witness::Config));
+            return Some((body, ConfigSource::Files));
         }
         Some((
             self.evaluate(&self.classifier.from_plan)?,
-            Witness::PlanConfig,
+            ConfigSource::Plan,
         ))
     }
 
-    fn locate(&mut self, leaf: &Leaf) -> Option<Evidence<'s>> {
-        let (body, witness) = self.body.get_or_init(|| self.body()).as_ref()?;
-        Some(Evidence {
+    /// Follows a leaf's path into the resource's body.
+    fn locate(&mut self, leaf: &Leaf) -> Option<CodeAtLeaf<'s>> {
+        let (body, source) = self.body.get_or_init(|| self.body()).as_ref()?;
+        Some(CodeAtLeaf {
             located: self.locator.locate(body, self.values.planned, &leaf.path.0),
-            witness: *witness,
+            source: *source,
         })
     }
 
@@ -99,6 +99,7 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         self.classifier.written.as_ref()?.config.module(prefix)
     }
 
+    /// The first `ignore_changes` entry that covers a leaf.
     fn ignore_entry(&self, leaf: &Leaf) -> Option<&IgnoreEntry> {
         let (_, entries) = self.block.as_ref()?;
         let index = self.ignore_index.get_or_init(|| {
@@ -108,6 +109,7 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         Some(&entries[*index.covering(&leaf.path.0).first()?])
     }
 
+    /// Makes the row of one leaf.
     pub fn apply(&mut self, mut leaf: Leaf<'a>) -> RawRow<'a> {
         let has_drifted = leaf.drift == Difference::Real;
         let is_counter = has_drifted && moves_by_itself(self.address.resource_type(), &leaf.path.0);
@@ -124,30 +126,33 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         }
 
         let is_left_alone = leaf.change == Difference::Same;
-        let evidence = if is_left_alone && is_noise {
+        let in_code = if is_left_alone && is_noise {
             None
         } else {
             self.locate(&leaf)
         };
-        let evidence = evidence.as_ref();
+        let in_code = in_code.as_ref();
 
         let mut raw = match leaf.kind {
-            LeafKind::Mark => RawRow::whole(Impact::State, Reason::Sensitivity),
-            _ if *leaf.values.planned.plain() == Value::Unknown => self.unknown(&leaf, evidence),
-            _ if is_left_alone && is_noise => RawRow::whole(Impact::None, Reason::Noise),
-            _ if is_left_alone && is_ignored => RawRow::whole(Impact::None, Reason::Ignored),
-            _ if is_left_alone => left_alone_without_an_entry(&leaf, evidence),
-            _ => self.changed(&leaf, declared(evidence, &leaf, self.values.planned)),
+            LeafKind::Mark => RawRow::new(Impact::State, Reason::Sensitivity),
+            _ if *leaf.values.planned.plain() == Value::Unknown => self.unknown(&leaf, in_code),
+            _ if is_left_alone && is_noise => RawRow::new(Impact::None, Reason::Noise),
+            _ if is_left_alone && is_ignored => RawRow::new(Impact::None, Reason::Ignored),
+            _ if is_left_alone => left_alone_without_an_entry(&leaf, in_code),
+            _ => changed::row(
+                self.resource,
+                &leaf,
+                declared(in_code, &leaf, self.values.planned),
+            ),
         };
 
         let is_excused =
             (is_noise || is_ignored) && matches!(raw.impact, Impact::None | Impact::Effect);
         raw.drifted = has_drifted && !is_excused;
-        raw.origin = self.origin(&leaf, raw.reason, evidence).map(Box::new);
-        raw.nesting =
-            nesting::observe(self.own_schema, &leaf.path.0, self.values, evidence, || {
-                self.module()
-            });
+        raw.origin = self.origin(&leaf, raw.reason, in_code).map(Box::new);
+        raw.nesting = nesting::observe(self.own_schema, &leaf.path.0, self.values, in_code, || {
+            self.module()
+        });
 
         RawRow {
             path: leaf.path,
@@ -158,15 +163,16 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         }
     }
 
+    /// The place in the source that a row points at.
     fn origin(
         &self,
         leaf: &Leaf,
         reason: Reason,
-        evidence: Option<&Evidence<'s>>,
+        in_code: Option<&CodeAtLeaf<'s>>,
     ) -> Option<Origin> {
         let (block, _) = self.block.as_ref()?;
         let code = self.classifier.written.as_ref()?;
-        let located = &evidence?.located;
+        let located = &in_code?.located;
 
         if reason == Reason::Ignored
             && let Some(entry) = self.ignore_entry(leaf)
@@ -189,23 +195,24 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         code.origin(self.address, block, traced)
     }
 
-    fn unknown(&self, leaf: &Leaf, evidence: Option<&Evidence<'s>>) -> RawRow<'a> {
-        match evidence.and_then(|evidence| self.causes(leaf, evidence)) {
+    /// Starts the row of a leaf whose planned value is known only after apply.
+    fn unknown(&self, leaf: &Leaf, in_code: Option<&CodeAtLeaf<'s>>) -> RawRow<'a> {
+        match in_code.and_then(|in_code| self.causes(leaf, in_code)) {
             Some(causes) => RawRow {
                 causes: causes.addresses,
                 guess: causes.guess,
-                ..RawRow::whole(Impact::Effect, Reason::Upstream).because(causes.fate)
+                ..RawRow::new(Impact::Effect, Reason::Upstream).because(causes.fate)
             },
             None if self.resource.action == Action::Replace => {
-                RawRow::whole(Impact::Effect, Reason::Replaced)
+                RawRow::new(Impact::Effect, Reason::Replaced)
             }
-            None => RawRow::whole(Impact::Effect, Reason::Recomputed),
+            None => RawRow::new(Impact::Effect, Reason::Recomputed),
         }
     }
 
     /// The changes that make a value unknown, if the code sets it.
-    fn causes(&self, leaf: &Leaf, evidence: &Evidence<'s>) -> Option<Causes<'a>> {
-        let Evidence { located, witness } = evidence;
+    fn causes(&self, leaf: &Leaf, in_code: &CodeAtLeaf<'s>) -> Option<Causes<'a>> {
+        let CodeAtLeaf { located, source } = in_code;
         if located.end == Presence::Missing || located.last().is_null() {
             return None;
         }
@@ -218,131 +225,27 @@ impl<'r, 's, 'a> Rules<'r, 's, 'a> {
         // The source lacks modules that are not installed, and the plan's configuration lacks locals.
         let from_plan = self.evaluate(&self.classifier.from_plan)?;
         let argument = from_plan.member(leaf.path.root())?;
-        let node = match (witness, located.end) {
-            (Witness::PlanConfig, _) => located.last(),
-            (Witness::Config, Presence::Found) => argument,
-            (Witness::Config, _) => return None,
+        let node = match (source, located.end) {
+            (ConfigSource::Plan, _) => located.last(),
+            (ConfigSource::Files, Presence::Found) => argument,
+            (ConfigSource::Files, _) => return None,
         };
         upstream
             .causes_of(node, Some(self.address))
             .or_else(|| upstream.likely_causes(node, self.address))
     }
-
-    fn changed(&self, leaf: &Leaf, declared: Declared) -> RawRow<'a> {
-        let (live, planned) = (&leaf.values.live, &leaf.values.planned);
-        let respelling = match leaf.kind {
-            LeafKind::Order => Some(Respelling::Order),
-            LeafKind::Value if declared.is_likely() => respelling::how(live, planned),
-            _ => None,
-        };
-
-        let reason = reason_for_change(leaf, declared, respelling);
-        let is_between_empties = reason == Reason::Empty || leaf.change == Difference::Empties;
-        let raw = if self.resource.action == Action::Replace && is_between_empties {
-            RawRow::whole(Impact::Effect, reason)
-        } else {
-            RawRow::whole(Impact::Update, reason)
-        };
-
-        let raw = match (reason, respelling) {
-            (Reason::Respelled, Some(how)) => raw.because(format!("only {how} differs from live")),
-            (Reason::Omitted, _) if leaf.in_mirror => {
-                raw.because("only the provider's copy of the tags loses it")
-            }
-            (Reason::Differs, _) if lacks(leaf, live) => {
-                raw.because("the code has it and live does not")
-            }
-            (Reason::Differs, _) if lacks(leaf, planned) => {
-                raw.because("live has it and the code's value does not")
-            }
-            _ => raw,
-        };
-
-        let doubt = match (reason, declared) {
-            (Reason::Edited, Declared::No) if self.resource.planned_blind => {
-                "only the normal plan can say that apply would"
-            }
-            (Reason::Edited | Reason::AlsoDrifted | Reason::DefaultTags, _) => return raw,
-            (_, Declared::Guess { doubt, .. }) => doubt,
-            _ => return raw,
-        };
-        let why = format!("{} (a guess: {doubt})", raw.why);
-        RawRow {
-            guess: true,
-            ..raw.because(why)
-        }
-    }
 }
 
-/// Whether one side of a leaf has nothing there. An empty element is still something.
-fn lacks(leaf: &Leaf, side: &Value) -> bool {
-    if leaf.kind == LeafKind::Element {
-        *side == Value::Absent
-    } else {
-        side.is_empty()
-    }
-}
-
-/// Whether apply would put back what the state had. The state has it in the API's spelling.
-fn restores(leaf: &Leaf) -> bool {
-    if leaf.restores || leaf.kind != LeafKind::Value {
-        return leaf.restores;
-    }
-
-    // Providers store an unset number or flag as null or as zero, and plan it as either.
-    let Sides { state, planned, .. } = &leaf.values;
-    let is_unset = |value: &Value| value.is_zero() || *value.plain() == Value::Null;
-    if is_unset(state) && is_unset(planned) {
-        return true;
-    }
-
-    match respelling::how(state, planned) {
-        // APIs sort the lists of a document, but elsewhere these two are as likely a change of the code.
-        Some(Respelling::Case | Respelling::Order) => state.document().is_some(),
-        other => other.is_some(),
-    }
-}
-
-fn reason_for_change(leaf: &Leaf, declared: Declared, respelling: Option<Respelling>) -> Reason {
-    let (live, planned) = (&leaf.values.live, &leaf.values.planned);
-
-    if leaf.drift == Difference::Real {
-        return if restores(leaf) {
-            Reason::Edited
-        } else {
-            Reason::AlsoDrifted
-        };
-    }
-    if leaf.in_mirror && !lacks(leaf, planned) {
-        return Reason::DefaultTags;
-    }
-    if declared.is_likely() {
-        return if respelling.is_some() {
-            Reason::Respelled
-        } else {
-            Reason::Differs
-        };
-    }
-
-    if leaf.change == Difference::Empties || (live.is_zero() && planned.is_null_or_absent()) {
-        Reason::Empty
-    } else if lacks(leaf, live) {
-        Reason::Fills
-    } else if lacks(leaf, planned) {
-        Reason::Omitted
-    } else {
-        Reason::Overwrites
-    }
-}
-
-/// Without the source, `ignore_changes` shows only as a constant that differs from live and is left alone.
-fn left_alone_without_an_entry<'a>(leaf: &Leaf, evidence: Option<&Evidence>) -> RawRow<'a> {
+/// Starts the row of drift that apply leaves alone, and that no known `ignore_changes` entry covers.
+///
+/// Without the source, such an entry shows only as a constant that differs from live.
+fn left_alone_without_an_entry<'a>(leaf: &Leaf, in_code: Option<&CodeAtLeaf>) -> RawRow<'a> {
     let live = &leaf.values.live;
 
-    if let Some(Evidence {
+    if let Some(CodeAtLeaf {
         located,
-        witness: Witness::PlanConfig,
-    }) = evidence
+        source: ConfigSource::Plan,
+    }) = in_code
         && located.end == Presence::Found
         && let Some(constant) = located.last().scalar()
         && !constant.is_null_or_absent()
@@ -352,8 +255,8 @@ fn left_alone_without_an_entry<'a>(leaf: &Leaf, evidence: Option<&Evidence>) -> 
         let why = "the code says otherwise, yet apply leaves it alone (a guess: the source would show ignore_changes)";
         return RawRow {
             guess: true,
-            ..RawRow::whole(Impact::None, Reason::Ignored).because(why)
+            ..RawRow::new(Impact::None, Reason::Ignored).because(why)
         };
     }
-    RawRow::whole(Impact::None, Reason::StateStale)
+    RawRow::new(Impact::None, Reason::StateStale)
 }

@@ -1,28 +1,31 @@
 //! Whether the code declares a leaf.
 
 use crate::diff::{Leaf, LeafKind};
-use crate::model::{Path, Step, Value};
+use crate::model::{Path, Sides, Step, Value};
 use crate::trace::node::{PartialValue, Provenance};
 use crate::trace::{Located, Presence};
 
 /// Where the knowledge of the code comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Witness {
-    Config,
+pub enum ConfigSource {
+    /// The source files.
+    Files,
     /// The plan's `configuration`, which has no `dynamic` blocks and no locals.
-    PlanConfig,
+    Plan,
 }
 
-/// Where a leaf's path leads in the code, and who says so.
-pub struct Evidence<'s> {
+/// Where a leaf's path leads in the code.
+pub struct CodeAtLeaf<'s> {
     pub located: Located<'s>,
-    pub witness: Witness,
+    pub source: ConfigSource,
 }
 
+/// Whether the code sets the value at a leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Declared {
     Yes,
     No,
+    /// The evidence is missing, for the reason that `doubt` gives.
     Guess {
         is_likely: bool,
         doubt: &'static str,
@@ -50,8 +53,9 @@ impl Declared {
     }
 }
 
-pub fn declared(evidence: Option<&Evidence>, leaf: &Leaf, planned_root: &Value) -> Declared {
-    let (live, planned) = (&leaf.values.live, &leaf.values.planned);
+/// Says whether the code sets the value at `leaf`. `planned_root` is all of the planned object.
+pub fn declared(code: Option<&CodeAtLeaf>, leaf: &Leaf, planned_root: &Value) -> Declared {
+    let Sides { live, planned, .. } = &leaf.values;
     let steps = &leaf.path.0[..];
 
     // Leaving a scalar out of a list that is written is a way of declaring the list.
@@ -63,7 +67,7 @@ pub fn declared(evidence: Option<&Evidence>, leaf: &Leaf, planned_root: &Value) 
         !planned.is_null_or_absent()
     };
 
-    let Some(Evidence { located, witness }) = evidence else {
+    let Some(CodeAtLeaf { located, source }) = code else {
         let is_filled_in = live.is_empty() && planned.is_zero();
         return Declared::Guess {
             is_likely: has_value && !is_filled_in,
@@ -72,7 +76,7 @@ pub fn declared(evidence: Option<&Evidence>, leaf: &Leaf, planned_root: &Value) 
     };
 
     let node = located.last();
-    let is_from_plan = *witness == Witness::PlanConfig;
+    let is_from_plan = *source == ConfigSource::Plan;
     match (located.end, &node.shape) {
         _ if node.is_null() && is_from_plan && !node.hops().is_empty() => Declared::Guess {
             is_likely: false,

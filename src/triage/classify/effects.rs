@@ -7,16 +7,21 @@ use rustc_hash::FxHashMap;
 
 use super::RawRow;
 use crate::diff::LeafKind;
-use crate::model::{Address, Path, Value};
+use crate::model::{Address, Path, Sides, Value};
 use crate::plan::{Action, Change, Plan};
 use crate::provider::schema::Schema;
 use crate::triage::{Class, Impact, Reason};
 
 /// How many other instances of a block are asked about one that is replaced.
-const WITNESSES: usize = 8;
+const MOST_SURVIVORS: usize = 8;
+
+/// How many declared rows are tried as the original of a copy.
+const MOST_ORIGINALS: usize = 8;
 
 /// A copy of a shorter text may be chance.
 const SHORTEST_COPY: usize = 16;
+
+const MAY_BE_OWN: &str = "under a replacement, a block that the provider fills in looks the same";
 
 /// Makes effects of the read-only attributes that change along with an argument.
 pub fn mark_read_only(resource_type: &str, rows: &mut [RawRow]) {
@@ -30,10 +35,11 @@ pub fn mark_read_only(resource_type: &str, rows: &mut [RawRow]) {
     }
 
     let schema = Schema::of(resource_type);
+    // Without a schema, a row that repeats a declared one is taken for read-only.
     let declared: Vec<&RawRow> = rows
         .iter()
         .filter(|row| !schema.is_known() && row.reason == Reason::Differs)
-        .take(WITNESSES)
+        .take(MOST_ORIGINALS)
         .collect();
 
     let is_read_only = |row: &RawRow| {
@@ -57,13 +63,13 @@ pub fn mark_read_only(resource_type: &str, rows: &mut [RawRow]) {
     }
 }
 
+/// Whether a row has the same live and planned text as `original`.
 fn copies(row: &RawRow, original: &RawRow) -> bool {
-    let (own, other) = (&row.values, &original.values);
-    let planned = own.planned.as_str().unwrap_or_default();
+    let Sides { live, planned, .. } = &row.values;
 
-    planned.len() >= SHORTEST_COPY
-        && own.planned.eq_ignoring_marks(&other.planned)
-        && own.live.eq_ignoring_marks(&other.live)
+    planned.as_str().unwrap_or_default().len() >= SHORTEST_COPY
+        && planned.eq_ignoring_marks(&original.values.planned)
+        && live.eq_ignoring_marks(&original.values.live)
 }
 
 /// The instances that apply keeps, by the block that declares them.
@@ -77,9 +83,9 @@ impl<'a> Survivors<'a> {
             let stays = matches!(change.action, Action::NoOp | Action::Update);
             if stays && change.address.contains('[') {
                 let block = Address::block_of(&change.address);
-                let witnesses = by_block.entry(block).or_default();
-                if witnesses.len() < WITNESSES {
-                    witnesses.push(change);
+                let instances = by_block.entry(block).or_default();
+                if instances.len() < MOST_SURVIVORS {
+                    instances.push(change);
                 }
             }
         }
@@ -116,14 +122,14 @@ pub fn mark_own_blocks<'s, 'a: 's>(
             continue;
         }
 
-        let keeps_it = |witness: &&Change| {
-            let after = witness.after.value.value();
+        let keeps_it = |instance: &&Change| {
+            let after = instance.after.value.value();
             let mut blocks = Path::planned_in(list, &after).elements().iter();
             blocks.any(|block| block.eq_ignoring_marks(&row.values.live))
         };
-        let witnesses = survivors().0.get(&address.block());
+        let instances = survivors().0.get(&address.block());
 
-        if witnesses.into_iter().flatten().any(keeps_it) {
+        if instances.into_iter().flatten().any(keeps_it) {
             row.impact = Impact::Effect;
             row.reason = Reason::Replaced;
             row.guess = false;
@@ -135,5 +141,3 @@ pub fn mark_own_blocks<'s, 'a: 's>(
         }
     }
 }
-
-const MAY_BE_OWN: &str = "under a replacement, a block that the provider fills in looks the same";

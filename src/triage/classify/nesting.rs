@@ -1,8 +1,11 @@
-//! What the plan and the code show of the way to a row's value, beyond what a schema says.
+//! Whether each step to a row's value is in a map, an object or a list, where no schema says.
+//!
+//! An `ignore_changes` entry must spell a map's key as `["env"]` and an object's attribute as `.env`.
+//! The plan's JSON has both as objects, so the shape is worked out from the code and the values.
 
 use std::mem::discriminant;
 
-use super::declared::{Evidence, Witness};
+use super::declared::{CodeAtLeaf, ConfigSource};
 use crate::config::Module;
 use crate::model::{Sides, Step, Value, text};
 use crate::provider::nesting::{Nesting, SEEN_STEPS, is_named_like_a_map};
@@ -13,12 +16,14 @@ use crate::trace::shapes_on;
 /// How many members are compared by type. A large map must not be gone over for each of its rows.
 const COMPARED_MEMBERS: usize = 32;
 
+/// Notes the shape of each value on the way along `steps`.
+///
 /// `values` are those of the whole resource, and `module` finds the one that declares it.
 pub fn observe<'m>(
     schema: Schema,
     steps: &[Step],
     values: Sides<&Value>,
-    evidence: Option<&Evidence>,
+    in_code: Option<&CodeAtLeaf>,
     module: impl Fn() -> Option<&'m Module>,
 ) -> Nesting {
     let mut nesting = Nesting {
@@ -29,10 +34,13 @@ pub fn observe<'m>(
         return nesting;
     };
 
-    let source = evidence.filter(|evidence| evidence.witness == Witness::Config);
-    let trail = source.map_or(&[][..], |evidence| &evidence.located.trail);
+    let trail = match in_code {
+        Some(code) if code.source == ConfigSource::Files => &code.located.trail[..],
+        _ => &[],
+    };
     let root = first.key().unwrap_or_default();
-    let (mut live, mut planned) = (values.live.get(root), values.planned.get(root));
+    let mut live = values.live.get(root);
+    let mut planned = values.planned.get(root);
     let mut holder = schema.get(root);
 
     let mut typed = Vec::new();
@@ -43,14 +51,11 @@ pub fn observe<'m>(
     }
 
     for (index, step) in steps.iter().enumerate().take(SEEN_STEPS).skip(1) {
-        let (next_live, next_planned, is_shifted) = match step {
-            Step::Key(key) => (live.get(key), planned.get(key), false),
-            Step::Index(slot) => (
-                live.at(slot.live),
-                planned.at(slot.planned),
-                slot.live != slot.planned,
-            ),
+        let (next_live, next_planned) = match step {
+            Step::Key(key) => (live.get(key), planned.get(key)),
+            Step::Index(slot) => (live.at(slot.live), planned.at(slot.planned)),
         };
+        let is_shifted = matches!(step, Step::Index(slot) if slot.live != slot.planned);
         let is_one_sided =
             is_shifted || *next_live == Value::Absent || *next_planned == Value::Absent;
 
@@ -75,12 +80,14 @@ pub fn observe<'m>(
             _ => None,
         };
 
-        (live, planned, holder) = (next_live, next_planned, holder.step(step));
+        live = next_live;
+        planned = next_planned;
+        holder = holder.step(step);
     }
     nesting
 }
 
-/// The elements of a map all have one type.
+/// Whether the members differ in type, which those of a map never do.
 fn mixes_types(value: &Value) -> bool {
     let members = value.members().iter().take(COMPARED_MEMBERS);
     let mut types = members

@@ -96,8 +96,7 @@ impl<'a> Upstream<'a> {
     /// The plan's `relevant_attributes` list all that its pending changes refer to, so the cause is
     /// likely among them.
     pub fn likely_causes(&self, value: &Node, own: &Address) -> Option<Causes<'a>> {
-        let uses_local = value.history().any(|node| matches!(node.provenance, Provenance::Through(Some(hop), _) if hop.root == "local"));
-        if !uses_local {
+        if !value.history().any(is_local) {
             return None;
         }
 
@@ -218,6 +217,10 @@ fn index_changing<'a>(plan: &'a Plan<'a>) -> ChangesByName<'a> {
         }
     }
     by_name
+}
+
+fn is_local(node: &Node) -> bool {
+    matches!(node.provenance, Provenance::Through(Some(hop), _) if hop.root == "local")
 }
 
 /// The top-level attribute that a reference reads, unless it takes the whole resource.

@@ -14,7 +14,7 @@ pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<RawRow<'a>> {
     let mut rows = Vec::new();
 
     if let Some(importing) = change.uncommon().importing {
-        let mut row = RawRow::whole(Impact::State, Reason::Import);
+        let mut row = RawRow::new(Impact::State, Reason::Import);
         row.values.live = import_id(importing);
 
         // Some types, such as `random_password`, are imported by the secret itself.
@@ -25,7 +25,7 @@ pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<RawRow<'a>> {
     }
 
     if let Some(previous) = change.moved_from() {
-        let mut row = RawRow::whole(Impact::State, Reason::Move);
+        let mut row = RawRow::new(Impact::State, Reason::Move);
         row.values.state = Value::string(previous);
         row.values.planned = Value::string(&*change.address);
         rows.push(row);
@@ -51,16 +51,16 @@ fn import_id(importing: Raw<'_>) -> Value<'_> {
 pub fn lifecycle<'a>(resource: &Resource<'a, 'a>) -> Option<RawRow<'a>> {
     let change = resource.change;
     let mut row = match resource.action {
-        Action::Create if resource.is_deleted() => RawRow::whole(Impact::Create, Reason::Deleted),
-        _ if resource.is_deleted() => RawRow::whole(Impact::None, Reason::Deleted),
-        Action::Create => RawRow::whole(Impact::Create, Reason::NotInState),
-        Action::Delete if change.is_deposed() => RawRow::whole(Impact::Destroy, Reason::Deposed),
+        Action::Create if resource.is_deleted() => RawRow::new(Impact::Create, Reason::Deleted),
+        _ if resource.is_deleted() => RawRow::new(Impact::None, Reason::Deleted),
+        Action::Create => RawRow::new(Impact::Create, Reason::NotInState),
+        Action::Delete if change.is_deposed() => RawRow::new(Impact::Destroy, Reason::Deposed),
         Action::Delete if change.mode != Mode::Managed => {
-            RawRow::whole(Impact::State, Reason::NotInCode)
+            RawRow::new(Impact::State, Reason::NotInCode)
         }
-        Action::Delete => RawRow::whole(Impact::Destroy, Reason::NotInCode),
-        Action::Forget => RawRow::whole(Impact::State, Reason::Forget),
-        Action::Read => RawRow::whole(Impact::State, Reason::DeferredRead),
+        Action::Delete => RawRow::new(Impact::Destroy, Reason::NotInCode),
+        Action::Forget => RawRow::new(Impact::State, Reason::Forget),
+        Action::Read => RawRow::new(Impact::State, Reason::DeferredRead),
         _ => return None,
     };
     row.drifted = resource.is_deleted();
@@ -131,10 +131,10 @@ pub fn unexplained<'a>(resource: &Resource, attributes: &[RawRow]) -> Option<Raw
     match resource.action {
         Action::Replace => unexplained_replacement(resource, attributes),
         Action::Update if attributes.iter().all(|row| row.impact == Impact::None) => {
-            Some(RawRow::whole(Impact::Update, Reason::Unexplained))
+            Some(RawRow::new(Impact::Update, Reason::Unexplained))
         }
         Action::Unknown => Some(
-            RawRow::whole(Impact::Update, Reason::Unexplained)
+            RawRow::new(Impact::Update, Reason::Unexplained)
                 .because("the plan has an action that this release does not know"),
         ),
         _ => None,
@@ -146,11 +146,11 @@ fn unexplained_replacement<'a>(resource: &Resource, attributes: &[RawRow]) -> Op
 
     let row = match &*resource.change.uncommon().action_reason {
         // Mending the attributes would not save a tainted object, so the taint always gets a row.
-        "replace_because_tainted" => RawRow::whole(Impact::Replace, Reason::Tainted),
+        "replace_because_tainted" => RawRow::new(Impact::Replace, Reason::Tainted),
         _ if is_forced => return None,
-        "replace_by_triggers" => RawRow::whole(Impact::Replace, Reason::ReplaceTriggered),
-        "replace_by_request" => RawRow::whole(Impact::Replace, Reason::ReplaceRequested),
-        _ => RawRow::whole(Impact::Replace, Reason::Unexplained)
+        "replace_by_triggers" => RawRow::new(Impact::Replace, Reason::ReplaceTriggered),
+        "replace_by_request" => RawRow::new(Impact::Replace, Reason::ReplaceRequested),
+        _ => RawRow::new(Impact::Replace, Reason::Unexplained)
             .because("the plan does not say which value forces the replacement"),
     };
     Some(row)
@@ -182,7 +182,7 @@ pub fn output<'a>(output: &Resource<'a, 'a>, declaration: Option<&Block>) -> Raw
         }
     }
 
-    let mut row = RawRow::whole(Impact::State, Reason::Output).because(why);
+    let mut row = RawRow::new(Impact::State, Reason::Output).because(why);
     row.values = values;
     row
 }

@@ -14,7 +14,8 @@ use crate::provider::IDENTIFYING_FIELDS;
 use crate::provider::identity::DISTINGUISHING_FIELDS;
 use crate::secrets::Redactor;
 
-/// Spelled `agent #kqzjfhwb`, and empty outside any list. The label is not compared.
+/// Which list elements a row is in, spelled `agent #kqzjfhwb`. It is empty outside any list, and its
+/// label is not compared.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Element {
     pub digest: String,
@@ -119,7 +120,8 @@ fn identifying_field<'v>(element: &'v Value) -> Option<(&'static str, &'v str)> 
     fields.find_map(|field| Some((*field, field_of(element, field)?)))
 }
 
-/// `name=agent`, or `from_port=443 protocol=tcp to_port=443`, or nothing.
+/// What tells an element from its neighbours: `name=agent`, or `from_port=443 protocol=tcp
+/// to_port=443`, or else the empty text.
 fn name_of(element: &Value) -> String {
     if let Some((field, name)) = identifying_field(element) {
         return format!("{field}={name}");

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Spelled `PLAN` or `PLAN-CODE`.
+/// A digest of what the plan shows and one of what the code shows, spelled `PLAN` or `PLAN-CODE`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Fingerprint {
     /// Of what the plan shows.
@@ -51,7 +51,7 @@ impl fmt::Display for Fingerprint {
     }
 }
 
-/// Enough letters to tell the objects or the elements of one stack apart.
+/// A digest with enough letters to tell the objects or the elements of one stack apart.
 pub fn short_digest(text: &str) -> String {
     const LETTERS: usize = 8;
 

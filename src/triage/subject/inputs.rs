@@ -27,7 +27,7 @@ impl<'p> DataSources<'p> {
         DataSources(by_block)
     }
 
-    /// Of one attribute, or else of all, in every instance. Secrets are left out.
+    /// The digests of one attribute, or else of all, in every instance of a block. Secrets are left out.
     pub fn digests(&self, block: &str, attribute: Option<&str>, redactor: &Redactor) -> String {
         let mut digests = String::new();
 
@@ -48,7 +48,7 @@ impl<'p> DataSources<'p> {
     }
 }
 
-/// Of the files that these arguments read. Only evaluating finds those of `file(local.policy)`.
+/// The digests of the files that these arguments read. Only evaluating finds those of `file(local.policy)`.
 pub fn file_digests(
     config: &Config,
     evaluator: &Evaluator,

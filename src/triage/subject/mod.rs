@@ -8,6 +8,7 @@ mod expression;
 mod fingerprint;
 mod inputs;
 mod object;
+mod speller;
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ pub use object::{LiveObjects, ObjectId};
 
 use crate::model::{Sides, Value, text};
 
-/// Only the record needs these, so a triage without one does not work them out.
+/// What a decision on one row is about. Only the record needs it, so a triage without one has none.
 #[derive(Clone, Debug, Default)]
 pub struct Subject {
     pub object: ObjectId,
@@ -40,9 +41,11 @@ pub struct Subject {
     pub new_object: Option<NewObject>,
 }
 
+/// The digest of all of an object that is to be created or read.
 #[derive(Clone, Debug)]
 pub struct Contents {
     pub digest: String,
+    /// Whether some of the object is hidden, and so is not in the digest.
     pub hides: bool,
 }
 
@@ -68,7 +71,8 @@ impl fmt::Debug for LessHidden {
     }
 }
 
-/// Only what Terraform marks is hidden in it, so it too is only ever compared.
+/// An object that is to be created or read. Only what Terraform marks is hidden in it, so it is only
+/// ever compared, and never printed.
 #[derive(Clone)]
 pub struct NewObject(pub Arc<Value<'static>>);
 

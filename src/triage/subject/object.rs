@@ -6,7 +6,8 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::fingerprint::short_digest;
-use crate::model::{Address, Raw, Value, text};
+use crate::model::json::Member;
+use crate::model::{Address, Value, text};
 use crate::parallel::map_all;
 use crate::plan::{Masked, Mode, Plans};
 use crate::provider::identity::{
@@ -17,7 +18,8 @@ use crate::secrets::{Redactor, SafeText};
 const NO_OBJECT: &str = "(none)";
 const LABEL_WIDTH: usize = 60;
 
-/// Spelled `default/app-dev #id:kqzjfhwb,uid:xmrapqzc`. The label is for people, and is not compared.
+/// Which live object a row is about, spelled `default/app-dev #id:kqzjfhwb,uid:xmrapqzc`. The label
+/// is for people, and is not compared.
 ///
 /// It has a digest for each field that names the object, so that a provider which comes to report
 /// one more of them does not make it another object.
@@ -152,11 +154,7 @@ impl fmt::Display for ObjectId {
 }
 
 /// The string at a path of keys, unless Terraform marks it. A block counts as its first element.
-fn text_at(
-    members: &[(std::borrow::Cow<str>, Raw)],
-    object: Masked,
-    place: &[&str],
-) -> Option<String> {
+fn text_at(members: &[Member], object: Masked, place: &[&str]) -> Option<String> {
     let (_, raw) = members.iter().find(|(name, _)| name == place[0])?;
     if object.sensitive.get(place[0]).text() == "true" {
         return None;

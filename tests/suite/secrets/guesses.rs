@@ -58,7 +58,13 @@ fn what_only_sounds_secret_stays() {
             "{name}"
         );
     }
-    let harmless = json!({"a_token": "true", "b_token": 1, "secret": "arn:aws:secretsmanager:r:1:secret:app/db", "url": "https://example.com:8443/a@b"});
+
+    let harmless = json!({
+        "a_token": "true",
+        "b_token": 1,
+        "secret": "arn:aws:secretsmanager:r:1:secret:app/db",
+        "url": "https://example.com:8443/a@b",
+    });
     assert!(!shown(&[added(harmless), holding("true"), holding("1")]).contains("Hidden"));
 }
 
@@ -114,6 +120,13 @@ fn json_with_a_hidden_number_is_still_json() {
         shown_text(r#"{"a": "\"", "pin": 482913}"#),
         r#"{"a": "\"", "pin": "(sensitive)"}"#
     );
+}
+
+fn variables(pairs: &[(&str, &str)]) -> Value {
+    let elements = pairs
+        .iter()
+        .map(|(name, value)| json!({"name": name, "value": value}));
+    json!({"env": elements.collect::<Vec<_>>()})
 }
 
 #[test]
@@ -180,5 +193,58 @@ fn a_made_up_password_needs_no_known_program() {
         "Ask the admin of marigold7 before you restart it",
     ] {
         assert_eq!(shown_text(text), text);
+    }
+}
+
+#[test]
+fn the_table_names_a_secret_that_differs_beside_another_line() {
+    let text = |password: &str, n: u8| json!({"file": format!("password: {password}\nn: {n}\n")});
+    let table = |planned| {
+        Stack::with(&[resource("a.b", text(SECRET, 1), text(planned, 2))]).run("plan.json")
+    };
+    table("made-up-4Rw8Kp")
+        .says("password (sensitive)")
+        .hides("made-up");
+    table(SECRET).exits(0).hides("password");
+}
+
+#[test]
+fn a_secret_is_hidden_in_a_file_named_for_it_and_on_a_continued_line() {
+    let shapes: [fn(&str) -> Value; 4] = [
+        |word| json!({"x": format!("write_files:\n- path: /etc/app/db_password\n  content: {word}\n")}),
+        |word| json!({"filename": "out/api_token", "content": word}),
+        |word| json!({"x": format!("[db]\nhost = a\npassword = first\\\n  {word}\nport = 1\n")}),
+        |word| json!({"x": format!("run --password=first\\\n{word} -v\n")}),
+    ];
+    for shape in shapes {
+        let rows = shown(&[resource("a.b", shape("plumtree"), shape("peartree"))]);
+        let hides = rows.contains("(sensitive)") || rows.contains("Hidden");
+        assert!(hides && !rows.contains("tree"), "{rows}");
+    }
+
+    let notice = |word| json!({"filename": "/etc/motd", "content": word});
+    let rows = shown(&[resource("a.b", notice("plumtree"), notice("peartree"))]);
+    assert!(rows.contains("plumtree"), "{rows}");
+}
+
+/// What the readers of documents and scripts look for.
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "password", "a", "é", "Zq7mK2vR9xLp4TnW8cYb", ": ", "=", ":", "\n", "\r\n", "  ", "- ", "\"",
+    "'", "\\", "|", ">", "<a>", "</a>", "<!--", "&x ", "*x", "!t ", "{", "}", "[", "]", ",", ";",
+    "#", "https://", "@", "/", "?", "%", "<<E\n", "E\n", "mysql -p", "curl -u ", "kind: Secret",
+    "data:", "-----BEGIN ", "\u{feff}", "${", "(",
+];
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn any_text_can_be_looked_into(
+        pieces in prop::collection::vec(prop::sample::select(PIECES), 1..16),
+    ) {
+        let text = pieces.concat();
+        let shown = shown_text(&text);
+        prop_assert!(shown == text || shown.contains("(sensitive)"));
     }
 }
