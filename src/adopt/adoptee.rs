@@ -42,7 +42,7 @@ impl Adoptee {
         }
     }
 
-    pub(super) fn remark(&mut self, topic: Topic, address: &str, text: String) {
+    pub(super) fn remark(&mut self, topic: RemarkKind, address: &str, text: String) {
         self.remarks.push(Remark {
             topic,
             address: address.to_owned(),
@@ -54,7 +54,7 @@ impl Adoptee {
 /// Something that the reviewer of an adopted object should know.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Remark {
-    pub topic: Topic,
+    pub topic: RemarkKind,
     /// The object's own, or a part's.
     pub address: String,
     pub text: String,
@@ -62,7 +62,7 @@ pub struct Remark {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Topic {
+pub enum RemarkKind {
     /// The first apply stores settings that only the provider knows.
     HarmlessApply,
     /// A secret or an unreadable argument is not in the code.

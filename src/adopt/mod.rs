@@ -49,6 +49,6 @@ mod twins;
 mod work;
 mod writable;
 
-pub use adoptee::{Adoptee, Fate, Remark, Topic, select};
+pub use adoptee::{Adoptee, Fate, Remark, RemarkKind, select};
 pub use existing::ExistingCode;
 pub use rounds::{Adoption, adopt};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::adoptee::{Adoptee, Fate, Topic};
+use super::adoptee::{Adoptee, Fate, RemarkKind};
 use super::candidate::{CandidateSource, Dropped, ImportCandidate, MISSING};
 use super::draft::{Omission, OmissionCause};
 use super::effect::ApplyEffect;
@@ -61,7 +61,7 @@ pub fn tell_of_listed_parts(work: &Work, adoptees: &mut [Adoptee]) {
 fn note_unmanaged(adoptee: &mut Adoptee, text: String) {
     if matches!(adoptee.fate, Fate::Adopted | Fate::Drafted) {
         let address = adoptee.address.clone();
-        adoptee.remark(Topic::Unmanaged, &address, text);
+        adoptee.remark(RemarkKind::Unmanaged, &address, text);
     }
 }
 
@@ -102,7 +102,7 @@ fn tell_of_unfound_parts(candidate: &ImportCandidate, adoptee: &mut Adoptee) {
     let of_kind = |(kind, _): &&(&str, &str)| *kind == candidate.kind;
     if let Some((_, secret)) = UNREAD_SECRETS.iter().find(of_kind) {
         let text = format!("{secret} is a secret that no import reads");
-        adoptee.remark(Topic::LeftOut, &candidate.address, text);
+        adoptee.remark(RemarkKind::LeftOut, &candidate.address, text);
     }
     if let Some((_, parts)) = UNFOUND.iter().find(of_kind) {
         note_unmanaged(
@@ -132,10 +132,14 @@ fn tell_of_code(work: &Work, candidate: &ImportCandidate, adoptee: &mut Adoptee)
     match candidate.effect() {
         Some(ApplyEffect::Nothing) => {}
         Some(ApplyEffect::Harmless(settings)) if settings.is_empty() => {
-            adoptee.remark(Topic::HarmlessApply, address, "no value changes".to_owned());
+            adoptee.remark(
+                RemarkKind::HarmlessApply,
+                address,
+                "no value changes".to_owned(),
+            );
         }
         Some(ApplyEffect::Harmless(settings)) => {
-            adoptee.remark(Topic::HarmlessApply, address, text::and_list(settings));
+            adoptee.remark(RemarkKind::HarmlessApply, address, text::and_list(settings));
         }
         Some(ApplyEffect::DefaultTags) => {
             adoptee.fate = Fate::Drafted;
@@ -151,7 +155,7 @@ fn tell_of_code(work: &Work, candidate: &ImportCandidate, adoptee: &mut Adoptee)
 
     if candidate.has_code() {
         for omission in candidate.draft(&work.defaults).omissions {
-            adoptee.remark(Topic::LeftOut, address, describe(&omission));
+            adoptee.remark(RemarkKind::LeftOut, address, describe(&omission));
         }
     }
 }

@@ -10,7 +10,7 @@ use super::output::{Output, warn};
 use crate::gate::Exit;
 use crate::parallel;
 use crate::render::{self, Format, Printer, Rendered, Style};
-use crate::report::{self, Failure, Report, SettingUse};
+use crate::report::{self, FailedStack, Report, SettingUse};
 
 /// The command that the reports are for.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,7 +92,7 @@ pub fn print(
         }
         Err(error) => {
             worst = Exit::Failed;
-            let failure = Failure::of(&job.stack, &format!("{error:#}"));
+            let failure = FailedStack::of(&job.stack, &format!("{error:#}"));
             warn(&job.stack.named(&failure.message));
             printer.add_failure(failure);
         }

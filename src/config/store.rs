@@ -50,7 +50,7 @@ pub struct TerragruntFile {
 
 /// What a file is read as.
 #[derive(Clone, Copy)]
-enum Contents {
+enum FileReading {
     Code,
     Variables,
     Data(DataFormat),
@@ -201,10 +201,10 @@ impl FileStore {
     }
 
     /// Reads a file, and gives its number.
-    fn read(&self, path: &Path, contents: Contents) -> Result<usize, String> {
+    fn read(&self, path: &Path, contents: FileReading) -> Result<usize, String> {
         let dialect = match contents {
-            Contents::Code | Contents::Variables => dialect_of(path),
-            Contents::Data(format) => Dialect::Data(format),
+            FileReading::Code | FileReading::Variables => dialect_of(path),
+            FileReading::Data(format) => Dialect::Data(format),
         };
         if let Some(shared) = self.shared.get()
             && !matches!(dialect, Dialect::Data(_))
@@ -223,7 +223,7 @@ impl FileStore {
             name,
             text: text.into_owned(),
             has_bom: input.bytes().starts_with("\u{feff}".as_bytes()),
-            is_tfvars: matches!(contents, Contents::Variables),
+            is_tfvars: matches!(contents, FileReading::Variables),
             dialect,
             line_ends: Default::default(),
         }))
@@ -232,15 +232,15 @@ impl FileStore {
     /// Reads code or variables, as the file's name says.
     pub(super) fn read_hcl(&self, path: &Path) -> Result<usize, String> {
         if is_tfvars(path) {
-            self.read(path, Contents::Variables)
+            self.read(path, FileReading::Variables)
         } else {
-            self.read(path, Contents::Code)
+            self.read(path, FileReading::Code)
         }
     }
 
     /// Reads variables, whatever the file is called.
     pub(super) fn read_tfvars(&self, path: &Path) -> Result<usize, String> {
-        self.read(path, Contents::Variables)
+        self.read(path, FileReading::Variables)
     }
 
     /// Adds the code that a `generate` block writes.
@@ -314,7 +314,7 @@ impl FileStore {
         let key = PathBuf::from(files::portable(&self.relative(path)));
         self.data.get((key, format), || {
             self.ensure_ordinary(path)?;
-            let number = self.read(path, Contents::Data(format))?;
+            let number = self.read(path, FileReading::Data(format))?;
             let file = &self[number];
             hcl::parse_data(&file.text, format, number as u32)
                 .map_err(|error| describe(file, error))

@@ -19,7 +19,7 @@ const DIGEST_LENGTHS: [usize; 5] = [16, 20, 32, 48, 64];
 
 /// What two names have to do with each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pair<'t> {
+pub enum NamePair<'t> {
     /// An ARN, and the id or name at its end. They are one thing in the ARN's account and region.
     Arn(Arn<'t>),
     /// A Google link from `projects/` on, and its end. They are one thing in the link's project.
@@ -46,7 +46,7 @@ pub enum Pair<'t> {
 }
 
 /// Says how two unequal values of the argument `key` name one thing, if they do.
-pub fn pair<'t>(key: &str, live: &'t str, planned: &'t str) -> Option<Pair<'t>> {
+pub fn pair<'t>(key: &str, live: &'t str, planned: &'t str) -> Option<NamePair<'t>> {
     if let Some(pair) = long_and_short(live, planned).or_else(|| long_and_short(planned, live)) {
         return Some(pair);
     }
@@ -54,19 +54,19 @@ pub fn pair<'t>(key: &str, live: &'t str, planned: &'t str) -> Option<Pair<'t>> 
     if live.starts_with(['{', '[']) {
         same_document(live, planned)
     } else if relative_link(live) == relative_link(planned) {
-        Some(Pair::Links)
+        Some(NamePair::Links)
     } else if is_azure_id(live) && live.eq_ignore_ascii_case(planned) {
-        Some(Pair::AzureId)
+        Some(NamePair::AzureId)
     } else if key.ends_with("location") && is_same_region(live, planned) {
-        Some(Pair::AzureRegion)
+        Some(NamePair::AzureRegion)
     } else if let Some(live) = network(live) {
         same_network(key, live, network(planned)?)
     } else if has_word(key, TIME_WORDS) && is_same_duration(live, planned) {
-        Some(Pair::Duration)
+        Some(NamePair::Duration)
     } else if is_same_decimal(live, planned) && has_word(key, NUMBER_WORDS) {
-        Some(Pair::Decimal)
+        Some(NamePair::Decimal)
     } else if are_synonyms(key, live, planned) {
-        Some(Pair::Synonym)
+        Some(NamePair::Synonym)
     } else {
         None
     }
@@ -85,12 +85,12 @@ pub fn stem(text: &str) -> String {
 }
 
 /// The pairs in which one name is longer by nature.
-fn long_and_short<'t>(long: &'t str, short: &str) -> Option<Pair<'t>> {
+fn long_and_short<'t>(long: &'t str, short: &str) -> Option<NamePair<'t>> {
     if account_of_root(long) == Some(short) {
-        return Some(Pair::Account);
+        return Some(NamePair::Account);
     }
     if let Some(arn) = Arn::parse(long) {
-        return arn.is_known_as(short).then_some(Pair::Arn(arn));
+        return arn.is_known_as(short).then_some(NamePair::Arn(arn));
     }
 
     let link = relative_link(long);
@@ -99,10 +99,10 @@ fn long_and_short<'t>(long: &'t str, short: &str) -> Option<Pair<'t>> {
             .strip_suffix(short)
             .is_some_and(|start| start.ends_with('/'));
     if is_end_of_link && !short.is_empty() {
-        return Some(Pair::LinkAndName(link));
+        return Some(NamePair::LinkAndName(link));
     }
 
-    is_same_digest(long, short).then_some(Pair::Digest)
+    is_same_digest(long, short).then_some(NamePair::Digest)
 }
 
 /// `arn:partition:service:region:account:resource`
@@ -170,13 +170,13 @@ fn network(text: &str) -> Option<IpNet> {
     text.parse().ok().or_else(address)
 }
 
-fn same_network(key: &str, live: IpNet, planned: IpNet) -> Option<Pair<'static>> {
+fn same_network(key: &str, live: IpNet, planned: IpNet) -> Option<NamePair<'static>> {
     if live == planned {
-        return Some(Pair::Address);
+        return Some(NamePair::Address);
     }
 
     // An API clears host bits, and never sets them.
-    (live == planned.trunc() && has_word(key, NETWORK_WORDS)).then_some(Pair::Network)
+    (live == planned.trunc() && has_word(key, NETWORK_WORDS)).then_some(NamePair::Network)
 }
 
 fn is_same_duration(a: &str, b: &str) -> bool {
@@ -214,7 +214,7 @@ fn has_word(key: &str, words: &[&str]) -> bool {
 }
 
 /// Two policies that are respellings of each other once every principal is an account's number.
-fn same_document(live: &str, planned: &str) -> Option<Pair<'static>> {
+fn same_document(live: &str, planned: &str) -> Option<NamePair<'static>> {
     if !live.contains(":root") && !planned.contains(":root") {
         return None;
     }
@@ -227,7 +227,7 @@ fn same_document(live: &str, planned: &str) -> Option<Pair<'static>> {
 
     let live = with_account_numbers(&live)?;
     let planned = with_account_numbers(&planned)?;
-    respelling::how(&live, &planned).map(|_| Pair::Account)
+    respelling::how(&live, &planned).map(|_| NamePair::Account)
 }
 
 /// A policy's text, with the account's number for each principal that is an account's root.

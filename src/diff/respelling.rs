@@ -17,7 +17,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 
 use super::amount::{Amount, duration, quantity};
-use crate::document::{self, Format};
+use crate::document::{self, DocumentFormat};
 use crate::model::Value;
 
 /// JSON inside strings inside JSON is followed this far.
@@ -196,9 +196,9 @@ fn is_same_yaml_or_xml(a: &str, b: &str) -> bool {
     };
 
     let says_it_all = match a_contents.format {
-        Format::Xml => true,
+        DocumentFormat::Xml => true,
         // The contents do not say which map an anchor is on.
-        Format::Yaml => !a.contains(" &"),
+        DocumentFormat::Yaml => !a.contains(" &"),
         _ => false,
     };
     says_it_all && Some(a_contents) == document::contents(b)

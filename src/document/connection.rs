@@ -1,6 +1,6 @@
 //! Connection strings, such as `Server=db;User Id=app;Password='a;b'`.
 
-use super::tree::{Document, Format, Node};
+use super::tree::{Document, DocumentFormat, DocumentNode};
 
 const QUOTES: [(char, char); 3] = [('"', '"'), ('\'', '\''), ('{', '}')];
 
@@ -19,11 +19,12 @@ pub fn read(text: &str) -> Option<Document<'_>> {
         }
 
         let (value, after_value) = value(after_name.trim_start())?;
-        members.push((name.trim().into(), Node::verbatim(text, value)));
+        members.push((name.trim().into(), DocumentNode::verbatim(text, value)));
         rest = after_value.trim_start();
     }
 
-    (members.len() > 1).then(|| Document::new(Format::ConnectionString, Node::map(members)))
+    (members.len() > 1)
+        .then(|| Document::new(DocumentFormat::ConnectionString, DocumentNode::map(members)))
 }
 
 /// The value that `text` starts with, and what follows its semicolon.

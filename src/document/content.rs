@@ -16,7 +16,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use super::tree::{Content, Format, Member, Node};
+use super::tree::{Content, DocumentFormat, DocumentNode, Member};
 use super::xml::OWN_TEXT;
 use crate::model::{Raw, Value};
 
@@ -28,20 +28,20 @@ pub const ATTRIBUTE_SIGN: char = '@';
 
 /// All that a document says, without its layout.
 #[derive(Debug, PartialEq)]
-pub struct Contents<'a> {
-    pub format: Format,
+pub struct DocumentValue<'a> {
+    pub format: DocumentFormat,
     pub value: Value<'a>,
     /// In the order of the text. Some mean a lot, as `#cloud-config` does.
     pub comments: Vec<&'a str>,
 }
 
 /// Reads a text of JSON, YAML, XML or INI. A URL or a connection string is read better as it stands.
-pub fn contents(text: &str) -> Option<Contents<'_>> {
+pub fn contents(text: &str) -> Option<DocumentValue<'_>> {
     if text.trim_start().starts_with(['{', '['])
         && let Some(json) = Raw::parse(text)
     {
-        return Some(Contents {
-            format: Format::Json,
+        return Some(DocumentValue {
+            format: DocumentFormat::Json,
             value: json.value(),
             comments: Vec::new(),
         });
@@ -50,35 +50,37 @@ pub fn contents(text: &str) -> Option<Contents<'_>> {
     let document = super::read(text)?;
     let format = document.format;
     let value = match format {
-        Format::Url | Format::ConnectionString => return None,
-        Format::Xml => xml_element(text, document.root),
-        Format::Json | Format::Yaml | Format::Ini => value_of(text, format, document.root),
+        DocumentFormat::Url | DocumentFormat::ConnectionString => return None,
+        DocumentFormat::Xml => xml_element(text, document.root),
+        DocumentFormat::Json | DocumentFormat::Yaml | DocumentFormat::Ini => {
+            value_of(text, format, document.root)
+        }
     };
 
     // Not every remark is a comment: a YAML key of several words is one too.
     let mut comments = Vec::new();
     for remark in document.remarks {
-        if format == Format::Xml {
+        if format == DocumentFormat::Xml {
             comments.push(&text[remark]);
         } else if text[..remark.start].ends_with(['#', ';']) {
             comments.push(text[remark.start - 1..remark.end].trim_end());
         }
     }
 
-    Some(Contents {
+    Some(DocumentValue {
         format,
         value,
         comments,
     })
 }
 
-fn value_of<'a>(text: &str, format: Format, node: Node<'a>) -> Value<'a> {
+fn value_of<'a>(text: &str, format: DocumentFormat, node: DocumentNode<'a>) -> Value<'a> {
     let value = match node.content {
         Content::Scalar(scalar) => {
             let is_quoted = text[..node.span.start].ends_with(['"', '\'']);
             return match node.tag {
                 Some(tag) => Value::string(format!("{tag} {scalar}")),
-                None if format == Format::Ini || is_quoted => Value::String(scalar),
+                None if format == DocumentFormat::Ini || is_quoted => Value::String(scalar),
                 None => typed(scalar),
             };
         }
@@ -98,7 +100,7 @@ fn value_of<'a>(text: &str, format: Format, node: Node<'a>) -> Value<'a> {
 }
 
 /// A key that comes several times gets the list of its values.
-fn map_of<'a>(text: &str, format: Format, members: Vec<Member<'a>>) -> Value<'a> {
+fn map_of<'a>(text: &str, format: DocumentFormat, members: Vec<Member<'a>>) -> Value<'a> {
     let mut written = Vec::with_capacity(members.len());
     for (key, member) in members {
         written.push((key, value_of(text, format, member)));
@@ -132,7 +134,7 @@ fn typed(scalar: Cow<'_, str>) -> Value<'_> {
     }
 }
 
-fn xml_element<'a>(text: &str, element: Node<'a>) -> Value<'a> {
+fn xml_element<'a>(text: &str, element: DocumentNode<'a>) -> Value<'a> {
     let members = match element.content {
         Content::Map(members) => members,
         _ => vec![(OWN_TEXT.into(), element)],

@@ -1,6 +1,6 @@
 //! Env, INI and properties files. A value runs to the end of its line.
 
-use super::tree::{Document, Format, Member, Node, span_in, unquoted};
+use super::tree::{Document, DocumentFormat, DocumentNode, Member, span_in, unquoted};
 
 /// Reads a text in which every line is a setting, a section's heading, a comment or empty.
 pub fn read(text: &str) -> Option<Document<'_>> {
@@ -27,11 +27,11 @@ pub fn read(text: &str) -> Option<Document<'_>> {
         return None;
     }
     for (heading, members) in sections {
-        top_level.push((heading.into(), Node::map(members)));
+        top_level.push((heading.into(), DocumentNode::map(members)));
     }
     Some(Document {
-        format: Format::Ini,
-        root: Node::map(top_level),
+        format: DocumentFormat::Ini,
+        root: DocumentNode::map(top_level),
         remarks,
     })
 }
@@ -52,5 +52,5 @@ fn setting<'a>(text: &str, line: &'a str) -> Option<Member<'a>> {
     let is_padding = value.is_empty() && name.len() > 32;
 
     (!name.is_empty() && name.bytes().all(is_name) && is_whole && !is_padding)
-        .then(|| (name.into(), Node::verbatim(text, value)))
+        .then(|| (name.into(), DocumentNode::verbatim(text, value)))
 }

@@ -2,7 +2,7 @@
 
 use jiter::JiterResult;
 
-use super::tree::{Document, Format, Node};
+use super::tree::{Document, DocumentFormat, DocumentNode};
 use crate::model::Raw;
 use crate::model::json::Reader;
 
@@ -11,10 +11,10 @@ pub fn read(text: &str) -> Option<Document<'_>> {
     Raw::parse(text)?;
 
     let root = node(&mut Reader::new(text)).ok()?;
-    Some(Document::new(Format::Json, root))
+    Some(Document::new(DocumentFormat::Json, root))
 }
 
-fn node<'a>(reader: &mut Reader<'a>) -> JiterResult<Node<'a>> {
+fn node<'a>(reader: &mut Reader<'a>) -> JiterResult<DocumentNode<'a>> {
     let rest = reader.rest().trim_ascii_start();
     let start = reader.position() + reader.rest().len() - rest.len();
 
@@ -22,20 +22,20 @@ fn node<'a>(reader: &mut Reader<'a>) -> JiterResult<Node<'a>> {
         Some(b'{') => {
             let mut members = Vec::new();
             reader.object(|reader, key| node(reader).map(|value| members.push((key, value))))?;
-            Ok(Node::map(members))
+            Ok(DocumentNode::map(members))
         }
         Some(b'[') => {
             let mut elements = Vec::new();
             reader.array(|reader| node(reader).map(|element| elements.push(element)))?;
-            Ok(Node::list(elements))
+            Ok(DocumentNode::list(elements))
         }
         Some(b'"') => {
             let text = reader.string()?;
-            Ok(Node::scalar(start + 1..reader.position() - 1, text))
+            Ok(DocumentNode::scalar(start + 1..reader.position() - 1, text))
         }
         _ => {
             let spelling = reader.raw()?.text();
-            Ok(Node::scalar(start..reader.position(), spelling))
+            Ok(DocumentNode::scalar(start..reader.position(), spelling))
         }
     }
 }

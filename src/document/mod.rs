@@ -17,11 +17,11 @@ pub mod yaml_positions;
 #[cfg(test)]
 mod tests;
 
-pub use content::{CHILD_ORDER, Contents, as_xml, contents};
+pub use content::{CHILD_ORDER, DocumentValue, as_xml, contents};
 pub use packed::{
     Unpacked, base64_runs, body, decode_base64, encode_base64, is_body, unpack, unpacking_budget,
 };
-pub use tree::{Content, Document, Format, Node};
+pub use tree::{Content, Document, DocumentFormat, DocumentNode};
 pub use xml::OWN_TEXT;
 
 /// The tree in `text`. There is none in a script, in prose, or in a document that is broken or too deep.

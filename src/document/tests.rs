@@ -8,8 +8,8 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use super::*;
 
 /// Each scalar as `path=written`, with what it means after a `→` if that differs.
-fn outline(text: &str) -> Option<(Format, String)> {
-    fn walk(text: &str, path: &str, node: &Node, lines: &mut Vec<String>) {
+fn outline(text: &str) -> Option<(DocumentFormat, String)> {
+    fn walk(text: &str, path: &str, node: &DocumentNode, lines: &mut Vec<String>) {
         match &node.content {
             Content::Scalar(meant) => match &text[node.span.clone()] {
                 written if written == meant => lines.push(format!("{path}={written}")),
@@ -42,47 +42,47 @@ fn every_format_gives_its_scalars_and_their_places() {
     let cases = [
         (
             r#" {"a": [1, "x\"y"], "a" : null}"#,
-            Format::Json,
+            DocumentFormat::Json,
             r#".a[]=1 .a[]=x\"y→x"y .a=null"#,
         ),
         (
             "é: 'x' # note\r\nb:\r\n  - \"ü\"\r\n",
-            Format::Yaml,
+            DocumentFormat::Yaml,
             ".é=x .b[]=ü (note)",
         ),
         (
             "\u{feff}a: &p x\nb: *p\n---\nc: 1",
-            Format::Yaml,
+            DocumentFormat::Yaml,
             "[].a=x [].b=x [].c=1",
         ),
         (
             "a: |\n  x\n  y\nb: 1",
-            Format::Yaml,
+            DocumentFormat::Yaml,
             ".a=x\n  y→x\ny\n .b=1",
         ),
         (
             "<a k='1'><!--c--><b>x &amp; y</b><![CDATA[z]]></a>",
-            Format::Xml,
+            DocumentFormat::Xml,
             ".a.k=1 .a.b=x &amp; y→x & y .a.#text=z (<!--c-->)",
         ),
         (
             "export A=\"x y\"\n; note\n[s]\nb = 2",
-            Format::Ini,
+            DocumentFormat::Ini,
             ".A=x y .s.b=2 (note)",
         ),
         (
             "User Id=a;Pwd='x;y';",
-            Format::ConnectionString,
+            DocumentFormat::ConnectionString,
             ".User Id=a .Pwd=x;y",
         ),
         (
             "jdbc:pg://u:p@s/1@h:1/d?a=%20",
-            Format::Url,
+            DocumentFormat::Url,
             ".scheme=jdbc:pg .user=u .password=p@s/1 .host=h:1 .path=/d .query.a=%20→ ",
         ),
         (
             "https://h:8443/a@b",
-            Format::Url,
+            DocumentFormat::Url,
             ".scheme=https .host=h:8443 .path=/a@b",
         ),
     ];

@@ -9,7 +9,7 @@ use crate::model::json::offset_in;
 pub const DEEPEST: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum DocumentFormat {
     Json,
     Yaml,
     Xml,
@@ -22,14 +22,14 @@ pub enum Format {
 
 #[derive(Debug)]
 pub struct Document<'a> {
-    pub format: Format,
-    pub root: Node<'a>,
+    pub format: DocumentFormat,
+    pub root: DocumentNode<'a>,
     /// Where the text has words that are in no scalar, such as comments.
     pub remarks: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Node<'a> {
+pub struct DocumentNode<'a> {
     /// Where a scalar is written, without its quotes. It is empty for a list or a map.
     pub span: Range<usize>,
     pub content: Content<'a>,
@@ -41,15 +41,15 @@ pub struct Node<'a> {
 pub enum Content<'a> {
     /// With its escapes undone. Numbers, flags and null are kept as they are spelled.
     Scalar(Cow<'a, str>),
-    List(Vec<Node<'a>>),
+    List(Vec<DocumentNode<'a>>),
     /// In the order of the text. A key can come more than once.
     Map(Vec<Member<'a>>),
 }
 
-pub type Member<'a> = (Cow<'a, str>, Node<'a>);
+pub type Member<'a> = (Cow<'a, str>, DocumentNode<'a>);
 
 impl<'a> Document<'a> {
-    pub(super) fn new(format: Format, root: Node<'a>) -> Document<'a> {
+    pub(super) fn new(format: DocumentFormat, root: DocumentNode<'a>) -> Document<'a> {
         Document {
             format,
             root,
@@ -58,9 +58,9 @@ impl<'a> Document<'a> {
     }
 }
 
-impl<'a> Node<'a> {
-    pub(super) fn scalar(span: Range<usize>, text: impl Into<Cow<'a, str>>) -> Node<'a> {
-        Node {
+impl<'a> DocumentNode<'a> {
+    pub(super) fn scalar(span: Range<usize>, text: impl Into<Cow<'a, str>>) -> DocumentNode<'a> {
+        DocumentNode {
             span,
             content: Content::Scalar(text.into()),
             tag: None,
@@ -68,20 +68,20 @@ impl<'a> Node<'a> {
     }
 
     /// A scalar that means what it says. `part` is a slice of `text`.
-    pub(super) fn verbatim(text: &str, part: &'a str) -> Node<'a> {
-        Node::scalar(span_in(text, part), part)
+    pub(super) fn verbatim(text: &str, part: &'a str) -> DocumentNode<'a> {
+        DocumentNode::scalar(span_in(text, part), part)
     }
 
-    pub(super) fn list(elements: Vec<Node<'a>>) -> Node<'a> {
-        Node {
+    pub(super) fn list(elements: Vec<DocumentNode<'a>>) -> DocumentNode<'a> {
+        DocumentNode {
             span: 0..0,
             content: Content::List(elements),
             tag: None,
         }
     }
 
-    pub(super) fn map(members: Vec<Member<'a>>) -> Node<'a> {
-        Node {
+    pub(super) fn map(members: Vec<Member<'a>>) -> DocumentNode<'a> {
+        DocumentNode {
             span: 0..0,
             content: Content::Map(members),
             tag: None,

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 
-use super::tree::{Document, Format, Member, Node, span_in};
+use super::tree::{Document, DocumentFormat, DocumentNode, Member, span_in};
 
 pub fn read(text: &str) -> Option<Document<'_>> {
     let url = text.trim();
@@ -39,13 +39,16 @@ pub fn read(text: &str) -> Option<Document<'_>> {
     let (query, fragment) = split_before(rest, &['#']);
 
     members.push(part("host", host));
-    members.push(("path".into(), Node::verbatim(text, path)));
+    members.push(("path".into(), DocumentNode::verbatim(text, path)));
     for (name, written) in [("query", query), ("fragment", fragment)] {
         if !written.is_empty() {
             members.push((name.into(), parameters(text, &written[1..])));
         }
     }
-    Some(Document::new(Format::Url, Node::map(members)))
+    Some(Document::new(
+        DocumentFormat::Url,
+        DocumentNode::map(members),
+    ))
 }
 
 /// Where the URLs in a longer text are.
@@ -100,7 +103,7 @@ fn user_info(after_scheme: &str) -> Option<&str> {
     Some(&after_scheme[..length])
 }
 
-fn parameters<'a>(text: &str, query: &'a str) -> Node<'a> {
+fn parameters<'a>(text: &str, query: &'a str) -> DocumentNode<'a> {
     let members = query.split(['&', ';']).map(|parameter| {
         let (name, value) = match parameter.split_once('=') {
             // What ends in `=` and has no value may as well be base64.
@@ -109,11 +112,11 @@ fn parameters<'a>(text: &str, query: &'a str) -> Node<'a> {
         };
         (name.into(), decoded(text, value))
     });
-    Node::map(members.collect())
+    DocumentNode::map(members.collect())
 }
 
-fn decoded<'a>(text: &str, written: &'a str) -> Node<'a> {
-    Node::scalar(
+fn decoded<'a>(text: &str, written: &'a str) -> DocumentNode<'a> {
+    DocumentNode::scalar(
         span_in(text, written),
         percent_decode_str(written).decode_utf8_lossy(),
     )

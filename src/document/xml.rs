@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::tree::{DEEPEST, Document, Format, Member, Node, span_in};
+use super::tree::{DEEPEST, Document, DocumentFormat, DocumentNode, Member, span_in};
 use crate::model::json::offset_in;
 
 /// The key of an element's text, where the element is a map.
@@ -49,7 +49,7 @@ pub fn read(text: &str) -> Option<Document<'_>> {
             }
             Event::CData(_) => {
                 let data = markup.strip_prefix("<![CDATA[")?.strip_suffix("]]>")?;
-                members.push((OWN_TEXT.into(), Node::verbatim(text, data)));
+                members.push((OWN_TEXT.into(), DocumentNode::verbatim(text, data)));
             }
             Event::Eof => break,
             _ => remarks.push(span_in(text, markup)),
@@ -59,9 +59,9 @@ pub fn read(text: &str) -> Option<Document<'_>> {
         }
     }
 
-    let root = Node::map(open.pop()?.members);
+    let root = DocumentNode::map(open.pop()?.members);
     open.is_empty().then_some(Document {
-        format: Format::Xml,
+        format: DocumentFormat::Xml,
         root,
         remarks,
     })
@@ -82,16 +82,16 @@ fn element<'a>(text: &'a str, tag: &BytesStart) -> Option<OpenElement<'a>> {
     Some(OpenElement { name, members })
 }
 
-fn unescaped<'a>(text: &str, written: &'a str) -> Node<'a> {
+fn unescaped<'a>(text: &str, written: &'a str) -> DocumentNode<'a> {
     let value = quick_xml::escape::unescape(written).unwrap_or(Cow::Borrowed(written));
-    Node::scalar(span_in(text, written), value)
+    DocumentNode::scalar(span_in(text, written), value)
 }
 
 impl<'a> OpenElement<'a> {
     fn into_member(mut self) -> Member<'a> {
         let node = match &*self.members {
             [(key, _)] if key == OWN_TEXT => self.members.remove(0).1,
-            _ => Node::map(self.members),
+            _ => DocumentNode::map(self.members),
         };
         (self.name.into(), node)
     }

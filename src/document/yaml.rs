@@ -10,7 +10,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
-use super::tree::{Content, DEEPEST, Document, Format, Node, span_in};
+use super::tree::{Content, DEEPEST, Document, DocumentFormat, DocumentNode, span_in};
 use super::yaml_positions::{Offsets, quoted_length};
 
 /// An alias is followed only to a scalar this short, so that a small text never makes a large tree.
@@ -53,10 +53,10 @@ pub fn opens_like_yaml(text: &str) -> bool {
 struct TreeBuilder<'a> {
     text: &'a str,
     /// The children of each collection that is still open, below the stream's own documents.
-    open: Vec<Vec<Node<'a>>>,
+    open: Vec<Vec<DocumentNode<'a>>>,
     /// The tag of each of those collections.
     open_tags: Vec<Option<Box<str>>>,
-    anchored: FxHashMap<usize, Node<'a>>,
+    anchored: FxHashMap<usize, DocumentNode<'a>>,
     remarks: Vec<Range<usize>>,
     last_scalar_end: usize,
 }
@@ -81,24 +81,24 @@ impl<'a> TreeBuilder<'a> {
                 self.open_tags.push(spelled(tag));
                 return (self.open.len() <= DEEPEST).then_some(());
             }
-            Event::SequenceEnd => Node {
+            Event::SequenceEnd => DocumentNode {
                 tag: self.open_tags.pop()?,
-                ..Node::list(self.open.pop()?)
+                ..DocumentNode::list(self.open.pop()?)
             },
             Event::MappingEnd => {
                 let children = self.open.pop()?;
-                Node {
+                DocumentNode {
                     tag: self.open_tags.pop()?,
                     ..self.map(children)?
                 }
             }
-            Event::Scalar(value, style, anchor, tag) => Node {
+            Event::Scalar(value, style, anchor, tag) => DocumentNode {
                 tag: spelled(tag),
                 ..self.scalar(value, style, anchor, span)
             },
             Event::Alias(anchor) => match self.anchored.get(&anchor) {
                 Some(scalar) => scalar.clone(),
-                None => Node::verbatim(self.text, &self.text[span]),
+                None => DocumentNode::verbatim(self.text, &self.text[span]),
             },
             _ => return Some(()),
         };
@@ -113,9 +113,9 @@ impl<'a> TreeBuilder<'a> {
         style: ScalarStyle,
         anchor: usize,
         span: Range<usize>,
-    ) -> Node<'a> {
+    ) -> DocumentNode<'a> {
         if value.is_empty() {
-            return Node::scalar(span.start..span.start, "");
+            return DocumentNode::scalar(span.start..span.start, "");
         }
 
         let whole = without_properties(self.text[span].trim());
@@ -128,7 +128,7 @@ impl<'a> TreeBuilder<'a> {
             }
         };
 
-        let node = Node::scalar(span_in(self.text, written), value);
+        let node = DocumentNode::scalar(span_in(self.text, written), value);
         self.note_comments_before(node.span.start);
         self.last_scalar_end = node.span.end;
 
@@ -139,7 +139,7 @@ impl<'a> TreeBuilder<'a> {
     }
 
     /// `children` are keys and values in turn.
-    fn map(&mut self, children: Vec<Node<'a>>) -> Option<Node<'a>> {
+    fn map(&mut self, children: Vec<DocumentNode<'a>>) -> Option<DocumentNode<'a>> {
         let mut members = Vec::with_capacity(children.len() / 2);
         let mut children = children.into_iter();
 
@@ -153,7 +153,7 @@ impl<'a> TreeBuilder<'a> {
             }
             members.push((name, value));
         }
-        Some(Node::map(members))
+        Some(DocumentNode::map(members))
     }
 
     /// Notes the comments since the last scalar, which the parser skips. There a `#` can only start one.
@@ -172,10 +172,10 @@ impl<'a> TreeBuilder<'a> {
         let mut documents = self.open.pop()?;
         let root = match documents.len() {
             1 => documents.pop()?,
-            _ => Node::list(documents),
+            _ => DocumentNode::list(documents),
         };
         root.text().is_none().then_some(Document {
-            format: Format::Yaml,
+            format: DocumentFormat::Yaml,
             root,
             remarks: self.remarks,
         })

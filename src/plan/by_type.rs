@@ -6,7 +6,7 @@ use super::{Change, Plan};
 use crate::model::Address;
 
 /// For each type, the positions of its entries in `resource_changes`.
-pub type Positions = FxHashMap<String, Vec<usize>>;
+pub type PositionsByType = FxHashMap<String, Vec<usize>>;
 
 impl<'a> Plan<'a> {
     /// Each type with its changes, in the plan's order.
@@ -22,7 +22,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn positions(changes: &[Change]) -> Positions {
+fn positions(changes: &[Change]) -> PositionsByType {
     let mut by_type: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     for (position, change) in changes.iter().enumerate() {
         let resource_type = Address::type_of(&change.address);

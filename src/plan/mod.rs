@@ -66,7 +66,7 @@ pub struct Plan<'a> {
     /// The addresses of the actions that apply would invoke.
     pub invocations: Vec<Cow<'a, str>>,
     pub prior_state: Vec<StateResource<'a>>,
-    by_type: OnceLock<by_type::Positions>,
+    by_type: OnceLock<by_type::PositionsByType>,
 }
 
 impl Plan<'_> {

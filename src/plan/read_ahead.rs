@@ -37,12 +37,12 @@ pub type ReadEntry<'a, Entry> = fn(&mut Reader<'a>) -> JiterResult<Entry>;
 /// The entries that were read ahead in one section.
 pub struct ReadAhead<'a, Entry> {
     /// In the order of the text.
-    runs: VecDeque<Run<'a, Entry>>,
+    runs: VecDeque<EntryRun<'a, Entry>>,
     read_entry: ReadEntry<'a, Entry>,
 }
 
 /// Entries that follow one another in an array.
-struct Run<'a, Entry> {
+struct EntryRun<'a, Entry> {
     /// From the start of the first to the end of the last.
     text: &'a str,
     entries: Vec<Entry>,
@@ -92,7 +92,7 @@ fn runs_in<'a, Entry>(
     section: &'a str,
     mut piece: Range<usize>,
     read_entry: ReadEntry<'a, Entry>,
-) -> Vec<Run<'a, Entry>> {
+) -> Vec<EntryRun<'a, Entry>> {
     let mut runs = Vec::new();
 
     while let Some(start) = likely_entry(section, piece.clone()) {
@@ -130,7 +130,7 @@ fn read_run<'a, Entry>(
     text: &'a str,
     limit: usize,
     read_entry: ReadEntry<'a, Entry>,
-) -> JiterResult<Run<'a, Entry>> {
+) -> JiterResult<EntryRun<'a, Entry>> {
     let mut reader = Reader::new(text);
     let mut entries = Vec::new();
 
@@ -139,7 +139,7 @@ fn read_run<'a, Entry>(
         let text = reader.since(text);
 
         if !reader.has_next_element()? || reader.position() >= limit {
-            return Ok(Run { text, entries });
+            return Ok(EntryRun { text, entries });
         }
     }
 }

@@ -56,7 +56,7 @@ pub fn read<'a>(name: &str, text: &'a str, release: Release) -> Result<Plan<'a>>
         "{name} is empty, as a failed `terraform show -json` leaves it.\n{MAKE_A_PLAN}"
     );
 
-    let contents = Contents::of(name, text, release)?;
+    let contents = InputContents::of(name, text, release)?;
     let Some(plan) = contents.plan else {
         let what = contents
             .other_document
@@ -75,7 +75,7 @@ pub fn read<'a>(name: &str, text: &'a str, release: Release) -> Result<Plan<'a>>
 
 /// What an input was found to hold.
 #[derive(Default)]
-struct Contents<'a> {
+struct InputContents<'a> {
     plan: Option<Plan<'a>>,
     /// A description of the first JSON object that is no plan.
     other_document: Option<&'static str>,
@@ -83,10 +83,10 @@ struct Contents<'a> {
     trouble: Option<&'static str>,
 }
 
-impl<'a> Contents<'a> {
+impl<'a> InputContents<'a> {
     /// Goes through `text` as a series of JSON objects and lines of other text.
-    fn of(name: &str, text: &'a str, release: Release) -> Result<Contents<'a>> {
-        let mut contents = Contents::default();
+    fn of(name: &str, text: &'a str, release: Release) -> Result<InputContents<'a>> {
+        let mut contents = InputContents::default();
         let mut likely = LikelySections::of(text);
         let mut rest = text.trim_start();
 

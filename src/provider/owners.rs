@@ -4,7 +4,7 @@
 //! In a type, `*` stands for any text. Where holder and part both have one, it is the same text.
 
 /// A holder's field, and the part's field that has the same value. A dot leads into a block.
-pub type Pair = (&'static str, &'static str);
+pub type FieldPair = (&'static str, &'static str);
 
 /// An attribute of some holder types, and a type of part that can manage it too.
 pub struct SharedSetting {
@@ -22,7 +22,7 @@ pub struct SharedSetting {
 /// How a part names its holder.
 #[derive(Clone, Copy)]
 pub enum Link {
-    Field(Pair),
+    Field(FieldPair),
     /// The part's id is the holder's and two more segments, as all of Azure's are.
     ParentId,
     /// Both have the same arguments, apart from these.
@@ -35,11 +35,11 @@ pub enum Form {
     /// Strings of a list, which this field of the part has.
     Values(&'static str),
     /// An object of a list.
-    Element(&'static [Pair]),
+    Element(&'static [FieldPair]),
     /// The same, where the holder joins the rules that differ only in their `sources`.
     Rule {
-        fields: &'static [Pair],
-        sources: &'static [Pair],
+        fields: &'static [FieldPair],
+        sources: &'static [FieldPair],
     },
     /// An entry of a map, which the part has as `key` and `value`.
     Entry,

@@ -6,7 +6,7 @@ use super::cells::{self, HiddenText, LineCells};
 use super::entry::Entry;
 use crate::plan::Extent;
 use crate::secrets::Redactor;
-use crate::triage::subject::{Contents, Fingerprint};
+use crate::triage::subject::{Fingerprint, ObjectDigest};
 use crate::triage::{Decision, Reason, Row, Status, Triage};
 
 /// `old` as it is after a plan in which its `row` would get the line `fresh`.
@@ -137,7 +137,7 @@ fn hidden_as_in_format_1(row: &Row, fresh: &Entry, redactor: &Redactor) -> Vec<L
     for format_1 in redactor.as_format_1() {
         let values = format_1.values(&fresh.attribute.path(), unguessed);
         let object = subject.new_object.as_ref();
-        let contents = object.map(|object| Contents::of(&format_1.object(&object.0), false));
+        let contents = object.map(|object| ObjectDigest::of(&format_1.object(&object.0), false));
 
         views.push(LineCells {
             values: cells::spell(values.as_ref(), contents.as_ref()),

@@ -4,7 +4,7 @@
 
 use crate::model::value::HIDDEN;
 use crate::model::{Sides, Value, text};
-use crate::triage::subject::{Contents, Fingerprint};
+use crate::triage::subject::{Fingerprint, ObjectDigest};
 use crate::triage::{Impact, Reason, excerpt};
 
 /// What a line says of its row: all that a decision is made on.
@@ -19,7 +19,7 @@ pub struct LineCells {
 
 /// The three value cells. One that is cut ends in a digest of the whole, and so does the name of an
 /// object that stands for its `contents`, so that `decide` can fingerprint a line without the plan.
-pub fn spell(values: Sides<&Value>, contents: Option<&Contents>) -> Sides<String> {
+pub fn spell(values: Sides<&Value>, contents: Option<&ObjectDigest>) -> Sides<String> {
     let mut cells = excerpt::cells(values, excerpt::CELL_WIDTH);
 
     for (cell, value) in cells.each_mut().into_iter().zip(values.each()) {

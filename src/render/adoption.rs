@@ -5,14 +5,14 @@ use serde_json::{Map, json};
 
 use super::listing::{Listing, ListingItem};
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW};
-use crate::adopt::{Adoptee, Adoption, Fate, Remark, Topic};
+use crate::adopt::{Adoptee, Adoption, Fate, Remark, RemarkKind};
 use crate::files;
 use crate::model::text;
 
-const TOPICS: [(Topic, &str); 3] = [
-    (Topic::HarmlessApply, "one harmless apply follows"),
-    (Topic::LeftOut, "left out of the code"),
-    (Topic::Unmanaged, "stays unmanaged"),
+const TOPICS: [(RemarkKind, &str); 3] = [
+    (RemarkKind::HarmlessApply, "one harmless apply follows"),
+    (RemarkKind::LeftOut, "left out of the code"),
+    (RemarkKind::Unmanaged, "stays unmanaged"),
 ];
 
 pub struct AdoptionReport<'a> {
@@ -34,7 +34,7 @@ impl AdoptionReport<'_> {
         self.with_fate(fate).count()
     }
 
-    fn remarks(&self, topic: Topic) -> Vec<&Remark> {
+    fn remarks(&self, topic: RemarkKind) -> Vec<&Remark> {
         let all = self.adoptees.iter().flat_map(|adoptee| &adoptee.remarks);
         all.filter(|remark| remark.topic == topic).collect()
     }
@@ -122,7 +122,7 @@ impl AdoptionReport<'_> {
         );
         next += if self.count(Fate::Drafted) > 0 {
             "That imports these objects, and changes the drafted ones."
-        } else if self.remarks(Topic::HarmlessApply).is_empty() {
+        } else if self.remarks(RemarkKind::HarmlessApply).is_empty() {
             "That only imports these objects."
         } else {
             "That imports these objects, and stores settings that only the provider knows. It alters no live value."

@@ -13,7 +13,7 @@ use crate::model::text;
 use crate::parallel;
 use crate::report::summary::Summary;
 use crate::report::values::{ShownChange, ShownValues};
-use crate::report::{Failure, Report, RowView, Section, Severity};
+use crate::report::{FailedStack, Report, RowView, Section, Severity};
 use crate::triage::{Impact, Reason, excerpt};
 
 /// How many parts of a document an annotation lists.
@@ -267,7 +267,7 @@ fn spelled(change: &ShownChange) -> String {
     }
 }
 
-pub fn failure(failure: &Failure) -> Ranked {
+pub fn failure(failure: &FailedStack) -> Ranked {
     let lines: Vec<&str> = failure.message.lines().collect();
     Ranked {
         rank: AnnotationRank::NoVerdict,

@@ -13,7 +13,7 @@ use crate::model::{Sides, Value};
 use crate::parallel;
 use crate::report::saved::{ForJoining, SavedShard};
 use crate::report::summary::Summary;
-use crate::report::{Failure, Report, RowView};
+use crate::report::{FailedStack, Report, RowView};
 use crate::secrets::SafeText;
 use crate::trace::Origin;
 use crate::triage::{Row, RowDecision};
@@ -306,7 +306,7 @@ pub fn stack(report: &Report) -> String {
     })
 }
 
-pub fn failure(failure: &Failure) -> String {
+pub fn failure(failure: &FailedStack) -> String {
     to_text(&json!({
         "name": failure.stack,
         "exit_code": Exit::Failed.code(),

@@ -19,7 +19,7 @@ use crate::report::estate::EstateView;
 use crate::report::saved::SavedShard;
 use crate::report::stack::StackView;
 use crate::report::summary::Summary;
-use crate::report::{Failure, Report};
+use crate::report::{FailedStack, Report};
 use terminal::Terminal;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -166,7 +166,7 @@ impl<'o> Printer<'o> {
         (self.out)(text);
     }
 
-    pub fn add_failure(&mut self, mut failure: Failure) {
+    pub fn add_failure(&mut self, mut failure: FailedStack) {
         if matches!(
             self.style.format,
             Format::Markdown | Format::Github | Format::Html

@@ -4,7 +4,7 @@ use super::Style;
 use crate::gate::FailOn;
 use crate::model::text;
 use crate::parallel;
-use crate::report::{Failure, Report};
+use crate::report::{FailedStack, Report};
 use crate::triage::Row;
 
 const COLUMNS: &str = "impact\tclass\treason\taddress\tattribute\tstate\tlive\tplanned";
@@ -66,7 +66,7 @@ fn write_fails(out: &mut String, fails: &[FailOn]) {
 }
 
 /// A stack with no result has a line too, so that no reader takes its lack of rows for a clean plan.
-pub fn failure(failure: &Failure, style: Style) -> String {
+pub fn failure(failure: &FailedStack, style: Style) -> String {
     let stack = text::inert_cell(&failure.stack);
     let fails = if style.is_check { "\tno-verdict" } else { "" };
     format!("{stack}\t\t\tno-result\t\t\t\t\t{fails}\n")

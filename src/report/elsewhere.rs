@@ -1,6 +1,6 @@
 //! A report that is read on another machine, such as a comment, has none of this machine's paths.
 
-use super::{Failure, Report};
+use super::{FailedStack, Report};
 use crate::files::{self, git};
 
 /// Where the repository is on this machine.
@@ -55,7 +55,7 @@ impl Checkout {
         }
     }
 
-    pub fn leave_out_of_failure(&self, failure: &mut Failure) {
+    pub fn leave_out_of_failure(&self, failure: &mut FailedStack) {
         failure.message = self.relative(&failure.message);
     }
 }

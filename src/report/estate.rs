@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Failure;
+use super::FailedStack;
 use super::row::RowView;
 use super::section::{Section, ViewContext};
 use super::stack::StackView;
@@ -55,7 +55,7 @@ pub struct StackLine<'e> {
 pub struct EstateView {
     /// Worst first.
     pub stacks: Vec<StackView>,
-    pub failures: Vec<Failure>,
+    pub failures: Vec<FailedStack>,
     first_seen_in: FxHashMap<u64, Arc<str>>,
     repeats: FxHashMap<u64, Repeat>,
 }

@@ -38,20 +38,20 @@ use code_digests::CodeDigests;
 
 /// A stack that has no report, because its plan is missing or could not be read.
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct FailedStack {
     pub stack: String,
     pub message: String,
 }
 
-impl Failure {
+impl FailedStack {
     /// The message on one line.
     pub fn in_brief(&self) -> String {
         let words: Vec<&str> = self.message.split_whitespace().collect();
         text::truncate(&words.join(" "), 600).into_owned()
     }
 
-    pub fn of(stack: &Stack, message: &str) -> Failure {
-        Failure {
+    pub fn of(stack: &Stack, message: &str) -> FailedStack {
+        FailedStack {
             stack: stack.name.clone(),
             message: match &stack.owner {
                 Some(owner) => format!("{} (owner: {owner})", message.trim_end()),

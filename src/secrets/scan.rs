@@ -15,7 +15,7 @@ use super::names::is_name_byte;
 use super::place::Place;
 use super::spans::{Spans, between, merged, shifted};
 use super::{assignments, commands, passwords, random, tokens};
-use crate::document::{self, Content, Document, Format, Node, Unpacked, escapes};
+use crate::document::{self, Content, Document, DocumentFormat, DocumentNode, Unpacked, escapes};
 use crate::model::Mark;
 use crate::model::json::offset_in;
 use crate::model::value::HIDDEN;
@@ -120,7 +120,7 @@ impl Scanner<'_> {
 
     fn in_document(&mut self, text: &str, document: &Document, place: Place, spans: &mut Spans) {
         let root = match (&document.root.content, document.format) {
-            (Content::Map(parts), Format::Url) => {
+            (Content::Map(parts), DocumentFormat::Url) => {
                 let host = parts.iter().find(|(name, _)| name == "host");
                 place.url(
                     text,
@@ -138,11 +138,12 @@ impl Scanner<'_> {
         }
     }
 
-    fn in_node(&mut self, text: &str, node: &Node, place: Place, spans: &mut Spans) {
+    fn in_node(&mut self, text: &str, node: &DocumentNode, place: Place, spans: &mut Spans) {
         match &node.content {
             Content::Scalar(meant) => self.in_scalar(text, node.span.clone(), meant, place, spans),
             Content::List(elements) => {
-                let arguments: Option<Vec<&str>> = elements.iter().map(Node::text).collect();
+                let arguments: Option<Vec<&str>> =
+                    elements.iter().map(DocumentNode::text).collect();
                 if let Some(arguments) = arguments
                     && self.guesses()
                 {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
-use super::settings::{Declaration, FILE_NAME};
+use super::settings::{FILE_NAME, StackDeclaration};
 use crate::config::{Environment, has_code};
 use crate::files::{self, CACHE_FOLDERS};
 use crate::model::Pattern;
@@ -30,7 +30,7 @@ pub struct DeclaredStack {
 /// | `app` | `prod` | `prod` |
 /// | `live/*` | | `live/api`, `live/db` |
 /// | `live/*` | `prod` | `live/api/prod`, `live/db/prod` |
-pub fn expand(declaration: &Declaration, home: &Path, top: &Path) -> Vec<DeclaredStack> {
+pub fn expand(declaration: &StackDeclaration, home: &Path, top: &Path) -> Vec<DeclaredStack> {
     let is_pattern = declaration.dir.contains(['*', '?']);
     let folders = if is_pattern {
         folders_of_code(home, &declaration.dir)
@@ -67,7 +67,7 @@ pub fn expand(declaration: &Declaration, home: &Path, top: &Path) -> Vec<Declare
 /// Refuses a declaration that names no folder. Otherwise a typo in `dir` would take a stack out of
 /// the gate.
 pub fn ensure_found(
-    declaration: &Declaration,
+    declaration: &StackDeclaration,
     stacks: &[DeclaredStack],
     home: &Path,
 ) -> Result<()> {

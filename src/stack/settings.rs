@@ -19,7 +19,7 @@ pub const FILE_NAME: &str = "tftriage.toml";
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
     #[serde(rename = "stack")]
-    pub stacks: Vec<Declaration>,
+    pub stacks: Vec<StackDeclaration>,
     pub accept: Vec<AcceptRule>,
     pub unmanaged: Vec<UnmanagedRule>,
     pub secrets: SecretRules,
@@ -32,7 +32,7 @@ pub struct Settings {
 /// A `[[stack]]`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Declaration {
+pub struct StackDeclaration {
     pub name: Option<String>,
     /// From the file's own folder. It may be a pattern.
     #[serde(default)]

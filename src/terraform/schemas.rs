@@ -21,11 +21,11 @@ use crate::provider::schema::{self, Schemas, TABLE_VERSION};
 
 /// The tables that this process has read. Holding it while one is made keeps stacks that are
 /// planned side by side from each printing the same schemas.
-static LOADED: Mutex<BTreeMap<Release, Schemas>> = Mutex::new(BTreeMap::new());
+static LOADED: Mutex<BTreeMap<LockedProvider, Schemas>> = Mutex::new(BTreeMap::new());
 
 /// One provider of a lock file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Release {
+struct LockedProvider {
     source: String,
     version: String,
 }
@@ -52,7 +52,7 @@ pub fn for_stack(dir: &Path, print: impl FnOnce() -> Result<String>) -> Result<S
     load(&others, print)
 }
 
-fn load(others: &[Release], print: impl FnOnce() -> Result<String>) -> Result<Schemas> {
+fn load(others: &[LockedProvider], print: impl FnOnce() -> Result<String>) -> Result<Schemas> {
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     let mut missing = Vec::new();
     for release in others.iter().filter(|one| !loaded.contains_key(one)) {
@@ -76,7 +76,7 @@ fn load(others: &[Release], print: impl FnOnce() -> Result<String>) -> Result<Sc
 
 /// The providers of the stack's lock file. There are none if it cannot be read, of which the engine
 /// has its own complaint.
-fn locked_releases(dir: &Path) -> Vec<Release> {
+fn locked_releases(dir: &Path) -> Vec<LockedProvider> {
     let text = files::read_optional(&dir.join(".terraform.lock.hcl"));
     let text = text.ok().flatten().unwrap_or_default();
     let Ok(lock) = parse(&text, Syntax::Native) else {
@@ -84,7 +84,7 @@ fn locked_releases(dir: &Path) -> Vec<Release> {
     };
 
     let releases = lock.blocks_named("provider").filter_map(|provider| {
-        Some(Release {
+        Some(LockedProvider {
             source: provider.labels.first()?.clone(),
             version: provider.body.get("version")?.as_str()?.to_owned(),
         })
@@ -93,7 +93,7 @@ fn locked_releases(dir: &Path) -> Vec<Release> {
 }
 
 /// Whether apply would change an attribute of an object that none of these releases manages.
-fn changes_an_object_beyond(releases: &[Release], plans: &PlanSet<Input>) -> bool {
+fn changes_an_object_beyond(releases: &[LockedProvider], plans: &PlanSet<Input>) -> bool {
     let names = releases
         .iter()
         .filter_map(|release| release.source.rsplit('/').next());
@@ -116,7 +116,7 @@ fn changes_an_object_beyond(releases: &[Release], plans: &PlanSet<Input>) -> boo
     })
 }
 
-impl Release {
+impl LockedProvider {
     fn cache_file(&self) -> Option<PathBuf> {
         let key = format!("{TABLE_VERSION} {} {}", self.source, self.version);
         let name = hex::encode(Sha256::digest(key));

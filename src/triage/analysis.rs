@@ -8,7 +8,7 @@ use super::bind::Binder;
 use super::diagnose;
 use super::resource_rows::ResourceRows;
 use super::row::Row;
-use super::row_order::{self, RowGroup};
+use super::row_order::{self, ImpactGroup};
 use super::subject::{DataSources, Expressions, LiveObjects};
 use crate::config::{Config, PlanConfig};
 use crate::model::{Value, text};
@@ -98,7 +98,7 @@ impl Analysis<'_> {
         let plan_values = PlanValues::new(self.plans.main());
         let data_sources = DataSources::of(self.plans.main());
 
-        let bind = |groups: &mut [RowGroup]| {
+        let bind = |groups: &mut [ImpactGroup]| {
             let mut binder = Binder {
                 objects: &objects,
                 expressions: Expressions::new(

@@ -2,9 +2,9 @@
 
 use super::classify::RawRow;
 use super::reason::{Impact, Reason};
-use super::row_order::RowGroup;
+use super::row_order::ImpactGroup;
 use super::subject::{
-    Contents, Elements, Expressions, LessHidden, LiveObjects, NewObject, Subject,
+    Elements, Expressions, LessHidden, LiveObjects, NewObject, ObjectDigest, Subject,
 };
 use crate::model::{Mark, Step, Value};
 use crate::secrets::Redactor;
@@ -17,7 +17,7 @@ pub struct Binder<'b> {
 }
 
 impl Binder<'_> {
-    pub fn bind(&mut self, group: &mut RowGroup) {
+    pub fn bind(&mut self, group: &mut ImpactGroup) {
         let is_in_a_list = group.rows.iter().any(|row| row.attribute.has_position());
         let live = match group.of.resource {
             Some(resource) if is_in_a_list => resource.whole().live,
@@ -39,7 +39,7 @@ impl Binder<'_> {
             let object = raw.object.as_deref();
             if let Some(object) = object {
                 let shown = self.redactor.show(object);
-                subject.contents = Some(Contents::of(&shown, shown.hides()));
+                subject.contents = Some(ObjectDigest::of(&shown, shown.hides()));
 
                 let unguessed = revealed(object, Some(Mark::Terraform)).without_empties();
                 subject.new_object = Some(NewObject(unguessed.into()));
@@ -88,7 +88,7 @@ fn less_hidden(raw: &RawRow, hidden: Option<Mark>) -> LessHidden {
     let object = raw.object.as_deref();
     LessHidden {
         values: raw.values.as_ref().map(|value| revealed(value, hidden)),
-        contents: object.map(|object| Contents::of(&revealed(object, hidden), false)),
+        contents: object.map(|object| ObjectDigest::of(&revealed(object, hidden), false)),
     }
 }
 

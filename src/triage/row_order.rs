@@ -22,13 +22,13 @@ struct Source<'r, 'a> {
 }
 
 /// The rows of one resource that have the same impact.
-pub struct RowGroup<'r, 'a> {
+pub struct ImpactGroup<'r, 'a> {
     pub of: &'r ResourceRows<'a>,
     pub rows: &'r mut [Row],
     sources: &'r [Source<'r, 'a>],
 }
 
-impl<'r, 'a> RowGroup<'r, 'a> {
+impl<'r, 'a> ImpactGroup<'r, 'a> {
     /// What the rows were made from, one for one.
     pub fn raw_rows(&self) -> impl Iterator<Item = &'r RawRow<'a>> + use<'r, 'a> {
         self.sources.iter().map(|source| source.raw)
@@ -39,7 +39,7 @@ impl<'r, 'a> RowGroup<'r, 'a> {
 pub fn rows(
     by_resource: &[ResourceRows],
     redactor: &Redactor,
-    complete: impl Fn(&mut [RowGroup]) + Sync,
+    complete: impl Fn(&mut [ImpactGroup]) + Sync,
 ) -> Vec<Row> {
     let addresses = parallel::map_all(by_resource, |found| redactor.address(found.address));
     let sources = worst_impact_first(by_resource);
@@ -52,7 +52,7 @@ pub fn rows(
     let mut groups = Vec::new();
     let mut ungrouped = &mut rows[..];
     for sources in sources.chunk_by(|a, b| a.resource == b.resource && a.impact == b.impact) {
-        groups.push(RowGroup {
+        groups.push(ImpactGroup {
             of: &by_resource[sources[0].resource],
             rows: ungrouped.split_off_mut(..sources.len()).unwrap_or_default(),
             sources,

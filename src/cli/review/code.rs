@@ -27,9 +27,9 @@ pub struct CodeLine {
 
 /// The code of each stack by its name, read when it is first needed.
 #[derive(Default)]
-pub struct StackCode(FxHashMap<String, Config>);
+pub struct CodeByStack(FxHashMap<String, Config>);
 
-impl StackCode {
+impl CodeByStack {
     /// The attribute's line, or else the first line of its resource.
     pub fn line_of(&mut self, stack: &Stack, entry: &Entry) -> Option<CodeLine> {
         let config = self.0.entry(stack.name.clone()).or_insert_with(|| {

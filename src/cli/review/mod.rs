@@ -17,7 +17,7 @@ use crate::record::{Choice, Entry, EntryKey, store};
 use crate::render::terminal::{BOLD, DIM, GREEN, Terminal, YELLOW};
 use crate::stack::Stack;
 use crate::triage::{Decision, Impact, Status};
-use code::StackCode;
+use code::CodeByStack;
 use screen::{Reply, Screen};
 
 /// The lines that one question is about: the same row on any number of resources of one stack.
@@ -77,7 +77,7 @@ pub fn run(stacks: &[&Stack], args: &DecideArgs, terminal: Terminal) -> Result<E
         total: waiting.iter().map(|question| question.entries.len()).sum(),
         waiting,
         answered: Vec::new(),
-        codes: StackCode::default(),
+        codes: CodeByStack::default(),
         screen,
     };
     session.run()?;
@@ -147,7 +147,7 @@ struct Session<'s> {
     answered: Vec<Answered<'s>>,
     /// How many rows all the questions are about.
     total: usize,
-    codes: StackCode,
+    codes: CodeByStack,
     screen: Screen,
 }
 

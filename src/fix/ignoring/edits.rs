@@ -13,7 +13,7 @@ use crate::trace::amendment::Holder;
 use crate::triage::Row;
 
 /// The comments for new entries, by the entries' spelling.
-type Entries = BTreeMap<String, String>;
+type NewEntries = BTreeMap<String, String>;
 
 /// The edits that make the resource ignore these rows.
 pub fn add_entries(
@@ -21,7 +21,7 @@ pub fn add_entries(
     resource: &Block,
     rows: &[&Row],
 ) -> Result<Vec<Edit>, Withheld> {
-    let mut entries = Entries::new();
+    let mut entries = NewEntries::new();
     for row in rows {
         let owner = row.recorded.as_ref().map_or("", |recorded| &recorded.owner);
         entries.insert(
@@ -52,14 +52,14 @@ pub fn add_entries(
     }
 }
 
-fn lines(entries: &Entries) -> String {
+fn lines(entries: &NewEntries) -> String {
     entries
         .iter()
         .map(|(entry, comment)| format!("  {entry}, # {comment}\n"))
         .collect()
 }
 
-fn new_list(editor: &mut Editor, resource: &Block, entries: &Entries) -> Edit {
+fn new_list(editor: &mut Editor, resource: &Block, entries: &NewEntries) -> Edit {
     let lifecycle = resource.body.blocks_named("lifecycle").next();
     let argument = format!("ignore_changes = [\n{}]", lines(entries));
     let quoted = Value::List(entries.keys().cloned().map(Value::string).collect());
@@ -84,7 +84,11 @@ fn new_list(editor: &mut Editor, resource: &Block, entries: &Entries) -> Edit {
     }
 }
 
-fn longer_list(editor: &mut Editor, list: &Expr, entries: &Entries) -> Result<Vec<Edit>, Withheld> {
+fn longer_list(
+    editor: &mut Editor,
+    list: &Expr,
+    entries: &NewEntries,
+) -> Result<Vec<Edit>, Withheld> {
     let ExprKind::List(old) = &list.kind else {
         return Err(Withheld::IgnoresAll);
     };
@@ -110,7 +114,7 @@ fn longer_list(editor: &mut Editor, list: &Expr, entries: &Entries) -> Result<Ve
 }
 
 /// An owner is the comment on an entry's line, so each entry gets a line, and the old ones keep their comment.
-fn on_own_lines(config: &Config, list: &Expr, old: &[Expr], entries: &Entries) -> Edit {
+fn on_own_lines(config: &Config, list: &Expr, old: &[Expr], entries: &NewEntries) -> Edit {
     let file_text = config.file(list.span).map_or("", |file| &file.text);
     let rest = &file_text[list.span.end..line_around(file_text, list.span.end).end];
 

@@ -15,7 +15,7 @@ use crate::render::Style;
 use crate::report::elsewhere::Checkout;
 use crate::report::estate::EstateView;
 use crate::report::stack::StackView;
-use crate::report::{Failure, Question, Report, RowView, Section, StepKind, sentences};
+use crate::report::{FailedStack, Question, Report, RowView, Section, StepKind, sentences};
 use crate::stack::Commands;
 use crate::triage::{Impact, Row};
 
@@ -71,7 +71,7 @@ pub fn stack(mut report: Report) -> (String, StackView) {
     (data, view)
 }
 
-pub fn failure(failure: &Failure) -> String {
+pub fn failure(failure: &FailedStack) -> String {
     data::embedded(&data::StackData {
         name: &failure.stack,
         tone: Tone::Danger,

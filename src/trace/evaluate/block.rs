@@ -17,7 +17,9 @@ use std::collections::BTreeMap;
 use super::Evaluator;
 use crate::hcl::syntax::{Block, Span};
 use crate::trace::amendment::Site;
-use crate::trace::node::{Dynamic, Entry, Env, Members, Node, PartialValue, Provenance, Trace};
+use crate::trace::node::{
+    Dynamic, Env, KeyedChild, Members, Node, PartialValue, Provenance, Trace,
+};
 
 /// What Terraform itself reads in a resource or a module call.
 const META_ARGUMENTS: [&str; 5] = ["count", "for_each", "depends_on", "provider", "lifecycle"];
@@ -61,7 +63,7 @@ impl<'s> Evaluator<'s> {
     pub(in crate::trace) fn dynamic_content(
         &self,
         dynamic: &Dynamic<'s>,
-        entry: Entry<'s>,
+        entry: KeyedChild<'s>,
     ) -> Trace<'s> {
         let iterator = Node::record([("key", entry.key), ("value", entry.value.clone())]);
         let env = dynamic.env.with(dynamic.block.iterator(), iterator);
@@ -119,11 +121,11 @@ impl<'s> Evaluator<'s> {
         let collection = &dynamic.collection;
         if collection.is_known() && collection.is_collection() {
             for key in collection.keys() {
-                let entry = Entry::of(collection, key);
+                let entry = KeyedChild::of(collection, key);
                 kind.blocks.push(self.dynamic_content(&dynamic, entry));
             }
         } else {
-            dynamic.pattern = Some(self.dynamic_content(&dynamic, Entry::any_of(collection)));
+            dynamic.pattern = Some(self.dynamic_content(&dynamic, KeyedChild::any_of(collection)));
         }
         kind.dynamics.push(dynamic);
     }

@@ -19,12 +19,12 @@ use crate::functions::Failure;
 use crate::hcl::syntax::{For, Span};
 use crate::trace::Key;
 use crate::trace::node::{
-    Comprehension, Entry, Env, Node, PartialValue, Provenance, Trace, sorted,
+    Comprehension, Env, KeyedChild, Node, PartialValue, Provenance, Trace, sorted,
 };
 
 /// What the rounds of a `for` expression have given so far.
 #[derive(Default)]
-struct Rounds<'s> {
+struct ForResults<'s> {
     kept: Vec<Round<'s>>,
     /// The values that keep the result from being known.
     undecided: Vec<Trace<'s>>,
@@ -41,7 +41,7 @@ struct Round<'s> {
 impl<'s> Evaluator<'s> {
     pub(super) fn for_expression(&self, span: Span, parts: &'s For, env: &Env<'s>) -> Trace<'s> {
         let collection = self.eval(&parts.collection, env);
-        let mut rounds = Rounds::default();
+        let mut rounds = ForResults::default();
 
         if collection.is_invalid() || collection.scalar().is_some() {
             rounds.has_failed = true;
@@ -49,11 +49,11 @@ impl<'s> Evaluator<'s> {
         } else if collection.is_known() {
             let kept = self.keys_by_index(parts, &collection, env);
             for source in kept.unwrap_or_else(|| collection.keys().collect()) {
-                let entry = Entry::of(&collection, source.clone());
+                let entry = KeyedChild::of(&collection, source.clone());
                 self.run_round(parts, &bind(parts, env, entry), source, &mut rounds);
             }
         } else {
-            let any = Entry::any_of(&collection);
+            let any = KeyedChild::any_of(&collection);
             rounds.undecided.push(any.value.clone());
             self.run_round(parts, &bind(parts, env, any), Key::Index(0), &mut rounds);
         }
@@ -70,7 +70,7 @@ impl<'s> Evaluator<'s> {
     }
 
     /// Evaluates the condition and the body for the element at `source`, whose names `env` has.
-    fn run_round(&self, parts: &'s For, env: &Env<'s>, source: Key, rounds: &mut Rounds<'s>) {
+    fn run_round(&self, parts: &'s For, env: &Env<'s>, source: Key, rounds: &mut ForResults<'s>) {
         let mut is_surely_kept = true;
         if let Some(condition) = &parts.condition {
             let condition = self.eval(condition, env);
@@ -103,7 +103,7 @@ impl<'s> Evaluator<'s> {
     }
 }
 
-impl<'s> Rounds<'s> {
+impl<'s> ForResults<'s> {
     /// The result, and the source of each of its children. If it is not known, all that the rounds
     /// gave joins `undecided`.
     fn take_result(&mut self, parts: &For) -> (PartialValue<'s>, Vec<Key>) {
@@ -181,6 +181,6 @@ fn as_map(rounds: Vec<Round>) -> (PartialValue, Vec<Key>) {
 }
 
 /// The names that a `for` expression sees for one entry.
-pub fn bind<'s>(parts: &'s For, env: &Env<'s>, entry: Entry<'s>) -> Env<'s> {
+pub fn bind<'s>(parts: &'s For, env: &Env<'s>, entry: KeyedChild<'s>) -> Env<'s> {
     entry.bind(env, parts.key_name.as_deref(), &parts.value_name)
 }

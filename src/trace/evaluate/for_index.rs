@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Evaluator;
 use crate::hcl::syntax::{BinaryOperator, Expr, ExprKind, For, Span};
 use crate::trace::Key;
-use crate::trace::node::{Entry, Env, Trace};
+use crate::trace::node::{Env, KeyedChild, Trace};
 
 /// A collection of no more elements than this is not worth an index.
 const FEW_ELEMENTS: usize = 16;
@@ -87,7 +87,7 @@ impl<'s> Evaluator<'s> {
         let mut index = ForIndex::default();
 
         for key in collection.keys() {
-            let entry = Entry::of(collection, key.clone());
+            let entry = KeyedChild::of(collection, key.clone());
             let env = entry.bind(env, parts.key_name.as_deref(), &parts.value_name);
 
             let compared = self.eval(of_element, &env);

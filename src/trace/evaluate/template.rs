@@ -9,7 +9,7 @@ use super::expression::truth_of;
 use crate::hcl::syntax::{ForDirective, IfDirective, Piece, Span};
 use crate::model::Value;
 use crate::model::text::between;
-use crate::trace::node::{Entry, Env, Node, PartialValue, Provenance, Trace};
+use crate::trace::node::{Env, KeyedChild, Node, PartialValue, Provenance, Trace};
 
 /// Strings that grow longer than this count as not known.
 const LONGEST_TEXT: usize = 1 << 20;
@@ -69,19 +69,19 @@ impl<'s> Evaluator<'s> {
 
     fn for_directive(&self, directive: &'s ForDirective, env: &Env<'s>) -> Trace<'s> {
         let collection = self.eval(&directive.collection, env);
-        let bind = |entry: Entry<'s>| {
+        let bind = |entry: KeyedChild<'s>| {
             entry.bind(env, directive.key_name.as_deref(), &directive.value_name)
         };
 
         let mut unrolled = Unrolled::new();
         if collection.is_known() {
             for key in collection.keys() {
-                let env = bind(Entry::of(&collection, key));
+                let env = bind(KeyedChild::of(&collection, key));
                 self.unroll(&directive.body, &env, &mut unrolled);
             }
         } else {
             // The last hole keeps the text unknown, even if the body is text alone.
-            let any = Entry::any_of(&collection);
+            let any = KeyedChild::any_of(&collection);
             self.unroll(&directive.body, &bind(any.clone()), &mut unrolled);
             unrolled.add_hole(any.value);
         }

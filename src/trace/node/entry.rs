@@ -6,18 +6,18 @@ use crate::trace::Key;
 
 /// The key and the value that `for` or `dynamic` gives for one child of a collection.
 #[derive(Clone)]
-pub struct Entry<'s> {
+pub struct KeyedChild<'s> {
     pub key: Trace<'s>,
     pub value: Trace<'s>,
 }
 
-impl<'s> Entry<'s> {
-    pub fn of(collection: &Trace<'s>, key: Key) -> Entry<'s> {
+impl<'s> KeyedChild<'s> {
+    pub fn of(collection: &Trace<'s>, key: Key) -> KeyedChild<'s> {
         if collection.is_set() {
-            return Entry::its_own_key(Node::selected(collection, key));
+            return KeyedChild::its_own_key(Node::selected(collection, key));
         }
 
-        Entry {
+        KeyedChild {
             key: Node::assembled(PartialValue::Scalar(key.value())),
             value: Node::selected(collection, key),
         }
@@ -25,13 +25,13 @@ impl<'s> Entry<'s> {
 
     /// An entry of a collection that is not known. Evaluating a loop's body for it shows what the
     /// loop's result depends on.
-    pub fn any_of(collection: &Trace<'s>) -> Entry<'s> {
-        Entry::its_own_key(Node::derived(Span::NOWHERE, vec![collection.clone()]))
+    pub fn any_of(collection: &Trace<'s>) -> KeyedChild<'s> {
+        KeyedChild::its_own_key(Node::derived(Span::NOWHERE, vec![collection.clone()]))
     }
 
-    fn its_own_key(value: Trace<'s>) -> Entry<'s> {
+    fn its_own_key(value: Trace<'s>) -> KeyedChild<'s> {
         let key = value.clone();
-        Entry { key, value }
+        KeyedChild { key, value }
     }
 
     /// The names that the body of `for key_name, value_name in …` sees.

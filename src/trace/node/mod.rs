@@ -24,7 +24,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-pub use entry::Entry;
+pub use entry::KeyedChild;
 pub use env::{Caller, Env, Scope};
 pub use provenance::{
     ChosenValue, Comprehension, Conditional, Dynamic, Hop, Provenance, Reference, SelectedChild,

@@ -21,7 +21,9 @@ use crate::trace::Key;
 use crate::trace::amendment::Site;
 use crate::trace::evaluate::for_expression::bind;
 use crate::trace::goal::{Goal, Insertion, ValueChange};
-use crate::trace::node::{Comprehension, Dynamic, Entry, Node, PartialValue, Provenance, Trace};
+use crate::trace::node::{
+    Comprehension, Dynamic, KeyedChild, Node, PartialValue, Provenance, Trace,
+};
 
 /// The numbers of the placeholders for a new entry's key and value.
 struct Placeholders {
@@ -39,7 +41,7 @@ struct WantedEntry<'s> {
 }
 
 impl Placeholders {
-    fn entry<'s>(&self) -> Entry<'s> {
+    fn entry<'s>(&self) -> KeyedChild<'s> {
         let placeholder = |number| {
             Node::new(
                 Span::NOWHERE,
@@ -47,7 +49,7 @@ impl Placeholders {
                 Provenance::Placeholder(number),
             )
         };
-        Entry {
+        KeyedChild {
             key: placeholder(self.key),
             value: placeholder(self.value),
         }

@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 use super::objects::{field, scalars};
 use crate::diff::respelling;
 use crate::model::{Sides, Step, Value};
-use crate::provider::owners::{Form, Link, OFF, ON, Pair, SharedSetting, fit};
+use crate::provider::owners::{FieldPair, Form, Link, OFF, ON, SharedSetting, fit};
 use crate::provider::{PORT_RANGE, SYNONYMS};
 use crate::triage::classify::RawRow;
 
@@ -32,7 +32,7 @@ pub enum OwnerRole {
 }
 
 impl OwnerRole {
-    fn name_in(self, (holder, part): Pair) -> &'static str {
+    fn name_in(self, (holder, part): FieldPair) -> &'static str {
         match self {
             OwnerRole::Holder => holder,
             OwnerRole::Part => part,
@@ -195,7 +195,7 @@ fn each_scalar(common: &[String], values: &Value) -> Vec<SettingClaim> {
     scalars(values).into_iter().map(claim).collect()
 }
 
-fn of_fields(fields: &[Pair], role: OwnerRole, element: &Value) -> SettingClaim {
+fn of_fields(fields: &[FieldPair], role: OwnerRole, element: &Value) -> SettingClaim {
     let mut is_for_all_protocols = false;
     let mut claim = SettingClaim::new();
 
@@ -214,14 +214,14 @@ fn of_fields(fields: &[Pair], role: OwnerRole, element: &Value) -> SettingClaim 
 
 /// The claims of a rule, one for each source. `self = true` is a claim on the `group`'s own id.
 fn of_rule(
-    fields: &[Pair],
-    sources: &[Pair],
+    fields: &[FieldPair],
+    sources: &[FieldPair],
     role: OwnerRole,
     rule: &Value,
     group: &Value,
 ) -> Vec<SettingClaim> {
     let common = of_fields(fields, role, rule);
-    let of_source = |&pair: &Pair| match rule.get(role.name_in(pair)).plain() {
+    let of_source = |&pair: &FieldPair| match rule.get(role.name_in(pair)).plain() {
         Value::Bool(true) => each_scalar(&common, group),
         source => each_scalar(&common, source),
     };

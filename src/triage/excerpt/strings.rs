@@ -8,7 +8,7 @@ use super::hunks::{Hunk, HunkSearch, Weight};
 use super::keys::text_of;
 use super::trail::Trail;
 use super::{keys, lines};
-use crate::document::{self, Contents, Format};
+use crate::document::{self, DocumentFormat, DocumentValue};
 use crate::model::value::HIDDEN;
 use crate::model::{Sides, Value};
 use crate::secrets::numbered::without_numbers;
@@ -113,9 +113,9 @@ fn in_texts(search: &mut HunkSearch, texts: Sides<&str>) {
 
 /// The documents in three texts. One that is the same as live is not read again.
 struct Documents<'t> {
-    state: Option<Contents<'t>>,
-    live: Contents<'t>,
-    planned: Option<Contents<'t>>,
+    state: Option<DocumentValue<'t>>,
+    live: DocumentValue<'t>,
+    planned: Option<DocumentValue<'t>>,
 }
 
 impl<'t> Documents<'t> {
@@ -135,7 +135,7 @@ impl<'t> Documents<'t> {
         Some(documents)
     }
 
-    fn sides(&self) -> Sides<&Contents<'t>> {
+    fn sides(&self) -> Sides<&DocumentValue<'t>> {
         Sides {
             state: self.state.as_ref().unwrap_or(&self.live),
             live: &self.live,
@@ -161,11 +161,11 @@ fn in_bodies(search: &mut HunkSearch, bodies: Sides<String>) {
     search.trail.pop();
 }
 
-fn in_documents(search: &mut HunkSearch, texts: Sides<&str>, documents: Sides<&Contents>) {
+fn in_documents(search: &mut HunkSearch, texts: Sides<&str>, documents: Sides<&DocumentValue>) {
     let formats = documents.each().map(|document| document.format);
-    let is_json = formats.iter().all(|format| *format == Format::Json);
-    let is_xml = formats.iter().all(|format| *format == Format::Xml);
-    if !is_xml && formats.contains(&Format::Xml) {
+    let is_json = formats.iter().all(|format| *format == DocumentFormat::Json);
+    let is_xml = formats.iter().all(|format| *format == DocumentFormat::Xml);
+    if !is_xml && formats.contains(&DocumentFormat::Xml) {
         return lines::compare(search, texts);
     }
 

@@ -33,7 +33,7 @@ pub struct Subject {
     /// Its `revert` was merged with an earlier change than the pull request at hand.
     pub has_merged_revert: bool,
     /// All of an object that is to be created or read, of which the row shows only the name.
-    pub contents: Option<Contents>,
+    pub contents: Option<ObjectDigest>,
     /// Where the row hides something: the same row as it may have been recorded before that. The
     /// first hides what Terraform marks, and the second nothing.
     pub less_hidden: Vec<LessHidden>,
@@ -43,15 +43,15 @@ pub struct Subject {
 
 /// The digest of all of an object that is to be created or read.
 #[derive(Clone, Debug)]
-pub struct Contents {
+pub struct ObjectDigest {
     pub digest: String,
     /// Whether some of the object is hidden, and so is not in the digest.
     pub hides: bool,
 }
 
-impl Contents {
-    pub fn of(object: &Value, hides: bool) -> Contents {
-        Contents {
+impl ObjectDigest {
+    pub fn of(object: &Value, hides: bool) -> ObjectDigest {
+        ObjectDigest {
             digest: text::digest(&object.without_empties().json()),
             hides,
         }
@@ -62,7 +62,7 @@ impl Contents {
 #[derive(Clone)]
 pub struct LessHidden {
     pub values: Sides<Value<'static>>,
-    pub contents: Option<Contents>,
+    pub contents: Option<ObjectDigest>,
 }
 
 impl fmt::Debug for LessHidden {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::Value;
 use crate::provider::objects::family;
-use crate::provider::owners::{Form, Link, Pair, SHARED_SETTINGS, SharedSetting};
+use crate::provider::owners::{FieldPair, Form, Link, SHARED_SETTINGS, SharedSetting};
 use crate::unmanaged::key;
 use crate::unmanaged::listed::{CloudScope, ListedObject};
 
@@ -185,7 +185,7 @@ fn has_fields(element: &Value, fields: &[Known], holder: &str) -> bool {
 type Known<'o> = (&'static str, &'o str);
 
 /// The values that the listing gives for these fields, if it gives any.
-fn known<'o>(pairs: &[Pair], object: &'o ListedObject) -> Option<Vec<Known<'o>>> {
+fn known<'o>(pairs: &[FieldPair], object: &'o ListedObject) -> Option<Vec<Known<'o>>> {
     let known: Vec<Known> = pairs
         .iter()
         .filter_map(|&(holder, part)| Some((holder, object.argument(part)?)))
@@ -194,7 +194,7 @@ fn known<'o>(pairs: &[Pair], object: &'o ListedObject) -> Option<Vec<Known<'o>>>
 }
 
 /// The fields that say which element a part is. A route whose target has drifted is the same route.
-fn telling<'o>(pairs: &[Pair], object: &'o ListedObject) -> Option<Vec<Known<'o>>> {
+fn telling<'o>(pairs: &[FieldPair], object: &'o ListedObject) -> Option<Vec<Known<'o>>> {
     let mut naming = pairs.to_vec();
     naming.retain(|(_, part)| object.names.iter().any(|(field, _)| field == part));
 

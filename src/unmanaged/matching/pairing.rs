@@ -37,7 +37,7 @@ enum ClueRole {
 
 /// How much an object that does not contradict a resource has in common with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Resemblance {
+enum MatchStrength {
     /// Nothing says that they differ.
     Possible,
     /// They share a mark, such as the Name tag.
@@ -67,7 +67,7 @@ struct ObjectGroup<'o> {
     /// Each object, with its value for each field.
     members: Vec<(usize, Vec<String>)>,
     /// By the positions of the fields that are compared, and then by their values.
-    sortings: FxHashMap<(Resemblance, Vec<usize>), FxHashMap<Vec<String>, Bucket>>,
+    sortings: FxHashMap<(MatchStrength, Vec<usize>), FxHashMap<Vec<String>, Bucket>>,
 }
 
 pub struct Pairer<'o> {
@@ -128,7 +128,7 @@ impl<'o> Pairer<'o> {
             found = self.compare(create, field);
         }
 
-        for resemblance in [Resemblance::Named, Resemblance::Alike] {
+        for resemblance in [MatchStrength::Named, MatchStrength::Alike] {
             let buckets = buckets_with(&found, resemblance);
             match buckets[..] {
                 [] => {}
@@ -138,11 +138,11 @@ impl<'o> Pairer<'o> {
                 _ => return ObjectMatch::LikeSeveral(buckets),
             }
         }
-        ObjectMatch::Unsettled(buckets_with(&found, Resemblance::Possible))
+        ObjectMatch::Unsettled(buckets_with(&found, MatchStrength::Possible))
     }
 
     /// From each group of its family, the objects that do not contradict it in any field but `skipped`.
-    fn compare(&mut self, create: &Create, skipped: &str) -> Vec<(Resemblance, Bucket)> {
+    fn compare(&mut self, create: &Create, skipped: &str) -> Vec<(MatchStrength, Bucket)> {
         let mut found = Vec::new();
 
         for group in self.groups.get_mut(&*create.family).into_iter().flatten() {
@@ -158,7 +158,7 @@ impl<'o> Pairer<'o> {
 
                 for (index, values) in &group.members {
                     // A name can show that a create will collide. A tag on what has an owner shows nothing.
-                    if resemblance != Resemblance::Named && (self.is_in_a_state)(*index) {
+                    if resemblance != MatchStrength::Named && (self.is_in_a_state)(*index) {
                         continue;
                     }
                     let values = positions.iter().map(|&at| values[at].clone()).collect();
@@ -176,7 +176,7 @@ impl<'o> Pairer<'o> {
     }
 }
 
-fn buckets_with(found: &[(Resemblance, Bucket)], wanted: Resemblance) -> Vec<Bucket> {
+fn buckets_with(found: &[(MatchStrength, Bucket)], wanted: MatchStrength) -> Vec<Bucket> {
     let with_it = found
         .iter()
         .filter(|(resemblance, _)| *resemblance == wanted);
@@ -233,7 +233,7 @@ fn generated_prefix(name: &str) -> &str {
 /// How one resource is compared with the objects of one group.
 struct GroupComparison {
     /// What it would show if an object agreed.
-    resemblance: Resemblance,
+    resemblance: MatchStrength,
     /// The positions of the fields that both know.
     positions: Vec<usize>,
     /// The resource's values for those fields.
@@ -259,9 +259,9 @@ fn comparison(fields: &Fields, create: &Create, skipped: &str) -> GroupCompariso
     let is_named = names.peek().is_some() && names.all(|name| value_of(*name).is_some());
 
     let mut resemblance = if is_named {
-        Resemblance::Named
+        MatchStrength::Named
     } else {
-        Resemblance::Possible
+        MatchStrength::Possible
     };
     let mut positions = Vec::new();
     let mut values = Vec::new();
@@ -275,7 +275,7 @@ fn comparison(fields: &Fields, create: &Create, skipped: &str) -> GroupCompariso
             if is_named {
                 continue;
             }
-            resemblance = Resemblance::Alike;
+            resemblance = MatchStrength::Alike;
         }
         positions.push(position);
         values.push(comparable(&create.family, field, value));

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::state::{StateByName, attribute_of, text};
-use crate::diff::names::{self, Arn, Pair};
+use crate::diff::names::{self, Arn, NamePair};
 use crate::model::{Step, Value};
 use crate::plan::Resource;
 use crate::provider::spellings::{REFERENCE_ATTRIBUTES, VERBATIM_KEYS};
@@ -73,18 +73,22 @@ impl<'j, 'a> NameComparer<'j, 'a> {
         };
 
         let explanation = match pair {
-            Pair::Arn(arn) => return self.arn_and_name(arn, live, planned),
-            Pair::LinkAndName(link) => return self.link_and_name(link, live, planned),
-            Pair::Digest => return Some(digest(live, planned)),
-            Pair::Links => "a self link and the path at its end name the same object",
-            Pair::Account => "an account's number and the ARN of its root name the same account",
-            Pair::AzureId => "these are the same Azure id, in which letter case means nothing",
-            Pair::AzureRegion => "a region's display name and its short name are the same region",
-            Pair::Address => "these are two spellings of the same IP address or range",
-            Pair::Network => "these are the same network: the API clears the host bits",
-            Pair::Duration => "these are the same length of time, in other units",
-            Pair::Decimal => "these are the same number, with more or fewer zeros",
-            Pair::Synonym => "the API takes these two for the same value",
+            NamePair::Arn(arn) => return self.arn_and_name(arn, live, planned),
+            NamePair::LinkAndName(link) => return self.link_and_name(link, live, planned),
+            NamePair::Digest => return Some(digest(live, planned)),
+            NamePair::Links => "a self link and the path at its end name the same object",
+            NamePair::Account => {
+                "an account's number and the ARN of its root name the same account"
+            }
+            NamePair::AzureId => "these are the same Azure id, in which letter case means nothing",
+            NamePair::AzureRegion => {
+                "a region's display name and its short name are the same region"
+            }
+            NamePair::Address => "these are two spellings of the same IP address or range",
+            NamePair::Network => "these are the same network: the API clears the host bits",
+            NamePair::Duration => "these are the same length of time, in other units",
+            NamePair::Decimal => "these are the same number, with more or fewer zeros",
+            NamePair::Synonym => "the API takes these two for the same value",
         };
         Some(NameMatch::sure(explanation, USE_LIVE_SPELLING))
     }
