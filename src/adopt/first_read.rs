@@ -5,8 +5,8 @@ use super::references::{References, TextSite};
 use super::trial_plan::TrialPlan;
 use super::work::Work;
 use super::{discovery, names, owners};
+use crate::provider::arn::Arn;
 use crate::provider::discovery::FindablePart;
-use crate::provider::objects::shapes::Arn;
 
 /// Gives each newly read candidate its values, its address and its twins.
 pub fn take_values(work: &mut Work, plan: &TrialPlan) {

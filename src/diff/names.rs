@@ -12,6 +12,7 @@ use super::respelling::{self, relative_link};
 use crate::document::decode_base64;
 use crate::model::Value;
 use crate::provider::SYNONYMS;
+use crate::provider::arn::Arn;
 use crate::provider::spellings::{NETWORK_WORDS, NUMBER_WORDS, TIME_WORDS};
 
 /// The lengths in bytes of MD5, SHA-1, SHA-256, SHA-384 and SHA-512.
@@ -90,7 +91,7 @@ fn long_and_short<'t>(long: &'t str, short: &str) -> Option<NamePair<'t>> {
         return Some(NamePair::Account);
     }
     if let Some(arn) = Arn::parse(long) {
-        return arn.is_known_as(short).then_some(NamePair::Arn(arn));
+        return is_known_as(arn, short).then_some(NamePair::Arn(arn));
     }
 
     let link = relative_link(long);
@@ -105,47 +106,23 @@ fn long_and_short<'t>(long: &'t str, short: &str) -> Option<NamePair<'t>> {
     is_same_digest(long, short).then_some(NamePair::Digest)
 }
 
-/// `arn:partition:service:region:account:resource`
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Arn<'t> {
-    pub whole: &'t str,
-    service: &'t str,
-    pub region: &'t str,
-    pub account: &'t str,
-    resource: &'t str,
-}
-
-impl<'t> Arn<'t> {
-    pub fn parse(text: &'t str) -> Option<Arn<'t>> {
-        let mut fields = text.strip_prefix("arn:")?.splitn(5, ':').skip(1);
-        Some(Arn {
-            whole: text,
-            service: fields.next()?,
-            region: fields.next()?,
-            account: fields.next()?,
-            resource: fields.next()?,
-        })
+/// Whether `short` is the id or the name of what `arn` names.
+fn is_known_as(arn: Arn, short: &str) -> bool {
+    if arn.resource == short {
+        return true;
     }
 
-    /// Whether `short` is the id or the name of what this ARN names.
-    fn is_known_as(&self, short: &str) -> bool {
-        let resource = self.resource.trim_end_matches(":*");
-        if resource == short {
-            return true;
-        }
-
-        // Most resources start with their type. What follows a bucket's or a topic's name is a part
-        // of it, and a KMS alias keeps its `alias/`.
-        let Some((kind, name)) = resource.split_once([':', '/']) else {
-            return false;
-        };
-        match self.service {
-            "s3" | "sns" | "sqs" => false,
-            "kms" => kind == "key" && name == short,
-            // An IAM name is unique whatever path is in front of it.
-            "iam" => name.rsplit('/').next() == Some(short),
-            _ => name == short,
-        }
+    // Most resources start with their type. What follows a bucket's or a topic's name is a part
+    // of it, and a KMS alias keeps its `alias/`.
+    let Some((kind, name)) = arn.resource.split_once([':', '/']) else {
+        return false;
+    };
+    match arn.service {
+        "s3" | "sns" | "sqs" => false,
+        "kms" => kind == "key" && name == short,
+        // An IAM name is unique whatever path is in front of it.
+        "iam" => name.rsplit('/').next() == Some(short),
+        _ => name == short,
     }
 }
 

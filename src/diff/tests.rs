@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::names::{self, NamePair};
 use super::respelling::{Respelling, how, rough_hash};
 use super::{Difference, Leaf, LeafKind, leaves, pairs};
 use crate::fuzz::{seeded, value};
@@ -47,6 +48,16 @@ fn respellings_and_their_look_alikes() {
             assert_eq!(rough_hash(&a), rough_hash(&b), "{a} and {b}");
         }
     }
+}
+
+#[test]
+fn a_final_wildcard_ends_the_arn_of_a_log_group_and_is_no_name() {
+    let log_group = "arn:aws:logs:eu-west-1:123456789012:log-group:app:*";
+    let pair = names::pair("log_group", log_group, "app");
+    assert!(matches!(pair, Some(NamePair::Arn(arn)) if arn.written == log_group));
+
+    let all_queues = "arn:aws:sqs:eu-west-1:123456789012:*";
+    assert_eq!(names::pair("resource", all_queues, "*"), None);
 }
 
 /// The leaves of a value that did not drift.

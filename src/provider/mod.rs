@@ -1,6 +1,7 @@
 //! What is known of particular providers and their resource types, as data.
 
 pub mod adoption;
+pub mod arn;
 pub mod counters;
 pub mod discovery;
 pub mod identity;

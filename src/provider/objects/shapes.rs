@@ -18,6 +18,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::template::{self, Case, Holes};
+use crate::provider::arn::Arn;
 
 /// One line of a table: a form of id, and what such an id says.
 pub struct IdShape {
@@ -125,33 +126,7 @@ fn first_fit<'t>(
     shapes.find_map(|shape| Some((shape, template::read(shape.pattern, text, case)?)))
 }
 
-/// `arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE`
-#[derive(Clone, Copy)]
-pub struct Arn<'t> {
-    whole: &'t str,
-    partition: &'t str,
-    pub service: &'t str,
-    pub region: &'t str,
-    pub account: &'t str,
-    pub resource: &'t str,
-}
-
-impl<'t> Arn<'t> {
-    pub fn parse(text: &'t str) -> Option<Arn<'t>> {
-        // A log group's ARN comes with and without this ending.
-        let whole = text.strip_suffix(":*").unwrap_or(text);
-        let mut parts = whole.strip_prefix("arn:")?.splitn(5, ':');
-
-        Some(Arn {
-            whole,
-            partition: parts.next()?,
-            service: parts.next()?,
-            region: parts.next()?,
-            account: parts.next()?,
-            resource: parts.next()?,
-        })
-    }
-
+impl Arn<'_> {
     pub fn recognise(&self) -> Option<Recognised> {
         let (shape, holes) = first_fit(&AWS, self.service, self.resource, Case::Exact)?;
         let dns_suffix = match self.partition {

@@ -2,9 +2,10 @@
 
 use super::built_in;
 use crate::model::{Raw, Value};
+use crate::provider::arn::Arn;
 use crate::provider::objects::known::{GENERATED_IDS, KUBERNETES_KINDS};
 use crate::provider::objects::kubernetes_family;
-use crate::provider::objects::shapes::{self, Arn, Recognised};
+use crate::provider::objects::shapes::{self, Recognised};
 use crate::unmanaged::key;
 use crate::unmanaged::listed::{CloudScope, ListedObject, NAME_TAG, last_part};
 use crate::unmanaged::object::Import;

@@ -3,10 +3,10 @@
 use super::built_in::{self, BY_THE_PLATFORM};
 use super::item::{add_name_tag, aws, is_nameless};
 use crate::model::Value;
+use crate::provider::arn::Arn;
 use crate::provider::objects::built_in::DEFAULT_FLAGS;
 use crate::provider::objects::family;
 use crate::provider::objects::known::TELLING_ARGUMENTS;
-use crate::provider::objects::shapes::Arn;
 use crate::provider::owners::SHARED_SETTINGS;
 use crate::unmanaged::key;
 use crate::unmanaged::listed::{Clue, ListedObject, last_part};

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use crate::model::{Raw, Value};
+use crate::provider::arn::Arn;
 use crate::provider::objects::family;
 use crate::provider::objects::known::KUBERNETES_KINDS;
-use crate::provider::objects::shapes::Arn;
 use crate::unmanaged::key;
 use crate::unmanaged::listed::CloudScope;
 

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 
 use super::state::{StateByName, attribute_of, text};
-use crate::diff::names::{self, Arn, NamePair};
+use crate::diff::names::{self, NamePair};
 use crate::model::{Step, Value};
 use crate::plan::Resource;
+use crate::provider::arn::Arn;
 use crate::provider::spellings::{REFERENCE_ATTRIBUTES, VERBATIM_KEYS};
 use crate::triage::Reason;
 use crate::triage::classify::RawRow;
@@ -94,7 +95,7 @@ impl<'j, 'a> NameComparer<'j, 'a> {
     }
 
     fn arn_and_name(&self, arn: Arn, live: &str, planned: &str) -> Option<NameMatch<'a>> {
-        let explanation = if arn.whole == live {
+        let explanation = if arn.written == live {
             "the code gives an id or name, and the API returns the ARN of the same object"
         } else {
             "the code gives an ARN, and the API returns the id or name of the same object"
@@ -108,7 +109,7 @@ impl<'j, 'a> NameComparer<'j, 'a> {
             return None;
         }
 
-        if let Some(by_reference) = self.by_reference(arn.whole, live, planned, explanation) {
+        if let Some(by_reference) = self.by_reference(arn.written, live, planned, explanation) {
             return Some(by_reference);
         }
 
