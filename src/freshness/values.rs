@@ -276,8 +276,12 @@ impl ValueComparison<'_> {
     }
 
     fn members_differ(&mut self, written: &Node, planned: &Value) -> bool {
-        let mut members = written.members().into_iter().flatten();
-        if members.any(|(key, member)| self.member_differs(key, member, planned)) {
+        let mut members = Vec::from_iter(written.members().into_iter().flatten());
+        members.retain(|(key, _)| written.possible_overrides(key).is_empty());
+        if members
+            .iter()
+            .any(|(key, member)| self.member_differs(key, member, planned))
+        {
             return true;
         }
 
@@ -287,7 +291,7 @@ impl ValueComparison<'_> {
 
         // Here letter case counts, and so does a key that only one side has, unless its value is unknown.
         let mut differing_keys: Vec<&str> = Vec::new();
-        for (key, member) in written.members().into_iter().flatten() {
+        for (key, member) in members {
             if is_in_another_case(member, planned.get(key)) {
                 differing_keys.push(key);
             }

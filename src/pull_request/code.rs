@@ -48,7 +48,8 @@ pub struct EvaluationInputs<'s> {
 
 impl<'s> BothCommits<'s> {
     pub fn new(inputs: &EvaluationInputs<'s>) -> BothCommits<'s> {
-        let head = Evaluator::new(inputs.head, inputs.head_variables);
+        // A row whose value is not known at the base would pass.
+        let head = Evaluator::new(inputs.head, inputs.head_variables).assuming_no_overrides();
         let head = Rc::new(head.with_plan(inputs.plan_values));
         let earlier = |config| head.of_earlier_commit(config, inputs.base_variables);
 

@@ -185,3 +185,20 @@ fn an_edit_to_an_imports_id_ages_a_plan() {
     stack.edit("main.tf", "one", "two");
     is_old(&stack, "it imports a.b by another id");
 }
+
+#[test]
+fn a_key_that_an_unknown_map_may_override_can_be_planned_otherwise() {
+    let merged = |maps: &str| {
+        settled(
+            &format!("x = merge({maps})"),
+            json!({"x": {"references": ["local.x"]}}),
+            json!({"x": {"size": 5}}),
+        )
+    };
+
+    is_fresh(&merged("{ size = 1 }, provider::any::sizes(local.x)"));
+    is_old(
+        &merged("provider::any::sizes(local.x), { size = 1 }"),
+        "a.b",
+    );
+}

@@ -22,6 +22,7 @@ use super::target::{RowNumber, Target, TargetShape};
 use crate::hcl::arguments;
 use crate::provider::schema::Schema;
 use crate::trace::Key;
+use crate::trace::amendment::Site;
 use crate::trace::goal::{Goal, ValueChange};
 use crate::trace::node::{PartialValue, Provenance, Trace};
 
@@ -215,7 +216,7 @@ impl<'s> GapWalk<'s> {
             let is_in_target = members
                 .binary_search_by(|(own, _)| (**own).cmp(name))
                 .is_ok();
-            if is_in_target || extra.is_null() {
+            if is_in_target || (extra.is_null() && !is_new_null_key(map, extra)) {
                 continue;
             }
 
@@ -237,6 +238,15 @@ impl<'s> GapWalk<'s> {
         });
         self.add(GapKind::Differs, 0, node, target, request);
     }
+}
+
+/// Whether a null `member` is a key that an amendment gives to every instance of a map. To a block a
+/// null is as good as nothing, but `{ a = 1, b = null }` is another value than `{ a = 1 }`.
+fn is_new_null_key(map: &Trace, member: &Trace) -> bool {
+    let Provenance::Amended(site, _) = &member.definition().provenance else {
+        return false;
+    };
+    !is_block(map) && matches!(**site, Site::Forwarded { .. } | Site::TypeAttribute { .. })
 }
 
 fn is_block(node: &Trace) -> bool {

@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use super::Evaluator;
+use super::common_type::with_common_type;
 use super::functions::set_of;
 use crate::functions::Primitive;
 use crate::hcl::syntax::{Expr, ExprKind, Span};
@@ -48,11 +49,6 @@ impl<'s> Evaluator<'s> {
         env: &Env<'s>,
     ) -> Trace<'s> {
         let shape = match (constructor, &inner.kind) {
-            ("list" | "set" | "map", ExprKind::Variable(name))
-                if name == "any" && has_no_common_type(value) =>
-            {
-                None
-            }
             ("list" | "set", _) => self.to_list(value, inner, env),
             ("map", _) => self.to_map(value, inner, env),
             ("tuple", ExprKind::List(types)) => self.to_tuple(value, types, env),
@@ -62,7 +58,11 @@ impl<'s> Evaluator<'s> {
             _ => None,
         };
 
-        let converted = Node::converted(value, shape.unwrap_or(PartialValue::Invalid));
+        let mut converted = Node::converted(value, shape.unwrap_or(PartialValue::Invalid));
+        if matches!(constructor, "list" | "set" | "map") && has_any(inner) {
+            converted = with_common_type(&converted);
+        }
+
         if converted.children().any(|child| child.is_invalid()) {
             Node::converted(value, PartialValue::Invalid)
         } else if constructor == "set" {
@@ -149,23 +149,15 @@ fn to_named_type<'s>(value: &Trace<'s>, name: &str) -> Trace<'s> {
     }
 }
 
-/// Whether a collection's objects surely cannot be brought to one type, as `map(any)` needs.
-///
-/// Objects with different keys can only all become maps, and no map holds both a scalar and a
-/// collection.
-fn has_no_common_type(collection: &Node) -> bool {
-    let is_object = |child: &&Trace| matches!(child.shape, PartialValue::Map(_));
-    let objects = Vec::from_iter(collection.children().filter(is_object));
-    if objects
-        .windows(2)
-        .all(|pair| pair[0].keys().eq(pair[1].keys()))
-    {
-        return false;
+/// Whether a type leaves some part open, as `any` and `object({ rules = list(any) })` do.
+fn has_any(constraint: &Expr) -> bool {
+    match &constraint.kind {
+        ExprKind::Variable(name) => name == "any",
+        ExprKind::Call(_, arguments) => arguments.first().is_some_and(has_any),
+        ExprKind::List(types) => types.iter().any(has_any),
+        ExprKind::Object(attributes) => attributes.iter().any(|(_, own)| has_any(own)),
+        _ => false,
     }
-
-    let values = || objects.iter().flat_map(|object| object.children());
-    values().any(|value| value.text().is_some())
-        && values().any(|value| value.is_known() && value.scalar().is_none())
 }
 
 fn is_optional(constraint: &Expr) -> bool {

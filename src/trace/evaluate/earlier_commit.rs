@@ -25,6 +25,7 @@ impl<'s> Evaluator<'s> {
     ) -> Evaluator<'s> {
         let mut evaluator = Evaluator::new(earlier, variables);
         evaluator.plan = self.plan;
+        evaluator.assumes_no_overrides = self.assumes_no_overrides;
         evaluator.baseline = Some(self.clone());
         evaluator.layers = self.layers_in(earlier).into();
         evaluator

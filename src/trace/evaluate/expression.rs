@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Evaluator;
+use super::common_type::beside;
 use crate::functions::{self, Failure, Outcome};
 use crate::hcl::syntax::{BinaryOperator, Dialect, Expr, ExprKind, Span, UnaryOperator};
 use crate::model::Value;
@@ -100,8 +101,8 @@ impl<'s> Evaluator<'s> {
         let [condition, then, otherwise] = parts;
         let condition = self.eval(condition, env);
         let results = match truth_of(&condition) {
-            Ok(true) => vec![self.eval(then, env)],
-            Ok(false) => vec![self.eval(otherwise, env)],
+            Ok(true) => vec![self.branch(then, otherwise, env)],
+            Ok(false) => vec![self.branch(otherwise, then, env)],
             Err(Failure::NotKnown) => vec![self.eval(then, env), self.eval(otherwise, env)],
             Err(Failure::Invalid) => Vec::new(),
         };
@@ -119,6 +120,35 @@ impl<'s> Evaluator<'s> {
             results,
         };
         Node::new(span, shape, Provenance::Conditional(Box::new(conditional)))
+    }
+
+    /// The branch of a conditional that is `taken`, in the type that it has in common with the
+    /// `other`.
+    fn branch(&self, taken: &'s Expr, other: &'s Expr, env: &Env<'s>) -> Trace<'s> {
+        let value = self.eval(taken, env);
+
+        // An empty one has nothing to convert, but an edit to the other can break the conditional.
+        let is_amended = !self.amendments.sites().is_empty();
+        let may_change = value.is_collection() && (is_amended || !value.is_empty());
+        let is_cheap = matches!(
+            other.kind,
+            ExprKind::Traversal(..) | ExprKind::List(_) | ExprKind::Object(_)
+        );
+        if !may_change || !is_cheap {
+            return value;
+        }
+
+        let other = self.eval(other, env);
+        if !other.is_collection() {
+            return value;
+        }
+
+        match beside(&value, other) {
+            Some(converted) => converted,
+            None if is_amended => Node::converted(&value, PartialValue::Invalid),
+            // The code as it stands was planned. Terraform lets some such pairs pass for a null in them.
+            None => value,
+        }
     }
 
     fn binary(

@@ -10,7 +10,7 @@
 //! | a resource, with its nested and `dynamic` blocks | `block` |
 //! | an expression | `expression`, then `template`, `for_expression`, `functions` or `traversal` |
 //! | `local.x`, `module.x.y`, `each` and `count` | `scope` |
-//! | `var.x` | `variables`, `root_variables` and `conversion` |
+//! | `var.x` | `variables`, `root_variables`, `conversion` and `common_type` |
 //! | `aws_vpc.main.id` | `resource_attributes`, which asks `plan_values`; `iam_policy` |
 //! | `file(…)` and its like | `data_files` |
 //! | `terragrunt.hcl` | `terragrunt` |
@@ -22,6 +22,7 @@
 
 mod all_values;
 mod block;
+mod common_type;
 mod conversion;
 mod data_files;
 mod earlier_commit;
@@ -79,6 +80,8 @@ pub struct Evaluator<'s> {
     /// Whether a policy document is worked out from its code even where the plan puts off reading
     /// it.
     reads_ahead: bool,
+    /// Whether `merge({ a = 1 }, UNKNOWN).a` is taken for 1.
+    assumes_no_overrides: bool,
 
     // What has been worked out so far.
     /// The module instances, by their addresses.
@@ -110,6 +113,7 @@ impl<'s> Evaluator<'s> {
             amendments: Rc::default(),
             baseline: None,
             reads_ahead: false,
+            assumes_no_overrides: false,
             scopes: RefCell::default(),
             attributes: RefCell::default(),
             for_indexes: RefCell::default(),
@@ -132,6 +136,13 @@ impl<'s> Evaluator<'s> {
     /// Works out policy documents from their code, even where the plan puts off reading them.
     pub fn reading_ahead(mut self) -> Evaluator<'s> {
         self.reads_ahead = true;
+        self
+    }
+
+    /// Takes a map that is not known to override no key in a `merge`, for a caller to whom a likely
+    /// value is safer than none.
+    pub fn assuming_no_overrides(mut self) -> Evaluator<'s> {
+        self.assumes_no_overrides = true;
         self
     }
 

@@ -103,3 +103,41 @@ fn terragrunt_may_use_its_locals_as_a_whole() {
     let inputs = Evaluator::new(&config, &Value::Absent).unit_inputs();
     assert_eq!(spelled(&inputs.unwrap()), r#"{"a":7,"b":7}"#);
 }
+
+#[test]
+fn a_key_that_an_unknown_map_may_override_is_unknown() {
+    gives("merge({ a = 1 }, aws_vpc.main.tags).a", "unknown");
+    gives(
+        r#"lookup(merge({ a = 1 }, aws_vpc.main.tags), "a", 2)"#,
+        "unknown",
+    );
+    gives(
+        "merge(merge({ a = 1 }, aws_vpc.main.tags), { b = 2 }).a",
+        "unknown",
+    );
+    gives("merge(aws_vpc.main.tags, { a = 1 }).a", "1");
+    gives("merge({ a = 1 }, aws_vpc.main.tags, { a = 2 }).a", "2");
+}
+
+#[test]
+fn the_children_of_a_map_or_a_list_get_one_type() {
+    let same_keys = r#"{ a = { n = 1, s = "x" }, b = { n = 2, s = "y" } }"#;
+    let other_keys = r#"{ a = { n = 1, s = "x" }, b = { n = 2 } }"#;
+    for form in ["tomap(MAP)", "(true ? MAP : {})", "(false ? {} : MAP)"] {
+        let of = |map: &str| form.replace("MAP", map);
+
+        gives(&format!("{}.b.n", of(same_keys)), "2");
+        gives(&format!("{}.b.n", of(other_keys)), r#""2""#);
+    }
+
+    gives(
+        "tomap({ a = { n = 1, on = true }, b = { n = 2 } })",
+        "error",
+    );
+    gives("tomap({ a = { n = 1, l = [] }, b = { l = [] } })", "error");
+    gives(r#"tolist([[1], ["a", 2]])"#, r#"[["1"],["a","2"]]"#);
+    gives("toset([{ l = [] }, { n = 1, l = [] }])", "error");
+    gives(r#"true ? { n = 1 } : { n = "x" }"#, r#"{"n":"1"}"#);
+    gives("true ? [1, null] : [[2]]", "[1,null]");
+    gives("true ? { n = 1, on = true } : null", r#"{"n":1,"on":true}"#);
+}

@@ -204,8 +204,8 @@ impl<'s> Evaluator<'s> {
 
         match unresolved_reference(parent) {
             Some(reference) => self.inside(reference, &key),
-            None if index.is_written() => Node::selected(parent, key),
-            None => Node::selected_by(parent, key, Some(index)),
+            None if index.is_written() => self.child(parent, key, None),
+            None => self.child(parent, key, Some(index)),
         }
     }
 
@@ -213,8 +213,22 @@ impl<'s> Evaluator<'s> {
     pub(super) fn select(&self, parent: &Trace<'s>, key: Key) -> Trace<'s> {
         match unresolved_reference(parent) {
             Some(reference) => self.inside(reference, &key),
-            None => Node::selected(parent, key),
+            None => self.child(parent, key, None),
         }
+    }
+
+    /// A member or element of a value of the code. One that an unknown map may override is unknown.
+    fn child(&self, parent: &Trace<'s>, key: Key, computed_key: Option<Trace<'s>>) -> Trace<'s> {
+        let overrides = match &key {
+            Key::Name(name) if !self.assumes_no_overrides => parent.possible_overrides(name),
+            _ => Vec::new(),
+        };
+
+        let child = Node::selected_by(parent, key, computed_key);
+        if overrides.is_empty() {
+            return child;
+        }
+        Node::derived(Span::NOWHERE, [vec![child], overrides].concat())
     }
 
     /// `value[*]`, with the accesses that apply to each element.

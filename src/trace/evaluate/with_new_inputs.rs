@@ -104,7 +104,10 @@ impl<'s> Evaluator<'s> {
 
             let mut value = match object.member(name) {
                 Some(given) if !given.is_null() => given.clone(),
-                _ if attribute.default.is_null_or_absent() => Node::constant(&Value::Null),
+                _ if attribute.default.is_null_or_absent() => {
+                    let origin = Provenance::Amended(amended.site.clone(), Vec::new());
+                    Node::new(Span::NOWHERE, PartialValue::Scalar(Value::Null), origin)
+                }
                 _ => Node::constant(attribute.default),
             };
             if !value.value().is_some_and(|value| attribute.admits(&value)) {

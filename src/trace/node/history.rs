@@ -122,6 +122,24 @@ impl<'s> Node<'s> {
         }
     }
 
+    /// The maps that may override this one's member `name`, because they come later in a `merge`
+    /// and are not known. For `a` in `merge(x, { a = 1 }, y)`, that is an unknown `y`.
+    pub fn possible_overrides(&self, name: &str) -> Vec<Trace<'s>> {
+        let mut overrides = Vec::new();
+        if self.is_known() {
+            return overrides;
+        }
+
+        if let Provenance::Call("merge", maps) = &self.definition().provenance
+            && let Some(giver) = maps.iter().rposition(|map| map.member(name).is_some())
+        {
+            overrides = maps[giver].possible_overrides(name);
+            let later = maps[giver + 1..].iter();
+            overrides.extend(later.filter(|map| !map.is_known()).cloned());
+        }
+        overrides
+    }
+
     /// This node and everything that it is made from, each once.
     pub fn history(&self) -> impl Iterator<Item = &Node<'s>> {
         let mut seen = FxHashSet::default();

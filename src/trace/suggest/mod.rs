@@ -191,6 +191,10 @@ impl<'s> Suggester<'_, 's> {
                 name,
                 given,
             } => self.input(*holder, name, given.as_ref(), goal),
+            // What is written at a type is no value.
+            Provenance::Amended(site, _) if matches!(**site, Site::TypeAttribute { .. }) => {
+                Vec::new()
+            }
             Provenance::Amended(site, path) => {
                 self.amend((**site).clone(), goal.under(path), Rank::InPlace)
             }

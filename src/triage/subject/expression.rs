@@ -37,10 +37,18 @@ impl<'c> Expressions<'c> {
         redactor: &'c Redactor,
     ) -> Self {
         let speller = |config| Speller::new(config, variables, data_sources, redactor);
+
+        // Records hold digests of the files that this finds, so it must go on finding the same.
+        let evaluator = written.map(|code| {
+            Evaluator::new(code, variables)
+                .with_plan(plan_values)
+                .assuming_no_overrides()
+        });
+
         Expressions {
             planned: speller(planned),
             written: written.map(speller),
-            evaluator: written.map(|code| Evaluator::new(code, variables).with_plan(plan_values)),
+            evaluator,
         }
     }
 

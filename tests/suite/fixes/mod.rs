@@ -4,6 +4,7 @@ mod decided_rows;
 mod hints;
 mod ignoring;
 mod per_instance;
+mod unknown_maps;
 
 use serde_json::{Value, json};
 

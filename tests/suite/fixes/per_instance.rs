@@ -197,7 +197,88 @@ fn no_key_is_added_that_would_leave_the_entries_without_a_common_type() {
     };
 
     fix_with_entries("{ size = 1 }").says("size = 1, ttl = 600");
-    fix_with_entries("{ zones = [\"a\"] }")
+    for entry in ["{ zones = [\"a\"] }", "{ on = true }"] {
+        fix_with_entries(entry).says("Withheld").hides("+++");
+    }
+}
+
+/// `fix` where `pay` needs a new key `ttl`, each entry is `entry`, and `a.c` has `x = reader`.
+fn fix_beside(constraint: &str, entry: &str, reader: &str, read: Value) -> Ran {
+    let instance = |key: &str, live: Value| {
+        let address = format!("module.team[\"{key}\"].a.b");
+        resource(&address, json!({"x": live}), json!({"x": null}))
+    };
+    let stack = Stack::with(&[
+        instance("pay", json!(600)),
+        instance("web", Value::Null),
+        resource("a.c", json!({"x": read}), json!({"x": read})),
+    ]);
+
+    let call = "module \"team\" {\n  source = \"./m\"\n  for_each = var.teams\n}\n";
+    let reader = format!("resource \"a\" \"c\" {{\n  x = {reader}\n}}\n");
+    let entries = format!("teams = {{ pay = {entry}, web = {entry} }}\n");
+    let module = "variable \"ttl\" { default = null }\n".to_owned() + &resource_a_b("x = var.ttl");
+    stack
+        .write("main.tf", teams(constraint) + call + &reader)
+        .write("terraform.tfvars", entries)
+        .write("m/main.tf", module)
+        .run("fix plan.json")
+}
+
+#[test]
+fn no_key_is_added_that_would_break_a_conversion_elsewhere() {
+    let entry = "{ zones = [] }";
+    fix_beside(UNTYPED, entry, "length(var.teams)", json!(2)).says("ttl = 600");
+
+    for (reader, length) in [
+        ("length(tomap(var.teams))", 2),
+        ("length(tolist(values(var.teams)))", 2),
+        ("length(true ? var.teams : {})", 2),
+        ("length(false ? var.teams : {})", 0),
+        ("length(true ? var.teams : { ops = { zones = [] } })", 2),
+    ] {
+        fix_beside(UNTYPED, entry, reader, json!(length))
+            .says("Withheld")
+            .hides("+++");
+    }
+}
+
+#[test]
+fn no_key_is_added_that_would_turn_the_others_numbers_into_strings() {
+    let entry = "{ name = \"n\", size = 1 }";
+    let reader = "jsonencode({ size = var.teams.web.size })";
+    let document = || json!("{\"size\":1}");
+
+    fix_beside(UNTYPED, entry, reader, document()).says("ttl = 600");
+    fix_beside("map(any)", entry, reader, document())
+        .says("Withheld")
+        .hides("+++");
+}
+
+#[test]
+fn no_attribute_is_added_that_would_show_as_null_in_an_entry_that_is_read_whole() {
+    fix_beside(TYPED, "{}", "var.teams.web.size", json!(1)).says("ttl = optional(number)");
+    fix_beside(TYPED, "{}", "var.teams.web", json!({"size": 1}))
+        .says("Withheld")
+        .hides("+++");
+}
+
+#[test]
+fn no_key_is_passed_on_that_would_show_as_null_in_the_others_maps() {
+    let planned = json!({"x": {"n": 1}});
+    let stack = Stack::with(&[
+        resource(
+            "a.b[\"pay\"]",
+            json!({"x": {"n": 1, "ttl": 600}}),
+            planned.clone(),
+        ),
+        resource("a.b[\"web\"]", planned.clone(), planned),
+    ]);
+
+    let body = "for_each = { pay = {}, web = {} }\nx = { n = 1 }";
+    stack
+        .write("main.tf", resource_a_b(body))
+        .run("fix plan.json --all")
         .says("Withheld")
         .hides("+++");
 }

@@ -180,3 +180,15 @@ fn a_providers_spelling_is_no_third_value() {
     // The provider plans a value of its own for whatever the code gives.
     assert!(!warns_of_a_third_value("a", "97", "b", "98"));
 }
+
+#[test]
+fn a_key_that_an_unknown_map_may_override_is_still_evidence() {
+    let code = resource_a_b("size = merge({ size = 10 }, provider::any::sizes()).size");
+    let stack = repository(&[("main.tf", &code)]);
+
+    stack.plan(&[size(80, 10)]);
+    assert_eq!(
+        against_main(&stack),
+        ["a.b size also-undone same-at-base fails"]
+    );
+}

@@ -15,21 +15,8 @@ use super::choosing::fails;
 use crate::functions::{self, Primitive};
 use crate::hcl::syntax::Span;
 use crate::model::Value;
+use crate::trace::evaluate::common_type::with_common_type;
 use crate::trace::node::{MOST_VALUES, Node, PartialValue, Trace};
-
-/// The children of a collection whose elements must have one type: beside a string, all scalars are
-/// strings.
-pub(super) fn unified<'s>(collection: &Node<'s>) -> Vec<Trace<'s>> {
-    let is_string = |child: &Trace| matches!(child.scalar(), Some(Value::String(_)));
-    if !collection.children().any(is_string) {
-        return collection.children().cloned().collect();
-    }
-
-    let children = collection.children();
-    children
-        .map(|child| Node::to_primitive(child, Primitive::String))
-        .collect()
-}
 
 /// The result of a function that needs to know only the outline of its collections. It gives
 /// nothing for any other function, or if too little is known.
@@ -168,10 +155,19 @@ pub fn concat(span: Span, lists: Vec<Trace>) -> Trace {
     call_result(span, shape, "concat", lists)
 }
 
+/// `tolist(collection)`, of a list or a set.
+pub(super) fn as_list<'s>(collection: &Trace<'s>) -> Trace<'s> {
+    let elements = collection.children().cloned().collect();
+    with_common_type(&Node::converted(collection, PartialValue::List(elements)))
+}
+
 /// `toset(list)`.
 pub fn set_of(span: Span, list: Trace) -> Trace {
     let shape = if list.elements().is_some() {
-        PartialValue::Set(set_elements(&list).into())
+        match as_list(&list) {
+            typed if typed.is_invalid() => PartialValue::Invalid,
+            typed => PartialValue::Set(set_elements(&typed).into()),
+        }
     } else if list.is_null() || !list.is_known() {
         list.shape.clone()
     } else {
@@ -183,9 +179,8 @@ pub fn set_of(span: Span, list: Trace) -> Trace {
 /// The distinct elements of a list. If all are known, they are in the order in which Terraform goes
 /// through a set.
 fn set_elements<'s>(list: &Trace<'s>) -> Vec<Trace<'s>> {
-    let list = Node::converted(list, PartialValue::List(unified(list).into()));
     let mut seen = FxHashSet::default();
-    let mut elements: Vec<Trace> = Node::selected_children(&list).collect();
+    let mut elements: Vec<Trace> = Node::selected_children(list).collect();
     elements.retain(|element| seen.insert(element.fingerprint()));
 
     if let Some(value) = list.value()

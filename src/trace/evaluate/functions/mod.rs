@@ -11,13 +11,14 @@ mod collections;
 pub(super) use collections::{concat, merge, set_of};
 
 use super::Evaluator;
+use super::common_type::with_common_type;
 use crate::functions::{self, Failure, Primitive};
 use crate::hcl::syntax::{Expr, Span};
 use crate::model::Value;
 use crate::trace::Key;
 use crate::trace::node::{Env, Node, PartialValue, Provenance, Trace};
 use choosing::{choose, fails, is_blank, is_empty_list};
-use collections::{rearranged, unified};
+use collections::{as_list, rearranged};
 
 impl<'s> Evaluator<'s> {
     pub(super) fn call(
@@ -116,13 +117,9 @@ impl<'s> Evaluator<'s> {
             ("tostring", [value]) => Node::to_primitive(value, Primitive::String),
             ("tonumber", [value]) => Node::to_primitive(value, Primitive::Number),
             ("tobool", [value]) => Node::to_primitive(value, Primitive::Bool),
-            ("tolist", [value]) if value.elements().is_some() => {
-                Node::converted(value, PartialValue::List(unified(value).into()))
-            }
-            ("tomap", [value]) if value.is_known() => {
-                let names = value.members()?.iter().map(|(name, _)| name.clone());
-                let members = names.zip(unified(value)).collect();
-                Node::converted(value, PartialValue::map(members))
+            ("tolist", [value]) if value.elements().is_some() => as_list(value),
+            ("tomap", [value]) if matches!(value.shape, PartialValue::Map(_)) => {
+                with_common_type(value)
             }
 
             ("jsondecode", [text]) => match &text.definition().provenance {
