@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::hcl::edit::{Anchor, Brackets, Container, Edit, Item};
 use crate::hcl::reorder;
 use crate::hcl::syntax::{Body, Dialect, Span, line_around};
-use crate::hcl::write::{self, Layout};
+use crate::hcl::write::{self, Calls, Layout};
 use crate::model::{Value, text};
 use crate::trace::amendment::{Amended, Amendments, Holder, OptionalAttribute, Parameter, Site};
 
@@ -81,7 +81,7 @@ impl<'s> Editor<'s> {
                 name,
             } if !self.is_json(holder.span()) => {
                 // A variable file has no braces to insert between.
-                let written = write::value(&value, Layout::Lines);
+                let written = write::value_where(&value, Layout::Lines, Calls::Refused);
                 self.after_line_of(holder.span(), &write::member(name, &written, Layout::Lines))
             }
             Site::Member { holder, name } => Edit::Insert {
@@ -249,7 +249,7 @@ fn optional(attribute: &OptionalAttribute) -> String {
         return format!("optional({constraint})");
     }
 
-    let default = write::value(attribute.default, Layout::OneLine);
+    let default = write::value_where(attribute.default, Layout::OneLine, Calls::Refused);
     format!("optional({constraint}, {default})")
 }
 

@@ -45,6 +45,14 @@ impl Layout {
     }
 }
 
+/// Whether a function may be called in a place. A variable file and a variable's default take only
+/// constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Calls {
+    Allowed,
+    Refused,
+}
+
 pub fn key(name: &str, layout: Layout) -> String {
     // `for` would start a comprehension.
     if !layout.is_json() && text::is_identifier(name) && name != "for" {
@@ -67,47 +75,56 @@ pub fn member(name: &str, written: &str, layout: Layout) -> String {
     format!("{}{separator} {written}", key(name, layout))
 }
 
+/// A value for a place where functions may be called.
 pub fn value(value: &Value, layout: Layout) -> String {
+    value_where(value, layout, Calls::Allowed)
+}
+
+pub fn value_where(value: &Value, layout: Layout, calls: Calls) -> String {
     match value.plain() {
-        Value::String(text) => string(text, layout),
-        Value::Map(members) if !members.is_empty() => match one_line(value, layout) {
+        Value::String(text) => string(text, layout, calls),
+        Value::Map(members) if !members.is_empty() => match one_line(value, layout, calls) {
             Some(line) => format!("{{ {line} }}"),
-            None => format!("{{\n{}\n}}", indented_items(value, layout, "\n")),
+            None => format!("{{\n{}\n}}", indented_items(value, layout, calls, "\n")),
         },
-        Value::List(_) => match one_line(value, layout) {
+        Value::List(_) => match one_line(value, layout, calls) {
             Some(line) => format!("[{line}]"),
-            None => format!("[\n{},\n]", indented_items(value, layout, ",\n")),
+            None => format!("[\n{},\n]", indented_items(value, layout, calls, ",\n")),
         },
         other => other.json(),
     }
 }
 
-fn indented_items(collection: &Value, layout: Layout, separator: &str) -> String {
-    indented(&items(collection, layout.nested()).join(separator), "  ")
+fn indented_items(collection: &Value, layout: Layout, calls: Calls, separator: &str) -> String {
+    indented(
+        &items(collection, layout.nested(), calls).join(separator),
+        "  ",
+    )
 }
 
 /// The members of a map, or the elements of a list.
-fn items(collection: &Value, layout: Layout) -> Vec<String> {
+fn items(collection: &Value, layout: Layout, calls: Calls) -> Vec<String> {
     let mut items = Vec::new();
     for (name, item) in collection.members() {
-        items.push(member(name, &value(item, layout), layout));
+        items.push(member(name, &value_where(item, layout, calls), layout));
     }
     for item in collection.elements() {
-        items.push(value(item, layout));
+        items.push(value_where(item, layout, calls));
     }
     items
 }
 
 /// The items on one line, if they fit or there is no other way.
-fn one_line(collection: &Value, layout: Layout) -> Option<String> {
-    let line = items(collection, layout.on_one_line()).join(", ");
+fn one_line(collection: &Value, layout: Layout, calls: Calls) -> Option<String> {
+    let line = items(collection, layout.on_one_line(), calls).join(", ");
     (layout == layout.on_one_line() || line.len() <= INLINE_WIDTH).then_some(line)
 }
 
 /// A string as a call of `jsonencode`, a heredoc or in quotes, whichever reads best and gives it
 /// exactly.
-fn string(text: &str, layout: Layout) -> String {
-    if !layout.is_json()
+fn string(text: &str, layout: Layout, calls: Calls) -> String {
+    if calls == Calls::Allowed
+        && !layout.is_json()
         && let Some(document) = Value::string(text).document()
         && is_encoding_of(text, &document)
     {

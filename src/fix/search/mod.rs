@@ -179,10 +179,13 @@ impl<'j, 's> Search<'j, 's> {
         let Some(objection) = obstacle.or_else(|| self.refusals.objection_to(candidate)) else {
             return true;
         };
+
+        // That a shared edit changes other instances says little, once one for this instance has failed too.
+        let says_more = offer.obstacle.is_none() && offer.is_through_an_entry();
         for row in self.rows_of(gap) {
-            self.objections
-                .entry(row)
-                .or_insert_with(|| objection.clone());
+            if says_more || !self.objections.contains_key(&row) {
+                self.objections.insert(row, objection.clone());
+            }
         }
         false
     }

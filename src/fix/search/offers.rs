@@ -46,6 +46,14 @@ pub struct Offer<'s> {
     rank: Rank,
 }
 
+impl Offer<'_> {
+    /// Whether it gives the value to one instance, through that one's entry in a `for_each`.
+    pub fn is_through_an_entry(&self) -> bool {
+        let mut sites = self.candidate.iter().map(|amendment| &*amendment.site);
+        sites.any(|site| matches!(site, Site::Forwarded { .. }))
+    }
+}
+
 /// The offers for one gap, best first.
 pub struct Offers<'s> {
     pub gap: GapId,

@@ -1,5 +1,7 @@
 //! Edits in native HCL and in JSON.
 
+use std::ops::Range;
+
 use anyhow::{Result, bail, ensure};
 
 use super::by_place::{Changes, EditsByPlace, Replacement};
@@ -7,7 +9,7 @@ use super::in_line;
 use super::splicer::{Splicer, continued};
 use crate::hcl::edit::{Brackets, Container, Item};
 use crate::hcl::syntax::{Body, File, Span, Syntax};
-use crate::hcl::write::{self, Layout};
+use crate::hcl::write::{self, Calls, Layout};
 use crate::hcl::{align, parse_partly};
 use crate::model::Value;
 
@@ -16,12 +18,18 @@ pub fn apply(file: &File, edits: &EditsByPlace) -> Result<String> {
     for replacement in &edits.rewrites {
         rewrite(&mut splicer, replacement);
     }
+
+    let constants = ConstantPlaces::of(file);
     for (span, members) in &edits.merges {
+        ensure!(
+            constants.calls_at(*span) == Calls::Allowed,
+            "no function may be called there"
+        );
         merge(&mut splicer, *span, members);
     }
 
     match file.syntax() {
-        Syntax::Native => edit_native(&mut splicer, edits)?,
+        Syntax::Native => edit_native(&mut splicer, edits, &constants)?,
         Syntax::JsonVariables => edit_json(&mut splicer, edits, Layout::JsonData)?,
         Syntax::Json => {
             edit_json(&mut splicer, edits, Layout::Json)?;
@@ -39,6 +47,30 @@ pub fn apply(file: &File, edits: &EditsByPlace) -> Result<String> {
         return Ok(align::aligned(&text, &body, &touched));
     }
     Ok(text)
+}
+
+/// The parts of a file in which Terraform allows no function calls.
+struct ConstantPlaces(Vec<Range<usize>>);
+
+impl ConstantPlaces {
+    fn of(file: &File) -> ConstantPlaces {
+        let mut places = Vec::new();
+        if file.is_tfvars {
+            places.push(0..file.text.len());
+        } else if let Ok((body, _)) = parse_partly(&file.text, file.syntax(), 0) {
+            let variables = body.blocks_named("variable");
+            places.extend(variables.map(|variable| variable.span.range()));
+        }
+        ConstantPlaces(places)
+    }
+
+    fn calls_at(&self, span: Span) -> Calls {
+        if self.0.iter().any(|place| place.contains(&span.start)) {
+            Calls::Refused
+        } else {
+            Calls::Allowed
+        }
+    }
 }
 
 fn rewrite(splicer: &mut Splicer, replacement: &Replacement) {
@@ -75,18 +107,25 @@ pub fn edit_json(splicer: &mut Splicer, edits: &EditsByPlace, layout: Layout) ->
         splicer.replace(span.range(), &write::value(value, layout));
     }
     for changes in edits.changes.values() {
-        in_line::change(splicer, changes, |item| written(item, layout))?;
+        in_line::change(splicer, changes, |item| {
+            written(item, layout, Calls::Refused)
+        })?;
     }
     Ok(())
 }
 
-fn edit_native(splicer: &mut Splicer, edits: &EditsByPlace) -> Result<()> {
+fn edit_native(
+    splicer: &mut Splicer,
+    edits: &EditsByPlace,
+    constants: &ConstantPlaces,
+) -> Result<()> {
     for (span, value) in &edits.sets {
-        set(splicer, *span, value);
+        set(splicer, *span, value, constants.calls_at(*span));
     }
 
     for changes in edits.changes.values() {
         let container = &changes.container;
+        let calls = constants.calls_at(container.span);
         let has_item_per_line = splicer.starts_line(container.span.end - 1)
             && container
                 .items
@@ -94,11 +133,13 @@ fn edit_native(splicer: &mut Splicer, edits: &EditsByPlace) -> Result<()> {
                 .all(|item| splicer.starts_line(item.start));
 
         if has_item_per_line {
-            change_lines(splicer, changes);
+            change_lines(splicer, changes, calls);
         } else if container.brackets == Brackets::Body {
-            open_up(splicer, changes);
+            open_up(splicer, changes, calls);
         } else {
-            in_line::change(splicer, changes, |item| written(item, Layout::OneLine))?;
+            in_line::change(splicer, changes, |item| {
+                written(item, Layout::OneLine, calls)
+            })?;
         }
     }
     Ok(())
@@ -114,7 +155,7 @@ fn roomiest_layout(splicer: &Splicer) -> Layout {
     }
 }
 
-fn set(splicer: &mut Splicer, span: Span, value: &Value) {
+fn set(splicer: &mut Splicer, span: Span, value: &Value, calls: Calls) {
     let has_own_lines = splicer.after_on_line(span.end).trim().is_empty()
         && !splicer.before_on_line(span.start).contains(['{', '[', '(']);
     let was_quoted = splicer.text[span.range()].starts_with('"');
@@ -128,7 +169,7 @@ fn set(splicer: &mut Splicer, span: Span, value: &Value) {
         roomiest_layout(splicer)
     };
     let indent = splicer.indent_at(span.start);
-    let text = continued(&write::value(value, layout), indent);
+    let text = continued(&write::value_where(value, layout, calls), indent);
     splicer.replace(span.range(), &text);
 }
 
@@ -151,17 +192,25 @@ fn merge(splicer: &mut Splicer, span: Span, members: &Value) {
     }
 }
 
-fn written(item: &Item, layout: Layout) -> String {
+fn written(item: &Item, layout: Layout, calls: Calls) -> String {
     match item {
-        Item::Member(name, value) => write::member(name, &write::value(value, layout), layout),
-        Item::Element(value) => write::value(value, layout.nested()),
+        Item::Member(name, value) => {
+            write::member(name, &write::value_where(value, layout, calls), layout)
+        }
+        Item::Element(value) => write::value_where(value, layout.nested(), calls),
         Item::Block(kind, value) => write::block(kind, value, layout),
         Item::Code(code, _) => code.clone(),
     }
 }
 
 /// The lines of new items, with commas if their neighbours have them.
-fn new_lines(splicer: &Splicer, container: &Container, items: &[&Item], indent: &str) -> String {
+fn new_lines(
+    splicer: &Splicer,
+    container: &Container,
+    items: &[&Item],
+    indent: &str,
+    calls: Calls,
+) -> String {
     let has_commas = match (container.brackets, container.items.first()) {
         (Brackets::List, _) => true,
         (Brackets::Object, Some(first)) => splicer.text[first.end..].starts_with(','),
@@ -175,7 +224,7 @@ fn new_lines(splicer: &Splicer, container: &Container, items: &[&Item], indent: 
 
     let mut lines = String::new();
     for item in items {
-        lines.push_str(&written(item, layout));
+        lines.push_str(&written(item, layout, calls));
         if has_commas {
             lines.push(',');
         }
@@ -189,7 +238,7 @@ fn new_lines(splicer: &Splicer, container: &Container, items: &[&Item], indent: 
 }
 
 /// Changes a container in which every item has its own lines, so whole lines come and go.
-fn change_lines(splicer: &mut Splicer, changes: &Changes) {
+fn change_lines(splicer: &mut Splicer, changes: &Changes, calls: Calls) {
     let container = &changes.container;
     let indent = match container.items.first() {
         Some(first) => splicer.indent_at(first.start).to_owned(),
@@ -197,7 +246,13 @@ fn change_lines(splicer: &mut Splicer, changes: &Changes) {
     };
 
     for &position in changes.inserted.keys() {
-        let mut lines = new_lines(splicer, container, &changes.inserted_at(position), &indent);
+        let mut lines = new_lines(
+            splicer,
+            container,
+            &changes.inserted_at(position),
+            &indent,
+            calls,
+        );
         let Some(previous) = position.checked_sub(1) else {
             splicer.insert(splicer.next_line(container.span.start), &lines);
             continue;
@@ -223,7 +278,7 @@ fn change_lines(splicer: &mut Splicer, changes: &Changes) {
 }
 
 /// Spreads a block that is on one line over several, since on one it can hold one argument at most.
-fn open_up(splicer: &mut Splicer, changes: &Changes) {
+fn open_up(splicer: &mut Splicer, changes: &Changes, calls: Calls) {
     let container = &changes.container;
     let inside = container.span.start + 1..container.span.end - 1;
     let outer_indent = splicer.indent_at(container.span.start);
@@ -234,7 +289,7 @@ fn open_up(splicer: &mut Splicer, changes: &Changes) {
         .keys()
         .flat_map(|&position| changes.inserted_at(position))
         .collect();
-    let lines = new_lines(splicer, container, &items, &indent);
+    let lines = new_lines(splicer, container, &items, &indent, calls);
     let ending = format!("\n{lines}{outer_indent}");
 
     match container.items.first() {

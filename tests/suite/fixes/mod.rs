@@ -1,5 +1,6 @@
 //! `fix` on saved plans. `lab` proves against real engines that such edits reach zero.
 
+mod constants;
 mod decided_rows;
 mod hints;
 mod ignoring;

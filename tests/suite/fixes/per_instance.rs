@@ -90,6 +90,16 @@ fn an_input_that_the_call_leaves_out_keeps_its_default_for_the_others() {
 }
 
 #[test]
+fn a_document_is_a_plain_string_in_the_type_and_in_the_variable_file() {
+    let module = r#"variable "doc" { default = "{\"a\":1}" }"#.to_owned();
+    let module = module + "\n" + &resource_a_b("x = var.doc");
+    let stack = fixed(TYPED, "", &module, json!("{\"a\":1}"), json!("{\"a\":2}"));
+
+    has(&stack, "main.tf", r#"doc = optional(string, "{\"a\":1}")"#);
+    has(&stack, "terraform.tfvars", r#"pay = { doc = "{\"a\":2}" }"#);
+}
+
+#[test]
 fn a_key_that_the_calls_object_leaves_out_is_passed_on() {
     let module = format!(
         "variable \"role\" {{ type = object({{ size = number, hours = optional(number) }}) }}\n{}",
@@ -238,7 +248,7 @@ fn no_key_is_added_that_would_break_a_conversion_elsewhere() {
         ("length(true ? var.teams : { ops = { zones = [] } })", 2),
     ] {
         fix_beside(UNTYPED, entry, reader, json!(length))
-            .says("Withheld")
+            .says("would also change a.c")
             .hides("+++");
     }
 }
