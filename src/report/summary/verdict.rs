@@ -9,7 +9,7 @@ use super::counts::{actions, is_difference};
 use crate::gate::{Exit, FailOn, Verdict};
 use crate::model::text;
 use crate::report::{Question, Report, steps};
-use crate::triage::{Impact, Row};
+use crate::triage::{Impact, Part, Row};
 
 impl Summary {
     pub(super) fn describe_verdict(&mut self, report: &Report, verdict: &Verdict) {
@@ -135,9 +135,12 @@ fn headline_of_pass(verdict: &Verdict) -> String {
 fn what_fails_a_pull_request(failing: &[&Row]) -> Vec<String> {
     let mut lost = FxHashSet::default();
     let mut undone = 0;
+    let mut left_alone = 0;
     for row in failing {
         if row.impact.destroys() {
             lost.insert(&*row.address);
+        } else if row.part_in_pull_request() == Some(Part::LeftAlone) {
+            left_alone += usize::from(is_difference(row));
         } else if is_difference(row) {
             undone += 1;
         }
@@ -151,6 +154,10 @@ fn what_fails_a_pull_request(failing: &[&Row]) -> Vec<String> {
     if undone > 0 {
         let values = text::count(undone, "live value");
         phrases.push(format!("apply would also undo {values}"));
+    }
+    if left_alone > 0 {
+        let differences = text::count(left_alone, "older difference");
+        phrases.push(format!("{differences} would stay"));
     }
     phrases
 }

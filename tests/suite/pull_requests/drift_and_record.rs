@@ -40,6 +40,16 @@ fn drift_that_apply_would_undo_passes_only_as_revert() {
 }
 
 #[test]
+fn drift_that_apply_leaves_alone_is_never_said_to_be_undone() {
+    let stack = Stack::with(&[unchanged("a.b", json!({"size": 5})).state(json!({"size": 1}))]);
+
+    stack
+        .run(&format!("{CHECK} --fail-on drift"))
+        .exits(2)
+        .says("Check failed: 1 older difference would stay.");
+}
+
+#[test]
 fn a_standing_rule_lets_nothing_be_undone_or_lost() {
     let gone = resource("a.old", json!({"size": 1}), json!(null));
     let stack = Stack::with(&[size(80, 10).state(json!({"size": 10})), gone]);
