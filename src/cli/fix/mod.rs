@@ -14,6 +14,7 @@ use super::args::{FixArgs, Places};
 use super::job::{Job, PlanSource};
 use super::jobs::{Identity, Jobs};
 use super::output::{Output, warn};
+use crate::files;
 use crate::fix::{
     self, Converged, Options, Patch, Proposal, Rewrite, RowFix, SafeDiff, Withheld, WithheldRow,
     Written,
@@ -117,6 +118,11 @@ fn print_diff(proposal: &Proposal, analysis: &Analysis, out: &mut Output) -> Res
         }
         Patch::Redacted => " Secrets in it are hidden, so it is no patch.",
     };
+
+    let is_above = |rewrite: &Rewrite| files::portable(&rewrite.path).starts_with("../");
+    if patch != Patch::Redacted && rewrites.iter().any(is_above) {
+        headline += " It reaches above this folder, so git apply needs --unsafe-paths.";
+    }
 
     if std::io::stdout().is_terminal() {
         diff = fixes::painted_diff(&diff, out.terminal);

@@ -31,6 +31,22 @@ fn edits(before: &str, live: Value, planned: Value, after: &str) {
 }
 
 #[test]
+fn a_diff_that_git_would_refuse_says_how_to_apply_it() {
+    let stack = Stack::with(&[resource("a.b", json!({"size": 2}), json!({"size": 1}))]);
+    stack.write("main.tf", resource_a_b("size = 1"));
+    stack.write("below/notes.txt", "");
+
+    stack
+        .run("fix plan.json --all")
+        .exits(0)
+        .hides("--unsafe-paths");
+    run_in(&stack.path("below"), "fix ../plan.json --all --dir ..")
+        .exits(0)
+        .says("--- a/../main.tf")
+        .says("--unsafe-paths");
+}
+
+#[test]
 fn arguments_come_and_go_with_comments_lined_up() {
     edits(
         "  a = 1 # one\n  b = 2 # two\n  gone = true",
