@@ -11,7 +11,10 @@ use super::words::{PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS};
 const REACH: usize = 256;
 
 /// Longer ones first, since a shorter one starts each of them.
-const QUOTES: [&str; 5] = ["\"\"\"", "'''", "\\\"", "\"", "'"];
+const QUOTES: [&str; 6] = ["\"\"\"", "'''", "\\\"", "\\'", "\"", "'"];
+
+/// How quotes are written inside a string of SQL, YAML or PowerShell: `EXECUTE '… PASSWORD ''x'''`.
+const DOUBLED_QUOTES: [&str; 2] = ["''", "\"\""];
 
 /// Where a value without quotes ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -273,12 +276,8 @@ pub fn value_at(text: &str, start: usize, extent: ValueEnd) -> Option<Range<usiz
     let start = start + usize::from(has_prefix);
     let rest = &text[start..];
 
-    if let Some(quote) = QUOTES.into_iter().find(|quote| rest.starts_with(quote)) {
-        let inside = &rest[quote.len()..];
-        let mut closers = inside.match_indices(quote).map(|(at, _)| at);
-        let length = closers
-            .find(|at| !inside[..*at].ends_with('\\'))
-            .unwrap_or(inside.len());
+    if let Some(quote) = opening_quote(rest) {
+        let length = quoted_length(&rest[quote.len()..], quote);
         return Some(start + quote.len()..start + quote.len() + length);
     }
     if rest.starts_with(['{', '[']) {
@@ -292,6 +291,35 @@ pub fn value_at(text: &str, start: usize, extent: ValueEnd) -> Option<Range<usiz
     let start = start + scheme.map_or(0, str::len);
 
     Some(unquoted_at(text, start, extent))
+}
+
+/// The quote that `text` starts with. Two are an empty string, unless a value follows them at once.
+fn opening_quote(text: &str) -> Option<&'static str> {
+    let ends_a_value = |next: char| next.is_whitespace() || ",;)]}>&|\\\"'".contains(next);
+    let doubled = DOUBLED_QUOTES.into_iter().find(|quote| {
+        let inside = text.strip_prefix(quote);
+        inside.is_some_and(|inside| inside.starts_with(|next| !ends_a_value(next)))
+    });
+
+    doubled.or_else(|| QUOTES.into_iter().find(|quote| text.starts_with(quote)))
+}
+
+/// How much of `inside` comes before the closing `quote`. In `'it''s'` the two quotes stand for one.
+fn quoted_length(inside: &str, quote: &str) -> usize {
+    let mut closers = inside.match_indices(quote).map(|(at, _)| at);
+
+    while let Some(at) = closers.next() {
+        let goes_on = quote == "'"
+            && inside[at..]
+                .strip_prefix("''")
+                .is_some_and(|after| after.starts_with(char::is_alphanumeric));
+        if goes_on {
+            closers.next();
+        } else if !inside[..at].ends_with('\\') {
+            return at;
+        }
+    }
+    inside.len()
 }
 
 /// The value without quotes that starts at `start`.

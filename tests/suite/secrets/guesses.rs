@@ -41,6 +41,32 @@ fn names_and_shapes_give_secrets_away() {
 }
 
 #[test]
+fn a_password_is_hidden_whole_however_its_quotes_are_escaped() {
+    for (text, password) in [
+        ("EXECUTE 'ALTER ROLE bi PASSWORD ''@@''';", "plum-tree"),
+        (
+            "EXECUTE 'CREATE USER a IDENTIFIED BY ''@@'' ACCOUNT LOCK';",
+            "plumtree",
+        ),
+        (
+            "SELECT dblink_connect('user=etl password=''@@'' port=5432');",
+            "plumtree",
+        ),
+        ("run('ALTER ROLE bi PASSWORD \\'@@\\'')", "plumtree"),
+        ("iex \"connect --password \"\"@@\"\" --quiet\"", "plumtree"),
+        ("ALTER ROLE bi PASSWORD '@@';", "plum''tree"),
+    ] {
+        assert_eq!(
+            shown_text(&text.replace("@@", password)),
+            text.replace("@@", "(sensitive)")
+        );
+    }
+
+    let empty = "UPDATE users SET password='', name='' WHERE id = 1";
+    assert_eq!(shown_text(empty), empty);
+}
+
+#[test]
 fn what_only_sounds_secret_stays() {
     for name in [
         "kms_key_id",
