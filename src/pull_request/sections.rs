@@ -1,6 +1,8 @@
 //! Putting each row in its section of a pull request's report, once its precedent is known.
 
 use super::compare::is_harmless_respelling;
+use crate::model::Value;
+use crate::provider::adoption::{PROVIDER_ONLY, lists};
 use crate::triage::{CauseGraph, Impact, Part, Reason, Row};
 
 pub fn assign(rows: &mut [Row]) {
@@ -53,9 +55,20 @@ fn own_part(row: &Row) -> Option<Part> {
 pub fn only_respells(row: &Row) -> bool {
     match row.reason {
         Reason::Empty => true,
+        Reason::Fills => only_stores_a_default(row),
         Reason::Respelled => {
             !row.hides() && is_harmless_respelling(&row.values.live, &row.values.planned)
         }
         _ => false,
     }
+}
+
+/// Whether apply only puts a default such as `force_destroy = false` where an import left null.
+///
+/// Many providers plan that only once something else in the resource changes, so any pull request
+/// can bring it up.
+fn only_stores_a_default(row: &Row) -> bool {
+    let alters_nothing =
+        row.values.planned.is_zero() || lists(PROVIDER_ONLY, row.resource_type(), &row.attribute);
+    *row.values.live == Value::Null && !row.drifted && alters_nothing
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod base_commit;
 mod drift_and_record;
+mod imports;
 mod in_ci;
 mod inside_values;
 mod reverts;
