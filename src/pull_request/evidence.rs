@@ -22,7 +22,7 @@ use crate::secrets::{Redactor, SafeText};
 use crate::triage::{Impact, Precedent, Row};
 
 /// How many rows a note names.
-const NAMED: usize = 3;
+pub const NAMED: usize = 3;
 
 /// Whether apply writes the row, and the plan alone does not show that it was there before.
 pub fn is_for_the_base(row: &Row) -> bool {

@@ -34,13 +34,14 @@ pub use base::BaseName;
 
 use crate::config::Config;
 use crate::files;
+use crate::model::text;
 use crate::plan::Action;
 use crate::provider::counters::CONTENT_VERSIONS;
 use crate::record::Record;
 use crate::stack::Stack;
-use crate::triage::{Analysis, Diagnosis, Impact, Precedent, Reason, Row, Triage};
+use crate::triage::{Analysis, Diagnosis, Impact, Part, Precedent, Reason, Row, Triage};
 use base::BaseCommit;
-use evidence::is_for_the_base;
+use evidence::{NAMED, is_for_the_base};
 use snapshot::Snapshot;
 use stack_at_base::StackAtBase;
 
@@ -133,10 +134,11 @@ impl PullRequest {
             mark_recorded(record, triage, Precedent::Recorded);
         }
 
-        let notes = self.consult_the_base(stack, analysis, record, triage)?;
+        let mut notes = self.consult_the_base(stack, analysis, record, triage)?;
 
         mark_written_unseen(&mut triage.rows);
         sections::assign(&mut triage.rows);
+        notes.extend(note_on_imports(&triage.rows));
         Ok(notes)
     }
 
@@ -204,6 +206,36 @@ fn disregard_recorded_blocks(rows: &mut [Row]) {
     for row in rows.iter_mut().filter(|row| is_recorded_block(row)) {
         row.precedent = None;
     }
+}
+
+/// The warning that the pull request overwrites values of an object as it imports it.
+///
+/// The base has no code for such an object, so its rows are the change's own. But the diff shows
+/// only new lines, and nothing of what they replace.
+fn note_on_imports(rows: &[Row]) -> Option<String> {
+    let imports = rows.iter().filter(|row| row.reason == Reason::Import);
+    let imported = FxHashSet::from_iter(imports.map(|row| &row.address));
+
+    let mut overwritten = Vec::new();
+    for row in rows.iter().filter(|row| imported.contains(&row.address)) {
+        let has_a_live_value =
+            !row.values.live.is_empty() || row.diagnosis() == Some(Diagnosis::NotImported);
+        if row.part == Some(Part::ThisChange)
+            && row.impact == Impact::Update
+            && has_a_live_value
+            && !sections::only_respells(row)
+        {
+            overwritten.push(row.name());
+        }
+    }
+
+    (!overwritten.is_empty()).then(|| {
+        format!(
+            "this change imports objects and overwrites what is live for {}; to keep the live \
+             values, run tftriage fix --all",
+            text::some_of(&overwritten, NAMED)
+        )
+    })
 }
 
 /// Marks the secrets that apply writes in an object which someone else has written since.

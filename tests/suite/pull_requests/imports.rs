@@ -22,3 +22,21 @@ fn a_default_that_only_the_state_lacks_undoes_nothing() {
         ["public older", "size new"]
     );
 }
+
+#[test]
+fn an_import_that_overwrites_a_live_value_is_warned_of() {
+    let stack = repository(&[("main.tf", "")]);
+    stack.write("main.tf", resource_a_b("size = 1"));
+    let imported = |live| size(live, 1).change("importing", json!({"id": "b"}));
+
+    for arguments in [CHECK, AGAINST_MAIN] {
+        stack.plan(&[imported(80)]);
+        stack
+            .run(arguments)
+            .exits(0)
+            .says("imports objects and overwrites what is live for a.b size");
+
+        stack.plan(&[imported(1)]);
+        stack.run(arguments).exits(0).hides("overwrites");
+    }
+}
