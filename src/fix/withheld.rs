@@ -71,7 +71,7 @@ pub enum Withheld {
     #[error("it comes from a lookup of the latest; apply, pin the lookup, or decide it `ignore`")]
     LatestLookup,
     #[error(
-        "an import cannot read it, so the code is right to have it; decide it `ignore`, or apply once if that replaces nothing"
+        "an import cannot read it, so check that the code has the live value; then decide it `ignore`, or apply once if that replaces nothing"
     )]
     NotImported,
     #[error(

@@ -53,6 +53,11 @@ pub const PARTLY_READ_MAPS: &[(&str, &str)] = &[
     ("annotations", "effective_annotations"),
 ];
 
+/// Arguments that an import leaves empty, because it reads their value into another attribute: the
+/// type, the argument and that attribute.
+pub const READ_ELSEWHERE: &[(&str, &str, &str)] =
+    &[("aws_ssm_parameter", "insecure_value", "value")];
+
 /// Types whose import reads only the result, and takes the default for each argument.
 pub const GUESSING_TYPES: &[&str] = &["random_password", "random_string"];
 

@@ -258,6 +258,9 @@ pub const SHARED_SETTINGS: &[SharedSetting] = &[
     setting(&["google_bigquery_dataset"], "access", "google_bigquery_dataset_access", by("dataset_id", "dataset_id"), DATASET_ACCESS),
     setting(&["google_compute_instance"], "attached_disk", "google_compute_attached_disk", by("id", "instance"), element!(; "device_name")),
     setting(&["google_compute_project_metadata"], "metadata", "google_compute_project_metadata_item", by("project", "project"), Form::Entry),
+
+    // PostgreSQL
+    setting(&["postgresql_role"], "roles", "postgresql_grant_role", by("name", "role"), Form::Values("grant_role")),
 ];
 
 /// Types of which each resource writes all of one setting, with the fields that say whose. Two with

@@ -16,8 +16,8 @@ use super::{Diagnosis, Finding};
 use crate::model::{Address, Path, Value};
 use crate::plan::Resource;
 use crate::provider::imports::{
-    GUESSING_TYPES, HELM_RELEASE, HELM_VALUES, PARTLY_READ_MAPS, UNREAD_ARGUMENTS, UNREAD_ENDINGS,
-    is_allowed_by,
+    GUESSING_TYPES, HELM_RELEASE, HELM_VALUES, PARTLY_READ_MAPS, READ_ELSEWHERE, UNREAD_ARGUMENTS,
+    UNREAD_ENDINGS, is_allowed_by,
 };
 use crate::provider::schema::Schema;
 use crate::triage::classify::RawRow;
@@ -50,7 +50,9 @@ pub fn diagnose(found: &mut ResourceRows) {
     for row in found.raw_rows.iter_mut().filter(|row| is_only_in_code(row)) {
         let is_written = row.reason == Reason::Differs || row.guess;
 
-        if was_imported && is_written && is_unreadable(resource, resource_type, row) {
+        if was_imported && let Some(holder) = read_elsewhere(resource_type, row) {
+            row.diagnose(held_elsewhere(row, holder, &live));
+        } else if was_imported && is_written && is_unreadable(resource, resource_type, row) {
             row.diagnose(unread(row));
         } else if resource_type.starts_with("google_")
             && let Some(finding) = unread_label(row, &live)
@@ -164,6 +166,30 @@ fn unread<'a>(row: &RawRow) -> Finding<'a> {
         )
     };
     Finding::new(Diagnosis::NotImported, explanation, next_move)
+}
+
+/// The attribute into which an import reads the row's argument, if that is another.
+fn read_elsewhere(resource_type: &str, row: &RawRow) -> Option<&'static str> {
+    let mut listed = READ_ELSEWHERE.iter();
+    let (.., holder) = listed
+        .find(|(name, argument, _)| *name == resource_type && *argument == row.path.root())?;
+    Some(holder)
+}
+
+/// The finding for an argument whose live value is in the attribute `holder`.
+fn held_elsewhere<'a>(row: &RawRow, holder: &'static str, live: &Value) -> Finding<'a> {
+    let (explanation, next_move) = if live.get(holder).eq_ignoring_marks(&row.values.planned) {
+        (
+            "an import reads this into `{0}`, where live has just what the code has",
+            "apply once, which writes the same value again",
+        )
+    } else {
+        (
+            "an import reads this into `{0}`, where live has another value, which apply would overwrite",
+            "look the live value up and put it in the code, then apply once",
+        )
+    };
+    Finding::new(Diagnosis::NotImported, explanation, next_move).with_text(holder)
 }
 
 /// The finding for a label that the resource's `labels` lack, and its `effective_labels` have.

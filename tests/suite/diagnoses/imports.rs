@@ -207,3 +207,22 @@ fn a_list_that_forces_a_replacement_is_never_emptied() {
     let shortened = token(json!(["read"])).run("fix --all plan.json");
     shortened.exits(0).says(r#"policies = ["read"]"#);
 }
+
+#[test]
+fn a_parameter_that_an_import_reads_into_another_attribute_is_compared_with_that() {
+    let report = |live: &str| {
+        let parameter = resource(
+            "aws_ssm_parameter.pool",
+            json!({"insecure_value": null, "value": live}),
+            json!({"insecure_value": "5"}),
+        )
+        .change("after_unknown", json!({"value": true}))
+        .change("before_sensitive", json!({"value": true}));
+        Stack::with(&[imported(parameter)]).run("plan.json")
+    };
+
+    report("5").says("live has just what the code has");
+    report("4071")
+        .says("live has another value, which apply would overwrite")
+        .hides("4071");
+}

@@ -379,3 +379,25 @@ fn an_attachment_explains_only_the_role_of_its_own_provider_configuration() {
     assert_eq!(of_kind(&attached_by("aws"), "mirror").len(), 1);
     has_no_diagnosis(&attached_by("aws.dev"));
 }
+
+#[test]
+fn a_database_role_fights_the_grant_of_a_membership() {
+    let role = |roles: Value| json!({"id": "etl", "name": "etl", "roles": roles});
+    let stack = Stack::with(&[
+        resource(
+            "postgresql_role.etl",
+            role(json!(["readers"])),
+            role(json!([])),
+        )
+        .state(role(json!([]))),
+        unchanged(
+            "postgresql_grant_role.reads",
+            json!({"id": "etl_readers_false", "role": "etl", "grant_role": "readers"}),
+        ),
+    ]);
+
+    assert_eq!(
+        of_kind(&stack, "two-owners"),
+        ["postgresql_role.etl roles[0]: postgresql_grant_role.reads"]
+    );
+}
