@@ -138,3 +138,32 @@ fn only_the_entry_of_the_planned_workspace_is_edited() {
     fix(&stack).says("workspaces");
     assert_eq!(stack.read("main.tf"), code.replace("prod = 1", "prod = 2"));
 }
+
+#[test]
+fn another_folder_holds_back_only_the_data_files_that_its_path_can_lead_to() {
+    for (path, is_edited) in [
+        ("${path.module}/params/${var.name}.yaml", true),
+        ("${var.name}.yaml", true),
+        ("params/${var.name}/sizes.yaml", true),
+        ("../db/${var.name}.yaml", false),
+        ("${path.module}/${var.name}/sizes.yaml", false),
+        ("params/${var.name}/../../../db/sizes.yaml", false),
+    ] {
+        let stack = stack("db", "", r#"yamldecode(file("sizes.yaml")).size"#);
+        let reader = format!(
+            "variable \"name\" {{}}\nresource \"a\" \"app\" {{\n  n = file(\"{path}\")\n}}\n"
+        );
+        stack
+            .write(".git/HEAD", "")
+            .write("db/sizes.yaml", "size: 1\n")
+            .write("app/params/dev.yaml", "size: 1\n")
+            .write("app/main.tf", reader);
+
+        stack.run("fix plan.json --all --write --dir db").exits(0);
+        assert_eq!(
+            stack.read("db/sizes.yaml") == "size: 2\n",
+            is_edited,
+            "{path}"
+        );
+    }
+}

@@ -106,7 +106,10 @@ impl<'s> Evaluator<'s> {
     ) -> Option<Trace<'s>> {
         let read = match self.locate(&env.scope, path) {
             Some(path) => FileRead::Path(path),
-            None => FileRead::Ending(known_ending(path)?.to_owned()),
+            None => FileRead::Ending {
+                ending: known_ending(path)?.to_owned(),
+                under: known_folder(path).and_then(|folder| self.locate_text(&env.scope, &folder)),
+            },
         };
         self.note_read(read.clone());
 
@@ -124,7 +127,10 @@ impl<'s> Evaluator<'s> {
     /// Where the file is that the code names by `path`. One under `~` is not looked for, since that
     /// is the home of whoever ran the plan.
     fn locate(&self, scope: &Scope<'s>, path: &Node) -> Option<PathBuf> {
-        let path = path.text()?;
+        self.locate_text(scope, path.text()?)
+    }
+
+    fn locate_text(&self, scope: &Scope<'s>, path: &str) -> Option<PathBuf> {
         if path.starts_with('~') || self.config.files.is_empty() {
             return None;
         }
@@ -247,6 +253,36 @@ fn known_ending<'n>(path: &'n Node) -> Option<&'n str> {
     };
     let ending = texts.last()?.rsplit("./").next()?;
     (!ending.is_empty()).then_some(ending)
+}
+
+/// The folder that a path which is not known leads into.
+///
+/// ```text
+/// "${path.module}/${var.env}.yaml"            the module's: only a file's name is not known
+/// "${path.module}/envs/${var.env}/app.yaml"   envs
+/// "${path.module}/${var.shared}/app.yaml"     none, since the variable may well start with `..`
+/// ```
+fn known_folder(path: &Node) -> Option<String> {
+    let Provenance::Template { texts, holes } = &path.definition().provenance else {
+        return None;
+    };
+
+    let known = holes
+        .iter()
+        .take_while(|hole| hole.text().is_some())
+        .count();
+    let (early_texts, late_texts) = texts.split_at_checked(known + 1)?;
+    let mut start = early_texts[0].clone();
+    for (hole, text) in holes.iter().zip(&early_texts[1..]) {
+        start.push_str(hole.text()?);
+        start.push_str(text);
+    }
+
+    let folder = start.rfind('/').map_or(".", |slash| &start[..=slash]);
+    let names_a_folder = early_texts[known].contains(char::is_alphanumeric);
+    let is_only_a_name = !late_texts.iter().any(|text| text.contains('/'));
+    let leads_up = late_texts.iter().any(|text| text.contains(".."));
+    ((names_a_folder || is_only_a_name) && !leads_up).then(|| folder.to_owned())
 }
 
 fn names_in(template: &Expr) -> FxHashSet<&str> {

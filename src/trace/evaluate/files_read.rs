@@ -12,8 +12,12 @@ use crate::trace::amendment::Amendments;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FileRead {
     Path(PathBuf),
-    /// Only the end of the path is known, as in `"${var.env}.yaml"`.
-    Ending(String),
+    /// A part of the path is not known, as in `"params/${var.env}.yaml"`.
+    Ending {
+        ending: String,
+        /// The folder that it lies under, if the start of the path shows one.
+        under: Option<PathBuf>,
+    },
 }
 
 /// The numbers of the amended files, by their real paths. A file has one for each way in which it
@@ -47,10 +51,15 @@ impl EditedFiles {
                     .flatten()
                     .any(|number| Some(*number) != except)
             }
-            FileRead::Ending(ending) => self
-                .0
-                .keys()
-                .any(|real| real.to_string_lossy().ends_with(ending)),
+            FileRead::Ending { ending, under } => {
+                let folder = under.as_ref().and_then(|under| under.canonicalize().ok());
+                self.0.keys().any(|real| {
+                    real.to_string_lossy().ends_with(ending)
+                        && folder
+                            .as_ref()
+                            .is_none_or(|folder| real.starts_with(folder))
+                })
+            }
         }
     }
 }
