@@ -47,6 +47,14 @@ fn removal(row: &Row) -> Option<String> {
     if may_be_unreported || row.class() == Class::ProviderDefault {
         return None;
     }
+
+    // The code has no element `[+0]` to look for, so one is named by its value.
+    if let (Some((list, position)), Value::String(element)) =
+        (row.attribute.rsplit_once("[+"), planned)
+        && position.trim_start_matches(char::is_numeric) == "]"
+    {
+        return Some(format!("take {element:?} out of {list}"));
+    }
     Some(format!("take {} out", row.attribute))
 }
 

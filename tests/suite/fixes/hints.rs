@@ -36,3 +36,20 @@ fn a_secret_that_the_provider_does_not_report_is_not_to_be_taken_out() {
         .hides("take data out")
         .hides("made-up");
 }
+
+#[test]
+fn an_element_to_take_out_is_named_by_its_value() {
+    let grant = resource(
+        "a.b",
+        json!({"privileges": ["SELECT"]}),
+        json!({"privileges": ["INSERT", "SELECT"]}),
+    );
+
+    Stack::with(&[grant])
+        .write(
+            "main.tf",
+            resource_a_b(r#"  privileges = ["INSERT", "SELECT"]"#),
+        )
+        .run("fix plan.json")
+        .says(r#"take "INSERT" out of privileges"#);
+}
