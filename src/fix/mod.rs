@@ -3,7 +3,7 @@
 //! `sort` puts each row with its `intent`. A row whose live value is to stay becomes a `correction`, and `target` makes
 //! of those what each resource is to be. `compare` finds the `gaps` between the code and that. `search` tries the
 //! amendments that `trace` suggests for the gaps, and keeps those in which `trial` finds no `harm`, in any of
-//! the `environments`. `editor` makes them
+//! the `environments`, unless one of the `siblings` wants the same. `editor` makes them
 //! edits, and `converge` has real plans confirm those. `ignoring` writes `ignore_changes` entries, and `moves` writes
 //! `moved` blocks.
 //!
@@ -27,6 +27,7 @@ mod proposal;
 mod propose;
 mod rivals;
 mod search;
+mod siblings;
 mod solve;
 mod sort;
 mod spelling;
@@ -45,7 +46,8 @@ pub use converge::{Converged, converge};
 pub use intent::would_try;
 pub use patch::{Patch, SafeDiff};
 pub use proposal::{Proposal, RowFix, WithheldRow};
-pub use propose::propose;
+pub use propose::{as_sibling, propose};
+pub use siblings::Sibling;
 pub use withheld::Withheld;
 pub use written::{Rewrite, Written};
 

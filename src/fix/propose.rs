@@ -12,17 +12,24 @@ use super::environments::{Links, Neighbours};
 use super::ignoring::EntryReach;
 use super::proposal::{FixKind, Misfit, Proposal, RowFix, WithheldRow};
 use super::search::KeptCandidate;
+use super::siblings::Sibling;
 use super::solve::Solver;
 use super::sort::SortedRows;
-use super::target::RowNumber;
-use crate::config::Config;
+use super::target::{RowNumber, Target};
+use crate::config::{Config, Environment};
 use crate::hcl::syntax::Span;
+use crate::model::Address;
 use crate::trace::PlanValues;
 use crate::trace::amendment::{Amendments, Site};
 use crate::triage::{Analysis, ConfigStatus, FOREIGN_PLAN, Row};
 
 /// Finds the edits for a plan. `rows` are the analysis's own, with what the record says of them.
-pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<Proposal> {
+pub fn propose(
+    analysis: &Analysis,
+    rows: &[Row],
+    options: &Options,
+    siblings: &[&Sibling],
+) -> Result<Proposal> {
     let config = editable_config(&analysis.config)?;
     let work = SortedRows::sort(analysis, config, rows, options);
 
@@ -31,6 +38,15 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
     let links = Links::around(&config.dir);
     let declared = &options.other_environments;
     let mut solver = Solver::new(analysis, config, &plan, declared, &neighbours, &links);
+    solver.siblings = declared
+        .iter()
+        .map(|environment| {
+            siblings
+                .iter()
+                .copied()
+                .find(|sibling| sibling.environment == *environment)
+        })
+        .collect();
     let reach = EntryReach {
         analysis,
         config,
@@ -73,6 +89,39 @@ pub fn propose(analysis: &Analysis, rows: &[Row], options: &Options) -> Result<P
         }
         return Ok(proposal);
     }
+}
+
+/// What a stack's plan asks for, for the stacks that share its code. `rows` are as for [`propose`].
+pub fn as_sibling(
+    environment: Environment,
+    analysis: &Analysis,
+    rows: &[Row],
+    options: &Options,
+) -> Result<Sibling> {
+    let config = editable_config(&analysis.config)?;
+    let work = SortedRows::sort(analysis, config, rows, options);
+
+    let mut targets = FxHashMap::default();
+    for resource in &work.corrections {
+        if resource.list.is_empty() || resource.stays.is_some() {
+            continue;
+        }
+
+        let values = &resource.values;
+        let corrections = Vec::from_iter(&resource.list);
+        let target = Target::new(&values.planned, &values.live, &corrections);
+        let schema = analysis
+            .schemas
+            .resource(Address::type_of(resource.address));
+        targets.insert(
+            resource.address.to_owned(),
+            (target, schema.if_it_fits(&values.live)),
+        );
+    }
+    Ok(Sibling {
+        environment,
+        targets,
+    })
 }
 
 fn editable_config(status: &ConfigStatus) -> Result<&Config> {

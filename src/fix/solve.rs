@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::environments::{Links, Neighbours, OtherEnvironment, all_environments};
 use super::search::{KeptCandidate, Search};
+use super::siblings::Sibling;
 use super::target::{Correction, RowNumber, Target};
 use super::trial::{HarmJudge, ResourceToFix, Version};
 use super::unsolved::{
@@ -53,6 +54,8 @@ pub struct Solver<'s> {
     others: Vec<OtherEnvironment<'s>>,
     neighbours: &'s Neighbours<'s>,
     links: &'s Links,
+    /// What each declared environment wants, where its plan is at hand. Those are the first of `others`.
+    pub siblings: Vec<Option<&'s Sibling>>,
     /// The rows that get no edit.
     pub withheld: BTreeMap<RowNumber, Withheld>,
 }
@@ -79,6 +82,7 @@ impl<'s> Solver<'s> {
             evaluator: Rc::new(evaluator),
             neighbours,
             links,
+            siblings: Vec::new(),
             withheld: BTreeMap::new(),
         }
     }
@@ -102,6 +106,7 @@ impl<'s> Solver<'s> {
             let judge = HarmJudge {
                 unamended: &self.evaluator,
                 others: &self.others,
+                siblings: &self.siblings,
                 neighbours: self.neighbours,
                 plan: self.plan,
                 is_plan_whole: self.analysis.coverage.extent == Extent::Whole,

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environments::{Neighbours, OtherEnvironment};
 use super::gaps::Gaps;
 use super::harm::Harm;
+use super::siblings::Sibling;
 use super::target::{RowNumber, Target};
 use crate::model::Address;
 use crate::plan::Resource;
@@ -54,6 +55,8 @@ impl<'s> Version<'s> {
 pub struct HarmJudge<'j, 's> {
     pub unamended: &'j Rc<Evaluator<'s>>,
     pub others: &'j [OtherEnvironment<'s>],
+    /// What each of the first of `others` wants, where that is known.
+    pub siblings: &'j [Option<&'s Sibling>],
     pub neighbours: &'s Neighbours<'s>,
     pub plan: &'s PlanValues<'s>,
     pub is_plan_whole: bool,
@@ -143,7 +146,7 @@ impl<'s> HarmJudge<'_, 's> {
     /// what uses local.size                      verdict
     /// a.x, the subject                          none: its gap closes, and no other opens
     /// a.y, which is planned at 1                harm
-    /// a.x in dev.tfvars                         harm: nothing may change in another environment
+    /// a.x in dev.tfvars                         harm, unless dev's own plan asks for 2 as well
     /// an output of it                           none: outputs follow
     /// an output of ["s", "m"][local.size]       harm: it fails, as would a condition that turns false
     /// ```
@@ -157,8 +160,15 @@ impl<'s> HarmJudge<'_, 's> {
         harms.extend(self.harms_to_bystanders(planned_before, planned_after));
 
         let others = self.values(before).iter().zip(self.values(after)).skip(1);
-        for (environment, (old, new)) in self.others.iter().zip(others) {
+        for (position, (environment, (old, new))) in self.others.iter().zip(others).enumerate() {
+            let sibling = self.siblings.get(position).copied().flatten();
             for name in changed_names(old, new) {
+                if let (Some(sibling), Some(old), Some(new)) =
+                    (sibling, old.get(name), new.get(name))
+                    && sibling.wants(name, old, new)
+                {
+                    continue;
+                }
                 harms.push(Harm {
                     environment: Some(environment.name.clone()),
                     ..Harm::of_any_change(name, old.get(name), new.get(name))

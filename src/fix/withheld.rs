@@ -173,6 +173,8 @@ pub enum Withheld {
     // An edit would do more than it should.
     #[error("its edit would also change {0}")]
     WouldChange(String),
+    #[error("its edit would also change {what} in {environment}")]
+    WouldChangeElsewhere { what: String, environment: String },
     #[error("its edit would also change another value of the same resource")]
     ChangesItsNeighbour,
     #[error("the place is shared, and not everything that uses it needs this value")]

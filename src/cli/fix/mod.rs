@@ -1,6 +1,7 @@
 //! `tftriage fix`: printing the edits, writing them, or writing and planning until none is left.
 
 mod recording;
+mod stacks;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -10,6 +11,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use self::recording::FirstLines;
+use self::stacks::{StacksToFix, is_held_back_elsewhere};
 use super::args::{FixArgs, Places};
 use super::job::{Job, PlanSource};
 use super::jobs::{Identity, Jobs};
@@ -22,15 +24,13 @@ use crate::fix::{
 use crate::gate::Exit;
 use crate::model::text;
 use crate::plan::{Coverage, Extent};
-use crate::record::store;
 use crate::render::fixes;
 use crate::render::terminal::{BOLD, Terminal, YELLOW};
-use crate::report::RecordFiles;
-use crate::stack::Stack;
-use crate::triage::{Analysis, Inputs, Reason, Row, RowKey, Triage};
+use crate::triage::{Analysis, Inputs, Reason, Row, RowKey};
 
 pub fn run(args: &FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
     let jobs = Jobs::of(&args.plan, places, Identity::Needed)?;
+    let stacks = StacksToFix::new(&jobs.all, args.all);
     let mut worst = Exit::Done;
 
     // One after another, since one stack's edits can be in the next one's code.
@@ -44,7 +44,7 @@ pub fn run(args: &FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
             }
         }
 
-        match fix_stack(args, job, out) {
+        match fix_stack(args, job, &stacks, out) {
             Ok(coverage) => {
                 if let Some(caveat) = coverage.caveat() {
                     warn(&job.stack.named(caveat));
@@ -63,34 +63,29 @@ pub fn run(args: &FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
 }
 
 /// Fixes one stack, and gives the coverage of its last plan.
-fn fix_stack(args: &FixArgs, job: &Job, out: &mut Output) -> Result<Coverage> {
-    let options = Options {
-        all: args.all,
-        record: job.stack.location.record.clone(),
-        other_environments: job.stack.other_environments.clone(),
-        ..Options::default()
-    };
-
+fn fix_stack(
+    args: &FixArgs,
+    job: &Job,
+    stacks: &StacksToFix,
+    out: &mut Output,
+) -> Result<Coverage> {
     if args.write && matches!(job.plans, PlanSource::Run { .. }) {
-        return until_done(args, job, options, out);
+        return until_done(args, job, stacks, out);
     }
+
+    let stack = &job.stack;
     job.analyse(|analysis| {
-        let (proposal, _) = assess(&analysis, &job.stack, &options)?;
+        let (proposal, _) = stacks.assess(stack, &analysis, &stacks.options(stack))?;
         if args.write {
             write(&proposal, out)?;
         } else {
             print_diff(&proposal, &analysis, out)?;
+            if stacks.was_consulted(stack) && proposal.remaining.iter().any(is_held_back_elsewhere) {
+                warn(&stack.named("an edit that this stack needs along with an earlier one is in that stack's diff"));
+            }
         }
         Ok(analysis.coverage)
     })
-}
-
-/// The edits for a plan, and its rows with their decisions.
-fn assess(analysis: &Analysis, stack: &Stack, options: &Options) -> Result<(Proposal, Triage)> {
-    let mut triage = analysis.triage_for_record();
-    RecordFiles::new(store::load(&stack.location.record)?, None).apply(stack, &mut triage);
-
-    Ok((fix::propose(analysis, &triage.rows, options)?, triage))
 }
 
 const NOTHING_TO_EDIT: &str = "There is nothing that fix can edit.";
@@ -164,15 +159,21 @@ fn write(proposal: &Proposal, out: &mut Output) -> Result<()> {
 }
 
 /// Plans and edits until nothing fixable is left, and then notes that in the stack's files.
-fn until_done(args: &FixArgs, job: &Job, options: Options, out: &mut Output) -> Result<Coverage> {
+fn until_done(
+    args: &FixArgs,
+    job: &Job,
+    stacks: &StacksToFix,
+    out: &mut Output,
+) -> Result<Coverage> {
     let stack = &job.stack;
+    let options = stacks.options(stack);
     let has_record = stack.location.record.exists();
     let engine = args.plan.more.engine.find(stack)?;
 
     let first_lines = RefCell::new(FirstLines::default());
     let assess_plan = |inputs: &Inputs, options: &Options| {
         let (proposal, triage) =
-            job.analyse_inputs(inputs, |analysis| assess(&analysis, stack, options))?;
+            job.analyse_inputs(inputs, |analysis| stacks.assess(stack, &analysis, options))?;
         if has_record {
             first_lines.borrow_mut().note(&triage);
         }

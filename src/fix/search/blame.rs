@@ -147,7 +147,10 @@ impl<'s> BatchTrial<'_, 's> {
 
         let why = match &harm.environment {
             _ if harms_only_its_own => Withheld::ChangesItsNeighbour,
-            Some(environment) => Withheld::WouldChange(format!("{what} in {environment}")),
+            Some(environment) => Withheld::WouldChangeElsewhere {
+                what: what.to_string(),
+                environment: environment.clone(),
+            },
             None => Withheld::WouldChange(what.to_string()),
         };
         self.refusals.refuse(&attempt.candidate, why);

@@ -46,7 +46,10 @@ pub struct Refusals<'s> {
 
 impl<'s> Refusals<'s> {
     pub fn refuse(&mut self, candidate: &EditCandidate<'s>, why: Withheld) {
-        if matches!(why, Withheld::WouldChange(_)) {
+        if matches!(
+            why,
+            Withheld::WouldChange(_) | Withheld::WouldChangeElsewhere { .. }
+        ) {
             *self
                 .harms_to_others
                 .entry(ValueSite::of(candidate))

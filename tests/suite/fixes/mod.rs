@@ -5,6 +5,7 @@ mod decided_rows;
 mod hints;
 mod ignoring;
 mod per_instance;
+mod siblings;
 mod unknown_maps;
 
 use serde_json::{Value, json};

@@ -1,0 +1,97 @@
+//! An edit to code that several declared stacks share, and that all of them need.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const FIX: &str = "fix plans --all --write";
+
+/// Dev and prod share the code of `a.b`, which gives `planned`.
+fn estate(body: &str, planned: Value, dev: Value, prod: Value) -> Stack {
+    let stack = Stack::new();
+    let mut declarations = String::new();
+
+    for (name, live) in [("dev", dev), ("prod", prod)] {
+        declarations += &format!("[[stack]]\nname = '{name}'\nvar_files = ['{name}.tfvars']\n");
+        let mut plan = plan(&[resource("a.b", live, planned.clone())]);
+        plan["variables"] = json!({"env": {"value": name}});
+        stack
+            .write(&format!("{name}.tfvars"), format!("env = \"{name}\"\n"))
+            .write(&format!("plans/{name}/plan.json"), plan.to_string());
+    }
+
+    stack.write("tftriage.toml", declarations).write(
+        "main.tf",
+        format!("variable \"env\" {{}}\n{}", resource_a_b(body)),
+    );
+    stack
+}
+
+/// The code has `size = 1`, and dev is live at 2.
+fn with_size_in_prod(size: u32) -> Stack {
+    estate(
+        "  size = 1",
+        json!({"size": 1}),
+        json!({"size": 2}),
+        json!({"size": size}),
+    )
+}
+
+#[track_caller]
+fn is_withheld(stack: &Stack, arguments: &str) {
+    let code = stack.read("main.tf");
+    stack
+        .run(arguments)
+        .exits(0)
+        .says("would also change a.b in the environment of prod.tfvars");
+    assert_eq!(stack.read("main.tf"), code);
+}
+
+#[test]
+fn an_edit_that_every_stack_needs_is_made_once() {
+    let stack = with_size_in_prod(2);
+
+    let diff = stack.run("fix plans --all").exits(0);
+    assert_eq!(diff.out.matches("+  size = 2").count(), 1);
+    diff.says("is in that stack's diff");
+
+    stack.run(FIX).exits(0);
+    assert!(stack.read("main.tf").contains("size = 2"));
+}
+
+#[test]
+fn a_stack_with_another_live_value_holds_the_edit_back() {
+    is_withheld(&with_size_in_prod(1), FIX);
+    is_withheld(&with_size_in_prod(3), FIX);
+}
+
+#[test]
+fn a_stack_that_is_left_out_or_has_decided_otherwise_holds_the_edit_back() {
+    let stack = with_size_in_prod(2);
+    is_withheld(&stack, &format!("{FIX} --stack dev"));
+
+    stack.run("record plans").exits(0);
+    stack
+        .run("decide --stack prod a.b size --as revert")
+        .exits(0);
+    is_withheld(&stack, FIX);
+}
+
+#[test]
+fn a_new_block_must_be_right_for_every_stack_in_all_its_fields() {
+    let with_age_in_prod = |age: u32| {
+        let retry = |age| json!({"size": 1, "retry": [{"attempts": 5, "age": age}]});
+        estate(
+            "  size = 1",
+            json!({"size": 1, "retry": []}),
+            retry(60),
+            retry(age),
+        )
+    };
+
+    is_withheld(&with_age_in_prod(3600), FIX);
+
+    let stack = with_age_in_prod(60);
+    stack.run(FIX).exits(0);
+    assert!(stack.read("main.tf").contains("attempts = 5"));
+}
