@@ -26,21 +26,35 @@ pub struct Sibling {
 }
 
 impl Sibling {
-    /// Whether all that changes in one of its resources comes to the live value that a row asks for.
-    pub(super) fn wants<'s>(&self, address: &str, old: &Trace<'s>, new: &Trace<'s>) -> bool {
+    /// The harm of a change in one of its resources. There is none if all that changes comes to
+    /// the live value that a row asks for.
+    pub(super) fn harm<'s>(
+        &self,
+        address: &str,
+        old: &Trace<'s>,
+        new: &Trace<'s>,
+    ) -> Option<Harm<'s>> {
+        let any_change = || Harm::of_any_change(address, Some(old), Some(new));
         let Some((target, schema)) = self.targets.get(address) else {
-            return false;
+            return Some(any_change());
         };
         let before = Gaps::between(old.clone(), target, *schema);
         let after = Gaps::between(new.clone(), target, *schema);
 
         // No search follows up on this stack's rows, so a step on the way to a value will not do.
         let old_states = FxHashSet::from_iter(before.open.iter().map(|gap| gap.state));
-        let mut opened = after
-            .open
-            .iter()
-            .filter(|gap| !old_states.contains(&gap.state));
-        opened.all(may_stay_open) && Harm::between(address, &before, &after).is_none()
+        let mut unwanted = Vec::from_iter(&after.open);
+        unwanted.retain(|gap| !old_states.contains(&gap.state) && !may_stay_open(gap));
+        if unwanted.is_empty() {
+            return Harm::between(address, &before, &after);
+        }
+
+        // Only the edits behind these values are to blame, and not the others of the resource.
+        unwanted.retain(|gap| !matches!(gap.kind, GapKind::Unset | GapKind::Missing));
+        Some(Harm {
+            changed: unwanted.iter().map(|gap| gap.node.clone()).collect(),
+            ..any_change()
+        })
     }
 }
 

@@ -163,16 +163,14 @@ impl<'s> HarmJudge<'_, 's> {
         for (position, (environment, (old, new))) in self.others.iter().zip(others).enumerate() {
             let sibling = self.siblings.get(position).copied().flatten();
             for name in changed_names(old, new) {
-                if let (Some(sibling), Some(old), Some(new)) =
-                    (sibling, old.get(name), new.get(name))
-                    && sibling.wants(name, old, new)
-                {
-                    continue;
-                }
-                harms.push(Harm {
+                let harm = match (sibling, old.get(name), new.get(name)) {
+                    (Some(sibling), Some(old), Some(new)) => sibling.harm(name, old, new),
+                    (_, old, new) => Some(Harm::of_any_change(name, old, new)),
+                };
+                harms.extend(harm.map(|harm| Harm {
                     environment: Some(environment.name.clone()),
-                    ..Harm::of_any_change(name, old.get(name), new.get(name))
-                });
+                    ..harm
+                }));
             }
         }
 

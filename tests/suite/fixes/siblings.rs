@@ -95,3 +95,16 @@ fn a_new_block_must_be_right_for_every_stack_in_all_its_fields() {
     stack.run(FIX).exits(0);
     assert!(stack.read("main.tf").contains("attempts = 5"));
 }
+
+#[test]
+fn a_value_that_the_stacks_disagree_on_holds_back_no_other() {
+    let stack = estate(
+        "  size = 1\n  ttl  = 1",
+        json!({"size": 1, "ttl": 1}),
+        json!({"size": 2, "ttl": 60}),
+        json!({"size": 2, "ttl": 90}),
+    );
+
+    stack.run(FIX).exits(0);
+    assert!(stack.read("main.tf").contains("size = 2\n  ttl  = 1\n"));
+}
