@@ -82,10 +82,11 @@ pub(super) fn has_merged_revert(row: &Row) -> bool {
 pub struct Reverts(FxHashMap<EntryKey, Entry>);
 
 impl Reverts {
-    /// Whether they include the very decision that this line has.
+    /// Whether they include the very decision that this line has. Another note or owner makes no new one.
     pub fn include(&self, line: &Entry) -> bool {
         self.0.get(&line.key()).is_some_and(|own| {
-            own.user == line.user
+            own.user.decided_on == line.user.decided_on
+                && own.user.until == line.user.until
                 && own.fingerprint == line.fingerprint
                 && own.occasion.base_commit == line.occasion.base_commit
         })

@@ -86,6 +86,21 @@ fn a_revert_that_was_made_for_one_pull_request_does_not_pass_the_next() {
 }
 
 #[test]
+fn a_new_note_does_not_revive_a_merged_revert() {
+    let stack = first_image();
+    change_image(&stack, 1, 2);
+    revert_for_this_change(&stack);
+    stack
+        .run("decide a.b size --as revert --note before")
+        .exits(0);
+    merge(&stack);
+
+    change_image(&stack, 2, 3);
+    stack.edit("triage.tsv", "before", "after");
+    stack.run(AGAINST_MAIN).exits(2);
+}
+
+#[test]
 fn a_revert_that_was_committed_alone_counts_until_the_code_changes() {
     let stack = first_image();
     stack.plan(&[edited(1, 1)]).run("record plan.json").exits(0);
