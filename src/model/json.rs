@@ -60,7 +60,7 @@ impl<'a> Raw<'a> {
 
     /// Parses the whole value.
     pub fn value(self) -> Value<'a> {
-        Reader::new(self.0).value().expect("the text was validated")
+        Reader::new(self.0).value()
     }
 
     /// Splits an object into its members, duplicates included. Any other value has none.
@@ -298,8 +298,7 @@ impl<'a> Reader<'a> {
             self.next_key()
         };
 
-        let key = key.expect("the text was validated")?;
-        Some((key, self.raw().expect("the text was validated")))
+        Some((valid(key)?, valid(self.raw())))
     }
 
     /// The second key of the object that comes next, if it is well formed that far.
@@ -343,38 +342,44 @@ impl<'a> Reader<'a> {
     /// Parses the next value in full.
     ///
     /// It is private because it recurses, and only a [`Raw`] is known to be shallow enough.
-    fn value(&mut self) -> JiterResult<Value<'a>> {
-        match self.jiter.peek()? {
+    fn value(&mut self) -> Value<'a> {
+        match valid(self.jiter.peek()) {
             Peek::Null => {
-                self.jiter.known_null()?;
-                Ok(Value::Null)
+                valid(self.jiter.known_null());
+                Value::Null
             }
-            peek @ (Peek::True | Peek::False) => Ok(Value::Bool(self.jiter.known_bool(peek)?)),
-            Peek::String => Ok(Value::String(self.string()?)),
+            peek @ (Peek::True | Peek::False) => Value::Bool(valid(self.jiter.known_bool(peek))),
+            Peek::String => Value::String(reborrow(self.text, valid(self.jiter.known_str()))),
 
             Peek::Array => {
                 let mut elements = Vec::new();
-                self.array(|reader| {
-                    elements.push(reader.value()?);
-                    Ok(())
-                })?;
-                Ok(Value::List(elements))
+                let mut next = valid(self.jiter.known_array());
+                while next.is_some() {
+                    elements.push(self.value());
+                    next = valid(self.jiter.array_step());
+                }
+                Value::List(elements)
             }
 
             Peek::Object => {
-                let mut members = Vec::new();
-                self.object(|reader, key| {
-                    if members.is_empty() {
-                        members.reserve(LIKELY_MEMBERS);
-                    }
-                    members.push((key, reader.value()?));
-                    Ok(())
-                })?;
-                Ok(Value::map(members))
+                let mut next = valid(self.first_key());
+                let mut members =
+                    Vec::with_capacity(if next.is_some() { LIKELY_MEMBERS } else { 0 });
+                while let Some(key) = next {
+                    members.push((key, self.value()));
+                    next = valid(self.next_key());
+                }
+                Value::map(members)
             }
-            _ => Ok(Value::Number(self.raw()?.text().into())),
+            _ => Value::Number(valid(self.raw()).text().into()),
         }
     }
+}
+
+/// What was read from a [`Raw`], which cannot fail.
+#[inline(always)]
+fn valid<T>(read: JiterResult<T>) -> T {
+    read.expect("the text was validated")
 }
 
 /// The offset of `part` in `whole`, if it is a slice of it.

@@ -10,6 +10,8 @@ use super::{Raw, text};
 
 /// A value from a plan.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+// With a one-byte tag, each move of a value is an unaligned copy, which stalls the processor.
+#[repr(u64)]
 pub enum Value<'a> {
     /// The key or element is not there at all.
     #[default]
