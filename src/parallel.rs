@@ -159,6 +159,15 @@ pub fn map_batches_mut<I: Send, T: Send>(
     }
 }
 
+/// Changes items that are each little work.
+pub fn change_all<I: Send>(items: &mut [I], each: impl Fn(&mut I) + Sync + Send) {
+    map_batches_mut(items, |batch| {
+        for item in batch {
+            each(item);
+        }
+    });
+}
+
 /// Setting up may take as long as all the items do, so the number of batches has a bound.
 fn batch_size(items: usize) -> usize {
     (SMALL / 2).max(items.div_ceil(BATCHES_PER_THREAD * threads()))

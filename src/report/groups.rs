@@ -169,15 +169,17 @@ impl Judged {
 
     /// The topics, in the order in which they are printed.
     pub fn fold(&self, noise: Noise) -> Vec<Topic> {
+        let (sorted, root_causes) = parallel::both(
+            self.rows.len(),
+            || self.sort_out(noise),
+            || self.root_causes(),
+        );
         let RowsToFold {
             mut shown,
             mut effects,
-        } = self.sort_out(noise);
+        } = sorted;
 
-        let mut root_causes = FxHashMap::default();
         if !effects.is_empty() {
-            root_causes = CauseGraph::of(&self.rows).root_causes();
-
             // An effect whose cause has no row here cannot be counted under it.
             let is_orphan = |at: &mut usize| !root_causes.contains_key(&*self.rows[*at].address);
             shown.extend(
@@ -195,6 +197,15 @@ impl Judged {
             self.add_effects(&mut topics, &effects, &root_causes);
         }
         topics
+    }
+
+    /// For each resource, the one under whose rows its effects are counted. It is empty if there are no effects.
+    fn root_causes(&self) -> FxHashMap<&str, &str> {
+        if self.rows.iter().any(Row::is_mere_effect) {
+            CauseGraph::of(&self.rows).root_causes()
+        } else {
+            FxHashMap::default()
+        }
     }
 
     fn sort_out(&self, noise: Noise) -> RowsToFold<'_> {

@@ -192,11 +192,7 @@ pub fn all<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [ResourceRo
         match diagnoser.diagnose {
             Diagnose::Across(diagnose) => diagnose(context, &mut candidates),
             Diagnose::Alone(diagnose) => {
-                parallel::map_batches_mut(&mut candidates, |batch| {
-                    for found in batch {
-                        diagnose(found);
-                    }
-                });
+                parallel::change_all(&mut candidates, |found| diagnose(found));
             }
         }
     }

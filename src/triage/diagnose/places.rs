@@ -3,7 +3,7 @@
 //! The dataset `sales` in project `prod` is not the `sales` in `dev`, and the role `deploy` of one
 //! provider configuration need not be that of another. An ARN or a generated id is one object anywhere.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -26,22 +26,26 @@ pub struct LocatedObject<'v> {
 pub struct PlaceComparer<'a> {
     configuration: Raw<'a>,
     /// The provider configuration of each block. It is empty where no provider has several.
-    providers: OnceCell<FxHashMap<String, String>>,
+    providers: OnceLock<FxHashMap<String, String>>,
 }
 
 impl<'a> PlaceComparer<'a> {
     pub fn of(context: &DiagnosisContext<'_, 'a>) -> PlaceComparer<'a> {
         PlaceComparer {
             configuration: context.plans.main().configuration,
-            providers: OnceCell::new(),
+            providers: OnceLock::new(),
         }
     }
 
-    /// Whether `name` means the same object to both.
-    pub fn agree_on(&self, name: &str, one: LocatedObject, other: LocatedObject) -> bool {
-        if is_unique(name) {
+    /// Whether `name` means the same object to a resource and to a live object of the stack.
+    pub fn agree_with(&self, name: &str, one: LocatedObject, other: &ManagedObject) -> bool {
+        if is_unique(name) || one.address == other.address {
             return true;
         }
+        let other = LocatedObject {
+            address: other.address,
+            values: &other.live.value(),
+        };
 
         let differs = |field: &&str| are_two(place(one.values, field), place(other.values, field));
         if PLACES.iter().any(differs) || are_two(account(one.values), account(other.values)) {
@@ -51,15 +55,6 @@ impl<'a> PlaceComparer<'a> {
         let has_project = |located: LocatedObject| place(located.values, PROJECT).is_some();
         (has_project(one) && has_project(other))
             || self.provider(one.address) == self.provider(other.address)
-    }
-
-    /// Whether `name` means the same object to a resource and to a live object of the stack.
-    pub fn agree_with(&self, name: &str, one: LocatedObject, other: &ManagedObject) -> bool {
-        let other = LocatedObject {
-            address: other.address,
-            values: &other.live.value(),
-        };
-        self.agree_on(name, one, other)
     }
 
     fn provider(&self, address: &str) -> Option<&String> {

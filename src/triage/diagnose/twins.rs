@@ -6,6 +6,7 @@ use super::objects::{ManagedObject, ManagedObjects};
 use super::places::{LocatedObject, PlaceComparer};
 use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Raw};
+use crate::parallel;
 use crate::plan::{Action, Change};
 use crate::provider::owners::{SOLE_OWNERS, fit};
 use crate::triage::classify::RawRow;
@@ -23,6 +24,9 @@ struct WrittenSetting<'a> {
     object: Vec<&'a str>,
 }
 
+/// The resources that write each setting.
+type Owners<'a> = FxHashMap<WrittenSetting<'a>, Vec<ManagedObject<'a>>>;
+
 pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
     row.impact == Impact::Update
         && SOLE_OWNERS
@@ -31,36 +35,44 @@ pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
 }
 
 pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
-    let mut owners = None;
+    let owners = by_setting(&context.objects);
     let places = PlaceComparer::of(context);
 
-    for found in by_resource {
-        let Some(resource) = found
-            .resource
-            .filter(|resource| resource.action == Action::Update)
-        else {
-            continue;
-        };
-        let change = resource.change;
-        let Some(setting) = setting_of(Address::type_of(found.address), change.before.value) else {
-            continue;
-        };
-        let owners = owners.get_or_insert_with(|| by_setting(&context.objects));
-        let Some(twins) = owners.get(&setting).filter(|twins| twins.len() > 1) else {
-            continue;
-        };
+    parallel::change_all(by_resource, |found| {
+        diagnose_resource(found, &owners, &places);
+    });
+}
 
-        let own = LocatedObject {
-            address: found.address,
-            values: &change.before.value.value(),
-        };
-        let name = setting.object[0].trim_matches('"');
+fn diagnose_resource<'a>(
+    found: &mut ResourceRows<'a>,
+    owners: &Owners<'a>,
+    places: &PlaceComparer,
+) {
+    let Some(resource) = found.resource else {
+        return;
+    };
+    if resource.action != Action::Update {
+        return;
+    }
 
-        let mut twins = Vec::from_iter(twins.iter().take(MOST_TWINS));
-        twins.retain(|twin| places.agree_with(name, own, twin));
-        for row in &mut found.raw_rows {
-            diagnose_row(row, change, &twins);
-        }
+    let change = resource.change;
+    let Some(setting) = setting_of(Address::type_of(found.address), change.before.value) else {
+        return;
+    };
+    let Some(twins) = owners.get(&setting).filter(|twins| twins.len() > 1) else {
+        return;
+    };
+
+    let own = LocatedObject {
+        address: found.address,
+        values: &change.before.value.value(),
+    };
+    let name = setting.object[0].trim_matches('"');
+
+    let mut twins = Vec::from_iter(twins.iter().take(MOST_TWINS));
+    twins.retain(|twin| places.agree_with(name, own, twin));
+    for row in &mut found.raw_rows {
+        diagnose_row(row, change, &twins);
     }
 }
 
@@ -90,10 +102,8 @@ fn diagnose_row<'a>(row: &mut RawRow<'a>, change: &Change, twins: &[&ManagedObje
     }
 }
 
-fn by_setting<'a>(
-    objects: &ManagedObjects<'a>,
-) -> FxHashMap<WrittenSetting<'a>, Vec<ManagedObject<'a>>> {
-    let mut owners: FxHashMap<WrittenSetting, Vec<ManagedObject>> = FxHashMap::default();
+fn by_setting<'a>(objects: &ManagedObjects<'a>) -> Owners<'a> {
+    let mut owners = Owners::default();
     for (pattern, _) in SOLE_OWNERS {
         for object in objects.staying(pattern) {
             if let Some(setting) = setting_of(object.resource_type, object.live) {

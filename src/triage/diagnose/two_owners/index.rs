@@ -1,6 +1,6 @@
 //! Finding the part that has a claim, and the holder that a part belongs to.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -19,9 +19,9 @@ pub struct SettingIndex<'c, 'a> {
     objects: &'c ManagedObjects<'a>,
     places: &'c PlaceComparer<'a>,
     /// By their link and by each of their claims.
-    parts: OnceCell<FxHashMap<(String, SettingClaim), Vec<ManagedObject<'a>>>>,
+    parts: OnceLock<FxHashMap<(String, SettingClaim), Vec<ManagedObject<'a>>>>,
     /// By their link, which roles of one name in two accounts share.
-    holders: OnceCell<FxHashMap<String, Vec<ManagedObject<'a>>>>,
+    holders: OnceLock<FxHashMap<String, Vec<ManagedObject<'a>>>>,
 }
 
 impl<'c, 'a> SettingIndex<'c, 'a> {
@@ -34,8 +34,8 @@ impl<'c, 'a> SettingIndex<'c, 'a> {
             shared,
             objects,
             places,
-            parts: OnceCell::new(),
-            holders: OnceCell::new(),
+            parts: OnceLock::new(),
+            holders: OnceLock::new(),
         }
     }
 

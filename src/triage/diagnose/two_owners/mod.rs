@@ -20,6 +20,7 @@ use super::places::{LocatedObject, PlaceComparer};
 use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::diff::respelling;
 use crate::model::{Address, Value};
+use crate::parallel;
 use crate::provider::owners::{Form, SHARED_SETTINGS, SharedSetting, fit};
 use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
@@ -41,36 +42,7 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
         return;
     }
 
-    for found in by_resource {
-        let Some(resource) = found.resource else {
-            continue;
-        };
-        let values = LazyCell::new(|| resource.whole());
-        let address = found.address;
-        let resource_type = Address::type_of(address);
-
-        for row in &mut found.raw_rows {
-            if may_be_held(row) && owners.held_in(resource_type, row).next().is_some() {
-                owners.diagnose_holder(
-                    LocatedObject {
-                        address,
-                        values: &values.live,
-                    },
-                    row,
-                );
-            }
-            if is_undone(row) && owners.managed_by(resource_type).next().is_some() {
-                owners.diagnose_part(
-                    context,
-                    LocatedObject {
-                        address,
-                        values: &values.state,
-                    },
-                    row,
-                );
-            }
-        }
-    }
+    parallel::change_all(by_resource, |found| owners.diagnose(context, found));
 }
 
 /// Whether the row is about an attribute that, on some type, another resource can manage.
@@ -151,6 +123,26 @@ impl<'c, 'a> Owners<'c, 'a> {
             touched.extend(found.map(|found| found.address));
         }
         Owners { settings, touched }
+    }
+
+    fn diagnose(&self, context: &DiagnosisContext, found: &mut ResourceRows<'a>) {
+        let Some(resource) = found.resource else {
+            return;
+        };
+        let values = LazyCell::new(|| resource.whole());
+        let address = found.address;
+        let resource_type = Address::type_of(address);
+
+        for row in &mut found.raw_rows {
+            if may_be_held(row) && self.held_in(resource_type, row).next().is_some() {
+                let values = &values.live;
+                self.diagnose_holder(LocatedObject { address, values }, row);
+            }
+            if is_undone(row) && self.managed_by(resource_type).next().is_some() {
+                let values = &values.state;
+                self.diagnose_part(context, LocatedObject { address, values }, row);
+            }
+        }
     }
 
     /// The settings that a resource of this type holds in the row's attribute.
