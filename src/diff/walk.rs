@@ -89,6 +89,7 @@ impl<'a> Walk<'a> {
         let first_own_leaf = self.leaves.len();
         let one_is_missing = maps.each().iter().any(|map| map.is_null_or_absent());
         let mut mirror_differs = false;
+        let has_own_keys = OnceCell::new();
 
         for (key, values) in maps.members() {
             // An object that appears or goes must not give a row for each of its null members.
@@ -97,8 +98,17 @@ impl<'a> Walk<'a> {
             }
 
             let earlier_leaves = self.leaves.len();
+            let is_blank_key = is_blank_or_missing(values)
+                && *has_own_keys.get_or_init(|| {
+                    !self.path.is_empty() && maps.each().iter().all(|map| holds_only_text(map))
+                });
+
             self.path.push(Step::Key(key.clone()));
-            self.compare(values);
+            if is_blank_key {
+                self.leaves.extend(self.blank_key_leaf(values));
+            } else {
+                self.compare(values);
+            }
             self.path.pop();
 
             if self.leaves.len() > earlier_leaves && mirror::is_mirror(key) {
@@ -174,6 +184,18 @@ impl<'a> Walk<'a> {
         })
     }
 
+    /// Makes the leaf for a key of a map that is `""` on one side and missing on another.
+    ///
+    /// A label such as `"node-role.kubernetes.io/worker" = ""` means something just by being there,
+    /// so it is compared as a list's element is.
+    fn blank_key_leaf(&self, values: Sides<&Value<'a>>) -> Option<Leaf<'a>> {
+        let leaf = self.leaf(values, LeafKind::Element)?;
+        Some(Leaf {
+            kind: LeafKind::Value,
+            ..leaf
+        })
+    }
+
     /// Makes the leaf for lists whose elements are in different orders.
     fn order_leaf(&self, lists: Sides<&Value<'a>>, alignment: &Alignment) -> Leaf<'a> {
         Leaf {
@@ -195,12 +217,31 @@ fn difference(a: &Value, b: &Value, kind: LeafKind) -> Difference {
     }
 
     // Is an empty element as good as none? No: `pod_selector {}` means something.
-    let comes_or_goes = kind == LeafKind::Element && is_absent(a) != is_absent(b);
-    if !comes_or_goes && a.eq_ignoring_empties(b) {
+    let comes_or_goes = kind == LeafKind::Element && is_absent(a.plain()) != is_absent(b.plain());
+    if !comes_or_goes && a.eq_ignoring_empties(b) && !differ_in_keys(a, b) {
         Difference::Empties
     } else {
         Difference::Real
     }
+}
+
+/// Whether some side is `""`, and some side is not there.
+fn is_blank_or_missing(values: Sides<&Value>) -> bool {
+    let sides = values.each().map(|value| value.plain());
+    sides.iter().any(|value| is_absent(value))
+        && sides.iter().any(|value| value.as_str() == Some(""))
+}
+
+/// Whether it could be a map such as `tags`, whose keys someone chose. An object's unset attributes are null.
+fn holds_only_text(map: &Value) -> bool {
+    let mut members = map.members().iter();
+    members.all(|(_, value)| matches!(value.plain(), Value::String(_) | Value::Unknown))
+}
+
+/// Whether two maps of text, which are compared whole because they are secret, have other keys.
+fn differ_in_keys(a: &Value, b: &Value) -> bool {
+    let [of_a, of_b] = [a, b].map(|map| map.members().iter().map(|(key, _)| key));
+    holds_only_text(a) && holds_only_text(b) && of_a.ne(of_b)
 }
 
 fn real_if(differs: bool) -> Difference {

@@ -63,10 +63,14 @@ fn doubt_about(reason: Reason, declared: Declared, resource: &Resource) -> Optio
     }
 }
 
-/// Whether one side of a leaf has nothing there. An empty element is still something.
+/// Whether one side of a leaf has nothing there. An empty element is still something, and so is
+/// a key with an empty value.
 fn lacks(leaf: &Leaf, side: &Value) -> bool {
-    if leaf.kind == LeafKind::Element {
-        *side == Value::Absent
+    let Sides { live, planned, .. } = &leaf.values;
+    let is_blank_key = leaf.change == Difference::Real && live.is_empty() && planned.is_empty();
+
+    if leaf.kind == LeafKind::Element || is_blank_key {
+        *side.plain() == Value::Absent
     } else {
         side.is_empty()
     }

@@ -283,3 +283,35 @@ fn a_plan_that_cannot_show_drift_gives_no_verdict() {
     stack.plan(&[size(1, 2).change("actions", json!(["vanish"]))]);
     stack.run(CHECK).exits(1).says("does not know");
 }
+
+#[test]
+fn a_label_with_no_value_that_apply_would_remove_fails() {
+    let with = json!({"labels": {"app": "api", "worker": ""}});
+    let without = json!({"labels": {"app": "api"}});
+    let stack = repository(&[("main.tf", &resource_a_b("labels = { app = \"api\" }"))]);
+
+    stack.plan(&[resource("a.b", with.clone(), without.clone()).state(without.clone())]);
+    assert_eq!(stack.rows("reason"), ["edited"]);
+    stack.run("check plan.json --fail-on drift").exits(2);
+    assert_eq!(
+        against_main(&stack),
+        ["a.b labels.worker also-undone drifted fails"]
+    );
+
+    // A refresh has put the label into the state.
+    stack.plan(&[resource("a.b", with, without)]);
+    assert_eq!(stack.rows("reason"), ["omitted"]);
+    assert_eq!(
+        against_main(&stack),
+        ["a.b labels.worker also-undone same-at-base fails"]
+    );
+}
+
+#[test]
+fn a_key_with_no_value_is_drift_in_a_secret_map_too() {
+    let without = json!({"user": "made-up"});
+    let edited = secret(json!({"user": "made-up", "locked": ""}), without.clone());
+
+    let stack = Stack::with(&[edited.state(json!({"data": without}))]);
+    assert_eq!(stack.rows("attribute reason"), ["data edited"]);
+}
