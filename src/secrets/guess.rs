@@ -1,5 +1,7 @@
 //! Marking the values of a plan that their place gives away.
 
+use std::sync::LazyLock;
+
 use super::place::{MapPlace, Place};
 use super::words::{FILE_CONTENT, FILE_NAMES, PAIR_NAMES, PAIR_VALUES};
 use super::{commands, random};
@@ -136,8 +138,10 @@ pub(super) fn lift(value: &mut Value) {
 /// The attributes that must be read with this one to tell whether it is secret: the `name` beside a
 /// `value`, or the `path` beside a `content`.
 pub fn companions(attribute: &str) -> &'static [&'static str] {
+    static OF_A_VALUE: LazyLock<Vec<&str>> = LazyLock::new(|| [PAIR_NAMES, FILE_NAMES].concat());
+
     if PAIR_VALUES.contains(&attribute) {
-        PAIR_NAMES
+        &OF_A_VALUE
     } else if attribute == FILE_CONTENT {
         FILE_NAMES
     } else {

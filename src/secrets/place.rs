@@ -154,6 +154,11 @@ impl Place {
                 (_, Some(path)) if FILE_NAMES.contains(&key) => {
                     let name = path.rsplit('/').next().unwrap_or(path);
                     map.is_secret_file |= Role::of(name).is_secret();
+
+                    // A key-value store or a JSON patch has the value's name at the end of a path.
+                    if Place::TEXT.child(name).may_give_away() {
+                        pair_names.push(name);
+                    }
                 }
                 (_, Some(name)) if is_pair_name(key) => pair_names.push(name),
                 _ => has_value |= PAIR_VALUES.contains(&key),

@@ -144,7 +144,7 @@ pub static HARMLESS_NAMES: Words = Words::new(
 /// Under one of these, the keys are the user's own words.
 pub static FREE_FORM: Words = Words::new(
     "variables vars env environment settings data headers metadata parameters properties arguments args command
-     config options substitutions",
+     config options subkeys substitutions",
 );
 
 /// The two fields of a name/value pair, in their own case.

@@ -274,3 +274,28 @@ proptest! {
         prop_assert!(shown == text || shown.contains("(sensitive)"));
     }
 }
+
+#[test]
+fn a_path_names_the_value_beside_it() {
+    let entry = |path: &str, value: &str| json!({"path": path, "value": value});
+    let keys = |password, pool| json!({"key": [entry("app/smtp_password", password), entry("app/pool", pool)]});
+
+    let output = shown(&[
+        resource("a.keys", keys("heron", "large"), keys("kestrel", "small")),
+        resource(
+            "a.key",
+            entry("/db/password", "walnut"),
+            entry("/db/password", "cedar"),
+        ),
+    ]);
+    for password in ["heron", "kestrel", "walnut", "cedar"] {
+        assert!(!output.contains(password), "{output}");
+    }
+    assert!(output.contains("large"), "{output}");
+}
+
+#[test]
+fn the_keys_of_a_key_value_store_are_names_that_a_user_chose() {
+    let output = shown(&[added(json!({"subkeys": {"stripe_key": "plumtreehouse"}}))]);
+    assert!(!output.contains("plumtreehouse"), "{output}");
+}
