@@ -63,7 +63,7 @@ pub struct Selection {
     pub positions: Vec<usize>,
     /// One address is meant.
     pub is_exact: bool,
-    /// It was spelled out with no `=`, so the person knows which decision they replace.
+    /// The rows were spelled out with no `=`, so the person knows which decision they replace.
     pub may_replace: bool,
 }
 
@@ -81,10 +81,16 @@ impl Record {
         let mut in_plan = Vec::from_iter(self.entries.iter().enumerate());
         in_plan.retain(|(_, entry)| entry.status != Status::Resolved);
 
-        let may_replace = keep_named(&mut in_plan, Field::Address, address);
-        let is_exact = may_replace || Pattern::new(address).exact_text().is_some();
-        keep_named(&mut in_plan, Field::Attribute, attribute.unwrap_or("*"));
+        let names_the_address = keep_named(&mut in_plan, Field::Address, address);
+        let is_exact = names_the_address || Pattern::new(address).exact_text().is_some();
+        let names_the_attribute =
+            attribute.is_some_and(|name| keep_named(&mut in_plan, Field::Attribute, name));
         in_plan.retain(|(_, entry)| filter.keeps(*entry, stack));
+
+        // An address alone means its undecided rows, while it has any.
+        let means_them_all =
+            attribute.is_none() && !in_plan.iter().any(|(_, line)| line.awaits_decision(today));
+        let may_replace = names_the_address && (names_the_attribute || means_them_all);
 
         // One record can hold the same row of several environments, and a decision is for one.
         let mut by_name: FxHashMap<String, Vec<(usize, &Entry)>> = FxHashMap::default();

@@ -74,3 +74,21 @@ fn decide_filters_by_the_diagnosis_that_the_report_shows() {
         ["a.plain revert", "a.written code"]
     );
 }
+
+#[test]
+fn deciding_the_rest_of_a_resource_keeps_its_earlier_decision() {
+    let sizes = |size| json!({"max": size, "min": size});
+    let stack = Stack::with(&[resource("a.b", sizes(2), sizes(1))]);
+    stack.run("record plan.json").exits(0);
+    stack.run("decide a.b max --as ignore --owner x").exits(0);
+
+    for rest in ["a.b", "a.b 'm*'"] {
+        let ran = stack.run(&format!("decide {rest} --as revert"));
+        ran.exits(0).says("a.b max: it is already decided");
+        assert_eq!(stack.recorded("decision"), ["ignore", "revert"]);
+    }
+
+    // With nothing left undecided, the address can only mean a change of mind.
+    stack.run("decide a.b --as code").exits(0);
+    assert_eq!(stack.recorded("decision"), ["code"; 2]);
+}
