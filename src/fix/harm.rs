@@ -10,6 +10,8 @@ use crate::trace::node::{PartialValue, Trace};
 pub struct Harm<'s> {
     /// An address, or words for what else it is part of.
     pub what: String,
+    /// Whether all of it comes or goes, as under a `count` that the edit changes.
+    pub comes_or_goes: bool,
     /// The other environment that it is in.
     pub environment: Option<String>,
     /// The position of its resource among those to fix, if it is one of them.
@@ -50,6 +52,7 @@ impl<'s> Harm<'s> {
             .filter(|gap| !matches!(gap.kind, GapKind::Unset | GapKind::Missing));
         Some(Harm {
             what: address.to_owned(),
+            comes_or_goes: false,
             environment: None,
             subject: None,
             changed: with_own_value.map(|gap| gap.node.clone()).collect(),
@@ -66,6 +69,7 @@ impl<'s> Harm<'s> {
 
         Harm {
             what: name.to_owned(),
+            comes_or_goes: old.is_none() || new.is_none(),
             environment: None,
             subject: None,
             changed,

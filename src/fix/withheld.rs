@@ -215,6 +215,11 @@ pub enum Withheld {
     UnreadableRecord(String),
     #[error("ignore_changes has its entry already; plan again")]
     AlreadyIgnored,
+    #[error(
+        "its resource is in a downloaded module, and a module call cannot give it ignore_changes; \
+         add the entry to the module's source, or pass the live value in"
+    )]
+    IgnoreInDownloaded,
     #[error("it already ignores everything")]
     IgnoresAll,
 

@@ -47,6 +47,7 @@ pub fn add_entries(
         .iter()
         .find_map(|edit| ownership_obstacle(editor.config, edit.span()))
     {
+        Some(Withheld::Downloaded) => Err(Withheld::IgnoreInDownloaded),
         Some(obstacle) => Err(obstacle),
         None => Ok(edits),
     }

@@ -80,10 +80,14 @@ impl BlockRows<'_> {
             }
             Err(why) => {
                 for row in rows {
+                    // The row's place is where its value is set, which is no place for the entry.
+                    let mut row = row.clone();
+                    row.origin = None;
+
                     proposal.remaining.push(WithheldRow {
-                        row: row.clone(),
-                        why: why.clone(),
                         by_hand: Some(format!("ignore_changes = [{}]", row.ignore_entry())),
+                        why: why.clone(),
+                        row,
                     });
                 }
             }

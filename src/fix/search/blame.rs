@@ -143,15 +143,18 @@ impl<'s> BatchTrial<'_, 's> {
             .gaps
             .iter()
             .all(|gap| Some(gap.subject) == harm.subject);
-        let what = self.redactor.address(&harm.what);
+        let mut what = self.redactor.address(&harm.what).to_string();
+        if harm.comes_or_goes {
+            what = format!("whether {what} exists");
+        }
 
         let why = match &harm.environment {
             _ if harms_only_its_own => Withheld::ChangesItsNeighbour,
             Some(environment) => Withheld::WouldChangeElsewhere {
-                what: what.to_string(),
+                what,
                 environment: environment.clone(),
             },
-            None => Withheld::WouldChange(what.to_string()),
+            None => Withheld::WouldChange(what),
         };
         self.refusals.refuse(&attempt.candidate, why);
     }

@@ -53,3 +53,17 @@ fn an_element_to_take_out_is_named_by_its_value() {
         .run("fix plan.json")
         .says(r#"take "INSERT" out of privileges"#);
 }
+
+#[test]
+fn an_edit_that_would_switch_its_own_resource_off_says_so() {
+    let keys = |keys| json!({"keys": keys});
+    let planned = keys(json!({"theme": "dark"}));
+    let stack = Stack::with(&[resource("a.b[0]", keys(json!({})), planned)]);
+
+    let block = resource_a_b("count = length(local.keys) > 0 ? 1 : 0\nkeys = local.keys");
+    let locals = "locals {\n  keys = { theme = \"dark\" }\n}\n";
+    stack.write("main.tf", block + locals);
+    stack
+        .run("fix plan.json --all")
+        .says("whether a.b[0] exists");
+}

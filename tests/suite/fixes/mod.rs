@@ -277,6 +277,15 @@ fn other_peoples_code_is_withheld_but_its_inputs_are_not() {
         "module \"m\" {\n  source = \"far/m/aws\"\n  x      = 2\n}\n"
     );
     assert_eq!(stack.read(".terraform/modules/m/main.tf"), module);
+
+    // No input can give the resource an `ignore_changes` entry, so the call is no place to point at.
+    stack.write("main.tf", "module \"m\" {\n  source = \"far/m/aws\"\n}\n");
+    stack.run("record plan.json").exits(0);
+    stack.run("decide '*' --as ignore --owner x").exits(0);
+    stack
+        .run("fix plan.json")
+        .says("a module call cannot give it ignore_changes")
+        .hides("by hand: main.tf");
 }
 
 #[test]
