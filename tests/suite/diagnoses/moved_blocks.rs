@@ -287,3 +287,29 @@ fn what_belongs_to_a_likely_match_is_only_likely() {
     assert_eq!(diagnoses(&stack).len(), 4);
     fix_withholds(&stack, "only looks renamed");
 }
+
+#[test]
+fn a_credential_whose_module_is_renamed_is_not_advised_to_rotate() {
+    let moves = [
+        ("module.old.a_role.x", "module.new.a_role.x", named("ci")),
+        (
+            "module.old.a_token.x",
+            "module.new.a_token.x",
+            json!({"role": "ci"}),
+        ),
+    ];
+    let stack = moving(&moves, MODULE_CALL);
+    stack.write(
+        "shop/main.tf",
+        "resource \"a_role\" \"x\" {}\nresource \"a_token\" \"x\" {}\n",
+    );
+    let ran = stack.run("plan.json");
+    ran.says("moved with its module").hides("apply to rotate");
+
+    stack.run("record plan.json").exits(0);
+    stack.run("decide '*a_token*' --as code").exits(0);
+    assert_eq!(
+        added_to(&stack, "main.tf"),
+        moved("module.old", "module.new")
+    );
+}

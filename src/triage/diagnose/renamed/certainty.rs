@@ -30,6 +30,8 @@ pub enum Certainty {
     Likely,
     /// The object is a secret, so a new address may be meant to rotate it.
     Credential,
+    /// The same, but its whole module seems to have moved, so a rotation is the less likely.
+    CredentialOfMovedModule,
 }
 
 /// The certainty of each pair, in their order.
@@ -54,7 +56,11 @@ pub fn of_pairs(
 
         certainties.push(
             if is_one_of(CREDENTIAL_TYPES, new.address.resource_type()) {
-                Certainty::Credential
+                if is_in_moved_module(old, new, &moved_modules) {
+                    Certainty::CredentialOfMovedModule
+                } else {
+                    Certainty::Credential
+                }
             } else if pair.likeness.is_exact && has_evidence(old, new, &moved_modules) {
                 Certainty::Certain
             } else {
@@ -82,12 +88,15 @@ pub fn of_pairs(
 
 /// Whether more than their likeness says that the two are one. Each moved module is an old and a new address.
 fn has_evidence(old: &Departure, new: &Arrival, moved_modules: &FxHashSet<(&str, &str)>) -> bool {
-    let modules = old.address.modules_that_differ(&new.address);
-
     has_a_name(new)
         || is_made_of_its_arguments(new, &old.live)
         || is_same_block(&old.address, &new.address)
-        || modules.is_some_and(|modules| moved_modules.contains(&modules))
+        || is_in_moved_module(old, new, moved_modules)
+}
+
+fn is_in_moved_module(old: &Departure, new: &Arrival, moved: &FxHashSet<(&str, &str)>) -> bool {
+    let modules = old.address.modules_that_differ(&new.address);
+    modules.is_some_and(|modules| moved.contains(&modules))
 }
 
 fn is_one_of(types: &[&str], resource_type: &str) -> bool {

@@ -159,6 +159,10 @@ fn finding<'a>(pair: &Rename, certainty: Certainty, direction: &'static str) -> 
             "rotated, or else renamed {0} {others}: it is a credential, so a new one may be meant",
             "apply to rotate it; add a moved block only to keep the old secret",
         ),
+        Certainty::CredentialOfMovedModule => (
+            "it seems to have moved with its module, {0} {others}, but it is a credential, so a new one may be meant",
+            "to keep the secret, add a moved block, or decide it code and let tftriage fix do that",
+        ),
         Certainty::Likely if differing.is_empty() => (
             "likely renamed {0} {others}, which is alike, but nothing shows that the two are one object",
             IF_ONE,
