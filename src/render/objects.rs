@@ -204,14 +204,20 @@ pub fn table(inventory: &Inventory, lists_all: bool, terminal: Terminal) -> Stri
 
     if !is_clean {
         out += &terminal.heading(PLAIN, "Next");
-        out += &terminal.wrapped(
-            PLAIN,
-            "",
-            "Adopt them with `tftriage adopt`, print their import blocks with --imports, or \
-             acknowledge them with an [[unmanaged]] rule in tftriage.toml.",
-        );
+        out += &terminal.wrapped(PLAIN, "", next_move(inventory));
     }
     out
+}
+
+fn next_move(inventory: &Inventory) -> &'static str {
+    let mut objects = inventory.objects.iter();
+    if objects.any(|object| object.wants_importing() && object.import.is_some()) {
+        "Adopt them with `tftriage adopt`, print their import blocks with --imports, or \
+         acknowledge them with an [[unmanaged]] rule in tftriage.toml."
+    } else {
+        "tftriage has no import block for any of them. Bring them into the code by hand, or \
+         acknowledge them with an [[unmanaged]] rule in tftriage.toml."
+    }
 }
 
 /// The objects of one status, under a heading.

@@ -6,6 +6,7 @@ use crate::fix;
 use crate::gate::{FailOn, Verdict};
 use crate::model::text;
 use crate::stack::{Commands, OTHER_CODE};
+use crate::terraform;
 use crate::triage::{Decision, Diagnosis, Reason, Row};
 
 /// How many failing rows get a `decide` command of their own.
@@ -147,18 +148,29 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
     }
 
     let commands = &report.stack.commands;
-    let failing: Vec<&Row> = failing_rows(report).collect();
+    let mut failing: Vec<&Row> = failing_rows(report).collect();
+
+    // Rows that give no verdict may be another stack's, or older than the code.
+    if !verdict.blind_spots.is_empty() {
+        failing.clear();
+    }
 
     if failing.iter().any(|row| row.reason == Reason::StateStale) {
         steps.add_as(
             StepKind::OtherProgram,
             "if the edits that apply leaves alone were meant, refresh the state",
-            "terraform apply -refresh-only".to_owned(),
+            terraform::refresh_command(&report.stack),
         );
     }
 
-    // In a pull request, `fix` would also offer to take back the change itself.
-    if report.has_config && report.question() != Question::PullRequest {
+    if report.has_config && report.question() == Question::PullRequest {
+        // There, `fix` may also offer to take back the change itself.
+        if failing.iter().copied().any(gets_a_moved_block) {
+            let purpose = "see the moved blocks that keep the renamed objects, and copy only those";
+            steps.add(purpose, commands.on_plan("fix"));
+        }
+        failing.retain(|row| !gets_a_moved_block(row));
+    } else if report.has_config {
         offer_moved_blocks(report, failing.iter().copied(), steps);
         offer_edits(report, failing.iter().copied(), steps);
     }

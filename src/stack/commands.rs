@@ -13,6 +13,8 @@ pub struct Commands {
     pub plans: Vec<String>,
     /// `--dir`, `--record-file` and `--stack`, where they are needed.
     places: Vec<String>,
+    /// The stack's own folder, in which the engine is run.
+    pub folder: String,
 }
 
 impl Commands {
@@ -42,6 +44,15 @@ impl Commands {
         Commands {
             plans: Vec::new(),
             places,
+            folder: files::portable(dir),
+        }
+    }
+
+    /// The same commands, for a stack whose own folder is not `--dir`.
+    pub(super) fn with_folder(self, folder: &Path) -> Commands {
+        Commands {
+            folder: files::portable(folder),
+            ..self
         }
     }
 
@@ -125,8 +136,8 @@ impl Commands {
     /// The triage again, with the code in another folder.
     pub fn in_folder(&self, dir: &str) -> String {
         let elsewhere = Commands {
-            plans: self.plans.clone(),
             places: vec!["--dir".to_owned(), dir.to_owned()],
+            ..self.clone()
         };
         elsewhere.on_plan("")
     }
@@ -145,6 +156,7 @@ impl Commands {
         Commands {
             plans,
             places: self.places.iter().map(|word| relative(word)).collect(),
+            folder: relative(&self.folder),
         }
     }
 

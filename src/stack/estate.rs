@@ -93,6 +93,7 @@ impl Estate {
         // Outside a repository, the settings above the stack count only from this `--dir`.
         stack.commands = if !self.is_in_repository && !stack.settings.shared.is_empty() {
             Commands::in_places(&self.dir, self.record_file.as_deref(), Some(&name))
+                .with_folder(dir)
         } else {
             Commands::in_places(dir, record_file.as_deref(), None)
         };
@@ -198,7 +199,8 @@ impl Estate {
             other_environments: others,
             is_declared: true,
             location: Location::at(record),
-            commands: Commands::in_places(&self.dir, self.record_file.as_deref(), Some(&one.name)),
+            commands: Commands::in_places(&self.dir, self.record_file.as_deref(), Some(&one.name))
+                .with_folder(&dir),
             ..stack
         })
     }

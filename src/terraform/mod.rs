@@ -5,6 +5,7 @@ mod events;
 mod planning;
 mod process;
 mod program;
+mod refresh;
 mod schemas;
 mod scrub;
 
@@ -18,6 +19,7 @@ use tempfile::TempDir;
 pub use arguments::{PlanArguments, without_value};
 pub use events::{Diagnostic, errors_in};
 pub use planning::Run;
+pub use refresh::refresh_command;
 
 use crate::config::Environment;
 use crate::files;

@@ -22,7 +22,7 @@ pub fn find(choice: Option<&str>, dir: &Path) -> Result<PathBuf> {
 }
 
 /// The programs to look for, the likeliest first.
-fn likely_engines(dir: &Path) -> Vec<&'static str> {
+pub(super) fn likely_engines(dir: &Path) -> Vec<&'static str> {
     if dir.join("terragrunt.hcl").exists() {
         return vec!["terragrunt"];
     }

@@ -9,6 +9,7 @@ use super::excerpt::{self, Hunk};
 use super::part::{Part, Precedent};
 use super::reason::{Class, Impact, Reason};
 use super::subject::{Fingerprint, Subject};
+use crate::diff::respelling;
 use crate::model::{Address, AttributePath, Sides, Value, text};
 use crate::provider::nesting::Nesting;
 use crate::secrets::{Redacted, Redactor, SafeText};
@@ -182,11 +183,16 @@ impl Row {
             recorded.decision == Some(Decision::Code)
                 && matches!(recorded.status, Status::Reopened | Status::Changed)
         });
-        if has_come_back && self.is_pending() {
+        if has_come_back && self.is_pending() && !self.is_edited_to_another_value() {
             return "it keeps coming back after a code decision: the API may spell the value \
                     differently, so copy the live spelling";
         }
         self.reason.next_move()
+    }
+
+    /// Whether it has drifted by more than its spelling.
+    fn is_edited_to_another_value(&self) -> bool {
+        self.drifted && respelling::how(&self.values.state, &self.values.live).is_none()
     }
 
     /// What it is to a pull request, if the gate is that of one.

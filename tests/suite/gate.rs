@@ -382,3 +382,16 @@ fn the_json_counts_what_the_headline_counts() {
     assert_eq!(checked["headline"], "Check failed: 1 difference.");
     assert_eq!(checked["check"]["failed"], json!({"pending": 1}));
 }
+
+#[test]
+fn a_second_edit_by_hand_is_not_blamed_on_spelling() {
+    let edited = |state, live| {
+        [resource("a.b", json!({"n": live}), json!({"n": state})).state(json!({"n": state}))]
+    };
+    let stack = Stack::with(&edited(10, 80));
+    stack.run("record plan.json").exits(0);
+    stack.run("decide a.b --as code").exits(0);
+
+    let ran = stack.plan(&edited(80, 200)).run("check plan.json");
+    ran.exits(2).says("let apply revert it").hides("spell");
+}

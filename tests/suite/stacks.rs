@@ -1,5 +1,7 @@
 //! Declared stacks, and settings that add up.
 
+use serde_json::json;
+
 use crate::support::*;
 
 /// Dev and prod in one folder, with the same hand edit in each.
@@ -351,4 +353,43 @@ fn a_plan_of_other_objects_than_the_records_is_another_stacks() {
         .exits(0)
         .says("1 pruned");
     estate.run("check plans --stack prod").exits(0);
+}
+
+/// A stack `dev` in the folder `app`, with a hand edit that apply leaves alone.
+fn stale_dev() -> Stack {
+    let stack = Stack::with(&[unchanged("a.b", json!({"n": 2})).state(json!({"n": 1}))]);
+    let declaration = r#"
+        [[stack]]
+        name = "dev"
+        dir = "app"
+        workspace = "dev"
+        var_files = ["dev.tfvars"]
+        env = { TF_DATA_DIR = ".dev", TF_VAR_pin = "made-up" }
+    "#;
+    stack
+        .write("tftriage.toml", declaration)
+        .write("app/dev.tfvars", "")
+        .write("app/main.tf", resource_a_b("n = 2"));
+    stack
+}
+
+#[test]
+fn the_command_that_refreshes_a_state_is_for_that_stack_alone() {
+    let ran = stale_dev().run("check plan.json --stack dev");
+    ran.exits(2).hides("made-up").says(
+        "(cd app && TF_DATA_DIR=.dev TF_VAR_pin=\"${TF_VAR_pin:?}\" TF_WORKSPACE=dev \
+         terraform apply -refresh-only -var-file=dev.tfvars)",
+    );
+}
+
+#[test]
+fn a_plan_that_gives_no_verdict_is_not_offered_for_deciding() {
+    let stack = stale_dev();
+    stack.amend(json!({"errored": true}));
+
+    let ran = stack.run("check plan.json --stack dev");
+    ran.exits(1)
+        .says("a.b")
+        .hides("tftriage decide")
+        .hides("-refresh-only");
 }

@@ -26,6 +26,8 @@ use crate::model::text;
 use crate::plan::{Coverage, Extent};
 use crate::render::fixes;
 use crate::render::terminal::{BOLD, Terminal, YELLOW};
+use crate::stack::Stack;
+use crate::terraform::refresh_command;
 use crate::triage::{Analysis, Inputs, Reason, Row, RowKey};
 
 pub fn run(args: &FixArgs, places: &Places, out: &mut Output) -> Result<Exit> {
@@ -182,7 +184,7 @@ fn until_done(
     let mut converged = fix::converge(&engine, engine.plan_or_fail(&[])?, options, &assess_plan)?;
 
     let account = FixAccount {
-        headline: headline_of_run(&converged),
+        headline: headline_of_run(&converged, stack),
         fixes: &converged.fixed,
         remaining: &converged.remaining,
     };
@@ -195,7 +197,7 @@ fn until_done(
     Ok(converged.last.coverage)
 }
 
-fn headline_of_run(converged: &Converged) -> String {
+fn headline_of_run(converged: &Converged, stack: &Stack) -> String {
     let rows = &converged.last.rows;
     let mut headline = NOTHING_TO_EDIT.to_owned();
     if !converged.fixed.is_empty() {
@@ -219,7 +221,8 @@ fn headline_of_run(converged: &Converged) -> String {
     let fixed: FxHashSet<RowKey> = converged.fixed.iter().map(|fix| fix.row.key()).collect();
     let mut stale = rows.iter().filter(|row| row.reason == Reason::StateStale);
     if stale.any(|row| fixed.contains(&row.key())) {
-        headline += " The state still has old values: run terraform apply -refresh-only.";
+        let refresh = refresh_command(stack);
+        headline += &format!(" The state still has old values: run {refresh}");
     }
     headline
 }

@@ -62,3 +62,12 @@ fn arns_get_their_types_and_import_ids() {
             .out
     );
 }
+
+#[test]
+fn objects_of_no_known_type_are_not_offered_for_adopting() {
+    let stack = Stack::with(&[unchanged("a.b", serde_json::json!({"id": "policy-1"}))]);
+    stack.write("live.txt", "policy-1\npolicy-2\n");
+
+    let ran = stack.run("unmanaged live.txt --plan plan.json");
+    ran.exits(0).says("by hand").hides("tftriage adopt");
+}

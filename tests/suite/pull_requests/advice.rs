@@ -62,3 +62,19 @@ fn an_object_that_is_gone_has_no_live_value_to_keep() {
         .says("take it out of the code")
         .hides("put the live value");
 }
+
+#[test]
+fn a_rename_is_offered_its_moved_block_and_not_the_loss() {
+    let block = |name| format!("resource \"a\" \"{name}\" {{\n  name = \"orders\"\n}}\n");
+    let object = json!({"name": "orders"});
+    let stack = repository(&[("main.tf", &block("old"))]);
+    stack.write("main.tf", block("new")).plan(&[
+        resource("a.old", object.clone(), json!(null)),
+        resource("a.new", json!(null), object),
+    ]);
+
+    let ran = stack.run(AGAINST_MAIN);
+    ran.exits(2)
+        .says("tftriage fix plan.json")
+        .hides("--as accept");
+}
