@@ -58,7 +58,12 @@ pub fn intent(row: &Row, options: &Options) -> Result<Intent, Withheld> {
 
     let is_to_be_ignored =
         row.decision() == Some(Decision::Ignore) && !row.attribute.is_whole_resource();
-    if !is_to_be_ignored && let Some(why) = row.diagnosis().and_then(Withheld::for_diagnosis) {
+    // Whoever decides `code` knows better than a diagnosis that is only likely.
+    let is_overruled = row.decision() == Some(Decision::Code) && !row.has_a_certain_diagnosis();
+    if !is_to_be_ignored
+        && !is_overruled
+        && let Some(why) = row.diagnosis().and_then(Withheld::for_diagnosis)
+    {
         return Err(why);
     }
 
@@ -87,6 +92,9 @@ fn for_attribute(row: &Row, options: &Options) -> Result<Intent, Withheld> {
         // Where it did not drift, someone may have typed the older version just now.
         (Some(Diagnosis::PlatformUpgrade), _) if row.drifted => Ok(Intent::Code),
         (Some(Diagnosis::Autoscaled), _) if row.drifted => Err(Withheld::Autoscaled),
+        (Some(Diagnosis::KnownCause), _) if !row.has_a_certain_diagnosis() => {
+            Err(Withheld::Misleading)
+        }
         (_, Reason::Edited | Reason::AlsoDrifted) => Err(Withheld::ChangedByHand),
         (_, Reason::Differs) if !options.all => Err(Withheld::Typed),
         _ => Ok(Intent::Code),

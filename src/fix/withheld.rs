@@ -24,6 +24,8 @@ pub enum Withheld {
     PlatformTag,
     #[error("the platform scales this value by itself; decide it `ignore`")]
     Autoscaled,
+    #[error("its live value would not last in the code, or would mean something else there")]
+    Misleading,
 
     // Apply leaves the live value alone.
     #[error(
@@ -70,6 +72,10 @@ pub enum Withheld {
     ChangesEveryRun,
     #[error("it comes from a lookup of the latest; apply, pin the lookup, or decide it `ignore`")]
     LatestLookup,
+    #[error(
+        "it depends on who runs Terraform, or where; give a value that is the same for everyone"
+    )]
+    WhoRunsIt,
     #[error(
         "an import cannot read it, so check that the code has the live value; then decide it `ignore`, or apply once if that replaces nothing"
     )]
@@ -247,6 +253,7 @@ impl Withheld {
                 | Withheld::Decided(_)
                 | Withheld::Lapsed(_)
                 | Withheld::Autoscaled
+                | Withheld::Misleading
                 | Withheld::StateLags
                 | Withheld::PartOfUndeclared
                 | Withheld::NotReverted
@@ -267,6 +274,7 @@ impl Withheld {
             Diagnosis::TwoOwners | Diagnosis::Mirror => Some(Withheld::TwoOwners),
             Diagnosis::ChangesEveryRun => Some(Withheld::ChangesEveryRun),
             Diagnosis::LatestLookup => Some(Withheld::LatestLookup),
+            Diagnosis::WhoRunsIt => Some(Withheld::WhoRunsIt),
             Diagnosis::WrongArgument => Some(Withheld::WrongArgument),
             Diagnosis::NotImported => Some(Withheld::NotImported),
             _ => None,

@@ -1,4 +1,4 @@
-//! Data sources whose answer moves when something newer is published.
+//! Values that move when something newer is published, or when someone else runs Terraform.
 
 /// What shows that a data source asks for the latest.
 pub enum Sign {
@@ -33,3 +33,32 @@ pub const LATEST_LOOKUPS: &[(&str, Sign)] = &[
 
 /// The function whose value is known in a plan, and is another in each.
 pub const PLAN_CLOCK: &str = "plantimestamp";
+
+/// Data sources that describe whoever runs Terraform, with the attributes that differ from one person to the next.
+pub const CALLER_LOOKUPS: &[(&str, &[&str])] = &[
+    ("aws_caller_identity", &["arn", "user_id"]),
+    (
+        "aws_iam_session_context",
+        &["issuer_arn", "issuer_name", "session_name"],
+    ),
+    ("azuread_client_config", &["client_id", "object_id"]),
+    ("azurerm_client_config", &["client_id", "object_id"]),
+    ("databricks_current_user", &["home", "id", "user_name"]),
+    ("google_client_openid_userinfo", &["email"]),
+];
+
+/// Functions that give a path on the machine that runs Terraform.
+pub const MACHINE_PATH_FUNCTIONS: &[&str] = &["abspath", "pathexpand"];
+
+/// What a version argument takes in place of a number, in any letter case.
+pub const FLOATING_VERSIONS: &[&str] = &["$default", "$latest", "latest"];
+
+/// Arguments that name what an object runs, as `NAME:VERSION` or `NAME@DIGEST`.
+pub const RELEASE_ARGUMENTS: &[&str] = &[
+    "container_image",
+    "docker_image_name",
+    "image",
+    "image_identifier",
+    "image_uri",
+    "task_definition",
+];

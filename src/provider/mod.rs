@@ -6,6 +6,7 @@ pub mod counters;
 pub mod discovery;
 pub mod identity;
 pub mod imports;
+pub mod known_causes;
 pub mod lookups;
 pub mod nesting;
 pub mod objects;

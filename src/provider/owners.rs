@@ -318,6 +318,27 @@ pub const BUCKET_DEFAULTS: &[(&str, &[&str])] = &[
 pub const ON: &[&str] = &["Enabled"];
 pub const OFF: &[&str] = &["Disabled", "Suspended"];
 
+/// Words in the name of a type that only ties two objects together.
+pub const LINK_WORDS: &[&str] = &[
+    "assignment",
+    "association",
+    "attachment",
+    "binding",
+    "connection",
+    "grant",
+    "link",
+    "member",
+    "membership",
+];
+
+/// The attributes by which other resources name an object.
+pub const OWN_NAMES: &[&str] = &["id", "arn", "name", "object_id", "self_link", "slug", "uid"];
+
+/// Words that are in the names of too many types and arguments to show that two belong together.
+pub const VAGUE_WORDS: &[&str] = &[
+    "", "arn", "config", "default", "id", "name", "type", "v1", "v2",
+];
+
 /// The text that the `*` of `pattern` stands for in `name`, if it fits.
 pub fn fit<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
     // Most names part from a pattern within a few bytes, so it is not searched for its `*` first.

@@ -16,7 +16,7 @@ use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
 
 /// The answer of each lookup, by its address.
-type Lookups<'a> = FxHashMap<&'a str, Raw<'a>>;
+pub type Lookups<'a> = FxHashMap<&'a str, Raw<'a>>;
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     replaces_a_value(row)
@@ -39,7 +39,7 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
     });
 }
 
-fn replaces_a_value(row: &RawRow) -> bool {
+pub fn replaces_a_value(row: &RawRow) -> bool {
     row.reason == Reason::Differs && !row.values.live.is_empty()
 }
 
@@ -68,31 +68,46 @@ fn sets(context: &DiagnosisContext, address: &Address, argument: &str) -> Option
 }
 
 fn judge<'a>(lookups: &Lookups<'a>, row: &RawRow, value: &Node) -> Option<Finding<'a>> {
+    let lookup = with_a_new_answer(lookups, row, value, |_| true)?;
+
+    let explanation =
+        "it comes from {others}, which looks up the latest and now finds another than live has";
+    let next_move =
+        "apply to take the new one; to stay, pin the lookup or add it to ignore_changes";
+    Some(Finding::new(Diagnosis::LatestLookup, explanation, next_move).with_others([lookup]))
+}
+
+/// The lookup whose answer is in the row's planned `value` and not in its live one. Only the
+/// attributes that `counts` accepts are looked at.
+pub fn with_a_new_answer<'a>(
+    lookups: &Lookups<'a>,
+    row: &RawRow,
+    value: &Node,
+    counts: impl Fn(&ReferredAttribute) -> bool,
+) -> Option<&'a str> {
     for ingredient in ingredients(value, |_| true) {
-        let Some(ReferredAttribute {
-            address,
-            attribute: Some(attribute),
-        }) = ReferredAttribute::of(ingredient.node)
-        else {
+        let Some(referred) = ReferredAttribute::of(ingredient.node).filter(&counts) else {
             continue;
         };
-        let Some((&lookup, answer)) = lookups.get_key_value(&*address) else {
+        let (Some((&lookup, answer)), Some(attribute)) = (
+            lookups.get_key_value(&*referred.address),
+            &referred.attribute,
+        ) else {
             continue;
         };
 
         // The value may be made of more than the answer, and differ in the rest.
-        let answer = answer.get(&attribute).value();
-        let is_new = |text: &&str| has(&row.values.planned, text) && !has(&row.values.live, text);
-        if scalars(&answer).iter().any(is_new) {
-            let explanation = "it comes from {others}, which looks up the latest and now finds another than live has";
-            let next_move =
-                "apply to take the new one; to stay, pin the lookup or add it to ignore_changes";
-            return Some(
-                Finding::new(Diagnosis::LatestLookup, explanation, next_move).with_others([lookup]),
-            );
+        let answer = answer.get(attribute).value();
+        if scalars(&answer).iter().any(|text| is_new_in(row, text)) {
+            return Some(lookup);
         }
     }
     None
+}
+
+/// Whether the row's planned value has this text in it, and its live one does not.
+pub fn is_new_in(row: &RawRow, text: &str) -> bool {
+    has(&row.values.planned, text) && !has(&row.values.live, text)
 }
 
 fn has(value: &Value, text: &str) -> bool {

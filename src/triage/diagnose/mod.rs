@@ -10,11 +10,15 @@ mod attachments;
 mod autoscaled;
 mod claims;
 mod counter;
+mod depends_on;
+mod deployed;
 mod every_run;
 mod finding;
 mod first_reading;
+mod floating_version;
 mod history;
 mod imported_and_destroyed;
+mod known_cause;
 mod latest_lookup;
 mod not_imported;
 mod objects;
@@ -27,8 +31,10 @@ mod shifted;
 mod twins;
 mod two_names;
 mod two_owners;
+mod unlisted_owners;
 mod unowned;
 mod unseen_edit;
+mod who_runs_it;
 mod wrong_argument;
 
 pub use finding::{Diagnosed, Finding};
@@ -80,6 +86,16 @@ words! {
         WrongArgument,
         /// The platform scales the value by itself, as the stack lets it.
         Autoscaled,
+        /// Something other than Terraform deployed another version of an image or a task.
+        Deployed,
+        /// The code leaves a version open, and the API reports a fixed one.
+        FloatingVersion,
+        /// The value depends on who runs Terraform, or on which machine.
+        WhoRunsIt,
+        /// A `depends_on` puts off reading a data source.
+        DependsOn,
+        /// The attribute is known to differ for a reason of the platform's.
+        KnownCause,
     }
 }
 
@@ -151,14 +167,20 @@ const DIAGNOSES: &[Diagnoser] = &[
     across(twins::is_candidate, twins::diagnose),
     across(attachments::is_candidate, attachments::diagnose),
     alone(wrong_argument::is_candidate, wrong_argument::diagnose),
+    across(unlisted_owners::is_candidate, unlisted_owners::diagnose),
     alone(not_imported::is_candidate, not_imported::diagnose),
     across(every_run::is_candidate, every_run::diagnose),
     across(latest_lookup::is_candidate, latest_lookup::diagnose),
+    across(who_runs_it::is_candidate, who_runs_it::diagnose),
+    across(depends_on::is_candidate, depends_on::diagnose),
     across(two_names::is_candidate, two_names::diagnose),
     across(provider_upgrade::is_candidate, provider_upgrade::diagnose),
     across(platform_upgrade::is_candidate, platform_upgrade::diagnose),
     alone(platform_tag::is_candidate, platform_tag::diagnose),
     across(autoscaled::is_candidate, autoscaled::diagnose),
+    alone(known_cause::is_candidate, known_cause::diagnose),
+    alone(deployed::is_candidate, deployed::diagnose),
+    alone(floating_version::is_candidate, floating_version::diagnose),
     alone(first_reading::is_candidate, first_reading::excuse),
     // It asks what the others have left unexplained.
     alone(unseen_edit::is_candidate, unseen_edit::diagnose),

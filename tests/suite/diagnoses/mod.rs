@@ -2,10 +2,14 @@
 
 mod addresses;
 mod arguments;
+mod depends_on;
 mod imports;
+mod known_causes;
 mod moved_blocks;
 mod moving_values;
 mod owners;
+mod unlisted_owners;
+mod versions;
 
 use serde_json::{Value, json};
 

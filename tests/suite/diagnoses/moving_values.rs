@@ -1,4 +1,4 @@
-//! `changes-every-run` and `latest-lookup`.
+//! `changes-every-run`, `latest-lookup` and `who-runs-it`.
 
 use super::*;
 
@@ -153,4 +153,53 @@ fn a_salted_hash_has_advice_of_its_own() {
     with_unknown_name("bcrypt(\"x\")", "")
         .run("plan.json")
         .says("hash it once");
+}
+
+/// A stack whose one resource has a `holder` of this attribute of the caller, which is now `new`.
+fn with_caller(attribute: &str) -> Stack {
+    let stack = Stack::with(&[resource(
+        "a.b",
+        json!({"holder": "old"}),
+        json!({"holder": "new"}),
+    )]);
+    let caller = json!({"address": "data.azurerm_client_config.me", "mode": "data", "values": {"object_id": "new", "tenant_id": "new"}});
+    stack.amend(json!({"prior_state": {"values": {"root_module": {"resources": [caller]}}}}));
+    stack.write(
+        "main.tf",
+        format!("data \"azurerm_client_config\" \"me\" {{}}\nresource \"a\" \"b\" {{\n  holder = data.azurerm_client_config.me.{attribute}\n}}\n"),
+    );
+    stack
+}
+
+#[test]
+fn the_callers_identity_is_named_and_its_tenant_is_not() {
+    let stack = with_caller("object_id");
+
+    assert_eq!(
+        diagnoses(&stack),
+        ["who-runs-it a.b holder: data.azurerm_client_config.me"]
+    );
+    fix_withholds(&stack, "who runs Terraform");
+    has_no_diagnosis(&with_caller("tenant_id"));
+}
+
+#[test]
+fn a_path_is_the_machines_only_if_a_function_made_it_absolute() {
+    let with_path = |expression: &str, live: &str| {
+        let stack = Stack::with(&[resource(
+            "a.b",
+            json!({"file": live}),
+            json!({"file": "/ci/f.zip"}),
+        )]);
+        stack.write(
+            "main.tf",
+            format!("resource \"a\" \"b\" {{\n  file = {expression}\n}}\n"),
+        );
+        stack
+    };
+
+    let on_a_laptop = with_path("abspath(\"f.zip\")", "/home/dev/f.zip");
+    assert_eq!(diagnoses(&on_a_laptop), ["who-runs-it a.b file"]);
+    has_no_diagnosis(&with_path("\"/ci/f.zip\"", "/home/dev/f.zip"));
+    has_no_diagnosis(&with_path("abspath(\"f.zip\")", "/ci/other.zip"));
 }

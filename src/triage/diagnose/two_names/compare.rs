@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 
 use super::state::{StateByName, attribute_of, text};
 use crate::diff::names::{self, NamePair};
-use crate::model::{Step, Value};
+use crate::model::Value;
 use crate::plan::Resource;
 use crate::provider::arn::Arn;
-use crate::provider::spellings::{REFERENCE_ATTRIBUTES, VERBATIM_KEYS};
+use crate::provider::spellings::REFERENCE_ATTRIBUTES;
 use crate::triage::Reason;
 use crate::triage::classify::RawRow;
 use crate::triage::diagnose::{Diagnosis, Finding};
@@ -63,8 +63,7 @@ impl<'j, 'a> NameComparer<'j, 'a> {
     }
 
     pub fn compare(&self, row: &RawRow, live: &str, planned: &str) -> Option<NameMatch<'a>> {
-        let mut keys = row.path.0.iter().filter_map(Step::key);
-        if keys.any(|key| VERBATIM_KEYS.contains(&key)) || live == planned {
+        if row.is_verbatim() || live == planned {
             return None;
         }
 

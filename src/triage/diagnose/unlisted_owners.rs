@@ -1,0 +1,226 @@
+//! Two owners of one setting, on types that `provider::owners` does not list.
+//!
+//! Apply would remove something from one resource that another resource exists to put there:
+//!
+//! ```text
+//! acme_group.ops          id = "g-17"          members = ["ann", "bob"] → ["ann"]
+//! acme_group_member.bob   group_id = "g-17"    user = "bob"
+//! ```
+//!
+//! The second names the first, and has all of what would be removed. Many resources happen to do
+//! both, as a cluster's instance has one of its zones, so the words must fit too: the second's type
+//! has the attribute's word (`member`), or is a kind of link with an argument that has that word.
+
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashMap;
+
+use super::objects::{ManagedObject, scalars};
+use super::places::{LocatedObject, PlaceComparer};
+use super::{Diagnosis, DiagnosisContext, Finding};
+use crate::model::{Address, Value};
+use crate::provider::owners::{LINK_WORDS, OWN_NAMES, SHARED_SETTINGS, VAGUE_WORDS, fit};
+use crate::triage::Reason;
+use crate::triage::classify::RawRow;
+use crate::triage::resource_rows::ResourceRows;
+
+/// The most resources with one value in common that are looked at.
+const MOST_ALIKE: usize = 256;
+
+pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    let is_whole_value_or_element = match &row.path.0[..] {
+        [_] => true,
+        [_, element] => element.key().is_none(),
+        _ => false,
+    };
+    is_whole_value_or_element
+        && row.impact.changes_the_object()
+        && matches!(
+            row.reason,
+            Reason::Edited | Reason::Differs | Reason::Omitted | Reason::Overwrites
+        )
+        && row.values.planned.is_empty()
+        && !row.values.live.is_empty()
+}
+
+pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
+    let places = PlaceComparer::of(context);
+    let mut parts_of_setting: FxHashMap<(&str, String), Parts> = FxHashMap::default();
+
+    for found in by_resource {
+        let Some(resource) = found.resource else {
+            continue;
+        };
+        let holder_type = Address::type_of(found.address);
+        let live = LazyCell::new(|| resource.change.before.value.value());
+
+        for row in &mut found.raw_rows {
+            if row.finding.is_some() || !is_candidate(holder_type, row) {
+                continue;
+            }
+            let attribute = row.path.root().to_owned();
+            let parts = parts_of_setting
+                .entry((holder_type, attribute.clone()))
+                .or_insert_with(|| Parts::of(context, holder_type, &attribute));
+
+            let mut owners = parts.with_all_of(&row.values.live, &attribute);
+            owners.retain(|part| {
+                let holder = LocatedObject {
+                    address: found.address,
+                    values: &live,
+                };
+                part.name_for(holder)
+                    .is_some_and(|name| places.agree_with(name, holder, &part.object))
+            });
+            if let [owner] = owners[..] {
+                row.diagnose(finding(owner.object.address, attribute));
+            }
+        }
+    }
+}
+
+fn finding(owner: &str, attribute: String) -> Finding<'_> {
+    let mut finding = Finding::new(
+        Diagnosis::TwoOwners,
+        "it seems to belong to {others}, and this resource's {0} undoes it at each apply",
+        "keep {0} in one place: all inline, or all in resources of its own",
+    );
+    finding.is_certain = false;
+    finding.with_others([owner]).with_text(attribute)
+}
+
+/// A resource that, by its type, may manage a piece of another's attribute.
+struct Part<'a> {
+    object: ManagedObject<'a>,
+    values: Value<'a>,
+    /// Whether its type has the attribute's word. If not, it is some kind of link.
+    is_named_after_it: bool,
+}
+
+/// All that may manage a piece of one attribute of one type.
+#[derive(Default)]
+struct Parts<'a> {
+    all: Vec<Part<'a>>,
+    /// Their positions, by each text that they have.
+    by_text: FxHashMap<String, Vec<usize>>,
+}
+
+impl<'a> Parts<'a> {
+    fn of(context: &DiagnosisContext<'_, 'a>, holder_type: &str, attribute: &str) -> Parts<'a> {
+        let mut parts = Parts::default();
+        if is_listed(holder_type, attribute) {
+            return parts;
+        }
+        let (provider, holder_name) = holder_type.split_once('_').unwrap_or_default();
+
+        for (part_type, _) in context.plans.main().changes_by_type() {
+            let (its_provider, part_name) = part_type.split_once('_').unwrap_or_default();
+            if its_provider != provider
+                || part_type == holder_type
+                || !share_a_word(part_name, holder_name)
+            {
+                continue;
+            }
+
+            let is_named_after_it = words(attribute)
+                .any(|word| has_word(part_name, word) && !has_word(holder_name, word));
+            if is_named_after_it || LINK_WORDS.iter().any(|word| has_word(part_name, word)) {
+                for object in context.objects.staying(part_type) {
+                    parts.add(object, is_named_after_it);
+                }
+            }
+        }
+        parts
+    }
+
+    fn add(&mut self, object: ManagedObject<'a>, is_named_after_it: bool) {
+        let values = object.live.value();
+        let mut texts = scalars(&values);
+        texts.sort_unstable();
+        texts.dedup();
+        for text in texts {
+            self.by_text
+                .entry(text.to_owned())
+                .or_default()
+                .push(self.all.len());
+        }
+
+        self.all.push(Part {
+            object,
+            values,
+            is_named_after_it,
+        });
+    }
+
+    /// Those that have every value in `removed`, in arguments that fit the attribute.
+    fn with_all_of(&self, removed: &Value, attribute: &str) -> Vec<&Part<'a>> {
+        let wanted = scalars(removed);
+        let having = |text: &&str| self.by_text.get(*text).map_or(&[][..], Vec::as_slice);
+        let fewest = wanted
+            .iter()
+            .map(having)
+            .min_by_key(|positions| positions.len());
+
+        // A flag or a number alone is in too many resources to tell anything.
+        if !removed.any(&|value| value.as_str().is_some_and(|text| !text.is_empty())) {
+            return Vec::new();
+        }
+
+        let mut found = Vec::new();
+        for &position in fewest.unwrap_or_default().iter().take(MOST_ALIKE) {
+            let part = &self.all[position];
+            let has = scalars(&part.values);
+            if wanted.iter().all(|text| has.contains(text)) && part.fits(attribute, &wanted) {
+                found.push(part);
+            }
+        }
+        found
+    }
+}
+
+impl Part<'_> {
+    /// Whether its words say that it is about this attribute, of which it has the `wanted` values.
+    fn fits(&self, attribute: &str, wanted: &[&str]) -> bool {
+        self.is_named_after_it
+            || self.values.members().iter().any(|(key, value)| {
+                share_a_word(key, attribute)
+                    && value.as_str().is_some_and(|text| wanted.contains(&text))
+            })
+    }
+
+    /// The text by which it names `holder`, if it does. `group_id` can name an `acme_group`.
+    fn name_for(&self, holder: LocatedObject) -> Option<&str> {
+        let (_, holder_name) = Address::type_of(holder.address).split_once('_')?;
+
+        self.values.members().iter().find_map(|(key, value)| {
+            let text = value.as_str().filter(|text| !text.is_empty())?;
+            let mut fields = OWN_NAMES.iter().copied().chain([&**key]);
+            let is_its_name = fields.any(|field| holder.values.get(field).as_str() == Some(text));
+            (is_its_name && share_a_word(key, holder_name)).then_some(text)
+        })
+    }
+}
+
+/// Whether `two_owners` knows the attribute, and so has said all that there is to say.
+fn is_listed(holder_type: &str, attribute: &str) -> bool {
+    SHARED_SETTINGS.iter().any(|shared| {
+        let mut holders = shared.holders.iter();
+        shared.attribute == attribute && holders.any(|holder| fit(holder, holder_type).is_some())
+    })
+}
+
+/// The words of a name that say something, each without a final `s`.
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    let singular = name
+        .split('_')
+        .map(|word| word.strip_suffix('s').unwrap_or(word));
+    singular.filter(|word| !VAGUE_WORDS.contains(word))
+}
+
+fn has_word(name: &str, word: &str) -> bool {
+    words(name).any(|own| own == word)
+}
+
+fn share_a_word(one: &str, other: &str) -> bool {
+    words(one).any(|word| has_word(other, word))
+}

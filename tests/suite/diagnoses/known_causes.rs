@@ -1,0 +1,115 @@
+//! `known-cause`: each kind of condition, with a row that meets it and one that does not.
+
+use super::*;
+
+fn with_change(resource_type: &str, live: Value, planned: Value) -> Stack {
+    Stack::with(&[resource(&format!("{resource_type}.x"), live, planned)])
+}
+
+#[track_caller]
+fn explains(stack: &Stack, words: &str) {
+    let rows = json_rows(stack);
+    assert_eq!(rows[0]["diagnosis"], "known-cause");
+    assert!(
+        rows[0]["explanation"].as_str().unwrap().contains(words),
+        "{}",
+        rows[0]
+    );
+    stack.run("check plan.json").exits(2);
+}
+
+#[test]
+fn a_parameters_method_sticks_only_while_its_value_stays() {
+    let group = |method: &str, value: &str| json!({"parameter": [{"apply_method": method, "name": "ssl", "value": value}]});
+    let change = |value| {
+        with_change(
+            "aws_db_parameter_group",
+            group("pending-reboot", "1"),
+            group("immediate", value),
+        )
+    };
+
+    explains(&change("1"), "only along with its value");
+    has_no_diagnosis(&change("0"));
+}
+
+#[test]
+fn a_third_zone_is_the_one_that_rds_added() {
+    let change = |live: &[&str], planned: &[&str]| {
+        let zones = |names| json!({"availability_zones": names});
+        with_change("aws_rds_cluster", zones(live), zones(planned))
+    };
+
+    explains(&change(&["a", "b", "c"], &["a", "b"]), "three zones");
+    has_no_diagnosis(&change(&["a", "b"], &["a"]));
+}
+
+#[test]
+fn a_field_counts_only_if_apply_keeps_it() {
+    let table =
+        |mode: &str, capacity: u32| json!({"billing_mode": mode, "read_capacity": capacity});
+    let change = |mode| {
+        with_change(
+            "aws_dynamodb_table",
+            table("PAY_PER_REQUEST", 0),
+            table(mode, 5),
+        )
+    };
+
+    explains(&change("PAY_PER_REQUEST"), "billed by request");
+    has_no_diagnosis(&change("PROVISIONED"));
+}
+
+#[test]
+fn a_strategy_is_the_clusters_only_if_the_code_has_none() {
+    let service = |providers: &[&str]| {
+        let strategy = providers
+            .iter()
+            .map(|name| json!({"capacity_provider": name}));
+        json!({"capacity_provider_strategy": Vec::from_iter(strategy)})
+    };
+    let change = |planned| {
+        with_change(
+            "aws_ecs_service",
+            service(&["FARGATE", "FARGATE_SPOT"]),
+            service(planned),
+        )
+    };
+
+    explains(&change(&[]), "cluster's default");
+    has_no_diagnosis(&change(&["FARGATE"]));
+}
+
+#[test]
+fn only_an_etag_of_parts_is_no_md5() {
+    let change = |live: &str| {
+        with_change(
+            "aws_s3_object",
+            json!({"etag": live}),
+            json!({"etag": "0cc1"}),
+        )
+    };
+
+    explains(&change("9b2c-3"), "uploaded in parts");
+    has_no_diagnosis(&change("9b2c"));
+}
+
+#[test]
+fn the_id_of_a_deleted_role_is_explained_and_not_copied_into_the_code() {
+    let policy =
+        |statement: Value| json!({"policy": json!({"Statement": [statement]}).to_string()});
+    let role = json!({"Principal": {"AWS": "arn:aws:iam::111122223333:role/app"}});
+    let change = |live| with_change("aws_s3_bucket_policy", policy(live), policy(role.clone()));
+
+    let stack = change(json!({"Principal": {"AWS": ["AROAEXAMPLE"]}}));
+    stack.write(
+        "main.tf",
+        format!("resource \"aws_s3_bucket_policy\" \"x\" {{\n  policy = jsonencode({{ Statement = [{role}] }})\n}}\n"),
+    );
+    explains(&stack, "was deleted");
+    fix_withholds(&stack, "would not last");
+
+    has_no_diagnosis(&change(
+        json!({"Condition": {"StringLike": {"aws:userId": "AROAEXAMPLE:*"}}}),
+    ));
+}
