@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::looks;
 use super::names::{is_name_byte, split_off_name};
 use super::place::Place;
-use super::words::{PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS};
+use super::words::{PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS, SMALL_WORDS};
 
 /// How far from a separator its name is looked for.
 const REACH: usize = 256;
@@ -234,12 +234,7 @@ fn is_prose(text: &str) -> bool {
         word.bytes()
             .all(|byte| byte.is_ascii_alphabetic() || b".,".contains(&byte))
     };
-    let is_small = |word: &&str| {
-        matches!(
-            &*word.to_ascii_lowercase(),
-            "the" | "a" | "an" | "by" | "of" | "to" | "is" | "in" | "for" | "from"
-        )
-    };
+    let is_small = |word: &&str| SMALL_WORDS.has_any_case(word);
 
     words.len() >= 3 && words[..3].iter().all(is_plain) && words.iter().any(is_small)
 }

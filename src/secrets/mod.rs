@@ -27,6 +27,7 @@ mod search;
 mod secret_set;
 mod spans;
 mod spellings;
+mod substitutions;
 mod tokens;
 mod words;
 

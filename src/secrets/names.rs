@@ -74,6 +74,7 @@ fn judge(name: &str) -> Role {
         _ if REFERENCE_NAMES.has(name) => return Role::Reference,
         _ if HARMLESS_NAMES.has_any_case(name) => return Role::About,
         _ if name.starts_with("checksum/") => return Role::Identifier,
+        _ if CREDENTIAL_FILES.has(name) => return Role::Secret,
         _ => {}
     }
 
@@ -90,8 +91,14 @@ fn judge(name: &str) -> Role {
     // An annotation such as `nginx.ingress.kubernetes.io/auth-secret` has the name of one.
     let names_a_secret = last == "secret" && name.contains(".io/");
     let is_switch = earlier.iter().any(|word| SWITCHES.has(word));
+    // A header of one's own has a key only to prove who is calling.
+    let is_proof = earlier.first() == Some(&"x")
+        && ((last == "key" && role == Role::Suspect) || PROOFS.has(last));
+
     if role.is_secret() && (names_a_secret || is_switch) {
         Role::Suspect
+    } else if is_proof {
+        Role::Secret
     } else {
         role
     }

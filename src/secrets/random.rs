@@ -60,18 +60,41 @@ fn find_in_word(text: &str, word: &str, place: Place, spans: &mut Vec<Range<usiz
     let suspicion = named.unwrap_or(place).suspicion();
 
     for run in runs {
-        let padding = word[run.span.end..]
-            .bytes()
-            .take_while(|byte| *byte == b'=')
-            .count();
-        let span = start + run.span.start..start + run.span.end + padding;
+        let span = start + run.span.start..start + padded(word, run.span.end);
         if run
             .least_suspicion(text, &span)
             .is_some_and(|least| suspicion >= least)
         {
-            spans.push(span);
+            let token = whole_token(word, run.span);
+            spans.push(start + token.start..start + padded(word, token.end));
         }
     }
+}
+
+/// Where the `=` signs end that follow `end`.
+fn padded(word: &str, end: usize) -> usize {
+    word.len() - word[end..].trim_start_matches('=').len()
+}
+
+/// Widens a run of both cases over the rest of its token, since a piece of base64 can read as a word by chance.
+///
+/// A rest in one case stays, such as the `live_` of `live_x7KqZp2mW9`. The `_Jamo-n8u` of `x7KqZp2mW9_Jamo-n8u` does not.
+fn whole_token(word: &str, run: Range<usize>) -> Range<usize> {
+    if !is_mixed_case(&word[run.clone()]) {
+        return run;
+    }
+
+    let is_in_token = |letter: char| letter.is_ascii_alphanumeric() || "-_+".contains(letter);
+    let mut start = word[..run.start].trim_end_matches(is_in_token).len();
+    let mut end = word.len() - word[run.end..].trim_start_matches(is_in_token).len();
+
+    if !is_mixed_case(&word[start..run.start]) {
+        start = run.start;
+    }
+    if !is_mixed_case(&word[run.end..end]) {
+        end = run.end;
+    }
+    start..end
 }
 
 /// Neighbouring segments of a word, none of which reads as a word itself.

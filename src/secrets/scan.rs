@@ -14,7 +14,7 @@ use super::copies::Copies;
 use super::names::is_name_byte;
 use super::place::Place;
 use super::spans::{Spans, between, merged, shifted};
-use super::{assignments, commands, passwords, random, tokens};
+use super::{assignments, commands, passwords, random, substitutions, tokens};
 use crate::document::{self, Content, Document, DocumentFormat, DocumentNode, Unpacked, escapes};
 use crate::model::Mark;
 use crate::model::json::offset_in;
@@ -203,6 +203,7 @@ impl Scanner<'_> {
 
         if has_words {
             self.in_blocks(text, spans, &mut understood);
+            self.in_substitutions(text, spans);
         }
         if text.contains('\\') {
             for quoted in escapes::quoted_with_escapes(text) {
@@ -239,6 +240,13 @@ impl Scanner<'_> {
         for body in heredocs(text) {
             self.in_part(text, body.clone(), Place::TEXT, spans);
             understood.push(body);
+        }
+    }
+
+    /// Scans what `sed` is told to write.
+    fn in_substitutions(&mut self, text: &str, spans: &mut Spans) {
+        for substitutions::Replacement { span, place } in substitutions::find(text) {
+            self.in_scalar(text, span.clone(), &text[span], place, spans);
         }
     }
 

@@ -77,10 +77,18 @@ pub static SUSPECTS: Words = Words::new(
 pub static COLLECTIONS: Words =
     Words::new("passwords tokens credentials creds apikeys chpasswd htpasswd");
 
+/// A header such as `X-Origin-Verify` that ends in one of these proves who is calling.
+pub static PROOFS: Words = Words::new("verify bypass signature");
+
+/// Files that are tables of users and their passwords, though their names do not say so.
+pub static CREDENTIAL_FILES: Words =
+    Words::new("userlist.txt users.txt users.properties users.acl");
+
 /// A key is a secret after one of these.
 pub static SECRET_KEYS: Words = Words::new(
     "api access secret private priv encryption encrypt decryption signing master license licence shared preshared auth
-     app application client account admin session subscription jwt hmac write integration gossip instrumentation",
+     app application client account admin session subscription jwt hmac write integration gossip instrumentation
+     activation",
 );
 
 /// A key is an identifier after one of these.
@@ -210,8 +218,13 @@ pub const SAME_VALUE: &[(&str, &[&str])] = &[
 /// Values that are never secrets.
 pub static FLAGS: Words = Words::new(
     "true false null nil none yes no on off enabled disabled required optional auto custom read write include omit ~ seconds minutes hours
-     days basic digest bearer oauth oauth2 oidc saml ldap iam jwt kerberos ntlm sasl scram mtls anonymous",
+     days basic digest bearer oauth oauth2 oidc saml ldap iam jwt kerberos ntlm sasl scram mtls anonymous
+     managedidentity workloadidentity",
 );
+
+/// Words that sentences have, and passphrases seldom do.
+pub static SMALL_WORDS: Words =
+    Words::new("the a an by of to is are was in for from every each when must should");
 
 pub static UNITS: Words = Words::new("ms s m h d w y min sec k kb mb gb ki mi gi g");
 

@@ -50,6 +50,7 @@ impl WordInLine<'_> {
         self.before_a_host()
             .or_else(|| self.after_an_option())
             .or_else(|| self.before_a_pipe())
+            .or_else(|| self.with_its_user())
             .or_else(|| self.is_operand().then_some(PasswordForm::Whole))
     }
 
@@ -189,6 +190,26 @@ impl WordInLine<'_> {
             Some(_) => Some(PasswordForm::Whole),
             None => None,
         }
+    }
+
+    /// `stats auth USER:X` and `sentinel auth-pass NAME X`: a directive that also says whose password it sets.
+    fn with_its_user(&self) -> Option<PasswordForm> {
+        if !self.later.is_empty() || self.earlier.len() > 3 {
+            return None;
+        }
+        let is_secret_name =
+            |word: &str| word.bytes().all(is_name_byte) && Place::TEXT.child(word).is_secret();
+
+        if let Some((user, password)) = self.word.split_once(':') {
+            let is_pair = user.bytes().all(is_name_byte) && !password.contains([':', '/']);
+            let is_port = password.parse::<u16>().is_ok();
+            return (is_pair && !is_port && is_secret_name(self.back(1)))
+                .then_some(PasswordForm::AfterUser(':'));
+        }
+
+        let name = self.back(2);
+        let sets_one = name.starts_with("auth") && name.contains("pass") && is_secret_name(name);
+        (sets_one && looks::is_wordy(self.back(1))).then_some(PasswordForm::Whole)
     }
 
     /// `--token X`, `PASSWORD 'X'`, `IDENTIFIED BY 'X'`, `requirepass X`, `the password is X`.
