@@ -114,7 +114,9 @@ impl<'t> Assignment<'t> {
 
         let (lead, name) = split_off_name(before);
         let is_operator = after.starts_with(['=', ':']) || after.starts_with("//");
-        if name.is_empty() || is_operator || (separator == b'>' && !lead.ends_with('<')) {
+        // `<label>Password:</label>`
+        let is_label = after.trim_start_matches(' ').starts_with("</");
+        if name.is_empty() || is_operator || is_label || (separator == b'>' && !lead.ends_with('<')) {
             return None;
         }
 
@@ -233,6 +235,7 @@ fn is_prose(text: &str) -> bool {
     let is_plain = |word: &&str| {
         word.bytes()
             .all(|byte| byte.is_ascii_alphabetic() || b".,".contains(&byte))
+            || (word.len() <= 3 && word.parse::<u16>().is_ok())
     };
     let is_small = |word: &&str| SMALL_WORDS.has_any_case(word);
 

@@ -194,6 +194,11 @@ fn is_pointer(text: &str) -> bool {
         return true;
     }
 
+    // An expression of an ARM template.
+    if between("[", "]").is_some_and(is_call) {
+        return true;
+    }
+
     text.starts_with('`') || is_path(text) || is_call(text) || text.contains(".vault.azure.net/")
 }
 

@@ -131,13 +131,9 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
         (_, "secrets") => Role::Store,
         (_, "keys") if SECRET_KEYS.has(before) => Role::Collection,
         (_, "key" | "keys") => key_role(before),
-        _ if last
-            .strip_suffix("key")
-            .is_some_and(|kind| SECRET_KEYS.has(kind)) =>
-        {
-            Role::Secret
+        _ if last.ends_with("key") && !IDENTIFIERS.has(last) => {
+            key_role(last.trim_end_matches("key"))
         }
-        _ if last.ends_with("key") && !IDENTIFIERS.has(last) => Role::Suspect,
         _ if COLLECTIONS.has(last) => Role::Collection,
         _ if is_secret_word(last) => Role::Secret,
         _ if REFERENCES.has(last) => Role::Reference,

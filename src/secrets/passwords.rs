@@ -123,6 +123,8 @@ fn is_secret_name(word: &str) -> bool {
 }
 
 fn speaks_of_a_user(word: &str) -> bool {
+    // Windows has `/user:NAME`.
+    let word = word.strip_prefix('/').unwrap_or(word);
     let is_name = word.len() <= LONGEST && word.bytes().all(is_name_byte);
     USER_OPTIONS.has(word) || (is_name && LOGIN_WORDS.ends(&word.to_ascii_lowercase()))
 }

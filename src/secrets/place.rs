@@ -14,7 +14,7 @@ use super::looks;
 use super::names::Role;
 use super::words::{
     CALLABLE_URLS, FILE_CONTENT, FILE_NAMES, IDENTIFIER_HOSTS, PAIR_NAMES, PAIR_VALUES,
-    SECRET_OBJECT_FIELDS,
+    PUBLIC_WEB_KEY_FIELDS, SECRET_OBJECT_FIELDS,
 };
 use crate::document;
 use crate::model::{Path, Step};
@@ -143,6 +143,8 @@ impl Place {
             pair_value: None,
             is_secret_object: false,
             is_secret_file: false,
+            is_login: false,
+            is_web_key: false,
         };
         let mut pair_names = Vec::new();
         let mut has_value = false;
@@ -150,6 +152,8 @@ impl Place {
         for (key, text) in members {
             match (key, text) {
                 ("kind", Some("Secret")) => map.is_secret_object = true,
+                ("kty", Some(_)) => map.is_web_key = true,
+                ("user" | "username", Some(_)) => map.is_login = self.is_secret(),
                 ("remoteRef" | "objectName", _) => map.own.role = Role::Reference,
                 (_, Some(path)) if FILE_NAMES.contains(&key) => {
                     let name = path.rsplit('/').next().unwrap_or(path);
@@ -196,8 +200,10 @@ impl Place {
             || (self.named_by == NamedBy::Url && text.starts_with('/'));
         // Names keep their words apart, and passphrases often do not.
         let is_run_together = text.len() >= SHORTEST_PHRASE
-            && text.bytes().all(|byte| byte.is_ascii_lowercase())
-            && self.named_by == NamedBy::User;
+            && self.named_by == NamedBy::User
+            && text.starts_with(char::is_lowercase)
+            && text.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && (!text.contains(char::is_uppercase) || Role::of(text) == Role::Plain);
 
         !has_parts
             && text.len() >= SHORTEST_SUSPECT
@@ -250,6 +256,9 @@ pub struct MapPlace {
     is_secret_object: bool,
     /// It describes a file with a name such as `db_password`.
     is_secret_file: bool,
+    /// It stands under a secret's name and has a user, so its `key` is that user's.
+    is_login: bool,
+    is_web_key: bool,
 }
 
 impl MapPlace {
@@ -262,8 +271,10 @@ impl MapPlace {
     pub fn by_neighbour(&self, key: &str) -> Option<Place> {
         if self.is_secret_object && SECRET_OBJECT_FIELDS.contains(&key) {
             Some(Place::new(Role::Content, NamedBy::User))
-        } else if self.is_secret_file && key == FILE_CONTENT {
+        } else if (self.is_secret_file && key == FILE_CONTENT) || (self.is_login && key == "key") {
             Some(Place::new(Role::Secret, NamedBy::User))
+        } else if self.is_web_key && PUBLIC_WEB_KEY_FIELDS.contains(&key) {
+            Some(Place::IDENTIFIER)
         } else if PAIR_VALUES.contains(&key) {
             self.pair_value
         } else {

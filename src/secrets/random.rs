@@ -251,6 +251,12 @@ fn is_digest(text: &str, span: &Range<usize>, length: usize) -> bool {
         return true;
     }
 
+    // A DNS record such as DS or TLSA is a few numbers and a digest.
+    let is_numbers = |text: &str| text.split(' ').all(|word| word.parse::<u16>().is_ok());
+    if before.strip_suffix(' ').is_some_and(is_numbers) {
+        return true;
+    }
+
     let line = [before.rsplit('\n').next(), after.split('\n').next()];
     let line = line
         .map(Option::unwrap_or_default)

@@ -134,7 +134,7 @@ pub static ABOUT: Words = Words::new(
      status issuer sub claim claims scope scopes audiences header param parameter field attribute env var variable
      format encoding encryption complexity authentication plugin strategy rotation reset history spec usage flows
      cidrs store backend engine manager class driver labels annotations command cmd regex pattern message
-     project hasher hashing validators stdin profile prompt characters chars uses",
+     project hasher hashing validators stdin profile prompt characters chars uses only",
 );
 
 /// Under one of these, a secret's name is only the name of one.
@@ -183,6 +183,9 @@ pub const FILE_CONTENT: &str = "content";
 
 /// The fields of a Kubernetes Secret that hold its content, in their own case.
 pub const SECRET_OBJECT_FIELDS: &[&str] = &["binary_data", "data", "stringData"];
+
+/// The fields of a JSON web key that are its public half.
+pub const PUBLIC_WEB_KEY_FIELDS: &[&str] = &["n", "x", "y", "x5c", "x5t", "x5t#S256"];
 
 /// Attributes that providers mark whatever they hold.
 pub static STORES: Words = Words::new(
@@ -248,7 +251,7 @@ pub static SECRET_NAME_ENDINGS: Words = Words::new("-credentials -creds -auth -t
 pub static IDENTIFIER_PREFIXES: Words = Words::new(
     "arn: urn: projects/ /subscriptions/ /providers/ ocid1. sha1: sha256: sha512: SHA256: md5: sha256- sha384- sha512-
      h1: AROA AIDA ANPA AGPA AIPA Z0 Z1 AAAAB3Nza AAAAC3Nza AAAAE2Vj MIGfMA0G MIIBIjAN MIICIjAN MFkwEwYH age1 pk_live_
-     pk_test_ price_ prod_ acct_ cus_ plan_ org- org_ asst_ ca-pub-",
+     pk_test_ price_ prod_ acct_ cus_ plan_ org- org_ asst_ ca-pub- 00g 00u 0oa",
 );
 
 /// The paths of these hosts are made of identifiers.
@@ -268,6 +271,7 @@ pub const DIGEST_CUES: &[&str] = &[
     "shasum",
     "md5",
     "checksum",
+    "_hash ",
     "digest",
     "commit",
     "checkout",
@@ -342,6 +346,23 @@ pub const TOKEN_PREFIXES: &[(&str, usize)] = &[
     ("hvs.", 20),
     ("npm_", 30),
     ("eyJhbGci", 20),
+    ("sk.eyJ", 20),
+    ("GR1348941", 16),
+    // These go on in one case, as ids do, so their looks would not give them away.
+    ("AGE-SECRET-KEY-", 40),
+    ("SWMTKN-", 40),
+    ("NRAK-", 24),
+    ("PMAK-", 40),
+    ("dop_v1_", 40),
+    ("pul-", 40),
+    ("rubygems_", 40),
+    ("sbp_", 40),
+    ("shpat_", 32),
+    ("shpss_", 32),
+    ("sqa_", 40),
+    ("sqp_", 40),
+    ("squ_", 40),
+    ("xkeysib-", 40),
     ("$1$", 20),
     ("$2a$", 20),
     ("$2b$", 20),

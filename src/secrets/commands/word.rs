@@ -296,6 +296,11 @@ impl WordInLine<'_> {
             return !self.word.starts_with('/');
         }
 
+        // `mc alias set NAME URL USER X`
+        if self.back(2).contains("://") && self.runs(|program| program == "mc") {
+            return true;
+        }
+
         let operands = self
             .own_words()
             .filter(|word| !word.starts_with('-'))

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::support::*;
 
-const SETS: usize = 8;
+const SETS: usize = 9;
 const LEAST_PERCENT: usize = 95;
 
 const UPPER: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
