@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::looks;
 use super::names::{is_name_byte, split_off_name};
 use super::place::Place;
-use super::words::{PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS, SMALL_WORDS};
+use super::words::{PAIR_NAMES, PAIR_VALUES, SECRET_OBJECT_FIELDS, SMALL_WORDS, TYPE_NAMES};
 
 /// How far from a separator its name is looked for.
 const REACH: usize = 256;
@@ -112,6 +112,11 @@ impl<'t> Assignment<'t> {
             before = before.trim_end_matches(['=', '!']);
         }
 
+        // Go's and make's `:=` and `?=`, and the shell's `${NAME:=…}`.
+        if separator == b'=' {
+            before = before.strip_suffix([':', '?']).unwrap_or(before);
+        }
+
         let (lead, name) = split_off_name(before);
         let is_operator = after.starts_with(['=', ':']) || after.starts_with("//");
         // `<label>Password:</label>`
@@ -121,7 +126,8 @@ impl<'t> Assignment<'t> {
         }
 
         let after_arrow = after.strip_prefix('>').unwrap_or(after);
-        let rest = after_arrow.trim_start_matches([' ', '\t']);
+        let fallback = after.strip_prefix('-').filter(|_| lead.ends_with("${"));
+        let rest = fallback.unwrap_or(after_arrow).trim_start_matches([' ', '\t']);
         Some(Assignment {
             separator,
             lead,
@@ -144,6 +150,27 @@ impl<'t> Assignment<'t> {
         let declares =
             self.lead.ends_with('$') || matches!(self.indent.trim(), "var" | "let" | "const");
         declares && !self.rest.starts_with(['"', '\'', '\\'])
+    }
+
+    /// Whether the quote after it closes the string that it stands in, as in the prompt `"Password: " x`.
+    fn ends_a_string(&self) -> bool {
+        ['"', '\''].into_iter().any(|quote| {
+            let is_open = !self.is_name_quoted && self.indent.matches(quote).count() % 2 == 1;
+            let after = self.rest.strip_prefix(quote);
+            is_open && after.is_some_and(|after| after.is_empty() || after.starts_with([' ', '\n', ';', ')']))
+        })
+    }
+
+    /// Whether code passes a variable on, or gives a type: `connect(password=db_password)`, `(password: str)`.
+    fn passes_a_variable(&self) -> bool {
+        let is_listed = self.lead.ends_with('(') || self.lead.ends_with(", ") || self.lead.ends_with("{ ");
+        let length = self.rest.bytes().take(REACH).take_while(|byte| is_name_byte(*byte)).count();
+        let (value, after) = self.rest.split_at(length);
+
+        is_listed
+            && (after.starts_with([',', ')']) || after.starts_with(" }"))
+            && !value.contains(|letter: char| letter.is_ascii_digit() || letter == '-')
+            && (TYPE_NAMES.has_any_case(value) || (self.indent.contains('(') && is_called_alike(self.name, value)))
     }
 
     /// Whether it only looks like the assignment of a secret, given its `value` from `value_start` on.
@@ -183,7 +210,11 @@ impl AssignmentFinder<'_> {
         }
 
         let place = self.place_of(name, rest);
-        if !place.may_give_away() || assignment.assigns_code() {
+        if !place.may_give_away()
+            || assignment.assigns_code()
+            || assignment.passes_a_variable()
+            || assignment.ends_a_string()
+        {
             return None;
         }
 
@@ -223,6 +254,12 @@ impl AssignmentFinder<'_> {
         }
         Place::TEXT.child(name)
     }
+}
+
+/// `password` and `self.db_password`.
+fn is_called_alike(name: &str, variable: &str) -> bool {
+    let qualifier = variable.strip_suffix(name);
+    qualifier.is_some_and(|qualifier| qualifier.is_empty() || qualifier.ends_with(['.', '_']))
 }
 
 /// Whether it starts with three plain words, as in `Token: issued by the gateway`.

@@ -1,5 +1,6 @@
 //! What a value looks like: words, a pointer, an identifier, or something that a machine drew at random.
 
+use super::names::is_name_byte;
 use super::words::{
     FLAGS, IDENTIFIER_PREFIXES, MEMBER_KINDS, POINTERS, QUALIFIERS, SECRET_NAME_ENDINGS, TECHNICAL,
     UNITS,
@@ -145,6 +146,20 @@ fn is_iam_member(text: &str) -> bool {
             && member.contains('@')
             && member.ends_with(char::is_alphabetic)
             && member.contains('.')
+    })
+}
+
+/// `ops:plumtree`, and not `system:anonymous`, `app:app` or a host and a port.
+pub fn is_user_and_password(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(user, password)| {
+        let is_kind = MEMBER_KINDS.has_any_case(user) || matches!(user, "system" | "domain");
+        let has_more_parts = password.contains([':', '/', ' ']) || password.contains('@') && password.contains('.');
+
+        user.bytes().all(is_name_byte)
+            && password.len() >= 6
+            && password != user
+            && !(is_kind || has_more_parts)
+            && could_be_secret(password)
     })
 }
 

@@ -26,6 +26,8 @@ pub enum Role {
     Suspect,
     /// `key` or `code`, which is suspect in a URL or among secrets.
     Vague,
+    /// `login` or `users`, which holds a password if it holds `user:password`.
+    Logins,
     Plain,
     /// A map whose keys the user chooses: `environment_variables`.
     FreeForm,
@@ -92,8 +94,9 @@ fn judge(name: &str) -> Role {
     let names_a_secret = last == "secret" && name.contains(".io/");
     let is_switch = earlier.iter().any(|word| SWITCHES.has(word));
     // A header of one's own has a key only to prove who is calling.
-    let is_proof = earlier.first() == Some(&"x")
-        && ((last == "key" && role == Role::Suspect) || PROOFS.has(last));
+    let is_header = earlier.first() == Some(&"x");
+    let is_proof = (is_header && last == "key" && role == Role::Suspect)
+        || (PROOFS.has(last) && (is_header || earlier.contains(&"webhook")));
 
     if role.is_secret() && (names_a_secret || is_switch) {
         Role::Suspect
@@ -125,6 +128,9 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
         {
             Role::Suspect
         }
+        ("existing", "secret") => Role::About,
+        ("snmp", "community") => Role::Secret,
+        (_, "login" | "logins" | "users" | "accounts") => Role::Logins,
         ("canonical", "user") => Role::Identifier,
         (_, "hash") if is_secret_word(before) => Role::Secret,
         (_, "secret" | "secrets") if NAMED_SECRETS.has(before) => Role::Suspect,
@@ -172,6 +178,8 @@ fn by_any_word(words: &[&str]) -> Role {
         Role::Secret
     } else if words.iter().any(is_suspect) {
         Role::Suspect
+    } else if words.iter().any(|word| IDENTIFIER_KINDS.has(word)) && words[0] != "id" {
+        Role::Identifier
     } else {
         Role::Plain
     }

@@ -108,7 +108,7 @@ impl Place {
     /// Weighs what `name` says by itself against what this place says of all that is in it.
     fn role_of_child(self, name: &str, is_bare_value: bool) -> Role {
         let own = Role::of(name);
-        let says_nothing = matches!(own, Role::Plain | Role::FreeForm);
+        let says_nothing = matches!(own, Role::Plain | Role::FreeForm | Role::Logins);
         let is_variable = !name.contains(|letter: char| letter.is_ascii_lowercase());
 
         match (self.role, own) {
@@ -189,6 +189,7 @@ impl Place {
             Role::Content => !text.is_empty(),
             Role::Collection | Role::Secret => looks::could_be_secret(text),
             Role::Suspect | Role::Store => self.bears_out_suspicion(text),
+            Role::Logins => looks::is_user_and_password(text),
             _ => false,
         }
     }
@@ -224,12 +225,12 @@ impl Place {
 
     /// Whether the name says that the value is something other than a secret: a user, a path, an id.
     pub fn describes(self) -> bool {
-        matches!(self.role, Role::About | Role::Identifier | Role::Reference)
+        matches!(self.role, Role::About | Role::Logins | Role::Identifier | Role::Reference)
     }
 
     /// Whether [`Place::gives_away`] can be true here. It is a quick test that needs no value.
     pub fn may_give_away(self) -> bool {
-        self.is_secret() || self.suspicion() == Suspicion::Any
+        self.is_secret() || self.role == Role::Logins || self.suspicion() == Suspicion::Any
     }
 
     pub fn suspicion(self) -> Suspicion {

@@ -59,14 +59,20 @@ fn find_in_word(text: &str, word: &str, place: Place, spans: &mut Vec<Range<usiz
     let named = name_before(&text[..start]).map(|name| place.child(name));
     let suspicion = named.unwrap_or(place).suspicion();
 
+    let mut covered = 0;
     for run in runs {
+        if run.span.end <= covered {
+            continue;
+        }
+
         let span = start + run.span.start..start + padded(word, run.span.end);
         if run
             .least_suspicion(text, &span)
             .is_some_and(|least| suspicion >= least)
         {
             let token = whole_token(word, run.span);
-            spans.push(start + token.start..start + padded(word, token.end));
+            covered = padded(word, token.end);
+            spans.push(start + token.start..start + covered);
         }
     }
 }

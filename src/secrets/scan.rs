@@ -237,7 +237,10 @@ impl Scanner<'_> {
             understood.push(block.span);
         }
 
-        for body in heredocs(text) {
+        for Heredoc { opener, body } in heredocs(text) {
+            if self.guesses() {
+                commands::find_in_heredoc(text, opener, &text[body.clone()], spans);
+            }
             self.in_part(text, body.clone(), Place::TEXT, spans);
             understood.push(body);
         }
@@ -328,23 +331,34 @@ fn is_plain_arn(text: &str) -> bool {
     text.starts_with("arn:") && text.bytes().all(is_plain)
 }
 
-/// The bodies of a script's heredocs, which are often documents.
-fn heredocs(text: &str) -> Spans {
-    let mut bodies = Vec::new();
+struct Heredoc<'t> {
+    /// The line with the `<<`.
+    opener: &'t str,
+    /// It is often a document.
+    body: Range<usize>,
+}
+
+fn heredocs(text: &str) -> Vec<Heredoc<'_>> {
+    let mut heredocs = Vec::new();
+    let mut opener = "";
     let mut open: Option<(&str, usize)> = None;
 
     for line in text.split_inclusive('\n') {
         let start = offset_in(text, line).expect("the line is in the text");
         match open {
             Some((delimiter, body_start)) if line.trim() == delimiter => {
-                bodies.push(body_start..start);
+                let body = body_start..start;
+                heredocs.push(Heredoc { opener, body });
                 open = None;
             }
             Some(_) => {}
-            None => open = delimiter(line).map(|delimiter| (delimiter, start + line.len())),
+            None => {
+                opener = line.trim_end();
+                open = delimiter(line).map(|delimiter| (delimiter, start + line.len()));
+            }
         }
     }
-    bodies
+    heredocs
 }
 
 /// The word that ends the heredoc which this line opens, if it opens one.

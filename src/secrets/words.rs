@@ -88,7 +88,7 @@ pub static CREDENTIAL_FILES: Words =
 pub static SECRET_KEYS: Words = Words::new(
     "api access secret private priv encryption encrypt decryption signing master license licence shared preshared auth
      app application client account admin session subscription jwt hmac write integration gossip instrumentation
-     activation",
+     activation aes cipher cookie fernet",
 );
 
 /// A key is an identifier after one of these.
@@ -99,7 +99,7 @@ pub static PUBLIC_KEYS: Words = Words::new(
 /// A key is the name of a field after one of these.
 pub static FIELD_KEYS: Words = Words::new(
     "hash range partition sort row foreign shard tag label topology condition context route parameter attribute
-     dimension group project",
+     dimension group project flag feature lookup message metric",
 );
 
 /// A secret is the name of one after these, as in Kubernetes' `tlsSecret`.
@@ -119,11 +119,14 @@ pub static QUALIFIERS: Words = Words::new(
 
 /// A name that ends in one of these is an identifier's, however random that looks.
 pub static IDENTIFIERS: Words = Words::new(
-    "id ids kid vault template uid uuid guid sid arn arns name names sha base64sha md crc crc32c hash digest checksum etag fingerprint thumbprint
+    "id ids kid keyid clientid vault template uid uuid guid sid arn arns name names sha base64sha md crc crc32c hash digest checksum etag fingerprint thumbprint
      thumbprints commit revision rev version release build tag image ami bucket table host hostname domain fqdn serial
      identifier verification cert certs certificate certificates ca cabundle pubkey modulus tenant subscription account zone pool
      distribution stack cluster role function queue topic stream prefix suffix selector channel aud audience",
 );
+
+/// These say so anywhere in a name that does not speak of a secret: `PRICE_ID_YEARLY`, `SHA256_ARM64`.
+pub static IDENTIFIER_KINDS: Words = Words::new("id ids sha commit digest checksum thumbprint template");
 
 /// A name that ends in one of these describes something, or points to it.
 pub static ABOUT: Words = Words::new(
@@ -134,7 +137,7 @@ pub static ABOUT: Words = Words::new(
      status issuer sub claim claims scope scopes audiences header param parameter field attribute env var variable
      format encoding encryption complexity authentication plugin strategy rotation reset history spec usage flows
      cidrs store backend engine manager class driver labels annotations command cmd regex pattern message
-     project hasher hashing validators stdin profile prompt characters chars uses only",
+     project hasher hashing validators stdin profile prompt characters chars uses only identity subject title",
 );
 
 /// Under one of these, a secret's name is only the name of one.
@@ -225,6 +228,9 @@ pub static FLAGS: Words = Words::new(
      managedidentity workloadidentity",
 );
 
+/// What code has after `password:` where it declares one.
+pub static TYPE_NAMES: Words = Words::new("str string bytes any secretstr securestring");
+
 /// Words that sentences have, and passphrases seldom do.
 pub static SMALL_WORDS: Words =
     Words::new("the a an by of to is are was in for from every each when must should");
@@ -240,7 +246,7 @@ pub static TECHNICAL: Words = Words::new(
 /// How values start that say where a secret is kept, in their own case.
 pub static POINTERS: Words = Words::new(
     "arn: projects/ /subscriptions/ alias/ ocid1. vault: ssm: secretsmanager: op:// sm:// file: env: ref+ s3:// gs://
-     @Microsoft.KeyVault( os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
+     @Microsoft.KeyVault( id= os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
      $request. method.request. $context. stageVariables. $. $$. $( ${{ {{ <% #{",
 );
 
@@ -251,7 +257,7 @@ pub static SECRET_NAME_ENDINGS: Words = Words::new("-credentials -creds -auth -t
 pub static IDENTIFIER_PREFIXES: Words = Words::new(
     "arn: urn: projects/ /subscriptions/ /providers/ ocid1. sha1: sha256: sha512: SHA256: md5: sha256- sha384- sha512-
      h1: AROA AIDA ANPA AGPA AIPA Z0 Z1 AAAAB3Nza AAAAC3Nza AAAAE2Vj MIGfMA0G MIIBIjAN MIICIjAN MFkwEwYH age1 pk_live_
-     pk_test_ price_ prod_ acct_ cus_ plan_ org- org_ asst_ ca-pub- 00g 00u 0oa",
+     pk_test_ price_ prod_ acct_ cus_ plan_ org- org_ asst_ ca-pub- 00g 00u 0oa vol0",
 );
 
 /// The paths of these hosts are made of identifiers.
@@ -287,6 +293,9 @@ pub const DIGEST_CUES: &[&str] = &[
 pub static LOGIN_WORDS: Words = Words::new(
     "login logon signin identified authenticate community admin administrator root user username",
 );
+/// How the names of functions end that take a user and then a password.
+pub static LOGIN_CALLS: Words =
+    Words::new("login auth authenticate authentication credential credentials bind_s");
 /// Options that a user's name follows, in their own case.
 pub static USER_OPTIONS: Words =
     Words::new("-u -U --user --username -user -username -User -Username");
@@ -395,6 +404,8 @@ pub const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("ldapsearch", "-w"),
     ("ldapadd", "-w"),
     ("ldapmodify", "-w"),
+    ("ipa-client-install", "-w"),
+    ("ssh-keygen", "-N"),
     ("slappasswd", "-s"),
     ("enc", "-k"),
 ];
@@ -412,6 +423,19 @@ pub const PASSWORD_POSITIONS: &[(&str, usize)] = &[
     ("htpasswd", 3),
     ("mosquitto_passwd", 3),
     ("vncpasswd", 1),
+    ("rocommunity", 1),
+    ("rwcommunity", 1),
+    ("mysqli", 3),
+    ("mysqli_connect", 3),
+];
+
+/// Programs, a word of each that a password follows, and how many words later, in their own case.
+pub const PASSWORD_OPERANDS: &[(&str, &str, usize)] = &[
+    ("redis-cli", "AUTH", 1),
+    ("lftp", "-u", 2),
+    ("createUser", "MD5", 1),
+    ("createUser", "SHA", 1),
+    ("createUser", "AES", 1),
 ];
 
 /// What takes a password from a pipe.

@@ -9,10 +9,12 @@
 //! ALTER USER app PASSWORD 'plumtree'     it follows the name of a secret
 //! ```
 
+mod input;
 mod word;
 
 use std::ops::Range;
 
+pub use self::input::find_in_heredoc;
 use self::word::{PasswordForm, WordInLine};
 use super::assignments::{ValueEnd, value_at};
 use super::looks::could_be_secret;
@@ -27,6 +29,8 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
     let mut covered = 0;
 
     for line in text.lines() {
+        input::find_in_line(text, line, spans);
+
         let is_blank = |letter| matches!(letter, ' ' | '\t' | '(' | ',');
         words.extend(
             line.split(is_blank)
@@ -36,7 +40,7 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
             continue;
         }
 
-        for (index, form) in passwords(&words) {
+        for (index, form) in passwords(text, &words) {
             let start = offset_in(text, words[index]).expect("the word is in the text");
             if start < covered {
                 continue;
@@ -64,7 +68,7 @@ pub fn secret_arguments(arguments: &[&str]) -> Vec<usize> {
         return Vec::new();
     }
 
-    let mut found = passwords(arguments);
+    let mut found = passwords("", arguments);
     found.retain(|(index, form)| password_in(arguments[*index], *form).is_some());
     found.into_iter().map(|(index, _)| index).collect()
 }
@@ -81,11 +85,12 @@ fn password_in(value: &str, form: PasswordForm) -> Option<Range<usize>> {
 }
 
 /// The position and the form of each word that stands where a password would.
-fn passwords(words: &[&str]) -> Vec<(usize, PasswordForm)> {
+fn passwords(text: &str, words: &[&str]) -> Vec<(usize, PasswordForm)> {
     let mut found = Vec::new();
 
     for index in 0..words.len() {
         let word = WordInLine {
+            text,
             earlier: &words[index.saturating_sub(REACH)..index],
             word: words[index],
             later: &words[index + 1..words.len().min(index + 1 + REACH)],

@@ -1,11 +1,14 @@
 //! Whether one word of a command stands where a password would.
 
+use std::net::Ipv4Addr;
+
+use crate::model::json::offset_in;
 use crate::secrets::looks;
 use crate::secrets::names::{is_name_byte, split_off_name};
 use crate::secrets::place::Place;
 use crate::secrets::words::{
     JOINED_PASSWORD_PROGRAMS, MEMBER_KINDS, PASSWORD_OPTIONS, PASSWORD_POSITIONS, PASSWORD_READERS,
-    USER_OPTIONS,
+    LOGIN_CALLS, PASSWORD_OPERANDS, SMALL_WORDS, USER_OPTIONS,
 };
 
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
@@ -26,6 +29,8 @@ pub enum PasswordForm {
 
 /// One word, with those around it.
 pub struct WordInLine<'w> {
+    /// The text that the words are cut from, if there is one.
+    pub text: &'w str,
     pub earlier: &'w [&'w str],
     pub word: &'w str,
     pub later: &'w [&'w str],
@@ -51,11 +56,16 @@ impl WordInLine<'_> {
             .or_else(|| self.after_an_option())
             .or_else(|| self.before_a_pipe())
             .or_else(|| self.with_its_user())
+            .or_else(|| self.put_in_a_vault())
             .or_else(|| self.is_operand().then_some(PasswordForm::Whole))
     }
 
     fn is_operand(&self) -> bool {
-        self.follows_its_name() || self.is_in_position() || self.ends_a_change_of_password()
+        self.follows_its_name()
+            || self.is_in_position()
+            || self.ends_a_change_of_password()
+            || self.follows_a_user_in_a_call()
+            || self.is_a_devices_password()
     }
 
     /// The word that many before this one, without its quotes.
@@ -129,8 +139,59 @@ impl WordInLine<'_> {
             *known == option && self.runs(|word| word == *program)
         };
         let is_password = PASSWORD_OPTIONS.iter().any(takes_password)
-            || (matches!(option, "-p" | "-P" | "-w") && self.may_be_a_users_password());
+            || (matches!(option, "-p" | "-P" | "-w") && self.may_be_a_users_password())
+            || (matches!(option, "--value" | "-Value" | "--body") && self.names_a_secret());
         is_password.then_some(PasswordForm::Whole)
+    }
+
+    /// Whether the command says that its `--value` is a secret, by the `--name` that it gives or by its own words.
+    fn names_a_secret(&self) -> bool {
+        let mut pairs = self.earlier.windows(2).chain(self.later.windows(2));
+        let is_named = pairs.any(|pair| {
+            matches!(pair[0], "--name" | "-Name" | "--key" | "-n")
+                && Place::TEXT.child(pair[1].trim_matches(QUOTES)).is_secret()
+        });
+        is_named || self.later.contains(&"SecureString") || {
+            self.runs(|word| matches!(word, "secret" | "SecureString"))
+        }
+    }
+
+    /// `vault kv put PATH NAME=X`
+    fn put_in_a_vault(&self) -> Option<PasswordForm> {
+        let is_put = self.word.contains('=')
+            && self.runs(|word| word == "kv")
+            && self.runs(|word| matches!(word, "put" | "patch"));
+        is_put.then_some(PasswordForm::AfterUser('='))
+    }
+
+    /// `login("USER", "X")`, `BasicAuth(user, "X")` and `auth=("USER", "X")`.
+    fn follows_a_user_in_a_call(&self) -> bool {
+        if !self.word.starts_with(QUOTES) || self.earlier.len() < 2 {
+            return false;
+        }
+
+        let [call, user] = [2, 1].map(|distance| self.earlier[self.earlier.len() - distance]);
+        let is_called = self.follows_in_text(call, "(") && self.follows_in_text(user, ",");
+        is_called && LOGIN_CALLS.ends(&call.trim_end_matches('=').to_ascii_lowercase())
+    }
+
+    /// Whether `sign` comes right after an earlier word. Arguments that are given as a list have no signs.
+    fn follows_in_text(&self, word: &str, sign: &str) -> bool {
+        offset_in(self.text, word).is_some_and(|at| self.text[at + word.len()..].starts_with(sign))
+    }
+
+    /// `neighbor 192.0.2.1 password X` and `snmp-server community X`, as routers and firewalls have them.
+    fn is_a_devices_password(&self) -> bool {
+        let is_address = |word: &&str| word.parse::<Ipv4Addr>().is_ok();
+        match self.back(1) {
+            "community" => self.back(2).starts_with("snmp"),
+            "password" | "secret" | "key" => {
+                let mut words = self.earlier.iter().chain(self.later);
+                let is_prose = words.clone().any(|word| SMALL_WORDS.has(word));
+                words.any(is_address) && !is_prose && !is_address(&self.word)
+            }
+            _ => false,
+        }
     }
 
     /// Whether the word after `-p` is a password, and no port or path. A command that is given a
@@ -227,6 +288,11 @@ impl WordInLine<'_> {
                 return self.runs(|word| word.eq_ignore_ascii_case("identified"));
             }
             "is" | "to" => self.back(2),
+            // What code falls back on: `process.env.TOKEN || "…"`.
+            "||" | "??" | "?:" | "or" if is_quoted => {
+                let read = self.back(2).trim_end_matches([')', ']', '"', '\'']);
+                split_off_name(read).1
+            }
             // A method of any object: `(…).SetPassword("…")`.
             name if is_quoted => name.rsplit(").").next().unwrap_or_default(),
             name => name,
@@ -235,6 +301,8 @@ impl WordInLine<'_> {
             .bytes()
             .all(|byte| is_name_byte(byte) || b"/:".contains(&byte))
             || name.ends_with(':')
+            // Tags, as in `team:auth,env:prod`.
+            || (name.contains(':') && value.contains(':') && !is_quoted)
         {
             return false;
         }
@@ -294,6 +362,13 @@ impl WordInLine<'_> {
             self.back(3).eq_ignore_ascii_case("net") && self.back(2).eq_ignore_ascii_case("user");
         if is_net_user {
             return !self.word.starts_with('/');
+        }
+
+        let is_operand = |(program, word, distance): &(&str, &str, usize)| {
+            self.earlier.iter().rev().nth(distance - 1) == Some(word) && self.runs(|own| own == *program)
+        };
+        if PASSWORD_OPERANDS.iter().any(is_operand) && !self.word.contains("://") {
+            return true;
         }
 
         // `mc alias set NAME URL USER X`
