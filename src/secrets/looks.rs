@@ -195,7 +195,7 @@ fn is_pointer(text: &str) -> bool {
     }
     if let Some(rest) = text.strip_prefix('$') {
         let name = rest
-            .split([' ', ';', ':', '[', '"'])
+            .split([' ', ';', ':', '[', '(', '"'])
             .next()
             .unwrap_or_default();
         return is_wordy(name);

@@ -85,6 +85,11 @@ fn judge(name: &str) -> Role {
     while words.len() > 1 && words.last().is_some_and(|last| QUALIFIERS.has(last)) {
         words.pop();
     }
+    // A `header` may be the name of one, but a `header_value` is not.
+    let is_value = all_words.last().is_some_and(|last| stem(last) == "value");
+    if is_value && words.len() > 1 && words.last() == Some(&"header") {
+        words.pop();
+    }
     let Some((&last, earlier)) = words.split_last() else {
         return Role::Plain;
     };
@@ -133,6 +138,7 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
         (_, "login" | "logins" | "users" | "accounts") => Role::Logins,
         ("canonical", "user") => Role::Identifier,
         (_, "hash") if is_secret_word(before) => Role::Secret,
+        (_, "sha" | "md" | "digest") if PASSWORDS.ends(before) => Role::Secret,
         (_, "secret" | "secrets") if NAMED_SECRETS.has(before) => Role::Suspect,
         (_, "secrets") => Role::Store,
         (_, "keys") if SECRET_KEYS.has(before) => Role::Collection,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::looks::{self, Oddness};
 use super::names::{is_name_byte, name_before};
 use super::place::{Place, Suspicion};
-use super::words::{DIGEST_CUES, IDENTIFIER_PREFIXES};
+use super::words::{DIGEST_CUES, IDENTIFIER_PREFIXES, KEY_LABELS};
 use crate::model::json::offset_in;
 
 const SHORTEST: usize = 7;
@@ -200,6 +200,9 @@ impl OddRun {
             return None;
         }
 
+        if is_labelled_uuid(&text[..span.end]) {
+            return Some(Suspicion::Long);
+        }
         if self.looks_generated(run, longest, &text[..span.start]) {
             return Some(Suspicion::MixedCase);
         }
@@ -228,15 +231,27 @@ impl OddRun {
 
         let mixes_cases = is_mixed_case(longest)
             && (longest.len() > SHORTEST || (self.length >= 20 && is_very_odd));
-        let mixes_symbols = has_digit
-            && ((symbols >= 2 && has(run, u8::is_ascii_lowercase) && !run.contains('%'))
-                || (symbols >= 1 && is_mixed_case(run)));
+        let has_symbols = symbols >= 2 && has(run, u8::is_ascii_lowercase) && !run.contains('%');
+        let mixes_symbols = if has_digit {
+            has_symbols || (symbols >= 1 && is_mixed_case(run))
+        } else {
+            has_symbols && is_mixed_case(run)
+        };
 
         // CloudFormation ends the names that it makes in a hyphen and a dozen random characters.
         let is_short_password =
             self.length + symbols >= 12 && is_very_odd && !before.ends_with('-');
         (mixes_cases || mixes_symbols) && (self.length >= 16 || is_short_password)
     }
+}
+
+/// Whether it ends in a UUID whose own prefix calls it a key: `sdk-…`, `pat-eu1-…`.
+fn is_labelled_uuid(text: &str) -> bool {
+    let (before, last) = text.split_at(text.floor_char_boundary(text.len().saturating_sub(36)));
+    let labels = before.bytes().rev().take(16);
+    let length = labels.take_while(|byte| is_name_byte(*byte)).count();
+
+    looks::is_uuid(last) && KEY_LABELS.starts(&before[before.len() - length..])
 }
 
 fn has(text: &str, class: fn(&u8) -> bool) -> bool {

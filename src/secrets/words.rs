@@ -246,7 +246,7 @@ pub static TECHNICAL: Words = Words::new(
 /// How values start that say where a secret is kept, in their own case.
 pub static POINTERS: Words = Words::new(
     "arn: projects/ /subscriptions/ alias/ ocid1. vault: ssm: secretsmanager: op:// sm:// file: env: ref+ s3:// gs://
-     @Microsoft.KeyVault( id= os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
+     @Microsoft. <path: id= os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
      $request. method.request. $context. stageVariables. $. $$. $( ${{ {{ <% #{",
 );
 
@@ -257,8 +257,11 @@ pub static SECRET_NAME_ENDINGS: Words = Words::new("-credentials -creds -auth -t
 pub static IDENTIFIER_PREFIXES: Words = Words::new(
     "arn: urn: projects/ /subscriptions/ /providers/ ocid1. sha1: sha256: sha512: SHA256: md5: sha256- sha384- sha512-
      h1: AROA AIDA ANPA AGPA AIPA Z0 Z1 AAAAB3Nza AAAAC3Nza AAAAE2Vj MIGfMA0G MIIBIjAN MIICIjAN MFkwEwYH age1 pk_live_
-     pk_test_ price_ prod_ acct_ cus_ plan_ org- org_ asst_ ca-pub- 00g 00u 0oa vol0",
+     pk_test_ price_ prod_ acct_ cus_ plan_ org- org_ asst_ ca-pub- 00g 00u 0oa vol0 kgDO kwDO",
 );
+
+/// A UUID after one of these is a key.
+pub static KEY_LABELS: Words = Words::new("sdk- pat- api- key- token-");
 
 /// The paths of these hosts are made of identifiers.
 pub static IDENTIFIER_HOSTS: Words = Words::new(
@@ -433,6 +436,7 @@ pub const PASSWORD_POSITIONS: &[(&str, usize)] = &[
 pub const PASSWORD_OPERANDS: &[(&str, &str, usize)] = &[
     ("redis-cli", "AUTH", 1),
     ("lftp", "-u", 2),
+    ("schtasks", "/rp", 1),
     ("createUser", "MD5", 1),
     ("createUser", "SHA", 1),
     ("createUser", "AES", 1),
