@@ -6,7 +6,8 @@
 //! ```text
 //! type           name              value
 //! String         /app/anything     vpc-0a1b2c3d   written: the form of an id
-//! String         /billing/region   north          written: one word, under the name of a setting
+//! String         /billing/region   north          written: a usual word, under the name of a setting
+//! String         /billing/region   sunshine       left out: any other word could be a password
 //! String         /db/master        sunshine       left out: nothing shows what it is
 //! SecureString   /billing/region   north          left out
 //! ```
@@ -21,7 +22,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::Value;
-use crate::provider::adoption::{PARAMETER, PLAIN_PARAMETER_TYPES, SETTING_FORMS, SETTING_WORDS};
+use crate::provider::adoption::{
+    PARAMETER, PLAIN_PARAMETER_TYPES, SETTING_FORMS, SETTING_VALUES, SETTING_WORDS,
+};
 use crate::secrets::guess;
 
 static SETTING_FORM: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,8 +48,10 @@ pub fn plain_setting<'v>(kind: &str, live: &'v Value) -> Option<&'v str> {
     }
 
     let is_named_as_setting = names_a_setting(name);
-    let is_setting =
-        |item: &str| SETTING_FORM.is_match(item) || (is_named_as_setting && is_word(item));
+    let is_setting = |item: &str| {
+        SETTING_FORM.is_match(item)
+            || (is_named_as_setting && is_word(item) && !could_be_a_password(item))
+    };
     value.split(',').all(is_setting).then_some(value)
 }
 
@@ -66,6 +71,12 @@ fn names_a_setting(name: &str) -> bool {
     SETTING_WORDS
         .iter()
         .any(|word| word.eq_ignore_ascii_case(last))
+}
+
+/// Whether a text is one word, too long for a code such as `EUR`, and none that settings usually hold.
+fn could_be_a_password(text: &str) -> bool {
+    let is_usual = |usual: &&str| usual.eq_ignore_ascii_case(text);
+    text.len() > 3 && text.chars().all(char::is_alphabetic) && !SETTING_VALUES.iter().any(is_usual)
 }
 
 /// Whether a text is short, and made only of numbers and of words as people spell them: `Europe/Berlin`, `v2.1`.

@@ -160,6 +160,16 @@ pub const SETTING_WORDS: &[&str] = &[
     "retries", "seconds", "size", "stage", "table", "tier", "timeout", "timezone", "topic", "ttl", "version", "zone",
 ];
 
+/// Single words that such a setting usually holds.
+#[rustfmt::skip]
+pub const SETTING_VALUES: &[&str] = &[
+    "trace", "debug", "info", "notice", "warn", "warning", "error", "fatal", "verbose",
+    "development", "test", "testing", "stage", "staging", "prod", "production", "sandbox", "preview", "live", "local",
+    "enabled", "disabled", "active", "passive", "auto", "manual", "strict", "none", "default", "latest", "stable", "localhost",
+    "free", "basic", "standard", "premium", "small", "medium", "large", "json", "text", "yaml", "parquet",
+    "north", "south", "east", "west", "central", "global",
+];
+
 /// Arguments that name an object, best first.
 #[rustfmt::skip]
 pub const NAMES: &[&str] = &[

@@ -121,13 +121,16 @@ impl<'t> Assignment<'t> {
         let is_operator = after.starts_with(['=', ':']) || after.starts_with("//");
         // `<label>Password:</label>`
         let is_label = after.trim_start_matches(' ').starts_with("</");
-        if name.is_empty() || is_operator || is_label || (separator == b'>' && !lead.ends_with('<')) {
+        if name.is_empty() || is_operator || is_label || (separator == b'>' && !lead.ends_with('<'))
+        {
             return None;
         }
 
         let after_arrow = after.strip_prefix('>').unwrap_or(after);
         let fallback = after.strip_prefix('-').filter(|_| lead.ends_with("${"));
-        let rest = fallback.unwrap_or(after_arrow).trim_start_matches([' ', '\t']);
+        let rest = fallback
+            .unwrap_or(after_arrow)
+            .trim_start_matches([' ', '\t']);
         Some(Assignment {
             separator,
             lead,
@@ -157,20 +160,30 @@ impl<'t> Assignment<'t> {
         ['"', '\''].into_iter().any(|quote| {
             let is_open = !self.is_name_quoted && self.indent.matches(quote).count() % 2 == 1;
             let after = self.rest.strip_prefix(quote);
-            is_open && after.is_some_and(|after| after.is_empty() || after.starts_with([' ', '\n', ';', ')']))
+            is_open
+                && after.is_some_and(|after| {
+                    after.is_empty() || after.starts_with([' ', '\n', ';', ')'])
+                })
         })
     }
 
     /// Whether code passes a variable on, or gives a type: `connect(password=db_password)`, `(password: str)`.
     fn passes_a_variable(&self) -> bool {
-        let is_listed = self.lead.ends_with('(') || self.lead.ends_with(", ") || self.lead.ends_with("{ ");
-        let length = self.rest.bytes().take(REACH).take_while(|byte| is_name_byte(*byte)).count();
+        let is_listed =
+            self.lead.ends_with('(') || self.lead.ends_with(", ") || self.lead.ends_with("{ ");
+        let length = self
+            .rest
+            .bytes()
+            .take(REACH)
+            .take_while(|byte| is_name_byte(*byte))
+            .count();
         let (value, after) = self.rest.split_at(length);
 
         is_listed
             && (after.starts_with([',', ')']) || after.starts_with(" }"))
             && !value.contains(|letter: char| letter.is_ascii_digit() || letter == '-')
-            && (TYPE_NAMES.has_any_case(value) || (self.indent.contains('(') && is_called_alike(self.name, value)))
+            && (TYPE_NAMES.has_any_case(value)
+                || (self.indent.contains('(') && is_called_alike(self.name, value)))
     }
 
     /// Whether it only looks like the assignment of a secret, given its `value` from `value_start` on.

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use super::place::{MapPlace, Place};
 use super::words::{FILE_CONTENT, FILE_NAMES, PAIR_NAMES, PAIR_VALUES};
 use super::{commands, random};
@@ -78,6 +80,7 @@ fn mark_by_neighbours(value: &mut Value, name: &str) {
         }
         Value::List(elements) => {
             mark_arguments(elements);
+            mark_split_pairs(elements);
             for element in elements {
                 mark_by_neighbours(element, name);
             }
@@ -111,6 +114,37 @@ fn mark_arguments(elements: &mut [Value]) {
         .collect();
     for index in commands::secret_arguments(&arguments) {
         elements[index].set_mark(Mark::Guess);
+    }
+}
+
+/// Marks the value of a pair that Helm's `set` spreads over two elements:
+///
+/// ```text
+/// {name = "env[0].name",  value = "DB_PASSWORD"}
+/// {name = "env[0].value", value = "plumtree"}
+/// ```
+fn mark_split_pairs(elements: &mut [Value]) {
+    let mut places = FxHashMap::default();
+    for element in elements.iter().take_while(|element| element.is_map()) {
+        let setting = element.get("name").as_str().unwrap_or_default();
+        if let Some(pair) = setting.strip_suffix("].name")
+            && let Some(name) = element.get("value").as_str()
+        {
+            places.insert(format!("{pair}].value"), Place::TEXT.child(name));
+        }
+    }
+    if places.is_empty() {
+        return;
+    }
+
+    for element in elements {
+        let setting = element.get("name").as_str().unwrap_or_default();
+        let Some(place) = places.get(setting).copied() else {
+            continue;
+        };
+        for (_, value) in filled_members(element).filter(|(key, _)| *key == "value") {
+            mark_by_place(value, place);
+        }
     }
 }
 

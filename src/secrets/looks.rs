@@ -153,7 +153,8 @@ fn is_iam_member(text: &str) -> bool {
 pub fn is_user_and_password(text: &str) -> bool {
     text.split_once(':').is_some_and(|(user, password)| {
         let is_kind = MEMBER_KINDS.has_any_case(user) || matches!(user, "system" | "domain");
-        let has_more_parts = password.contains([':', '/', ' ']) || password.contains('@') && password.contains('.');
+        let has_more_parts =
+            password.contains([':', '/', ' ']) || password.contains('@') && password.contains('.');
 
         user.bytes().all(is_name_byte)
             && password.len() >= 6

@@ -99,7 +99,7 @@ fn judge(name: &str) -> Role {
     let names_a_secret = last == "secret" && name.contains(".io/");
     let is_switch = earlier.iter().any(|word| SWITCHES.has(word));
     // A header of one's own has a key only to prove who is calling.
-    let is_header = earlier.first() == Some(&"x");
+    let is_header = earlier.contains(&"x");
     let is_proof = (is_header && last == "key" && role == Role::Suspect)
         || (PROOFS.has(last) && (is_header || earlier.contains(&"webhook")));
 
@@ -118,7 +118,7 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
     Some(match (before, last) {
         ("", "key" | "code" | "k") => Role::Vague,
         ("", "keys") => Role::Suspect,
-        ("secret" | "session", "id") => Role::Suspect,
+        ("secret" | "session" | "activation", "id") => Role::Suspect,
         ("webhook" | "hook", "url" | "uri") => Role::Suspect,
         ("secret" | "seed" | "recovery" | "pass", "phrase")
         | ("access" | "invite" | "recovery", "code") => Role::Secret,
@@ -149,6 +149,7 @@ fn by_last_word(last: &str, earlier: &[&str]) -> Option<Role> {
         _ if COLLECTIONS.has(last) => Role::Collection,
         _ if is_secret_word(last) => Role::Secret,
         _ if REFERENCES.has(last) => Role::Reference,
+        _ if OWNERS.has(last) && (is_secret_word(before) || before == "key") => Role::About,
         _ if IDENTIFIERS.has(last) || last.ends_with("hash") || last.ends_with("sum") => {
             Role::Identifier
         }

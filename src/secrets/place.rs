@@ -225,7 +225,10 @@ impl Place {
 
     /// Whether the name says that the value is something other than a secret: a user, a path, an id.
     pub fn describes(self) -> bool {
-        matches!(self.role, Role::About | Role::Logins | Role::Identifier | Role::Reference)
+        matches!(
+            self.role,
+            Role::About | Role::Logins | Role::Identifier | Role::Reference
+        )
     }
 
     /// Whether [`Place::gives_away`] can be true here. It is a quick test that needs no value.

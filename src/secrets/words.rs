@@ -93,7 +93,7 @@ pub static SECRET_KEYS: Words = Words::new(
 
 /// A key is an identifier after one of these.
 pub static PUBLIC_KEYS: Words = Words::new(
-    "public pub publishable site encoded authorized host recv kms crypto object s3 cache state bucket idempotency",
+    "public pub publishable site encoded authorized host recv kms object s3 cache state bucket idempotency",
 );
 
 /// A key is the name of a field after one of these.
@@ -121,12 +121,18 @@ pub static QUALIFIERS: Words = Words::new(
 pub static IDENTIFIERS: Words = Words::new(
     "id ids kid keyid clientid vault template uid uuid guid sid arn arns name names sha base64sha md crc crc32c hash digest checksum etag fingerprint thumbprint
      thumbprints commit revision rev version release build tag image ami bucket table host hostname domain fqdn serial
-     identifier verification cert certs certificate certificates ca cabundle pubkey modulus tenant subscription account zone pool
+     identifier verification cert certs certificate certificates ca cabundle pubkey modulus tenant tenants subscription account zone pool
      distribution stack cluster role function queue topic stream prefix suffix selector channel aud audience",
 );
 
+/// After a secret's name, these may say which one it is, and not what it holds: `GITHUB_TOKEN_RELEASE`.
+pub static OWNERS: Words = Words::new(
+    "vault release build cluster function stack account subscription tenant channel host role queue topic stream zone",
+);
+
 /// These say so anywhere in a name that does not speak of a secret: `PRICE_ID_YEARLY`, `SHA256_ARM64`.
-pub static IDENTIFIER_KINDS: Words = Words::new("id ids sha commit digest checksum thumbprint template");
+pub static IDENTIFIER_KINDS: Words =
+    Words::new("id ids sha commit digest checksum thumbprint template");
 
 /// A name that ends in one of these describes something, or points to it.
 pub static ABOUT: Words = Words::new(
@@ -246,7 +252,7 @@ pub static TECHNICAL: Words = Words::new(
 /// How values start that say where a secret is kept, in their own case.
 pub static POINTERS: Words = Words::new(
     "arn: projects/ /subscriptions/ alias/ ocid1. vault: ssm: secretsmanager: op:// sm:// file: env: ref+ s3:// gs://
-     @Microsoft. <path: id= os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
+     keybase: @Microsoft. <path: id= os.environ os.getenv process.env System.getenv ENV[ $env: $__ var. local. data. module. each.
      $request. method.request. $context. stageVariables. $. $$. $( ${{ {{ <% #{",
 );
 
@@ -298,7 +304,7 @@ pub static LOGIN_WORDS: Words = Words::new(
 );
 /// How the names of functions end that take a user and then a password.
 pub static LOGIN_CALLS: Words =
-    Words::new("login auth authenticate authentication credential credentials bind_s");
+    Words::new("login auth authenticate authentication credential credentials bind_s password");
 /// Options that a user's name follows, in their own case.
 pub static USER_OPTIONS: Words =
     Words::new("-u -U --user --username -user -username -User -Username");

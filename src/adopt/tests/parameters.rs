@@ -49,6 +49,8 @@ fn a_secret_in_a_plain_parameter_stays_out_of_the_code() {
         ("/db/host", "admin:sunshine@db.example.com"),
         ("/app/mode", "Qx81kfzTk77pLm2"),
         ("/app/mode", "sunShiNe"),
+        ("/app/mode", "sunshine"),
+        ("/db/host", "Sunshine"),
         // Another word of the name gives it away.
         ("/db/password/stage", "sunshine"),
         ("/app/api_token", "i-0a1b2c3d"),

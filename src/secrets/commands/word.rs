@@ -7,8 +7,8 @@ use crate::secrets::looks;
 use crate::secrets::names::{is_name_byte, split_off_name};
 use crate::secrets::place::Place;
 use crate::secrets::words::{
-    JOINED_PASSWORD_PROGRAMS, MEMBER_KINDS, PASSWORD_OPTIONS, PASSWORD_POSITIONS, PASSWORD_READERS,
-    LOGIN_CALLS, PASSWORD_OPERANDS, SMALL_WORDS, USER_OPTIONS,
+    JOINED_PASSWORD_PROGRAMS, LOGIN_CALLS, MEMBER_KINDS, PASSWORD_OPERANDS, PASSWORD_OPTIONS,
+    PASSWORD_POSITIONS, PASSWORD_READERS, SMALL_WORDS, USER_OPTIONS,
 };
 
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
@@ -365,10 +365,18 @@ impl WordInLine<'_> {
         }
 
         let is_operand = |(program, word, distance): &(&str, &str, usize)| {
-            self.earlier.iter().rev().nth(distance - 1) == Some(word) && self.runs(|own| own == *program)
+            self.earlier.iter().rev().nth(distance - 1) == Some(word)
+                && self.runs(|own| own == *program)
         };
         if PASSWORD_OPERANDS.iter().any(is_operand) && !self.word.contains("://") {
             return true;
+        }
+
+        // `openssl passwd -6 -salt SALT X`
+        if self.earlier.contains(&"openssl") && self.runs(|word| word == "passwd") {
+            return self.back(1).starts_with('-')
+                || self.back(1) == "passwd"
+                || self.back(2) == "-salt";
         }
 
         // `mc alias set NAME URL USER X`
