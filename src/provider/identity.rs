@@ -41,5 +41,26 @@ pub const DISTINGUISHING_FIELDS: &[&str] = &[
     "to_port",
 ];
 
+/// The fields by which a report names an element, best first. Nothing is paired or stored by these,
+/// so they are free to change.
+pub const NAMING_FIELDS: &[&str] = &[
+    "name",
+    "key",
+    "device_name",
+    "origin_id",
+    "container_name",
+    "path_pattern",
+    "mount_path",
+    "region_name",
+    "path",
+    "host",
+    "role",
+    "cidr_block",
+    "rule_no",
+    "from_port",
+    "container_port",
+    "port",
+];
+
 /// The prefix of the types whose id is the very value that they make.
 pub const RANDOM_VALUE_TYPES: &str = "random_";

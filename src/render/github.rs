@@ -222,7 +222,10 @@ fn of_row(view: &RowView, report: &Report) -> String {
     lines.push(view.sentence.to_string());
 
     // The log shows the message and not the title, so the row is named in both.
-    let name = row.name();
+    let mut name = row.name();
+    if let Some(element) = &row.element {
+        name += &format!(" ({element})");
+    }
     match view.values(excerpt::CELL_WIDTH, PARTS) {
         ShownValues::Nothing => lines.push(name.clone()),
         ShownValues::Whole(change) => lines.push(format!("{name}: {}", spelled(&change))),

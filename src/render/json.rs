@@ -30,6 +30,8 @@ struct JsonRow<'r> {
     diagnosis: Option<&'static str>,
     address: &'r str,
     attribute: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    element: Option<&'r SafeText>,
     #[serde(flatten)]
     values: JsonValues,
     /// Tells `(sensitive)` from a string that says so.
@@ -75,6 +77,7 @@ impl<'r> JsonRow<'r> {
             diagnosis: row.diagnosis().map(Into::into),
             address: &row.address,
             attribute: &row.attribute,
+            element: row.element.as_ref(),
             values: JsonValues::of(row.plain_values()),
             placeholders: placeholders(row),
             parts: parts(row),

@@ -126,12 +126,15 @@ impl<'r> RowView<'r> {
         (!rest.is_empty()).then_some(rest.into())
     }
 
-    /// The word that is printed before its values: mostly its attribute. It is empty if it has no values.
-    pub fn label(&self) -> &'r str {
-        match self.row.reason {
-            Reason::Move => "address",
-            Reason::Output => "value",
-            _ => &self.row.attribute,
+    /// What is printed before its values: mostly its attribute, as in `env[3].value (POOL_SIZE)`.
+    /// It is empty if it has no values.
+    pub fn label(&self) -> Cow<'r, str> {
+        let attribute: &str = &self.row.attribute;
+        match (self.row.reason, &self.row.element) {
+            (Reason::Move, _) => "address".into(),
+            (Reason::Output, _) => "value".into(),
+            (_, Some(element)) => format!("{attribute} ({element})").into(),
+            (_, None) => attribute.into(),
         }
     }
 
@@ -232,7 +235,7 @@ impl<'r> RowView<'r> {
         let values = (!self.label().is_empty()).then_some(&row.values);
         let diagnosis = row.diagnosis().map(|_| (&self.sentence, self.next_move));
         FxBuildHasher.hash_one((
-            (row.impact, row.reason, &row.attribute, values, diagnosis),
+            (row.impact, row.reason, self.label(), values, diagnosis),
             (
                 row.hunks_among_secrets(),
                 &row.recorded,

@@ -24,6 +24,9 @@ use crate::plan::Plans;
 /// What stands between a hidden key and the digest that tells it from others.
 const DIGEST_SIGN: &str = " #";
 
+/// In characters. The name of a list element is cut to this.
+const LONGEST_NAME: usize = 40;
+
 /// A value that is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Redacted(Value<'static>);
@@ -306,6 +309,26 @@ impl Redactor {
             Value::String(piece) if quoted.is_none() && json.is_none() => piece.into_owned(),
             shown => shown.cell(),
         }
+    }
+
+    /// The value at `path` as the name of a list element. No row needs one, so there is none if it
+    /// would be hidden in part, or stands where a secret might.
+    pub(crate) fn name(&self, address: &str, path: &Path, value: &Value) -> Option<SafeText> {
+        let place = Place::of_row(address, path);
+        if place.may_give_away() {
+            return None;
+        }
+
+        let mut marked = value.clone();
+        self.rules.mark_one(address, path, place, &mut marked);
+
+        let shown = Redacted(self.value(&marked, place, self.rules.guessing(address, path)));
+        let name = shown.scalar().filter(|_| !shown.hides())?;
+        let name = match *shown {
+            Value::Number(_) => format!("{} {name}", path.last_key()),
+            _ => text::truncate(&text::one_line(name), LONGEST_NAME).to_string(),
+        };
+        Some(SafeText::new(&name))
     }
 
     /// Redacts the id or the name of a live object.

@@ -27,7 +27,7 @@ impl Binder<'_> {
 
         for (raw, row) in group.raw_rows().zip(&mut *group.rows) {
             let mut subject = Subject {
-                element: elements.along(&raw.path, self.redactor),
+                element: elements.along(&raw.path, row.element.as_ref()),
                 ..Subject::default()
             };
 

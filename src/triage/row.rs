@@ -27,6 +27,8 @@ pub struct Row {
     pub address: SafeText,
     /// The path inside the resource; empty for a whole resource.
     pub attribute: AttributePath<SafeText>,
+    /// What the list element that it is in is called, where its position would not tell a reader.
+    pub element: Option<SafeText>,
     /// The state, live and planned values.
     pub values: Sides<Redacted>,
     /// State and live differ, and it is neither noise nor provably ignored.
@@ -98,11 +100,13 @@ impl Row {
         }
 
         let finding = raw.finding.as_ref();
+        let name = raw.element_name.as_ref();
         Row {
             impact: raw.impact,
             reason: raw.reason,
             address: shown_address.clone(),
             attribute: AttributePath::new(redactor.attribute(&raw.path)),
+            element: name.and_then(|name| redactor.name(address, &name.field, &name.value)),
             values,
             drifted: raw.drifted,
             guess: raw.guess,

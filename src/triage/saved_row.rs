@@ -44,6 +44,7 @@ impl Row {
         let diagnosed = diagnosed(&saved, &explanation, redactor).map(Box::new);
 
         let schema = Schema::of(Address::type_of(address));
+        let element = saved.get("element").as_str();
         let entry = saved.get("ignore_changes").as_str().unwrap_or_default();
 
         Some(Row {
@@ -51,6 +52,7 @@ impl Row {
             reason: word(saved.get("reason"))?,
             address: redactor.address(address),
             attribute: AttributePath::new(redactor.attribute(&path)),
+            element: element.map(|name| redactor.scrub_to_one_line(name)),
             values,
             drifted: *saved.get("drifted") == Value::Bool(true),
             guess: *saved.get("guess") == Value::Bool(true),

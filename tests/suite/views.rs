@@ -232,3 +232,23 @@ fn a_pull_request_says_changed_outside_terraform_only_of_drift() {
         .hides("outside Terraform");
     check(object().state(json!({"size": 2}))).says("Changed outside Terraform");
 }
+
+#[test]
+fn a_row_in_a_list_names_its_element_where_the_position_would_not_tell() {
+    let container = |image: &str, size: &str| json!({"container": [{"name": "api", "image": image, "env": [{"name": "POOL_SIZE", "value": size}]}]});
+    let stack = Stack::with(&[resource(
+        "a.b",
+        container("api:1", "80"),
+        container("api:2", "10"),
+    )]);
+
+    stack
+        .run("plan.json")
+        .says("container[0].env[0].value (POOL_SIZE)")
+        .hides("(api)");
+    for format in ["markdown", "github", "html", "json"] {
+        stack
+            .run(&format!("plan.json --format {format}"))
+            .says("POOL_SIZE");
+    }
+}

@@ -176,7 +176,7 @@ pub struct Tag {
 #[derive(Serialize)]
 pub struct RowData<'a> {
     pub fields: Vec<FieldValues<'a>>,
-    pub label: &'a str,
+    pub label: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub values: Option<SidesData>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -140,7 +140,10 @@ fn group_lines(view: &StackView, topic: &Topic, group: &RowGroup) -> Vec<TableLi
 
 /// One line, or one for each part of a document. The resource's cell is left empty.
 pub fn value_lines(row: &RowView) -> Vec<TableLine> {
-    let label = code(&row.row.attribute);
+    let mut label = code(&row.row.attribute);
+    if let Some(element) = &row.row.element {
+        label += &format!(" ({})", code(element));
+    }
 
     match row.values(VALUE_WIDTH, PARTS) {
         ShownValues::Nothing => vec![TableLine::default()],

@@ -53,8 +53,8 @@ impl RowLayout {
     /// A row with values. Its place goes on its first line if there is room, and else after them.
     pub fn write_row(&self, out: &mut String, row: &RowView, notes: &Notes) {
         let label = row.label();
-        let mut column = ROW.len() + width(label);
-        out.extend([ROW, label]);
+        let mut column = ROW.len() + width(&label);
+        out.extend([ROW, &label]);
 
         let values = row.values(self.terminal.width - STACKED, PARTS);
         let mut is_inline = false;

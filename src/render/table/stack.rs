@@ -81,7 +81,7 @@ pub fn sections(view: &StackView, terminal: Terminal, out: Out) {
         let mut groups = Vec::new();
         for topic in topics {
             let shown = topic.groups.iter().flat_map(RowGroup::shown);
-            let labels = shown.map(|&position| view.judged.rows[position].attribute.len());
+            let labels = shown.map(|&position| view.judged.view(position).label().len());
             let layout = RowLayout::new(labels, terminal);
 
             for (index, group) in topic.groups.iter().enumerate() {

@@ -9,6 +9,7 @@ mod attribute;
 mod changed;
 mod declared;
 mod effects;
+mod element_name;
 mod nesting;
 mod raw_row;
 mod replacement;
@@ -142,7 +143,9 @@ impl<'s, 'a> Classifier<'s, 'a> {
                     suspects.push(Suspect { row, mirrored_at });
                 }
             }
-            rows.push(rules.apply(leaf));
+            let mut row = rules.apply(leaf);
+            row.element_name = element_name::of(&values.live, &row.path);
+            rows.push(row);
         }
 
         if resource.action == Action::Replace {

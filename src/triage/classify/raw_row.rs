@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::element_name::ElementName;
 use crate::diff::LeafKind;
 use crate::model::{Path, Sides, Step, Value};
 use crate::provider::nesting::Nesting;
@@ -17,6 +18,7 @@ pub struct RawRow<'a> {
     pub reason: Reason,
     /// The attribute. It has no steps if the row is about a whole resource or an output.
     pub path: Path<'a>,
+    pub element_name: Option<Box<ElementName<'a>>>,
     pub values: Sides<Value<'a>>,
     pub kind: LeafKind,
     /// Whether state and live differ in a way that is neither noise nor provably ignored.
@@ -45,6 +47,7 @@ impl<'a> RawRow<'a> {
             impact,
             reason,
             path: Path::default(),
+            element_name: None,
             values: Sides::default(),
             kind: LeafKind::Value,
             drifted: false,

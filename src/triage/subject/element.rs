@@ -12,7 +12,7 @@ use super::fingerprint::short_digest;
 use crate::model::{Path, Step, Value, text};
 use crate::provider::IDENTIFYING_FIELDS;
 use crate::provider::identity::DISTINGUISHING_FIELDS;
-use crate::secrets::Redactor;
+use crate::secrets::{Redactor, SafeText};
 
 /// Which list elements a row is in, spelled `agent #kqzjfhwb`. It is empty outside any list, and its
 /// label is not compared.
@@ -66,9 +66,8 @@ impl<'v, 'a> Elements<'v, 'a> {
     }
 
     /// The elements that `path` leads through. One that it ends at is known by the row's values.
-    pub fn along(&mut self, path: &Path, redactor: &Redactor) -> Element {
+    pub fn along(&mut self, path: &Path, label: Option<&SafeText>) -> Element {
         let mut identities = Vec::new();
-        let mut label = "";
         let mut value = self.object;
 
         for pair in path.0.windows(2) {
@@ -81,7 +80,6 @@ impl<'v, 'a> Elements<'v, 'a> {
             let name = name_of(value);
             if !name.is_empty() && self.namesakes_in(parent, &name) == 1 {
                 identities.push(name);
-                label = identifying_field(value).map_or("", |(_, name)| name);
             } else if parent.elements().len() > 1 {
                 identities.push(content_without(value, own_key));
             }
@@ -92,7 +90,7 @@ impl<'v, 'a> Elements<'v, 'a> {
         }
         Element {
             digest: short_digest(&identities.join("\t")),
-            label: text::inert_cell(&text::truncate(&redactor.identifier(label), 40)).into_owned(),
+            label: label.map_or_else(String::new, |label| text::inert_cell(label).into_owned()),
         }
     }
 

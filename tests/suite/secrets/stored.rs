@@ -111,3 +111,28 @@ fn fix_writes_nothing_that_a_row_hides() {
         .says("secret");
     assert_eq!(stack.read("main.tf"), code);
 }
+
+#[test]
+fn a_secret_that_tells_list_elements_apart_does_not_name_its_element() {
+    let keys = |enabled: bool| {
+        let elements = [SECRET, "plumtree-7"].map(|key| json!({"key": key, "enabled": enabled}));
+        json!({"api_keys": elements})
+    };
+    let stack = Stack::with(&[resource("a.b", keys(true), keys(false))]);
+
+    for format in FORMATS {
+        let ran = stack.run(&format!("plan.json --format {format}"));
+        ran.exits(0)
+            .says("api_keys[1].enabled")
+            .hides(SECRET)
+            .hides("plumtree");
+    }
+    stack.run("record plan.json").exits(0);
+
+    let record = stack.read("triage.tsv");
+    assert!(record.contains("api_keys[1].enabled"));
+    assert!(
+        !record.contains(SECRET) && !record.contains("plumtree"),
+        "{record}"
+    );
+}
