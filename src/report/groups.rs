@@ -35,7 +35,7 @@ pub enum Noise {
     LeftOut,
 }
 
-/// The rows of a section that have one cause, and so one sentence.
+/// The rows of a section that have one cause and one next move.
 pub struct Topic {
     pub section: Section,
     severity: Severity,
@@ -48,7 +48,6 @@ pub struct Topic {
 struct Shared {
     sentence: bool,
     detail: bool,
-    next_move: bool,
 }
 
 impl Topic {
@@ -70,14 +69,6 @@ impl Topic {
         }
     }
 
-    pub fn next_move<'r>(&self, row: &RowView<'r>) -> Option<&'r str> {
-        if self.shared.next_move {
-            row.next_move
-        } else {
-            None
-        }
-    }
-
     /// What is left to say under one of its rows.
     pub fn notes<'r>(&self, row: &RowView<'r>) -> Vec<Cow<'r, str>> {
         let mut notes = Vec::new();
@@ -87,9 +78,6 @@ impl Topic {
         }
         if !self.shared.detail {
             notes.extend(row.detail());
-        }
-        if !self.shared.next_move {
-            notes.extend(row.next_move.map(|next| format!("Next: {next}.").into()));
         }
         notes
     }
@@ -256,7 +244,7 @@ impl Judged {
     fn shared(&self, first: &RowView, others: &[Placement]) -> Shared {
         let views = || others.iter().map(|other| self.view(other.position));
 
-        // Without a diagnosis, the sentence and the next move are what made them one topic.
+        // Without a diagnosis, the sentence is what made them one topic.
         let is_alike = first.row.diagnosis().is_none();
         let can_share_detail = first.detail().is_some() && !others.is_empty();
         let detail = FxBuildHasher.hash_one(first.detail());
@@ -264,7 +252,6 @@ impl Judged {
         Shared {
             sentence: is_alike || views().all(|row| row.sentence == first.sentence),
             detail: can_share_detail && others.iter().all(|other| other.detail == detail),
-            next_move: is_alike || views().all(|row| row.next_move == first.next_move),
         }
     }
 

@@ -219,7 +219,7 @@ impl<'r> RowView<'r> {
         );
 
         if let Some(diagnosis) = row.diagnosis() {
-            return FxBuildHasher.hash_one((place, diagnosis, row.class()));
+            return FxBuildHasher.hash_one((place, diagnosis, row.class(), self.next_move));
         }
 
         // All that a pull request means to update is one thing to its reader.

@@ -252,3 +252,29 @@ fn a_row_in_a_list_names_its_element_where_the_position_would_not_tell() {
             .says("POOL_SIZE");
     }
 }
+
+#[test]
+fn rows_with_one_diagnosis_say_each_next_move_once() {
+    let mut changes = Vec::new();
+    for (name, values) in [
+        ("a", json!({"name": "orders"})),
+        ("b", json!({"name": "users"})),
+        ("c", json!({"size": 30})),
+    ] {
+        let null = serde_json::Value::Null;
+        changes.push(resource(
+            &format!("t_{name}.old"),
+            values.clone(),
+            null.clone(),
+        ));
+        changes.push(resource(&format!("t_{name}.new"), null, values));
+    }
+
+    let ran = Stack::with(&changes).run("plan.json --filter impact:destroy");
+    let table = &ran.exits(0).says("t_b.new").says("Likely renamed").out;
+    assert_eq!(
+        table.matches("which tftriage fix writes").count(),
+        1,
+        "{table}"
+    );
+}

@@ -99,7 +99,7 @@ fn lead(row: &RowView, topic: &Topic) -> String {
     }
 
     lead += &prose(&topic.sentence(row));
-    if let Some(next_move) = topic.next_move(row) {
+    if let Some(next_move) = row.next_move {
         lead += &format!(" **Next:** {}.", prose(next_move));
     }
     if let Some(tag) = row.tag() {

@@ -182,7 +182,7 @@ fn write_lead(out: &mut String, topic: &Topic, row: &RowView, terminal: Terminal
     };
     terminal.push_wrapped(out, style, "", &topic.sentence(row));
 
-    let next_move = topic.next_move(row).map(|next| format!("Next: {next}."));
+    let next_move = row.next_move.map(|next| format!("Next: {next}."));
     let tags: Vec<String> = row.tag().into_iter().chain(row.failure()).collect();
     let tags = (!tags.is_empty()).then(|| format!("[{}]", tags.join(", ")));
 
