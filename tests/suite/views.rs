@@ -259,7 +259,7 @@ fn rows_with_one_diagnosis_say_each_next_move_once() {
     for (name, values) in [
         ("a", json!({"name": "orders"})),
         ("b", json!({"name": "users"})),
-        ("c", json!({"size": 30})),
+        ("c", json!({"size": 30, "tier": "fast", "zone": "b"})),
     ] {
         let null = serde_json::Value::Null;
         changes.push(resource(
