@@ -363,8 +363,10 @@ impl<'a> Reader<'a> {
 
             Peek::Object => {
                 let mut next = valid(self.first_key());
-                let mut members =
-                    Vec::with_capacity(if next.is_some() { LIKELY_MEMBERS } else { 0 });
+                let mut members = Vec::new();
+                if next.is_some() {
+                    members.reserve(LIKELY_MEMBERS);
+                }
                 while let Some(key) = next {
                     members.push((key, self.value()));
                     next = valid(self.next_key());
