@@ -1,5 +1,5 @@
-//! Bringing values to one type, as `tomap` and `map(any)` do to a map's entries, and a conditional
-//! to its branches.
+//! Bringing values to one type, as `tomap` and `map(any)` do to a map's entries, `coalesce` to its
+//! arguments, and a conditional to its branches.
 //!
 //! Objects with the same keys agree key by key. Any others can only become maps, so that all their
 //! values must have one type. Lists go the same way, by their lengths. So a new key in one entry
@@ -14,8 +14,9 @@
 //! ```
 
 use crate::functions::Primitive;
+use crate::hcl::syntax::BinaryOperator;
 use crate::model::Value;
-use crate::trace::node::{Node, PartialValue, Trace};
+use crate::trace::node::{MOST_VALUES, Node, PartialValue, Provenance, Trace, Typing};
 
 /// The collection with children of one type. It is invalid if they surely have none in common.
 pub(super) fn with_common_type<'s>(collection: &Trace<'s>) -> Trace<'s> {
@@ -33,6 +34,21 @@ pub(super) fn beside<'s>(value: &Trace<'s>, other: Trace<'s>) -> Option<Trace<'s
     Some(both[0].clone())
 }
 
+/// The values in the type that they have in common. They stay as they are if there seems to be none.
+pub(super) fn in_common_type(values: Vec<Trace>) -> Vec<Trace> {
+    let mut converted = values.clone();
+    match unify(&mut converted) {
+        Some(()) => converted,
+        None => values,
+    }
+}
+
+/// Whether it is, or holds, a number or a boolean. No other value changes with its type.
+pub(super) fn may_become_a_string(value: &Node) -> bool {
+    let mut parts = value.parts();
+    parts.any(|part| matches!(part.scalar(), Some(Value::Number(_) | Value::Bool(_))))
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     String,
@@ -43,7 +59,7 @@ enum Kind {
 }
 
 impl Kind {
-    /// Nothing for a null or an unknown, which may be of any type.
+    /// Nothing for a null or an unknown that may be of any type.
     fn of(value: &Node) -> Option<Kind> {
         match &value.shape {
             PartialValue::Scalar(Value::String(_)) => Some(Kind::String),
@@ -51,6 +67,21 @@ impl Kind {
             PartialValue::Scalar(Value::Bool(_)) => Some(Kind::Bool),
             PartialValue::List(_) | PartialValue::Set(_) => Some(Kind::List),
             PartialValue::Map(_) => Some(Kind::Map),
+            _ if value.typing == Typing::NullString => Some(Kind::String),
+            PartialValue::Opaque => Kind::of_unknown(value),
+            _ => None,
+        }
+    }
+
+    /// The kind of an unknown, where the way that it is made tells.
+    fn of_unknown(value: &Node) -> Option<Kind> {
+        use BinaryOperator::{Div, Minus, Mod, Mul, Plus};
+
+        match value.definition().provenance {
+            Provenance::Template { .. } | Provenance::Encoded(..) => Some(Kind::String),
+            Provenance::Call("length", _)
+            | Provenance::Binary(Plus | Minus | Mul | Div | Mod, _) => Some(Kind::Number),
+            Provenance::Binary(..) => Some(Kind::Bool),
             _ => None,
         }
     }
@@ -62,6 +93,36 @@ impl Kind {
 
 /// Converts the values to one type, or gives nothing if there is none.
 fn unify(values: &mut [Trace]) -> Option<()> {
+    unify_known(values)?;
+
+    let may_be_a_string = |value: &Trace| {
+        value.typing == Typing::MaybeString || (value.is_opaque() && Kind::of(value).is_none())
+    };
+    if values.iter().any(may_be_a_string) {
+        for value in values {
+            if value.parts().count() < MOST_VALUES {
+                *value = with_unsure_type(value);
+            }
+        }
+    }
+    Some(())
+}
+
+/// The value, with each number and boolean in it marked as one that may be a string.
+fn with_unsure_type<'s>(value: &Trace<'s>) -> Trace<'s> {
+    match Kind::of(value) {
+        Some(Kind::Number | Kind::Bool) if value.is_known() => {
+            Node::retyped(value, Typing::MaybeString)
+        }
+        Some(Kind::List | Kind::Map) => {
+            with_children(value, &mut value.children().map(with_unsure_type))
+        }
+        _ => value.clone(),
+    }
+}
+
+/// Converts those values whose kind is known.
+fn unify_known(values: &mut [Trace]) -> Option<()> {
     let kinds = Vec::from_iter(values.iter().filter_map(|value| Kind::of(value)));
     let [first, _, ..] = kinds[..] else {
         return Some(());

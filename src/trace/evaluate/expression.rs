@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::Evaluator;
-use super::common_type::beside;
+use super::common_type::{beside, may_become_a_string};
 use crate::functions::{self, Failure, Outcome};
 use crate::hcl::syntax::{BinaryOperator, Dialect, Expr, ExprKind, Span, UnaryOperator};
 use crate::model::Value;
-use crate::trace::node::{Conditional, Env, Node, PartialValue, Provenance, Trace};
+use crate::trace::node::{Conditional, Env, Node, PartialValue, Provenance, Trace, Typing};
 
 impl<'s> Evaluator<'s> {
     pub(super) fn eval_all(&self, exprs: &'s [Expr], env: &Env<'s>) -> Vec<Trace<'s>> {
@@ -127,25 +127,30 @@ impl<'s> Evaluator<'s> {
     fn branch(&self, taken: &'s Expr, other: &'s Expr, env: &Env<'s>) -> Trace<'s> {
         let value = self.eval(taken, env);
 
+        if other.literal() == Some(&Value::Null) {
+            return value;
+        }
+
         // An empty one has nothing to convert, but an edit to the other can break the conditional.
-        let is_amended = !self.amendments.sites().is_empty();
-        let may_change = value.is_collection() && (is_amended || !value.is_empty());
         let is_cheap = matches!(
             other.kind,
             ExprKind::Traversal(..) | ExprKind::List(_) | ExprKind::Object(_)
         );
-        if !may_change || !is_cheap {
+        let may_break = value.is_collection() && is_cheap && !self.amendments.sites().is_empty();
+        if !may_break && !may_become_a_string(&value) {
             return value;
         }
 
-        let other = self.eval(other, env);
-        if !other.is_collection() {
-            return value;
-        }
+        let other = match other.kind {
+            // It is a string even if a part of it fails.
+            ExprKind::Template(_) => Node::constant(&Value::string("")),
+            _ => self.eval(other, env),
+        };
+        let may_break = may_break && other.is_collection();
 
         match beside(&value, other) {
             Some(converted) => converted,
-            None if is_amended => Node::converted(&value, PartialValue::Invalid),
+            None if may_break => Node::converted(&value, PartialValue::Invalid),
             // The code as it stands was planned. Terraform lets some such pairs pass for a null in them.
             None => value,
         }
@@ -207,6 +212,10 @@ fn operand_of(node: &Node) -> Outcome<'static> {
 fn operate(operator: BinaryOperator, left: &Node, right: &Node) -> Outcome<'static> {
     match operator {
         BinaryOperator::Eq | BinaryOperator::NotEq => {
+            let is_unsure = |operand: &Node| operand.typing == Typing::MaybeString;
+            if (is_unsure(left) || is_unsure(right)) && left.text() == right.text() {
+                return Err(Failure::NotKnown);
+            }
             if let Some(equal) = plainly_equal(left, right) {
                 return Ok(Value::Bool(equal == (operator == BinaryOperator::Eq)));
             }

@@ -141,3 +141,43 @@ fn the_children_of_a_map_or_a_list_get_one_type() {
     gives("true ? [1, null] : [[2]]", "[1,null]");
     gives("true ? { n = 1, on = true } : null", r#"{"n":1,"on":true}"#);
 }
+
+#[test]
+fn distinct_coalesce_and_conditionals_convert_to_one_type() {
+    gives(r#"distinct([1, "2", 1])"#, r#"["1","2"]"#);
+    gives(r#"distinct([{ n = 1 }, { n = "1" }])"#, r#"[{"n":"1"}]"#);
+    gives("distinct([1, true])", "error");
+
+    gives(r#"coalesce(null, true, "a")"#, r#""true""#);
+    gives(r#"coalesce({ n = 1 }, { n = "x" })"#, r#"{"n":"1"}"#);
+    gives("coalesce(1, null)", "1");
+    gives(r#"coalescelist([1], ["a"])"#, "[1]");
+
+    gives(r#"true ? 1 : upper("a")"#, r#""1""#);
+    gives("true ? 1 : tostring(null)", r#""1""#);
+    gives(r#"true ? 1 : { a = "x" }.b"#, "1");
+    gives(r#"true ? 1 : "x${{ a = "x" }.b}""#, r#""1""#);
+    gives(r#"true ? [1] : split(",", "a,b")"#, r#"["1"]"#);
+    gives(
+        r#"true ? { n = 1 } : merge({ n = "a" }, {})"#,
+        r#"{"n":"1"}"#,
+    );
+}
+
+#[test]
+fn a_number_beside_an_unknown_has_a_spelling_and_no_sure_type() {
+    for five in [
+        "(true ? 5 : a.b.c)",
+        "coalesce(5, a.b.c)",
+        "(true ? [5] : a.b.c)[0]",
+    ] {
+        gives(&format!("{five} == 5"), "unknown");
+        gives(&format!("jsonencode({{ n = {five} }})"), "unknown");
+        gives(&format!("contains([5], {five})"), "unknown");
+
+        gives(&format!("{five} == 6"), "false");
+        gives(&format!("{five} + 1"), "6");
+        gives(&format!("tonumber({five}) == 5"), "true");
+    }
+    gives("(true ? 5 : length(a.b.c)) == 5", "true");
+}

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Hop, Node, PartialValue, Provenance, SelectedChild, Trace};
+use super::{Hop, Node, PartialValue, Provenance, SelectedChild, Trace, Typing};
 use crate::functions::{self, Failure, Outcome, Primitive};
 use crate::hcl::syntax::Span;
 use crate::model::Value;
@@ -40,10 +40,21 @@ impl<'s> PartialValue<'s> {
 
 impl<'s> Node<'s> {
     pub fn new(span: Span, shape: PartialValue<'s>, provenance: Provenance<'s>) -> Trace<'s> {
+        let typing = provenance.handed_on().map(|inner| inner.typing);
+        Node::typed(span, shape, provenance, typing.unwrap_or(Typing::AsItLooks))
+    }
+
+    fn typed(
+        span: Span,
+        shape: PartialValue<'s>,
+        provenance: Provenance<'s>,
+        typing: Typing,
+    ) -> Trace<'s> {
         let mut node = Node {
             span,
             shape,
             provenance,
+            typing,
             depth: 0,
             fingerprint: OnceCell::new(),
         };
@@ -119,7 +130,17 @@ impl<'s> Node<'s> {
         if is_same {
             return value.clone();
         }
-        Node::new(Span::NOWHERE, shape, Provenance::Converted(value.clone()))
+        let provenance = Provenance::Converted(value.clone());
+        Node::typed(Span::NOWHERE, shape, provenance, Typing::AsItLooks)
+    }
+
+    /// The same scalar, with this known of its type.
+    pub fn retyped(value: &Trace<'s>, typing: Typing) -> Trace<'s> {
+        if value.typing == typing {
+            return value.clone();
+        }
+        let provenance = Provenance::Converted(value.clone());
+        Node::typed(Span::NOWHERE, value.shape.clone(), provenance, typing)
     }
 
     /// `value` as a string, a number or a boolean.
@@ -129,10 +150,15 @@ impl<'s> Node<'s> {
         }
 
         let shape = match (value.scalar(), primitive) {
+            (Some(Value::Null), Primitive::String) => {
+                return Node::retyped(value, Typing::NullString);
+            }
             (Some(Value::Null), _)
             | (Some(Value::String(_)), Primitive::String)
             | (Some(Value::Number(_)), Primitive::Number)
-            | (Some(Value::Bool(_)), Primitive::Bool) => return value.clone(),
+            | (Some(Value::Bool(_)), Primitive::Bool) => {
+                return Node::retyped(value, Typing::AsItLooks);
+            }
             (Some(scalar), _) => PartialValue::of_outcome(functions::convert(scalar, primitive)),
             (None, _) => PartialValue::Invalid,
         };

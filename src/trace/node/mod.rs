@@ -46,9 +46,21 @@ pub struct Node<'s> {
     pub span: Span,
     pub shape: PartialValue<'s>,
     pub provenance: Provenance<'s>,
+    pub typing: Typing,
     /// The length of the longest chain of values behind it.
     pub(super) depth: usize,
     fingerprint: OnceCell<u64>,
+}
+
+/// What a scalar's value does not tell of its type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Typing {
+    AsItLooks,
+    /// A null of the type `string`. In `x != null ? x : 5`, it turns the 5 into `"5"`.
+    NullString,
+    /// A number or a boolean that shares its type with an unknown, as in `on ? 5 : aws_vpc.a.id`.
+    /// Its spelling is known, but not whether it equals 5.
+    MaybeString,
 }
 
 /// A value of which any part may be unknown.
@@ -134,6 +146,32 @@ impl<'s> Node<'s> {
     /// Whether it is written out right here, and not reached by a name or made by a function.
     pub fn is_written(&self) -> bool {
         matches!(self.provenance, Provenance::Written(_))
+    }
+
+    /// The value as it was before any conversions that were the last steps in its making.
+    pub fn unconverted(&self) -> &Node<'s> {
+        match &self.provenance {
+            Provenance::Converted(inner) => inner.unconverted(),
+            _ => self,
+        }
+    }
+
+    /// Whether it is, or holds, a number or a boolean that may be a string.
+    pub fn has_unsure_type(&self) -> bool {
+        self.parts().any(|part| part.typing == Typing::MaybeString)
+    }
+
+    /// The value and all that it holds, up to [`MOST_VALUES`] of them.
+    pub fn parts(&self) -> impl Iterator<Item = &Node<'s>> {
+        let mut first = Some(self);
+        let mut waiting = Vec::new();
+
+        let all = std::iter::from_fn(move || {
+            let part = first.take().or_else(|| waiting.pop())?;
+            waiting.extend(part.children().map(|child| &**child));
+            Some(part)
+        });
+        all.take(MOST_VALUES)
     }
 
     /// Whether it is null, `""`, `[]` or `{}`.

@@ -47,7 +47,7 @@ impl<'s> Suggester<'_, 's> {
         let mut suggestions = Vec::new();
         if let ([taken], Some(_)) = (&conditional.results[..], now) {
             suggestions = self.for_goal(taken, goal);
-            if taken.is_written() {
+            if taken.unconverted().is_written() {
                 suggestions = no_better_than(suggestions, Rank::Fallback);
             }
         }

@@ -51,7 +51,7 @@ pub(super) fn choose<'s>(
             Some(true) => passed_over.push(option),
             Some(false) => {
                 let shape = option.shape.clone();
-                let is_fallback = !passed_over.is_empty() && option.is_written();
+                let is_fallback = !passed_over.is_empty() && option.unconverted().is_written();
                 let choice = ChosenValue {
                     taken: option,
                     passed_over,

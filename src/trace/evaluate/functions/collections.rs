@@ -66,26 +66,17 @@ fn zipmap<'s>(keys: &Node, values: &Trace<'s>) -> Option<PartialValue<'s>> {
     Some(PartialValue::map(members))
 }
 
-/// What makes two elements of one list the same. `1` and `"1"` are, since a list has one type.
-#[derive(PartialEq, Eq, Hash)]
-enum ElementIdentity {
-    Text(String),
-    Fingerprint(u64),
-}
-
 fn distinct<'s>(list: &Trace<'s>) -> Option<Vec<Trace<'s>>> {
     // Which elements are equal can be told only of a list that is wholly known.
     list.elements()?;
     list.value()?;
 
+    let typed = with_common_type(list);
+    typed.elements()?;
+
     let mut seen = FxHashSet::default();
-    let mut elements: Vec<Trace> = Node::selected_children(list).collect();
-    elements.retain(|element| {
-        seen.insert(match element.text() {
-            Some(text) => ElementIdentity::Text(text.to_owned()),
-            None => ElementIdentity::Fingerprint(element.fingerprint()),
-        })
-    });
+    let mut elements: Vec<Trace> = Node::selected_children(&typed).collect();
+    elements.retain(|element| seen.insert(element.fingerprint()));
     Some(elements)
 }
 

@@ -11,7 +11,7 @@ mod collections;
 pub(super) use collections::{concat, merge, set_of};
 
 use super::Evaluator;
-use super::common_type::with_common_type;
+use super::common_type::{in_common_type, with_common_type};
 use crate::functions::{self, Failure, Primitive};
 use crate::hcl::syntax::{Expr, Span};
 use crate::model::Value;
@@ -19,6 +19,9 @@ use crate::trace::Key;
 use crate::trace::node::{Env, Node, PartialValue, Provenance, Trace};
 use choosing::{choose, fails, is_blank, is_empty_list};
 use collections::{as_list, rearranged};
+
+/// The functions that give `1` another result than `"1"`.
+const TELLING_TYPES: [&str; 4] = ["contains", "index", "jsonencode", "yamlencode"];
 
 impl<'s> Evaluator<'s> {
     pub(super) fn call(
@@ -101,7 +104,7 @@ impl<'s> Evaluator<'s> {
                 let options = [self.index(map, key.clone()), default.clone()];
                 choose(span, name, options.into_iter(), fails)
             }
-            ("coalesce", _) => choose(span, name, arguments.into_iter(), is_blank),
+            ("coalesce", _) => choose(span, name, in_common_type(arguments).into_iter(), is_blank),
             ("coalescelist", _) => choose(span, name, arguments.into_iter(), is_empty_list),
             _ if functions::returns_set(name, has_set) => {
                 set_of(span, pure_call(Span::NOWHERE, name, arguments))
@@ -162,6 +165,10 @@ fn pure_call<'s>(span: Span, name: &'s str, arguments: Vec<Trace<'s>>) -> Trace<
 
 /// What the table of pure functions gives. It is unknown unless every argument is wholly known.
 fn pure_result<'s>(name: &str, arguments: &[Trace<'s>]) -> PartialValue<'s> {
+    if TELLING_TYPES.contains(&name) && arguments.iter().any(|one| one.has_unsure_type()) {
+        return PartialValue::Opaque;
+    }
+
     let values: Option<Vec<Value>> = arguments.iter().map(|argument| argument.value()).collect();
     let outcome = values
         .ok_or(Failure::NotKnown)
