@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::by_hand;
+use super::by_hand::{self, ByHand};
 use super::target::RowNumber;
 use super::withheld::Withheld;
 use super::written::Rewrite;
@@ -81,13 +81,13 @@ pub struct WithheldRow {
     pub row: Row,
     pub why: Withheld,
     /// What to write, made from redacted values.
-    pub by_hand: Option<String>,
+    pub by_hand: Option<ByHand>,
 }
 
 impl WithheldRow {
     /// The row with the usual hint: how to give it its live value by hand.
-    pub(super) fn new(row: Row, why: Withheld) -> WithheldRow {
-        let by_hand = by_hand::hint(&row, &why);
+    pub(super) fn new(config: &Config, row: Row, why: Withheld) -> WithheldRow {
+        let by_hand = by_hand::hint(config, &row, &why);
         WithheldRow { row, why, by_hand }
     }
 }

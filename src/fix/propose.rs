@@ -85,7 +85,7 @@ pub fn propose(
         proposal.remaining.extend(work.withheld);
         for (number, why) in solver.withheld {
             let row = work.to_code[number].clone();
-            proposal.remaining.push(WithheldRow::new(row, why));
+            proposal.remaining.push(WithheldRow::new(config, row, why));
         }
         return Ok(proposal);
     }

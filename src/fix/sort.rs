@@ -112,7 +112,9 @@ impl<'s> Sorter<'_, 's> {
                 if let Some(part) = ListPart::of(found.address, open.raw) {
                     self.work.lists.add_withheld(part, &why);
                 }
-                self.work.withheld.push(WithheldRow::new(open.row, why));
+                self.work
+                    .withheld
+                    .push(WithheldRow::new(self.config, open.row, why));
             }
         }
         self.work.corrections.push(resource.corrections);

@@ -145,6 +145,8 @@ pub enum Withheld {
     StalePlan,
     #[error("the code already gives the live value, or none; if it has changed, plan again")]
     AlreadyLive,
+    #[error("an edit for an earlier stack gives the live value")]
+    EditedForEarlierStack,
     #[error(
         "the value is worked out by an expression, and no edit was found that makes it the live one"
     )]

@@ -84,10 +84,10 @@ fn withheld_row(left: &WithheldRow, terminal: Terminal) -> String {
         return out;
     };
 
-    if let Some(origin) = &left.row.origin {
-        out += &terminal.wrapped(DIM, "      ", &format!("by hand: {origin}"));
+    if let Some(place) = &by_hand.place {
+        out += &terminal.wrapped(DIM, "      ", &format!("by hand: {place}"));
     }
-    for line in by_hand.lines() {
+    for line in by_hand.code.lines() {
         out += &format!(
             "      {}\n",
             text::truncate(&text::one_line(line), LINE_LENGTH)

@@ -431,6 +431,7 @@ fn an_override_copies_nothing_from_the_environment_or_a_file() {
         );
         Ran::of(fix.env("QUEUE_KEY", "open-sesame").output().unwrap())
             .says("in ../../prod/queue")
+            .says("by hand: in the inputs of this unit's terragrunt.hcl, since ../../root.hcl:6 is shared")
             .hides("open-sesame");
         assert_eq!(tree.read(DEV), UNIT);
     }

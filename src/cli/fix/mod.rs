@@ -77,8 +77,9 @@ fn fix_stack(
 
     let stack = &job.stack;
     job.analyse(|analysis| {
-        let (proposal, _) = stacks.assess(stack, &analysis, &stacks.options(stack))?;
+        let (mut proposal, _) = stacks.assess(stack, &analysis, &stacks.options(stack))?;
         if args.write {
+            stacks.before_writing(stack, &mut proposal);
             write(&proposal, out)?;
         } else {
             print_diff(&proposal, &analysis, out)?;
@@ -257,6 +258,14 @@ impl FixAccount<'_> {
         if !ignored.is_empty() {
             let rows = text::count(ignored.len(), "row");
             headline += &format!(" ignore_changes already hides {rows}, as was decided.");
+        }
+
+        let (done, withheld): (Vec<_>, Vec<_>) = withheld
+            .into_iter()
+            .partition(|left| left.why == Withheld::EditedForEarlierStack);
+        if !done.is_empty() {
+            let rows = text::count(done.len(), "row");
+            headline += &format!(" The edits for an earlier stack also fix {rows} of this one.");
         }
 
         let mut account = fixes::account(&headline, fixed, &withheld, terminal);

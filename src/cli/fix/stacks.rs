@@ -2,7 +2,8 @@
 //!
 //! An edit that several stacks need is made for the first of them, so that it is in one diff only.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -20,12 +21,19 @@ pub struct StacksToFix<'j> {
     all: bool,
     /// What each stack wants. That may cost a plan, so it is found once, and only when it matters.
     wants: Vec<OnceCell<Option<Sibling>>>,
+    /// The folders of the stacks whose edits have been written.
+    edited: RefCell<Vec<PathBuf>>,
 }
 
 impl<'j> StacksToFix<'j> {
     pub fn new(jobs: &'j [Job<'j>], all: bool) -> StacksToFix<'j> {
         let wants = jobs.iter().map(|_| OnceCell::new()).collect();
-        StacksToFix { jobs, all, wants }
+        StacksToFix {
+            jobs,
+            all,
+            wants,
+            edited: RefCell::default(),
+        }
     }
 
     pub fn options(&self, stack: &Stack) -> Options {
@@ -60,6 +68,21 @@ impl<'j> StacksToFix<'j> {
     pub fn was_consulted(&self, stack: &Stack) -> bool {
         let mut stacks = self.jobs.iter().zip(&self.wants);
         stacks.any(|(job, wants)| job.stack.name == stack.name && wants.get().is_some())
+    }
+
+    /// Tells the rows of a saved plan that an earlier stack's edits have fixed from those of a plan
+    /// that is out of date, and notes this stack's edits for the later ones.
+    pub fn before_writing(&self, stack: &Stack, proposal: &mut Proposal) {
+        let mut edited = self.edited.borrow_mut();
+        if edited.contains(&stack.dir) {
+            for left in &mut proposal.remaining {
+                if left.why == Withheld::AlreadyLive {
+                    left.why = Withheld::EditedForEarlierStack;
+                }
+            }
+        } else if !proposal.fixes.is_empty() {
+            edited.push(stack.dir.clone());
+        }
     }
 
     fn later_siblings(&self, stack: &Stack) -> Vec<&Sibling> {

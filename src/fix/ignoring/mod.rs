@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 pub use reach::EntryReach;
 
+use super::by_hand::ByHand;
 use super::editor::Editor;
 use super::proposal::{FixKind, Proposal, RowFix, WithheldRow};
 use super::withheld::Withheld;
@@ -81,13 +82,14 @@ impl BlockRows<'_> {
             Err(why) => {
                 for row in rows {
                     // The row's place is where its value is set, which is no place for the entry.
-                    let mut row = row.clone();
-                    row.origin = None;
-
+                    let by_hand = ByHand {
+                        place: None,
+                        code: format!("ignore_changes = [{}]", row.ignore_entry()),
+                    };
                     proposal.remaining.push(WithheldRow {
-                        by_hand: Some(format!("ignore_changes = [{}]", row.ignore_entry())),
+                        row: row.clone(),
                         why: why.clone(),
-                        row,
+                        by_hand: Some(by_hand),
                     });
                 }
             }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use self::object::Move;
 use self::writer::{BlockWriter, block_text};
 use super::Options;
+use super::by_hand::ByHand;
 use super::environments::Links;
 use super::proposal::{FixKind, Proposal, RowFix, WithheldRow};
 use super::withheld::Withheld;
@@ -95,7 +96,7 @@ fn withhold(moved: &Move, why: &Withheld, proposal: &mut Proposal) {
         proposal.remaining.push(WithheldRow {
             row: row.clone(),
             why: why.clone(),
-            by_hand: block_by_hand(row, why),
+            by_hand: block_by_hand(row, why).map(|block| ByHand::at_origin(row, block)),
         });
     }
 }
