@@ -10,7 +10,9 @@ use crate::hcl::reorder;
 use crate::hcl::syntax::{Body, Dialect, Span, line_around};
 use crate::hcl::write::{self, Calls, Layout};
 use crate::model::{Value, text};
-use crate::trace::amendment::{Amended, Amendments, Holder, OptionalAttribute, Parameter, Site};
+use crate::trace::amendment::{
+    Amended, Amendments, Holder, OptionalAttribute, Parameter, Site, ValuesByKey,
+};
 
 /// Makes edits, and remembers the blocks and collections that they go into.
 pub struct Editor<'s> {
@@ -114,6 +116,15 @@ impl<'s> Editor<'s> {
                     *holder,
                     name,
                     &format!("try(each.value.{name}, {fallback})"),
+                )
+            }
+            Site::ByKey { holder, name } => {
+                let table = write::value(value.get(ValuesByKey::TABLE), Layout::OneLine);
+                let fallback = write::value(value.get(ValuesByKey::FALLBACK), Layout::OneLine);
+                self.member_in(
+                    *holder,
+                    name,
+                    &format!("lookup({table}, each.key, {fallback})"),
                 )
             }
             Site::TypeAttribute { holder, name } => {

@@ -94,6 +94,9 @@ pub enum Site<'s> {
     /// A new argument or key, inside a block with `for_each`, that is
     /// `try(each.value.NAME, FALLBACK)`. The value is the fallback.
     Forwarded { holder: Holder<'s>, name: Rc<str> },
+    /// A new argument or key, inside a block whose `for_each` has no entries to put it in. The value
+    /// is a [`ValuesByKey`].
+    ByKey { holder: Holder<'s>, name: Rc<str> },
     /// A new `optional` attribute of an `object({…})` type. The value is an [`OptionalAttribute`].
     TypeAttribute { holder: Holder<'s>, name: Rc<str> },
     /// No place in the code, but a part of a new element that `suggest` is still working out.
@@ -108,6 +111,14 @@ pub struct Parameter<'s> {
     pub variable: Rc<str>,
     /// The module's last variable, if it has any.
     pub declared_after: Option<Span>,
+}
+
+/// The members of a [`Site::ByKey`]'s value, which is written as `lookup(TABLE, each.key, FALLBACK)`.
+pub struct ValuesByKey;
+
+impl ValuesByKey {
+    pub const TABLE: &str = "table";
+    pub const FALLBACK: &str = "fallback";
 }
 
 /// `optional(number, 5)`, as the value of a [`Site::TypeAttribute`] holds it.
@@ -177,6 +188,7 @@ impl Site<'_> {
                 resource: holder, ..
             })
             | Site::Forwarded { holder, .. }
+            | Site::ByKey { holder, .. }
             | Site::TypeAttribute { holder, .. }
             | Site::Element { holder, .. }
             | Site::Removed { holder, .. }

@@ -246,7 +246,11 @@ fn is_new_null_key(map: &Trace, member: &Trace) -> bool {
     let Provenance::Amended(site, _) = &member.definition().provenance else {
         return false;
     };
-    !is_block(map) && matches!(**site, Site::Forwarded { .. } | Site::TypeAttribute { .. })
+    !is_block(map)
+        && matches!(
+            **site,
+            Site::Forwarded { .. } | Site::ByKey { .. } | Site::TypeAttribute { .. }
+        )
 }
 
 fn is_block(node: &Trace) -> bool {

@@ -47,10 +47,10 @@ pub struct Offer<'s> {
 }
 
 impl Offer<'_> {
-    /// Whether it gives the value to one instance, through that one's entry in a `for_each`.
+    /// Whether it gives the value to one instance, through that one's entry or key in a `for_each`.
     pub fn is_through_an_entry(&self) -> bool {
         let mut sites = self.candidate.iter().map(|amendment| &*amendment.site);
-        sites.any(|site| matches!(site, Site::Forwarded { .. }))
+        sites.any(|site| matches!(site, Site::Forwarded { .. } | Site::ByKey { .. }))
     }
 }
 

@@ -98,8 +98,12 @@ impl<'s> Evaluator<'s> {
             return taken;
         }
 
-        // The default of a plain root module is the stack's own setting, and is edited as one.
-        let is_shared = env.scope.caller.is_some() || self.config.unit_file.is_some();
+        // The default of a plain root module is the stack's own setting, and is edited as one. With
+        // `-var-file`, it is also that of the next environment.
+        let mut environment = self.config.environment.iter();
+        let has_own_file = environment.any(|planned| !planned.var_files.is_empty());
+        let is_shared =
+            env.scope.caller.is_some() || self.config.unit_file.is_some() || has_own_file;
         let shape = taken.shape.clone();
         let choice = ChosenValue {
             taken,

@@ -131,6 +131,18 @@ pub(super) fn amended_value<'s>(span: Span, amended: &Amended<'s>) -> Trace<'s> 
     part_of(&amended.site, span, &amended.value, Vec::new())
 }
 
+/// The member at this path of what is written at a site. It is invalid if there is none yet.
+pub(super) fn amended_member<'s>(amended: &Amended<'s>, names: &[&str]) -> Trace<'s> {
+    let value = names.iter().fold(&amended.value, |map, name| map.get(name));
+    let path = names.iter().map(|name| Key::name(name)).collect();
+
+    if *value == Value::Absent {
+        let provenance = Provenance::Amended(amended.site.clone(), path);
+        return Node::new(Span::NOWHERE, PartialValue::Invalid, provenance);
+    }
+    part_of(&amended.site, Span::NOWHERE, value, path)
+}
+
 /// The node for `value`, which is at `path` in what is written at `site`.
 fn part_of<'s>(
     site: &Rc<Site<'s>>,

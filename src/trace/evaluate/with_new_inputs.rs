@@ -4,11 +4,11 @@
 use std::rc::Rc;
 
 use super::Evaluator;
-use super::with_amendments::amended_value;
+use super::with_amendments::{amended_member, amended_value};
 use crate::hcl::syntax::Span;
 use crate::model::Value;
 use crate::trace::Key;
-use crate::trace::amendment::{Amended, Holder, OptionalAttribute, Site};
+use crate::trace::amendment::{Amended, Holder, OptionalAttribute, Site, ValuesByKey};
 use crate::trace::node::{ChosenValue, Env, Members, Node, PartialValue, Provenance, Trace};
 
 impl<'s> Evaluator<'s> {
@@ -30,6 +30,14 @@ impl<'s> Evaluator<'s> {
         };
         if let Some(fallback) = self.amendments.get(&forwarded) {
             return Some(self.forwarded(&name, fallback, env));
+        }
+
+        let by_key = Site::ByKey {
+            holder,
+            name: name.clone(),
+        };
+        if let Some(values) = self.amendments.get(&by_key) {
+            return Some(self.by_key(values, env));
         }
 
         let given = self.amendments.get(&Site::Member { holder, name })?;
@@ -62,13 +70,16 @@ impl<'s> Evaluator<'s> {
         (!value.is_null()).then_some(value)
     }
 
-    /// The new members of `holder` that come from `each.value`.
+    /// The new members of `holder` that come from `each`.
     pub(super) fn forwarded_members(&self, holder: Span, env: &Env<'s>) -> Members<'s> {
         let mut members = Vec::new();
         for amended in self.amendments.at(holder) {
-            if let Site::Forwarded { name, .. } = &*amended.site {
-                members.push((name.to_string().into(), self.forwarded(name, amended, env)));
-            }
+            let (name, value) = match &*amended.site {
+                Site::Forwarded { name, .. } => (name, self.forwarded(name, amended, env)),
+                Site::ByKey { name, .. } => (name, self.by_key(amended, env)),
+                _ => continue,
+            };
+            members.push((name.to_string().into(), value));
         }
         members
     }
@@ -79,18 +90,24 @@ impl<'s> Evaluator<'s> {
             return Node::assembled(PartialValue::Invalid);
         };
         let given = self.select(entry, Key::Name(name.clone()));
-        if !given.is_invalid() {
-            return given;
-        }
+        or_else(given, amended_value(Span::NOWHERE, fallback))
+    }
 
-        let taken = amended_value(Span::NOWHERE, fallback);
-        let shape = taken.shape.clone();
-        let choice = ChosenValue {
-            taken,
-            passed_over: vec![given],
-            is_fallback: true,
+    /// What `lookup(TABLE, each.key, FALLBACK)` gives.
+    fn by_key(&self, values: &Amended<'s>, env: &Env<'s>) -> Trace<'s> {
+        let Some(key) = env.bound("each").and_then(|each| each.member("key")) else {
+            return Node::assembled(PartialValue::Invalid);
         };
-        Node::new(Span::NOWHERE, shape, Provenance::Chosen(choice))
+
+        // The instances of another environment may not be known, and the key may be one of theirs.
+        let Some(key) = key.text() else {
+            let inputs = vec![amended_value(Span::NOWHERE, values), key.clone()];
+            return Node::derived(Span::NOWHERE, inputs);
+        };
+        or_else(
+            amended_member(values, &[ValuesByKey::TABLE, key]),
+            amended_member(values, &[ValuesByKey::FALLBACK]),
+        )
     }
 
     /// The members that `object` has under the attributes which amendments add to its type.
@@ -117,4 +134,19 @@ impl<'s> Evaluator<'s> {
         }
         members
     }
+}
+
+/// `given`, unless that is an error.
+fn or_else<'s>(given: Trace<'s>, fallback: Trace<'s>) -> Trace<'s> {
+    if !given.is_invalid() {
+        return given;
+    }
+
+    let shape = fallback.shape.clone();
+    let choice = ChosenValue {
+        taken: fallback,
+        passed_over: vec![given],
+        is_fallback: true,
+    };
+    Node::new(Span::NOWHERE, shape, Provenance::Chosen(choice))
 }

@@ -105,6 +105,7 @@ impl<'s> Suggester<'_, 's> {
             && let Some(other) = key_that_meets(&selection.parent, goal)
         {
             let changed = self.for_goal(computed_key, &Goal::set(other.value()));
+            let changed = self.in_same_environment(computed_key, changed);
             suggestions.extend(no_better_than(changed, Rank::Fallback));
         }
         suggestions

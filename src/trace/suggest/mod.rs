@@ -21,7 +21,7 @@
 //! | a literal, a list, an object, a block or an input: the goal becomes an amendment | `written` |
 //! | a name, a member or a conversion: the goal is passed on | `handed_on`, with `object_types` |
 //! | a default, a `try` or a conditional | `choices`, with `overriding` |
-//! | an operator | `operators` |
+//! | an operator | `operators`, with `environment_name` |
 //! | a call | `calls`, then `guessing` |
 //! | a template or JSON text | `strings` |
 //! | a `for` expression or a `dynamic` block | `new_elements`, with `part_by_part` |
@@ -33,6 +33,7 @@
 
 mod calls;
 mod choices;
+mod environment_name;
 mod fitting;
 mod guessing;
 mod handed_on;
@@ -57,7 +58,7 @@ use super::evaluate::Evaluator;
 use super::goal::{Goal, ValueChange};
 use super::node::{Node, Provenance, Trace};
 use crate::hcl::syntax::{Dialect, Span};
-use crate::model::Address;
+use crate::model::{Address, Value};
 
 pub use fitting::typed_like;
 use fitting::{gives, meets, narrowed};
@@ -174,8 +175,16 @@ impl<'s> Suggester<'_, 's> {
 
         self.depth += 1;
         let narrower = narrowed(node, goal);
-        let suggestions = self.step_back(node, narrower.as_ref().unwrap_or(goal));
+        let mut suggestions = self.step_back(node, narrower.as_ref().unwrap_or(goal));
         self.depth -= 1;
+
+        let is_test = matches!(
+            node.provenance,
+            Provenance::Binary(..) | Provenance::Call(..)
+        ) && matches!(node.scalar(), Some(Value::Bool(_)));
+        if is_test {
+            suggestions = self.in_same_environment(node, suggestions);
+        }
         best_few(suggestions)
     }
 

@@ -8,6 +8,8 @@
 //! the entry    pay = { ttl = 600 }
 //! the block    ttl = try(each.value.ttl, 60)
 //! ```
+//!
+//! A set of names has no entries, so there the block gets `ttl = lookup({ pay = 600 }, each.key, 60)`.
 
 use std::rc::Rc;
 
@@ -15,7 +17,7 @@ use super::{Rank, Suggester, Suggestion, Suggestions, no_better_than};
 use crate::hcl::syntax::{Block, Span};
 use crate::model::{Address, Value, text};
 use crate::trace::Key;
-use crate::trace::amendment::{Amendment, Holder, OptionalAttribute, Site};
+use crate::trace::amendment::{Amendment, Holder, OptionalAttribute, Site, ValuesByKey};
 use crate::trace::evaluate::scope::Repetition;
 use crate::trace::goal::Goal;
 use crate::trace::node::{Env, Node, Scope, Trace};
@@ -25,6 +27,9 @@ struct RepeatedInstance<'s> {
     block: &'s Block,
     /// Its `each.value`.
     entry: Trace<'s>,
+    /// Its `each.key`, and the module that has the block.
+    key: Option<Key>,
+    scope: Rc<Scope<'s>>,
     /// The module instance that it makes, if it is a call.
     module: Option<Rc<Scope<'s>>>,
 }
@@ -60,14 +65,19 @@ impl<'s> Suggester<'_, 's> {
             instances.push(RepeatedInstance {
                 block,
                 entry: Node::selected(&map, Key::of_instance(key)),
+                key: Some(Key::of_instance(key)),
+                scope: scope.clone(),
                 module: None,
             });
         }
 
         while let Some(caller) = &scope.caller {
             if let Some(each) = caller.env.bound("each") {
+                let key = each.member("key").and_then(|key| key.text()).map(Key::name);
                 instances.push(RepeatedInstance {
                     block: caller.call,
+                    key,
+                    scope: caller.env.scope.clone(),
                     entry: Node::selected(each, Key::name("value")),
                     module: Some(scope.clone()),
                 });
@@ -85,8 +95,7 @@ impl<'s> Suggester<'_, 's> {
         let Site::Member { holder, name } = &*amendment.site else {
             return None;
         };
-        let is_free = instance.entry.members().is_some()
-            && instance.entry.member(name).is_none_or(|old| old.is_null());
+        let is_free = instance.entry.member(name).is_none_or(|old| old.is_null());
         if !is_free
             || !text::is_identifier(name)
             || !sees_each(instance.block, holder.span())
@@ -96,6 +105,15 @@ impl<'s> Suggester<'_, 's> {
         }
 
         let fallback = self.value_when_left_out(instance, *holder, name)?;
+        if instance.entry.members().is_none() {
+            let site = Site::ByKey {
+                holder: *holder,
+                name: name.clone(),
+            };
+            let key = self.name_in_code(instance)?;
+            return Some(vec![by_key(site, key, &amendment.goal, fallback)]);
+        }
+
         let forwarding = Amendment {
             site: Rc::new(Site::Forwarded {
                 holder: *holder,
@@ -113,6 +131,20 @@ impl<'s> Suggester<'_, 's> {
         Some(suggestions)
     }
 
+    /// The instance's key, if it is one of a set of names that the code spells out. Outside the root
+    /// module, those may be one caller's data.
+    fn name_in_code(&self, instance: &RepeatedInstance<'s>) -> Option<Key> {
+        let repetition = self.evaluator.repetition(&instance.scope, instance.block);
+        let (Repetition::ForEach(set), Some(Key::Name(key))) = (repetition, &instance.key) else {
+            return None;
+        };
+
+        let names = set.elements()?;
+        let position = names.binary_search_by_key(&Some(&**key), |name| name.text());
+        let is_written = names[position.ok()?].definition().is_written();
+        (is_written && instance.scope.caller.is_none()).then(|| Key::Name(key.clone()))
+    }
+
     /// What the other instances must be given, to stay as they are: an input's default, or else
     /// null.
     fn value_when_left_out(
@@ -128,6 +160,23 @@ impl<'s> Suggester<'_, 's> {
             }
             _ => Some(Value::Null),
         }
+    }
+}
+
+/// Suggests meeting the goal for one key, in a table of values by `each.key`.
+fn by_key<'s>(site: Site<'s>, key: Key, goal: &Goal, fallback: Value<'static>) -> Suggestion<'s> {
+    let site = Rc::new(site);
+    let goals = [
+        goal.under(&[Key::name(ValuesByKey::TABLE), key]),
+        Goal::set(fallback).under(&[Key::name(ValuesByKey::FALLBACK)]),
+    ];
+    let amendments = goals.map(|goal| Amendment {
+        site: site.clone(),
+        goal,
+    });
+    Suggestion {
+        amendments: amendments.into(),
+        rank: Rank::NewVariable,
     }
 }
 

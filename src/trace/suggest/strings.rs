@@ -40,10 +40,17 @@ impl<'s> Suggester<'_, 's> {
         if suggestions.is_empty() {
             suggestions = self.all_holes(texts, holes, wanted);
         }
+
+        let in_texts = || self.other_texts(node.span, texts, holes, &old, wanted);
         if suggestions.is_empty() {
-            suggestions = self.other_texts(node.span, texts, holes, &old, wanted);
+            return in_texts();
         }
-        suggestions
+        match separator_of_added_part(texts, &old, wanted) {
+            // A name may well get another word, but seldom a part of a path.
+            Some('/' | ':') => [in_texts(), suggestions].concat(),
+            Some(_) => [suggestions, in_texts()].concat(),
+            None => suggestions,
+        }
     }
 
     /// Suggests a change to each hole that can give `wanted` while the others keep their `old`
@@ -152,6 +159,32 @@ impl<'s> Suggester<'_, 's> {
         }
         suggestions
     }
+}
+
+/// The character that sets off a part which `wanted` adds right beside a hole. That part may be
+/// the hole's or the text's: for `"${var.env}/*"`, now `prod/*`, and `prod/in/*`, it is `/`.
+fn separator_of_added_part(texts: &[String], values: &[String], wanted: &str) -> Option<char> {
+    for (position, value) in values.iter().enumerate().take(MOST_HOLES) {
+        let before = joined(&texts[..=position], &values[..position]);
+        let after = joined(&texts[position + 1..], &values[position + 1..]);
+        let edges = (before.chars().next_back(), after.chars().next());
+        let Some(new) = between(&[before, after], wanted) else {
+            continue;
+        };
+
+        let ahead = new[0]
+            .strip_suffix(value)
+            .and_then(|added| added.chars().next_back());
+        let behind = new[0]
+            .strip_prefix(value)
+            .and_then(|added| added.chars().next());
+        for (added, edge) in [(ahead, edges.0), (behind, edges.1)] {
+            if added == edge && edge.is_some_and(|edge| edge.is_ascii_punctuation()) {
+                return edge;
+            }
+        }
+    }
+    None
 }
 
 /// The texts with only one of them changed, if that gives `wanted`.

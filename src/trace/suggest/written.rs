@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Rank, Suggester, Suggestions};
+use super::{Rank, Suggester, Suggestions, no_better_than};
 use crate::hcl::edit::Anchor;
 use crate::hcl::reorder;
 use crate::hcl::syntax::{Block, Expr, ExprKind, Span};
@@ -80,6 +80,21 @@ impl<'s> Suggester<'_, 's> {
         let own_goal = goal.below(1);
 
         match (node.child(&goal.path[0]), &goal.path[0]) {
+            // What `<<` brings into a YAML mapping is a default, which a key of its own overrides.
+            (Some(child), Key::Name(name))
+                if own_goal
+                    .replacement()
+                    .is_some_and(|new| new.scalar().is_some())
+                    && child.span.start < holder.span().start
+                    && is_merged_in(holder, name) =>
+            {
+                let at_anchor = no_better_than(self.for_goal(child, &own_goal), Rank::NewInput);
+                let name = name.clone();
+                let mut suggestions =
+                    self.amend(Site::Member { holder, name }, own_goal, Rank::InPlace);
+                suggestions.extend(at_anchor);
+                suggestions
+            }
             (Some(child), key) => {
                 let mut suggestions = Vec::new();
                 let is_argument = matches!(key, Key::Name(_))
@@ -269,6 +284,18 @@ fn is_repeated(holder: Holder, key: &Key) -> bool {
     {
         let same = items.iter().filter(|(key, _)| key.as_str() == Some(name));
         return same.count() > 1;
+    }
+    false
+}
+
+/// Whether an object has this key from another place, as YAML's `<<` gives it.
+fn is_merged_in(holder: Holder, name: &str) -> bool {
+    if let Holder::Collection(object) = holder
+        && let ExprKind::Object(items) = &object.kind
+    {
+        // An anchor comes before its aliases.
+        let mut keys = items.iter().map(|(key, _)| key);
+        return keys.any(|key| key.span.start < object.span.start && key.as_str() == Some(name));
     }
     false
 }

@@ -2,6 +2,7 @@
 
 mod constants;
 mod decided_rows;
+mod environment_names;
 mod hints;
 mod ignoring;
 mod per_instance;

@@ -328,3 +328,66 @@ fn another_environments_entries_need_no_new_key() {
         .says("+++ b/terraform.tfvars")
         .hides("dev.tfvars");
 }
+
+/// Three instances of a set, with these live values for `x`. The code has the `planned` one.
+fn of_a_set(block: &str, address: &str, planned: Value, live: [Value; 3]) -> Stack {
+    let instances = ["api", "pay", "web"]
+        .into_iter()
+        .zip(live)
+        .map(|(key, live)| {
+            let address = address.replace("KEY", &format!("\"{key}\""));
+            resource(&address, json!({"x": live}), json!({"x": planned}))
+        });
+    let stack = Stack::with(&Vec::from_iter(instances));
+    let for_each = r#"for_each = toset(["api", "pay", "web"])"#;
+    stack.write("main.tf", block.replace("FOR_EACH", for_each));
+    stack
+}
+
+#[test]
+fn the_names_of_a_set_get_their_values_from_a_table() {
+    let live = [json!(14), json!(30), Value::Null];
+    let stack = of_a_set(&resource_a_b("  FOR_EACH"), "a.b[KEY]", Value::Null, live);
+
+    stack.run("fix plan.json --all --write").exits(0);
+    has(
+        &stack,
+        "main.tf",
+        "x = lookup({ api = 14, pay = 30 }, each.key, null)",
+    );
+}
+
+#[test]
+fn the_other_names_of_a_set_keep_an_inputs_default() {
+    let call = "module \"m\" {\n  source = \"./m\"\n  FOR_EACH\n}\n";
+    let module = format!(
+        "variable \"x\" {{\n  default = 7\n}}\n{}",
+        resource_a_b("  x = var.x")
+    );
+    let stack = of_a_set(
+        call,
+        "module.m[KEY].a.b",
+        json!(7),
+        [json!(7), json!(30), json!(7)],
+    );
+
+    stack
+        .write("m/main.tf", module)
+        .run("fix plan.json --all --write")
+        .exits(0);
+    has(&stack, "main.tf", "x = lookup({ pay = 30 }, each.key, 7)");
+}
+
+#[test]
+fn the_hint_for_a_literal_that_all_instances_share_is_for_the_one() {
+    let block = resource_a_b("  FOR_EACH\n  x = 7");
+    of_a_set(
+        &block,
+        "a.b[KEY]",
+        json!(7),
+        [json!(7), json!(30), json!(7)],
+    )
+    .run("fix plan.json --all")
+    .says(r#"by hand: only where each.key == "pay", since main.tf:3 is shared"#)
+    .says("x = 30");
+}

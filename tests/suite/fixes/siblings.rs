@@ -55,7 +55,11 @@ fn an_edit_that_every_stack_needs_is_made_once() {
     assert_eq!(diff.out.matches("+  size = 2").count(), 1);
     diff.says("is in that stack's diff");
 
-    stack.run(FIX).exits(0);
+    stack
+        .run(FIX)
+        .exits(0)
+        .says("The edits for an earlier stack also fix 1 row of this one")
+        .hides("Withheld");
     assert!(stack.read("main.tf").contains("size = 2"));
 }
 
@@ -107,4 +111,48 @@ fn a_value_that_the_stacks_disagree_on_holds_back_no_other() {
 
     stack.run(FIX).exits(0);
     assert!(stack.read("main.tf").contains("size = 2\n  ttl  = 1\n"));
+}
+
+#[test]
+fn the_hint_does_not_ask_for_the_edit_that_was_withheld() {
+    with_size_in_prod(1)
+        .run(FIX)
+        .says("by hand: for this environment alone, since main.tf:3 is shared");
+}
+
+/// Code that gives 1 by `size`, where dev is live at 2 and prod at 3, after `fix`.
+fn with_both_fixed(size: &str, file: &str, text: &str) -> Stack {
+    let body = format!("  size = {size}");
+    let stack = estate(
+        &body,
+        json!({"size": 1}),
+        json!({"size": 2}),
+        json!({"size": 3}),
+    );
+    stack.write(file, text).run(FIX).exits(0);
+    stack
+}
+
+#[test]
+fn a_default_does_not_become_the_last_stacks_own_value() {
+    let declaration = "variable \"size\" {\n  default = 1\n}\n";
+    let stack = with_both_fixed("var.size", "size.tf", declaration);
+
+    assert_eq!(stack.read("size.tf"), declaration);
+    assert!(stack.read("dev.tfvars").contains("size = 2"));
+    assert!(stack.read("prod.tfvars").contains("size = 3"));
+}
+
+#[test]
+fn a_value_that_yaml_merges_in_is_overridden_in_the_one_mapping() {
+    let stack = with_both_fixed(
+        r#"yamldecode(file("sizes.yaml"))[var.env].size"#,
+        "sizes.yaml",
+        "base: &base\n  size: 1\ndev:\n  <<: *base\nprod:\n  zone: b\n  <<: *base\n",
+    );
+
+    assert_eq!(
+        stack.read("sizes.yaml"),
+        "base: &base\n  size: 1\ndev:\n  <<: *base\n  size: 2\nprod:\n  zone: b\n  <<: *base\n  size: 3\n"
+    );
 }
