@@ -18,7 +18,7 @@ use super::batch::{EditCandidate, GapId};
 use crate::config::Config;
 use crate::files;
 use crate::fix::environments::Links;
-use crate::fix::gaps::Request;
+use crate::fix::gaps::{GapKind, Request};
 use crate::fix::trial::{HarmJudge, Version};
 use crate::fix::withheld::Withheld;
 use crate::hcl::syntax::{Dialect, Span};
@@ -135,7 +135,7 @@ fn unranked<'s>(judge: &HarmJudge<'_, 's>, version: &Version<'s>) -> Vec<Offers<
                         subject,
                         gap: position,
                     },
-                    list: suggested(version.evaluator(), resource.address, request),
+                    list: suggested(version.evaluator(), resource.address, gap.kind, request),
                 });
             }
         }
@@ -209,6 +209,7 @@ fn size(candidate: &EditCandidate) -> u32 {
 fn suggested<'s>(
     evaluator: &Evaluator<'s>,
     address: &str,
+    kind: GapKind,
     request: &Request<'s>,
 ) -> Vec<Offer<'s>> {
     let address = Address::parse(address);
@@ -217,6 +218,7 @@ fn suggested<'s>(
         uses_blocks: request.uses_blocks,
         planned_text: request.planned_text.as_deref(),
         entry: request.entry.as_deref(),
+        wants_an_instance: kind == GapKind::NoInstance,
         resource: is_for_body.then_some(&address),
     };
 

@@ -11,7 +11,7 @@ use crate::model::Value;
 use crate::trace::Key;
 use crate::trace::evaluate::expression::truth_of;
 use crate::trace::goal::{Goal, ValueChange};
-use crate::trace::node::{ChosenValue, Conditional};
+use crate::trace::node::{ChosenValue, Conditional, Node};
 
 impl<'s> Suggester<'_, 's> {
     /// Suggests changing the value that was taken, or setting one of those that were passed over.
@@ -45,7 +45,9 @@ impl<'s> Suggester<'_, 's> {
         let now = truth_of(&conditional.condition).ok();
 
         let mut suggestions = Vec::new();
-        if let ([taken], Some(_)) = (&conditional.results[..], now) {
+        if let ([taken], Some(_)) = (&conditional.results[..], now)
+            && !(self.hints.wants_an_instance && means_off(taken))
+        {
             suggestions = self.for_goal(taken, goal);
             if taken.unconverted().is_written() {
                 suggestions = no_better_than(suggestions, Rank::Fallback);
@@ -96,4 +98,10 @@ impl<'s> Suggester<'_, 's> {
             [switched, changed].concat()
         }
     }
+}
+
+/// Whether a result is the `0` of `count = var.on ? 1 : 0`, or the `{}` of a `for_each`. To change
+/// that would leave a switch that cannot switch off.
+fn means_off(result: &Node) -> bool {
+    result.unconverted().is_written() && (result.is_empty() || result.text() == Some("0"))
 }

@@ -124,6 +124,8 @@ pub struct Hints<'c> {
     pub planned_text: Option<&'c str>,
     /// The key, if the goal is to set one entry of a map such as `tags`.
     pub entry: Option<&'c str>,
+    /// Whether the goal is to bring back an instance that `count` or `for_each` leaves out.
+    pub wants_an_instance: bool,
     /// The resource, if the goal is for its body and the code may get new variables and keys.
     pub resource: Option<&'c Address<'c>>,
 }

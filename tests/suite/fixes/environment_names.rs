@@ -80,3 +80,21 @@ fn a_new_part_of_a_path_goes_into_the_text_beside_a_name() {
         code(r#"  x = "logs-${local.env}/in/*""#)
     );
 }
+
+#[test]
+fn an_instance_that_only_another_environment_has_is_not_switched_on() {
+    let stack = Stack::with(&[resource("a.b[0]", json!({"size": 1}), json!(null))]);
+    let code = |flag: &str, name: &str| {
+        let body = format!("  count = local.{flag} == \"prod\" ? 1 : 0\n  size  = 1");
+        format!(
+            "locals {{\n  {flag} = \"{name}\"\n}}\n{}",
+            resource_a_b(&body)
+        )
+    };
+
+    for (flag, after) in [("env", "dev"), ("tier", "prod")] {
+        stack.write("main.tf", code(flag, "dev"));
+        stack.run("fix plan.json --all --write").exits(0);
+        assert_eq!(stack.read("main.tf"), code(flag, after));
+    }
+}
