@@ -218,3 +218,13 @@ fn files_that_cannot_be_followed_cost_only_their_value() {
         assert_eq!(stack.rows("reason"), ["differs"], "{expression}");
     }
 }
+
+#[test]
+fn a_value_that_is_merged_in_between_braces_is_edited_at_its_anchor() {
+    let stack = with_x(r#"yamldecode(file("a.yaml")).own.x"#, json!(2), json!(1));
+    fix(stack.write("a.yaml", "base: &base {x: 1}\nown: {<<: *base}\n"));
+    assert_eq!(
+        stack.read("a.yaml"),
+        "base: &base {x: 2}\nown: {<<: *base}\n"
+    );
+}

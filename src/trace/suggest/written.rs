@@ -81,12 +81,14 @@ impl<'s> Suggester<'_, 's> {
 
         match (node.child(&goal.path[0]), &goal.path[0]) {
             // What `<<` brings into a YAML mapping is a default, which a key of its own overrides.
+            // Between braces, no key can be written beside a `<<`.
             (Some(child), Key::Name(name))
                 if own_goal
                     .replacement()
                     .is_some_and(|new| new.scalar().is_some())
                     && child.span.start < holder.span().start
-                    && is_merged_in(holder, name) =>
+                    && is_merged_in(holder, name)
+                    && !self.evaluator.config.text(holder.span()).starts_with('{') =>
             {
                 let at_anchor = no_better_than(self.for_goal(child, &own_goal), Rank::NewInput);
                 let name = name.clone();
