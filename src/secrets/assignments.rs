@@ -143,6 +143,20 @@ impl<'t> Assignment<'t> {
         })
     }
 
+    /// The place of the braces that it stands in, as in `tokens { agent = "…" }`, if that is a secret's.
+    fn parent(&self) -> Place {
+        let brace = memchr::memrchr2(b'{', b'}', self.lead.as_bytes());
+        let Some(opening) = brace.filter(|at| self.lead.as_bytes()[*at] == b'{') else {
+            return Place::TEXT;
+        };
+
+        let (_, name) = split_off_name(self.lead[..opening].trim_end_matches([' ', '=', ':']));
+        match Place::TEXT.child(name) {
+            place if place.is_secret() => place,
+            _ => Place::TEXT,
+        }
+    }
+
     /// The value as a heredoc or a YAML block.
     fn block(&self) -> Range<usize> {
         self.start..self.start + block_length(self.rest, self.indent.len())
@@ -222,7 +236,7 @@ impl AssignmentFinder<'_> {
             });
         }
 
-        let place = self.place_of(name, rest);
+        let place = self.place_of(name, rest, assignment.parent());
         if !place.may_give_away()
             || assignment.assigns_code()
             || assignment.passes_a_variable()
@@ -251,7 +265,7 @@ impl AssignmentFinder<'_> {
     }
 
     /// The place that `name` gives its value. A `name: …` is remembered for the `value: …` after it.
-    fn place_of(&mut self, name: &str, value: &str) -> Place {
+    fn place_of(&mut self, name: &str, value: &str, parent: Place) -> Place {
         if PAIR_NAMES.contains(&name) {
             let given = value
                 .trim_start_matches(['"', '\'', '\\'])
@@ -265,7 +279,7 @@ impl AssignmentFinder<'_> {
         } else if PAIR_VALUES.contains(&name) {
             return self.pair_value.take().unwrap_or(Place::TEXT);
         }
-        Place::TEXT.child(name)
+        parent.child(name)
     }
 }
 

@@ -33,6 +33,7 @@ pub(super) fn mark_by_place(value: &mut Value, place: Place) {
         }
         Value::List(elements) => {
             mark_arguments(elements);
+            mark_split_pairs(elements);
             for element in elements {
                 mark_by_place(element, place);
             }

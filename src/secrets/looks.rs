@@ -125,6 +125,9 @@ pub fn could_be_secret(text: &str) -> bool {
     let is_punctuation = credential.len() < 4 && !credential.contains(char::is_alphanumeric);
 
     let is_harmless = is_trivial(credential)
+        || (credential.len() <= 4
+            && credential.ends_with(char::is_alphabetic)
+            && is_quantity(credential))
         || is_constant(credential)
         || is_iam_member(credential)
         || is_timestamp(credential);

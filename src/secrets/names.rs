@@ -94,7 +94,7 @@ fn judge(name: &str) -> Role {
         return Role::Plain;
     };
 
-    let role = by_last_word(last, earlier).unwrap_or_else(|| by_any_word(&words));
+    let role = by_last_word(last, earlier).unwrap_or_else(|| by_any_word(name, &words));
     // An annotation such as `nginx.ingress.kubernetes.io/auth-secret` has the name of one.
     let names_a_secret = last == "secret" && name.contains(".io/");
     let is_switch = earlier.iter().any(|word| SWITCHES.has(word));
@@ -173,7 +173,7 @@ fn key_role(kind: &str) -> Role {
 }
 
 /// The role of a name whose last word says nothing, such as `PASSWORD_ADMIN` or `TOKEN_GITHUB`.
-fn by_any_word(words: &[&str]) -> Role {
+fn by_any_word(name: &str, words: &[&str]) -> Role {
     let is_suspect = |word: &&str| {
         is_secret_word(word)
             || SUSPECTS.has(word)
@@ -181,7 +181,13 @@ fn by_any_word(words: &[&str]) -> Role {
             || matches!(*word, "key" | "secrets")
     };
 
-    if words.iter().any(|word| PASSWORDS.ends(word)) {
+    // A variable such as `SECRET_PARTNER` holds one, and an attribute such as `secret_scanning` does not.
+    let is_variable = !name.contains(char::is_lowercase);
+    let is_password = |word: &&str| {
+        PASSWORDS.ends(word) || (is_variable && matches!(*word, "secret" | "pass" | "pwd"))
+    };
+
+    if words.iter().any(is_password) {
         Role::Secret
     } else if words.iter().any(is_suspect) {
         Role::Suspect

@@ -93,7 +93,7 @@ pub static SECRET_KEYS: Words = Words::new(
 
 /// A key is an identifier after one of these.
 pub static PUBLIC_KEYS: Words = Words::new(
-    "public pub publishable site encoded authorized host recv kms object s3 cache state bucket idempotency",
+    "public pub publishable site authorized recv kms object s3 cache state bucket idempotency",
 );
 
 /// A key is the name of a field after one of these.
@@ -155,7 +155,7 @@ pub static REFERENCE_NAMES: Words =
 
 /// Whole names that the rules would take for a secret's.
 pub static HARMLESS_NAMES: Words = Words::new(
-    "-newkey http_tokens dkim_tokens creation_token idempotency_token proxy_pass fastcgi_pass uwsgi_pass grpc_pass bypass compass nopasswd",
+    "-newkey http_tokens dkim_tokens creation_token lock_token idempotency_token proxy_pass fastcgi_pass uwsgi_pass grpc_pass bypass compass nopasswd",
 );
 
 /// Under one of these, the keys are the user's own words.
@@ -181,6 +181,9 @@ pub const PAIR_VALUES: &[&str] = &[
     "header_value",
     "insecure_value",
     "parameter_value",
+    "stringValue",
+    "string_value",
+    "text",
     "value",
     "values",
     crate::document::OWN_TEXT,
@@ -261,7 +264,7 @@ pub static SECRET_NAME_ENDINGS: Words = Words::new("-credentials -creds -auth -t
 
 /// How identifiers and public keys start that look random, in their own case.
 pub static IDENTIFIER_PREFIXES: Words = Words::new(
-    "arn: urn: projects/ /subscriptions/ /providers/ ocid1. sha1: sha256: sha512: SHA256: md5: sha256- sha384- sha512-
+    "arn: urn: mailto: projects/ /subscriptions/ /providers/ ocid1. sha1: sha256: sha512: SHA256: md5: sha256- sha384- sha512-
      h1: AROA AIDA ANPA AGPA AIPA Z0 Z1 AAAAB3Nza AAAAC3Nza AAAAE2Vj MIGfMA0G MIIBIjAN MIICIjAN MFkwEwYH age1 pk_live_
      pk_test_ price_ prod_ acct_ cus_ plan_ org- org_ asst_ ca-pub- 00g 00u 0oa vol0 kgDO kwDO",
 );

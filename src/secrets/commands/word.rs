@@ -245,9 +245,12 @@ impl WordInLine<'_> {
             return None;
         }
 
-        let mut piped = self.later.iter();
-        match piped.find(|word| PASSWORD_READERS.has(word) || **word == "-S") {
-            Some(&"chpasswd") => Some(PasswordForm::AfterUser(':')),
+        let mut piped = self
+            .later
+            .iter()
+            .map(|word| word.trim_end_matches(['"', '\'', ';', ')']));
+        match piped.find(|word| PASSWORD_READERS.has(word) || *word == "-S") {
+            Some("chpasswd") => Some(PasswordForm::AfterUser(':')),
             Some(_) => Some(PasswordForm::Whole),
             None => None,
         }
@@ -337,7 +340,16 @@ impl WordInLine<'_> {
         is_quoted
             || (is_last && self.is_directive(name))
             || (name == "password" && self.takes_a_password_argument())
+            || (name == "password" && is_last && self.ends_a_command())
             || is_password_like(name, value)
+    }
+
+    /// Whether it is joined words, such as `plum-tree`, at the end of a line that is no sentence.
+    fn ends_a_command(&self) -> bool {
+        let is_sentence = self.earlier.iter().any(|word| {
+            SMALL_WORDS.has_any_case(word) || matches!(*word, "#" | "//" | "echo" | "grep")
+        });
+        self.word.contains('-') && !is_sentence
     }
 
     /// Whether the line does nothing but set `name`, as `requirepass X` and `config set db.password X` do.

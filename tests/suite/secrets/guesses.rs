@@ -123,6 +123,38 @@ fn only_the_secret_is_taken_out_of_a_text() {
 }
 
 #[test]
+fn a_plain_word_is_hidden_by_where_it_is_sent() {
+    for text in [
+        "echo -n \"@@\" > /etc/app/db_password",
+        "cat > .vault_pass <<EOF\n@@\nEOF",
+        "chpasswd <<< ops:@@",
+        "sh -c 'echo ops:@@ | chpasswd'",
+        "sed -i 's/__DB_PASSWORD__/@@/' app.conf",
+        "sed -i 's|^# requirepass .*|requirepass @@|' redis.conf",
+        "store put --name /app/api_token --value @@",
+        "run \"${API_TOKEN:-@@}\"",
+        "key = env.API_TOKEN || '@@'",
+        "smtp.login(user, \"@@\")",
+        "tokens {\n  agent = \"@@\"\n}\nregion = \"north\"",
+    ] {
+        assert_eq!(
+            shown_text(&text.replace("@@", "plumtree")),
+            text.replace("@@", "(sensitive)")
+        );
+    }
+
+    for text in [
+        "echo plumtree > /etc/hostname",
+        "echo \"$PASSWORD\" > /etc/app/db_password",
+        "store put --name /app/region --value north",
+        "read -p \"Password: \" answer",
+        "connect(user=user, password=db_password)",
+    ] {
+        assert_eq!(shown_text(text), text);
+    }
+}
+
+#[test]
 fn code_and_prose_that_only_speak_of_secrets_stay() {
     let texts = [
         "Password policy",
@@ -260,6 +292,7 @@ const PIECES: &[&str] = &[
     "'", "\\", "|", ">", "<a>", "</a>", "<!--", "&x ", "*x", "!t ", "{", "}", "[", "]", ",", ";",
     "#", "https://", "@", "/", "?", "%", "<<E\n", "E\n", "mysql -p", "curl -u ", "kind: Secret",
     "data:", "-----BEGIN ", "\u{feff}", "${", "(",
+    "sed s/", "echo ", " > token", " <<< ", "chpasswd", "$(", " || ", "-", "login(", " ",
 ];
 
 proptest! {

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::support::*;
 
-const SETS: usize = 12;
+const SETS: usize = 13;
 const LEAST_PERCENT: usize = 95;
 /// Many of these values could as well be secrets, such as `DB_SECRET=orders-db-secret`, and hiding them is the safe side.
 const DOUBTFUL: (&str, usize) = ("ordinary-10.txt", 90);
