@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::Digest;
 
 use super::search::TextSearch;
-use super::spans::{Spans, span_in};
+use super::spans::Spans;
 use crate::document::{self, escapes};
 use crate::model::{Mark, Value};
 
@@ -156,12 +156,15 @@ impl Copies {
             return;
         }
 
-        for run in text.split(|letter: char| !letter.is_ascii_hexdigit()) {
-            if DIGEST_SIZES.contains(&(run.len() / 2))
+        let mut start = 0;
+        for run in text.as_bytes().split(|byte| !byte.is_ascii_hexdigit()) {
+            if run.len() >= 2 * DIGEST_SIZES[0]
+                && DIGEST_SIZES.contains(&(run.len() / 2))
                 && hex::decode(run).is_ok_and(|bytes| self.is_digest(&bytes))
             {
-                spans.extend(span_in(text, run));
+                spans.push(start..start + run.len());
             }
+            start += run.len() + 1;
         }
     }
 

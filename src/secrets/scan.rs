@@ -194,7 +194,7 @@ impl Scanner<'_> {
 
     /// Scans a text that is no document, such as a script, a sentence or a single word.
     fn in_words(&mut self, text: &str, place: Place, spans: &mut Spans) {
-        let has_words = text.trim().contains([' ', '\t', '\n']);
+        let has_words = memchr::memchr3(b' ', b'\t', b'\n', text.trim().as_bytes()).is_some();
         let place = if has_words { Place::TEXT } else { place };
 
         // What has been read as something else is not random, whatever it looks like.
@@ -217,7 +217,7 @@ impl Scanner<'_> {
 
         if self.guesses() {
             assignments::find(text, spans);
-            if has_words || text.contains(['@', '(', ':']) {
+            if has_words || memchr::memchr3(b'@', b'(', b':', text.as_bytes()).is_some() {
                 commands::find(text, spans);
             }
 
@@ -340,6 +340,10 @@ struct Heredoc<'t> {
 
 fn heredocs(text: &str) -> Vec<Heredoc<'_>> {
     let mut heredocs = Vec::new();
+    if !text.contains("<<") {
+        return heredocs;
+    }
+
     let mut opener = "";
     let mut open: Option<(&str, usize)> = None;
 

@@ -8,13 +8,20 @@ use rustc_hash::FxHashSet;
 pub struct Words {
     list: &'static str,
     set: OnceLock<FxHashSet<&'static str>>,
+    by_first_byte: OnceLock<ByByte>,
+    by_last_byte: OnceLock<ByByte>,
 }
+
+/// For each byte, the words that have it at one of their ends.
+type ByByte = Vec<Vec<&'static str>>;
 
 impl Words {
     pub const fn new(list: &'static str) -> Words {
         Words {
             list,
             set: OnceLock::new(),
+            by_first_byte: OnceLock::new(),
+            by_last_byte: OnceLock::new(),
         }
     }
 
@@ -42,15 +49,31 @@ impl Words {
     }
 
     pub fn starts(&self, text: &str) -> bool {
-        let first = text.as_bytes().first();
-        let mut prefixes = self.set().iter();
-        prefixes.any(|prefix| prefix.as_bytes().first() == first && text.starts_with(prefix))
+        let prefixes = self.with_same_byte(&self.by_first_byte, <[u8]>::first, text);
+        prefixes.iter().any(|prefix| text.starts_with(prefix))
     }
 
     pub fn ends(&self, text: &str) -> bool {
-        let last = text.as_bytes().last();
-        let mut endings = self.set().iter();
-        endings.any(|ending| ending.as_bytes().last() == last && text.ends_with(ending))
+        let endings = self.with_same_byte(&self.by_last_byte, <[u8]>::last, text);
+        endings.iter().any(|ending| text.ends_with(ending))
+    }
+
+    /// The words that have the same byte as `text` at one `end`. The `index` is built on first use.
+    fn with_same_byte<'i>(
+        &self,
+        index: &'i OnceLock<ByByte>,
+        end: fn(&[u8]) -> Option<&u8>,
+        text: &str,
+    ) -> &'i [&'static str] {
+        let position = |text: &str| end(text.as_bytes()).map_or(0, |byte| usize::from(*byte));
+        let index = index.get_or_init(|| {
+            let mut index = vec![Vec::new(); 256];
+            for word in self.iter() {
+                index[position(word)].push(word);
+            }
+            index
+        });
+        &index[position(text)]
     }
 }
 

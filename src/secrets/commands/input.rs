@@ -18,7 +18,7 @@ const QUOTES: [char; 2] = ['"', '\''];
 
 /// Adds to `spans` what the commands on one `line` of `text` print or feed to such a place.
 pub fn find_in_line(text: &str, line: &str, spans: &mut Spans) {
-    let may_send = line.contains(['|', '>', '<'])
+    let may_send = memchr::memchr3(b'|', b'>', b'<', line.as_bytes()).is_some()
         && (line.contains("echo ") || line.contains("printf ") || line.contains("<<<"));
     if !may_send {
         return;
@@ -63,18 +63,21 @@ fn form_taken_by(pipeline: &[&str]) -> Option<PasswordForm> {
     let mut previous = "|";
 
     for word in pipeline {
-        let name = word.trim_matches(QUOTES).rsplit(['/', '>']).next()?;
         let is_run = matches!(previous, "|" | "sudo") || word.starts_with("--");
         let is_written = matches!(previous, ">" | ">>" | "tee") || word.starts_with('>');
+        if !word.starts_with('-') {
+            previous = word;
+        }
+        if !is_run && !is_written {
+            continue;
+        }
 
+        let name = word.trim_matches(QUOTES).rsplit(['/', '>']).next()?;
         if is_run && name == "chpasswd" {
             return Some(PasswordForm::AfterUser(':'));
         }
         if (is_run && PASSWORD_READERS.has(name)) || (is_written && is_file_of_secrets(name)) {
             return Some(PasswordForm::Whole);
-        }
-        if !word.starts_with('-') {
-            previous = word;
         }
     }
     None

@@ -15,7 +15,7 @@ mod word;
 use std::ops::Range;
 
 pub use self::input::find_in_heredoc;
-use self::word::{PasswordForm, WordInLine};
+use self::word::{PasswordForm, QUOTES, WordInLine};
 use super::assignments::{ValueEnd, value_at};
 use super::looks::could_be_secret;
 use crate::model::json::offset_in;
@@ -87,17 +87,20 @@ fn password_in(value: &str, form: PasswordForm) -> Option<Range<usize>> {
 /// The position and the form of each word that stands where a password would.
 fn passwords(text: &str, words: &[&str]) -> Vec<(usize, PasswordForm)> {
     let mut found = Vec::new();
+    let mut nearest = [""; 3];
 
     for index in 0..words.len() {
         let word = WordInLine {
             text,
             earlier: &words[index.saturating_sub(REACH)..index],
+            nearest,
             word: words[index],
             later: &words[index + 1..words.len().min(index + 1 + REACH)],
         };
         if let Some(form) = word.form() {
             found.push((index, form));
         }
+        nearest = [words[index].trim_matches(QUOTES), nearest[0], nearest[1]];
     }
     found
 }

@@ -11,7 +11,7 @@ use crate::secrets::words::{
     PASSWORD_POSITIONS, PASSWORD_READERS, SMALL_WORDS, USER_OPTIONS,
 };
 
-const QUOTES: [char; 3] = ['"', '\'', '\\'];
+pub const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
 /// How a password is written in its word.
 #[derive(Clone, Copy)]
@@ -32,6 +32,8 @@ pub struct WordInLine<'w> {
     /// The text that the words are cut from, if there is one.
     pub text: &'w str,
     pub earlier: &'w [&'w str],
+    /// The last three of `earlier`, nearest first and without their quotes.
+    pub nearest: [&'w str; 3],
     pub word: &'w str,
     pub later: &'w [&'w str],
 }
@@ -70,8 +72,7 @@ impl WordInLine<'_> {
 
     /// The word that many before this one, without its quotes.
     fn back(&self, distance: usize) -> &str {
-        let index = self.earlier.len().checked_sub(distance);
-        index.map_or("", |index| self.earlier[index].trim_matches(QUOTES))
+        self.nearest[distance - 1]
     }
 
     /// The earlier words of the same command, nearest first, without their folders.
@@ -377,8 +378,7 @@ impl WordInLine<'_> {
         }
 
         let is_operand = |(program, word, distance): &(&str, &str, usize)| {
-            self.earlier.iter().rev().nth(distance - 1) == Some(word)
-                && self.runs(|own| own == *program)
+            self.back(*distance) == *word && self.runs(|own| own == *program)
         };
         if PASSWORD_OPERANDS.iter().any(is_operand) && !self.word.contains("://") {
             return true;

@@ -49,6 +49,24 @@ fn the_diff_of_fix_prints_only_literals_that_the_plan_shows() {
 }
 
 #[test]
+fn a_value_that_another_element_gives_away_is_not_printed() {
+    let set = json!([
+        {"name": "env[0].name", "value": "DB_PASSWORD"},
+        {"name": "env[0].value", "value": "plumtree"},
+    ]);
+    let values = |n: u8| json!({"n": n, "set": set});
+
+    Stack::with(&[resource("a.b", values(2), values(1))])
+        .write(
+            "main.tf",
+            format!("resource \"a\" \"b\" {{\n  set = {set}\n  n = 1\n}}\n"),
+        )
+        .run("fix plan.json --all")
+        .says("+ n = 2")
+        .hides("plumtree");
+}
+
+#[test]
 fn a_template_of_words_is_printed_under_a_name_that_is_only_suspect() {
     let values = |n: u8| json!({"n": n, "arn": "arn:aws:iam::123456789012:role/admin"});
     let beside = |name: &str, role: &str| {
