@@ -53,6 +53,9 @@ pub const MACHINE_PATH_FUNCTIONS: &[&str] = &["abspath", "pathexpand"];
 /// What a version argument takes in place of a number, in any letter case.
 pub const FLOATING_VERSIONS: &[&str] = &["$default", "$latest", "latest"];
 
+/// Words in the names of versions that are always exact: TLS 1 does not stand for 1.2.
+pub const PROTOCOL_WORDS: &[&str] = &["http", "protocol", "ssl", "tls"];
+
 /// Arguments that name what an object runs, as `NAME:VERSION` or `NAME@DIGEST`.
 pub const RELEASE_ARGUMENTS: &[&str] = &[
     "container_image",

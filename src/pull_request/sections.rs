@@ -8,6 +8,7 @@ use crate::triage::{CauseGraph, Impact, Part, Reason, Row};
 pub fn assign(rows: &mut [Row]) {
     for row in rows.iter_mut() {
         row.part = own_part(row);
+        row.drop_diagnosis_if_intended();
 
         // Where to add an input is advice for a fix, and a change needs none.
         if let (Some(Part::ThisChange), Some(origin)) = (row.part, &mut row.origin) {

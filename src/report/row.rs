@@ -45,11 +45,7 @@ pub struct Severity {
 impl<'r> RowView<'r> {
     pub fn new(row: &'r Row, fails: &'r [FailOn], context: &'r ViewContext) -> RowView<'r> {
         let section = context.section(row);
-        let is_intended = match row.part_in_pull_request() {
-            Some(Part::ThisChange) => true,
-            Some(Part::Destroys) => row.precedent().is_none(),
-            _ => false,
-        };
+        let is_intended = row.is_intended();
 
         let destroys_an_import = context.destroys_an_import(row);
         let next_move = if destroys_an_import && row.diagnosis().is_none() {

@@ -98,7 +98,7 @@ pub fn of_diagnosis(diagnosis: Diagnosis) -> &'static str {
         UnseenEdit => "Someone wrote to these objects, and no attribute shows what changed.",
         WrongArgument => "The code gives these values in other arguments than live has them in.",
         Autoscaled => "The platform scales these values by itself. Apply would set them back.",
-        Deployed => "Other versions were deployed outside Terraform. Apply would roll them back.",
+        Deployed => "Other versions were deployed outside Terraform. Apply would undo that.",
         FloatingVersion => "The code leaves these versions open, and the API reports fixed ones.",
         WhoRunsIt => "These values depend on who runs Terraform, or on which machine.",
         DependsOn => "A depends_on puts off reading data sources until apply.",

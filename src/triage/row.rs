@@ -204,6 +204,29 @@ impl Row {
         self.part
     }
 
+    /// Whether it is what the author of a pull request asks for.
+    pub(crate) fn is_intended(&self) -> bool {
+        match self.part {
+            Some(Part::ThisChange) => true,
+            Some(Part::Destroys) => self.precedent.is_none(),
+            _ => false,
+        }
+    }
+
+    /// Drops a diagnosis that explains a difference which nobody meant, once it is known to be meant.
+    pub(crate) fn drop_diagnosis_if_intended(&mut self) {
+        use Diagnosis::{FloatingVersion, KnownCause, WrongArgument};
+
+        if self.is_intended()
+            && matches!(
+                self.diagnosis(),
+                Some(FloatingVersion | KnownCause | WrongArgument)
+            )
+        {
+            self.diagnosed = None;
+        }
+    }
+
     /// What shows that it is not the pull request's own. An effect of such a row has none itself.
     pub fn precedent(&self) -> Option<Precedent> {
         self.precedent

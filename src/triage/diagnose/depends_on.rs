@@ -9,7 +9,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Diagnosis, DiagnosisContext, Finding};
-use crate::model::{Address, Raw};
+use crate::model::{Address, Raw, Value};
+use crate::plan::{Action, Mode, Plan};
 use crate::triage::Reason;
 use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
@@ -33,14 +34,12 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
         return;
     }
 
-    let mut blocks = FxHashSet::default();
-    let root = context.plans.main().configuration.get("root_module");
-    add_blocks_with_depends_on(root, "", &mut blocks);
+    let dependencies = Dependencies::of(context.plans.main());
 
     // For each data source that is put off, the block that has the `depends_on`.
     let mut put_off: FxHashMap<&str, &String> = FxHashMap::default();
     for found in by_resource.iter().filter(|found| waits(found)) {
-        if let Some(block) = innermost(&blocks, found.address) {
+        if let Some(block) = dependencies.block_that_puts_off(found.address) {
             put_off.insert(found.address, block);
         }
     }
@@ -85,32 +84,94 @@ fn judge<'a>(
     )
 }
 
-/// The data source's own block or else the nearest module call around it, of those in `blocks`.
-fn innermost<'b>(blocks: &'b FxHashSet<String>, address: &str) -> Option<&'b String> {
-    let address = Address::parse(address);
-    let own = blocks.get(&address.block());
-
-    own.or_else(|| {
-        let mut calls = address.modules.iter().rev();
-        calls.find_map(|call| blocks.get(&Address::block_of(call.address)))
-    })
+/// What a data source may be waiting for. All addresses are those of blocks, without keys.
+#[derive(Default)]
+struct Dependencies {
+    /// The managed resources that have a change, and the module calls around them.
+    changing: FxHashSet<String>,
+    /// For each resource or module call with a `depends_on`, whether that names one of `changing`.
+    names_a_change: FxHashMap<String, bool>,
+    /// The data sources with a reference to a resource that changes. They wait in any case.
+    referring: FxHashSet<String>,
 }
 
-/// Adds the addresses of the resources and module calls that have a `depends_on`.
-fn add_blocks_with_depends_on(module: Raw, prefix: &str, blocks: &mut FxHashSet<String>) {
-    for resource in module.get("resources").elements() {
-        if !resource.get("depends_on").is_null()
-            && let Some(address) = resource.get("address").value().as_str()
-        {
-            blocks.insert(format!("{prefix}{address}"));
+impl Dependencies {
+    fn of(plan: &Plan) -> Dependencies {
+        let mut dependencies = Dependencies::default();
+        for change in &plan.changes {
+            if change.mode == Mode::Managed && change.action != Action::NoOp {
+                let address = Address::parse(&change.address);
+                dependencies.changing.extend(blocks_around(&address));
+            }
+        }
+
+        dependencies.add_module(plan.configuration.get("root_module"), "");
+        dependencies
+    }
+
+    fn add_module(&mut self, module: Raw, prefix: &str) {
+        for resource in module.get("resources").elements() {
+            let name = resource.get("address").value();
+            let Some(name) = name.as_str().filter(|name| name.starts_with("data.")) else {
+                continue;
+            };
+
+            let address = format!("{prefix}{name}");
+            let refers_to_a_change = |expression: &Value| {
+                let references = expression.get("references").elements().iter();
+                let mut names = references.filter_map(Value::as_str);
+                names.any(|name| !name.starts_with("module.") && self.changes(prefix, name))
+            };
+            if resource.get("expressions").value().any(&refers_to_a_change) {
+                self.referring.insert(address.clone());
+            }
+            self.add_depends_on(resource, prefix, address);
+        }
+
+        for (name, call) in module.get("module_calls").members() {
+            let address = format!("{prefix}module.{name}");
+            self.add_module(call.get("module"), &format!("{address}."));
+            self.add_depends_on(call, prefix, address);
         }
     }
 
-    for (name, call) in module.get("module_calls").members() {
-        let address = format!("{prefix}module.{name}");
-        add_blocks_with_depends_on(call.get("module"), &format!("{address}."), blocks);
-        if !call.get("depends_on").is_null() {
-            blocks.insert(address);
+    fn add_depends_on(&mut self, block: Raw, prefix: &str, address: String) {
+        let depends_on = block.get("depends_on").value();
+        if !depends_on.is_empty() {
+            let mut names = depends_on.elements().iter().filter_map(Value::as_str);
+            let names_a_change = names.any(|name| self.changes(prefix, name));
+            self.names_a_change.insert(address, names_a_change);
         }
     }
+
+    /// Whether a name in the module at `prefix` is that of something which changes.
+    fn changes(&self, prefix: &str, name: &str) -> bool {
+        let block = name.split('[').next().unwrap_or_default();
+        self.changing.contains(&format!("{prefix}{block}"))
+    }
+
+    /// The block whose `depends_on` makes a data source wait.
+    fn block_that_puts_off(&self, address: &str) -> Option<&String> {
+        let address = Address::parse(address);
+        if self.referring.contains(&address.block()) {
+            return None;
+        }
+
+        let around = blocks_around(&address);
+        let found =
+            Vec::from_iter(around.filter_map(|block| self.names_a_change.get_key_value(&block)));
+        match found[..] {
+            // It also waits for all that the named thing depends on, which the plan does not list.
+            [(only, _)] => Some(only),
+            _ => found
+                .into_iter()
+                .find_map(|(block, is_cause)| is_cause.then_some(block)),
+        }
+    }
+}
+
+/// A resource's own block, and then the module calls around it from the nearest outwards.
+fn blocks_around(address: &Address) -> impl Iterator<Item = String> {
+    let calls = address.modules.iter().rev();
+    std::iter::once(address.block()).chain(calls.map(|call| Address::block_of(call.address)))
 }

@@ -1,4 +1,4 @@
-//! Something other than Terraform deployed another version, which apply would roll back.
+//! Something other than Terraform deployed another version, which apply would undo.
 //!
 //! ```text
 //! state and planned   registry.example.com/api:1.4.0
@@ -20,7 +20,7 @@ pub fn diagnose(found: &mut ResourceRows) {
         if is_rolled_back(row) {
             row.diagnose(Finding::new(
                 Diagnosis::Deployed,
-                "another version was deployed outside Terraform, and apply would roll it back",
+                "another version was deployed outside Terraform, and apply would undo that",
                 "put it in the code, or decide it ignore if a pipeline deploys this",
             ));
         }
@@ -38,18 +38,44 @@ fn is_rolled_back(row: &RawRow) -> bool {
     let live = row.values.live.as_str().and_then(Release::parse);
     let planned = row.values.planned.as_str().and_then(Release::parse);
     live.zip(planned)
-        .is_some_and(|(live, planned)| live.name == planned.name && live.version != planned.version)
+        .is_some_and(|(live, planned)| live.is_another_version_of(&planned))
 }
 
-/// The end of an image's or a task definition's name. What is before it may have a port, or be an ARN.
+/// An image or a task definition, as in `registry.example.com:5000/api:1.4@sha256:0cc1`.
 struct Release<'t> {
+    /// With its registry, since an image of one name in another registry is another image.
     name: &'t str,
-    version: &'t str,
+    tag: Option<&'t str>,
+    digest: Option<&'t str>,
 }
 
 impl Release<'_> {
-    fn parse(text: &str) -> Option<Release<'_>> {
-        let (name, version) = text.rsplit('/').next()?.split_once([':', '@'])?;
-        Some(Release { name, version })
+    fn parse(mut text: &str) -> Option<Release<'_>> {
+        if text.starts_with("arn:") {
+            (_, text) = text.split_once('/')?;
+        }
+        let (tagged, digest) = match text.split_once('@') {
+            Some((tagged, digest)) => (tagged, Some(digest)),
+            None => (text, None),
+        };
+        let (name, tag) = match tagged.rsplit_once(':') {
+            Some((name, tag)) if !tag.contains('/') => (name, Some(tag)),
+            _ => (tagged, None),
+        };
+
+        tag.or(digest).map(|_| Release { name, tag, digest })
+    }
+
+    fn is_another_version_of(&self, planned: &Release) -> bool {
+        if self.name != planned.name {
+            return false;
+        }
+        if let (Some(live), Some(planned)) = (self.digest, planned.digest) {
+            return live != planned;
+        }
+
+        // Some platforms report the digest that they found for the code's tag.
+        let may_be_resolved = self.tag.is_none() && planned.tag == Some("latest");
+        self.tag != planned.tag && !may_be_resolved
     }
 }

@@ -8,7 +8,7 @@
 //! ```
 
 use super::{Diagnosis, Finding};
-use crate::provider::lookups::FLOATING_VERSIONS;
+use crate::provider::lookups::{FLOATING_VERSIONS, PROTOCOL_WORDS};
 use crate::triage::Reason;
 use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
@@ -19,13 +19,20 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
 
 pub fn diagnose(found: &mut ResourceRows) {
     for row in &mut found.raw_rows {
-        if floats(row) {
-            row.diagnose(Finding::new(
-                Diagnosis::FloatingVersion,
-                "the code leaves the version open, and the API reports a fixed one, so apply may not clear this",
-                "give the whole version or refer to one, such as a latest_version; or decide it ignore",
-            ));
+        if !floats(row) {
+            continue;
         }
+
+        let explanation = if row.drifted {
+            "the code leaves the version open, and live now has a fixed one, which the API or someone chose"
+        } else {
+            "the code leaves the version open, and the API reports a fixed one, so apply may not clear this"
+        };
+        row.diagnose(Finding::new(
+            Diagnosis::FloatingVersion,
+            explanation,
+            "give the whole version or refer to one, such as a latest_version; or decide it ignore",
+        ));
     }
 }
 
@@ -41,7 +48,12 @@ fn floats(row: &RawRow) -> bool {
 
     let is_a_number = live.starts_with(|first: char| first.is_ascii_digit());
     let is_a_version = row.path.last_key().ends_with("version") && !row.is_verbatim();
-    is_a_number && is_a_version && may_stand_for(planned, live)
+    is_a_number && is_a_version && may_stand_for(planned, live) && !is_of_a_protocol(row)
+}
+
+fn is_of_a_protocol(row: &RawRow) -> bool {
+    let mut words = row.path.last_key().split('_');
+    words.any(|word| PROTOCOL_WORDS.contains(&word))
 }
 
 fn may_stand_for(planned: &str, live: &str) -> bool {

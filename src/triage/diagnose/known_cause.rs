@@ -34,7 +34,10 @@ pub fn diagnose(found: &mut ResourceRows) {
         if !is_candidate(resource_type, row) {
             continue;
         }
-        let is_shown = |cause: &&KnownCause| holds(&cause.when, row, &object, &rows_by_block);
+        let is_shown = |cause: &&KnownCause| {
+            let mut conditions = cause.when.iter();
+            conditions.all(|condition| holds(condition, row, &object, &rows_by_block))
+        };
         let Some(cause) = causes_at(resource_type, row).find(is_shown) else {
             continue;
         };
@@ -86,8 +89,14 @@ fn holds<'a>(
         Condition::Removed => is_removed,
         Condition::AllRemoved => object.planned.get(row.path.root()).is_empty(),
         Condition::RemovedFrom(length) => {
-            is_removed && object.live.get(row.path.root()).elements().len() == *length
+            let lengths = object
+                .as_ref()
+                .map(|side| side.get(row.path.root()).elements().len());
+            is_removed && lengths.live == *length && lengths.planned < *length
         }
+        Condition::Stored => !row.drifted,
+        Condition::LiveIs(value) => row.values.live.scalar() == Some(value),
+        Condition::LiveField(name, value) => field(&object.live, name).scalar() == Some(value),
         Condition::LiveHas(text) => {
             only_live(&|value| value.scalar().is_some_and(|all| all.contains(text)))
         }

@@ -6,12 +6,14 @@
 //!
 //! A wrong diagnosis is worse than none, so each asks for evidence and is silent without it.
 
+mod assigned_fields;
 mod attachments;
 mod autoscaled;
 mod claims;
 mod counter;
 mod depends_on;
 mod deployed;
+mod empty_block;
 mod every_run;
 mod finding;
 mod first_reading;
@@ -32,6 +34,7 @@ mod twins;
 mod two_names;
 mod two_owners;
 mod unlisted_owners;
+mod unlisted_twins;
 mod unowned;
 mod unseen_edit;
 mod who_runs_it;
@@ -168,6 +171,7 @@ const DIAGNOSES: &[Diagnoser] = &[
     across(attachments::is_candidate, attachments::diagnose),
     alone(wrong_argument::is_candidate, wrong_argument::diagnose),
     across(unlisted_owners::is_candidate, unlisted_owners::diagnose),
+    across(unlisted_twins::is_candidate, unlisted_twins::diagnose),
     alone(not_imported::is_candidate, not_imported::diagnose),
     across(every_run::is_candidate, every_run::diagnose),
     across(latest_lookup::is_candidate, latest_lookup::diagnose),
@@ -179,6 +183,8 @@ const DIAGNOSES: &[Diagnoser] = &[
     alone(platform_tag::is_candidate, platform_tag::diagnose),
     across(autoscaled::is_candidate, autoscaled::diagnose),
     alone(known_cause::is_candidate, known_cause::diagnose),
+    alone(assigned_fields::is_candidate, assigned_fields::diagnose),
+    alone(empty_block::is_candidate, empty_block::diagnose),
     alone(deployed::is_candidate, deployed::diagnose),
     alone(floating_version::is_candidate, floating_version::diagnose),
     alone(first_reading::is_candidate, first_reading::excuse),

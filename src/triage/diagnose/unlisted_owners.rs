@@ -19,7 +19,7 @@ use super::objects::{ManagedObject, scalars};
 use super::places::{LocatedObject, PlaceComparer};
 use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Value};
-use crate::provider::owners::{LINK_WORDS, OWN_NAMES, SHARED_SETTINGS, VAGUE_WORDS, fit};
+use crate::provider::owners::{LINK_WORDS, OWN_NAMES, PLACES, SHARED_SETTINGS, VAGUE_WORDS, fit};
 use crate::triage::Reason;
 use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
@@ -63,12 +63,16 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
                 .entry((holder_type, attribute.clone()))
                 .or_insert_with(|| Parts::of(context, holder_type, &attribute));
 
-            let mut owners = parts.with_all_of(&row.values.live, &attribute);
+            if parts.all.is_empty() {
+                continue;
+            }
+
+            let holder = LocatedObject {
+                address: found.address,
+                values: &live,
+            };
+            let mut owners = parts.with_all_of(row, holder);
             owners.retain(|part| {
-                let holder = LocatedObject {
-                    address: found.address,
-                    values: &live,
-                };
                 part.name_for(holder)
                     .is_some_and(|name| places.agree_with(name, holder, &part.object))
             });
@@ -92,6 +96,7 @@ fn finding(owner: &str, attribute: String) -> Finding<'_> {
 /// A resource that, by its type, may manage a piece of another's attribute.
 struct Part<'a> {
     object: ManagedObject<'a>,
+    /// Its live values.
     values: Value<'a>,
     /// Whether its type has the attribute's word. If not, it is some kind of link.
     is_named_after_it: bool,
@@ -152,38 +157,69 @@ impl<'a> Parts<'a> {
         });
     }
 
-    /// Those that have every value in `removed`, in arguments that fit the attribute.
-    fn with_all_of(&self, removed: &Value, attribute: &str) -> Vec<&Part<'a>> {
-        let wanted = scalars(removed);
-        let having = |text: &&str| self.by_text.get(*text).map_or(&[][..], Vec::as_slice);
-        let fewest = wanted
-            .iter()
-            .map(having)
-            .min_by_key(|positions| positions.len());
+    fn having(&self, text: &str) -> &[usize] {
+        self.by_text.get(text).map_or(&[], Vec::as_slice)
+    }
 
+    /// Those that have and keep every value that the row would remove, in arguments that fit its attribute.
+    fn with_all_of(&self, row: &RawRow, holder: LocatedObject) -> Vec<&Part<'a>> {
         // A flag or a number alone is in too many resources to tell anything.
+        let removed = &row.values.live;
         if !removed.any(&|value| value.as_str().is_some_and(|text| !text.is_empty())) {
             return Vec::new();
         }
 
+        let wanted = scalars(removed);
         let mut found = Vec::new();
-        for &position in fewest.unwrap_or_default().iter().take(MOST_ALIKE) {
+        for position in self.worth_a_look(&wanted, holder) {
             let part = &self.all[position];
-            let has = scalars(&part.values);
-            if wanted.iter().all(|text| has.contains(text)) && part.fits(attribute, &wanted) {
+            if has_all(&part.values, &wanted)
+                && part.fits(row, &wanted)
+                && has_all(&part.object.planned.value(), &wanted)
+            {
                 found.push(part);
             }
         }
         found
     }
+
+    /// The parts with the rarest of the values. Where even that is common, as one user is to many
+    /// groups, those with a name of the holder.
+    fn worth_a_look(&self, wanted: &[&str], holder: LocatedObject) -> Vec<usize> {
+        let lists = wanted.iter().map(|text| self.having(text));
+        let rarest = lists.min_by_key(|list| list.len()).unwrap_or_default();
+        if rarest.len() <= MOST_ALIKE {
+            return rarest.to_vec();
+        }
+
+        let names = OWN_NAMES
+            .iter()
+            .filter_map(|name| holder.values.get(name).as_str());
+        let mut positions = Vec::new();
+        for name in names {
+            positions.extend(self.having(name).iter().take(MOST_ALIKE));
+        }
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+}
+
+fn has_all(object: &Value, wanted: &[&str]) -> bool {
+    let has = scalars(object);
+    wanted.iter().all(|text| has.contains(text))
 }
 
 impl Part<'_> {
-    /// Whether its words say that it is about this attribute, of which it has the `wanted` values.
-    fn fits(&self, attribute: &str, wanted: &[&str]) -> bool {
-        self.is_named_after_it
+    /// Whether its words say that it is about the row's attribute, of which it has the `wanted` values.
+    fn fits(&self, row: &RawRow, wanted: &[&str]) -> bool {
+        // A single string, such as a region or an email, is in many resources for other reasons.
+        let is_single = row.path.0.len() == 1 && row.values.live.as_str().is_some();
+
+        (self.is_named_after_it && !is_single)
             || self.values.members().iter().any(|(key, value)| {
-                share_a_word(key, attribute)
+                share_a_word(key, row.path.root())
+                    && !PLACES.contains(&&**key)
                     && value.as_str().is_some_and(|text| wanted.contains(&text))
             })
     }

@@ -1,10 +1,13 @@
 //! A value that depends on who runs Terraform, or on which machine. It is right for whoever applied
 //! last, and differs for everyone else.
 
+use aho_corasick::AhoCorasick;
+
 use super::history::{ReferredAttribute, diagnose_by_value, ingredients};
 use super::latest_lookup::{self, Lookups};
+use super::objects::scalars;
 use super::{Diagnosis, DiagnosisContext, Finding};
-use crate::model::Address;
+use crate::model::{Address, Value};
 use crate::plan::Mode;
 use crate::provider::lookups::{CALLER_LOOKUPS, MACHINE_PATH_FUNCTIONS};
 use crate::trace::node::{Node, Provenance};
@@ -29,14 +32,20 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
         let attributes = personal_attributes(address).iter();
         answers.extend(attributes.map(|name| answer.get(name).value()));
     }
-    let mut identities = Vec::from_iter(answers.iter().filter_map(|answer| answer.as_str()));
-    identities.sort_unstable();
-    identities.dedup();
+    let identities = answers.iter().filter_map(|answer| answer.as_str());
+    let Ok(identities) = AhoCorasick::new(identities.filter(|text| !text.is_empty())) else {
+        return;
+    };
+    let names_a_caller = |row: &RawRow| {
+        identities.patterns_len() > 0
+            && scalars(&row.values.planned)
+                .iter()
+                .any(|text| identities.is_match(text))
+    };
 
     let may_apply = |row: &RawRow| {
-        let is_new = |identity: &&str| latest_lookup::is_new_in(row, identity);
         latest_lookup::replaces_a_value(row)
-            && (is_one_file_in_two_folders(row) || identities.iter().any(is_new))
+            && (is_one_file_in_two_folders(row) || names_a_caller(row))
     };
     diagnose_by_value(context, by_resource, may_apply, |row, value| {
         by_caller(&callers, row, value).or_else(|| by_machine(row, value))
@@ -59,7 +68,7 @@ fn by_caller<'a>(callers: &Lookups<'a>, row: &RawRow, value: &Node) -> Option<Fi
 
     let finding = Finding::new(
         Diagnosis::WhoRunsIt,
-        "it comes from {others}, which is whoever runs Terraform, so apply would put you in another's place",
+        "it comes from {others}, which is whoever runs Terraform, so it changes with who applies",
         "name the identity in the code, or pass it in a variable",
     );
     Some(finding.with_others([caller]))
@@ -70,7 +79,12 @@ fn by_machine<'a>(row: &RawRow, value: &Node) -> Option<Finding<'a>> {
         return None;
     }
 
-    for ingredient in ingredients(value, |_| true) {
+    let ingredients = ingredients(value, |_| true);
+    if ingredients.iter().any(|part| is_new_ending(row, part.node)) {
+        return None;
+    }
+
+    for ingredient in ingredients {
         if let Provenance::Call(function, _) = ingredient.node.provenance
             && MACHINE_PATH_FUNCTIONS.contains(&function)
         {
@@ -83,6 +97,19 @@ fn by_machine<'a>(row: &RawRow, value: &Node) -> Option<Finding<'a>> {
         }
     }
     None
+}
+
+/// Whether the code gives the path an ending that the live one lacks. Then the file has moved.
+fn is_new_ending(row: &RawRow, part: &Node) -> bool {
+    let Some(text) = part.scalar().and_then(Value::as_str) else {
+        return false;
+    };
+    let ending = text.trim_start_matches(['.', '/']);
+    let live = row.values.live.as_str().unwrap_or_default();
+    let planned = row.values.planned.as_str().unwrap_or_default();
+
+    let is_all_of_it = planned.trim_start_matches('/') == ending;
+    !is_all_of_it && planned.ends_with(ending) && !live.ends_with(ending)
 }
 
 fn is_one_file_in_two_folders(row: &RawRow) -> bool {

@@ -30,13 +30,19 @@ pub fn diagnose(found: &mut ResourceRows) {
     for Misplaced { given, reported } in
         misplaced(rows, Schema::of(Address::type_of(found.address)))
     {
+        let names = [given, reported].map(|position| argument_of(&rows[position]));
+        let next_move = if are_akin(names) && !rows[given].drifted {
+            "if the code has just moved it, apply once; if the row comes back, write it as {1} in place of {0}"
+        } else {
+            "write it as {1} in place of {0}"
+        };
         let finding = Finding::new(
             Diagnosis::WrongArgument,
             "the code gives this value as {0}, and live has it as {1}",
-            "write it as {1} in place of {0}",
+            next_move,
         )
-        .with_text(argument_of(&rows[given]).to_owned())
-        .with_text(argument_of(&rows[reported]).to_owned());
+        .with_text(names[0].to_owned())
+        .with_text(names[1].to_owned());
 
         rows[given].diagnose(finding.clone());
         rows[reported].diagnose(finding);
@@ -69,13 +75,30 @@ fn misplaced(rows: &[RawRow], schema: Schema) -> Vec<Misplaced> {
             && values.iter().all(|value| holder(value).is_some())
             && argument_of(&rows[reported]) != argument_of(row)
         {
-            misplaced.push(Misplaced { given, reported });
+            let names = [argument_of(row), argument_of(&rows[reported])];
+            if !is_number(&row.values.planned) || are_akin(names) {
+                misplaced.push(Misplaced { given, reported });
+            }
         }
     }
     misplaced
 }
 
-/// The strings that the code gives an argument which live has unset.
+/// Whether one name is the other with a word before it, as `token_period` takes the place of `period`.
+/// Numbers agree too easily to show anything under other names.
+fn are_akin([one, other]: [&str; 2]) -> bool {
+    let extends = |long: &str, short| {
+        long.strip_suffix(short)
+            .is_some_and(|start| start.ends_with('_'))
+    };
+    extends(one, other) || extends(other, one)
+}
+
+fn is_number(value: &Value) -> bool {
+    matches!(value.plain(), Value::Number(_))
+}
+
+/// The values that the code gives an argument which live has unset.
 fn only_in_code<'r>(row: &'r RawRow) -> Option<Vec<&'r str>> {
     let is_declared = matches!(row.reason, Reason::Differs | Reason::Edited);
     if !is_declared || !is_unset(row, &row.values.live) {
@@ -84,7 +107,7 @@ fn only_in_code<'r>(row: &'r RawRow) -> Option<Vec<&'r str>> {
     texts(&row.values.planned)
 }
 
-/// The strings that live has in an argument which the code leaves unset.
+/// The values that live has in an argument which the code leaves unset.
 fn only_in_live<'r>(row: &'r RawRow, schema: Schema) -> Option<Vec<&'r str>> {
     // A replacement makes unknown what the code could set and does not.
     let is_left_to_provider = row.reason == Reason::Replaced
@@ -101,11 +124,16 @@ fn only_in_live<'r>(row: &'r RawRow, schema: Schema) -> Option<Vec<&'r str>> {
 /// Whether one side of a row has no value. An absent key is one of a map, and no unset argument.
 fn is_unset(row: &RawRow, side: &Value) -> bool {
     let is_element = matches!(row.path.0.last(), Some(Step::Index(_)));
-    side.is_empty() && (is_element || *side.plain() != Value::Absent)
+    let is_zero = is_number(side) && side.is_zero() && !is_element && !row.is_verbatim();
+    (side.is_empty() || is_zero) && (is_element || *side.plain() != Value::Absent)
 }
 
-/// A string, or the strings of a list. Flags and numbers agree too easily to show anything.
+/// A number, a string, or the strings of a list. Flags agree too easily to show anything.
 fn texts<'v>(value: &'v Value) -> Option<Vec<&'v str>> {
+    if is_number(value) && !value.is_zero() {
+        return Some(vec![value.scalar()?]);
+    }
+
     let values = match value.elements() {
         [] => std::slice::from_ref(value),
         elements => elements,

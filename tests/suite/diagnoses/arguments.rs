@@ -83,3 +83,27 @@ fn a_hand_edit_of_a_value_that_the_code_has_dropped_or_changed_has_also_drifted(
     );
     assert_eq!(reason_after_an_edit(json!(0), json!(5)), ["also-drifted"]);
 }
+
+#[test]
+fn a_number_is_in_the_wrong_argument_only_under_a_kindred_name() {
+    let moved_to = |name: &str| {
+        let stack = Stack::with(&[resource(
+            "a.b",
+            json!({"period": 3600, name: 0}),
+            json!({"period": null, name: 3600}),
+        )]);
+        stack.write("main.tf", resource_a_b(&format!("{name} = 3600")));
+        stack
+    };
+
+    let stack = moved_to("token_period");
+    assert_eq!(
+        diagnoses(&stack),
+        [
+            "wrong-argument a.b period",
+            "wrong-argument a.b token_period"
+        ]
+    );
+    fix_withholds(&stack, "apply once");
+    has_no_diagnosis(&moved_to("timeout"));
+}

@@ -4,6 +4,14 @@ use super::*;
 
 /// A module whose instance is replaced because its subnet is looked up only during apply.
 fn with_late_lookup(action_reason: &str, depends_on: Value) -> Stack {
+    with_lookup_block(action_reason, depends_on, json!({}))
+}
+
+/// The same, with more in the lookup's own block. `a_vpc.v` changes in both modules.
+fn with_lookup_block(action_reason: &str, depends_on: Value, mut block: Value) -> Stack {
+    block["address"] = json!("data.a_subnet.main");
+    block["mode"] = json!("data");
+
     let lookup = created("module.app.data.a_subnet.main", json!({}))
         .change("actions", json!(["read"]))
         .change("after_unknown", json!({"id": true}))
@@ -16,12 +24,17 @@ fn with_late_lookup(action_reason: &str, depends_on: Value) -> Stack {
     )
     .change("after_unknown", json!({"subnet": true}))
     .replaced(json!([["subnet"]]));
-    let stack = Stack::with(&[lookup, instance]);
+    let stack = Stack::with(&[
+        lookup,
+        instance,
+        sized("module.network.a_vpc.v", 2),
+        sized("module.app.a_vpc.v", 2),
+    ]);
 
     let subnet = json!({"references": ["data.a_subnet.main.id", "data.a_subnet.main"]});
     let module = json!({"resources": [
         {"address": "a_instance.web", "mode": "managed", "expressions": {"subnet": subnet}},
-        {"address": "data.a_subnet.main", "mode": "data"},
+        block,
     ]});
     let call = json!({"module": module, "depends_on": depends_on});
     stack.amend(json!({"configuration": {"root_module": {"module_calls": {"app": call}}}}));
@@ -52,4 +65,33 @@ fn a_lookup_that_waits_for_a_value_or_a_reference_is_not_blamed_on_depends_on() 
         "read_because_dependency_pending",
         Value::Null,
     ));
+}
+
+fn waiting_lookup(block: Value) -> Stack {
+    with_lookup_block(
+        "read_because_dependency_pending",
+        json!(["module.network"]),
+        block,
+    )
+}
+
+#[test]
+fn a_lookup_that_refers_to_a_change_would_wait_without_the_depends_on_too() {
+    let vpc = json!({"references": ["a_vpc.v.id", "a_vpc.v"]});
+    has_no_diagnosis(&waiting_lookup(json!({"expressions": {"vpc": vpc}})));
+}
+
+#[test]
+fn of_two_blocks_the_one_that_names_a_change_is_named() {
+    let says = |name: &str, words| {
+        waiting_lookup(json!({"depends_on": [name]}))
+            .run("plan.json")
+            .says(words);
+    };
+
+    says("a_vpc.quiet", "the depends_on of module.app ");
+    says(
+        "a_vpc.v",
+        "the depends_on of module.app.data.a_subnet.main ",
+    );
 }

@@ -203,3 +203,25 @@ fn a_path_is_the_machines_only_if_a_function_made_it_absolute() {
     has_no_diagnosis(&with_path("\"/ci/f.zip\"", "/home/dev/f.zip"));
     has_no_diagnosis(&with_path("abspath(\"f.zip\")", "/ci/other.zip"));
 }
+
+#[test]
+fn a_file_that_the_code_has_moved_is_not_on_another_machine() {
+    let with_live = |live: &str| {
+        let stack = Stack::with(&[resource(
+            "a.b",
+            json!({"file": live}),
+            json!({"file": "/ci/new/f.zip"}),
+        )]);
+        stack.write(
+            "main.tf",
+            resource_a_b("file = abspath(\"${path.module}/new/f.zip\")"),
+        );
+        stack
+    };
+
+    has_no_diagnosis(&with_live("/ci/old/f.zip"));
+    assert_eq!(
+        diagnoses(&with_live("/home/dev/new/f.zip")),
+        ["who-runs-it a.b file"]
+    );
+}

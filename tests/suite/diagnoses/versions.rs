@@ -33,6 +33,11 @@ fn another_version_of_the_same_image_or_task_was_deployed_and_still_fails_the_ga
 #[test]
 fn another_image_or_a_version_that_the_code_changes_was_not_deployed() {
     has_no_diagnosis(&drifted("image", "api:1.4", "miner:1.5"));
+    has_no_diagnosis(&drifted(
+        "image",
+        "ours.example/api:1.4",
+        "theirs.example/api:1.5",
+    ));
     has_no_diagnosis(&drifted("endpoint", "db:5432", "db:5433"));
 
     let bump = resource(
@@ -66,4 +71,22 @@ fn a_tag_that_is_named_version_does_not_float() {
         json!({"tags": {"version": "1"}}),
     );
     has_no_diagnosis(&Stack::with(&[tag]));
+}
+
+#[test]
+fn the_digest_of_the_codes_tag_was_not_deployed_and_another_digest_was() {
+    has_no_diagnosis(&drifted("image", "api:1.4", "api:1.4@sha256:0cc1"));
+    has_no_diagnosis(&drifted("image", "api:latest", "api@sha256:0cc1"));
+
+    let pushed_again = drifted("image", "api:1.4@sha256:0cc1", "api:1.4@sha256:9b2c");
+    assert_eq!(diagnoses(&pushed_again), ["deployed a.b image"]);
+}
+
+#[test]
+fn a_protocols_version_is_exact_and_a_fixed_one_that_drifted_in_may_be_a_persons() {
+    has_no_diagnosis(&drifted("min_tls_version", "1", "1.2"));
+
+    drifted("platform_version", "LATEST", "1.3.0")
+        .run("plan.json")
+        .says("someone");
 }

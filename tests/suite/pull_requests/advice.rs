@@ -78,3 +78,20 @@ fn a_rename_is_offered_its_moved_block_and_not_the_loss() {
         .says("tftriage fix plan.json")
         .hides("--as accept");
 }
+
+#[test]
+fn a_change_that_is_meant_is_not_put_down_to_the_platform() {
+    let check = |base: &str| {
+        let stack = repository(&[("main.tf", &resource_a_b(&format!("version = \"{base}\"")))]);
+        stack.write("main.tf", resource_a_b("version = \"LATEST\""));
+        stack.plan(&[resource(
+            "a.b",
+            json!({"version": "1.3.0"}),
+            json!({"version": "LATEST"}),
+        )]);
+        stack.run(AGAINST_MAIN)
+    };
+
+    check("1.3.0").exits(0).hides("floating-version");
+    check("LATEST").exits(2).says("floating-version");
+}
