@@ -125,7 +125,7 @@ fn runs(word: &str) -> Vec<OddRun> {
         let is_word =
             segment.len() >= 4 && !is_number && oddness.percent() <= 25 && !is_hex(segment);
 
-        if is_word || word[open.span.end..start].contains(':') {
+        if is_word || (open.length > 0 && word[open.span.end..start].contains(':')) {
             open.close(word, &mut runs);
         }
         // What leads up to a run, such as `v1/` or `sk-`, stays readable.
