@@ -11,6 +11,7 @@ use super::settings::{FILE_NAME, Settings};
 use super::settings_files::{SettingsFiles, Sharing};
 use super::{Commands, Stack};
 use crate::config::Environment;
+use crate::config::terragrunt::UNIT_FILE;
 use crate::files::{self, git};
 use crate::model::text;
 
@@ -243,6 +244,33 @@ impl Estate {
             stacks.push(stack);
         }
         Ok(stacks)
+    }
+
+    /// The Terragrunt units that lie among the declared ones, and that are none of the `known` stacks.
+    ///
+    /// A unit one folder deeper than a pattern reaches would otherwise be in no check, and nobody
+    /// would know. A `terragrunt.hcl` above a stack is the root that it includes.
+    pub fn undeclared_units(&self, known: &[&Stack]) -> Result<Vec<String>> {
+        let folders = Vec::from_iter(known.iter().map(|stack| self.absolute(&stack.dir)));
+        let units = Vec::from_iter(folders.iter().filter(|at| at.join(UNIT_FILE).is_file()));
+
+        let holds_them_all = |top: &&Path| units.iter().all(|unit| unit.starts_with(top));
+        let tree = units
+            .first()
+            .and_then(|unit| unit.ancestors().find(holds_them_all));
+        let Some(tree) = tree else {
+            return Ok(Vec::new());
+        };
+
+        let covered = FxHashSet::from_iter(folders.iter().flat_map(|folder| folder.ancestors()));
+        let mut undeclared = Vec::new();
+        for file in visible_files(tree, |name| name == UNIT_FILE)? {
+            let folder = files::folder_of(&file);
+            if !covered.contains(folder) {
+                undeclared.push(path_from(&self.top, folder));
+            }
+        }
+        Ok(undeclared)
     }
 
     /// Where a stack keeps its record if it has the folder at `path`, from `--dir`, to itself.

@@ -20,6 +20,7 @@ pub use one_plan::Identity;
 
 use super::args::{MorePlans, Places, PlanArgs};
 use super::job::{Job, PlanSource};
+use super::output::warn;
 use crate::config::has_code;
 use crate::files;
 use crate::model::text;
@@ -56,6 +57,7 @@ impl<'a> Jobs<'a> {
         let mut estate = places.estate()?;
         if more.run {
             let all = running::jobs(&mut estate, more, places)?;
+            warn_of_undeclared_units(&all, &estate, places)?;
             return Jobs::chosen(all, &estate, places);
         }
         ensure!(
@@ -105,6 +107,7 @@ impl<'a> Jobs<'a> {
         }
 
         let all = many_plans::jobs(estate, folder, found, places)?;
+        warn_of_undeclared_units(&all, estate, places)?;
         Jobs::chosen(all, estate, places)
     }
 
@@ -220,4 +223,22 @@ impl<'a> Jobs<'a> {
         });
         progress.finish_and_clear();
     }
+}
+
+/// Names the units that a command on a whole declared estate leaves out.
+fn warn_of_undeclared_units(all: &[Job], estate: &Estate, places: &Places) -> Result<()> {
+    let stacks = Vec::from_iter(all.iter().map(|job| &job.stack));
+    if !places.stack.is_empty() || !stacks.iter().any(|stack| stack.is_declared) {
+        return Ok(());
+    }
+
+    let units = estate.undeclared_units(&stacks)?;
+    if !units.is_empty() {
+        warn(&format!(
+            "this leaves out {} that no [[stack]] declares: {}. In dir, ** stands for any number of folders",
+            text::count(units.len(), "Terragrunt unit"),
+            text::one_line(&text::some_of(&units, 8))
+        ));
+    }
+    Ok(())
 }
