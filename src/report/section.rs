@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
 use crate::secrets::SafeText;
-use crate::triage::{Decision, Diagnosis, Impact, Part, Precedent, Reason, Row};
+use crate::triage::{Decision, Diagnosis, Impact, Part, Precedent, Reason, Row, Void};
 
 /// A decision that ends within this many days is pointed out.
 const NOTICE_DAYS: i64 = 14;
@@ -186,7 +186,12 @@ impl ViewContext {
     }
 
     fn by_age(&self, row: &Row) -> Section {
-        if row.has_void_decision() {
+        // An accepted loss counts only in a pull request, but nothing about it has changed.
+        let void_because = row.recorded.as_ref().and_then(|said| said.void_because);
+        if void_because == Some(Void::Destroys) {
+            return Section::Danger;
+        }
+        if void_because.is_some() {
             return Section::Changed;
         }
         if let Some(section) = self.by_decision(row) {
