@@ -1,5 +1,13 @@
 //! Where an API takes two names for one thing, and where it does not.
 
+use crate::model::{Path, Step};
+
+/// Whether the value at `path` is kept as it is written for somebody else to read, as a tag's is.
+pub fn is_verbatim(path: &Path) -> bool {
+    let mut keys = path.0.iter().filter_map(Step::key);
+    keys.any(|key| VERBATIM_KEYS.contains(&key))
+}
+
 /// Keys under which values are kept as they are written, for somebody else to read. There, `60` is
 /// not `60s`, and a queue's name is not its ARN.
 pub const VERBATIM_KEYS: &[&str] = &[

@@ -3,6 +3,7 @@
 use super::compare::is_harmless_respelling;
 use crate::model::Value;
 use crate::provider::adoption::{PROVIDER_ONLY, lists};
+use crate::provider::spellings::is_verbatim;
 use crate::triage::{CauseGraph, Impact, Part, Reason, Row};
 
 pub fn assign(rows: &mut [Row]) {
@@ -57,11 +58,28 @@ pub fn only_respells(row: &Row) -> bool {
     match row.reason {
         Reason::Empty => true,
         Reason::Fills => only_stores_a_default(row),
-        Reason::Respelled => {
-            !row.hides() && is_harmless_respelling(&row.values.live, &row.values.planned)
+        Reason::Respelled if row.hides() => false,
+        Reason::Respelled if is_verbatim(&row.attribute.path()) => {
+            reads_the_same(&row.values.live, &row.values.planned)
         }
+        Reason::Respelled => is_harmless_respelling(&row.values.live, &row.values.planned),
         _ => false,
     }
+}
+
+/// Whether two values are alike to any program that reads them.
+///
+/// No API respells what it only keeps for others, such as a ConfigMap's data. So there `db.svc.` for
+/// `db.svc`, or `false` for `"false"`, is somebody's edit, and may well be what made a program work.
+fn reads_the_same(live: &Value, planned: &Value) -> bool {
+    if let (Some(live), Some(planned)) = (live.document(), planned.document()) {
+        return live == planned;
+    }
+
+    // A key counts by being there.
+    let is_empty = |value: &Value| value.is_empty() && *value != Value::Absent;
+    let is_same_scalar = live.scalar().is_some() && live.scalar() == planned.scalar();
+    is_same_scalar || (is_empty(live) && is_empty(planned))
 }
 
 /// Whether apply only puts a default such as `force_destroy = false` where an import left null.

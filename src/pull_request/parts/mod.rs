@@ -16,7 +16,7 @@ mod known;
 mod words;
 
 use super::compare::is_harmless_respelling;
-use crate::diff::pairs;
+use crate::diff::{LeafKind, pairs};
 use crate::document;
 use crate::freshness::is_another_scalar;
 use crate::model::{Sides, Value};
@@ -61,6 +61,13 @@ impl OlderParts {
         };
         walk.compare([&base.map(as_far_as_known).unwrap_or_default(), &now, live]);
         let mut found = walk.found;
+
+        // Live has an order that neither commit gives. An API may sort a policy, but not these.
+        let order_matters =
+            row.kind == LeafKind::Order || (row.is_verbatim() && live.as_str().is_some());
+        if found.is_reordered && order_matters && has_another_order(&now, live) {
+            found.undone.push(Vec::new());
+        }
         found.undone.dedup();
 
         // A provider that rewrites the new value may have rewritten the base's too.
@@ -74,6 +81,13 @@ impl OlderParts {
     pub fn are_all_the_changes_own(&self) -> bool {
         *self == OlderParts::default()
     }
+}
+
+/// Whether what the two values have in common is in another order in one of them.
+fn has_another_order(now: &Value, live: &Value) -> bool {
+    let mut walk = PartWalk::default();
+    walk.compare([now, now, live]);
+    walk.found.is_reordered
 }
 
 /// Whether the provider plans something else than the code gives.

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::element_name::ElementName;
 use crate::diff::LeafKind;
-use crate::model::{Path, Sides, Step, Value};
+use crate::model::{Path, Sides, Value};
 use crate::provider::nesting::Nesting;
-use crate::provider::spellings::VERBATIM_KEYS;
+use crate::provider::spellings;
 use crate::trace::Origin;
 use crate::triage::diagnose::{Diagnosis, Finding};
 use crate::triage::{Impact, Reason};
@@ -73,8 +73,7 @@ impl<'a> RawRow<'a> {
 
     /// Whether its value is kept as it is written for somebody else to read, as a tag's is.
     pub fn is_verbatim(&self) -> bool {
-        let mut keys = self.path.0.iter().filter_map(Step::key);
-        keys.any(|key| VERBATIM_KEYS.contains(&key))
+        spellings::is_verbatim(&self.path)
     }
 
     /// Treats its drift as noise, so that only what apply does about it can fail the gate.

@@ -134,6 +134,51 @@ fn an_old_diff_of_spelling_alone_stops_nothing() {
 }
 
 #[test]
+fn another_spelling_of_what_a_program_reads_is_an_edit() {
+    let exit_of = |live: Value, planned: &str| {
+        let code = resource_a_b(&format!("data = {{ k = \"1\", v = {} }}", json!(planned)));
+        let stack = repository(&[("main.tf", &code)]);
+
+        let mut data = json!({"k": "1"});
+        if !live.is_null() {
+            data["v"] = live;
+        }
+        let planned = json!({"data": {"k": "1", "v": planned}});
+        stack.plan(&[resource("a.b", json!({"data": data}), planned)]);
+        stack.run(AGAINST_MAIN).code
+    };
+
+    for (live, planned) in [
+        ("db.svc.", "db.svc"),
+        ("1m", "60s"),
+        ("a\n", "a"),
+        (r#"{"a":false}"#, r#"{"a":"false"}"#),
+        (r#"{"a":"x"}"#, r#"{"a":["x"]}"#),
+        (r#"{"a":1}"#, r#"{"a":1,"allow":[]}"#),
+        ("a: no\nb: 1\n", "a: \"no\"\nb: 1\n"),
+    ] {
+        assert_eq!(exit_of(json!(live), planned), 2, "{live}");
+    }
+    assert_eq!(exit_of(Value::Null, ""), 2);
+    assert_eq!(exit_of(json!(r#"{"b": 2, "a": 1}"#), r#"{"a":1,"b":2}"#), 0);
+}
+
+#[test]
+fn an_accepted_loss_is_no_changed_difference() {
+    let stack = Stack::with(&[resource("a.b", json!({"size": 1}), json!(null))]);
+    stack.run(RECORD).exits(0);
+    stack.run("decide a.b --as accept --note retired").exits(0);
+
+    stack
+        .run("check plan.json --fail-on destroy")
+        .exits(2)
+        .says("Check failed: 1 known difference.")
+        .says("Apply would replace or destroy")
+        .says("no acceptance covers")
+        .hides("Changed");
+}
+
+#[test]
 fn a_loss_passes_this_gate_alone_once_it_is_accepted_with_a_note() {
     let destroyed = resource("a.b", json!({"size": 1}), json!(null));
 

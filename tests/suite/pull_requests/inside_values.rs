@@ -179,3 +179,39 @@ fn a_secret_is_not_rewritten_over_a_version_that_terraform_did_not_write() {
         ]
     );
 }
+
+#[test]
+fn an_order_that_was_set_by_hand_is_not_the_changes() {
+    let fails = |now: [&str; 3], live: [&str; 2]| {
+        let rows = after_editing(
+            r#"args = ["from", "to"]"#,
+            &format!("args = {}", json!(now)),
+            json!({"args": live}),
+            json!({"args": now}),
+        );
+        rows.iter().any(|row| row.ends_with("fails"))
+    };
+
+    assert!(fails(["new", "from", "to"], ["to", "from"]));
+    assert!(!fails(["new", "to", "from"], ["to", "from"]));
+    assert!(!fails(["new", "to", "from"], ["from", "to"]));
+}
+
+#[test]
+fn lines_that_were_swapped_by_hand_in_a_script_are_not_the_changes() {
+    let rows_of = |now: &str, live: &str| {
+        let body = |text: &str| format!("data = {{ run = {} }}", json!(text));
+        let value = |text: &str| json!({"data": {"run": text}});
+        after_editing(
+            &body("stop\ncopy\nrun a1\n"),
+            &body(now),
+            value(live),
+            value(now),
+        )
+    };
+    let swapped = "copy\nstop\nrun a1\n";
+
+    let undone = ["data.run also-undone partly-at-base fails"];
+    assert_eq!(rows_of("stop\ncopy\nrun a2\n", swapped), undone);
+    assert_eq!(rows_of("copy\nstop\nrun a2\n", swapped), ["data.run new"]);
+}
