@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::cells::{self, HiddenText, LineCells};
+use super::cells::{self, HiddenText, LineCells, split_digest};
 use super::entry::Entry;
 use crate::plan::Extent;
 use crate::secrets::Redactor;
@@ -17,6 +17,14 @@ pub fn carry_over(old: &Entry, mut fresh: Entry, row: &Row, triage: &Triage, tod
             attribute: fresh.attribute,
             ..old.clone()
         };
+    }
+
+    let is_stored_edit = row.subject.as_ref().is_some_and(|its| its.is_stored_edit);
+    if is_stored_edit {
+        let mut line = old.clone();
+        line.address = fresh.address;
+        hide_values(&mut line, &triage.redactor);
+        return line;
     }
 
     // A plan that came without its code says nothing against what the code was known to be.
@@ -191,4 +199,23 @@ fn fingerprint_if_same(
             && expression(&old.cells).agrees_with(&expression(shown))
     };
     is_same.then(|| shown.fingerprint())
+}
+
+/// Takes out of a line what has come to be hidden since it was written.
+pub fn hide_values(line: &mut Entry, redactor: &Redactor) {
+    for cell in line.cells.values.each_mut() {
+        let (text, digest) = split_digest(cell).unwrap_or((cell, ""));
+        let hidden = redactor.recorded(&line.address, &line.attribute, text);
+        if hidden != text {
+            *cell = match digest {
+                "" => hidden,
+                digest => format!("{hidden} #{digest}"),
+            };
+        }
+    }
+
+    if let Some(binding) = &mut line.binding {
+        binding.object = binding.object.scrubbed(redactor);
+        binding.element = binding.element.scrubbed(redactor);
+    }
 }

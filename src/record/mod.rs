@@ -17,6 +17,7 @@ mod reconcile;
 mod reverts;
 mod rules;
 pub mod store;
+mod stored_edits;
 mod whereabouts;
 
 use std::collections::hash_map;
@@ -28,6 +29,7 @@ pub use entry::{Entry, EntryKey};
 pub use reconcile::{Event, Reconciled};
 pub use reverts::Reverts;
 pub use rules::{apply, used_rules};
+pub use stored_edits::triage;
 
 use crate::files::tsv::{Extras, Tsv, TsvError};
 use crate::triage::Status;

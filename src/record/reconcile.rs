@@ -14,15 +14,13 @@ use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
 use super::Record;
-use super::carry::carry_over;
-use super::cells::split_digest;
+use super::carry::{carry_over, hide_values};
 use super::effects::pin_effects;
 use super::entry::{Entry, EntryKey};
 use super::matching::{Matching, RowLine};
 use super::reverts::has_merged_revert;
 use super::whereabouts::Whereabouts;
 use crate::plan::Extent;
-use crate::secrets::Redactor;
 use crate::triage::subject::LiveObjects;
 use crate::triage::{Class, History, Impact, Part, Reason, Row, Status, Triage, Void};
 
@@ -301,24 +299,5 @@ fn would_show(triage: &Triage, line: &Entry, address: &str) -> bool {
         Extent::Whole => true,
         Extent::Partial | Extent::Errored => is_covered,
         Extent::RefreshOnly => is_covered && line.cells.impact == Some(Impact::None),
-    }
-}
-
-/// Takes out of a line what has come to be hidden since it was written.
-fn hide_values(line: &mut Entry, redactor: &Redactor) {
-    for cell in line.cells.values.each_mut() {
-        let (text, digest) = split_digest(cell).unwrap_or((cell, ""));
-        let hidden = redactor.recorded(&line.address, &line.attribute, text);
-        if hidden != text {
-            *cell = match digest {
-                "" => hidden,
-                digest => format!("{hidden} #{digest}"),
-            };
-        }
-    }
-
-    if let Some(binding) = &mut line.binding {
-        binding.object = binding.object.scrubbed(redactor);
-        binding.element = binding.element.scrubbed(redactor);
     }
 }

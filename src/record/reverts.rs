@@ -27,7 +27,7 @@ use crate::triage::{Decision, Row, Status, Triage, Void};
 const REVERT_DAYS: i64 = 7;
 
 impl Entry {
-    fn is_open_revert(&self) -> bool {
+    pub(super) fn is_open_revert(&self) -> bool {
         self.user.decision == Some(Decision::Revert) && self.status == Status::Open
     }
 

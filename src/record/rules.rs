@@ -11,7 +11,7 @@ use crate::triage::{Decision, Row, RowDecision, Status, Triage};
 
 /// Puts each decision on its row, and gives the record as `record` would write it.
 ///
-/// The triage must be one that [`Analysis::triage_for_record`](crate::triage::Analysis) made.
+/// The triage must be one that [`triage`](super::triage) made.
 pub fn apply(
     record: &Record,
     rules: &[AcceptRule],

@@ -31,7 +31,7 @@ use crate::model::date::today;
 use crate::model::text;
 use crate::plan::{Coverage, Extent};
 use crate::pull_request::PullRequest;
-use crate::record::ANOTHER_STATE;
+use crate::record::{self, ANOTHER_STATE};
 use crate::stack::Stack;
 use crate::triage::{Analysis, ConfigStatus, Row};
 use code_digests::CodeDigests;
@@ -218,7 +218,7 @@ impl Report {
 
         let mut notes_on_the_base = Vec::new();
         let triage = if (has_decisions || pull_request.is_some()) && !is_foreign {
-            let mut triage = analysis.triage_for_record();
+            let mut triage = record::triage(&analysis, files.record.as_ref());
             if let Some(pull_request) = pull_request {
                 notes_on_the_base =
                     pull_request.sort_rows(stack, &analysis, files.record.as_ref(), &mut triage)?;

@@ -155,7 +155,9 @@ fn after_check(report: &Report, verdict: &Verdict, steps: &mut Steps) {
         failing.clear();
     }
 
-    if failing.iter().any(|row| row.reason == Reason::StateStale) {
+    let may_be_meant =
+        |row: &&Row| row.reason == Reason::StateStale && !row.is_to_be_reverted_by_hand();
+    if failing.iter().any(may_be_meant) {
         steps.add_as(
             StepKind::OtherProgram,
             "if the edits that apply leaves alone were meant, refresh the state",

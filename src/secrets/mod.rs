@@ -32,7 +32,7 @@ mod tokens;
 mod words;
 
 pub use code::{Code, CodeEdit, ShownTexts};
-pub use redact::{Redacted, Redactor};
+pub use redact::{Redacted, Redactor, value_of_cell};
 pub use rules::SecretRules;
 pub use safe_text::SafeText;
 pub use secret_set::SecretSet;

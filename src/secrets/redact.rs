@@ -17,7 +17,7 @@ use super::{SafeText, SecretRules, SecretSet, collect, guess, names};
 use crate::config::Config;
 use crate::document::{self, escapes};
 use crate::model::path::{self, Segment};
-use crate::model::value::HIDDEN;
+use crate::model::value::{ABSENT, HIDDEN};
 use crate::model::{Mark, Path, Raw, Sides, Step, Value, text};
 use crate::plan::Plans;
 
@@ -288,16 +288,8 @@ impl Redactor {
             return cell.to_owned();
         }
 
-        // A cell is a string in single quotes, JSON, or a piece that was cut from JSON.
-        let quoted = cell
-            .strip_prefix('\'')
-            .and_then(|rest| rest.strip_suffix('\''));
-        let json = Raw::parse(cell);
-        let stored = match (quoted, json) {
-            (Some(text), _) => Value::string(escapes::unescaped(text)),
-            (None, Some(json)) => json.value(),
-            (None, None) => Value::string(cell),
-        };
+        let stored = value_of_cell(cell);
+        let is_cut = stored.as_str() == Some(cell);
 
         let path = Path::parse(attribute);
         let place = Place::of_row(address, &path);
@@ -306,7 +298,7 @@ impl Redactor {
 
         match self.value(&marked, place, self.rules.guessing(address, &path)) {
             shown if shown.json() == stored.json() => cell.to_owned(),
-            Value::String(piece) if quoted.is_none() && json.is_none() => piece.into_owned(),
+            Value::String(piece) if is_cut => piece.into_owned(),
             shown => shown.cell(),
         }
     }
@@ -395,5 +387,20 @@ impl Redactor {
             start = end;
         }
         SafeText::new(&text::inert_cell(&(shown + &address[start..])))
+    }
+}
+
+/// Reads a cell of the record: a placeholder, a string in single quotes, JSON, or a piece that was
+/// cut from JSON, which is taken as text.
+pub fn value_of_cell(cell: &str) -> Value<'_> {
+    let quoted = cell
+        .strip_prefix('\'')
+        .and_then(|rest| rest.strip_suffix('\''));
+
+    match (cell, quoted) {
+        (ABSENT, _) => Value::Absent,
+        (HIDDEN, _) => Value::Hidden,
+        (_, Some(text)) => Value::string(escapes::unescaped(text)),
+        (_, None) => Raw::parse(cell).map_or_else(|| Value::string(cell), Raw::value),
     }
 }

@@ -179,6 +179,10 @@ impl Row {
             return "take the ignore_changes entry out, or decide it ignore";
         }
 
+        if self.is_to_be_reverted_by_hand() {
+            return "apply does not undo it, so undo it by hand, or put the old value in the code";
+        }
+
         if let Some(found) = &self.diagnosed {
             return &found.next_move;
         }
@@ -346,6 +350,11 @@ impl Row {
     pub(crate) fn is_swept_aside(&self) -> bool {
         self.reason == Reason::Ignored
             && matches!(self.intention(), Some(Decision::Code | Decision::Revert))
+    }
+
+    /// Whether it is to be reverted, and apply would only store it.
+    pub(crate) fn is_to_be_reverted_by_hand(&self) -> bool {
+        self.reason == Reason::StateStale && self.decision() == Some(Decision::Revert)
     }
 
     /// Whether the team decided to keep the live value, and apply would still change it.

@@ -33,6 +33,40 @@ fn two_environments() -> Stack {
 }
 
 #[test]
+fn a_shared_baseline_is_named_once() {
+    let estate = two_environments();
+
+    for line in [
+        "ignore-changes.tsv: 0 entries",
+        "ignore-changes.tsv: 0 entries, was 0",
+    ] {
+        let account = estate.run("record plans").exits(0).out;
+        assert_eq!(account.matches("ignore-changes.tsv").count(), 1);
+        assert!(account.ends_with(&format!("{line}\n")), "{account}");
+    }
+}
+
+#[test]
+fn a_unit_that_the_pattern_does_not_reach_is_named() {
+    let estate = Stack::new();
+    estate.write("tftriage.toml", "[[stack]]\ndir = 'live/*/*'\n");
+    estate.write("live/terragrunt.hcl", "");
+    estate.write("examples/one/terragrunt.hcl", "");
+    for unit in ["live/dev/app", "live/prod/app"] {
+        estate.write(&format!("{unit}/terragrunt.hcl"), "");
+        estate.write(
+            &format!("plans/{unit}/plan.json"),
+            plan(&[sized("a.b", 1)]).to_string(),
+        );
+    }
+    estate.run("plans").exits(0).hides("leaves out");
+
+    estate.write("live/prod/eu/app/terragrunt.hcl", "");
+    let warning = "leaves out 1 Terragrunt unit that no [[stack]] declares: live/prod/eu/app.";
+    estate.run("plans").exits(0).says(warning);
+}
+
+#[test]
 fn stacks_of_one_folder_have_a_record_each_and_one_baseline() {
     let estate = two_environments();
     estate.run("record plans").exits(0);

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::cli::job::Job;
 use crate::fix::{self, Options, Proposal, Sibling, Withheld, WithheldRow};
-use crate::record::store;
+use crate::record::{self, store};
 use crate::report::RecordFiles;
 use crate::stack::Stack;
 use crate::triage::{Analysis, Triage};
@@ -115,7 +115,8 @@ pub fn is_held_back_elsewhere(left: &WithheldRow) -> bool {
 }
 
 fn with_decisions(analysis: &Analysis, stack: &Stack) -> Result<Triage> {
-    let mut triage = analysis.triage_for_record();
-    RecordFiles::new(store::load(&stack.location.record)?, None).apply(stack, &mut triage);
+    let record = store::load(&stack.location.record)?;
+    let mut triage = record::triage(analysis, record.as_ref());
+    RecordFiles::new(record, None).apply(stack, &mut triage);
     Ok(triage)
 }

@@ -1,6 +1,7 @@
 //! `tftriage record`
 
 mod account;
+mod baselines;
 mod on_disk;
 
 use std::path::Path;
@@ -16,13 +17,13 @@ use crate::gate::{Exit, stops_a_pull_request};
 use crate::ignores::Audit;
 use crate::ignores::baseline::Baseline;
 use crate::model::date::today;
-use crate::model::text;
 use crate::plan::Extent;
 use crate::pull_request::PullRequest;
 use crate::record::{self, ANOTHER_STATE, Reconciled, Record, store};
 use crate::report::RecordFiles;
 use crate::stack::Stack;
 use crate::triage::{ConfigStatus, FOREIGN_PLAN, Triage};
+use baselines::{Baselines, IgnoreCounts};
 use on_disk::OnDisk;
 
 pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit> {
@@ -40,14 +41,19 @@ pub fn run(args: &RecordArgs, places: &Places, out: &mut Output) -> Result<Exit>
 
     let work = |job: &Job| record_stack(job, portion);
     let mut worst = Exit::Done;
+    let mut baselines = Baselines::of(jobs.all.iter().map(|job| &job.stack));
     jobs.each(work, |job, written| {
         let recorded = written.unwrap_or_else(|error| Recorded {
             account: String::new(),
+            ignores: None,
             warnings: vec![format!("{error:#}")],
             exit: Exit::Failed,
         });
 
         out.print(&recorded.account);
+        if let Some(line) = baselines.line_after(&job.stack, recorded.ignores) {
+            out.print(&line);
+        }
         for warning in &recorded.warnings {
             warn(&job.stack.named(warning));
         }
@@ -68,19 +74,18 @@ fn record_stack(job: &Job, portion: Portion) -> Result<Recorded> {
             bail!("{doubt}. Nothing was recorded.");
         }
 
-        let mut triage = analysis.triage_for_record();
+        let record = OnDisk::read(&stack.location.record, store::settle_conflict, store::load)?;
+        let record = record.content.as_ref();
+        let mut triage = record::triage(&analysis, record);
+
         if stack.is_declared && !analysis.is_fresh && !portion.prunes() {
-            // A file in conflict is read, and reported on, further down.
-            let record = store::load(&stack.location.record).unwrap_or_default();
             let is_another_stacks =
                 record.is_some_and(|record| record.is_of_another_state(&triage.objects));
             ensure!(!is_another_stacks, "{ANOTHER_STATE}. Nothing was recorded.");
         }
 
         if let Portion::PullRequest(pull_request) = portion {
-            let record = OnDisk::read(&stack.location.record, store::settle_conflict, store::load)?;
-            notes =
-                pull_request.sort_rows(stack, &analysis, record.content.as_ref(), &mut triage)?;
+            notes = pull_request.sort_rows(stack, &analysis, record, &mut triage)?;
         }
         Ok(triage)
     })?;
@@ -92,7 +97,7 @@ fn record_stack(job: &Job, portion: Portion) -> Result<Recorded> {
 
 /// How much of a plan goes into the record.
 #[derive(Clone, Copy)]
-pub enum Portion<'p> {
+enum Portion<'p> {
     Everything,
     /// Everything, and resolved lines are removed.
     Pruning,
@@ -106,15 +111,17 @@ impl Portion<'_> {
     }
 }
 
-pub struct Recorded {
-    /// What was written, for standard output.
-    pub account: String,
+struct Recorded {
+    /// What was written to the record, for standard output.
+    account: String,
+    /// Nothing, where the baseline was not written.
+    ignores: Option<IgnoreCounts>,
     warnings: Vec<String>,
     exit: Exit,
 }
 
 /// Brings both of a stack's files up to date. One that would say the same is not touched.
-pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Recorded> {
+fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Recorded> {
     ensure!(
         !matches!(triage.config, ConfigStatus::Foreign),
         FOREIGN_PLAN
@@ -138,6 +145,7 @@ pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Rec
 
     let mut recorded = Recorded {
         account: account::of(&location.record, &record, &reconciled),
+        ignores: None,
         warnings: account::warnings(stack, triage, &reconciled),
         exit: if triage.coverage.extent == Extent::Errored {
             Exit::Failed
@@ -149,7 +157,12 @@ pub fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Rec
     let files = RecordFiles::new(Some(reconciled.record), baseline.content.clone());
     match files.audit(&triage.config) {
         Ok(audit) => {
-            recorded.account += &write_baseline(&location.baseline, &baseline, &audit, portion)?
+            recorded.ignores = Some(write_baseline(
+                &location.baseline,
+                &baseline,
+                &audit,
+                portion,
+            )?);
         }
         Err(why) => {
             let file = account::name(&location.baseline);
@@ -184,13 +197,13 @@ fn reconcile(old: &Record, stack: &Stack, triage: &mut Triage, portion: Portion)
     reconciled
 }
 
-/// Brings `ignore-changes.tsv` up to date, and gives a line that says how many entries it has.
+/// Brings `ignore-changes.tsv` up to date.
 fn write_baseline(
     path: &Path,
     before: &OnDisk<Baseline>,
     audit: &Audit,
     portion: Portion,
-) -> Result<String> {
+) -> Result<IgnoreCounts> {
     let old = before.content.clone().unwrap_or_default();
     let mut updated = old.updated(audit.lines());
     if portion.prunes() {
@@ -200,13 +213,8 @@ fn write_baseline(
         updated.save(path)?;
     }
 
-    let mut line = format!(
-        "{}: {}",
-        account::name(path),
-        text::count(audit.entries.len(), "entry")
-    );
-    if let Some(old) = &before.content {
-        line += &format!(", was {}", old.entries().count());
-    }
-    Ok(line + "\n")
+    Ok(IgnoreCounts {
+        now: audit.entries.len(),
+        before: before.content.as_ref().map(|old| old.entries().count()),
+    })
 }

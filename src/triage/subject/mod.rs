@@ -32,6 +32,8 @@ pub struct Subject {
     pub stands_alone: bool,
     /// Its `revert` was merged with an earlier change than the pull request at hand.
     pub has_merged_revert: bool,
+    /// It is in no plan any more, and comes from a line whose `revert` is yet to be carried out.
+    pub is_stored_edit: bool,
     /// All of an object that is to be created or read, of which the row shows only the name.
     pub contents: Option<ObjectDigest>,
     /// Where the row hides something: the same row as it may have been recorded before that. The

@@ -1,6 +1,7 @@
 //! What a decision is about: one object, one element, and its live and planned values.
 
 mod effects;
+mod stored_edits;
 mod stored_formats;
 
 use serde_json::{Value, json};
