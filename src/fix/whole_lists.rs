@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::target::RowNumber;
 use super::withheld::Withheld;
 use crate::diff::LeafKind;
-use crate::model::{Path, Step};
+use crate::model::{Path, Step, Value};
 use crate::triage::classify::RawRow;
 
 /// One list of one resource instance. It is made from raw text, and never shown.
@@ -38,7 +38,7 @@ impl ListPart {
             steps if raw.kind == LeafKind::Order => (steps, true),
             [steps @ .., Step::Index(_)] => {
                 let sides = [&raw.values.live, &raw.values.planned];
-                (steps, !sides.iter().any(|side| side.plain().is_map()))
+                (steps, !sides.into_iter().any(stands_alone))
             }
             _ => return None,
         };
@@ -49,6 +49,13 @@ impl ListPart {
         };
         Some(ListPart { list, is_essential })
     }
+}
+
+/// Whether an element means the same without its neighbours. In Helm's `set`, the element named
+/// `env[0].value` does not: it needs `env[0].name`, which is also what shows it to be a secret.
+fn stands_alone(element: &Value) -> bool {
+    let name = element.get("name").as_str().unwrap_or_default();
+    element.is_map() && !name.contains("].")
 }
 
 #[derive(Default)]

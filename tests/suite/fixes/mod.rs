@@ -417,6 +417,21 @@ fn a_list_is_edited_whole_or_not_at_all() {
 }
 
 #[test]
+fn a_pair_that_is_spread_over_two_elements_does_not_lose_its_name_alone() {
+    let code = r#"  set = [
+    { name = "env[0].name", value = "DB_PASSWORD" },
+    { name = "env[0].value", value = "plumtree" },
+  ]"#;
+    let planned = json!({"x": 1, "set": [
+        {"name": "env[0].name", "value": "DB_PASSWORD"},
+        {"name": "env[0].value", "value": "plumtree"},
+    ]});
+
+    let with_x = |x: u32| format!("{code}\n  x = {x}");
+    edits(&with_x(1), json!({"set": [], "x": 2}), planned, &with_x(2));
+}
+
+#[test]
 fn a_list_is_reordered_and_changed_in_one_edit() {
     for live in [
         json!(["c", "b", "d"]),
