@@ -129,11 +129,14 @@ impl EstateView {
         let is_check = self.stacks.iter().any(|view| view.is_check);
         let calm = self.stacks.iter().filter(|view| view.summary.is_calm);
         let calm = calm.count();
+        let is_unjudged = |view: &&StackView| view.is_check && view.exit == Exit::Failed;
+        let unjudged = self.stacks.iter().filter(is_unjudged).count();
         let counts = [
             (self.failures.len(), "without a result"),
+            (unjudged, "without a verdict"),
             (calm, if is_check { "passed" } else { "clean" }),
             (
-                self.stacks.len() - calm,
+                self.stacks.len() - calm - unjudged,
                 if is_check { "failed" } else { "not clean" },
             ),
         ];

@@ -49,6 +49,17 @@ fn each_stack_has_its_own_record() {
 }
 
 #[test]
+fn a_stack_without_a_verdict_is_not_counted_as_failed() {
+    let estate = estate();
+    let mut errored = plan(&[sized("module.m.a.b", 1)]);
+    errored["errored"] = true.into();
+    estate.write("plans/clean/tfplan.json", errored.to_string());
+
+    let ran = estate.run("check plans");
+    ran.exits(1).says("1 without a verdict and 2 failed");
+}
+
+#[test]
 fn one_unreadable_stack_hides_no_other() {
     let estate = estate();
     estate.write("plans/broken/plan.json", "{\"format_version\"");
