@@ -52,9 +52,9 @@ pub fn diagnose(found: &mut ResourceRows) {
 fn causes_at(resource_type: &str, row: &RawRow) -> impl Iterator<Item = &'static KnownCause> {
     KNOWN_CAUSES.iter().filter(move |cause| {
         // The root is tried first, since spelling the whole path of every row would be slow.
-        let root = cause.attribute.split(['.', '[']).next().unwrap_or_default();
+        let root = || cause.attribute.split(['.', '[']).next().unwrap_or_default();
         fit(cause.resource_type, resource_type).is_some()
-            && fit(root, row.path.root()).is_some()
+            && fit(root(), row.path.root()).is_some()
             && fit(cause.attribute, &path::without_positions(&row.path.text())).is_some()
     })
 }

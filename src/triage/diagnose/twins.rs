@@ -14,7 +14,7 @@ use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 /// The most twins that one resource is compared with.
-pub const MOST_TWINS: usize = 8;
+const MOST_TWINS: usize = 8;
 
 /// Which setting of which object a resource writes.
 #[derive(PartialEq, Eq, Hash)]
@@ -59,9 +59,10 @@ fn diagnose_resource<'a>(
     let Some(setting) = setting_of(Address::type_of(found.address), change.before.value) else {
         return;
     };
-    let Some(twins) = owners.get(&setting).filter(|twins| twins.len() > 1) else {
+    let mut twins = that_want_otherwise(owners.get(&setting).map_or(&[], Vec::as_slice), change);
+    if twins.is_empty() {
         return;
-    };
+    }
 
     let own = LocatedObject {
         address: found.address,
@@ -69,11 +70,21 @@ fn diagnose_resource<'a>(
     };
     let name = setting.object[0].trim_matches('"');
 
-    let mut twins = Vec::from_iter(twins.iter().take(MOST_TWINS));
     twins.retain(|twin| places.agree_with(name, own, twin));
     for row in &mut found.raw_rows {
         diagnose_row(row, change, &twins);
     }
+}
+
+/// The first few `twins`, less those with the very plan of `change`, which include its own resource.
+pub fn that_want_otherwise<'t, 'a>(
+    twins: &'t [ManagedObject<'a>],
+    change: &Change,
+) -> Vec<&'t ManagedObject<'a>> {
+    let first_few = twins.iter().take(MOST_TWINS);
+    first_few
+        .filter(|twin| twin.planned != change.after.value)
+        .collect()
 }
 
 /// Names the twins that read the same live value as this row, and would write another.

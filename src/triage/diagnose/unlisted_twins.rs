@@ -15,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::objects::ManagedObject;
 use super::places::{LocatedObject, PlaceComparer};
-use super::twins::MOST_TWINS;
+use super::twins;
 use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::Address;
 use crate::parallel;
@@ -27,6 +27,10 @@ use crate::triage::resource_rows::ResourceRows;
 type Readers<'a> = FxHashMap<(&'a str, &'a str), Vec<ManagedObject<'a>>>;
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {
+    is_set_back(row)
+}
+
+fn is_set_back(row: &RawRow) -> bool {
     row.reason == Reason::Edited && row.impact.changes_the_object()
 }
 
@@ -80,6 +84,11 @@ fn diagnose_resource<'a>(
         return;
     };
 
+    let mut twins = twins::that_want_otherwise(twins, change);
+    if twins.is_empty() {
+        return;
+    }
+
     let live = change.before.value.value();
     let Some(id) = live.get("id").as_str().filter(|id| !id.is_empty()) else {
         return;
@@ -88,19 +97,12 @@ fn diagnose_resource<'a>(
         address: found.address,
         values: &live,
     };
-    let mut twins = Vec::from_iter(twins.iter().take(MOST_TWINS));
     twins.retain(|twin| places.agree_with(id, own, twin));
 
-    for row in found
-        .raw_rows
-        .iter_mut()
-        .filter(|row| is_candidate("", row))
-    {
+    for row in found.raw_rows.iter_mut().filter(|row| is_set_back(row)) {
         // The twin wants what is live, so it is likely the one that wrote it.
         let name = row.path.root();
-        let wants_live = |twin: &&&ManagedObject| {
-            twin.address != found.address && twin.planned.get(name) == twin.live.get(name)
-        };
+        let wants_live = |twin: &&&ManagedObject| twin.planned.get(name) == twin.live.get(name);
         let rivals = Vec::from_iter(twins.iter().filter(wants_live).map(|twin| twin.address));
 
         if !rivals.is_empty() {
