@@ -14,7 +14,7 @@ use crate::triage::resource_rows::ResourceRows;
 use crate::triage::{Impact, Reason};
 
 /// The most twins that one resource is compared with.
-const MOST_TWINS: usize = 8;
+pub const MOST_TWINS: usize = 8;
 
 /// Which setting of which object a resource writes.
 #[derive(PartialEq, Eq, Hash)]

@@ -7,7 +7,7 @@
 //! ```
 //!
 //! An id alone shows little, since some types give all their objects one. So the two must read the
-//! very same values. Whichever was applied first has drifted, so only drift is looked at.
+//! very same values, which no crowd of others does. Whichever was applied first has drifted, so only drift is looked at.
 
 use std::hash::BuildHasher;
 
@@ -15,16 +15,16 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::objects::ManagedObject;
 use super::places::{LocatedObject, PlaceComparer};
-use super::twins;
+use super::twins::{self, MOST_TWINS};
 use super::{Diagnosis, DiagnosisContext, Finding};
-use crate::model::Address;
+use crate::model::{Address, Raw};
 use crate::parallel;
 use crate::triage::Reason;
 use crate::triage::classify::RawRow;
 use crate::triage::resource_rows::ResourceRows;
 
-/// Objects by their type and the JSON text of their live values.
-type Readers<'a> = FxHashMap<(&'a str, &'a str), Vec<ManagedObject<'a>>>;
+/// Objects by a hash of their type and the JSON text of their live values.
+type Readers<'a> = FxHashMap<u64, Vec<ManagedObject<'a>>>;
 
 pub fn is_candidate(_: &str, row: &RawRow) -> bool {
     is_set_back(row)
@@ -35,18 +35,7 @@ fn is_set_back(row: &RawRow) -> bool {
 }
 
 pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
-    let types = FxHashSet::from_iter(
-        by_resource
-            .iter()
-            .map(|found| Address::type_of(found.address)),
-    );
-    let mut readers = Readers::default();
-    for resource_type in types {
-        for object in with_a_double(context.objects.staying(resource_type)) {
-            let key = (resource_type, object.live.text());
-            readers.entry(key).or_default().push(object);
-        }
-    }
+    let readers = readers_with_a_twin(context, by_resource);
     if readers.is_empty() {
         return;
     }
@@ -57,18 +46,37 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
     });
 }
 
-/// The objects whose live values another may have too. Few do, so all are first told apart by a hash.
-fn with_a_double(objects: Vec<ManagedObject>) -> Vec<ManagedObject> {
-    let hashes = parallel::map_all(&objects, |object| {
-        FxBuildHasher.hash_one(object.live.text())
-    });
-    let mut seen = FxHashSet::default();
-    let repeated = FxHashSet::from_iter(hashes.iter().filter(|hash| !seen.insert(**hash)));
+/// The objects that read the same values as a few others, where one of them may be in `edited`.
+fn readers_with_a_twin<'a>(
+    context: &DiagnosisContext<'_, 'a>,
+    edited: &[&mut ResourceRows<'a>],
+) -> Readers<'a> {
+    // Lengths rule out most objects without a look at their text.
+    let mut lengths: FxHashMap<&str, FxHashSet<usize>> = FxHashMap::default();
+    for resource in edited.iter().filter_map(|found| found.resource) {
+        let of_its_type = lengths
+            .entry(Address::type_of(&resource.change.address))
+            .or_default();
+        of_its_type.insert(resource.change.before.value.text().len());
+    }
 
-    let hashed = objects.into_iter().zip(&hashes);
-    hashed
-        .filter_map(|(object, hash)| repeated.contains(hash).then_some(object))
-        .collect()
+    let mut objects = Vec::new();
+    for (resource_type, lengths) in lengths {
+        let of_type = context.objects.staying(resource_type).into_iter();
+        objects.extend(of_type.filter(|object| lengths.contains(&object.live.text().len())));
+    }
+
+    let keys = parallel::map_all(&objects, |object| key(object.resource_type, object.live));
+    let mut readers = Readers::default();
+    for (key, object) in keys.into_iter().zip(objects) {
+        readers.entry(key).or_default().push(object);
+    }
+    readers.retain(|_, alike| (2..=MOST_TWINS).contains(&alike.len()));
+    readers
+}
+
+fn key(resource_type: &str, live: Raw) -> u64 {
+    FxBuildHasher.hash_one((resource_type, live.text()))
 }
 
 fn diagnose_resource<'a>(
@@ -79,7 +87,7 @@ fn diagnose_resource<'a>(
     let Some(change) = found.resource.map(|resource| resource.change) else {
         return;
     };
-    let key = (Address::type_of(found.address), change.before.value.text());
+    let key = key(Address::type_of(found.address), change.before.value);
     let Some(twins) = readers.get(&key) else {
         return;
     };
@@ -97,7 +105,7 @@ fn diagnose_resource<'a>(
         address: found.address,
         values: &live,
     };
-    twins.retain(|twin| places.agree_with(id, own, twin));
+    twins.retain(|twin| twin.live == change.before.value && places.agree_with(id, own, twin));
 
     for row in found.raw_rows.iter_mut().filter(|row| is_set_back(row)) {
         // The twin wants what is live, so it is likely the one that wrote it.
