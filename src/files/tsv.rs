@@ -208,15 +208,20 @@ fn positions_of(columns: &[&str], names: &[String]) -> Result<Vec<Option<usize>>
 
 /// `decided_on`, for the header's cell `Decided on`.
 fn column_name(cell: &str) -> String {
-    let bare = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '"');
-    bare.to_lowercase().replace([' ', '-'], "_")
+    bare(cell).to_lowercase().replace([' ', '-'], "_")
 }
 
-fn is_header<'c>(cells: impl Iterator<Item = &'c str>, required: &[&str]) -> bool {
-    let names: Vec<String> = cells.map(column_name).collect();
+fn bare(cell: &str) -> &str {
+    cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '"')
+}
+
+fn is_header<'c>(cells: impl Iterator<Item = &'c str> + Clone, required: &[&str]) -> bool {
+    // Every row is asked, and the length spares spelling nearly all of their cells.
+    let names =
+        |cell: &str, column: &str| bare(cell).len() == column.len() && column_name(cell) == column;
     required
         .iter()
-        .all(|column| names.iter().any(|name| name == column))
+        .all(|column| cells.clone().any(|cell| names(cell, column)))
 }
 
 fn written_rows(text: &str, delimiter: char) -> Result<Vec<WrittenRow>, TsvError> {

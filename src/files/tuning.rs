@@ -6,7 +6,7 @@ use super::MIB;
 use crate::parallel;
 
 /// Below this size, to clear a plan's huge pages takes longer than they save.
-const SMALL_PLAN: u64 = 4 * MIB;
+const SMALL_PLAN: u64 = 2 * MIB;
 /// From this size on, a plan takes most of the memory that is used.
 const LARGE_PLAN: u64 = 32 * MIB;
 

@@ -340,6 +340,7 @@ pub const VAGUE_WORDS: &[&str] = &[
 ];
 
 /// The text that the `*` of `pattern` stands for in `name`, if it fits.
+#[inline]
 pub fn fit<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
     // Most names part from a pattern within a few bytes, so it is not searched for its `*` first.
     let pairs = pattern.bytes().zip(name.bytes());
