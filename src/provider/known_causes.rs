@@ -1,5 +1,4 @@
-//! Attributes that differ for a reason which no plan shows, and which the provider's documentation
-//! or its bug reports give.
+//! Attributes that differ for a reason of the platform's, which no plan shows.
 
 use Condition::*;
 
