@@ -19,7 +19,9 @@ from typing import Any
 from objects import make_all
 
 HERE = Path(__file__).parent
-PROVIDER = 'provider "aws" {\n  max_retries       = 1\n  s3_use_path_style = true\n}\n'
+# Under load a connection to moto sometimes closes early, so one attempt is too few. Many would be slow,
+# since each call that moto lacks is tried again too.
+PROVIDER = 'provider "aws" {\n  max_retries       = 3\n  s3_use_path_style = true\n}\n'
 IMPORTED = "imported"
 
 
