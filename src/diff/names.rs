@@ -186,7 +186,8 @@ pub fn are_synonyms(key: &str, a: &str, b: &str) -> bool {
     })
 }
 
-fn has_word(key: &str, words: &[&str]) -> bool {
+/// Whether an argument's name has one of these words.
+pub fn has_word(key: &str, words: &[&str]) -> bool {
     key.split('_').any(|word| words.contains(&word))
 }
 

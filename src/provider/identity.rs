@@ -43,7 +43,7 @@ pub const DISTINGUISHING_FIELDS: &[&str] = &[
 
 /// The fields by which a report names an element, best first. Nothing is paired or stored by these,
 /// so they are free to change.
-pub const NAMING_FIELDS: &[&str] = &[
+pub const ELEMENT_NAME_FIELDS: &[&str] = &[
     "name",
     "key",
     "device_name",

@@ -1,7 +1,7 @@
 //! What a reader calls the list element that a row is in, since `env[3].value` does not say.
 
 use crate::model::{Path, Step, Value};
-use crate::provider::identity::NAMING_FIELDS;
+use crate::provider::identity::ELEMENT_NAME_FIELDS;
 
 /// The field that names an element, with its text as the plan has it.
 #[derive(Clone, Debug)]
@@ -56,5 +56,5 @@ fn naming_field(element: &Value) -> Option<&'static str> {
             .scalar()
             .is_some_and(|text| !text.is_empty())
     };
-    NAMING_FIELDS.iter().copied().find(has)
+    ELEMENT_NAME_FIELDS.iter().copied().find(has)
 }

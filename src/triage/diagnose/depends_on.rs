@@ -8,6 +8,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::configuration::each_module;
 use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::model::{Address, Raw, Value};
 use crate::plan::{Action, Mode, Plan};
@@ -105,7 +106,9 @@ impl Dependencies {
             }
         }
 
-        dependencies.add_module(plan.configuration.get("root_module"), "");
+        each_module(plan.configuration, &mut |module, prefix| {
+            dependencies.add_module(module, prefix);
+        });
         dependencies
     }
 
@@ -129,9 +132,7 @@ impl Dependencies {
         }
 
         for (name, call) in module.get("module_calls").members() {
-            let address = format!("{prefix}module.{name}");
-            self.add_module(call.get("module"), &format!("{address}."));
-            self.add_depends_on(call, prefix, address);
+            self.add_depends_on(call, prefix, format!("{prefix}module.{name}"));
         }
     }
 

@@ -8,6 +8,7 @@
 //! ```
 
 use super::{Diagnosis, Finding};
+use crate::diff::names::has_word;
 use crate::provider::lookups::{FLOATING_VERSIONS, PROTOCOL_WORDS};
 use crate::triage::Reason;
 use crate::triage::classify::RawRow;
@@ -47,13 +48,9 @@ fn floats(row: &RawRow) -> bool {
     };
 
     let is_a_number = live.starts_with(|first: char| first.is_ascii_digit());
-    let is_a_version = row.path.last_key().ends_with("version") && !row.is_verbatim();
-    is_a_number && is_a_version && may_stand_for(planned, live) && !is_of_a_protocol(row)
-}
-
-fn is_of_a_protocol(row: &RawRow) -> bool {
-    let mut words = row.path.last_key().split('_');
-    words.any(|word| PROTOCOL_WORDS.contains(&word))
+    let key = row.path.last_key();
+    let is_a_version = key.ends_with("version") && !row.is_verbatim();
+    is_a_number && is_a_version && may_stand_for(planned, live) && !has_word(key, PROTOCOL_WORDS)
 }
 
 fn may_stand_for(planned: &str, live: &str) -> bool {

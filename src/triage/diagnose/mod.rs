@@ -10,6 +10,7 @@ mod assigned_fields;
 mod attachments;
 mod autoscaled;
 mod claims;
+mod configuration;
 mod counter;
 mod depends_on;
 mod deployed;

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::DiagnosisContext;
+use super::configuration::each_module;
 use super::objects::{self, ManagedObject};
 use crate::model::{Address, Raw, Value};
 use crate::provider::identity::UNIQUE_ID_PREFIXES;
@@ -61,7 +62,9 @@ impl<'a> PlaceComparer<'a> {
         let providers = self.providers.get_or_init(|| {
             let mut providers = FxHashMap::default();
             if has_several_of_one_provider(self.configuration) {
-                add_providers(self.configuration.get("root_module"), "", &mut providers);
+                each_module(self.configuration, &mut |module, prefix| {
+                    add_providers(module, prefix, &mut providers);
+                });
             }
             providers
         });
@@ -121,13 +124,5 @@ fn add_providers(module: Raw, prefix: &str, providers: &mut FxHashMap<String, St
                 key.replace("google-beta", "google"),
             );
         }
-    }
-
-    for (name, call) in module.get("module_calls").members() {
-        add_providers(
-            call.get("module"),
-            &format!("{prefix}module.{name}."),
-            providers,
-        );
     }
 }

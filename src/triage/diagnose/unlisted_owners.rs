@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use super::objects::{ManagedObject, scalars};
 use super::places::{LocatedObject, PlaceComparer};
-use super::{Diagnosis, DiagnosisContext, Finding};
+use super::{DiagnosisContext, Finding, two_owners};
 use crate::model::{Address, Value};
 use crate::provider::owners::{LINK_WORDS, OWN_NAMES, PLACES, SHARED_SETTINGS, VAGUE_WORDS, fit};
 use crate::triage::Reason;
@@ -84,13 +84,11 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
 }
 
 fn finding(owner: &str, attribute: String) -> Finding<'_> {
-    let mut finding = Finding::new(
-        Diagnosis::TwoOwners,
-        "it seems to belong to {others}, and this resource's {0} undoes it at each apply",
-        "keep {0} in one place: all inline, or all in resources of its own",
-    );
+    let explanation =
+        "it seems to belong to {others}, and this resource's {0} undoes it at each apply";
+    let mut finding = two_owners::fight(explanation, vec![owner], attribute);
     finding.is_certain = false;
-    finding.with_others([owner]).with_text(attribute)
+    finding
 }
 
 /// A resource that, by its type, may manage a piece of another's attribute.

@@ -299,7 +299,11 @@ fn of_overwriting_holder<'a>(claimants: Claimants<'a>, row: &RawRow) -> Finding<
     )
 }
 
-fn fight<'a>(explanation: &'static str, others: Vec<&'a str>, attribute: String) -> Finding<'a> {
+pub fn fight<'a>(
+    explanation: &'static str,
+    others: Vec<&'a str>,
+    attribute: String,
+) -> Finding<'a> {
     let next_move = "keep {0} in one place: all inline, or all in resources of its own";
     Finding::new(Diagnosis::TwoOwners, explanation, next_move)
         .with_others(others)
