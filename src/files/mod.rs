@@ -114,16 +114,19 @@ impl Input {
         }
     }
 
-    /// Gives back the memory of a part that is done with. Text that is no part of a mapped file stays.
+    /// Gives back the memory of a part of a large plan, until it is read again. Text that is no part
+    /// of a mapped file stays.
     #[cfg_attr(not(unix), allow(unused_variables))]
     pub fn release(&self, part: &str) {
-        if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part)) {
+        if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part))
+            && tuning::is_large_plan(map.len() as u64)
+        {
             // SAFETY: the pages of a read-only map of a file are read from it again if they are touched.
             #[cfg(unix)]
             let _ = unsafe {
                 map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len())
             };
-            tuning::past_the_peak_of(map.len() as u64);
+            tuning::past_the_peak();
         }
     }
 

@@ -27,11 +27,13 @@ pub fn expect_streamed_plan_of(size: u64) {
     allow_huge_pages(size >= SMALL_PLAN);
 }
 
-/// For when much of a plan's memory has been given back.
-pub fn past_the_peak_of(size: u64) {
-    if size >= LARGE_PLAN {
-        allow_huge_pages(true);
-    }
+pub fn is_large_plan(size: u64) -> bool {
+    size >= LARGE_PLAN
+}
+
+/// For when much of a large plan's memory has been given back.
+pub fn past_the_peak() {
+    allow_huge_pages(true);
 }
 
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]

@@ -119,6 +119,11 @@ impl<'a> Address<'a> {
         self.modules.last().map_or("", |module| module.address)
     }
 
+    /// All that comes before the resource's name, such as `module.app["eu"].`.
+    pub fn module_prefix(&self) -> &'a str {
+        &self.unkeyed[..self.unkeyed.len() - self.resource.name.len()]
+    }
+
     /// Where two addresses differ only in their outer modules, the addresses of those modules.
     ///
     /// For `module.a.module.db.aws_vpc.x` and `module.b["eu"].module.db.aws_vpc.x`, they are

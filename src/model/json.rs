@@ -1,10 +1,11 @@
 //! A cursor over JSON text that borrows from it and parses only what is asked for.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use jiter::{Jiter, JiterError, JiterResult, Peek};
 
-use super::Value;
+use super::{Value, text};
 
 /// The usual size of an object's member, for reserving room.
 const MEMBER_BYTES: usize = 24;
@@ -16,6 +17,15 @@ const LIKELY_MEMBERS: usize = 8;
 
 /// An object's key, and its value as JSON text.
 pub type Member<'a> = (Cow<'a, str>, Raw<'a>);
+
+/// A piece of an object that was read [against](Raw::against) a model.
+#[derive(Debug, PartialEq)]
+pub enum Piece<'a> {
+    /// The model's members at these positions.
+    Shared(Range<usize>),
+    /// A member that the model lacks, or writes in another way.
+    Own(Cow<'a, str>, Value<'a>),
+}
 
 /// The text of one JSON value, already validated and within the nesting limit.
 #[derive(Clone, Copy, Debug, Eq)]
@@ -84,18 +94,16 @@ impl<'a> Raw<'a> {
         members.fuse()
     }
 
-    /// The same as [`members`](Self::members), for an object that is much like a `model` whose
-    /// members are at hand.
-    ///
-    /// A member that has the model's very bytes is not read, but compared:
+    /// Parses only those members that are not the very bytes of a `model`'s, whose members are at hand.
     ///
     /// ```text
-    /// model   {"a":1,"b":[2],"c":3}
-    /// self    {"a":1,"b":[4],"c":3}     `{"a":1,` and `,"c":3}` are the model's, and `b` is read
+    /// model   {"a":1,"b":[2],"c":3,"d":4}
+    /// self    {"a":1,"b":[4],"c":3,"d":4}     Shared(0..1), Own("b", [4]), Shared(2..4)
     /// ```
-    pub fn members_like(self, model: Raw<'a>, model_members: &[Member<'a>]) -> Vec<Member<'a>> {
-        if !self.0.starts_with('{') || model_members.is_empty() {
-            return self.members();
+    pub fn against(self, model: Raw<'a>, model_members: &[Member<'a>]) -> Vec<Piece<'a>> {
+        let mut pieces = Vec::new();
+        if !self.0.starts_with('{') {
+            return pieces;
         }
 
         // Where a member ends in the model, which is where the text of the next one starts.
@@ -103,33 +111,44 @@ impl<'a> Raw<'a> {
             offset_in(model.0, value.0).expect("a member is part of its object") + value.0.len()
         };
 
-        let mut members = Vec::with_capacity(model_members.len());
         let mut rest = self.0;
-        let mut expected = model_members.iter().peekable();
-        let mut model_start = 0;
-
+        let mut passed = 0;
         loop {
-            // The byte after a member is compared too, or `1` would pass for the start of `12`.
-            while let Some(member) = expected.next_if(|member| {
-                let text = &model.0.as_bytes()[model_start..=end_of(member)];
-                rest.as_bytes().starts_with(text)
-            }) {
-                rest = &rest[end_of(member) - model_start..];
-                model_start = end_of(member);
-                members.push(member.clone());
+            let start = model_members[..passed].last().map_or(0, end_of);
+            let same_until = start + text::common_prefix(&model.0[start..], rest);
+
+            // The byte after a member must be the same too, or `1` would pass for the start of `12`.
+            let is_shared = |member: &&Member| end_of(member) < same_until;
+            let shared =
+                passed..passed + model_members[passed..].iter().take_while(is_shared).count();
+            if let Some(last) = model_members[shared.clone()].last() {
+                rest = &rest[end_of(last) - start..];
+                passed = shared.end;
+                pieces.push(Piece::Shared(shared));
             }
 
             let mut reader = Reader::new(rest);
-            let Some((key, value)) = reader.next_member() else {
-                return members;
+            let Some(key) = reader.next_member_key() else {
+                return pieces;
             };
+            let from_value = reader.rest();
+            let value = reader.value();
+            let written = reader.since(from_value).trim_ascii_start();
             rest = reader.rest();
 
             // Terraform sorts keys, so no member of the model up to this key can still come.
-            while let Some(passed) = expected.next_if(|(name, _)| *name <= key) {
-                model_start = end_of(passed);
-            }
-            members.push((key, value));
+            let is_passed = |(name, _): &&Member| text::key_order(name, &key).is_le();
+            let unpassed = &model_members[passed..];
+            let count = unpassed.iter().take_while(is_passed).count();
+            passed += count;
+
+            // A member is the model's too if only its neighbours differ.
+            pieces.push(match unpassed[..count].last() {
+                Some((name, raw)) if raw.0 == written && *name == key => {
+                    Piece::Shared(passed - 1..passed)
+                }
+                _ => Piece::Own(key, value),
+            });
         }
     }
 
@@ -289,16 +308,19 @@ impl<'a> Reader<'a> {
         Ok(written.map(|written| key(self.text, written)))
     }
 
-    /// Reads the next member of a validated object, from its opening brace or from the end of a member.
+    /// Reads the next key of a validated object, from its opening brace or from the end of a member.
+    #[inline]
+    fn next_member_key(&mut self) -> Option<Cow<'a, str>> {
+        if self.rest().starts_with('{') {
+            valid(self.first_key())
+        } else {
+            valid(self.next_key())
+        }
+    }
+
     #[inline]
     fn next_member(&mut self) -> Option<Member<'a>> {
-        let key = if self.rest().starts_with('{') {
-            self.first_key()
-        } else {
-            self.next_key()
-        };
-
-        Some((valid(key)?, valid(self.raw())))
+        Some((self.next_member_key()?, valid(self.raw())))
     }
 
     /// The second key of the object that comes next, if it is well formed that far.
@@ -424,7 +446,14 @@ fn reborrow<'a>(text: &'a str, lent: &str) -> Cow<'a, str> {
 
 #[cfg(test)]
 mod tests {
-    use super::Raw;
+    use super::*;
+
+    fn parsed<'a>(members: &[Member<'a>]) -> Vec<(Cow<'a, str>, Value<'a>)> {
+        let members = members.iter();
+        members
+            .map(|(key, raw)| (key.clone(), raw.value()))
+            .collect()
+    }
 
     #[test]
     fn a_model_never_changes_which_members_an_object_has() {
@@ -444,8 +473,21 @@ mod tests {
 
         for model in objects {
             for object in objects {
-                let members = object.members_like(model, &model.members());
-                assert_eq!(members, object.members(), "{object:?} like {model:?}");
+                let model_members = model.members();
+                let mut members = Vec::new();
+                for piece in object.against(model, &model_members) {
+                    match piece {
+                        Piece::Shared(positions) => {
+                            members.extend(parsed(&model_members[positions]))
+                        }
+                        Piece::Own(key, value) => members.push((key, value)),
+                    }
+                }
+                assert_eq!(
+                    members,
+                    parsed(&object.members()),
+                    "{object:?} against {model:?}"
+                );
             }
         }
     }

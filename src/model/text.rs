@@ -121,6 +121,23 @@ pub fn key_order(a: &str, b: &str) -> Ordering {
     by_first_byte.then_with(|| a.cmp(b))
 }
 
+/// How many bytes two texts start with that are the same.
+pub fn common_prefix(a: &str, b: &str) -> usize {
+    /// So many bytes are compared at once.
+    const STRIDE: usize = 16;
+
+    let [a, b] = [a, b].map(str::as_bytes);
+    let strides = a
+        .as_chunks::<STRIDE>()
+        .0
+        .iter()
+        .zip(b.as_chunks::<STRIDE>().0);
+    let start = STRIDE * strides.take_while(|(a, b)| a == b).count();
+
+    let bytes = a[start..].iter().zip(&b[start..]);
+    start + bytes.take_while(|(a, b)| a == b).count()
+}
+
 /// Compares in byte order, except that runs of digits compare as numbers.
 ///
 /// Only the place where the texts first differ matters. If that is in a number, step back to where
@@ -133,10 +150,10 @@ pub fn key_order(a: &str, b: &str) -> Ordering {
 ///
 /// Numbers with as many digits are in byte order already, so none is ever parsed.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
+    let common = common_prefix(a, b);
     let a = a.as_bytes();
     let b = b.as_bytes();
 
-    let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let number_start = common - leading_digits(a[..common].iter().rev());
     let a_digits = leading_digits(a[number_start..].iter());
     let b_digits = leading_digits(b[number_start..].iter());

@@ -67,6 +67,8 @@ pub struct Change<'a> {
     pub after_unknown: Raw<'a>,
     /// The resource identity before the change, where the provider has one.
     pub identity: Raw<'a>,
+    /// `before_sensitive`, even if it marks nothing.
+    pub(super) written_mask: Raw<'a>,
     uncommon: Option<Box<UncommonFields<'a>>>,
 }
 

@@ -1,11 +1,12 @@
 //! Reading the sections of a plan that list changes. Each is read by the function of its name,
-//! which appends the section's entries to a list. `likely_text` is what to read ahead.
+//! which appends the section's entries to a list.
 
 use std::borrow::Cow;
 
 use jiter::JiterResult;
 
 use super::read_ahead::{ReadAhead, ReadEntry};
+use super::repeats::{Expected, Repeats};
 use super::{Action, Change, Mode};
 use crate::model::json::{Raw, Reader};
 use crate::model::{Value, text};
@@ -19,32 +20,50 @@ const KEYS_AFTER_MODE: [&str; 5] = [
     r#","schema_version":"#,
 ];
 
+/// The entries of `resource_drift` and `resource_changes`, as far as they were found before the scan.
+pub struct ChangesAhead<'a> {
+    drift: ReadAhead<'a, Change<'a>>,
+    changes: ReadAhead<'a, Change<'a>>,
+}
+
+impl<'a> ChangesAhead<'a> {
+    pub fn of(likely_drift: &'a str, likely_changes: &'a str) -> ChangesAhead<'a> {
+        let drift = ReadAhead::of(likely_drift, &drift_entry);
+        let drifted = Repeats::of(drift.entries());
+        let changes = ReadAhead::of(likely_changes, &|reader: &mut _| entry(reader, &drifted));
+
+        ChangesAhead { drift, changes }
+    }
+
+    pub fn repeats(&self) -> Repeats<'a> {
+        Repeats::of(self.changes.entries())
+    }
+}
+
 pub fn resource_changes<'a>(
     reader: &mut Reader<'a>,
-    likely_text: &'a str,
+    ahead: &mut ChangesAhead<'a>,
     changes: &mut Vec<Change<'a>>,
 ) -> JiterResult<()> {
-    list_of_changes(reader, likely_text, resource_change, changes)
+    list_of_changes(reader, &mut ahead.changes, &resource_change, changes)
 }
 
 pub fn resource_drift<'a>(
     reader: &mut Reader<'a>,
-    likely_text: &'a str,
+    ahead: &mut ChangesAhead<'a>,
     drift: &mut Vec<Change<'a>>,
 ) -> JiterResult<()> {
-    list_of_changes(reader, likely_text, drift_entry, drift)
+    list_of_changes(reader, &mut ahead.drift, &drift_entry, drift)
 }
 
 fn list_of_changes<'a>(
     reader: &mut Reader<'a>,
-    likely_text: &'a str,
-    read_entry: ReadEntry<'a, Change<'a>>,
+    ahead: &mut ReadAhead<'a, Change<'a>>,
+    read_entry: &impl ReadEntry<'a, Change<'a>>,
     changes: &mut Vec<Change<'a>>,
 ) -> JiterResult<()> {
-    let mut entries = ReadAhead::of(likely_text, read_entry);
-
-    changes.reserve(entries.count());
-    reader.array(|reader| entries.read(reader, changes))
+    changes.reserve(ahead.entries().count());
+    reader.array(|reader| ahead.read(reader, read_entry, changes))
 }
 
 pub fn deferred_changes<'a>(
@@ -74,15 +93,19 @@ pub fn output_changes<'a>(
     reader.object(|reader, name| {
         let mut output = Change::default();
         output.address = format!("output.{name}").into();
-        change_body(reader, &mut output)?;
+        change_body(reader, &mut output, Expected::default())?;
 
         outputs.push(output);
         Ok(())
     })
 }
 
-/// Reads one resource's entry, which has the same form in every section.
 fn resource_change<'a>(reader: &mut Reader<'a>) -> JiterResult<Change<'a>> {
+    entry(reader, &Repeats::default())
+}
+
+/// Reads one resource's entry, which has the same form in every section.
+fn entry<'a>(reader: &mut Reader<'a>, drifted: &Repeats<'a>) -> JiterResult<Change<'a>> {
     let mut entry = Change::default();
 
     reader.object(|reader, key| {
@@ -90,7 +113,10 @@ fn resource_change<'a>(reader: &mut Reader<'a>) -> JiterResult<Change<'a>> {
             // Many later steps go over all addresses, which is quicker if they lie close together.
             "address" => entry.address = reader.string()?.into_owned().into(),
             "mode" => entry.mode = mode(reader)?,
-            "change" => change_body(reader, &mut entry)?,
+            "change" => {
+                let drift = drifted.at(&entry.address);
+                change_body(reader, &mut entry, drift)?;
+            }
             "previous_address" => entry.uncommon_mut().previous_address = reader.string()?,
             "deposed" => entry.uncommon_mut().deposed = reader.string()?,
             "action_reason" => entry.uncommon_mut().action_reason = reader.string()?,
@@ -117,21 +143,23 @@ fn drift_entry<'a>(reader: &mut Reader<'a>) -> JiterResult<Change<'a>> {
 }
 
 /// Reads the actions, values and masks, which resources and outputs have alike.
-fn change_body<'a>(reader: &mut Reader<'a>, change: &mut Change<'a>) -> JiterResult<()> {
-    let mut before_mask = Raw::default();
-
+fn change_body<'a>(
+    reader: &mut Reader<'a>,
+    change: &mut Change<'a>,
+    drift: Expected<'a>,
+) -> JiterResult<()> {
     reader.object(|reader, key| {
         match &*key {
             "actions" => change.action = action(reader)?,
-            "before" => change.before.value = reader.raw()?,
+            "before" => change.before.value = reader.raw_or_repeat(drift.after)?,
             "after" => change.after.value = reader.raw_or_repeat(change.before.value)?,
             "before_sensitive" => {
-                before_mask = reader.raw()?;
-                change.before.sensitive = if_marking(before_mask);
+                change.written_mask = reader.raw_or_repeat(drift.mask)?;
+                change.before.sensitive = if_marking(change.written_mask);
             }
             "after_sensitive" => {
-                let mask = reader.raw_or_repeat(before_mask)?;
-                change.after.sensitive = if mask == before_mask {
+                let mask = reader.raw_or_repeat(change.written_mask)?;
+                change.after.sensitive = if mask == change.written_mask {
                     change.before.sensitive
                 } else {
                     if_marking(mask)

@@ -78,6 +78,7 @@ fn with_unknown_members<'a>(
 /// Marks `value` as secret at each place that `mask` marks.
 pub fn apply_sensitive(value: &mut Value, mask: &Value) {
     match (value, mask) {
+        (_, Value::Absent | Value::Null) => {}
         (Value::Map(members), Value::Map(_)) => {
             for (key, member) in members {
                 apply_sensitive(member, mask.get(key));
@@ -94,6 +95,20 @@ pub fn apply_sensitive(value: &mut Value, mask: &Value) {
         (value, _) if marks_anything(mask) && !value.is_empty() => value.set_mark(Mark::Terraform),
         _ => {}
     }
+}
+
+/// Parses a mask, without the top-level members that mark nothing or are not wanted.
+pub fn marking_members(mask: Raw<'_>, is_wanted: impl Fn(&str) -> bool) -> Value<'_> {
+    if !mask.may_mark() {
+        return Value::Null;
+    }
+    if !mask.text().starts_with('{') {
+        return mask.value();
+    }
+
+    let members = mask.each_member();
+    let marking = members.filter(|(name, mask)| mask.may_mark() && is_wanted(name));
+    Value::map(marking.map(|(name, mask)| (name, mask.value())).collect())
 }
 
 fn marks_anything(mask: &Value) -> bool {

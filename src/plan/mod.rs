@@ -4,19 +4,20 @@
 //! them, so an unchanged resource is validated once and never parsed.
 //!
 //! `recognise` finds the plan in the input, and `scan`, `entries` and `state` index it, with
-//! `sections` and `read_ahead` to make that quick. `join` then
-//! makes a [`Resource`] of all that a stack's plans say about one address, and `coverage` says how much of
-//! the stack they speak for.
+//! `sections`, `read_ahead` and `repeats` to make that quick. `join` then makes a [`Resource`] of all
+//! that a stack's plans say about one address, and `coverage` says how much of the stack they speak for.
 
 mod by_type;
 mod change;
 mod checks;
 mod coverage;
+mod differing;
 mod entries;
 mod join;
 mod masks;
 mod read_ahead;
 mod recognise;
+mod repeats;
 mod resource;
 mod scan;
 mod sections;
@@ -30,6 +31,7 @@ use std::sync::OnceLock;
 
 pub use change::{Action, Change, Masked, Mode};
 pub use coverage::{ConfiguredBlock, Coverage, Extent};
+pub use differing::Differing;
 pub use join::Plans;
 pub use masks::apply_sensitive;
 pub use resource::Resource;

@@ -32,13 +32,14 @@ const FIRST_KEY: &str = "\"address\":";
 const SECOND_KEYS: [&str; 3] = ["mode", "module_address", "previous_address"];
 
 /// Reads the entry at which the reader stands.
-pub type ReadEntry<'a, Entry> = fn(&mut Reader<'a>) -> JiterResult<Entry>;
+pub trait ReadEntry<'a, Entry>: Fn(&mut Reader<'a>) -> JiterResult<Entry> + Sync {}
+
+impl<'a, Entry, F: Fn(&mut Reader<'a>) -> JiterResult<Entry> + Sync> ReadEntry<'a, Entry> for F {}
 
 /// The entries that were read ahead in one section.
 pub struct ReadAhead<'a, Entry> {
     /// In the order of the text.
     runs: VecDeque<EntryRun<'a, Entry>>,
-    read_entry: ReadEntry<'a, Entry>,
 }
 
 /// Entries that follow one another in an array.
@@ -50,7 +51,7 @@ struct EntryRun<'a, Entry> {
 
 impl<'a, Entry: Send> ReadAhead<'a, Entry> {
     /// Reads what seem to be the entries in `section`, which may itself be a guess.
-    pub fn of(section: &'a str, read_entry: ReadEntry<'a, Entry>) -> Self {
+    pub fn of(section: &'a str, read_entry: &impl ReadEntry<'a, Entry>) -> Self {
         let mut pieces = Vec::new();
         for start in (0..section.len()).step_by(PIECE_BYTES) {
             let end = section.ceil_char_boundary(start + PIECE_BYTES);
@@ -61,17 +62,21 @@ impl<'a, Entry: Send> ReadAhead<'a, Entry> {
             parallel::map_large(&pieces, |piece| runs_in(section, piece.clone(), read_entry));
         ReadAhead {
             runs: runs.into_iter().flatten().collect(),
-            read_entry,
         }
     }
 
-    /// How many entries were read, wrong guesses included.
-    pub fn count(&self) -> usize {
-        self.runs.iter().map(|run| run.entries.len()).sum()
+    /// The entries that were read, wrong guesses included.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.runs.iter().flat_map(|run| &run.entries)
     }
 
     /// Appends the run that starts where `reader` stands and jumps past it, or else reads one entry.
-    pub fn read(&mut self, reader: &mut Reader<'a>, entries: &mut Vec<Entry>) -> JiterResult<()> {
+    pub fn read(
+        &mut self,
+        reader: &mut Reader<'a>,
+        read_entry: &impl ReadEntry<'a, Entry>,
+        entries: &mut Vec<Entry>,
+    ) -> JiterResult<()> {
         let here = reader.rest().as_ptr();
 
         while let Some(run) = self.runs.pop_front_if(|run| run.text.as_ptr() <= here) {
@@ -82,7 +87,7 @@ impl<'a, Entry: Send> ReadAhead<'a, Entry> {
             }
         }
 
-        entries.push((self.read_entry)(reader)?);
+        entries.push(read_entry(reader)?);
         Ok(())
     }
 }
@@ -91,7 +96,7 @@ impl<'a, Entry: Send> ReadAhead<'a, Entry> {
 fn runs_in<'a, Entry>(
     section: &'a str,
     mut piece: Range<usize>,
-    read_entry: ReadEntry<'a, Entry>,
+    read_entry: &impl ReadEntry<'a, Entry>,
 ) -> Vec<EntryRun<'a, Entry>> {
     let mut runs = Vec::new();
 
@@ -129,7 +134,7 @@ fn likely_entry(section: &str, piece: Range<usize>) -> Option<usize> {
 fn read_run<'a, Entry>(
     text: &'a str,
     limit: usize,
-    read_entry: ReadEntry<'a, Entry>,
+    read_entry: &impl ReadEntry<'a, Entry>,
 ) -> JiterResult<EntryRun<'a, Entry>> {
     let mut reader = Reader::new(text);
     let mut entries = Vec::new();

@@ -8,8 +8,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use jiter::{JiterError, JiterErrorType, JsonErrorType, LinePosition};
 
 use super::Plan;
-use super::scan::{Release, scan};
-use super::sections::LikelySections;
+use super::scan::{HeadStart, Release, scan};
 use crate::files::Input;
 use crate::model::json::Reader;
 
@@ -87,7 +86,7 @@ impl<'a> InputContents<'a> {
     /// Goes through `text` as a series of JSON objects and lines of other text.
     fn of(name: &str, text: &'a str, release: Release) -> Result<InputContents<'a>> {
         let mut contents = InputContents::default();
-        let mut likely = LikelySections::of(text);
+        let mut head_start = HeadStart::of(text, release);
         let mut rest = text.trim_start();
 
         while !rest.is_empty() {
@@ -95,7 +94,7 @@ impl<'a> InputContents<'a> {
                 let mut reader = Reader::new(rest);
                 let mut document = Plan::default();
 
-                match scan(&mut reader, &mut document, &mut likely, release) {
+                match scan(&mut reader, &mut document, &mut head_start, release) {
                     Ok(()) => {
                         contents.add_document(name, document)?;
                         rest = rest[reader.position()..].trim_start();

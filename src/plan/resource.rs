@@ -1,12 +1,7 @@
 //! One resource's state, live and planned values, which are parsed only when they are asked for.
 
-use std::borrow::Cow;
-
-use rustc_hash::FxHashSet;
-
 use super::masks::{apply_sensitive, apply_unknown};
 use super::{Action, Change, Masked};
-use crate::model::json::Member;
 use crate::model::{Raw, Sides, Value};
 
 /// All that the plans of a stack say about one resource or output.
@@ -18,11 +13,11 @@ pub struct Resource<'p, 'a> {
     pub action: Action,
     /// The planned values were worked out from the state, without a look at live.
     pub planned_blind: bool,
-    sides: Sides<Masked<'a>>,
+    pub(super) sides: Sides<Masked<'a>>,
     /// The mask of the planned values that are known only after apply.
-    unknown: Raw<'a>,
+    pub(super) unknown: Raw<'a>,
     /// The sensitivity masks that other entries have for the same resource.
-    other_masks: Vec<Raw<'a>>,
+    pub(super) other_masks: Vec<Raw<'a>>,
 }
 
 /// The entries that the side plans have for one resource.
@@ -139,85 +134,28 @@ impl<'p, 'a> Resource<'p, 'a> {
 
     /// Parses all three values in full.
     pub fn whole(&self) -> Sides<Value<'a>> {
-        let Sides {
-            state,
-            live,
-            planned,
-        } = self.sides;
-
         Sides {
-            state: self.masked(state.value.value(), state, Raw::default()),
-            live: self.masked(live.value.value(), live, Raw::default()),
-            planned: self.masked(planned.value.value(), planned, self.unknown),
+            state: self.state(),
+            live: self.live(),
+            planned: self.planned(),
         }
     }
 
-    /// Parses only the top-level attributes that can differ between the three values.
-    ///
-    /// Of a resource's dozens of attributes one or two change, and comparing their JSON text finds
-    /// those for much less than parsing all. `companions` names the attributes that must be read
-    /// along with a given one.
-    pub fn differing(&self, companions: fn(&str) -> &'static [&'static str]) -> Differing<'a> {
-        let Sides {
-            state,
-            live,
-            planned,
-        } = self.sides;
-        let has_unknowns = self.unknown.may_mark();
-        let planned_marks_differ = marks_differ(planned, live);
-
-        // A side that is the same as live need not even be split into attributes.
-        let live_attributes = live.value.members();
-        let mut state_attributes = None;
-        if state.value != live.value || marks_differ(state, live) {
-            state_attributes = Some(state.value.members_like(live.value, &live_attributes));
-        }
-        let mut planned_attributes = None;
-        if has_unknowns || planned_marks_differ || planned.value != live.value {
-            planned_attributes = Some(planned.value.members_like(live.value, &live_attributes));
-        }
-
-        // An attribute can differ in its text, by being unknown, or in its sensitivity.
-        let mut names = Vec::new();
-        for attributes in [&state_attributes, &planned_attributes]
-            .into_iter()
-            .flatten()
-        {
-            push_unshared(&live_attributes, attributes, &mut names);
-        }
-        if has_unknowns {
-            for (name, mask) in self.unknown.members() {
-                if mask.may_mark() {
-                    names.push(name);
-                }
-            }
-        }
-        if planned_marks_differ {
-            push_unshared(
-                &live.sensitive.members(),
-                &planned.sensitive.members(),
-                &mut names,
-            );
-        }
-
-        let mut wanted: FxHashSet<&str> = names.iter().map(|name| &**name).collect();
-        for name in &names {
-            wanted.extend(companions(name));
-        }
-
-        Differing {
-            state: state_attributes.map(|attributes| {
-                self.masked(parse_only(&wanted, attributes), state, Raw::default())
-            }),
-            planned: planned_attributes.map(|attributes| {
-                self.masked(parse_only(&wanted, attributes), planned, self.unknown)
-            }),
-            live: self.masked(parse_only(&wanted, live_attributes), live, Raw::default()),
-        }
+    pub fn state(&self) -> Value<'a> {
+        self.parsed(self.sides.state, Raw::default())
     }
 
-    /// Folds into `value` the `unknown` mask, every other entry's sensitivity mask, and `side`'s.
-    fn masked(&self, mut value: Value<'a>, side: Masked<'a>, unknown: Raw<'a>) -> Value<'a> {
+    pub fn live(&self) -> Value<'a> {
+        self.parsed(self.sides.live, Raw::default())
+    }
+
+    pub fn planned(&self) -> Value<'a> {
+        self.parsed(self.sides.planned, self.unknown)
+    }
+
+    /// Parses one side, and folds in the `unknown` mask, every other entry's sensitivity mask, and its own.
+    fn parsed(&self, side: Masked<'a>, unknown: Raw<'a>) -> Value<'a> {
+        let mut value = side.value.value();
         if unknown.may_mark() {
             apply_unknown(&mut value, &unknown.value());
         }
@@ -229,66 +167,4 @@ impl<'p, 'a> Resource<'p, 'a> {
         }
         value
     }
-}
-
-/// The attributes of a resource that can differ. A side that is `None` is the same as live.
-pub struct Differing<'a> {
-    pub state: Option<Value<'a>>,
-    pub live: Value<'a>,
-    pub planned: Option<Value<'a>>,
-}
-
-impl<'a> Differing<'a> {
-    /// All three values, with live standing in for a side that is the same.
-    pub fn sides(&self) -> Sides<&Value<'a>> {
-        let live = &self.live;
-        Sides {
-            state: self.state.as_ref().unwrap_or(live),
-            live,
-            planned: self.planned.as_ref().unwrap_or(live),
-        }
-    }
-}
-
-/// Whether two values may be sensitive in different places.
-fn marks_differ(a: Masked, b: Masked) -> bool {
-    a.sensitive != b.sensitive && (a.sensitive.may_mark() || b.sensitive.may_mark())
-}
-
-/// Parses the `wanted` attributes into an object.
-fn parse_only<'a>(wanted: &FxHashSet<&str>, attributes: Vec<Member<'a>>) -> Value<'a> {
-    let members = attributes
-        .into_iter()
-        .filter(|(name, _)| wanted.contains(&**name))
-        .map(|(name, raw)| (name, raw.value()));
-    Value::map(members.collect())
-}
-
-/// Appends the names of the attributes that two objects do not share to the byte.
-///
-/// This is a merge of two sorted lists, as Terraform sorts keys. On unsorted ones it would name too
-/// many, which is harmless.
-fn push_unshared<'a>(left: &[Member<'a>], right: &[Member<'a>], names: &mut Vec<Cow<'a, str>>) {
-    let mut left = left.iter().peekable();
-    let mut right = right.iter().peekable();
-
-    loop {
-        let unshared = match (left.peek(), right.peek()) {
-            (Some(a), Some(b)) if is_same_member(a, b) => {
-                left.next();
-                right.next();
-                continue;
-            }
-            (Some((left_name, _)), Some((right_name, _))) if left_name > right_name => right.next(),
-            _ => left.next().or_else(|| right.next()),
-        };
-
-        let Some((name, _)) = unshared else { return };
-        names.push(name.clone());
-    }
-}
-
-/// A member that was taken over from its model is the very same slice, which spares a look at its key.
-fn is_same_member(a: &Member, b: &Member) -> bool {
-    std::ptr::eq(a.1.text(), b.1.text()) || a == b
 }

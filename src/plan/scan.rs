@@ -7,6 +7,8 @@ use std::mem::take;
 
 use jiter::JiterResult;
 
+use super::entries::ChangesAhead;
+use super::repeats::Repeats;
 use super::sections::LikelySections;
 use super::{Plan, entries, state};
 use crate::model::json::Reader;
@@ -38,13 +40,37 @@ pub const KNOWN_KEYS: &[&str] = &[
 /// Is given each large part of a plan's text of which little or nothing is read again.
 pub type Release<'r> = &'r (dyn Fn(&str) + Sync);
 
+/// What is done with a text before the pass from the top.
+pub struct HeadStart<'a> {
+    likely: LikelySections<'a>,
+    changes: ChangesAhead<'a>,
+    repeats: Repeats<'a>,
+}
+
+impl<'a> HeadStart<'a> {
+    /// Reads the changes first, since the two other large sections repeat them.
+    pub fn of(text: &'a str, release: Release) -> HeadStart<'a> {
+        let likely = LikelySections::of(text);
+
+        // The state is read last, and until then it makes room for the changes.
+        release(likely.prior_state);
+        let changes = ChangesAhead::of(likely.resource_drift, likely.resource_changes);
+
+        HeadStart {
+            likely,
+            repeats: changes.repeats(),
+            changes,
+        }
+    }
+}
+
 /// Reads one JSON object into `plan`.
 ///
 /// On an error, `plan` keeps what was read so far, so that the caller can say what the file was.
 pub fn scan<'a>(
     reader: &mut Reader<'a>,
     plan: &mut Plan<'a>,
-    likely: &mut LikelySections<'a>,
+    head_start: &mut HeadStart<'a>,
     release: Release,
 ) -> JiterResult<()> {
     let mut done_with = None;
@@ -53,7 +79,7 @@ pub fn scan<'a>(
         plan.keys.push(key.clone());
         let from = reader.rest();
 
-        let mut read = || section(reader, &key, plan, likely);
+        let mut read = || section(reader, &key, plan, head_start);
         match done_with.take() {
             Some(part) => parallel::beside(str::len(part), read, || release(part))?,
             None => read()?,
@@ -71,8 +97,14 @@ fn section<'a>(
     reader: &mut Reader<'a>,
     key: &str,
     plan: &mut Plan<'a>,
-    likely: &mut LikelySections<'a>,
+    head_start: &mut HeadStart<'a>,
 ) -> JiterResult<()> {
+    let HeadStart {
+        likely,
+        changes,
+        repeats,
+    } = head_start;
+
     match key {
         "format_version" => plan.format_version = reader.string()?,
         "terraform_version" => plan.terraform_version = reader.string()?,
@@ -84,22 +116,17 @@ fn section<'a>(
         "variables" => plan.variables = reader.raw()?,
         "configuration" => plan.configuration = reader.raw()?,
         "relevant_attributes" => plan.relevant_attributes = reader.raw()?,
-        "resource_changes" => {
-            entries::resource_changes(
-                reader,
-                take(&mut likely.resource_changes),
-                &mut plan.changes,
-            )?;
-        }
-        "resource_drift" => {
-            entries::resource_drift(reader, take(&mut likely.resource_drift), &mut plan.drift)?;
-        }
+        "resource_changes" => entries::resource_changes(reader, changes, &mut plan.changes)?,
+        "resource_drift" => entries::resource_drift(reader, changes, &mut plan.drift)?,
         "deferred_changes" => entries::deferred_changes(reader, &mut plan.deferred)?,
         "action_invocations" => entries::action_invocations(reader, &mut plan.invocations)?,
         "output_changes" => entries::output_changes(reader, &mut plan.outputs)?,
-        "planned_values" => state::planned_values(reader, take(&mut likely.planned_values))?,
+        "planned_values" => {
+            state::planned_values(reader, take(&mut likely.planned_values), repeats)?
+        }
         "prior_state" => {
-            state::prior_state(reader, take(&mut likely.prior_state), &mut plan.prior_state)?;
+            let likely_text = take(&mut likely.prior_state);
+            state::prior_state(reader, likely_text, repeats, &mut plan.prior_state)?;
         }
         _ => reader.skip()?,
     }

@@ -7,7 +7,7 @@ use memchr::memmem;
 
 use crate::parallel;
 
-/// Parts of a plan's text that likely hold a section. Each is taken once, and is then empty.
+/// Parts of a plan's text that likely hold a section.
 pub struct LikelySections<'a> {
     pub planned_values: &'a str,
     pub resource_drift: &'a str,

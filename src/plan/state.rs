@@ -7,6 +7,7 @@ use jiter::JiterResult;
 use super::change::{Masked, Mode};
 use super::entries::{if_marking, mode, only_member};
 use super::read_ahead::ReadAhead;
+use super::repeats::{Expected, Repeats};
 use crate::model::json::{Raw, Reader};
 
 /// Modules nested deeper than this go to the parser's own skipping, which has a limit too.
@@ -24,25 +25,34 @@ pub struct StateResource<'a> {
 pub fn prior_state<'a>(
     reader: &mut Reader<'a>,
     likely_text: &'a str,
+    repeats: &Repeats<'a>,
     resources: &mut Vec<StateResource<'a>>,
 ) -> JiterResult<()> {
-    let mut entries = ReadAhead::of(likely_text, resource);
+    let read_entry = |reader: &mut _| resource(reader, repeats, |change| change.before);
+    let mut ahead = ReadAhead::of(likely_text, &read_entry);
 
-    resources.reserve(entries.count());
+    resources.reserve(ahead.entries().count());
     only_member(reader, "values", |reader| {
         only_member(reader, "root_module", |reader| {
-            each_resource(reader, 0, &mut |reader| entries.read(reader, resources))
+            each_resource(reader, 0, &mut |reader| {
+                ahead.read(reader, &read_entry, resources)
+            })
         })
     })
 }
 
 /// Validates the section. It repeats `resource_changes`, but must be JSON like the rest.
-pub fn planned_values<'a>(reader: &mut Reader<'a>, likely_text: &'a str) -> JiterResult<()> {
-    let mut entries = ReadAhead::of(likely_text, Reader::skip);
+pub fn planned_values<'a>(
+    reader: &mut Reader<'a>,
+    likely_text: &'a str,
+    repeats: &Repeats<'a>,
+) -> JiterResult<()> {
+    let read_entry = |reader: &mut _| resource(reader, repeats, |change| change.after).map(drop);
+    let mut ahead = ReadAhead::of(likely_text, &read_entry);
 
     only_member(reader, "root_module", |reader| {
         each_resource(reader, 0, &mut |reader| {
-            entries.read(reader, &mut Vec::new())
+            ahead.read(reader, &read_entry, &mut Vec::new())
         })
     })
 }
@@ -62,15 +72,26 @@ fn each_resource<'a>(
     })
 }
 
-fn resource<'a>(reader: &mut Reader<'a>) -> JiterResult<StateResource<'a>> {
+/// Reads one resource, whose values likely repeat one `side` of its change.
+fn resource<'a>(
+    reader: &mut Reader<'a>,
+    repeats: &Repeats<'a>,
+    side: impl Fn(&Expected<'a>) -> Raw<'a>,
+) -> JiterResult<StateResource<'a>> {
     let mut resource = StateResource::default();
+    let mut change = Expected::default();
 
     reader.object(|reader, key| {
         match &*key {
-            "address" => resource.address = reader.string()?,
+            "address" => {
+                resource.address = reader.string()?;
+                change = repeats.at(&resource.address);
+            }
             "mode" => resource.mode = mode(reader)?,
-            "values" => resource.values.value = reader.raw()?,
-            "sensitive_values" => resource.values.sensitive = if_marking(reader.raw()?),
+            "values" => resource.values.value = reader.raw_or_repeat(side(&change))?,
+            "sensitive_values" => {
+                resource.values.sensitive = if_marking(reader.raw_or_repeat(change.mask)?);
+            }
             "identity" => resource.identity = reader.raw()?,
             _ => reader.skip()?,
         }

@@ -20,7 +20,7 @@ impl Binder<'_> {
     pub fn bind(&mut self, group: &mut ImpactGroup) {
         let is_in_a_list = group.rows.iter().any(|row| row.attribute.has_position());
         let live = match group.of.resource {
-            Some(resource) if is_in_a_list => resource.whole().live,
+            Some(resource) if is_in_a_list => resource.live(),
             _ => Value::Absent,
         };
         let mut elements = Elements::of(&live);

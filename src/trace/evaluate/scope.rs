@@ -58,6 +58,10 @@ impl<'s> Evaluator<'s> {
 
     /// The scope of the module instance that holds this resource.
     pub(in crate::trace) fn scope_of(&self, address: &Address) -> Option<Rc<Scope<'s>>> {
+        if let Some(scope) = self.known_scope(address.module_prefix()) {
+            return Some(scope);
+        }
+
         let mut scope = self.root_scope()?;
         for call in &address.modules {
             let key = call.key.as_ref().map(Key::of_instance);
@@ -74,7 +78,7 @@ impl<'s> Evaluator<'s> {
         name: &str,
         key: Option<&Key>,
     ) -> Option<Rc<Scope<'s>>> {
-        let prefix = format!("{}module.{name}{}.", parent.prefix, suffix(key));
+        let prefix = [&parent.prefix, "module.", name, &suffix(key), "."].concat();
 
         if let Some(scope) = self.known_scope(&prefix) {
             return Some(scope);
@@ -82,7 +86,7 @@ impl<'s> Evaluator<'s> {
 
         let call = parent.module.calls.get(name)?;
         let env = self.instance_env(parent, call, key);
-        let block_prefix = format!("{}module.{name}.", parent.block_prefix);
+        let block_prefix = [&parent.block_prefix, "module.", name, "."].concat();
         self.add_scope(prefix, block_prefix, Some(Caller { call, env }))
     }
 

@@ -24,7 +24,7 @@ use self::upstream::Causes;
 use crate::config::{Config, PlanConfig};
 use crate::diff::{self, Difference, LeafKind};
 use crate::model::{Address, Value};
-use crate::plan::{Action, Resource};
+use crate::plan::{Action, Differing, Resource};
 use crate::provider::schema::Schemas;
 use crate::trace::{Evaluator, PlanValues};
 
@@ -78,11 +78,17 @@ impl<'s, 'a> Classifier<'s, 'a> {
             if let Some(object) = &mut row.object {
                 prepare(object);
             }
+            rows.reserve_exact(1);
             rows.push(row);
         } else {
             let attributes = self.attributes(resource, &address, prepare);
             rows.extend(whole::unexplained(resource, &attributes));
-            rows.extend(attributes);
+            if rows.is_empty() {
+                rows = attributes;
+            } else {
+                rows.reserve_exact(attributes.len());
+                rows.extend(attributes);
+            }
         }
 
         // A row about the whole resource points at the resource's block.
@@ -109,7 +115,7 @@ impl<'s, 'a> Classifier<'s, 'a> {
         address: &Address,
         prepare: &dyn Fn(&mut Value<'a>),
     ) -> Vec<RawRow<'a>> {
-        let mut values = resource.differing(crate::secrets::guess::companions);
+        let mut values = Differing::of(resource, crate::secrets::guess::companions);
 
         // An object that goes has no planned values, and only its drift is of interest.
         if matches!(resource.action, Action::Delete | Action::Forget) {

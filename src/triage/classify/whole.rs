@@ -21,6 +21,7 @@ pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<RawRow<'a>> {
         if SECRET_ID_TYPES.contains(&Address::type_of(&change.address)) {
             row.values.live.set_mark(Mark::Terraform);
         }
+        rows.reserve_exact(1);
         rows.push(row);
     }
 
@@ -28,6 +29,7 @@ pub fn bookkeeping<'a>(resource: &Resource<'a, 'a>) -> Vec<RawRow<'a>> {
         let mut row = RawRow::new(Impact::State, Reason::Move);
         row.values.state = Value::string(previous);
         row.values.planned = Value::string(&*change.address);
+        rows.reserve_exact(1);
         rows.push(row);
     }
 

@@ -35,7 +35,7 @@ pub fn diagnose(found: &mut ResourceRows) {
         return;
     };
 
-    if is_candidate("", row) && Path::live_in(list, &resource.whole().live).is_empty() {
+    if is_candidate("", row) && Path::live_in(list, &resource.live()).is_empty() {
         row.diagnose(Finding::new(
             Diagnosis::KnownCause,
             "the block is empty, and many APIs keep no empty block, so apply may not clear this",

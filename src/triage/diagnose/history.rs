@@ -71,7 +71,7 @@ fn findings<'a>(
     let ignored = code.config.ignored_by(block);
     let schema = Schema::of(address.resource_type());
     let ignored = IgnoreIndex::new(schema, ignored.iter().map(|entry| &entry.target));
-    let planned = resource.whole().planned;
+    let planned = resource.planned();
     let mut locator = Locator::default();
     let mut findings = Vec::new();
 

@@ -42,7 +42,7 @@ pub fn diagnose(found: &mut ResourceRows) {
     }
 
     // After `terraform import`, the plan does not say so, but the state shows traces of it.
-    let live = LazyCell::new(|| resource.whole().live);
+    let live = LazyCell::new(|| resource.live());
     let was_imported = is_importing(resource)
         || found.raw_rows.iter().any(lacks_its_default)
         || (resource_type == HELM_RELEASE && has_values_from_elsewhere(&live));

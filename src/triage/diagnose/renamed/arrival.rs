@@ -54,7 +54,7 @@ impl<'a> Arrival<'a> {
         id_arguments: &IdArguments,
     ) -> Option<Arrival<'a>> {
         let address = Address::parse(found.address);
-        let planned = found.resource?.whole().planned;
+        let planned = found.resource?.planned();
 
         let is_awaited = |name: &str| {
             planned.get(name).holds_unknown() && !DESCRIPTIVE_ARGUMENTS.contains(&name)

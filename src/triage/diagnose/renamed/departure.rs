@@ -18,7 +18,7 @@ impl<'a> Departure<'a> {
         Some(Departure {
             position: Some(position),
             address: Address::parse(found.address),
-            live: found.resource?.whole().live,
+            live: found.resource?.live(),
         })
     }
 

@@ -217,7 +217,7 @@ impl<'j, 'a> NameComparer<'j, 'a> {
     fn own(&self, attribute: &str) -> Option<&str> {
         text(
             self.live
-                .get_or_init(|| self.resource.whole().live)
+                .get_or_init(|| self.resource.live())
                 .get(attribute),
         )
     }
