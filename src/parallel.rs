@@ -22,13 +22,12 @@ const BATCHES_PER_THREAD: usize = 8;
 /// How many items a thread takes at once, where there is nothing to set up.
 const MOST_AT_ONCE: usize = 128;
 
-/// Whether the thread that starts the others works as one of them.
-static CALLER_WORKS: AtomicBool = AtomicBool::new(false);
+static IS_ONLY_JOB: AtomicBool = AtomicBool::new(false);
 
-/// Promises that all further work comes from this thread. It then does its share in place of
-/// waiting, which spares starting one thread and waking two for each step.
-pub fn work_from_this_thread() {
-    CALLER_WORKS.store(true, Ordering::Relaxed);
+/// Promises that the program does one job, from this thread, and then ends. The thread does its share
+/// in place of waiting, which spares starting one thread and waking two for each step.
+pub fn start_the_only_job() {
+    IS_ONLY_JOB.store(true, Ordering::Relaxed);
 }
 
 /// The number of threads that work is shared among, which starts them.
@@ -37,7 +36,7 @@ pub fn threads() -> usize {
 
     STARTED.call_once(|| {
         let mut builder = ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-        if CALLER_WORKS.load(Ordering::Relaxed) {
+        if IS_ONLY_JOB.load(Ordering::Relaxed) {
             builder = builder.use_current_thread();
         }
 
@@ -180,9 +179,11 @@ fn small_batch_size(items: usize) -> usize {
         .min(MOST_AT_ONCE)
 }
 
-/// Freeing many small values takes as long as making them.
+/// Freeing many small values takes as long as making them. After the only job, the exit does it.
 pub fn drop_all<T: Send>(items: Vec<T>) {
-    if takes_threads(items.len()) {
+    if IS_ONLY_JOB.load(Ordering::Relaxed) {
+        std::mem::forget(items);
+    } else if takes_threads(items.len()) {
         items.into_par_iter().for_each(drop);
     }
 }

@@ -69,7 +69,7 @@ pub fn print(
     if !style.several_stacks
         && let [job] = &jobs.all[..]
     {
-        parallel::work_from_this_thread();
+        parallel::start_the_only_job();
         let named = |error| anyhow::anyhow!("{}", job.stack.named(&format!("{error:#}")));
         lone = Some((job, printable(job).map_err(named)?));
     }

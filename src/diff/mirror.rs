@@ -130,7 +130,7 @@ fn attribute_of<'l>(leaf: &'l Leaf, depth: usize) -> &'l str {
 
 /// Spells the steps of a leaf's path that come after its attribute and before step `end`.
 fn inner_path(leaf: &Leaf, depth: usize, end: usize) -> String {
-    Path(leaf.path.0[depth + 1..end].to_vec()).text()
+    Path::text_of(&leaf.path.0[depth + 1..end])
 }
 
 /// Whether `original` can speak for `mirrored` without losing a change or a drift.

@@ -175,6 +175,10 @@ impl<'v, 'a> Pairing<'v, 'a> {
 
     /// Runs the remaining passes over the free elements.
     fn pair_by_content(&mut self) {
+        if self.is_done() {
+            return;
+        }
+
         self.pair_by_hash(
             |value| value.hash_ignoring_empties(),
             |a, b| a.eq_ignoring_empties(b),

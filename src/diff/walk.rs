@@ -25,11 +25,14 @@ use super::alignment::{self, Aligned, Alignment};
 use super::{Difference, Leaf, LeafKind, mirror};
 use crate::model::{GuessedElements, Path, Sides, Slot, Step, Value};
 
+/// Few paths have more steps than this, and few resources more leaves.
+const LIKELY_MOST: usize = 8;
+
 /// Finds every place where the three values differ.
 pub fn leaves<'a>(values: Sides<&Value<'a>>) -> Vec<Leaf<'a>> {
     let mut walk = Walk {
-        path: Vec::new(),
-        leaves: Vec::new(),
+        path: Vec::with_capacity(LIKELY_MOST),
+        leaves: Vec::with_capacity(LIKELY_MOST),
     };
     walk.compare(values);
     walk.leaves

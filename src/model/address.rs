@@ -2,6 +2,8 @@
 
 use super::path::{self, Segment};
 
+const MODULE: &str = "module.";
+
 /// A module call or a resource, with the instance that is meant.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instance<'a> {
@@ -10,6 +12,23 @@ pub struct Instance<'a> {
     pub key: Option<Segment<'a>>,
     /// The address up to and including this instance.
     pub address: &'a str,
+}
+
+impl<'a> Instance<'a> {
+    /// The instance whose name has this `start` and `length` in an address.
+    fn at(text: &'a str, start: usize, length: usize) -> Instance<'a> {
+        let (name, rest) = text[start..].split_at(length);
+        let (key, after) = rest
+            .strip_prefix('[')
+            .and_then(path::take_bracketed)
+            .unzip();
+
+        Instance {
+            name,
+            key,
+            address: &text[..text.len() - after.unwrap_or(rest).len()],
+        }
+    }
 }
 
 /// An address in its parts. `module.app["eu"].aws_instance.web[0]` has one module, named `app` with
@@ -26,53 +45,27 @@ pub struct Address<'a> {
 impl<'a> Address<'a> {
     /// Splits an address. Text that is none comes back as the name of a resource in the root module.
     pub fn parse(text: &'a str) -> Address<'a> {
-        let mut segments = path::split(text).peekable();
         let mut modules = Vec::new();
         let mut start = 0;
 
-        // Each turn reads one instance: its names, and then its key if it has one.
-        loop {
-            let is_call = segments
-                .next_if(|(segment, _)| segment.word() == Some("module"))
-                .is_some();
+        // A module call has one name, and a resource has all that are left.
+        while let Some(call) = text[start..].strip_prefix(MODULE) {
+            let length = call
+                .bytes()
+                .take_while(|byte| !b".[".contains(byte))
+                .count();
+            let module = Instance::at(text, start + MODULE.len(), length);
 
-            // A module call has one name, and a resource has all that are left.
-            let mut names_end = start;
-            while let Some((_, end)) =
-                segments.next_if(|(segment, _)| matches!(segment, Segment::Name(_)))
-            {
-                names_end = end;
-                if is_call {
-                    break;
-                }
-            }
+            start = module.address.len();
+            start += usize::from(text[start..].starts_with('.'));
+            modules.push(module);
+        }
 
-            let mut instance = Instance {
-                name: text[start..names_end].trim_start_matches('.'),
-                key: None,
-                address: &text[..names_end],
-            };
-            if let Some((key, end)) =
-                segments.next_if(|(segment, _)| !matches!(segment, Segment::Name(_)))
-            {
-                instance.key = Some(key);
-                instance.address = &text[..end];
-            }
-
-            if !is_call || instance.name.is_empty() {
-                return Address {
-                    modules,
-                    resource: instance,
-                    unkeyed: &text[..names_end],
-                };
-            }
-
-            start = instance.address.len();
-            instance.name = instance
-                .name
-                .strip_prefix("module.")
-                .unwrap_or(instance.name);
-            modules.push(instance);
+        let length = text[start..].find('[').unwrap_or(text.len() - start);
+        Address {
+            modules,
+            resource: Instance::at(text, start, length),
+            unkeyed: &text[..start + length],
         }
     }
 
@@ -83,12 +76,7 @@ impl<'a> Address<'a> {
             return Address::parse(text).resource_type();
         }
 
-        let mut dots = memchr::memrchr_iter(b'.', text.as_bytes());
-        match (dots.next(), dots.next()) {
-            (Some(last), Some(before)) => &text[before + 1..last],
-            (Some(last), None) => &text[..last],
-            (None, _) => "",
-        }
+        last_name_but_one(text)
     }
 
     /// The [block](Self::block) of the resource at `text`, for when nothing else is wanted.
@@ -111,7 +99,7 @@ impl<'a> Address<'a> {
 
     /// The resource's type, such as `aws_instance`.
     pub fn resource_type(&self) -> &'a str {
-        self.resource.name.rsplit('.').nth(1).unwrap_or_default()
+        last_name_but_one(self.resource.name)
     }
 
     /// The address of the module instance that holds the resource. It is empty for the root module.
@@ -143,11 +131,20 @@ impl<'a> Address<'a> {
     pub fn block(&self) -> String {
         let mut block = String::with_capacity(self.unkeyed.len());
         for module in &self.modules {
-            block.push_str("module.");
+            block.push_str(MODULE);
             block.push_str(module.name);
             block.push('.');
         }
         block + self.resource.name
+    }
+}
+
+fn last_name_but_one(text: &str) -> &str {
+    let mut dots = memchr::memrchr_iter(b'.', text.as_bytes());
+    match (dots.next(), dots.next()) {
+        (Some(last), Some(before)) => &text[before + 1..last],
+        (Some(last), None) => &text[..last],
+        (None, _) => "",
     }
 }
 

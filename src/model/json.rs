@@ -14,6 +14,8 @@ const MOST_RESERVED_MEMBERS: usize = 64;
 
 /// Room for most nested blocks.
 const LIKELY_MEMBERS: usize = 8;
+/// Most lists are a single nested block.
+const LIKELY_ELEMENTS: usize = 2;
 
 /// An object's key, and its value as JSON text.
 pub type Member<'a> = (Cow<'a, str>, Raw<'a>);
@@ -70,13 +72,24 @@ impl<'a> Raw<'a> {
 
     /// Parses the whole value.
     pub fn value(self) -> Value<'a> {
-        Reader::new(self.0).value()
+        let mut reader = Reader::new(self.0);
+        if self.0.starts_with('{') {
+            reader.map(self.likely_members())
+        } else {
+            reader.value()
+        }
+    }
+
+    fn likely_members(self) -> usize {
+        self.0
+            .len()
+            .div_ceil(MEMBER_BYTES)
+            .min(MOST_RESERVED_MEMBERS)
     }
 
     /// Splits an object into its members, duplicates included. Any other value has none.
     pub fn members(self) -> Vec<Member<'a>> {
-        let likely_members = (self.0.len() / MEMBER_BYTES).min(MOST_RESERVED_MEMBERS);
-        let mut members = Vec::with_capacity(likely_members);
+        let mut members = Vec::with_capacity(self.likely_members());
         members.extend(self.each_member());
         members
     }
@@ -101,7 +114,7 @@ impl<'a> Raw<'a> {
     /// self    {"a":1,"b":[4],"c":3,"d":4}     Shared(0..1), Own("b", [4]), Shared(2..4)
     /// ```
     pub fn against(self, model: Raw<'a>, model_members: &[Member<'a>]) -> Vec<Piece<'a>> {
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(LIKELY_MEMBERS);
         if !self.0.starts_with('{') {
             return pieces;
         }
@@ -236,12 +249,17 @@ impl<'a> Reader<'a> {
     /// Like [`Reader::raw`], but a value that repeats `earlier` is only compared with it, which
     /// takes a tenth of the time.
     pub fn raw_or_repeat(&mut self, earlier: Raw<'a>) -> JiterResult<Raw<'a>> {
-        // `12` starts with `1`, so only a value with a closing sign can be told by its start.
-        let is_closed = earlier.0.starts_with(['{', '[', '"']);
-        if is_closed && self.skip_text(earlier.0) {
+        if self.skip_repeat(earlier.0) {
             return Ok(earlier);
         }
         self.raw()
+    }
+
+    /// Passes `earlier`, which was valid in a place like this one, if that very text comes next.
+    #[inline]
+    pub fn skip_repeat(&mut self, earlier: &str) -> bool {
+        // `12` starts with `1`, so only a text with a closing sign can be told by its start.
+        earlier.ends_with(['}', ']', '"']) && self.skip_text(earlier)
     }
 
     /// Passes `expected` if that very text comes next. The caller vouches that it is valid here.
@@ -374,8 +392,8 @@ impl<'a> Reader<'a> {
             Peek::String => Value::String(reborrow(self.text, valid(self.jiter.known_str()))),
 
             Peek::Array => {
-                let mut elements = Vec::new();
                 let mut next = valid(self.jiter.known_array());
+                let mut elements = Vec::with_capacity(next.map_or(0, |_| LIKELY_ELEMENTS));
                 while next.is_some() {
                     elements.push(self.value());
                     next = valid(self.jiter.array_step());
@@ -383,20 +401,20 @@ impl<'a> Reader<'a> {
                 Value::List(elements)
             }
 
-            Peek::Object => {
-                let mut next = valid(self.first_key());
-                let mut members = Vec::new();
-                if next.is_some() {
-                    members.reserve(LIKELY_MEMBERS);
-                }
-                while let Some(key) = next {
-                    members.push((key, self.value()));
-                    next = valid(self.next_key());
-                }
-                Value::map(members)
-            }
+            Peek::Object => self.map(LIKELY_MEMBERS),
             _ => Value::Number(valid(self.raw()).text().into()),
         }
+    }
+
+    fn map(&mut self, likely_members: usize) -> Value<'a> {
+        let mut next = valid(self.first_key());
+        let mut members = Vec::with_capacity(next.as_ref().map_or(0, |_| likely_members));
+
+        while let Some(key) = next {
+            members.push((key, self.value()));
+            next = valid(self.next_key());
+        }
+        Value::map(members)
     }
 }
 

@@ -134,14 +134,17 @@ impl<'a> Path<'a> {
     ///
     /// An element goes by its live position. The first one that live lacks is `[+0]`.
     pub fn text(&self) -> String {
-        let likely_length = self
-            .0
+        Path::text_of(&self.0)
+    }
+
+    pub fn text_of(steps: &[Step]) -> String {
+        let likely_length = steps
             .iter()
             .map(|step| step.key().map_or("[10]".len(), str::len) + 1)
             .sum();
         let mut out = String::with_capacity(likely_length);
 
-        for step in &self.0 {
+        for step in steps {
             match step {
                 Step::Key(key) if text::is_bare_key(key) => {
                     if !out.is_empty() {
@@ -244,14 +247,15 @@ fn take_name(text: &str) -> Option<(Segment<'_>, &str)> {
 }
 
 /// Reads the key or position that follows a `[`, and returns it with what follows the `]`.
-fn take_bracketed(inside: &str) -> Option<(Segment<'_>, &str)> {
+pub(super) fn take_bracketed(inside: &str) -> Option<(Segment<'_>, &str)> {
     if inside.starts_with('"') {
         let (quoted, after) = inside.split_at(quoted_length(inside)?);
         let after = after.strip_prefix(']')?;
         return Some((Segment::Key(unquote(quoted)), after));
     }
 
-    let (digits, after) = inside.split_once(']')?;
+    let (digits, rest) = inside.split_at(inside.bytes().position(|byte| byte == b']')?);
+    let after = &rest[1..];
     let position = digits.parse().ok()?;
     if digits.starts_with('+') {
         Some((Segment::Added(position), after))

@@ -108,10 +108,9 @@ pub fn is_identifier(text: &str) -> bool {
 
 /// Whether a key needs no quotes in a printed path. Unlike an identifier, it may start with a digit.
 pub fn is_bare_key(text: &str) -> bool {
-    !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
+    let is_bare = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-');
+    text.bytes()
+        .fold(!text.is_empty(), |bare, byte| bare & is_bare(byte))
 }
 
 /// Compares two keys in byte order. Most differ in their first byte, which spares a call.

@@ -69,6 +69,8 @@ pub struct Change<'a> {
     pub identity: Raw<'a>,
     /// `before_sensitive`, even if it marks nothing.
     pub(super) written_mask: Raw<'a>,
+    /// The text of the members that name it again, such as `type`.
+    pub(super) written_naming: &'a str,
     uncommon: Option<Box<UncommonFields<'a>>>,
 }
 

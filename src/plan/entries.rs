@@ -12,12 +12,11 @@ use crate::model::json::{Raw, Reader};
 use crate::model::{Value, text};
 
 /// The keys that Terraform writes after `mode`, in their order, and that are of no use here.
-const KEYS_AFTER_MODE: [&str; 5] = [
+const NAMING_KEYS: [&str; 4] = [
     r#","type":"#,
     r#","name":"#,
     r#","index":"#,
     r#","provider_name":"#,
-    r#","schema_version":"#,
 ];
 
 /// The entries of `resource_drift` and `resource_changes`, as far as they were found before the scan.
@@ -107,16 +106,20 @@ fn resource_change<'a>(reader: &mut Reader<'a>) -> JiterResult<Change<'a>> {
 /// Reads one resource's entry, which has the same form in every section.
 fn entry<'a>(reader: &mut Reader<'a>, drifted: &Repeats<'a>) -> JiterResult<Change<'a>> {
     let mut entry = Change::default();
+    let mut drift = Expected::default();
 
     reader.object(|reader, key| {
         match &*key {
-            // Many later steps go over all addresses, which is quicker if they lie close together.
-            "address" => entry.address = reader.string()?.into_owned().into(),
-            "mode" => entry.mode = mode(reader)?,
-            "change" => {
-                let drift = drifted.at(&entry.address);
-                change_body(reader, &mut entry, drift)?;
+            "address" => {
+                // Many later steps go over all addresses, which is quicker if they lie close together.
+                entry.address = reader.string()?.into_owned().into();
+                drift = drifted.at(&entry.address);
             }
+            "mode" => {
+                entry.mode = mode(reader)?;
+                entry.written_naming = naming(reader, drift.naming)?;
+            }
+            "change" => change_body(reader, &mut entry, drift)?,
             "previous_address" => entry.uncommon_mut().previous_address = reader.string()?,
             "deposed" => entry.uncommon_mut().deposed = reader.string()?,
             "action_reason" => entry.uncommon_mut().action_reason = reader.string()?,
@@ -223,19 +226,27 @@ fn action(reader: &mut Reader) -> JiterResult<Action> {
     Ok(Action::from_names(&names))
 }
 
-/// Reads an entry's `mode`, and passes the members that follow it.
 pub fn mode(reader: &mut Reader) -> JiterResult<Mode> {
-    let mode = match &*reader.string()? {
+    Ok(match &*reader.string()? {
         "data" | "ephemeral" => Mode::Data,
         _ => Mode::Managed,
-    };
+    })
+}
 
-    for key in KEYS_AFTER_MODE {
+/// Passes the members after `mode` that name a resource again, and gives their text. They likely
+/// repeat those of an `earlier` entry.
+pub fn naming<'a>(reader: &mut Reader<'a>, earlier: &'a str) -> JiterResult<&'a str> {
+    if reader.skip_repeat(earlier) {
+        return Ok(earlier);
+    }
+
+    let from = reader.rest();
+    for key in NAMING_KEYS {
         if reader.skip_text(key) {
             reader.skip()?;
         }
     }
-    Ok(mode)
+    Ok(reader.since(from))
 }
 
 /// Most masks mark nothing, and turning those into null spares every later look at them.

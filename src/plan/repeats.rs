@@ -24,6 +24,7 @@ pub struct Expected<'a> {
     pub before: Raw<'a>,
     pub after: Raw<'a>,
     pub mask: Raw<'a>,
+    pub naming: &'a str,
 }
 
 /// What has been read of each object, by the hash of its address.
@@ -43,6 +44,7 @@ impl<'a> Repeats<'a> {
                 before: change.before.value,
                 after: change.after.value,
                 mask: change.written_mask,
+                naming: change.written_naming,
             };
             by_address.insert(FxBuildHasher.hash_one(&*change.address), expected);
         }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use jiter::JiterResult;
 
 use super::change::{Masked, Mode};
-use super::entries::{if_marking, mode, only_member};
+use super::entries::{if_marking, mode, naming, only_member};
 use super::read_ahead::ReadAhead;
 use super::repeats::{Expected, Repeats};
 use crate::model::json::{Raw, Reader};
@@ -87,7 +87,10 @@ fn resource<'a>(
                 resource.address = reader.string()?;
                 change = repeats.at(&resource.address);
             }
-            "mode" => resource.mode = mode(reader)?,
+            "mode" => {
+                resource.mode = mode(reader)?;
+                naming(reader, change.naming)?;
+            }
             "values" => resource.values.value = reader.raw_or_repeat(side(&change))?,
             "sensitive_values" => {
                 resource.values.sensitive = if_marking(reader.raw_or_repeat(change.mask)?);

@@ -165,8 +165,12 @@ fn is_bookkeeping(resource_type: &str, steps: &[Step]) -> bool {
 
 /// Whether the path leads to, or into, a read-only attribute that measures use or tells the time.
 fn is_read_only_meter(resource_type: &str, steps: &[Step]) -> bool {
-    let mut holder = Schema::of(resource_type);
+    let is_meter = |name| USAGE.contains(&name) || is_clock(name);
+    if !steps.iter().filter_map(Step::key).any(is_meter) {
+        return false;
+    }
 
+    let mut holder = Schema::of(resource_type);
     for step in steps {
         // A map's keys are people's words, even where the map is read-only.
         if matches!(holder.shape(), None | Some(Shape::Map | Shape::Dynamic)) {
@@ -174,7 +178,6 @@ fn is_read_only_meter(resource_type: &str, steps: &[Step]) -> bool {
         }
 
         holder = holder.step(step);
-        let is_meter = |name| USAGE.contains(&name) || is_clock(name);
         if holder.is_read_only() && step.key().is_some_and(is_meter) {
             return true;
         }

@@ -56,9 +56,12 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
 
 /// Whether it says `kind: Secret`, as the manifest of a Kubernetes Secret does.
 fn is_secret_manifest(text: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), "Secret").any(|at| {
+    memchr::memchr_iter(b'S', text.as_bytes()).any(|at| {
+        let Some(after) = text[at..].strip_prefix("Secret") else {
+            return false;
+        };
         let before = text[..at].trim_end_matches([' ', '"', '\'', ':']);
-        before.ends_with("kind") && !text[at + "Secret".len()..].starts_with(char::is_alphanumeric)
+        before.ends_with("kind") && !after.starts_with(char::is_alphanumeric)
     })
 }
 

@@ -35,6 +35,8 @@ struct Spelling {
 
 struct SpellingIndex {
     prefixes: TextSearch,
+    /// The length of the shortest of them.
+    shortest: usize,
     /// For each prefix, the spellings that start with it, in the order of their texts.
     spellings: Vec<Vec<Spelling>>,
 }
@@ -50,9 +52,6 @@ impl SpellingIndex {
                 alike.push(Spelling { text, mark });
             }
         }
-        if by_prefix.is_empty() {
-            return None;
-        }
 
         let (prefixes, mut spellings): (Vec<_>, Vec<Vec<Spelling>>) = by_prefix.into_iter().unzip();
         for alike in &mut spellings {
@@ -62,6 +61,7 @@ impl SpellingIndex {
         }
 
         Some(SpellingIndex {
+            shortest: prefixes.iter().map(Vec::len).min()?,
             prefixes: TextSearch::new(prefixes),
             spellings,
         })
@@ -113,7 +113,11 @@ impl Copies {
 
     /// Adds to `spans` each place where `text` has a copy of a secret.
     pub fn find(&self, text: &str, weakest: Mark, spans: &mut Spans) {
-        let Some(index) = &self.index else {
+        let Some(index) = self
+            .index
+            .as_ref()
+            .filter(|index| text.len() >= index.shortest)
+        else {
             return;
         };
         let mut covered = 0;

@@ -1,5 +1,7 @@
 //! What a value looks like: words, a pointer, an identifier, or something that a machine drew at random.
 
+use std::sync::LazyLock;
+
 use super::names::is_name_byte;
 use super::words::{
     FLAGS, IDENTIFIER_PREFIXES, MEMBER_KINDS, POINTERS, QUALIFIERS, SECRET_NAME_ENDINGS, TECHNICAL,
@@ -37,6 +39,14 @@ const FOLLOWERS: [&str; 26] = [
     "aeio",
 ];
 
+/// The same, with a bit for each letter.
+static FOLLOWER_BITS: LazyLock<[u32; 26]> =
+    LazyLock::new(|| FOLLOWERS.map(|letters| letters.bytes().map(bit_of).sum()));
+
+fn bit_of(letter: u8) -> u32 {
+    1 << (letter.to_ascii_lowercase() - b'a')
+}
+
 /// How often neighbouring characters are such as words seldom have.
 ///
 /// A pair is odd if it is a letter and a digit, a small letter and then a capital, or two letters that seldom meet.
@@ -55,6 +65,7 @@ pub struct Oddness {
 impl Oddness {
     /// `segment` has only letters and digits.
     pub fn of(segment: &str) -> Oddness {
+        let followers = &*FOLLOWER_BITS;
         let mut oddness = Oddness::default();
 
         for pair in segment.as_bytes().windows(2) {
@@ -62,8 +73,7 @@ impl Oddness {
                 (b'0'..=b'9', b'0'..=b'9') => continue,
                 (b'0'..=b'9', _) | (_, b'0'..=b'9') | (b'a'..=b'z', b'A'..=b'Z') => true,
                 (first, second) => {
-                    let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
-                    !followers.as_bytes().contains(&second.to_ascii_lowercase())
+                    followers[usize::from(first.to_ascii_lowercase() - b'a')] & bit_of(second) == 0
                 }
             };
             oddness.pairs += 1;

@@ -39,25 +39,53 @@ pub enum Role {
     Identifier,
 }
 
-impl Role {
+/// What a name says by itself, whatever stands around it.
+#[derive(Clone, Copy)]
+pub struct Name {
+    pub role: Role,
+    /// It is a word such as `value`, which may have the real name beside it.
+    pub is_bare_value: bool,
+    pub has_capital: bool,
+    pub has_small_letter: bool,
+}
+
+impl Name {
     /// Judges a name, and remembers the answer, since a plan has few names and many values.
-    pub fn of(name: &str) -> Role {
+    pub fn of(name: &str) -> Name {
         thread_local! {
-            static VERDICTS: RefCell<FxHashMap<Box<str>, Role>> = RefCell::default();
+            static VERDICTS: RefCell<FxHashMap<Box<str>, Name>> = RefCell::default();
         }
         if name.len() > LONGEST {
-            return Role::Plain;
+            return Name::with_role(name, Role::Plain);
         }
 
         VERDICTS.with_borrow_mut(|verdicts| {
-            if let Some(role) = verdicts.get(name) {
-                return *role;
+            if let Some(verdict) = verdicts.get(name) {
+                return *verdict;
             }
             if verdicts.len() == REMEMBERED {
                 verdicts.clear();
             }
-            *verdicts.entry(name.into()).or_insert(judge(name))
+
+            let verdict = Name::with_role(name, judge(name));
+            verdicts.insert(name.into(), verdict);
+            verdict
         })
+    }
+
+    fn with_role(name: &str, role: Role) -> Name {
+        Name {
+            role,
+            is_bare_value: PAIR_VALUES.contains(&name),
+            has_capital: name.bytes().any(|byte| byte.is_ascii_uppercase()),
+            has_small_letter: name.bytes().any(|byte| byte.is_ascii_lowercase()),
+        }
+    }
+}
+
+impl Role {
+    pub fn of(name: &str) -> Role {
+        Name::of(name).role
     }
 
     /// Whether the name alone makes a scalar a secret.

@@ -11,7 +11,7 @@
 //! ```
 
 use super::looks;
-use super::names::Role;
+use super::names::{Name, Role};
 use super::words::{
     CALLABLE_URLS, FILE_CONTENT, FILE_NAMES, IDENTIFIER_HOSTS, PAIR_NAMES, PAIR_VALUES,
     PUBLIC_WEB_KEY_FIELDS, SECRET_OBJECT_FIELDS,
@@ -93,23 +93,23 @@ impl Place {
 
     /// The place of the member `name` of a map that stands here.
     pub fn child(self, name: &str) -> Place {
-        let is_bare_value = PAIR_VALUES.contains(&name);
+        let verdict = Name::of(name);
 
         // A provider's names are in lower case. A bare `value` may have a name beside it that is out of sight.
-        let is_users =
-            self.role == Role::FreeForm || name.bytes().any(|byte| byte.is_ascii_uppercase());
+        let is_users = self.role == Role::FreeForm || verdict.has_capital;
         let named_by = match self.named_by {
-            NamedBy::Provider if is_users && !is_bare_value => NamedBy::User,
+            NamedBy::Provider if is_users && !verdict.is_bare_value => NamedBy::User,
             named_by => named_by,
         };
-        Place::new(self.role_of_child(name, is_bare_value), named_by)
+        Place::new(self.role_of_child(name, verdict), named_by)
     }
 
     /// Weighs what `name` says by itself against what this place says of all that is in it.
-    fn role_of_child(self, name: &str, is_bare_value: bool) -> Role {
-        let own = Role::of(name);
+    fn role_of_child(self, name: &str, verdict: Name) -> Role {
+        let own = verdict.role;
+        let is_bare_value = verdict.is_bare_value;
         let says_nothing = matches!(own, Role::Plain | Role::FreeForm | Role::Logins);
-        let is_variable = !name.contains(|letter: char| letter.is_ascii_lowercase());
+        let is_variable = !verdict.has_small_letter;
 
         match (self.role, own) {
             (Role::Content, _) => Role::Content,

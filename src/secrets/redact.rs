@@ -130,9 +130,14 @@ impl Redactor {
 
     /// Redacts the values of one row, which must have been through [`SecretRules::mark`].
     pub fn values(&self, address: &str, path: &Path, values: &Sides<Value>) -> Sides<Redacted> {
+        if values.each().into_iter().all(has_nothing_to_hide) {
+            return values
+                .as_ref()
+                .map(|value| Redacted(value.clone().into_owned()));
+        }
+
         let guessing = self.rules.guessing(address, path);
         let place = Place::of_row(address, path);
-
         let redacted = |value| Redacted(self.value(value, place, guessing));
 
         // Two of the three sides are nearly always equal.
@@ -387,6 +392,15 @@ impl Redactor {
             start = end;
         }
         SafeText::new(&text::inert_cell(&(shown + &address[start..])))
+    }
+}
+
+/// Whether a value has no text and no mark, as those of most noise have not.
+fn has_nothing_to_hide(value: &Value) -> bool {
+    match value {
+        Value::Secret(..) => false,
+        Value::Bool(_) | Value::Unknown => true,
+        _ => value.is_empty(),
     }
 }
 

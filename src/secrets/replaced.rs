@@ -68,6 +68,17 @@ impl Counterparts<'_> {
 
     /// Marks what stands opposite a copy on the other sides of one row.
     fn in_row(&mut self, values: &mut Sides<Value>, weakest: Mark) {
+        // Two of the three sides are nearly always equal.
+        let Sides {
+            state,
+            live,
+            planned,
+        } = &*values;
+        let holds_own_copy = |side| side != live && self.holds_copy(side, weakest);
+        if !self.holds_copy(live, weakest) && !holds_own_copy(state) && !holds_own_copy(planned) {
+            return;
+        }
+
         for side in 0..values.each().len() {
             let Some(holder) = self.holder(values.each()[side], weakest) else {
                 continue;

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 use super::words::TOKEN_PREFIXES;
 
 const BEGIN: &str = "-----BEGIN ";
@@ -13,34 +11,45 @@ const DASHES: &str = "-----";
 const PUBLIC_LABELS: [&str; 3] = ["CERTIFICATE", "PUBLIC", "PARAMETERS"];
 const LONGEST_LABEL: usize = 40;
 
-static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::builder()
-        .kind(Some(AhoCorasickKind::ContiguousNFA))
-        .build(TOKEN_PREFIXES.iter().map(|(prefix, _)| prefix))
-        .expect("a few short patterns")
+/// For each byte, the entries of [`TOKEN_PREFIXES`] that start with it.
+static BY_FIRST_BYTE: LazyLock<Vec<Vec<(&str, usize)>>> = LazyLock::new(|| {
+    let mut index = vec![Vec::new(); 256];
+    for entry @ (prefix, _) in TOKEN_PREFIXES {
+        index[usize::from(prefix.as_bytes()[0])].push(*entry);
+    }
+    index
 });
 
 /// Adds to `spans` each token that starts with a well-known prefix, such as `ghp_`.
 pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
     let mut covered = 0;
+    let mut is_inside_a_word = false;
 
-    for prefix in PREFIXES.find_iter(text) {
-        let is_inside_a_word =
-            text[..prefix.start()].ends_with(|last: char| last.is_ascii_alphanumeric());
-        if prefix.start() < covered || is_inside_a_word {
-            continue;
+    for (start, byte) in text.bytes().enumerate() {
+        if !is_inside_a_word
+            && start >= covered
+            && let Some(length) = token_length(&text.as_bytes()[start..])
+        {
+            covered = start + length;
+            spans.push(start..covered);
         }
+        is_inside_a_word = byte.is_ascii_alphanumeric();
+    }
+}
 
-        let rest = text[prefix.end()..].bytes();
-        let length = rest
-            .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_./+=$".contains(byte))
-            .count();
-        let (_, least) = TOKEN_PREFIXES[prefix.pattern().as_usize()];
-        if length >= least {
-            covered = prefix.end() + length;
-            spans.push(prefix.start()..covered);
+/// The length of the token that `text` starts with, if it starts with one.
+fn token_length(text: &[u8]) -> Option<usize> {
+    let is_token_byte = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_./+=$".contains(byte);
+
+    for (prefix, least) in &BY_FIRST_BYTE[usize::from(text[0])] {
+        if let Some(rest) = text.strip_prefix(prefix.as_bytes()) {
+            let length = rest.iter().take_while(is_token_byte).count();
+            if length >= *least {
+                return Some(prefix.len() + length);
+            }
         }
     }
+    None
 }
 
 /// From `-----BEGIN` to the end of `-----END …-----`, or else to the next block.

@@ -62,10 +62,11 @@ impl<'s> Locator<'s> {
     /// Follows `path` from `root`, whose value in the plan is `planned`.
     pub fn locate(&mut self, root: &Trace<'s>, mut planned: &Value, path: &[Step]) -> Located<'s> {
         let mut located = Located {
-            trail: vec![root.clone()],
+            trail: Vec::with_capacity(path.len() + 1),
             keys: Some(Vec::new()),
             end: Presence::Found,
         };
+        located.trail.push(root.clone());
 
         for step in path {
             let next = match step {

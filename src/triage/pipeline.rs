@@ -229,10 +229,11 @@ fn classify<'a>(
     resources: &'a [Resource<'a, 'a>],
     classifier: &Classifier<'_, 'a>,
 ) -> Vec<ResourceRows<'a>> {
-    let rows_of = |resource: &'a Resource<'a, 'a>| ResourceRows {
-        address: &resource.change.address,
-        raw_rows: classifier.resource(resource, &guess::mark_by_structure),
-        resource: Some(resource),
+    let rows_of = |resource: &'a Resource<'a, 'a>| {
+        ResourceRows::of(
+            resource,
+            classifier.resource(resource, &guess::mark_by_structure),
+        )
     };
     resources.iter().map(rows_of).collect()
 }
@@ -274,7 +275,8 @@ struct Classified<'a> {
 }
 
 impl<'a> Classified<'a> {
-    /// Marks what names give away, and collects all that is marked.
+    /// Does what needs only one resource while its rows are in the cache: marks what names give away,
+    /// collects all that is marked, and notes the diagnoses that are possible.
     fn marked(mut rows: Vec<ResourceRows<'a>>, rules: &SecretRules) -> Classified<'a> {
         let mut secrets = SecretSet::default();
 
@@ -285,6 +287,7 @@ impl<'a> Classified<'a> {
                     secrets.gather(value);
                 }
             }
+            resource_rows.possible_diagnoses = diagnose::possible(resource_rows);
         }
         Classified { rows, secrets }
     }

@@ -2,6 +2,8 @@
 //!
 //! A person can cause the same row, so it fails the gate as before. Only the advice differs.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 
 use super::objects::{field, scalars};
@@ -50,13 +52,22 @@ pub fn diagnose(found: &mut ResourceRows) {
 
 /// The causes that are listed for the row's attribute.
 fn causes_at(resource_type: &str, row: &RawRow) -> impl Iterator<Item = &'static KnownCause> {
-    KNOWN_CAUSES.iter().filter(move |cause| {
-        // The root is tried first, since spelling the whole path of every row would be slow.
-        let root = || cause.attribute.split(['.', '[']).next().unwrap_or_default();
-        fit(cause.resource_type, resource_type).is_some()
-            && fit(root(), row.path.root()).is_some()
+    /// The first name in each cause's attribute. Spelling the whole path of every row would be slow.
+    static ROOTS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let roots = KNOWN_CAUSES
+            .iter()
+            .filter_map(|cause| cause.attribute.split(['.', '[']).next());
+        roots.collect()
+    });
+
+    let own_root = row.path.root();
+    let causes = KNOWN_CAUSES.iter().zip(&*ROOTS);
+    let fitting = causes.filter(move |(cause, root)| {
+        fit(root, own_root).is_some()
+            && fit(cause.resource_type, resource_type).is_some()
             && fit(cause.attribute, &path::without_positions(&row.path.text())).is_some()
-    })
+    });
+    fitting.map(|(cause, _)| cause)
 }
 
 /// How many rows each block has, by the block's path.

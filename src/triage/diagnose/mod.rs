@@ -195,14 +195,12 @@ const DIAGNOSES: &[Diagnoser] = &[
 ];
 
 /// Some of [`DIAGNOSES`], with one bit for each position there.
-type DiagnosisSet = u32;
+pub type DiagnosisSet = u32;
 const _: () = assert!(DIAGNOSES.len() <= DiagnosisSet::BITS as usize);
 
-/// Runs every diagnosis.
-///
-/// Most rows get none, so the rows are read once, on all threads, to find each one's candidates.
+/// Runs every diagnosis, on the resources for which it is [`possible`].
 pub fn all<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [ResourceRows<'a>]) {
-    let possible = parallel::map_all(by_resource, possible_diagnoses);
+    let possible = Vec::from_iter(by_resource.iter().map(|found| found.possible_diagnoses));
     let possible_anywhere = possible.iter().fold(0, |all, set| all | set);
 
     for (position, diagnoser) in DIAGNOSES.iter().enumerate() {
@@ -227,8 +225,8 @@ pub fn all<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [ResourceRo
     }
 }
 
-/// The diagnoses for which a resource has a candidate row.
-fn possible_diagnoses(found: &ResourceRows) -> DiagnosisSet {
+/// The diagnoses for which a resource has a candidate row. Most rows get none.
+pub fn possible(found: &ResourceRows) -> DiagnosisSet {
     let resource_type = Address::type_of(found.address);
     let mut possible = 0;
 
