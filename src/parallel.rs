@@ -85,6 +85,15 @@ pub fn beside<T: Send>(
     result
 }
 
+/// Leaves a `chore` on so many `bytes` of a text to another thread, and does not wait for it.
+pub fn meanwhile(bytes: usize, chore: impl FnOnce() + Send + 'static) {
+    if takes_threads(bytes / ITEM_BYTES) {
+        rayon::spawn(chore);
+    } else {
+        chore();
+    }
+}
+
 /// Maps items that are each little work.
 pub fn map_all<'i, I: Sync, T: Send>(
     items: &'i [I],
@@ -179,12 +188,19 @@ fn small_batch_size(items: usize) -> usize {
         .min(MOST_AT_ONCE)
 }
 
-/// Freeing many small values takes as long as making them. After the only job, the exit does it.
-pub fn drop_all<T: Send>(items: Vec<T>) {
+/// Frees `value`, unless the program is about to end. That takes as long as making it did.
+pub fn discard<T>(value: T) {
     if IS_ONLY_JOB.load(Ordering::Relaxed) {
-        std::mem::forget(items);
-    } else if takes_threads(items.len()) {
+        std::mem::forget(value);
+    }
+}
+
+/// The same for many items, on all threads.
+pub fn discard_all<T: Send>(items: Vec<T>) {
+    if !IS_ONLY_JOB.load(Ordering::Relaxed) && takes_threads(items.len()) {
         items.into_par_iter().for_each(drop);
+    } else {
+        discard(items);
     }
 }
 

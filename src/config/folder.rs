@@ -62,7 +62,9 @@ pub fn files_in(dir: &Path) -> io::Result<BTreeMap<String, PathBuf>> {
     for entry in fs::read_dir(dir)? {
         let entry = entry?;
         let path = entry.path();
-        if entry.file_type()?.is_file() || !path.is_dir() {
+        let kind = entry.file_type()?;
+        let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
+        if !is_folder {
             by_name.insert(entry.file_name().to_string_lossy().into_owned(), path);
         }
     }

@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use memmap2::Mmap;
@@ -47,7 +48,7 @@ pub struct Input {
 
 enum Bytes {
     Read(Vec<u8>),
-    Mapped(Mmap),
+    Mapped(Arc<Mmap>),
 }
 
 impl Input {
@@ -77,7 +78,7 @@ impl Input {
         let map = unsafe { Mmap::map(&file) }.with_context(|| format!("cannot read {name}"))?;
         Ok(Input {
             name,
-            bytes: Bytes::Mapped(map),
+            bytes: Bytes::Mapped(Arc::new(map)),
         })
     }
 
@@ -116,17 +117,9 @@ impl Input {
 
     /// Gives back the memory of a part of a large plan, until it is read again. Text that is no part
     /// of a mapped file stays.
-    #[cfg_attr(not(unix), allow(unused_variables))]
     pub fn release(&self, part: &str) {
-        if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part))
-            && tuning::is_large_plan(map.len() as u64)
-        {
-            // SAFETY: the pages of a read-only map of a file are read from it again if they are touched.
-            #[cfg(unix)]
-            let _ = unsafe {
-                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len())
-            };
-            tuning::past_the_peak();
+        if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part)) {
+            tuning::release(map, offset, part.len());
         }
     }
 

@@ -1,5 +1,7 @@
 //! Hints to Linux that make large inputs quicker or smaller. None changes a result, so any may fail.
 
+use std::sync::Arc;
+
 use memmap2::Mmap;
 
 use super::MIB;
@@ -27,13 +29,22 @@ pub fn expect_streamed_plan_of(size: u64) {
     allow_huge_pages(size >= SMALL_PLAN);
 }
 
-pub fn is_large_plan(size: u64) -> bool {
-    size >= LARGE_PLAN
-}
+/// Gives back a part of a large plan, which is then past the peak.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn release(map: &Arc<Mmap>, offset: usize, length: usize) {
+    if (map.len() as u64) < LARGE_PLAN {
+        return;
+    }
 
-/// For when much of a large plan's memory has been given back.
-pub fn past_the_peak() {
-    allow_huge_pages(true);
+    let map = map.clone();
+    parallel::meanwhile(length, move || {
+        // SAFETY: the pages of a read-only map of a file are read from it again if they are touched.
+        #[cfg(unix)]
+        let _ = unsafe {
+            map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, length)
+        };
+        allow_huge_pages(true);
+    });
 }
 
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]

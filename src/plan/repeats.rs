@@ -27,9 +27,13 @@ pub struct Expected<'a> {
     pub naming: &'a str,
 }
 
-/// What has been read of each object, by the hash of its address.
+/// What has been read of each object.
 #[derive(Default)]
-pub struct Repeats<'a>(FxHashMap<u64, Expected<'a>>);
+pub struct Repeats<'a> {
+    expected: Vec<Expected<'a>>,
+    /// Their positions, by the hash of their address. Apart from them, this fits the processor's cache.
+    positions: FxHashMap<u32, u32>,
+}
 
 impl<'a> Repeats<'a> {
     pub fn of<'c>(changes: impl Iterator<Item = &'c Change<'a>> + Clone) -> Repeats<'a>
@@ -37,22 +41,32 @@ impl<'a> Repeats<'a> {
         'a: 'c,
     {
         let count = changes.clone().count();
-        let mut by_address = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
+        let mut expected = Vec::with_capacity(count);
+        let mut positions = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
 
-        for change in changes {
-            let expected = Expected {
+        for (position, change) in (0..).zip(changes) {
+            positions.insert(hash(&change.address), position);
+            expected.push(Expected {
                 before: change.before.value,
                 after: change.after.value,
                 mask: change.written_mask,
                 naming: change.written_naming,
-            };
-            by_address.insert(FxBuildHasher.hash_one(&*change.address), expected);
+            });
         }
-        Repeats(by_address)
+        Repeats {
+            expected,
+            positions,
+        }
     }
 
     pub fn at(&self, address: &str) -> Expected<'a> {
-        let found = self.0.get(&FxBuildHasher.hash_one(address));
-        found.copied().unwrap_or_default()
+        let position = self.positions.get(&hash(address));
+        position.map_or_else(Expected::default, |&position| {
+            self.expected[position as usize]
+        })
     }
+}
+
+fn hash(address: &str) -> u32 {
+    FxBuildHasher.hash_one(address) as u32
 }

@@ -12,7 +12,6 @@ use super::repeats::Repeats;
 use super::sections::LikelySections;
 use super::{Plan, entries, state};
 use crate::model::json::Reader;
-use crate::parallel;
 
 /// The top-level keys that this release reads, or knows to hold no work for apply.
 pub const KNOWN_KEYS: &[&str] = &[
@@ -38,7 +37,7 @@ pub const KNOWN_KEYS: &[&str] = &[
 ];
 
 /// Is given each large part of a plan's text of which little or nothing is read again.
-pub type Release<'r> = &'r (dyn Fn(&str) + Sync);
+pub type Release<'r> = &'r dyn Fn(&str);
 
 /// What is done with a text before the pass from the top.
 pub struct HeadStart<'a> {
@@ -73,20 +72,13 @@ pub fn scan<'a>(
     head_start: &mut HeadStart<'a>,
     release: Release,
 ) -> JiterResult<()> {
-    let mut done_with = None;
-
     reader.object(|reader, key| {
         plan.keys.push(key.clone());
         let from = reader.rest();
-
-        let mut read = || section(reader, &key, plan, head_start);
-        match done_with.take() {
-            Some(part) => parallel::beside(str::len(part), read, || release(part))?,
-            None => read()?,
-        }
+        section(reader, &key, plan, head_start)?;
 
         if key == "planned_values" || key == "prior_state" {
-            done_with = Some(reader.since(from));
+            release(reader.since(from));
         }
         Ok(())
     })

@@ -346,9 +346,10 @@ pub fn fit<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
     let pairs = pattern.bytes().zip(name.bytes());
     let shared = pairs.take_while(|(a, b)| a == b && *a != b'*').count();
 
-    match pattern.get(shared..)?.strip_prefix('*') {
-        Some(end) => name[shared..].strip_suffix(end),
-        None => (pattern == name).then_some(""),
+    match pattern.as_bytes().get(shared) {
+        Some(b'*') => name[shared..].strip_suffix(&pattern[shared + 1..]),
+        None if shared == name.len() => Some(""),
+        _ => None,
     }
 }
 

@@ -14,6 +14,7 @@ pub mod terminal;
 mod tsv;
 
 use crate::gate::Exit;
+use crate::parallel;
 use crate::report::elsewhere::{self, Checkout};
 use crate::report::estate::EstateView;
 use crate::report::saved::SavedShard;
@@ -83,10 +84,7 @@ impl Style {
             }
         };
 
-        // The program is about to end, and freeing a large report takes as long as printing it.
-        if !self.several_stacks {
-            std::mem::forget(report);
-        }
+        parallel::discard(report);
         rendered
     }
 

@@ -1,7 +1,7 @@
 //! Collecting the secrets that are in no row, since a row can still hold a copy of one.
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ordinary::{Stored, existing_or_planned};
 use super::place::Place;
@@ -72,11 +72,14 @@ fn add_marked(side: Masked, secrets: &mut SecretSet, stored: &mut Stored) {
     }
 }
 
-/// Each value in which something is marked. One that repeats the one before it is left out.
+/// Each value in which something is marked. One that repeats the one before it is left out, and so
+/// is the very same slice of a plan.
 fn masked_sides<'a>(plans: &Plans<'a>, coverage: Coverage) -> Vec<Masked<'a>> {
     let mut sides = Vec::new();
+    let mut slices = FxHashSet::default();
     let mut add = |side: Masked<'a>| {
-        if !side.sensitive.is_null() && sides.last() != Some(&side) {
+        let slice = [side.value, side.sensitive].map(|raw| std::ptr::from_ref(raw.text()));
+        if !side.sensitive.is_null() && sides.last() != Some(&side) && slices.insert(slice) {
             sides.push(side);
         }
     };

@@ -11,6 +11,7 @@ mod commands;
 mod copies;
 mod format_1;
 pub mod guess;
+mod harmless;
 mod looks;
 mod names;
 pub mod numbered;

@@ -12,7 +12,7 @@ const LONGEST: usize = 128;
 const REMEMBERED: usize = 1 << 14;
 
 /// What a name says of the value under it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// All of it is secret, whatever the names inside: a Kubernetes Secret's `data`.
     Content,

@@ -23,7 +23,7 @@ const SHORTEST_SUSPECT: usize = 6;
 const SHORTEST_PHRASE: usize = 12;
 
 /// Who chose the names on the way to a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum NamedBy {
     /// A provider, which would have marked a secret.
     Provider,
@@ -34,7 +34,7 @@ enum NamedBy {
 }
 
 /// What the names on the way to a value say of it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     role: Role,
     named_by: NamedBy,

@@ -8,11 +8,12 @@ use std::sync::OnceLock;
 
 use super::copies::Copies;
 use super::format_1::Format1;
+use super::harmless::HarmlessTexts;
 use super::numbered::Numbers;
 use super::place::Place;
 use super::replaced::Counterparts;
 use super::scan::{self, Guessing};
-use super::spans;
+use super::spans::{self, Spans};
 use super::{SafeText, SecretRules, SecretSet, collect, guess, names};
 use crate::config::Config;
 use crate::document::{self, escapes};
@@ -60,6 +61,7 @@ impl Redacted {
 #[derive(Default)]
 pub struct Redactor {
     copies: Copies,
+    harmless: HarmlessTexts,
     rules: SecretRules,
     /// Marked values that are no secrets. Only format 1 hid their copies.
     ordinary: Vec<String>,
@@ -72,6 +74,7 @@ impl Redactor {
             ordinary: secrets.ordinary(),
             copies_of_ordinary: OnceLock::new(),
             copies: Copies::new(secrets.into_marks()),
+            harmless: HarmlessTexts::default(),
             rules: rules.clone(),
         }
     }
@@ -92,6 +95,7 @@ impl Redactor {
             secrets.remove(text);
         }
         self.copies.add(secrets);
+        self.harmless = HarmlessTexts::default();
     }
 
     /// The ways in which format 1 may have hidden this plan. Whether it made today's guesses is not known.
@@ -206,12 +210,17 @@ impl Redactor {
     }
 
     fn text<'t>(&self, text: &'t str, place: Place, guessing: Guessing) -> Cow<'t, str> {
-        let shown = spans::hide(text, &scan::find(text, place, &self.copies, guessing));
+        let shown = spans::hide(text, &self.secrets_in(text, place, guessing));
         if self.copies.is_escaped_in(&shown, guessing.weakest_mark()) {
             HIDDEN.into()
         } else {
             shown
         }
+    }
+
+    fn secrets_in(&self, text: &str, place: Place, guessing: Guessing) -> Spans {
+        let scan = || scan::find(text, place, &self.copies, guessing);
+        self.harmless.or_scan(text, place, guessing, scan)
     }
 
     /// Whether a string that stands in `place` would not be shown whole.
@@ -261,7 +270,7 @@ impl Redactor {
                 return None;
             }
 
-            let secrets = scan::find(text, place, &self.copies, guessing);
+            let secrets = self.secrets_in(text, place, guessing);
             let mut shown = numbers.hide(text, &secrets);
             if body.is_some() {
                 secrets_in_bodies.push(secrets.len());
@@ -346,7 +355,7 @@ impl Redactor {
             .rsplit_once(DIGEST_SIGN)
             .filter(|(start, _)| start.contains(HIDDEN));
         let text = hidden_before.map_or(key, |(start, _)| start);
-        let mut spans = scan::find(text, Place::IDENTIFIER, &self.copies, Guessing::On);
+        let mut spans = self.secrets_in(text, Place::IDENTIFIER, Guessing::On);
         spans.retain(|span| !names::is_plain_key(&text[span.clone()]));
         if spans.is_empty() {
             return key.into();

@@ -28,7 +28,7 @@ const SHORTEST: usize = 6;
 const SLASHES: usize = 8;
 
 /// Whether guesses from names and looks apply, which `[secrets] show` can lift.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Guessing {
     On,
     Lifted,

@@ -83,10 +83,10 @@ impl Analysis<'_> {
         row_order::rows(&self.by_resource, &self.redactor, |_| {})
     }
 
-    /// Makes the triage of a run that has no record, and frees the raw rows on all threads.
+    /// Makes the triage of a run that has no record.
     pub fn into_triage(self) -> Triage {
         let triage = self.triage(self.rows(), LiveObjects::default());
-        parallel::drop_all(self.by_resource);
+        parallel::discard_all(self.by_resource);
         triage
     }
 

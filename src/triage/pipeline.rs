@@ -46,21 +46,38 @@ pub fn analyse<T>(
 ) -> Result<T> {
     let texts = inputs.plans.decode()?;
     let plans = Plans::read(&texts)?;
+    let result = analyse_plans(&plans, inputs, dir, rules, then);
+
+    parallel::discard(plans);
+    result
+}
+
+/// Steps that keep only one thread busy are paired with a search for secrets, which needs no rows.
+fn analyse_plans<'a, T>(
+    plans: &'a Plans<'a>,
+    inputs: &Inputs,
+    dir: Option<&Path>,
+    rules: &SecretRules,
+    then: impl FnOnce(Analysis) -> Result<T>,
+) -> Result<T> {
     let main = plans.main();
     let resources = plans.resources();
 
-    let (plan_config, named_secrets) = parallel::both(
-        main.changes.len(),
-        || PlanConfig::read(main.configuration, &blocks_of(&resources)),
-        || collect::named_secrets(main),
-    );
-    let config = load_config(dir, inputs, main, &plan_config);
-    let coverage = coverage(inputs, &plans, &plan_config, &config);
+    let read_code = || {
+        let plan_config = PlanConfig::read(main.configuration, &blocks_of(&resources));
+        let config = load_config(dir, inputs, main, &plan_config);
+        let coverage = coverage(inputs, plans, &plan_config, &config);
+        (plan_config, config, coverage)
+    };
+    let ((plan_config, config, coverage), named_secrets) =
+        parallel::both(main.changes.len(), read_code, || {
+            collect::named_secrets(main)
+        });
 
     let variables = main.variables.value();
     let plan_values = PlanValues::new(main);
     let evidence = diagnose::DiagnosisContext {
-        plans: &plans,
+        plans,
         objects: diagnose::ManagedObjects::of(main),
         config: config.usable(),
         plan_config: &plan_config,
@@ -68,28 +85,25 @@ pub fn analyse<T>(
         plan_values: &plan_values,
     };
 
-    let (classified, marked_secrets) = parallel::both(
-        main.changes.len(),
-        || classify_all(&resources, &evidence, &inputs.schemas, rules),
-        || collect::marked_secrets(&plans, &plan_config, config.usable(), coverage),
-    );
-    let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
-    let secrets = classified
-        .secrets
-        .merge(marked_secrets)
-        .merge(named_secrets)
-        .merge(listed);
-
+    let classified = classify_all(&resources, &evidence, &inputs.schemas, rules);
     let mut by_resource = classified.rows;
-    let ((), mut redactor) = parallel::both(
-        main.changes.len(),
-        || diagnose::all(&evidence, &mut by_resource),
-        || Redactor::new(secrets.with_other_spellings(&plans), rules),
-    );
+
+    let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
+    let redactor = || {
+        let marked = collect::marked_secrets(plans, &plan_config, config.usable(), coverage);
+        let secrets = classified
+            .secrets
+            .merge(marked)
+            .merge(named_secrets)
+            .merge(listed);
+        Redactor::new(secrets.with_other_spellings(plans), rules)
+    };
+    let diagnose = || diagnose::all(&evidence, &mut by_resource);
+    let ((), mut redactor) = parallel::both(main.changes.len(), diagnose, redactor);
     hide_counterparts(&mut by_resource, &mut redactor);
 
     then(Analysis {
-        plans: &plans,
+        plans,
         plan_config: &plan_config,
         is_fresh: inputs.is_fresh,
         schemas: &inputs.schemas,

@@ -14,6 +14,7 @@ use crate::parallel;
 use crate::secrets::Redactor;
 
 /// A raw row, with the position of its resource.
+#[derive(Clone, Copy)]
 struct Source<'r, 'a> {
     resource: usize,
     /// A copy of the raw row's, which spares a look at it.
@@ -71,16 +72,25 @@ pub fn rows(
 
 /// Lists the raw rows by impact, and within one impact in the order that they have.
 fn worst_impact_first<'r, 'a>(by_resource: &'r [ResourceRows<'a>]) -> Vec<Source<'r, 'a>> {
-    let mut by_impact: Vec<Vec<Source>> = Impact::iter().map(|_| Vec::new()).collect();
-
-    for (resource, found) in by_resource.iter().enumerate() {
-        for raw in &found.raw_rows {
-            by_impact[raw.impact as usize].push(Source {
-                resource,
-                impact: raw.impact,
-                raw,
-            });
+    let positions = Vec::from_iter(0..by_resource.len());
+    let batches = parallel::map_batches(&positions, |positions| {
+        let mut by_impact: Vec<Vec<Source>> = Impact::iter().map(|_| Vec::new()).collect();
+        for &resource in positions {
+            for raw in &by_resource[resource].raw_rows {
+                let impact = raw.impact;
+                by_impact[impact as usize].push(Source {
+                    resource,
+                    impact,
+                    raw,
+                });
+            }
         }
+        by_impact
+    });
+
+    let mut in_order = Vec::new();
+    for impact in Impact::iter() {
+        in_order.extend(batches.iter().map(|batch| &batch[impact as usize][..]));
     }
-    by_impact.into_iter().flatten().collect()
+    in_order.concat()
 }

@@ -84,12 +84,9 @@ fn diagnose_version(raw: &mut RawRow, reach: UpgradeLimit) {
 
 /// The entry that lists this attribute as a version that a platform may upgrade.
 fn kind_of(resource_type: &str, attribute: &Path) -> Option<&'static SelfUpgrading> {
-    if !attribute.last_key().contains("version") {
-        return None;
-    }
-
     SELF_UPGRADING.iter().find(|kind| {
         kind.resource_type == resource_type
+            && attribute.last_key().contains("version")
             && kind
                 .versions
                 .contains(&&*path::without_positions(&attribute.text()))

@@ -114,6 +114,11 @@ fn is_new_ending(row: &RawRow, part: &Node) -> bool {
 
 fn is_one_file_in_two_folders(row: &RawRow) -> bool {
     let sides = row.values.as_ref();
-    let names = sides.map(|side| Some(side.as_str()?.rsplit_once(['/', '\\'])?.1));
-    names.live.is_some() && names.live == names.planned
+    file_name(sides.live).is_some_and(|name| Some(name) == file_name(sides.planned))
+}
+
+fn file_name<'v>(path: &'v Value) -> Option<&'v str> {
+    let path = path.as_str()?;
+    let separator = memchr::memrchr2(b'/', b'\\', path.as_bytes())?;
+    Some(&path[separator + 1..])
 }

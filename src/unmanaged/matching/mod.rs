@@ -291,7 +291,7 @@ impl Matcher {
             objects.push(rules.part(part, parent));
         }
 
-        parallel::drop_all(self.objects);
+        parallel::discard_all(self.objects);
         (objects, self.addresses)
     }
 

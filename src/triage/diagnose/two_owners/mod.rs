@@ -132,13 +132,15 @@ impl<'c, 'a> Owners<'c, 'a> {
         let values = LazyCell::new(|| resource.whole());
         let address = found.address;
         let resource_type = Address::type_of(address);
+        let is_holder = self.held_by(resource_type).next().is_some();
+        let is_part = self.managed_by(resource_type).next().is_some();
 
         for row in &mut found.raw_rows {
-            if may_be_held(row) && self.held_in(resource_type, row).next().is_some() {
+            if is_holder && may_be_held(row) && self.held_in(resource_type, row).next().is_some() {
                 let values = &values.live;
                 self.diagnose_holder(LocatedObject { address, values }, row);
             }
-            if is_undone(row) && self.managed_by(resource_type).next().is_some() {
+            if is_part && is_undone(row) {
                 let values = &values.state;
                 self.diagnose_part(context, LocatedObject { address, values }, row);
             }
@@ -151,15 +153,16 @@ impl<'c, 'a> Owners<'c, 'a> {
         resource_type: &str,
         row: &RawRow,
     ) -> impl Iterator<Item = &SettingIndex<'c, 'a>> {
-        self.settings
-            .iter()
-            .filter(move |SettingIndex { shared, .. }| {
-                shared.attribute == attribute_of(row)
-                    && shared
-                        .holders
-                        .iter()
-                        .any(|holder| fit(holder, resource_type).is_some())
-            })
+        let settings = self.held_by(resource_type);
+        settings.filter(|setting| setting.shared.attribute == attribute_of(row))
+    }
+
+    /// The settings that a resource of this type holds in any attribute.
+    fn held_by(&self, resource_type: &str) -> impl Iterator<Item = &SettingIndex<'c, 'a>> {
+        self.settings.iter().filter(move |setting| {
+            let mut holders = setting.shared.holders.iter();
+            holders.any(|holder| fit(holder, resource_type).is_some())
+        })
     }
 
     /// The settings that a resource of this type is a part of.
