@@ -141,6 +141,7 @@ pub fn map_batches_with<'i, I: Sync, Tool, T: Send>(
         while let Some((position, batch)) = next_batch() {
             results.push((position, each(&tool, batch)));
         }
+        discard(tool);
         results
     };
 

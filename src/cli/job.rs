@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 
 use super::args::MorePlans;
 use crate::files::Input;
+use crate::parallel;
 use crate::plan::{Extent, PlanSet};
 use crate::stack::{Stack, plan_folder};
 use crate::terraform::PlanArguments;
@@ -61,7 +62,7 @@ impl<'a> Job<'a> {
             PlanSource::NotNeeded => bail!("no plan was given"),
         };
 
-        self.analyse_inputs(&inputs, |analysis| {
+        let result = self.analyse_inputs(&inputs, |analysis| {
             if let PlanSource::Run {
                 keep_in: Some(folder),
                 ..
@@ -71,7 +72,11 @@ impl<'a> Job<'a> {
                 plan_folder::keep(&inputs.plans, inputs.at_best, is_refreshed, folder)?;
             }
             then(analysis)
-        })
+        });
+
+        let size = inputs.plans.iter().map(|input| input.bytes().len()).sum();
+        parallel::meanwhile(size, move || drop(inputs));
+        result
     }
 
     pub fn analyse_inputs<T>(

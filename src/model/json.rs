@@ -12,6 +12,8 @@ const MEMBER_BYTES: usize = 24;
 /// A long object more likely has a few long values than very many members.
 const MOST_RESERVED_MEMBERS: usize = 64;
 
+const LIKELY_LONGEST_KEY: usize = 32;
+
 /// Room for most nested blocks.
 const LIKELY_MEMBERS: usize = 8;
 /// Most lists are a single nested block.
@@ -439,7 +441,16 @@ fn key<'a>(text: &'a str, written: &[u8]) -> Cow<'a, str> {
     let start = written.as_ptr().addr() - text.as_ptr().addr();
     let end = start + written.len();
 
-    if written.contains(&b'\\') {
+    // A fixed number of bytes is searched at once, where the key's own are gone over one by one.
+    let window = text.as_bytes()[start..].first_chunk::<LIKELY_LONGEST_KEY>();
+    let is_clear = |window: &[u8; _]| {
+        window
+            .iter()
+            .fold(true, |clear, byte| clear & (*byte != b'\\'))
+    };
+    let is_surely_plain = written.len() <= LIKELY_LONGEST_KEY && window.is_some_and(is_clear);
+
+    if !is_surely_plain && written.contains(&b'\\') {
         unescaped(&text[start - 1..=end])
     } else {
         Cow::Borrowed(&text[start..end])

@@ -16,9 +16,10 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use jiter::JiterResult;
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use crate::model::json::Reader;
 use crate::parallel;
@@ -27,7 +28,7 @@ use crate::parallel;
 const PIECE_BYTES: usize = 96 << 10;
 
 /// Terraform starts each entry with this key.
-const FIRST_KEY: &str = "\"address\":";
+static FIRST_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""address":"#));
 /// One of these comes next. A module has an address too, and so have many blocks.
 const SECOND_KEYS: [&str; 3] = ["mode", "module_address", "previous_address"];
 
@@ -116,7 +117,7 @@ fn runs_in<'a, Entry>(
 fn likely_entry(section: &str, piece: Range<usize>) -> Option<usize> {
     let text = &section[piece.clone()];
 
-    for key_start in memmem::find_iter(text.as_bytes(), FIRST_KEY) {
+    for key_start in FIRST_KEY.find_iter(text.as_bytes()) {
         let Some(before_brace) = text[..key_start].trim_end().strip_suffix('{') else {
             continue;
         };

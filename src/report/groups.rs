@@ -162,27 +162,30 @@ impl Judged {
             || self.sort_out(noise),
             || self.root_causes(),
         );
-        let RowsToFold {
-            mut shown,
-            mut effects,
-        } = sorted;
+        let RowsToFold { mut shown, effects } = sorted;
 
-        if !effects.is_empty() {
-            // An effect whose cause has no row here cannot be counted under it.
-            let is_orphan = |at: &mut usize| !root_causes.contains_key(&*self.rows[*at].address);
-            shown.extend(
-                effects
-                    .extract_if(.., is_orphan)
-                    .map(|at| self.placement(at)),
-            );
+        // An effect whose cause has no row here cannot be counted under it.
+        let mut counted = Vec::new();
+        let mut has_orphans = false;
+        for of_one_resource in
+            effects.chunk_by(|a, b| self.rows[*a].address == self.rows[*b].address)
+        {
+            if root_causes.contains_key(&*self.rows[of_one_resource[0]].address) {
+                counted.push(of_one_resource);
+            } else {
+                shown.extend(of_one_resource.iter().map(|at| self.placement(*at)));
+                has_orphans = true;
+            }
+        }
+        if has_orphans {
             shown.sort_by_key(|placement| placement.position);
         }
 
         let mut topics = parallel::map_all(&by_cause(shown), |placements| self.topic(placements));
         topics.sort_by_key(|topic| (topic.section, topic.severity));
 
-        if !effects.is_empty() {
-            self.add_effects(&mut topics, &effects, &root_causes);
+        if !counted.is_empty() {
+            self.add_effects(&mut topics, &counted, &root_causes);
         }
         topics
     }
@@ -200,6 +203,7 @@ impl Judged {
         let positions = Vec::from_iter(0..self.rows.len());
         let batches = parallel::map_batches(&positions, |positions| {
             let mut sorted = RowsToFold::default();
+            sorted.shown.reserve(positions.len());
             for &position in positions {
                 let row = &self.rows[position];
                 if row.is_mere_effect() {
@@ -259,7 +263,7 @@ impl Judged {
     fn add_effects(
         &self,
         topics: &mut [Topic],
-        effects: &[usize],
+        by_resource: &[&[usize]],
         root_causes: &FxHashMap<&str, &str>,
     ) {
         let mut groups: Vec<&mut RowGroup> = topics
@@ -267,33 +271,34 @@ impl Judged {
             .flat_map(|topic| &mut topic.groups)
             .collect();
 
-        let mut group_of: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut group_of = FxHashMap::with_capacity_and_hasher(root_causes.len(), FxBuildHasher);
         for (index, group) in groups.iter().enumerate() {
             for row in group.rows.iter().map(|&position| &self.rows[position]) {
                 if row.is_cause() {
-                    group_of.entry(&row.address).or_insert(index);
+                    group_of.entry(&*row.address).or_insert(index);
                 }
             }
         }
 
-        for &position in effects {
-            let row = &self.rows[position];
-            let is_downstream = row.reason == Reason::Upstream;
+        for effects in by_resource {
+            let address: &str = &self.rows[effects[0]].address;
+            let own_group = group_of.get(address);
 
-            let index = match group_of.get(&*row.address) {
-                Some(own) if !is_downstream => *own,
-                _ => {
+            for &position in *effects {
+                let row = &self.rows[position];
+                let group_of_cause = || {
                     let cause = row
                         .causes
                         .iter()
                         .find_map(|cause| root_causes.get(&**cause));
-                    group_of[cause.unwrap_or(&root_causes[&*row.address])]
+                    group_of[cause.unwrap_or(&root_causes[address])]
+                };
+
+                if row.reason == Reason::Upstream {
+                    groups[group_of_cause()].downstream.push(position);
+                } else {
+                    groups[own_group.copied().unwrap_or_else(group_of_cause)].effects += 1;
                 }
-            };
-            if is_downstream {
-                groups[index].downstream.push(position);
-            } else {
-                groups[index].effects += 1;
             }
         }
     }

@@ -8,6 +8,7 @@ use super::section::Section;
 use super::summary::Summary;
 use crate::gate::{Exit, Verdict};
 use crate::model::text;
+use crate::parallel;
 use crate::stack::OTHER_CODE;
 use crate::trace::Origin;
 use crate::triage::Reason;
@@ -33,12 +34,15 @@ pub struct StackView {
 impl StackView {
     pub fn of(mut report: Report) -> StackView {
         let is_check = report.verdict.is_some();
-        let summary = Summary::of(&report);
+        let (summary, context) = parallel::both(
+            report.rows.len(),
+            || Summary::of(&report),
+            || report.context(),
+        );
         let exit = report.exit();
         let check = report.verdict.as_ref().map(Verdict::command);
         let warnings = report.warnings().cloned().collect();
 
-        let context = report.context();
         report.rows.append(&mut report.passed);
         let judged = Judged {
             rows: report.rows,

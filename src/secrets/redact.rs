@@ -48,10 +48,13 @@ impl Redacted {
 
     /// Whether any of it was hidden.
     pub(crate) fn hides(&self) -> bool {
+        // The search for one character is much the quicker, and rules out most texts.
+        let has_placeholder = |text: &str| text.contains('(') && text.contains(HIDDEN);
+
         self.any(&|value| match value {
             Value::Hidden => true,
-            Value::String(text) => text.contains(HIDDEN),
-            Value::Map(members) => members.iter().any(|(key, _)| key.contains(HIDDEN)),
+            Value::String(text) => has_placeholder(text),
+            Value::Map(members) => members.iter().any(|(key, _)| has_placeholder(key)),
             _ => false,
         })
     }

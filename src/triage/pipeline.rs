@@ -67,9 +67,9 @@ fn analyse_plans<'a, T>(
         let plan_config = PlanConfig::read(main.configuration, &blocks_of(&resources));
         let config = load_config(dir, inputs, main, &plan_config);
         let coverage = coverage(inputs, plans, &plan_config, &config);
-        (plan_config, config, coverage)
+        (plan_config, config, coverage, Upstream::new(main))
     };
-    let ((plan_config, config, coverage), named_secrets) =
+    let ((plan_config, config, coverage, upstream), named_secrets) =
         parallel::both(main.changes.len(), read_code, || {
             collect::named_secrets(main)
         });
@@ -85,7 +85,7 @@ fn analyse_plans<'a, T>(
         plan_values: &plan_values,
     };
 
-    let classified = classify_all(&resources, &evidence, &inputs.schemas, rules);
+    let classified = classify_all(&resources, &evidence, &upstream, &inputs.schemas, rules);
     let mut by_resource = classified.rows;
 
     let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
@@ -206,18 +206,18 @@ fn coverage(
 fn classify_all<'a>(
     resources: &'a [Resource<'a, 'a>],
     evidence: &diagnose::DiagnosisContext<'_, 'a>,
+    upstream: &Upstream<'a>,
     schemas: &Schemas,
     rules: &SecretRules,
 ) -> Classified<'a> {
     let plan = evidence.plans.main();
-    let upstream = Upstream::new(plan);
     let classifier = || {
         Classifier::new(
             evidence.config,
             evidence.plan_config,
             evidence.variables,
             evidence.plan_values,
-            &upstream,
+            upstream,
             schemas,
         )
     };

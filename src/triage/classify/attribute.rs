@@ -126,7 +126,14 @@ impl<'r, 's, 'a> AttributeRules<'r, 's, 'a> {
         }
 
         let is_left_alone = leaf.change == Difference::Same;
-        let in_code = if is_left_alone && is_noise {
+        let is_unknown = *leaf.values.planned.plain() == Value::Unknown;
+
+        // Drift that apply overwrites needs the code only to point at a line.
+        let is_overwritten =
+            has_drifted && !is_left_alone && !is_unknown && !self.resource.planned_blind;
+        let needs_no_code =
+            (is_left_alone && is_noise) || (is_overwritten && self.classifier.written.is_none());
+        let in_code = if needs_no_code {
             None
         } else {
             self.locate(&leaf)
@@ -135,7 +142,7 @@ impl<'r, 's, 'a> AttributeRules<'r, 's, 'a> {
 
         let mut raw = match leaf.kind {
             LeafKind::Mark => RawRow::new(Impact::State, Reason::Sensitivity),
-            _ if *leaf.values.planned.plain() == Value::Unknown => self.unknown(&leaf, in_code),
+            _ if is_unknown => self.unknown(&leaf, in_code),
             _ if is_left_alone && is_noise => RawRow::new(Impact::None, Reason::Noise),
             _ if is_left_alone && is_ignored => RawRow::new(Impact::None, Reason::Ignored),
             _ if is_left_alone => left_alone_without_an_entry(&leaf, in_code),

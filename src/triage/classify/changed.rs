@@ -12,6 +12,7 @@ use crate::triage::{Impact, Reason};
 pub fn row<'a>(resource: &Resource, leaf: &Leaf, declared: Declared) -> RawRow<'a> {
     let Sides { live, planned, .. } = &leaf.values;
     let respelling = match leaf.kind {
+        _ if leaf.drift == Difference::Real => None,
         LeafKind::Order => Some(Respelling::Order),
         LeafKind::Value if declared.is_likely() => respelling::how(live, planned),
         _ => None,

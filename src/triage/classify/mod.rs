@@ -71,9 +71,9 @@ impl<'s, 'a> Classifier<'s, 'a> {
 
         if let Some(mut row) = whole::lifecycle(resource) {
             // Its attributes get no rows, so this one must tell if any of them drifted.
-            if resource.has_drift() {
+            if resource.has_drift() && !row.drifted {
                 let attributes = self.attributes(resource, &address, prepare);
-                row.drifted |= attributes.iter().any(|attribute| attribute.drifted);
+                row.drifted = attributes.iter().any(|attribute| attribute.drifted);
             }
             if let Some(object) = &mut row.object {
                 prepare(object);

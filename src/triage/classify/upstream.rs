@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::effects::Survivors;
 use crate::model::Address;
@@ -18,13 +19,13 @@ use crate::trace::node::{Node, Provenance, Reference};
 /// The most causes that one value names. Past that, the list is only a guess at the whole.
 const CAUSES: usize = 32;
 
-type ChangesByName<'a> = FxHashMap<Cow<'a, str>, Vec<&'a Change<'a>>>;
+type ChangesByName<'a> = FxHashMap<Cow<'a, str>, SmallVec<[&'a Change<'a>; 1]>>;
 
-/// Finds the causes of unknown values in one plan. Its indexes are built when first needed.
+/// Finds the causes of unknown values in one plan.
 pub struct Upstream<'a> {
     plan: &'a Plan<'a>,
     /// The changing resources, by their address, that address without its key, and their block.
-    changing: OnceLock<ChangesByName<'a>>,
+    changing: ChangesByName<'a>,
     /// The changing resources with an unknown value that `relevant_attributes` lists.
     relevant: OnceLock<Vec<&'a Change<'a>>>,
     survivors: OnceLock<Survivors<'a>>,
@@ -43,7 +44,7 @@ impl<'a> Upstream<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Upstream<'a> {
         Upstream {
             plan,
-            changing: OnceLock::new(),
+            changing: index_changing(plan),
             relevant: OnceLock::new(),
             survivors: OnceLock::new(),
         }
@@ -136,8 +137,7 @@ impl<'a> Upstream<'a> {
 
     /// The changing instances that go by `name`.
     fn changing(&self, name: &str) -> &[&'a Change<'a>] {
-        let by_name = self.changing.get_or_init(|| index_changing(self.plan));
-        by_name.get(name).map_or(&[], Vec::as_slice)
+        self.changing.get(name).map_or(&[], SmallVec::as_slice)
     }
 
     fn find_relevant(&self) -> Vec<&'a Change<'a>> {
@@ -192,17 +192,16 @@ impl<'a> Causes<'a> {
 
 /// Files each change that gives a resource new values under every name that can refer to it.
 fn index_changing<'a>(plan: &'a Plan<'a>) -> ChangesByName<'a> {
-    let mut by_name = ChangesByName::default();
-
-    for change in &plan.changes {
-        let gives_values = matches!(
+    let gives_values = |change: &&Change| {
+        matches!(
             change.action,
             Action::Create | Action::Replace | Action::Update | Action::Read
-        );
-        if !gives_values {
-            continue;
-        }
+        )
+    };
+    let changes = Vec::from_iter(plan.changes.iter().filter(gives_values));
+    let mut by_name = ChangesByName::with_capacity_and_hasher(changes.len(), Default::default());
 
+    for change in changes {
         let mut file_under = |name| by_name.entry(name).or_default().push(change);
         let address = &*change.address;
         file_under(address.into());
