@@ -168,6 +168,24 @@ mod tests {
     }
 
     #[test]
+    fn text_that_is_no_address_is_parsed_as_far_as_it_goes() {
+        for (text, modules, name) in [
+            ("", 0, ""),
+            ("(plan)", 0, "(plan)"),
+            ("module.", 1, ""),
+            ("module.é", 1, ""),
+            (r#"module.m["open"#, 1, ""),
+            ("module.m[0]x.y", 1, "x.y"),
+            ("a.b[", 0, "a.b"),
+        ] {
+            let address = Address::parse(text);
+
+            assert_eq!(address.modules.len(), modules, "{text}");
+            assert_eq!(address.resource.name, name, "{text}");
+        }
+    }
+
+    #[test]
     fn a_block_has_no_keys() {
         for address in [
             "module.m.aws_eip.nat",

@@ -170,3 +170,60 @@ fn a_key_inside_a_value_is_not_taken_for_a_section() {
 
     assert_eq!(read(&text).unwrap().changes.len(), 1);
 }
+
+/// A plan in which each section repeats the one before, as Terraform writes it.
+const REPEATING: &str = concat!(
+    r#"{"planned_values":{"root_module":{"resources":[{"address":"a.b[1]","mode":"managed","#,
+    r#""type":"a","name":"b","index":1,"provider_name":"p","#,
+    r#""values":{"x":[3]},"sensitive_values":{"x":true}}]}},"#,
+    r#""resource_drift":[{"address":"a.b[1]","mode":"managed","#,
+    r#""type":"a","name":"b","index":1,"provider_name":"p","#,
+    r#""change":{"actions":["update"],"before":{"x":[1]},"after":{"x":[2]},"#,
+    r#""before_sensitive":{"x":true},"after_sensitive":{"x":true}}}],"#,
+    r#""resource_changes":[{"address":"a.b[1]","mode":"managed","#,
+    r#""type":"a","name":"b","index":1,"provider_name":"p","#,
+    r#""change":{"actions":["update"],"before":{"x":[2]},"after":{"x":[3]},"#,
+    r#""before_sensitive":{"x":true},"after_sensitive":{"x":true}}}],"#,
+    r#""prior_state":{"values":{"root_module":{"resources":[{"address":"a.b[1]","mode":"managed","#,
+    r#""type":"a","name":"b","index":1,"provider_name":"p","#,
+    r#""values":{"x":[2]},"sensitive_values":{"x":true}}]}}}}"#,
+);
+
+#[test]
+fn what_is_no_json_is_refused_however_much_it_looks_like_a_repeat() {
+    assert!(read(REPEATING).is_ok());
+
+    for position in 1..REPEATING.len() {
+        for removed in [0, 1] {
+            for inserted in ["", "\"", "}", "]", ",", "2", "x", "\\"] {
+                let mut damaged = REPEATING.to_owned();
+                damaged.replace_range(position..position + removed, inserted);
+
+                let mut values = serde_json::Deserializer::from_str(&damaged).into_iter();
+                let is_json = matches!(values.next(), Some(Ok(serde_json::Value::Object(_))));
+                assert!(is_json || read(&damaged).is_err(), "{damaged}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_value_that_was_expected_to_repeat_and_does_not_is_read_as_it_is_written() {
+    let (early, state) = REPEATING.split_once("prior_state").unwrap();
+    let state = state
+        .replace("[2]", "[2,4]")
+        .replace(r#""x":true"#, r#""x":[true]"#)
+        .replace(r#""index":1"#, r#""index":12"#);
+    let early = early.replace(r#""before":{"x":[2]}"#, r#""before":{"x":[25]}"#);
+    let text = format!("{early}prior_state{state}");
+
+    let plan = read(&text).unwrap();
+
+    assert_eq!(plan.drift[0].after.value.text(), r#"{"x":[2]}"#);
+    assert_eq!(plan.changes[0].before.value.text(), r#"{"x":[25]}"#);
+    assert_eq!(plan.prior_state[0].values.value.text(), r#"{"x":[2,4]}"#);
+    assert_eq!(
+        plan.prior_state[0].values.sensitive.text(),
+        r#"{"x":[true]}"#
+    );
+}

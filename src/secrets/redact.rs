@@ -430,3 +430,22 @@ pub fn value_of_cell(cell: &str) -> Value<'_> {
         (_, None) => Raw::parse(cell).map_or_else(|| Value::string(cell), Raw::value),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_that_was_harmless_is_hidden_once_it_is_known_to_hold_a_secret() {
+        let mut redactor = Redactor::default();
+        let text = "we meet at orchard-lane today";
+        assert_eq!(&*redactor.scrub(text), text);
+
+        let mut secrets = SecretSet::default();
+        let secret = Box::new(Value::string("orchard-lane"));
+        secrets.gather(&Value::Secret(Mark::Terraform, secret));
+        redactor.add(secrets);
+
+        assert_eq!(&*redactor.scrub(text), "we meet at (sensitive) today");
+    }
+}

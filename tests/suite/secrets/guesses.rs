@@ -332,3 +332,29 @@ fn the_keys_of_a_key_value_store_are_names_that_a_user_chose() {
     let output = shown(&[added(json!({"subkeys": {"stripe_key": "plumtreehouse"}}))]);
     assert!(!output.contains("plumtreehouse"), "{output}");
 }
+
+#[test]
+fn a_text_that_one_row_may_show_is_still_hidden_in_the_next() {
+    let text = "run --password plumtree42";
+    let stack = Stack::with(&[added(json!({"a": text, "b": text}))]);
+    stack.write("tftriage.toml", "[secrets]\nshow = [\"*.a\"]\n");
+
+    assert_eq!(
+        stack.rows("planned"),
+        [
+            "'run --password plumtree42'",
+            "'run --password (sensitive)'"
+        ]
+    );
+}
+
+#[test]
+fn a_text_that_is_an_id_in_one_row_is_still_hidden_in_the_next() {
+    let text = "q8Zr2LmX7vKp4TnB9cWs3YhD6fGj";
+    let stack = Stack::with(&[added(json!({"account_id": text, "note": text}))]);
+
+    assert_eq!(
+        stack.rows("planned"),
+        [format!("'{text}'"), "(sensitive)".to_owned()]
+    );
+}
