@@ -28,14 +28,14 @@ pub struct ChangesAhead<'a> {
 impl<'a> ChangesAhead<'a> {
     pub fn of(likely_drift: &'a str, likely_changes: &'a str) -> ChangesAhead<'a> {
         let drift = ReadAhead::of(likely_drift, &drift_entry);
-        let drifted = Repeats::of(drift.entries());
+        let drifted = Repeats::of(&Vec::from_iter(drift.entries()));
         let changes = ReadAhead::of(likely_changes, &|reader: &mut _| entry(reader, &drifted));
 
         ChangesAhead { drift, changes }
     }
 
     pub fn repeats(&self) -> Repeats<'a> {
-        Repeats::of(self.changes.entries())
+        Repeats::of(&Vec::from_iter(self.changes.entries()))
     }
 }
 

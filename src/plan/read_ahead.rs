@@ -24,8 +24,12 @@ use memchr::memmem::Finder;
 use crate::model::json::Reader;
 use crate::parallel;
 
-/// Small enough to keep all threads busy to the end, and large enough to be worth handing over.
-const PIECE_BYTES: usize = 96 << 10;
+/// A section is cut into this many pieces, which keeps all threads busy to the end.
+const PIECES: usize = 16;
+/// A smaller piece is not worth handing over.
+const SMALLEST_PIECE: usize = 16 << 10;
+/// With larger pieces, a thread would wait long for another's last one.
+const LARGEST_PIECE: usize = 96 << 10;
 
 /// Terraform starts each entry with this key.
 static FIRST_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""address":"#));
@@ -53,9 +57,10 @@ struct EntryRun<'a, Entry> {
 impl<'a, Entry: Send> ReadAhead<'a, Entry> {
     /// Reads what seem to be the entries in `section`, which may itself be a guess.
     pub fn of(section: &'a str, read_entry: &impl ReadEntry<'a, Entry>) -> Self {
+        let size = (section.len() / PIECES).clamp(SMALLEST_PIECE, LARGEST_PIECE);
         let mut pieces = Vec::new();
-        for start in (0..section.len()).step_by(PIECE_BYTES) {
-            let end = section.ceil_char_boundary(start + PIECE_BYTES);
+        for start in (0..section.len()).step_by(size) {
+            let end = section.ceil_char_boundary(start + size);
             pieces.push(section.ceil_char_boundary(start)..end);
         }
 
@@ -67,7 +72,7 @@ impl<'a, Entry: Send> ReadAhead<'a, Entry> {
     }
 
     /// The entries that were read, wrong guesses included.
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.runs.iter().flat_map(|run| &run.entries)
     }
 

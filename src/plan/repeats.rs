@@ -17,6 +17,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Change;
 use crate::model::Raw;
+use crate::parallel;
 
 /// What has been read of one object.
 #[derive(Clone, Copy, Default)]
@@ -36,23 +37,20 @@ pub struct Repeats<'a> {
 }
 
 impl<'a> Repeats<'a> {
-    pub fn of<'c>(changes: impl Iterator<Item = &'c Change<'a>> + Clone) -> Repeats<'a>
-    where
-        'a: 'c,
-    {
-        let count = changes.clone().count();
-        let mut expected = Vec::with_capacity(count);
-        let mut positions = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
+    pub fn of(changes: &[&Change<'a>]) -> Repeats<'a> {
+        let expect = |change: &&Change<'a>| Expected {
+            before: change.before.value,
+            after: change.after.value,
+            mask: change.written_mask,
+            naming: change.written_naming,
+        };
+        let hashes = changes.iter().map(|change| hash(&change.address));
 
-        for (position, change) in (0..).zip(changes) {
-            positions.insert(hash(&change.address), position);
-            expected.push(Expected {
-                before: change.before.value,
-                after: change.after.value,
-                mask: change.written_mask,
-                naming: change.written_naming,
-            });
-        }
+        let (expected, positions) = parallel::both(
+            changes.len(),
+            || changes.iter().map(expect).collect(),
+            || hashes.zip(0..u32::MAX).collect(),
+        );
         Repeats {
             expected,
             positions,

@@ -35,7 +35,8 @@ impl<'r> CauseGraph<'r> {
                 let own = graph.effects_of.entry(&row.address).or_default();
                 own.push(position);
             }
-            if row.is_cause() && graph.is_root.insert(&row.address) {
+            let is_known = graph.roots.last() == Some(&&*row.address);
+            if !is_known && row.is_cause() && graph.is_root.insert(&row.address) {
                 graph.roots.push(&row.address);
             }
         }

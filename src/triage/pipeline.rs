@@ -61,24 +61,24 @@ fn analyse_plans<'a, T>(
     then: impl FnOnce(Analysis) -> Result<T>,
 ) -> Result<T> {
     let main = plans.main();
-    let resources = plans.resources();
 
-    let read_code = || {
+    let prepare = || {
+        let resources = plans.resources();
         let plan_config = PlanConfig::read(main.configuration, &blocks_of(&resources));
         let config = load_config(dir, inputs, main, &plan_config);
         let coverage = coverage(inputs, plans, &plan_config, &config);
-        (plan_config, config, coverage, Upstream::new(main))
+        let upstream = Upstream::new(main);
+        (resources, plan_config, config, coverage, upstream)
     };
-    let ((plan_config, config, coverage, upstream), named_secrets) =
-        parallel::both(main.changes.len(), read_code, || {
-            collect::named_secrets(main)
-        });
+    let ((resources, plan_config, config, coverage, upstream), named_secrets) =
+        parallel::both(main.changes.len(), prepare, || collect::named_secrets(main));
 
     let variables = main.variables.value();
     let plan_values = PlanValues::new(main);
     let evidence = diagnose::DiagnosisContext {
         plans,
         objects: diagnose::ManagedObjects::of(main),
+        places: diagnose::PlaceComparer::of(main),
         config: config.usable(),
         plan_config: &plan_config,
         variables: &variables,
@@ -86,7 +86,6 @@ fn analyse_plans<'a, T>(
     };
 
     let classified = classify_all(&resources, &evidence, &upstream, &inputs.schemas, rules);
-    let mut by_resource = classified.rows;
 
     let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
     let redactor = || {
@@ -98,8 +97,13 @@ fn analyse_plans<'a, T>(
             .merge(listed);
         Redactor::new(secrets.with_other_spellings(plans), rules)
     };
-    let diagnose = || diagnose::all(&evidence, &mut by_resource);
-    let ((), mut redactor) = parallel::both(main.changes.len(), diagnose, redactor);
+    let diagnose = || {
+        let mut by_resource = classified.rows;
+        by_resource.sort_by(|a, b| text::natural_order(a.address, b.address));
+        diagnose::all(&evidence, &mut by_resource);
+        by_resource
+    };
+    let (mut by_resource, mut redactor) = parallel::both(main.changes.len(), diagnose, redactor);
     hide_counterparts(&mut by_resource, &mut redactor);
 
     then(Analysis {
@@ -202,7 +206,7 @@ fn coverage(
     coverage
 }
 
-/// The rows of all resources and outputs, in address order.
+/// The rows of all resources and outputs.
 fn classify_all<'a>(
     resources: &'a [Resource<'a, 'a>],
     evidence: &diagnose::DiagnosisContext<'_, 'a>,
@@ -234,8 +238,6 @@ fn classify_all<'a>(
         rows.extend(batch.rows);
         secrets = secrets.merge(batch.secrets);
     }
-
-    rows.sort_by(|a, b| text::natural_order(a.address, b.address));
     Classified { rows, secrets }
 }
 

@@ -71,14 +71,15 @@ struct PlacedGroup<'v> {
     group: &'v RowGroup,
     layout: RowLayout,
     opens_topic: bool,
-    opens_section: bool,
+    /// The heading of the section that it opens.
+    heading: Option<String>,
 }
 
 pub fn sections(view: &StackView, terminal: Terminal, out: Out) {
+    let mut groups = Vec::new();
     for (section, topics) in view.sections() {
-        out(&heading(view, section, topics, terminal));
+        let mut heading = Some(heading(view, section, topics, terminal));
 
-        let mut groups = Vec::new();
         for topic in topics {
             let shown = topic.groups.iter().flat_map(RowGroup::shown);
             let labels = shown.map(|&position| view.judged.view(position).label().len());
@@ -90,21 +91,21 @@ pub fn sections(view: &StackView, terminal: Terminal, out: Out) {
                     group,
                     layout,
                     opens_topic: index == 0,
-                    opens_section: groups.is_empty(),
+                    heading: heading.take(),
                 });
             }
         }
+    }
 
-        let batches = parallel::map_batches(&groups, |groups| {
-            let mut text = String::with_capacity(groups.len() * GROUP_BYTES);
-            for placed in groups {
-                write_group(&mut text, view, placed, terminal);
-            }
-            text
-        });
-        for batch in batches {
-            out(&batch);
+    let batches = parallel::map_batches(&groups, |groups| {
+        let mut text = String::with_capacity(groups.len() * GROUP_BYTES);
+        for placed in groups {
+            write_group(&mut text, view, placed, terminal);
         }
+        text
+    });
+    for batch in batches {
+        out(&batch);
     }
 }
 
@@ -146,9 +147,7 @@ fn write_group(out: &mut String, view: &StackView, placed: &PlacedGroup, termina
         }
 
         if placed.opens_topic {
-            if !placed.opens_section {
-                out.push('\n');
-            }
+            out.push_str(placed.heading.as_deref().unwrap_or("\n"));
             write_lead(out, topic, &row, terminal);
         }
 

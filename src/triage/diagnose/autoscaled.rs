@@ -31,7 +31,6 @@ pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
 
 pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let scalers = LazyCell::new(|| scalers(context));
-    let places = PlaceComparer::of(context);
 
     for found in by_resource {
         let Some(resource) = found.resource else {
@@ -56,7 +55,9 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
                 let finding = match scaled.scaler {
                     Scaler::Growth(switches) if has_grown(row) => by_switch(switches, &live),
                     Scaler::Own(switches) if row.drifted => by_switch(switches, &live),
-                    Scaler::Other { .. } if row.drifted => by_other(&scalers, &places, entry, own),
+                    Scaler::Other { .. } if row.drifted => {
+                        by_other(&scalers, &context.places, entry, own)
+                    }
                     _ => None,
                 };
                 if let Some(finding) = finding {

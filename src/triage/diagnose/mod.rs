@@ -43,6 +43,7 @@ mod wrong_argument;
 
 pub use finding::{Diagnosed, Finding};
 pub use objects::ManagedObjects;
+pub use places::PlaceComparer;
 
 use super::analysis::Analysis;
 use super::classify::RawRow;
@@ -107,6 +108,7 @@ words! {
 pub struct DiagnosisContext<'s, 'a> {
     pub plans: &'a Plans<'a>,
     pub objects: ManagedObjects<'a>,
+    pub places: PlaceComparer<'a>,
     /// The source files, if they were found.
     pub config: Option<&'s Config>,
     pub plan_config: &'s PlanConfig,

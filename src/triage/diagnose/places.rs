@@ -7,10 +7,10 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::DiagnosisContext;
 use super::configuration::each_module;
 use super::objects::{self, ManagedObject};
 use crate::model::{Address, Raw, Value};
+use crate::plan::Plan;
 use crate::provider::identity::UNIQUE_ID_PREFIXES;
 use crate::provider::owners::{IN_EVERY_ACCOUNT, PLACES, PROJECT};
 
@@ -31,9 +31,9 @@ pub struct PlaceComparer<'a> {
 }
 
 impl<'a> PlaceComparer<'a> {
-    pub fn of(context: &DiagnosisContext<'_, 'a>) -> PlaceComparer<'a> {
+    pub fn of(plan: &Plan<'a>) -> PlaceComparer<'a> {
         PlaceComparer {
-            configuration: context.plans.main().configuration,
+            configuration: plan.configuration,
             providers: OnceLock::new(),
         }
     }

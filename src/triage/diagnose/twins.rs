@@ -36,10 +36,9 @@ pub fn is_candidate(resource_type: &str, row: &RawRow) -> bool {
 
 pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
     let owners = by_setting(&context.objects);
-    let places = PlaceComparer::of(context);
 
     parallel::change_all(by_resource, |found| {
-        diagnose_resource(found, &owners, &places);
+        diagnose_resource(found, &owners, &context.places);
     });
 }
 

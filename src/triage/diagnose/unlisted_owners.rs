@@ -16,7 +16,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashMap;
 
 use super::objects::{ManagedObject, scalars};
-use super::places::{LocatedObject, PlaceComparer};
+use super::places::LocatedObject;
 use super::{DiagnosisContext, Finding, two_owners};
 use crate::model::{Address, Value};
 use crate::provider::owners::{LINK_WORDS, OWN_NAMES, PLACES, SHARED_SETTINGS, VAGUE_WORDS, fit};
@@ -44,7 +44,6 @@ pub fn is_candidate(_: &str, row: &RawRow) -> bool {
 }
 
 pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut ResourceRows<'a>]) {
-    let places = PlaceComparer::of(context);
     let mut parts_of_setting: FxHashMap<(&str, String), Parts> = FxHashMap::default();
 
     for found in by_resource {
@@ -74,7 +73,7 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
             let mut owners = parts.with_all_of(row, holder);
             owners.retain(|part| {
                 part.name_for(holder)
-                    .is_some_and(|name| places.agree_with(name, holder, &part.object))
+                    .is_some_and(|name| context.places.agree_with(name, holder, &part.object))
             });
             if let [owner] = owners[..] {
                 row.diagnose(finding(owner.object.address, attribute));

@@ -40,9 +40,8 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
         return;
     }
 
-    let places = PlaceComparer::of(context);
     parallel::change_all(by_resource, |found| {
-        diagnose_resource(found, &readers, &places)
+        diagnose_resource(found, &readers, &context.places)
     });
 }
 

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use self::index::SettingIndex;
 use super::claims::{self, OwnerRole, SettingClaim};
 use super::objects::ManagedObject;
-use super::places::{LocatedObject, PlaceComparer};
+use super::places::LocatedObject;
 use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::diff::respelling;
 use crate::model::{Address, Value};
@@ -36,8 +36,7 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
         return;
     }
 
-    let places = PlaceComparer::of(context);
-    let owners = Owners::new(context, &places, by_resource);
+    let owners = Owners::new(context, by_resource);
     if owners.settings.is_empty() {
         return;
     }
@@ -103,15 +102,11 @@ struct Claimants<'a> {
 }
 
 impl<'c, 'a> Owners<'c, 'a> {
-    fn new(
-        context: &'c DiagnosisContext<'_, 'a>,
-        places: &'c PlaceComparer<'a>,
-        by_resource: &[&mut ResourceRows<'a>],
-    ) -> Self {
+    fn new(context: &'c DiagnosisContext<'_, 'a>, by_resource: &[&mut ResourceRows<'a>]) -> Self {
         let mut settings = Vec::new();
         for shared in SHARED_SETTINGS {
             if context.objects.has_type(shared.part) {
-                settings.push(SettingIndex::new(shared, &context.objects, places));
+                settings.push(SettingIndex::new(shared, &context.objects, &context.places));
             }
         }
 
