@@ -24,6 +24,8 @@ mod model;
 
 mod parallel;
 
+mod prefetch;
+
 mod signals;
 
 mod files;

@@ -113,7 +113,7 @@ fn entry<'a>(reader: &mut Reader<'a>, drifted: &Repeats<'a>) -> JiterResult<Chan
             "address" => {
                 // Many later steps go over all addresses, which is quicker if they lie close together.
                 entry.address = reader.string()?.into_owned().into();
-                drift = drifted.at(&entry.address);
+                drift = drifted.at(&entry.address, |drift| drift.after);
             }
             "mode" => {
                 entry.mode = mode(reader)?;

@@ -18,6 +18,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Change;
 use crate::model::Raw;
 use crate::parallel;
+use crate::prefetch;
 
 /// What has been read of one object.
 #[derive(Clone, Copy, Default)]
@@ -57,11 +58,19 @@ impl<'a> Repeats<'a> {
         }
     }
 
-    pub fn at(&self, address: &str) -> Expected<'a> {
-        let position = self.positions.get(&hash(address));
-        position.map_or_else(Expected::default, |&position| {
-            self.expected[position as usize]
-        })
+    /// What has been read of an object, whose `side` is about to be compared.
+    pub fn at(&self, address: &str, side: impl Fn(&Expected<'a>) -> Raw<'a>) -> Expected<'a> {
+        let Some(&position) = self.positions.get(&hash(address)) else {
+            return Expected::default();
+        };
+
+        // The sections have their objects in much the same order.
+        if let Some(next) = self.expected.get(position as usize + 1) {
+            for text in [next.naming, side(next).text(), next.mask.text()] {
+                prefetch::text(text);
+            }
+        }
+        self.expected[position as usize]
     }
 }
 

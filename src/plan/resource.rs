@@ -122,6 +122,22 @@ impl<'p, 'a> Resource<'p, 'a> {
         }
     }
 
+    /// The parts of the plans that its values are read from.
+    pub fn texts(&self) -> [&str; 5] {
+        let Sides {
+            state,
+            live,
+            planned,
+        } = self.sides;
+        [
+            &*self.change.address,
+            live.value.text(),
+            live.sensitive.text(),
+            state.value.text(),
+            planned.value.text(),
+        ]
+    }
+
     /// Whether state and live differ at all, if only in the text of their JSON.
     pub fn has_drift(&self) -> bool {
         self.sides.state.value != self.sides.live.value

@@ -85,7 +85,7 @@ fn resource<'a>(
         match &*key {
             "address" => {
                 resource.address = reader.string()?;
-                change = repeats.at(&resource.address);
+                change = repeats.at(&resource.address, &side);
             }
             "mode" => {
                 resource.mode = mode(reader)?;

@@ -8,9 +8,10 @@ use super::place::Place;
 use super::words::COPIED_NAMES;
 use super::{SecretRules, SecretSet, guess};
 use crate::config::{Config, PlanConfig};
-use crate::model::{Mark, Path, Pattern, Value};
+use crate::model::{Mark, Path, Pattern, Raw, Value};
 use crate::parallel::map_batches;
 use crate::plan::{Action, Change, Coverage, Extent, Masked, Mode, Plan, Plans};
+use crate::prefetch;
 
 /// What any plan marks anywhere, changed or not, and the values of sensitive variables.
 pub fn marked_secrets(
@@ -30,7 +31,7 @@ pub fn marked_secrets(
     let found = map_batches(&masked_sides(plans, coverage), |batch| {
         let mut secrets = SecretSet::default();
         let mut stored = Stored::default();
-        for side in batch {
+        for side in prefetch::each(batch, |side| [side.sensitive.text(), side.value.text()]) {
             add_marked(*side, &mut secrets, &mut stored);
         }
         (secrets, stored)
@@ -171,14 +172,14 @@ pub fn named_secrets(plan: &Plan) -> SecretSet {
         .expect("a few short words");
 
     let changes = plan.changes.iter().chain(&plan.drift);
-    let changing: Vec<&Change> = changes
+    let changing: Vec<Raw> = changes
         .filter(|change| change.action != Action::NoOp)
+        .map(|change| existing_or_planned(change).value)
         .collect();
 
     let found = map_batches(&changing, |batch| {
         let mut secrets = SecretSet::default();
-        for change in batch {
-            let raw = existing_or_planned(change).value;
+        for raw in prefetch::each(batch, |raw| [raw.text()]) {
             let mut found = hints.find_iter(raw.text());
             if found.any(|hint| !ends_a_key_without_text(&raw.text()[hint.end()..])) {
                 let mut value = raw.value();

@@ -18,6 +18,7 @@ use crate::model::path::{self, Segment};
 use crate::model::{Raw, Value};
 use crate::parallel::map_batches;
 use crate::plan::{Change, Masked, Mode, Plan};
+use crate::prefetch;
 
 /// What the marked parts of a plan say.
 #[derive(Default)]
@@ -171,6 +172,7 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
         let mut wanted: FxHashSet<&str> = texts.iter().copied().collect();
         let mut found = Vec::new();
 
+        let batch = prefetch::each(batch, |(address, side)| [address, side.value.text()]);
         for (address, side) in batch {
             if wanted.is_empty() {
                 break;

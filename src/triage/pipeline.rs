@@ -17,6 +17,7 @@ use crate::files::Input;
 use crate::model::{Address, text};
 use crate::parallel::{self, map_batches};
 use crate::plan::{Action, Coverage, Extent, Mode, Plan, PlanSet, Plans, Resource};
+use crate::prefetch;
 use crate::provider::schema::Schemas;
 use crate::secrets::{Redactor, SecretRules, SecretSet, collect, guess};
 use crate::trace::PlanValues;
@@ -251,7 +252,9 @@ fn classify<'a>(
             classifier.resource(resource, &guess::mark_by_structure),
         )
     };
-    resources.iter().map(rows_of).collect()
+    prefetch::each(resources, Resource::texts)
+        .map(rows_of)
+        .collect()
 }
 
 /// Outputs, deferred changes and actions.
