@@ -6,6 +6,7 @@ pub mod tsv;
 mod tuning;
 mod write;
 
+pub use tuning::Releaser;
 pub use write::{Lock, lock, replace};
 
 use std::borrow::Cow;
@@ -117,9 +118,9 @@ impl Input {
 
     /// Gives back the memory of a part of a large plan, until it is read again. Text that is no part
     /// of a mapped file stays.
-    pub fn release(&self, part: &str) {
+    pub fn release(&self, part: &str, releaser: Releaser) {
         if let (Bytes::Mapped(map), Some(offset)) = (&self.bytes, offset_in(self.bytes(), part)) {
-            tuning::release(map, offset, part.len());
+            tuning::release(map, offset, part.len(), releaser);
         }
     }
 

@@ -29,22 +29,35 @@ pub fn expect_streamed_plan_of(size: u64) {
     allow_huge_pages(size >= SMALL_PLAN);
 }
 
+/// Which thread gives back memory.
+#[derive(Clone, Copy)]
+pub enum Releaser {
+    ThisThread,
+    /// It must have time, or the memory stays until it has.
+    AnotherThread,
+}
+
 /// Gives back a part of a large plan, which is then past the peak.
 #[cfg_attr(not(unix), allow(unused_variables))]
-pub fn release(map: &Arc<Mmap>, offset: usize, length: usize) {
+pub fn release(map: &Arc<Mmap>, offset: usize, length: usize, releaser: Releaser) {
     if (map.len() as u64) < LARGE_PLAN {
         return;
     }
 
     let map = map.clone();
-    parallel::meanwhile(length, move || {
+    let give_back = move || {
         // SAFETY: the pages of a read-only map of a file are read from it again if they are touched.
         #[cfg(unix)]
         let _ = unsafe {
             map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, length)
         };
         allow_huge_pages(true);
-    });
+    };
+
+    match releaser {
+        Releaser::ThisThread => give_back(),
+        Releaser::AnotherThread => parallel::meanwhile(length, give_back),
+    }
 }
 
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]

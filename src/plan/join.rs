@@ -23,6 +23,7 @@ use super::set::PlanText;
 use super::{
     Action, Change, ConfiguredBlock, Coverage, Extent, Mode, Plan, PlanSet, Resource, recognise,
 };
+use crate::files::Releaser;
 use crate::parallel::map_batches;
 
 /// The plans of one stack, read.
@@ -31,8 +32,13 @@ pub type Plans<'a> = PlanSet<Plan<'a>>;
 impl<'a> Plans<'a> {
     /// Reads each text, and refuses a plan that cannot be of the mode that it was given for.
     pub fn read(texts: &'a PlanSet<PlanText>) -> Result<Plans<'a>> {
+        // Plans that are read side by side leave no thread with time for a chore.
+        let releaser = match texts.iter().count() {
+            1 => Releaser::AnotherThread,
+            _ => Releaser::ThisThread,
+        };
         let plans = texts.try_map(|PlanText { input, text }| {
-            recognise::read(&input.name, text, &|part| input.release(part))
+            recognise::read(&input.name, text, &|part| input.release(part, releaser))
         })?;
 
         if let Some(plan) = &plans.no_refresh
