@@ -51,6 +51,10 @@ impl Conflict {
     }
 
     fn split(text: &str) -> Option<Conflict> {
+        if !text.lines().any(is_marker) {
+            return None;
+        }
+
         let mut ours = String::new();
         let mut theirs = String::new();
         let mut base = String::new();

@@ -137,8 +137,9 @@ fn write(stack: &Stack, triage: &mut Triage, portion: Portion) -> Result<Recorde
         Baseline::load,
     )?;
 
-    let old = record.content.clone().unwrap_or_default();
-    let reconciled = reconcile(&old, stack, triage, portion);
+    let empty = Record::default();
+    let old = record.content.as_ref().unwrap_or(&empty);
+    let reconciled = reconcile(old, stack, triage, portion);
     if record.needs_writing(&reconciled.record) {
         store::save(&reconciled.record, &location.record)?;
     }
