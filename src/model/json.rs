@@ -343,11 +343,14 @@ impl<'a> Reader<'a> {
         Some((self.next_member_key()?, valid(self.raw())))
     }
 
-    /// The second key of the object that comes next, if it is well formed that far.
-    pub fn second_key(mut self) -> Option<Cow<'a, str>> {
-        self.first_key().ok()??;
-        self.skip().ok()?;
-        self.next_key().ok()?
+    /// The keys of the object that comes next, for as long as it is well formed and has only strings.
+    pub fn keys_of_leading_strings(mut self) -> impl Iterator<Item = Cow<'a, str>> {
+        let first = self.first_key().ok().flatten();
+
+        std::iter::successors(first, move |_| {
+            self.jiter.next_bytes().ok()?;
+            self.next_key().ok()?
+        })
     }
 
     /// After an element of an array, goes to the next one or past the array's end.

@@ -5,8 +5,8 @@
 //! the start of an entry, and reads a *run* of entries from there.
 //!
 //! ```text
-//! [{"address":"a.b",…"after":{"x":[{"address":"1","mode":"n"}]}}},{"address":"a.c",…},{"address":"a.d",…}]
-//!  ^ A                    │        ^ B                            ^ C
+//! [{"address":"a.b",…"after":{"x":[{"address":"x.y",…}]}}},{"address":"a.c",…},{"address":"a.d",…}]
+//!  ^ A                    │        ^ B                     ^ C
 //!  first piece            │ second piece
 //! ```
 //!
@@ -33,8 +33,8 @@ const LARGEST_PIECE: usize = 96 << 10;
 
 /// Terraform starts each entry with this key.
 static FIRST_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""address":"#));
-/// One of these comes next. A module has an address too, and so have many blocks.
-const SECOND_KEYS: [&str; 3] = ["mode", "module_address", "previous_address"];
+/// `name` is one of an entry's first keys, after at most two more addresses, `mode` and `type`.
+const KEYS_UP_TO_NAME: usize = 6;
 
 /// Reads the entry at which the reader stands.
 pub trait ReadEntry<'a, Entry>: Fn(&mut Reader<'a>) -> JiterResult<Entry> + Sync {}
@@ -118,7 +118,7 @@ fn runs_in<'a, Entry>(
     runs
 }
 
-/// Where the first object in `piece` starts that has the first two keys of an entry.
+/// Where the first object in `piece` starts that has the first keys of an entry.
 fn likely_entry(section: &str, piece: Range<usize>) -> Option<usize> {
     let text = &section[piece.clone()];
 
@@ -128,12 +128,19 @@ fn likely_entry(section: &str, piece: Range<usize>) -> Option<usize> {
         };
 
         let start = piece.start + before_brace.len();
-        let second_key = Reader::new(&section[start..]).second_key();
-        if second_key.is_some_and(|key| SECOND_KEYS.contains(&&*key)) {
+        if has_name_after_type(&section[start..]) {
             return Some(start);
         }
     }
     None
+}
+
+/// A block may have the same keys as an entry, but not in this order: Terraform sorts a value's keys.
+fn has_name_after_type(object: &str) -> bool {
+    let keys = Reader::new(object).keys_of_leading_strings();
+    let mut from_type = keys.take(KEYS_UP_TO_NAME).skip_while(|key| key != "type");
+
+    from_type.nth(1).is_some_and(|key| key == "name")
 }
 
 /// Reads entries from the start of `text`, until their array ends or the next starts at `limit` or later.
@@ -152,5 +159,26 @@ fn read_run<'a, Entry>(
         if !reader.has_next_element()? || reader.position() >= limit {
             return Ok(EntryRun { text, entries });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_is_read_ahead_and_a_block_with_the_same_keys_is_not() {
+        let block = r#"{"address":"10.0.0.1","mode":"static","name":"eth0","type":"ipv4"}"#;
+        let module = r#"{"address":"module.m","child_modules":[],"type":"a","name":"b"}"#;
+        let entry = concat!(
+            r#"{"address":"module.m.a.b","previous_address":"a.b","module_address":"module.m","#,
+            r#""mode":"managed","type":"a","name":"b"}"#,
+        );
+        let section = format!("[{block},{block},{module}],[{entry}]");
+
+        let ahead = ReadAhead::of(&section, &Reader::raw);
+
+        let read: Vec<&str> = ahead.entries().map(|raw| raw.text()).collect();
+        assert_eq!(read, [entry]);
     }
 }

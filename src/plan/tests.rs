@@ -86,8 +86,8 @@ fn a_plan_keeps_its_timestamp_and_may_have_no_checks() {
 
 /// A plan of many resources, each of which holds something that looks like an entry.
 fn plan_with_decoys(resources: usize) -> serde_json::Value {
-    let decoy =
-        json!({"address": "no.entry", "mode": "managed", "change": {"actions": ["delete"]}});
+    let entry = |address: &str, key: &str, value: &serde_json::Value| json!({"address": address, "mode": "managed", "type": "a", "name": "b", key: value});
+    let decoy = entry("no.entry", "change", &json!({"actions": ["delete"]}));
     let values = json!({"items": [decoy, decoy], "padding": "é".repeat(400)});
     let mut changes = Vec::new();
     let mut modules = Vec::new();
@@ -95,9 +95,9 @@ fn plan_with_decoys(resources: usize) -> serde_json::Value {
     for index in 0..resources {
         let address = format!("module.m[{index}].a.b");
         let change = json!({"actions": ["no-op"], "before": values, "after": values});
-        changes.push(json!({"address": address, "mode": "managed", "type": "a", "change": change}));
+        changes.push(entry(&address, "change", &change));
 
-        let stored = json!({"address": address, "mode": "managed", "name": "b", "values": values});
+        let stored = entry(&address, "values", &values);
         modules.push(json!({"resources": [stored], "address": format!("module.m[{index}]")}));
     }
 
