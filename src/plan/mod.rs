@@ -68,6 +68,8 @@ pub struct Plan<'a> {
     /// The addresses of the actions that apply would invoke.
     pub invocations: Vec<Cow<'a, str>>,
     pub prior_state: Vec<StateResource<'a>>,
+    /// The `planned_values` that have other marks than their change had before.
+    pub marked_planned: Vec<Masked<'a>>,
     by_type: OnceLock<by_type::PositionsByType>,
 }
 

@@ -114,7 +114,8 @@ fn section<'a>(
         "action_invocations" => entries::action_invocations(reader, &mut plan.invocations)?,
         "output_changes" => entries::output_changes(reader, &mut plan.outputs)?,
         "planned_values" => {
-            state::planned_values(reader, take(&mut likely.planned_values), repeats)?
+            let likely_text = take(&mut likely.planned_values);
+            state::planned_values(reader, likely_text, repeats, &mut plan.marked_planned)?;
         }
         "prior_state" => {
             let likely_text = take(&mut likely.prior_state);

@@ -28,7 +28,10 @@ pub fn prior_state<'a>(
     repeats: &Repeats<'a>,
     resources: &mut Vec<StateResource<'a>>,
 ) -> JiterResult<()> {
-    let read_entry = |reader: &mut _| resource(reader, repeats, |change| change.before);
+    let read_entry = |reader: &mut _| {
+        let (resource, _) = resource(reader, repeats, |change| change.before)?;
+        Ok(resource)
+    };
     let mut ahead = ReadAhead::of(likely_text, &read_entry);
 
     resources.reserve(ahead.entries().count());
@@ -41,20 +44,30 @@ pub fn prior_state<'a>(
     })
 }
 
-/// Validates the section. It repeats `resource_changes`, but must be JSON like the rest.
+/// Validates the section, which repeats `resource_changes`. Only values with marks of their own are kept.
 pub fn planned_values<'a>(
     reader: &mut Reader<'a>,
     likely_text: &'a str,
     repeats: &Repeats<'a>,
+    marked: &mut Vec<Masked<'a>>,
 ) -> JiterResult<()> {
-    let read_entry = |reader: &mut _| resource(reader, repeats, |change| change.after).map(drop);
+    let read_entry = |reader: &mut _| {
+        let (resource, change) = resource(reader, repeats, |change| change.after)?;
+        let mask = resource.values.sensitive;
+        let has_own_marks = !mask.is_null() && mask != change.mask;
+        Ok(has_own_marks.then(|| Box::new(resource.values)))
+    };
     let mut ahead = ReadAhead::of(likely_text, &read_entry);
 
+    let mut entries = Vec::new();
     only_member(reader, "root_module", |reader| {
         each_resource(reader, 0, &mut |reader| {
-            ahead.read(reader, &read_entry, &mut Vec::new())
+            ahead.read(reader, &read_entry, &mut entries)
         })
-    })
+    })?;
+
+    marked.extend(entries.into_iter().flatten().map(|values| *values));
+    Ok(())
 }
 
 /// Calls `read` at each resource of a module, and of the modules below it.
@@ -72,12 +85,12 @@ fn each_resource<'a>(
     })
 }
 
-/// Reads one resource, whose values likely repeat one `side` of its change.
+/// Reads one resource, whose values likely repeat one `side` of its change, and gives both.
 fn resource<'a>(
     reader: &mut Reader<'a>,
     repeats: &Repeats<'a>,
     side: impl Fn(&Expected<'a>) -> Raw<'a>,
-) -> JiterResult<StateResource<'a>> {
+) -> JiterResult<(StateResource<'a>, Expected<'a>)> {
     let mut resource = StateResource::default();
     let mut change = Expected::default();
 
@@ -101,5 +114,5 @@ fn resource<'a>(
         Ok(())
     })?;
 
-    Ok(resource)
+    Ok((resource, change))
 }

@@ -10,7 +10,7 @@ use super::{SecretRules, SecretSet, guess};
 use crate::config::{Config, PlanConfig};
 use crate::model::{Mark, Path, Pattern, Raw, Value};
 use crate::parallel::map_batches;
-use crate::plan::{Action, Change, Coverage, Extent, Masked, Mode, Plan, Plans};
+use crate::plan::{Action, Change, Masked, Plan, Plans};
 use crate::prefetch;
 
 /// What any plan marks anywhere, changed or not, and the values of sensitive variables.
@@ -18,7 +18,6 @@ pub fn marked_secrets(
     plans: &Plans,
     plan_config: &PlanConfig,
     config: Option<&Config>,
-    coverage: Coverage,
 ) -> SecretSet {
     let mut secrets = literal_secrets(&plan_config.0);
     if let Some(config) = config {
@@ -28,7 +27,7 @@ pub fn marked_secrets(
         secrets = secrets.merge(variable_secrets(plan, &plan_config.0));
     }
 
-    let found = map_batches(&masked_sides(plans, coverage), |batch| {
+    let found = map_batches(&masked_sides(plans), |batch| {
         let mut secrets = SecretSet::default();
         let mut stored = Stored::default();
         for side in prefetch::each(batch, |side| [side.sensitive.text(), side.value.text()]) {
@@ -75,7 +74,7 @@ fn add_marked(side: Masked, secrets: &mut SecretSet, stored: &mut Stored) {
 
 /// Each value in which something is marked. One that repeats the one before it is left out, and so
 /// is the very same slice of a plan.
-fn masked_sides<'a>(plans: &Plans<'a>, coverage: Coverage) -> Vec<Masked<'a>> {
+fn masked_sides<'a>(plans: &Plans<'a>) -> Vec<Masked<'a>> {
     let mut sides = Vec::new();
     let mut slices = FxHashSet::default();
     let mut add = |side: Masked<'a>| {
@@ -92,11 +91,11 @@ fn masked_sides<'a>(plans: &Plans<'a>, coverage: Coverage) -> Vec<Masked<'a>> {
             add(change.after);
         }
 
-        // In a whole plan, a managed resource's stored values are those of its change.
         for stored in &plan.prior_state {
-            if stored.mode != Mode::Managed || coverage.extent != Extent::Whole {
-                add(stored.values);
-            }
+            add(stored.values);
+        }
+        for planned in &plan.marked_planned {
+            add(*planned);
         }
     }
     sides
@@ -149,12 +148,8 @@ pub(super) fn given_secrets(config: &Config, variables: &[(String, String)]) -> 
 pub(super) fn plan_secrets(plans: &Plans, rules: &SecretRules) -> SecretSet {
     let main = plans.main();
     let plan_config = PlanConfig::read(main.configuration, &Default::default());
-    let coverage = Coverage {
-        extent: Extent::Errored,
-        refreshed: false,
-    };
 
-    marked_secrets(plans, &plan_config, None, coverage)
+    marked_secrets(plans, &plan_config, None)
         .merge(named_secrets(main))
         .merge(listed_secrets(main, rules).0)
 }

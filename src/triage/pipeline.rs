@@ -90,7 +90,7 @@ fn analyse_plans<'a, T>(
 
     let (listed, unused_hide_patterns) = collect::listed_secrets(main, rules);
     let redactor = || {
-        let marked = collect::marked_secrets(plans, &plan_config, config.usable(), coverage);
+        let marked = collect::marked_secrets(plans, &plan_config, config.usable());
         let secrets = classified
             .secrets
             .merge(marked)

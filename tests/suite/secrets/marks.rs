@@ -14,6 +14,34 @@ fn a_mark_on_one_side_hides_the_others_even_in_a_shifted_list() {
 }
 
 #[test]
+fn a_mark_that_only_the_state_or_the_planned_values_have_counts() {
+    let marked = |note: &str| {
+        let resource = json!({"address": "a.b", "mode": "managed", "values": {"note": note}, "sensitive_values": {"note": true}});
+        json!({"root_module": {"resources": [resource]}})
+    };
+    let sections = [
+        json!({"prior_state": {"values": marked("orchard-lane")}}),
+        json!({"planned_values": marked("willow-court")}),
+    ];
+
+    for section in sections {
+        let change = resource(
+            "a.b",
+            json!({"note": "orchard-lane"}),
+            json!({"note": "willow-court"}),
+        );
+        let stack = Stack::with(&[change]);
+        assert_eq!(
+            stack.rows("live planned"),
+            ["'orchard-lane' 'willow-court'"]
+        );
+
+        stack.amend(section);
+        assert_eq!(stack.rows("live planned"), ["(sensitive) (sensitive)"]);
+    }
+}
+
+#[test]
 fn hide_reaches_inside_and_show_lifts_only_a_guess() {
     let value = json!({"block": [{"user_data": "boot"}], "api_token": "a-guess-1234", "marked_token": "marked"});
     let stack =
