@@ -16,8 +16,10 @@ use crate::model::{Mark, Value};
 pub const SHORTEST: usize = 3;
 /// Shorter secrets count inside longer text only as a word of their own.
 pub const UNMISTAKABLE: usize = 8;
-/// A long secret is searched for by this much of its start, which keeps the automaton small.
-const PREFIX: usize = 96;
+/// A secret is searched for by this much of its start, which keeps the automaton small.
+const PREFIX: usize = UNMISTAKABLE;
+/// A secret of this length is a key or a file, which is never put into a URL.
+const LONG: usize = 96;
 /// How many layers of escapes are looked under.
 const LAYERS: usize = 6;
 /// In bytes: MD5, SHA-1, SHA-256 and SHA-512.
@@ -123,7 +125,8 @@ impl Copies {
         let mut covered = 0;
 
         for (prefix, found) in index.prefixes.find(text) {
-            if found.end <= covered && found.len() == PREFIX {
+            // A long secret that repeats itself would otherwise be compared again at each byte.
+            if found.start + LONG <= covered {
                 continue;
             }
 
@@ -230,7 +233,7 @@ fn spellings(secret: &str) -> Vec<String> {
     let json = Value::string(secret).json();
     let mut spellings = vec![secret.to_owned(), json[1..json.len() - 1].to_owned()];
 
-    if secret.len() < PREFIX {
+    if secret.len() < LONG {
         let in_url = utf8_percent_encode(secret, URL_ESCAPED).to_string();
         spellings.extend([in_url.replace("%20", "+"), in_url]);
     }
@@ -248,7 +251,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn of_long_secrets_that_start_alike_the_longest_that_is_there_is_found() {
+    fn of_secrets_that_start_alike_the_longest_that_is_there_is_found() {
         let start = "s".repeat(PREFIX);
         let secret = |end: &str, mark| (format!("{start}{end}"), mark);
         let copies = Copies::new(FxHashMap::from_iter([
@@ -269,5 +272,19 @@ mod tests {
         assert_eq!(found_end("abd!", Mark::Terraform).as_deref(), Some("a"));
         assert_eq!(found_end("az", Mark::Guess).as_deref(), Some("a"));
         assert_eq!(found_end("b", Mark::Guess), None);
+    }
+
+    #[test]
+    fn a_secret_that_starts_inside_another_is_found_to_its_end() {
+        let secrets = ["plum-orchard-lane", "orchard-lane-west"];
+        let marked = secrets.map(|secret| (secret.to_owned(), Mark::Terraform));
+        let copies = Copies::new(FxHashMap::from_iter(marked));
+        let text = "at plum-orchard-lane-west today";
+
+        let mut spans = Vec::new();
+        copies.find(text, Mark::Guess, &mut spans);
+
+        let found: Vec<&str> = spans.into_iter().map(|span| &text[span]).collect();
+        assert_eq!(found, secrets);
     }
 }
