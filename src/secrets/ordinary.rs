@@ -20,6 +20,9 @@ use crate::parallel::map_batches;
 use crate::plan::{Change, Masked, Mode, Plan};
 use crate::prefetch;
 
+/// To build a search for more texts takes quadratic time, and longer than to parse every resource.
+const MOST_SEARCHED: usize = 1000;
+
 /// What the marked parts of a plan say.
 #[derive(Default)]
 pub struct Stored {
@@ -153,8 +156,9 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
     if texts.is_empty() {
         return Vec::new();
     }
-    // These are few and all of the plan is searched, where this automaton skips ahead and `TextSearch` does not.
-    let search = AhoCorasick::new(texts).expect("the texts are short");
+    // All of the plan is searched, where this automaton skips ahead and `TextSearch` does not.
+    let is_worth_a_search = texts.len() <= MOST_SEARCHED;
+    let search = is_worth_a_search.then(|| AhoCorasick::new(texts).expect("the texts are few"));
 
     let changes = plan
         .changes
@@ -178,12 +182,15 @@ fn public_names(plan: &Plan, texts: &[&str]) -> Vec<String> {
                 break;
             }
 
-            let mentions_one = |text: &str| {
+            let may_mention_one = |text: &str| {
+                let Some(search) = &search else {
+                    return true;
+                };
                 search.find_overlapping_iter(text).any(|hit| {
                     may_be_a_name(text, hit.range()) && wanted.contains(texts[hit.pattern()])
                 })
             };
-            if mentions_one(address) || mentions_one(side.value.text()) {
+            if may_mention_one(address) || may_mention_one(side.value.text()) {
                 found.extend(
                     names_of(address, *side)
                         .into_iter()

@@ -91,6 +91,26 @@ fn a_stored_value_spreads_unless_the_plan_shows_it_to_be_ordinary() {
 }
 
 #[test]
+fn among_a_thousand_stored_values_only_the_one_that_is_a_name_elsewhere_is_ordinary() {
+    let stored = |number| {
+        parameter(
+            "SecureString",
+            "/app/host",
+            &format!("plum-tree-{number}-x"),
+        )
+        .entry("address", &format!("aws_ssm_parameter.p[{number}]"))
+    };
+    let mut changes: Vec<Resource> = (0..1200).map(stored).collect();
+    changes.push(unchanged("a.host", json!({"name": "plum-tree-7-x"})));
+    changes.push(added(json!({"x": "plum-tree-7-x and plum-tree-8-x"})));
+
+    assert_eq!(
+        Stack::with(&changes).rows("planned"),
+        ["'plum-tree-7-x and (sensitive)'"]
+    );
+}
+
+#[test]
 fn an_ordinary_stored_value_stays_hidden_in_its_own_place_and_where_a_person_said_so() {
     let changed = parameter("String", "/app/region", "eu-west-1")
         .change(
