@@ -13,6 +13,7 @@ mod element_name;
 mod nesting;
 mod raw_row;
 mod replacement;
+mod row_tree;
 mod upstream;
 mod whole;
 

@@ -15,9 +15,10 @@
 //! finds `disk[+0]`. If no row does, as for `disk[1].name`, an element has only shifted. Then the
 //! path is cut before its last position, and the rows under `disk` are blamed.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::RawRow;
+use super::row_tree::RowTree;
 use crate::model::path::Segment;
 use crate::model::{Path, Value};
 use crate::plan::Change;
@@ -31,29 +32,25 @@ pub struct Suspect<'a> {
     pub mirrored_at: Vec<Path<'a>>,
 }
 
-/// One of the paths by which a row can be blamed.
-struct RowPath<'p> {
-    row: usize,
-    path: &'p Path<'p>,
-}
-
 /// Gives [`Impact::Replace`] to those of the `suspects` that the plan blames for the replacement.
 pub fn mark_forcing(change: &Change, rows: &mut [RawRow], suspects: &[Suspect]) {
-    let mut by_attribute: FxHashMap<&str, Vec<RowPath>> = FxHashMap::default();
+    let mut tree = RowTree::default();
     for Suspect { row, mirrored_at } in suspects {
         for path in mirrored_at.iter().chain([&rows[*row].path]) {
-            let row_path = RowPath { row: *row, path };
-            by_attribute.entry(path.root()).or_default().push(row_path);
+            tree.add(*row, &path.0);
         }
     }
 
     let listed = change.uncommon().replace_paths.unwrap_or_default().value();
+    let listed = replace_paths(&listed);
+    let with_rows: FxHashSet<&[Segment]> = listed
+        .iter()
+        .filter_map(|path| nearest_with_rows(&tree, path))
+        .collect();
+
     let mut forcing = Vec::new();
-    for path in replace_paths(&listed) {
-        let Some(candidates) = path[0].word().and_then(|name| by_attribute.get(name)) else {
-            continue;
-        };
-        let mut blamed = nearest_rows(candidates, &path);
+    for path in with_rows {
+        let mut blamed = Vec::from_iter(tree.along(path));
 
         // A replacement makes other values unknown. Those are blamed only if nothing else can be.
         if blamed.iter().any(|&row| can_be_cause(&rows[row])) {
@@ -90,34 +87,14 @@ fn segment<'v>(step: &'v Value) -> Option<Segment<'v>> {
     }
 }
 
-/// Finds the rows along `path`, or failing that in the innermost list on it that has any.
-fn nearest_rows(candidates: &[RowPath], mut path: &[Segment]) -> Vec<usize> {
-    loop {
-        let found = rows_along(candidates, path);
-        if !found.is_empty() {
-            return found;
-        }
-
-        match path
-            .iter()
-            .rposition(|segment| matches!(segment, Segment::Index(_)))
-        {
-            Some(last_position) if last_position > 0 => path = &path[..last_position],
-            _ => return Vec::new(),
-        }
+/// `path` if there are rows along it, or failing that the innermost list on it that has any.
+fn nearest_with_rows<'s>(tree: &RowTree, mut path: &'s [Segment<'s>]) -> Option<&'s [Segment<'s>]> {
+    while tree.along(path).next().is_none() {
+        let is_position = |segment: &Segment| matches!(segment, Segment::Index(_));
+        let last_position = path.iter().rposition(is_position).filter(|at| *at > 0)?;
+        path = &path[..last_position];
     }
-}
-
-/// Finds the rows that are at `path`, inside it, or hold it.
-fn rows_along(candidates: &[RowPath], path: &[Segment]) -> Vec<usize> {
-    let mut found = Vec::new();
-    for candidate in candidates {
-        let mut steps = candidate.path.0.iter().zip(path);
-        if steps.all(|(step, segment)| step.is(segment)) {
-            found.push(candidate.row);
-        }
-    }
-    found
+    Some(path)
 }
 
 /// Whether a row can be a cause of the replacement, and not only an effect of it.
