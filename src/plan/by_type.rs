@@ -9,16 +9,19 @@ use crate::model::Address;
 pub type PositionsByType = FxHashMap<String, Vec<usize>>;
 
 impl<'a> Plan<'a> {
-    /// Each type with its changes, in the plan's order.
-    pub fn changes_by_type(
-        &self,
-    ) -> impl Iterator<Item = (&str, impl Iterator<Item = &Change<'a>>)> {
-        let by_type = self.by_type.get_or_init(|| positions(&self.changes));
+    /// The types that have changes.
+    pub fn resource_types(&self) -> impl Iterator<Item = &str> {
+        self.by_type().keys().map(String::as_str)
+    }
 
-        by_type.iter().map(|(resource_type, positions)| {
-            let changes = positions.iter().map(|&position| &self.changes[position]);
-            (&**resource_type, changes)
-        })
+    /// The changes of one type, in the plan's order.
+    pub fn changes_of_type(&self, resource_type: &str) -> impl Iterator<Item = &Change<'a>> {
+        let positions = self.by_type().get(resource_type).into_iter().flatten();
+        positions.map(|&position| &self.changes[position])
+    }
+
+    fn by_type(&self) -> &PositionsByType {
+        self.by_type.get_or_init(|| positions(&self.changes))
     }
 }
 

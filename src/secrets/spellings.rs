@@ -13,11 +13,9 @@ impl SecretSet {
         }
 
         for plan in plans.iter() {
-            for (resource_type, changes) in plan.changes_by_type() {
-                if let Some(attributes) = spelling_attributes(resource_type) {
-                    for change in changes {
-                        self.add_spellings_of(change, attributes);
-                    }
+            for (resource_type, attributes) in SAME_VALUE {
+                for change in plan.changes_of_type(resource_type) {
+                    self.add_spellings_of(change, attributes);
                 }
             }
             for drift in &plan.drift {

@@ -38,25 +38,18 @@ impl<'a> ManagedObjects<'a> {
     pub fn of_type(&self, pattern: &str) -> Vec<ManagedObject<'a>> {
         let mut objects = Vec::new();
 
-        for (resource_type, changes) in self.plan.changes_by_type() {
-            if fit(pattern, resource_type).is_none() {
-                continue;
-            }
-            objects.extend(changes.filter(|change| is_current(change)).map(|change| {
-                ManagedObject {
+        for resource_type in self.types_that_fit(pattern) {
+            let changes = self.plan.changes_of_type(resource_type);
+            for change in changes.filter(|change| is_current(change)) {
+                objects.push(ManagedObject {
                     address: &change.address,
-                    resource_type,
+                    resource_type: Address::type_of(&change.address),
                     action: change.action,
                     live: change.before.value,
                     planned: change.after.value,
-                }
-            }));
-        }
-
-        for (resource_type, stored) in self.stored.get_or_init(|| stored_by_type(self.plan)) {
-            if fit(pattern, resource_type).is_some() {
-                objects.extend(stored);
+                });
             }
+            objects.extend(self.stored().get(resource_type).into_iter().flatten());
         }
         objects
     }
@@ -70,11 +63,28 @@ impl<'a> ManagedObjects<'a> {
 
     /// Whether any change is of a type that fits a pattern, or any object of a refresh-only plan.
     pub fn has_type(&self, pattern: &str) -> bool {
-        let stored = self.stored.get_or_init(|| stored_by_type(self.plan));
-        let changed = self.plan.changes_by_type().map(|(name, _)| name);
+        self.types().any(|name| fit(pattern, name).is_some())
+    }
 
-        let mut types = changed.chain(stored.keys().copied());
-        types.any(|name| fit(pattern, name).is_some())
+    fn types_that_fit<'t>(&'t self, pattern: &'t str) -> Vec<&'t str> {
+        if !pattern.contains('*') {
+            return vec![pattern];
+        }
+        let types = self.types();
+        types.filter(|name| fit(pattern, name).is_some()).collect()
+    }
+
+    /// Each type once.
+    fn types(&self) -> impl Iterator<Item = &str> {
+        let stored = self.stored();
+        let changed = self.plan.resource_types();
+        changed
+            .filter(|name| !stored.contains_key(name))
+            .chain(stored.keys().copied())
+    }
+
+    fn stored(&self) -> &FxHashMap<&'a str, Vec<ManagedObject<'a>>> {
+        self.stored.get_or_init(|| stored_by_type(self.plan))
     }
 }
 

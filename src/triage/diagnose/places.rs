@@ -24,6 +24,27 @@ pub struct LocatedObject<'v> {
     pub values: &'v Value<'v>,
 }
 
+/// Where a resource instance is, for one that is compared with many others.
+pub struct Whereabouts<'v> {
+    pub address: &'v str,
+    /// One for each of [`PLACES`].
+    places: Vec<Option<String>>,
+    account: Option<String>,
+    has_project: bool,
+}
+
+impl<'v> Whereabouts<'v> {
+    pub fn of(address: &'v str, values: &Value) -> Whereabouts<'v> {
+        let places = PLACES.iter().map(|field| place(values, field));
+        Whereabouts {
+            address,
+            places: places.map(|name| name.map(str::to_owned)).collect(),
+            account: account(values).map(str::to_owned),
+            has_project: place(values, PROJECT).is_some(),
+        }
+    }
+}
+
 pub struct PlaceComparer<'a> {
     configuration: Raw<'a>,
     /// The provider configuration of each block. It is empty where no provider has several.
@@ -40,21 +61,27 @@ impl<'a> PlaceComparer<'a> {
 
     /// Whether `name` means the same object to a resource and to a live object of the stack.
     pub fn agree_with(&self, name: &str, one: LocatedObject, other: &ManagedObject) -> bool {
+        if is_unique(name) {
+            return true;
+        }
+
+        let one = Whereabouts::of(one.address, one.values);
+        let other = Whereabouts::of(other.address, &other.live.value());
+        self.agree(name, &one, &other)
+    }
+
+    /// Whether `name` means the same object in two places.
+    pub fn agree(&self, name: &str, one: &Whereabouts, other: &Whereabouts) -> bool {
         if is_unique(name) || one.address == other.address {
             return true;
         }
-        let other = LocatedObject {
-            address: other.address,
-            values: &other.live.value(),
-        };
 
-        let differs = |field: &&str| are_two(place(one.values, field), place(other.values, field));
-        if PLACES.iter().any(differs) || are_two(account(one.values), account(other.values)) {
+        let mut places = one.places.iter().zip(&other.places);
+        if places.any(|(one, other)| are_two(one, other)) || are_two(&one.account, &other.account) {
             return false;
         }
 
-        let has_project = |located: LocatedObject| place(located.values, PROJECT).is_some();
-        (has_project(one) && has_project(other))
+        (one.has_project && other.has_project)
             || self.provider(one.address) == self.provider(other.address)
     }
 
@@ -87,9 +114,8 @@ fn is_unique(name: &str) -> bool {
 }
 
 /// Whether two places are both known, and differ.
-fn are_two(one: Option<&str>, other: Option<&str>) -> bool {
-    one.zip(other)
-        .is_some_and(|(one, other)| !one.eq_ignore_ascii_case(other))
+fn are_two(one: &Option<String>, other: &Option<String>) -> bool {
+    matches!((one, other), (Some(one), Some(other)) if !one.eq_ignore_ascii_case(other))
 }
 
 /// The name of the place in one field of an object. Google has both `prod` and `projects/prod`.

@@ -11,12 +11,12 @@
 //! both, as a cluster's instance has one of its zones, so the words must fit too: the second's type
 //! has the attribute's word (`member`), or is a kind of link with an argument that has that word.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::objects::{ManagedObject, scalars};
-use super::places::LocatedObject;
+use super::places::{LocatedObject, Whereabouts};
 use super::{DiagnosisContext, Finding, two_owners};
 use crate::model::{Address, Value};
 use crate::provider::owners::{LINK_WORDS, OWN_NAMES, PLACES, SHARED_SETTINGS, VAGUE_WORDS, fit};
@@ -70,10 +70,12 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
                 address: found.address,
                 values: &live,
             };
+            let holder_place = Whereabouts::of(found.address, &live);
             let mut owners = parts.with_all_of(row, holder);
             owners.retain(|part| {
+                let place = Whereabouts::of(part.object.address, &part.values);
                 part.name_for(holder)
-                    .is_some_and(|name| context.places.agree_with(name, holder, &part.object))
+                    .is_some_and(|name| context.places.agree(name, &holder_place, &place))
             });
             if let [owner] = owners[..] {
                 row.diagnose(finding(owner.object.address, attribute));
@@ -95,6 +97,8 @@ struct Part<'a> {
     object: ManagedObject<'a>,
     /// Its live values.
     values: Value<'a>,
+    /// The texts in its planned values.
+    kept: OnceCell<FxHashSet<String>>,
     /// Whether its type has the attribute's word. If not, it is some kind of link.
     is_named_after_it: bool,
 }
@@ -103,7 +107,7 @@ struct Part<'a> {
 #[derive(Default)]
 struct Parts<'a> {
     all: Vec<Part<'a>>,
-    /// Their positions, by each text that they have.
+    /// Their positions, in order, by each text that they have.
     by_text: FxHashMap<String, Vec<usize>>,
 }
 
@@ -115,7 +119,7 @@ impl<'a> Parts<'a> {
         }
         let (provider, holder_name) = holder_type.split_once('_').unwrap_or_default();
 
-        for (part_type, _) in context.plans.main().changes_by_type() {
+        for part_type in context.plans.main().resource_types() {
             let (its_provider, part_name) = part_type.split_once('_').unwrap_or_default();
             if its_provider != provider
                 || part_type == holder_type
@@ -150,6 +154,7 @@ impl<'a> Parts<'a> {
         self.all.push(Part {
             object,
             values,
+            kept: OnceCell::new(),
             is_named_after_it,
         });
     }
@@ -170,10 +175,8 @@ impl<'a> Parts<'a> {
         let mut found = Vec::new();
         for position in self.worth_a_look(&wanted, holder) {
             let part = &self.all[position];
-            if has_all(&part.values, &wanted)
-                && part.fits(row, &wanted)
-                && has_all(&part.object.planned.value(), &wanted)
-            {
+            let has = |text: &&str| self.having(text).binary_search(&position).is_ok();
+            if wanted.iter().all(has) && part.fits(row, &wanted) && part.keeps(&wanted) {
                 found.push(part);
             }
         }
@@ -202,12 +205,15 @@ impl<'a> Parts<'a> {
     }
 }
 
-fn has_all(object: &Value, wanted: &[&str]) -> bool {
-    let has = scalars(object);
-    wanted.iter().all(|text| has.contains(text))
-}
-
 impl Part<'_> {
+    fn keeps(&self, wanted: &[&str]) -> bool {
+        let kept = self.kept.get_or_init(|| {
+            let planned = self.object.planned.value();
+            scalars(&planned).into_iter().map(str::to_owned).collect()
+        });
+        wanted.iter().all(|text| kept.contains(*text))
+    }
+
     /// Whether its words say that it is about the row's attribute, of which it has the `wanted` values.
     fn fits(&self, row: &RawRow, wanted: &[&str]) -> bool {
         // A single string, such as a region or an email, is in many resources for other reasons.

@@ -13,9 +13,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use self::index::SettingIndex;
-use super::claims::{self, OwnerRole, SettingClaim};
-use super::objects::ManagedObject;
+use self::index::{Part, SettingIndex};
+use super::claims::{self, SettingClaim};
 use super::places::LocatedObject;
 use super::{Diagnosis, DiagnosisContext, Finding};
 use crate::diff::respelling;
@@ -197,16 +196,12 @@ impl<'c, 'a> Owners<'c, 'a> {
         // Parts of several types can share one element, each with some of its claims.
         for setting in self.held_in(resource_type, row) {
             let shared = setting.shared;
-            let Some(link) = claims::link(shared, OwnerRole::Holder, resource_type, live) else {
-                continue;
-            };
-
             for claim in claims::of_row(shared, live, row) {
                 claims.insert(claim.clone());
-                if let Some(part) = setting.part(holder.address, &link, &claim) {
+                if let Some(part) = setting.part(holder.address, &claim) {
                     explain_the_drift &= self.explains(shared, part, live, row);
                     is_whole |= shared.form.is_whole();
-                    addresses.push(part.address);
+                    addresses.push(part.object.address);
                     owned.insert(claim);
                 }
             }
@@ -223,22 +218,15 @@ impl<'c, 'a> Owners<'c, 'a> {
     }
 
     /// Whether applying the part is all that it takes to get from the holder's state to its live value.
-    fn explains(
-        &self,
-        shared: &SharedSetting,
-        part: ManagedObject,
-        holder: &Value,
-        row: &RawRow,
-    ) -> bool {
-        if self.touched.contains(part.address) {
+    fn explains(&self, shared: &SharedSetting, part: &Part, holder: &Value, row: &RawRow) -> bool {
+        if self.touched.contains(part.object.address) {
             return false;
         }
         if shared.form.is_whole() {
-            return claims::is_same_setting(
-                shared.form,
-                holder.get(shared.attribute),
-                &part.live.value(),
-            );
+            return *part.is_same_setting.get_or_init(|| {
+                let held = holder.get(shared.attribute);
+                claims::is_same_setting(shared.form, held, &part.object.live.value())
+            });
         }
 
         // Nothing shows who took away what the state had.
@@ -255,16 +243,17 @@ impl<'c, 'a> Owners<'c, 'a> {
             let can_be_its_doing = row.reason == Reason::Deleted || shared.form.is_whole();
 
             if can_be_its_doing
-                && let Some(link) =
-                    claims::link(shared, OwnerRole::Part, resource_type, part.values)
-                && let Some(holder) = setting.holder(&link, part)
-                && writes(context, holder, shared)
+                && let Some(holder) = setting.holder(part.address, part.values)
+                && let address = holder.whereabouts.address
+                && *holder
+                    .writes_all
+                    .get_or_init(|| writes(context, address, shared))
             {
                 let explanation =
                     "it is undone at each apply by {others}, which manages all of its own {0}";
                 row.diagnose(fight(
                     explanation,
-                    vec![holder],
+                    vec![address],
                     shared.attribute.to_owned(),
                 ));
             }
