@@ -102,7 +102,10 @@ fn find_in_line(text: &str, line: &str, place: Place, spans: &mut Spans) {
 }
 
 fn ends_a_word(letter: char) -> bool {
-    !letter.is_ascii_graphic() || "\"'`,;<>()[]{}|\\=".contains(letter)
+    let is_quote = matches!(letter, '"' | '\'' | '`');
+    let is_bracket = matches!(letter, '<' | '>' | '(' | ')' | '[' | ']' | '{' | '}');
+    let is_separator = matches!(letter, ',' | ';' | '|' | '\\' | '=');
+    !letter.is_ascii_graphic() || is_quote || is_bracket || is_separator
 }
 
 /// The parts of `user:password`. An ARN or a digest has none.

@@ -213,7 +213,12 @@ impl Redactor {
     }
 
     fn text<'t>(&self, text: &'t str, place: Place, guessing: Guessing) -> Cow<'t, str> {
-        let shown = spans::hide(text, &self.secrets_in(text, place, guessing));
+        self.without(text, &self.secrets_in(text, place, guessing), guessing)
+    }
+
+    /// Hides the `secrets` of a text, or all of it if an escaped copy would be left.
+    fn without<'t>(&self, text: &'t str, secrets: &Spans, guessing: Guessing) -> Cow<'t, str> {
+        let shown = spans::hide(text, secrets);
         if self.copies.is_escaped_in(&shown, guessing.weakest_mark()) {
             HIDDEN.into()
         } else {
@@ -269,11 +274,13 @@ impl Redactor {
                 Some(body) => (body.as_str(), Place::TEXT),
                 None => (&**text, row_place),
             };
-            if self.value(&Value::string(text), place, guessing) == Value::Hidden {
+            let secrets = self.secrets_in(text, place, guessing);
+            if self.copies.is_secret(text, guessing.weakest_mark())
+                || self.without(text, &secrets, guessing) == HIDDEN
+            {
                 return None;
             }
 
-            let secrets = self.secrets_in(text, place, guessing);
             let mut shown = numbers.hide(text, &secrets);
             if body.is_some() {
                 secrets_in_bodies.push(secrets.len());

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use daachorse::DoubleArrayAhoCorasick;
+use daachorse::{DoubleArrayAhoCorasick, DoubleArrayAhoCorasickBuilder};
 
 /// A search for many patterns at once.
 ///
@@ -12,7 +12,9 @@ pub struct TextSearch(DoubleArrayAhoCorasick<u32>);
 
 impl TextSearch {
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<[u8]>>) -> TextSearch {
-        let automaton = DoubleArrayAhoCorasick::new(patterns);
+        // Most texts are short, and a prefilter takes longer to build than it saves on them.
+        let builder = DoubleArrayAhoCorasickBuilder::new().use_prefilter(false);
+        let automaton = builder.build(patterns);
         TextSearch(automaton.expect("the patterns are parts of an input within the size limit"))
     }
 
