@@ -20,6 +20,8 @@ pub const UNMISTAKABLE: usize = 8;
 const PREFIX: usize = UNMISTAKABLE;
 /// A secret of this length is a key or a file, which is never put into a URL.
 const LONG: usize = 96;
+/// How many bytes may be compared for each byte of a text. Only a secret that repeats itself takes more.
+const COMPARED_PER_BYTE: usize = 256;
 /// How many layers of escapes are looked under.
 const LAYERS: usize = 6;
 /// In bytes: MD5, SHA-1, SHA-256 and SHA-512.
@@ -33,6 +35,14 @@ const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 struct Spelling {
     text: String,
     mark: Mark,
+}
+
+impl Spelling {
+    /// How many of its first bytes `text` starts with.
+    fn shared_with(&self, text: &[u8]) -> usize {
+        let pairs = self.text.bytes().zip(text);
+        pairs.take_while(|(own, other)| own == *other).count()
+    }
 }
 
 struct SpellingIndex {
@@ -92,6 +102,10 @@ impl Copies {
         self.secrets.is_empty()
     }
 
+    pub fn secrets(&self) -> impl Iterator<Item = (&str, Mark)> {
+        self.secrets.iter().map(|(secret, mark)| (&**secret, *mark))
+    }
+
     /// Looks for these too. The search is built again only if one of them is new.
     pub fn add(&mut self, mut more: FxHashMap<String, Mark>) {
         more.retain(|secret, _| !self.secrets.contains_key(secret));
@@ -122,23 +136,24 @@ impl Copies {
         else {
             return;
         };
-        let mut covered = 0;
+        let mut compared = 0;
 
         for (prefix, found) in index.prefixes.find(text) {
-            // A long secret that repeats itself would otherwise be compared again at each byte.
-            if found.start + LONG <= covered {
-                continue;
+            // What is not looked into is not known to be safe. A later find may start a little earlier.
+            if compared > COMPARED_PER_BYTE * text.len() {
+                let start = text.floor_char_boundary(found.end.saturating_sub(PREFIX));
+                spans.push(start..text.len());
+                return;
             }
 
+            let rest = &text.as_bytes()[found.start..];
             let alike = &index.spellings[prefix];
-            let Some(spelling) = longest_start(&text.as_bytes()[found.start..], alike, weakest)
-            else {
+            let Some(spelling) = longest_start(rest, alike, weakest, &mut compared) else {
                 continue;
             };
 
             let span = found.start..found.start + spelling.len();
             if span.len() >= UNMISTAKABLE || is_whole_word(text, &span) {
-                covered = covered.max(span.end);
                 spans.push(span);
             }
         }
@@ -212,16 +227,20 @@ fn longest_start<'s>(
     mut text: &[u8],
     mut sorted: &'s [Spelling],
     weakest: Mark,
+    compared: &mut usize,
 ) -> Option<&'s str> {
     loop {
         let end = sorted.partition_point(|spelling| spelling.text.as_bytes() <= text);
+
+        // The search has also compared the spelling after it, which may share more.
+        *compared += sorted.get(end).map_or(0, |next| next.shared_with(text));
         let (nearest, earlier) = sorted[..end].split_last()?;
-        if nearest.mark >= weakest && text.starts_with(nearest.text.as_bytes()) {
+        let shared = nearest.shared_with(text);
+        *compared += shared;
+
+        if nearest.mark >= weakest && shared == nearest.text.len() {
             return Some(&nearest.text);
         }
-
-        let pairs = nearest.text.bytes().zip(text);
-        let shared = pairs.take_while(|(a, b)| a == *b).count();
         text = &text[..shared];
         sorted = earlier;
     }
@@ -249,6 +268,7 @@ pub fn is_whole_word(text: &str, span: &Range<usize>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::secrets::spans;
 
     #[test]
     fn of_secrets_that_start_alike_the_longest_that_is_there_is_found() {
@@ -274,17 +294,29 @@ mod tests {
         assert_eq!(found_end("b", Mark::Guess), None);
     }
 
+    fn hidden(secrets: &[String], text: &str) -> String {
+        let marked = secrets.iter().map(|text| (text.clone(), Mark::Terraform));
+        let mut found = Vec::new();
+        Copies::new(marked.collect()).find(text, Mark::Guess, &mut found);
+        spans::replace(text, &spans::merged(found))
+    }
+
     #[test]
-    fn a_secret_that_starts_inside_another_is_found_to_its_end() {
-        let secrets = ["plum-orchard-lane", "orchard-lane-west"];
-        let marked = secrets.map(|secret| (secret.to_owned(), Mark::Terraform));
-        let copies = Copies::new(FxHashMap::from_iter(marked));
-        let text = "at plum-orchard-lane-west today";
+    fn a_secret_that_starts_inside_another_is_hidden_to_its_end() {
+        for words in [1, 2, 50] {
+            let both: String = (0..words).map(|word| format!("lane{word}-")).collect();
+            let secrets = [format!("plum-{both}"), format!("{both}west")];
 
-        let mut spans = Vec::new();
-        copies.find(text, Mark::Guess, &mut spans);
+            let text = format!("at plum-{both}west today");
+            assert_eq!(hidden(&secrets, &text), "at (sensitive) today");
+        }
+    }
 
-        let found: Vec<&str> = spans.into_iter().map(|span| &text[span]).collect();
-        assert_eq!(found, secrets);
+    #[test]
+    fn a_text_that_would_take_too_long_to_search_is_hidden_from_there_on() {
+        let secrets = ["é".repeat(20_000), "orchard-lane".to_owned()];
+
+        let text = format!("at {} and orchard-lane", "é".repeat(30_000));
+        assert_eq!(hidden(&secrets, &text), "at (sensitive)");
     }
 }

@@ -82,6 +82,10 @@ impl Redactor {
         }
     }
 
+    pub(super) fn secrets(&self) -> impl Iterator<Item = (&str, Mark)> {
+        self.copies.secrets()
+    }
+
     /// Starts a search for the values that stand opposite a copy of a secret.
     pub(crate) fn counterparts(&self) -> Counterparts<'_> {
         Counterparts {

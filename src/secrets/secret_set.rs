@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::copies::{Copies, SHORTEST, UNMISTAKABLE};
-use super::looks;
 use super::place::Place;
 use super::scan::{self, Guessing};
+use super::{Redactor, looks};
 use crate::document;
 use crate::model::{Mark, Value};
 
@@ -78,6 +78,13 @@ impl SecretSet {
     pub(super) fn add_spelling(&mut self, spelling: &Value, mark: Mark) {
         if let Some(text) = spelling.scalar().filter(|text| text.len() >= SHORTEST) {
             self.insert(text.to_owned(), mark.into());
+        }
+    }
+
+    /// Takes the secrets whose copies a redactor hides. What is ordinary to it may be secret elsewhere.
+    pub fn add_known_to(&mut self, redactor: &Redactor) {
+        for (secret, mark) in redactor.secrets() {
+            self.insert(secret.to_owned(), mark.into());
         }
     }
 

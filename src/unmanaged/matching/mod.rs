@@ -18,8 +18,6 @@ mod references;
 mod resource;
 mod status;
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::accounts::Accounts;
@@ -37,7 +35,7 @@ use crate::parallel;
 use crate::plan::{Action, Mode};
 use crate::provider::objects::family;
 use crate::provider::objects::parts::PartType;
-use crate::secrets::Redactor;
+use crate::secrets::{Redactor, SecretRules, SecretSet};
 use crate::trace::{Evaluator, PlanValues};
 use crate::triage::Analysis;
 use crate::unmanaged::addresses::Addresses;
@@ -60,7 +58,7 @@ pub struct Matcher {
     /// By their labels, the settings of the resources that are yet to be paired with an object.
     inline_to_come: FxHashMap<String, Vec<Inline>>,
     addresses: Addresses,
-    redactors: Vec<Arc<Redactor>>,
+    secrets: SecretSet,
 }
 
 /// What one resource of a state shows.
@@ -90,7 +88,7 @@ impl Matcher {
             inline: InlineSettings::default(),
             inline_to_come: FxHashMap::default(),
             addresses: Addresses::default(),
-            redactors: vec![Arc::default()],
+            secrets: SecretSet::default(),
         }
     }
 
@@ -101,7 +99,7 @@ impl Matcher {
         self.add_creates(stack, analysis, &code, &accounts);
         self.add_inline(stack, analysis, &code);
         self.reserve_addresses(analysis);
-        self.redactors.push(analysis.redactor.clone());
+        self.secrets.add_known_to(&analysis.redactor);
     }
 
     /// Notes the objects that the stack's state has. Returns the accounts that its resources are in.
@@ -273,13 +271,14 @@ impl Matcher {
         let claims = homes::claims(&self.creates, &mut pairer, &self.objects);
         self.add_inline_of_homes(&claims);
 
+        let secrets = std::mem::take(&mut self.secrets);
         let indexes: Vec<usize> = (0..self.objects.len()).collect();
         let loose = indexes.iter().filter(|&&index| self.is_loose(index));
         let rules = status::StatusRules {
             loose_holders: LooseHolders::among(loose.map(|&index| &self.objects[index])),
             creates: &self.creates,
             inline: &self.inline,
-            redactors: &self.redactors,
+            redactor: Redactor::new(secrets, &SecretRules::default()),
         };
 
         let mut objects = parallel::map_all(&indexes, |&index| {

@@ -1,14 +1,12 @@
 //! An object's status, where it is imported to and why, in words that are safe to print.
 
-use std::sync::Arc;
-
 use super::create::Create;
 use super::homes::{CodeClaim, LooseHolders};
 use super::implied::Implied;
 use super::inline::{Inline, InlineMatch, InlineSettings};
 use super::owners::Tie;
 use crate::provider::objects::known::TAKING_OVER;
-use crate::secrets::{Redactor, SafeText};
+use crate::secrets::Redactor;
 use crate::unmanaged::code::may_be_dynamic;
 use crate::unmanaged::listed::ListedObject;
 use crate::unmanaged::object::{Import, Object, ObjectStatus};
@@ -27,8 +25,8 @@ pub struct StatusRules<'m> {
     pub creates: &'m [Create],
     pub loose_holders: LooseHolders,
     pub inline: &'m InlineSettings,
-    /// Each knows the secrets of one stack.
-    pub redactors: &'m [Arc<Redactor>],
+    /// It knows the secrets of every stack.
+    pub redactor: Redactor,
 }
 
 impl StatusRules<'_> {
@@ -116,11 +114,11 @@ impl StatusRules<'_> {
     pub fn part(&self, part: Implied, parent: &ListedObject) -> Object {
         let id = part.import_id.as_deref().unwrap_or_default();
         let import = Some(Import::Id(id.to_owned()));
-        let parent_name = self.safe(&parent.name);
+        let parent_name = self.redactor.identifier(&parent.name);
 
         let mut object = self.unmanaged(&part.create.resource_type, id, id, import);
         object.status = ObjectStatus::Implied;
-        object.part_of = Some(self.safe(&parent.id));
+        object.part_of = Some(self.redactor.identifier(&parent.id));
         move_in(&mut object, part.create);
 
         if object.import.is_some() {
@@ -140,16 +138,12 @@ impl StatusRules<'_> {
     }
 
     fn unmanaged(&self, kind: &str, id: &str, name: &str, import: Option<Import>) -> Object {
-        Object::unmanaged(kind, self.safe(id), self.safe(name), import)
-    }
-
-    /// The text without any stack's secrets.
-    fn safe(&self, text: &str) -> SafeText {
-        let mut safe = self.redactors[0].identifier(text);
-        for redactor in &self.redactors[1..] {
-            safe = redactor.identifier(&safe);
-        }
-        safe
+        Object::unmanaged(
+            kind,
+            self.redactor.identifier(id),
+            self.redactor.identifier(name),
+            import,
+        )
     }
 
     fn label(&self, position: usize) -> String {
