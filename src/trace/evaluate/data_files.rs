@@ -171,7 +171,12 @@ impl<'s> Evaluator<'s> {
     }
 
     fn evaluate_file(&self, path: &Path, format: DataFormat, env: &Env<'s>) -> Option<Trace<'s>> {
-        self.with_tree(path, format, |tree| self.eval_once(tree, env))
+        // A file names nothing, so all the module instances that read it share one value.
+        let mut outermost = env;
+        while let Some(caller) = &outermost.scope.caller {
+            outermost = &caller.env;
+        }
+        self.with_tree(path, format, |tree| self.eval_once(tree, outermost))
     }
 
     /// The value of `file(path)`. A file that holds a JSON document, such as a policy, is edited

@@ -25,14 +25,18 @@ impl<'s> Evaluator<'s> {
 
             ExprKind::Variable(_) => self.traversal(span, expr, &[], env),
             ExprKind::Traversal(base, accesses) => self.traversal(span, base, accesses, env),
-            ExprKind::Call(name, arguments) => self.call(expr, name, arguments, env),
+            ExprKind::Call(name, arguments) => {
+                self.shared(expr, env, || self.call(expr, name, arguments, env))
+            }
             ExprKind::ExpandedCall(name, arguments) => {
-                self.expanded_call(expr, name, arguments, env)
+                self.shared(expr, env, || self.expanded_call(expr, name, arguments, env))
             }
             ExprKind::Conditional(parts) => self.conditional(span, parts, env),
             ExprKind::Unary(operator, operand) => unary(span, *operator, self.eval(operand, env)),
             ExprKind::Binary(operator, operands) => self.binary(span, *operator, operands, env),
-            ExprKind::For(parts) => self.for_expression(span, parts, env),
+            ExprKind::For(parts) => {
+                self.shared(expr, env, || self.for_expression(span, parts, env))
+            }
 
             ExprKind::Opaque(inputs) | ExprKind::Unreadable(inputs) => {
                 Node::derived(span, self.eval_all(inputs, env))

@@ -38,6 +38,7 @@ mod resource_attributes;
 mod root_variables;
 pub(super) mod scenario;
 pub(super) mod scope;
+mod shared_values;
 pub(super) mod template;
 pub(super) mod terragrunt;
 #[cfg(test)]
@@ -62,6 +63,7 @@ use files_read::{EditedFiles, FileRead};
 use for_index::ForIndexes;
 use plan_values::PlanValues;
 use scenario::{Layer, Scenario};
+use shared_values::SharedValues;
 
 /// Expressions and definitions that nest deeper are not followed, which keeps the stack small.
 const MOST_NESTING: usize = 200;
@@ -88,6 +90,7 @@ pub struct Evaluator<'s> {
     scopes: RefCell<FxHashMap<String, Rc<Scope<'s>>>>,
     attributes: RefCell<FxHashMap<Reference, Trace<'s>>>,
     for_indexes: RefCell<ForIndexes>,
+    shared_values: RefCell<SharedValues<'s>>,
     layers: OnceCell<Vec<Layer<'s>>>,
     likely_layers: OnceCell<Vec<Layer<'s>>>,
     files_read: RefCell<FxHashSet<FileRead>>,
@@ -117,6 +120,7 @@ impl<'s> Evaluator<'s> {
             scopes: RefCell::default(),
             attributes: RefCell::default(),
             for_indexes: RefCell::default(),
+            shared_values: RefCell::default(),
             layers: OnceCell::new(),
             likely_layers: OnceCell::new(),
             files_read: RefCell::default(),

@@ -1,13 +1,14 @@
 //! Expressions against the values that Terraform and Terragrunt give them.
 
 use std::fs;
+use std::rc::Rc;
 
 use tempfile::TempDir;
 
 use super::Evaluator;
 use crate::config::{Config, Flavour};
-use crate::model::Value;
-use crate::trace::node::Node;
+use crate::model::{Address, Value};
+use crate::trace::node::{Node, Trace};
 
 const MAIN: &str = r#"
 module "apps" {
@@ -180,4 +181,33 @@ fn a_number_beside_an_unknown_has_a_spelling_and_no_sure_type() {
         gives(&format!("tonumber({five}) == 5"), "true");
     }
     gives("(true ? 5 : length(a.b.c)) == 5", "true");
+}
+
+#[test]
+fn instances_share_a_large_collection_only_if_it_does_not_depend_on_them() {
+    let code = r#"
+resource "a_b" "c" {
+  for_each = { one = 1, two = 2 }
+  same     = range(20)
+  own      = range(each.value, 20)
+  nested   = [for start in [each.value, 0] : range(start, 20)]
+}
+"#;
+    let (_folder, config) = stack_with("more.tf", code);
+    let evaluator = Evaluator::new(&config, &Value::Absent);
+    let [one, two] = [r#"a_b.c["one"]"#, r#"a_b.c["two"]"#].map(|address| {
+        evaluator
+            .resource(&Address::parse(address), &|_| true)
+            .unwrap()
+    });
+
+    let [same_of_one, same_of_two] = [&one, &two].map(|body| body.member("same").unwrap());
+    assert!(Rc::ptr_eq(same_of_one, same_of_two));
+
+    let length = |list: &Trace| list.children().count();
+    assert_eq!(length(one.member("own").unwrap()), 19);
+    assert_eq!(length(two.member("own").unwrap()), 18);
+
+    let nested = two.member("nested").unwrap().children();
+    assert_eq!(Vec::from_iter(nested.map(length)), [18, 20]);
 }

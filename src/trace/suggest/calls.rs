@@ -16,6 +16,9 @@ const KEEPING_ELEMENTS: [&str; 8] = [
     "concat", "compact", "distinct", "toset", "tolist", "sort", "reverse", "setunion",
 ];
 
+/// In how many of the last maps of a `merge` a key is tried. `merge(LIST...)` can have thousands.
+const MOST_OVERRIDING_MAPS: usize = 32;
+
 impl<'s> Suggester<'_, 's> {
     pub(super) fn call(
         &mut self,
@@ -91,7 +94,7 @@ impl<'s> Suggester<'_, 's> {
         if let Some(goal) = overriding {
             // Guesses at how the old value was made must leave room for the plain override.
             suggestions.truncate(MOST_SUGGESTIONS / 3);
-            for map in later.iter().rev() {
+            for map in later.iter().rev().take(MOST_OVERRIDING_MAPS) {
                 suggestions.extend(no_better_than(self.for_goal(map, &goal), rank));
             }
         }
