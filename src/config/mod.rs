@@ -38,6 +38,7 @@ pub use folder::{Flavour, has_code, mentions};
 pub use from_plan::PlanConfig;
 pub use ignore_index::IgnoreIndex;
 pub use module::Module;
+pub use other_tfvars::TfvarsSearch;
 pub use repository::is_setting;
 pub use store::is_tfvars;
 

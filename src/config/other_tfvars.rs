@@ -5,6 +5,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::Config;
 use super::folder::has_code;
@@ -14,6 +17,18 @@ use crate::hcl::syntax::Body;
 
 /// How many folders down they are looked for.
 const NEARBY_DEPTH: usize = 3;
+
+/// Looks through each folder once, for all the stacks below it. It misses files that are added later.
+#[derive(Default)]
+pub struct TfvarsSearch(Mutex<FxHashMap<PathBuf, Vec<PathBuf>>>);
+
+impl TfvarsSearch {
+    fn below(&self, dir: &Path) -> Vec<PathBuf> {
+        let mut found = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let paths = found.entry(dir.to_owned());
+        paths.or_insert_with(|| tfvars_below(dir)).clone()
+    }
+}
 
 impl Config {
     /// The variable files in and below the stack's folder, and beside the `named` ones.
@@ -28,14 +43,14 @@ impl Config {
     }
 
     /// The variable files around the stack's folder in its repository.
-    pub fn distant_tfvars(&self) -> Vec<Body> {
+    pub fn distant_tfvars(&self, search: &TfvarsSearch) -> Vec<Body> {
         let Some(top) = top_of(&self.real_dir) else {
             return Vec::new();
         };
         let above = self.real_dir.ancestors();
         let above = above.take_while(|folder| folder.starts_with(&top));
 
-        let mut paths: BTreeSet<PathBuf> = above.flat_map(tfvars_below).collect();
+        let mut paths: BTreeSet<PathBuf> = above.flat_map(|dir| search.below(dir)).collect();
         paths.retain(|path| !path.starts_with(&self.real_dir));
         self.readable_tfvars(&Vec::from_iter(paths))
     }

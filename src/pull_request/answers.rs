@@ -28,7 +28,7 @@ impl Answers {
         let inputs = EvaluationInputs {
             base: &base,
             head,
-            base_variables: &base.variables(analysis, head),
+            base_variables: &base.variables(analysis, head, &snapshot.tfvars),
             head_variables: &analysis.variables,
             plan_values: &PlanValues::new(plan),
             vacated: &vacated,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::declaration::DeclaredAtBase;
 use super::snapshot::Snapshot;
-use crate::config::{Config, Flavour};
+use crate::config::{Config, Flavour, TfvarsSearch};
 use crate::hcl::syntax::{Block, Body, Expr};
 use crate::model::Value;
 use crate::plan::Action;
@@ -110,9 +110,15 @@ impl BaseCode {
     /// The plan's variables, less those that the base may have given another value from outside its code.
     ///
     /// A saved plan does not name its files, so it can seem to have had a file's value from outside.
-    pub fn variables<'a>(&self, analysis: &Analysis<'a>, head: &Config) -> Value<'a> {
+    pub fn variables<'a>(
+        &self,
+        analysis: &Analysis<'a>,
+        head: &Config,
+        search: &TfvarsSearch,
+    ) -> Value<'a> {
         let base = &self.config;
-        let distant = (!head.knows_its_tfvars()).then(|| [head, base].map(Config::distant_tfvars));
+        let distant = (!head.knows_its_tfvars())
+            .then(|| [head, base].map(|config| config.distant_tfvars(search)));
 
         let mut variables = analysis.variables.members().to_vec();
         for (name, variable) in &mut variables {

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
-use crate::config::is_tfvars;
+use crate::config::{TfvarsSearch, is_tfvars};
 use crate::files::{self, git};
 
 pub struct Snapshot {
@@ -20,6 +20,8 @@ pub struct Snapshot {
     /// It has the name of the work tree's top, which Terragrunt's functions can ask for.
     pub top: PathBuf,
     pub work_tree: PathBuf,
+    /// For the variable files of both trees.
+    pub tfvars: TfvarsSearch,
 }
 
 /// One line of `git ls-tree`.
@@ -62,6 +64,7 @@ impl Snapshot {
         let snapshot = Snapshot {
             top: holder.path().canonicalize()?.join(name),
             work_tree: work_tree.to_owned(),
+            tfvars: TfvarsSearch::default(),
             _holder: holder,
         };
 

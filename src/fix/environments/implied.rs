@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::variable_files::{
-    OtherEnvironment, declared_and_nearby, file_of, is_automatic, is_same_file, sets_variables,
+    OtherEnvironment, declared_and_nearby, file_of, is_automatic, sets_variables,
 };
 use super::workspaces;
-use crate::config::{Config, Environment};
+use crate::config::{Config, Environment, TfvarsSearch};
 use crate::hcl::syntax::{Body, Expr};
 use crate::trace::{Evaluator, FileRead, Layer, Scenario};
 
@@ -74,7 +74,7 @@ impl<'s> EnvironmentFinder<'_, 's> {
             return;
         }
 
-        for body in self.config.distant_tfvars() {
+        for body in self.config.distant_tfvars(&TfvarsSearch::default()) {
             let mut names = unexplained.iter();
             if !sets_variables(self.config, &body)
                 || !names.any(|name| self.gives_another(&body, name))
@@ -309,4 +309,9 @@ fn files_like(pattern: &Path) -> Option<Vec<(String, PathBuf)>> {
 fn is_named(file: &Path, name: &str) -> bool {
     let path = file.to_string_lossy();
     !name.is_empty() && path.split(['/', '\\', '.']).any(|part| part == name)
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let real = one.canonicalize();
+    real.is_ok_and(|real| other.canonicalize().is_ok_and(|other| other == real))
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::config::{Config, Environment};
 use crate::hcl::syntax::{Body, File};
 use crate::trace::{Evaluator, Layer, Scenario};
@@ -33,13 +35,14 @@ pub fn declared_and_nearby<'s>(
         }
     }
 
+    let files = DeclaredFiles::of(config, declared);
     let mut environments = Vec::new();
     for environment in declared {
-        environments.push(of_declared(config, environment, &common));
+        environments.push(of_declared(environment, &files, &common));
     }
     for body in &config.other_tfvars {
         let is_used = named.iter().any(|used| std::ptr::eq(*used, body));
-        if !is_used && !is_declared(config, body, declared) && sets_variables(config, body) {
+        if !is_used && !files.has(body) && sets_variables(config, body) {
             let mut layers = common.clone();
             layers.extend(instead_of_its_rival(body, &named).map(Layer::VariableFile));
             environments.push(OtherEnvironment::of_file(file_of(config, body), layers));
@@ -63,16 +66,47 @@ impl<'s> OtherEnvironment<'s> {
     }
 }
 
-fn is_declared(config: &Config, body: &Body, declared: &[Environment]) -> bool {
-    let mut paths = declared
-        .iter()
-        .flat_map(|environment| &environment.var_files);
-    paths.any(|path| is_at(config, body, path))
+/// The variable files that environments declare, as far as they were read, by their declared paths.
+struct DeclaredFiles<'s> {
+    by_path: FxHashMap<&'s Path, &'s Body>,
+    bodies: FxHashSet<*const Body>,
+}
+
+impl<'s> DeclaredFiles<'s> {
+    fn of(config: &'s Config, declared: &'s [Environment]) -> DeclaredFiles<'s> {
+        let mut by_real_path = FxHashMap::default();
+        for body in config.loaded_tfvars.iter().chain(&config.other_tfvars) {
+            if let Some(file) = file_of(config, body)
+                && let Ok(real) = file.path.canonicalize()
+            {
+                by_real_path.entry(real).or_insert(body);
+            }
+        }
+
+        let mut by_path = FxHashMap::default();
+        for path in declared.iter().flat_map(|given| &given.var_files) {
+            if let Ok(real) = config.dir.join(path).canonicalize()
+                && let Some(&body) = by_real_path.get(&real)
+            {
+                by_path.insert(path.as_path(), body);
+            }
+        }
+
+        let bodies = by_path.values().map(|&body| std::ptr::from_ref(body));
+        DeclaredFiles {
+            bodies: bodies.collect(),
+            by_path,
+        }
+    }
+
+    fn has(&self, body: &Body) -> bool {
+        self.bodies.contains(&std::ptr::from_ref(body))
+    }
 }
 
 fn of_declared<'s>(
-    config: &'s Config,
     environment: &'s Environment,
+    files: &DeclaredFiles<'s>,
     common: &[Layer<'s>],
 ) -> OtherEnvironment<'s> {
     let from_process = environment
@@ -83,8 +117,7 @@ fn of_declared<'s>(
     layers.extend_from_slice(common);
 
     for path in &environment.var_files {
-        let mut bodies = config.loaded_tfvars.iter().chain(&config.other_tfvars);
-        match bodies.find(|body| is_at(config, body, path)) {
+        match files.by_path.get(path.as_path()) {
             Some(body) => layers.push(Layer::VariableFile(body)),
             None => layers.push(Layer::Unread),
         }
@@ -149,14 +182,4 @@ pub fn is_automatic(config: &Config, body: &Body) -> bool {
         let name = file.name.trim_end_matches(".json");
         !name.contains('/') && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars"))
     })
-}
-
-/// Whether the variable file is the one at `path`, from the stack's folder.
-fn is_at(config: &Config, body: &Body, path: &Path) -> bool {
-    file_of(config, body).is_some_and(|file| is_same_file(&file.path, &config.dir.join(path)))
-}
-
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    let real = one.canonicalize();
-    real.is_ok_and(|real| other.canonicalize().is_ok_and(|other| other == real))
 }
