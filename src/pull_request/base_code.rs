@@ -69,7 +69,7 @@ impl BaseCode {
         let Some(dir) = folder_in(snapshot, head)? else {
             return Err(without_code);
         };
-        let declaration = DeclaredAtBase::find(stack, &dir);
+        let declaration = DeclaredAtBase::find(stack, &dir, snapshot);
         if matches!(declaration, DeclaredAtBase::Missing) && !has_objects {
             return Err(NoBase::NewStack);
         }

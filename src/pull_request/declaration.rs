@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::snapshot::Snapshot;
 use crate::config::{Config, Environment};
-use crate::stack::{Estate, Reach, Stack};
+use crate::stack::{DeclaredStack, Stack};
 
 /// What the base commit's `tftriage.toml` says of a stack.
 pub enum DeclaredAtBase {
@@ -17,24 +17,26 @@ pub enum DeclaredAtBase {
 
 impl DeclaredAtBase {
     /// `base_dir` is the stack's folder in the snapshot.
-    pub fn find(stack: &Stack, base_dir: &Path) -> DeclaredAtBase {
-        let today = declared_in(&stack.dir);
+    pub fn find(stack: &Stack, base_dir: &Path, snapshot: &Snapshot) -> DeclaredAtBase {
+        let today = snapshot.declarations.for_folder(&stack.dir);
         if !today.iter().any(|other| other.name == stack.name) {
             return DeclaredAtBase::Unchanged;
         }
 
-        let before = declared_in(base_dir);
-        let workspace = |stack: &Stack| stack.environment.as_ref()?.workspace.clone();
-        let is_its_old_name = |old: &&Stack| {
-            workspace(old) == workspace(stack) && today.iter().all(|now| now.name != old.name)
+        let before = snapshot.declarations.for_folder(base_dir);
+        let workspace = stack
+            .environment
+            .as_ref()
+            .and_then(|given| given.workspace.as_ref());
+        let is_its_old_name = |old: &&DeclaredStack| {
+            old.environment.workspace.as_ref() == workspace
+                && today.iter().all(|now| now.name != old.name)
         };
         let old_names = Vec::from_iter(before.iter().filter(is_its_old_name));
 
         let same_name = before.iter().find(|old| old.name == stack.name);
         match (same_name, &old_names[..]) {
-            (Some(old), _) | (None, &[old]) => {
-                DeclaredAtBase::Found(old.environment.clone().unwrap_or_default())
-            }
+            (Some(old), _) | (None, &[old]) => DeclaredAtBase::Found(old.environment.clone()),
             _ => DeclaredAtBase::Missing,
         }
     }
@@ -78,13 +80,4 @@ impl DeclaredAtBase {
         });
         Some(environment)
     }
-}
-
-/// The stacks that are declared for this very folder.
-fn declared_in(dir: &Path) -> Vec<Stack> {
-    let all = Estate::open(dir, None).and_then(|mut estate| estate.declared_stacks(Reach::Above));
-
-    let mut stacks = all.unwrap_or_default();
-    stacks.retain(|stack| stack.dir.components().eq(dir.components()));
-    stacks
 }

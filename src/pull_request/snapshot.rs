@@ -14,13 +14,15 @@ use tempfile::TempDir;
 
 use crate::config::{TfvarsSearch, is_tfvars};
 use crate::files::{self, git};
+use crate::stack::Declarations;
 
 pub struct Snapshot {
     _holder: TempDir,
     /// It has the name of the work tree's top, which Terragrunt's functions can ask for.
     pub top: PathBuf,
     pub work_tree: PathBuf,
-    /// For the variable files of both trees.
+    /// These two remember what they find, in either tree.
+    pub declarations: Declarations,
     pub tfvars: TfvarsSearch,
 }
 
@@ -64,6 +66,7 @@ impl Snapshot {
         let snapshot = Snapshot {
             top: holder.path().canonicalize()?.join(name),
             work_tree: work_tree.to_owned(),
+            declarations: Declarations::default(),
             tfvars: TfvarsSearch::default(),
             _holder: holder,
         };

@@ -151,6 +151,14 @@ impl Estate {
         Ok(elsewhere)
     }
 
+    /// All that the settings in and above `--dir` declare, wherever it is, and without their checks.
+    pub(super) fn all_declared(&self) -> impl Iterator<Item = DeclaredStack> {
+        self.settings.all_read().flat_map(|(home, settings)| {
+            let declarations = settings.stacks.iter();
+            declarations.flat_map(|declaration| declared::expand(declaration, home, &self.top))
+        })
+    }
+
     fn declarations(&mut self, reach: Reach) -> Result<Vec<DeclaredStack>> {
         if reach == Reach::AboveAndBelow {
             for path in visible_files(&self.folder, |name| name == FILE_NAME)? {

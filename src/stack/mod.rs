@@ -1,6 +1,7 @@
 //! What is being looked at. A stack is one state: a folder of code, in one environment.
 
 mod commands;
+mod declarations;
 mod declared;
 mod estate;
 mod location;
@@ -12,6 +13,8 @@ mod shard;
 use std::path::PathBuf;
 
 pub use commands::Commands;
+pub(crate) use declarations::Declarations;
+pub(crate) use declared::DeclaredStack;
 pub use estate::{Estate, Reach};
 pub use location::{Location, RECORD_NAME};
 pub use shard::Shard;

@@ -358,6 +358,33 @@ fn the_names_of_a_set_get_their_values_from_a_table() {
 }
 
 #[test]
+fn a_table_in_a_large_map_that_the_instances_shared_gives_each_its_own_value() {
+    let common = json!(serde_json::Map::from_iter(
+        (0..20).map(|number| (format!("k{number}"), json!("v")))
+    ));
+    let instance = |key: &str, team: Option<&str>| {
+        let mut live = common.clone();
+        if let Some(team) = team {
+            live["team"] = json!(team);
+        }
+        let address = format!("a.b[\"{key}\"]");
+        resource(&address, json!({"x": live}), json!({"x": common}))
+    };
+    let stack = Stack::with(&[instance("api", Some("red")), instance("pay", Some("blue"))]);
+    let arguments = "  for_each = toset([\"api\", \"pay\"])\n  x = merge({ for n in range(20) : \"k${n}\" => \"v\" }, {})";
+
+    stack
+        .write("main.tf", resource_a_b(arguments))
+        .run("fix plan.json --all --write")
+        .exits(0);
+    has(
+        &stack,
+        "main.tf",
+        r#"lookup({ api = "red", pay = "blue" }, each.key, null)"#,
+    );
+}
+
+#[test]
 fn the_other_names_of_a_set_keep_an_inputs_default() {
     let call = "module \"m\" {\n  source = \"./m\"\n  FOR_EACH\n}\n";
     let module = format!(

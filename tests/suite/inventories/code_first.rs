@@ -367,6 +367,28 @@ fn a_sensitive_argument_is_in_no_import_id() {
 }
 
 #[test]
+fn a_secret_of_any_stack_is_hidden_in_every_listed_name() {
+    let with_secret = |secret: &str| {
+        let marked = unchanged("a.b", json!({"note": secret}))
+            .change("before_sensitive", json!({"note": true}));
+        plan(&[marked]).to_string()
+    };
+
+    Stack::with(&[])
+        .write("plans/one/plan.json", with_secret("orchard-lane"))
+        .write("plans/two/plan.json", with_secret("willow-court"))
+        .write(
+            "live",
+            "arn:aws:s3:::logs-orchard-lane\narn:aws:s3:::data-willow-court\n",
+        )
+        .run("unmanaged live --plan plans")
+        .says("logs-(sensitive)")
+        .says("data-(sensitive)")
+        .hides("orchard")
+        .hides("willow");
+}
+
+#[test]
 fn identities_and_the_other_clouds_find_their_code_too() {
     let query = query_events([
         json!({"resource_type": "aws_security_group", "display_name": "web", "identity": {"id": "sg-1"}}),

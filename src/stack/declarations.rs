@@ -1,0 +1,52 @@
+//! Looking up the declared stacks of many folders. One pattern can declare hundreds, so it is expanded once.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::Estate;
+use super::declared::DeclaredStack;
+use super::settings::FILE_NAME;
+use crate::files::git;
+
+type ByFolder = FxHashMap<PathBuf, Arc<Vec<DeclaredStack>>>;
+
+/// What is declared in and above each folder with a `tftriage.toml`. It misses later changes to the files.
+#[derive(Default)]
+pub struct Declarations(Mutex<FxHashMap<PathBuf, ByFolder>>);
+
+impl Declarations {
+    /// The stacks that are declared for this very folder. Settings that cannot be read declare none.
+    pub fn for_folder(&self, dir: &Path) -> Arc<Vec<DeclaredStack>> {
+        let Ok(folder) = dir.canonicalize() else {
+            return Arc::default();
+        };
+        let top = git::top_of(&folder).unwrap_or_else(|| folder.clone());
+        let mut above = folder.ancestors().take_while(|at| at.starts_with(&top));
+        let Some(home) = above.find(|at| at.join(FILE_NAME).is_file()) else {
+            return Arc::default();
+        };
+
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let declared = known.entry(home.to_owned()).or_insert_with(|| read(home));
+        declared.get(&folder).cloned().unwrap_or_default()
+    }
+}
+
+fn read(home: &Path) -> ByFolder {
+    let mut by_folder: FxHashMap<PathBuf, Vec<DeclaredStack>> = FxHashMap::default();
+    if let Ok(estate) = Estate::open(home, None) {
+        for stack in estate.all_declared() {
+            by_folder
+                .entry(stack.folder.clone())
+                .or_default()
+                .push(stack);
+        }
+    }
+
+    let folders = by_folder.into_iter();
+    folders
+        .map(|(folder, stacks)| (folder, stacks.into()))
+        .collect()
+}
