@@ -20,7 +20,8 @@ pub const UNMISTAKABLE: usize = 8;
 const PREFIX: usize = UNMISTAKABLE;
 /// A secret of this length is a key or a file, which is never put into a URL.
 const LONG: usize = 96;
-/// How many bytes may be compared for each byte of a text. Only a secret that repeats itself takes more.
+/// How many bytes a search by prefixes may compare for each byte of a text. Only a secret that repeats
+/// itself takes more.
 const COMPARED_PER_BYTE: usize = 256;
 /// How many layers of escapes are looked under.
 const LAYERS: usize = 6;
@@ -51,6 +52,8 @@ struct SpellingIndex {
     shortest: usize,
     /// For each prefix, the spellings that start with it, in the order of their texts.
     spellings: Vec<Vec<Spelling>>,
+    /// A search for the whole of each spelling, and their marks. It is large, and hardly ever needed.
+    whole: OnceLock<(TextSearch, Vec<Mark>)>,
 }
 
 impl SpellingIndex {
@@ -76,7 +79,40 @@ impl SpellingIndex {
             shortest: prefixes.iter().map(Vec::len).min()?,
             prefixes: TextSearch::new(prefixes),
             spellings,
+            whole: OnceLock::new(),
         })
+    }
+
+    /// Where spellings stand in `text`, unless that takes too long to tell from their prefixes.
+    fn find_by_prefix(&self, text: &str, weakest: Mark) -> Option<Spans> {
+        let mut spans = Spans::new();
+        let mut compared = 0;
+
+        for (prefix, found) in self.prefixes.find(text) {
+            if compared > COMPARED_PER_BYTE * text.len() {
+                return None;
+            }
+
+            let rest = &text.as_bytes()[found.start..];
+            let alike = &self.spellings[prefix];
+            if let Some(spelling) = longest_start(rest, alike, weakest, &mut compared) {
+                spans.push(found.start..found.start + spelling.len());
+            }
+        }
+        Some(spans)
+    }
+
+    fn find_whole(&self, text: &str, weakest: Mark) -> Spans {
+        let (search, marks) = self.whole.get_or_init(|| {
+            let all = || self.spellings.iter().flatten();
+            let search = TextSearch::new(all().map(|spelling| &spelling.text));
+            (search, all().map(|spelling| spelling.mark).collect())
+        });
+
+        let counting = search
+            .find(text)
+            .filter(|(spelling, _)| marks[*spelling] >= weakest);
+        counting.map(|(_, span)| span).collect()
     }
 }
 
@@ -136,23 +172,9 @@ impl Copies {
         else {
             return;
         };
-        let mut compared = 0;
 
-        for (prefix, found) in index.prefixes.find(text) {
-            // What is not looked into is not known to be safe. A later find may start a little earlier.
-            if compared > COMPARED_PER_BYTE * text.len() {
-                let start = text.floor_char_boundary(found.end.saturating_sub(PREFIX));
-                spans.push(start..text.len());
-                return;
-            }
-
-            let rest = &text.as_bytes()[found.start..];
-            let alike = &index.spellings[prefix];
-            let Some(spelling) = longest_start(rest, alike, weakest, &mut compared) else {
-                continue;
-            };
-
-            let span = found.start..found.start + spelling.len();
+        let by_prefix = index.find_by_prefix(text, weakest);
+        for span in by_prefix.unwrap_or_else(|| index.find_whole(text, weakest)) {
             if span.len() >= UNMISTAKABLE || is_whole_word(text, &span) {
                 spans.push(span);
             }
@@ -313,10 +335,15 @@ mod tests {
     }
 
     #[test]
-    fn a_text_that_would_take_too_long_to_search_is_hidden_from_there_on() {
-        let secrets = ["é".repeat(20_000), "orchard-lane".to_owned()];
+    fn a_secret_that_repeats_itself_is_hidden_where_all_of_it_stands_and_nowhere_else() {
+        let repeat = "é".repeat(20_000);
+        let secrets = [format!("{repeat}key"), "orchard-lane".to_owned()];
 
-        let text = format!("at {} and orchard-lane", "é".repeat(30_000));
-        assert_eq!(hidden(&secrets, &text), "at (sensitive)");
+        let with_all = format!("at {repeat}{repeat}key and orchard-lane today");
+        let expected = format!("at {repeat}(sensitive) and (sensitive) today");
+        assert_eq!(hidden(&secrets, &with_all), expected);
+
+        let with_a_part = format!("at {repeat}{repeat} today");
+        assert_eq!(hidden(&secrets, &with_a_part), with_a_part);
     }
 }
