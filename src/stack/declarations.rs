@@ -17,7 +17,7 @@ type ByFolder = FxHashMap<PathBuf, Arc<Vec<DeclaredStack>>>;
 pub struct Declarations(Mutex<FxHashMap<PathBuf, ByFolder>>);
 
 impl Declarations {
-    /// The stacks that are declared for this very folder. Settings that cannot be read declare none.
+    /// The stacks that are declared for this very folder. Settings with a mistake declare none.
     pub fn for_folder(&self, dir: &Path) -> Arc<Vec<DeclaredStack>> {
         let Ok(folder) = dir.canonicalize() else {
             return Arc::default();
@@ -36,13 +36,12 @@ impl Declarations {
 
 fn read(home: &Path) -> ByFolder {
     let mut by_folder: FxHashMap<PathBuf, Vec<DeclaredStack>> = FxHashMap::default();
-    if let Ok(estate) = Estate::open(home, None) {
-        for stack in estate.all_declared() {
-            by_folder
-                .entry(stack.folder.clone())
-                .or_default()
-                .push(stack);
-        }
+    let declared = Estate::open(home, None).and_then(|estate| estate.all_declared());
+    for stack in declared.unwrap_or_default() {
+        by_folder
+            .entry(stack.folder.clone())
+            .or_default()
+            .push(stack);
     }
 
     let folders = by_folder.into_iter();

@@ -151,12 +151,17 @@ impl Estate {
         Ok(elsewhere)
     }
 
-    /// All that the settings in and above `--dir` declare, wherever it is, and without their checks.
-    pub(super) fn all_declared(&self) -> impl Iterator<Item = DeclaredStack> {
-        self.settings.all_read().flat_map(|(home, settings)| {
-            let declarations = settings.stacks.iter();
-            declarations.flat_map(|declaration| declared::expand(declaration, home, &self.top))
-        })
+    /// All that the settings in and above `--dir` declare. Their folders may be elsewhere, or missing.
+    pub(super) fn all_declared(&self) -> Result<Vec<DeclaredStack>> {
+        let mut all = Vec::new();
+        for (home, settings) in self.settings.all_read() {
+            for declaration in &settings.stacks {
+                all.extend(declared::expand(declaration, home, &self.top));
+            }
+        }
+
+        declared::ensure_distinct(&all)?;
+        Ok(all)
     }
 
     fn declarations(&mut self, reach: Reach) -> Result<Vec<DeclaredStack>> {

@@ -336,6 +336,28 @@ fn the_base_is_read_with_its_own_declaration() {
 }
 
 #[test]
+fn a_base_that_declares_a_stack_twice_does_not_say_which_variables_it_had() {
+    let declared = |file| format!("[[stack]]\nname = \"p\"\nvar_files = [\"{file}.tfvars\"]\n");
+    let stack = repository(&[
+        (
+            "main.tf",
+            &(resource_a_b("size = var.size") + "variable \"size\" {}\n"),
+        ),
+        ("large.tfvars", "size = 80\n"),
+        ("small.tfvars", "size = 10\n"),
+        ("tftriage.toml", &(declared("large") + &declared("small"))),
+    ]);
+    stack.write("tftriage.toml", declared("small"));
+    stack.plan(&[resource("a.b", json!({"size": 80}), json!({"size": 10}))]);
+    with_variables(&stack, json!({"size": 10}));
+
+    assert_eq!(
+        against_main(&stack),
+        ["a.b size also-undone same-at-base fails"]
+    );
+}
+
+#[test]
 fn a_stack_that_the_change_declares_has_no_base() {
     let dev = "[[stack]]\nname = \"dev\"\n";
     let stack = repository(&[
