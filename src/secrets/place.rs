@@ -20,7 +20,7 @@ use crate::document;
 use crate::model::{Path, Step};
 
 const SHORTEST_SUSPECT: usize = 6;
-const SHORTEST_PHRASE: usize = 12;
+pub const SHORTEST_PHRASE: usize = 12;
 
 /// Who chose the names on the way to a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

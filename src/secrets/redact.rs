@@ -10,7 +10,7 @@ use super::copies::Copies;
 use super::format_1::Format1;
 use super::harmless::HarmlessTexts;
 use super::numbered::Numbers;
-use super::place::Place;
+use super::place::{Place, SHORTEST_PHRASE};
 use super::replaced::Counterparts;
 use super::scan::{self, Guessing};
 use super::spans::{self, Spans};
@@ -351,17 +351,24 @@ impl Redactor {
         Some(SafeText::new(&name))
     }
 
-    /// Redacts the id or the name of a live object.
+    /// Redacts the id or the name of a live object. Terraform need not print these, so a plain word stays
+    /// only if it is too short for a passphrase.
     pub fn identifier(&self, identifier: &str) -> SafeText {
-        SafeText::new(&self.key(identifier))
+        let stays = |text: &str| names::is_plain_key(text) && text.len() < SHORTEST_PHRASE;
+        SafeText::new(&self.with_digest(identifier, stays))
     }
 
     /// Redacts a map key or an instance key. Rows are known by these, so two keys never become one.
     ///
-    /// A plain word stays even when some secret equals it. Any other key that holds a secret ends in a digest of the
-    /// whole, which depends on nothing else in the plan. Terraform itself prints such keys in full.
+    /// A plain word stays even when some secret equals it. Terraform itself prints such keys in full.
     fn key<'t>(&self, key: &'t str) -> Cow<'t, str> {
-        if names::is_plain_key(key) {
+        self.with_digest(key, names::is_plain_key)
+    }
+
+    /// Hides the secrets in `key`, but for any that `stays`. If there are some, it then ends in a digest of the
+    /// whole, which depends on nothing else in the plan.
+    fn with_digest<'t>(&self, key: &'t str, stays: impl Fn(&str) -> bool) -> Cow<'t, str> {
+        if stays(key) {
             return key.into();
         }
 
@@ -370,7 +377,7 @@ impl Redactor {
             .filter(|(start, _)| start.contains(HIDDEN));
         let text = hidden_before.map_or(key, |(start, _)| start);
         let mut spans = self.secrets_in(text, Place::IDENTIFIER, Guessing::On);
-        spans.retain(|span| !names::is_plain_key(&text[span.clone()]));
+        spans.retain(|span| !stays(&text[span.clone()]));
         if spans.is_empty() {
             return key.into();
         }

@@ -17,7 +17,7 @@ const KEEPING_ELEMENTS: [&str; 8] = [
 ];
 
 /// In how many of the last maps of a `merge` a key is tried. `merge(LIST...)` can have thousands.
-const MOST_OVERRIDING_MAPS: usize = 32;
+const MOST_OVERRIDING_MAPS: usize = 128;
 
 impl<'s> Suggester<'_, 's> {
     pub(super) fn call(

@@ -376,10 +376,10 @@ fn a_secret_of_any_stack_is_hidden_in_every_listed_name() {
 
     Stack::with(&[])
         .write("plans/one/plan.json", with_secret("orchard-lane"))
-        .write("plans/two/plan.json", with_secret("willow-court"))
+        .write("plans/two/plan.json", with_secret("willow_court_gate"))
         .write(
             "live",
-            "arn:aws:s3:::logs-orchard-lane\narn:aws:s3:::data-willow-court\n",
+            "arn:aws:s3:::logs-orchard-lane\narn:aws:s3:::data-willow_court_gate\n",
         )
         .run("unmanaged live --plan plans")
         .says("logs-(sensitive)")
