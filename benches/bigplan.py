@@ -3,11 +3,15 @@
 
 import argparse
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
 MARK = "@@copy@@"
+LETTERS_MARK = "@@letters@@"
+LAST_WORD = re.compile(r"[a-z]{3,}(?=[^a-z]*$)")
+SHORTEST_DISTINCT = 8
 
 
 def dumps(value: Any) -> str:
@@ -24,6 +28,26 @@ def moved(entry: Json, module: str) -> Json:
     for key in ("resources", "child_modules"):
         if key in entry:
             entry[key] = [moved(child, module) for child in entry[key]]
+    return entry
+
+
+def distinct(value: Any) -> Any:
+    """The value with a place for a copy's own letters in each long text."""
+    if isinstance(value, dict):
+        return {key: distinct(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [distinct(element) for element in value]
+    if isinstance(value, str) and len(value) >= SHORTEST_DISTINCT:
+        return LAST_WORD.sub(rf"\g<0>{LETTERS_MARK}", value)
+    return value
+
+
+def with_distinct_values(entry: Json) -> Json:
+    """Takes each object of a plan, and changes those that hold a resource's values."""
+    if "actions" in entry and "before" in entry:
+        return {**entry, "before": distinct(entry["before"]), "after": distinct(entry.get("after"))}
+    if "provider_name" in entry and "values" in entry:
+        return {**entry, "values": distinct(entry["values"])}
     return entry
 
 
@@ -55,8 +79,12 @@ def write(out: Path, plans: dict[str, Json], copies: int, every: int) -> None:
     parts = {(name, changed): templates(plan, f"module.{name}[{MARK}]", changed)
              for name, plan in plans.items() for changed in (True, False)}
 
+    def filled(template: str, copy: int) -> str:
+        letters = str(copy).translate(str.maketrans("0123456789", "aeioulmnrs"))
+        return template.replace(MARK, str(copy)).replace(LETTERS_MARK, letters)
+
     def section(key: str) -> str:
-        texts = (parts[name, copy % every == 0][key].replace(MARK, str(copy)) for name in plans for copy in range(copies))
+        texts = (filled(parts[name, copy % every == 0][key], copy) for name in plans for copy in range(copies))
         return ",".join(filter(None, texts))
 
     calls = {name: {"source": f"./{name}", "count_expression": {"constant_value": copies},
@@ -78,14 +106,16 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="folder for plan.json, no-refresh.json and refresh-only.json")
     parser.add_argument("--megabytes", type=int, default=100, help="rough size of plan.json")
     parser.add_argument("--every", type=int, default=20, help="one copy in this many keeps its changes")
+    parser.add_argument("--distinct", action="store_true", help="no two copies share a long text")
     parser.add_argument("--cases", type=Path, default=Path(__file__).parent.parent / "testdata" / "cases")
     args = parser.parse_args()
     cases = [path.parent for path in sorted(args.cases.glob("[ak]*/plan.json"))
              if not json.loads(path.read_text())["errored"]]
     copies = max(1, args.megabytes * 1_340_000 // sum((case / "plan.json").stat().st_size for case in cases))
     args.out.mkdir(parents=True, exist_ok=True)
+    hook = with_distinct_values if args.distinct else None
     for name in ("plan.json", "no-refresh.json", "refresh-only.json"):
-        plans = {case.name.replace("-", "_"): json.loads((case / name).read_text()) for case in cases}
+        plans = {case.name.replace("-", "_"): json.loads((case / name).read_text(), object_hook=hook) for case in cases}
         write(args.out / name, plans, copies, args.every)
 
 

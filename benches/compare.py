@@ -5,6 +5,7 @@ Needs GNU time, a release build, and `cargo install terraform-plan-formatter --v
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -45,12 +46,23 @@ def medians(commands: list[Command], folder: Path, runs: int) -> list[float]:
     return [statistics.median(times) for times in zip(*rounds)]
 
 
-def big_plan(work: Path, megabytes: int, every: int) -> Path:
-    folder = work / f"{megabytes}-{every}"
-    if not (folder / "refresh-only.json").exists():
-        options = ["--megabytes", str(megabytes), "--every", str(every)]
-        subprocess.run([sys.executable, ROOT / "benches" / "bigplan.py", folder, *options], check=True)
-    return folder
+@dataclass
+class BigPlan:
+    megabytes: int
+    every: int = 20
+    distinct: bool = False
+
+    def folder_in(self, work: Path) -> Path:
+        options = ["--megabytes", str(self.megabytes), "--every", str(self.every)]
+        folder = work / f"{self.megabytes}-{self.every}"
+        if self.distinct:
+            options.append("--distinct")
+            folder = work / f"{folder.name}-distinct"
+
+        if not (folder / "refresh-only.json").exists():
+            subprocess.run([sys.executable, ROOT / "benches" / "bigplan.py", folder, *options], check=True)
+            os.sync()  # Writing it out would take a processor from the programs that are timed.
+        return folder
 
 
 def row(*cells: object) -> None:
@@ -66,18 +78,23 @@ def header(*cells: str) -> None:
 def against_peer(ours: str, peer: str, work: Path, with_gigabyte: bool) -> None:
     header("input", "MB", "peer ms", "table ms", "ratio", "TSV ms", "ratio", "peak MB", "per input MB")
     others = ["--no-refresh-plan", "no-refresh.json", "--refresh-only-plan", "refresh-only.json"]
-    inputs: list[tuple[str, int, int, list[str]]] = [
-        ("5% changed", 100, 20, ["plan.json"]),
-        ("`--every 1`", 100, 1, ["plan.json"]),
-        ("small", 1, 20, ["plan.json"]),
-        ("through a pipe", 100, 20, ["-"]),
-        ("all three plans", 100, 20, ["plan.json", *others]),
+    inputs = [
+        ("5% changed", BigPlan(100), ["plan.json"]),
+        ("5% changed, distinct", BigPlan(100, distinct=True), ["plan.json"]),
+        ("all changed", BigPlan(100, every=1), ["plan.json"]),
+        ("all changed, distinct", BigPlan(100, every=1, distinct=True), ["plan.json"]),
+        ("small", BigPlan(1), ["plan.json"]),
+        ("through a pipe", BigPlan(100), ["-"]),
+        ("all three plans", BigPlan(100), ["plan.json", *others]),
     ]
-    for name, megabytes, every, words in inputs + [("large", 1000, 20, ["plan.json"])] * with_gigabyte:
-        folder = big_plan(work, megabytes, every)
+    if with_gigabyte:
+        inputs.append(("large", BigPlan(1000), ["plan.json"]))
+
+    for name, plan, words in inputs:
+        folder = plan.folder_in(work)
         piped = folder / "plan.json" if words == ["-"] else None
         commands = [Command(line, piped) for line in ([peer, words[0]], [ours, *words], [ours, *words, "--format", "tsv"])]
-        theirs, table, tsv = medians(commands, folder, {1: 200, 100: 11}.get(megabytes, 3))
+        theirs, table, tsv = medians(commands, folder, {1: 200, 100: 21}.get(plan.megabytes, 3))
         one = (folder / "plan.json").stat().st_size / 1e6
         size = one + sum((folder / word).stat().st_size / 1e6 for word in words[2::2])
         theirs *= size / one  # The peer reads one plan, so three are compared per byte.
@@ -94,12 +111,12 @@ def timed(name: str, ours: str, line: str, folder: Path) -> None:
 def alone(ours: str, work: Path) -> None:
     header("input", "command", "ms", "peak MB")
     for line in [f"plan.json --format {name}" for name in FORMATS[2:]] + ["check plan.json"]:
-        timed("100 MB, 5% changed", ours, line, big_plan(work, 100, 20))
+        timed("100 MB, 5% changed", ours, line, BigPlan(100).folder_in(work))
     for count in (50, 500):
         estate = work / f"estate-{count}"
         for stack in range(count):
             (estate / f"s{stack}").mkdir(parents=True, exist_ok=True)
-            shutil.copy(big_plan(work, 1, 20) / "plan.json", estate / f"s{stack}")
+            shutil.copy(BigPlan(1).folder_in(work) / "plan.json", estate / f"s{stack}")
         for name in FORMATS[:2]:
             timed(f"{count} stacks of 1 MB", ours, f". --format {name}", estate)
     for write, lines in CASES:

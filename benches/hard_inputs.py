@@ -13,6 +13,10 @@ def update(address: str, before: Json, after: Json, **masks: Json) -> Json:
     return {"address": address, "mode": "managed", "change": change}
 
 
+def unchanged(address: str, values: Json) -> Json:
+    return {"address": address, "mode": "managed", "change": {"actions": ["no-op"], "before": values, "after": values}}
+
+
 def write_plan(folder: Path, changes: list[Json], resources: list[Json] | None = None) -> None:
     plan: Json = {"format_version": "1.2", "planned_values": {}, "resource_changes": changes, "complete": True}
     if resources:
@@ -59,6 +63,29 @@ def secrets(folder: Path) -> None:
     write_plan(folder, [update(f"aws_thing.s{i}", values(i, "a"), values(i + 1, "b"), **marked) for i in range(10_000)])
 
 
+def stored_names(folder: Path) -> None:
+    """30,000 marked values that read as names."""
+    marked = {"before_sensitive": {"value": True}, "after_sensitive": {"value": True}}
+    changes = [update(f"aws_ssm_parameter.p{i}", {"value": f"db-{i}"}, {"value": f"web-{i}"}, **marked) for i in range(30_000)]
+    write_plan(folder, changes)
+
+
+def two_owners(folder: Path) -> None:
+    """A role that would detach the policies of 10,000 attachments."""
+    arns = [f"arn:aws:iam::123456789012:policy/p{i}" for i in range(10_000)]
+    role = update("aws_iam_role.r", {"name": "r", "managed_policy_arns": arns}, {"name": "r", "managed_policy_arns": []})
+    parts = [unchanged(f"aws_iam_role_policy_attachment.a{i}", {"policy_arn": arn, "role": "r"}) for i, arn in enumerate(arns)]
+    write_plan(folder, [role, *parts])
+
+
+def replacement(folder: Path) -> None:
+    """A replacement that 30,000 keys force."""
+    keys = [f"key_{i}" for i in range(30_000)]
+    entry = update("aws_thing.map", {"data": dict.fromkeys(keys, 1)}, {"data": dict.fromkeys(keys, 2)})
+    entry["change"].update(actions=["delete", "create"], replace_paths=[["data", key] for key in keys])
+    write_plan(folder, [entry])
+
+
 def chain(folder: Path) -> None:
     """5,000 resources that each wait for the one before, and 5,000 locals that each name the one before."""
     unknown = {"after_unknown": {"input": True, "output": True}}
@@ -74,10 +101,7 @@ def chain(folder: Path) -> None:
 def inventory(folder: Path) -> None:
     """100,000 listed objects against 50,000 resources."""
     arns = [f"arn:aws:sns:us-east-1:123456789012:topic-{i}" for i in range(100_000)]
-    changes = [update(f"aws_sns_topic.t{i}", {"arn": arn, "id": arn}, {}) for i, arn in enumerate(arns[::2])]
-    for entry in changes:
-        entry["change"].update(actions=["no-op"], after=entry["change"]["before"])
-    write_plan(folder, changes)
+    write_plan(folder, [unchanged(f"aws_sns_topic.t{i}", {"arn": arn, "id": arn}) for i, arn in enumerate(arns[::2])])
     listing = {"ResourceTagMappingList": [{"ResourceARN": arn, "Tags": []} for arn in arns]}
     (folder / "live.json").write_text(json.dumps(listing))
 
@@ -87,6 +111,9 @@ CASES: list[tuple[Callable[[Path], None], list[str]]] = [
     (big_set, ["plan.json", "fix plan.json --all"]),
     (long_string, ["plan.json", "plan.json --format json"]),
     (secrets, ["plan.json"]),
+    (stored_names, ["plan.json"]),
+    (two_owners, ["plan.json"]),
+    (replacement, ["plan.json"]),
     (chain, ["plan.json", "check plan.json"]),
     (inventory, ["unmanaged live.json --plan plan.json", "unmanaged live.json --plan plan.json --format json"]),
 ]
