@@ -121,11 +121,11 @@ pub fn key_order(a: &str, b: &str) -> Ordering {
 }
 
 /// How many bytes two texts start with that are the same.
-pub fn common_prefix(a: &str, b: &str) -> usize {
+pub fn common_prefix(a: impl AsRef<[u8]>, b: impl AsRef<[u8]>) -> usize {
     /// So many bytes are compared at once.
     const STRIDE: usize = 16;
 
-    let [a, b] = [a, b].map(str::as_bytes);
+    let (a, b) = (a.as_ref(), b.as_ref());
     let strides = a
         .as_chunks::<STRIDE>()
         .0

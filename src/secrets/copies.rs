@@ -10,6 +10,7 @@ use sha2::Digest;
 use super::search::TextSearch;
 use super::spans::Spans;
 use crate::document::{self, escapes};
+use crate::model::text::common_prefix;
 use crate::model::{Mark, Value};
 
 /// Shorter values cannot be told from anything else.
@@ -18,7 +19,7 @@ pub const SHORTEST: usize = 3;
 pub const UNMISTAKABLE: usize = 8;
 /// A secret is searched for by this much of its start, which keeps the automaton small.
 const PREFIX: usize = UNMISTAKABLE;
-/// A secret of this length is a key or a file, which is never put into a URL.
+/// A secret of this length is likely a key or a file, so its spellings in a URL are not filed.
 const LONG: usize = 96;
 /// How many bytes a search by prefixes may compare for each byte of a text. Only a secret that repeats
 /// itself takes more.
@@ -36,14 +37,6 @@ const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 struct Spelling {
     text: String,
     mark: Mark,
-}
-
-impl Spelling {
-    /// How many of its first bytes `text` starts with.
-    fn shared_with(&self, text: &[u8]) -> usize {
-        let pairs = self.text.bytes().zip(text);
-        pairs.take_while(|(own, other)| own == *other).count()
-    }
 }
 
 struct SpellingIndex {
@@ -255,9 +248,11 @@ fn longest_start<'s>(
         let end = sorted.partition_point(|spelling| spelling.text.as_bytes() <= text);
 
         // The search has also compared the spelling after it, which may share more.
-        *compared += sorted.get(end).map_or(0, |next| next.shared_with(text));
+        *compared += sorted
+            .get(end)
+            .map_or(0, |next| common_prefix(&next.text, text));
         let (nearest, earlier) = sorted[..end].split_last()?;
-        let shared = nearest.shared_with(text);
+        let shared = common_prefix(&nearest.text, text);
         *compared += shared;
 
         if nearest.mark >= weakest && shared == nearest.text.len() {

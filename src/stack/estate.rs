@@ -153,15 +153,7 @@ impl Estate {
 
     /// All that the settings in and above `--dir` declare. Their folders may be elsewhere, or missing.
     pub(super) fn all_declared(&self) -> Result<Vec<DeclaredStack>> {
-        let mut all = Vec::new();
-        for (home, settings) in self.settings.all_read() {
-            for declaration in &settings.stacks {
-                all.extend(declared::expand(declaration, home, &self.top));
-            }
-        }
-
-        declared::ensure_distinct(&all)?;
-        Ok(all)
+        self.expanded(|_| false)
     }
 
     fn declarations(&mut self, reach: Reach) -> Result<Vec<DeclaredStack>> {
@@ -171,12 +163,17 @@ impl Estate {
             }
         }
 
+        // A checkout of one part of the repository need not have the other parts.
+        self.expanded(|home| home.starts_with(&self.folder))
+    }
+
+    /// The stacks of all the settings that were read. `must_be_found` is asked of each file's folder.
+    fn expanded(&self, must_be_found: impl Fn(&Path) -> bool) -> Result<Vec<DeclaredStack>> {
         let mut all = Vec::new();
         for (home, settings) in self.settings.all_read() {
             for declaration in &settings.stacks {
                 let stacks = declared::expand(declaration, home, &self.top);
-                // A checkout of one part of the repository need not have the other parts.
-                if home.starts_with(&self.folder) {
+                if must_be_found(home) {
                     declared::ensure_found(declaration, &stacks, home)?;
                 }
                 all.extend(stacks);

@@ -52,6 +52,7 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
         };
         let holder_type = Address::type_of(found.address);
         let live = LazyCell::new(|| resource.change.before.value.value());
+        let holder_place = LazyCell::new(|| Whereabouts::of(found.address, &live));
 
         for row in &mut found.raw_rows {
             if row.finding.is_some() || !is_candidate(holder_type, row) {
@@ -70,7 +71,6 @@ pub fn diagnose<'a>(context: &DiagnosisContext<'_, 'a>, by_resource: &mut [&mut 
                 address: found.address,
                 values: &live,
             };
-            let holder_place = Whereabouts::of(found.address, &live);
             let mut owners = parts.with_all_of(row, holder);
             owners.retain(|part| {
                 let place = Whereabouts::of(part.object.address, &part.values);
